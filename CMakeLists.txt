@@ -1,0 +1,54 @@
+cmake_minimum_required(VERSION 3.25)
+project(pricefeed VERSION 0.1.0 DESCRIPTION "Imports shops' price feeds for a price comparison site" LANGUAGES CXX)
+
+option(PRICEFEED_TESTS "Build the unit tests" OFF)
+option(PRICEFEED_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -fvect-cost-model=dynamic -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -fstack-protector-strong
+                    $<$<BOOL:${PRICEFEED_WERROR}>:-Werror>)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(libraries REQUIRED IMPORTED_TARGET
+  expat fmt libarchive libcrypto libcurl libutf8proc libxxhash pugixml spdlog sqlite3 tomlplusplus zlib)
+find_library(cctz cctz REQUIRED)
+find_library(sqlitecpp SQLiteCpp REQUIRED)
+
+file(GLOB_RECURSE core_files CONFIGURE_DEPENDS core/*.cpp core/*.hpp)
+file(GLOB presets CONFIGURE_DEPENDS config/presets/*.toml)
+add_custom_command(OUTPUT build_info.cpp
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DVERSION=${PROJECT_VERSION}" -DOUTPUT=build_info.cpp
+          -P "${PROJECT_SOURCE_DIR}/cmake/build_info.cmake"
+  DEPENDS cmake/build_info.cmake ${core_files} ${presets}
+  VERBATIM)
+add_library(core STATIC ${core_files} build_info.cpp)
+target_include_directories(core PUBLIC core)
+# fast-cpp-csv-parser shortens a file name on purpose.
+set_source_files_properties(core/read/csv_lines.cpp PROPERTIES COMPILE_OPTIONS
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-truncation>)
+target_link_libraries(core PUBLIC "${sqlitecpp}" "${cctz}" PkgConfig::libraries Threads::Threads)
+
+file(GLOB_RECURSE daemon_files CONFIGURE_DEPENDS daemon/*.cpp)
+add_executable(pricefeed ${daemon_files})
+target_include_directories(pricefeed PRIVATE daemon)
+target_link_libraries(pricefeed PRIVATE core)
+
+if(PRICEFEED_TESTS)
+  file(GLOB_RECURSE test_files CONFIGURE_DEPENDS tests/unit/*.cpp)
+  find_library(rapidcheck rapidcheck REQUIRED)
+  add_executable(unit-tests ${test_files})
+  target_include_directories(unit-tests PRIVATE tests/unit)
+  target_compile_options(unit-tests PRIVATE -O0)
+  target_link_libraries(unit-tests PRIVATE core "${rapidcheck}")
+endif()
+
+include(GNUInstallDirs)
+install(TARGETS pricefeed)

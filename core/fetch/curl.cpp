@@ -1,0 +1,68 @@
+#include "fetch/curl.hpp"
+
+#include <new>
+
+#include "model/report.hpp"
+
+namespace pricefeed {
+namespace {
+
+CURL* new_handle() {
+  static const CURLcode initialised = curl_global_init(CURL_GLOBAL_DEFAULT);
+  CURL* handle = initialised == CURLE_OK ? curl_easy_init() : nullptr;
+  if (handle == nullptr) {
+    throw std::runtime_error("libcurl does not start");
+  }
+  return handle;
+}
+
+int abort_when_stopped(void* stop, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+  return static_cast<std::stop_token*>(stop)->stop_requested() ? 1 : 0;
+}
+
+}  // namespace
+
+Curl::Curl(const std::string& url, const char* protocols, std::stop_token stop)
+    : handle_(new_handle()), stop_(std::move(stop)) {
+  set(CURLOPT_URL, url.c_str());
+  set(CURLOPT_PROTOCOLS_STR, protocols);
+  set(CURLOPT_PROXY, "");
+  set(CURLOPT_NOSIGNAL, 1L);
+  set(CURLOPT_ERRORBUFFER, detail_.data());
+  set(CURLOPT_NOPROGRESS, 0L);
+  set(CURLOPT_XFERINFOFUNCTION, abort_when_stopped);
+  set(CURLOPT_XFERINFODATA, &stop_);
+}
+
+void Curl::set_text(CURLoption option, const std::string& text) {
+  if (!text.empty()) {
+    set(option, text.c_str());
+  }
+}
+
+void Curl::add_to_list(CURLoption option, const std::string& item) {
+  curl_slist* head = curl_slist_append(list_.get(), item.c_str());
+  if (head == nullptr) {
+    throw std::bad_alloc();
+  }
+  if (!list_) {
+    list_.reset(head);
+  }
+  set(option, head);
+}
+
+std::string Curl::header(const char* name) const {
+  curl_header* found = nullptr;
+  return curl_easy_header(handle_.get(), name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK ? found->value : "";
+}
+
+CURLcode Curl::perform() {
+  const CURLcode code = curl_easy_perform(handle_.get());
+  guard.rethrow();
+  if (code != CURLE_OK && stop_.stop_requested()) {
+    throw Interrupted();
+  }
+  return code;
+}
+
+}  // namespace pricefeed

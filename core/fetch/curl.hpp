@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <stdexcept>
+#include <stop_token>
+#include <string>
+
+#include <curl/curl.h>
+
+#include "os/callback_guard.hpp"
+#include "os/handle.hpp"
+
+namespace pricefeed {
+
+/// One libcurl transfer, held to the given protocols and deaf to the environment's proxies.
+class Curl {
+ public:
+  Curl(const std::string& url, const char* protocols, std::stop_token stop);
+  Curl(const Curl&) = delete;
+  Curl& operator=(const Curl&) = delete;
+
+  template <class Value>
+  void set(CURLoption option, Value value) {
+    if (const CURLcode code = curl_easy_setopt(handle_.get(), option, value); code != CURLE_OK) {
+      throw std::runtime_error(std::string("libcurl refuses an option: ") + curl_easy_strerror(code));
+    }
+  }
+
+  /// Leaves libcurl's default for empty text.
+  void set_text(CURLoption option, const std::string& text);
+
+  /// Adds to the one list that a transfer has: HTTP headers, or a mail's recipients.
+  void add_to_list(CURLoption option, const std::string& item);
+
+  template <class Value>
+  Value info(CURLINFO what) const {
+    Value value{};
+    curl_easy_getinfo(handle_.get(), what, &value);
+    return value;
+  }
+
+  /// Of the response; empty when it has none.
+  std::string header(const char* name) const;
+
+  /// Throws what a callback threw, or Interrupted.
+  CURLcode perform();
+
+  /// libcurl's own words for the failure. They may quote the URL's path.
+  std::string detail() const { return detail_.data(); }
+
+  /// For callbacks to run their work in.
+  CallbackGuard guard;
+
+ private:
+  Handle<curl_slist, curl_slist_free_all> list_;
+  Handle<CURL, curl_easy_cleanup> handle_;
+  std::array<char, CURL_ERROR_SIZE> detail_{};
+  std::stop_token stop_;
+};
+
+}  // namespace pricefeed

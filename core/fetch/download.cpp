@@ -1,0 +1,102 @@
+#include "fetch/download.hpp"
+
+#include <system_error>
+
+#include <fmt/core.h>
+
+#include "fetch/request.hpp"
+#include "fetch/unpack.hpp"
+#include "fetch/url.hpp"
+#include "os/sleep.hpp"
+
+namespace pricefeed {
+namespace {
+
+constexpr int most_redirects = 10;
+
+/// A server that asks for more patience than this is left for a later round.
+constexpr Seconds longest_wait{60};
+
+File open_local(const std::string& path) {
+  try {
+    File file = File::open(path);
+    if (!S_ISREG(file.status().st_mode)) {
+      throw Refusal(Code::file_unreadable, fmt::format("{} is not a regular file. Check the path.", path));
+    }
+    return file;
+  } catch (const std::system_error& error) {
+    throw Refusal(Code::file_unreadable,
+                  fmt::format("{} cannot be read: {}. {}", path, error.code().message(),
+                              info_of(Code::file_unreadable).fix));
+  }
+}
+
+Download copy_local(const std::string& path, const Landing& landing) {
+  const File file = open_local(path);
+  const struct stat before = file.status();
+  check_size(before.st_size, landing);
+  FeedFile feed = spool(landing, [&](const ByteSink& sink) { pour(file, sink); });
+  const struct stat after = file.status();
+  if (feed.size != before.st_size || after.st_mtim.tv_sec != before.st_mtim.tv_sec ||
+      after.st_mtim.tv_nsec != before.st_mtim.tv_nsec) {
+    throw PassingFailure(Code::file_unreadable, fmt::format("{} changed while it was read. {}", path,
+                                                            info_of(Code::feed_truncated).fix));
+  }
+  return {std::move(feed)};
+}
+
+Url redirected(const Url& from, const std::string& location) {
+  const auto to = from.resolve(location);
+  if (!to || (to->scheme != "https" && (to->scheme != "http" || from.scheme == "https"))) {
+    throw Refusal(Code::redirect_refused,
+                  fmt::format("{} redirects from {} to {}, which is not followed. {}", from.host, from.scheme,
+                              to ? to->scheme : "an invalid address", info_of(Code::redirect_refused).fix));
+  }
+  return *to;
+}
+
+Download follow(const FetchOptions& options, const Validators& validators, const Landing& landing) {
+  const Url typed = Url::parse(options.url).value();
+  Url target = typed;
+  for (int redirects = 0; redirects <= most_redirects; ++redirects) {
+    Response response;
+    FeedFile feed = spool(landing, [&](const ByteSink& sink) {
+      response = Request(typed, target, options, validators, landing).send(sink);
+    });
+    if (response.not_modified) {
+      return {std::nullopt, validators};
+    }
+    if (response.redirect.empty()) {
+      return {std::move(feed), response.validators, response.charset};
+    }
+    target = redirected(target, response.redirect);
+  }
+  throw Refusal(Code::redirect_refused, fmt::format("{} redirects more than {} times. {}", typed.host,
+                                                    most_redirects, info_of(Code::redirect_refused).fix));
+}
+
+Download with_retries(const FetchOptions& options, const Validators& validators, const Landing& landing) {
+  for (int attempt = 0;; ++attempt) {
+    try {
+      return is_url(options.url) ? follow(options, validators, landing) : copy_local(options.url, landing);
+    } catch (const PassingFailure& failure) {
+      if (attempt >= options.retries || failure.retry_after > longest_wait) {
+        throw;
+      }
+      sleep_for(std::max(failure.retry_after, std::min(options.retry_delay * (1 << attempt), longest_wait)),
+                landing.stop);
+    }
+  }
+}
+
+}  // namespace
+
+Download download(const FetchOptions& options, const Validators& validators, const Landing& landing) {
+  Download result = with_retries(options, validators, landing);
+  if (result.feed) {
+    result.feed = unpack(std::move(*result.feed), landing);
+  }
+  return result;
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "fetch/feed_file.hpp"
+#include "fetch/options.hpp"
+#include "model/validators.hpp"
+
+namespace pricefeed {
+
+struct Download {
+  std::optional<FeedFile> feed;  ///< Unpacked. Nothing when the server says that it is not modified.
+  Validators validators{};
+  std::string charset{};  ///< As the server names it.
+};
+
+/// Fetches a URL or copies a local file. Throws a Refusal, or std::system_error when it cannot be stored.
+Download download(const FetchOptions& options, const Validators& validators, const Landing& landing);
+
+}  // namespace pricefeed

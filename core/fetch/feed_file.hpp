@@ -1,0 +1,44 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "os/file.hpp"
+
+namespace pricefeed {
+
+/// A feed's bytes on disk, where nothing else writes to them.
+struct FeedFile {
+  File file;
+  std::int64_t size = 0;
+  std::string checksum;  ///< SHA-256, in hexadecimal.
+};
+
+/// Where a feed is written while it arrives, and under which conditions.
+struct Landing {
+  std::filesystem::path folder;
+  std::int64_t max_size = 0;
+  std::stop_token stop{};
+  std::atomic<std::int64_t>* progress = nullptr;  ///< Counts the bytes.
+};
+
+using ByteSink = std::function<void(std::string_view)>;
+
+/// Writes what `produce` gives to its sink into a nameless file, hashing it on the way.
+FeedFile spool(const Landing& landing, const std::function<void(const ByteSink&)>& produce);
+
+/// Refuses a feed of that size if it is over the limit.
+void check_size(std::int64_t size, const Landing& landing);
+
+/// Gives the whole file to `sink`, a block at a time.
+void pour(const File& file, const ByteSink& sink);
+
+/// A file that was kept earlier, with its checksum calculated anew.
+FeedFile reopen(const std::filesystem::path& path);
+
+}  // namespace pricefeed

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "model/time.hpp"
+
+namespace pricefeed {
+
+struct FetchOptions {
+  std::string url;  ///< Or an absolute path.
+  std::string username;
+  std::string password;
+  std::map<std::string, std::string> headers;
+  std::string user_agent = "pricefeed";
+  std::filesystem::path ca_file;
+  bool ftp_tls = false;
+  std::string host_key;
+  std::filesystem::path known_hosts;
+  std::filesystem::path ssh_key;
+  bool allow_private = false;
+  Seconds timeout = std::chrono::minutes(30);
+  Seconds stall_timeout = std::chrono::minutes(2);
+  std::int64_t retries = 2;
+  Seconds retry_delay{2};
+  std::int64_t max_size = std::int64_t{8} << 30;
+};
+
+}  // namespace pricefeed

@@ -1,0 +1,214 @@
+#include "fetch/request.hpp"
+
+#include <fmt/core.h>
+#include <sys/socket.h>
+
+#include "fetch/address.hpp"
+#include "fetch/sha256.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+
+namespace pricefeed {
+namespace {
+
+constexpr long slowest_bytes_per_second = 1024;
+
+/// The same server, or its move from plain HTTP to HTTPS.
+bool may_see_login(const Url& typed, const Url& target) {
+  const bool upgraded = typed.port == "80" && target.scheme == "https" && target.port == "443";
+  return typed.host == target.host &&
+         (upgraded || (typed.scheme == target.scheme && typed.port == target.port));
+}
+
+std::string charset_in(const std::string& content_type) {
+  const std::string type = ascii_lower(content_type);
+  const std::size_t at = type.find("charset=");
+  const auto words = split(std::string_view(type).substr(std::min(at, type.size())), "=;,\"' ");
+  return words.size() < 2 || words[1] == "binary" ? "" : std::string(words[1]);
+}
+
+}  // namespace
+
+Request::Request(const Url& typed, const Url& target, const FetchOptions& options,
+                 const Validators& validators, const Landing& landing)
+    : typed_(typed),
+      target_(target),
+      options_(options),
+      landing_(landing),
+      conditional_(!validators.empty()),
+      curl_(target.without_login, feed_protocols, landing.stop) {
+  curl_.set(CURLOPT_TIMEOUT, options.timeout.count());
+  curl_.set(CURLOPT_CONNECTTIMEOUT, std::min(options.stall_timeout, Seconds(30)).count());
+  curl_.set(CURLOPT_SERVER_RESPONSE_TIMEOUT, options.stall_timeout.count());
+  curl_.set(CURLOPT_LOW_SPEED_TIME, options.stall_timeout.count());
+  curl_.set(CURLOPT_LOW_SPEED_LIMIT, slowest_bytes_per_second);
+  curl_.set(CURLOPT_BUFFERSIZE, 256L << 10);
+  curl_.set(CURLOPT_USE_SSL, static_cast<long>(options.ftp_tls ? CURLUSESSL_ALL : CURLUSESSL_NONE));
+  curl_.set_text(CURLOPT_CAINFO, options.ca_file);
+  curl_.set_text(CURLOPT_USERAGENT, options.user_agent);
+
+  // The body is unpacked by its content: libcurl's own decoder takes a gzip stream that is cut off.
+  curl_.add_to_list(CURLOPT_HTTPHEADER, "Accept-Encoding: gzip");
+  if (!validators.etag.empty()) {
+    curl_.add_to_list(CURLOPT_HTTPHEADER, "If-None-Match: " + validators.etag);
+  } else if (!validators.last_modified.empty()) {
+    curl_.add_to_list(CURLOPT_HTTPHEADER, "If-Modified-Since: " + validators.last_modified);
+  }
+  if (!options.allow_private) {
+    guard_addresses();
+  }
+  if (target.scheme == "sftp") {
+    verify_host_key();
+  }
+  if (may_see_login(typed, target)) {
+    log_in();
+  }
+}
+
+// Checked where the socket is made, so that no second DNS answer can slip in after the check.
+void Request::guard_addresses() {
+  curl_.set(CURLOPT_OPENSOCKETDATA, this);
+  curl_.set(
+      CURLOPT_OPENSOCKETFUNCTION, +[](void* data, curlsocktype, curl_sockaddr* peer) -> curl_socket_t {
+        auto& self = *static_cast<Request*>(data);
+        curl_socket_t opened = CURL_SOCKET_BAD;
+        self.curl_.guard.run([&] {
+          if (const Address address = Address::of(peer->addr); may_connect(address, self.typed_.host)) {
+            opened = ::socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
+          } else {
+            self.refused_address_ = address.to_string();
+          }
+        });
+        return opened;
+      });
+}
+
+void Request::verify_host_key() {
+  // Without a file of known hosts, libcurl would accept any key.
+  curl_.set_text(CURLOPT_SSH_KNOWNHOSTS, options_.known_hosts.empty() ? "/dev/null" : options_.known_hosts);
+  curl_.set(CURLOPT_SSH_KEYDATA, this);
+  curl_.set(
+      CURLOPT_SSH_KEYFUNCTION,
+      +[](CURL*, const curl_khkey*, const curl_khkey* offered, curl_khmatch match, void* data) -> int {
+        auto& self = *static_cast<Request*>(data);
+        bool trusted = false;
+        self.curl_.guard.run([&] {
+          Sha256 sha;
+          sha.add({offered->key, offered->len});
+          std::string fingerprint = "SHA256:" + sha.base64();
+          std::erase(fingerprint, '=');
+          const std::string& pinned = self.options_.host_key;
+          trusted = pinned.empty() ? match == CURLKHMATCH_OK : pinned == fingerprint;
+          self.refused_host_key_ = trusted ? "" : fingerprint;
+        });
+        return trusted ? CURLKHSTAT_FINE : CURLKHSTAT_REJECT;
+      });
+}
+
+void Request::log_in() {
+  curl_.set_text(CURLOPT_USERNAME, options_.username.empty() ? typed_.username : options_.username);
+  const std::string& password = options_.password.empty() ? typed_.password : options_.password;
+  curl_.set_text(CURLOPT_PASSWORD, password);
+  curl_.set_text(CURLOPT_KEYPASSWD, password);
+  curl_.set_text(CURLOPT_SSH_PRIVATE_KEYFILE, options_.ssh_key);
+  // Never the keys in the home folder or the agent of whoever runs the import.
+  curl_.set(CURLOPT_SSH_AUTH_TYPES,
+            static_cast<long>(options_.ssh_key.empty() ? CURLSSH_AUTH_PASSWORD | CURLSSH_AUTH_KEYBOARD
+                                                       : CURLSSH_AUTH_PUBLICKEY));
+  for (const auto& [name, value] : options_.headers) {
+    curl_.add_to_list(CURLOPT_HTTPHEADER, fmt::format("{}: {}", name, value));
+  }
+}
+
+void Request::receive(std::string_view bytes) {
+  check_size(curl_.info<curl_off_t>(CURLINFO_CONTENT_LENGTH_DOWNLOAD_T), landing_);
+  (*sink_)(bytes);
+}
+
+Response Request::send(const ByteSink& sink) {
+  sink_ = &sink;
+  curl_.set(CURLOPT_WRITEDATA, this);
+  curl_.set(
+      CURLOPT_WRITEFUNCTION, +[](char* bytes, std::size_t, std::size_t size, void* data) -> std::size_t {
+        auto& self = *static_cast<Request*>(data);
+        const bool is_feed = !self.is_http() || self.curl_.info<long>(CURLINFO_RESPONSE_CODE) == 200;
+        return is_feed && self.curl_.guard.run([&] { self.receive({bytes, size}); }) ? size : 0;
+      });
+  const CURLcode code = curl_.perform();
+  const auto status = curl_.info<long>(CURLINFO_RESPONSE_CODE);
+  const bool body_declined = is_http() && status > 200;
+  if (code != CURLE_OK && !body_declined) {
+    refuse_transfer(code);
+  }
+  return is_http() ? http_response(status) : Response{};
+}
+
+Response Request::http_response(long status) const {
+  if (status == 304 && conditional_) {
+    return {.not_modified = true};
+  }
+  if (const std::string location = curl_.header("Location"); status / 100 == 3 && !location.empty()) {
+    return {.redirect = location};
+  }
+  if (status != 200) {
+    refuse_status(status);
+  }
+  Response response{.validators = {curl_.header("ETag"), curl_.header("Last-Modified")},
+                    .charset = charset_in(curl_.header("Content-Type"))};
+  // A file that was served in the second in which it was written may change again within that second.
+  if (response.validators.last_modified == curl_.header("Date")) {
+    response.validators.last_modified.clear();
+  }
+  return response;
+}
+
+void Request::refuse_status(long status) const {
+  const Code code = status == 401 ? Code::login_refused : Code::http_status;
+  const std::string message =
+      fmt::format("{} answered with HTTP {}. {}", target_.host, status, info_of(code).fix);
+  if (status == 408 || status == 429 || status >= 500) {
+    PassingFailure failure(code, message);
+    failure.retry_after = Seconds(std::max<curl_off_t>(0, curl_.info<curl_off_t>(CURLINFO_RETRY_AFTER)));
+    throw PassingFailure(failure);
+  }
+  throw Refusal(code, message);
+}
+
+void Request::refuse_transfer(CURLcode code) const {
+  const std::string& host = target_.host;
+  const auto message = [&](Code reason, std::string_view what) {
+    return fmt::format("The download from {} failed: {}. {}", host, printable(what, 200),
+                       info_of(reason).fix);
+  };
+  if (code == CURLE_COULDNT_CONNECT && !refused_address_.empty() &&
+      curl_.info<long>(CURLINFO_OS_ERRNO) == 0) {
+    throw Refusal(Code::address_refused,
+                  fmt::format("{} leads to {}, which is not a public address. {}", host, refused_address_,
+                              info_of(Code::address_refused).fix));
+  }
+  if (!refused_host_key_.empty()) {
+    throw Refusal(
+        Code::server_unverified,
+        fmt::format("{} shows a host key that is not trusted. If the shop confirms it, set host_key = \"{}\" "
+                    "under [download].",
+                    host, refused_host_key_));
+  }
+  // libcurl's detailed words are used only where they cannot hold the URL's path.
+  switch (code) {
+    case CURLE_OPERATION_TIMEDOUT:
+      throw Refusal(Code::download_timeout, message(Code::download_timeout, curl_.detail()));
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
+      throw Refusal(Code::server_unverified, message(Code::server_unverified, curl_.detail()));
+    case CURLE_LOGIN_DENIED:
+      throw Refusal(Code::login_refused, message(Code::login_refused, curl_easy_strerror(code)));
+    case CURLE_REMOTE_FILE_NOT_FOUND:
+    case CURLE_REMOTE_ACCESS_DENIED:
+    case CURLE_USE_SSL_FAILED:
+      throw Refusal(Code::download_failed, message(Code::download_failed, curl_easy_strerror(code)));
+    default:
+      throw PassingFailure(Code::download_failed, message(Code::download_failed, curl_easy_strerror(code)));
+  }
+}
+
+}  // namespace pricefeed

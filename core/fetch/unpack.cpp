@@ -1,0 +1,110 @@
+#include "fetch/unpack.hpp"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "fetch/archive.hpp"
+#include "fetch/gunzip.hpp"
+#include "model/report.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+
+namespace pricefeed {
+namespace {
+
+using namespace std::string_view_literals;
+using Unpacker = void (*)(const File&, const ByteSink&);
+
+void decompress(const File& packed, const ByteSink& sink) {
+  Archive archive(packed, Archive::Kind::stream);
+  if (archive.next_file()) {
+    archive.extract(sink);
+  }
+}
+
+bool is_litter(const std::string& path) {
+  const std::string name = ascii_lower(std::filesystem::path(path).filename().native());
+  return path.starts_with("__MACOSX/") || name.starts_with('.') || name == "thumbs.db";
+}
+
+bool has_feed_extension(const std::string& path) {
+  constexpr std::array extensions{".csv", ".tsv", ".xml", ".json", ".jsonl"};
+  return std::ranges::count(extensions, ascii_lower(std::filesystem::path(path).extension().native())) > 0;
+}
+
+std::string feed_inside(const File& packed) {
+  constexpr std::size_t most_files = 1000;
+  std::vector<std::string> paths;
+  Archive archive(packed, Archive::Kind::files);
+  for (auto path = archive.next_file(); path && paths.size() < most_files; path = archive.next_file()) {
+    if (*path == "[Content_Types].xml" || *path == "META-INF/manifest.xml") {
+      throw Refusal(Code::format_unknown,
+                    "The file is a spreadsheet or document, not a feed. Save it as CSV.");
+    }
+    if (!is_litter(*path)) {
+      paths.push_back(*path);
+    }
+  }
+  if (paths.size() < most_files && std::ranges::count_if(paths, has_feed_extension) == 1) {
+    return *std::ranges::find_if(paths, has_feed_extension);
+  }
+  if (paths.size() != 1) {
+    throw Refusal(
+        Code::archive_unclear,
+        fmt::format("The archive holds {}. {}", paths.empty() ? "no file" : "several files: " + listed(paths),
+                    info_of(Code::archive_unclear).fix));
+  }
+  return paths.front();
+}
+
+void extract_feed(const File& packed, const ByteSink& sink) {
+  const std::string feed = feed_inside(packed);
+  Archive archive(packed, Archive::Kind::files);
+  while (archive.next_file().value() != feed) {
+  }
+  archive.extract(sink);
+}
+
+Unpacker unpacker_for(const File& file) {
+  struct Signature {
+    std::size_t offset;
+    std::string_view bytes;
+    Unpacker unpacker;
+  };
+  constexpr auto signatures = std::to_array<Signature>({
+      {0, "\x1F\x8B", gunzip},
+      {0, "PK\x03\x04", extract_feed},
+      {0, "PK\x05\x06", extract_feed},
+      {257, "ustar\0"sv, extract_feed},
+      {257, "ustar  \0"sv, extract_feed},
+      {0, "BZh", decompress},
+      {0, "\xFD\x37zXZ", decompress},
+      {0, "\x28\xB5\x2F\xFD", decompress},
+  });
+  const std::string head = file.head(512);
+  for (const auto& [offset, bytes, unpacker] : signatures) {
+    if (head.size() > offset && std::string_view(head).substr(offset).starts_with(bytes)) {
+      return unpacker;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+FeedFile unpack(FeedFile feed, const Landing& landing) {
+  constexpr int most_layers = 4;
+  for (int layers = 0; const Unpacker unpacker = unpacker_for(feed.file); ++layers) {
+    if (layers == most_layers) {
+      throw Refusal(Code::archive_unclear,
+                    fmt::format("The feed is packed over {} times. Pack it once.", most_layers));
+    }
+    feed = spool(landing, [&](const ByteSink& sink) { unpacker(feed.file, sink); });
+  }
+  return feed;
+}
+
+}  // namespace pricefeed

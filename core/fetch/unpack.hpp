@@ -1,0 +1,10 @@
+#pragma once
+
+#include "fetch/feed_file.hpp"
+
+namespace pricefeed {
+
+/// Takes off gzip, zip, bzip2, xz, zstd and tar, going by the bytes and never by a name or header.
+FeedFile unpack(FeedFile feed, const Landing& landing);
+
+}  // namespace pricefeed

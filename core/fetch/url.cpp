@@ -1,0 +1,71 @@
+#include "fetch/url.hpp"
+
+#include <algorithm>
+
+#include <curl/curl.h>
+
+#include "model/text.hpp"
+#include "os/handle.hpp"
+
+namespace pricefeed {
+namespace {
+
+std::string part_of(CURLU* url, CURLUPart part, unsigned flags = 0) {
+  char* text = nullptr;
+  curl_url_get(url, part, &text, flags);
+  const Handle<char, curl_free> owner(text);
+  return text != nullptr ? text : "";
+}
+
+/// Each reference is taken relative to the one before it.
+std::optional<Url> combine(std::initializer_list<std::string_view> references) {
+  const Handle<CURLU, curl_url_cleanup> handle(curl_url());
+  CURLU* parts = handle.get();
+  for (const std::string_view reference : references) {
+    if (curl_url_set(parts, CURLUPART_URL, with_encoded_spaces(reference).c_str(), 0) != CURLUE_OK) {
+      return std::nullopt;
+    }
+  }
+  Url url;
+  url.scheme = part_of(parts, CURLUPART_SCHEME);
+  url.host = ascii_lower(part_of(parts, CURLUPART_HOST));
+  std::erase_if(url.host, [](char c) { return c == '[' || c == ']'; });
+  url.port = part_of(parts, CURLUPART_PORT, CURLU_DEFAULT_PORT);
+  url.username = part_of(parts, CURLUPART_USER, CURLU_URLDECODE);
+  url.password = part_of(parts, CURLUPART_PASSWORD, CURLU_URLDECODE);
+  curl_url_set(parts, CURLUPART_USER, nullptr, 0);
+  curl_url_set(parts, CURLUPART_PASSWORD, nullptr, 0);
+  url.without_login = part_of(parts, CURLUPART_URL);
+  return url;
+}
+
+}  // namespace
+
+std::optional<Url> Url::parse(const std::string& text) {
+  return combine({text});
+}
+
+std::optional<Url> Url::resolve(const std::string& location) const {
+  return combine({without_login, location});
+}
+
+bool is_url(std::string_view location) {
+  const std::size_t end = location.find("://");
+  return end != std::string_view::npos &&
+         std::ranges::all_of(location.substr(0, end), [](char c) { return is_letter(c) || is_digit(c); });
+}
+
+bool is_feed_url(const std::string& text) {
+  const auto url = Url::parse(text);
+  return url && std::ranges::count(split(feed_protocols, ","), url->scheme) > 0;
+}
+
+std::string shown_location(const std::string& location) {
+  if (!is_url(location)) {
+    return location;
+  }
+  const auto url = Url::parse(location);
+  return url ? url->scheme + "://" + url->host + "/…" : "…";
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace pricefeed {
+
+inline constexpr const char* feed_protocols = "http,https,ftp,ftps,sftp";
+
+/// A URL, taken apart by the same parser that will request it.
+struct Url {
+  static std::optional<Url> parse(const std::string& text);
+
+  /// Where a redirect's `location` leads from here.
+  std::optional<Url> resolve(const std::string& location) const;
+
+  std::string scheme;
+  std::string host;  ///< In lower case; an IPv6 address without its brackets.
+  std::string port;
+  std::string username;
+  std::string password;
+  std::string without_login;
+};
+
+/// Whether a feed's location is a URL rather than a path.
+bool is_url(std::string_view location);
+
+/// Whether it is a valid URL of a kind that can be downloaded.
+bool is_feed_url(const std::string& text);
+
+/// All of a feed's location that may be shown: keys sit in a URL's path and query.
+std::string shown_location(const std::string& location);
+
+}  // namespace pricefeed

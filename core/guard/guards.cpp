@@ -1,0 +1,161 @@
+#include "guard/guards.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "model/wording.hpp"
+
+namespace pricefeed {
+namespace {
+
+using Verdict = std::optional<Reason>;
+
+struct Share {
+  std::int64_t part;
+  std::int64_t whole;
+
+  bool exceeds(double percent) const {
+    return whole > 0 && static_cast<double>(part) * 100 > percent * static_cast<double>(whole);
+  }
+
+  /// A small shop changes a quarter of its range on an ordinary day.
+  bool is_many(double percent) const { return exceeds(percent) && (part >= 10 || part == whole); }
+
+  /// Rounded up, so that it never looks as if it were within the limit.
+  double percent() const {
+    return std::ceil(static_cast<double>(part) * 1000 / static_cast<double>(whole)) / 10;
+  }
+
+  std::string of(std::string_view noun) const {
+    return fmt::format("{} of {} ({}%)", grouped(part), counted(whole, noun), percent());
+  }
+};
+
+Reason hold(Code code, Share share, std::string_view what, double limit) {
+  return {code, fmt::format("{}; the limit is {}%. {}", what, limit, info_of(code).fix), {}, share.percent()};
+}
+
+Verdict size_gate(const Evidence& now, const Baseline& before, const GuardOptions& options) {
+  const Share change{std::abs(now.size - before.size), before.size};
+  const bool shrunk = now.size < before.size;
+  const auto limit = shrunk ? options.max_shrink_percent : options.max_growth_percent;
+  if (!limit || limit == 100 || !change.exceeds(*limit)) {
+    return std::nullopt;
+  }
+  return hold(shrunk ? Code::size_shrunk : Code::size_grew, change,
+              fmt::format("The feed is {}% {} than the last accepted one, {} against {}", change.percent(),
+                          shrunk ? "smaller" : "larger", byte_size(now.size), byte_size(before.size)),
+              *limit);
+}
+
+Verdict unmatched(const Evidence& now, const Baseline& before, const GuardOptions& options) {
+  const double limit = options.max_unmatched_percent;
+  if (const Share lost{now.matches_lost, before.matched}; lost.exceeds(limit)) {
+    return hold(Code::unmatched_ratio, lost, lost.of("matched offer") + " would lose their match", limit);
+  }
+  if (const Share fresh{now.newly_unmatched, now.offers}; fresh.exceeds(limit)) {
+    return hold(Code::unmatched_ratio, fresh,
+                fresh.of("offer") + " match no product and were not accepted so before", limit);
+  }
+  return std::nullopt;
+}
+
+Verdict truncated(const Evidence& now, const Baseline& before) {
+  if (!now.ended_mid_line || before.ended_mid_line || !now.last_record_differs) {
+    return std::nullopt;
+  }
+  return Reason{
+      Code::feed_truncated,
+      fmt::format(
+          "The file ends in the middle of a line, unlike the last accepted one, so its last record may "
+          "be cut off. {}",
+          info_of(Code::feed_truncated).fix)};
+}
+
+Verdict removed(const Evidence& now, const Baseline& before, const GuardOptions& options) {
+  const double limit = options.max_removed_percent;
+  if (const Share gone{now.vanished, before.offers}; gone.is_many(limit)) {
+    return hold(Code::offers_removed, gone, gone.of("offer") + " vanish or lose a readable price", limit);
+  }
+  const double day_limit = std::max(50.0, limit);
+  if (const Share fall{before.day_high - now.offers, before.day_high};
+      now.offers < before.offers && fall.is_many(day_limit)) {
+    return hold(Code::offers_removed, fall,
+                fmt::format("Within 24 hours the shop falls from {} to {}, by {}%",
+                            counted(before.day_high, "offer"), grouped(now.offers), fall.percent()),
+                day_limit);
+  }
+  return std::nullopt;
+}
+
+Verdict many(Code code, Share share, std::string_view what, double limit) {
+  return share.is_many(limit)
+             ? Verdict(hold(code, share, fmt::format("{} {}", share.of("offer"), what), limit))
+             : std::nullopt;
+}
+
+/// The least that the offer will cost from now on.
+Money lowest_price(const Offer& offer, Time now) {
+  return offer.sale && offer.sale->end.value_or(never) > now ? offer.sale->price : offer.price;
+}
+
+bool is_jump(Money before, Money after) {
+  return before != after && (after.e4 >= 3 * before.e4 || 3 * after.e4 <= before.e4);
+}
+
+}  // namespace
+
+std::vector<Reason> judge(const Evidence& evidence, const std::optional<Baseline>& baseline,
+                          const GuardOptions& options) {
+  const Baseline before = baseline.value_or(Baseline{.ended_mid_line = true});
+  // Once a shop has been approved as empty, it is not asked about again.
+  const bool emptied = evidence.offers == 0 && (!baseline || before.offers > 0);
+  std::vector<Reason> reasons;
+  for (const Verdict& verdict : {
+           emptied ? Verdict({Code::feed_empty, fmt::format("{} {}", info_of(Code::feed_empty).meaning,
+                                                            info_of(Code::feed_empty).fix)})
+                   : std::nullopt,
+           size_gate(evidence, before, options),
+           truncated(evidence, before),
+           removed(evidence, before, options),
+           many(Code::price_jump, {evidence.price_jumps, before.offers},
+                "triple in price, fall to a third or change currency", options.max_price_jump_percent),
+           many(Code::field_lost, {evidence.fields_lost, before.offers},
+                "lose their title, link or shipping cost", options.max_field_lost_percent),
+           options.has_catalog ? unmatched(evidence, before, options) : std::nullopt,
+       }) {
+    if (verdict) {
+      reasons.push_back(*verdict);
+    }
+  }
+  return reasons;
+}
+
+std::optional<Reason> judge_catalog(std::int64_t undone, std::int64_t matches, const GuardOptions& options) {
+  const Share share{undone, matches};
+  if (!share.exceeds(options.max_unmatched_percent)) {
+    return std::nullopt;
+  }
+  return Reason{
+      Code::unmatched_ratio,
+      fmt::format(
+          "This catalogue would take {} from their product; the limit is {}%. Check its GTINs, brands "
+          "and part numbers. If the change is meant, approve it.",
+          share.of("matched offer"), options.max_unmatched_percent),
+      {},
+      share.percent()};
+}
+
+bool is_price_jump(const Offer& before, const Offer& after, Time now) {
+  return before.currency != after.currency || is_jump(before.price, after.price) ||
+         is_jump(lowest_price(before, now), lowest_price(after, now));
+}
+
+bool loses_field(const Offer& before, const Offer& after) {
+  return (!before.title.empty() && after.title.empty()) || (!before.url.empty() && after.url.empty()) ||
+         (before.shipping && !after.shipping);
+}
+
+}  // namespace pricefeed

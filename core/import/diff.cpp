@@ -1,0 +1,188 @@
+#include "import/diff.hpp"
+
+#include <algorithm>
+
+#include "match/keys.hpp"
+
+namespace pricefeed {
+namespace {
+
+using Fate = Ledger::Fate;
+using Slot = Ledger::Slot;
+using Stored = Ledger::Stored;
+
+class Differ {
+ public:
+  Differ(Store& store, const FeedState& state, const ShopSettings& shop, bool dry_run, Time now)
+      : store_(store),
+        shop_(shop),
+        now_(now),
+        diff_{Ledger(store, state)},
+        stager_(store, state.key, dry_run) {}
+
+  /// A record that is passed over still claims its id, in the order of the file.
+  bool take_known(Hash source_hash, std::int64_t line) {
+    const auto slot = ledger_.find_source(source_hash);
+    if (slot && claim(*slot, line)) {
+      ledger_[*slot].fate = Fate::same;
+    }
+    return slot.has_value();
+  }
+
+  void take(const Mapped& mapped, const Record& record) {
+    const Offer& offer = mapped.offer;
+    const auto known = ledger_.find(offer.id);
+    if (mapped.status != Mapped::Status::usable) {
+      skip(mapped, known, record.line);
+      return;
+    }
+    const Slot slot = known ? *known : ledger_.add(offer.id);
+    if (!claim(slot, record.line)) {
+      return;
+    }
+    warn_of(mapped, record.line);
+
+    // A record is remembered only if passing over it would lose nothing.
+    const Hash source_hash = mapped.faults.empty() && !mapped.needed_other_rows ? record.hash : 0;
+    const Hash digest = digest_of(offer);
+    Ledger::Entry& entry = ledger_[slot];
+    if (entry.is_live() && entry.digest == digest) {
+      entry.fate = source_hash == entry.source_hash ? Fate::same : Fate::rewritten;
+    } else {
+      entry.fate = entry.is_live() ? Fate::changed : Fate::added;
+      entry.digest = digest;
+      stage(slot, offer);
+    }
+    entry.source_hash = source_hash;
+  }
+
+  Diff finish() && {
+    for (Slot slot = 0; slot < ledger_.size(); ++slot) {
+      if (ledger_[slot].is_live() && !ledger_[slot].is_claimed()) {
+        let_go(slot);
+      }
+    }
+    stager_.flush();
+    diff_.batch = stager_.batch();
+    diff_.evidence.offers = diff_.counts.offers;
+    std::ranges::sort(diff_.changes, {}, [&](const Change& change) { return ledger_.id(change.slot); });
+    return std::move(diff_);
+  }
+
+ private:
+  bool claim(Slot slot, std::int64_t line) {
+    diff_.evidence.last_record_differs = false;
+    if (ledger_[slot].is_claimed()) {
+      ++diff_.counts.skipped;
+      add_warning(diff_.warnings, Code::duplicate_id, line, ledger_.id(slot), "");
+      // An id that is cut off can turn into another.
+      diff_.evidence.last_record_differs = true;
+      return false;
+    }
+    ++diff_.counts.offers;
+    return true;
+  }
+
+  void skip(const Mapped& mapped, std::optional<Slot> slot, std::int64_t line) {
+    ++diff_.counts.skipped;
+    warn_of(mapped, line);
+    const bool is_open = slot && ledger_[*slot].is_live() && !ledger_[*slot].is_claimed();
+    diff_.evidence.last_record_differs = is_open || mapped.status == Mapped::Status::no_id;
+    if (is_open && mapped.status == Mapped::Status::unreadable_price) {
+      ledger_[*slot].fate = Fate::unreadable;
+    }
+  }
+
+  void warn_of(const Mapped& mapped, std::int64_t line) {
+    for (const Fault& fault : mapped.faults) {
+      add_warning(diff_.warnings, fault.code, line, mapped.offer.id, fault.value);
+    }
+  }
+
+  /// For a live record that the file has no usable row for.
+  void let_go(Slot slot) {
+    Ledger::Entry& entry = ledger_[slot];
+    diff_.evidence.vanished += entry.stored == Stored::online ? 1 : 0;
+    if (entry.fate == Fate::unreadable &&
+        ledger_.deadlines.try_emplace(slot, now_ + shop_.price_grace).first->second > now_) {
+      return;
+    }
+    entry.fate = Fate::removed;
+    Offer tombstone;
+    tombstone.id = ledger_.id(slot);
+    stage(slot, tombstone);
+  }
+
+  void stage(Slot slot, const Offer& offer) {
+    Ledger::Entry& entry = ledger_[slot];
+    const bool follows = entry.stored != Stored::absent && store_.versions().load(entry.version, before_);
+    entry.version = stager_.add(offer, follows ? &before_ : nullptr, entry.fate == Fate::removed);
+    ++(entry.fate == Fate::added     ? diff_.counts.added
+       : entry.fate == Fate::changed ? diff_.counts.changed
+                                     : diff_.counts.removed);
+
+    if (entry.fate != Fate::removed) {
+      diff_.evidence.last_record_differs = true;
+    }
+    if (entry.fate == Fate::changed) {
+      diff_.evidence.price_jumps += is_price_jump(before_.offer, offer, now_) ? 1 : 0;
+      diff_.evidence.fields_lost += loses_field(before_.offer, offer) ? 1 : 0;
+    }
+    if (shop_.is_catalog()) {
+      note_keys(offer.id, follows ? keys_of_product(before_.offer) : std::vector<MatchKey>(),
+                keys_of_product(offer));
+    }
+    diff_.changes.push_back({slot, shop_.is_catalog() ? MatchKeys{} : keys_of_offer(offer)});
+  }
+
+  void note_keys(std::string_view product, const std::vector<MatchKey>& before,
+                 const std::vector<MatchKey>& after) {
+    const auto add_missing = [&](ProductIndex& index, const auto& keys, const auto& missing_from) {
+      for (const MatchKey key : keys) {
+        if (!std::ranges::binary_search(missing_from, key)) {
+          index.add(key, product);
+        }
+      }
+    };
+    add_missing(diff_.key_changes.added, after, before);
+    add_missing(diff_.key_changes.removed, before, after);
+  }
+
+  Store& store_;
+  const ShopSettings& shop_;
+  Time now_;
+  Diff diff_;
+  Ledger& ledger_ = diff_.ledger;
+  Stager stager_;
+  Version before_;
+};
+
+}  // namespace
+
+Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const ShopSettings& shop,
+               const ImportOptions& options, Time now) {
+  Differ differ(store, state, shop, options.dry_run, now);
+  std::int64_t offered = 0;
+  const Reader::PassOver pass_over = [&](Hash hash, std::int64_t line) {
+    if (constexpr int step = 1024; ++offered % step == 0) {
+      if (options.stop.stop_requested()) {
+        throw Interrupted();
+      }
+      if (options.progress != nullptr) {
+        options.progress->records += step;
+      }
+    }
+    return !options.full && differ.take_known(hash, line);
+  };
+  while (const Record* record = feed.reader().next(pass_over)) {
+    differ.take(feed.mapper().map(*record), *record);
+  }
+  Diff diff = std::move(differ).finish();
+  diff.evidence.ended_mid_line = feed.reader().ended_mid_line();
+  for (const std::string& source : feed.plan().missing) {
+    add_warning(diff.warnings, Code::source_missing, 0, "", source);
+  }
+  return diff;
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "guard/guards.hpp"
+#include "import/ledger.hpp"
+#include "import/opened_feed.hpp"
+#include "import/options.hpp"
+#include "import/stager.hpp"
+#include "match/product_index.hpp"
+
+namespace pricefeed {
+
+/// A record that has a new version: added, changed or removed.
+struct Change {
+  Ledger::Slot slot;
+  MatchKeys keys;
+};
+
+/// How a file differs from what is stored. The new versions are staged, and all else is here.
+struct Diff {
+  Ledger ledger;
+  std::deque<Change> changes{};  ///< In the order of their ids.
+  KeyChanges key_changes{};      ///< For the catalogue.
+  BatchId batch = 0;
+  Counts counts{};
+  Evidence evidence{};
+  std::vector<Warning> warnings{};
+};
+
+/// Reads the file to its end. Throws a Refusal when it is broken.
+Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const ShopSettings& shop,
+               const ImportOptions& options, Time now);
+
+}  // namespace pricefeed

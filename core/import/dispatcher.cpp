@@ -1,0 +1,82 @@
+#include "import/dispatcher.hpp"
+
+#include <algorithm>
+
+#include "fetch/url.hpp"
+#include "import/import.hpp"
+
+namespace pricefeed {
+
+// One more than the cores, so that a small shop gets by while large ones keep them all busy.
+Dispatcher::Dispatcher(const SiteSettings& site, Store::Access access)
+    : state_dir_(site.state_dir),
+      access_(access),
+      parallel_(site.parallel),
+      per_host_(site.per_host),
+      processing_(std::max(2U, std::thread::hardware_concurrency()) + 1) {}
+
+Dispatcher::~Dispatcher() {
+  for (std::jthread& worker : workers_) {
+    worker.request_stop();
+  }
+}
+
+void Dispatcher::submit(ShopPointer shop, ImportOptions options, Done done) {
+  std::string host = is_url(shop->fetch.url) ? Url::parse(shop->fetch.url).value().host : "";
+  const std::lock_guard lock(mutex_);
+  waiting_.push_back({std::move(shop), std::move(host), std::move(options), std::move(done)});
+  if (++unfinished_ > workers_.size() && std::ssize(workers_) < parallel_) {
+    workers_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+  }
+  job_ready_.notify_one();
+}
+
+bool Dispatcher::wait_for(std::chrono::milliseconds patience) {
+  std::unique_lock lock(mutex_);
+  return all_done_.wait_for(lock, patience, [&] { return unfinished_ == 0; });
+}
+
+void Dispatcher::work(const std::stop_token& stop) {
+  std::optional<Store> store;
+  std::unique_lock lock(mutex_);
+  auto next = waiting_.end();
+  const auto find_next = [&] {
+    next = std::ranges::find_if(
+        waiting_, [&](const Job& job) { return job.host.empty() || running_on_host_[job.host] < per_host_; });
+    return next != waiting_.end();
+  };
+  while (job_ready_.wait(lock, stop, find_next) && !stop.stop_requested()) {
+    Job job = std::move(*next);
+    waiting_.erase(next);
+    ++running_on_host_[job.host];
+    lock.unlock();
+    run(job, store, stop);
+    lock.lock();
+    --running_on_host_[job.host];
+    if (--unfinished_ == 0) {
+      all_done_.notify_all();
+    } else {
+      job_ready_.notify_one();
+    }
+  }
+}
+
+void Dispatcher::run(Job& job, std::optional<Store>& store, const std::stop_token& stop) {
+  job.options.stop = stop;
+  job.options.processing = &processing_;
+  Report report;
+  try {
+    if (!store) {
+      store.emplace(state_dir_, access_);
+    }
+    report = import_feed(*store, *job.shop, job.options);
+    store->rest();
+  } catch (const Interrupted&) {
+    return;
+  } catch (const std::exception& error) {
+    report = report_of_failure(job.shop->id, job.options.clock(), error);
+  }
+  job.done(report);
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <list>
+#include <map>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "import/gate.hpp"
+#include "import/options.hpp"
+#include "settings/settings.hpp"
+#include "store/store.hpp"
+
+namespace pricefeed {
+
+/// Runs imports side by side. A shop whose host is busy waits in the queue, not in a thread, so one slow host
+/// cannot take up them all.
+class Dispatcher {
+ public:
+  /// Is called on the import's thread, and must not throw.
+  using Done = std::function<void(const Report&)>;
+
+  Dispatcher(const SiteSettings& site, Store::Access access);
+
+  /// Interrupts the imports under way, and drops those that wait.
+  ~Dispatcher();
+
+  void submit(ShopPointer shop, ImportOptions options, Done done);
+
+  /// Whether all that was submitted is done.
+  bool wait_for(std::chrono::milliseconds patience);
+
+ private:
+  struct Job {
+    ShopPointer shop;
+    std::string host;  ///< Empty for a local file.
+    ImportOptions options;
+    Done done;
+  };
+
+  void work(const std::stop_token& stop);
+  void run(Job& job, std::optional<Store>& store, const std::stop_token& stop);
+
+  std::filesystem::path state_dir_;
+  Store::Access access_;
+  std::int64_t parallel_;
+  std::int64_t per_host_;
+  Gate processing_;
+
+  std::mutex mutex_;
+  std::condition_variable_any job_ready_;
+  std::condition_variable all_done_;
+  std::list<Job> waiting_;
+  std::map<std::string, std::int64_t> running_on_host_;
+  std::size_t unfinished_ = 0;
+  std::vector<std::jthread> workers_;
+};
+
+}  // namespace pricefeed

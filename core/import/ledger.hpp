@@ -1,0 +1,68 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <string_view>
+
+#include "model/hash_index.hpp"
+#include "model/text_pool.hpp"
+#include "store/store.hpp"
+
+namespace pricefeed {
+
+/// A feed's records in memory, at some 70 bytes each: as they are stored, and what the new file does to them.
+class Ledger {
+ public:
+  using Slot = HashIndex::Row;
+
+  enum class Stored : std::uint8_t { absent, removed, lingering, online };
+
+  enum class Fate : std::uint8_t {
+    unseen,
+    unreadable,  ///< Seen so far only with a price that cannot be read.
+    same,
+    rewritten,  ///< The same values from other bytes.
+    added,
+    changed,
+    removed,
+  };
+
+  struct Entry {
+    TextPool::Ref id;
+    VersionId version = 0;
+    Hash digest = 0;
+    Hash source_hash = 0;
+    Stored stored = Stored::absent;
+    Fate fate = Fate::unseen;
+    bool matched = false;  ///< As stored.
+
+    bool is_live() const { return stored >= Stored::lingering; }
+    bool is_claimed() const { return fate >= Fate::same && fate <= Fate::changed; }
+  };
+
+  Ledger(Store& store, const FeedState& feed);
+
+  std::optional<Slot> find(std::string_view id) const;
+
+  /// The live record that these bytes gave before.
+  std::optional<Slot> find_source(Hash source_hash) const;
+
+  Slot add(std::string_view id);
+
+  Entry& operator[](Slot slot) { return entries_[slot]; }
+  const Entry& operator[](Slot slot) const { return entries_[slot]; }
+  Slot size() const { return static_cast<Slot>(entries_.size()); }
+  std::string_view id(Slot slot) const { return ids_[entries_[slot].id]; }
+
+  /// When each lingering offer goes offline.
+  std::map<Slot, Time> deadlines;
+
+ private:
+  std::deque<Entry> entries_;
+  TextPool ids_;
+  HashIndex by_id_;
+  HashIndex by_source_;
+};
+
+}  // namespace pricefeed

@@ -1,0 +1,145 @@
+#include "import/matching.hpp"
+
+#include <algorithm>
+
+namespace pricefeed {
+namespace {
+
+/// As much of the catalogue as it takes to match these items, each of which has `keys`.
+template <class Items>
+ProductIndex products_for(Store& store, const Items& items, const KeyChanges* pending) {
+  ProductIndex products;
+  const ProductKeys::Visit add = [&](MatchKey key, std::string_view product) {
+    if (pending == nullptr || !pending->removed.contains(key, product)) {
+      products.add(key, product);
+    }
+  };
+  const std::int64_t catalog_size = store.feeds().find(catalog_id).value_or(FeedState{}).offers;
+  constexpr std::int64_t rows_scanned_per_lookup = 6;
+  const bool scan = std::ssize(items) * rows_scanned_per_lookup > catalog_size;
+  if (scan) {
+    store.product_keys().for_each(add);
+  }
+  if (scan && pending == nullptr) {
+    return products;
+  }
+  std::vector<MatchKey> wanted;
+  for (const auto& item : items) {
+    wanted.insert(wanted.end(), {item.keys.gtin, item.keys.part});
+  }
+  std::ranges::sort(wanted);
+  wanted.erase(std::unique(wanted.begin(), wanted.end()), wanted.end());
+  for (const MatchKey key : wanted) {
+    if (!scan) {
+      store.product_keys().for_each_with(key, add);
+    }
+    if (pending != nullptr) {
+      pending->added.for_each_named(key, [&](std::string_view product) { products.add(key, product); });
+    }
+  }
+  return products;
+}
+
+struct StoredOffer {
+  std::string id;
+  MatchKeys keys;
+  MatchKind kind;
+  std::string product;
+  bool lingers;
+};
+
+/// Calls `visit(offer, match)` for each of a feed's offers whose match the changes, not yet stored, alter.
+template <class Visit>
+void for_each_move(Store& store, FeedKey feed, const KeyChanges& changes, const Visit& visit) {
+  std::deque<StoredOffer> concerned;
+  store.heads().for_each(feed, [&](const Head& head) {
+    if (changes.touches(head.keys.gtin) || changes.touches(head.keys.part)) {
+      concerned.push_back({std::string(head.id), head.keys, head.match.kind, std::string(head.match.product),
+                           head.lingers_until.has_value()});
+    }
+  });
+  if (concerned.empty()) {
+    return;
+  }
+  const ProductIndex products = products_for(store, concerned, &changes);
+  for (const StoredOffer& offer : concerned) {
+    if (const Match match = products.match(offer.keys); match != Match{offer.kind, offer.product}) {
+      visit(offer, match);
+    }
+  }
+}
+
+std::vector<FeedState> shops_in(Store& store) {
+  std::vector<FeedState> feeds = store.feeds().all();
+  std::erase_if(feeds, [](const FeedState& feed) { return feed.name == catalog_id; });
+  return feeds;
+}
+
+}  // namespace
+
+OfferMatches::OfferMatches(Store& store, Diff& diff, const KeyChanges* pending)
+    : products_(products_for(store, diff.changes, pending)) {
+  Counts& counts = diff.counts;
+  Evidence& evidence = diff.evidence;
+  counts.matched = evidence.newly_unmatched = evidence.matches_lost = 0;
+  for (Ledger::Slot slot = 0; slot < diff.ledger.size(); ++slot) {
+    const Ledger::Entry& entry = diff.ledger[slot];
+    matched_before_ += entry.matched && entry.stored == Ledger::Stored::online ? 1 : 0;
+    counts.matched +=
+        entry.matched && (entry.fate == Ledger::Fate::same || entry.fate == Ledger::Fate::rewritten) ? 1 : 0;
+  }
+  for (const Change& change : diff.changes) {
+    const Ledger::Entry& entry = diff.ledger[change.slot];
+    if (of(change).found()) {
+      ++counts.matched;
+    } else if (entry.fate == Ledger::Fate::added || (entry.fate == Ledger::Fate::changed && entry.matched)) {
+      ++evidence.newly_unmatched;
+      evidence.matches_lost += entry.stored == Ledger::Stored::online ? 1 : 0;
+    }
+  }
+  counts.unmatched = counts.offers - counts.matched;
+}
+
+void refresh_matches(Store& store, FeedKey feed, Ledger& ledger, const KeyChanges* pending) {
+  const auto note = [&](std::string_view id, const Match& match) {
+    ledger[ledger.find(id).value()].matched = match.found();
+  };
+  store.heads().for_each(feed, [&](const Head& head) { note(head.id, head.match); });
+  if (pending != nullptr) {
+    for_each_move(store, feed, *pending,
+                  [&](const StoredOffer& offer, const Match& match) { note(offer.id, match); });
+  }
+}
+
+CatalogImpact impact_of(Store& store, const KeyChanges& changes) {
+  CatalogImpact impact;
+  if (changes.empty()) {
+    return impact;
+  }
+  for (const FeedState& shop : shops_in(store)) {
+    impact.matches += shop.matched;
+    for_each_move(store, shop.key, changes, [&](const StoredOffer& offer, const Match& match) {
+      impact.undone += !offer.lingers && !offer.product.empty() && match.product != offer.product ? 1 : 0;
+    });
+  }
+  return impact;
+}
+
+void apply_key_changes(Store& store, const KeyChanges& changes) {
+  if (changes.empty()) {
+    return;
+  }
+  for (FeedState& shop : shops_in(store)) {
+    for_each_move(store, shop.key, changes, [&](const StoredOffer& offer, const Match& match) {
+      store.heads().set_match(shop.key, offer.id, match);
+      shop.matched += offer.lingers ? 0 : (match.found() ? 1 : 0) - (offer.product.empty() ? 0 : 1);
+    });
+    store.feeds().save(shop);
+  }
+  ProductKeys keys = store.product_keys();
+  changes.removed.for_each([&](MatchKey key, std::string_view product) { keys.remove(key, product); });
+  changes.added.for_each([&](MatchKey key, std::string_view product) { keys.add(key, product); });
+  keys.advance_generation();
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "import/diff.hpp"
+
+namespace pricefeed {
+
+/// The products of a shop's new and changed offers, as the catalogue is at one moment.
+class OfferMatches {
+ public:
+  /// `pending` are changes to the catalogue that are not stored; null for none. Fills in what `diff` counts
+  /// of matches.
+  OfferMatches(Store& store, Diff& diff, const KeyChanges* pending);
+
+  Match of(const Change& change) const { return products_.match(change.keys); }
+
+  std::int64_t matched_before() const { return matched_before_; }
+
+ private:
+  ProductIndex products_;
+  std::int64_t matched_before_ = 0;
+};
+
+/// Brings the ledger's idea of which offers are matched up to date with the store, and with `pending`.
+void refresh_matches(Store& store, FeedKey feed, Ledger& ledger, const KeyChanges* pending);
+
+struct CatalogImpact {
+  std::int64_t matches = 0;  ///< On the whole site, before.
+  std::int64_t undone = 0;   ///< Of those: without a product after, or with another.
+};
+
+CatalogImpact impact_of(Store& store, const KeyChanges& changes);
+
+/// Stores the keys, and matches again every offer that they concern.
+void apply_key_changes(Store& store, const KeyChanges& changes);
+
+}  // namespace pricefeed

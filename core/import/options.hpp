@@ -1,0 +1,35 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <stop_token>
+
+#include "model/time.hpp"
+
+namespace pricefeed {
+
+class Gate;
+struct KeyChanges;
+
+/// Added to by imports under way, for another thread to show.
+struct Progress {
+  std::atomic<std::int64_t> bytes = 0;
+  std::atomic<std::int64_t> records = 0;
+};
+
+struct ImportOptions {
+  bool full = false;     ///< Takes no shortcut.
+  bool dry_run = false;  ///< Writes nothing.
+
+  /// In a dry run, the catalogue leaves here what it would have stored, for the shops to be matched against.
+  KeyChanges* previewed_catalog = nullptr;
+
+  Clock clock = system_now;
+  std::stop_token stop{};
+  Progress* progress = nullptr;
+
+  /// Limits how many feeds are in memory at once, while any number download.
+  Gate* processing = nullptr;
+};
+
+}  // namespace pricefeed

@@ -1,0 +1,138 @@
+#include "import/proposal.hpp"
+
+#include <algorithm>
+
+namespace pricefeed {
+namespace {
+
+constexpr Seconds day = std::chrono::days(1);
+
+Diff process(Store& store, const FeedState& state, const FeedFile& file, const std::string& charset,
+             const ShopSettings& shop, const ImportOptions& options, Time now) {
+  OpenedFeed feed(file.file, charset, shop);
+  return diff_feed(store, state, feed, shop, options, now);
+}
+
+}  // namespace
+
+std::int64_t generation_for(Store& store, const ShopSettings& shop) {
+  const Generations generations = store.feeds().generations();
+  return shop.is_catalog() ? generations.commits : generations.catalog;
+}
+
+Proposal::Proposal(Store& store, const ShopSettings& shop, FeedState state, const FeedFile& file,
+                   const std::string& charset, const ImportOptions& options, Time now)
+    : store_(store),
+      shop_(shop),
+      before_(std::move(state)),
+      file_{file.checksum, charset, file.size},
+      now_(now),
+      pending_(options.previewed_catalog),
+      generation_(generation_for(store, shop)),
+      day_high_(store.feeds().high_since(before_.key, now - day)),
+      diff_(process(store, before_, file, charset, shop, options, now)) {
+  diff_.evidence.size = file.size;
+  file_.ended_mid_line = diff_.evidence.ended_mid_line;
+}
+
+void Proposal::assess() {
+  const std::int64_t generation = generation_for(store_, shop_);
+  const bool moved = std::exchange(generation_, generation) != generation;
+  if (std::exchange(assessed_, true) && !moved) {
+    return;
+  }
+  if (!shop_.is_catalog()) {
+    if (moved || pending_ != nullptr) {
+      refresh_matches(store_, before_.key, diff_.ledger, pending_);
+    }
+    matches_.emplace(store_, diff_, pending_);
+  }
+  std::optional<Baseline> baseline;
+  if (before_.accepted) {
+    baseline = {before_.accepted->size, before_.accepted->ended_mid_line, before_.offers,
+                matches_ ? matches_->matched_before() : 0, std::max(day_high_.offers, before_.offers)};
+  }
+  reasons_ = judge(diff_.evidence, baseline, shop_.guards);
+  if (shop_.is_catalog()) {
+    const CatalogImpact impact = impact_of(store_, diff_.key_changes);
+    if (auto reason = judge_catalog(impact.undone, impact.matches, shop_.guards)) {
+      reasons_.push_back(std::move(*reason));
+    }
+  }
+}
+
+Report Proposal::report(std::span<const Code> waived) const {
+  const Counts& counts = diff_.counts;
+  Report report{.shop = shop_.id, .time = now_, .warnings = diff_.warnings, .counts = counts};
+  if (std::ranges::all_of(
+          reasons_, [&](const Reason& reason) { return std::ranges::count(waived, reason.code) > 0; })) {
+    report.outcome =
+        counts.added + counts.changed + counts.removed > 0 ? Outcome::published : Outcome::unchanged;
+    report.waived = reasons_;
+  } else {
+    report.outcome = Outcome::held;
+    report.reasons = reasons_;
+  }
+  return report;
+}
+
+std::optional<Time> Proposal::deadline_of(Ledger::Slot slot) const {
+  return diff_.ledger[slot].fate == Ledger::Fate::unreadable ? std::optional(diff_.ledger.deadlines.at(slot))
+                                                             : std::nullopt;
+}
+
+Time Proposal::valid_until(Outcome outcome) const {
+  Time until = outcome == Outcome::held ? day_high_.until + day : never;
+  for (const auto& [slot, deadline] : diff_.ledger.deadlines) {
+    until = std::min(until, deadline_of(slot).value_or(never));
+  }
+  return until;
+}
+
+void Proposal::publish(const Report& report, FeedState& state) {
+  apply_key_changes(store_, diff_.key_changes);
+  write_heads();
+  if (diff_.batch != 0) {
+    store_.versions().commit_batch(diff_.batch, report.run.value(), now_);
+    state.changed_at = now_;
+  }
+  const bool approved = !report.waived.empty();
+  store_.feeds().forget_highs(state.key, approved ? never : now_ - day);
+  if (!approved && diff_.counts.offers < state.offers) {
+    store_.feeds().add_high(state.key, {state.offers, now_});
+  }
+  state.accepted = file_;
+  state.offers = diff_.counts.offers;
+  state.matched = diff_.counts.matched;
+  state.lingering = std::ranges::count_if(
+      diff_.ledger.deadlines, [&](const auto& entry) { return deadline_of(entry.first).has_value(); });
+}
+
+void Proposal::write_heads() {
+  using Fate = Ledger::Fate;
+  const Ledger& ledger = diff_.ledger;
+  Heads heads = store_.heads();
+  for (const Change& change : diff_.changes) {
+    const Ledger::Entry& entry = ledger[change.slot];
+    Head head;
+    head.id = ledger.id(change.slot);
+    head.version = entry.version;
+    if (entry.fate != Fate::removed) {
+      head.digest = entry.digest;
+      head.source_hash = entry.source_hash;
+      head.keys = change.keys;
+      head.match = matches_ ? matches_->of(change) : Match{};
+    }
+    entry.stored == Ledger::Stored::absent ? heads.insert(before_.key, head)
+                                           : heads.replace(before_.key, head);
+  }
+  for (Ledger::Slot slot = 0; slot < ledger.size(); ++slot) {
+    const Ledger::Entry& entry = ledger[slot];
+    const bool lingered = entry.stored == Ledger::Stored::lingering;
+    if (entry.fate == Fate::rewritten || entry.fate == (lingered ? Fate::same : Fate::unreadable)) {
+      heads.touch(before_.key, ledger.id(slot), entry.source_hash, deadline_of(slot));
+    }
+  }
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "fetch/feed_file.hpp"
+#include "import/matching.hpp"
+
+namespace pricefeed {
+
+/// The number that moves when another feed's commit could change this one's verdict.
+std::int64_t generation_for(Store& store, const ShopSettings& shop);
+
+/// What a file would do to a feed: processed, matched and judged, and ready to be published.
+class Proposal {
+ public:
+  /// Processes the file. Throws a Refusal when it is broken.
+  Proposal(Store& store, const ShopSettings& shop, FeedState state, const FeedFile& file,
+           const std::string& charset, const ImportOptions& options, Time now);
+
+  /// Matches and guards, inside a transaction. Called again, it does so only if another commit has moved what
+  /// they rest on.
+  void assess();
+
+  /// Published, unchanged or held. The import is held unless all its reasons are `waived`.
+  Report report(std::span<const Code> waived) const;
+
+  /// From then on the same file would give another report.
+  Time valid_until(Outcome outcome) const;
+
+  /// Makes the staged versions current, and brings `state` in line.
+  void publish(const Report& report, FeedState& state);
+
+  KeyChanges take_key_changes() { return std::move(diff_.key_changes); }
+
+ private:
+  void write_heads();
+  std::optional<Time> deadline_of(Ledger::Slot slot) const;
+
+  Store& store_;
+  const ShopSettings& shop_;
+  FeedState before_;
+  AcceptedFile file_;
+  Time now_;
+  const KeyChanges* pending_;
+  std::int64_t generation_;  ///< Not later than the one that the ledger was read in.
+  bool assessed_ = false;
+  High day_high_;
+  Diff diff_;
+  std::optional<OfferMatches> matches_;
+  std::vector<Reason> reasons_;
+};
+
+}  // namespace pricefeed

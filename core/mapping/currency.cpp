@@ -1,0 +1,82 @@
+#include "mapping/currency.hpp"
+
+#include <array>
+#include <string>
+
+#include "model/text.hpp"
+
+namespace pricefeed {
+namespace {
+
+constexpr std::string_view iso_codes =
+    "EUR USD GBP AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP "
+    "BYN BZD CAD CDF CHF CLP CNY COP CRC CUP CVE CZK DJF DKK DOP DZD EGP ERN ETB FJD FKP GEL GHS GIP GMD GNF "
+    "GTQ GYD HKD HNL HRK HTG HUF IDR ILS INR IQD IRR ISK JMD JOD JPY KES KGS KHR KMF KPW KRW KWD KYD KZT LAK "
+    "LBP LKR LRD LSL LYD MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR MWK MXN MYR MZN NAD NGN NIO NOK NPR NZD OMR "
+    "PAB PEN PGK PHP PKR PLN PYG QAR RON RSD RUB RWF SAR SBD SCR SDG SEK SGD SHP SLE SOS SRD SSP STN SVC SYP "
+    "SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX UYU UZS VED VES VND VUV WST XAF XCD XCG XOF XPF YER ZAR "
+    "ZMW ZWG";
+
+struct Sign {
+  std::string_view sign;  ///< Folded, and without a closing point.
+  std::string_view codes;
+};
+
+constexpr auto signs = std::to_array<Sign>({
+    {"€", "EUR"},
+    {"euro", "EUR"},
+    {"£", "GBP"},
+    {"zł", "PLN"},
+    {"kč", "CZK"},
+    {"ft", "HUF"},
+    {"lei", "RON"},
+    {"rur", "RUB"},
+    {"₽", "RUB"},
+    {"руб", "RUB"},
+    {"₴", "UAH"},
+    {"грн", "UAH"},
+    {"₺", "TRY"},
+    {"tl", "TRY"},
+    {"₹", "INR"},
+    {"r$", "BRL"},
+    {"us$", "USD"},
+    {"₩", "KRW"},
+    {"₪", "ILS"},
+    {"฿", "THB"},
+    {"fr", "CHF XAF XOF XPF"},
+    {"¥", "JPY CNY"},
+    {"kr", "SEK NOK DKK ISK"},
+    {"rs", "INR PKR LKR NPR MUR"},
+    {"$", "USD CAD AUD NZD MXN SGD HKD TWD ARS CLP COP UYU"},
+});
+
+std::string_view find_code(std::string_view codes, std::string_view code) {
+  for (std::size_t at = 0; at < codes.size(); at += 4) {
+    if (codes.substr(at, 3) == code) {
+      return codes.substr(at, 3);
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string_view currency_of(std::string_view sign, std::string_view expected) {
+  if (const auto code = find_code(iso_codes, ascii_upper(sign)); !code.empty()) {
+    return code;
+  }
+  // Folding drops hyphens, and a minus must not pass for part of a sign.
+  std::string folded;
+  if (sign.find('-') == std::string_view::npos && sign.find("−") == std::string_view::npos &&
+      sign.find("–") == std::string_view::npos) {
+    append_folded(folded, sign.ends_with('.') ? sign.substr(0, sign.size() - 1) : sign);
+  }
+  for (const auto& [known, codes] : signs) {
+    if (folded == known) {
+      return codes.size() == 3 ? codes : find_code(codes, expected);
+    }
+  }
+  return "";
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace pricefeed {
+
+/// What a source can be mapped to.
+enum class Field : std::uint8_t {
+  id,
+  title,
+  brand,
+  gtin,
+  mpn,
+  price,
+  regular_price,
+  sale_price,
+  sale_window,
+  sale_start,
+  sale_end,
+  currency,
+  shipping,
+  delivery_time,
+  availability,
+  stock,
+  condition,
+  url,
+  image,
+  category,
+  description,
+};
+
+inline constexpr auto field_names = std::to_array<std::string_view>(
+    {"id",           "title",       "brand",      "gtin",     "mpn",      "price",    "regular_price",
+     "sale_price",   "sale_window", "sale_start", "sale_end", "currency", "shipping", "delivery_time",
+     "availability", "stock",       "condition",  "url",      "image",    "category", "description"});
+
+constexpr std::size_t index_of(Field field) {
+  return static_cast<std::size_t>(field);
+}
+
+constexpr std::string_view name_of(Field field) {
+  return field_names.at(index_of(field));
+}
+
+constexpr std::optional<Field> field_named(std::string_view name) {
+  for (std::size_t index = 0; index < field_names.size(); ++index) {
+    if (field_names.at(index) == name) {
+      return static_cast<Field>(index);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace pricefeed

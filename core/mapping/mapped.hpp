@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "model/codes.hpp"
+#include "model/offer.hpp"
+
+namespace pricefeed {
+
+/// A value that was left out, or cost the record.
+struct Fault {
+  Code code;
+  std::string_view value;
+};
+
+/// What became of a record.
+struct Mapped {
+  enum class Status : std::uint8_t { usable, no_id, withdrawn, unreadable_price };
+
+  Status status = Status::usable;
+  Offer offer;  ///< Only its id counts unless it is usable.
+  std::vector<Fault> faults;
+  bool needed_other_rows = false;  ///< So the same bytes may give another offer next time.
+};
+
+}  // namespace pricefeed

@@ -1,0 +1,137 @@
+#include "mapping/mapper.hpp"
+
+#include <algorithm>
+
+#include "mapping/amount.hpp"
+#include "mapping/vocabulary.hpp"
+#include "model/gtin.hpp"
+#include "model/text.hpp"
+
+namespace pricefeed {
+namespace {
+
+constexpr std::size_t longest_id = 1000;
+
+void assign_name(std::string& name, std::string_view text) {
+  assign_clean(name, text);
+  decode_entities(name);
+  collapse_spaces(name);
+}
+
+bool is_web_address(std::string_view link) {
+  const std::string start = ascii_lower(link.substr(0, 9));
+  const std::size_t host = start.starts_with("https://")  ? 8
+                           : start.starts_with("http://") ? 7
+                                                          : start.size();
+  return host < start.size() && start[host] != '/' && link.find('\n') == std::string_view::npos &&
+         link.find('\t') == std::string_view::npos;
+}
+
+/// Exports from accounting systems write 12 as `12.00` or `12,0000`.
+std::optional<std::int64_t> parse_count(std::string_view text) {
+  if (const auto count = parse_integer(text)) {
+    return count;
+  }
+  const auto amount = parse_amount(text);
+  if (!amount || amount->ambiguous != 0 || !amount->before.empty() || !amount->after.empty() ||
+      amount->value.e4 % Money::unit != 0) {
+    return std::nullopt;
+  }
+  return amount->value.e4 / Money::unit;
+}
+
+}  // namespace
+
+Mapper::Mapper(const MappingOptions& options, const Plan& plan, Pricing::FindDecimalMark find_decimal_mark)
+    : options_(options), fields_(plan), pricing_(options, fields_, mapped_, std::move(find_decimal_mark)) {}
+
+Mapped& Mapper::map(const Record& record) {
+  fields_.load(record);
+  mapped_.status = Mapped::Status::usable;
+  mapped_.faults.clear();
+  mapped_.needed_other_rows = false;
+
+  Offer& offer = mapped_.offer;
+  assign_clean(offer.id, fields_.first(Field::id));
+  if (offer.id.empty() || offer.id.size() > longest_id) {
+    mapped_.status = Mapped::Status::no_id;
+    mapped_.faults.push_back({Code::no_id, fields_.first(Field::title)});
+  } else if (!options_.is_catalog) {
+    pricing_.apply(record.line);
+  }
+  if (mapped_.status == Mapped::Status::usable) {
+    read_names();
+    read_gtins();
+    read_stock();
+    read_link(Field::url, offer.url);
+    read_link(Field::image, offer.image);
+  }
+  return mapped_;
+}
+
+void Mapper::read_names() {
+  Offer& offer = mapped_.offer;
+  assign_name(offer.title, fields_.first(Field::title));
+  assign_name(offer.brand, fields_.first(Field::brand));
+  assign_name(offer.category, fields_.first(Field::category));
+  assign_clean(offer.mpn, fields_.first(Field::mpn));
+  assign_clean(offer.delivery_time, fields_.first(Field::delivery_time));
+  assign_clean(offer.description, fields_.first(Field::description));
+  const std::string_view condition = fields_.first(Field::condition);
+  const std::string_view standard = condition.empty() ? "" : condition_of(condition);
+  assign_clean(offer.condition, standard.empty() ? condition : standard);
+}
+
+/// An offer keeps its first valid GTIN, and a product all of them.
+void Mapper::read_gtins() {
+  std::string& gtins = mapped_.offer.gtin;
+  gtins.clear();
+  const auto take = [&](std::string_view text) {
+    const auto gtin = Gtin::parse(text);
+    if (gtin && (gtins.empty() || options_.is_catalog)) {
+      gtins.append(gtins.empty() ? "" : "|").append(gtin->digits());
+    }
+    return gtin.has_value();
+  };
+  for (const std::string_view text : fields_.all(Field::gtin)) {
+    if (take(text)) {
+      continue;
+    }
+    const auto pieces = split(text, "|;,");
+    if (pieces.empty() || std::ranges::count_if(pieces, take) < std::ssize(pieces)) {
+      mapped_.faults.push_back({Code::bad_gtin, text});
+    }
+  }
+}
+
+void Mapper::read_stock() {
+  Offer& offer = mapped_.offer;
+  const std::string_view stock = fields_.first(Field::stock);
+  const std::string_view stated = fields_.first(Field::availability);
+  offer.stock = parse_count(stock);
+  if (offer.stock) {
+    offer.stock = std::max<std::int64_t>(*offer.stock, 0);
+  }
+  // Many shops put "yes" or "op voorraad" where a count belongs.
+  const std::string_view implied = stock.empty() ? "" : availability_of(stock);
+  if (!stock.empty() && !offer.stock && implied.empty()) {
+    mapped_.faults.push_back({Code::bad_stock, stock});
+  }
+  offer.availability = stated.empty() ? implied : availability_of(stated);
+  if (!stated.empty() && offer.availability.empty()) {
+    mapped_.faults.push_back({Code::bad_availability, stated});
+  }
+}
+
+void Mapper::read_link(Field field, std::string& link) {
+  const std::string_view text = fields_.first(field);
+  assign_clean(link, text);
+  if (!link.empty() && !is_web_address(link)) {
+    mapped_.faults.push_back({Code::bad_link, text});
+    link.clear();
+  } else if (link.find(' ') != std::string::npos) {
+    link = with_encoded_spaces(link);
+  }
+}
+
+}  // namespace pricefeed

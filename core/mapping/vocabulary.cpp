@@ -1,0 +1,106 @@
+#include "mapping/vocabulary.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+#include <map>
+#include <string>
+
+#include "mapping/amount.hpp"
+#include "model/text.hpp"
+
+namespace pricefeed {
+namespace {
+
+/// Only whole phrases count: `niet op voorraad` and `binnenkort op voorraad` both contain `op voorraad`.
+class Phrases {
+ public:
+  /// Each meaning with its phrases, separated by commas.
+  Phrases(std::initializer_list<std::pair<std::string_view, std::string_view>> meanings) {
+    for (const auto& [meaning, phrases] : meanings) {
+      for (const std::string_view phrase : split(phrases, ",")) {
+        meanings_.emplace(key_of(phrase), meaning);
+      }
+    }
+  }
+
+  std::string_view meaning_of(std::string_view text) const {
+    const auto found = meanings_.find(key_of(text));
+    return found == meanings_.end() ? "" : found->second;
+  }
+
+ private:
+  static std::string key_of(std::string_view text) {
+    std::string key;
+    append_folded(key, text);
+    std::erase(key, '_');
+    return key;
+  }
+
+  std::map<std::string, std::string_view> meanings_;
+};
+
+std::string_view without_schema_url(std::string_view text) {
+  return text.starts_with("http") ? text.substr(text.rfind('/') + 1) : text;
+}
+
+}  // namespace
+
+std::string_view availability_of(std::string_view text) {
+  static const Phrases phrases{
+      {"in_stock",
+       "in stock, available, limited availability, low stock, true, yes, y, ja, j, oui, sí, si, op voorraad, "
+       "voorradig, direct leverbaar, leverbaar, auf lager, lagernd, lieferbar, sofort lieferbar, verfügbar, "
+       "sofort "
+       "verfügbar, en stock, disponible, disponibile, skladem, skladom, dostępny, i lager, på lager, в "
+       "наличии"},
+      {"out_of_stock",
+       "out of stock, not in stock, sold out, unavailable, not available, discontinued, false, no, n, nee, "
+       "nein, "
+       "non, niet op voorraad, niet voorradig, niet leverbaar, tijdelijk niet leverbaar, uitverkocht, "
+       "tijdelijk "
+       "uitverkocht, nicht auf lager, nicht lagernd, nicht lieferbar, nicht verfügbar, ausverkauft, rupture "
+       "de "
+       "stock, en rupture de stock, épuisé, agotado, esaurito, vyprodáno, není skladem, niedostępny, slut i "
+       "lager, "
+       "нет в наличии"},
+      {"preorder", "preorder, presale, voorbestelling, vorbestellung, vorbestellbar, précommande, preventa"},
+      {"backorder",
+       "backorder, on backorder, available for order, in nabestelling, op bestelling, nachbestellt, под "
+       "заказ"},
+  };
+  // "Auf Lager, Lieferzeit 2-4 Werktage": the first clause says it.
+  const std::string_view clause =
+      without_schema_url(text).substr(0, without_schema_url(text).find_first_of(",;(.!"));
+  if (const auto meaning = phrases.meaning_of(clause); !meaning.empty()) {
+    return meaning;
+  }
+  const auto count = parse_amount(text);
+  if (!count || !(count->after.empty() || count->after == "+")) {
+    return "";
+  }
+  if (count->before.empty() || count->before == ">") {
+    return count->value.e4 > 0 || !count->before.empty() ? "in_stock" : "out_of_stock";
+  }
+  return count->before == "-" ? "out_of_stock" : "";
+}
+
+std::string_view condition_of(std::string_view text) {
+  static const Phrases phrases{
+      {"new", "new, new condition, nieuw, neu, neuf, nuevo, nuovo, nowy, nové, ny"},
+      {"used",
+       "used, used condition, second hand, gebruikt, tweedehands, gebraucht, occasion, usado, usato, "
+       "używany, bazar"},
+      {"refurbished",
+       "refurbished, refurbished condition, renewed, generalüberholt, reconditionné, reacondicionado"},
+  };
+  return phrases.meaning_of(without_schema_url(text));
+}
+
+bool means_free(std::string_view text) {
+  static const Phrases phrases{
+      {"free",
+       "free, free shipping, gratis, gratis verzending, kostenlos, versandkostenfrei, gratuit, zdarma"}};
+  return !phrases.meaning_of(text).empty();
+}
+
+}  // namespace pricefeed

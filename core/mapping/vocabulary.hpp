@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+// The words in which shops say standard things. What is not understood gives empty text or false.
+namespace pricefeed {
+
+/// `in_stock`, `out_of_stock`, `preorder` or `backorder`. A count is in stock when it is above zero.
+std::string_view availability_of(std::string_view text);
+
+/// `new`, `used` or `refurbished`.
+std::string_view condition_of(std::string_view text);
+
+bool means_free(std::string_view text);
+
+}  // namespace pricefeed

@@ -1,0 +1,172 @@
+#include "model/codes.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace pricefeed {
+namespace {
+
+constexpr std::array<std::string_view, 5> outcome_names{"published", "unchanged", "held", "rejected",
+                                                        "failed"};
+
+constexpr std::optional<Outcome> warning;
+using enum Outcome;
+using enum Mender;
+
+constexpr auto codes = std::to_array<CodeInfo>({
+    {Code::size_shrunk, "size_shrunk", held, shop,
+     "The unpacked file is much smaller than the last accepted one.",
+     "Check that the shop's export ran to its end. If the change is meant, approve it."},
+    {Code::size_grew, "size_grew", held, shop, "The unpacked file is much larger than the last accepted one.",
+     "Check that the export does not repeat itself. If the change is meant, approve it."},
+    {Code::unmatched_ratio, "unmatched_ratio", held, site,
+     "Many offers match no product for the first time, or lose their match.",
+     "Check the GTINs, brands and part numbers. Approve a shop whose range the catalogue does not cover."},
+    {Code::feed_empty, "feed_empty", held, shop, "The feed has no usable offer.",
+     "Check the shop's export and the report's warnings. Approving takes the shop's offers offline."},
+    {Code::feed_truncated, "feed_truncated", held, shop, "A CSV file seems to be cut off in its last line.",
+     "Write the feed under another name and rename it when it is complete."},
+    {Code::offers_removed, "offers_removed", held, shop, "Many offers vanish or lose a readable price.",
+     "Check that the export is complete and that ids stay the same. If the change is meant, approve it."},
+    {Code::price_jump, "price_jump", held, shop, "Many prices triple, fall to a third or change currency.",
+     "Check for prices in cents, a moved decimal mark or swapped columns."},
+    {Code::field_lost, "field_lost", held, shop, "Many offers lose their title, link or shipping cost.",
+     "Check whether a field was renamed; if so, name it under `[fields]`."},
+
+    {Code::archive_damaged, "archive_damaged", rejected, shop,
+     "A packed feed is cut off or fails its checksum.",
+     "Pack the feed again, and publish it only when it is complete."},
+    {Code::archive_unclear, "archive_unclear", rejected, shop,
+     "An archive holds no file or several that could be the feed.", "Put the feed alone in the archive."},
+    {Code::feed_too_large, "feed_too_large", rejected, site, "The unpacked feed is over `max_size`.",
+     "Raise `max_size` under `[download]` if the feed really is that large."},
+    {Code::record_too_large, "record_too_large", rejected, shop, "One record is over 16 MiB.",
+     "Look for a quote or element that is never closed, or for an embedded file."},
+    {Code::html_page, "html_page", rejected, shop, "The address gives an HTML page, not a feed.",
+     "Check the address, and whether it needs a login."},
+    {Code::format_unknown, "format_unknown", rejected, shop, "The file is not in a format that can be read.",
+     "Send the feed as CSV or XML."},
+    {Code::encoding_unknown, "encoding_unknown", rejected, shop,
+     "The feed names an encoding that does not exist.", "Send UTF-8, or set `encoding` under `[feed]`."},
+    {Code::encoding_invalid, "encoding_invalid", rejected, shop,
+     "The bytes are not valid in the feed's encoding.", "Send UTF-8, or set `encoding` under `[feed]`."},
+    {Code::xml_malformed, "xml_malformed", rejected, shop, "The XML is not well-formed.",
+     "Mend the place that the message shows. Most often `&` has to be written as `&amp;`."},
+    {Code::xml_entities, "xml_entities", rejected, shop, "The XML declares entities of its own.",
+     "Remove the declarations and write the text out."},
+    {Code::xml_too_deep, "xml_too_deep", rejected, shop, "XML elements are nested over 256 deep.",
+     "Look for an element that is never closed."},
+    {Code::column_count, "column_count", rejected, shop, "A row has more or fewer values than the header.",
+     "Quote values that contain the separator or a line break."},
+    {Code::quote_broken, "quote_broken", rejected, shop,
+     "A quoted value is not closed, or goes on after its closing quote.",
+     "Double each quote inside a quoted value. For a file without quoting, set `quote = \"\"` under "
+     "`[feed]`."},
+    {Code::field_missing, "field_missing", rejected, shop, "The feed has no id field or no price field.",
+     "Add the field, or name it under `[fields]`."},
+    {Code::xpath_invalid, "xpath_invalid", rejected, site,
+     "A source under `[fields]` is no valid XPath for this feed.",
+     "Write the path relative to the record, such as `prices/gross` or `@id`."},
+    {Code::decimal_mark_unclear, "decimal_mark_unclear", rejected, shop,
+     "A price such as `1.500` can be read in two ways, and the other prices do not settle it.",
+     "Write prices with two decimals, or set `decimal_mark` under `[feed]`."},
+
+    {Code::http_status, "http_status", failed, shop, "The server answered with an error.",
+     "Check the address, and that no firewall or bot wall keeps the importer out."},
+    {Code::download_failed, "download_failed", failed, shop,
+     "The server could not be reached, or the transfer broke off.",
+     "Check that the server is up and that the file is there."},
+    {Code::download_timeout, "download_timeout", failed, shop,
+     "The server stalled, or the download took too long.",
+     "Serve a prepared file, or raise `stall_timeout` or `timeout` under `[download]`."},
+    {Code::login_refused, "login_refused", failed, site, "The server did not accept the login.",
+     "Check `username`, `password` and `headers` under `[download]`."},
+    {Code::server_unverified, "server_unverified", failed, site,
+     "The server's TLS certificate or SSH host key is not trusted.",
+     "Have the certificate renewed, or set `ca_file` or `host_key` under `[download]`."},
+    {Code::address_refused, "address_refused", failed, site,
+     "A host name or redirect leads to a loopback, private or link-local address.",
+     "If the feed really is on your own network, set `allow_private = true` under `[download]`."},
+    {Code::redirect_refused, "redirect_refused", failed, shop,
+     "The server redirects endlessly, from HTTPS to HTTP, or to another protocol.",
+     "Use the feed's final address."},
+    {Code::file_unreadable, "file_unreadable", failed, site,
+     "A local feed is missing, unreadable or being written.", "Check the path and its permissions."},
+    {Code::storage_failed, "storage_failed", failed, site,
+     "The state folder or the database could not be written.",
+     "Check the disk's free space and the folder's permissions."},
+    {Code::settings_invalid, "settings_invalid", failed, site, "The shop's settings file is wrong.",
+     "Mend the line that the message names; `pricefeed config` checks all files."},
+    {Code::internal_error, "internal_error", failed, site,
+     "pricefeed ran out of memory or met a fault of its own.",
+     "If it happens again with memory to spare, report it with the feed."},
+
+    {Code::no_id, "no_id", warning, shop, "A record has no id, or one over 1,000 bytes, and is skipped.",
+     "Give every offer an id that stays the same."},
+    {Code::duplicate_id, "duplicate_id", warning, shop, "A record repeats an earlier id, and is skipped.",
+     "Give every variant an id of its own."},
+    {Code::no_price, "no_price", warning, shop, "A record's price is empty or zero, so it is not online.",
+     "Nothing, if the article is not for sale."},
+    {Code::bad_price, "bad_price", warning, shop,
+     "A price or its currency cannot be read. The offer's last price stays online for `price_grace`.",
+     "Write one positive amount, such as `19.95` or `19,95 EUR`. For `$` or `kr`, set the shop's "
+     "`currency`."},
+    {Code::bad_sale, "bad_sale", warning, shop,
+     "A sale price, former price or sale window cannot be read, and is left out.",
+     "Write amounts like the price, and a window as `2027-03-01/2027-03-07`."},
+    {Code::bad_gtin, "bad_gtin", warning, shop, "A GTIN is not valid, and is left out.",
+     "Send all its digits. A spreadsheet ruins GTINs unless their column is text."},
+    {Code::bad_link, "bad_link", warning, shop, "A link or image is no web address, and is left out.",
+     "Send the full address, starting with `https://`."},
+    {Code::bad_shipping, "bad_shipping", warning, shop, "A shipping cost cannot be read, and is left out.",
+     "Write an amount in the price's currency."},
+    {Code::bad_availability, "bad_availability", warning, shop,
+     "An availability is not understood, and is left out.",
+     "Use `in_stock`, `out_of_stock`, `preorder` or `backorder`."},
+    {Code::bad_stock, "bad_stock", warning, shop, "A stock count is no whole number, and is left out.",
+     "Write a whole number."},
+    {Code::source_missing, "source_missing", warning, site,
+     "A source named under `[fields]` is not in the feed.",
+     "Check its spelling, or whether the shop has renamed it."},
+});
+
+constexpr bool is_in_enum_order() {
+  for (std::size_t i = 0; i < codes.size(); ++i) {
+    if (static_cast<std::size_t>(codes.at(i).code) != i) {
+      return false;
+    }
+  }
+  return true;
+}
+static_assert(is_in_enum_order());
+
+}  // namespace
+
+std::string_view name_of(Outcome outcome) {
+  return outcome_names.at(static_cast<std::size_t>(outcome));
+}
+
+std::optional<Outcome> outcome_named(std::string_view name) {
+  const auto* found = std::ranges::find(outcome_names, name);
+  return found == outcome_names.end() ? std::nullopt
+                                      : std::optional(static_cast<Outcome>(found - outcome_names.begin()));
+}
+
+std::span<const CodeInfo> all_codes() {
+  return codes;
+}
+
+const CodeInfo& info_of(Code code) {
+  return codes.at(static_cast<std::size_t>(code));
+}
+
+std::string_view name_of(Code code) {
+  return info_of(code).name;
+}
+
+std::optional<Code> code_named(std::string_view name) {
+  const auto* found = std::ranges::find(codes, name, &CodeInfo::name);
+  return found == codes.end() ? std::nullopt : std::optional(found->code);
+}
+
+}  // namespace pricefeed

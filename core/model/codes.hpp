@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace pricefeed {
+
+enum class Outcome : std::uint8_t { published, unchanged, held, rejected, failed };
+
+std::string_view name_of(Outcome outcome);
+std::optional<Outcome> outcome_named(std::string_view name);
+
+/// Whether the shop's feed and the published offers agree.
+constexpr bool is_accepted(Outcome outcome) {
+  return outcome == Outcome::published || outcome == Outcome::unchanged;
+}
+
+/// Everything that an import can object to. The names are stable; codes.cpp says what each means.
+enum class Code : std::uint8_t {
+  size_shrunk,
+  size_grew,
+  unmatched_ratio,
+  feed_empty,
+  feed_truncated,
+  offers_removed,
+  price_jump,
+  field_lost,
+
+  archive_damaged,
+  archive_unclear,
+  feed_too_large,
+  record_too_large,
+  html_page,
+  format_unknown,
+  encoding_unknown,
+  encoding_invalid,
+  xml_malformed,
+  xml_entities,
+  xml_too_deep,
+  column_count,
+  quote_broken,
+  field_missing,
+  xpath_invalid,
+  decimal_mark_unclear,
+
+  http_status,
+  download_failed,
+  download_timeout,
+  login_refused,
+  server_unverified,
+  address_refused,
+  redirect_refused,
+  file_unreadable,
+  storage_failed,
+  settings_invalid,
+  internal_error,
+
+  no_id,
+  duplicate_id,
+  no_price,
+  bad_price,
+  bad_sale,
+  bad_gtin,
+  bad_link,
+  bad_shipping,
+  bad_availability,
+  bad_stock,
+  source_missing,
+};
+
+enum class Mender : std::uint8_t { shop, site };
+
+struct CodeInfo {
+  Code code;
+  std::string_view name;
+  std::optional<Outcome> outcome;  ///< Nothing for a warning.
+  Mender mender;
+  std::string_view meaning;
+  std::string_view fix;
+};
+
+std::span<const CodeInfo> all_codes();
+const CodeInfo& info_of(Code code);
+std::string_view name_of(Code code);
+std::optional<Code> code_named(std::string_view name);
+
+}  // namespace pricefeed

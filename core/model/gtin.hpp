@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace pricefeed {
+
+/// An EAN, UPC or ISBN-13 whose check digit is right.
+class Gtin {
+ public:
+  /// Takes spaces, hyphens, a spreadsheet's leading apostrophe and lost leading zeros. Scientific notation
+  /// has lost digits for good, and gives nothing.
+  static std::optional<Gtin> parse(std::string_view text);
+
+  /// The same for every way of writing it.
+  std::int64_t number() const { return number_; }
+
+  /// As it was written, padded to the next of the standard lengths.
+  std::string digits() const;
+
+ private:
+  Gtin(std::int64_t number, int length) : number_(number), length_(length) {}
+
+  std::int64_t number_;
+  int length_;
+};
+
+}  // namespace pricefeed

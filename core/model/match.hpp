@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace pricefeed {
+
+/// What an offer and a product are matched on: a GTIN's number, or the negative hash of a brand with a part
+/// number. Zero is no key.
+using MatchKey = std::int64_t;
+
+struct MatchKeys {
+  MatchKey gtin = 0;
+  MatchKey part = 0;
+};
+
+/// How an offer found its product, or why it found none. The numbers are stored.
+enum class MatchKind : std::uint8_t {
+  no_key = 0,
+  gtin = 1,
+  mpn = 2,
+  not_in_catalog = 3,
+  ambiguous_gtin = 4,
+  ambiguous_mpn = 5,
+  keys_disagree = 6,
+};
+
+struct Match {
+  MatchKind kind = MatchKind::no_key;
+  std::string_view product;  ///< Empty when there is no match.
+
+  bool found() const { return !product.empty(); }
+  bool operator==(const Match&) const = default;
+};
+
+}  // namespace pricefeed

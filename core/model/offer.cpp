@@ -1,0 +1,44 @@
+#include "model/offer.hpp"
+
+#include <array>
+#include <limits>
+
+namespace pricefeed {
+
+namespace {
+
+constexpr std::array texts{&Offer::title,    &Offer::brand,         &Offer::gtin,         &Offer::mpn,
+                           &Offer::currency, &Offer::delivery_time, &Offer::availability, &Offer::condition,
+                           &Offer::url,      &Offer::image,         &Offer::category,     &Offer::description,
+                           &Offer::extra};
+
+}  // namespace
+
+std::size_t footprint_of(const Offer& offer) {
+  std::size_t bytes = offer.id.capacity();
+  for (const auto text : texts) {
+    bytes += (offer.*text).capacity();
+  }
+  return bytes;
+}
+
+Hash digest_of(const Offer& offer) {
+  constexpr std::int64_t none = std::numeric_limits<std::int64_t>::min();
+  const Sale sale = offer.sale.value_or(Sale{});
+  const std::array numbers{
+      offer.price.e4,
+      offer.regular_price.value_or(Money{none}).e4,
+      sale.price.e4,
+      sale.start.value_or(never).time_since_epoch().count(),
+      sale.end.value_or(never).time_since_epoch().count(),
+      offer.shipping.value_or(Money{none}).e4,
+      offer.stock.value_or(none),
+  };
+  Hash digest = hash_of({reinterpret_cast<const char*>(numbers.data()), sizeof numbers});
+  for (const auto text : texts) {
+    digest = hash_of(offer.*text, digest);
+  }
+  return digest;
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/hash.hpp"
+#include "model/money.hpp"
+#include "model/time.hpp"
+
+namespace pricefeed {
+
+/// The id of the feed that holds the site's products.
+inline constexpr std::string_view catalog_id = "catalog";
+
+struct Sale {
+  Money price;
+  std::optional<Time> start;
+  std::optional<Time> end;  ///< The first moment without the sale.
+};
+
+/// What a record of a feed says. Empty text is a missing value. A product of the catalogue has the same
+/// form, without a price and with all its GTINs joined by '|'.
+struct Offer {
+  std::string id;
+  std::string title;
+  std::string brand;
+  std::string gtin;
+  std::string mpn;
+  Money price;
+  std::optional<Money> regular_price;  ///< A higher price that `price` has replaced.
+  std::optional<Sale> sale;
+  std::string currency;
+  std::optional<Money> shipping;
+  std::string delivery_time;
+  std::string availability;
+  std::optional<std::int64_t> stock;
+  std::string condition;
+  std::string url;
+  std::string image;
+  std::string category;
+  std::string description;
+  std::string extra;  ///< A JSON object.
+};
+
+/// The memory that its texts hold.
+std::size_t footprint_of(const Offer& offer);
+
+/// Differs when any value differs.
+Hash digest_of(const Offer& offer);
+
+}  // namespace pricefeed

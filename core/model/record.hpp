@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "model/hash.hpp"
+
+namespace pricefeed {
+
+/// One row or element of a feed, as the shop sent it. Its text lives until the reader moves on.
+struct Record {
+  std::int64_t line = 0;
+
+  /// Of its bytes, and of all that decides what they mean.
+  Hash hash = 0;
+
+  /// For each source that the reader was asked for, its trimmed values that are not empty.
+  std::vector<std::vector<std::string_view>> values;
+};
+
+}  // namespace pricefeed

@@ -1,0 +1,59 @@
+#include "model/report.hpp"
+
+#include <algorithm>
+
+#include "model/offer.hpp"
+#include "model/wording.hpp"
+
+namespace pricefeed {
+
+void add_warning(std::vector<Warning>& warnings, Code code, std::int64_t line, std::string_view id,
+                 std::string_view value) {
+  constexpr std::size_t most_examples = 5;
+  auto warning = std::ranges::lower_bound(warnings, code, {}, &Warning::code);
+  if (warning == warnings.end() || warning->code != code) {
+    warning = warnings.insert(warning, {code});
+  }
+  ++warning->count;
+  if (warning->examples.size() < most_examples) {
+    warning->examples.push_back({line, printable(id), printable(value)});
+  }
+}
+
+std::string summary_of(const Report& report) {
+  if (report.outcome == Outcome::rejected || report.outcome == Outcome::failed) {
+    return "";
+  }
+  const Counts& counts = report.counts;
+  std::vector<std::string> parts;
+  for (const auto& [count, what] : {std::pair{counts.added, " added"},
+                                    {counts.changed, " changed"},
+                                    {counts.removed, " removed"},
+                                    {counts.skipped, " skipped"},
+                                    {counts.unmatched, " unmatched"}}) {
+    if (count > 0) {
+      parts.push_back(grouped(count) + what);
+    }
+  }
+  return counted(counts.offers, report.shop == catalog_id ? "product" : "offer") +
+         (parts.empty() ? "" : ": ") + listed(parts);
+}
+
+std::string codes_of(const std::vector<Reason>& reasons) {
+  std::vector<std::string> names;
+  names.reserve(reasons.size());
+  for (const Reason& reason : reasons) {
+    names.emplace_back(name_of(reason.code));
+  }
+  return listed(names);
+}
+
+Report refused(std::string shop, Time time, const Refusal& refusal) {
+  return {.shop = std::move(shop),
+          .time = time,
+          .outcome = info_of(refusal.reason.code).outcome.value(),
+          .reasons = {refusal.reason},
+          .retry_after = refusal.retry_after};
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "model/codes.hpp"
+#include "model/time.hpp"
+
+namespace pricefeed {
+
+using RunId = std::int64_t;
+
+/// A spot in a feed. Lines and columns count from 1, columns in characters; 0 is unknown.
+struct Place {
+  std::int64_t line = 0;
+  std::int64_t column = 0;
+  std::string excerpt{};
+};
+
+/// Why an import was not accepted.
+struct Reason {
+  Code code;
+  std::string message;  ///< What is wrong and how to mend it.
+  Place place{};
+  double percent = 0;  ///< What a guard measured; more is worse.
+};
+
+/// Ends an import early, as rejected or failed.
+class Refusal : public std::exception {
+ public:
+  Refusal(Code code, std::string message, Place place = {})
+      : reason{code, std::move(message), std::move(place)} {}
+  const char* what() const noexcept override { return reason.message.c_str(); }
+
+  Reason reason;
+  Seconds retry_after{0};  ///< How long the server asked to be left alone.
+};
+
+/// Ends an import early because the program is stopping.
+class Interrupted : public std::exception {
+ public:
+  const char* what() const noexcept override { return "interrupted"; }
+};
+
+struct Example {
+  std::int64_t line = 0;
+  std::string id;
+  std::string value;
+};
+
+struct Warning {
+  Code code;
+  std::int64_t count = 0;
+  std::vector<Example> examples{};
+};
+
+/// Counts a fault, and keeps it as an example if it is among the first of its kind.
+void add_warning(std::vector<Warning>& warnings, Code code, std::int64_t line, std::string_view id,
+                 std::string_view value);
+
+struct Counts {
+  std::int64_t offers = 0;  ///< Usable records in the feed.
+  std::int64_t added = 0;
+  std::int64_t changed = 0;
+  std::int64_t removed = 0;
+  std::int64_t skipped = 0;
+  std::int64_t matched = 0;
+  std::int64_t unmatched = 0;
+};
+
+struct Report {
+  std::string shop;
+  std::optional<RunId> run{};  ///< Nothing when the import was not recorded, as a dry run is not.
+  Time time{};
+  Outcome outcome = Outcome::failed;
+  std::vector<Reason> reasons{};
+  std::vector<Reason> waived{};  ///< What would have held it without an approval.
+  std::vector<Warning> warnings{};
+  Counts counts{};
+  Seconds retry_after{0};
+};
+
+/// "390 offers: 4 changed, 610 removed, 19 unmatched". Empty when the file was not read.
+std::string summary_of(const Report& report);
+
+/// "size_shrunk, offers_removed"
+std::string codes_of(const std::vector<Reason>& reasons);
+
+/// The report of an import that ended for this one reason.
+Report refused(std::string shop, Time time, const Refusal& refusal);
+
+}  // namespace pricefeed

@@ -1,0 +1,125 @@
+#include "model/report_json.hpp"
+
+#include <array>
+
+#include <cctz/time_zone.h>
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "model/json_writer.hpp"
+
+namespace pricefeed {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::array<std::pair<const char*, std::int64_t Counts::*>, 7> count_names{{
+    {"offers", &Counts::offers},
+    {"added", &Counts::added},
+    {"changed", &Counts::changed},
+    {"removed", &Counts::removed},
+    {"skipped", &Counts::skipped},
+    {"matched", &Counts::matched},
+    {"unmatched", &Counts::unmatched},
+}};
+
+std::string example_json(const Example& example) {
+  JsonObject object;
+  if (example.line > 0) {
+    object.number("line", example.line);
+  }
+  if (!example.id.empty()) {
+    object.text("id", example.id);
+  }
+  if (!example.value.empty()) {
+    object.text("value", example.value);
+  }
+  return object.str();
+}
+
+Code code_of(const json& object) {
+  return code_named(object.at("code").get<std::string>()).value();
+}
+
+std::vector<Reason> reasons_from(const json& list) {
+  std::vector<Reason> reasons;
+  for (const json& reason : list) {
+    reasons.push_back({code_of(reason),
+                       reason.at("message"),
+                       {reason.value("line", 0L), reason.value("column", 0L), reason.value("excerpt", "")},
+                       reason.value("percent", 0.0)});
+  }
+  return reasons;
+}
+
+Warning warning_from(const json& object) {
+  Warning warning{code_of(object), object.at("count")};
+  for (const json& example : object.at("examples")) {
+    warning.examples.push_back(
+        {example.value("line", 0L), example.value("id", ""), example.value("value", "")});
+  }
+  return warning;
+}
+
+}  // namespace
+
+std::string reason_json(const Reason& reason) {
+  JsonObject object;
+  object.text("code", name_of(reason.code)).text("message", reason.message);
+  if (reason.place.line > 0) {
+    object.number("line", reason.place.line);
+  }
+  if (reason.place.column > 0) {
+    object.number("column", reason.place.column);
+  }
+  if (!reason.place.excerpt.empty()) {
+    object.text("excerpt", reason.place.excerpt);
+  }
+  if (reason.percent > 0) {
+    object.raw("percent", fmt::format("{}", reason.percent));
+  }
+  return object.str();
+}
+
+std::string warning_json(const Warning& warning) {
+  return JsonObject()
+      .text("code", name_of(warning.code))
+      .number("count", warning.count)
+      .list("examples", warning.examples, example_json)
+      .str();
+}
+
+std::string to_json(const Report& report) {
+  JsonObject object;
+  object.text("shop", report.shop).number("run", report.run).time("time", report.time);
+  object.text("outcome", name_of(report.outcome)).list("reasons", report.reasons, reason_json);
+  if (!report.waived.empty()) {
+    object.list("waived", report.waived, reason_json);
+  }
+  object.list("warnings", report.warnings, warning_json);
+  for (const auto& [name, count] : count_names) {
+    object.number(name, report.counts.*count);
+  }
+  return object.str();
+}
+
+Report report_from_json(std::string_view text) {
+  const json object = json::parse(text);
+  Report report{.shop = object.at("shop"),
+                .outcome = outcome_named(object.at("outcome").get<std::string>()).value(),
+                .reasons = reasons_from(object.at("reasons")),
+                .waived = reasons_from(object.value("waived", json::array()))};
+  if (const json& run = object.at("run"); !run.is_null()) {
+    report.run = run.get<RunId>();
+  }
+  cctz::parse("%Y-%m-%dT%H:%M:%SZ", object.at("time"), cctz::utc_time_zone(), &report.time);
+  for (const json& warning : object.at("warnings")) {
+    report.warnings.push_back(warning_from(warning));
+  }
+  for (const auto& [name, count] : count_names) {
+    report.counts.*count = object.at(name);
+  }
+  return report;
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "model/report.hpp"
+
+namespace pricefeed {
+
+std::string reason_json(const Reason& reason);
+std::string warning_json(const Warning& warning);
+
+/// One line of JSON: the form in which reports are printed and stored.
+std::string to_json(const Report& report);
+Report report_from_json(std::string_view text);
+
+}  // namespace pricefeed

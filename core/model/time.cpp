@@ -1,0 +1,28 @@
+#include "model/time.hpp"
+
+#include <cctz/time_zone.h>
+
+#include "model/wording.hpp"
+
+namespace pricefeed {
+
+Time system_now() {
+  return std::chrono::floor<Seconds>(std::chrono::system_clock::now());
+}
+
+std::string to_iso(Time time) {
+  return cctz::format("%Y-%m-%dT%H:%M:%SZ", time, cctz::utc_time_zone());
+}
+
+std::string roughly(Seconds span) {
+  using namespace std::chrono_literals;
+  if (span >= 48h) {
+    return counted(span / 24h, "day");
+  }
+  if (span >= 2h) {
+    return counted(span / 1h, "hour");
+  }
+  return span >= 1min ? counted(span / 1min, "minute") : counted(span.count(), "second");
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+// The pieces that messages for people are made of.
+namespace pricefeed {
+
+/// "1,234,567"
+std::string grouped(std::int64_t number);
+
+/// "1 offer", "1,200 offers"
+std::string counted(std::int64_t number, std::string_view noun);
+
+/// "412 bytes", "1.4 MiB"
+std::string byte_size(std::int64_t bytes);
+
+/// Untrusted text made fit for one line of a terminal, log or mail: valid UTF-8, no control characters,
+/// and cut after `most` characters.
+std::string printable(std::string_view text, std::size_t most = 120);
+
+/// "a, b, c and 12 more"
+std::string listed(std::span<const std::string> words, std::size_t most = 12);
+
+/// In quotes if a shell would need them, for a command that is to be pasted.
+std::string shell_word(std::string_view word);
+
+/// The number of single-character edits between two words.
+std::size_t edit_distance(std::string_view from, std::string_view to);
+
+/// The candidate that `word` is most likely a misspelling of; empty when there is none.
+std::string nearest(std::string_view word, std::span<const std::string> candidates);
+
+}  // namespace pricefeed

@@ -1,0 +1,136 @@
+#include "os/file.hpp"
+
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+#include <utility>
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+namespace pricefeed {
+
+void throw_errno(const std::string& doing) {
+  throw std::system_error(errno, std::generic_category(), doing);
+}
+
+// O_NONBLOCK does nothing to a regular file, and keeps a named pipe from blocking the open.
+File::File(const std::filesystem::path& path, int flags)
+    : name_(path), descriptor_(::open(path.c_str(), flags | O_CLOEXEC | O_NONBLOCK, 0640)) {
+  if (descriptor_ < 0) {
+    throw_errno("cannot open " + name_);
+  }
+}
+
+File File::open(const std::filesystem::path& path) {
+  return {path, O_RDONLY};
+}
+
+File File::open_or_create(const std::filesystem::path& path) {
+  return {path, O_RDWR | O_CREAT};
+}
+
+File File::nameless(const std::filesystem::path& folder) {
+  return {folder, O_RDWR | O_TMPFILE};
+}
+
+File::File(File&& other) noexcept
+    : name_(std::move(other.name_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(name_, other.name_);
+  std::swap(descriptor_, other.descriptor_);
+  return *this;
+}
+
+File::~File() {
+  if (descriptor_ >= 0) {
+    ::close(descriptor_);
+  }
+}
+
+std::size_t File::read_at(std::int64_t offset, std::span<char> buffer) const {
+  std::size_t filled = 0;
+  while (filled < buffer.size()) {
+    const ssize_t size = TEMP_FAILURE_RETRY(
+        ::pread(descriptor_, &buffer[filled], buffer.size() - filled, offset + static_cast<off_t>(filled)));
+    if (size < 0) {
+      throw_errno("cannot read " + name_);
+    }
+    if (size == 0) {
+      break;
+    }
+    filled += static_cast<std::size_t>(size);
+  }
+  return filled;
+}
+
+std::string File::head(std::size_t size) const {
+  std::string bytes(size, '\0');
+  bytes.resize(read_at(0, bytes));
+  return bytes;
+}
+
+void File::append(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t size = TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));
+    if (size < 0) {
+      throw_errno("cannot write to " + name_);
+    }
+    bytes.remove_prefix(static_cast<std::size_t>(size));
+  }
+}
+
+void File::sync() const {
+  if (::fsync(descriptor_) != 0) {
+    throw_errno("cannot write to " + name_);
+  }
+}
+
+void File::link_as(const std::filesystem::path& path) const {
+  const std::string self = "/proc/self/fd/" + std::to_string(descriptor_);
+  if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+    throw_errno("cannot create " + path.string());
+  }
+}
+
+struct stat File::status() const {
+  struct stat status {};
+  if (::fstat(descriptor_, &status) != 0) {
+    throw_errno("cannot read " + name_);
+  }
+  return status;
+}
+
+void File::lock() {
+  if (TEMP_FAILURE_RETRY(::flock(descriptor_, LOCK_EX)) != 0) {
+    throw_errno("cannot lock " + name_);
+  }
+}
+
+bool File::try_lock() {
+  if (::flock(descriptor_, LOCK_EX | LOCK_NB) == 0) {
+    return true;
+  }
+  if (errno != EWOULDBLOCK) {
+    throw_errno("cannot lock " + name_);
+  }
+  return false;
+}
+
+void File::unlock() noexcept {
+  ::flock(descriptor_, LOCK_UN);
+}
+
+std::filesystem::path scratch_folder() {
+  const char* folder = std::getenv("TMPDIR");
+  return folder != nullptr ? folder : "/var/tmp";
+}
+
+std::string read_file(const std::filesystem::path& path) {
+  const File file = File::open(path);
+  return file.head(static_cast<std::size_t>(file.status().st_size));
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <sys/stat.h>
+
+namespace pricefeed {
+
+/// Throws std::system_error for errno.
+[[noreturn]] void throw_errno(const std::string& doing);
+
+/// An open file. Every failure is a std::system_error that names it.
+class File {
+ public:
+  static File open(const std::filesystem::path& path);
+  static File open_or_create(const std::filesystem::path& path);
+
+  /// A file in `folder` that has no name, and so vanishes with the process unless `link_as` gives it one.
+  static File nameless(const std::filesystem::path& folder);
+
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  /// Fills `buffer` unless the file ends first. Threads may read at once.
+  std::size_t read_at(std::int64_t offset, std::span<char> buffer) const;
+  std::string head(std::size_t size) const;
+  void append(std::string_view bytes);
+  void sync() const;
+  void link_as(const std::filesystem::path& path) const;
+
+  struct stat status() const;
+  int descriptor() const { return descriptor_; }
+
+  /// An advisory lock that keeps apart threads with a File each as it does processes, and ends with the File.
+  void lock();
+  bool try_lock();
+  void unlock() noexcept;
+
+ private:
+  File(const std::filesystem::path& path, int flags);
+
+  std::string name_;
+  int descriptor_;
+};
+
+std::string read_file(const std::filesystem::path& path);
+
+/// For large files that are not kept: $TMPDIR, else /var/tmp, which unlike /tmp is never in memory.
+std::filesystem::path scratch_folder();
+
+}  // namespace pricefeed

@@ -1,0 +1,87 @@
+#include "read/csv_lines.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <libfccp/csv.h>
+
+namespace pricefeed {
+namespace {
+
+/// Keeps from LineReader what it gets wrong: a short read, which it takes for the end; a NUL, at which it
+/// cuts the line; CR line ends; and a last line without a newline, for which it looks past its data.
+class SafeSource : public io::ByteSourceBase {
+ public:
+  SafeSource(const FeedText& text, bool& ended_mid_line)
+      : text_(text), stream_(text), ended_mid_line_(ended_mid_line) {}
+
+  int read(char* buffer, int capacity) override {
+    std::size_t size = stream_.read({buffer, static_cast<std::size_t>(capacity)});
+    const std::string_view block(buffer, size);
+    if (const std::size_t nul = block.find('\0'); nul != std::string_view::npos) {
+      refuse_nul(text_.around(offset_ + static_cast<std::int64_t>(nul)).place);
+    }
+    cr_line_ends_ = offset_ == 0 ? has_cr_line_ends(block) : cr_line_ends_;
+    if (cr_line_ends_) {
+      std::replace(buffer, buffer + size, '\r', '\n');
+    }
+    offset_ += std::ssize(block);
+    last_ = block.empty() ? last_ : block.back();
+    if (std::ssize(block) < capacity && last_ != '\n') {
+      ended_mid_line_ = last_ != '\r';
+      buffer[size++] = last_ = '\n';
+    }
+    return static_cast<int>(size);
+  }
+
+ private:
+  const FeedText& text_;
+  FeedText::Stream stream_;
+  bool& ended_mid_line_;
+  std::int64_t offset_ = 0;
+  bool cr_line_ends_ = false;
+  char last_ = '\n';
+};
+
+}  // namespace
+
+CsvLines::CsvLines(const FeedText& text)
+    : reader_(std::make_unique<io::LineReader>("", std::make_unique<SafeSource>(text, ended_mid_line_))) {}
+
+CsvLines::~CsvLines() = default;
+
+std::optional<std::string_view> CsvLines::next() {
+  try {
+    const char* line = reader_->next_line();
+    if (line == nullptr) {
+      return std::nullopt;
+    }
+    ++number_;
+    return line;
+  } catch (const io::error::line_length_limit_exceeded&) {
+    refuse_long_row(number_ + 1);
+  }
+}
+
+bool has_cr_line_ends(std::string_view head) {
+  const std::size_t after = head.find_first_not_of('\r', head.find_first_of("\r\n"));
+  return after == std::string_view::npos ? head.ends_with('\r') : head[after] != '\n';
+}
+
+void refuse_nul(Place place) {
+  const std::string message = fmt::format(
+      "Line {} has a NUL byte, so the file is damaged or is not text in this encoding. Send it as UTF-8, or "
+      "name its "
+      "encoding under [feed], such as encoding = \"UTF-16LE\".",
+      place.line);
+  throw Refusal(Code::encoding_invalid, message, std::move(place));
+}
+
+void refuse_long_row(std::int64_t line) {
+  throw Refusal(
+      Code::record_too_large,
+      fmt::format("The row at line {} is over 16 MiB. {}", line, info_of(Code::record_too_large).fix),
+      {line});
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,170 @@
+#include "read/feed_text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+#include <fmt/core.h>
+
+#include "model/text.hpp"
+#include "model/wording.hpp"
+
+namespace pricefeed {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::size_t block_size = std::size_t{64} << 10;
+constexpr std::string_view utf8 = "UTF-8";
+
+Handle<void, iconv_close> converter_from(const std::string& encoding) {
+  // glibc reads options such as //IGNORE from the name.
+  if (encoding.find_first_of("/,") != std::string::npos) {
+    return nullptr;
+  }
+  iconv_t converter = iconv_open(utf8.data(), encoding.c_str());
+  return Handle<void, iconv_close>(reinterpret_cast<std::intptr_t>(converter) == -1 ? nullptr : converter);
+}
+
+std::string declared_encoding(std::string_view head) {
+  head = trim(head);
+  if (!head.starts_with("<?xml")) {
+    return "";
+  }
+  const auto words = split(head.substr(0, head.find("?>")), " \t\r\n=\"'");
+  const auto key = std::ranges::find(words, "encoding");
+  return words.end() - key > 1 ? std::string(key[1]) : "";
+}
+
+bool starts_character(char byte) {
+  return (byte & 0xC0) != 0x80;
+}
+
+}  // namespace
+
+bool is_known_encoding(const std::string& name) {
+  return converter_from(name) != nullptr;
+}
+
+FeedText::FeedText(const File& file, const std::string& setting, const std::string& http_charset)
+    : file_(file) {
+  constexpr auto marks =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{"\xEF\xBB\xBF", utf8},
+                                                                    {"\xFF\xFE\0\0"sv, "UTF-32LE"},
+                                                                    {"\xFF\xFE", "UTF-16LE"},
+                                                                    {"\xFE\xFF", "UTF-16BE"}});
+  const std::string head = file.head(1024);
+  for (const auto& [mark, encoding] : marks) {
+    if (head.starts_with(mark)) {
+      encoding_ = encoding;
+      bom_size_ = std::ssize(mark);
+      return;
+    }
+  }
+  for (const std::string& name : {setting, declared_encoding(head), http_charset}) {
+    encoding_ = encoding_.empty() ? name : encoding_;
+  }
+  if (const std::string name = ascii_upper(encoding_); name.empty() || name == utf8 || name == "UTF8") {
+    encoding_ = utf8;
+  } else if (!is_known_encoding(encoding_)) {
+    throw Refusal(Code::encoding_unknown,
+                  fmt::format("The feed's encoding \"{}\" is unknown. {}", printable(encoding_, 40),
+                              info_of(Code::encoding_unknown).fix));
+  }
+}
+
+FeedText::Stream::Stream(const FeedText& text)
+    : file_(text.file_),
+      offset_(text.bom_size_),
+      converter_(text.encoding_ == utf8 ? nullptr : converter_from(text.encoding_)) {}
+
+std::size_t FeedText::Stream::read(std::span<char> buffer) {
+  if (!converter_) {
+    const std::size_t size = file_.read_at(offset_, buffer);
+    offset_ += static_cast<std::int64_t>(size);
+    return size;
+  }
+  std::size_t filled = 0;
+  while (filled < buffer.size() && (delivered_ < converted_.size() || convert_block())) {
+    const std::size_t size = converted_.copy(&buffer[filled], buffer.size() - filled, delivered_);
+    filled += size;
+    delivered_ += size;
+  }
+  return filled;
+}
+
+bool FeedText::Stream::convert_block() {
+  std::string raw(block_size, '\0');
+  const std::size_t size = file_.read_at(offset_, raw);
+  converted_.resize(4 * block_size);
+  char* in = raw.data();
+  char* out = converted_.data();
+  std::size_t in_left = size;
+  std::size_t out_left = converted_.size();
+  iconv(converter_.get(), &in, &in_left, &out, &out_left);
+  converted_.resize(converted_.size() - out_left);
+  if (size > 0 && in_left == size) {
+    converted_ = "\xFF";
+    --in_left;
+  }
+  offset_ += static_cast<std::int64_t>(size - in_left);
+  delivered_ = 0;
+  return size > 0;
+}
+
+std::string FeedText::head(std::size_t size) const {
+  std::string text(size, '\0');
+  text.resize(Stream(*this).read(text));
+  return text;
+}
+
+FeedText::Surroundings FeedText::around(std::int64_t offset) const {
+  constexpr std::size_t reach = 256;
+  Stream stream(*this);
+  std::string block(block_size, '\0');
+  std::string before;
+  std::int64_t line = 1;
+  std::int64_t column = 1;
+  while (const std::size_t size =
+             stream.read({block.data(), std::min(block_size, static_cast<std::size_t>(offset))})) {
+    offset -= static_cast<std::int64_t>(size);
+    std::string_view text(block.data(), size);
+    line += std::ranges::count(text, '\n');
+    if (const std::size_t newline = text.rfind('\n'); newline != std::string_view::npos) {
+      text.remove_prefix(newline + 1);
+      before.clear();
+      column = 1;
+    }
+    column += std::ranges::count_if(text, starts_character);
+    before += text;
+    before.erase(0, before.size() - std::min(before.size(), reach));
+  }
+  std::string after(reach, '\0');
+  after.resize(stream.read(after));
+  after.resize(std::min(after.size(), after.find_first_of("\r\n")));
+
+  Place place = place_in(before + after, line, before.size());
+  place.column = column;
+  return {place, before, after};
+}
+
+void FeedText::refuse_encoding(Place place) const {
+  const std::string message = fmt::format(
+      "Line {} is not valid {}. Send the feed as UTF-8, or name its encoding under [feed], such as encoding "
+      "= \"{}\".",
+      place.line, printable(encoding_, 40), encoding_ == utf8 ? "windows-1252" : utf8);
+  throw Refusal(Code::encoding_invalid, message, std::move(place));
+}
+
+Place place_in(std::string_view line, std::int64_t line_number, std::size_t offset) {
+  constexpr std::size_t lead = 60;
+  offset = std::min(offset, line.size());
+  std::size_t start = offset > lead ? offset - lead : 0;
+  while (start > 0 && !starts_character(line[start])) {
+    --start;
+  }
+  return {line_number, std::ranges::count_if(line.substr(0, offset), starts_character) + 1,
+          (start > 0 ? "…" : "") + printable(trim(line.substr(start)))};
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <iconv.h>
+
+#include "model/report.hpp"
+#include "os/file.hpp"
+#include "os/handle.hpp"
+
+namespace pricefeed {
+
+bool is_known_encoding(const std::string& name);
+
+/// A feed as UTF-8, whatever it is stored in. Offsets count bytes of that UTF-8.
+class FeedText {
+ public:
+  /// The encoding is that of the BOM, else `setting`, else the XML declaration's, else `http_charset`.
+  FeedText(const File& file, const std::string& setting, const std::string& http_charset);
+
+  /// One pass through the text.
+  class Stream {
+   public:
+    explicit Stream(const FeedText& text);
+
+    /// Fills `buffer` unless the text ends first. Bytes that mean nothing in their encoding come out as
+    /// invalid UTF-8, so that the parser reports them with their line.
+    std::size_t read(std::span<char> buffer);
+
+   private:
+    bool convert_block();
+
+    const File& file_;
+    std::int64_t offset_;
+    Handle<void, iconv_close> converter_;
+    std::string converted_;
+    std::size_t delivered_ = 0;
+  };
+
+  const std::string& encoding() const { return encoding_; }
+  std::string head(std::size_t size) const;
+
+  struct Surroundings {
+    Place place;
+    std::string before;  ///< The nearest bytes of the same line.
+    std::string after;
+  };
+
+  /// Reads up to `offset` again, so it is for errors only.
+  Surroundings around(std::int64_t offset) const;
+
+  [[noreturn]] void refuse_encoding(Place place) const;
+
+ private:
+  const File& file_;
+  std::string encoding_;
+  std::int64_t bom_size_ = 0;
+};
+
+/// The place of byte `offset` in `line`.
+Place place_in(std::string_view line, std::int64_t line_number, std::size_t offset);
+
+}  // namespace pricefeed

@@ -1,0 +1,64 @@
+#include "read/layout.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "model/text.hpp"
+#include "read/csv_layout.hpp"
+#include "read/xml_layout.hpp"
+
+namespace pricefeed {
+namespace {
+
+bool is_html(std::string_view head) {
+  const std::string text = ascii_lower(head);
+  std::string_view rest = text;
+  while (rest.starts_with("<?") || rest.starts_with("<!--")) {
+    const std::string_view closer = rest.starts_with("<?") ? "?>" : "-->";
+    const std::size_t end = rest.find(closer);
+    rest = end == std::string_view::npos ? "" : trim(rest.substr(end + closer.size()));
+  }
+  constexpr std::array tags{"<html", "<head", "<body", "<script", "<meta", "<title",
+                            "<div",  "<h1",   "<br",   "<b",      "<p"};
+  return rest.starts_with("<!doctype html") ||
+         std::ranges::count(tags, rest.substr(0, rest.find_first_of("> /\r\n"))) > 0;
+}
+
+void refuse_other_formats(std::string_view head) {
+  constexpr auto signatures = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"\xD0\xCF\x11\xE0", "a spreadsheet or document"},
+      {"%PDF", "a PDF"},
+      {"Rar!", "a RAR archive"},
+      {"7z\xBC\xAF", "a 7z archive"},
+      {"{", "JSON"},
+      {"[", "JSON"},
+  });
+  for (const auto& [signature, what] : signatures) {
+    if (head.starts_with(signature)) {
+      throw Refusal(Code::format_unknown,
+                    fmt::format("The file is {}. {}", what, info_of(Code::format_unknown).fix));
+    }
+  }
+  if (is_html(head)) {
+    throw Refusal(Code::html_page, fmt::format("An HTML page, not a feed. {}", info_of(Code::html_page).fix));
+  }
+}
+
+}  // namespace
+
+std::string_view name_of(Format format) {
+  return format == Format::csv ? "CSV" : "XML";
+}
+
+Layout detect_layout(const FeedText& text, const ReadOptions& options,
+                     const FindEssentials& find_essentials) {
+  const std::string bytes = text.head(4096);
+  const std::string_view head = trim(bytes);
+  refuse_other_formats(head);
+  return head.starts_with('<') ? detect_xml_layout(text, options, find_essentials)
+                               : detect_csv_layout(text, options, find_essentials);
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "read/feed_text.hpp"
+#include "read/options.hpp"
+
+namespace pricefeed {
+
+inline constexpr std::size_t max_record_size = std::size_t{16} << 20;
+inline constexpr std::size_t max_depth = 256;
+
+enum class Format : std::uint8_t { csv, xml };
+
+std::string_view name_of(Format format);
+
+/// How a feed is arranged.
+struct Layout {
+  Format format = Format::csv;
+
+  /// The header's columns, or the names seen in the first records. Empty when the feed has no records.
+  std::vector<std::string> fields{};
+
+  char delimiter = ',';
+  char quote = '"';  ///< 0 for none.
+  std::int64_t header_line = 1;
+
+  std::vector<std::string> record_path{};  ///< From the root down.
+};
+
+/// Which of the two fields that no record can do without are among some names.
+struct Essentials {
+  bool id = false;
+  bool price = false;
+
+  bool complete() const { return id && price; }
+  int rank() const { return (id ? 1 : 0) + (price ? 2 : 0); }
+};
+
+/// Lets the readers tell a header from a title row, and a record from its neighbours, without knowing
+/// presets.
+using FindEssentials = std::function<Essentials(std::span<const std::string>, Format)>;
+
+/// Looks at the first bytes. Throws a Refusal for what is no feed.
+Layout detect_layout(const FeedText& text, const ReadOptions& options, const FindEssentials& find_essentials);
+
+}  // namespace pricefeed

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+namespace pricefeed {
+
+/// What is empty is worked out from the feed.
+struct ReadOptions {
+  std::string record;
+  std::string delimiter;
+  std::string quote = "\"";  ///< Empty for a file without quoting.
+  std::string encoding;
+};
+
+}  // namespace pricefeed

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/record.hpp"
+#include "read/layout.hpp"
+
+namespace pricefeed {
+
+/// What a reader is asked for.
+struct Selection {
+  std::vector<std::string> sources;
+  std::string country{};  ///< The value of `$country` in an XPath.
+  Hash seed = 0;          ///< Covers what is made of the values, and so becomes part of each record's hash.
+};
+
+/// Streams a feed's records in bounded memory. A broken file is a Refusal that says where.
+class Reader {
+ public:
+  /// Is shown each record's hash and line first. True means that the caller has dealt with the record.
+  using PassOver = std::function<bool(Hash, std::int64_t)>;
+
+  virtual ~Reader() = default;
+
+  /// The next record that is not passed over; null at the end.
+  virtual const Record* next(const PassOver& pass_over) = 0;
+
+  const Record* next() {
+    return next([](Hash, std::int64_t) { return false; });
+  }
+
+  /// At the end: whether a format that has no closing mark stopped within a line.
+  virtual bool ended_mid_line() const { return false; }
+};
+
+std::unique_ptr<Reader> open_reader(const FeedText& text, const Layout& layout, const Selection& selection);
+
+}  // namespace pricefeed

@@ -1,0 +1,31 @@
+#include "read/text_window.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace pricefeed {
+
+bool TextWindow::advance(std::int64_t keep) {
+  line_at(keep);
+  const std::string_view kept = view(keep, end());
+  std::memmove(bytes_.data(), kept.data(), kept.size());
+  begin_ = keep;
+  size_ = kept.size();
+
+  // Blocks grow with what is kept, so that a long record is not moved and scanned over and over.
+  const std::size_t block = std::max(std::size_t{256} << 10, size_ / 2);
+  bytes_.resize(std::max(bytes_.size(), size_ + block));
+  const std::size_t added = stream_.read({&bytes_[size_], block});
+  size_ += added;
+  return added > 0;
+}
+
+std::int64_t TextWindow::line_at(std::int64_t offset) {
+  if (offset > counted_to_) {
+    line_ += std::ranges::count(view(counted_to_, offset), '\n');
+    counted_to_ = offset;
+  }
+  return line_;
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,145 @@
+#include "read/xml_layout.hpp"
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <tuple>
+
+#include "model/text.hpp"
+#include "read/source.hpp"
+#include "read/xml_names.hpp"
+#include "read/xml_scanner.hpp"
+
+namespace pricefeed {
+namespace {
+
+constexpr std::int64_t sample_size = 100;
+constexpr std::size_t most_kinds = 2000;
+constexpr std::size_t most_fields = 500;
+
+/// All elements with one path.
+struct Kind {
+  std::vector<std::string> path;
+  std::int64_t count = 0;
+  std::vector<std::string> fields{};  ///< Child elements and attributes.
+  std::vector<Kind*> children{};
+
+  void add_field(std::string_view name) {
+    if (fields.size() < most_fields && std::ranges::find(fields, name) == fields.end()) {
+      fields.emplace_back(name);
+    }
+  }
+};
+
+/// The kinds of element in a feed, as far as it has been scanned.
+class Outline final : public XmlScanner::Listener {
+ public:
+  const std::deque<Kind>& kinds() const { return kinds_; }
+
+  void on_open(std::string_view name, std::span<const char* const> attributes, std::size_t /*depth*/,
+               std::int64_t /*begin*/) override {
+    names_.notice(attributes);
+    Kind* parent = open_.back();
+    Kind* kind = parent != nullptr ? child_of(*parent, name) : nullptr;
+    open_.push_back(kind);
+    if (kind == nullptr) {
+      return;
+    }
+    ++kind->count;
+    parent->add_field(names_.renamed(name).value_or(std::string(name)));
+    for (std::size_t at = 0; at < attributes.size(); at += 2) {
+      if (const std::string_view attribute = attributes[at]; !attribute.starts_with("xmlns")) {
+        kind->add_field(attribute);
+      }
+    }
+  }
+
+  void on_close(std::size_t /*depth*/, std::int64_t /*end*/) override { open_.pop_back(); }
+
+ private:
+  Kind* child_of(Kind& parent, std::string_view name) {
+    for (Kind* child : parent.children) {
+      if (child->path.back() == name) {
+        return child;
+      }
+    }
+    if (kinds_.size() == most_kinds) {
+      return nullptr;
+    }
+    Kind& child = kinds_.emplace_back(Kind{parent.path});
+    child.path.emplace_back(name);
+    return parent.children.emplace_back(&child);
+  }
+
+  XmlNames names_;
+  Kind document_;
+  std::deque<Kind> kinds_;
+  std::vector<Kind*> open_{&document_};
+};
+
+bool has_record_name(const Kind& kind) {
+  constexpr std::array names{"product", "item", "offer", "entry", "shopitem", "article", "record", "row"};
+  return std::ranges::count(names, name_key(kind.path.back())) > 0;
+}
+
+bool ends_with(const Kind& kind, const std::vector<std::string_view>& steps) {
+  return kind.path.size() >= steps.size() && std::equal(steps.rbegin(), steps.rend(), kind.path.rbegin(),
+                                                        [](std::string_view step, std::string_view name) {
+                                                          return name_key(step) == name_key(name);
+                                                        });
+}
+
+struct Choice {
+  const Kind* kind = nullptr;
+  bool certain = false;
+};
+
+/// An element that lacks an id or a price is chosen only so that the refusal can list what it has.
+Choice choose(const Outline& outline, const ReadOptions& options, const FindEssentials& find_essentials) {
+  const auto steps = split(options.record, "/");
+  Choice best;
+  std::tuple<int, bool, std::int64_t, std::int64_t> best_merit;
+  for (const Kind& kind : outline.kinds()) {
+    const Essentials found = find_essentials(kind.fields, Format::xml);
+    const bool is_root = kind.path.size() == 1;
+    const bool plausible =
+        found.complete() || has_record_name(kind) || (kind.count > 1 && kind.children.size() > 1);
+    if (steps.empty() ? !plausible : !ends_with(kind, steps)) {
+      continue;
+    }
+    const std::tuple merit{found.rank(), !is_root, -std::ssize(kind.path), kind.count};
+    if (best.kind == nullptr || merit > best_merit) {
+      best = {&kind, found.complete() && kind.count > sample_size};
+      best_merit = merit;
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+Layout detect_xml_layout(const FeedText& text, const ReadOptions& options,
+                         const FindEssentials& find_essentials) {
+  Outline outline;
+  XmlScanner scanner(text, outline);
+  FeedText::Stream stream(text);
+  Choice choice;
+  for (std::size_t size = std::size_t{128} << 10; !choice.certain;
+       size = std::min(2 * size, max_record_size / 4)) {
+    std::string block(size, '\0');
+    block.resize(stream.read(block));
+    scanner.scan(block);
+    const bool ended = block.size() < size;
+    if (ended) {
+      scanner.finish();
+    }
+    choice = choose(outline, options, find_essentials);
+    choice.certain = choice.certain || ended;
+  }
+  if (choice.kind == nullptr) {
+    return {Format::xml};
+  }
+  return {.format = Format::xml, .fields = choice.kind->fields, .record_path = choice.kind->path};
+}
+
+}  // namespace pricefeed

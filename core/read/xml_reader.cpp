@@ -1,0 +1,151 @@
+#include "read/xml_reader.hpp"
+
+#include <cstring>
+#include <deque>
+#include <optional>
+
+#include "model/text.hpp"
+#include "read/text_window.hpp"
+#include "read/xml_scanner.hpp"
+#include "read/xml_values.hpp"
+
+namespace pricefeed {
+namespace {
+
+/// The scanner is fed up to where the next record is guessed to end. Right after a record it has nothing
+/// pending, and if the bytes up to the next guess are a known record, it need never see them: they were
+/// well-formed before, under the same ancestors. A wrong guess only gives a hash that is not known.
+class XmlReader final : public Reader, XmlScanner::Listener {
+ public:
+  XmlReader(const FeedText& text, const Layout& layout, const Selection& selection)
+      : path_(layout.record_path),
+        seed_(selection.seed),
+        window_(text),
+        scanner_(text, *this),
+        values_(selection) {
+    for (const std::string& name : path_) {
+      seed_ = hash_of(name, seed_);
+      end_tag_ = "</" + name + ">";
+    }
+  }
+
+  const Record* next(const PassOver& pass_over) override {
+    for (;;) {
+      while (!found_.empty()) {
+        const Span span = std::move(found_.front());
+        found_.pop_front();
+        const std::string_view bytes = window_.view(span.begin, span.end);
+        self_closing_ = bytes.ends_with("/>");
+        record_.line = window_.line_at(span.begin);
+        record_.hash = hash_of(bytes, span.seed);
+        if (!pass_over(record_.hash, record_.line)) {
+          values_.extract(bytes, span.names, record_);
+          return &record_;
+        }
+      }
+      if (finished_) {
+        return nullptr;
+      }
+      step(pass_over);
+    }
+  }
+
+ private:
+  struct Span {
+    std::int64_t begin = 0;
+    std::int64_t end = 0;
+    XmlNames names{};
+    Hash seed = 0;
+  };
+
+  void step(const PassOver& pass_over) {
+    const std::string_view ahead = window_.view(scanner_.position(), window_.end());
+    const std::string_view closer = self_closing_ ? std::string_view("/>") : end_tag_;
+    const auto* found =
+        static_cast<const char*>(::memmem(ahead.data(), ahead.size(), closer.data(), closer.size()));
+    if (found == nullptr) {
+      scan_to_next_block(ahead);
+      return;
+    }
+    const std::string_view guess(ahead.data(), found + closer.size());
+    if (between_records_ && scanner_.is_at_tag_end()) {
+      const std::size_t blank = guess.find_first_not_of(" \t\r\n");
+      const std::int64_t begin = scanner_.position() + static_cast<std::int64_t>(blank);
+      if (pass_over(hash_of(guess.substr(blank), current_.seed), window_.line_at(begin))) {
+        scanner_.skip(guess.size());
+        return;
+      }
+    }
+    scanner_.scan(guess);
+  }
+
+  void scan_to_next_block(std::string_view ahead) {
+    if (!ahead.empty()) {
+      scanner_.scan(ahead);
+      return;
+    }
+    const std::int64_t keep = in_record() ? current_.begin : scanner_.last_tag_end();
+    check_size(keep, scanner_.position());
+    if (!window_.advance(keep)) {
+      scanner_.finish();
+      finished_ = true;
+    }
+  }
+
+  bool in_record() const { return !path_.empty() && on_path_ == path_.size(); }
+
+  void check_size(std::int64_t begin, std::int64_t end) const {
+    if (end - begin > static_cast<std::int64_t>(max_record_size)) {
+      scanner_.refuse_size(begin);
+    }
+  }
+
+  void on_open(std::string_view name, std::span<const char* const> attributes, std::size_t depth,
+               std::int64_t begin) override {
+    between_records_ = false;
+    // Letter case aside, so that a `<Product>` among the `<product>`s is not lost without a word.
+    if (depth != on_path_ + 1 || depth > path_.size() ||
+        (name != path_[on_path_] && ascii_lower(name) != ascii_lower(path_[on_path_]))) {
+      return;
+    }
+    if (++on_path_ < path_.size()) {
+      current_.names.notice(attributes);
+      return;
+    }
+    current_.begin = begin;
+    current_.seed = hash_of(current_.names.prefix(), seed_ + (scanner_.has_doctype() ? 1 : 0));
+  }
+
+  void on_close(std::size_t depth, std::int64_t end) override {
+    between_records_ = depth == on_path_ && in_record();
+    if (between_records_) {
+      check_size(current_.begin, end);
+      current_.end = end;
+      found_.push_back(current_);
+    }
+    on_path_ = std::min(on_path_, depth - 1);
+  }
+
+  const std::vector<std::string>& path_;
+  Hash seed_;
+  std::string end_tag_ = "</>";
+  TextWindow window_;
+  XmlScanner scanner_;
+  XmlValues values_;
+  std::size_t on_path_ = 0;  ///< How many of the open elements follow `path_`.
+  bool between_records_ = false;
+  bool self_closing_ = false;
+  bool finished_ = false;
+  Span current_;
+  std::deque<Span> found_;
+  Record record_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open_xml_reader(const FeedText& text, const Layout& layout,
+                                        const Selection& selection) {
+  return std::make_unique<XmlReader>(text, layout, selection);
+}
+
+}  // namespace pricefeed

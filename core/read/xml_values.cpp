@@ -1,0 +1,151 @@
+#include "read/xml_values.hpp"
+
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include "model/text.hpp"
+#include "model/wording.hpp"
+#include "read/source.hpp"
+
+namespace pricefeed {
+namespace {
+
+bool is_text(pugi::xml_node node) {
+  return node.type() == pugi::node_pcdata || node.type() == pugi::node_cdata;
+}
+
+/// Parts of a structure, and digits on either side of a tag, are kept apart by a line break: neither
+/// `<net>100</net><gross>121</gross>` nor `12<sup>50</sup>` may become one number.
+void append_text(std::string& text, pugi::xml_node element) {
+  const bool is_structure =
+      !element.find_child([](auto node) { return is_text(node) && !trim(node.value()).empty(); });
+  bool after_element = false;
+  for (const pugi::xml_node child : element.children()) {
+    std::string piece = child.value();
+    append_text(piece, child);
+    const bool at_tag = std::exchange(after_element, !is_text(child)) || after_element;
+    if (is_structure && trim(piece).empty()) {
+      continue;
+    }
+    if (at_tag && !text.empty() && (is_structure || (is_digit(text.back()) && is_digit(piece[0])))) {
+      text += '\n';
+    }
+    text += piece;
+  }
+}
+
+void rename_google_elements(pugi::xml_node element, XmlNames names) {
+  for (const pugi::xml_attribute attribute : element.attributes()) {
+    names.notice(attribute.name(), attribute.value());
+  }
+  if (const auto name = names.renamed(element.name())) {
+    element.set_name(name->c_str());
+  }
+  for (const pugi::xml_node child : element.children()) {
+    rename_google_elements(child, names);
+  }
+}
+
+pugi::xpath_query compile(const std::string& source, pugi::xpath_variable_set& variables) {
+  std::string fault = "it reaches outside the record";
+  try {
+    if (!source.starts_with('/') && !source.starts_with("..")) {
+      return pugi::xpath_query(source.c_str(), &variables);
+    }
+  } catch (const pugi::xpath_exception& error) {
+    fault = ascii_lower(error.what());
+  }
+  throw Refusal(Code::xpath_invalid, fmt::format("\"{}\" cannot serve as an XPath: {}. {}", printable(source),
+                                                 fault, info_of(Code::xpath_invalid).fix));
+}
+
+}  // namespace
+
+XmlValues::XmlValues(const Selection& selection) {
+  variables_.set("country", selection.country.c_str());
+  for (const std::string& source : selection.sources) {
+    if (is_xpath(source)) {
+      paths_.push_back({keys_.size(), compile(source, variables_)});
+    }
+    keys_.push_back(is_xpath(source) ? "" : name_key(source));
+  }
+}
+
+void XmlValues::extract(std::string_view element, const XmlNames& names, Record& record) {
+  const auto parsed = document_.load_buffer(element.data(), element.size(),
+                                            pugi::parse_default | pugi::parse_ws_pcdata, pugi::encoding_utf8);
+  if (!parsed) {
+    throw std::runtime_error(
+        fmt::format("pugixml cannot read the record at line {}: {}", record.line, parsed.description()));
+  }
+  const pugi::xml_node root = document_.document_element();
+  if (names.prefix() != "g:" || element.find("xmlns:") != std::string_view::npos) {
+    rename_google_elements(root, names);
+  }
+
+  composed_.clear();
+  record.values.resize(keys_.size());
+  for (auto& values : record.values) {
+    values.clear();
+  }
+  const auto add = [&](std::size_t source, std::string_view value) {
+    if (value = trim(value); !value.empty()) {
+      record.values[source].push_back(value);
+    }
+  };
+  for (const pugi::xml_node child : root.children()) {
+    if (!is_text(child)) {
+      for (const std::size_t source : sources_named(child.name())) {
+        add(source, text_of(child));
+      }
+    }
+  }
+  for (const pugi::xml_attribute attribute : root.attributes()) {
+    for (const std::size_t source : sources_named(attribute.name())) {
+      add(source, record.values[source].empty() ? attribute.value() : "");
+    }
+  }
+  for (const auto& [source, query] : paths_) {
+    if (query.return_type() != pugi::xpath_type_node_set) {
+      add(source, composed_.emplace_back(query.evaluate_string(root)));
+      continue;
+    }
+    pugi::xpath_node_set found = query.evaluate_node_set(root);
+    found.sort();
+    for (const pugi::xpath_node& node : found) {
+      add(source, node.attribute().empty() ? text_of(node.node()) : node.attribute().value());
+    }
+  }
+}
+
+const std::vector<std::size_t>& XmlValues::sources_named(std::string_view name) {
+  constexpr std::size_t most_names = 10'000;
+  if (const auto known = sources_by_name_.find(name); known != sources_by_name_.end()) {
+    return known->second;
+  }
+  if (sources_by_name_.size() == most_names) {
+    sources_by_name_.clear();
+  }
+  auto& sources = sources_by_name_[std::string(name)];
+  const std::string key = name_key(name);
+  for (std::size_t source = 0; source < keys_.size(); ++source) {
+    if (!key.empty() && keys_[source] == key) {
+      sources.push_back(source);
+    }
+  }
+  return sources;
+}
+
+std::string_view XmlValues::text_of(pugi::xml_node element) {
+  if (is_text(element)) {
+    return element.value();
+  }
+  if (const pugi::xml_node only = element.first_child(); is_text(only) && only.next_sibling().empty()) {
+    return only.value();
+  }
+  append_text(composed_.emplace_back(), element);
+  return composed_.back();
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,132 @@
+#include "settings/option.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "model/json_writer.hpp"
+#include "model/wording.hpp"
+#include "settings/units.hpp"
+
+namespace pricefeed {
+namespace {
+
+void apply_under(const std::string& prefix, const Setting& table, const Options& options, Origins& origins) {
+  for (const Setting& item : table.as_table()) {
+    const std::string key = prefix + item.name;
+    if (const auto option = std::ranges::find(options, key, &Option::key); option != options.end()) {
+      option->binding.read(item);
+      origins[key] = item.origin();
+    } else if (std::ranges::any_of(options,
+                                   [&](const Option& known) { return known.key.starts_with(key + "."); })) {
+      apply_under(key + ".", item, options, origins);
+    } else {
+      std::vector<std::string> known;
+      for (const Option& candidate : options) {
+        const bool is_table = item.type == Setting::Type::table && prefix.empty();
+        known.emplace_back(is_table ? candidate.key.substr(0, candidate.key.find('.')) : candidate.key);
+      }
+      item.refuse_as_unknown(key, known);
+    }
+  }
+}
+
+std::string quoted_unless_empty(std::string_view text) {
+  return text.empty() ? "" : json_string(text);
+}
+
+}  // namespace
+
+void apply(const Setting& table, const Options& options, Origins& origins) {
+  apply_under("", table, options, origins);
+}
+
+namespace bind {
+
+Binding text(std::string& member, Check check) {
+  return {[&member, check](const Setting& setting) {
+            member = check != nullptr ? check(setting) : setting.as_text();
+          },
+          [&] { return quoted_unless_empty(member); }};
+}
+
+Binding texts(std::vector<std::string>& member, Check check) {
+  return {[&member, check](const Setting& setting) {
+            member.clear();
+            std::ranges::transform(setting.as_list(), std::back_inserter(member), check);
+          },
+          [&] {
+            std::string list;
+            for (const std::string& item : member) {
+              list += (list.empty() ? "[" : ", ") + json_string(item);
+            }
+            return list.empty() ? list : list + "]";
+          }};
+}
+
+Binding secret(std::string& member) {
+  return {[&](const Setting& setting) { member = setting.as_secret(); },
+          [&] { return quoted_unless_empty(member); },
+          [&] { return quoted_unless_empty(member.empty() ? "" : "…"); }};
+}
+
+Binding path(std::filesystem::path& member) {
+  return {[&](const Setting& setting) { member = setting.as_path(); },
+          [&] { return quoted_unless_empty(member.native()); }};
+}
+
+Binding flag(bool& member) {
+  return {[&](const Setting& setting) { member = setting.as_flag(); },
+          [&] { return member ? "true" : "false"; }};
+}
+
+Binding integer(std::int64_t& member, std::int64_t least, std::int64_t most) {
+  return {[=, &member](const Setting& setting) { member = setting.as_integer(least, most); },
+          [&] { return std::to_string(member); }};
+}
+
+Binding percent(double& member) {
+  return {[&](const Setting& setting) { member = setting.as_number(0, 100); },
+          [&] { return fmt::format("{}", member); }};
+}
+
+Binding duration(Seconds& member, Seconds least, Seconds most) {
+  return {[=, &member](const Setting& setting) {
+            member = setting.as_duration();
+            if (member < least || member > most) {
+              setting.refuse(
+                  fmt::format("must be from \"{}\" to \"{}\"", duration_text(least), duration_text(most)));
+            }
+          },
+          [&] { return json_string(duration_text(member)); }};
+}
+
+Binding size(std::int64_t& member) {
+  return {[&](const Setting& setting) { member = setting.as_size(); },
+          [&] { return json_string(size_text(member)); }};
+}
+
+std::string mail_address(const Setting& setting) {
+  const std::string& address = setting.as_text();
+  const auto is_odd = [](unsigned char c) {
+    return c <= ' ' || c > '~' ||
+           std::string_view("<>,;:\"()").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (std::ranges::count(address, '@') != 1 || address.front() == '@' || address.back() == '@' ||
+      std::ranges::any_of(address, is_odd)) {
+    setting.refuse(fmt::format("must be a bare mail address such as \"name@example.com\", not \"{}\"",
+                               printable(address)));
+  }
+  return address;
+}
+
+std::string single_line(const Setting& setting) {
+  std::string text = setting.as_secret();
+  if (std::ranges::any_of(text, [](unsigned char c) { return c < ' '; })) {
+    setting.refuse("must be one line of text");
+  }
+  return text;
+}
+
+}  // namespace bind
+}  // namespace pricefeed

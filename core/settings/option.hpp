@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "settings/setting.hpp"
+
+namespace pricefeed {
+
+/// Ties a member of the typed settings to its TOML form.
+struct Binding {
+  std::function<void(const Setting&)> read;
+  std::function<std::string()> show;           ///< Empty when nothing is set.
+  std::function<std::string()> show_masked{};  ///< Only for a secret.
+};
+
+/// A row of the one table from which settings are read, shown and documented.
+struct Option {
+  std::string_view key;
+  Binding binding;
+  std::string_view help;
+};
+
+using Options = std::vector<Option>;
+
+/// Where each key that is not at its default was set.
+using Origins = std::map<std::string, std::string, std::less<>>;
+
+/// Reads a table into the options' members. Throws a SettingsError for an unknown key or a wrong value.
+void apply(const Setting& table, const Options& options, Origins& origins);
+
+namespace bind {
+
+/// Gives the value to store, or refuses the setting.
+using Check = std::string (*)(const Setting&);
+
+Binding text(std::string& member, Check check = nullptr);
+Binding texts(std::vector<std::string>& member, Check check);
+Binding secret(std::string& member);
+Binding path(std::filesystem::path& member);
+Binding flag(bool& member);
+Binding integer(std::int64_t& member, std::int64_t least, std::int64_t most);
+Binding percent(double& member);
+Binding duration(Seconds& member, Seconds least = Seconds(0), Seconds most = forever);
+Binding size(std::int64_t& member);
+
+std::string mail_address(const Setting& setting);
+
+/// Text that goes into a header of a request.
+std::string single_line(const Setting& setting);
+
+}  // namespace bind
+}  // namespace pricefeed

@@ -1,0 +1,154 @@
+#include "settings/setting.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <system_error>
+
+#include <fmt/core.h>
+
+#include "model/json_writer.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+#include "os/file.hpp"
+#include "settings/units.hpp"
+
+namespace pricefeed {
+
+const std::string& Setting::as_text() const {
+  if (type != Type::text) {
+    refuse("must be text in quotes");
+  }
+  return scalar;
+}
+
+const std::string& Setting::as_choice(std::span<const std::string> choices) const {
+  if (std::ranges::find(choices, as_text()) == choices.end()) {
+    refuse(fmt::format("cannot be \"{}\". The nearest is \"{}\", out of: {}", printable(scalar),
+                       nearest(scalar, choices), listed(choices, 40)));
+  }
+  return scalar;
+}
+
+bool Setting::as_flag() const {
+  if (type != Type::boolean) {
+    refuse("must be true or false, without quotes");
+  }
+  return scalar == "true";
+}
+
+std::int64_t Setting::as_integer(std::int64_t least, std::int64_t most) const {
+  const auto number = type == Type::integer ? parse_integer(scalar) : std::nullopt;
+  if (!number || *number < least || *number > most) {
+    refuse(fmt::format("must be a whole number from {} to {}, without quotes", least, most));
+  }
+  return *number;
+}
+
+double Setting::as_number(double least, double most) const {
+  double number = 0;
+  std::from_chars(scalar.data(), scalar.data() + scalar.size(), number);
+  if ((type != Type::integer && type != Type::decimal) || !(number >= least && number <= most)) {
+    refuse(fmt::format("must be a number from {} to {}, without quotes", least, most));
+  }
+  return number;
+}
+
+Seconds Setting::as_duration() const {
+  const auto duration = type == Type::text ? parse_duration(scalar) : std::nullopt;
+  if (!duration) {
+    refuse(R"(must be a duration such as "30s", "5m", "12h" or "90d", or "never")");
+  }
+  return *duration;
+}
+
+std::int64_t Setting::as_size() const {
+  const auto size = parse_size(scalar);
+  if (!size) {
+    refuse(R"(must be a size such as "500MiB" or "8GiB")");
+  }
+  return *size;
+}
+
+std::filesystem::path Setting::as_path() const {
+  return as_text().empty() ? "" : std::filesystem::absolute(file->parent_path() / scalar);
+}
+
+const std::vector<Setting>& Setting::as_table() const {
+  if (type != Type::table) {
+    refuse(fmt::format("must be a table, as under [{}]", key));
+  }
+  return items;
+}
+
+std::span<const Setting> Setting::as_list() const {
+  return type == Type::list ? std::span(items) : std::span(this, 1);
+}
+
+std::vector<std::string> Setting::as_texts() const {
+  std::vector<std::string> texts;
+  for (const Setting& item : as_list()) {
+    texts.push_back(item.as_text());
+  }
+  return texts;
+}
+
+std::string Setting::as_secret() const {
+  if (type == Type::text) {
+    return scalar;
+  }
+  const Setting* path = find("file");
+  if (path == nullptr || items.size() != 1) {
+    refuse(R"(must be text in quotes, or { file = "..." })");
+  }
+  try {
+    std::string secret = read_file(path->as_path());
+    secret.erase(secret.find_last_not_of("\r\n") + 1);
+    return secret;
+  } catch (const std::system_error& error) {
+    refuse(fmt::format("is in a file that cannot be read: {}", error.what()));
+  }
+}
+
+const Setting* Setting::find(std::string_view member) const {
+  const auto found = std::ranges::find(items, member, &Setting::name);
+  return type != Type::table || found == items.end() ? nullptr : &*found;
+}
+
+void Setting::allow_only(std::span<const std::string> members) const {
+  for (const Setting& item : as_table()) {
+    if (std::ranges::find(members, item.name) == members.end()) {
+      item.refuse_as_unknown(item.name, members);
+    }
+  }
+}
+
+std::string Setting::origin() const {
+  return fmt::format("{}:{}", file->string(), line);
+}
+
+std::string Setting::to_toml() const {
+  if (type != Type::list && type != Type::table) {
+    return type == Type::text ? json_string(scalar) : scalar;
+  }
+  std::string members;
+  for (const Setting& item : items) {
+    members += (members.empty() ? "" : ", ") + (type == Type::table ? toml_key(item.name) + " = " : "") +
+               item.to_toml();
+  }
+  return type == Type::list ? "[" + members + "]" : "{ " + members + " }";
+}
+
+void Setting::refuse(std::string_view complaint) const {
+  throw SettingsError(fmt::format("{}: {} {}.", origin(), printable(key), complaint));
+}
+
+void Setting::refuse_as_unknown(std::string_view written, std::span<const std::string> known) const {
+  // A key under the wrong table is nearer to its namesake than to any other spelling.
+  const auto namesake = std::ranges::find_if(known, [&](const std::string& candidate) {
+    return std::string_view(candidate).substr(candidate.rfind('.') + 1) == name;
+  });
+  throw SettingsError(fmt::format("{}: unknown key {}. Did you mean {}?", origin(), printable(key),
+                                  namesake != known.end() ? *namesake : nearest(written, known)));
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/time.hpp"
+
+namespace pricefeed {
+
+/// Names the file and the line.
+class SettingsError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A value in a settings file, which knows where it stands. Each `as_` throws a SettingsError for another
+/// type.
+struct Setting {
+  enum class Type : std::uint8_t { text, integer, decimal, boolean, list, table };
+
+  Type type = Type::table;
+  std::string name;            ///< The last part of the key.
+  std::string key;             ///< Dotted, from the top of the file.
+  std::string scalar;          ///< Any value that is no list or table, as text.
+  std::vector<Setting> items;  ///< In the order of the file.
+  std::shared_ptr<const std::filesystem::path> file;
+  std::int64_t line = 0;
+
+  const std::string& as_text() const;
+  const std::string& as_choice(std::span<const std::string> choices) const;
+  bool as_flag() const;
+  std::int64_t as_integer(std::int64_t least, std::int64_t most) const;
+  double as_number(double least, double most) const;
+  Seconds as_duration() const;
+  std::int64_t as_size() const;
+  std::filesystem::path as_path() const;
+  const std::vector<Setting>& as_table() const;
+
+  /// A single value counts as a list of one.
+  std::span<const Setting> as_list() const;
+  std::vector<std::string> as_texts() const;
+
+  /// Text, or `{ file = "..." }` for the content of that file.
+  std::string as_secret() const;
+
+  /// A table's member; null when there is none.
+  const Setting* find(std::string_view member) const;
+  void allow_only(std::span<const std::string> members) const;
+
+  /// "file:line"
+  std::string origin() const;
+  std::string to_toml() const;
+
+  /// `complaint` goes on from the key: "must be ...".
+  [[noreturn]] void refuse(std::string_view complaint) const;
+  [[noreturn]] void refuse_as_unknown(std::string_view written, std::span<const std::string> known) const;
+};
+
+/// Throw a SettingsError for a file that cannot be read or is not TOML.
+Setting parse_settings(std::string_view toml, const std::filesystem::path& file);
+Setting read_settings(const std::filesystem::path& file);
+
+}  // namespace pricefeed

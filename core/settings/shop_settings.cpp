@@ -1,0 +1,230 @@
+#include "settings/shop_settings.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "fetch/url.hpp"
+#include "mapping/currency.hpp"
+#include "model/build_info.hpp"
+#include "model/json_writer.hpp"
+#include "model/text.hpp"
+#include "read/feed_text.hpp"
+#include "settings/field_rules.hpp"
+#include "settings/units.hpp"
+
+namespace pricefeed {
+namespace {
+
+using namespace std::chrono_literals;
+
+Binding location(std::string& member) {
+  return {[&](const Setting& setting) {
+            member = trim(setting.as_secret());
+            if (!is_url(member)) {
+              member = member.empty()
+                           ? ""
+                           : std::filesystem::absolute(setting.file->parent_path() / member).native();
+            } else if (!is_feed_url(member)) {
+              setting.refuse("must be a path, or a valid http, https, ftp, ftps or sftp URL");
+            }
+          },
+          [&] { return member.empty() ? "" : json_string(member); },
+          [&] { return member.empty() ? "" : json_string(shown_location(member)); }};
+}
+
+Binding headers(std::map<std::string, std::string>& member) {
+  const auto show = [&member](bool masked) {
+    std::string table;
+    for (const auto& [name, value] : member) {
+      table += fmt::format("{} {} = {}", table.empty() ? "{" : ",", name, json_string(masked ? "…" : value));
+    }
+    return table.empty() ? table : table + " }";
+  };
+  return {[&](const Setting& setting) {
+            for (const Setting& header : setting.as_table()) {
+              if (toml_key(header.name) != header.name) {
+                header.refuse("is no header name: use letters, digits and hyphens");
+              }
+              member[header.name] = bind::single_line(header);
+            }
+          },
+          [=] { return show(false); }, [=] { return show(true); }};
+}
+
+Binding preset(MappingOptions& mapping) {
+  return {[&](const Setting& setting) {
+            std::vector<std::string> names;
+            std::ranges::transform(*mapping.presets, std::back_inserter(names), &Preset::name);
+            mapping.preset = setting.as_choice(names);
+          },
+          bind::text(mapping.preset).show};
+}
+
+Binding fields(std::vector<FieldRule>& rules) {
+  return {[&](const Setting& setting) { read_field_rules(setting, rules); },
+          [&] {
+            std::string table;
+            for (const FieldRule& rule : rules) {
+              table +=
+                  fmt::format("{} {} = {}", table.empty() ? "{" : ",", name_of(rule.field), rule.written);
+            }
+            return table.empty() ? table : table + " }";
+          }};
+}
+
+Binding growth_limit(std::optional<double>& member) {
+  return {[&](const Setting& setting) { member = setting.as_number(0, 1e6); },
+          [&] { return member ? fmt::format("{}", *member) : ""; }};
+}
+
+std::string currency_code(const Setting& setting) {
+  const std::string_view code = currency_of(setting.as_text());
+  if (code.empty()) {
+    setting.refuse("must be an ISO 4217 code such as \"EUR\"");
+  }
+  return std::string(code);
+}
+
+std::string country_code(const Setting& setting) {
+  const std::string& code = setting.as_text();
+  if (!code.empty() && (code.size() != 2 || !std::ranges::all_of(code, is_letter))) {
+    setting.refuse("must be a two-letter code such as \"NL\"");
+  }
+  return ascii_upper(code);
+}
+
+std::string delimiter(const Setting& setting) {
+  std::string text = setting.as_text() == "\\t" || setting.scalar == "tab" ? "\t" : setting.scalar;
+  if (text.size() != 1 || text.find_first_of("\"\r\n") == 0) {
+    setting.refuse(R"(must be one ASCII character, such as ";" or "\t")");
+  }
+  return text;
+}
+
+std::string quote(const Setting& setting) {
+  if (setting.as_text().size() > 1) {
+    setting.refuse("must be one ASCII character, or \"\" for a file without quoting");
+  }
+  return setting.scalar;
+}
+
+std::string encoding(const Setting& setting) {
+  if (!is_known_encoding(setting.as_text())) {
+    setting.refuse(R"(must name an encoding, such as "UTF-8" or "windows-1252")");
+  }
+  return setting.scalar;
+}
+
+std::string decimal_mark(const Setting& setting) {
+  return setting.as_choice(std::array<std::string, 2>{",", "."});
+}
+
+}  // namespace
+
+Options own_options(ShopSettings& shop) {
+  FetchOptions& fetch = shop.fetch;
+  return {
+      {"url", location(fetch.url), "The feed: an http, https, ftp, ftps or sftp URL, or a path. A secret."},
+      {"name", bind::text(shop.name), "The shop's name, for people."},
+      {"contact", bind::texts(shop.contact, bind::mail_address),
+       "Who is mailed about faults that the shop can mend."},
+      {"download.username", bind::secret(fetch.username), "For HTTP Basic, FTP or SFTP. A secret."},
+      {"download.password", bind::secret(fetch.password), "Also the passphrase of `ssh_key`. A secret."},
+      {"download.headers", headers(fetch.headers), "Extra HTTP headers, as a table. Each value is a secret."},
+      {"download.host_key", bind::text(fetch.host_key), "The SFTP server's fingerprint, `SHA256:...`."},
+      {"download.allow_private", bind::flag(fetch.allow_private),
+       "Lets host names and redirects lead to loopback, private and link-local addresses."},
+  };
+}
+
+Options shared_options(ShopSettings& shop) {
+  FetchOptions& fetch = shop.fetch;
+  GuardOptions& guards = shop.guards;
+  return {
+      {"currency", bind::text(shop.mapping.currency, currency_code),
+       "The currency where the feed names none."},
+      {"country", bind::text(shop.mapping.country, country_code),
+       "Whose shipping cost counts; of several, the cheapest. Unset, every country counts."},
+      {"expire_after", bind::duration(shop.expire_after, 1s),
+       "Offers that no import has confirmed for so long go offline."},
+      {"price_grace", bind::duration(shop.price_grace),
+       "How long the last price stays online after one that cannot be read."},
+
+      {"download.user_agent", bind::text(fetch.user_agent, bind::single_line), "Sent with HTTP requests."},
+      {"download.ca_file", bind::path(fetch.ca_file),
+       "The certificates to trust for TLS, if not the system's."},
+      {"download.ftp_tls", bind::flag(fetch.ftp_tls),
+       "Requires explicit TLS on an `ftp://` URL. `ftps://` is implicit TLS."},
+      {"download.known_hosts", bind::path(fetch.known_hosts), "An OpenSSH file of trusted SFTP host keys."},
+      {"download.ssh_key", bind::path(fetch.ssh_key), "The private key for SFTP."},
+      {"download.timeout", bind::duration(fetch.timeout, 1s, 24h), "The longest that one request may take."},
+      {"download.stall_timeout", bind::duration(fetch.stall_timeout, 1s, 24h),
+       "The longest that a server may send under 1 KiB a second."},
+      {"download.retries", bind::integer(fetch.retries, 0, 10),
+       "Further tries after a broken connection or HTTP 408, 429 or 5xx."},
+      {"download.retry_delay", bind::duration(fetch.retry_delay, 0s, 1min),
+       "The wait before the first retry. It doubles each time."},
+      {"download.max_size", bind::size(fetch.max_size), "The largest feed, unpacked."},
+
+      {"feed.preset", preset(shop.mapping), "The feed's dialect. Unset, it is recognised."},
+      {"feed.record", bind::text(shop.read.record),
+       "The XML element of one offer, such as `products/product`. Unset, it is found."},
+      {"feed.delimiter", bind::text(shop.read.delimiter, delimiter),
+       "The CSV separator. Unset, it is found."},
+      {"feed.quote",
+       {bind::text(shop.read.quote, quote).read, [&] { return json_string(shop.read.quote); }},
+       "The CSV quote; `\"\"` for a file without quoting."},
+      {"feed.encoding", bind::text(shop.read.encoding, encoding),
+       "Unset, it is what the XML declaration or HTTP charset says, else UTF-8. A BOM overrides all."},
+      {"feed.decimal_mark", bind::text(shop.mapping.decimal_mark, decimal_mark),
+       "Decides prices such as `1.500`. Unset, the feed's other prices do."},
+      {"fields", fields(shop.mapping.fields), "Overrides the preset, field by field; see [Feeds](feeds.md)."},
+
+      {"guards.max_shrink_percent", bind::percent(guards.max_shrink_percent), "The limit of `size_shrunk`."},
+      {"guards.max_growth_percent", growth_limit(guards.max_growth_percent),
+       "The limit of `size_grew`. Unset, that guard is off."},
+      {"guards.max_unmatched_percent", bind::percent(guards.max_unmatched_percent),
+       "The limit of `unmatched_ratio`."},
+      {"guards.max_removed_percent", bind::percent(guards.max_removed_percent),
+       "The limit of `offers_removed`."},
+      {"guards.max_price_jump_percent", bind::percent(guards.max_price_jump_percent),
+       "The limit of `price_jump`."},
+      {"guards.max_field_lost_percent", bind::percent(guards.max_field_lost_percent),
+       "The limit of `field_lost`."},
+  };
+}
+
+Options shop_options(ShopSettings& shop) {
+  Options options = own_options(shop);
+  std::ranges::move(shared_options(shop), std::back_inserter(options));
+  return options;
+}
+
+ShopSettings read_shop(const std::string& id, const Setting& table, const ShopSettings& defaults) {
+  ShopSettings shop = defaults;
+  shop.id = id;
+  apply(table, shop_options(shop), shop.origins);
+  if (shop.fetch.url.empty()) {
+    throw SettingsError(fmt::format("{}: url is missing. Add url = \"https://...\" {}.", table.origin(),
+                                    table.key.empty() ? "above the first [table]" : "to this table"));
+  }
+  update_fingerprint(shop);
+  return shop;
+}
+
+void update_fingerprint(ShopSettings& shop) {
+  Hash hash = hash_of(shop.mapping.zone.name(), hash_of(build_info::source_digest()));
+  hash = hash_of(shop.guards.has_catalog ? "catalog" : "", hash);
+  for (const Preset& known : *shop.mapping.presets) {
+    hash = hash_of(known.name, hash + known.digest);
+  }
+  for (const Option& option : shop_options(shop)) {
+    // The fingerprint is stored where the site can read it, and a password could be guessed from it.
+    hash = hash_of(option.key == "download.password" ? "" : option.binding.show(), hash);
+  }
+  shop.fingerprint = hash;
+}
+
+}  // namespace pricefeed

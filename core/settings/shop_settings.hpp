@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fetch/options.hpp"
+#include "guard/options.hpp"
+#include "mapping/options.hpp"
+#include "model/hash.hpp"
+#include "read/options.hpp"
+#include "settings/option.hpp"
+
+namespace pricefeed {
+
+/// All that holds for one shop, or for the catalogue.
+struct ShopSettings {
+  std::string id;
+  std::string name;
+  std::vector<std::string> contact;
+  Seconds expire_after = std::chrono::days(30);
+  Seconds price_grace = std::chrono::days(1);
+  FetchOptions fetch;
+  ReadOptions read;
+  MappingOptions mapping;
+  GuardOptions guards;
+
+  /// Of the settings and the program: while it stays the same, so does the result for the same bytes.
+  Hash fingerprint = 0;
+  Origins origins;
+
+  bool is_catalog() const { return mapping.is_catalog; }
+};
+
+/// What only a shop's own file can set. A login that all shops inherited would be sent to all of them.
+Options own_options(ShopSettings& shop);
+
+/// What the site's file can also set, as the default for all shops.
+Options shared_options(ShopSettings& shop);
+
+Options shop_options(ShopSettings& shop);
+
+/// `defaults`, overridden by a shop's file.
+ShopSettings read_shop(const std::string& id, const Setting& table, const ShopSettings& defaults);
+
+void update_fingerprint(ShopSettings& shop);
+
+}  // namespace pricefeed

@@ -1,0 +1,35 @@
+#include "store/database.hpp"
+
+#include <sqlite3.h>
+
+namespace pricefeed {
+namespace {
+
+/// Our own writers queue on a lock file. This wait is for a recovery, or for someone else's sqlite3 shell.
+constexpr int busy_timeout_ms = 60'000;
+
+int open_flags(bool writable) {
+  // Counting allocations takes a process-wide mutex for each.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+  return SQLITE_OPEN_NOMUTEX | (writable ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY);
+}
+
+}  // namespace
+
+Database::Database(const std::filesystem::path& path, bool writable)
+    : connection_(path.c_str(), open_flags(writable), busy_timeout_ms) {
+  // Without the WAL's files, a user who may only read cannot open the database.
+  int keep_wal = 1;
+  sqlite3_file_control(connection_.getHandle(), "main", SQLITE_FCNTL_PERSIST_WAL, &keep_wal);
+  run_script(R"(
+    PRAGMA secure_delete = OFF;
+    PRAGMA temp_store = MEMORY;
+    PRAGMA cache_size = -32768;
+    PRAGMA journal_size_limit = 67108864)");
+}
+
+void Database::release_memory() {
+  sqlite3_db_release_memory(connection_.getHandle());
+}
+
+}  // namespace pricefeed

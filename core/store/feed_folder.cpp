@@ -1,0 +1,49 @@
+#include "store/feed_folder.hpp"
+
+#include <algorithm>
+
+#include "os/sleep.hpp"
+
+namespace pricefeed {
+namespace {
+
+constexpr const char* lock_name = "lock";
+
+File open_lock(const std::filesystem::path& folder) {
+  std::filesystem::create_directories(folder);
+  return File::open_or_create(folder / lock_name);
+}
+
+}  // namespace
+
+FeedFolder::FeedFolder(const std::filesystem::path& state_dir, const std::string& feed,
+                       const std::stop_token& stop)
+    : path_(state_dir / "feeds" / feed), lock_(open_lock(path_)) {
+  while (!lock_.try_lock()) {
+    sleep_for(std::chrono::milliseconds(20), stop);
+  }
+}
+
+std::filesystem::path FeedFolder::file_path(const std::filesystem::path& state_dir, const std::string& feed,
+                                            const std::string& checksum) {
+  return state_dir / "feeds" / feed / checksum;
+}
+
+void FeedFolder::keep(const File& file, const std::string& checksum) const {
+  if (file.status().st_nlink == 0) {
+    // One of that name may have been torn by a power cut.
+    std::filesystem::remove(path_ / checksum);
+    file.link_as(path_ / checksum);
+  }
+}
+
+void FeedFolder::keep_only(std::span<const std::string> checksums) const {
+  for (const auto& entry : std::filesystem::directory_iterator(path_)) {
+    if (const std::string name = entry.path().filename();
+        name != lock_name && std::ranges::count(checksums, name) == 0) {
+      std::filesystem::remove(entry.path());
+    }
+  }
+}
+
+}  // namespace pricefeed

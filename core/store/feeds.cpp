@@ -1,0 +1,109 @@
+#include "store/feeds.hpp"
+
+#include "model/report_json.hpp"
+#include "store/database.hpp"
+
+#define SELECT_FEEDS                                                                                       \
+  "SELECT feed, name, offers, matched, lingering, checksum, charset, size, ended_mid_line, confirmed_at, " \
+  "changed_at, expire_after, last_run, failures FROM feeds "
+
+namespace pricefeed {
+namespace {
+
+std::optional<FeedState> next_feed(Rows& rows) {
+  FeedState feed;
+  AcceptedFile file;
+  if (!rows.next(feed.key, feed.name, feed.offers, feed.matched, feed.lingering, file.checksum, file.charset,
+                 file.size, file.ended_mid_line, feed.confirmed_at, feed.changed_at, feed.expire_after,
+                 feed.last_run, feed.failures)) {
+    return std::nullopt;
+  }
+  if (!file.checksum.empty()) {
+    feed.accepted = file;
+  }
+  return feed;
+}
+
+}  // namespace
+
+std::optional<FeedState> Feeds::find(std::string_view name) {
+  Rows rows = database_.query(SELECT_FEEDS "WHERE name = ?", name);
+  return next_feed(rows);
+}
+
+std::vector<FeedState> Feeds::all() {
+  std::vector<FeedState> feeds;
+  Rows rows = database_.query(SELECT_FEEDS "ORDER BY name");
+  while (auto feed = next_feed(rows)) {
+    feeds.push_back(std::move(*feed));
+  }
+  return feeds;
+}
+
+FeedState Feeds::create(std::string_view name) {
+  database_.execute("INSERT OR IGNORE INTO feeds (name) VALUES (?)", name);
+  return find(name).value();
+}
+
+void Feeds::save(const FeedState& state) {
+  const AcceptedFile file = state.accepted.value_or(AcceptedFile{});
+  database_.execute(R"(
+      UPDATE feeds SET offers = ?, matched = ?, lingering = ?, checksum = ?, charset = ?, size = ?, ended_mid_line = ?,
+                       confirmed_at = ?, changed_at = ?, expire_after = ?, last_run = ?, failures = ?
+      WHERE feed = ?)",
+                    state.offers, state.matched, state.lingering, file.checksum, file.charset, file.size,
+                    file.ended_mid_line, state.confirmed_at, state.changed_at, state.expire_after,
+                    state.last_run, state.failures, state.key);
+}
+
+std::optional<Verdict> Feeds::verdict(FeedKey feed) {
+  Verdict verdict;
+  std::string_view report;
+  Rows rows = database_.query(
+      "SELECT checksum, charset, etag, last_modified, fingerprint, generation, valid_until, report FROM "
+      "verdicts "
+      "WHERE feed = ?",
+      feed);
+  if (!rows.next(verdict.checksum, verdict.charset, verdict.validators.etag, verdict.validators.last_modified,
+                 verdict.fingerprint, verdict.generation, verdict.valid_until, report)) {
+    return std::nullopt;
+  }
+  verdict.report = report_from_json(report);
+  return verdict;
+}
+
+void Feeds::save_verdict(FeedKey feed, const Verdict& verdict) {
+  database_.execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", feed,
+                    verdict.checksum, verdict.charset, verdict.validators.etag,
+                    verdict.validators.last_modified, verdict.fingerprint, verdict.generation,
+                    verdict.valid_until, to_json(verdict.report));
+}
+
+void Feeds::clear_verdict(FeedKey feed) {
+  database_.execute("DELETE FROM verdicts WHERE feed = ?", feed);
+}
+
+High Feeds::high_since(FeedKey feed, Time since) {
+  High high;
+  database_
+      .query("SELECT offers, until FROM highs WHERE feed = ? AND until > ? ORDER BY offers DESC, until DESC",
+             feed, since)
+      .next(high.offers, high.until);
+  return high;
+}
+
+void Feeds::add_high(FeedKey feed, High high) {
+  database_.execute("INSERT INTO highs VALUES (?, ?, ?)", feed, high.until, high.offers);
+}
+
+void Feeds::forget_highs(FeedKey feed, Time up_to) {
+  database_.execute("DELETE FROM highs WHERE feed = ? AND until <= ?", feed, up_to);
+}
+
+Generations Feeds::generations() {
+  Generations generations;
+  database_.query("SELECT commits, catalog FROM generations").next(generations.commits, generations.catalog);
+  return generations;
+}
+
+}  // namespace pricefeed

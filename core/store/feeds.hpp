@@ -1,0 +1,84 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/hash.hpp"
+#include "model/report.hpp"
+#include "model/validators.hpp"
+#include "store/keys.hpp"
+
+namespace pricefeed {
+
+struct AcceptedFile {
+  std::string checksum;
+  std::string charset;
+  std::int64_t size = 0;
+  bool ended_mid_line = false;
+};
+
+struct FeedState {
+  FeedKey key = 0;
+  std::string name;
+  std::int64_t offers = 0;
+  std::int64_t matched = 0;
+  std::int64_t lingering = 0;
+  std::optional<AcceptedFile> accepted;
+  std::optional<Time> confirmed_at;  ///< When the shop last delivered what is online.
+  std::optional<Time> changed_at;    ///< When an offer last differed.
+  Seconds expire_after{0};
+  std::optional<RunId> last_run;
+  std::int64_t failures = 0;  ///< In a row.
+};
+
+/// What was decided about a feed's newest file, and what that depended on.
+struct Verdict {
+  std::string checksum;
+  std::string charset;
+  Validators validators;
+  Hash fingerprint = 0;
+  std::int64_t generation = 0;
+  Time valid_until = never;
+  Report report;  ///< Of the last run that fetched this file.
+};
+
+/// The most offers that a feed had in some period, and when it stopped having them.
+struct High {
+  std::int64_t offers = 0;
+  Time until = never;
+};
+
+/// Counters by which a commit notices that another came first.
+struct Generations {
+  std::int64_t commits = 0;
+  std::int64_t catalog = 0;
+};
+
+class Feeds {
+ public:
+  explicit Feeds(Database& database) : database_(database) {}
+
+  std::optional<FeedState> find(std::string_view name);
+  std::vector<FeedState> all();
+  FeedState create(std::string_view name);
+
+  /// Overwrites what another commit may have changed, so `state` is read in the same transaction.
+  void save(const FeedState& state);
+
+  std::optional<Verdict> verdict(FeedKey feed);
+  void save_verdict(FeedKey feed, const Verdict& verdict);
+  void clear_verdict(FeedKey feed);
+
+  High high_since(FeedKey feed, Time since);
+  void add_high(FeedKey feed, High high);
+  void forget_highs(FeedKey feed, Time up_to);
+
+  Generations generations();
+
+ private:
+  Database& database_;
+};
+
+}  // namespace pricefeed

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+namespace pricefeed {
+
+class Database;
+
+// The store's own numbers for things. Zero is none.
+using FeedKey = std::int64_t;
+using BatchId = std::int64_t;
+using VersionId = std::int64_t;
+
+}  // namespace pricefeed

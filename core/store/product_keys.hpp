@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "model/match.hpp"
+#include "store/keys.hpp"
+
+namespace pricefeed {
+
+/// The keys of the catalogue's current products.
+class ProductKeys {
+ public:
+  using Visit = std::function<void(MatchKey, std::string_view product)>;
+
+  explicit ProductKeys(Database& database) : database_(database) {}
+
+  void for_each(const Visit& visit);
+  void for_each_with(MatchKey key, const Visit& visit);
+
+  void add(MatchKey key, std::string_view product);
+  void remove(MatchKey key, std::string_view product);
+
+  /// Tells imports under way that their matches may be out of date.
+  void advance_generation();
+
+ private:
+  Database& database_;
+};
+
+}  // namespace pricefeed

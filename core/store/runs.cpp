@@ -1,0 +1,42 @@
+#include "store/runs.hpp"
+
+#include "model/report_json.hpp"
+#include "store/database.hpp"
+
+namespace pricefeed {
+namespace {
+
+std::optional<Report> next_report(Rows& rows) {
+  RunId run = 0;
+  std::string_view json;
+  if (!rows.next(run, json)) {
+    return std::nullopt;
+  }
+  Report report = report_from_json(json);
+  report.run = run;
+  return report;
+}
+
+}  // namespace
+
+RunId Runs::add(FeedKey feed, const Report& report) {
+  return database_.insert("INSERT INTO runs (feed, time, outcome, report) VALUES (?, ?, ?, ?)", feed,
+                          report.time, name_of(report.outcome), to_json(report));
+}
+
+std::optional<Report> Runs::find(FeedKey feed, RunId run) {
+  Rows rows = database_.query("SELECT run, report FROM runs WHERE feed = ? AND run = ?", feed, run);
+  return next_report(rows);
+}
+
+std::vector<Report> Runs::recent(FeedKey feed, std::int64_t most) {
+  std::vector<Report> reports;
+  Rows rows =
+      database_.query("SELECT run, report FROM runs WHERE feed = ? ORDER BY run DESC LIMIT ?", feed, most);
+  while (auto report = next_report(rows)) {
+    reports.push_back(std::move(*report));
+  }
+  return reports;
+}
+
+}  // namespace pricefeed

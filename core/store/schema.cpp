@@ -1,0 +1,152 @@
+#include "store/schema.hpp"
+
+#include <fmt/core.h>
+
+#include "store/database.hpp"
+#include "store/store.hpp"
+
+namespace pricefeed {
+namespace {
+
+constexpr std::int64_t format_version = 1;
+
+// Times are seconds since the epoch, and amounts are ten-thousandths.
+constexpr const char* tables = R"sql(
+CREATE TABLE generations (
+  commits INTEGER NOT NULL,  -- counts the commits that changed records
+  catalog INTEGER NOT NULL   -- counts those that changed product_keys
+);
+INSERT INTO generations VALUES (0, 0);
+
+CREATE TABLE feeds (
+  feed INTEGER PRIMARY KEY,
+  name TEXT NOT NULL UNIQUE,
+  offers INTEGER NOT NULL DEFAULT 0,     -- usable records in the last accepted file
+  matched INTEGER NOT NULL DEFAULT 0,    -- of those
+  lingering INTEGER NOT NULL DEFAULT 0,  -- further offers, online at their last readable price
+  checksum TEXT,                         -- these four describe the last accepted file
+  charset TEXT,
+  size INTEGER,
+  ended_mid_line INTEGER,
+  confirmed_at INTEGER,
+  changed_at INTEGER,
+  expire_after INTEGER NOT NULL DEFAULT 0,
+  last_run INTEGER,
+  failures INTEGER NOT NULL DEFAULT 0    -- in a row
+);
+
+-- What was decided about each feed's newest file, and under which conditions that still holds.
+CREATE TABLE verdicts (
+  feed INTEGER PRIMARY KEY,
+  checksum TEXT NOT NULL,
+  charset TEXT,
+  etag TEXT,
+  last_modified TEXT,
+  fingerprint INTEGER NOT NULL,
+  generation INTEGER NOT NULL,
+  valid_until INTEGER NOT NULL,
+  report TEXT NOT NULL
+);
+
+-- The number of offers that a feed had until it fell.
+CREATE TABLE highs (feed INTEGER NOT NULL, until INTEGER NOT NULL, offers INTEGER NOT NULL);
+CREATE INDEX highs_by_feed ON highs (feed);
+
+CREATE TABLE runs (
+  run INTEGER PRIMARY KEY AUTOINCREMENT,
+  feed INTEGER NOT NULL,
+  time INTEGER NOT NULL,
+  outcome TEXT NOT NULL,
+  report TEXT NOT NULL
+);
+CREATE INDEX runs_by_feed ON runs (feed);
+
+-- The versions that one import wrote. Until it has a position it is only staged, and no head points into it.
+CREATE TABLE batches (
+  batch INTEGER PRIMARY KEY AUTOINCREMENT,
+  feed INTEGER NOT NULL,
+  position INTEGER,  -- generations.commits, so the order of commits
+  run INTEGER,
+  committed_at INTEGER
+);
+CREATE INDEX staged_batches ON batches (feed) WHERE position IS NULL;
+
+CREATE TABLE versions (
+  version INTEGER PRIMARY KEY,  -- the batch in the upper 32 bits
+  previous INTEGER,
+  number INTEGER NOT NULL,      -- counts the record's versions from 1
+  deleted INTEGER NOT NULL,
+  id TEXT NOT NULL,
+  price INTEGER, regular_price INTEGER, sale_price INTEGER, sale_start INTEGER, sale_end INTEGER,
+  currency TEXT, shipping INTEGER, stock INTEGER, availability TEXT, delivery_time TEXT, condition TEXT,
+  gtin TEXT, mpn TEXT, brand TEXT, title TEXT, url TEXT, image TEXT, category TEXT, description TEXT, extra TEXT
+);
+
+-- Each record's current version. Narrow, because every import scans it.
+CREATE TABLE heads (
+  feed INTEGER NOT NULL,
+  id TEXT NOT NULL,
+  version INTEGER NOT NULL,
+  digest INTEGER,                -- of the values; NULL once the record is removed
+  source_hash INTEGER NOT NULL,  -- of bytes that give exactly these values, or 0
+  lingers_until INTEGER,         -- set while the feed's price for it cannot be read
+  match_kind INTEGER NOT NULL,
+  product_id TEXT,
+  gtin_key INTEGER NOT NULL,
+  part_key INTEGER NOT NULL,
+  PRIMARY KEY (feed, id)
+) WITHOUT ROWID;
+CREATE INDEX heads_by_product ON heads (product_id) WHERE product_id IS NOT NULL;
+
+CREATE TABLE product_keys (key INTEGER, product_id TEXT, PRIMARY KEY (key, product_id)) WITHOUT ROWID;
+)sql";
+
+// It looks at the clock itself, so that sales end and offers expire while no import runs.
+constexpr const char* view = R"sql(
+CREATE VIEW published_offers AS
+SELECT shop, id, title, brand, gtin, mpn,
+       price_e4 / 1e4 AS price, regular_price_e4 / 1e4 AS regular_price, currency, shipping_e4 / 1e4 AS shipping,
+       delivery_time, availability, stock, condition, url, image, category, description, extra,
+       product_id, CASE match_kind WHEN 1 THEN 'gtin' WHEN 2 THEN 'mpn' END AS matched_by,
+       price_e4, regular_price_e4, shipping_e4, confirmed_at
+FROM (
+  SELECT *,
+         CASE WHEN on_sale THEN sale_price ELSE price END AS price_e4,
+         CASE WHEN on_sale THEN coalesce(regular_price, price) ELSE regular_price END AS regular_price_e4
+  FROM (
+    SELECT f.name AS shop, f.confirmed_at, h.id, h.product_id, h.match_kind,
+           title, brand, gtin, mpn, price, regular_price, sale_price, currency, shipping AS shipping_e4,
+           delivery_time, availability, stock, condition, url, image, category, description, extra,
+           sale_price IS NOT NULL
+             AND (sale_start IS NULL OR sale_start <= 0 + strftime('%s', 'now'))
+             AND (sale_end IS NULL OR sale_end > 0 + strftime('%s', 'now')) AS on_sale
+    FROM feeds f JOIN heads h USING (feed) JOIN versions v USING (version)
+    WHERE f.name <> 'catalog'
+      AND f.confirmed_at + f.expire_after > 0 + strftime('%s', 'now')
+      AND h.digest IS NOT NULL
+      AND (h.lingers_until IS NULL OR h.lingers_until > 0 + strftime('%s', 'now'))
+  )
+);
+)sql";
+
+}  // namespace
+
+bool has_schema(Database& database) {
+  const std::int64_t version = database.find<std::int64_t>("PRAGMA user_version").value();
+  if (version > format_version) {
+    throw UnknownFormat(
+        fmt::format("The database has format version {}, and this pricefeed knows version {}. A newer "
+                    "release wrote it: upgrade pricefeed.",
+                    version, format_version));
+  }
+  return version > 0;
+}
+
+void create_schema(Database& database) {
+  database.run_script("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE");
+  database.run_script(tables);
+  database.run_script(view);
+  database.run_script(fmt::format("PRAGMA user_version = {}; COMMIT", format_version).c_str());
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,85 @@
+#include "store/store.hpp"
+
+#include <mutex>
+
+#include <fmt/core.h>
+
+#include "store/database.hpp"
+#include "store/schema.hpp"
+
+namespace pricefeed {
+
+// Writers queue on a file lock, which wakes the next at once, where SQLite's own lock has them poll.
+Transaction::Transaction(Database& database, File* writers_lock, const char* begin)
+    : database_(database), writers_lock_(writers_lock) {
+  if (writers_lock_ != nullptr) {
+    writers_lock_->lock();
+  }
+  try {
+    database_.run_script(begin);
+  } catch (...) {
+    end();
+    throw;
+  }
+}
+
+Transaction::~Transaction() {
+  if (open_) {
+    database_.roll_back();
+    end();
+  }
+}
+
+void Transaction::commit() {
+  database_.execute("COMMIT");
+  end();
+}
+
+void Transaction::end() noexcept {
+  open_ = false;
+  if (writers_lock_ != nullptr) {
+    writers_lock_->unlock();
+  }
+}
+
+Store::Store(std::filesystem::path folder, Access access) : folder_(std::move(folder)) {
+  const std::filesystem::path path = folder_ / "pricefeed.db";
+  try {
+    if (access == Access::write) {
+      std::filesystem::create_directories(folder_);
+      writers_lock_ = File::open_or_create(folder_ / "writers.lock");
+    }
+    if (access == Access::write || std::filesystem::exists(path)) {
+      database_ = std::make_unique<Database>(path, access == Access::write);
+    }
+    if (database_ && has_schema(*database_)) {
+      return;
+    }
+    if (access == Access::read) {
+      database_ = std::make_unique<Database>(":memory:", true);
+      create_schema(*database_);
+    } else if (const std::lock_guard turn(*writers_lock_); !has_schema(*database_)) {
+      create_schema(*database_);
+    }
+  } catch (const SQLite::Exception& error) {
+    throw std::runtime_error(fmt::format("cannot open {}: {}", path.string(), error.what()));
+  }
+}
+
+Store::~Store() = default;
+
+Transaction Store::write(Durability durability) {
+  return {*database_, &writers_lock_.value(),
+          durability == Durability::full ? "PRAGMA synchronous = FULL; BEGIN IMMEDIATE"
+                                         : "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE"};
+}
+
+Transaction Store::snapshot() {
+  return {*database_, nullptr, "BEGIN"};
+}
+
+void Store::rest() {
+  database_->release_memory();
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+
+#include "os/file.hpp"
+#include "store/feeds.hpp"
+#include "store/heads.hpp"
+#include "store/product_keys.hpp"
+#include "store/published.hpp"
+#include "store/runs.hpp"
+#include "store/versions.hpp"
+
+namespace pricefeed {
+
+class UnknownFormat : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Rolls back unless it is committed.
+class Transaction {
+ public:
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction();
+
+  void commit();
+
+ private:
+  friend class Store;
+  Transaction(Database& database, File* writers_lock, const char* begin);
+  void end() noexcept;
+
+  Database& database_;
+  File* writers_lock_;
+  bool open_ = true;
+};
+
+/// The state folder's database. Each thread has its own Store. Failures are std::runtime_errors.
+class Store {
+ public:
+  enum class Access {
+    read,  ///< Creates nothing: a state folder that is not there yet reads as empty.
+    write,
+  };
+
+  enum class Durability {
+    full,  ///< On disk when the commit returns.
+    lazy,  ///< A power cut may undo it whole.
+  };
+
+  Store(std::filesystem::path folder, Access access);
+  ~Store();
+
+  const std::filesystem::path& folder() const { return folder_; }
+
+  /// Waits for its turn among the writers. Every change is made in one of these.
+  Transaction write(Durability durability);
+
+  /// Reads in it see one state.
+  Transaction snapshot();
+
+  /// Gives back the page cache, for a connection that will be idle.
+  void rest();
+
+  Feeds feeds() { return Feeds(*database_); }
+  Runs runs() { return Runs(*database_); }
+  Versions versions() { return Versions(*database_); }
+  Heads heads() { return Heads(*database_); }
+  ProductKeys product_keys() { return ProductKeys(*database_); }
+  Published published() { return Published(*database_); }
+
+ private:
+  std::filesystem::path folder_;
+  std::optional<File> writers_lock_;
+  std::unique_ptr<Database> database_;
+};
+
+}  // namespace pricefeed

@@ -1,0 +1,60 @@
+#include "store/versions.hpp"
+
+#include "store/database.hpp"
+
+namespace pricefeed {
+
+BatchId Versions::open_batch(FeedKey feed) {
+  return database_.insert("INSERT INTO batches (feed) VALUES (?)", feed);
+}
+
+void Versions::append(const Version& version) {
+  const Offer& offer = version.offer;
+  const Sale sale = offer.sale.value_or(Sale{});
+  database_.execute(
+      "INSERT INTO versions VALUES (?, nullif(?, 0), ?, ?, ?, nullif(?, 0), ?, nullif(?, 0), ?, ?, "
+      "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      version.id, version.previous, version.number, version.deleted, offer.id, offer.price,
+      offer.regular_price, sale.price, sale.start, sale.end, offer.currency, offer.shipping, offer.stock,
+      offer.availability, offer.delivery_time, offer.condition, offer.gtin, offer.mpn, offer.brand,
+      offer.title, offer.url, offer.image, offer.category, offer.description, offer.extra);
+}
+
+bool Versions::load(VersionId id, Version& version) {
+  Offer& offer = version.offer;
+  Sale sale;
+  const bool found =
+      database_.query("SELECT * FROM versions WHERE version = ?", id)
+          .next(version.id, version.previous, version.number, version.deleted, offer.id, offer.price,
+                offer.regular_price, sale.price, sale.start, sale.end, offer.currency, offer.shipping,
+                offer.stock, offer.availability, offer.delivery_time, offer.condition, offer.gtin, offer.mpn,
+                offer.brand, offer.title, offer.url, offer.image, offer.category, offer.description,
+                offer.extra);
+  offer.sale = sale.price.e4 > 0 ? std::optional(sale) : std::nullopt;
+  return found;
+}
+
+void Versions::commit_batch(BatchId batch, RunId run, Time time) {
+  database_.execute("UPDATE generations SET commits = commits + 1");
+  database_.execute(
+      "UPDATE batches SET position = (SELECT commits FROM generations), run = ?, committed_at = ? WHERE "
+      "batch = ?",
+      run, time, batch);
+}
+
+std::optional<BatchId> Versions::staged_batch(FeedKey feed) {
+  return database_.find<BatchId>("SELECT batch FROM batches WHERE feed = ? AND position IS NULL", feed);
+}
+
+void Versions::discard_some_of(BatchId batch) {
+  constexpr int most = 20'000;
+  const int removed = database_.execute(
+      "DELETE FROM versions WHERE version IN (SELECT version FROM versions WHERE version >= ? AND version < "
+      "? LIMIT ?)",
+      first_in(batch), first_in(batch + 1), most);
+  if (removed < most) {
+    database_.execute("DELETE FROM batches WHERE batch = ?", batch);
+  }
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "model/offer.hpp"
+#include "model/report.hpp"
+#include "store/keys.hpp"
+
+namespace pricefeed {
+
+/// A record as it was from one import until the next that changed it.
+struct Version {
+  VersionId id = 0;
+  VersionId previous = 0;
+  std::int64_t number = 1;
+  bool deleted = false;
+  Offer offer;  ///< Only its id, if it is deleted.
+};
+
+/// Versions are appended in batches, which no reader sees until heads point into them.
+class Versions {
+ public:
+  explicit Versions(Database& database) : database_(database) {}
+
+  static constexpr VersionId first_in(BatchId batch) { return batch << 32; }
+
+  BatchId open_batch(FeedKey feed);
+  void append(const Version& version);
+
+  /// Gives the batch its place in the order of commits.
+  void commit_batch(BatchId batch, RunId run, Time time);
+
+  /// One that a held or killed import has left.
+  std::optional<BatchId> staged_batch(FeedKey feed);
+
+  /// Removes a part, small enough for a short transaction, and at last the batch itself.
+  void discard_some_of(BatchId batch);
+
+  /// Reads into `version`, whose texts keep their memory. False when it has been pruned.
+  bool load(VersionId id, Version& version);
+
+ private:
+  Database& database_;
+};
+
+}  // namespace pricefeed

@@ -1,0 +1,22 @@
+#include "cli/command.hpp"
+
+#include <fmt/core.h>
+
+#include "model/wording.hpp"
+
+namespace pricefeed::cli {
+
+Settings Invocation::load() const {
+  if (std::error_code error; !std::filesystem::exists(config, error) && !error) {
+    throw SettingsError(fmt::format(
+        "There is no settings file {}. Name one with --config FILE or $PRICEFEED_CONFIG.", config.string()));
+  }
+  return load_settings(config);
+}
+
+std::string Invocation::command(std::string_view words) const {
+  return config_was_named ? fmt::format("pricefeed --config {} {}", shell_word(config.native()), words)
+                          : fmt::format("pricefeed {}", words);
+}
+
+}  // namespace pricefeed::cli

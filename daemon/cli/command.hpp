@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "settings/settings.hpp"
+
+namespace pricefeed::cli {
+
+enum class Exit : std::uint8_t {
+  fine = 0,
+  trouble = 1,  ///< A feed was held, rejected or failed.
+  wrong_call = 2,
+};
+
+/// A flag, option or positional argument. Only command_line.cpp pays for compiling CLI11.
+struct Argument {
+  std::string name;  ///< "--full", or "shop" for a positional one.
+  std::variant<bool*, std::string*, std::vector<std::string>*, std::optional<std::int64_t>*> target;
+  std::string help;
+  bool required = false;
+  std::vector<std::string> choices{};
+};
+
+struct Usage {
+  std::string name;  ///< "import", or "alert test".
+  std::string summary;
+  std::vector<Argument> arguments{};
+  std::string notes{};
+};
+
+/// What all commands take.
+struct Invocation {
+  std::filesystem::path config;
+  bool config_was_named = false;  ///< On the command line, so that a suggested command needs it too.
+  bool json = false;
+
+  Settings load() const;
+
+  /// A command to suggest, such as "pricefeed approve acme".
+  std::string command(std::string_view words) const;
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+  virtual Usage usage() = 0;
+  virtual Exit run(const Invocation& invocation) = 0;
+};
+
+std::unique_ptr<Command> import_command();
+std::unique_ptr<Command> status_command();
+std::unique_ptr<Command> approve_command();
+std::unique_ptr<Command> export_command();
+std::unique_ptr<Command> config_command();
+std::unique_ptr<Command> reference_command();
+
+}  // namespace pricefeed::cli

@@ -1,0 +1,125 @@
+#include "cli/command_line.hpp"
+
+#include <cstdlib>
+#include <map>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/terminal.hpp"
+#include "model/build_info.hpp"
+#include "model/wording.hpp"
+#include "operate/request_error.hpp"
+#include "os/log.hpp"
+#include "store/store.hpp"
+
+namespace pricefeed::cli {
+namespace {
+
+constexpr auto commands = std::array{import_command, status_command, approve_command,
+                                     export_command, config_command, reference_command};
+
+constexpr const char* footer =
+    "Results go to standard output, and logs to standard error.\n"
+    "Exit status: 0 fine; 1 a feed was held, rejected or failed; 2 a wrong call or wrong settings.\n"
+    "`pricefeed COMMAND --help` tells more.";
+
+void add_argument(CLI::App& app, const Argument& argument) {
+  CLI::Option* option = std::visit(
+      [&]<class Target>(Target* target) {
+        if constexpr (std::same_as<Target, bool>) {
+          return app.add_flag(argument.name, *target, argument.help);
+        } else {
+          return app.add_option(argument.name, *target, argument.help);
+        }
+      },
+      argument.target);
+  option->required(argument.required);
+  if (argument.choices.size() > 5) {
+    option->check(CLI::IsMember(argument.choices).description(""));
+  } else if (!argument.choices.empty()) {
+    option->check(CLI::IsMember(argument.choices));
+  }
+}
+
+CLI::App* add_command(CLI::App& app, const Usage& usage) {
+  CLI::App* command = app.add_subcommand(usage.name, usage.summary)->footer(usage.notes);
+  for (const Argument& argument : usage.arguments) {
+    add_argument(*command, argument);
+  }
+  return command;
+}
+
+std::string complaint_about(const CLI::App& app, const CLI::ParseError& error) {
+  if (!app.get_subcommands().empty() || app.remaining().empty()) {
+    return error.what();
+  }
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    names.push_back(command->get_name());
+  }
+  const std::string word = app.remaining().front();
+  return "There is no " + (word.starts_with('-')
+                               ? "option " + word
+                               : "command \"" + word + "\"; did you mean " + nearest(word, names));
+}
+
+Exit parse_and_run(int argc, char** argv) {
+  CLI::App app("Imports shops' price feeds, and publishes only what passes its guards.", "pricefeed");
+  app.fallthrough()->require_subcommand(1)->footer(footer);
+  app.set_version_flag("--version", "pricefeed " + std::string(build_info::version()));
+
+  const char* from_environment = std::getenv("PRICEFEED_CONFIG");
+  std::string config = from_environment != nullptr && *from_environment != 0
+                           ? from_environment
+                           : "/etc/pricefeed/pricefeed.toml";
+  Invocation invocation;
+  const CLI::Option* named =
+      app.add_option("--config", config,
+                     "The settings; else $PRICEFEED_CONFIG or /etc/pricefeed/pricefeed.toml")
+          ->type_name("FILE");
+  app.add_flag("--json", invocation.json, "Print JSON Lines");
+
+  std::map<const CLI::App*, std::unique_ptr<Command>> by_parser;
+  for (const auto& make : commands) {
+    auto command = make();
+    const CLI::App* parser = add_command(app, command->usage());
+    by_parser[parser] = std::move(command);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    return static_cast<Exit>(app.exit(help_or_version));
+  } catch (const CLI::ParseError& error) {
+    if (argc > 1) {
+      throw RequestError(complaint_about(app, error) + ". See pricefeed --help.");
+    }
+    std::fputs(app.help().c_str(), stderr);
+    return Exit::wrong_call;
+  }
+  invocation.config = config;
+  invocation.config_was_named = named->count() > 0;
+  const Exit exit = std::ranges::find_if(by_parser, [](const auto& entry) {
+                      return entry.first->parsed();
+                    })->second->run(invocation);
+  flush_output();
+  return exit;
+}
+
+}  // namespace
+
+Exit run_command_line(int argc, char** argv) {
+  log::start(log::Style::command);
+  try {
+    return parse_and_run(argc, argv);
+  } catch (const OutputClosed&) {
+    return Exit::fine;
+  } catch (const std::exception& error) {
+    log::error("", error.what());
+    const bool wrong_call = dynamic_cast<const SettingsError*>(&error) != nullptr ||
+                            dynamic_cast<const RequestError*>(&error) != nullptr ||
+                            dynamic_cast<const UnknownFormat*>(&error) != nullptr;
+    return wrong_call ? Exit::wrong_call : Exit::trouble;
+  }
+}
+
+}  // namespace pricefeed::cli

@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "cli/report_text.hpp"
+#include "import/dispatcher.hpp"
+#include "match/product_index.hpp"
+#include "model/wording.hpp"
+#include "os/log.hpp"
+
+namespace pricefeed::cli {
+namespace {
+
+/// One round, printed from the calling thread as its imports finish.
+class Round {
+ public:
+  Round(const Invocation& invocation, const Settings& settings, ImportOptions options,
+        const std::set<std::string>& ids)
+      : invocation_(invocation),
+        options_(std::move(options)),
+        total_(ids.size()),
+        dispatcher_(settings.site, options_.dry_run ? Store::Access::read : Store::Access::write) {
+    options_.progress = &progress_;
+    options_.previewed_catalog = options_.dry_run ? &previewed_catalog_ : nullptr;
+    for (const std::string& id : ids) {
+      shop_width_ = std::max(shop_width_, id.size());
+    }
+  }
+
+  void submit(const ShopPointer& shop) {
+    dispatcher_.submit(shop, options_, [this](const Report& report) { add(report); });
+  }
+
+  void add(const Report& report) {
+    const std::lock_guard lock(mutex_);
+    finished_.push_back(report);
+  }
+
+  void finish() {
+    for (bool done = false; !done;) {
+      done = dispatcher_.wait_for(std::chrono::milliseconds(100));
+      show_progress("");
+      for (const Report& report : take_finished()) {
+        ++outcomes_[report.outcome];
+        ++printed_;
+        show([&] { print_report(report, invocation_, shop_width_); });
+      }
+      if (!done) {
+        show_progress(
+            fmt::format("{} of {} done, {} fetched", printed_,
+                        counted(static_cast<std::int64_t>(total_), "feed"), byte_size(progress_.bytes)) +
+            (progress_.records > 0 ? fmt::format(", {} read", counted(progress_.records, "record")) : ""));
+      }
+    }
+  }
+
+  void print_summary() {
+    std::string summary;
+    for (const auto& [outcome, count] : outcomes_) {
+      summary += fmt::format("{}{} {}", summary.empty() ? "" : ", ", count, name_of(outcome));
+    }
+    if (!invocation_.json && (total_ > 1 || options_.dry_run)) {
+      show([&] {
+        print_line(fmt::format("\n{}.{}", summary,
+                               options_.dry_run ? " This was a dry run: nothing was changed." : ""));
+      });
+    }
+  }
+
+  bool all_accepted() const {
+    return std::ranges::all_of(outcomes_, [](const auto& entry) { return is_accepted(entry.first); });
+  }
+
+ private:
+  std::vector<Report> take_finished() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(finished_, {});
+  }
+
+  /// The round goes on when no one reads its output any more.
+  template <class Print>
+  static void show(const Print& print) {
+    try {
+      print();
+      flush_output();
+    } catch (const OutputClosed&) {
+      std::clearerr(stdout);
+    }
+  }
+
+  const Invocation& invocation_;
+  ImportOptions options_;
+  Progress progress_;
+  KeyChanges previewed_catalog_;
+  std::size_t total_;
+  std::size_t printed_ = 0;
+  std::size_t shop_width_ = 0;
+  std::map<Outcome, int> outcomes_;
+  std::mutex mutex_;
+  std::vector<Report> finished_;
+  Dispatcher dispatcher_;
+};
+
+class ImportCommand final : public Command {
+ public:
+  Usage usage() override {
+    return {"import",
+            "Run one round now: the catalogue, then the shops",
+            {{"shop", &shops_, "Only these shops; `catalog` for the catalogue alone"},
+             {"--full", &options_.full, "Take no shortcut: download and read every feed whole"},
+             {"--dry-run", &options_.dry_run, "Show what would happen, and change nothing"}},
+            "A feed that is held, rejected or fails leaves the shop's last accepted prices online."};
+  }
+
+  Exit run(const Invocation& invocation) override {
+    const Settings settings = invocation.load();
+    const std::set<std::string> ids = selection(settings);
+    if (ids.empty()) {
+      log::warn("", fmt::format("There is nothing to import. Add a file such as {} with url = \"...\" in it.",
+                                (settings.file.parent_path() / "shops" / "acme.toml").string()));
+      return Exit::fine;
+    }
+    // A database that cannot be used is one error, not one for each shop.
+    const Store store(settings.site.state_dir, options_.dry_run ? Store::Access::read : Store::Access::write);
+
+    Round round(invocation, settings, options_, ids);
+    if (settings.catalog) {
+      round.submit(settings.catalog);
+      round.finish();
+    }
+    bool any_invalid = false;
+    for (const std::string& id : ids) {
+      if (const auto error = settings.invalid.find(id); error != settings.invalid.end()) {
+        any_invalid = true;
+        log::error("", error->second);
+        round.add(refused(id, system_now(), {Code::settings_invalid, error->second}));
+      } else if (id != catalog_id) {
+        round.submit(settings.at(id));
+      }
+    }
+    round.finish();
+    round.print_summary();
+    return any_invalid ? Exit::wrong_call : round.all_accepted() ? Exit::fine : Exit::trouble;
+  }
+
+ private:
+  std::set<std::string> selection(const Settings& settings) const {
+    std::set<std::string> ids;
+    for (const std::string& id : shops_) {
+      ids.insert(settings.invalid.contains(id) ? id : settings.at(id)->id);
+    }
+    if (shops_.empty()) {
+      const auto id_of = [](const auto& entry) { return entry.first; };
+      std::ranges::transform(settings.shops, std::inserter(ids, ids.end()), id_of);
+      std::ranges::transform(settings.invalid, std::inserter(ids, ids.end()), id_of);
+    }
+    if (settings.catalog) {
+      ids.emplace(catalog_id);
+    }
+    return ids;
+  }
+
+  std::vector<std::string> shops_;
+  ImportOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> import_command() {
+  return std::make_unique<ImportCommand>();
+}
+
+}  // namespace pricefeed::cli

@@ -1,0 +1,65 @@
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "cli/terminal.hpp"
+#include "model/codes.hpp"
+
+namespace pricefeed::cli {
+namespace {
+
+void print_options(std::string_view heading, const Options& options) {
+  print_line(fmt::format("\n## {}\n\n| Key | Default | Meaning |\n|---|---|---|", heading));
+  for (const auto& [key, binding, help] : options) {
+    const std::string value = binding.show();
+    print_line(fmt::format("| `{}` | {} | {} |", key, value.empty() ? "" : "`" + value + "`", help));
+  }
+}
+
+void print_settings() {
+  SiteSettings site = default_site_settings();
+  print_options("In `pricefeed.toml`", site_options(site));
+  print_options("In a shop's file, or under `[catalog]`", own_options(site.defaults));
+  print_options("In either: the site's value is the default for all shops", shared_options(site.defaults));
+}
+
+void print_codes(std::string_view heading, std::optional<Outcome> outcome) {
+  print_line(fmt::format("\n## {}\n\n| Code | Meaning | Fix |\n|---|---|---|", heading));
+  for (const CodeInfo& info : all_codes()) {
+    if (info.outcome == outcome) {
+      print_line(fmt::format("| `{}` | {} | {} |", info.name, info.meaning, info.fix));
+    }
+  }
+}
+
+/// The manual's tables are this command's output, so they cannot drift from the program.
+class ReferenceCommand final : public Command {
+ public:
+  Usage usage() override {
+    return {"reference",
+            "List every setting, or every code with its fix",
+            {{"topic", &topic_, "", true, {"settings", "codes"}}}};
+  }
+
+  Exit run(const Invocation& /*invocation*/) override {
+    if (topic_ == "settings") {
+      print_settings();
+    } else {
+      print_codes("Held", Outcome::held);
+      print_codes("Rejected", Outcome::rejected);
+      print_codes("Failed", Outcome::failed);
+      print_codes("Warnings", std::nullopt);
+    }
+    return Exit::fine;
+  }
+
+ private:
+  std::string topic_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> reference_command() {
+  return std::make_unique<ReferenceCommand>();
+}
+
+}  // namespace pricefeed::cli

@@ -1,0 +1,82 @@
+#include "cli/report_text.hpp"
+
+#include <fmt/core.h>
+
+#include "model/report_json.hpp"
+#include "model/wording.hpp"
+
+namespace pricefeed::cli {
+namespace {
+
+std::string example_text(const Example& example) {
+  std::string text = example.line > 0 ? fmt::format("line {}", example.line) : "";
+  if (!example.id.empty()) {
+    text += ", id " + example.id;
+  }
+  if (!example.value.empty()) {
+    text += fmt::format("{}\"{}\"", text.empty() ? "" : ": ", example.value);
+  }
+  return text;
+}
+
+}  // namespace
+
+Colour colour_of(Outcome outcome) {
+  switch (outcome) {
+    case Outcome::published: return Colour::green;
+    case Outcome::unchanged: return Colour::none;
+    case Outcome::held: return Colour::yellow;
+    default: return Colour::red;
+  }
+}
+
+void print_report(const Report& report, const Invocation& invocation, std::size_t shop_width) {
+  if (invocation.json) {
+    print_line(to_json(report));
+    return;
+  }
+  const std::string counts = summary_of(report);
+  print_line(fmt::format("{}  {}{}",
+                         paint(fmt::format("{:{}}", printable(report.shop), shop_width), Colour::bold),
+                         paint(fmt::format("{:{}}", name_of(report.outcome), counts.empty() ? 0 : 11),
+                               colour_of(report.outcome)),
+                         counts));
+  print_reasons(report.reasons);
+  if (!report.waived.empty()) {
+    print_line("    approved in spite of " + codes_of(report.waived));
+  }
+  if (report.outcome != Outcome::unchanged) {
+    for (const Warning& warning : report.warnings) {
+      print_line(paint(fmt::format("    {} × {}, first at {}", name_of(warning.code), grouped(warning.count),
+                                   example_text(warning.examples.front())),
+                       Colour::faint));
+    }
+  }
+  if (report.outcome == Outcome::held && report.run) {
+    print_line("    To publish it: " +
+               invocation.command(fmt::format("approve {} --run {}", report.shop, *report.run)));
+  }
+}
+
+void print_reasons(std::span<const Reason> reasons) {
+  for (const Reason& reason : reasons) {
+    print_wrapped(fmt::format("{}: {}", name_of(reason.code), printable(reason.message, 2000)), 4);
+    if (const Place& place = reason.place; !place.excerpt.empty()) {
+      const std::string column = place.column > 0 ? fmt::format(":{}", place.column) : "";
+      print_line(paint(fmt::format("      {}{} |", place.line, column), Colour::faint) + " " + place.excerpt);
+    }
+  }
+}
+
+void print_warnings(std::span<const Warning> warnings) {
+  for (const Warning& warning : warnings) {
+    const CodeInfo& info = info_of(warning.code);
+    print_wrapped(fmt::format("{} × {}: {} {}", info.name, grouped(warning.count), info.meaning, info.fix),
+                  4);
+    for (const Example& example : warning.examples) {
+      print_line(paint("      " + example_text(example), Colour::faint));
+    }
+  }
+}
+
+}  // namespace pricefeed::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+
+#include "cli/command.hpp"
+#include "cli/terminal.hpp"
+#include "model/report.hpp"
+
+// Reports as people read them.
+namespace pricefeed::cli {
+
+Colour colour_of(Outcome outcome);
+
+/// The outcome and counts on a line, then the reasons and warnings, and what to do next. JSON if asked for.
+void print_report(const Report& report, const Invocation& invocation, std::size_t shop_width = 0);
+
+void print_reasons(std::span<const Reason> reasons);
+
+/// With their examples and fixes.
+void print_warnings(std::span<const Warning> warnings);
+
+}  // namespace pricefeed::cli

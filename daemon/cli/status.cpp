@@ -1,0 +1,183 @@
+#include "operate/status.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "cli/report_text.hpp"
+#include "model/json_writer.hpp"
+#include "model/report_json.hpp"
+#include "model/wording.hpp"
+
+namespace pricefeed::cli {
+namespace {
+
+constexpr std::int64_t runs_shown = 10;
+
+std::vector<Reason> reasons_of(const ShopStatus& status) {
+  std::vector<Reason> reasons = status.last ? status.last->reasons : std::vector<Reason>();
+  if (status.held && status.held->run != status.feed.last_run) {
+    reasons.insert(reasons.end(), status.held->reasons.begin(), status.held->reasons.end());
+  }
+  if (status.state == ShopStatus::State::invalid) {
+    reasons.push_back({Code::settings_invalid, status.settings_error});
+  }
+  return reasons;
+}
+
+std::string ago(std::optional<Time> time, Time now) {
+  return !time ? "never" : now - *time < std::chrono::minutes(1) ? "just now" : roughly(now - *time) + " ago";
+}
+
+/// What the outcome does not tell.
+std::string remarks_on(const ShopStatus& status, Time now) {
+  std::vector<std::string> remarks;
+  const std::string offers = status.online(now) > 0 ? ", offers stay online" : "";
+  if (status.state == ShopStatus::State::no_file) {
+    remarks.push_back(status.shop == catalog_id ? "not in the settings, products stay"
+                                                : "no settings file" + offers);
+  }
+  if (const auto expiry = status.expires_at(); expiry && status.feed.offers > 0 && *expiry <= now) {
+    remarks.emplace_back("expired, offers are offline");
+  }
+  std::string text;
+  for (const std::string& remark : remarks) {
+    text += (text.empty() ? "" : "; ") + remark;
+  }
+  return text;
+}
+
+JsonObject json_of(const ShopStatus& status, Time now) {
+  const FeedState& feed = status.feed;
+  const bool is_catalog = status.shop == catalog_id;
+  JsonObject object;
+  object.text("shop", status.shop).text("name", status.name).text("state", name_of(status.state));
+  object.text("outcome", status.last ? name_of(status.last->outcome) : "").number("run", feed.last_run);
+  object.number("held_run", status.held ? status.held->run : std::nullopt);
+  object.list("reasons", reasons_of(status), reason_json);
+  object.list("warnings", status.last ? status.last->warnings : std::vector<Warning>(), warning_json);
+  object.number("offers", feed.offers).number("online", status.online(now)).number("matched", feed.matched);
+  object.number("unmatched", is_catalog ? 0 : feed.offers - feed.matched);
+  object.time("last_success", feed.confirmed_at)
+      .time("last_change", feed.changed_at)
+      .time("expires_at", status.expires_at());
+  return object;
+}
+
+void print_overview(const std::vector<ShopStatus>& shops, Time now) {
+  Table table({"SHOP", "OUTCOME", ">ONLINE", ">MATCHED", "LAST SUCCESS", "NOTES"});
+  for (const ShopStatus& status : shops) {
+    const std::string codes = codes_of(reasons_of(status));
+    const std::string remarks = remarks_on(status, now);
+    table.add({{printable(status.shop)},
+               status.last
+                   ? Table::Cell{std::string(name_of(status.last->outcome)), colour_of(status.last->outcome)}
+                   : Table::Cell{"new"},
+               {grouped(status.online(now))},
+               {status.shop == catalog_id ? "" : grouped(status.feed.matched)},
+               {ago(status.feed.confirmed_at, now)},
+               {codes + (codes.empty() || remarks.empty() ? "" : "; ") + remarks}});
+  }
+  table.print();
+}
+
+void print_details(const ShopStatus& status, const std::vector<Report>& runs, const Invocation& invocation,
+                   const cctz::time_zone& zone) {
+  if (const auto reasons = reasons_of(status); !reasons.empty()) {
+    print_line();
+    print_reasons(reasons);
+  }
+  if (status.held) {
+    print_line("    To publish it: " +
+               invocation.command(fmt::format("approve {} --run {}", status.shop, *status.held->run)));
+  }
+  if (status.last && !status.last->warnings.empty()) {
+    print_line("\nWarnings");
+    print_warnings(status.last->warnings);
+  }
+  if (runs.empty()) {
+    return;
+  }
+  print_line();
+  Table table({">RUN", "TIME", "OUTCOME", "RESULT"});
+  for (const Report& run : runs) {
+    const std::string codes =
+        run.waived.empty() ? codes_of(run.reasons) : "approved in spite of " + codes_of(run.waived);
+    const std::string counts = summary_of(run);
+    table.add({{std::to_string(*run.run)},
+               {cctz::format("%Y-%m-%d %H:%M", run.time, zone)},
+               {std::string(name_of(run.outcome)), colour_of(run.outcome)},
+               {counts + (counts.empty() || codes.empty() ? "" : "; ") + codes}});
+  }
+  table.print();
+}
+
+class StatusCommand final : public Command {
+ public:
+  Usage usage() override {
+    std::vector<std::string> codes;
+    for (const CodeInfo& info : all_codes()) {
+      codes.emplace_back(info.name);
+    }
+    return {"status",
+            "Show each shop's state, or one shop's recent runs and warnings",
+            {{"shop", &shop_, "One shop, or `catalog`"},
+             {"--outcome",
+              &outcome_,
+              "Only shops with this outcome",
+              false,
+              {"published", "unchanged", "held", "rejected", "failed"}},
+             {"--reason", &reason_, "Only shops with this reason or warning, such as size_shrunk", false,
+              codes}}};
+  }
+
+  Exit run(const Invocation& invocation) override {
+    const Settings settings = invocation.load();
+    Store store(settings.site.state_dir, Store::Access::read);
+    std::vector<ShopStatus> shops = statuses(store, settings);
+    if (!shop_.empty() && std::ranges::count(shops, shop_, &ShopStatus::shop) == 0) {
+      settings.at(shop_);  // Says which shop may have been meant.
+    }
+    std::erase_if(shops, [&](const ShopStatus& status) { return !is_wanted(status); });
+    const Time now = system_now();
+    const auto runs = shop_.empty() || shops.empty() ? std::vector<Report>()
+                                                     : store.runs().recent(shops[0].feed.key, runs_shown);
+    if (invocation.json) {
+      for (const ShopStatus& status : shops) {
+        JsonObject object = json_of(status, now);
+        print_line((shop_.empty() ? object : object.list("runs", runs, to_json)).str());
+      }
+    } else if (shops.empty()) {
+      print_line("No shop to show.");
+    } else {
+      print_overview(shops, now);
+      if (!shop_.empty()) {
+        print_details(shops[0], runs, invocation, settings.site.defaults.mapping.zone);
+      }
+    }
+    return Exit::fine;
+  }
+
+ private:
+  bool is_wanted(const ShopStatus& status) const {
+    const auto outcome = outcome_named(outcome_);
+    const auto code = code_named(reason_);
+    return (shop_.empty() || status.shop == shop_) &&
+           (!outcome || (status.last && status.last->outcome == outcome) ||
+            (status.held && outcome == Outcome::held)) &&
+           (!code || std::ranges::count(reasons_of(status), *code, &Reason::code) > 0 ||
+            (status.last && std::ranges::count(status.last->warnings, *code, &Warning::code) > 0));
+  }
+
+  std::string shop_;
+  std::string outcome_;
+  std::string reason_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> status_command() {
+  return std::make_unique<StatusCommand>();
+}
+
+}  // namespace pricefeed::cli

@@ -1,0 +1,10 @@
+#include <csignal>
+
+#include "cli/command_line.hpp"
+
+int main(int argc, char** argv) {
+  // A peer that hangs up, or a file that outgrows its limit, is an error to report and no reason to die.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  return static_cast<int>(pricefeed::cli::run_command_line(argc, argv));
+}
