@@ -35,6 +35,13 @@ bool has_feed_extension(const std::string& path) {
   return std::ranges::count(extensions, ascii_lower(std::filesystem::path(path).extension().native())) > 0;
 }
 
+[[noreturn]] void refuse_contents(const std::vector<std::string>& paths) {
+  throw Refusal(
+      Code::archive_unclear,
+      fmt::format("The archive holds {}. {}", paths.empty() ? "no file" : "several files: " + listed(paths),
+                  info_of(Code::archive_unclear).fix));
+}
+
 std::string feed_inside(const File& packed) {
   constexpr std::size_t most_files = 1000;
   std::vector<std::string> paths;
@@ -52,10 +59,7 @@ std::string feed_inside(const File& packed) {
     return *std::ranges::find_if(paths, has_feed_extension);
   }
   if (paths.size() != 1) {
-    throw Refusal(
-        Code::archive_unclear,
-        fmt::format("The archive holds {}. {}", paths.empty() ? "no file" : "several files: " + listed(paths),
-                    info_of(Code::archive_unclear).fix));
+    refuse_contents(paths);
   }
   return paths.front();
 }
@@ -77,7 +81,7 @@ Unpacker unpacker_for(const File& file) {
   constexpr auto signatures = std::to_array<Signature>({
       {0, "\x1F\x8B", gunzip},
       {0, "PK\x03\x04", extract_feed},
-      {0, "PK\x05\x06", extract_feed},
+      {0, "PK\x05\x06", [](const File&, const ByteSink&) { refuse_contents({}); }},
       {257, "ustar\0"sv, extract_feed},
       {257, "ustar  \0"sv, extract_feed},
       {0, "BZh", decompress},

@@ -30,7 +30,7 @@ std::string summary_of(const Report& report) {
                                     {counts.changed, " changed"},
                                     {counts.removed, " removed"},
                                     {counts.skipped, " skipped"},
-                                    {counts.unmatched, " unmatched"}}) {
+                                    {counts.matched > 0 ? counts.unmatched : 0, " unmatched"}}) {
     if (count > 0) {
       parts.push_back(grouped(count) + what);
     }

@@ -97,7 +97,14 @@ void XmlValues::extract(std::string_view element, const XmlNames& names, Record&
   for (const pugi::xml_node child : root.children()) {
     if (!is_text(child)) {
       for (const std::size_t source : sources_named(child.name())) {
+        // Atom has an id, a title and a link of its own, and Google's go before those.
+        auto& values = record.values[source];
+        const std::size_t others = values.size();
         add(source, text_of(child));
+        if (others > 0 && values.size() > others && std::string_view(child.name()).starts_with("g:") &&
+            child.previous_sibling(child.name()).empty()) {
+          values.erase(values.begin(), values.end() - 1);
+        }
       }
     }
   }

@@ -153,8 +153,7 @@ Options shared_options(ShopSettings& shop) {
        "How long the last price stays online after one that cannot be read."},
 
       {"download.user_agent", bind::text(fetch.user_agent, bind::single_line), "Sent with HTTP requests."},
-      {"download.ca_file", bind::path(fetch.ca_file),
-       "The certificates to trust for TLS, if not the system's."},
+      {"download.ca_file", bind::path(fetch.ca_file), "Certificates to trust for TLS, beside the system's."},
       {"download.ftp_tls", bind::flag(fetch.ftp_tls),
        "Requires explicit TLS on an `ftp://` URL. `ftps://` is implicit TLS."},
       {"download.known_hosts", bind::path(fetch.known_hosts), "An OpenSSH file of trusted SFTP host keys."},

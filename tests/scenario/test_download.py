@@ -1,0 +1,281 @@
+import base64
+import gzip
+import threading
+import time
+
+import asyncssh
+import pytest
+
+from servers import PASSWORD, USER, Reply, WebServer, certificate, ftp_server, redirect, sftp_server
+from world import csv, offers, verdict
+
+FEED = csv(offers(3))
+LOGIN = f'[download]\nusername = "{USER}"\npassword = "{PASSWORD}"\n'
+NO_RETRY = "[download]\nretries = 0\n"
+
+
+def test_a_feed_is_fetched_with_login_and_headers_from_files(site, web):
+    site.write("password", PASSWORD + "\n")
+    site.write("key", "k3y\r\n")
+    site.shop(f'[download]\nusername = "{USER}"\npassword = {{ file = "../password" }}\n'
+              'headers = { X-Api-Key = { file = "../key" } }', url=web.serve(FEED))
+    assert verdict(site.fetch()) == ("published",)
+    headers = web.requests[0].headers
+    assert base64.b64decode(headers["Authorization"].split()[1]).decode() == f"{USER}:{PASSWORD}"
+    assert headers["X-Api-Key"] == "k3y"
+
+
+@pytest.mark.parametrize("validator", [{"ETag": '"1"'}, {"Last-Modified": "Mon, 01 Mar 2021 10:00:00 GMT"}])
+def test_not_modified_is_unchanged_and_full_asks_without_conditions(site, web, validator):
+    site.shop(url=web.serve(Reply(FEED, headers=validator)))
+    reports = [site.fetch(), site.fetch(), site.fetch("--full")]
+    assert [(report["outcome"], report["offers"]) for report in reports] == [
+        ("published", 3), ("unchanged", 3), ("unchanged", 3)]
+    assert [request.answered for request in web.requests] == [200, 304, 200]
+
+
+def test_a_file_served_in_the_second_it_was_written_is_fetched_again(site, web):
+    def reply(request):
+        request.date_time_string = lambda: "Mon, 01 Mar 2021 10:00:00 GMT"
+        Reply(FEED, headers={"Last-Modified": request.date_time_string()})(request)
+
+    site.shop(url=web.serve(reply))
+    site.fetch()
+    site.fetch()
+    assert [request.answered for request in web.requests] == [200, 200]
+
+
+def test_the_same_body_under_a_new_etag_has_that_etag_sent_next(site, web):
+    site.shop(url=web.serve(Reply(FEED, headers={"ETag": '"1"'}), Reply(FEED, headers={"ETag": '"2"'})))
+    assert [site.fetch()["outcome"] for _ in range(3)] == ["published", "unchanged", "unchanged"]
+    assert [request.headers["If-None-Match"] for request in web.requests] == [None, '"1"', '"2"']
+
+
+def test_a_new_body_under_a_stuck_etag_is_picked_up_by_a_full_import(site, web):
+    stuck = {"ETag": '"1"'}
+    site.shop(url=web.serve(Reply(FEED, headers=stuck), Reply(csv(offers(3, price="11.00")), headers=stuck)))
+    assert [site.fetch()["outcome"], site.fetch()["outcome"]] == ["published", "unchanged"]
+    assert site.fetch("--full")["changed"] == 3
+
+
+@pytest.mark.parametrize("body, expected", [("id,price\n", ("held", "feed_empty")),
+                                            ("id,price\nA,1,2\n", ("rejected", "column_count"))])
+def test_a_held_or_rejected_file_stays_so_on_a_304(site, web, body, expected):
+    site.shop(url=web.serve(Reply(body, headers={"ETag": '"1"'})))
+    first, second = site.fetch(), site.fetch()
+    assert verdict(first) == expected and second["reasons"] == first["reasons"]
+    assert web.requests[1].answered == 304
+
+
+def test_edited_settings_import_the_same_bytes_again_despite_an_etag(site, web):
+    url = web.serve(Reply(csv(offers(2, gross="12.10")), headers={"ETag": '"1"'}))
+    site.shop(url=url)
+    site.fetch()
+    site.shop('[fields]\nprice = "gross"', url=url)
+    assert site.fetch()["changed"] == 2
+    assert set(site.prices().values()) == {"12.10"}
+
+
+def test_a_transfer_that_breaks_off_imports_nothing_and_saves_no_etag(site, web):
+    longer = csv(offers(4, price="11.00"))
+    site.shop(NO_RETRY, url=web.serve(FEED, Reply(longer[:-23], headers={"Content-Length": len(longer), "ETag": '"2"'}),
+                                      Reply(longer, headers={"ETag": '"2"'})))
+    site.fetch()
+    assert verdict(site.fetch()) == ("failed", "download_failed")
+    assert set(site.prices().values()) == {"10.00"}
+    assert site.fetch()["changed"] == 3
+
+
+def test_content_encoding_and_charset_are_honoured(site, web):
+    body = gzip.compress("id,title,price\nA,Crème,1.00\n".encode("cp1252"))
+    site.shop(url=web.serve(Reply(body, headers={"Content-Encoding": "gzip",
+                                                 "Content-Type": 'text/csv; charset="Windows-1252"'})))
+    site.fetch()
+    assert site.column("title") == {"A": "Crème"}
+
+
+def test_the_same_bytes_under_another_charset_are_read_again(site, web):
+    body = b"id,title,price\nA,\xe8,1.00\nB,\xe8,1.00\n"
+    site.shop(url=web.serve(*(Reply(body, headers={"Content-Type": f"text/csv; charset=windows-{page}"})
+                              for page in (1252, 1250))))
+    site.fetch()
+    site.fetch()
+    assert site.column("title") == {"A": "č", "B": "č"}
+
+
+@pytest.mark.parametrize("reply, expected, words", [
+    (Reply("<!DOCTYPE html>\n<html><body>Log in<br></body>"), ("rejected", "html_page"), "An HTML page, not a feed"),
+    (Reply("<html>Are you human?", 403), ("failed", "http_status"), "HTTP 403"),
+    (Reply("", 401), ("failed", "login_refused"), "HTTP 401"),
+    (Reply("", 304), ("failed", "http_status"), "HTTP 304"),
+    (Reply(FEED, 206), ("failed", "http_status"), "HTTP 206"),
+])
+def test_what_is_no_feed_is_named_and_not_retried(site, web, reply, expected, words):
+    site.shop(url=web.serve(reply))
+    report = site.fetch()
+    assert verdict(report) == expected and words in report["reasons"][0]["message"]
+    assert len(web.requests) == 1
+
+
+def test_retries_are_bounded(site, web):
+    site.shop('[download]\nretry_delay = "0s"', url=web.serve(Reply(status=503)))
+    assert verdict(site.fetch()) == ("failed", "http_status")
+    assert len(web.requests) == 3
+
+
+def test_retry_after_is_waited_for_unless_it_is_long(site, web):
+    site.shop('[download]\nretry_delay = "0s"', url=web.serve(
+        Reply(status=429, headers={"Retry-After": 1}), FEED, Reply(status=429, headers={"Retry-After": 3600}), FEED))
+    assert verdict(site.fetch()) == ("published",)
+    assert web.requests[1].time - web.requests[0].time >= 1
+    assert verdict(site.fetch()) == ("failed", "http_status")
+    assert len(web.requests) == 3
+
+
+def test_servers_that_hang_drip_or_never_end_fail_while_others_are_published(site, web):
+    def endless(chunk):
+        def reply(request):
+            request.send_response(200)
+            request.end_headers()
+            while not web.closing.wait(0.05):
+                request.wfile.write(chunk)
+        return reply
+
+    site.shop('[download]\nstall_timeout = "1s"', "hangs", web.serve(web.hang, path="/hangs"))
+    site.shop('[download]\nstall_timeout = "1s"', "drips", web.serve(endless(b"x"), path="/drips"))
+    site.shop('[download]\ntimeout = "2s"', "slow", web.serve(endless(b"x" * 4096), path="/slow"))
+    site.shop('[download]\nmax_size = "100KiB"', "endless", web.serve(endless(b"x" * 65536), path="/endless"))
+    site.shop(url=web.serve(FEED))
+    assert {report["shop"]: verdict(report) for report in site.json("import")} == {
+        "acme": ("published",), "endless": ("rejected", "feed_too_large"),
+        **dict.fromkeys(["hangs", "drips", "slow"], ("failed", "download_timeout"))}
+
+
+def test_shops_download_side_by_side_within_the_limit_per_host(site, web):
+    pair, active, peaks = threading.Barrier(2, timeout=20), [], []
+
+    def reply(request):
+        active.append(request)
+        pair.wait()
+        time.sleep(0.1)
+        peaks.append(len(active))
+        active.remove(request)
+        Reply(FEED)(request)
+
+    site.configure("[download]\nper_host = 2")
+    for number in range(6):
+        site.shop(name=f"shop{number}", url=web.serve(reply))
+    assert {report["outcome"] for report in site.json("import")} == {"published"}
+    assert max(peaks) == 2
+
+
+def test_the_login_follows_a_redirect_on_the_same_server_only(site, web):
+    with WebServer("127.0.0.2") as other:
+        web.serve(redirect(other.serve(FEED)), path="/moved")
+        url = web.serve(redirect("moved")).replace("//", f"//{USER}:{PASSWORD}@")
+        site.shop('[download]\nallow_private = true\nheaders = { X-Key = "k" }', url=url)
+        assert verdict(site.fetch()) == ("published",)
+        sent = [("Authorization" in request.headers, "X-Key" in request.headers)
+                for request in web.requests + other.requests]
+        assert sent == [(True, True), (True, True), (False, False)]
+
+
+def test_a_redirect_to_a_local_address_that_was_not_typed_is_refused(site, web):
+    with WebServer("127.0.0.2") as internal:
+        site.shop(url=web.serve(redirect(internal.serve(FEED))))
+        report = site.fetch()
+        assert verdict(report) == ("failed", "address_refused") and "allow_private" in report["reasons"][0]["message"]
+        assert internal.requests == []
+
+
+def test_a_name_that_leads_to_loopback_is_refused_unless_it_is_localhost_or_allowed(site, web):
+    url = web.serve(FEED)
+    site.shop(url=url.replace("127.0.0.1", "shop.localhost"))
+    assert verdict(site.fetch()) == ("failed", "address_refused") and web.requests == []
+    site.shop("[download]\nallow_private = true", url=url.replace("127.0.0.1", "shop.localhost"))
+    assert verdict(site.fetch()) == ("published",)
+    site.shop(url=url.replace("127.0.0.1", "localhost"))
+    assert verdict(site.fetch()) == ("unchanged",)
+
+
+def test_redirects_that_loop_or_leave_http_are_refused(site, web):
+    for location in ("/feed", f"file://{site.write('local.csv', FEED)}", f"ftp://127.0.0.1:{web.server_port}/"):
+        site.shop(url=web.serve(redirect(location)))
+        assert verdict(site.fetch()) == ("failed", "redirect_refused")
+
+
+def test_a_urls_path_and_query_are_shown_nowhere(site, web):
+    site.shop(url=f"{web.origin}/s3cret/feed?key=s3cret".replace("//", "//user:s3cret@"))
+    for words in (["import"], ["import", "--json"], ["status", "acme"], ["config"], ["config", "acme", "--json"]):
+        done = site.run(*words)
+        assert "127.0.0.1" in done.stdout and "s3cret" not in done.stdout + done.stderr
+    assert b"s3cret" not in b"".join(path.read_bytes() for path in site.state.glob("pricefeed.db*"))
+    assert "s3cret" in site.run("config", "--show-secrets").stdout
+
+
+def test_https_needs_a_trusted_certificate_for_the_right_host_and_never_steps_down(site, web, tmp_path):
+    right, wrong = certificate(tmp_path), certificate(tmp_path, "127.0.0.2")
+    with WebServer(pem=right) as server, WebServer(pem=wrong) as impostor:
+        site.shop(url=server.serve(FEED))
+        assert verdict(site.fetch()) == ("failed", "server_unverified")
+        site.shop(f'[download]\nca_file = "{wrong}"', url=impostor.serve(FEED))
+        assert verdict(site.fetch()) == ("failed", "server_unverified")
+        site.shop(f'[download]\nca_file = "{right}"', url=server.serve(FEED))
+        assert verdict(site.fetch()) == ("published",)
+        server.serve(redirect(web.serve(FEED)))
+        assert verdict(site.fetch()) == ("failed", "redirect_refused")
+
+
+def test_ftp(site):
+    site.write("feed.csv", FEED)
+    with ftp_server(site.folder) as port:
+        url = f"ftp://127.0.0.1:{port}/feed.csv"
+        for settings, address, expected in [
+            (LOGIN, url, ("published",)),
+            (LOGIN.replace(PASSWORD, "wrong"), url, ("failed", "login_refused")),
+            (LOGIN, url + ".old", ("failed", "download_failed")),
+            (LOGIN + "ftp_tls = true", url, ("failed", "download_failed")),
+        ]:
+            site.shop(settings, url=address)
+            assert verdict(site.fetch()) == expected
+
+
+@pytest.mark.parametrize("scheme, settings", [("ftp", "ftp_tls = true\n"), ("ftps", "")])
+def test_ftp_over_tls_verifies_the_certificate(site, tmp_path, scheme, settings):
+    site.write("feed.csv", FEED)
+    pem = certificate(tmp_path)
+    with ftp_server(site.folder, pem, implicit=scheme == "ftps") as port:
+        url = f"{scheme}://127.0.0.1:{port}/feed.csv"
+        site.shop(LOGIN + settings, url=url)
+        assert verdict(site.fetch()) == ("failed", "server_unverified")
+        site.shop(f'{LOGIN}{settings}ca_file = "{pem}"', url=url)
+        assert verdict(site.fetch()) == ("published",)
+
+
+def test_sftp_sends_its_login_only_to_a_known_host_key(site):
+    site.write("feed.csv", FEED)
+    key, other, client = (asyncssh.generate_private_key("ssh-ed25519") for _ in range(3))
+    with sftp_server(site.folder, key, client) as (port, passwords):
+        def fetch(settings, login=LOGIN):
+            site.shop(login + settings, url=f"sftp://127.0.0.1:{port}/feed.csv")
+            return site.fetch()
+
+        def known_hosts(entry):
+            return f'known_hosts = "{site.write("hosts", b"[127.0.0.1]:%d " % port + entry.export_public_key())}"'
+
+        assert f'host_key = "{key.get_fingerprint()}"' in fetch("")["reasons"][0]["message"]
+        assert verdict(fetch(f'host_key = "{other.get_fingerprint()}"')) == ("failed", "server_unverified")
+        assert verdict(fetch(known_hosts(other))) == ("failed", "server_unverified")
+        assert passwords == []
+        assert verdict(fetch(f'host_key = "{key.get_fingerprint()}"')) == ("published",)
+        assert verdict(fetch(known_hosts(key))) == ("unchanged",)
+        assert verdict(fetch(known_hosts(key), LOGIN.replace(PASSWORD, "wrong"))) == ("failed", "login_refused")
+        identity = site.write("identity", client.export_private_key())
+        assert verdict(fetch(known_hosts(key), f'[download]\nusername = "{USER}"\nssh_key = "{identity}"\n')) == (
+            "unchanged",)
+
+
+@pytest.mark.parametrize("path", ["missing.csv", "."])
+def test_a_local_path_must_be_a_file(site, path):
+    site.shop(url=path)
+    assert verdict(site.fetch()) == ("failed", "file_unreadable")

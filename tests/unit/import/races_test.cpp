@@ -1,0 +1,101 @@
+#include <catch2/catch.hpp>
+
+#include "import/proposal.hpp"
+#include "installation.hpp"
+
+namespace pricefeed {
+namespace {
+
+/// An import that has been matched and judged, and has yet to take the write lock.
+class Paused {
+ public:
+  Paused(Installation& site, const std::string& feed)
+      : store_(site.settings.site.state_dir, Store::Access::write),
+        feed_(feed),
+        proposal_(store_, *site.settings.at(feed), store_.feeds().find(feed).value(),
+                  reopen(site.folder / feed), "", site.options, site.now) {
+    proposal_.assess();
+  }
+
+  Report report() const { return proposal_.report({}); }
+
+  Report finish() {
+    Transaction transaction = store_.write(Store::Durability::lazy);
+    proposal_.assess();
+    Report result = report();
+    if (FeedState state = store_.feeds().find(feed_).value(); is_accepted(result.outcome)) {
+      result.run = store_.runs().add(state.key, result);
+      proposal_.publish(result, state);
+      store_.feeds().save(state);
+    }
+    transaction.commit();
+    return result;
+  }
+
+ private:
+  Store store_;
+  std::string feed_;
+  Proposal proposal_;
+};
+
+constexpr std::string_view one_product = "id,gtin\nP1,4006381333931\n";
+constexpr std::string_view three_products = "id,gtin\nP1,4006381333931\nP2,036000291452\nP3,96385074\n";
+constexpr std::string_view two_offers = "id,price,gtin\nA,1,4006381333931\nB,1,036000291452\n";
+constexpr std::string_view three_offers =
+    "id,price,gtin\nA,1,4006381333931\nB,1,036000291452\nC,1,96385074\n";
+
+TEST_CASE("an import that races the catalogue gives the result of doing them in turn") {
+  Installation site("[guards]\nmax_unmatched_percent = 100");
+  site.deliver("catalog", one_product);
+  site.deliver("acme", two_offers);
+  site.import("catalog");
+  REQUIRE(site.import("acme").counts.matched == 1);
+  site.deliver("catalog", three_products);
+  site.deliver("acme", three_offers);
+
+  SECTION("the catalogue commits while the shop is under way") {
+    Paused shop(site, "acme");
+    REQUIRE(shop.report().counts.matched == 1);
+    site.import("catalog");
+    CHECK(shop.finish().counts.matched == 3);
+  }
+  SECTION("the shop commits while the catalogue is under way") {
+    Paused catalog(site, "catalog");
+    site.import("acme");
+    CHECK(catalog.finish().outcome == Outcome::published);
+  }
+  CHECK(site.store->feeds().find("acme")->matched == 3);
+  CHECK_THAT(site.published(), Catch::Contains("P1") && Catch::Contains("P2") && Catch::Contains("P3"));
+}
+
+TEST_CASE("a catalogue is held for matches that were made while it was under way") {
+  Installation site;
+  site.deliver("catalog", three_products);
+  site.deliver("acme", "id,price,gtin\nA,1,4006381333931\n");
+  site.import("catalog");
+  site.import("acme");
+  site.deliver("catalog", "id,gtin\nP1,4006381333931\nP2,000000000000\nP3,00000000\n");
+  Paused catalog(site, "catalog");
+  REQUIRE(catalog.report().outcome == Outcome::published);
+  site.deliver("acme", three_offers);
+  site.import("acme");
+  CHECK(catalog.finish().outcome == Outcome::held);
+}
+
+TEST_CASE("what is staged stays unseen until its commit") {
+  Installation site;
+  site.deliver("catalog", three_products);
+  site.deliver("acme", two_offers);
+  site.import("catalog");
+  site.import("acme");
+  const std::string before = site.published();
+  site.deliver("acme", three_offers);
+  Paused shop(site, "acme");
+  REQUIRE(site.store->versions().staged_batch(site.store->feeds().find("acme")->key));
+  CHECK(site.published() == before);
+  shop.finish();
+  CHECK(site.published() != before);
+}
+
+}  // namespace
+}  // namespace pricefeed

@@ -1,0 +1,140 @@
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "installation.hpp"
+#include "model/report_json.hpp"
+#include "operate/approve.hpp"
+#include "property.hpp"
+
+namespace pricefeed {
+namespace {
+
+using Row = std::array<std::string, 6>;
+
+const std::array<std::vector<std::string>, 6> values{{
+    {"A", "B", "C", "D", "E", "F", "G", "H", "007", "7", ""},
+    {"Kettle", "Monitor 27\"", "Two\nlines", "Crème & co", ""},
+    {"10.00", "10.00", "11.50", "12", "12", "13", "99.00", "9,95", "1.500", "", "0", "ask"},
+    {"", "", "8.00", "4.95", "free"},
+    {"4006381333931", "036000291452", "96385074", "", "8.71E+12"},
+    {"", "X-1", "x1", "Y2"},
+}};
+
+Row any_row() {
+  Row row;
+  std::ranges::transform(values, row.begin(), pick_from<std::vector<std::string>>);
+  return row;
+}
+
+std::string replaced(std::string text, char from, std::string_view to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, 1, to);
+  }
+  return text;
+}
+
+/// A shop's feed, which changes a little at a time so that most records stay known.
+struct Feed {
+  std::vector<Row> rows{any_row(), any_row(), any_row(), any_row(), any_row(), any_row()};
+  Row names{"id", "title", "price", "shipping", "gtin", "mpn"};
+  std::array<std::size_t, 6> order{0, 1, 2, 3, 4, 5};
+  bool is_xml = pick(2) == 1;
+
+  void change() {
+    Row& row = rows[pick(rows.size())];
+    switch (const std::size_t column = pick(6); pick(12)) {
+      case 0: rows.push_back(any_row()); break;
+      case 1: rows.push_back(Row(row)); break;
+      case 2: rows.resize(std::max<std::size_t>(1, rows.size() - 1)); break;
+      case 3:
+      case 4: std::swap(row, rows[pick(rows.size())]); break;
+      case 5: std::swap(order.at(column), order.at(pick(6))); break;
+      case 6: std::swap(names[2], names[3]); break;  // The same rows, with another meaning.
+      case 7: is_xml = pick(4) == 0 ? !is_xml : is_xml; break;
+      default: row.at(column) = pick_from(values.at(column));
+    }
+  }
+
+  std::string line_of(const Row& row) const {
+    std::string line;
+    for (const std::size_t column : order) {
+      line += is_xml ? fmt::format("<{0}>{1}</{0}>", names.at(column), replaced(row.at(column), '&', "&amp;"))
+                     : fmt::format("\"{}\",", replaced(row.at(column), '"', "\"\""));
+    }
+    return is_xml ? "<item>" + line + "<brand>Acme</brand></item>\n"
+                  : line + (&row == &names ? "brand\n" : "Acme\n");
+  }
+
+  std::string text() const {
+    std::string text = is_xml ? "<items>\n" : line_of(names);
+    for (const Row& row : rows) {
+      text += line_of(row);
+    }
+    return is_xml ? text + "</items>\n" : text;
+  }
+};
+
+std::string any_catalog() {
+  std::string text = "id,brand,gtin,mpn\n";
+  for (const char* product : {"P1", "P2", "P3"}) {
+    text += fmt::format("{},Acme,{},{}\n", product, pick_from(values[4]), pick_from(values[5]));
+  }
+  return text;
+}
+
+/// The same history, once with the shortcuts and once without.
+struct Twins {
+  Twins(const std::string& settings, std::set<Outcome>& outcomes)
+      : quick(settings), full(settings), seen(outcomes) {
+    full.options.full = true;
+    full.now = quick.now;
+  }
+
+  void import(const std::string& feed, const std::string& content) {
+    RC_LOG() << "--- " << feed << "\n" << content;
+    quick.deliver(feed, content);
+    full.deliver(feed, content);
+    const Report report = quick.import(feed);
+    seen.insert(report.outcome);
+    RC_ASSERT(to_json(report) == to_json(full.import(feed)));
+    if (report.outcome == Outcome::held && pick(3) > 0) {
+      const auto approved = [&](Installation& site) {
+        return to_json(approve(*site.store, *site.settings.at(feed), {}, site.options));
+      };
+      RC_ASSERT(approved(quick) == approved(full));
+    }
+    RC_ASSERT(quick.published() == full.published());
+  }
+
+  Installation quick;
+  Installation full;
+  std::set<Outcome>& seen;
+};
+
+TEST_CASE("any sequence of feeds publishes and reports the same with the shortcuts as without") {
+  std::set<Outcome> seen;
+  check_property([&] {
+    Twins twins(pick(2) == 0 ? "" : "[guards]\nmax_unmatched_percent = 100", seen);
+    twins.import("catalog", any_catalog());
+    Feed feed;
+    for (int step = 0; step < 15; ++step) {
+      for (std::size_t changes = pick(3); changes > 0; --changes) {
+        feed.change();
+      }
+      if (pick(6) == 0) {
+        twins.import("catalog", any_catalog());
+      }
+      twins.full.now = twins.quick.now += std::chrono::hours(pick(4) == 0 ? 13 : 0);
+      std::string text = feed.text();
+      text.resize(text.size() - (pick(10) == 0 ? pick(12) : 0));
+      twins.import("acme", text);
+    }
+  });
+  CHECK(seen == std::set{Outcome::published, Outcome::unchanged, Outcome::held, Outcome::rejected});
+}
+
+}  // namespace
+}  // namespace pricefeed

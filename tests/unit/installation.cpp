@@ -1,0 +1,41 @@
+#include "installation.hpp"
+
+#include <cstdlib>
+#include <fstream>
+
+#include "publish/export.hpp"
+
+namespace pricefeed {
+
+Installation::Installation(std::string_view shop_settings) {
+  // In memory where that can be, since these tests commit thousands of times.
+  std::string pattern =
+      std::filesystem::is_directory("/dev/shm") ? "/dev/shm/pricefeed-XXXXXX" : "/tmp/pricefeed-XXXXXX";
+  folder = ::mkdtemp(pattern.data());
+  std::filesystem::create_directory(folder / "shops");
+  std::ofstream(folder / "pricefeed.toml") << "state_dir = 'state'\n[catalog]\nurl = 'catalog'\n";
+  std::ofstream(folder / "shops" / "acme.toml") << "url = '../acme'\n" << shop_settings;
+  settings = load_settings(folder / "pricefeed.toml");
+  store.emplace(settings.site.state_dir, Store::Access::write);
+}
+
+Installation::~Installation() {
+  store.reset();
+  std::filesystem::remove_all(folder);
+}
+
+void Installation::deliver(const std::string& feed, std::string_view content) const {
+  std::ofstream(folder / feed) << content;
+}
+
+Report Installation::import(const std::string& feed) {
+  return import_feed(*store, *settings.at(feed), options);
+}
+
+std::string Installation::published() {
+  std::string lines;
+  export_offers(*store, "", ExportFormat::jsonl, [&](std::string_view line) { lines += line; });
+  return lines;
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "import/import.hpp"
+#include "settings/settings.hpp"
+
+namespace pricefeed {
+
+/// A site with a catalogue and the shop `acme`, both local files, in a folder that goes with it.
+class Installation {
+ public:
+  explicit Installation(std::string_view shop_settings = "");
+  ~Installation();
+
+  /// Makes this the content of "acme" or "catalog".
+  void deliver(const std::string& feed, std::string_view content) const;
+  Report import(const std::string& feed);
+
+  /// The JSON export.
+  std::string published();
+
+  std::filesystem::path folder;
+  Settings settings;
+  std::optional<Store> store;
+  Time now = system_now();
+  ImportOptions options{.clock = [this] { return now; }};
+};
+
+}  // namespace pricefeed

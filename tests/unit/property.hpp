@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdlib>
+
+#include <catch2/catch.hpp>
+#include <rapidcheck.h>
+
+namespace pricefeed {
+
+/// Runs a property from a fixed seed. $RC_PARAMS, such as "seed=7 max_success=5000", overrides it.
+template <class Property>
+void check_property(const Property& property) {
+  ::setenv("RC_PARAMS", "seed=1 max_success=200", 0);
+  REQUIRE(rc::check(property));
+}
+
+/// A number below `count` that, unlike RapidCheck's own, spreads evenly from the first case on.
+inline std::size_t pick(std::size_t count) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, count));
+}
+
+template <class Items>
+auto pick_from(const Items& items) {
+  return items[pick(std::size(items))];
+}
+
+}  // namespace pricefeed
