@@ -11,8 +11,7 @@ namespace pricefeed {
 void check_size(std::int64_t size, const Landing& landing) {
   if (size > landing.max_size) {
     throw Refusal(Code::feed_too_large,
-                  fmt::format("The feed is larger than {}. If it really is, raise max_size under [download].",
-                              byte_size(landing.max_size)));
+                  fmt::format("The feed is larger than {}.", byte_size(landing.max_size)));
   }
 }
 

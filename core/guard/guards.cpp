@@ -34,7 +34,12 @@ struct Share {
 };
 
 Reason hold(Code code, Share share, std::string_view what, double limit) {
-  return {code, fmt::format("{}; the limit is {}%. {}", what, limit, info_of(code).fix), {}, share.percent()};
+  return make_reason(code, fmt::format("{}; the limit is {}%. {}", what, limit, info_of(code).fix), {},
+                     share.percent());
+}
+
+Reason hold(Code code, std::string_view what) {
+  return make_reason(code, fmt::format("{} {}", what, info_of(code).fix));
 }
 
 Verdict size_gate(const Evidence& now, const Baseline& before, const GuardOptions& options) {
@@ -66,12 +71,9 @@ Verdict truncated(const Evidence& now, const Baseline& before) {
   if (!now.ended_mid_line || before.ended_mid_line || !now.last_record_differs) {
     return std::nullopt;
   }
-  return Reason{
-      Code::feed_truncated,
-      fmt::format(
-          "The file ends in the middle of a line, unlike the last accepted one, so its last record may "
-          "be cut off. {}",
-          info_of(Code::feed_truncated).fix)};
+  return hold(Code::feed_truncated,
+              "The file ends in the middle of a line, unlike the last accepted one, so its last record may "
+              "be cut off.");
 }
 
 Verdict removed(const Evidence& now, const Baseline& before, const GuardOptions& options) {
@@ -114,9 +116,7 @@ std::vector<Reason> judge(const Evidence& evidence, const std::optional<Baseline
   const bool emptied = evidence.offers == 0 && (!baseline || before.offers > 0);
   std::vector<Reason> reasons;
   for (const Verdict& verdict : {
-           emptied ? Verdict({Code::feed_empty, fmt::format("{} {}", info_of(Code::feed_empty).meaning,
-                                                            info_of(Code::feed_empty).fix)})
-                   : std::nullopt,
+           emptied ? Verdict(hold(Code::feed_empty, "The feed has no usable offer.")) : std::nullopt,
            size_gate(evidence, before, options),
            truncated(evidence, before),
            removed(evidence, before, options),
@@ -138,14 +138,9 @@ std::optional<Reason> judge_catalog(std::int64_t undone, std::int64_t matches, c
   if (!share.exceeds(options.max_unmatched_percent)) {
     return std::nullopt;
   }
-  return Reason{
-      Code::unmatched_ratio,
-      fmt::format(
-          "This catalogue would take {} from their product; the limit is {}%. Check its GTINs, brands "
-          "and part numbers. If the change is meant, approve it.",
-          share.of("matched offer"), options.max_unmatched_percent),
-      {},
-      share.percent()};
+  return hold(Code::unmatched_ratio, share,
+              fmt::format("This catalogue would take {} from their product", share.of("matched offer")),
+              options.max_unmatched_percent);
 }
 
 bool is_price_jump(const Offer& before, const Offer& after, Time now) {

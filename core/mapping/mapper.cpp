@@ -33,11 +33,19 @@ std::optional<std::int64_t> parse_count(std::string_view text) {
     return count;
   }
   const auto amount = parse_amount(text);
-  if (!amount || amount->ambiguous != 0 || !amount->before.empty() || !amount->after.empty() ||
-      amount->value.e4 % Money::unit != 0) {
+  if (!amount || !amount->before.empty() || !amount->after.empty()) {
     return std::nullopt;
   }
-  return amount->value.e4 / Money::unit;
+  // Only one reading of `1.500` is a whole number, but both of `12.000` are.
+  const bool is_whole = amount->value.e4 % Money::unit == 0;
+  return is_whole != (amount->ambiguous != 0) ? std::optional(amount->read_with(0).e4 / Money::unit)
+                                              : std::nullopt;
+}
+
+/// The row of sums under a spreadsheet's table.
+bool is_sum_row(const FieldValues& fields) {
+  return fields.all(Field::title).empty() && fields.all(Field::url).empty() &&
+         fields.all(Field::gtin).empty() && means_total(fields.first(Field::id));
 }
 
 }  // namespace
@@ -53,7 +61,7 @@ Mapped& Mapper::map(const Record& record) {
 
   Offer& offer = mapped_.offer;
   assign_clean(offer.id, fields_.first(Field::id));
-  if (offer.id.empty() || offer.id.size() > longest_id) {
+  if (offer.id.empty() || offer.id.size() > longest_id || is_sum_row(fields_)) {
     mapped_.status = Mapped::Status::no_id;
     mapped_.faults.push_back({Code::no_id, fields_.first(Field::title)});
   } else if (!options_.is_catalog) {

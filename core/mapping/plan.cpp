@@ -188,9 +188,8 @@ Trial best_trial(const MappingOptions& options, const Names& names, Format forma
                                              listed(own->from), name_of(field));
   throw Refusal(
       Code::field_missing,
-      fmt::format("{}. Its {} are: {}. If one of them is the {}, name it under [fields]: {} = \"...\".", lack,
-                  layout.format == Format::csv ? "columns" : "fields", listed(layout.fields, 30),
-                  name_of(field), name_of(field)),
+      fmt::format("{}. Its {} are: {}. {}", lack, layout.format == Format::csv ? "columns" : "fields",
+                  listed(layout.fields, 30), info_of(Code::field_missing).fix),
       {layout.format == Format::csv ? layout.header_line : 0});
 }
 

@@ -102,7 +102,11 @@ bool Pricing::read_sale_window(Sale& sale) {
   std::string_view start = fields_.first(Field::sale_start);
   std::string_view end = fields_.first(Field::sale_end);
   const std::string_view window = fields_.first(Field::sale_window);
-  const std::size_t slash = window.find('/');
+  // Dates may have slashes of their own, and then the middle one parts them.
+  std::size_t slash = window.find('/');
+  for (auto more = std::ranges::count(window, '/') / 2; more > 0; --more) {
+    slash = window.find('/', slash + 1);
+  }
   if (slash != std::string_view::npos) {
     start = trim(window.substr(0, slash));
     end = trim(window.substr(slash + 1));
@@ -172,7 +176,7 @@ std::optional<Pricing::Priced> Pricing::read(std::string_view text, std::string_
         Code::decimal_mark_unclear,
         fmt::format(
             "The price \"{}\" at line {} could be {} or {}, and the feed's other prices do not settle it. "
-            "Set decimal_mark = \",\" or \".\" under [feed], or write prices with two decimals.",
+            "Write prices with two decimals.",
             printable(text), line_, to_string(amount->value), to_string(amount->read_with(0))),
         {line_, 0, printable(text)});
   }

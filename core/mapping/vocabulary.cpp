@@ -96,6 +96,12 @@ std::string_view condition_of(std::string_view text) {
   return phrases.meaning_of(without_schema_url(text));
 }
 
+bool means_total(std::string_view text) {
+  static const Phrases phrases{
+      {"total", "total, totals, subtotal, grand total, sum, totaal, summe, gesamt, totale"}};
+  return !phrases.meaning_of(text.substr(0, text.find(':'))).empty();
+}
+
 bool means_free(std::string_view text) {
   static const Phrases phrases{
       {"free",

@@ -12,5 +12,6 @@ std::string_view availability_of(std::string_view text);
 std::string_view condition_of(std::string_view text);
 
 bool means_free(std::string_view text);
+bool means_total(std::string_view text);
 
 }  // namespace pricefeed

@@ -79,6 +79,7 @@ struct CodeInfo {
   Mender mender;
   std::string_view meaning;
   std::string_view fix;
+  std::string_view hint{};  ///< What the operator can do instead, which is none of the shop's business.
 };
 
 std::span<const CodeInfo> all_codes();

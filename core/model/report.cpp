@@ -3,9 +3,23 @@
 #include <algorithm>
 
 #include "model/offer.hpp"
+#include "model/text.hpp"
 #include "model/wording.hpp"
 
 namespace pricefeed {
+
+Reason make_reason(Code code, std::string what, Place place, double percent) {
+  if (const std::string_view hint = info_of(code).hint; !hint.empty()) {
+    what.append(" ").append(hint);
+  }
+  return {code, std::move(what), std::move(place), percent};
+}
+
+std::string_view message_for_shop(const Reason& reason) {
+  const std::string_view message = reason.message;
+  const std::string_view hint = info_of(reason.code).hint;
+  return trim(message.ends_with(hint) ? message.substr(0, message.size() - hint.size()) : message);
+}
 
 void add_warning(std::vector<Warning>& warnings, Code code, std::int64_t line, std::string_view id,
                  std::string_view value) {

@@ -30,11 +30,17 @@ struct Reason {
   double percent = 0;  ///< What a guard measured; more is worse.
 };
 
+/// `what` says what is wrong and how the shop mends it. The code's hint for the operator is added.
+Reason make_reason(Code code, std::string what, Place place = {}, double percent = 0);
+
+/// The message without that hint.
+std::string_view message_for_shop(const Reason& reason);
+
 /// Ends an import early, as rejected or failed.
 class Refusal : public std::exception {
  public:
   Refusal(Code code, std::string message, Place place = {})
-      : reason{code, std::move(message), std::move(place)} {}
+      : reason(make_reason(code, std::move(message), std::move(place))) {}
   const char* what() const noexcept override { return reason.message.c_str(); }
 
   Reason reason;

@@ -69,11 +69,9 @@ bool has_cr_line_ends(std::string_view head) {
 }
 
 void refuse_nul(Place place) {
-  const std::string message = fmt::format(
-      "Line {} has a NUL byte, so the file is damaged or is not text in this encoding. Send it as UTF-8, or "
-      "name its "
-      "encoding under [feed], such as encoding = \"UTF-16LE\".",
-      place.line);
+  const std::string message =
+      fmt::format("Line {} has a NUL byte, so the file is damaged, or is UTF-16 without a BOM. {}",
+                  place.line, info_of(Code::encoding_invalid).fix);
   throw Refusal(Code::encoding_invalid, message, std::move(place));
 }
 

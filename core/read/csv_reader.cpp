@@ -165,7 +165,7 @@ class CsvReader final : public Reader {
     throw Refusal(
         Code::quote_broken,
         fmt::format("A quoted value in the row at line {0} {1}. Write each quote inside it twice, as in "
-                    "{2}27{2}{2} monitor{2}. For a file without quoting, set quote = \"\" under [feed].",
+                    "{2}27{2}{2} monitor{2}.",
                     record_.line, fault, layout_.quote),
         place_in(line, record_.line, offset));
   }

@@ -149,10 +149,8 @@ FeedText::Surroundings FeedText::around(std::int64_t offset) const {
 }
 
 void FeedText::refuse_encoding(Place place) const {
-  const std::string message = fmt::format(
-      "Line {} is not valid {}. Send the feed as UTF-8, or name its encoding under [feed], such as encoding "
-      "= \"{}\".",
-      place.line, printable(encoding_, 40), encoding_ == utf8 ? "windows-1252" : utf8);
+  const std::string message = fmt::format("Line {} is not valid {}. {}", place.line, printable(encoding_, 40),
+                                          info_of(Code::encoding_invalid).fix);
   throw Refusal(Code::encoding_invalid, message, std::move(place));
 }
 

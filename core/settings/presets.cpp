@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "model/build_info.hpp"
+#include "model/text.hpp"
 #include "settings/field_rules.hpp"
 
 namespace pricefeed {
@@ -43,7 +44,8 @@ std::vector<std::filesystem::path> settings_files_in(const std::filesystem::path
   std::vector<std::filesystem::path> files;
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    if (entry.path().extension() == ".toml" && !entry.path().filename().native().starts_with('.')) {
+    if (ascii_lower(entry.path().extension().native()) == ".toml" &&
+        !entry.path().filename().native().starts_with('.')) {
       files.push_back(entry.path());
     }
   }

@@ -3,6 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "model/codes.hpp"
+#include "model/text.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -22,11 +23,21 @@ void print_settings() {
   print_options("In either: the site's value is the default for all shops", shared_options(site.defaults));
 }
 
+/// Markdown would show `&amp;` as the very character that it warns of.
+std::string escaped(std::string_view text) {
+  std::string markdown;
+  for (const char c : text) {
+    markdown.append(c == '&' ? "\\" : "") += c;
+  }
+  return markdown;
+}
+
 void print_codes(std::string_view heading, std::optional<Outcome> outcome) {
   print_line(fmt::format("\n## {}\n\n| Code | Meaning | Fix |\n|---|---|---|", heading));
   for (const CodeInfo& info : all_codes()) {
     if (info.outcome == outcome) {
-      print_line(fmt::format("| `{}` | {} | {} |", info.name, info.meaning, info.fix));
+      print_line(fmt::format("| `{}` | {} | {} |", info.name, info.meaning,
+                             escaped(trim(fmt::format("{} {}", info.fix, info.hint)))));
     }
   }
 }

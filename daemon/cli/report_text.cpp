@@ -71,7 +71,8 @@ void print_reasons(std::span<const Reason> reasons) {
 void print_warnings(std::span<const Warning> warnings) {
   for (const Warning& warning : warnings) {
     const CodeInfo& info = info_of(warning.code);
-    print_wrapped(fmt::format("{} × {}: {} {}", info.name, grouped(warning.count), info.meaning, info.fix),
+    print_wrapped(fmt::format("{} × {}: {} {} {}", info.name, grouped(warning.count), info.meaning, info.fix,
+                              info.hint),
                   4);
     for (const Example& example : warning.examples) {
       print_line(paint("      " + example_text(example), Colour::faint));

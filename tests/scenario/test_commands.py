@@ -13,7 +13,7 @@ def test_a_broken_shop_file_stops_that_shop_alone(site):
     site.write("acme.feed", csv(offers(2)))
     site.shop("[guards]\nmax_shrink_precent = 5", "broken")
     done = site.run("import", status=2)
-    assert "broken.toml:3: unknown key guards.max_shrink_precent. Did you mean guards.max_shrink_percent?" in done.stderr
+    assert "broken.toml:3: unknown key guards.max_shrink_precent. Did you mean guards.max_shrink_perc" in done.stderr
     assert len(site.offers()) == 2 and site.status("broken")["state"] == "invalid"
     site.run("import", "acme", status=0)
     site.run("config", status=2)

@@ -16,8 +16,8 @@ def second_import(site, before, after, settings=ANY_SIZE):
     assert verdict(site.deliver(before)) == ("published",)
     online = site.offers()
     report = site.deliver(after)
-    assert report["outcome"] == ("held" if report["reasons"] else "published" if site.offers() != online else "unchanged")
-    assert report["outcome"] != "held" or site.offers() == online
+    assert (report["outcome"] == "held") == bool(report["reasons"])
+    assert (report["outcome"] == "published") == (site.offers() != online)
     return report
 
 

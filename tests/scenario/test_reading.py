@@ -214,6 +214,11 @@ def test_the_first_usable_record_of_an_id_wins_also_when_duplicates_swap_places(
     assert report["warnings"][0] == {"code": "duplicate_id", "count": 1, "examples": [{"line": 5, "id": "A"}]}
 
 
+def test_a_spreadsheets_row_of_sums_is_no_offer_and_its_counts_are_read(site):
+    site.deliver("id;title;price;stock\nA;Pan;1,00;1.500\nB;Pot;2,00;12,00\nC;Lid;2,00;12.000\nTotal;;5,00;\n")
+    assert site.column("stock") == {"A": 1500, "B": 12, "C": None}
+
+
 def test_ids_are_text(site):
     ids = ["007", "7", "7.10", "7.1", "0"]
     site.deliver(offers(5, id=ids.__getitem__))
@@ -221,7 +226,7 @@ def test_ids_are_text(site):
 
 
 def test_a_bad_value_costs_that_value_or_record_alone(site):
-    report = site.deliver("id;price;gtin;url;shipping;sale_price\nA;5;8,71234E+12;javascript:alert(1);ask;soon\n;5;;;;\n")
+    report = site.deliver("id;price;gtin;url;shipping;sale_price\nA;5;8,71234E+12;javascript:x;ask;soon\n;5;;;;\n")
     assert values(site, "price", "gtin", "url", "shipping") == {"A": ("5.00", None, None, None)}
     assert codes(report, "warnings") == ["no_id", "bad_sale", "bad_gtin", "bad_link", "bad_shipping"]
     assert site.fetch()["warnings"] == report["warnings"]
