@@ -27,7 +27,7 @@ Address Address::of(const sockaddr& socket_address) {
 
 bool Address::is_within(const char* network, int prefix_bits) const {
   const auto prefix = parse(network).value().bytes_;
-  const auto bits = static_cast<std::size_t>(prefix_bits + (std::strchr(network, ':') == nullptr ? 96 : 0));
+  const auto bits = static_cast<std::size_t>(prefix_bits) + (std::strchr(network, ':') == nullptr ? 96 : 0);
   for (std::size_t bit = 0; bit < bits; ++bit) {
     if (((bytes_.at(bit / 8) ^ prefix.at(bit / 8)) & (0x80 >> (bit % 8))) != 0) {
       return false;

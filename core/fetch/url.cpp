@@ -60,6 +60,31 @@ bool is_feed_url(const std::string& text) {
   return url && std::ranges::count(split(feed_protocols, ","), url->scheme) > 0;
 }
 
+void hide_secrets(std::string& text, const std::string& location) {
+  constexpr std::size_t shortest_key = 6;
+  const std::size_t start =
+      is_url(location) ? location.find_first_of("/?", location.find("://") + 3) : std::string::npos;
+  if (start == std::string::npos) {
+    return;
+  }
+  const std::string_view rest = std::string_view(location).substr(start);
+  const std::string_view path = rest.substr(0, rest.find('?'));
+  std::vector<std::string_view> secrets = split(rest.substr(path.size()), "?&");
+  secrets.push_back(path);
+  // A word such as `products` is no key, and the excerpt needs it.
+  std::ranges::copy_if(split(rest, "/?&=."), std::back_inserter(secrets), [](std::string_view part) {
+    return part.size() > 12 || std::ranges::any_of(part, is_digit);
+  });
+  for (const std::string_view secret : secrets) {
+    for (auto at = text.find(secret); secret.size() >= shortest_key && at != std::string::npos;
+         at = text.find(secret, at + 1)) {
+      if (at == 0 || text[at - 1] != '<') {
+        text.replace(at, secret.size(), "…");
+      }
+    }
+  }
+}
+
 std::string shown_location(const std::string& location) {
   if (!is_url(location)) {
     return location;

@@ -32,4 +32,7 @@ bool is_feed_url(const std::string& text);
 /// All of a feed's location that may be shown: keys sit in a URL's path and query.
 std::string shown_location(const std::string& location);
 
+/// Takes from `text` the URL's path, and each part of the URL that could be a key.
+void hide_secrets(std::string& text, const std::string& location);
+
 }  // namespace pricefeed

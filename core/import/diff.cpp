@@ -23,10 +23,13 @@ class Differ {
   /// A record that is passed over still claims its id, in the order of the file.
   bool take_known(Hash source_hash, std::int64_t line) {
     const auto slot = ledger_.find_source(source_hash);
-    if (slot && claim(*slot, line)) {
+    if (!slot || has_lapsed(*slot)) {
+      return false;
+    }
+    if (claim(*slot, line)) {
       ledger_[*slot].fate = Fate::same;
     }
-    return slot.has_value();
+    return true;
   }
 
   void take(const Mapped& mapped, const Record& record) {
@@ -46,7 +49,7 @@ class Differ {
     const Hash source_hash = mapped.faults.empty() && !mapped.needed_other_rows ? record.hash : 0;
     const Hash digest = digest_of(offer);
     Ledger::Entry& entry = ledger_[slot];
-    if (entry.is_live() && entry.digest == digest) {
+    if (entry.is_live() && entry.digest == digest && !has_lapsed(slot)) {
       entry.fate = source_hash == entry.source_hash ? Fate::same : Fate::rewritten;
     } else {
       entry.fate = entry.is_live() ? Fate::changed : Fate::added;
@@ -70,6 +73,11 @@ class Differ {
   }
 
  private:
+  /// Its grace has run out, so it is offline, and its return is a change.
+  bool has_lapsed(Slot slot) const {
+    return ledger_[slot].stored == Stored::lingering && ledger_.deadlines.at(slot) <= now_;
+  }
+
   bool claim(Slot slot, std::int64_t line) {
     diff_.evidence.last_record_differs = false;
     if (ledger_[slot].is_claimed()) {

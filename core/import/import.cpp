@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "fetch/download.hpp"
+#include "fetch/url.hpp"
 #include "import/gate.hpp"
 #include "import/logbook.hpp"
 #include "import/proposal.hpp"
@@ -35,11 +36,11 @@ class Import {
     return decide(fetched, now_, {});
   }
 
-  Report run_again(const Verdict& held, std::span<const Code> waived) {
+  Report run_again(const Verdict& held) {
     // The validators belong to the address, which may have changed with the settings.
     const Download kept{logbook_.reopen_kept(held),
                         held.fingerprint == shop_.fingerprint ? held.validators : Validators{}, held.charset};
-    return decide(kept, held.report.time, waived);
+    return decide(kept, held.report.time, held.report.reasons);
   }
 
   /// Turns what `stages` throws into a report.
@@ -58,16 +59,25 @@ class Import {
   }
 
  private:
-  Report decide(const Download& fetched, Time fetched_at, std::span<const Code> waived) {
+  /// A server's error page often quotes the request.
+  Report without_secrets(Report report) const {
+    for (Reason& reason : report.reasons) {
+      hide_secrets(reason.message, shop_.fetch.url);
+      hide_secrets(reason.place.excerpt, shop_.fetch.url);
+    }
+    return report;
+  }
+
+  Report decide(const Download& fetched, Time fetched_at, std::span<const Reason> waived) {
     const Gate::Pass pass(options_.processing, options_.stop);
     try {
       return options_.dry_run ? preview(fetched) : process_and_publish(fetched, fetched_at, waived);
     } catch (const Refusal& broken) {
-      return logbook_.record_rejection(refused(shop_.id, now_, broken), fetched);
+      return logbook_.record_rejection(without_secrets(refused(shop_.id, now_, broken)), fetched);
     }
   }
 
-  Report process_and_publish(const Download& fetched, Time fetched_at, std::span<const Code> waived) {
+  Report process_and_publish(const Download& fetched, Time fetched_at, std::span<const Reason> waived) {
     Proposal proposal(store_, shop_, logbook_.state(), *fetched.feed, fetched.charset, options_, now_);
     {
       // Matched before the write lock is taken, and again under it only if the catalogue has moved meanwhile.
@@ -122,14 +132,14 @@ Report import_feed(Store& store, const ShopSettings& shop, const ImportOptions& 
 }
 
 std::optional<Report> import_held(Store& store, const ShopSettings& shop, const ImportOptions& options,
-                                  const Waive& waive) {
+                                  const Inspect& inspect) {
   Import import(store, shop, options);
   const auto held = store.feeds().verdict(import.logbook().state().key);
   if (!held || held->report.outcome != Outcome::held) {
     return std::nullopt;
   }
-  const std::vector<Code> waived = waive(held->report);
-  return import.attempt([&] { return import.run_again(*held, waived); });
+  inspect(held->report);
+  return import.attempt([&] { return import.run_again(*held); });
 }
 
 Report report_of_failure(const std::string& shop, Time time, const std::exception& error) {

@@ -14,12 +14,13 @@ namespace pricefeed {
 /// the last accepted offers are still online. Throws only Interrupted.
 Report import_feed(Store& store, const ShopSettings& shop, const ImportOptions& options);
 
-/// Is given the held file's report, with the feed locked, and returns the reasons to waive. It may throw.
-using Waive = std::function<std::vector<Code>(const Report& held)>;
+/// Is shown the held file's report while the feed is locked, and throws if it is not to be approved.
+using Inspect = std::function<void(const Report& held)>;
 
-/// Takes the held file through the same stages, without a download. Nothing when no file is held.
+/// Takes the held file through the same stages, without a download and waiving what it was held for. Nothing
+/// when no file is held.
 std::optional<Report> import_held(Store& store, const ShopSettings& shop, const ImportOptions& options,
-                                  const Waive& waive);
+                                  const Inspect& inspect);
 
 /// The report of an import that an exception ended.
 Report report_of_failure(const std::string& shop, Time time, const std::exception& error);

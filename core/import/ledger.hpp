@@ -43,7 +43,7 @@ class Ledger {
 
   Ledger(Store& store, const FeedState& feed);
 
-  std::optional<Slot> find(std::string_view id) const;
+  std::optional<Slot> find(std::string_view wanted) const;
 
   /// The live record that these bytes gave before.
   std::optional<Slot> find_source(Hash source_hash) const;

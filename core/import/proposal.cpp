@@ -61,11 +61,11 @@ void Proposal::assess() {
   }
 }
 
-Report Proposal::report(std::span<const Code> waived) const {
+Report Proposal::report(std::span<const Reason> waived) const {
+  const auto is_waived = [&](const Reason& reason) { return is_covered_by(reason, waived); };
   const Counts& counts = diff_.counts;
   Report report{.shop = shop_.id, .time = now_, .warnings = diff_.warnings, .counts = counts};
-  if (std::ranges::all_of(
-          reasons_, [&](const Reason& reason) { return std::ranges::count(waived, reason.code) > 0; })) {
+  if (std::ranges::all_of(reasons_, is_waived)) {
     report.outcome =
         counts.added + counts.changed + counts.removed > 0 ? Outcome::published : Outcome::unchanged;
     report.waived = reasons_;
@@ -104,8 +104,6 @@ void Proposal::publish(const Report& report, FeedState& state) {
   state.accepted = file_;
   state.offers = diff_.counts.offers;
   state.matched = diff_.counts.matched;
-  state.lingering = std::ranges::count_if(
-      diff_.ledger.deadlines, [&](const auto& entry) { return deadline_of(entry.first).has_value(); });
 }
 
 void Proposal::write_heads() {

@@ -22,8 +22,8 @@ class Proposal {
   /// they rest on.
   void assess();
 
-  /// Published, unchanged or held. The import is held unless all its reasons are `waived`.
-  Report report(std::span<const Code> waived) const;
+  /// Published, unchanged or held. The import is held unless `waived` covers all its reasons.
+  Report report(std::span<const Reason> waived) const;
 
   /// From then on the same file would give another report.
   Time valid_until(Outcome outcome) const;

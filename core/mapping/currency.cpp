@@ -59,9 +59,8 @@ std::string_view find_code(std::string_view codes, std::string_view code) {
   return "";
 }
 
-}  // namespace
-
-std::string_view currency_of(std::string_view sign, std::string_view expected) {
+/// The codes that it may stand for, separated by spaces.
+std::string_view codes_for(std::string_view sign) {
   if (const auto code = find_code(iso_codes, ascii_upper(sign)); !code.empty()) {
     return code;
   }
@@ -73,10 +72,21 @@ std::string_view currency_of(std::string_view sign, std::string_view expected) {
   }
   for (const auto& [known, codes] : signs) {
     if (folded == known) {
-      return codes.size() == 3 ? codes : find_code(codes, expected);
+      return codes;
     }
   }
   return "";
+}
+
+}  // namespace
+
+std::string_view currency_of(std::string_view sign, std::string_view expected) {
+  const std::string_view codes = codes_for(sign);
+  return codes.size() == 3 ? codes : find_code(codes, expected);
+}
+
+bool is_currency_sign(std::string_view sign) {
+  return !codes_for(sign).empty();
 }
 
 }  // namespace pricefeed

@@ -8,4 +8,7 @@ namespace pricefeed {
 /// share, such as `$` or `kr`, is read only as `expected`.
 std::string_view currency_of(std::string_view sign, std::string_view expected = "");
 
+/// Whether it stands for any currency at all.
+bool is_currency_sign(std::string_view sign);
+
 }  // namespace pricefeed

@@ -1,11 +1,13 @@
 #include "mapping/decimal_mark.hpp"
 
 #include "mapping/amount.hpp"
+#include "mapping/currency.hpp"
 #include "mapping/field_values.hpp"
 
 namespace pricefeed {
 
 char agreed_decimal_mark(Reader& reader, const Plan& plan) {
+  const auto could_be_currency = [](std::string_view text) { return text.empty() || is_currency_sign(text); };
   FieldValues fields(plan);
   char agreed = 0;
   while (const Record* record = reader.next()) {
@@ -14,6 +16,9 @@ char agreed_decimal_mark(Reader& reader, const Plan& plan) {
       const auto amount = parse_amount(fields.first(field));
       if (!amount || amount->mark == 0 ||
           amount->value.e4 == 0) {  // A 0.00 is often a default in another style.
+        continue;
+      }
+      if (!could_be_currency(amount->before) || !could_be_currency(amount->after)) {
         continue;
       }
       if (agreed != 0 && agreed != amount->mark) {

@@ -40,13 +40,13 @@ class Names {
     return sign.starts_with("g:") ? google_.contains(sign) : has(sign);
   }
 
-  bool serves(const FieldRule& rule) const {
-    return std::ranges::any_of(rule.from, [&](const std::string& source) { return has(source); });
+  bool has_any(const std::vector<std::string>& sources) const {
+    return std::ranges::any_of(sources, [&](const std::string& source) { return has(source); });
   }
 
   bool serves(const Rules& rules, Field field) const {
-    return std::ranges::any_of(rules,
-                               [&](const FieldRule* rule) { return rule->field == field && serves(*rule); });
+    return std::ranges::any_of(
+        rules, [&](const FieldRule* rule) { return rule->field == field && has_any(rule->from); });
   }
 
   /// What the rules take from this feed.
@@ -88,6 +88,10 @@ Rules rules_with(const Preset& preset, const MappingOptions& options, Format for
   return rules;
 }
 
+bool is_own(const FieldRule& rule, const MappingOptions& options) {
+  return std::ranges::any_of(options.fields, [&](const FieldRule& own) { return &own == &rule; });
+}
+
 const Preset& preset_named(const MappingOptions& options, std::string_view name) {
   return *std::ranges::find(*options.presets, name, &Preset::name);
 }
@@ -106,10 +110,6 @@ std::vector<const Preset*> candidates(const MappingOptions& options, const Names
   return found;
 }
 
-bool is_amount_or_its_window(Field field) {
-  return field >= Field::price && field <= Field::sale_end;
-}
-
 /// One preset tried on one feed.
 class Trial {
  public:
@@ -119,11 +119,12 @@ class Trial {
       return;
     }
     // `price` and `sale_price` mean different things from one dialect to the next, so those gaps stay.
-    for (const FieldRule& rule : preset_named(options, plain_preset).fields) {
-      if (!is_amount_or_its_window(rule.field) &&
-          std::ranges::find(options.fields, rule.field, &FieldRule::field) == options.fields.end()) {
-        fillers_.push_back(&rule);
-      }
+    fillers_ = rules_with(preset_named(options, plain_preset), options, format);
+    std::erase_if(fillers_, [&](const FieldRule* rule) {
+      return rule->field == Field::price || rule->field == Field::sale_price || is_own(*rule, options);
+    });
+    for (const FieldRule* rule : rules_) {
+      std::ranges::transform(rule->from, std::inserter(spoken_for_, spoken_for_.end()), name_key);
     }
   }
 
@@ -132,7 +133,7 @@ class Trial {
   Essentials essentials(const MappingOptions& options, const Names& names) const {
     const auto has = [&](Field field) {
       return names.serves(rules_, field) || std::ranges::any_of(fillers_, [&](const FieldRule* rule) {
-               return rule->field == field && !free_sources(*rule, names).empty();
+               return rule->field == field && names.has_any(free_sources(*rule));
              });
     };
     return {has(Field::id), options.is_catalog ? has(Field::gtin) || has(Field::mpn) || has(Field::title)
@@ -146,28 +147,27 @@ class Trial {
 
   /// Calls `bind(rule, sources)` for each rule in the order in which they count.
   template <class Bind>
-  void for_each_rule(const Names& names, const Bind& bind) const {
+  void for_each_rule(const Bind& bind) const {
     for (const FieldRule* rule : rules_) {
       bind(*rule, rule->from);
     }
     for (const FieldRule* rule : fillers_) {
-      bind(*rule, free_sources(*rule, names));
+      bind(*rule, free_sources(*rule));
     }
   }
 
  private:
   /// A name that the dialect gives a meaning cannot also have its plain one.
-  std::vector<std::string> free_sources(const FieldRule& rule, const Names& names) const {
+  std::vector<std::string> free_sources(const FieldRule& rule) const {
     std::vector<std::string> sources = rule.from;
-    std::erase_if(sources, [&](const auto& source) {
-      return !names.has(source) || taken_.contains(names.key_of(source));
-    });
+    std::erase_if(sources, [&](const auto& source) { return spoken_for_.contains(name_key(source)); });
     return sources;
   }
 
   const Preset* preset_;
   Rules rules_;
   std::set<std::string> taken_;
+  std::set<std::string> spoken_for_;
   Rules fillers_;
 };
 
@@ -226,25 +226,23 @@ Plan make_plan(const MappingOptions& options, const Layout& layout) {
   }
 
   std::set<Field> settled;
-  trial.for_each_rule(names, [&](const FieldRule& rule, const std::vector<std::string>& sources) {
-    const bool is_own =
-        std::ranges::any_of(options.fields, [&](const FieldRule& own) { return &own == &rule; });
+  trial.for_each_rule([&](const FieldRule& rule, const std::vector<std::string>& sources) {
+    const bool own = is_own(rule, options);
     // A preset's names for the id and the price are spellings of one field: an empty price withdraws the
     // offer, and must not let another column speak instead.
-    const bool takes_one = !is_own && !rule.join && (rule.field == Field::id || rule.field == Field::price);
+    const bool takes_one = !own && !rule.join && (rule.field == Field::id || rule.field == Field::price);
     BoundRule bound{&rule};
     for (const std::string& source : sources) {
       const bool present = names.has(source);
       // XML records differ, so a name may yet turn up after the sample.
-      const bool possible =
-          present || (layout.format == Format::xml && !takes_one && (is_own || !is_xpath(source)));
+      const bool possible = present || (layout.format == Format::xml && !takes_one);
       if (possible && !settled.contains(rule.field)) {
         bound.sources.push_back(position_of(plan.sources, source));
         if (takes_one) {
           settled.insert(rule.field);
         }
       }
-      if (is_own && !present) {
+      if (own && !present) {
         plan.missing.push_back(source);
       }
     }

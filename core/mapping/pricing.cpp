@@ -134,7 +134,7 @@ void Pricing::read_shipping() {
       continue;
     }
     for (const auto [country, cost] : shipping_rates(text)) {
-      if (options_.country.empty() || country.empty() || ascii_upper(country) == options_.country) {
+      if (options_.country.empty() || country.size() != 2 || ascii_upper(country) == options_.country) {
         consider(cost);
       }
     }

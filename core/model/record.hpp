@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/hash.hpp"
+#include "model/text.hpp"
 
 namespace pricefeed {
 
@@ -17,6 +18,18 @@ struct Record {
 
   /// For each source that the reader was asked for, its trimmed values that are not empty.
   std::vector<std::vector<std::string_view>> values;
+
+  void clear_values() {
+    for (auto& of_source : values) {
+      of_source.clear();
+    }
+  }
+
+  void add(std::size_t source, std::string_view value) {
+    if (value = trim(value); !value.empty()) {
+      values[source].push_back(value);
+    }
+  }
 };
 
 }  // namespace pricefeed

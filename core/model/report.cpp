@@ -15,6 +15,12 @@ Reason make_reason(Code code, std::string what, Place place, double percent) {
   return {code, std::move(what), std::move(place), percent};
 }
 
+bool is_covered_by(const Reason& reason, std::span<const Reason> others) {
+  return std::ranges::any_of(others, [&](const Reason& other) {
+    return other.code == reason.code && other.percent >= reason.percent;
+  });
+}
+
 std::string_view message_for_shop(const Reason& reason) {
   const std::string_view message = reason.message;
   const std::string_view hint = info_of(reason.code).hint;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <exception>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -32,6 +33,9 @@ struct Reason {
 
 /// `what` says what is wrong and how the shop mends it. The code's hint for the operator is added.
 Reason make_reason(Code code, std::string what, Place place = {}, double percent = 0);
+
+/// Whether one of `others` has the same code and is at least as bad.
+bool is_covered_by(const Reason& reason, std::span<const Reason> others);
 
 /// The message without that hint.
 std::string_view message_for_shop(const Reason& reason);

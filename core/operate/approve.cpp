@@ -16,12 +16,12 @@ void check_no_worse(Store& store, const Report& held, RunId seen) {
                                    held.shop, *held.run));
   }
   for (const Reason& reason : held.reasons) {
-    const auto known = std::ranges::find(earlier->reasons, reason.code, &Reason::code);
-    if (known == earlier->reasons.end() || reason.percent > known->percent) {
-      throw RequestError(fmt::format(
-          "Run {} of {} has replaced run {}, and is {} ({}): {} To publish it, approve run {}.", *held.run,
-          held.shop, seen, known == earlier->reasons.end() ? "held for another reason" : "worse",
-          name_of(reason.code), reason.message, *held.run));
+    if (!is_covered_by(reason, earlier->reasons)) {
+      const bool is_new = std::ranges::count(earlier->reasons, reason.code, &Reason::code) == 0;
+      throw RequestError(
+          fmt::format("Run {} of {} has replaced run {}, and is {} ({}): {} To publish it, approve run {}.",
+                      *held.run, held.shop, seen, is_new ? "held for another reason" : "worse",
+                      name_of(reason.code), reason.message, *held.run));
     }
   }
 }
@@ -40,9 +40,6 @@ Report approve(Store& store, const ShopSettings& shop, std::optional<RunId> seen
     if (seen && seen != held.run) {
       check_no_worse(store, held, *seen);
     }
-    std::vector<Code> codes;
-    std::ranges::transform(held.reasons, std::back_inserter(codes), &Reason::code);
-    return codes;
   });
   if (!report) {
     throw RequestError(fmt::format("{} has no held import to approve.", shop.id));

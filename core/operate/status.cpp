@@ -12,22 +12,22 @@ std::optional<Time> ShopStatus::expires_at() const {
   return expires ? std::optional(*feed.confirmed_at + feed.expire_after) : std::nullopt;
 }
 
-std::int64_t ShopStatus::online(Time now) const {
-  return expires_at().value_or(never) > now ? feed.offers + feed.lingering : 0;
-}
-
 std::string_view name_of(ShopStatus::State state) {
   constexpr auto names = std::to_array<std::string_view>({"active", "invalid", "no_file"});
   return names.at(static_cast<std::size_t>(state));
 }
 
-std::vector<ShopStatus> statuses(Store& store, const Settings& settings) {
+std::vector<ShopStatus> statuses(Store& store, const Settings& settings, Time now) {
   std::map<std::string, ShopStatus> by_id;
   const Transaction snapshot = store.snapshot();
   for (const FeedState& feed : store.feeds().all()) {
     ShopStatus& status = by_id[feed.name];
     status.state = ShopStatus::State::no_file;
+    status.shop = feed.name;
     status.feed = feed;
+    status.online = status.expires_at().value_or(never) > now
+                        ? feed.offers + store.heads().count_lingering(feed.key, now)
+                        : 0;
     status.last = store.runs().find(feed.key, feed.last_run.value_or(0));
     status.held = held_report(store, feed.name);
   }

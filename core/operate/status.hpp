@@ -17,16 +17,16 @@ struct ShopStatus {
   State state = State::active;
   std::string settings_error;
   FeedState feed;
+  std::int64_t online = 0;
   std::optional<Report> last;
   std::optional<Report> held;  ///< Still waits for approval, even if a later download has failed.
 
   std::optional<Time> expires_at() const;
-  std::int64_t online(Time now) const;
 };
 
 std::string_view name_of(ShopStatus::State state);
 
 /// Of every shop that has a file or stored offers, after the catalogue.
-std::vector<ShopStatus> statuses(Store& store, const Settings& settings);
+std::vector<ShopStatus> statuses(Store& store, const Settings& settings, Time now);
 
 }  // namespace pricefeed

@@ -15,9 +15,8 @@ using State = CsvSplitter::State;
 
 /// Exports write `="007"` to keep a spreadsheet from making a number of it.
 std::string_view without_text_formula(std::string_view cell) {
-  return cell.size() >= 3 && cell.starts_with("=\"") && cell.ends_with('"')
-             ? trim(cell.substr(2, cell.size() - 3))
-             : cell;
+  return cell.size() >= 3 && cell.starts_with("=\"") && cell.ends_with('"') ? cell.substr(2, cell.size() - 3)
+                                                                            : cell;
 }
 
 class CsvReader final : public Reader {
@@ -32,7 +31,7 @@ class CsvReader final : public Reader {
     for (std::size_t source = 0; source < selection.sources.size(); ++source) {
       const std::string key = name_key(selection.sources[source]);
       for (std::size_t column = 0; column < layout.fields.size(); ++column) {
-        if (name_key(layout.fields[column]) == key) {
+        if (!key.empty() && name_key(layout.fields[column]) == key) {
           links_.push_back({column, source});
         }
       }
@@ -128,23 +127,22 @@ class CsvReader final : public Reader {
     return width;
   }
 
-  /// Some exports end only the header, or only the rows, with a separator. The first row says which, and
-  /// holds all others to it: one row with an empty cell too many has a stray separator.
+  /// Some exports end only the header with a separator, which the first row shows. The reverse cannot be
+  /// allowed: `A,19,95,` under `id,price,note` would be 19.
   void adopt_width() {
-    const bool padding_differs = row_.size() == named_width_ || row_.size() == named_width_ + 1;
-    width_ = padding_differs && filled_width() <= named_width_ ? row_.size() : layout_.fields.size();
+    width_ = row_.size() == named_width_ ? named_width_ : layout_.fields.size();
     seed_ = hash_of(std::to_string(width_), seed_);
   }
 
   void check_width(std::string_view bytes) const {
-    const std::size_t columns = std::min(width_, layout_.fields.size());
+    const std::size_t columns = named_width_;
     if (row_.size() == width_ && filled_width() <= columns) {
       return;
     }
     const std::string separator =
         layout_.delimiter == '\t' ? "a tab" : fmt::format("\"{}\"", layout_.delimiter);
     const std::string message =
-        row_.size() > columns
+        row_.size() >= width_
             ? fmt::format(
                   "Line {} has {} values, but the header has {}. Quote each value that contains {}, like "
                   "\"this\".",
@@ -171,14 +169,9 @@ class CsvReader final : public Reader {
   }
 
   void fill_values() {
-    for (auto& values : record_.values) {
-      values.clear();
-    }
+    record_.clear_values();
     for (const auto [column, source] : links_) {
-      if (const auto value = column < row_.size() ? without_text_formula(trim(row_[column])) : "";
-          !value.empty()) {
-        record_.values[source].push_back(value);
-      }
+      record_.add(source, without_text_formula(row_[column]));
     }
   }
 

@@ -30,7 +30,9 @@ struct Layout {
   char quote = '"';  ///< 0 for none.
   std::int64_t header_line = 1;
 
-  std::vector<std::string> record_path{};  ///< From the root down.
+  /// A record is an element whose path ends like this, that is at least so deep, and is not inside another.
+  std::vector<std::string> record_path{};
+  std::size_t record_depth = 1;
 };
 
 /// Which of the two fields that no record can do without are among some names.

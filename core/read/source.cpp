@@ -6,7 +6,10 @@ namespace pricefeed {
 
 std::string name_key(std::string_view name) {
   std::string key;
-  append_folded(key, name);
+  // Google's headers may list their parts, as in `shipping(country:price)`.
+  const std::size_t parts = name.find('(');
+  append_folded(key,
+                parts != 0 && name.find(':', parts) != std::string_view::npos ? name.substr(0, parts) : name);
   std::erase(key, '_');
   return key.starts_with("g:") ? key.substr(2) : key;
 }

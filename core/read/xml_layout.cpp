@@ -139,7 +139,16 @@ Layout detect_xml_layout(const FeedText& text, const ReadOptions& options,
   if (choice.kind == nullptr) {
     return {Format::xml};
   }
-  return {.format = Format::xml, .fields = choice.kind->fields, .record_path = choice.kind->path};
+  // Shops group their records in sections and nested categories, so only what the settings say is required.
+  const std::vector<std::string>& path = choice.kind->path;
+  const auto steps = std::max<std::ptrdiff_t>(1, std::ssize(split(options.record, "/")));
+  const auto namesake = std::find_if(path.rbegin() + 1, path.rend(), [&](const auto& name) {
+    return name_key(name) == name_key(path.back());
+  });
+  return {.format = Format::xml,
+          .fields = choice.kind->fields,
+          .record_path = {path.end() - steps, path.end()},
+          .record_depth = static_cast<std::size_t>(path.rend() - namesake) + 1};
 }
 
 }  // namespace pricefeed

@@ -19,6 +19,7 @@ class XmlReader final : public Reader, XmlScanner::Listener {
  public:
   XmlReader(const FeedText& text, const Layout& layout, const Selection& selection)
       : path_(layout.record_path),
+        least_depth_(layout.record_depth),
         seed_(selection.seed),
         window_(text),
         scanner_(text, *this),
@@ -92,7 +93,15 @@ class XmlReader final : public Reader, XmlScanner::Listener {
     }
   }
 
-  bool in_record() const { return !path_.empty() && on_path_ == path_.size(); }
+  bool in_record() const { return record_depth_ != 0; }
+
+  /// Letter case aside, so that a `<Product>` among the `<product>`s is not lost without a word.
+  bool is_at_record() const {
+    return !path_.empty() && open_.size() >= std::max(path_.size(), least_depth_) &&
+           std::equal(path_.rbegin(), path_.rend(), open_.rbegin(), [](const auto& step, const auto& name) {
+             return step == name || ascii_lower(step) == ascii_lower(name);
+           });
+  }
 
   void check_size(std::int64_t begin, std::int64_t end) const {
     if (end - begin > static_cast<std::int64_t>(max_record_size)) {
@@ -103,36 +112,41 @@ class XmlReader final : public Reader, XmlScanner::Listener {
   void on_open(std::string_view name, std::span<const char* const> attributes, std::size_t depth,
                std::int64_t begin) override {
     between_records_ = false;
-    // Letter case aside, so that a `<Product>` among the `<product>`s is not lost without a word.
-    if (depth != on_path_ + 1 || depth > path_.size() ||
-        (name != path_[on_path_] && ascii_lower(name) != ascii_lower(path_[on_path_]))) {
+    if (in_record()) {
       return;
     }
-    if (++on_path_ < path_.size()) {
+    open_.emplace_back(name);
+    if (!is_at_record()) {
       current_.names.notice(attributes);
       return;
     }
+    record_depth_ = depth;
     current_.begin = begin;
-    current_.seed = hash_of(current_.names.prefix(), seed_ + (scanner_.has_doctype() ? 1 : 0));
+    current_.seed = hash_of(current_.names.prefix(), seed_ + 2 * depth + (scanner_.has_doctype() ? 1 : 0));
   }
 
   void on_close(std::size_t depth, std::int64_t end) override {
-    between_records_ = depth == on_path_ && in_record();
+    between_records_ = depth == record_depth_;
     if (between_records_) {
       check_size(current_.begin, end);
       current_.end = end;
       found_.push_back(current_);
+      record_depth_ = 0;
     }
-    on_path_ = std::min(on_path_, depth - 1);
+    if (!in_record()) {
+      open_.pop_back();
+    }
   }
 
   const std::vector<std::string>& path_;
+  std::size_t least_depth_;
   Hash seed_;
   std::string end_tag_ = "</>";
   TextWindow window_;
   XmlScanner scanner_;
   XmlValues values_;
-  std::size_t on_path_ = 0;  ///< How many of the open elements follow `path_`.
+  std::vector<std::string> open_;  ///< The open elements, down to a record.
+  std::size_t record_depth_ = 0;   ///< Of the open record.
   bool between_records_ = false;
   bool self_closing_ = false;
   bool finished_ = false;

@@ -86,21 +86,19 @@ void XmlValues::extract(std::string_view element, const XmlNames& names, Record&
 
   composed_.clear();
   record.values.resize(keys_.size());
-  for (auto& values : record.values) {
-    values.clear();
-  }
-  const auto add = [&](std::size_t source, std::string_view value) {
-    if (value = trim(value); !value.empty()) {
-      record.values[source].push_back(value);
-    }
-  };
+  record.clear_values();
+  take_by_name(root, record);
+  take_by_path(root, record);
+}
+
+void XmlValues::take_by_name(pugi::xml_node root, Record& record) {
   for (const pugi::xml_node child : root.children()) {
     if (!is_text(child)) {
       for (const std::size_t source : sources_named(child.name())) {
         // Atom has an id, a title and a link of its own, and Google's go before those.
         auto& values = record.values[source];
         const std::size_t others = values.size();
-        add(source, text_of(child));
+        record.add(source, text_of(child));
         if (others > 0 && values.size() > others && std::string_view(child.name()).starts_with("g:") &&
             child.previous_sibling(child.name()).empty()) {
           values.erase(values.begin(), values.end() - 1);
@@ -110,18 +108,21 @@ void XmlValues::extract(std::string_view element, const XmlNames& names, Record&
   }
   for (const pugi::xml_attribute attribute : root.attributes()) {
     for (const std::size_t source : sources_named(attribute.name())) {
-      add(source, record.values[source].empty() ? attribute.value() : "");
+      record.add(source, record.values[source].empty() ? attribute.value() : "");
     }
   }
+}
+
+void XmlValues::take_by_path(pugi::xml_node root, Record& record) {
   for (const auto& [source, query] : paths_) {
     if (query.return_type() != pugi::xpath_type_node_set) {
-      add(source, composed_.emplace_back(query.evaluate_string(root)));
+      record.add(source, composed_.emplace_back(query.evaluate_string(root)));
       continue;
     }
     pugi::xpath_node_set found = query.evaluate_node_set(root);
     found.sort();
     for (const pugi::xpath_node& node : found) {
-      add(source, node.attribute().empty() ? text_of(node.node()) : node.attribute().value());
+      record.add(source, node.attribute().empty() ? text_of(node.node()) : node.attribute().value());
     }
   }
 }

@@ -26,6 +26,8 @@ class XmlValues {
     pugi::xpath_query query;
   };
 
+  void take_by_name(pugi::xml_node root, Record& record);
+  void take_by_path(pugi::xml_node root, Record& record);
   const std::vector<std::size_t>& sources_named(std::string_view name);
   std::string_view text_of(pugi::xml_node element);
 

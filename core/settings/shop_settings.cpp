@@ -19,10 +19,21 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// Taken for a path, such a URL would be shown whole, with its keys.
+bool is_mistyped_url(const std::string& text, const std::filesystem::path& folder) {
+  const std::string start = text.substr(0, text.find_first_of("/?"));
+  std::error_code unreachable;
+  return start != text && start.find_first_of(".:") != std::string::npos && !start.starts_with('.') &&
+         !std::filesystem::exists(folder / start, unreachable);
+}
+
 Binding location(std::string& member) {
   return {[&](const Setting& setting) {
             member = trim(setting.as_secret());
             if (!is_url(member)) {
+              if (is_mistyped_url(member, setting.file->parent_path())) {
+                setting.refuse("is no file, and as a URL it lacks its start, such as \"https://\"");
+              }
               member = member.empty()
                            ? ""
                            : std::filesystem::absolute(setting.file->parent_path() / member).native();

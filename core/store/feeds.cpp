@@ -3,8 +3,8 @@
 #include "model/report_json.hpp"
 #include "store/database.hpp"
 
-#define SELECT_FEEDS                                                                                       \
-  "SELECT feed, name, offers, matched, lingering, checksum, charset, size, ended_mid_line, confirmed_at, " \
+#define SELECT_FEEDS                                                                            \
+  "SELECT feed, name, offers, matched, checksum, charset, size, ended_mid_line, confirmed_at, " \
   "changed_at, expire_after, last_run, failures FROM feeds "
 
 namespace pricefeed {
@@ -13,9 +13,9 @@ namespace {
 std::optional<FeedState> next_feed(Rows& rows) {
   FeedState feed;
   AcceptedFile file;
-  if (!rows.next(feed.key, feed.name, feed.offers, feed.matched, feed.lingering, file.checksum, file.charset,
-                 file.size, file.ended_mid_line, feed.confirmed_at, feed.changed_at, feed.expire_after,
-                 feed.last_run, feed.failures)) {
+  if (!rows.next(feed.key, feed.name, feed.offers, feed.matched, file.checksum, file.charset, file.size,
+                 file.ended_mid_line, feed.confirmed_at, feed.changed_at, feed.expire_after, feed.last_run,
+                 feed.failures)) {
     return std::nullopt;
   }
   if (!file.checksum.empty()) {
@@ -48,12 +48,12 @@ FeedState Feeds::create(std::string_view name) {
 void Feeds::save(const FeedState& state) {
   const AcceptedFile file = state.accepted.value_or(AcceptedFile{});
   database_.execute(R"(
-      UPDATE feeds SET offers = ?, matched = ?, lingering = ?, checksum = ?, charset = ?, size = ?, ended_mid_line = ?,
+      UPDATE feeds SET offers = ?, matched = ?, checksum = ?, charset = ?, size = ?, ended_mid_line = ?,
                        confirmed_at = ?, changed_at = ?, expire_after = ?, last_run = ?, failures = ?
       WHERE feed = ?)",
-                    state.offers, state.matched, state.lingering, file.checksum, file.charset, file.size,
-                    file.ended_mid_line, state.confirmed_at, state.changed_at, state.expire_after,
-                    state.last_run, state.failures, state.key);
+                    state.offers, state.matched, file.checksum, file.charset, file.size, file.ended_mid_line,
+                    state.confirmed_at, state.changed_at, state.expire_after, state.last_run, state.failures,
+                    state.key);
 }
 
 std::optional<Verdict> Feeds::verdict(FeedKey feed) {

@@ -24,7 +24,7 @@ struct FeedState {
   std::string name;
   std::int64_t offers = 0;
   std::int64_t matched = 0;
-  std::int64_t lingering = 0;
+
   std::optional<AcceptedFile> accepted;
   std::optional<Time> confirmed_at;  ///< When the shop last delivered what is online.
   std::optional<Time> changed_at;    ///< When an offer last differed.

@@ -16,6 +16,12 @@ void Heads::for_each(FeedKey feed, const std::function<void(const Head&)>& visit
   }
 }
 
+std::int64_t Heads::count_lingering(FeedKey feed, Time now) {
+  return database_
+      .find<std::int64_t>("SELECT count(*) FROM heads WHERE feed = ? AND lingers_until > ?", feed, now)
+      .value();
+}
+
 void Heads::insert(FeedKey feed, const Head& head) {
   database_.execute("INSERT INTO heads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", feed, head.id, head.version,
                     head.digest, head.source_hash, head.lingers_until, head.match.kind, head.match.product,

@@ -29,6 +29,9 @@ class Heads {
   /// In the order of their ids.
   void for_each(FeedKey feed, const std::function<void(const Head&)>& visit);
 
+  /// How many are online only at their last readable price.
+  std::int64_t count_lingering(FeedKey feed, Time now);
+
   /// Quickest in the order of their ids.
   void insert(FeedKey feed, const Head& head);
   void replace(FeedKey feed, const Head& head);

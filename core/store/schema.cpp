@@ -23,7 +23,6 @@ CREATE TABLE feeds (
   name TEXT NOT NULL UNIQUE,
   offers INTEGER NOT NULL DEFAULT 0,     -- usable records in the last accepted file
   matched INTEGER NOT NULL DEFAULT 0,    -- of those
-  lingering INTEGER NOT NULL DEFAULT 0,  -- further offers, online at their last readable price
   checksum TEXT,                         -- these four describe the last accepted file
   charset TEXT,
   size INTEGER,
@@ -97,6 +96,8 @@ CREATE TABLE heads (
   PRIMARY KEY (feed, id)
 ) WITHOUT ROWID;
 CREATE INDEX heads_by_product ON heads (product_id) WHERE product_id IS NOT NULL;
+
+CREATE INDEX lingering_heads ON heads (feed, lingers_until) WHERE lingers_until IS NOT NULL;
 
 CREATE TABLE product_keys (key INTEGER, product_id TEXT, PRIMARY KEY (key, product_id)) WITHOUT ROWID;
 )sql";

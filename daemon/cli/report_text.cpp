@@ -45,12 +45,10 @@ void print_report(const Report& report, const Invocation& invocation, std::size_
   if (!report.waived.empty()) {
     print_line("    approved in spite of " + codes_of(report.waived));
   }
-  if (report.outcome != Outcome::unchanged) {
-    for (const Warning& warning : report.warnings) {
-      print_line(paint(fmt::format("    {} × {}, first at {}", name_of(warning.code), grouped(warning.count),
-                                   example_text(warning.examples.front())),
-                       Colour::faint));
-    }
+  for (const Warning& warning : report.warnings) {
+    print_line(paint(fmt::format("    {} × {}, first at {}", name_of(warning.code), grouped(warning.count),
+                                 example_text(warning.examples.front())),
+                     Colour::faint));
   }
   if (report.outcome == Outcome::held && report.run) {
     print_line("    To publish it: " +

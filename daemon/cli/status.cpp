@@ -32,7 +32,7 @@ std::string ago(std::optional<Time> time, Time now) {
 /// What the outcome does not tell.
 std::string remarks_on(const ShopStatus& status, Time now) {
   std::vector<std::string> remarks;
-  const std::string offers = status.online(now) > 0 ? ", offers stay online" : "";
+  const std::string offers = status.online > 0 ? ", offers stay online" : "";
   if (status.state == ShopStatus::State::no_file) {
     remarks.push_back(status.shop == catalog_id ? "not in the settings, products stay"
                                                 : "no settings file" + offers);
@@ -47,7 +47,7 @@ std::string remarks_on(const ShopStatus& status, Time now) {
   return text;
 }
 
-JsonObject json_of(const ShopStatus& status, Time now) {
+JsonObject json_of(const ShopStatus& status) {
   const FeedState& feed = status.feed;
   const bool is_catalog = status.shop == catalog_id;
   JsonObject object;
@@ -56,7 +56,7 @@ JsonObject json_of(const ShopStatus& status, Time now) {
   object.number("held_run", status.held ? status.held->run : std::nullopt);
   object.list("reasons", reasons_of(status), reason_json);
   object.list("warnings", status.last ? status.last->warnings : std::vector<Warning>(), warning_json);
-  object.number("offers", feed.offers).number("online", status.online(now)).number("matched", feed.matched);
+  object.number("offers", feed.offers).number("online", status.online).number("matched", feed.matched);
   object.number("unmatched", is_catalog ? 0 : feed.offers - feed.matched);
   object.time("last_success", feed.confirmed_at)
       .time("last_change", feed.changed_at)
@@ -73,7 +73,7 @@ void print_overview(const std::vector<ShopStatus>& shops, Time now) {
                status.last
                    ? Table::Cell{std::string(name_of(status.last->outcome)), colour_of(status.last->outcome)}
                    : Table::Cell{"new"},
-               {grouped(status.online(now))},
+               {grouped(status.online)},
                {status.shop == catalog_id ? "" : grouped(status.feed.matched)},
                {ago(status.feed.confirmed_at, now)},
                {codes + (codes.empty() || remarks.empty() ? "" : "; ") + remarks}});
@@ -134,17 +134,18 @@ class StatusCommand final : public Command {
   Exit run(const Invocation& invocation) override {
     const Settings settings = invocation.load();
     Store store(settings.site.state_dir, Store::Access::read);
-    std::vector<ShopStatus> shops = statuses(store, settings);
+    const Time now = system_now();
+    std::vector<ShopStatus> shops = statuses(store, settings, now);
     if (!shop_.empty() && std::ranges::count(shops, shop_, &ShopStatus::shop) == 0) {
       settings.at(shop_);  // Says which shop may have been meant.
     }
     std::erase_if(shops, [&](const ShopStatus& status) { return !is_wanted(status); });
-    const Time now = system_now();
+
     const auto runs = shop_.empty() || shops.empty() ? std::vector<Report>()
                                                      : store.runs().recent(shops[0].feed.key, runs_shown);
     if (invocation.json) {
       for (const ShopStatus& status : shops) {
-        JsonObject object = json_of(status, now);
+        JsonObject object = json_of(status);
         print_line((shop_.empty() ? object : object.list("runs", runs, to_json)).str());
       }
     } else if (shops.empty()) {

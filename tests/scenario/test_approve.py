@@ -51,6 +51,13 @@ def test_only_the_reasons_it_was_held_for_are_waived(site):
     assert verdict(site.approve()) == ("published",)
 
 
+def test_settings_that_make_the_held_file_worse_keep_it_held(site):
+    site.deliver(offers(100, cost="1.00"))
+    site.deliver(offers(100, cost="1.00", price=lambda n: "40.00" if n < 30 else "10.00"))
+    site.shop('[fields]\nprice = "cost"')
+    assert verdict(site.approve()) == ("held", "price_jump")
+
+
 def test_a_damaged_held_file_is_not_published(site, held):
     kept = min((site.state / "feeds" / "acme").glob("?" * 64), key=lambda path: path.stat().st_size)
     kept.write_text(csv(offers(50, price="11.00")))

@@ -38,10 +38,11 @@ def test_a_wrong_setting_is_named_with_its_file_and_line(site, settings, words):
     assert "acme.toml" in error and words in error
 
 
-def test_only_feed_protocols_are_urls(site):
-    site.shop(url="gopher://127.0.0.1/s3cret")
+@pytest.mark.parametrize("url", ["gopher://127.0.0.1/s3cret", "acme.example/s3cret", "https:/acme.example/s3cret"])
+def test_a_wrong_url_is_refused_without_being_shown(site, url):
+    site.shop(url=url)
     error = site.run("config", status=2).stderr
-    assert "url must be a path, or" in error and "s3cret" not in error
+    assert "acme.toml:1: url" in error and "s3cret" not in error
 
 
 def test_a_login_cannot_be_a_default_for_all_shops(site):

@@ -130,7 +130,16 @@ def test_an_empty_price_withdraws_an_offer_and_an_unreadable_one_leaves_it_for_a
     assert site.prices() == {"A": "1.10", "C": "3.00", "D": "4.00"}
     site.set_clock("2027-03-02 12:01:00")
     assert site.prices() == {"A": "1.10", "D": "4.00"}
+    assert site.status()["online"] == 2
     assert site.fetch()["removed"] == 1
+
+
+def test_an_offer_whose_price_returns_after_its_grace_is_published_again(site):
+    site.set_clock("2027-03-01 12:00:00")
+    site.deliver("id,price\nA,1.00\nB,2.00\n")
+    site.deliver("id,price\nA,1.00\nB,n.a.\n")
+    site.set_clock("2027-03-03 12:00:00")
+    assert verdict(site.deliver("id,price\nA,1.00\nB,2.00\n")) == ("published",)
 
 
 def test_text_in_a_csv_export_stays_text(site):

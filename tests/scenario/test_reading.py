@@ -14,7 +14,8 @@ def values(site, *fields):
     CLEAN, CLEAN[:-1], CLEAN.replace("\n", "\r\n"), CLEAN.replace("\n", "\r"), CLEAN.encode("utf-16"),
     '\ufeff"id","title","price"' + CLEAN[14:], "sep=,\n" + CLEAN, "Price list\nMarch, 2027\n\n" + CLEAN,
     CLEAN.replace("\n", "\n\n,,\n"), CLEAN.replace("id,title,price", " ID , Title,PRICE"),
-    CLEAN.replace("price", "price,"), CLEAN.replace("0\n", "0,\n"), CLEAN.replace("è", "e\u0300"),
+    CLEAN.replace("price", "price,"), CLEAN.replace("0\n", "0,\n").replace("price", "price,"),
+    CLEAN.replace("è", "e\u0300"),
     'price;id;title\n1,50;A;Crème, 27"\n2;B;Mouse\n', 'id|title|price\nA|Crème,  27"|1.5\nB| Mouse |2\n',
     'id\ttitle\tprice\nA\t"Crème,\n27"""\t1.50\n="B"\tMouse\t2.00\n',
 ], ids=range(16))
@@ -41,7 +42,9 @@ def test_a_csv_as_people_save_it_gives_what_the_clean_one_does(site, content):
     (b"<a>\n<p>\xe8</p></a>", "encoding_invalid", 2, 4, "encoding"),
     ('<!DOCTYPE a [\n<!ENTITY x "y">]><a>&x;</a>', "xml_entities", 2, 12, "entity"),
     ("<a>\n" + "<x>" * 256, "xml_too_deep", 2, 766, "256"),
-], ids=range(17))
+    ("id,price,note\nA,19,95,\nB,249,50,\n", "column_count", 2, 9, "Quote each value"),
+    ("id,title,price,\nA,Muis,9.95,\nB,Monitor 27,5,199.00\n", "column_count", 3, 16, "Quote each value"),
+], ids=range(19))
 def test_a_broken_file_is_rejected_with_its_place_and_fix(site, content, code, line, column, words):
     site.deliver(offers(2))
     report = site.deliver(content)
@@ -106,6 +109,32 @@ def test_the_record_is_found_although_categories_outnumber_it(site):
     site.deliver(f'\n<?xml version="1.0" encoding="windows-1251"?><shop><categories>{categories}</categories><offers>'
                  '<offer id="7"><name>Чайник</name><price>905 RUR</price></offer></offers></shop>'.encode("cp1251"))
     assert values(site, "title", "price", "currency") == {"7": ("Чайник", "905.00", "RUB")}
+
+
+@pytest.mark.parametrize("shape", ["<shop><books>{}</books><toys>{}{}</toys></shop>", "<product>{}{}{}</product>",
+                                   "<shop><group>{}<group>{}{}</group></group></shop>"])
+def test_records_are_read_in_every_section(site, shape):
+    site.deliver(shape.format(*xml(offers(3)).split("\n")[1:4]))
+    assert len(site.offers()) == 3
+
+
+def test_fields_that_first_appear_late_in_a_feed_count(site):
+    early = "".join(f"<item><g:id>{n}</g:id><g:price>1</g:price></item>" for n in range(5000))
+    site.shop('country = "NL"')
+    site.deliver(f"<rss {GOOGLE}>{early}<item><g:id>Z</g:id><g:price>10</g:price><currency>SEK</currency>"
+                 "<g:shipping><g:country>nl</g:country><g:price>4.95</g:price></g:shipping></item></rss>")
+    assert values(site, "currency", "shipping")["Z"] == ("SEK", "4.95")
+
+
+def test_a_prices_currency_attribute_counts(site):
+    site.deliver('<products><product><id>A</id><price currency="SEK">1299.00</price></product></products>')
+    assert site.column("currency") == {"A": "SEK"}
+
+
+def test_a_sale_keeps_its_window_under_any_preset(site):
+    site.deliver("id,price,sale_price,sale_end,image_link,shipping(country:service:price)\n"
+                 "A,100,50,2020-01-07,,NL:Post:4.95\n")
+    assert values(site, "price", "shipping") == {"A": ("100.00", "4.95")}
 
 
 def test_fields_are_taken_by_name_or_xpath(site):
@@ -174,6 +203,7 @@ def test_a_preset_beside_the_settings_is_recognised_too(site):
 @pytest.mark.parametrize("others, settings, expected", [
     ("B;2,50", "", "1500.00"), ("B;2.50", "", "1.50"), ("B;1.144.000", "", "1500.00"),
     ("B;2.50", 'decimal_mark = ","', "1500.00"), ("B;2", "", None), ("B;2,50\nC;2.50", "", None),
+    ("B;as of 1.11", "", None),
 ])
 def test_an_ambiguous_price_is_read_by_the_setting_or_the_other_prices(site, others, settings, expected):
     site.shop(f"[feed]\n{settings}")
