@@ -19,6 +19,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET
   expat fmt libarchive libcrypto libcurl libutf8proc libxxhash pugixml spdlog sqlite3 tomlplusplus zlib)
+pkg_check_modules(daemon_libraries REQUIRED IMPORTED_TARGET libmicrohttpd libsystemd)
 find_library(cctz cctz REQUIRED)
 find_library(sqlitecpp SQLiteCpp REQUIRED)
 
@@ -37,9 +38,13 @@ set_source_files_properties(core/read/csv_lines.cpp PROPERTIES COMPILE_OPTIONS
 target_link_libraries(core PUBLIC "${sqlitecpp}" "${cctz}" PkgConfig::libraries Threads::Threads)
 
 file(GLOB_RECURSE daemon_files CONFIGURE_DEPENDS daemon/*.cpp)
-add_executable(pricefeed ${daemon_files})
-target_include_directories(pricefeed PRIVATE daemon)
-target_link_libraries(pricefeed PRIVATE core)
+list(FILTER daemon_files EXCLUDE REGEX "/main\\.cpp$")
+add_library(program STATIC ${daemon_files})
+target_include_directories(program PUBLIC daemon)
+target_link_libraries(program PUBLIC core PkgConfig::daemon_libraries)
+
+add_executable(pricefeed daemon/main.cpp)
+target_link_libraries(pricefeed PRIVATE program)
 
 if(PRICEFEED_TESTS)
   file(GLOB_RECURSE test_files CONFIGURE_DEPENDS tests/unit/*.cpp)
@@ -47,8 +52,7 @@ if(PRICEFEED_TESTS)
   add_executable(unit-tests ${test_files})
   target_include_directories(unit-tests PRIVATE tests/unit)
   target_compile_options(unit-tests PRIVATE -O0)
-  target_link_libraries(unit-tests PRIVATE core "${rapidcheck}")
+  target_link_libraries(unit-tests PRIVATE program "${rapidcheck}")
 endif()
 
-include(GNUInstallDirs)
-install(TARGETS pricefeed)
+include(cmake/install.cmake)

@@ -5,6 +5,8 @@
 
 #include <arpa/inet.h>
 
+#include "model/text.hpp"
+
 namespace pricefeed {
 
 std::optional<Address> Address::parse(const std::string& text) {
@@ -65,6 +67,33 @@ std::string Address::to_string() const {
   std::array<char, INET6_ADDRSTRLEN> text{};
   const bool ipv4 = is_within("0.0.0.0", 0);
   return inet_ntop(ipv4 ? AF_INET : AF_INET6, &bytes_.at(ipv4 ? 12 : 0), text.data(), text.size());
+}
+
+std::optional<Endpoint> Endpoint::parse(const std::string& text) {
+  const std::size_t colon = text.rfind(':');
+  std::string host = text.substr(0, colon);
+  std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
+  const auto address = Address::parse(host == "localhost" ? "127.0.0.1" : host);
+  const auto port = parse_integer(std::string_view(text).substr(colon + 1));
+  return address && port > 0 && port <= 65535
+             ? std::optional(Endpoint{*address, static_cast<std::uint16_t>(*port)})
+             : std::nullopt;
+}
+
+sockaddr_storage Endpoint::socket_address() const {
+  sockaddr_storage storage{};
+  const std::string host = address.to_string();
+  if (auto& ipv4 = reinterpret_cast<sockaddr_in&>(storage);
+      inet_pton(AF_INET, host.c_str(), &ipv4.sin_addr) == 1) {
+    ipv4.sin_family = AF_INET;
+    ipv4.sin_port = htons(port);
+  } else {
+    auto& ipv6 = reinterpret_cast<sockaddr_in6&>(storage);
+    inet_pton(AF_INET6, host.c_str(), &ipv6.sin6_addr);
+    ipv6.sin6_family = AF_INET6;
+    ipv6.sin6_port = htons(port);
+  }
+  return storage;
 }
 
 bool may_connect(const Address& address, const std::string& typed_host) {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-struct sockaddr;
+#include <sys/socket.h>
 
 namespace pricefeed {
 
@@ -26,6 +26,15 @@ class Address {
   bool is_within(const char* network, int prefix_bits) const;
 
   std::array<std::uint8_t, 16> bytes_{};
+};
+
+/// An address to listen on: "127.0.0.1:8080", "[::]:8080" or "localhost:8080".
+struct Endpoint {
+  static std::optional<Endpoint> parse(const std::string& text);
+  sockaddr_storage socket_address() const;
+
+  Address address;
+  std::uint16_t port = 0;
 };
 
 /// Whether a download that the operator pointed at `typed_host` may connect there. A shop controls its DNS

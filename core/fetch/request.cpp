@@ -168,7 +168,8 @@ void Request::refuse_status(long status) const {
       fmt::format("{} answered with HTTP {}. {}", target_.host, status, info_of(code).fix);
   if (status == 408 || status == 429 || status >= 500) {
     PassingFailure failure(code, message);
-    failure.retry_after = Seconds(std::max<curl_off_t>(0, curl_.info<curl_off_t>(CURLINFO_RETRY_AFTER)));
+    failure.retry_after = std::clamp<Seconds>(Seconds(curl_.info<curl_off_t>(CURLINFO_RETRY_AFTER)),
+                                              Seconds(0), std::chrono::days(1));
     throw PassingFailure(failure);
   }
   throw Refusal(code, message);

@@ -31,6 +31,22 @@ void Dispatcher::submit(ShopPointer shop, ImportOptions options, Done done) {
   job_ready_.notify_one();
 }
 
+void Dispatcher::drop_waiting() {
+  std::unique_lock lock(mutex_);
+  const std::list<Job> dropped = std::exchange(waiting_, {});
+  unfinished_ -= dropped.size();
+  lock.unlock();
+  for (const Job& job : dropped) {
+    job.done(std::nullopt);
+  }
+}
+
+void Dispatcher::set_limits(const SiteSettings& site) {
+  const std::lock_guard lock(mutex_);
+  parallel_ = site.parallel;
+  per_host_ = site.per_host;
+}
+
 bool Dispatcher::wait_for(std::chrono::milliseconds patience) {
   std::unique_lock lock(mutex_);
   return all_done_.wait_for(lock, patience, [&] { return unfinished_ == 0; });
@@ -43,16 +59,18 @@ void Dispatcher::work(const std::stop_token& stop) {
   const auto find_next = [&] {
     next = std::ranges::find_if(
         waiting_, [&](const Job& job) { return job.host.empty() || running_on_host_[job.host] < per_host_; });
-    return next != waiting_.end();
+    return next != waiting_.end() && running_ < parallel_;
   };
   while (job_ready_.wait(lock, stop, find_next) && !stop.stop_requested()) {
     Job job = std::move(*next);
     waiting_.erase(next);
     ++running_on_host_[job.host];
+    ++running_;
     lock.unlock();
     run(job, store, stop);
     lock.lock();
     --running_on_host_[job.host];
+    --running_;
     if (--unfinished_ == 0) {
       all_done_.notify_all();
     } else {
@@ -64,7 +82,7 @@ void Dispatcher::work(const std::stop_token& stop) {
 void Dispatcher::run(Job& job, std::optional<Store>& store, const std::stop_token& stop) {
   job.options.stop = stop;
   job.options.processing = &processing_;
-  Report report;
+  std::optional<Report> report;
   try {
     if (!store) {
       store.emplace(state_dir_, access_);
@@ -72,7 +90,7 @@ void Dispatcher::run(Job& job, std::optional<Store>& store, const std::stop_toke
     report = import_feed(*store, *job.shop, job.options);
     store->rest();
   } catch (const Interrupted&) {
-    return;
+    report.reset();
   } catch (const std::exception& error) {
     report = report_of_failure(job.shop->id, job.options.clock(), error);
   }

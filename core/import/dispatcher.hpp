@@ -19,8 +19,8 @@ namespace pricefeed {
 /// cannot take up them all.
 class Dispatcher {
  public:
-  /// Is called on the import's thread, and must not throw.
-  using Done = std::function<void(const Report&)>;
+  /// Is called on any thread, and must not throw. An import that was dropped or interrupted has no report.
+  using Done = std::function<void(const std::optional<Report>&)>;
 
   Dispatcher(const SiteSettings& site, Store::Access access);
 
@@ -28,6 +28,10 @@ class Dispatcher {
   ~Dispatcher();
 
   void submit(ShopPointer shop, ImportOptions options, Done done);
+
+  /// Drops the imports that have not started.
+  void drop_waiting();
+  void set_limits(const SiteSettings& site);
 
   /// Whether all that was submitted is done.
   bool wait_for(std::chrono::milliseconds patience);
@@ -55,6 +59,7 @@ class Dispatcher {
   std::list<Job> waiting_;
   std::map<std::string, std::int64_t> running_on_host_;
   std::size_t unfinished_ = 0;
+  std::int64_t running_ = 0;
   std::vector<std::jthread> workers_;
 };
 

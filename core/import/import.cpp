@@ -24,6 +24,7 @@ class Import {
   Logbook& logbook() { return logbook_; }
 
   Report run() {
+    logbook_.stop_if_paused();
     const auto standing = options_.full ? std::nullopt : logbook_.standing_verdict(now_);
     const Landing landing{logbook_.landing_folder(), shop_.fetch.max_size, options_.stop,
                           options_.progress != nullptr ? &options_.progress->bytes : nullptr};
@@ -41,6 +42,15 @@ class Import {
     const Download kept{logbook_.reopen_kept(held),
                         held.fingerprint == shop_.fingerprint ? held.validators : Validators{}, held.charset};
     return decide(kept, held.report.time, held.report.reasons);
+  }
+
+  Report run_on_nothing() {
+    std::vector<Reason> everything;
+    for (const CodeInfo& info : all_codes()) {
+      everything.push_back({info.code, "", {}, 100});
+    }
+    const Download empty{spool({logbook_.landing_folder()}, [](const ByteSink&) {})};
+    return decide(empty, logbook_.state().confirmed_at, everything);
   }
 
   /// Turns what `stages` throws into a report.
@@ -68,7 +78,7 @@ class Import {
     return report;
   }
 
-  Report decide(const Download& fetched, Time fetched_at, std::span<const Reason> waived) {
+  Report decide(const Download& fetched, std::optional<Time> fetched_at, std::span<const Reason> waived) {
     const Gate::Pass pass(options_.processing, options_.stop);
     try {
       return options_.dry_run ? preview(fetched) : process_and_publish(fetched, fetched_at, waived);
@@ -77,7 +87,8 @@ class Import {
     }
   }
 
-  Report process_and_publish(const Download& fetched, Time fetched_at, std::span<const Reason> waived) {
+  Report process_and_publish(const Download& fetched, std::optional<Time> fetched_at,
+                             std::span<const Reason> waived) {
     Proposal proposal(store_, shop_, logbook_.state(), *fetched.feed, fetched.charset, options_, now_);
     {
       // Matched before the write lock is taken, and again under it only if the catalogue has moved meanwhile.
@@ -87,6 +98,9 @@ class Import {
     logbook_.keep(*fetched.feed, proposal.report(waived).outcome);
 
     Transaction transaction = store_.write(Store::Durability::full);
+    if (waived.empty()) {  // A pause does not stop what the operator asks for.
+      logbook_.stop_if_paused();
+    }
     proposal.assess();
     Report report = proposal.report(waived);
     logbook_.record(report, [&](FeedState& state) {
@@ -140,6 +154,11 @@ std::optional<Report> import_held(Store& store, const ShopSettings& shop, const 
   }
   inspect(held->report);
   return import.attempt([&] { return import.run_again(*held); });
+}
+
+Report import_nothing(Store& store, const ShopSettings& shop, const ImportOptions& options) {
+  Import import(store, shop, options);
+  return import.attempt([&] { return import.run_on_nothing(); });
 }
 
 Report report_of_failure(const std::string& shop, Time time, const std::exception& error) {

@@ -22,6 +22,9 @@ using Inspect = std::function<void(const Report& held)>;
 std::optional<Report> import_held(Store& store, const ShopSettings& shop, const ImportOptions& options,
                                   const Inspect& inspect);
 
+/// Takes an empty file through the same stages, with every guard waived.
+Report import_nothing(Store& store, const ShopSettings& shop, const ImportOptions& options);
+
 /// The report of an import that an exception ended.
 Report report_of_failure(const std::string& shop, Time time, const std::exception& error);
 

@@ -10,7 +10,7 @@
 namespace pricefeed {
 
 Logbook::Logbook(Store& store, const ShopSettings& shop, const ImportOptions& options)
-    : store_(store), shop_(shop), options_(options) {
+    : store_(store), shop_(shop), options_(options), started_at_(options.clock()) {
   if (options.dry_run) {
     return;
   }
@@ -26,6 +26,12 @@ Logbook::Logbook(Store& store, const ShopSettings& shop, const ImportOptions& op
 
 FeedState Logbook::state() {
   return store_.feeds().find(shop_.id).value_or(FeedState{});
+}
+
+void Logbook::stop_if_paused() {
+  if (!options_.dry_run && state().paused) {
+    throw Interrupted();
+  }
 }
 
 std::filesystem::path Logbook::landing_folder() const {
@@ -96,7 +102,15 @@ void Logbook::record(Report& report, const std::function<void(FeedState&)>& upda
   FeedState feed = state();
   feed.last_run = report.run = store_.runs().add(feed.key, report);
   feed.failures = report.outcome == Outcome::failed ? feed.failures + 1 : 0;
+  feed.successes = is_accepted(report.outcome) ? feed.successes + 1 : 0;
   feed.expire_after = shop_.expire_after;
+  if (options_.scheduled) {
+    feed.polled_at = report.time;
+    feed.retry_after = report.retry_after;
+  }
+  if (options_.scheduled && options_.full && report.outcome != Outcome::failed) {
+    feed.read_whole_at = started_at_;
+  }
   update(feed);
   store_.feeds().save(feed);
 }

@@ -20,6 +20,9 @@ class Logbook {
   FeedState state();
   std::filesystem::path landing_folder() const;
 
+  /// Throws Interrupted when the shop is paused.
+  void stop_if_paused();
+
   /// The last verdict, if the same file would get it again.
   std::optional<Verdict> standing_verdict(Time now);
 
@@ -47,6 +50,7 @@ class Logbook {
   Store& store_;
   const ShopSettings& shop_;
   const ImportOptions& options_;
+  Time started_at_;
   std::optional<FeedFolder> folder_;
 };
 

@@ -21,6 +21,8 @@ struct ImportOptions {
   bool full = false;     ///< Takes no shortcut.
   bool dry_run = false;  ///< Writes nothing.
 
+  bool scheduled = false;  ///< By the daemon.
+
   /// In a dry run, the catalogue leaves here what it would have stored, for the shops to be matched against.
   KeyChanges* previewed_catalog = nullptr;
 

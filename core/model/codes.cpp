@@ -137,6 +137,20 @@ constexpr auto codes = std::to_array<CodeInfo>({
     {Code::source_missing, "source_missing", warning, site,
      "A source named under [fields] is not in the feed.",
      "Check its spelling, or whether the shop has renamed it."},
+
+    {Code::feed_frozen, "feed_frozen", warning, shop,
+     "The feed downloads, but no offer has changed for frozen_after.",
+     "Check that the job which writes the feed still runs.",
+     "If the shop rarely changes, raise frozen_after under [alert] in its file."},
+    {Code::offers_expiring, "offers_expiring", warning, site,
+     "No import has confirmed the offers, and expire_after is nearly over.",
+     "Mend or approve the feed, resume the shop, or remove it."},
+    {Code::offers_expired, "offers_expired", warning, site,
+     "No import has confirmed the offers for expire_after, so they are offline.",
+     "They return with the next accepted import. If the shop has left, remove it."},
+    {Code::disk_failing, "disk_failing", warning, site,
+     "The state folder is nearly full, or cannot be written.",
+     "Make room, or mend the disk or its permissions. Imports then go on by themselves."},
 });
 
 constexpr bool is_in_enum_order() {

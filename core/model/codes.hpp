@@ -68,14 +68,24 @@ enum class Code : std::uint8_t {
   bad_availability,
   bad_stock,
   source_missing,
+
+  feed_frozen,
+  offers_expiring,
+  offers_expired,
+  disk_failing,
 };
+
+/// Whether it is raised by the daemon, and never by one import.
+constexpr bool is_alert_only(Code code) {
+  return code >= Code::feed_frozen;
+}
 
 enum class Mender : std::uint8_t { shop, site };
 
 struct CodeInfo {
   Code code;
   std::string_view name;
-  std::optional<Outcome> outcome;  ///< Nothing for a warning.
+  std::optional<Outcome> outcome;  ///< Nothing for a warning or an alert.
   Mender mender;
   std::string_view meaning;
   std::string_view fix;

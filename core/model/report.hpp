@@ -51,7 +51,7 @@ class Refusal : public std::exception {
   Seconds retry_after{0};  ///< How long the server asked to be left alone.
 };
 
-/// Ends an import early because the program is stopping.
+/// Ends an import early because the program is stopping, or the shop has been paused.
 class Interrupted : public std::exception {
  public:
   const char* what() const noexcept override { return "interrupted"; }

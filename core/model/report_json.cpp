@@ -63,8 +63,7 @@ Warning warning_from(const json& object) {
 
 }  // namespace
 
-std::string reason_json(const Reason& reason) {
-  JsonObject object;
+void add_reason(JsonObject& object, const Reason& reason) {
   object.text("code", name_of(reason.code)).text("message", reason.message);
   if (reason.place.line > 0) {
     object.number("line", reason.place.line);
@@ -78,6 +77,11 @@ std::string reason_json(const Reason& reason) {
   if (reason.percent > 0) {
     object.raw("percent", fmt::format("{}", reason.percent));
   }
+}
+
+std::string reason_json(const Reason& reason) {
+  JsonObject object;
+  add_reason(object, reason);
   return object.str();
 }
 

@@ -2,10 +2,12 @@
 
 #include <string>
 
+#include "model/json_writer.hpp"
 #include "model/report.hpp"
 
 namespace pricefeed {
 
+void add_reason(JsonObject& object, const Reason& reason);
 std::string reason_json(const Reason& reason);
 std::string warning_json(const Warning& warning);
 

@@ -57,6 +57,28 @@ std::string listed(std::span<const std::string> words, std::size_t most) {
   return words.size() > most ? fmt::format("{} and {} more", list, words.size() - most) : list;
 }
 
+std::size_t width_of(std::string_view text) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
+}
+
+std::string wrapped(std::string_view text, std::size_t columns, std::size_t indent) {
+  std::string lines(indent, ' ');
+  std::size_t width = indent;
+  for (const std::string_view word : split(text, " ")) {
+    if (width > indent && width + 1 + width_of(word) > columns) {
+      lines.append("\n").append(indent, ' ');
+      width = indent;
+    } else if (width > indent) {
+      lines += ' ';
+      ++width;
+    }
+    lines += word;
+    width += width_of(word);
+  }
+  return lines + '\n';
+}
+
 std::string shell_word(std::string_view word) {
   std::string quoted = "'";
   bool plain = !word.empty();

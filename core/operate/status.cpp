@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include <fmt/core.h>
+
+#include "model/wording.hpp"
 #include "operate/approve.hpp"
 
 namespace pricefeed {
@@ -12,43 +15,71 @@ std::optional<Time> ShopStatus::expires_at() const {
   return expires ? std::optional(*feed.confirmed_at + feed.expire_after) : std::nullopt;
 }
 
+std::optional<Reason> ShopStatus::expiry_warning(Time now) const {
+  const Seconds notice = std::min<Seconds>(std::chrono::days(5), feed.expire_after / 2);
+  const Seconds left = expires_at().value_or(never) - now;
+  if (feed.offers == 0 || left > notice) {
+    return std::nullopt;
+  }
+  const bool expired = left <= Seconds(0);
+  const Code code = expired ? Code::offers_expired : Code::offers_expiring;
+  return make_reason(
+      code, fmt::format("No import has been accepted for {}, so {} {}. {}", roughly(now - *feed.confirmed_at),
+                        counted(feed.offers, "offer"),
+                        expired ? "went offline" : "will go offline in " + roughly(left), info_of(code).fix));
+}
+
 std::string_view name_of(ShopStatus::State state) {
-  constexpr auto names = std::to_array<std::string_view>({"active", "invalid", "no_file"});
+  constexpr auto names = std::to_array<std::string_view>({"active", "invalid", "paused", "no_file"});
   return names.at(static_cast<std::size_t>(state));
 }
 
-std::vector<ShopStatus> statuses(Store& store, const Settings& settings, Time now) {
-  std::map<std::string, ShopStatus> by_id;
+std::set<std::string> known_shops(Store& store, const Settings& settings) {
+  std::set<std::string> ids = settings.ids();
+  std::ranges::transform(store.feeds().all(), std::inserter(ids, ids.end()), &FeedState::name);
+  return ids;
+}
+
+void require_known(Store& store, const Settings& settings, const std::string& shop) {
+  if (!settings.has_file(shop) && !store.feeds().find(shop)) {
+    settings.at(shop);
+  }
+}
+
+ShopStatus status_of(Store& store, const Settings& settings, const std::string& shop, Time now) {
+  using State = ShopStatus::State;
   const Transaction snapshot = store.snapshot();
-  for (const FeedState& feed : store.feeds().all()) {
-    ShopStatus& status = by_id[feed.name];
-    status.state = ShopStatus::State::no_file;
-    status.shop = feed.name;
-    status.feed = feed;
-    status.online = status.expires_at().value_or(never) > now
-                        ? feed.offers + store.heads().count_lingering(feed.key, now)
-                        : 0;
-    status.last = store.runs().find(feed.key, feed.last_run.value_or(0));
-    status.held = held_report(store, feed.name);
+  ShopStatus status;
+  status.shop = shop;
+  status.feed = store.feeds().find(shop).value_or(FeedState{});
+  const FeedState& feed = status.feed;
+  if (status.expires_at().value_or(never) > now) {
+    status.online = feed.offers + store.heads().count_lingering(feed.key, now);
   }
-  const auto add_configured = [&](const ShopSettings& shop) {
-    by_id[shop.id].state = ShopStatus::State::active;
-    by_id[shop.id].name = shop.name;
-  };
-  if (settings.catalog) {
-    add_configured(*settings.catalog);
+  status.last = store.runs().find(feed.key, feed.last_run.value_or(0));
+  if (status.last && !is_accepted(status.last->outcome)) {
+    status.held = held_report(store, shop);
   }
-  for (const auto& [id, shop] : settings.shops) {
-    add_configured(*shop);
+  if (const ShopPointer own = settings.find(shop)) {
+    status.name = own->name;
   }
-  for (const auto& [id, error] : settings.invalid) {
-    by_id[id].state = ShopStatus::State::invalid;
-    by_id[id].settings_error = error;
+  if (const auto error = settings.invalid.find(shop); error != settings.invalid.end()) {
+    status.settings_error = error->second;
   }
+  status.state = !settings.has_file(shop)         ? State::no_file
+                 : !status.settings_error.empty() ? State::invalid
+                 : feed.paused                    ? State::paused
+                                                  : State::active;
+  return status;
+}
+
+std::vector<ShopStatus> statuses(Store& store, const Settings& settings, Time now) {
   std::vector<ShopStatus> all;
-  for (auto& [id, status] : by_id) {
-    status.shop = id;
-    all.insert(id == catalog_id ? all.begin() : all.end(), std::move(status));
+  for (const std::string& shop : known_shops(store, settings)) {
+    if (ShopStatus status = status_of(store, settings, shop, now);
+        status.state != ShopStatus::State::no_file || status.feed.offers > 0) {
+      all.insert(shop == catalog_id ? all.begin() : all.end(), std::move(status));
+    }
   }
   return all;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,7 @@
 namespace pricefeed {
 
 struct ShopStatus {
-  enum class State : std::uint8_t { active, invalid, no_file };
+  enum class State : std::uint8_t { active, invalid, paused, no_file };
 
   std::string shop;
   std::string name;
@@ -22,11 +23,22 @@ struct ShopStatus {
   std::optional<Report> held;  ///< Still waits for approval, even if a later download has failed.
 
   std::optional<Time> expires_at() const;
+
+  /// That the offers have expired, or will within days.
+  std::optional<Reason> expiry_warning(Time now) const;
 };
 
 std::string_view name_of(ShopStatus::State state);
 
-/// Of every shop that has a file or stored offers, after the catalogue.
+/// Every shop that has a file or stored state, and the catalogue if it has.
+std::set<std::string> known_shops(Store& store, const Settings& settings);
+
+/// Throws a SettingsError, which says what may have been meant, for a shop that is not among those.
+void require_known(Store& store, const Settings& settings, const std::string& shop);
+
+ShopStatus status_of(Store& store, const Settings& settings, const std::string& shop, Time now);
+
+/// The catalogue first. A shop that has been removed, and whose file is gone, is left out.
 std::vector<ShopStatus> statuses(Store& store, const Settings& settings, Time now);
 
 }  // namespace pricefeed

@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace pricefeed {
@@ -17,7 +18,9 @@ void throw_errno(const std::string& doing) {
 
 // O_NONBLOCK does nothing to a regular file, and keeps a named pipe from blocking the open.
 File::File(const std::filesystem::path& path, int flags)
-    : name_(path), descriptor_(::open(path.c_str(), flags | O_CLOEXEC | O_NONBLOCK, 0640)) {
+    : File(::open(path.c_str(), flags | O_CLOEXEC | O_NONBLOCK, 0640), path) {}
+
+File::File(int descriptor, std::string name) : name_(std::move(name)), descriptor_(descriptor) {
   if (descriptor_ < 0) {
     throw_errno("cannot open " + name_);
   }
@@ -33,6 +36,13 @@ File File::open_or_create(const std::filesystem::path& path) {
 
 File File::nameless(const std::filesystem::path& folder) {
   return {folder, O_RDWR | O_TMPFILE};
+}
+
+File File::in_memory(std::string_view content) {
+  File file(::memfd_create("pricefeed", MFD_CLOEXEC), "a file in memory");
+  file.append(content);
+  ::lseek(file.descriptor_, 0, SEEK_SET);
+  return file;
 }
 
 File::File(File&& other) noexcept

@@ -22,6 +22,9 @@ class File {
   /// A file in `folder` that has no name, and so vanishes with the process unless `link_as` gives it one.
   static File nameless(const std::filesystem::path& folder);
 
+  /// A file with this content that is on no disk.
+  static File in_memory(std::string_view content);
+
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
   ~File();
@@ -42,6 +45,8 @@ class File {
   void unlock() noexcept;
 
  private:
+  /// Takes over what opening it returned.
+  File(int descriptor, std::string name);
   File(const std::filesystem::path& path, int flags);
 
   std::string name_;

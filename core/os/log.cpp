@@ -21,8 +21,11 @@ void write(spdlog::level::level_enum level, int priority, std::string_view shop,
 
 void start(Style style) {
   to_journal = style == Style::journal;
-  spdlog::set_default_logger(spdlog::stderr_color_mt("pricefeed"));
-  spdlog::set_level(style == Style::command ? spdlog::level::warn : spdlog::level::info);
+  spdlog::set_default_logger(
+      std::make_shared<spdlog::logger>("", std::make_shared<spdlog::sinks::stderr_color_sink_mt>()));
+  spdlog::set_level(style == Style::silent    ? spdlog::level::off
+                    : style == Style::command ? spdlog::level::warn
+                                              : spdlog::level::info);
   spdlog::set_pattern(to_journal ? "%v" : style == Style::service ? "%Y-%m-%d %T %^%l%$: %v" : "%^%l%$: %v");
 }
 

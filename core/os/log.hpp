@@ -6,6 +6,7 @@
 namespace pricefeed::log {
 
 enum class Style {
+  silent,
   command,  ///< Warnings and errors only.
   service,  ///< Everything, with the time.
   journal,  ///< Everything, with the priority prefixes that systemd reads.

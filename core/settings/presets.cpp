@@ -13,7 +13,7 @@ namespace {
 
 Preset read_preset(const Setting& file) {
   file.allow_only(std::vector<std::string>{"signature", "fields", "xml_fields"});
-  Preset preset{.name = file.file->stem(), .digest = hash_of(file.to_toml())};
+  Preset preset{.name = file.file->path.stem(), .digest = hash_of(file.to_toml())};
   if (const Setting* signature = file.find("signature")) {
     preset.signature = signature->as_texts();
   }
@@ -31,7 +31,7 @@ Preset read_preset(const Setting& file) {
 std::shared_ptr<const std::vector<Preset>> load_presets(const std::filesystem::path& folder) {
   std::vector<Preset> presets;
   for (const auto& [name, text] : build_info::presets()) {
-    presets.push_back(read_preset(parse_settings(text, name)));
+    presets.push_back(read_preset(parse_settings(text, {name, ""})));
   }
   for (const auto& path : settings_files_in(folder)) {
     std::erase_if(presets, [&](const Preset& built_in) { return built_in.name == path.stem(); });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdlib>
 #include <system_error>
 
 #include <fmt/core.h>
@@ -13,6 +14,20 @@
 #include "settings/units.hpp"
 
 namespace pricefeed {
+
+namespace {
+
+std::filesystem::path credential_path(const std::string& name, const SettingsFile& file) {
+  const char* folder = std::getenv("CREDENTIALS_DIRECTORY");
+  if (folder == nullptr) {
+    return file.site_folder / "secrets" / name;
+  }
+  // A credential loaded by itself has its own name, and one from the unit's folder that folder's as a prefix.
+  const std::filesystem::path own = std::filesystem::path(folder) / name;
+  return std::filesystem::exists(own) ? own : std::filesystem::path(folder) / ("secrets_" + name);
+}
+
+}  // namespace
 
 const std::string& Setting::as_text() const {
   if (type != Type::text) {
@@ -70,7 +85,7 @@ std::int64_t Setting::as_size() const {
 }
 
 std::filesystem::path Setting::as_path() const {
-  return as_text().empty() ? "" : std::filesystem::absolute(file->parent_path() / scalar);
+  return as_text().empty() ? "" : std::filesystem::absolute(file->path.parent_path() / scalar);
 }
 
 const std::vector<Setting>& Setting::as_table() const {
@@ -97,11 +112,13 @@ std::string Setting::as_secret() const {
     return scalar;
   }
   const Setting* path = find("file");
-  if (path == nullptr || items.size() != 1) {
-    refuse(R"(must be text in quotes, or { file = "..." })");
+  const Setting* credential = find("credential");
+  if ((path == nullptr && credential == nullptr) || items.size() != 1) {
+    refuse(R"(must be text in quotes, { file = "..." } or { credential = "..." })");
   }
   try {
-    std::string secret = read_file(path->as_path());
+    std::string secret =
+        read_file(path != nullptr ? path->as_path() : credential_path(credential->as_text(), *file));
     secret.erase(secret.find_last_not_of("\r\n") + 1);
     return secret;
   } catch (const std::system_error& error) {
@@ -123,7 +140,7 @@ void Setting::allow_only(std::span<const std::string> members) const {
 }
 
 std::string Setting::origin() const {
-  return fmt::format("{}:{}", file->string(), line);
+  return fmt::format("{}:{}", file->path.string(), line);
 }
 
 std::string Setting::to_toml() const {

@@ -19,6 +19,11 @@ class SettingsError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+struct SettingsFile {
+  std::filesystem::path path;
+  std::filesystem::path site_folder;  ///< Holds the main file.
+};
+
 /// A value in a settings file, which knows where it stands. Each `as_` throws a SettingsError for another
 /// type.
 struct Setting {
@@ -29,7 +34,7 @@ struct Setting {
   std::string key;             ///< Dotted, from the top of the file.
   std::string scalar;          ///< Any value that is no list or table, as text.
   std::vector<Setting> items;  ///< In the order of the file.
-  std::shared_ptr<const std::filesystem::path> file;
+  std::shared_ptr<const SettingsFile> file;
   std::int64_t line = 0;
 
   const std::string& as_text() const;
@@ -46,7 +51,8 @@ struct Setting {
   std::span<const Setting> as_list() const;
   std::vector<std::string> as_texts() const;
 
-  /// Text, or `{ file = "..." }` for the content of that file.
+  /// Text, `{ file = "..." }` for the content of that file, or `{ credential = "..." }` for that of a file in
+  /// the site's `secrets/`, which systemd hands to the service.
   std::string as_secret() const;
 
   /// A table's member; null when there is none.
@@ -63,7 +69,7 @@ struct Setting {
 };
 
 /// Throw a SettingsError for a file that cannot be read or is not TOML.
-Setting parse_settings(std::string_view toml, const std::filesystem::path& file);
-Setting read_settings(const std::filesystem::path& file);
+Setting parse_settings(std::string_view toml, const SettingsFile& file);
+Setting read_settings(const std::filesystem::path& file, const std::filesystem::path& site_folder = "");
 
 }  // namespace pricefeed

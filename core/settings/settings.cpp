@@ -13,15 +13,6 @@
 namespace pricefeed {
 namespace {
 
-Binding time_zone(cctz::time_zone& zone) {
-  return {[&](const Setting& setting) {
-            if (!cctz::load_time_zone(setting.as_text(), &zone)) {
-              setting.refuse("must be a time zone such as \"Europe/Amsterdam\"");
-            }
-          },
-          [&] { return zone == cctz::local_time_zone() ? "" : json_string(zone.name()); }};
-}
-
 void check_shop_id(const std::filesystem::path& file) {
   const std::string id = file.stem();
   if (id == catalog_id) {
@@ -44,59 +35,23 @@ void check_shop_id(const std::filesystem::path& file) {
 /// The shops' way of writing a feed says nothing about the catalogue's.
 ShopSettings catalog_defaults(const ShopSettings& shops) {
   ShopSettings catalog = shops;
+  catalog.frozen_after = forever;
   catalog.read = {};
   catalog.mapping = {};
   catalog.mapping.is_catalog = true;
   catalog.mapping.presets = shops.mapping.presets;
   catalog.mapping.zone = shops.mapping.zone;
   std::erase_if(catalog.origins, [](const auto& origin) {
-    return !origin.first.starts_with("download.") && !origin.first.starts_with("guards.");
+    return origin.first.starts_with("feed.") || origin.first.starts_with("alert.") ||
+           origin.first.find('.') == std::string::npos;
   });
   return catalog;
 }
 
-}  // namespace
-
-Options site_options(SiteSettings& site) {
-  return {
-      {"state_dir", bind::path(site.state_dir), "Holds `pricefeed.db` and the kept feeds."},
-      {"schedule.timezone", time_zone(site.defaults.mapping.zone),
-       "For the schedule and for sale dates without an offset. Unset, it is the machine's."},
-      {"download.parallel", bind::integer(site.parallel, 1, 128), "How many shops are imported at once."},
-      {"download.per_host", bind::integer(site.per_host, 1, 128), "How many of them may be on one host."},
-  };
-}
-
-ShopPointer Settings::at(const std::string& id) const {
-  if (id == catalog_id) {
-    return catalog ? catalog : throw SettingsError(fmt::format("{} has no [catalog].", file.string()));
-  }
-  if (const auto shop = shops.find(id); shop != shops.end()) {
-    return shop->second;
-  }
-  if (const auto error = invalid.find(id); error != invalid.end()) {
-    throw SettingsError(error->second);
-  }
-  std::vector<std::string> ids;
-  std::ranges::transform(shops, std::back_inserter(ids), [](const auto& shop) { return shop.first; });
-  throw SettingsError(fmt::format("There is no shop \"{}\" in {}.{}", printable(id),
-                                  (file.parent_path() / "shops").string(),
-                                  ids.empty() ? "" : fmt::format(" Did you mean {}?", nearest(id, ids))));
-}
-
-SiteSettings default_site_settings() {
-  SiteSettings site;
-  site.defaults.mapping.zone = cctz::local_time_zone();
-  site.defaults.mapping.presets = load_presets("");
-  return site;
-}
-
-Settings load_settings(const std::filesystem::path& file) {
-  const Setting root = read_settings(file);
-  Settings settings{file, {}, nullptr, {}, {}};
+Settings read_site(const std::filesystem::path& file) {
+  const Setting root = read_settings(file, file.parent_path());
+  Settings settings{file, default_site_settings(file.parent_path() / "presets"), nullptr, {}, {}, ""};
   SiteSettings& site = settings.site;
-  site.defaults.mapping.zone = cctz::local_time_zone();
-  site.defaults.mapping.presets = load_presets(file.parent_path() / "presets");
 
   Options options = site_options(site);
   std::ranges::move(shared_options(site.defaults), std::back_inserter(options));
@@ -113,13 +68,87 @@ Settings load_settings(const std::filesystem::path& file) {
         read_shop(catalog->name, *catalog, catalog_defaults(site.defaults)));
     site.defaults.guards.has_catalog = true;
   }
-  for (const auto& path : settings_files_in(file.parent_path() / "shops")) {
+  return settings;
+}
+
+void read_shops(Settings& settings) {
+  const auto files = settings_files_in(settings.shops_folder());
+  settings.shops.clear();
+  settings.invalid.clear();
+  for (const auto& path : files) {
     try {
       check_shop_id(path);
+      const Setting table = read_settings(path, settings.file.parent_path());
       settings.shops[path.stem()] =
-          std::make_shared<const ShopSettings>(read_shop(path.stem(), read_settings(path), site.defaults));
+          std::make_shared<const ShopSettings>(read_shop(path.stem(), table, settings.site.defaults));
     } catch (const SettingsError& error) {
       settings.invalid[path.stem() == catalog_id ? path.filename() : path.stem()] = error.what();
+    }
+  }
+}
+
+}  // namespace
+
+std::set<std::string> Settings::ids() const {
+  std::set<std::string> all;
+  const auto id_of = [](const auto& entry) { return entry.first; };
+  std::ranges::transform(shops, std::inserter(all, all.end()), id_of);
+  std::ranges::transform(invalid, std::inserter(all, all.end()), id_of);
+  if (catalog) {
+    all.emplace(catalog_id);
+  }
+  return all;
+}
+
+ShopPointer Settings::find(const std::string& id) const {
+  const auto shop = shops.find(id);
+  return id == catalog_id ? catalog : shop != shops.end() ? shop->second : nullptr;
+}
+
+ShopPointer Settings::at(const std::string& id) const {
+  if (ShopPointer shop = find(id)) {
+    return shop;
+  }
+  if (id == catalog_id) {
+    throw SettingsError(fmt::format("{} has no [catalog].", file.string()));
+  }
+  if (const auto error = invalid.find(id); error != invalid.end()) {
+    throw SettingsError(error->second);
+  }
+  const std::set<std::string> known = ids();
+  const std::string meant = nearest(id, std::vector(known.begin(), known.end()));
+  throw SettingsError(fmt::format("There is no shop \"{}\" in {}.{}", printable(id), shops_folder().string(),
+                                  meant.empty() ? "" : fmt::format(" Did you mean {}?", meant)));
+}
+
+Settings load_settings(const std::filesystem::path& file) {
+  Settings settings = read_site(file);
+  read_shops(settings);
+  return settings;
+}
+
+Settings reload_settings(const Settings& earlier) {
+  Settings settings = earlier;
+  try {
+    Settings fresh = read_site(earlier.file);
+    if (fresh.site.state_dir != earlier.site.state_dir || fresh.site.listen != earlier.site.listen) {
+      throw SettingsError(
+          fmt::format("{}: a change of state_dir or listen needs a restart.", earlier.file.string()));
+    }
+    settings.site = std::move(fresh.site);
+    settings.catalog = fresh.catalog;
+    settings.site_error.clear();
+  } catch (const SettingsError& error) {
+    settings.site_error = error.what();
+  }
+  try {
+    read_shops(settings);
+  } catch (const SettingsError& error) {
+    settings.site_error = error.what();
+  }
+  for (const auto& [id, error] : settings.invalid) {
+    if (const ShopPointer shop = earlier.find(id)) {
+      settings.shops[id] = shop;
     }
   }
   return settings;

@@ -3,24 +3,14 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 
-#include "settings/shop_settings.hpp"
+#include "settings/site_settings.hpp"
 
 namespace pricefeed {
 
 using ShopPointer = std::shared_ptr<const ShopSettings>;
-
-/// What holds for the installation as a whole.
-struct SiteSettings {
-  std::filesystem::path state_dir = "/var/lib/pricefeed";
-  std::int64_t parallel = 32;
-  std::int64_t per_host = 4;
-  ShopSettings defaults;
-  Origins origins;
-};
-
-Options site_options(SiteSettings& site);
 
 struct Settings {
   std::filesystem::path file;
@@ -28,17 +18,29 @@ struct Settings {
   ShopPointer catalog;  ///< Null without a [catalog].
   std::map<std::string, ShopPointer> shops;
 
-  /// Why each of the other shop files is wrong. One of them stops no other shop.
+  /// Why each shop file that is wrong is so. One of them stops no other shop.
   std::map<std::string, std::string> invalid;
 
-  /// A shop or the catalogue. Throws a SettingsError when its file is wrong or missing.
-  ShopPointer at(const std::string& id) const;
-};
+  /// Only after a reload: why the site's file is wrong.
+  std::string site_error;
 
-/// The defaults, as they are without any file.
-SiteSettings default_site_settings();
+  /// Of the shop files, valid or not, and the catalogue.
+  std::set<std::string> ids() const;
+
+  /// A shop or the catalogue; null when it has no valid settings.
+  ShopPointer find(const std::string& id) const;
+
+  /// Throws a SettingsError where `find` gives null.
+  ShopPointer at(const std::string& id) const;
+
+  bool has_file(const std::string& id) const { return find(id) || invalid.contains(id); }
+  std::filesystem::path shops_folder() const { return file.parent_path() / "shops"; }
+};
 
 /// Reads the site's file, and `shops/` and `presets/` beside it.
 Settings load_settings(const std::filesystem::path& file);
+
+/// Reads all files again. One that is wrong leaves its own earlier settings in force.
+Settings reload_settings(const Settings& earlier);
 
 }  // namespace pricefeed

@@ -31,12 +31,12 @@ Binding location(std::string& member) {
   return {[&](const Setting& setting) {
             member = trim(setting.as_secret());
             if (!is_url(member)) {
-              if (is_mistyped_url(member, setting.file->parent_path())) {
+              if (is_mistyped_url(member, setting.file->path.parent_path())) {
                 setting.refuse("is no file, and as a URL it lacks its start, such as \"https://\"");
               }
               member = member.empty()
                            ? ""
-                           : std::filesystem::absolute(setting.file->parent_path() / member).native();
+                           : std::filesystem::absolute(setting.file->path.parent_path() / member).native();
             } else if (!is_feed_url(member)) {
               setting.refuse("must be a path, or a valid http, https, ftp, ftps or sftp URL");
             }
@@ -163,6 +163,13 @@ Options shared_options(ShopSettings& shop) {
       {"price_grace", bind::duration(shop.price_grace),
        "How long the last price stays online after one that cannot be read."},
 
+      {"schedule.min_interval", bind::duration(shop.min_interval, 0s, std::chrono::days(365)),
+       "The daemon asks a shop no more often than this."},
+      {"history.keep", bind::duration(shop.keep),
+       "How long the daemon keeps a version after it was replaced."},
+      {"alert.frozen_after", bind::duration(shop.frozen_after, 1s),
+       "A feed in which no offer changes for so long is an alert."},
+
       {"download.user_agent", bind::text(fetch.user_agent, bind::single_line), "Sent with HTTP requests."},
       {"download.ca_file", bind::path(fetch.ca_file), "Certificates to trust for TLS, beside the system's."},
       {"download.ftp_tls", bind::flag(fetch.ftp_tls),
@@ -215,6 +222,7 @@ Options shop_options(ShopSettings& shop) {
 ShopSettings read_shop(const std::string& id, const Setting& table, const ShopSettings& defaults) {
   ShopSettings shop = defaults;
   shop.id = id;
+  shop.file = table.file->path;
   apply(table, shop_options(shop), shop.origins);
   if (shop.fetch.url.empty()) {
     throw SettingsError(fmt::format("{}: url is missing. Add url = \"https://...\" {}.", table.origin(),

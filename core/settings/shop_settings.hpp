@@ -15,10 +15,14 @@ namespace pricefeed {
 /// All that holds for one shop, or for the catalogue.
 struct ShopSettings {
   std::string id;
+  std::filesystem::path file;
   std::string name;
   std::vector<std::string> contact;
   Seconds expire_after = std::chrono::days(30);
   Seconds price_grace = std::chrono::days(1);
+  Seconds min_interval = std::chrono::minutes(5);
+  Seconds frozen_after = std::chrono::days(7);
+  Seconds keep = std::chrono::days(90);
   FetchOptions fetch;
   ReadOptions read;
   MappingOptions mapping;
@@ -29,6 +33,9 @@ struct ShopSettings {
   Origins origins;
 
   bool is_catalog() const { return mapping.is_catalog; }
+  bool imports_like(const ShopSettings& other) const {
+    return fingerprint == other.fingerprint && fetch.password == other.fetch.password;
+  }
 };
 
 /// What only a shop's own file can set. A login that all shops inherited would be sent to all of them.

@@ -49,24 +49,24 @@ void convert(const toml::node& node, Setting& setting) {
 
 }  // namespace
 
-Setting parse_settings(std::string_view toml, const std::filesystem::path& file) {
+Setting parse_settings(std::string_view toml, const SettingsFile& file) {
   Setting root;
-  root.file = std::make_shared<const std::filesystem::path>(file);
+  root.file = std::make_shared<const SettingsFile>(file);
   try {
     convert(toml::parse(toml), root);
   } catch (const toml::parse_error& error) {
     throw SettingsError(
         fmt::format("{}:{}: not valid TOML at column {}: {}. The file is UTF-8, and text stands in "
                     "straight quotes, as in key = \"value\".",
-                    file.string(), error.source().begin.line, error.source().begin.column,
+                    file.path.string(), error.source().begin.line, error.source().begin.column,
                     printable(error.description(), 200)));
   }
   return root;
 }
 
-Setting read_settings(const std::filesystem::path& file) {
+Setting read_settings(const std::filesystem::path& file, const std::filesystem::path& site_folder) {
   try {
-    return parse_settings(read_file(file), file);
+    return parse_settings(read_file(file), {file, site_folder});
   } catch (const std::system_error& error) {
     throw SettingsError(fmt::format("{} cannot be read: {}.", file.string(), error.code().message()));
   }

@@ -28,6 +28,17 @@ Database::Database(const std::filesystem::path& path, bool writable)
     PRAGMA journal_size_limit = 67108864)");
 }
 
+// Waiting for a reader here would lock out every writer.
+void Database::truncate_wal() {
+  connection_.setBusyTimeout(0);
+  const int status = sqlite3_wal_checkpoint_v2(connection_.getHandle(), "main", SQLITE_CHECKPOINT_TRUNCATE,
+                                               nullptr, nullptr);
+  connection_.setBusyTimeout(busy_timeout_ms);
+  if (status != SQLITE_OK && status != SQLITE_BUSY) {
+    throw SQLite::Exception(sqlite3_errstr(status));
+  }
+}
+
 void Database::release_memory() {
   sqlite3_db_release_memory(connection_.getHandle());
 }

@@ -105,6 +105,9 @@ class Database {
   void roll_back() noexcept { connection_.tryExec("ROLLBACK"); }
   void release_memory();
 
+  /// Unless a reader still needs it.
+  void truncate_wal();
+
  private:
   template <bool borrow, class... Values>
   SQLite::Statement& bound(const char* sql, const Values&... values) {

@@ -18,10 +18,18 @@ File open_lock(const std::filesystem::path& folder) {
 
 FeedFolder::FeedFolder(const std::filesystem::path& state_dir, const std::string& feed,
                        const std::stop_token& stop)
-    : path_(state_dir / "feeds" / feed), lock_(open_lock(path_)) {
+    : FeedFolder(state_dir / "feeds" / feed) {
   while (!lock_.try_lock()) {
     sleep_for(std::chrono::milliseconds(20), stop);
   }
+}
+
+FeedFolder::FeedFolder(std::filesystem::path path) : path_(std::move(path)), lock_(open_lock(path_)) {}
+
+std::optional<FeedFolder> FeedFolder::unless_busy(const std::filesystem::path& state_dir,
+                                                  const std::string& feed) {
+  FeedFolder folder(state_dir / "feeds" / feed);
+  return folder.lock_.try_lock() ? std::optional(std::move(folder)) : std::nullopt;
 }
 
 std::filesystem::path FeedFolder::file_path(const std::filesystem::path& state_dir, const std::string& feed,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -17,6 +18,9 @@ class FeedFolder {
   FeedFolder(const std::filesystem::path& state_dir, const std::string& feed,
              const std::stop_token& stop = {});
 
+  static std::optional<FeedFolder> unless_busy(const std::filesystem::path& state_dir,
+                                               const std::string& feed);
+
   static std::filesystem::path file_path(const std::filesystem::path& state_dir, const std::string& feed,
                                          const std::string& checksum);
 
@@ -27,6 +31,7 @@ class FeedFolder {
   void keep_only(std::span<const std::string> checksums) const;
 
  private:
+  explicit FeedFolder(std::filesystem::path path);
   std::filesystem::path path_;
   File lock_;
 };

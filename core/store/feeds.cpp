@@ -3,9 +3,10 @@
 #include "model/report_json.hpp"
 #include "store/database.hpp"
 
-#define SELECT_FEEDS                                                                            \
-  "SELECT feed, name, offers, matched, checksum, charset, size, ended_mid_line, confirmed_at, " \
-  "changed_at, expire_after, last_run, failures FROM feeds "
+#define SELECT_FEEDS                                                                                         \
+  "SELECT feed, name, offers, matched, checksum, charset, size, ended_mid_line, confirmed_at, "              \
+  "changed_at, expire_after, last_run, failures, successes, paused, snoozed_until, polled_at, retry_after, " \
+  "read_whole_at FROM feeds "
 
 namespace pricefeed {
 namespace {
@@ -15,7 +16,8 @@ std::optional<FeedState> next_feed(Rows& rows) {
   AcceptedFile file;
   if (!rows.next(feed.key, feed.name, feed.offers, feed.matched, file.checksum, file.charset, file.size,
                  file.ended_mid_line, feed.confirmed_at, feed.changed_at, feed.expire_after, feed.last_run,
-                 feed.failures)) {
+                 feed.failures, feed.successes, feed.paused, feed.snoozed_until, feed.polled_at,
+                 feed.retry_after, feed.read_whole_at)) {
     return std::nullopt;
   }
   if (!file.checksum.empty()) {
@@ -40,6 +42,15 @@ std::vector<FeedState> Feeds::all() {
   return feeds;
 }
 
+std::set<std::string> Feeds::paused() {
+  std::set<std::string> names;
+  Rows rows = database_.query("SELECT name FROM feeds WHERE paused");
+  for (std::string name; rows.next(name);) {
+    names.insert(name);
+  }
+  return names;
+}
+
 FeedState Feeds::create(std::string_view name) {
   database_.execute("INSERT OR IGNORE INTO feeds (name) VALUES (?)", name);
   return find(name).value();
@@ -49,11 +60,13 @@ void Feeds::save(const FeedState& state) {
   const AcceptedFile file = state.accepted.value_or(AcceptedFile{});
   database_.execute(R"(
       UPDATE feeds SET offers = ?, matched = ?, checksum = ?, charset = ?, size = ?, ended_mid_line = ?,
-                       confirmed_at = ?, changed_at = ?, expire_after = ?, last_run = ?, failures = ?
+                       confirmed_at = ?, changed_at = ?, expire_after = ?, last_run = ?, failures = ?, successes = ?,
+                       paused = ?, snoozed_until = ?, polled_at = ?, retry_after = ?, read_whole_at = ?
       WHERE feed = ?)",
                     state.offers, state.matched, file.checksum, file.charset, file.size, file.ended_mid_line,
                     state.confirmed_at, state.changed_at, state.expire_after, state.last_run, state.failures,
-                    state.key);
+                    state.successes, state.paused, state.snoozed_until, state.polled_at, state.retry_after,
+                    state.read_whole_at, state.key);
 }
 
 std::optional<Verdict> Feeds::verdict(FeedKey feed) {
@@ -102,7 +115,7 @@ void Feeds::forget_highs(FeedKey feed, Time up_to) {
 
 Generations Feeds::generations() {
   Generations generations;
-  database_.query("SELECT commits, catalog FROM generations").next(generations.commits, generations.catalog);
+  database_.query("SELECT commits, catalog FROM site").next(generations.commits, generations.catalog);
   return generations;
 }
 

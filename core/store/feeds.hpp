@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,7 +31,13 @@ struct FeedState {
   std::optional<Time> changed_at;    ///< When an offer last differed.
   Seconds expire_after{0};
   std::optional<RunId> last_run;
-  std::int64_t failures = 0;  ///< In a row.
+  std::int64_t failures = 0;   ///< In a row.
+  std::int64_t successes = 0;  ///< In a row.
+  bool paused = false;
+  std::optional<Time> snoozed_until;
+  std::optional<Time> polled_at;  ///< When the daemon last asked, and for how long it was told to stay away.
+  Seconds retry_after{0};
+  std::optional<Time> read_whole_at;
 };
 
 /// What was decided about a feed's newest file, and what that depended on.
@@ -62,6 +69,9 @@ class Feeds {
 
   std::optional<FeedState> find(std::string_view name);
   std::vector<FeedState> all();
+  std::set<std::string> paused();
+
+  /// Unless it is there already.
   FeedState create(std::string_view name);
 
   /// Overwrites what another commit may have changed, so `state` is read in the same transaction.

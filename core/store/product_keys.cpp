@@ -31,7 +31,7 @@ void ProductKeys::remove(MatchKey key, std::string_view product) {
 }
 
 void ProductKeys::advance_generation() {
-  database_.execute("UPDATE generations SET catalog = catalog + 1");
+  database_.execute("UPDATE site SET catalog = catalog + 1");
 }
 
 }  // namespace pricefeed

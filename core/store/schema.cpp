@@ -12,11 +12,12 @@ constexpr std::int64_t format_version = 1;
 
 // Times are seconds since the epoch, and amounts are ten-thousandths.
 constexpr const char* tables = R"sql(
-CREATE TABLE generations (
+CREATE TABLE site (
   commits INTEGER NOT NULL,  -- counts the commits that changed records
-  catalog INTEGER NOT NULL   -- counts those that changed product_keys
+  catalog INTEGER NOT NULL,  -- counts those that changed product_keys
+  last_digest INTEGER
 );
-INSERT INTO generations VALUES (0, 0);
+INSERT INTO site VALUES (0, 0, NULL);
 
 CREATE TABLE feeds (
   feed INTEGER PRIMARY KEY,
@@ -31,8 +32,15 @@ CREATE TABLE feeds (
   changed_at INTEGER,
   expire_after INTEGER NOT NULL DEFAULT 0,
   last_run INTEGER,
-  failures INTEGER NOT NULL DEFAULT 0    -- in a row
+  failures INTEGER NOT NULL DEFAULT 0,   -- in a row
+  successes INTEGER NOT NULL DEFAULT 0,  -- in a row
+  paused INTEGER NOT NULL DEFAULT 0,
+  snoozed_until INTEGER,
+  polled_at INTEGER,                     -- by the daemon
+  retry_after INTEGER NOT NULL DEFAULT 0,
+  read_whole_at INTEGER
 );
+CREATE INDEX paused_feeds ON feeds (name) WHERE paused;
 
 -- What was decided about each feed's newest file, and under which conditions that still holds.
 CREATE TABLE verdicts (
@@ -64,10 +72,12 @@ CREATE INDEX runs_by_feed ON runs (feed);
 CREATE TABLE batches (
   batch INTEGER PRIMARY KEY AUTOINCREMENT,
   feed INTEGER NOT NULL,
-  position INTEGER,  -- generations.commits, so the order of commits
+  position INTEGER,  -- site.commits, so the order of commits
   run INTEGER,
-  committed_at INTEGER
+  committed_at INTEGER,
+  pruned INTEGER NOT NULL DEFAULT 0  -- how many of its versions have lost their predecessor; -1 for all
 );
+CREATE INDEX batches_by_feed ON batches (feed);
 CREATE INDEX staged_batches ON batches (feed) WHERE position IS NULL;
 
 CREATE TABLE versions (
@@ -100,6 +110,15 @@ CREATE INDEX heads_by_product ON heads (product_id) WHERE product_id IS NOT NULL
 CREATE INDEX lingering_heads ON heads (feed, lingers_until) WHERE lingers_until IS NOT NULL;
 
 CREATE TABLE product_keys (key INTEGER, product_id TEXT, PRIMARY KEY (key, product_id)) WITHOUT ROWID;
+
+CREATE TABLE alerts (
+  shop TEXT, code TEXT NOT NULL, message TEXT, opened_at INTEGER NOT NULL, thread TEXT, shop_thread TEXT
+);
+
+CREATE TABLE outbox (
+  parcel INTEGER PRIMARY KEY AUTOINCREMENT,
+  channel INTEGER NOT NULL, shop TEXT, recipients TEXT, content TEXT NOT NULL, created_at INTEGER NOT NULL
+);
 )sql";
 
 // It looks at the clock itself, so that sales end and offers expire while no import runs.
@@ -144,7 +163,7 @@ bool has_schema(Database& database) {
 }
 
 void create_schema(Database& database) {
-  database.run_script("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE");
+  database.run_script("BEGIN IMMEDIATE");
   database.run_script(tables);
   database.run_script(view);
   database.run_script(fmt::format("PRAGMA user_version = {}; COMMIT", format_version).c_str());

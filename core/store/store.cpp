@@ -43,7 +43,7 @@ void Transaction::end() noexcept {
 }
 
 Store::Store(std::filesystem::path folder, Access access) : folder_(std::move(folder)) {
-  const std::filesystem::path path = folder_ / "pricefeed.db";
+  const std::filesystem::path path = folder_ / file_name;
   try {
     if (access == Access::write) {
       std::filesystem::create_directories(folder_);
@@ -52,14 +52,18 @@ Store::Store(std::filesystem::path folder, Access access) : folder_(std::move(fo
     if (access == Access::write || std::filesystem::exists(path)) {
       database_ = std::make_unique<Database>(path, access == Access::write);
     }
-    if (database_ && has_schema(*database_)) {
-      return;
-    }
-    if (access == Access::read) {
+    const bool is_set_up = database_ && has_schema(*database_);
+    if (access == Access::read && !is_set_up) {
       database_ = std::make_unique<Database>(":memory:", true);
       create_schema(*database_);
-    } else if (const std::lock_guard turn(*writers_lock_); !has_schema(*database_)) {
-      create_schema(*database_);
+    } else if (access == Access::write &&
+               (!is_set_up || database_->find<std::string>("PRAGMA journal_mode") != "wal")) {
+      // A restored backup has the schema, but no WAL yet.
+      const std::lock_guard turn(*writers_lock_);
+      database_->run_script("PRAGMA journal_mode = WAL");
+      if (!has_schema(*database_)) {
+        create_schema(*database_);
+      }
     }
   } catch (const SQLite::Exception& error) {
     throw std::runtime_error(fmt::format("cannot open {}: {}", path.string(), error.what()));
@@ -76,6 +80,21 @@ Transaction Store::write(Durability durability) {
 
 Transaction Store::snapshot() {
   return {*database_, nullptr, "BEGIN"};
+}
+
+void Store::checkpoint() {
+  if (std::error_code absent;
+      std::filesystem::file_size(folder_ / fmt::format("{}-wal", file_name), absent) == 0 || absent) {
+    return;
+  }
+  // The copying is done first, while others may still write.
+  database_->run_script("PRAGMA wal_checkpoint(PASSIVE)");
+  const std::lock_guard turn(writers_lock_.value());
+  database_->truncate_wal();
+}
+
+void Store::copy_to(const std::filesystem::path& path) {
+  database_->execute("VACUUM INTO ?", path.native());
 }
 
 void Store::rest() {

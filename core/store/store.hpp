@@ -6,8 +6,10 @@
 #include <stdexcept>
 
 #include "os/file.hpp"
+#include "store/alerts.hpp"
 #include "store/feeds.hpp"
 #include "store/heads.hpp"
+#include "store/history.hpp"
 #include "store/product_keys.hpp"
 #include "store/published.hpp"
 #include "store/runs.hpp"
@@ -52,6 +54,8 @@ class Store {
     lazy,  ///< A power cut may undo it whole.
   };
 
+  static constexpr std::string_view file_name = "pricefeed.db";
+
   Store(std::filesystem::path folder, Access access);
   ~Store();
 
@@ -66,6 +70,14 @@ class Store {
   /// Gives back the page cache, for a connection that will be idle.
   void rest();
 
+  /// Moves the WAL into the database and empties it, as far as readers allow. It waits for none.
+  void checkpoint();
+
+  /// `path` is an empty file.
+  void copy_to(const std::filesystem::path& path);
+
+  Alerts alerts() { return Alerts(*database_); }
+  History history() { return History(*database_); }
   Feeds feeds() { return Feeds(*database_); }
   Runs runs() { return Runs(*database_); }
   Versions versions() { return Versions(*database_); }

@@ -35,9 +35,9 @@ bool Versions::load(VersionId id, Version& version) {
 }
 
 void Versions::commit_batch(BatchId batch, RunId run, Time time) {
-  database_.execute("UPDATE generations SET commits = commits + 1");
+  database_.execute("UPDATE site SET commits = commits + 1");
   database_.execute(
-      "UPDATE batches SET position = (SELECT commits FROM generations), run = ?, committed_at = ? WHERE "
+      "UPDATE batches SET position = (SELECT commits FROM site), run = ?, committed_at = ? WHERE "
       "batch = ?",
       run, time, batch);
 }

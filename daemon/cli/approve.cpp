@@ -25,7 +25,7 @@ class ApproveCommand final : public Command {
     if (run_ && shops_.size() > 1) {
       throw RequestError("--run names a run of one shop. Approve the shops one by one.");
     }
-    const Settings settings = invocation.load();
+    const Settings settings = invocation.load_to_write();
     std::vector<ShopPointer> shops;
     for (const std::string& id : shops_) {
       shops.push_back(settings.at(id));

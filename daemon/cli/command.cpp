@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "model/wording.hpp"
+#include "os/identity.hpp"
 
 namespace pricefeed::cli {
 
@@ -12,6 +13,12 @@ Settings Invocation::load() const {
         "There is no settings file {}. Name one with --config FILE or $PRICEFEED_CONFIG.", config.string()));
   }
   return load_settings(config);
+}
+
+Settings Invocation::load_to_write() const {
+  Settings settings = load();
+  become_owner_of(settings.site.state_dir);
+  return settings;
 }
 
 std::string Invocation::command(std::string_view words) const {

@@ -34,6 +34,8 @@ struct Usage {
   std::string notes{};
 };
 
+inline constexpr std::string_view default_config = "/etc/pricefeed/pricefeed.toml";
+
 /// What all commands take.
 struct Invocation {
   std::filesystem::path config;
@@ -41,6 +43,9 @@ struct Invocation {
   bool json = false;
 
   Settings load() const;
+
+  /// For a command that changes the state. Run as root, it goes on as the state folder's owner.
+  Settings load_to_write() const;
 
   /// A command to suggest, such as "pricefeed approve acme".
   std::string command(std::string_view words) const;
@@ -54,6 +59,13 @@ class Command {
 };
 
 std::unique_ptr<Command> import_command();
+std::unique_ptr<Command> daemon_command();
+std::unique_ptr<Command> pause_command();
+std::unique_ptr<Command> resume_command();
+std::unique_ptr<Command> remove_command();
+std::unique_ptr<Command> backup_command();
+std::unique_ptr<Command> alert_test_command();
+std::unique_ptr<Command> alert_snooze_command();
 std::unique_ptr<Command> status_command();
 std::unique_ptr<Command> approve_command();
 std::unique_ptr<Command> export_command();

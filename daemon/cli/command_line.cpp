@@ -15,8 +15,10 @@
 namespace pricefeed::cli {
 namespace {
 
-constexpr auto commands = std::array{import_command, status_command, approve_command,
-                                     export_command, config_command, reference_command};
+constexpr auto commands =
+    std::array{import_command,       daemon_command, status_command,   approve_command, export_command,
+               pause_command,        resume_command, remove_command,   config_command,  alert_test_command,
+               alert_snooze_command, backup_command, reference_command};
 
 constexpr const char* footer =
     "Results go to standard output, and logs to standard error.\n"
@@ -42,7 +44,16 @@ void add_argument(CLI::App& app, const Argument& argument) {
 }
 
 CLI::App* add_command(CLI::App& app, const Usage& usage) {
-  CLI::App* command = app.add_subcommand(usage.name, usage.summary)->footer(usage.notes);
+  CLI::App* parent = &app;
+  const std::size_t space = usage.name.find(' ');
+  if (space != std::string::npos) {
+    const std::string group = usage.name.substr(0, space);
+    const auto groups = app.get_subcommands([&](CLI::App* known) { return known->get_name() == group; });
+    parent = groups.empty() ? app.add_subcommand(group)->require_subcommand(1) : groups.front();
+    parent->description((groups.empty() ? "" : parent->get_description() + ", ") + "`" + usage.name + "`");
+  }
+  CLI::App* command =
+      parent->add_subcommand(usage.name.substr(space + 1), usage.summary)->footer(usage.notes);
   for (const Argument& argument : usage.arguments) {
     add_argument(*command, argument);
   }
@@ -69,9 +80,8 @@ Exit parse_and_run(int argc, char** argv) {
   app.set_version_flag("--version", "pricefeed " + std::string(build_info::version()));
 
   const char* from_environment = std::getenv("PRICEFEED_CONFIG");
-  std::string config = from_environment != nullptr && *from_environment != 0
-                           ? from_environment
-                           : "/etc/pricefeed/pricefeed.toml";
+  std::string config =
+      from_environment != nullptr && *from_environment != 0 ? from_environment : default_config.data();
   Invocation invocation;
   const CLI::Option* named =
       app.add_option("--config", config,

@@ -3,6 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "operate/request_error.hpp"
+#include "operate/status.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -23,8 +24,8 @@ class ExportCommand final : public Command {
     if (shop_ == catalog_id) {
       throw RequestError("The catalogue has no offers to export.");
     }
-    if (!shop_.empty() && !store.feeds().find(shop_)) {
-      settings.at(shop_);  // A misspelt shop must not look like one without offers.
+    if (!shop_.empty()) {
+      require_known(store, settings, shop_);  // A misspelt shop must not look like one without offers.
     }
     const bool as_json = format_.empty() ? invocation.json : format_ == "jsonl";
     export_offers(store, shop_, as_json ? ExportFormat::jsonl : ExportFormat::csv, print);

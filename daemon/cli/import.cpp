@@ -29,7 +29,11 @@ class Round {
   }
 
   void submit(const ShopPointer& shop) {
-    dispatcher_.submit(shop, options_, [this](const Report& report) { add(report); });
+    dispatcher_.submit(shop, options_, [this](const std::optional<Report>& report) {
+      if (report) {
+        add(*report);
+      }
+    });
   }
 
   void add(const Report& report) {
@@ -114,18 +118,15 @@ class ImportCommand final : public Command {
   }
 
   Exit run(const Invocation& invocation) override {
-    const Settings settings = invocation.load();
-    const std::set<std::string> ids = selection(settings);
-    if (ids.empty()) {
+    const Settings settings = invocation.load_to_write();
+    Store store(settings.site.state_dir, options_.dry_run ? Store::Access::read : Store::Access::write);
+    const std::set<std::string> ids = selection(settings, store);
+    if (settings.ids().empty()) {
       log::warn("", fmt::format("There is nothing to import. Add a file such as {} with url = \"...\" in it.",
-                                (settings.file.parent_path() / "shops" / "acme.toml").string()));
-      return Exit::fine;
+                                (settings.shops_folder() / "acme.toml").string()));
     }
-    // A database that cannot be used is one error, not one for each shop.
-    const Store store(settings.site.state_dir, options_.dry_run ? Store::Access::read : Store::Access::write);
-
     Round round(invocation, settings, options_, ids);
-    if (settings.catalog) {
+    if (ids.contains(std::string(catalog_id))) {
       round.submit(settings.catalog);
       round.finish();
     }
@@ -145,18 +146,19 @@ class ImportCommand final : public Command {
   }
 
  private:
-  std::set<std::string> selection(const Settings& settings) const {
-    std::set<std::string> ids;
+  /// Without the paused ones, unless it is a dry run.
+  std::set<std::string> selection(const Settings& settings, Store& store) const {
+    std::set<std::string> ids = shops_.empty() ? settings.ids() : std::set<std::string>();
     for (const std::string& id : shops_) {
       ids.insert(settings.invalid.contains(id) ? id : settings.at(id)->id);
     }
-    if (shops_.empty()) {
-      const auto id_of = [](const auto& entry) { return entry.first; };
-      std::ranges::transform(settings.shops, std::inserter(ids, ids.end()), id_of);
-      std::ranges::transform(settings.invalid, std::inserter(ids, ids.end()), id_of);
-    }
     if (settings.catalog) {
       ids.emplace(catalog_id);
+    }
+    for (const std::string& id : store.feeds().paused()) {
+      if (!options_.dry_run && ids.erase(id) > 0) {
+        log::warn(id, "paused, and so not imported");
+      }
     }
     return ids;
   }

@@ -32,10 +32,10 @@ std::string escaped(std::string_view text) {
   return markdown;
 }
 
-void print_codes(std::string_view heading, std::optional<Outcome> outcome) {
+void print_codes(std::string_view heading, std::optional<Outcome> outcome, bool alerts = false) {
   print_line(fmt::format("\n## {}\n\n| Code | Meaning | Fix |\n|---|---|---|", heading));
   for (const CodeInfo& info : all_codes()) {
-    if (info.outcome == outcome) {
+    if (info.outcome == outcome && is_alert_only(info.code) == alerts) {
       print_line(fmt::format("| `{}` | {} | {} |", info.name, info.meaning,
                              escaped(trim(fmt::format("{} {}", info.fix, info.hint)))));
     }
@@ -59,6 +59,7 @@ class ReferenceCommand final : public Command {
       print_codes("Rejected", Outcome::rejected);
       print_codes("Failed", Outcome::failed);
       print_codes("Warnings", std::nullopt);
+      print_codes("Further alerts", std::nullopt, true);
     }
     return Exit::fine;
   }

@@ -22,6 +22,9 @@ std::vector<Reason> reasons_of(const ShopStatus& status) {
   if (status.state == ShopStatus::State::invalid) {
     reasons.push_back({Code::settings_invalid, status.settings_error});
   }
+  if (const auto warning = status.expiry_warning(system_now())) {
+    reasons.push_back(*warning);
+  }
   return reasons;
 }
 
@@ -37,8 +40,11 @@ std::string remarks_on(const ShopStatus& status, Time now) {
     remarks.push_back(status.shop == catalog_id ? "not in the settings, products stay"
                                                 : "no settings file" + offers);
   }
-  if (const auto expiry = status.expires_at(); expiry && status.feed.offers > 0 && *expiry <= now) {
-    remarks.emplace_back("expired, offers are offline");
+  if (status.feed.paused) {
+    remarks.push_back("paused" + offers);
+  }
+  if (status.feed.snoozed_until > now) {
+    remarks.push_back("alerts snoozed for " + roughly(*status.feed.snoozed_until - now));
   }
   std::string text;
   for (const std::string& remark : remarks) {
@@ -53,6 +59,8 @@ JsonObject json_of(const ShopStatus& status) {
   JsonObject object;
   object.text("shop", status.shop).text("name", status.name).text("state", name_of(status.state));
   object.text("outcome", status.last ? name_of(status.last->outcome) : "").number("run", feed.last_run);
+  object.flag("paused", feed.paused)
+      .time("snoozed_until", feed.snoozed_until > system_now() ? feed.snoozed_until : std::nullopt);
   object.number("held_run", status.held ? status.held->run : std::nullopt);
   object.list("reasons", reasons_of(status), reason_json);
   object.list("warnings", status.last ? status.last->warnings : std::vector<Warning>(), warning_json);
@@ -105,7 +113,7 @@ void print_details(const ShopStatus& status, const std::vector<Report>& runs, co
         run.waived.empty() ? codes_of(run.reasons) : "approved in spite of " + codes_of(run.waived);
     const std::string counts = summary_of(run);
     table.add({{std::to_string(*run.run)},
-               {cctz::format("%Y-%m-%d %H:%M", run.time, zone)},
+               {local_text(run.time, zone)},
                {std::string(name_of(run.outcome)), colour_of(run.outcome)},
                {counts + (counts.empty() || codes.empty() ? "" : "; ") + codes}});
   }
@@ -135,10 +143,11 @@ class StatusCommand final : public Command {
     const Settings settings = invocation.load();
     Store store(settings.site.state_dir, Store::Access::read);
     const Time now = system_now();
-    std::vector<ShopStatus> shops = statuses(store, settings, now);
-    if (!shop_.empty() && std::ranges::count(shops, shop_, &ShopStatus::shop) == 0) {
-      settings.at(shop_);  // Says which shop may have been meant.
+    if (!shop_.empty()) {
+      require_known(store, settings, shop_);
     }
+    auto shops =
+        shop_.empty() ? statuses(store, settings, now) : std::vector{status_of(store, settings, shop_, now)};
     std::erase_if(shops, [&](const ShopStatus& status) { return !is_wanted(status); });
 
     const auto runs = shop_.empty() || shops.empty() ? std::vector<Report>()
@@ -153,7 +162,7 @@ class StatusCommand final : public Command {
     } else {
       print_overview(shops, now);
       if (!shop_.empty()) {
-        print_details(shops[0], runs, invocation, settings.site.defaults.mapping.zone);
+        print_details(shops[0], runs, invocation, settings.site.zone());
       }
     }
     return Exit::fine;
@@ -163,8 +172,7 @@ class StatusCommand final : public Command {
   bool is_wanted(const ShopStatus& status) const {
     const auto outcome = outcome_named(outcome_);
     const auto code = code_named(reason_);
-    return (shop_.empty() || status.shop == shop_) &&
-           (!outcome || (status.last && status.last->outcome == outcome) ||
+    return (!outcome || (status.last && status.last->outcome == outcome) ||
             (status.held && outcome == Outcome::held)) &&
            (!code || std::ranges::count(reasons_of(status), *code, &Reason::code) > 0 ||
             (status.last && std::ranges::count(status.last->warnings, *code, &Warning::code) > 0));

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "model/text.hpp"
+#include "model/wording.hpp"
 #include "os/file.hpp"
 
 namespace pricefeed::cli {
@@ -21,11 +22,6 @@ void check_output() {
   if (std::ferror(stdout) != 0) {
     errno == EPIPE ? throw OutputClosed() : throw_errno("cannot write the output");
   }
-}
-
-std::size_t width_of(std::string_view text) {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
 }
 
 }  // namespace
@@ -56,14 +52,7 @@ void print_wrapped(std::string_view text, std::size_t indent) {
   const std::size_t columns = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0
                                   ? std::min<std::size_t>(window.ws_col, 120)
                                   : std::string::npos;
-  std::string line;
-  for (const std::string_view word : split(text, " ")) {
-    if (!line.empty() && indent + width_of(line) + 1 + width_of(word) > columns) {
-      print_line(std::string(indent, ' ') + std::exchange(line, ""));
-    }
-    line.append(line.empty() ? "" : " ").append(word);
-  }
-  print_line(std::string(indent, ' ') + line);
+  print(wrapped(text, columns, indent));
 }
 
 bool is_interactive() {

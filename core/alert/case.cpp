@@ -1,0 +1,84 @@
+#include "alert/case.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "model/wording.hpp"
+
+namespace pricefeed {
+namespace {
+
+constexpr std::int64_t failures_to_alert = 3;
+constexpr std::int64_t rounds_to_recover = 3;
+
+bool is_failed_download(Code code) {
+  return info_of(code).outcome == Outcome::failed && code != Code::settings_invalid &&
+         code != Code::storage_failed;
+}
+
+void add_import_troubles(const ShopStatus& status, const ShopSettings& shop, Case& file) {
+  if (status.held) {
+    file.troubles = status.held->reasons;
+    file.held_run = status.held->run;
+  }
+  if (status.last && status.last->outcome == Outcome::rejected) {
+    file.troubles.push_back(status.last->reasons.front());
+  }
+  // A failure to store is the disk's trouble, and is told once for all shops.
+  const FeedState& feed = status.feed;
+  if (feed.failures >= failures_to_alert && status.last &&
+      is_failed_download(status.last->reasons.front().code)) {
+    Reason& reason = file.troubles.emplace_back(status.last->reasons.front());
+    reason.message = fmt::format("{} imports in a row have failed. {}", feed.failures, reason.message);
+  }
+  if (feed.offers > 0 && feed.changed_at && feed.confirmed_at &&
+      *feed.confirmed_at - *feed.changed_at >= shop.frozen_after) {
+    file.troubles.push_back(make_reason(
+        Code::feed_frozen,
+        fmt::format("Nothing in the feed has changed for {}. {}",
+                    roughly(*feed.confirmed_at - *feed.changed_at), info_of(Code::feed_frozen).fix)));
+  }
+}
+
+}  // namespace
+
+bool is_same_cause(Code one, Code other) {
+  return one == other || (is_failed_download(one) && is_failed_download(other));
+}
+
+bool Case::has(Code code) const {
+  return std::ranges::any_of(troubles,
+                             [&](const Reason& trouble) { return is_same_cause(trouble.code, code); });
+}
+
+bool Case::is_over(Code code) const {
+  const bool cannot_flap = code == Code::settings_invalid || code == Code::feed_frozen;
+  return !has(code) && (healthy || retired || cannot_flap);
+}
+
+Case case_of(const ShopStatus& status, const ShopSettings* shop, Time now) {
+  const FeedState& feed = status.feed;
+  Case file{.shop = status.shop,
+            .online = status.online,
+            .confirmed_at = feed.confirmed_at,
+            .snoozed_until = feed.snoozed_until,
+            .healthy = feed.successes >= rounds_to_recover,
+            .retired = feed.paused || status.state == ShopStatus::State::no_file};
+  if (shop != nullptr && !file.retired) {
+    file.contacts = shop->contact;
+    add_import_troubles(status, *shop, file);
+  }
+  if (!status.settings_error.empty()) {
+    file.troubles.push_back(make_reason(
+        Code::settings_invalid,
+        status.settings_error + (shop != nullptr ? " The shop's earlier settings stay in force."
+                                                 : " The shop is not imported until that is mended.")));
+  }
+  if (const auto warning = status.expiry_warning(now)) {
+    file.troubles.push_back(*warning);
+  }
+  return file;
+}
+
+}  // namespace pricefeed

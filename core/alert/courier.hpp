@@ -1,0 +1,55 @@
+#pragma once
+
+#include <list>
+#include <mutex>
+#include <thread>
+
+#include "alert/options.hpp"
+#include "store/store.hpp"
+
+namespace pricefeed {
+
+/// Sends one parcel now. Throws std::runtime_error.
+void deliver(const Parcel& parcel, const AlertOptions& options, const std::stop_token& stop);
+
+/// Empties one channel of the outbox, in order and at least once, on a thread of its own.
+class Courier {
+ public:
+  Courier(const std::filesystem::path& state_dir, Channel channel, std::function<AlertOptions()> options);
+
+  /// A parcel without an id could not be stored, and is sent from memory.
+  void post(Parcel parcel);
+  std::size_t waiting() const;
+
+ private:
+  using Instant = std::chrono::steady_clock::time_point;
+
+  /// Waits twice as long after each failure.
+  struct Patience {
+    Instant next_try{};
+    Seconds pause{1};
+
+    void failed();
+  };
+
+  struct Waiting {
+    Parcel parcel;
+    Patience patience{};
+  };
+
+  void deliver_waiting(const std::stop_token& stop);
+
+  /// Whether the parcel is done with. Throws when the whole channel is down.
+  bool attempt(Waiting& waiting, const std::stop_token& stop);
+  void strike_off_delivered();
+
+  Store store_;
+  std::function<AlertOptions()> options_;
+  mutable std::mutex mutex_;
+  std::list<Waiting> waiting_;  ///< Others only append.
+  Patience channel_patience_;
+  std::vector<std::int64_t> delivered_;
+  std::jthread thread_;
+};
+
+}  // namespace pricefeed

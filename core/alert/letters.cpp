@@ -1,0 +1,162 @@
+#include "alert/letters.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "model/json_writer.hpp"
+#include "model/report_json.hpp"
+#include "model/wording.hpp"
+
+namespace pricefeed {
+namespace {
+
+constexpr std::size_t most_in_full = 20;
+
+std::string paragraph(std::string_view text) {
+  return wrapped(printable(text, 2000), 72, 0) + "\n";
+}
+
+std::string name_of(const Case& file) {
+  return file.shop.empty() ? "installation" : printable(file.shop);
+}
+
+std::string_view headline(Code code) {
+  switch (code) {
+    case Code::settings_invalid: return "settings invalid";
+    case Code::disk_failing: return "disk failing";
+    case Code::feed_frozen: return "feed frozen";
+    case Code::offers_expiring: return "offers about to go offline";
+    case Code::offers_expired: return "offers offline";
+    default: break;
+  }
+  const auto outcome = info_of(code).outcome;
+  return outcome == Outcome::held       ? "feed held"
+         : outcome == Outcome::rejected ? "feed rejected"
+                                        : "download failing";
+}
+
+std::string topic(const Case& file) {
+  return fmt::format("{}: {} ({})", name_of(file), headline(file.troubles.front().code),
+                     codes_of(file.troubles));
+}
+
+std::string shops_in(std::span<const Case> cases) {
+  return counted(std::ssize(cases), "shop");
+}
+
+std::string excerpt_of(const Place& place) {
+  const std::string column = place.column > 0 ? fmt::format(", column {}", place.column) : "";
+  return place.excerpt.empty()
+             ? ""
+             : fmt::format("    Line {}{}:\n    {}\n\n", place.line, column, printable(place.excerpt, 400));
+}
+
+}  // namespace
+
+std::string Letters::what_is_online(const Case& file) const {
+  if (file.shop.empty()) {
+    return paragraph("The last accepted prices of all shops are still online.");
+  }
+  if (file.online == 0 || !file.confirmed_at) {
+    return paragraph(file.shop == catalog_id ? "No catalogue has been accepted yet."
+                                             : "No offers of this shop are online.");
+  }
+  const std::string since = local_text(*file.confirmed_at, zone_);
+  return paragraph(
+      file.shop == catalog_id
+          ? fmt::format("The catalogue of {} stays in use, and all prices are still online.", since)
+          : fmt::format("The last accepted prices are still online: {}, as of {}.",
+                        counted(file.online, "offer"), since));
+}
+
+std::string Letters::section(const Case& file) const {
+  std::string text = topic(file) + "\n\n";
+  for (const Reason& trouble : file.troubles) {
+    text += paragraph(trouble.message) + excerpt_of(trouble.place);
+  }
+  text += what_is_online(file);
+  const auto advise = [&](std::string_view purpose, std::string_view words) {
+    text += fmt::format("{}:\n    {} {}\n", purpose, program_, words);
+  };
+  const std::string shop = shell_word(printable(file.shop));
+  if (file.has(Code::settings_invalid)) {
+    advise("To check the settings, before you reload the service", "config");
+  } else {
+    advise("To see more", file.shop.empty() ? "status" : "status " + shop);
+  }
+  if (std::ranges::any_of(file.troubles, [](const Reason& trouble) {
+        return info_of(trouble.code).outcome == Outcome::held;
+      })) {
+    advise("To publish it as it is", fmt::format("approve {} --run {}", shop, file.held_run.value_or(0)));
+  }
+  if (!file.shop.empty()) {
+    advise("To hear nothing of this shop for a day", fmt::format("alert snooze {} --for 1d", shop));
+  }
+  return text;
+}
+
+std::string Letters::sections(std::span<const Case> cases) const {
+  std::string text;
+  if (cases.size() > 1) {
+    for (const Case& file : cases) {
+      text += fmt::format("  {}\n", topic(file));
+    }
+    text += "\n" + paragraph("Unless it says otherwise below, their last accepted prices are still online.");
+  }
+  for (const Case& file : cases.first(std::min(cases.size(), most_in_full))) {
+    text += (cases.size() > 1 ? std::string(72, '-') + "\n" : "") + section(file) + "\n";
+  }
+  return cases.size() > most_in_full ? text + fmt::format("For the others:\n    {} status\n", program_)
+                                     : text;
+}
+
+Letter Letters::opened(std::span<const Case> cases) const {
+  return {"[pricefeed] " + (cases.size() == 1 ? topic(cases.front()) : shops_in(cases) + " need attention"),
+          sections(cases)};
+}
+
+Letter Letters::digest(std::span<const Case> cases) const {
+  return {fmt::format("[pricefeed] Daily digest: {} still in trouble", shops_in(cases)), sections(cases)};
+}
+
+Letter Letters::recovered(std::span<const Case> cases) const {
+  Letter letter{
+      "Re: [pricefeed] " + (cases.size() == 1 ? name_of(cases.front()) : shops_in(cases)) + ": recovered",
+      ""};
+  for (const Case& file : cases) {
+    letter.body += fmt::format("{} has recovered from {}.\n", name_of(file), codes_of(file.troubles));
+  }
+  letter.body += fmt::format(
+      "\nThere is nothing to do about that. To see where things stand:\n    {} status\n", program_);
+  return letter;
+}
+
+Letter Letters::opened_for_shop(const Case& file) const {
+  Letter letter{fmt::format("Your price feed ({}) needs attention", file.shop), ""};
+  for (const Reason& trouble : file.troubles) {
+    letter.body += paragraph(message_for_shop(trouble)) + excerpt_of(trouble.place);
+  }
+  letter.body +=
+      what_is_online(file) +
+      paragraph(
+          "The feed is fetched again regularly, so mending it is all it takes. If it is as you mean it "
+          "to be, please let us know.");
+  return letter;
+}
+
+Letter Letters::recovered_for_shop(const Case& file) {
+  return {fmt::format("Re: Your price feed ({}) needs attention", file.shop),
+          paragraph("This has been resolved, and there is nothing more to do about it.")};
+}
+
+std::string hook_json(std::string_view event, const Case& file, const Reason* reason, Time now) {
+  JsonObject object;
+  object.text("event", event).time("time", now).text("shop", file.shop);
+  if (reason != nullptr) {
+    add_reason(object, *reason);
+  }
+  return object.number("held_run", file.held_run).number("online", file.online).str() + "\n";
+}
+
+}  // namespace pricefeed

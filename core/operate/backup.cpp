@@ -1,0 +1,38 @@
+#include "operate/backup.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "operate/request_error.hpp"
+
+namespace pricefeed {
+
+namespace fs = std::filesystem;
+
+void back_up(Store& store, const fs::path& target) {
+  const fs::path live = store.folder() / Store::file_name;
+  if (!fs::exists(live)) {
+    throw RequestError(fmt::format("There is no database in {} yet.", store.folder().string()));
+  }
+  const fs::path place = fs::weakly_canonical(fs::absolute(target));
+  const bool is_live = place.parent_path() == fs::canonical(store.folder()) &&
+                       place.filename().native().starts_with(Store::file_name);
+  if (is_live || (fs::exists(place) && !fs::is_regular_file(place))) {
+    throw RequestError(
+        fmt::format("{} is no place for a backup. Name a file, such as backup.db.", target.string()));
+  }
+  const fs::path partial = fmt::format("{}.{}.partial", place.string(), ::getpid());
+  try {
+    const File file = File::open_or_create(partial);
+    store.copy_to(partial);
+    file.sync();
+    fs::rename(partial, place);
+    File::open(place.parent_path()).sync();
+  } catch (const std::runtime_error& error) {
+    std::error_code ignored;
+    fs::remove(partial, ignored);
+    throw std::runtime_error(fmt::format("The backup to {} failed: {}", target.string(), error.what()));
+  }
+}
+
+}  // namespace pricefeed

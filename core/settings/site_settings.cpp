@@ -1,0 +1,114 @@
+#include "settings/site_settings.hpp"
+
+#include <array>
+
+#include "fetch/address.hpp"
+#include "fetch/url.hpp"
+#include "model/json_writer.hpp"
+#include "settings/presets.hpp"
+
+namespace pricefeed {
+namespace {
+
+using namespace std::chrono_literals;
+
+Binding time_zone(cctz::time_zone& zone) {
+  return {[&](const Setting& setting) {
+            if (!cctz::load_time_zone(setting.as_text(), &zone)) {
+              setting.refuse("must be a time zone such as \"Europe/Amsterdam\"");
+            }
+          },
+          [&] { return zone == cctz::local_time_zone() ? "" : json_string(zone.name()); }};
+}
+
+Binding daily_time(DailyTime& member) {
+  return {[&](const Setting& setting) {
+            const auto time = DailyTime::parse(setting.scalar);
+            if (!time) {
+              setting.refuse("must be a time of day such as \"05:00\"");
+            }
+            member = *time;
+          },
+          [&] { return json_string(member.to_string()); }};
+}
+
+Binding command(std::vector<std::string>& member) {
+  Binding binding = bind::texts(member, [](const Setting& word) { return word.as_text(); });
+  binding.read = [&member, read = binding.read](const Setting& setting) {
+    read(setting);
+    if (setting.type != Setting::Type::list && member.front().find(' ') != std::string::npos) {
+      setting.refuse(R"(is run without a shell, so it is a list: ["program", "argument"])");
+    }
+    if (!member.empty() && member.front().find('/') != std::string::npos) {
+      member.front() = setting.as_list().front().as_path();
+    }
+  };
+  return binding;
+}
+
+std::string smtp_url(const Setting& setting) {
+  const auto url = is_url(setting.as_text()) ? Url::parse(setting.scalar) : std::nullopt;
+  if (!url || (url->scheme != "smtp" && url->scheme != "smtps") || !url->username.empty()) {
+    setting.refuse(
+        R"(must be like "smtp://host:587" or "smtps://host"; a login goes in username and password)");
+  }
+  return setting.scalar;
+}
+
+std::string starttls(const Setting& setting) {
+  return setting.as_choice(std::array<std::string, 3>{"auto", "required", "off"});
+}
+
+std::string listen_address(const Setting& setting) {
+  if (!setting.as_text().empty() && !Endpoint::parse(setting.scalar)) {
+    setting.refuse(R"(must be an address and a port, such as "127.0.0.1:8080" or "[::]:8080")");
+  }
+  return setting.scalar;
+}
+
+}  // namespace
+
+Options site_options(SiteSettings& site) {
+  AlertOptions& alert = site.alert;
+  return {
+      {"state_dir", bind::path(site.state_dir),
+       "Holds `pricefeed.db` and the kept feeds. A change needs a restart."},
+      {"schedule.timezone", time_zone(site.defaults.mapping.zone),
+       "For the schedule, and for sale dates without an offset. Unset, it is the machine's."},
+      {"schedule.start", daily_time(site.schedule.start), "When the daemon starts importing."},
+      {"schedule.stop", daily_time(site.schedule.stop),
+       "From when no import starts. Equal to `start`: around the clock."},
+      {"schedule.full_round", daily_time(site.schedule.full_round),
+       "From when each feed is read whole, once a day."},
+      {"download.parallel", bind::integer(site.parallel, 1, 128), "How many shops are imported at once."},
+      {"download.per_host", bind::integer(site.per_host, 1, 128), "How many of them may be on one host."},
+      {"alert.to", bind::texts(alert.to, bind::mail_address),
+       "The operator's addresses. Without this or `from`, no mail is sent."},
+      {"alert.from", bind::text(alert.from, bind::mail_address),
+       "The sender, to whom shops reply. Unset, it is `pricefeed@` this machine."},
+      {"alert.smtp", bind::text(alert.smtp, smtp_url),
+       "The mail server: `smtp://`, or `smtps://` for implicit TLS."},
+      {"alert.starttls", bind::text(alert.starttls, starttls),
+       "`required`, `off`, or `auto`, which requires it except on loopback without a login."},
+      {"alert.username", bind::secret(alert.username), "For the mail server. A secret."},
+      {"alert.password", bind::secret(alert.password), "For the mail server. A secret."},
+      {"alert.ca_file", bind::path(alert.ca_file),
+       "Certificates to trust for the mail server, beside the system's."},
+      {"alert.hook", command(alert.hook), "A program and its arguments, run without a shell for each alert."},
+      {"alert.hook_timeout", bind::duration(alert.hook_timeout, 1s, 1h), "When the hook is killed."},
+      {"alert.digest", daily_time(alert.digest), "When the mail about what is still open is sent."},
+      {"alert.min_free", bind::size(alert.min_free), "Less room than this in the state folder is an alert."},
+      {"http.listen", bind::text(site.listen, listen_address),
+       "Where `/metrics` and `/healthz` are served, such as `127.0.0.1:8080`. Unset, nowhere. A change needs "
+       "a restart."},
+  };
+}
+
+SiteSettings default_site_settings(const std::filesystem::path& presets) {
+  SiteSettings site;
+  site.defaults.mapping.zone = cctz::local_time_zone();
+  site.defaults.mapping.presets = load_presets(presets);
+  return site;
+}
+
+}  // namespace pricefeed

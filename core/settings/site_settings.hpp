@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "alert/options.hpp"
+#include "settings/schedule.hpp"
+#include "settings/shop_settings.hpp"
+
+namespace pricefeed {
+
+/// What holds for the installation as a whole.
+struct SiteSettings {
+  std::filesystem::path state_dir = "/var/lib/pricefeed";
+  Schedule schedule;
+  std::int64_t parallel = 32;
+  std::int64_t per_host = 4;
+  AlertOptions alert;
+  std::string listen;
+  ShopSettings defaults;
+  Origins origins;
+
+  const cctz::time_zone& zone() const { return defaults.mapping.zone; }
+};
+
+Options site_options(SiteSettings& site);
+
+/// As they are without any file, with the presets of that folder added to the built-in ones.
+SiteSettings default_site_settings(const std::filesystem::path& presets = "");
+
+}  // namespace pricefeed

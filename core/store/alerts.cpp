@@ -1,0 +1,62 @@
+#include "store/alerts.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text.hpp"
+#include "store/database.hpp"
+
+namespace pricefeed {
+
+std::vector<Alert> Alerts::open() {
+  std::vector<Alert> alerts;
+  Rows rows = database_.query(
+      "SELECT shop, code, message, opened_at, thread, shop_thread FROM alerts ORDER BY rowid");
+  std::string_view code;
+  for (Alert alert;
+       rows.next(alert.shop, code, alert.message, alert.opened_at, alert.thread, alert.shop_thread);) {
+    alert.code = code_named(code).value();
+    alerts.push_back(alert);
+  }
+  return alerts;
+}
+
+std::optional<Time> Alerts::last_digest() {
+  return database_.find<Time>("SELECT last_digest FROM site");
+}
+
+void Alerts::save(const std::vector<Alert>& open, std::optional<Time> last_digest) {
+  database_.execute("UPDATE site SET last_digest = ?", last_digest);
+  database_.execute("DELETE FROM alerts");
+  for (const Alert& alert : open) {
+    database_.execute("INSERT INTO alerts VALUES (?, ?, ?, ?, ?, ?)", alert.shop, name_of(alert.code),
+                      alert.message, alert.opened_at, alert.thread, alert.shop_thread);
+  }
+}
+
+std::vector<Parcel> Alerts::outbox(Channel channel) {
+  std::vector<Parcel> parcels;
+  Rows rows = database_.query(
+      "SELECT parcel, channel, shop, recipients, content, created_at FROM outbox WHERE channel = ? "
+      "ORDER BY parcel",
+      channel);
+  std::string_view recipients;
+  for (Parcel parcel;
+       rows.next(parcel.id, parcel.channel, parcel.shop, recipients, parcel.content, parcel.created_at);) {
+    const auto addresses = split(recipients, ",");
+    parcel.recipients.assign(addresses.begin(), addresses.end());
+    parcels.push_back(parcel);
+  }
+  return parcels;
+}
+
+std::int64_t Alerts::add_parcel(const Parcel& parcel) {
+  return database_.insert("INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?)", parcel.channel, parcel.shop,
+                          fmt::format("{}", fmt::join(parcel.recipients, ",")), parcel.content,
+                          parcel.created_at);
+}
+
+void Alerts::remove_parcel(std::int64_t id) {
+  database_.execute("DELETE FROM outbox WHERE parcel = ?", id);
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,62 @@
+#include "store/history.hpp"
+
+#include <algorithm>
+
+#include "store/database.hpp"
+#include "store/versions.hpp"
+
+namespace pricefeed {
+
+bool History::prune_some(FeedKey feed, Time cutoff) {
+  constexpr VersionId step = 10'000;
+  BatchId batch = 0;
+  VersionId pruned = 0;
+  Time committed_at;
+  // In the order of the commits even if the clock once went back, so that no chain gets a gap.
+  const bool found =
+      database_
+          .query(
+              "SELECT batch, pruned, committed_at FROM batches WHERE feed = ? AND position IS NOT NULL "
+              "AND pruned >= 0 ORDER BY batch LIMIT 1",
+              feed)
+          .next(batch, pruned, committed_at);
+  if (!found || committed_at > cutoff) {
+    return false;
+  }
+  const VersionId from = Versions::first_in(batch) + pruned;
+  const VersionId to = from + step;
+  database_.execute(
+      "DELETE FROM versions WHERE version IN (SELECT previous FROM versions WHERE version >= ? AND version < "
+      "?)",
+      from, to);
+  database_.execute(R"(
+      DELETE FROM heads WHERE feed = ?3 AND version >= ?1 AND version < ?2
+        AND id IN (SELECT id FROM versions WHERE version >= ?1 AND version < ?2 AND deleted))",
+                    from, to, feed);
+  database_.execute(R"(
+      DELETE FROM versions WHERE version >= ?1 AND version < ?2 AND deleted
+        AND NOT EXISTS (SELECT 1 FROM heads WHERE feed = ?3 AND heads.id = versions.id))",
+                    from, to, feed);
+
+  const bool more = database_
+                        .find<int>("SELECT 1 FROM versions WHERE version >= ? AND version < ?", to,
+                                   Versions::first_in(batch + 1))
+                        .has_value();
+  database_.execute("UPDATE batches SET pruned = ? WHERE batch = ?", more ? pruned + step : -1, batch);
+  if (!more) {
+    database_.execute(R"(
+        DELETE FROM batches WHERE feed = ? AND pruned < 0
+          AND NOT EXISTS (SELECT 1 FROM versions WHERE version >= batch << 32 AND version < (batch + 1) << 32))",
+                      feed);
+  }
+  return true;
+}
+
+void History::prune_runs(FeedKey feed, Time published_before, Time troubled_before, Time unchanged_before) {
+  database_.execute(R"(
+      DELETE FROM runs WHERE feed = ?1 AND run <> (SELECT last_run FROM feeds WHERE feed = ?1)
+        AND time <= CASE outcome WHEN 'published' THEN ?2 WHEN 'unchanged' THEN ?4 ELSE ?3 END)",
+                    feed, published_before, troubled_before, unchanged_before);
+}
+
+}  // namespace pricefeed

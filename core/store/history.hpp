@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "model/time.hpp"
+#include "store/keys.hpp"
+
+namespace pricefeed {
+
+/// Forgets the past, a transaction's worth at a time. A version's age runs from when it was replaced, so
+/// pruning goes by the batches that replaced them.
+class History {
+ public:
+  explicit History(Database& database) : database_(database) {}
+
+  /// Removes some of the versions that were replaced by `cutoff`, and of the records removed by then. False
+  /// when there are none left.
+  bool prune_some(FeedKey feed, Time cutoff);
+
+  /// The newest run stays whatever its age.
+  void prune_runs(FeedKey feed, Time published_before, Time troubled_before, Time unchanged_before);
+
+ private:
+  Database& database_;
+};
+
+}  // namespace pricefeed

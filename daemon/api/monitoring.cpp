@@ -1,0 +1,109 @@
+#include "api/monitoring.hpp"
+
+#include <fmt/core.h>
+
+#include "model/json_writer.hpp"
+#include "model/wording.hpp"
+#include "operate/status.hpp"
+
+namespace pricefeed::api {
+namespace {
+
+using service::Notes;
+
+/// Prometheus's text format.
+class Exposition {
+ public:
+  void begin(std::string_view name, std::string_view help) {
+    name_ = fmt::format("pricefeed_{}", name);
+    text += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name_, help,
+                        name.ends_with("_total") ? "counter" : "gauge");
+  }
+
+  template <class Number>
+  void add(Number value, std::string_view labels = "") {
+    text += labels.empty() ? fmt::format("{} {}\n", name_, value)
+                           : fmt::format("{}{{{}}} {}\n", name_, labels, value);
+  }
+
+  static std::string label(std::string_view name, std::string_view value) {
+    return fmt::format("{}={}", name, json_string(printable(value)));
+  }
+
+  std::string text;
+
+ private:
+  std::string name_;
+};
+
+std::string metrics(Store& store, const Notes& notes) {
+  const std::vector<ShopStatus> shops = statuses(store, *notes.settings, system_now());
+  Exposition page;
+  const auto per_shop = [&](std::string_view name, std::string_view help, const auto& value_of) {
+    page.begin(name, help);
+    for (const ShopStatus& shop : shops) {
+      page.add(static_cast<std::int64_t>(value_of(shop)), Exposition::label("shop", shop.shop));
+    }
+  };
+  const auto seconds = [](std::optional<Time> time) {
+    return time.value_or(Time{}).time_since_epoch().count();
+  };
+  per_shop("shop_last_success_timestamp_seconds", "When the shop's feed was last accepted; 0 if never.",
+           [&](const ShopStatus& shop) { return seconds(shop.feed.confirmed_at); });
+  per_shop("shop_last_change_timestamp_seconds", "When an offer last changed; 0 if never.",
+           [&](const ShopStatus& shop) { return seconds(shop.feed.changed_at); });
+  per_shop("shop_offers", "Offers online.", [](const ShopStatus& shop) { return shop.online; });
+  per_shop("shop_matched_offers", "Offers that have a product.",
+           [](const ShopStatus& shop) { return shop.feed.matched; });
+  per_shop("shop_failures", "Failed imports in a row.",
+           [](const ShopStatus& shop) { return shop.feed.failures; });
+
+  page.begin("shop_status", "The shop's state and last outcome.");
+  for (const ShopStatus& shop : shops) {
+    page.add(1, fmt::format("{},{},{}", Exposition::label("shop", shop.shop),
+                            Exposition::label("state", name_of(shop.state)),
+                            Exposition::label("outcome", shop.last ? name_of(shop.last->outcome) : "none")));
+  }
+  page.begin("imports_total", "Imports since the daemon started.");
+  for (const Outcome outcome :
+       {Outcome::published, Outcome::unchanged, Outcome::held, Outcome::rejected, Outcome::failed}) {
+    page.add(notes.imports.contains(outcome) ? notes.imports.at(outcome) : 0,
+             Exposition::label("outcome", name_of(outcome)));
+  }
+  page.begin("imports_under_way", "Imports that run or wait for their turn.");
+  page.add(notes.under_way);
+  page.begin("alerts_open", "Alerts that are open.");
+  page.add(notes.open_alerts);
+  page.begin("alerts_unsent", "Mails and hook calls in the outbox.");
+  page.add(notes.unsent_alerts);
+  return page.text;
+}
+
+/// About the daemon, not the shops: a restart mends no feed.
+HttpResponse health(const Notes& notes) {
+  if (std::chrono::steady_clock::now() - notes.heartbeat > std::chrono::seconds(30)) {
+    return {503, "The scheduler is stuck.\n"};
+  }
+  return notes.write_failures.empty() ? HttpResponse{200, "ok\n"}
+                                      : HttpResponse{503, "The state folder cannot be written.\n"};
+}
+
+}  // namespace
+
+std::unique_ptr<HttpServer> serve_monitoring(const std::string& listen, service::Board& board) {
+  const auto store = std::make_shared<Store>(board.settings()->site.state_dir, Store::Access::read);
+  return std::make_unique<HttpServer>(listen, [store, &board](const HttpRequest& request) -> HttpResponse {
+    if (request.path != "/metrics" && request.path != "/healthz") {
+      return {404, "There are /metrics and /healthz.\n"};
+    }
+    if (request.method != "GET" && request.method != "HEAD") {
+      return {405, "Use GET.\n"};
+    }
+    const Notes notes = board.with([](const Notes& shared) { return shared; });
+    return request.path == "/healthz"
+               ? health(notes)
+               : HttpResponse{200, metrics(*store, notes), "text/plain; version=0.0.4; charset=utf-8"};
+  });
+}
+
+}  // namespace pricefeed::api

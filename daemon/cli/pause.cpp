@@ -1,0 +1,58 @@
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "cli/terminal.hpp"
+#include "model/json_writer.hpp"
+#include "operate/status.hpp"
+#include "operate/switches.hpp"
+
+namespace pricefeed::cli {
+namespace {
+
+/// `pause`, and `resume`.
+class PauseCommand final : public Command {
+ public:
+  explicit PauseCommand(bool pause) : pause_(pause) {}
+
+  Usage usage() override {
+    return {pause_ ? "pause" : "resume",
+            pause_ ? "Stop a shop's imports; its offers stay online" : "Restart a paused shop's imports",
+            {{"shop", &shops_, "The shops, or `catalog`", true}}};
+  }
+
+  Exit run(const Invocation& invocation) override {
+    const Settings settings = invocation.load_to_write();
+    Store store(settings.site.state_dir, Store::Access::write);
+    for (const std::string& shop : shops_) {
+      require_known(store, settings, shop);
+    }
+    for (const std::string& shop : shops_) {
+      const bool changed = set_paused(store, shop, pause_);
+      if (invocation.json) {
+        print_line(JsonObject().text("shop", shop).flag("paused", pause_).str());
+      } else if (pause_) {
+        print_line(fmt::format("{} {} paused. What it has online stays there until it expires.", shop,
+                               changed ? "is" : "was already"));
+      } else {
+        print_line(fmt::format("{} {}.", shop, changed ? "is imported again" : "was not paused"));
+      }
+    }
+    return Exit::fine;
+  }
+
+ private:
+  bool pause_;
+  std::vector<std::string> shops_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> pause_command() {
+  return std::make_unique<PauseCommand>(true);
+}
+
+std::unique_ptr<Command> resume_command() {
+  return std::make_unique<PauseCommand>(false);
+}
+
+}  // namespace pricefeed::cli

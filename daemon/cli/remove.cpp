@@ -1,0 +1,55 @@
+#include <fmt/core.h>
+
+#include "cli/report_text.hpp"
+#include "model/wording.hpp"
+#include "operate/status.hpp"
+#include "operate/switches.hpp"
+
+namespace pricefeed::cli {
+namespace {
+
+class RemoveCommand final : public Command {
+ public:
+  Usage usage() override {
+    return {
+        "remove",
+        "Take a shop's offers offline",
+        {{"shop", &shop_, "The shop, or `catalog`", true}, {"-y,--yes", &yes_, "Do not ask on a terminal"}},
+        "A shop that still has its file is paused too; `resume` brings its offers back."};
+  }
+
+  Exit run(const Invocation& invocation) override {
+    const Settings settings = invocation.load_to_write();
+    Store store(settings.site.state_dir, Store::Access::write);
+    require_known(store, settings, shop_);
+    const std::int64_t online = status_of(store, settings, shop_, system_now()).online;
+    if (!yes_ && !invocation.json && is_interactive() &&
+        !confirm(fmt::format("Take the {} of {} offline?", counted(online, "record"), shop_))) {
+      return Exit::trouble;
+    }
+    const Report report = remove_shop(store, settings, shop_, {});
+    if (invocation.json || !is_accepted(report.outcome)) {
+      print_report(report, invocation);
+    } else {
+      print_line(fmt::format("{} is removed: {} went offline.", shop_,
+                             counted(report.counts.removed, shop_ == catalog_id ? "product" : "offer")));
+      if (settings.has_file(shop_)) {
+        print_line("It still has its settings, so it is paused. To bring it back: " +
+                   invocation.command("resume " + shop_));
+      }
+    }
+    return is_accepted(report.outcome) ? Exit::fine : Exit::trouble;
+  }
+
+ private:
+  std::string shop_;
+  bool yes_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> remove_command() {
+  return std::make_unique<RemoveCommand>();
+}
+
+}  // namespace pricefeed::cli

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "model/report.hpp"
+#include "settings/settings.hpp"
+
+namespace pricefeed::service {
+
+/// What the daemon's threads leave for each other.
+struct Notes {
+  std::shared_ptr<const Settings> settings;
+  std::chrono::steady_clock::time_point heartbeat = std::chrono::steady_clock::now();
+  std::size_t under_way = 0;
+  std::map<Outcome, std::int64_t> imports{};
+  std::size_t open_alerts = 0;
+  std::size_t unsent_alerts = 0;
+
+  /// Shops that have been imported since the alerts last looked.
+  std::set<std::string> imported{};
+
+  /// Why a shop, or the upkeep under an empty name, could not write. This is kept in memory because a failing
+  /// disk does not record it.
+  std::map<std::string, std::string> write_failures{};
+};
+
+class Board {
+ public:
+  explicit Board(std::shared_ptr<const Settings> settings) : notes_{std::move(settings)} {}
+
+  /// Calls `use(notes)` under the lock, and returns what it returns.
+  template <class Use>
+  auto with(const Use& use) {
+    const std::lock_guard lock(mutex_);
+    return use(notes_);
+  }
+
+  std::shared_ptr<const Settings> settings() {
+    return with([](const Notes& notes) { return notes.settings; });
+  }
+
+ private:
+  std::mutex mutex_;
+  Notes notes_;
+};
+
+}  // namespace pricefeed::service

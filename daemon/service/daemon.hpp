@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "settings/settings.hpp"
+
+namespace pricefeed::service {
+
+/// Runs until SIGTERM or SIGINT. `program` is how mails call pricefeed.
+void run_daemon(Settings settings, const std::string& program);
+
+}  // namespace pricefeed::service

@@ -1,0 +1,51 @@
+#include "service/upkeep.hpp"
+
+#include <fmt/core.h>
+
+#include "operate/prune.hpp"
+#include "os/worker.hpp"
+
+namespace pricefeed::service {
+
+using namespace std::chrono_literals;
+
+Upkeep::Upkeep(Board& board)
+    : board_(board),
+      store_(board.settings()->site.state_dir, Store::Access::write),
+      thread_(repeat_in_background("the upkeep of the database", 3s,
+                                   [this](const std::stop_token& stop) { step(stop); })) {}
+
+void Upkeep::step(const std::stop_token& stop) {
+  try {
+    prune_what_is_due(stop);
+    store_.checkpoint();
+    store_.rest();
+  } catch (const std::runtime_error& error) {
+    board_.with([&](Notes& notes) {
+      notes.write_failures[""] = fmt::format("The database cannot be written: {}. {}", error.what(),
+                                             info_of(Code::disk_failing).fix);
+    });
+    throw;
+  }
+  board_.with([](Notes& notes) { notes.write_failures.erase(""); });
+}
+
+void Upkeep::prune_what_is_due(const std::stop_token& stop) {
+  const auto settings = board_.settings();
+  for (const FeedState& feed : store_.feeds().all()) {
+    const ShopPointer shop = settings->find(feed.name);
+    // The file that cannot be read may ask for a longer history than the default.
+    if (!shop && settings->invalid.contains(feed.name)) {
+      continue;
+    }
+    const Seconds keep = shop ? shop->keep : settings->site.defaults.keep;
+    const Time now = system_now();
+    Time& pruned_at = pruned_at_[feed.name];
+    if (!stop.stop_requested() && std::chrono::abs(now - pruned_at) >= std::min<Seconds>(keep, 1h) &&
+        prune(store_, feed, keep, now, stop)) {
+      pruned_at = now;
+    }
+  }
+}
+
+}  // namespace pricefeed::service

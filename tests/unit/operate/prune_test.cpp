@@ -1,0 +1,77 @@
+#include "operate/prune.hpp"
+
+#include <catch2/catch.hpp>
+
+#include "installation.hpp"
+#include "store/database.hpp"
+#include "store/feed_folder.hpp"
+
+namespace pricefeed {
+namespace {
+
+using Days = std::chrono::days;
+
+struct Pruned : Installation {
+  Pruned()
+      : Installation(
+            "[guards]\nmax_shrink_percent = 100\nmax_removed_percent = 100\nmax_unmatched_percent = 100") {}
+
+  void import_after(int days, const std::string& rows) {
+    now += Days(days);
+    deliver("acme", "id,price\n" + rows);
+    REQUIRE(is_accepted(import("acme").outcome));
+  }
+
+  bool prune_after(int days) {
+    now += Days(days);
+    return prune(*store, store->feeds().find("acme").value(), Days(90), now, {});
+  }
+
+  std::string select(const char* sql) const {
+    return Database(store->folder() / Store::file_name, false).find<std::string>(sql).value_or("");
+  }
+
+  std::string versions() const {
+    return select("SELECT group_concat(id || number, ' ') FROM (SELECT * FROM versions ORDER BY id)");
+  }
+};
+
+TEST_CASE_METHOD(Pruned, "a version's age runs from when it was replaced, and a current one stays") {
+  import_after(0, "A,1\nB,1\nC,1\nD,1\n");
+  import_after(200, "A,2\nB,1\n");
+  import_after(10, "A,2\nB,1\nD,1\n");
+  const std::string online = published();
+  prune_after(79);
+  CHECK(versions() == "A1 A2 B1 C1 C2 D1 D2 D3");
+  prune_after(1);
+  CHECK(versions() == "A2 B1 D2 D3");
+  prune_after(1000);
+  CHECK(versions() == "A2 B1 D3");
+  CHECK(published() == online);
+  CHECK(select("SELECT count(*) FROM heads") == "3");
+  CHECK(select("SELECT count(*) FROM runs") == "1");
+  import_after(0, "A,2\nB,1\nC,1\nD,1\n");
+  CHECK(versions() == "A2 B1 C1 D3");
+}
+
+TEST_CASE_METHOD(Pruned, "a batch of many transactions is pruned whole") {
+  for (const char* price : {",1\n", ",2\n"}) {
+    std::string rows;
+    for (int id = 0; id < 25'000; ++id) {
+      rows += std::to_string(id) + price;
+    }
+    import_after(0, rows);
+  }
+  prune_after(90);
+  CHECK(select("SELECT count(*) || ' at ' || min(price) FROM versions") == "25000 at 20000");
+  CHECK(select("SELECT count(*) FROM batches") == "1");
+}
+
+TEST_CASE_METHOD(Pruned, "a feed that is being imported is left alone") {
+  import_after(0, "A,1\n");
+  const FeedFolder lock(store->folder(), "acme");
+  CHECK_FALSE(prune_after(0));
+}
+
+}  // namespace
+}  // namespace pricefeed
