@@ -40,7 +40,8 @@ def test_a_held_feed_alerts_once_with_a_command_that_works_and_recovers_in_the_s
         site.run(*command[1:], status=0)
         recovery = mailbox.wait_for(2)
         wait_until(lambda: len(calls()) == 4)
-    assert "recovered" in recovery["Subject"] and recovery["In-Reply-To"] == recovery["References"] == mail["Message-ID"]
+    assert "recovered" in recovery["Subject"]
+    assert recovery["In-Reply-To"] == recovery["References"] == mail["Message-ID"]
     assert [(call["event"], call["shop"], call["code"]) for call in calls()] == [
         (event, "acme", code) for event in ("opened", "resolved") for code in ("size_shrunk", "offers_removed")]
 

@@ -22,7 +22,8 @@ def local_shop(site, name="acme", price="10.00", settings=""):
 
 
 def sells_at(site, price, name="acme"):
-    return wait_until(lambda: site.sql(f"SELECT DISTINCT price FROM published_offers WHERE shop = '{name}'") == [(price,)])
+    query = f"SELECT DISTINCT price FROM published_offers WHERE shop = '{name}'"
+    return wait_until(lambda: site.sql(query) == [(price,)])
 
 
 def test_rounds_follow_each_other_and_systemd_is_kept_informed(site):
@@ -71,7 +72,8 @@ def test_the_full_round_sees_through_a_stuck_etag_once_a_day_and_is_guarded(site
 
     site.configure(ALWAYS)
     site.shop(url=serve(offers(3)))
-    for clock, rows, expected in [("01 12:00:00", offers(3), ("unchanged",)), ("02 00:14:58", offers(3, price="11"), None),
+    for clock, rows, expected in [("01 12:00:00", offers(3), ("unchanged",)),
+                                  ("02 00:14:58", offers(3, price="11"), None),
                                   ("02 09:00:00", offers(3, price="12"), ("unchanged",)),
                                   ("04 09:00:00", offers(3, price="99"), ("held", "price_jump"))]:
         serve(rows)
@@ -101,7 +103,8 @@ def test_a_stop_in_the_middle_of_an_import_leaves_nothing_half_done(site):
     site.write("acme.feed", csv(offers(400_000, price="11.00")))
     with Daemon(site):
         wait_until(lambda: site.sql("SELECT count(*) FROM versions")[0][0] > 3)
-    assert site.sql("SELECT count(*), min(price), max(price) FROM published_offers") in ([(3, 10, 10)], [(400_000, 11, 11)])
+    online = site.sql("SELECT count(*), min(price), max(price) FROM published_offers")
+    assert online in ([(3, 10, 10)], [(400_000, 11, 11)])
 
 
 def test_a_reload_takes_new_changed_and_removed_files_and_keeps_what_an_invalid_one_replaced(site):
@@ -186,7 +189,7 @@ def test_it_prunes_history_and_empties_the_wal_once_a_reader_lets_go(site):
                 sells_at(site, (1000 + cents) / 100)
             site.run("pause", "acme")
             assert wal.stat().st_size > 0
-        wait_until(lambda: site.sql("SELECT count(*) FROM versions UNION ALL SELECT count(*) FROM runs") == [(3,), (1,)])
+        wait_until(lambda: site.sql("SELECT count(*), (SELECT count(*) FROM runs) FROM versions") == [(3, 1)])
         wait_until(lambda: wal.stat().st_size == 0)
     assert len(site.kept_files()) == 1 and sells_at(site, 10.5)
 

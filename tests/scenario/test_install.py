@@ -23,7 +23,8 @@ def prefix(tmp_path):
 
 def imports_a_feed(program, site, monkeypatch):
     monkeypatch.setattr(world, "PROGRAM", program)
-    return site.deliver("id,productgroep,type,prijs\n1,Pans,Wok,9.95\n")["added"] and site.column("title") == {"1": "Wok"}
+    site.deliver("id,productgroep,type,prijs\n1,Pans,Wok,9.95\n")
+    return site.column("title") == {"1": "Wok"}
 
 
 def test_what_cmake_installs_imports_a_feed_with_its_presets(prefix, site, monkeypatch):
@@ -38,8 +39,8 @@ def test_the_unit_verifies_and_is_hardened(prefix):
 def test_the_package_holds_all_that_the_service_needs(tmp_path, site, monkeypatch):
     package = output_of(ROOT / "systemd/debian/build", ROOT / "build").strip()
     output_of("dpkg-deb", "--extract", package, root := tmp_path / "root")
-    for path in ("etc/pricefeed/pricefeed.toml", "usr/share/man/man1/pricefeed.1.gz", "usr/lib/sysusers.d/pricefeed.conf",
-                 "usr/share/pricefeed/presets/google.toml"):
+    for path in ("etc/pricefeed/pricefeed.toml", "usr/share/man/man1/pricefeed.1.gz",
+                 "usr/lib/sysusers.d/pricefeed.conf", "usr/share/pricefeed/presets/google.toml"):
         assert (root / path).is_file()
     assert (root / "usr" / UNIT).read_text() == (ROOT / "systemd/pricefeed.service").read_text()
     assert "libcurl4" in output_of("dpkg-deb", "--field", package, "Depends")
