@@ -12,11 +12,6 @@ namespace {
 constexpr std::int64_t failures_to_alert = 3;
 constexpr std::int64_t rounds_to_recover = 3;
 
-bool is_failed_download(Code code) {
-  return info_of(code).outcome == Outcome::failed && code != Code::settings_invalid &&
-         code != Code::storage_failed;
-}
-
 void add_import_troubles(const ShopStatus& status, const ShopSettings& shop, Case& file) {
   if (status.held) {
     file.troubles = status.held->reasons;
@@ -27,8 +22,9 @@ void add_import_troubles(const ShopStatus& status, const ShopSettings& shop, Cas
   }
   // A failure to store is the disk's trouble, and is told once for all shops.
   const FeedState& feed = status.feed;
-  if (feed.failures >= failures_to_alert && status.last &&
-      is_failed_download(status.last->reasons.front().code)) {
+  file.download_failed =
+      feed.failures > 0 && status.last && is_failed_download(status.last->reasons.front().code);
+  if (file.download_failed && feed.failures >= failures_to_alert) {
     Reason& reason = file.troubles.emplace_back(status.last->reasons.front());
     reason.message = fmt::format("{} imports in a row have failed. {}", feed.failures, reason.message);
   }
@@ -43,6 +39,11 @@ void add_import_troubles(const ShopStatus& status, const ShopSettings& shop, Cas
 
 }  // namespace
 
+bool is_failed_download(Code code) {
+  return info_of(code).outcome == Outcome::failed && code != Code::settings_invalid &&
+         code != Code::storage_failed;
+}
+
 bool is_same_cause(Code one, Code other) {
   return one == other || (is_failed_download(one) && is_failed_download(other));
 }
@@ -53,7 +54,8 @@ bool Case::has(Code code) const {
 }
 
 bool Case::is_over(Code code) const {
-  const bool cannot_flap = code == Code::settings_invalid || code == Code::feed_frozen;
+  const bool cannot_flap =
+      code == Code::settings_invalid || (code == Code::feed_frozen && !has(Code::settings_invalid));
   return !has(code) && (healthy || retired || cannot_flap);
 }
 
@@ -63,7 +65,7 @@ Case case_of(const ShopStatus& status, const ShopSettings* shop, Time now) {
             .online = status.online,
             .confirmed_at = feed.confirmed_at,
             .snoozed_until = feed.snoozed_until,
-            .healthy = feed.successes >= rounds_to_recover,
+            .healthy = shop != nullptr && feed.successes >= rounds_to_recover,
             .retired = feed.paused || status.state == ShopStatus::State::no_file};
   if (shop != nullptr && !file.retired) {
     file.contacts = shop->contact;

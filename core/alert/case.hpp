@@ -17,8 +17,9 @@ struct Case {
   std::int64_t online = 0;
   std::optional<Time> confirmed_at{};
   std::optional<Time> snoozed_until{};
-  bool healthy = true;   ///< For long enough to believe it.
-  bool retired = false;  ///< Paused or without a file, so that no import will say any more.
+  bool download_failed = false;  ///< Last time, whether or not that is an alert yet.
+  bool healthy = true;           ///< For long enough to believe it.
+  bool retired = false;          ///< Paused or without a file, so that no import will say any more.
 
   bool has(Code code) const;
 
@@ -28,6 +29,8 @@ struct Case {
 
 /// `shop` is null when the shop has no valid settings.
 Case case_of(const ShopStatus& status, const ShopSettings* shop, Time now);
+
+bool is_failed_download(Code code);
 
 /// Downloads fail in one way and then in another, and that is still one alert.
 bool is_same_cause(Code one, Code other);

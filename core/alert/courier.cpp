@@ -1,6 +1,6 @@
 #include "alert/courier.hpp"
 
-#include <set>
+#include <algorithm>
 
 #include <fmt/core.h>
 
@@ -11,14 +11,6 @@
 namespace pricefeed {
 
 using namespace std::chrono_literals;
-
-void deliver(const Parcel& parcel, const AlertOptions& options, const std::stop_token& stop) {
-  if (parcel.channel == Channel::mail) {
-    send_mail(parcel.content, parcel.recipients, options, stop);
-  } else if (!options.hook.empty()) {
-    run_program(options.hook, parcel.content, options.hook_timeout, stop);
-  }
-}
 
 void Courier::Patience::failed() {
   next_try = std::chrono::steady_clock::now() + pause;
@@ -48,42 +40,90 @@ std::size_t Courier::waiting() const {
 }
 
 void Courier::deliver_waiting(const std::stop_token& stop) {
-  // A recovery must not overtake the alert that it answers.
-  std::set<std::string> stuck;
+  std::vector<const Waiting*> stuck;
+  const auto is_due = [](const Patience& patience) {
+    return patience.next_try <= std::chrono::steady_clock::now();
+  };
   std::unique_lock lock(mutex_);
-  for (auto next = waiting_.begin();
-       next != waiting_.end() && channel_patience_.next_try <= std::chrono::steady_clock::now();) {
+  for (auto next = waiting_.begin(); next != waiting_.end() && is_due(channel_patience_);) {
     lock.unlock();
-    const Parcel& parcel = next->parcel;
-    const std::string line = parcel.recipients.empty() ? parcel.shop : parcel.recipients.front();
-    const bool done = !stuck.contains(line) && next->patience.next_try <= std::chrono::steady_clock::now() &&
-                      attempt(*next, stop);
+    const bool done = is_due(next->patience) && attempt(*next, stuck, stop);
     if (done) {
-      delivered_.push_back(parcel.id);
+      delivered_.push_back(next->parcel.id);
       strike_off_delivered();
     } else {
-      stuck.insert(line);
+      stuck.push_back(&*next);
     }
     lock.lock();
     next = done ? waiting_.erase(next) : std::next(next);
   }
 }
 
-bool Courier::attempt(Waiting& waiting, const std::stop_token& stop) {
+// A recovery must not overtake the alert that it answers, and nothing else need wait for one that is refused.
+bool Courier::Waiting::holds_up(const Parcel& later, const std::string& recipient) const {
+  return later.channel == Channel::hook
+             ? later.label == parcel.label
+             : !served.contains(recipient) && later.content.find(parcel.label) != std::string::npos;
+}
+
+bool Courier::attempt(Waiting& waiting, const std::vector<const Waiting*>& stuck,
+                      const std::stop_token& stop) {
   constexpr Seconds longest_refusal = 72h;
   const Parcel& parcel = waiting.parcel;
+  const AlertOptions options = options_();
+  // The operator's addresses are those of now, so that mending a wrong one brings what has waited for it.
+  std::vector<std::string> recipients = parcel.channel == Channel::hook ? std::vector<std::string>(1)
+                                        : parcel.recipients.empty()     ? options.to
+                                                                        : parcel.recipients;
+  std::erase_if(recipients, [&](const std::string& one) { return waiting.served.contains(one); });
+  const bool some_wait = std::erase_if(recipients, [&](const std::string& one) {
+                           return std::ranges::any_of(
+                               stuck, [&](const Waiting* earlier) { return earlier->holds_up(parcel, one); });
+                         }) > 0;
   try {
-    deliver(parcel, options_(), stop);
-    channel_patience_ = {};
-    return true;
+    if (!recipients.empty()) {
+      serve(waiting, recipients, options, stop);
+      channel_patience_ = {};
+    }
+    return !some_wait;
   } catch (const std::runtime_error& error) {
     const bool is_its_own_fault =
         parcel.channel == Channel::hook || dynamic_cast<const MailRefused*>(&error) != nullptr;
     const bool hopeless = is_its_own_fault && system_now() - parcel.created_at > longest_refusal;
-    log::warn(parcel.shop,
+    log::warn("",
               fmt::format("an alert {}: {}", hopeless ? "is given up" : "waits in the outbox", error.what()));
     (is_its_own_fault ? waiting.patience : channel_patience_).failed();
     return hopeless;
+  }
+}
+
+void Courier::serve(Waiting& waiting, const std::vector<std::string>& recipients, const AlertOptions& options,
+                    const std::stop_token& stop) {
+  if (waiting.parcel.channel == Channel::hook) {
+    if (!options.hook.empty()) {
+      run_program(options.hook, waiting.parcel.content, options.hook_timeout, stop);
+    }
+    return;
+  }
+  try {
+    send_mail(waiting.parcel.content, recipients, options, stop);
+    waiting.served.insert(recipients.begin(), recipients.end());
+  } catch (const MailRefused&) {
+    if (recipients.size() == 1) {
+      throw;
+    }
+    // One address that is refused must neither silence the others nor be forgotten.
+    std::exception_ptr refusal;
+    for (const std::string& recipient : recipients) {
+      try {
+        serve(waiting, {recipient}, options, stop);
+      } catch (const MailRefused&) {
+        refusal = std::current_exception();
+      }
+    }
+    if (refusal) {
+      std::rethrow_exception(refusal);
+    }
   }
 }
 

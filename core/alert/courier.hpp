@@ -2,15 +2,13 @@
 
 #include <list>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "alert/options.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
-
-/// Sends one parcel now. Throws std::runtime_error.
-void deliver(const Parcel& parcel, const AlertOptions& options, const std::stop_token& stop);
 
 /// Empties one channel of the outbox, in order and at least once, on a thread of its own.
 class Courier {
@@ -35,12 +33,17 @@ class Courier {
   struct Waiting {
     Parcel parcel;
     Patience patience{};
+    std::set<std::string> served{};
+
+    bool holds_up(const Parcel& later, const std::string& recipient) const;
   };
 
   void deliver_waiting(const std::stop_token& stop);
 
-  /// Whether the parcel is done with. Throws when the whole channel is down.
-  bool attempt(Waiting& waiting, const std::stop_token& stop);
+  /// Whether the parcel is done with.
+  bool attempt(Waiting& waiting, const std::vector<const Waiting*>& stuck, const std::stop_token& stop);
+  static void serve(Waiting& waiting, const std::vector<std::string>& recipients, const AlertOptions& options,
+                    const std::stop_token& stop);
   void strike_off_delivered();
 
   Store store_;

@@ -95,7 +95,6 @@ void send_mail(std::string_view text, const std::vector<std::string>& to, const 
   for (const std::string& recipient : to) {
     curl.add_to_list(CURLOPT_MAIL_RCPT, "<" + recipient + ">");
   }
-  curl.set(CURLOPT_MAIL_RCPT_ALLLOWFAILS, 1L);  // One address that is gone must not silence the others.
   curl.set(CURLOPT_UPLOAD, 1L);
   curl.set(CURLOPT_READDATA, &text);
   curl.set(
@@ -106,9 +105,13 @@ void send_mail(std::string_view text, const std::vector<std::string>& to, const 
         return copied;
       });
   if (const CURLcode code = curl.perform(); code != CURLE_OK) {
-    const std::string detail = curl.detail().empty() ? curl_easy_strerror(code) : curl.detail();
+    const std::string detail = code == CURLE_WEIRD_SERVER_REPLY
+                                   ? fmt::format("it answered {}", curl.info<long>(CURLINFO_RESPONSE_CODE))
+                               : curl.detail().empty() ? curl_easy_strerror(code)
+                                                       : curl.detail();
     const std::string message =
-        fmt::format("{} did not take the mail: {}", Url::parse(options.smtp).value().host, detail);
+        fmt::format("{} did not take the mail to {}: {}", Url::parse(options.smtp).value().host,
+                    fmt::join(to, ", "), detail);
     const bool about_this_mail = detail.starts_with("RCPT failed") || detail.starts_with("DATA failed") ||
                                  (code == CURLE_WEIRD_SERVER_REPLY && text.empty());
     about_this_mail ? throw MailRefused(message) : throw std::runtime_error(message);

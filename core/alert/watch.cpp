@@ -46,7 +46,8 @@ class Watch::Mailing {
       return "";
     }
     Mail composed = compose_mail(letter, to, {threads.begin(), threads.end()}, options, now);
-    parcels.push_back({0, Channel::mail, "", to, std::move(composed.text), now});
+    parcels.push_back({0, Channel::mail, composed.id, to == options.to ? std::vector<std::string>() : to,
+                       std::move(composed.text), now});
     return composed.id;
   }
 
@@ -74,7 +75,7 @@ bool Watch::is_open(const std::string& shop, Code code) const {
 }
 
 void Watch::review(const Case& file) {
-  cases_.insert_or_assign(file.shop, file);
+  cases_[file.shop] = file;
   Case untold = with_troubles(file, {});
   std::ranges::copy_if(file.troubles, std::back_inserter(untold.troubles),
                        [&](const Reason& trouble) { return !is_open(file.shop, trouble.code); });
@@ -103,11 +104,36 @@ void Watch::forget_all_but(const std::vector<Case>& cases) {
   }
 }
 
+std::vector<const Case*> Watch::newly_failing() const {
+  std::vector<const Case*> failing;
+  for (const auto& [shop, file] : cases_) {
+    if (file.download_failed && !is_open(shop, Code::download_failed)) {
+      failing.push_back(&file);
+    }
+  }
+  return failing;
+}
+
+// In an outage the shops come to their third failure minutes apart, so the first wait for the rest.
+void Watch::follow_outage(Time now) {
+  const auto failing = newly_failing();
+  const auto alerting =
+      std::ranges::count_if(failing, [](const Case* file) { return file->has(Code::download_failed); });
+  if (failing.size() < many_shops || alerting == 0 || alerting == std::ssize(failing)) {
+    downloads_wait_until_.reset();
+  } else if (!downloads_wait_until_) {
+    downloads_wait_until_ = now + 15min;
+  }
+}
+
 std::vector<Case> Watch::to_open(Time now) const {
   std::vector<Case> cases;
-  for (const auto& [shop, file] : untold_) {
-    if (!is_snoozed(file, now)) {
-      cases.push_back(file);
+  for (auto [shop, file] : untold_) {
+    std::erase_if(file.troubles, [&](const Reason& trouble) {
+      return downloads_wait_until_ > now && is_failed_download(trouble.code);
+    });
+    if (!is_snoozed(file, now) && !file.troubles.empty()) {
+      cases.push_back(std::move(file));
     }
   }
   return cases;
@@ -142,7 +168,8 @@ std::vector<Case> Watch::for_digest(Time due, Time now) const {
     bool is_old = false;
     for (const Alert& alert : open_) {
       is_old = is_old || (alert.shop == shop && alert.opened_at < due);
-      if (alert.shop == shop && !file.has(alert.code) && !file.is_over(alert.code)) {
+      const bool is_outdone = alert.code == Code::offers_expiring && file.has(Code::offers_expired);
+      if (alert.shop == shop && !file.has(alert.code) && !file.is_over(alert.code) && !is_outdone) {
         troubles.push_back(
             {alert.code, "Not at the moment, but too recently to call it over: " + alert.message});
       }
@@ -172,12 +199,14 @@ bool Watch::has_gathered(std::size_t news, Time now, bool busy) {
 void Watch::tell(const AlertOptions& options, const Letters& letters, const cctz::time_zone& zone, Time now,
                  bool busy) {
   Mailing mailing(options, letters, now);
+  follow_outage(now);
   const std::vector<Case> opening = to_open(now);
   const std::vector<Case> closing = to_close(now);
   if (has_gathered(opening.size() + closing.size(), now, busy)) {
     open(opening, mailing);
     close(closing, mailing);
     news_ = 0;
+    downloads_wait_until_ = downloads_wait_until_ > now ? downloads_wait_until_ : std::nullopt;
     recent_mailings_.push_back(now);
     unsaved_ = true;
   }
@@ -194,6 +223,7 @@ void Watch::tell(const AlertOptions& options, const Letters& letters, const cctz
 }
 
 void Watch::open(const std::vector<Case>& cases, Mailing& mailing) {
+  const bool is_outage = newly_failing().size() >= many_shops;
   for_each_mail(cases, [&](std::span<const Case> group) {
     const std::string thread = mailing.mail(mailing.letters.opened(group), mailing.options.to);
     for (const Case& file : group) {
@@ -203,12 +233,8 @@ void Watch::open(const std::vector<Case>& cases, Mailing& mailing) {
       Case for_shop = with_troubles(file, {});
       std::ranges::copy_if(file.troubles, std::back_inserter(for_shop.troubles), is_for_shop);
       // When many downloads fail at once, the fault is more likely ours than theirs.
-      std::erase_if(for_shop.troubles, [&](const Reason& trouble) {
-        return is_same_cause(trouble.code, Code::download_failed) &&
-               std::ranges::count_if(group, [](const Case& other) {
-                 return other.has(Code::download_failed);
-               }) >= std::ptrdiff_t{many_shops};
-      });
+      std::erase_if(for_shop.troubles,
+                    [&](const Reason& trouble) { return is_outage && is_failed_download(trouble.code); });
       const std::string shop_thread =
           for_shop.troubles.empty() ? ""
                                     : mailing.mail(mailing.letters.opened_for_shop(for_shop), file.contacts);
@@ -219,6 +245,7 @@ void Watch::open(const std::vector<Case>& cases, Mailing& mailing) {
                          for_shop.has(trouble.code) ? shop_thread : ""});
       }
       untold_.erase(file.shop);
+      review(cases_.at(file.shop));
     }
   });
 }

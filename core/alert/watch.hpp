@@ -41,6 +41,8 @@ class Watch {
   class Mailing;
 
   bool is_open(const std::string& shop, Code code) const;
+  std::vector<const Case*> newly_failing() const;
+  void follow_outage(Time now);
   std::vector<Case> to_open(Time now) const;
   std::vector<Case> to_close(Time now) const;
   std::vector<Case> for_digest(Time due, Time now) const;
@@ -60,6 +62,7 @@ class Watch {
   /// Troubles that no one has been told of. One that has passed meanwhile is still told.
   std::map<std::string, Case> untold_;
 
+  std::optional<Time> downloads_wait_until_;
   std::size_t news_ = 0;
   Time first_news_{};
   Time latest_news_{};

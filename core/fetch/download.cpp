@@ -99,4 +99,14 @@ Download download(const FetchOptions& options, const Validators& validators, con
   return result;
 }
 
+Download look_at(const FetchOptions& options, const Landing& landing) {
+  if (is_url(options.url)) {
+    return download(options, {}, landing);
+  }
+  File file = open_local(options.url);
+  const std::int64_t size = file.status().st_size;
+  check_size(size, landing);
+  return {unpack({std::move(file), size, ""}, landing)};
+}
+
 }  // namespace pricefeed

@@ -13,13 +13,6 @@ namespace {
 
 constexpr long slowest_bytes_per_second = 1024;
 
-/// The same server, or its move from plain HTTP to HTTPS.
-bool may_see_login(const Url& typed, const Url& target) {
-  const bool upgraded = typed.port == "80" && target.scheme == "https" && target.port == "443";
-  return typed.host == target.host &&
-         (upgraded || (typed.scheme == target.scheme && typed.port == target.port));
-}
-
 std::string charset_in(const std::string& content_type) {
   const std::string type = ascii_lower(content_type);
   const std::size_t at = type.find("charset=");
@@ -60,7 +53,7 @@ Request::Request(const Url& typed, const Url& target, const FetchOptions& option
   if (target.scheme == "sftp") {
     verify_host_key();
   }
-  if (may_see_login(typed, target)) {
+  if (typed.shares_login_with(target)) {
     log_in();
   }
 }

@@ -60,17 +60,36 @@ bool is_feed_url(const std::string& text) {
   return url && std::ranges::count(split(feed_protocols, ","), url->scheme) > 0;
 }
 
-void hide_secrets(std::string& text, const std::string& location) {
+bool is_mistyped_url(const std::string& text, const std::filesystem::path& folder) {
+  const std::string start = text.substr(0, text.find_first_of("/?"));
+  std::error_code unreachable;
+  return start != text && start.find_first_of(".:") != std::string::npos && !start.starts_with('.') &&
+         !std::filesystem::exists(folder / start, unreachable);
+}
+
+std::string location_from(const std::string& text, const std::filesystem::path& folder) {
+  return text.empty() || is_url(text) || is_mistyped_url(text, folder)
+             ? text
+             : std::filesystem::absolute(folder / text).native();
+}
+
+bool Url::shares_login_with(const Url& other) const {
+  const bool upgraded = port == "80" && other.scheme == "https" && other.port == "443";
+  return host == other.host && (upgraded || (scheme == other.scheme && port == other.port));
+}
+
+void hide_secrets(std::string& text, const FetchOptions& options) {
   constexpr std::size_t shortest_key = 6;
+  const std::string& location = options.url;
   const std::size_t start =
       is_url(location) ? location.find_first_of("/?", location.find("://") + 3) : std::string::npos;
-  if (start == std::string::npos) {
-    return;
-  }
-  const std::string_view rest = std::string_view(location).substr(start);
+  const std::string_view rest = std::string_view(location).substr(std::min(start, location.size()));
   const std::string_view path = rest.substr(0, rest.find('?'));
   std::vector<std::string_view> secrets = split(rest.substr(path.size()), "?&");
-  secrets.push_back(path);
+  secrets.insert(secrets.end(), {path, options.password});
+  for (const auto& [name, value] : options.headers) {
+    secrets.push_back(std::string_view(value).substr(value.rfind(' ') + 1));  // Without a "Bearer".
+  }
   // A word such as `products` is no key, and the excerpt needs it.
   std::ranges::copy_if(split(rest, "/?&=."), std::back_inserter(secrets), [](std::string_view part) {
     return part.size() > 12 || std::ranges::any_of(part, is_digit);

@@ -32,16 +32,17 @@ class Differ {
     return true;
   }
 
-  void take(const Mapped& mapped, const Record& record) {
+  /// False when the record gives no offer.
+  bool take(const Mapped& mapped, const Record& record) {
     const Offer& offer = mapped.offer;
     const auto known = ledger_.find(offer.id);
     if (mapped.status != Mapped::Status::usable) {
       skip(mapped, known, record.line);
-      return;
+      return false;
     }
     const Slot slot = known ? *known : ledger_.add(offer.id);
     if (!claim(slot, record.line)) {
-      return;
+      return false;
     }
     warn_of(mapped, record.line);
 
@@ -57,6 +58,7 @@ class Differ {
       stage(slot, offer);
     }
     entry.source_hash = source_hash;
+    return true;
   }
 
   Diff finish() && {
@@ -92,7 +94,7 @@ class Differ {
   }
 
   void skip(const Mapped& mapped, std::optional<Slot> slot, std::int64_t line) {
-    ++diff_.counts.skipped;
+    ++(mapped.status == Mapped::Status::filtered ? diff_.counts.filtered : diff_.counts.skipped);
     warn_of(mapped, line);
     const bool is_open = slot && ledger_[*slot].is_live() && !ledger_[*slot].is_claimed();
     diff_.evidence.last_record_differs = is_open || mapped.status == Mapped::Status::no_id;
@@ -171,6 +173,7 @@ Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const Sho
                const ImportOptions& options, Time now) {
   Differ differ(store, state, shop, options.dry_run, now);
   std::int64_t offered = 0;
+  bool any_passed_over = false;
   const Reader::PassOver pass_over = [&](Hash hash, std::int64_t line) {
     if (constexpr int step = 1024; ++offered % step == 0) {
       if (options.stop.stop_requested()) {
@@ -180,16 +183,19 @@ Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const Sho
         options.progress->records += step;
       }
     }
-    return !options.full && differ.take_known(hash, line);
+    const bool is_known = !options.full && differ.take_known(hash, line);
+    any_passed_over = any_passed_over || is_known;
+    return is_known;
   };
   while (const Record* record = feed.reader().next(pass_over)) {
-    differ.take(feed.mapper().map(*record), *record);
+    if (const Mapped& mapped = feed.mapper().map(*record); differ.take(mapped, *record) && options.observe) {
+      options.observe(mapped.offer);
+    }
   }
   Diff diff = std::move(differ).finish();
   diff.evidence.ended_mid_line = feed.reader().ended_mid_line();
-  for (const std::string& source : feed.plan().missing) {
-    add_warning(diff.warnings, Code::source_missing, 0, "", source);
-  }
+  diff.warnings.insert(diff.warnings.end(), feed.plan().warnings.begin(), feed.plan().warnings.end());
+  diff.source_fields = feed.source_fields(store.feeds().source_fields(state.key), any_passed_over);
   return diff;
 }
 

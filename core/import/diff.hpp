@@ -27,6 +27,7 @@ struct Diff {
   Counts counts{};
   Evidence evidence{};
   std::vector<Warning> warnings{};
+  std::vector<std::string> source_fields{};  ///< Sorted.
 };
 
 /// Reads the file to its end. Throws a Refusal when it is broken.

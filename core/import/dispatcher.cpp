@@ -21,10 +21,11 @@ Dispatcher::~Dispatcher() {
   }
 }
 
-void Dispatcher::submit(ShopPointer shop, ImportOptions options, Done done) {
+void Dispatcher::submit(ShopPointer shop, ImportOptions options, Done done, Work stages) {
   std::string host = is_url(shop->fetch.url) ? Url::parse(shop->fetch.url).value().host : "";
   const std::lock_guard lock(mutex_);
-  waiting_.push_back({std::move(shop), std::move(host), std::move(options), std::move(done)});
+  waiting_.push_back(
+      {std::move(shop), std::move(host), std::move(options), std::move(done), std::move(stages)});
   if (++unfinished_ > workers_.size() && std::ssize(workers_) < parallel_) {
     workers_.emplace_back([this](const std::stop_token& stop) { work(stop); });
   }
@@ -87,7 +88,7 @@ void Dispatcher::run(Job& job, std::optional<Store>& store, const std::stop_toke
     if (!store) {
       store.emplace(state_dir_, access_);
     }
-    report = import_feed(*store, *job.shop, job.options);
+    report = job.stages(*store, *job.shop, job.options);
     store->rest();
   } catch (const Interrupted&) {
     report.reset();

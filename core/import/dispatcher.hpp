@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "import/gate.hpp"
-#include "import/options.hpp"
+#include "import/import.hpp"
 #include "settings/settings.hpp"
 #include "store/store.hpp"
 
@@ -27,7 +27,9 @@ class Dispatcher {
   /// Interrupts the imports under way, and drops those that wait.
   ~Dispatcher();
 
-  void submit(ShopPointer shop, ImportOptions options, Done done);
+  using Work = std::function<Report(Store&, const ShopSettings&, const ImportOptions&)>;
+
+  void submit(ShopPointer shop, ImportOptions options, Done done, Work stages = import_feed);
 
   /// Drops the imports that have not started.
   void drop_waiting();
@@ -42,6 +44,7 @@ class Dispatcher {
     std::string host;  ///< Empty for a local file.
     ImportOptions options;
     Done done;
+    Work stages;
   };
 
   void work(const std::stop_token& stop);

@@ -40,9 +40,12 @@ class Import {
   Report run_again(const Verdict& held) {
     // The validators belong to the address, which may have changed with the settings.
     const Download kept{logbook_.reopen_kept(held),
-                        held.fingerprint == shop_.fingerprint ? held.validators : Validators{}, held.charset};
+                        held.fingerprint == logbook_.fingerprint() ? held.validators : Validators{},
+                        held.charset};
     return decide(kept, held.report.time, held.report.reasons);
   }
+
+  Report run_on(const Download& fetched) { return decide(fetched, now_, {}); }
 
   Report run_on_nothing() {
     std::vector<Reason> everything;
@@ -58,6 +61,7 @@ class Import {
   Report attempt(const Stages& stages) {
     Report report;
     try {
+      logbook_.fingerprint();
       report = stages();
     } catch (const Interrupted&) {
       throw;
@@ -72,8 +76,8 @@ class Import {
   /// A server's error page often quotes the request.
   Report without_secrets(Report report) const {
     for (Reason& reason : report.reasons) {
-      hide_secrets(reason.message, shop_.fetch.url);
-      hide_secrets(reason.place.excerpt, shop_.fetch.url);
+      hide_secrets(reason.message, shop_.fetch);
+      hide_secrets(reason.place.excerpt, shop_.fetch);
     }
     return report;
   }
@@ -83,6 +87,9 @@ class Import {
     try {
       return options_.dry_run ? preview(fetched) : process_and_publish(fetched, fetched_at, waived);
     } catch (const Refusal& broken) {
+      if (info_of(broken.reason.code).outcome != Outcome::rejected) {
+        throw;
+      }
       return logbook_.record_rejection(without_secrets(refused(shop_.id, now_, broken)), fetched);
     }
   }
@@ -154,6 +161,12 @@ std::optional<Report> import_held(Store& store, const ShopSettings& shop, const 
   }
   inspect(held->report);
   return import.attempt([&] { return import.run_again(*held); });
+}
+
+Report import_fetched(Store& store, const ShopSettings& shop, const ImportOptions& options,
+                      const Download& fetched) {
+  Import import(store, shop, options);
+  return import.attempt([&] { return import.run_on(fetched); });
 }
 
 Report import_nothing(Store& store, const ShopSettings& shop, const ImportOptions& options) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "fetch/download.hpp"
 #include "import/options.hpp"
 #include "model/report.hpp"
 #include "settings/shop_settings.hpp"
@@ -21,6 +22,10 @@ using Inspect = std::function<void(const Report& held)>;
 /// when no file is held.
 std::optional<Report> import_held(Store& store, const ShopSettings& shop, const ImportOptions& options,
                                   const Inspect& inspect);
+
+/// The stages after the download, for a file that the caller has fetched.
+Report import_fetched(Store& store, const ShopSettings& shop, const ImportOptions& options,
+                      const Download& fetched);
 
 /// Takes an empty file through the same stages, with every guard waived.
 Report import_nothing(Store& store, const ShopSettings& shop, const ImportOptions& options);

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "import/proposal.hpp"
+#include "import/relations.hpp"
 #include "os/log.hpp"
 
 namespace pricefeed {
@@ -28,8 +29,16 @@ FeedState Logbook::state() {
   return store_.feeds().find(shop_.id).value_or(FeedState{});
 }
 
+Hash Logbook::fingerprint() {
+  if (!fingerprint_) {
+    fingerprint_ = shop_.fingerprint ^ relations_stamp(store_, shop_.mapping.own);
+  }
+  return *fingerprint_;
+}
+
 void Logbook::stop_if_paused() {
-  if (!options_.dry_run && state().paused) {
+  // A shop whose file was deleted may have been removed, and must not come back before the daemon reloads.
+  if (!options_.dry_run && (state().paused || (options_.scheduled && shop_.is_deleted()))) {
     throw Interrupted();
   }
 }
@@ -45,7 +54,7 @@ std::filesystem::path Logbook::kept_path(const Verdict& verdict) const {
 std::optional<Verdict> Logbook::standing_verdict(Time now) {
   auto verdict = store_.feeds().verdict(state().key);
   const bool stands =
-      verdict && verdict->fingerprint == shop_.fingerprint && now < verdict->valid_until &&
+      verdict && verdict->fingerprint == fingerprint() && now < verdict->valid_until &&
       (verdict->report.outcome != Outcome::held || verdict->generation == generation_for(store_, shop_)) &&
       (options_.previewed_catalog == nullptr || options_.previewed_catalog->empty()) &&
       std::filesystem::exists(kept_path(*verdict));
@@ -59,6 +68,8 @@ Report Logbook::repeat(Verdict verdict, const Validators& validators, Time now) 
   if (is_accepted(report.outcome)) {
     report.outcome = Outcome::unchanged;
     report.waived.clear();
+    report.new_fields.clear();
+    report.vanished_fields.clear();
     Counts& counts = report.counts;
     counts.added = counts.changed = counts.removed = 0;
     if (!shop_.is_catalog()) {
@@ -117,7 +128,7 @@ void Logbook::record(Report& report, const std::function<void(FeedState&)>& upda
 
 void Logbook::record_verdict(const Report& report, const Download& fetched, Time valid_until) {
   store_.feeds().save_verdict(state().key,
-                              {fetched.feed->checksum, fetched.charset, fetched.validators, shop_.fingerprint,
+                              {fetched.feed->checksum, fetched.charset, fetched.validators, fingerprint(),
                                generation_for(store_, shop_), valid_until, report});
 }
 

@@ -18,6 +18,9 @@ class Logbook {
   Logbook(Store& store, const ShopSettings& shop, const ImportOptions& options);
 
   FeedState state();
+
+  /// Of the settings and the relations, as they were before anything was read.
+  Hash fingerprint();
   std::filesystem::path landing_folder() const;
 
   /// Throws Interrupted when the shop is paused.
@@ -51,6 +54,7 @@ class Logbook {
   const ShopSettings& shop_;
   const ImportOptions& options_;
   Time started_at_;
+  std::optional<Hash> fingerprint_;
   std::optional<FeedFolder> folder_;
 };
 

@@ -2,10 +2,12 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "mapping/mapper.hpp"
 #include "read/reader.hpp"
 #include "settings/shop_settings.hpp"
+#include "store/store.hpp"
 
 namespace pricefeed {
 
@@ -13,18 +15,21 @@ namespace pricefeed {
 class OpenedFeed {
  public:
   /// Throws a Refusal for a file that is no feed.
-  OpenedFeed(const File& file, const std::string& http_charset, const ShopSettings& shop);
+  OpenedFeed(const File& file, const std::string& http_charset, const ShopSettings& shop, Store& store);
 
-  const FeedText& text() const { return text_; }
-  const Layout& layout() const { return layout_; }
   const Plan& plan() const { return plan_; }
   Reader& reader() { return *reader_; }
   Mapper& mapper() { return mapper_; }
+
+  /// The feed's source fields, sorted, once it has been read to its end. A record that was passed over can
+  /// have only names that are `known`, so those that were not met are looked for.
+  std::vector<std::string> source_fields(const std::vector<std::string>& known, bool any_passed_over) const;
 
  private:
   FeedText text_;
   Layout layout_;
   Plan plan_;
+  Tables tables_;
   Selection selection_;
   std::unique_ptr<Reader> reader_;
   Mapper mapper_;

@@ -10,6 +10,7 @@ namespace pricefeed {
 
 class Gate;
 struct KeyChanges;
+struct Offer;
 
 /// Added to by imports under way, for another thread to show.
 struct Progress {
@@ -25,6 +26,9 @@ struct ImportOptions {
 
   /// In a dry run, the catalogue leaves here what it would have stored, for the shops to be matched against.
   KeyChanges* previewed_catalog = nullptr;
+
+  /// Is shown each offer that is read and taken.
+  std::function<void(const Offer&)> observe{};
 
   Clock clock = system_now;
   std::stop_token stop{};

@@ -9,7 +9,7 @@ constexpr Seconds day = std::chrono::days(1);
 
 Diff process(Store& store, const FeedState& state, const FeedFile& file, const std::string& charset,
              const ShopSettings& shop, const ImportOptions& options, Time now) {
-  OpenedFeed feed(file.file, charset, shop);
+  OpenedFeed feed(file.file, charset, shop, store);
   return diff_feed(store, state, feed, shop, options, now);
 }
 
@@ -65,6 +65,11 @@ Report Proposal::report(std::span<const Reason> waived) const {
   const auto is_waived = [&](const Reason& reason) { return is_covered_by(reason, waived); };
   const Counts& counts = diff_.counts;
   Report report{.shop = shop_.id, .time = now_, .warnings = diff_.warnings, .counts = counts};
+  if (const auto known = store_.feeds().source_fields(before_.key);
+      !known.empty() && !diff_.source_fields.empty()) {
+    std::ranges::set_difference(diff_.source_fields, known, std::back_inserter(report.new_fields));
+    std::ranges::set_difference(known, diff_.source_fields, std::back_inserter(report.vanished_fields));
+  }
   if (std::ranges::all_of(reasons_, is_waived)) {
     report.outcome =
         counts.added + counts.changed + counts.removed > 0 ? Outcome::published : Outcome::unchanged;
@@ -100,6 +105,9 @@ void Proposal::publish(const Report& report, FeedState& state) {
   store_.feeds().forget_highs(state.key, approved ? never : now_ - day);
   if (!approved && diff_.counts.offers < state.offers) {
     store_.feeds().add_high(state.key, {state.offers, now_});
+  }
+  if (!diff_.source_fields.empty()) {
+    store_.feeds().save_source_fields(state.key, diff_.source_fields);
   }
   state.accepted = file_;
   state.offers = diff_.counts.offers;

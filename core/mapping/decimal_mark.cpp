@@ -6,9 +6,9 @@
 
 namespace pricefeed {
 
-char agreed_decimal_mark(Reader& reader, const Plan& plan) {
+char agreed_decimal_mark(Reader& reader, FieldValues& fields) {
   const auto could_be_currency = [](std::string_view text) { return text.empty() || is_currency_sign(text); };
-  FieldValues fields(plan);
+
   char agreed = 0;
   while (const Record* record = reader.next()) {
     fields.load(*record);

@@ -1,34 +1,217 @@
 #include "mapping/field_values.hpp"
 
-namespace pricefeed {
+#include <fmt/format.h>
 
-void FieldValues::load(const Record& record) {
-  values_.fill({});
+#include "mapping/amount.hpp"
+#include "mapping/conversion.hpp"
+#include "model/json_writer.hpp"
+
+namespace pricefeed {
+namespace {
+
+using Type = FieldRule::Type;
+
+bool is_amount(const std::string& field) {
+  return field == name_of(Field::price) || field == name_of(Field::sale_price) ||
+         field == name_of(Field::regular_price) || field == name_of(Field::shipping);
+}
+
+}  // namespace
+
+FieldValues::FieldValues(const Plan& plan, const Tables& tables, cctz::time_zone zone,
+                         DecimalMark decimal_mark)
+    : plan_(plan),
+      tables_(tables),
+      zone_(zone),
+      decimal_mark_(std::move(decimal_mark)),
+      slots_(plan.fields.size()) {}
+
+bool FieldValues::load(const Record& record) {
+  record_ = &record;
   composed_.clear();
+  faults_.clear();
+  for (Slot& slot : slots_) {
+    slot.values.clear();
+    slot.is_list = slot.is_literal = slot.spoilt = false;
+  }
   for (const BoundRule& bound : plan_.rules) {
-    if (Values& values = values_.at(index_of(bound.rule->field)); values.empty()) {
-      values = apply(bound, record);
+    if (Slot& slot = slots_[bound.field]; slot.values.empty() && !slot.spoilt) {
+      apply(bound, slot);
+    }
+  }
+  if (!decimal_mark_) {
+    return true;
+  }
+  for (const ConditionalRule& rule : plan_.conditional_rules) {
+    for (const auto& [field, value, copy_from] :
+         holds(rule.when) ? std::span(rule.steps) : std::span<const ConditionalRule::Step>()) {
+      Slot& slot = slots_[plan_.field(field)] = copy_from.empty() ? Slot{} : slots_[plan_.field(copy_from)];
+      if (!value.empty()) {
+        slot.values = {value};
+      }
+    }
+  }
+  return std::ranges::all_of(plan_.filters, [&](const Condition* filter) { return holds(*filter); });
+}
+
+std::string_view FieldValues::keep(std::string text) {
+  return composed_.emplace_back(std::move(text));
+}
+
+FieldValues::Values FieldValues::source_values(std::size_t source) {
+  const Values own = record_->values[source];
+  const auto table = own.empty() ? tables_.inherited.find(source) : tables_.inherited.end();
+  if (table == tables_.inherited.end()) {
+    return own;
+  }
+  const Values parents = record_->values[plan_.source(plan_.inheritance->by)];
+  const auto* found = parents.empty() ? nullptr : table->second.find(parents.front());
+  if (found == nullptr) {
+    return own;
+  }
+  inherited_ = found->front();
+  return {&inherited_, 1};
+}
+
+void FieldValues::take_sources(const BoundRule& bound, Slot& slot) {
+  const FieldRule& rule = *bound.rule;
+  if (rule.constant && decimal_mark_ && !rule.constant->empty()) {
+    slot.values.emplace_back(*rule.constant);
+  }
+  for (std::size_t i = 0; i < bound.sources.size() && (rule.join || slot.values.empty()); ++i) {
+    for (const std::string_view value : source_values(bound.sources[i])) {
+      slot.is_literal = record_->is_literal(value) && !rule.join;
+      slot.values.push_back(slot.is_literal && (bound.factor != nullptr || is_amount(rule.name))
+                                ? keep(unmistakable(value))
+                                : value);
+    }
+  }
+  if (rule.join && slot.values.size() > 1) {
+    slot.values = {keep(fmt::format("{}", fmt::join(slot.values, *rule.join)))};
+  }
+}
+
+void FieldValues::apply(const BoundRule& bound, Slot& slot) {
+  const FieldRule& rule = *bound.rule;
+  take_sources(bound, slot);
+  if (rule.type != Type::automatic || !rule.actions.empty() || bound.factor != nullptr) {
+    if (slot.values.empty() && rule.pattern && rule.pattern->has_default()) {
+      slot.values.emplace_back();
+    }
+    apply_actions(rule, true, slot);
+    slot.is_literal = rule.type == Type::integer || rule.type == Type::boolean;
+    for (const std::string_view text : std::exchange(slot.values, {})) {
+      convert(bound, text, slot);
+    }
+    apply_actions(rule, false, slot);
+  }
+  if (slot.values.empty() && !slot.spoilt && rule.fallback && !rule.fallback->empty() && decimal_mark_) {
+    slot.values.emplace_back(*rule.fallback);
+  }
+}
+
+void FieldValues::apply_actions(const FieldRule& rule, bool before, Slot& slot) {
+  for (const ListAction& action : rule.actions) {
+    if (action.before != before || slot.values.empty()) {
+      continue;
+    }
+    slot.is_list = action.explode;
+    slot.is_literal = false;
+    if (!action.explode) {
+      slot.values = {keep(fmt::format("{}", fmt::join(slot.values, action.delimiter)))};
+      continue;
+    }
+    for (std::string_view rest : std::exchange(slot.values, {})) {
+      while (!rest.empty()) {
+        const std::string_view piece = rest.substr(0, rest.find(action.delimiter));
+        rest.remove_prefix(std::min(rest.size(), piece.size() + action.delimiter.size()));
+        if (!trim(piece).empty()) {
+          slot.values.push_back(trim(piece));
+        }
+      }
     }
   }
 }
 
-FieldValues::Values FieldValues::apply(const BoundRule& bound, const Record& record) {
-  std::string joined;
-  for (const std::size_t source : bound.sources) {
-    const auto& values = record.values[source];
-    if (!bound.rule->join && !values.empty()) {
-      return values;
+void FieldValues::convert(const BoundRule& bound, std::string_view text, Slot& slot) {
+  const FieldRule& rule = *bound.rule;
+  const auto finish = [&](std::string_view translated) {
+    std::optional<std::string> result(trim(translated));
+    if (result->empty()) {
+      return;
     }
-    for (const std::string_view value : values) {
-      joined.append(joined.empty() ? "" : *bound.rule->join).append(value);
+    if (bound.factor != nullptr && decimal_mark_) {
+      result = multiply(*result, bound);
     }
+    if (result && rule.type != Type::string && rule.type >= Type::integer && rule.type <= Type::datetime) {
+      result = standard_form(*result, rule, zone_);
+    }
+    result ? slot.values.push_back(keep(std::move(*result))) : spoil(Code::bad_value, rule, text, slot);
+  };
+  if (rule.type == Type::regex) {
+    if (const auto result = rule.pattern->apply(text);
+        result && find_invalid_utf8(*result) == std::string::npos) {
+      finish(*result);
+    } else if (!rule.fallback) {
+      spoil(Code::bad_value, rule, text, slot);
+    }
+  } else if (rule.type == Type::mapping) {
+    const auto found = rule.map.find(text);
+    finish(found != rule.map.end() ? std::string_view(found->second)
+           : rule.unmapped         ? std::string_view(*rule.unmapped)
+                                   : text);
+  } else if (rule.type != Type::relation_lookup) {
+    finish(text);
+  } else if (const auto* found = tables_.relations.at(rule.relation).find(text)) {
+    std::ranges::for_each(*found, finish);
+  } else if (!rule.fallback) {
+    spoil(Code::not_in_relation, rule, text, slot);
   }
-  if (joined.empty()) {
-    return {};
+}
+
+void FieldValues::spoil(Code code, const FieldRule& rule, std::string_view text, Slot& slot) {
+  slot.spoilt = true;
+  faults_.push_back({code, keep(fmt::format("{}: {}", rule.name, text))});
+}
+
+std::optional<std::string> FieldValues::multiply(std::string_view text, const BoundRule& bound) {
+  const auto amount = parse_amount(text);
+  const auto number = number_in(text);
+  const auto product = number ? multiplied(Money{std::abs(number->e4)}, *bound.factor) : std::nullopt;
+  if (!product) {
+    // An amount that cannot be read is reported as that, and `free` is still free.
+    return is_amount(bound.rule->name) && !amount ? std::optional(std::string(text)) : std::nullopt;
   }
-  Composed& composed = composed_.emplace_back(Composed{std::move(joined), ""});
-  composed.view = composed.text;
-  return {&composed.view, 1};
+  const bool is_count = bound.rule->type == Type::integer || bound.rule->name == name_of(Field::stock);
+  const std::string digits = is_count && product->e4 % Money::unit == 0
+                                 ? std::to_string(product->e4 / Money::unit)
+                                 : to_string(*product);
+  return fmt::format("{}{}{}{}", amount->before, is_amount(bound.rule->name) ? unmistakable(digits) : digits,
+                     amount->after.empty() ? "" : " ", amount->after);
+}
+
+std::optional<Money> FieldValues::number_in(std::string_view text) {
+  const auto amount = parse_amount(text);
+  if (!amount) {
+    return std::nullopt;
+  }
+  const char mark =
+      amount->ambiguous == 0 || record_->is_literal(text) ? '.' : decimal_mark_(text, record_->line);
+  const std::int64_t sign = amount->before.find('-') == std::string_view::npos ? 1 : -1;
+  return mark == 0 ? std::nullopt : std::optional(Money{sign * amount->read_with(mark).e4});
+}
+
+std::string FieldValues::json(std::size_t field) const {
+  const Slot& slot = slots_[field];
+  std::vector<std::string> items;
+  for (const std::string_view value : slot.values) {
+    std::string clean;
+    assign_clean(clean, value);
+    items.push_back(slot.is_literal ? clean : json_string(clean));
+  }
+  return items.empty()                      ? ""
+         : slot.is_list || items.size() > 1 ? fmt::format("[{}]", fmt::join(items, ","))
+                                            : items.front();
 }
 
 }  // namespace pricefeed

@@ -1,40 +1,75 @@
 #pragma once
 
-#include <array>
 #include <deque>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "mapping/plan.hpp"
+#include "mapping/field.hpp"
+#include "mapping/mapped.hpp"
+#include "mapping/tables.hpp"
 #include "model/record.hpp"
 
 namespace pricefeed {
 
-/// A record's text for each field, once the plan's rules have been applied.
+/// Runs a plan on one record at a time, and holds the text that it gives each field.
 class FieldValues {
  public:
   using Values = std::span<const std::string_view>;
 
-  explicit FieldValues(const Plan& plan) : plan_(plan) {}
+  /// Decides an ambiguous number, given its text and line. It may throw; 0 is no answer.
+  using DecimalMark = std::function<char(std::string_view, std::int64_t)>;
 
-  void load(const Record& record);
+  /// Without `decimal_mark`, only what the feed itself says is given: no constant, default, product or
+  /// conditional rule.
+  FieldValues(const Plan& plan, const Tables& tables, cctz::time_zone zone, DecimalMark decimal_mark);
+
+  /// False when a filter turns the record away.
+  bool load(const Record& record);
 
   /// Several where a column or element repeats; none of them empty.
-  Values all(Field field) const { return values_.at(index_of(field)); }
+  Values all(std::size_t field) const { return slots_[field].values; }
+  Values all(Field field) const { return all(index_of(field)); }
   std::string_view first(Field field) const { return all(field).empty() ? "" : all(field).front(); }
 
- private:
-  Values apply(const BoundRule& bound, const Record& record);
+  /// Whether it had a value that did not fit its type.
+  bool is_spoilt(Field field) const { return slots_[index_of(field)].spoilt; }
+  const std::vector<Fault>& faults() const { return faults_; }
 
-  struct Composed {
-    std::string text;
-    std::string_view view;
+  /// The field as a JSON value; empty when it has none.
+  std::string json(std::size_t field) const;
+
+ private:
+  struct Slot {
+    std::vector<std::string_view> values;
+    bool is_list = false;
+    bool is_literal = false;  ///< In JSON it takes no quotes.
+    bool spoilt = false;
   };
 
+  Values source_values(std::size_t source);
+  void take_sources(const BoundRule& bound, Slot& slot);
+  void apply(const BoundRule& bound, Slot& slot);
+  void apply_actions(const FieldRule& rule, bool before, Slot& slot);
+  void convert(const BoundRule& bound, std::string_view text, Slot& slot);
+  void spoil(Code code, const FieldRule& rule, std::string_view text, Slot& slot);
+  std::optional<std::string> multiply(std::string_view text, const BoundRule& bound);
+  std::optional<Money> number_in(std::string_view text);
+  bool holds(const Condition& condition);
+  bool passes(const Condition& condition, std::string_view value);
+  std::string_view keep(std::string text);
+
   const Plan& plan_;
-  std::array<Values, field_names.size()> values_;
-  std::deque<Composed> composed_;
+  const Tables& tables_;
+  cctz::time_zone zone_;
+  DecimalMark decimal_mark_;
+  const Record* record_ = nullptr;
+  std::vector<Slot> slots_;
+  std::vector<Fault> faults_;
+  std::deque<std::string> composed_;
+  std::string_view inherited_;
 };
 
 }  // namespace pricefeed

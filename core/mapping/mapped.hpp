@@ -17,7 +17,7 @@ struct Fault {
 
 /// What became of a record.
 struct Mapped {
-  enum class Status : std::uint8_t { usable, no_id, withdrawn, unreadable_price };
+  enum class Status : std::uint8_t { usable, filtered, no_id, withdrawn, unreadable_price };
 
   Status status = Status::usable;
   Offer offer;  ///< Only its id counts unless it is usable.

@@ -5,6 +5,7 @@
 #include "mapping/amount.hpp"
 #include "mapping/vocabulary.hpp"
 #include "model/gtin.hpp"
+#include "model/json_writer.hpp"
 #include "model/text.hpp"
 
 namespace pricefeed {
@@ -25,6 +26,17 @@ bool is_web_address(std::string_view link) {
                                                           : start.size();
   return host < start.size() && start[host] != '/' && link.find('\n') == std::string_view::npos &&
          link.find('\t') == std::string_view::npos;
+}
+
+/// Many dialects put all images in one value.
+std::string_view first_of_links(std::string_view text) {
+  for (std::size_t next = 0; (next = text.find("http", next + 1)) != std::string_view::npos;) {
+    if (const std::string_view before = trim(text.substr(0, next));
+        before.ends_with(',') || before.ends_with(';') || before.ends_with('|') || text[next - 1] == '\n') {
+      return before.substr(0, before.find_last_not_of(",;|") + 1);
+    }
+  }
+  return text;
 }
 
 /// Exports from accounting systems write 12 as `12.00` or `12,0000`.
@@ -50,14 +62,41 @@ bool is_sum_row(const FieldValues& fields) {
 
 }  // namespace
 
-Mapper::Mapper(const MappingOptions& options, const Plan& plan, Pricing::FindDecimalMark find_decimal_mark)
-    : options_(options), fields_(plan), pricing_(options, fields_, mapped_, std::move(find_decimal_mark)) {}
+Mapper::Mapper(const MappingOptions& options, const Plan& plan, const Tables& tables,
+               std::function<char()> find_decimal_mark)
+    : options_(options),
+      plan_(plan),
+      find_decimal_mark_(std::move(find_decimal_mark)),
+      fields_(plan, tables, options.zone,
+              [this](std::string_view text, std::int64_t line) {
+                if (decimal_mark() == 0) {
+                  refuse_ambiguous(text, line);
+                }
+                return decimal_mark();
+              }),
+      pricing_(options, plan.currency, fields_, mapped_, [this] { return decimal_mark(); }) {}
+
+char Mapper::decimal_mark() {
+  if (!options_.decimal_mark.empty()) {
+    return options_.decimal_mark.front();
+  }
+  mapped_.needed_other_rows = true;
+  if (!agreed_mark_) {
+    agreed_mark_ = find_decimal_mark_();
+  }
+  return *agreed_mark_;
+}
 
 Mapped& Mapper::map(const Record& record) {
-  fields_.load(record);
-  mapped_.status = Mapped::Status::usable;
-  mapped_.faults.clear();
   mapped_.needed_other_rows = false;
+  if (!fields_.load(record)) {
+    mapped_.status = Mapped::Status::filtered;
+    mapped_.faults.clear();
+    assign_clean(mapped_.offer.id, fields_.first(Field::id));
+    return mapped_;
+  }
+  mapped_.status = Mapped::Status::usable;
+  mapped_.faults = fields_.faults();
 
   Offer& offer = mapped_.offer;
   assign_clean(offer.id, fields_.first(Field::id));
@@ -73,6 +112,7 @@ Mapped& Mapper::map(const Record& record) {
     read_stock();
     read_link(Field::url, offer.url);
     read_link(Field::image, offer.image);
+    read_extras();
   }
   return mapped_;
 }
@@ -131,9 +171,21 @@ void Mapper::read_stock() {
   }
 }
 
+void Mapper::read_extras() {
+  JsonObject extra;
+  bool any = false;
+  for (std::size_t field = field_names.size(); field < plan_.fields.size(); ++field) {
+    if (const std::string json = fields_.json(field); !json.empty()) {
+      extra.raw(std::string_view(plan_.fields[field]).substr(extra_prefix.size()), json);
+      any = true;
+    }
+  }
+  mapped_.offer.extra = any ? extra.str() : "";
+}
+
 void Mapper::read_link(Field field, std::string& link) {
   const std::string_view text = fields_.first(field);
-  assign_clean(link, text);
+  assign_clean(link, field == Field::image ? first_of_links(text) : text);
   if (!link.empty() && !is_web_address(link)) {
     mapped_.faults.push_back({Code::bad_link, text});
     link.clear();

@@ -1,31 +1,29 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include <cctz/time_zone.h>
 
-#include "mapping/field.hpp"
+#include "mapping/language.hpp"
 #include "model/hash.hpp"
 
 namespace pricefeed {
 
-/// How one field gets its value.
-struct FieldRule {
-  Field field;
-  std::vector<std::string> from{};  ///< The first of these sources that is not empty, or all of them joined.
-  std::optional<std::string> join{};
-  std::string written{};  ///< As TOML.
-};
-
-/// The field names of one dialect.
+/// One dialect.
 struct Preset {
   std::string name;
-  std::vector<std::string> signature{};  ///< Names of which a feed must have one to be recognised.
-  std::vector<FieldRule> fields{};
-  std::vector<FieldRule> xml_fields{};  ///< Take the place of `fields` in XML.
+  std::string base{};  ///< The preset that it extends.
+
+  /// It is recognised in a feed that has all the names of any one of these.
+  std::vector<std::vector<std::string>> signature{};
+
+  /// Names that do not have their plain meaning in this dialect.
+  std::vector<std::string> ignore{};
+  std::string currency{};
+  Mapping mapping{};
+  std::vector<FieldRule> xml_fields{};  ///< Take the place of the mapping's fields in XML.
   Hash digest = 0;
 };
 
@@ -36,9 +34,9 @@ struct MappingOptions {
   bool is_catalog = false;
   std::shared_ptr<const std::vector<Preset>> presets;
   std::string preset;  ///< Empty: recognise it.
-  std::vector<FieldRule> fields;
+  Mapping own;
   std::string decimal_mark;  ///< Empty: go by the feed's prices.
-  std::string currency = "EUR";
+  std::string currency;      ///< Empty: the preset's, or EUR.
   std::string country;
   cctz::time_zone zone;
 };

@@ -1,40 +1,49 @@
 #pragma once
 
-#include <span>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "mapping/options.hpp"
-#include "model/hash.hpp"
+#include "model/report.hpp"
 #include "read/layout.hpp"
 
 namespace pricefeed {
 
-/// A rule, with the positions in a Record's values of those of its sources that the feed may have.
 struct BoundRule {
   const FieldRule* rule;
-  std::vector<std::size_t> sources{};
+  std::size_t field;                 ///< Its position in the plan's `fields`,
+  std::vector<std::size_t> sources;  ///< and theirs in `sources`, which is also that in a Record.
+  const Factor* factor;
 };
 
-/// The shop's fields and the preset, applied to one feed.
+/// A mapping applied to one feed. It refers to the settings that it was made from.
 struct Plan {
-  std::string preset;
+  std::string preset{};
+  std::string currency{};
+  std::vector<std::string> fields{};  ///< For an import, the standard ones come first.
   std::vector<std::string> sources{};
-
-  /// Of a field's rules, the first that gives a value counts.
   std::vector<BoundRule> rules{};
+  std::vector<ConditionalRule> conditional_rules{};
+  std::vector<const Condition*> filters{};
+  std::map<std::string, const Relation*> relations{};  ///< Those that its rules use.
+  const Inheritance* inheritance = nullptr;
 
-  /// Sources that the shop's settings name and the feed lacks.
-  std::vector<std::string> missing{};
+  /// About the feed as a whole.
+  std::vector<Warning> warnings{};
+
+  std::size_t field(const std::string& name) const;
+  std::size_t source(const std::string& name) const;
 
   /// Covers the choices made, which may depend on records other than the one being read.
   Hash digest() const;
 };
 
-/// Recognises the preset and binds the rules. Throws a Refusal when the feed has no id or no price.
+/// Recognises the preset and binds the rules. Throws a Refusal when the id or the price is missing or in
+/// doubt.
 Plan make_plan(const MappingOptions& options, const Layout& layout);
 
-/// For `detect_layout`. It refers to `options`.
-FindEssentials essentials_finder(const MappingOptions& options);
+/// For a mapping that stands alone, with no standard fields and no preset.
+Plan make_plan(const Mapping& mapping);
 
 }  // namespace pricefeed

@@ -42,9 +42,13 @@ std::vector<ShippingRate> shipping_rates(std::string_view text) {
 
 }  // namespace
 
-Pricing::Pricing(const MappingOptions& options, const FieldValues& fields, Mapped& mapped,
-                 FindDecimalMark find_decimal_mark)
-    : options_(options), fields_(fields), mapped_(mapped), find_decimal_mark_(std::move(find_decimal_mark)) {}
+Pricing::Pricing(const MappingOptions& options, std::string currency, const FieldValues& fields,
+                 Mapped& mapped, std::function<char()> decimal_mark)
+    : options_(options),
+      currency_(std::move(currency)),
+      fields_(fields),
+      mapped_(mapped),
+      decimal_mark_(std::move(decimal_mark)) {}
 
 void Pricing::apply(std::int64_t line) {
   line_ = line;
@@ -57,6 +61,9 @@ void Pricing::apply(std::int64_t line) {
 }
 
 Mapped::Status Pricing::read_price() {
+  if (fields_.is_spoilt(Field::price) || fields_.is_spoilt(Field::currency)) {
+    return Mapped::Status::unreadable_price;
+  }
   const auto texts = fields_.all(Field::price);
   const std::string_view text = fields_.first(Field::price);
   const auto unreadable = [&](std::string_view value) {
@@ -64,8 +71,7 @@ Mapped::Status Pricing::read_price() {
     return Mapped::Status::unreadable_price;
   };
   const std::string_view stated = fields_.first(Field::currency);
-  const std::string_view currency =
-      stated.empty() ? options_.currency : currency_of(stated, options_.currency);
+  const std::string_view currency = stated.empty() ? currency_ : currency_of(stated, currency_);
   const auto price = read(text, currency, Field::price);
   if (text.empty() || (price && price->money.e4 == 0)) {
     mapped_.faults.push_back({Code::no_price, text});
@@ -99,6 +105,10 @@ void Pricing::read_sale() {
 }
 
 bool Pricing::read_sale_window(Sale& sale) {
+  if (fields_.is_spoilt(Field::sale_window) || fields_.is_spoilt(Field::sale_start) ||
+      fields_.is_spoilt(Field::sale_end)) {
+    return false;
+  }
   std::string_view start = fields_.first(Field::sale_start);
   std::string_view end = fields_.first(Field::sale_end);
   const std::string_view window = fields_.first(Field::sale_window);
@@ -170,29 +180,23 @@ std::optional<Pricing::Priced> Pricing::read(std::string_view text, std::string_
       (!amount->after.empty() && (after.empty() || after != before))) {
     return std::nullopt;
   }
-  const char mark = amount->ambiguous != 0 ? decimal_mark() : '.';
+  const char mark = amount->ambiguous != 0 ? decimal_mark_() : '.';
   if (mark == 0 && field != Field::shipping) {
-    throw Refusal(
-        Code::decimal_mark_unclear,
-        fmt::format(
-            "The price \"{}\" at line {} could be {} or {}, and the feed's other prices do not settle it. "
-            "Write prices with two decimals.",
-            printable(text), line_, to_string(amount->value), to_string(amount->read_with(0))),
-        {line_, 0, printable(text)});
+    refuse_ambiguous(text, line_);
   }
   return mark == 0 ? std::nullopt
                    : std::optional(Priced{amount->read_with(mark), before.empty() ? currency : before});
 }
 
-char Pricing::decimal_mark() {
-  if (!options_.decimal_mark.empty()) {
-    return options_.decimal_mark.front();
-  }
-  mapped_.needed_other_rows = true;
-  if (!agreed_mark_) {
-    agreed_mark_ = find_decimal_mark_();
-  }
-  return *agreed_mark_;
+void refuse_ambiguous(std::string_view text, std::int64_t line) {
+  const Amount amount = parse_amount(text).value();
+  throw Refusal(
+      Code::decimal_mark_unclear,
+      fmt::format(
+          "The number \"{}\" at line {} could be {} or {}, and the feed's prices do not settle it. {}",
+          printable(text), line, to_string(amount.value), to_string(amount.read_with(0)),
+          info_of(Code::decimal_mark_unclear).fix),
+      {line, 0, printable(text)});
 }
 
 }  // namespace pricefeed

@@ -11,11 +11,9 @@ namespace pricefeed {
 /// Gives an offer its price, currency, sale and shipping cost, and never guesses at one.
 class Pricing {
  public:
-  /// Asked at most once, when an amount is ambiguous and no setting decides it. 0 is no answer.
-  using FindDecimalMark = std::function<char()>;
-
-  Pricing(const MappingOptions& options, const FieldValues& fields, Mapped& mapped,
-          FindDecimalMark find_decimal_mark);
+  /// `currency` counts where the feed names none. `decimal_mark` gives 0 when it is not known.
+  Pricing(const MappingOptions& options, std::string currency, const FieldValues& fields, Mapped& mapped,
+          std::function<char()> decimal_mark);
 
   /// Sets the status too. Throws a Refusal for a price that can be read in two ways.
   void apply(std::int64_t line);
@@ -37,14 +35,16 @@ class Pricing {
 
   /// Nothing, and a fault, unless it is an amount in the offer's currency.
   std::optional<Money> read_beside_price(std::string_view text, Field field);
-  char decimal_mark();
 
   const MappingOptions& options_;
+  std::string currency_;
   const FieldValues& fields_;
   Mapped& mapped_;
-  FindDecimalMark find_decimal_mark_;
-  std::optional<char> agreed_mark_;
+  std::function<char()> decimal_mark_;
   std::int64_t line_ = 0;
 };
+
+/// For a number such as `1.500`, when nothing tells its decimal mark.
+[[noreturn]] void refuse_ambiguous(std::string_view text, std::int64_t line);
 
 }  // namespace pricefeed

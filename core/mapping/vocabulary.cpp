@@ -96,6 +96,12 @@ std::string_view condition_of(std::string_view text) {
   return phrases.meaning_of(without_schema_url(text));
 }
 
+std::string_view truth_of(std::string_view text) {
+  static const Phrases phrases{{"true", "true, yes, y, 1, ja, j, waar, wahr, oui"},
+                               {"false", "false, no, n, 0, nee, nein, onwaar, falsch, non"}};
+  return text.starts_with('-') ? "" : phrases.meaning_of(text);
+}
+
 bool means_total(std::string_view text) {
   static const Phrases phrases{
       {"total", "total, totals, subtotal, grand total, sum, totaal, summe, gesamt, totale"}};

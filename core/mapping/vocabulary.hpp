@@ -11,6 +11,9 @@ std::string_view availability_of(std::string_view text);
 /// `new`, `used` or `refurbished`.
 std::string_view condition_of(std::string_view text);
 
+/// `true` or `false`.
+std::string_view truth_of(std::string_view text);
+
 bool means_free(std::string_view text);
 bool means_total(std::string_view text);
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <limits>
+#include <utility>
 
 namespace pricefeed {
 
@@ -13,6 +14,15 @@ constexpr std::array texts{&Offer::title,    &Offer::brand,         &Offer::gtin
                            &Offer::extra};
 
 }  // namespace
+
+Offer as_published(Offer offer, Time now) {
+  if (const auto sale = std::exchange(offer.sale, std::nullopt);
+      sale && sale->start.value_or(now) <= now && sale->end.value_or(never) > now) {
+    offer.regular_price = offer.regular_price.value_or(offer.price);
+    offer.price = sale->price;
+  }
+  return offer;
+}
 
 std::size_t footprint_of(const Offer& offer) {
   std::size_t bytes = offer.id.capacity();

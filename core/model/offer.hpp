@@ -44,6 +44,9 @@ struct Offer {
   std::string extra;  ///< A JSON object.
 };
 
+/// With the price that holds at that time, and so without a sale. The view chooses in the same way.
+Offer as_published(Offer offer, Time now);
+
 /// The memory that its texts hold.
 std::size_t footprint_of(const Offer& offer);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -19,7 +20,15 @@ struct Record {
   /// For each source that the reader was asked for, its trimmed values that are not empty.
   std::vector<std::vector<std::string_view>> values;
 
+  /// Where those values start that are numbers or truth values by the format's own rules, as in JSON.
+  std::vector<const char*> literals;
+
+  bool is_literal(std::string_view value) const {
+    return std::ranges::find(literals, value.data()) != literals.end();
+  }
+
   void clear_values() {
+    literals.clear();
     for (auto& of_source : values) {
       of_source.clear();
     }

@@ -50,6 +50,7 @@ std::string summary_of(const Report& report) {
                                     {counts.changed, " changed"},
                                     {counts.removed, " removed"},
                                     {counts.skipped, " skipped"},
+                                    {counts.filtered, " filtered out"},
                                     {counts.matched > 0 ? counts.unmatched : 0, " unmatched"}}) {
     if (count > 0) {
       parts.push_back(grouped(count) + what);

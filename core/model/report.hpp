@@ -81,6 +81,7 @@ struct Counts {
   std::int64_t skipped = 0;
   std::int64_t matched = 0;
   std::int64_t unmatched = 0;
+  std::int64_t filtered = 0;  ///< Records that a condition turned away.
 };
 
 struct Report {
@@ -92,6 +93,8 @@ struct Report {
   std::vector<Reason> waived{};  ///< What would have held it without an approval.
   std::vector<Warning> warnings{};
   Counts counts{};
+  std::vector<std::string> new_fields{};  ///< Source fields, against the last accepted import.
+  std::vector<std::string> vanished_fields{};
   Seconds retry_after{0};
 };
 

@@ -13,12 +13,13 @@ namespace {
 
 using nlohmann::json;
 
-constexpr std::array<std::pair<const char*, std::int64_t Counts::*>, 7> count_names{{
+constexpr std::array<std::pair<const char*, std::int64_t Counts::*>, 8> count_names{{
     {"offers", &Counts::offers},
     {"added", &Counts::added},
     {"changed", &Counts::changed},
     {"removed", &Counts::removed},
     {"skipped", &Counts::skipped},
+    {"filtered", &Counts::filtered},
     {"matched", &Counts::matched},
     {"unmatched", &Counts::unmatched},
 }};
@@ -93,8 +94,7 @@ std::string warning_json(const Warning& warning) {
       .str();
 }
 
-std::string to_json(const Report& report) {
-  JsonObject object;
+void add_report(JsonObject& object, const Report& report) {
   object.text("shop", report.shop).number("run", report.run).time("time", report.time);
   object.text("outcome", name_of(report.outcome)).list("reasons", report.reasons, reason_json);
   if (!report.waived.empty()) {
@@ -104,6 +104,15 @@ std::string to_json(const Report& report) {
   for (const auto& [name, count] : count_names) {
     object.number(name, report.counts.*count);
   }
+  if (!report.new_fields.empty() || !report.vanished_fields.empty()) {
+    object.list("new_fields", report.new_fields, json_string)
+        .list("vanished_fields", report.vanished_fields, json_string);
+  }
+}
+
+std::string to_json(const Report& report) {
+  JsonObject object;
+  add_report(object, report);
   return object.str();
 }
 
@@ -112,7 +121,9 @@ Report report_from_json(std::string_view text) {
   Report report{.shop = object.at("shop"),
                 .outcome = outcome_named(object.at("outcome").get<std::string>()).value(),
                 .reasons = reasons_from(object.at("reasons")),
-                .waived = reasons_from(object.value("waived", json::array()))};
+                .waived = reasons_from(object.value("waived", json::array())),
+                .new_fields = object.value("new_fields", std::vector<std::string>()),
+                .vanished_fields = object.value("vanished_fields", std::vector<std::string>())};
   if (const json& run = object.at("run"); !run.is_null()) {
     report.run = run.get<RunId>();
   }

@@ -8,6 +8,7 @@
 namespace pricefeed {
 
 void add_reason(JsonObject& object, const Reason& reason);
+void add_report(JsonObject& object, const Report& report);
 std::string reason_json(const Reason& reason);
 std::string warning_json(const Warning& warning);
 

@@ -216,6 +216,11 @@ std::string with_encoded_spaces(std::string_view link) {
   return encoded.append(link);
 }
 
+std::string case_folded(std::string_view text) {
+  const bool is_ascii = std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+  return is_ascii ? ascii_lower(text) : transformed(text, UTF8PROC_CASEFOLD);
+}
+
 void append_folded(std::string& target, std::string_view text) {
   std::string folded;
   if (std::ranges::any_of(text, [](unsigned char byte) { return byte >= 0x80; }) &&

@@ -53,6 +53,9 @@ void decode_entities(std::string& text);
 /// For a link that was typed with spaces.
 std::string with_encoded_spaces(std::string_view link);
 
+/// For comparing without regard to case.
+std::string case_folded(std::string_view text);
+
 /// Appends the form in which names and codes are compared: without case, spaces and hyphens.
 void append_folded(std::string& target, std::string_view text);
 

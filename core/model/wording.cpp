@@ -104,6 +104,12 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+bool is_misspelling(std::string_view word, std::string_view right) {
+  const std::size_t distance = edit_distance(word, right);
+  return distance == 0 ||
+         (right.size() > 3 && (distance == 1 || (distance == 2 && std::ranges::is_permutation(word, right))));
+}
+
 std::string nearest(std::string_view word, std::span<const std::string> candidates) {
   const auto best = std::ranges::min_element(
       candidates, {}, [&](const std::string& candidate) { return edit_distance(word, candidate); });

@@ -36,6 +36,10 @@ std::string shell_word(std::string_view word);
 /// The number of single-character edits between two words.
 std::size_t edit_distance(std::string_view from, std::string_view to);
 
+/// Whether `word` is `right` with a letter wrong, or two swapped. Short words are too like each other to
+/// tell.
+bool is_misspelling(std::string_view word, std::string_view right);
+
 /// The candidate that `word` is most likely a misspelling of; empty when there is none.
 std::string nearest(std::string_view word, std::span<const std::string> candidates);
 

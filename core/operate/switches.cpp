@@ -21,6 +21,10 @@ bool set_paused(Store& store, const std::string& shop, bool paused) {
   return set_member(store, shop, &FeedState::paused, paused);
 }
 
+void set_expire_after(Store& store, const std::string& shop, Seconds span) {
+  set_member(store, shop, &FeedState::expire_after, span);
+}
+
 void snooze(Store& store, const std::string& shop, Time until) {
   set_member(store, shop, &FeedState::snoozed_until, std::optional(until));
 }

@@ -12,6 +12,7 @@ namespace pricefeed {
 /// Also an import that is under way publishes nothing. Returns whether anything changed.
 bool set_paused(Store& store, const std::string& shop, bool paused);
 
+void set_expire_after(Store& store, const std::string& shop, Seconds span);
 void snooze(Store& store, const std::string& shop, Time until);
 
 /// Takes all the shop's offers offline, as a run like any other. A shop that still has its file is paused, or

@@ -1,101 +1,159 @@
 #include "publish/export.hpp"
 
-#include <array>
+#include <algorithm>
 
-#include "model/json_writer.hpp"
+#include <fmt/format.h>
+
+#include "import/relations.hpp"
+#include "mapping/field_values.hpp"
+#include "model/offer_columns.hpp"
 
 namespace pricefeed {
 namespace {
 
-struct Cell {
-  enum class Type : std::uint8_t { text, amount, literal_number, json };
-
-  std::string_view column;
-  std::string value;  ///< Empty is null.
-  Type type = Type::text;
-};
-
-auto cells_of(const PublishedOffer& row) {
-  using Type = Cell::Type;
-  const Offer& offer = row.offer;
-  const auto amount = [](std::optional<Money> money) { return money ? to_string(*money) : ""; };
-  return std::to_array<Cell>({
-      {"shop", row.shop},
-      {"id", offer.id},
-      {"title", offer.title},
-      {"brand", offer.brand},
-      {"gtin", offer.gtin},
-      {"mpn", offer.mpn},
-      {"price", amount(offer.price), Type::amount},
-      {"regular_price", amount(offer.regular_price), Type::amount},
-      {"currency", offer.currency},
-      {"shipping", amount(offer.shipping), Type::amount},
-      {"delivery_time", offer.delivery_time},
-      {"availability", offer.availability},
-      {"stock", offer.stock ? std::to_string(*offer.stock) : "", Type::literal_number},
-      {"condition", offer.condition},
-      {"url", offer.url},
-      {"image", offer.image},
-      {"category", offer.category},
-      {"description", offer.description},
-      {"extra", offer.extra, Type::json},
-      {"product_id", row.product_id},
-      {"matched_by", row.matched_by},
-  });
-}
-
-std::string json_line(std::span<const Cell> cells) {
-  JsonObject object;
-  for (const auto& [column, value, type] : cells) {
-    const bool is_json = type == Cell::Type::literal_number || type == Cell::Type::json;
-    is_json && !value.empty() ? object.raw(column, value) : object.text(column, value);
-  }
-  return object.str() + '\n';
+std::vector<Cell> cells_of(const PublishedOffer& row) {
+  std::vector<Cell> cells = cells_of(row.offer);
+  cells.insert(cells.begin(), {"shop", row.shop});
+  cells.insert(cells.end(), {{"product_id", row.product_id}, {"matched_by", row.matched_by}});
+  return cells;
 }
 
 /// A spreadsheet runs text that starts like a formula, unless an apostrophe comes first. All text is quoted,
-/// so that one which splits at semicolons finds no cell inside it.
-void append_csv_text(std::string& line, std::string_view text) {
-  line += text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
+/// so that one which splits at another separator finds no cell inside it.
+std::string csv_text(std::string_view text) {
+  std::string quoted = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
   for (const char c : text) {
-    line.append(c == '"' ? 2 : 1, c);
+    quoted.append(c == '"' ? 2 : 1, c);
   }
-  line += '"';
+  return quoted + '"';
 }
 
-std::string csv_line(std::span<const Cell> cells) {
+bool is_plain(std::string_view text, std::string_view others) {
+  return std::ranges::all_of(text,
+                             [&](char c) { return is_digit(c) || others.find(c) != std::string_view::npos; });
+}
+
+std::string csv_line(const std::vector<Cell>& cells, const ExportSettings& form) {
   std::string line;
   for (const auto& [column, value, type] : cells) {
-    if (value.empty() || type == Cell::Type::amount || type == Cell::Type::literal_number) {
-      line += value;
+    if (value.empty() ||
+        (type != Cell::Type::text && is_plain(value.substr(value.starts_with('-') ? 1 : 0), "."))) {
+      std::string number = value;
+      std::ranges::replace(number, '.', form.decimal_mark.front());
+      line += number.find(form.delimiter) == std::string::npos ? number : '"' + number + '"';
     } else {
-      append_csv_text(line, value);
+      line += csv_text(value);
     }
-    line += ',';
+    line += form.delimiter;
   }
   line.back() = '\n';
   return line;
 }
 
-std::string csv_header() {
+template <class Names>
+std::string csv_header(const Names& names, const ExportSettings& form) {
   std::string line;
-  for (const Cell& cell : cells_of({})) {
-    line.append(cell.column).append(",");
+  for (const std::string_view name : names) {
+    const bool bare =
+        std::ranges::all_of(name, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; });
+    line += (bare ? std::string(name) : csv_text(name)) + form.delimiter;
   }
   line.back() = '\n';
   return line;
 }
+
+/// Runs a partner's mapping, with the published offer as its record.
+class PartnerColumns {
+ public:
+  PartnerColumns(Store& store, const ExportOptions& options)
+      : as_json_(options.as_json),
+        plan_(make_plan(options.partner->mapping)),
+        tables_{load_relations(store, plan_, nullptr), {}},
+        fields_(plan_, tables_, options.zone, [](std::string_view, std::int64_t) { return '.'; }),
+        texts_(plan_.sources.size()) {
+    record_.values.resize(plan_.sources.size());
+    for (const BoundRule& bound : plan_.rules) {
+      const auto is_amount = [&](std::size_t source) {
+        const std::string& name = plan_.sources[source];
+        return name == "price" || name == "regular_price" || name == "shipping";
+      };
+      if (bound.factor != nullptr || std::ranges::any_of(bound.sources, is_amount) ||
+          bound.rule->type == FieldRule::Type::integer) {
+        numeric_.insert(bound.field);
+      }
+    }
+  }
+
+  const std::vector<std::string>& names() const { return plan_.fields; }
+
+  /// Nothing when a filter turns the offer away.
+  std::optional<std::vector<Cell>> cells(const PublishedOffer& row, std::vector<Warning>& warnings) {
+    fill_record(row);
+    if (!fields_.load(record_)) {
+      return std::nullopt;
+    }
+    for (const Fault& fault : fields_.faults()) {
+      add_warning(warnings, fault.code, 0, row.offer.id, fault.value);
+    }
+    std::vector<Cell> cells;
+    for (std::size_t field = 0; field < plan_.fields.size(); ++field) {
+      cells.push_back(as_json_
+                          ? Cell{plan_.fields[field], fields_.json(field), Cell::Type::json}
+                          : Cell{plan_.fields[field], fmt::format("{}", fmt::join(fields_.all(field), "|")),
+                                 numeric_.contains(field) ? Cell::Type::amount : Cell::Type::text});
+    }
+    return cells;
+  }
+
+ private:
+  void fill_record(const PublishedOffer& row) {
+    const std::vector<Cell> standard = cells_of(row);
+    record_.clear_values();
+    for (std::size_t source = 0; source < texts_.size(); ++source) {
+      const std::string& name = plan_.sources[source];
+      const auto cell = std::ranges::find(standard, name, &Cell::column);
+      texts_[source] = cell != standard.end() ? std::vector{cell->value} : column_values(row.offer, name);
+      for (const std::string& text : texts_[source]) {
+        record_.add(source, text);
+        if (name == "stock") {
+          record_.literals.push_back(text.data());
+        }
+      }
+    }
+  }
+
+  bool as_json_;
+  Plan plan_;
+  Tables tables_;
+  FieldValues fields_;
+  std::set<std::size_t> numeric_;
+  std::vector<std::vector<std::string>> texts_;
+  Record record_;
+};
 
 }  // namespace
 
-void export_offers(Store& store, std::string_view shop, ExportFormat format,
-                   const std::function<void(std::string_view)>& write) {
-  if (format == ExportFormat::csv) {
-    write(csv_header());
+std::vector<Warning> export_offers(Store& store, const ExportOptions& options,
+                                   const std::function<void(std::string_view)>& write) {
+  const ExportSettings form = options.partner != nullptr ? *options.partner : ExportSettings{};
+  std::optional<PartnerColumns> partner;
+  std::vector<std::string_view> names;
+  if (options.partner != nullptr) {
+    partner.emplace(store, options);
+    names.assign(partner->names().begin(), partner->names().end());
+  } else {
+    std::ranges::transform(cells_of(PublishedOffer{}), std::back_inserter(names), &Cell::column);
   }
-  store.published().for_each(shop, [&](const PublishedOffer& row) {
-    write(format == ExportFormat::csv ? csv_line(cells_of(row)) : json_line(cells_of(row)));
+  if (!options.as_json) {
+    write(csv_header(names, form));
+  }
+  std::vector<Warning> warnings;
+  store.published().for_each(options.shop, [&](const PublishedOffer& row) {
+    if (const auto cells = partner ? partner->cells(row, warnings) : cells_of(row)) {
+      write(options.as_json ? to_json(*cells) + '\n' : csv_line(*cells, form));
+    }
   });
+  return warnings;
 }
 
 }  // namespace pricefeed

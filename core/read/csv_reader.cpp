@@ -26,14 +26,12 @@ class CsvReader final : public Reader {
         layout_(layout),
         lines_(text),
         row_(layout.delimiter, layout.quote),
-        seed_(selection.seed) {
+        seed_(selection.seed),
+        finder_(selection.sources, selection.country) {
     record_.values.resize(selection.sources.size());
-    for (std::size_t source = 0; source < selection.sources.size(); ++source) {
-      const std::string key = name_key(selection.sources[source]);
-      for (std::size_t column = 0; column < layout.fields.size(); ++column) {
-        if (!key.empty() && name_key(layout.fields[column]) == key) {
-          links_.push_back({column, source});
-        }
+    for (std::size_t column = 0; column < layout.fields.size(); ++column) {
+      for (const std::size_t source : finder_.wanting(layout.fields[column])) {
+        links_.push_back({column, source});
       }
     }
     skip_to_rows();
@@ -64,6 +62,13 @@ class CsvReader final : public Reader {
     return nullptr;
   }
 
+  void for_each_field(const VisitField& visit) override {
+    for (std::size_t column = 0; column < named_width_; ++column) {
+      visit(layout_.fields[column], without_text_formula(row_[column]));
+    }
+  }
+
+  std::vector<std::string> names() const override { return finder_.names(); }
   bool ended_mid_line() const override { return lines_.ended_mid_line(); }
 
  private:
@@ -180,6 +185,7 @@ class CsvReader final : public Reader {
   CsvLines lines_;
   CsvSplitter row_;
   Hash seed_;
+  SourceFinder finder_;
   std::vector<Link> links_;
   std::size_t named_width_ = 0;  ///< The header's cells up to the last that has a name.
   std::size_t width_ = 0;        ///< Of every row; 0 until the first.

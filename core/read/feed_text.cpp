@@ -154,6 +154,26 @@ void FeedText::refuse_encoding(Place place) const {
   throw Refusal(Code::encoding_invalid, message, std::move(place));
 }
 
+void FeedText::check_record_size(std::int64_t begin, std::int64_t end) const {
+  if (end - begin > static_cast<std::int64_t>(max_record_size)) {
+    const Place place = around(begin).place;
+    throw Refusal(Code::record_too_large,
+                  fmt::format("What starts at line {} is over 16 MiB. {}", place.line,
+                              info_of(Code::record_too_large).fix),
+                  place);
+  }
+}
+
+void FeedText::check_depth(std::size_t depth, std::int64_t offset) const {
+  if (depth > max_depth) {
+    const Place place = around(offset).place;
+    throw Refusal(Code::nested_too_deep,
+                  fmt::format("At line {}, the feed is nested over {} deep. {}", place.line, max_depth,
+                              info_of(Code::nested_too_deep).fix),
+                  place);
+  }
+}
+
 Place place_in(std::string_view line, std::int64_t line_number, std::size_t offset) {
   constexpr std::size_t lead = 60;
   offset = std::min(offset, line.size());

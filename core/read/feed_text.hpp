@@ -13,6 +13,9 @@
 
 namespace pricefeed {
 
+inline constexpr std::size_t max_record_size = std::size_t{16} << 20;
+inline constexpr std::size_t max_depth = 256;
+
 bool is_known_encoding(const std::string& name);
 
 /// A feed as UTF-8, whatever it is stored in. Offsets count bytes of that UTF-8.
@@ -53,6 +56,10 @@ class FeedText {
   Surroundings around(std::int64_t offset) const;
 
   [[noreturn]] void refuse_encoding(Place place) const;
+
+  /// Each throws a Refusal past the limit.
+  void check_record_size(std::int64_t begin, std::int64_t end) const;
+  void check_depth(std::size_t depth, std::int64_t offset) const;
 
  private:
   const File& file_;

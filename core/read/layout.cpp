@@ -7,6 +7,7 @@
 
 #include "model/text.hpp"
 #include "read/csv_layout.hpp"
+#include "read/json_layout.hpp"
 #include "read/xml_layout.hpp"
 
 namespace pricefeed {
@@ -32,8 +33,7 @@ void refuse_other_formats(std::string_view head) {
       {"%PDF", "a PDF"},
       {"Rar!", "a RAR archive"},
       {"7z\xBC\xAF", "a 7z archive"},
-      {"{", "JSON"},
-      {"[", "JSON"},
+
   });
   for (const auto& [signature, what] : signatures) {
     if (head.starts_with(signature)) {
@@ -49,7 +49,7 @@ void refuse_other_formats(std::string_view head) {
 }  // namespace
 
 std::string_view name_of(Format format) {
-  return format == Format::csv ? "CSV" : "XML";
+  return format == Format::csv ? "CSV" : format == Format::xml ? "XML" : "JSON";
 }
 
 Layout detect_layout(const FeedText& text, const ReadOptions& options,
@@ -57,6 +57,10 @@ Layout detect_layout(const FeedText& text, const ReadOptions& options,
   const std::string bytes = text.head(4096);
   const std::string_view head = trim(bytes);
   refuse_other_formats(head);
+  // A CSV header may start with a bracket too, but then goes on with a word.
+  if (head.starts_with('{') || (head.starts_with('[') && !is_letter(std::string(trim(head.substr(1)))[0]))) {
+    return detect_json_layout(text, options, find_essentials);
+  }
   return head.starts_with('<') ? detect_xml_layout(text, options, find_essentials)
                                : detect_csv_layout(text, options, find_essentials);
 }

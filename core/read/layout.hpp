@@ -12,10 +12,7 @@
 
 namespace pricefeed {
 
-inline constexpr std::size_t max_record_size = std::size_t{16} << 20;
-inline constexpr std::size_t max_depth = 256;
-
-enum class Format : std::uint8_t { csv, xml };
+enum class Format : std::uint8_t { csv, xml, json };
 
 std::string_view name_of(Format format);
 
@@ -31,8 +28,12 @@ struct Layout {
   std::int64_t header_line = 1;
 
   /// A record is an element whose path ends like this, that is at least so deep, and is not inside another.
+  /// In JSON, it is an object at the one dotted path here.
   std::vector<std::string> record_path{};
   std::size_t record_depth = 1;
+
+  /// What else hints at the dialect: `<root>`, `<record>`, and `xmlns=URL` for each of the root's namespaces.
+  std::vector<std::string> signs{};
 };
 
 /// Which of the two fields that no record can do without are among some names.

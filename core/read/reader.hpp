@@ -32,6 +32,13 @@ class Reader {
     return next([](Hash, std::int64_t) { return false; });
   }
 
+  /// Shows every value of the record that `next` returned, asked for or not, under the source that reads it.
+  using VisitField = std::function<void(std::string_view name, std::string_view value)>;
+  virtual void for_each_field(const VisitField& visit) = 0;
+
+  /// The names met in the header, or in the records that were not passed over, sorted.
+  virtual std::vector<std::string> names() const = 0;
+
   /// At the end: whether a format that has no closing mark stopped within a line.
   virtual bool ended_mid_line() const { return false; }
 };

@@ -1,5 +1,7 @@
 #include "read/source.hpp"
 
+#include <algorithm>
+
 #include "model/text.hpp"
 
 namespace pricefeed {
@@ -15,7 +17,7 @@ std::string name_key(std::string_view name) {
 }
 
 bool is_xpath(std::string_view source) {
-  return source.find_first_of("/[@(*|") != std::string_view::npos || source.starts_with('.');
+  return source.find_first_of("/[@(|") != std::string_view::npos || source.starts_with('.');
 }
 
 std::string_view first_step(std::string_view xpath) {
@@ -23,9 +25,61 @@ std::string_view first_step(std::string_view xpath) {
     xpath.remove_prefix(1);
   }
   const std::string_view step = xpath.substr(0, xpath.find_first_of("/["));
-  const bool certain = !is_xpath(step) && step.find("::") == std::string_view::npos &&
+  const bool certain = !is_xpath(step) && step != "*" && step.find("::") == std::string_view::npos &&
                        xpath.find('|') == std::string_view::npos;
   return certain ? step : "";
+}
+
+NamePattern::NamePattern(std::string_view source, std::string_view country) {
+  constexpr std::string_view variable = "$country";
+  const std::size_t at = source.find(variable);
+  if (at != std::string_view::npos) {
+    wild_ = country.empty();
+    start_ = name_key(source.substr(0, at)) + name_key(country);
+    (wild_ ? end_ : start_) += name_key(source.substr(at + variable.size()));
+  } else {
+    wild_ = source.size() > 1 && source.ends_with('*');
+    start_ = name_key(source.substr(0, source.size() - (wild_ ? 1 : 0)));
+  }
+}
+
+bool NamePattern::matches(std::string_view key) const {
+  return wild_ ? key.starts_with(start_) && key.substr(start_.size()).ends_with(end_)
+               : !key.empty() && key == start_;
+}
+
+SourceFinder::SourceFinder(const std::vector<std::string>& sources, std::string_view country) {
+  for (const std::string& source : sources) {
+    patterns_.emplace_back(source, country);
+  }
+}
+
+const std::vector<std::size_t>& SourceFinder::wanting(std::string_view name) {
+  constexpr std::size_t most_names = 2000;
+  constexpr std::size_t longest_name = 200;
+  if (const auto known = known_.find(name); known != known_.end()) {
+    return known->second;
+  }
+  auto& sources =
+      known_.size() < most_names && name.size() <= longest_name ? known_[std::string(name)] : unremembered_;
+  sources.clear();
+  const std::string key = name_key(name);
+  for (std::size_t source = 0; source < patterns_.size(); ++source) {
+    if (patterns_[source].matches(key)) {
+      sources.push_back(source);
+    }
+  }
+  return sources;
+}
+
+std::vector<std::string> SourceFinder::names() const {
+  std::vector<std::string> all;
+  for (const auto& [name, sources] : known_) {
+    if (!name.empty()) {
+      all.push_back(name);
+    }
+  }
+  return all;
 }
 
 }  // namespace pricefeed

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
-// A source is where a value comes from: a column, a record's child element or attribute, or an XPath.
+// A source is where a value comes from: a column, a JSON key, a record's child element or attribute, or an
+// XPath.
 namespace pricefeed {
 
 /// The form in which names are compared, so that `Image Link`, `image_link` and `g:image_link` are one.
@@ -14,5 +17,38 @@ bool is_xpath(std::string_view source);
 
 /// The child or attribute at which an XPath starts; empty when it could start anywhere.
 std::string_view first_step(std::string_view xpath);
+
+/// A source that is a name. It may end in `*`, for all names that start so, or hold `$country`, which is any
+/// text when no country is set.
+class NamePattern {
+ public:
+  NamePattern(std::string_view source, std::string_view country);
+
+  bool matches(std::string_view key) const;
+  bool is_exact() const { return !wild_; }
+  const std::string& start() const { return start_; }
+
+ private:
+  std::string start_;
+  std::string end_;
+  bool wild_ = false;
+};
+
+/// Tells a reader which sources want the values of each name that it meets.
+class SourceFinder {
+ public:
+  /// An empty source wants none.
+  SourceFinder(const std::vector<std::string>& sources, std::string_view country);
+
+  const std::vector<std::size_t>& wanting(std::string_view name);
+
+  /// All that it was asked about, up to a limit, sorted.
+  std::vector<std::string> names() const;
+
+ private:
+  std::vector<NamePattern> patterns_;
+  std::map<std::string, std::vector<std::size_t>, std::less<>> known_;
+  std::vector<std::size_t> unremembered_;
+};
 
 }  // namespace pricefeed

@@ -35,6 +35,7 @@ struct Kind {
 class Outline final : public XmlScanner::Listener {
  public:
   const std::deque<Kind>& kinds() const { return kinds_; }
+  const std::vector<std::string>& namespaces() const { return namespaces_; }
 
   void on_open(std::string_view name, std::span<const char* const> attributes, std::size_t /*depth*/,
                std::int64_t /*begin*/) override {
@@ -50,6 +51,8 @@ class Outline final : public XmlScanner::Listener {
     for (std::size_t at = 0; at < attributes.size(); at += 2) {
       if (const std::string_view attribute = attributes[at]; !attribute.starts_with("xmlns")) {
         kind->add_field(attribute);
+      } else if (parent == &document_) {
+        namespaces_.push_back(std::string("xmlns=") + attributes[at + 1]);
       }
     }
   }
@@ -72,6 +75,7 @@ class Outline final : public XmlScanner::Listener {
   }
 
   XmlNames names_;
+  std::vector<std::string> namespaces_;
   Kind document_;
   std::deque<Kind> kinds_;
   std::vector<Kind*> open_{&document_};
@@ -145,10 +149,13 @@ Layout detect_xml_layout(const FeedText& text, const ReadOptions& options,
   const auto namesake = std::find_if(path.rbegin() + 1, path.rend(), [&](const auto& name) {
     return name_key(name) == name_key(path.back());
   });
+  std::vector<std::string> signs = outline.namespaces();
+  signs.insert(signs.end(), {"<" + path.front() + ">", "<" + path.back() + ">"});
   return {.format = Format::xml,
           .fields = choice.kind->fields,
           .record_path = {path.end() - steps, path.end()},
-          .record_depth = static_cast<std::size_t>(path.rend() - namesake) + 1};
+          .record_depth = static_cast<std::size_t>(path.rend() - namesake) + 1,
+          .signs = std::move(signs)};
 }
 
 }  // namespace pricefeed

@@ -18,7 +18,8 @@ namespace {
 class XmlReader final : public Reader, XmlScanner::Listener {
  public:
   XmlReader(const FeedText& text, const Layout& layout, const Selection& selection)
-      : path_(layout.record_path),
+      : text_(text),
+        path_(layout.record_path),
         least_depth_(layout.record_depth),
         seed_(selection.seed),
         window_(text),
@@ -50,6 +51,9 @@ class XmlReader final : public Reader, XmlScanner::Listener {
       step(pass_over);
     }
   }
+
+  void for_each_field(const VisitField& visit) override { values_.for_each_field(visit); }
+  std::vector<std::string> names() const override { return values_.names(); }
 
  private:
   struct Span {
@@ -86,7 +90,7 @@ class XmlReader final : public Reader, XmlScanner::Listener {
       return;
     }
     const std::int64_t keep = in_record() ? current_.begin : scanner_.last_tag_end();
-    check_size(keep, scanner_.position());
+    text_.check_record_size(keep, scanner_.position());
     if (!window_.advance(keep)) {
       scanner_.finish();
       finished_ = true;
@@ -101,12 +105,6 @@ class XmlReader final : public Reader, XmlScanner::Listener {
            std::equal(path_.rbegin(), path_.rend(), open_.rbegin(), [](const auto& step, const auto& name) {
              return step == name || ascii_lower(step) == ascii_lower(name);
            });
-  }
-
-  void check_size(std::int64_t begin, std::int64_t end) const {
-    if (end - begin > static_cast<std::int64_t>(max_record_size)) {
-      scanner_.refuse_size(begin);
-    }
   }
 
   void on_open(std::string_view name, std::span<const char* const> attributes, std::size_t depth,
@@ -128,7 +126,7 @@ class XmlReader final : public Reader, XmlScanner::Listener {
   void on_close(std::size_t depth, std::int64_t end) override {
     between_records_ = depth == record_depth_;
     if (between_records_) {
-      check_size(current_.begin, end);
+      text_.check_record_size(current_.begin, end);
       current_.end = end;
       found_.push_back(current_);
       record_depth_ = 0;
@@ -138,6 +136,7 @@ class XmlReader final : public Reader, XmlScanner::Listener {
     }
   }
 
+  const FeedText& text_;
   const std::vector<std::string>& path_;
   std::size_t least_depth_;
   Hash seed_;

@@ -51,9 +51,7 @@ void XmlScanner::scan(std::string_view bytes) {
   }
   parse(bytes, false);
   position_ += std::ssize(bytes);
-  if (position_ - last_tag_end_ > static_cast<std::int64_t>(max_record_size)) {
-    refuse_size(last_tag_end_);
-  }
+  text_.check_record_size(last_tag_end_, position_);
 }
 
 void XmlScanner::finish() {
@@ -80,13 +78,7 @@ std::int64_t XmlScanner::event_offset() const {
 
 void XmlScanner::open(const char* name, const char** attributes) {
   const std::int64_t begin = event_offset();
-  if (++depth_ > max_depth) {
-    const Place place = text_.around(begin).place;
-    throw Refusal(Code::xml_too_deep,
-                  fmt::format("At line {}, elements are nested over {} deep. {}", place.line, max_depth,
-                              info_of(Code::xml_too_deep).fix),
-                  place);
-  }
+  text_.check_depth(++depth_, begin);
   last_tag_end_ = begin + XML_GetCurrentByteCount(parser_.get());
   const auto count = static_cast<std::size_t>(XML_GetSpecifiedAttributeCount(parser_.get()));
   listener_.on_open(name, {attributes, count}, depth_, begin);
@@ -95,14 +87,6 @@ void XmlScanner::open(const char* name, const char** attributes) {
 void XmlScanner::close(const char* /*name*/) {
   last_tag_end_ = event_offset() + XML_GetCurrentByteCount(parser_.get());
   listener_.on_close(depth_--, last_tag_end_);
-}
-
-void XmlScanner::refuse_size(std::int64_t begin) const {
-  const Place place = text_.around(begin).place;
-  throw Refusal(Code::record_too_large,
-                fmt::format("What starts at line {} is over 16 MiB. {}", place.line,
-                            info_of(Code::record_too_large).fix),
-                place);
 }
 
 }  // namespace pricefeed

@@ -45,8 +45,6 @@ class XmlScanner {
   /// With a DOCTYPE, expat lets unknown entities pass in attributes.
   bool has_doctype() const { return has_doctype_; }
 
-  [[noreturn]] void refuse_size(std::int64_t begin) const;
-
  private:
   template <auto method, class... Arguments>
   static void call(void* self, Arguments... arguments);

@@ -15,11 +15,19 @@ bool is_text(pugi::xml_node node) {
   return node.type() == pugi::node_pcdata || node.type() == pugi::node_cdata;
 }
 
+bool has_own_text(pugi::xml_node element) {
+  return !element.find_child([](auto node) { return is_text(node) && !trim(node.value()).empty(); }).empty();
+}
+
+std::vector<std::string> names_only(std::vector<std::string> sources) {
+  std::ranges::replace_if(sources, is_xpath, "");
+  return sources;
+}
+
 /// Parts of a structure, and digits on either side of a tag, are kept apart by a line break: neither
 /// `<net>100</net><gross>121</gross>` nor `12<sup>50</sup>` may become one number.
 void append_text(std::string& text, pugi::xml_node element) {
-  const bool is_structure =
-      !element.find_child([](auto node) { return is_text(node) && !trim(node.value()).empty(); });
+  const bool is_structure = !has_own_text(element);
   bool after_element = false;
   for (const pugi::xml_node child : element.children()) {
     std::string piece = child.value();
@@ -62,13 +70,13 @@ pugi::xpath_query compile(const std::string& source, pugi::xpath_variable_set& v
 
 }  // namespace
 
-XmlValues::XmlValues(const Selection& selection) {
+XmlValues::XmlValues(const Selection& selection)
+    : source_count_(selection.sources.size()), finder_(names_only(selection.sources), selection.country) {
   variables_.set("country", selection.country.c_str());
-  for (const std::string& source : selection.sources) {
-    if (is_xpath(source)) {
-      paths_.push_back({keys_.size(), compile(source, variables_)});
+  for (std::size_t source = 0; source < source_count_; ++source) {
+    if (is_xpath(selection.sources[source])) {
+      paths_.push_back({source, compile(selection.sources[source], variables_)});
     }
-    keys_.push_back(is_xpath(source) ? "" : name_key(source));
   }
 }
 
@@ -85,7 +93,7 @@ void XmlValues::extract(std::string_view element, const XmlNames& names, Record&
   }
 
   composed_.clear();
-  record.values.resize(keys_.size());
+  record.values.resize(source_count_);
   record.clear_values();
   take_by_name(root, record);
   take_by_path(root, record);
@@ -94,7 +102,7 @@ void XmlValues::extract(std::string_view element, const XmlNames& names, Record&
 void XmlValues::take_by_name(pugi::xml_node root, Record& record) {
   for (const pugi::xml_node child : root.children()) {
     if (!is_text(child)) {
-      for (const std::size_t source : sources_named(child.name())) {
+      for (const std::size_t source : finder_.wanting(child.name())) {
         // Atom has an id, a title and a link of its own, and Google's go before those.
         auto& values = record.values[source];
         const std::size_t others = values.size();
@@ -107,7 +115,7 @@ void XmlValues::take_by_name(pugi::xml_node root, Record& record) {
     }
   }
   for (const pugi::xml_attribute attribute : root.attributes()) {
-    for (const std::size_t source : sources_named(attribute.name())) {
+    for (const std::size_t source : finder_.wanting(attribute.name())) {
       record.add(source, record.values[source].empty() ? attribute.value() : "");
     }
   }
@@ -127,22 +135,39 @@ void XmlValues::take_by_path(pugi::xml_node root, Record& record) {
   }
 }
 
-const std::vector<std::size_t>& XmlValues::sources_named(std::string_view name) {
-  constexpr std::size_t most_names = 10'000;
-  if (const auto known = sources_by_name_.find(name); known != sources_by_name_.end()) {
-    return known->second;
-  }
-  if (sources_by_name_.size() == most_names) {
-    sources_by_name_.clear();
-  }
-  auto& sources = sources_by_name_[std::string(name)];
-  const std::string key = name_key(name);
-  for (std::size_t source = 0; source < keys_.size(); ++source) {
-    if (!key.empty() && keys_[source] == key) {
-      sources.push_back(source);
+void XmlValues::for_each_field(const Reader::VisitField& visit) {
+  visit_fields(document_.document_element(), "", visit);
+}
+
+/// Each name is the XPath that reads it, so that it can be copied into `[fields]`.
+void XmlValues::visit_fields(pugi::xml_node element, const std::string& prefix,
+                             const Reader::VisitField& visit) {
+  const auto is_label = [&](pugi::xml_attribute attribute) {
+    const std::string_view label = attribute.value();
+    return element != document_.document_element() && std::string_view(attribute.name()) == "name" &&
+           label.find('\'') == std::string_view::npos;
+  };
+  for (const pugi::xml_attribute attribute : element.attributes()) {
+    if (!std::string_view(attribute.name()).starts_with("xmlns") && !is_label(attribute)) {
+      visit(prefix + "@" + attribute.name(), attribute.value());
     }
   }
-  return sources;
+  for (const pugi::xml_node child : element.children()) {
+    if (is_text(child)) {
+      continue;
+    }
+    const std::string_view label = child.attribute("name").value();
+    const std::string name =
+        prefix + child.name() +
+        (label.empty() || label.find('\'') != std::string_view::npos ? ""
+                                                                     : fmt::format("[@name='{}']", label));
+    if (has_own_text(child) || (child.first_child().empty() && child.first_attribute().empty())) {
+      visit(name, text_of(child));
+    }
+    if (!has_own_text(child) || !child.first_attribute().empty()) {
+      visit_fields(child, name + "/", visit);
+    }
+  }
 }
 
 std::string_view XmlValues::text_of(pugi::xml_node element) {

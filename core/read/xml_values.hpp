@@ -8,6 +8,7 @@
 #include <pugixml.hpp>
 
 #include "read/reader.hpp"
+#include "read/source.hpp"
 #include "read/xml_names.hpp"
 
 namespace pricefeed {
@@ -20,6 +21,10 @@ class XmlValues {
   /// `element` is well-formed, and `names` is what its ancestors declare.
   void extract(std::string_view element, const XmlNames& names, Record& record);
 
+  /// Of the record that was extracted last.
+  void for_each_field(const Reader::VisitField& visit);
+  std::vector<std::string> names() const { return finder_.names(); }
+
  private:
   struct Path {
     std::size_t source;
@@ -28,11 +33,11 @@ class XmlValues {
 
   void take_by_name(pugi::xml_node root, Record& record);
   void take_by_path(pugi::xml_node root, Record& record);
-  const std::vector<std::size_t>& sources_named(std::string_view name);
+  void visit_fields(pugi::xml_node element, const std::string& prefix, const Reader::VisitField& visit);
   std::string_view text_of(pugi::xml_node element);
 
-  std::vector<std::string> keys_;  ///< Per source; empty for an XPath.
-  std::map<std::string, std::vector<std::size_t>, std::less<>> sources_by_name_;
+  std::size_t source_count_;
+  SourceFinder finder_;
   pugi::xpath_variable_set variables_;
   std::vector<Path> paths_;
   pugi::xml_document document_;

@@ -1,11 +1,18 @@
-#include "settings/field_rules.hpp"
-
 #include <algorithm>
+#include <array>
 
+#include <fmt/core.h>
+
+#include "mapping/conversion.hpp"
+#include "mapping/field.hpp"
 #include "model/text.hpp"
+#include "model/wording.hpp"
+#include "settings/mapping_tables.hpp"
 
 namespace pricefeed {
 namespace {
+
+using Type = FieldRule::Type;
 
 std::vector<std::string> read_sources(const Setting& setting) {
   std::vector<std::string> sources;
@@ -17,35 +24,165 @@ std::vector<std::string> read_sources(const Setting& setting) {
   return sources;
 }
 
-FieldRule read_rule(const Setting& setting) {
-  const auto field = field_named(setting.name);
-  if (!field) {
-    setting.refuse_as_unknown(setting.name, std::vector<std::string>(field_names.begin(), field_names.end()));
+Factor read_factor(const Setting& setting) {
+  const std::string_view text = setting.scalar;
+  const std::size_t point = std::min(text.find('.'), text.size());
+  const std::string_view fraction = text.substr(std::min(point + 1, text.size()));
+  const auto numerator = parse_integer(std::string(text.substr(0, point)).append(fraction));
+  if (!numerator || *numerator <= 0 || point > 9 || fraction.size() > 9) {
+    setting.refuse(
+        R"(must be a positive decimal number with up to nine decimals, such as 1.21 or "0.00001")");
   }
-  FieldRule rule{.field = *field, .written = setting.to_toml()};
+  Factor factor{*numerator};
+  for (std::size_t place = 0; place < fraction.size(); ++place) {
+    factor.denominator *= 10;
+  }
+  return factor;
+}
+
+ListAction read_action(const Setting& table) {
+  table.allow_only({"type", "delimiter", "event"});
+  ListAction action{table.at("type").as_choice({"explode", "implode"}) == "explode",
+                    table.at("delimiter").as_text(),
+                    table.at("event").as_choice({"before", "after"}) == "before"};
+  if (action.explode && action.delimiter.empty()) {
+    table.refuse("needs a delimiter to explode at");
+  }
+  return action;
+}
+
+/// `regex`, `map` and `relation` each imply their type, and each of those types needs its key.
+Type read_type(const Setting& table) {
+  const std::vector<std::string> names{"auto",     "int",   "string",  "bool",           "date",
+                                       "datetime", "regex", "mapping", "relation_lookup"};
+  std::optional<Type> type;
+  if (const Setting* named = table.find("type")) {
+    type = static_cast<Type>(std::ranges::find(names, named->as_choice(names)) - names.begin());
+  }
+  for (const auto& [key, implied] :
+       {std::pair{"regex", Type::regex}, {"map", Type::mapping}, {"relation", Type::relation_lookup}}) {
+    if (type == implied) {
+      table.at(key);
+    } else if (const Setting* given = table.find(key); given != nullptr && type) {
+      given->refuse(fmt::format("goes with type = \"{}\" only", names.at(static_cast<std::size_t>(implied))));
+    } else if (given != nullptr) {
+      type = implied;
+    }
+  }
+  return type.value_or(Type::automatic);
+}
+
+void read_key(const Setting& setting, FieldRule& rule) {
+  const std::string& key = setting.name;
+  if (key == "from") {
+    rule.from = read_sources(setting);
+  } else if (key == "join") {
+    rule.join = setting.as_text();
+  } else if (key == "value" || key == "default" || key == "unmapped") {
+    (key == "value" ? rule.constant : key == "default" ? rule.fallback : rule.unmapped) = field_text(setting);
+  } else if (key == "format" || key == "relation") {
+    (key == "format" ? rule.format : rule.relation) = setting.as_text();
+  } else if (key == "multiply") {
+    rule.factor = read_factor(setting);
+  } else if (key == "regex") {
+    rule.pattern = setting.parsed_by(Pattern::rule);
+  } else if (key == "map") {
+    for (const Setting& entry : setting.as_table()) {
+      rule.map[entry.name] = field_text(entry);
+    }
+  } else if (key == "actions") {
+    std::ranges::transform(setting.as_list(), std::back_inserter(rule.actions), read_action);
+  }
+}
+
+void check_rule(const Setting& table, FieldRule& rule) {
+  const auto only_with = [&](const char* key, bool allowed, std::string_view what) {
+    if (const Setting* given = table.find(key); given != nullptr && !allowed) {
+      given->refuse(fmt::format("goes with {} only", what));
+    }
+  };
+  const bool is_time = rule.type == Type::date || rule.type == Type::datetime;
+  only_with("format", is_time, "a date or datetime");
+  only_with("unmapped", rule.type == Type::mapping, "a map");
+  only_with("round", rule.factor.has_value(), "multiply");
+  only_with("from", !rule.constant, "a rule without a value");
+  if (rule.fallback && !rule.fallback->empty() &&
+      (rule.type == Type::integer || rule.type == Type::boolean)) {
+    rule.fallback = standard_form(*rule.fallback, rule, {});
+    if (!rule.fallback) {
+      table.at("default").refuse("does not fit the type");
+    }
+  }
+}
+
+FieldRule read_rule(const Setting& setting, const std::string& name) {
+  FieldRule rule{.name = name, .origin = setting.origin()};
   if (setting.type != Setting::Type::table) {
+    if (setting.type != Setting::Type::text && setting.type != Setting::Type::list) {
+      setting.refuse(
+          fmt::format("must name a source. For a constant, write {{ value = {} }}", setting.scalar));
+    }
     rule.from = read_sources(setting);
     return rule;
   }
-  setting.allow_only(std::vector<std::string>{"from", "join"});
-  const Setting* from = setting.find("from");
-  if (from == nullptr) {
-    setting.refuse("needs from = \"...\"");
+  setting.allow_only({"from", "join", "value", "default", "type", "format", "regex", "map", "unmapped",
+                      "relation", "actions", "multiply", "round"});
+  rule.type = read_type(setting);
+  if (setting.find("value") == nullptr) {
+    rule.from = {setting.name};
   }
-  rule.from = read_sources(*from);
-  if (const Setting* join = setting.find("join")) {
-    rule.join = join->as_text();
+  for (const Setting& item : setting.items) {
+    read_key(item, rule);
+  }
+  check_rule(setting, rule);
+  if (const Setting* round = setting.find("round")) {
+    rule.factor->decimals = static_cast<int>(round->as_integer(0, 4));
   }
   return rule;
 }
 
+void read_field(const Setting& setting, const std::string& name, std::vector<FieldRule>& rules) {
+  std::erase_if(rules, [&](const FieldRule& earlier) { return earlier.name == name; });
+  const bool has_alternatives = setting.type == Setting::Type::list &&
+                                std::ranges::count(setting.items, Setting::Type::table, &Setting::type) > 0;
+  for (const Setting& alternative : has_alternatives ? setting.as_list() : std::span(&setting, 1)) {
+    rules.push_back(read_rule(alternative, name));
+  }
+}
+
 }  // namespace
 
-void read_field_rules(const Setting& table, std::vector<FieldRule>& rules) {
+std::string field_name(const Setting& setting, const std::string& written, Direction direction) {
+  if (direction == Direction::outward || field_named(written) || written.starts_with(extra_prefix)) {
+    return written;
+  }
+  // A misspelt price would go to `extra`, and leave the wrong column in force.
+  for (const std::string_view standard : field_names) {
+    if (is_misspelling(ascii_lower(written), standard)) {
+      throw SettingsError(fmt::format(
+          "{}: there is no field {}. Did you mean {}? For a further field of this name, write extra.{}.",
+          setting.origin(), printable(written), standard, printable(written)));
+    }
+  }
+  return std::string(extra_prefix) + written;
+}
+
+std::string field_text(const Setting& setting) {
+  if (setting.type == Setting::Type::list || setting.type == Setting::Type::table) {
+    setting.refuse("must be text, a number, true or false");
+  }
+  return setting.type == Setting::Type::decimal ? unmistakable(setting.scalar) : setting.scalar;
+}
+
+void read_field_rules(const Setting& table, Direction direction, std::vector<FieldRule>& rules) {
   for (const Setting& setting : table.as_table()) {
-    FieldRule rule = read_rule(setting);
-    std::erase_if(rules, [&](const FieldRule& earlier) { return earlier.field == rule.field; });
-    rules.push_back(std::move(rule));
+    if (setting.name != "extra" || direction == Direction::outward) {
+      read_field(setting, field_name(setting, setting.name, direction), rules);
+      continue;
+    }
+    for (const Setting& extra : setting.as_table()) {
+      read_field(extra, std::string(extra_prefix) + extra.name, rules);
+    }
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "mapping/currency.hpp"
 #include "model/json_writer.hpp"
 #include "model/wording.hpp"
 #include "settings/units.hpp"
@@ -118,6 +119,14 @@ std::string mail_address(const Setting& setting) {
                                printable(address)));
   }
   return address;
+}
+
+std::string currency_code(const Setting& setting) {
+  const std::string_view code = currency_of(setting.as_text());
+  if (code.empty()) {
+    setting.refuse("must be an ISO 4217 code such as \"EUR\"");
+  }
+  return std::string(code);
 }
 
 std::string single_line(const Setting& setting) {

@@ -48,6 +48,7 @@ Binding duration(Seconds& member, Seconds least = Seconds(0), Seconds most = for
 Binding size(std::int64_t& member);
 
 std::string mail_address(const Setting& setting);
+std::string currency_code(const Setting& setting);
 
 /// Text that goes into a header of a request.
 std::string single_line(const Setting& setting);

@@ -6,36 +6,59 @@
 
 #include "model/build_info.hpp"
 #include "model/text.hpp"
-#include "settings/field_rules.hpp"
+#include "settings/mapping_tables.hpp"
+#include "settings/option.hpp"
 
 namespace pricefeed {
 namespace {
 
-Preset read_preset(const Setting& file) {
-  file.allow_only(std::vector<std::string>{"signature", "fields", "xml_fields"});
-  Preset preset{.name = file.file->path.stem(), .digest = hash_of(file.to_toml())};
-  if (const Setting* signature = file.find("signature")) {
-    preset.signature = signature->as_texts();
+using Files = std::map<std::string, Setting>;
+
+/// Reads a file over what `preset` has so far, after the one that it extends.
+void read_into(Preset& preset, const Setting& file, const Files& files, int depth = 0) {
+  file.allow_only({"extends", "signature", "ignore", "currency", "fields", "xml_fields", "rules", "filter",
+                   "relations", "inherit"});
+  if (const Setting* base = file.find("extends")) {
+    if (!files.contains(base->as_text()) || depth > 8) {
+      base->refuse("must name another preset");
+    }
+    read_into(preset, files.at(base->scalar), files, depth + 1);
+    preset.base = base->scalar;
+    preset.signature.clear();
   }
-  if (const Setting* fields = file.find("fields")) {
-    read_field_rules(*fields, preset.fields);
+  preset.digest = hash_of(file.to_toml(), preset.digest);
+  for (const Setting& item : file.items) {
+    if (item.name == "signature") {
+      std::ranges::transform(item.as_list(), std::back_inserter(preset.signature), &Setting::as_texts);
+    } else if (item.name == "ignore") {
+      preset.ignore = item.as_texts();
+    } else if (item.name == "currency") {
+      preset.currency = bind::currency_code(item);
+    } else if (item.name == "xml_fields") {
+      read_field_rules(item, Direction::inward, preset.xml_fields);
+    } else if (item.name != "extends") {
+      read_mapping_table(item, Direction::inward, preset.mapping);
+    }
   }
-  if (const Setting* fields = file.find("xml_fields")) {
-    read_field_rules(*fields, preset.xml_fields);
-  }
-  return preset;
 }
 
 }  // namespace
 
 std::shared_ptr<const std::vector<Preset>> load_presets(const std::filesystem::path& folder) {
-  std::vector<Preset> presets;
+  Files files;
   for (const auto& [name, text] : build_info::presets()) {
-    presets.push_back(read_preset(parse_settings(text, {name, ""})));
+    files[std::filesystem::path(name).stem()] = parse_settings(text, {name, ""});
   }
   for (const auto& path : settings_files_in(folder)) {
-    std::erase_if(presets, [&](const Preset& built_in) { return built_in.name == path.stem(); });
-    presets.push_back(read_preset(read_settings(path)));
+    files[path.stem()] = read_settings(path);
+  }
+  std::vector<Preset> presets;
+  for (const auto& [name, file] : files) {
+    Preset& preset = presets.emplace_back(Preset{name});
+    read_into(preset, file, files);
+    Mapping whole = preset.mapping;
+    whole.fields.insert(whole.fields.end(), preset.xml_fields.begin(), preset.xml_fields.end());
+    check_mapping(whole, Direction::inward);
   }
   return std::make_shared<const std::vector<Preset>>(std::move(presets));
 }

@@ -36,7 +36,7 @@ const std::string& Setting::as_text() const {
   return scalar;
 }
 
-const std::string& Setting::as_choice(std::span<const std::string> choices) const {
+const std::string& Setting::as_choice(const std::vector<std::string>& choices) const {
   if (std::ranges::find(choices, as_text()) == choices.end()) {
     refuse(fmt::format("cannot be \"{}\". The nearest is \"{}\", out of: {}", printable(scalar),
                        nearest(scalar, choices), listed(choices, 40)));
@@ -131,7 +131,15 @@ const Setting* Setting::find(std::string_view member) const {
   return type != Type::table || found == items.end() ? nullptr : &*found;
 }
 
-void Setting::allow_only(std::span<const std::string> members) const {
+const Setting& Setting::at(std::string_view member) const {
+  const Setting* found = find(member);
+  if (found == nullptr) {
+    refuse(fmt::format("needs {}", member));
+  }
+  return *found;
+}
+
+void Setting::allow_only(const std::vector<std::string>& members) const {
   for (const Setting& item : as_table()) {
     if (std::ranges::find(members, item.name) == members.end()) {
       item.refuse_as_unknown(item.name, members);

@@ -36,9 +36,10 @@ struct Setting {
   std::vector<Setting> items;  ///< In the order of the file.
   std::shared_ptr<const SettingsFile> file;
   std::int64_t line = 0;
+  std::int64_t column = 0;
 
   const std::string& as_text() const;
-  const std::string& as_choice(std::span<const std::string> choices) const;
+  const std::string& as_choice(const std::vector<std::string>& choices) const;
   bool as_flag() const;
   std::int64_t as_integer(std::int64_t least, std::int64_t most) const;
   double as_number(double least, double most) const;
@@ -57,7 +58,18 @@ struct Setting {
 
   /// A table's member; null when there is none.
   const Setting* find(std::string_view member) const;
-  void allow_only(std::span<const std::string> members) const;
+  const Setting& at(std::string_view member) const;
+  void allow_only(const std::vector<std::string>& members) const;
+
+  /// `parse` throws std::invalid_argument.
+  template <class Parse>
+  auto parsed_by(const Parse& parse) const {
+    try {
+      return parse(as_text());
+    } catch (const std::invalid_argument& error) {
+      refuse(std::string("is not valid: ") + error.what());
+    }
+  }
 
   /// "file:line"
   std::string origin() const;

@@ -13,25 +13,6 @@
 namespace pricefeed {
 namespace {
 
-void check_shop_id(const std::filesystem::path& file) {
-  const std::string id = file.stem();
-  if (id == catalog_id) {
-    throw SettingsError(
-        fmt::format("{}: the id \"catalog\" is reserved. Set up the catalogue under [catalog] in the "
-                    "main file.",
-                    file.string()));
-  }
-  const auto is_allowed = [](char c) {
-    return is_letter(c) || is_digit(c) || c == '-' || c == '_' || c == '.';
-  };
-  if (!std::ranges::all_of(id, is_allowed) || id.starts_with('-')) {
-    throw SettingsError(
-        fmt::format("{}: the file's name is the shop's id, which takes letters, digits, \"-\", \"_\" "
-                    "and \".\". Rename the file.",
-                    file.string()));
-  }
-}
-
 /// The shops' way of writing a feed says nothing about the catalogue's.
 ShopSettings catalog_defaults(const ShopSettings& shops) {
   ShopSettings catalog = shops;
@@ -77,7 +58,7 @@ void read_shops(Settings& settings) {
   settings.invalid.clear();
   for (const auto& path : files) {
     try {
-      check_shop_id(path);
+      check_shop_id(path.stem());
       const Setting table = read_settings(path, settings.file.parent_path());
       settings.shops[path.stem()] =
           std::make_shared<const ShopSettings>(read_shop(path.stem(), table, settings.site.defaults));
@@ -88,6 +69,21 @@ void read_shops(Settings& settings) {
 }
 
 }  // namespace
+
+void check_shop_id(const std::string& id) {
+  if (id == catalog_id) {
+    throw SettingsError(
+        "The id \"catalog\" is reserved. The catalogue is set up under [catalog] in the main file.");
+  }
+  const auto is_allowed = [](char c) {
+    return is_letter(c) || is_digit(c) || c == '-' || c == '_' || c == '.';
+  };
+  if (id.empty() || id.size() > 200 || !std::ranges::all_of(id, is_allowed) || id.find_first_of("-.") == 0) {
+    throw SettingsError(fmt::format(
+        R"("{}" cannot be a shop's id and the name of its file: use letters, digits, "-", "_" and ".".)",
+        printable(id)));
+  }
+}
 
 std::set<std::string> Settings::ids() const {
   std::set<std::string> all;

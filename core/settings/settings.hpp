@@ -37,6 +37,9 @@ struct Settings {
   std::filesystem::path shops_folder() const { return file.parent_path() / "shops"; }
 };
 
+/// Throws a SettingsError unless it can be a shop's id.
+void check_shop_id(const std::string& id);
+
 /// Reads the site's file, and `shops/` and `presets/` beside it.
 Settings load_settings(const std::filesystem::path& file);
 

@@ -6,26 +6,17 @@
 #include <fmt/core.h>
 
 #include "fetch/url.hpp"
-#include "mapping/currency.hpp"
 #include "model/build_info.hpp"
 #include "model/json_writer.hpp"
 #include "model/text.hpp"
 #include "read/feed_text.hpp"
-#include "settings/field_rules.hpp"
+#include "settings/mapping_tables.hpp"
 #include "settings/units.hpp"
 
 namespace pricefeed {
 namespace {
 
 using namespace std::chrono_literals;
-
-/// Taken for a path, such a URL would be shown whole, with its keys.
-bool is_mistyped_url(const std::string& text, const std::filesystem::path& folder) {
-  const std::string start = text.substr(0, text.find_first_of("/?"));
-  std::error_code unreachable;
-  return start != text && start.find_first_of(".:") != std::string::npos && !start.starts_with('.') &&
-         !std::filesystem::exists(folder / start, unreachable);
-}
 
 Binding location(std::string& member) {
   return {[&](const Setting& setting) {
@@ -34,9 +25,7 @@ Binding location(std::string& member) {
               if (is_mistyped_url(member, setting.file->path.parent_path())) {
                 setting.refuse("is no file, and as a URL it lacks its start, such as \"https://\"");
               }
-              member = member.empty()
-                           ? ""
-                           : std::filesystem::absolute(setting.file->path.parent_path() / member).native();
+              member = location_from(member, setting.file->path.parent_path());
             } else if (!is_feed_url(member)) {
               setting.refuse("must be a path, or a valid http, https, ftp, ftps or sftp URL");
             }
@@ -73,29 +62,17 @@ Binding preset(MappingOptions& mapping) {
           bind::text(mapping.preset).show};
 }
 
-Binding fields(std::vector<FieldRule>& rules) {
-  return {[&](const Setting& setting) { read_field_rules(setting, rules); },
-          [&] {
-            std::string table;
-            for (const FieldRule& rule : rules) {
-              table +=
-                  fmt::format("{} {} = {}", table.empty() ? "{" : ",", name_of(rule.field), rule.written);
-            }
-            return table.empty() ? table : table + " }";
+Binding mapping_table(Mapping& mapping, std::string_view key) {
+  return {[&](const Setting& setting) { read_mapping_table(setting, Direction::inward, mapping); },
+          [&mapping, key] {
+            const auto written = mapping.written.find(key);
+            return written == mapping.written.end() ? "" : written->second;
           }};
 }
 
 Binding growth_limit(std::optional<double>& member) {
   return {[&](const Setting& setting) { member = setting.as_number(0, 1e6); },
           [&] { return member ? fmt::format("{}", *member) : ""; }};
-}
-
-std::string currency_code(const Setting& setting) {
-  const std::string_view code = currency_of(setting.as_text());
-  if (code.empty()) {
-    setting.refuse("must be an ISO 4217 code such as \"EUR\"");
-  }
-  return std::string(code);
 }
 
 std::string country_code(const Setting& setting) {
@@ -129,7 +106,7 @@ std::string encoding(const Setting& setting) {
 }
 
 std::string decimal_mark(const Setting& setting) {
-  return setting.as_choice(std::array<std::string, 2>{",", "."});
+  return setting.as_choice({",", "."});
 }
 
 }  // namespace
@@ -154,8 +131,8 @@ Options shared_options(ShopSettings& shop) {
   FetchOptions& fetch = shop.fetch;
   GuardOptions& guards = shop.guards;
   return {
-      {"currency", bind::text(shop.mapping.currency, currency_code),
-       "The currency where the feed names none."},
+      {"currency", bind::text(shop.mapping.currency, bind::currency_code),
+       "The currency where the feed names none. Unset, it is the preset's, or EUR."},
       {"country", bind::text(shop.mapping.country, country_code),
        "Whose shipping cost counts; of several, the cheapest. Unset, every country counts."},
       {"expire_after", bind::duration(shop.expire_after, 1s),
@@ -187,7 +164,8 @@ Options shared_options(ShopSettings& shop) {
 
       {"feed.preset", preset(shop.mapping), "The feed's dialect. Unset, it is recognised."},
       {"feed.record", bind::text(shop.read.record),
-       "The XML element of one offer, such as `products/product`. Unset, it is found."},
+       "One offer's XML element, such as `products/product`, or JSON path, such as `data.items`. Unset, it "
+       "is found."},
       {"feed.delimiter", bind::text(shop.read.delimiter, delimiter),
        "The CSV separator. Unset, it is found."},
       {"feed.quote",
@@ -197,7 +175,15 @@ Options shared_options(ShopSettings& shop) {
        "Unset, it is what the XML declaration or HTTP charset says, else UTF-8. A BOM overrides all."},
       {"feed.decimal_mark", bind::text(shop.mapping.decimal_mark, decimal_mark),
        "Decides prices such as `1.500`. Unset, the feed's other prices do."},
-      {"fields", fields(shop.mapping.fields), "Overrides the preset, field by field; see [Feeds](feeds.md)."},
+      {"fields", mapping_table(shop.mapping.own, "fields"),
+       "Overrides the preset, field by field; see [Mapping](mapping.md)."},
+      {"rules", mapping_table(shop.mapping.own, "rules"), "Set, copy or clear fields under a condition."},
+      {"filter", mapping_table(shop.mapping.own, "filter"),
+       "The condition that a record must meet to be taken."},
+      {"relations", mapping_table(shop.mapping.own, "relations"),
+       "The tables for `relation_lookup`, by name."},
+      {"inherit", mapping_table(shop.mapping.own, "inherit"),
+       "Lets a variant take empty sources from its product's record."},
 
       {"guards.max_shrink_percent", bind::percent(guards.max_shrink_percent), "The limit of `size_shrunk`."},
       {"guards.max_growth_percent", growth_limit(guards.max_growth_percent),
@@ -228,6 +214,7 @@ ShopSettings read_shop(const std::string& id, const Setting& table, const ShopSe
     throw SettingsError(fmt::format("{}: url is missing. Add url = \"https://...\" {}.", table.origin(),
                                     table.key.empty() ? "above the first [table]" : "to this table"));
   }
+  check_mapping(shop.mapping.own, Direction::inward);
   update_fingerprint(shop);
   return shop;
 }

@@ -33,6 +33,10 @@ struct ShopSettings {
   Origins origins;
 
   bool is_catalog() const { return mapping.is_catalog; }
+  bool is_deleted() const {
+    std::error_code unknown;
+    return !std::filesystem::exists(file, unknown) && !unknown;
+  }
   bool imports_like(const ShopSettings& other) const {
     return fingerprint == other.fingerprint && fetch.password == other.fetch.password;
   }

@@ -56,7 +56,7 @@ std::string smtp_url(const Setting& setting) {
 }
 
 std::string starttls(const Setting& setting) {
-  return setting.as_choice(std::array<std::string, 3>{"auto", "required", "off"});
+  return setting.as_choice({"auto", "required", "off"});
 }
 
 std::string listen_address(const Setting& setting) {

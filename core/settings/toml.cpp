@@ -15,6 +15,7 @@ namespace {
 void convert(const toml::node& node, Setting& setting) {
   using Type = Setting::Type;
   setting.line = node.source().begin.line;
+  setting.column = node.source().begin.column;
   const auto add = [&](const toml::node& child, std::string name, std::string key) {
     setting.items.push_back({Type::table, std::move(name), std::move(key), "", {}, setting.file});
     convert(child, setting.items.back());
@@ -23,7 +24,8 @@ void convert(const toml::node& node, Setting& setting) {
     for (const auto& [name, child] : *table) {
       add(child, std::string(name.str()), (setting.key.empty() ? "" : setting.key + ".").append(name.str()));
     }
-    std::ranges::stable_sort(setting.items, {}, &Setting::line);
+    std::ranges::stable_sort(setting.items, {},
+                             [](const Setting& item) { return std::pair(item.line, item.column); });
   } else if (const auto* list = node.as_array()) {
     setting.type = Type::list;
     for (const toml::node& child : *list) {

@@ -36,12 +36,12 @@ void Alerts::save(const std::vector<Alert>& open, std::optional<Time> last_diges
 std::vector<Parcel> Alerts::outbox(Channel channel) {
   std::vector<Parcel> parcels;
   Rows rows = database_.query(
-      "SELECT parcel, channel, shop, recipients, content, created_at FROM outbox WHERE channel = ? "
+      "SELECT parcel, channel, label, recipients, content, created_at FROM outbox WHERE channel = ? "
       "ORDER BY parcel",
       channel);
   std::string_view recipients;
   for (Parcel parcel;
-       rows.next(parcel.id, parcel.channel, parcel.shop, recipients, parcel.content, parcel.created_at);) {
+       rows.next(parcel.id, parcel.channel, parcel.label, recipients, parcel.content, parcel.created_at);) {
     const auto addresses = split(recipients, ",");
     parcel.recipients.assign(addresses.begin(), addresses.end());
     parcels.push_back(parcel);
@@ -50,7 +50,7 @@ std::vector<Parcel> Alerts::outbox(Channel channel) {
 }
 
 std::int64_t Alerts::add_parcel(const Parcel& parcel) {
-  return database_.insert("INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?)", parcel.channel, parcel.shop,
+  return database_.insert("INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?)", parcel.channel, parcel.label,
                           fmt::format("{}", fmt::join(parcel.recipients, ",")), parcel.content,
                           parcel.created_at);
 }

@@ -26,8 +26,8 @@ enum class Channel : std::uint8_t { mail = 0, hook = 1 };
 struct Parcel {
   std::int64_t id = 0;
   Channel channel = Channel::mail;
-  std::string shop;
-  std::vector<std::string> recipients;
+  std::string label;                    ///< A mail's id, or the shop that a hook is called for.
+  std::vector<std::string> recipients;  ///< None for the operator's.
   std::string content;
   Time created_at;
 };

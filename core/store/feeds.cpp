@@ -96,6 +96,24 @@ void Feeds::clear_verdict(FeedKey feed) {
   database_.execute("DELETE FROM verdicts WHERE feed = ?", feed);
 }
 
+std::vector<std::string> Feeds::source_fields(FeedKey feed) {
+  std::vector<std::string> names;
+  Rows rows = database_.query("SELECT name FROM source_fields WHERE feed = ? ORDER BY name", feed);
+  for (std::string name; rows.next(name);) {
+    names.push_back(name);
+  }
+  return names;
+}
+
+void Feeds::save_source_fields(FeedKey feed, const std::vector<std::string>& names) {
+  if (names != source_fields(feed)) {
+    database_.execute("DELETE FROM source_fields WHERE feed = ?", feed);
+    for (const std::string& name : names) {
+      database_.execute("INSERT INTO source_fields VALUES (?, ?)", feed, name);
+    }
+  }
+}
+
 High Feeds::high_since(FeedKey feed, Time since) {
   High high;
   database_

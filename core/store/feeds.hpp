@@ -81,6 +81,10 @@ class Feeds {
   void save_verdict(FeedKey feed, const Verdict& verdict);
   void clear_verdict(FeedKey feed);
 
+  /// Sorted.
+  std::vector<std::string> source_fields(FeedKey feed);
+  void save_source_fields(FeedKey feed, const std::vector<std::string>& names);
+
   High high_since(FeedKey feed, Time since);
   void add_high(FeedKey feed, High high);
   void forget_highs(FeedKey feed, Time up_to);

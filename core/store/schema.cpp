@@ -55,6 +55,9 @@ CREATE TABLE verdicts (
   report TEXT NOT NULL
 );
 
+-- The names in each feed's last accepted file.
+CREATE TABLE source_fields (feed INTEGER, name TEXT, PRIMARY KEY (feed, name)) WITHOUT ROWID;
+
 -- The number of offers that a feed had until it fell.
 CREATE TABLE highs (feed INTEGER NOT NULL, until INTEGER NOT NULL, offers INTEGER NOT NULL);
 CREATE INDEX highs_by_feed ON highs (feed);
@@ -117,7 +120,7 @@ CREATE TABLE alerts (
 
 CREATE TABLE outbox (
   parcel INTEGER PRIMARY KEY AUTOINCREMENT,
-  channel INTEGER NOT NULL, shop TEXT, recipients TEXT, content TEXT NOT NULL, created_at INTEGER NOT NULL
+  channel INTEGER NOT NULL, label TEXT, recipients TEXT, content TEXT NOT NULL, created_at INTEGER NOT NULL
 );
 )sql";
 

@@ -49,7 +49,7 @@ Store::Store(std::filesystem::path folder, Access access) : folder_(std::move(fo
       std::filesystem::create_directories(folder_);
       writers_lock_ = File::open_or_create(folder_ / "writers.lock");
     }
-    if (access == Access::write || std::filesystem::exists(path)) {
+    if (access == Access::write || (!folder_.empty() && std::filesystem::exists(path))) {
       database_ = std::make_unique<Database>(path, access == Access::write);
     }
     const bool is_set_up = database_ && has_schema(*database_);

@@ -45,7 +45,7 @@ class Transaction {
 class Store {
  public:
   enum class Access {
-    read,  ///< Creates nothing: a state folder that is not there yet reads as empty.
+    read,  ///< Creates nothing: no state folder, or one that is not there yet, reads as empty.
     write,
   };
 

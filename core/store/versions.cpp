@@ -42,6 +42,12 @@ void Versions::commit_batch(BatchId batch, RunId run, Time time) {
       run, time, batch);
 }
 
+std::int64_t Versions::last_position(std::string_view feed) {
+  return database_
+      .find<std::int64_t>("SELECT max(position) FROM batches JOIN feeds USING (feed) WHERE name = ?", feed)
+      .value_or(0);
+}
+
 std::optional<BatchId> Versions::staged_batch(FeedKey feed) {
   return database_.find<BatchId>("SELECT batch FROM batches WHERE feed = ? AND position IS NULL", feed);
 }

@@ -31,6 +31,9 @@ class Versions {
   /// Gives the batch its place in the order of commits.
   void commit_batch(BatchId batch, RunId run, Time time);
 
+  /// Of the feed's last commit; 0 if there is none.
+  std::int64_t last_position(std::string_view feed);
+
   /// One that a held or killed import has left.
   std::optional<BatchId> staged_batch(FeedKey feed);
 

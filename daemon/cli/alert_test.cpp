@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include "alert/courier.hpp"
 #include "alert/letters.hpp"
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "model/json_writer.hpp"
 #include "model/wording.hpp"
 #include "operate/request_error.hpp"
+#include "os/process.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -25,25 +25,27 @@ class AlertTestCommand final : public Command {
     const Time now = system_now();
     const Letter letter{"[pricefeed] Test", "This is a test. Alerts from pricefeed reach this address.\n"};
     Exit exit = Exit::fine;
-    // A mail each, since a server that takes one address says nothing of those that it refuses.
     for (const std::string& address : options.to) {
-      const Parcel mail{
-          0, Channel::mail, "", {address}, compose_mail(letter, {address}, {}, options, now).text, now};
-      exit = std::max(exit, try_out(mail, "mail to " + address, options, invocation));
+      const auto send = [&] {
+        send_mail(compose_mail(letter, {address}, {}, options, now).text, {address}, options, {});
+      };
+      exit = std::max(exit, try_out("mail to " + address, send, invocation));
     }
     if (!options.hook.empty()) {
-      const Parcel call{0, Channel::hook, "", {}, hook_json("test", {}, nullptr, now), now};
-      exit = std::max(exit, try_out(call, "hook " + options.hook.front(), options, invocation));
+      const auto call = [&] {
+        run_program(options.hook, hook_json("test", {}, nullptr, now), options.hook_timeout, {});
+      };
+      exit = std::max(exit, try_out("hook " + options.hook.front(), call, invocation));
     }
     return exit;
   }
 
  private:
-  static Exit try_out(const Parcel& parcel, const std::string& what, const AlertOptions& options,
+  static Exit try_out(const std::string& what, const std::function<void()>& deliver,
                       const Invocation& invocation) {
     std::string failure;
     try {
-      deliver(parcel, options, {});
+      deliver();
     } catch (const std::runtime_error& error) {
       failure = printable(error.what(), 500);
     }

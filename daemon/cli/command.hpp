@@ -59,6 +59,8 @@ class Command {
 };
 
 std::unique_ptr<Command> import_command();
+std::unique_ptr<Command> check_command();
+std::unique_ptr<Command> add_command();
 std::unique_ptr<Command> daemon_command();
 std::unique_ptr<Command> pause_command();
 std::unique_ptr<Command> resume_command();

@@ -16,9 +16,9 @@ namespace pricefeed::cli {
 namespace {
 
 constexpr auto commands =
-    std::array{import_command,       daemon_command, status_command,   approve_command, export_command,
-               pause_command,        resume_command, remove_command,   config_command,  alert_test_command,
-               alert_snooze_command, backup_command, reference_command};
+    std::array{import_command,  daemon_command,     check_command,        add_command,    status_command,
+               approve_command, export_command,     pause_command,        resume_command, remove_command,
+               config_command,  alert_test_command, alert_snooze_command, backup_command, reference_command};
 
 constexpr const char* footer =
     "Results go to standard output, and logs to standard error.\n"
@@ -43,7 +43,7 @@ void add_argument(CLI::App& app, const Argument& argument) {
   }
 }
 
-CLI::App* add_command(CLI::App& app, const Usage& usage) {
+CLI::App* add_parser(CLI::App& app, const Usage& usage) {
   CLI::App* parent = &app;
   const std::size_t space = usage.name.find(' ');
   if (space != std::string::npos) {
@@ -92,7 +92,7 @@ Exit parse_and_run(int argc, char** argv) {
   std::map<const CLI::App*, std::unique_ptr<Command>> by_parser;
   for (const auto& make : commands) {
     auto command = make();
-    const CLI::App* parser = add_command(app, command->usage());
+    const CLI::App* parser = add_parser(app, command->usage());
     by_parser[parser] = std::move(command);
   }
   try {

@@ -1,9 +1,12 @@
 #include "publish/export.hpp"
 
+#include <fmt/core.h>
+
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "operate/request_error.hpp"
 #include "operate/status.hpp"
+#include "os/log.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -14,7 +17,8 @@ class ExportCommand final : public Command {
     return {"export",
             "Print the published offers",
             {{"--shop", &shop_, "Only this shop's"},
-             {"--format", &format_, "CSV unless --json is given", false, {"csv", "jsonl"}}},
+             {"--format", &format_, "CSV unless --json is given", false, {"csv", "jsonl"}},
+             {"--mapping", &mapping_, "A TOML file that gives a partner its own columns and values"}},
             "In CSV, text that a spreadsheet would run as a formula gets an apostrophe in front."};
   }
 
@@ -28,13 +32,20 @@ class ExportCommand final : public Command {
       require_known(store, settings, shop_);  // A misspelt shop must not look like one without offers.
     }
     const bool as_json = format_.empty() ? invocation.json : format_ == "jsonl";
-    export_offers(store, shop_, as_json ? ExportFormat::jsonl : ExportFormat::csv, print);
+    const auto partner = mapping_.empty() ? std::nullopt : std::optional(load_export_settings(mapping_));
+    for (const Warning& warning :
+         export_offers(store, {shop_, as_json, partner ? &*partner : nullptr, settings.site.zone()}, print)) {
+      const Example& first = warning.examples.front();
+      log::warn("", fmt::format("{} × {}, left empty; first at id {}, {}", name_of(warning.code),
+                                warning.count, first.id, first.value));
+    }
     return Exit::fine;
   }
 
  private:
   std::string shop_;
   std::string format_;
+  std::string mapping_;
 };
 
 }  // namespace

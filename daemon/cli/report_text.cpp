@@ -42,6 +42,7 @@ void print_report(const Report& report, const Invocation& invocation, std::size_
                                colour_of(report.outcome)),
                          counts));
   print_reasons(report.reasons);
+  print_field_changes(report);
   if (!report.waived.empty()) {
     print_line("    approved in spite of " + codes_of(report.waived));
   }
@@ -63,6 +64,15 @@ void print_reasons(std::span<const Reason> reasons) {
       const std::string column = place.column > 0 ? fmt::format(":{}", place.column) : "";
       print_line(paint(fmt::format("      {}{} |", place.line, column), Colour::faint) + " " + place.excerpt);
     }
+  }
+}
+
+void print_field_changes(const Report& report) {
+  if (!report.new_fields.empty()) {
+    print_wrapped("new fields: " + listed(report.new_fields), 4);
+  }
+  if (!report.vanished_fields.empty()) {
+    print_wrapped("vanished fields: " + listed(report.vanished_fields), 4);
   }
 }
 

@@ -99,6 +99,13 @@ void print_details(const ShopStatus& status, const std::vector<Report>& runs, co
     print_line("    To publish it: " +
                invocation.command(fmt::format("approve {} --run {}", status.shop, *status.held->run)));
   }
+  const auto has_other_fields = [](const Report& run) {
+    return !run.new_fields.empty() || !run.vanished_fields.empty();
+  };
+  if (const auto run = std::ranges::find_if(runs, has_other_fields); run != runs.end()) {
+    print_line(fmt::format("\nIn run {}", *run->run));
+    print_field_changes(*run);
+  }
   if (status.last && !status.last->warnings.empty()) {
     print_line("\nWarnings");
     print_warnings(status.last->warnings);

@@ -4,6 +4,7 @@
 
 #include "api/monitoring.hpp"
 #include "model/build_info.hpp"
+#include "operate/onboarding.hpp"
 #include "operate/request_error.hpp"
 #include "os/log.hpp"
 #include "service/alerter.hpp"
@@ -32,6 +33,7 @@ void run_daemon(Settings settings, const std::string& program) {
   Signals signals;
   log::start(Systemd::logs_to_journal() ? log::Style::journal : log::Style::service);
   const File lock = lock_out_other_daemons(settings.site.state_dir);
+  const auto reload_file = reload_request(settings.site.state_dir);
   const std::string listen = settings.site.listen;
   if (settings.site.alert.to.empty() && settings.site.alert.hook.empty()) {
     log::warn("", "alerts go to this log only: set to or hook under [alert]");
@@ -48,7 +50,8 @@ void run_daemon(Settings settings, const std::string& program) {
   Systemd::ready();
   for (auto request = Signals::Request::none; request != Signals::Request::stop;
        request = signals.wait(100ms)) {
-    if (request == Signals::Request::reload) {
+    if (std::error_code absent;
+        std::filesystem::remove(reload_file, absent) || request == Signals::Request::reload) {
       Systemd::reloading();
       scheduler.reload();
       Systemd::ready();

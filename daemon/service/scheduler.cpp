@@ -40,14 +40,12 @@ void Scheduler::step() {
   }
   collect_finished();
 
-  // A shop whose file was deleted may have been removed, and must not come back before the reload.
   std::optional<std::set<std::string>> paused;
   const auto is_stopped = [&](const ShopSettings& shop) {
     if (!paused) {
       paused = store_.feeds().paused();
     }
-    std::error_code unknown;
-    return paused->contains(shop.id) || (!std::filesystem::exists(shop.file, unknown) && !unknown);
+    return paused->contains(shop.id) || shop.is_deleted();
   };
   for (const auto& [shop, full] : planner_.take_due(now, is_stopped)) {
     dispatcher_.submit(shop, {.full = full, .scheduled = true},
@@ -59,6 +57,9 @@ void Scheduler::step() {
   board_.with([&](Notes& notes) {
     notes.heartbeat = std::chrono::steady_clock::now();
     notes.under_way = planner_.under_way();
+    // No import of a paused shop will say that the disk works again.
+    std::erase_if(notes.write_failures,
+                  [&](const auto& failure) { return paused && paused->contains(failure.first); });
   });
 }
 
@@ -82,6 +83,10 @@ void Scheduler::note(const Report& report) {
   const bool is_news = std::exchange(last->second, report.outcome) != report.outcome || is_first;
   if (report.outcome == Outcome::published || (report.outcome == Outcome::unchanged && is_first)) {
     log::info(report.shop, fmt::format("{}, {}", name_of(report.outcome), summary_of(report)));
+  }
+  if (is_accepted(report.outcome) && (!report.new_fields.empty() || !report.vanished_fields.empty())) {
+    log::info(report.shop, fmt::format("new fields: [{}], vanished fields: [{}]", listed(report.new_fields),
+                                       listed(report.vanished_fields)));
   }
   for (const Reason& reason : report.reasons) {
     if (is_news || report.outcome == Outcome::failed) {

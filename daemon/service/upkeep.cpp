@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "operate/prune.hpp"
+#include "operate/switches.hpp"
 #include "os/worker.hpp"
 
 namespace pricefeed::service {
@@ -37,6 +38,9 @@ void Upkeep::prune_what_is_due(const std::stop_token& stop) {
     // The file that cannot be read may ask for a longer history than the default.
     if (!shop && settings->invalid.contains(feed.name)) {
       continue;
+    }
+    if (shop && shop->expire_after != feed.expire_after) {  // For a shop that is paused, no import brings it.
+      set_expire_after(store_, feed.name, shop->expire_after);
     }
     const Seconds keep = shop ? shop->keep : settings->site.defaults.keep;
     const Time now = system_now();

@@ -19,13 +19,14 @@ def free_port():
 
 
 class Mailbox:
-    """With a certificate it insists on TLS and a login. It refuses addresses that start with "gone"."""
+    """With a certificate it insists on TLS and a login. It refuses addresses that start with "gone",
+    those in `greylisted` once, and mails about the shop "spam"."""
 
     def __init__(self, pem=None, implicit=False):
         self.mails, self.port, self.controller = [], free_port(), None
         self.settings = (f'[alert]\nsmtp = "{"smtps" if implicit else "smtp"}://127.0.0.1:{self.port}"\n'
                          f'from = "pricefeed@site.example"\nto = ["{OPERATOR}"]\nmin_free = 0\n')
-        self.options = {}
+        self.options, self.greylisted = {}, set()
         if pem:
             def check(_server, _session, _envelope, _mechanism, login):
                 return AuthResult(success=login == (USER.encode(), PASSWORD.encode()), handled=False)
@@ -37,12 +38,17 @@ class Mailbox:
     async def handle_RCPT(self, _server, _session, envelope, address, _options):
         if address.startswith("gone"):
             return "550 No such user"
+        if address in self.greylisted:
+            self.greylisted.remove(address)
+            return "451 Try again"
         envelope.rcpt_tos.append(address)
         return "250 OK"
 
     async def handle_DATA(self, _server, _session, envelope):
         mail = email.message_from_bytes(envelope.content, policy=email.policy.default)
         mail.recipients, mail.raw, mail.text = envelope.rcpt_tos, envelope.content, " ".join(mail.get_content().split())
+        if "spam" in mail["Subject"]:
+            return "554 Spam"
         self.mails.append(mail)
         return "250 OK"
 

@@ -200,6 +200,29 @@ def test_an_address_that_is_refused_and_a_hook_that_hangs_hold_up_no_other_mail(
         mailbox.wait_for(2)
 
 
+def test_a_mail_that_is_refused_holds_up_no_other_shops_alert(site, mailbox):
+    site.shop(name="spam")
+    site.write("spam.feed", "<html>")
+    site.deliver(offers(1))
+    with Daemon(site) as daemon:
+        wait_until(lambda: "it answered 554" in daemon.log())
+        site.write("acme.feed", "<html>")
+        assert "acme" in mailbox.wait_for(1)["Subject"]
+
+
+def test_a_waiting_alert_reaches_an_address_that_was_greylisted_or_is_mended(site, mailbox):
+    mailbox.greylisted.add(OPERATOR)
+    site.configure(ALWAYS + mailbox.settings.replace("to = [", 'to = ["gone@site.example", '))
+    site.shop()
+    site.write("acme.feed", "<html>")
+    with Daemon(site) as daemon:
+        mailbox.wait_for(1)
+        site.configure(ALWAYS + mailbox.settings.replace("to = [", 'to = ["boss@site.example", '))
+        daemon.reload()
+        mailbox.wait_for(1, "boss@site.example")
+    assert len(mailbox.mails) == 2
+
+
 @pytest.mark.parametrize("implicit", [False, True], ids=["STARTTLS", "smtps"])
 def test_alert_test_proves_tls_and_the_login(site, tmp_path, implicit):
     pem = certificate(tmp_path)

@@ -25,7 +25,7 @@ def test_a_broken_shop_file_stops_that_shop_alone(site):
     ("[guards]\nmax_shrink_percent = 101", ":3: guards.max_shrink_percent must be a number from 0 to 100"),
     ('[feed]\npreset = "gogle"', 'The nearest is "google"'),
     ('[feed]\nencoding = "klingon"', ":3: feed.encoding must name an encoding"),
-    ('[fields]\nprise = "x"', "Did you mean price?"),
+    ('[fields]\nprise = "x"', ":3: there is no field prise. Did you mean price?"),
     ('currency = "coins"', ":2: currency must be an ISO 4217 code"),
     ("expire_after = 30", ":2: expire_after must be a duration"),
     ('[download]\npassword = { file = "gone" }', ":3: download.password is in a file that cannot be read"),

@@ -156,6 +156,28 @@ def test_pause_resume_and_remove_while_it_runs(site):
         assert site.offers() == {} and [line["shop"] for line in site.json("status")] == ["other"]
 
 
+def test_a_removed_shop_is_not_brought_back_by_an_import_that_was_waiting(site, web):
+    removed = threading.Event()
+    site.configure(ALWAYS + "[download]\nparallel = 1")
+    site.deliver(offers(3), name="waiting")
+    site.shop(url=web.serve(lambda request: removed.wait(30) and Reply(csv(offers(3)))(request)))
+    with Daemon(site) as daemon:
+        wait_until(lambda: web.requests)
+        (site.folder / "shops" / "waiting.toml").unlink()
+        site.run("remove", "waiting", status=0)
+        removed.set()
+        daemon.rounds(2)
+    assert site.offers("waiting") == {}
+
+
+def test_a_changed_expiry_reaches_a_paused_shop(site):
+    site.deliver(offers(3))
+    site.run("pause", "acme")
+    site.shop('expire_after = "never"')
+    with Daemon(site):
+        wait_until(lambda: site.status()["expires_at"] is None)
+
+
 def test_a_pause_also_stops_the_import_that_is_under_way(site, web):
     site.shop(url=web.serve(lambda request: site.run("pause", "acme") and Reply(csv(offers(3)))(request)))
     assert site.json("import") == [] and site.offers() == {}

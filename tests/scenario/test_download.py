@@ -215,9 +215,11 @@ def test_a_urls_path_and_query_are_shown_nowhere(site, web):
 
 def test_a_page_that_quotes_the_request_does_not_bring_the_key_into_the_report(site, web):
     path = "/secretpath/feed?key=letmein"
-    site.shop(url=web.serve(f"No feed at {path}", f"<error>{path}&x</error>", path=path))
+    site.shop('download.headers.Authorization = "Bearer letmein2"',
+              url=web.serve(f"No feed at {path}", f"<error>{path} letmein2 &x</error>", path=path))
     for report in (site.fetch(), site.fetch()):
-        assert report["outcome"] == "rejected" and "secretpath" not in str(report) and "letmein" not in str(report)
+        assert report["outcome"] == "rejected" and "secretpath" not in str(report) and "etmein" not in str(report)
+        assert "2 &x" not in str(report)
 
 
 def test_https_needs_a_trusted_certificate_for_the_right_host_and_never_steps_down(site, web, tmp_path):

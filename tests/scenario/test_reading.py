@@ -41,7 +41,7 @@ def test_a_csv_as_people_save_it_gives_what_the_clean_one_does(site, content):
     ("<a>\n<p><id>1</id><price>12", "xml_malformed", 2, 23, "cut off"),
     (b"<a>\n<p>\xe8</p></a>", "encoding_invalid", 2, 4, "encoding"),
     ('<!DOCTYPE a [\n<!ENTITY x "y">]><a>&x;</a>', "xml_entities", 2, 12, "entity"),
-    ("<a>\n" + "<x>" * 256, "xml_too_deep", 2, 766, "256"),
+    ("<a>\n" + "<x>" * 256, "nested_too_deep", 2, 766, "256"),
     ("id,price,note\nA,19,95,\nB,249,50,\n", "column_count", 2, 9, "Quote each value"),
     ("id,title,price,\nA,Muis,9.95,\nB,Monitor 27,5,199.00\n", "column_count", 3, 16, "Quote each value"),
 ], ids=range(19))

@@ -34,7 +34,7 @@ Report Installation::import(const std::string& feed) {
 
 std::string Installation::published() {
   std::string lines;
-  export_offers(*store, "", ExportFormat::jsonl, [&](std::string_view line) { lines += line; });
+  export_offers(*store, {.as_json = true}, [&](std::string_view line) { lines += line; });
   return lines;
 }
 

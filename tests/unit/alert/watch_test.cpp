@@ -44,6 +44,26 @@ TEST_CASE_METHOD(Watched,
   CHECK_THAT(mails.back(), Catch::Contains("shop499"));
 }
 
+TEST_CASE_METHOD(Watched,
+                 "shops that come to their third failure minutes apart make one mail, and are not blamed") {
+  const auto fail = [&](int shop, std::vector<Reason> troubles) {
+    watch.review({.shop = std::to_string(shop),
+                  .troubles = std::move(troubles),
+                  .contacts = {"shop@example.com"},
+                  .download_failed = true,
+                  .healthy = false});
+  };
+  for (int shop = 0; shop < 12; ++shop) {
+    fail(shop, {});
+  }
+  for (int shop = 0; shop < 12; ++shop) {
+    fail(shop, {{Code::download_failed, "Wrong."}});
+    pass(40s);
+  }
+  REQUIRE(mails.size() == 1);
+  CHECK_THAT(mails.front(), Catch::Contains("12 shops"));
+}
+
 TEST_CASE_METHOD(Watched, "what stays open makes one digest a day") {
   trouble("acme", Code::size_shrunk);
   pass(1min);

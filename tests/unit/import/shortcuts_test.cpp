@@ -8,6 +8,7 @@
 #include "model/report_json.hpp"
 #include "operate/approve.hpp"
 #include "property.hpp"
+#include "read/layout.hpp"
 
 namespace pricefeed {
 namespace {
@@ -36,12 +37,16 @@ std::string replaced(std::string text, char from, std::string_view to) {
   return text;
 }
 
+Format any_format() {
+  return pick_from(std::array{Format::csv, Format::xml, Format::json});
+}
+
 /// A shop's feed, which changes a little at a time so that most records stay known.
 struct Feed {
   std::vector<Row> rows{any_row(), any_row(), any_row(), any_row(), any_row(), any_row()};
   Row names{"id", "title", "price", "shipping", "gtin", "mpn"};
   std::array<std::size_t, 6> order{0, 1, 2, 3, 4, 5};
-  bool is_xml = pick(2) == 1;
+  Format format = any_format();
 
   void change() {
     Row& row = rows[pick(rows.size())];
@@ -53,23 +58,33 @@ struct Feed {
       case 4: std::swap(row, rows[pick(rows.size())]); break;
       case 5: std::swap(order.at(column), order.at(pick(6))); break;
       case 6: std::swap(names[2], names[3]); break;  // The same rows, with another meaning.
-      case 7: is_xml = pick(4) == 0 ? !is_xml : is_xml; break;
+      case 7: format = pick(4) == 0 ? any_format() : format; break;
       default: row.at(column) = pick_from(values.at(column));
     }
   }
 
   std::string line_of(const Row& row) const {
+    const bool is_xml = format == Format::xml;
     std::string line;
+    JsonObject object;
     for (const std::size_t column : order) {
+      if (row.at(column).empty() && format != Format::csv) {
+        continue;  // So that source fields come and go.
+      }
+      object.text(names.at(column), row.at(column));
       line += is_xml ? fmt::format("<{0}>{1}</{0}>", names.at(column), replaced(row.at(column), '&', "&amp;"))
                      : fmt::format("\"{}\",", replaced(row.at(column), '"', "\"\""));
+    }
+    if (format == Format::json) {
+      return object.text("brand", "Acme").str() + "\n";
     }
     return is_xml ? "<item>" + line + "<brand>Acme</brand></item>\n"
                   : line + (&row == &names ? "brand\n" : "Acme\n");
   }
 
   std::string text() const {
-    std::string text = is_xml ? "<items>\n" : line_of(names);
+    const bool is_xml = format == Format::xml;
+    std::string text = is_xml ? "<items>\n" : format == Format::csv ? line_of(names) : "";
     for (const Row& row : rows) {
       text += line_of(row);
     }
@@ -117,7 +132,13 @@ struct Twins {
 TEST_CASE("any sequence of feeds publishes and reports the same with the shortcuts as without") {
   std::set<Outcome> seen;
   check_property([&] {
-    Twins twins(pick(2) == 0 ? "" : "[guards]\nmax_unmatched_percent = 100", seen);
+    const std::string mapping = R"(
+        fields.shipping = { multiply = 2 }
+        filter = { field = "price", not_equals = 13 }
+        inherit = { by = "mpn", sources = ["title", "gtin"] }
+    )";
+    Twins twins((pick(3) == 0 ? mapping : "") + (pick(2) == 0 ? "" : "guards.max_unmatched_percent = 100"),
+                seen);
     twins.import("catalog", any_catalog());
     Feed feed;
     for (int step = 0; step < 15; ++step) {

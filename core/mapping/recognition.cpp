@@ -1,0 +1,192 @@
+#include "mapping/recognition.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "mapping/field.hpp"
+#include "read/source.hpp"
+
+namespace pricefeed {
+namespace {
+
+const Preset& preset_named(const MappingOptions& options, std::string_view name) {
+  return *std::ranges::find(*options.presets, name, &Preset::name);
+}
+
+bool maps(const std::vector<FieldRule>& rules, const std::string& field) {
+  return std::ranges::count(rules, field, &FieldRule::name) > 0;
+}
+
+/// Builds a Reading, from the rules that count most to those that count least.
+class Layers {
+ public:
+  Layers(const MappingOptions& options, const FeedNames& names, const Preset& preset)
+      : options_(options), names_(names), reading_{&preset} {
+    for (const FieldRule& rule : options.own.fields) {
+      reading_.rules.push_back({&rule, rule.from, true});
+    }
+    add(preset, {});
+    if (preset.name != plain_preset) {
+      // A name that the dialect gives a meaning cannot also have its plain one.
+      std::set<std::string> spoken_for;
+      std::ranges::transform(preset.ignore, std::inserter(spoken_for, spoken_for.end()), name_key);
+      for (const FieldRule& rule : preset.mapping.fields) {
+        std::ranges::transform(rule.from, std::inserter(spoken_for, spoken_for.end()), name_key);
+      }
+      add(preset_named(options, plain_preset), spoken_for);
+    }
+  }
+
+  Reading reading() && {
+    reading_.essentials = {
+        gives(Field::id), options_.is_catalog ? gives(Field::gtin) || gives(Field::mpn) || gives(Field::title)
+                                              : gives(Field::price)};
+    return std::move(reading_);
+  }
+
+ private:
+  void add(const Preset& preset, const std::set<std::string>& spoken_for) {
+    const bool is_xml = names_.format() == Format::xml;
+    for (const FieldRule& rule : is_xml ? std::span(preset.xml_fields) : std::span<const FieldRule>()) {
+      add(rule, spoken_for, true);
+    }
+    for (const FieldRule& rule : preset.mapping.fields) {
+      if (!is_xml || !maps(preset.xml_fields, rule.name)) {
+        add(rule, spoken_for, false);
+      }
+    }
+  }
+
+  void add(const FieldRule& rule, const std::set<std::string>& spoken_for, bool is_for_xml) {
+    // A preset's names for the id and the price are spellings of one field: an empty price withdraws the
+    // offer, and must not let another column speak instead.
+    const bool takes_one =
+        !rule.join && (rule.name == name_of(Field::id) || rule.name == name_of(Field::price));
+    if (maps(options_.own.fields, rule.name) || (takes_one && gives(*field_named(rule.name)))) {
+      return;
+    }
+    ChosenRule chosen{&rule, {}, false};
+    for (const std::string& source : rule.from) {
+      if ((takes_one && !chosen.sources.empty()) ||
+          (!spoken_for.empty() && spoken_for.contains(name_key(source)))) {
+        continue;
+      }
+      // A column such as `EAN / GTIN` or `Body (HTML)` only looks like an XPath.
+      if (names_.format() == Format::xml && !is_for_xml &&
+          (source.find(" / ") != std::string::npos || source.find(" (") != std::string::npos ||
+           source.ends_with(')'))) {
+        continue;
+      }
+      // Records of XML and JSON differ, so a name may yet turn up after the sample.
+      if (names_.has(source) || (names_.format() != Format::csv && !takes_one)) {
+        chosen.sources.push_back(source);
+      }
+    }
+    if (!chosen.sources.empty() || rule.constant) {
+      reading_.rules.push_back(std::move(chosen));
+    }
+  }
+
+  bool gives(Field field) const {
+    return std::ranges::any_of(reading_.rules, [&](const ChosenRule& chosen) {
+      return chosen.rule->name == name_of(field) &&
+             (chosen.rule->constant ||
+              std::ranges::any_of(chosen.sources, [&](const auto& source) { return names_.has(source); }));
+    });
+  }
+
+  const MappingOptions& options_;
+  const FeedNames& names_;
+  Reading reading_;
+};
+
+std::int64_t signs_shown(const Preset& preset, const FeedNames& names) {
+  return std::ranges::count_if(preset.signature, [&](const auto& sign) {
+    return std::ranges::all_of(sign, [&](const std::string& name) { return names.shows(name); });
+  });
+}
+
+/// The presets that the feed shows signs of; else the plain one.
+std::vector<const Preset*> candidates(const MappingOptions& options, const FeedNames& names) {
+  if (!options.preset.empty()) {
+    return {&preset_named(options, options.preset)};
+  }
+  std::vector<const Preset*> found;
+  std::set<std::string> refined;
+  for (const Preset& preset : *options.presets) {
+    if (signs_shown(preset, names) > 0) {
+      found.push_back(&preset);
+      refined.insert(preset.base);
+    }
+  }
+  std::erase_if(found, [&](const Preset* preset) { return refined.contains(preset->name); });
+  return found.empty() ? std::vector{&preset_named(options, plain_preset)} : found;
+}
+
+/// The source that each field would come from first.
+std::map<std::string, std::string> meanings(const Reading& reading, const FeedNames& names) {
+  std::map<std::string, std::string> by_field;
+  for (const ChosenRule& chosen : reading.rules) {
+    const auto source =
+        std::ranges::find_if(chosen.sources, [&](const std::string& one) { return names.has(one); });
+    if (source != chosen.sources.end()) {
+      by_field.try_emplace(chosen.rule->name, name_key(*source));
+    }
+  }
+  return by_field;
+}
+
+std::string disputed_field(const Reading& one, const Reading& other, const FeedNames& names) {
+  const auto ours = meanings(one, names);
+  const auto theirs = meanings(other, names);
+  std::string disputed;
+  for (const auto& [field, source] : ours) {
+    const bool differs =
+        std::ranges::any_of(theirs, [&, &field = field, &source = source](const auto& meaning) {
+          return meaning.first == field ? meaning.second != source
+                                        : meaning.second == source && !ours.contains(meaning.first);
+        });
+    if (differs && (disputed.empty() || field == name_of(Field::id) || field == name_of(Field::price))) {
+      disputed = field;
+    }
+  }
+  return disputed;
+}
+
+}  // namespace
+
+Recognition recognise(const MappingOptions& options, const FeedNames& names) {
+  struct Candidate {
+    Reading reading;
+    std::pair<int, std::int64_t> merit;
+  };
+  std::vector<Candidate> all;
+  for (const Preset* preset : candidates(options, names)) {
+    Reading reading = Layers(options, names, *preset).reading();
+    const std::pair merit{reading.essentials.rank(), signs_shown(*preset, names)};
+    all.push_back({std::move(reading), merit});
+  }
+  // Of those with as many signs, the one that understands most of the feed is taken, and the others are its
+  // rivals.
+  const auto best = std::ranges::max_element(all, {}, [&](const Candidate& one) {
+    return std::pair(one.merit, all.size() > 1 ? meanings(one.reading, names).size() : 0);
+  });
+  Recognition recognition{best->reading};
+  for (const Candidate& other : all) {
+    if (&other != &*best && other.merit == best->merit && recognition.rival.empty()) {
+      recognition.disputed_field = disputed_field(best->reading, other.reading, names);
+      recognition.rival = recognition.disputed_field.empty() ? "" : other.reading.preset->name;
+    }
+  }
+  return recognition;
+}
+
+FindEssentials essentials_finder(const MappingOptions& options) {
+  return [&options](std::span<const std::string> fields, Format format) {
+    return fields.empty()
+               ? Essentials{}
+               : recognise(options, FeedNames(fields, {}, format, options.country)).reading.essentials;
+  };
+}
+
+}  // namespace pricefeed

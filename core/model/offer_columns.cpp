@@ -1,0 +1,70 @@
+#include "model/offer_columns.hpp"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include "model/json_writer.hpp"
+#include "model/text.hpp"
+
+namespace pricefeed {
+
+constexpr std::string_view in_extra = "extra.";
+
+std::vector<Cell> cells_of(const Offer& offer) {
+  using Type = Cell::Type;
+  const auto amount = [](std::optional<Money> money) { return money ? to_string(*money) : ""; };
+  return {
+      {"id", offer.id},
+      {"title", offer.title},
+      {"brand", offer.brand},
+      {"gtin", offer.gtin},
+      {"mpn", offer.mpn},
+      {"price", offer.price.e4 > 0 ? to_string(offer.price) : "", Type::amount},
+      {"regular_price", amount(offer.regular_price), Type::amount},
+      {"currency", offer.currency},
+      {"shipping", amount(offer.shipping), Type::amount},
+      {"delivery_time", offer.delivery_time},
+      {"availability", offer.availability},
+      {"stock", offer.stock ? std::to_string(*offer.stock) : "", Type::json},
+      {"condition", offer.condition},
+      {"url", offer.url},
+      {"image", offer.image},
+      {"category", offer.category},
+      {"description", offer.description},
+      {"extra", offer.extra, Type::json},
+  };
+}
+
+std::string to_json(const std::vector<Cell>& cells) {
+  JsonObject object;
+  for (const auto& [column, value, type] : cells) {
+    type == Cell::Type::json && !value.empty() ? object.raw(column, value) : object.text(column, value);
+  }
+  return object.str();
+}
+
+bool is_offer_column(std::string_view name) {
+  return name.starts_with(in_extra) || std::ranges::count(cells_of({}), name, &Cell::column) > 0;
+}
+
+std::vector<std::string> column_values(const Offer& offer, std::string_view name) {
+  std::vector<std::string> values;
+  if (name == "gtin") {
+    std::ranges::transform(split(offer.gtin, "|"), std::back_inserter(values),
+                           [](auto gtin) { return std::string(gtin); });
+  } else if (!name.starts_with(in_extra)) {
+    const std::vector<Cell> cells = cells_of(offer);
+    values.push_back(std::ranges::find(cells, name, &Cell::column)->value);
+  } else if (!offer.extra.empty()) {
+    // Iterating over one value gives that value, and over null nothing.
+    for (const auto& item : nlohmann::json::parse(offer.extra)
+                                .value(std::string(name.substr(in_extra.size())), nlohmann::json())) {
+      values.push_back(item.is_string() ? item.get<std::string>() : item.dump());
+    }
+  }
+  std::erase(values, "");
+  return values;
+}
+
+}  // namespace pricefeed

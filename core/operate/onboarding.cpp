@@ -1,0 +1,176 @@
+#include "operate/onboarding.hpp"
+
+#include <algorithm>
+#include <system_error>
+
+#include <fmt/format.h>
+
+#include "fetch/url.hpp"
+#include "mapping/feed_names.hpp"
+#include "model/json_writer.hpp"
+#include "model/wording.hpp"
+#include "operate/request_error.hpp"
+#include "read/reader.hpp"
+
+namespace pricefeed {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string comment(std::string_view text) {
+  std::string lines;
+  const std::string paragraph = wrapped(printable(text, 1000), 100, 0);
+  for (const std::string_view line : split(paragraph, "\n")) {
+    lines += fmt::format("# {}\n", line);
+  }
+  return lines;
+}
+
+std::string own_lines(const Applicant& applicant) {
+  std::string text;
+  for (const auto& [key, value] : {std::pair{"url", applicant.url},
+                                   {"name", printable(applicant.name)},
+                                   {"currency", applicant.currency},
+                                   {"country", applicant.country}}) {
+    text += value.empty() ? "" : fmt::format("{} = {}\n", key, json_string(value));
+  }
+  std::vector<std::string> addresses;
+  std::ranges::transform(applicant.contact, std::back_inserter(addresses), json_string);
+  return text + (addresses.empty()
+                     ? "# contact = [\"feeds@example.com\"]  # is mailed about what the shop can mend\n"
+                     : fmt::format("contact = [{}]\n", fmt::join(addresses, ", ")));
+}
+
+bool warns_of(const Check& check, Code code) {
+  return std::ranges::count(check.report.warnings, code, &Warning::code) > 0;
+}
+
+bool is_usable(const Check& check) {
+  return is_accepted(check.report.outcome) ||
+         std::ranges::all_of(check.report.reasons,
+                             [](const Reason& reason) { return reason.code == Code::unmatched_ratio; });
+}
+
+std::string findings(const Check& check) {
+  std::string text;
+  if (check.layout && check.report.counts.offers > 0) {
+    text += comment(fmt::format("When it was added: {} with {}.", name_of(check.layout->format),
+                                counted(check.report.counts.offers, "offer")));
+  }
+  for (const Reason& reason : check.report.reasons) {
+    text += comment(reason.message);
+  }
+  for (const Warning& warning : check.report.warnings) {
+    if (asks_for_a_setting(warning)) {
+      const CodeInfo& info = info_of(warning.code);
+      text += comment(fmt::format("{} ({}) {}", info.meaning, warning.examples.front().value, info.fix));
+    }
+  }
+  return text;
+}
+
+std::string tables(const Check& check) {
+  std::string text;
+  if (!check.preset.empty() && check.preset != plain_preset) {
+    const bool is_certain = is_usable(check) && !warns_of(check, Code::preset_doubtful);
+    text += fmt::format("\n[feed]\n{}preset = {}\n", is_certain ? "" : "# ", json_string(check.preset));
+  }
+  std::vector<std::string> unmapped;
+  for (const SourceField& field : check.fields) {
+    if (field.mapped_to.empty() && field.filled > 0) {
+      unmapped.push_back(field.name);
+    }
+  }
+  if (!unmapped.empty()) {
+    text += "\n[fields]\n" + comment("Not used: " + listed(unmapped, 20));
+  }
+  if (!check.id_candidates.empty()) {
+    text += fmt::format("# id = {}  # could serve, if it stays the same for each article\n",
+                        json_string(printable(check.id_candidates.front())));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<Applicant> read_applicants(const fs::path& list) {
+  const Selection selection{
+      {"id", "shop", "url", "feed", "feed_url", "name", "contact", "email", "currency", "country"}};
+  const FindEssentials has_both = [](std::span<const std::string> fields, Format format) {
+    const FeedNames names(fields, {}, format, "");
+    return Essentials{names.has("id") || names.has("shop"),
+                      names.has("url") || names.has("feed") || names.has("feed_url")};
+  };
+  try {
+    const File file = File::open(list);
+    const FeedText text(file, "", "");
+    const Layout layout = detect_layout(text, {}, has_both);
+    if (!has_both(layout.fields, layout.format).complete()) {
+      throw RequestError(
+          fmt::format("{} needs the columns id and url, and has: {}.", list.string(), listed(layout.fields)));
+    }
+    std::vector<Applicant> applicants;
+    const auto reader = open_reader(text, layout, selection);
+    while (const Record* record = reader->next()) {
+      const auto first = [&](std::size_t from, std::size_t to) {
+        const auto found = std::find_if(&record->values[from], &record->values[to] + 1,
+                                        [](const auto& values) { return !values.empty(); });
+        return found > &record->values[to] ? "" : std::string(found->front());
+      };
+      Applicant applicant{first(0, 1), first(2, 4), first(5, 5), {}, first(8, 8), first(9, 9)};
+      applicant.url = location_from(applicant.url, list.parent_path());
+      const std::string addresses = first(6, 7);
+      std::ranges::transform(split(addresses, ",; "), std::back_inserter(applicant.contact),
+                             [](auto one) { return std::string(one); });
+      applicants.push_back(std::move(applicant));
+    }
+    return applicants;
+  } catch (const Refusal& broken) {
+    throw RequestError(fmt::format("{}: {}", list.string(), message_for_shop(broken.reason)));
+  } catch (const std::system_error& error) {
+    throw RequestError(error.what());
+  }
+}
+
+ShopSettings settings_for(const Applicant& applicant, const Settings& settings) {
+  check_shop_id(applicant.id);
+  const fs::path file = settings.shops_folder() / (applicant.id + ".toml");
+  if (settings.has_file(applicant.id)) {
+    throw RequestError(fmt::format("{} exists already, and is left as it is.", file.string()));
+  }
+  return read_shop(applicant.id, parse_settings(own_lines(applicant), {file, settings.file.parent_path()}),
+                   settings.site.defaults);
+}
+
+fs::path write_shop_file(const Applicant& applicant, const Check& check, const Settings& settings) {
+  const fs::path live = settings.shops_folder() / (applicant.id + ".toml");
+  const fs::path draft = live.native() + ".draft";
+  const std::string heading =
+      is_usable(check)
+          ? ""
+          : comment(fmt::format("A draft. Mend it, and rename it to {}.", live.filename().string()));
+  fs::create_directories(settings.shops_folder());
+  File file = File::nameless(settings.shops_folder());
+  file.append(heading + findings(check) + own_lines(applicant) + tables(check));
+  file.sync();
+  // An earlier draft may hold the operator's work.
+  if (!is_usable(check) && fs::exists(draft)) {
+    return draft;
+  }
+  file.link_as(is_usable(check) ? live : draft);
+  return is_usable(check) ? live : draft;
+}
+
+bool asks_for_a_setting(const Warning& warning) {
+  return warning.code == Code::currency_assumed || warning.code == Code::preset_doubtful;
+}
+
+bool needs_a_person(const Check& check) {
+  return !is_accepted(check.report.outcome) || std::ranges::any_of(check.report.warnings, asks_for_a_setting);
+}
+
+fs::path reload_request(const fs::path& state_dir) {
+  return state_dir / "reload";
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "operate/check.hpp"
+#include "settings/settings.hpp"
+
+namespace pricefeed {
+
+/// A shop that is to be added.
+struct Applicant {
+  std::string id;
+  std::string url;  ///< Or an absolute path.
+  std::string name{};
+  std::vector<std::string> contact{};
+  std::string currency{};
+  std::string country{};
+};
+
+/// Reads a list with the columns id and url, and maybe name, contact, currency and country. Throws a
+/// RequestError.
+std::vector<Applicant> read_applicants(const std::filesystem::path& list);
+
+/// The settings that its file would give. Throws a SettingsError, or a RequestError when the shop exists.
+ShopSettings settings_for(const Applicant& applicant, const Settings& settings);
+
+/// Writes the shop's file, and returns its path. For a feed that cannot be imported as it is, that is a
+/// draft, which no round picks up.
+std::filesystem::path write_shop_file(const Applicant& applicant, const Check& check,
+                                      const Settings& settings);
+
+bool asks_for_a_setting(const Warning& warning);
+
+/// Whether the check leaves the operator something to decide.
+bool needs_a_person(const Check& check);
+
+/// A running daemon reloads its settings when it finds this file, and removes it.
+std::filesystem::path reload_request(const std::filesystem::path& state_dir);
+
+}  // namespace pricefeed

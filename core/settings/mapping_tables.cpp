@@ -1,0 +1,108 @@
+#include "settings/mapping_tables.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "mapping/field.hpp"
+#include "model/wording.hpp"
+#include "read/feed_text.hpp"
+
+namespace pricefeed {
+namespace {
+
+Relation read_relation(const Setting& table) {
+  table.allow_only({"file", "feed", "record", "encoding", "key", "value"});
+  const auto text_of = [&](const char* key) {
+    return table.find(key) != nullptr ? table.at(key).as_text() : "";
+  };
+  Relation relation{table.find("file") != nullptr ? table.at("file").as_path() : "",
+                    text_of("feed"),
+                    text_of("record"),
+                    text_of("encoding"),
+                    table.at("key").as_text(),
+                    table.at("value").as_text()};
+  if (relation.feed.empty() == (relation.file.empty() && relation.record.empty())) {
+    table.refuse("needs one of file, feed and record");
+  }
+  if (!relation.encoding.empty() && !is_known_encoding(relation.encoding)) {
+    table.at("encoding").refuse("must name an encoding, such as \"windows-1252\"");
+  }
+  return relation;
+}
+
+Inheritance read_inheritance(const Setting& table) {
+  table.allow_only({"by", "parent", "sources"});
+  const Setting* parent = table.find("parent");
+  return {table.at("by").as_text(), (parent != nullptr ? *parent : table.at("by")).as_text(),
+          table.at("sources").as_texts()};
+}
+
+[[noreturn]] void refuse_unknown(const std::string& origin, std::string_view what, const std::string& name,
+                                 const std::vector<std::string>& known) {
+  throw SettingsError(
+      fmt::format("{}: there is no {} {}.{}", origin, what, printable(name),
+                  known.empty() ? "" : fmt::format(" Did you mean {}?", nearest(name, known))));
+}
+
+void check_field(const std::string& name, const std::string& origin, const std::vector<std::string>& known) {
+  if (!name.empty() && std::ranges::count(known, name) == 0) {
+    refuse_unknown(origin, "field", name.starts_with(extra_prefix) ? name.substr(extra_prefix.size()) : name,
+                   known);
+  }
+}
+
+void check_condition(const Condition& condition, const std::vector<std::string>& known) {
+  check_field(condition.field, condition.origin, known);
+  for (const Condition& part : condition.parts) {
+    check_condition(part, known);
+  }
+}
+
+}  // namespace
+
+void read_mapping_table(const Setting& table, Direction direction, Mapping& mapping) {
+  std::string& written = mapping.written[table.name];
+  written += (written.empty() ? "" : " + ") + table.to_toml();
+  if (table.name == "fields") {
+    read_field_rules(table, direction, mapping.fields);
+  } else if (table.name == "inherit") {
+    mapping.inheritance = read_inheritance(table);
+  } else if (table.name == "relations") {
+    for (const Setting& relation : table.as_table()) {
+      mapping.relations[relation.name] = read_relation(relation);
+    }
+  } else {
+    for (const Setting& item : table.as_list()) {
+      table.name == "rules" ? mapping.rules.push_back(read_conditional_rule(item, direction))
+                            : mapping.filters.push_back(read_condition(item, direction));
+    }
+  }
+}
+
+void check_mapping(const Mapping& mapping, Direction direction) {
+  std::vector<std::string> relations;
+  std::ranges::transform(mapping.relations, std::back_inserter(relations),
+                         [](const auto& entry) { return entry.first; });
+  std::vector<std::string> fields(field_names.begin(),
+                                  direction == Direction::inward ? field_names.end() : field_names.begin());
+  for (const FieldRule& rule : mapping.fields) {
+    fields.push_back(rule.name);
+    if (rule.type == FieldRule::Type::relation_lookup && !mapping.relations.contains(rule.relation)) {
+      refuse_unknown(rule.origin, "relation", rule.relation, relations);
+    }
+  }
+  for (const ConditionalRule& rule : mapping.rules) {
+    check_condition(rule.when, fields);
+    for (const auto& step : rule.steps) {
+      check_field(step.copy_from, rule.origin, fields);
+      step.value.empty() && step.copy_from.empty() ? check_field(step.field, rule.origin, fields)
+                                                   : fields.push_back(step.field);
+    }
+  }
+  for (const Condition& filter : mapping.filters) {
+    check_condition(filter, fields);
+  }
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "cli/check_text.hpp"
+#include "cli/report_text.hpp"
+#include "fetch/url.hpp"
+#include "import/dispatcher.hpp"
+#include "model/wording.hpp"
+#include "operate/onboarding.hpp"
+#include "operate/request_error.hpp"
+#include "os/identity.hpp"
+#include "os/log.hpp"
+
+namespace pricefeed::cli {
+namespace {
+
+/// How it went with one shop.
+struct Application {
+  Applicant applicant;
+  Check check{};
+  std::filesystem::path file{};
+  bool existed = false;
+
+  bool is_live() const { return file.extension() == ".toml"; }
+  bool needs_a_person() const { return !existed && pricefeed::needs_a_person(check); }
+};
+
+void check_all(std::vector<Application>& applications, const Settings& settings) {
+  std::set<std::string> ids;
+  std::atomic<std::size_t> done = 0;
+  Dispatcher dispatcher(settings.site, Store::Access::read);
+  for (Application& application : applications) {
+    const std::string& id = application.applicant.id;
+    try {
+      if (!ids.insert(id).second) {
+        throw RequestError("The list has this id twice, and the first was taken.");
+      }
+      application.existed = settings.has_file(id);
+      const auto shop = std::make_shared<const ShopSettings>(settings_for(application.applicant, settings));
+      dispatcher.submit(
+          shop, {},
+          [&](const std::optional<Report>& report) {
+            application.check.report = report.value_or(Report{});
+            ++done;
+          },
+          [&](Store& store, const ShopSettings& own, const ImportOptions& options) {
+            application.check = check_feed(store, own, options);
+            application.file = write_shop_file(application.applicant, application.check, settings);
+            return application.check.report;
+          });
+    } catch (const std::runtime_error& error) {
+      if (applications.size() == 1) {
+        throw;
+      }
+      application.check.report = refused(id, system_now(), {Code::settings_invalid, error.what()});
+    }
+  }
+  while (!dispatcher.wait_for(std::chrono::milliseconds(100))) {
+    show_progress(fmt::format("{} of {} checked", done.load(), counted(std::ssize(applications), "feed")));
+  }
+  show_progress("");
+}
+
+void tell_daemon(const std::filesystem::path& state_dir) {
+  try {
+    if (std::filesystem::exists(state_dir / "daemon.lock")) {
+      become_owner_of(state_dir);
+      File::open_or_create(reload_request(state_dir));
+    }
+  } catch (const std::system_error& error) {
+    log::warn("", fmt::format("a running daemon has to be reloaded by hand: {}", error.what()));
+  }
+}
+
+void print_one(const Application& application, const Invocation& invocation) {
+  print_check(application.check, true);
+  if (application.is_live()) {
+    print_line(fmt::format("\nWrote {}. A running daemon takes it up now; else: {}",
+                           application.file.string(),
+                           invocation.command("import " + application.applicant.id)));
+  } else if (!application.file.empty()) {
+    print_line(fmt::format("\nThe shop is not added. Mend the draft {}, and rename it to {}.toml.",
+                           application.file.string(), application.applicant.id));
+  }
+}
+
+void print_many(const std::vector<Application>& applications) {
+  for (const Application& application : applications) {
+    if (application.needs_a_person()) {
+      print_line(paint(printable(application.applicant.id), Colour::bold) + "  " +
+                 (application.is_live()      ? "added"
+                  : application.file.empty() ? "not added"
+                                             : "not added; see " + application.file.string()));
+      print_reasons(application.check.report.reasons);
+      std::vector<Warning> doubts = application.check.report.warnings;
+      std::erase_if(doubts, [](const Warning& warning) { return !asks_for_a_setting(warning); });
+      print_warnings(doubts);
+    }
+  }
+  print_line(fmt::format("{} added, {} there already. {} a person.",
+                         counted(std::ranges::count_if(applications, &Application::is_live), "shop"),
+                         std::ranges::count_if(applications, &Application::existed), [](std::int64_t count) {
+                           return fmt::format("{} need{}", count, count == 1 ? "s" : "");
+                         }(std::ranges::count_if(applications, &Application::needs_a_person))));
+}
+
+class AddCommand final : public Command {
+ public:
+  Usage usage() override {
+    return {"add",
+            "Check a feed, and write its shop's file",
+            {{"shop", &shop_, "The new shop's id"},
+             {"url", &url_, "Its feed: a URL or a file"},
+             {"--from", &list_,
+              "A CSV file of shops: id and url, and maybe name, contact, currency and country"}},
+            "A feed that cannot be imported as it is gets a draft, ID.toml.draft. No file is overwritten."};
+  }
+
+  Exit run(const Invocation& invocation) override {
+    if (list_.empty() ? url_.empty() : !shop_.empty()) {
+      throw RequestError("Give a shop's id and its URL, or --from FILE.");
+    }
+    const Settings settings = invocation.load();
+    std::vector<Application> applications;
+    for (Applicant& applicant :
+         list_.empty() ? std::vector<Applicant>{{shop_, location_from(url_, "")}} : read_applicants(list_)) {
+      applications.push_back({std::move(applicant)});
+    }
+    check_all(applications, settings);
+    if (std::ranges::any_of(applications, &Application::is_live)) {
+      tell_daemon(settings.site.state_dir);
+    }
+    if (invocation.json) {
+      for (const Application& one : applications) {
+        print_line(check_json(one.check)
+                       .flag("is_added", one.is_live())
+                       .flag("needs_person", one.needs_a_person())
+                       .text("file", one.file.native())
+                       .str());
+      }
+    } else {
+      list_.empty() ? print_one(applications.front(), invocation) : print_many(applications);
+    }
+    return std::ranges::all_of(
+               applications,
+               [](const Application& one) { return one.existed || is_accepted(one.check.report.outcome); })
+               ? Exit::fine
+               : Exit::trouble;
+  }
+
+ private:
+  std::string shop_;
+  std::string url_;
+  std::string list_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> add_command() {
+  return std::make_unique<AddCommand>();
+}
+
+}  // namespace pricefeed::cli

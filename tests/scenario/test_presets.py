@@ -1,0 +1,141 @@
+import pytest
+
+from world import ROOT, codes, verdict
+
+EAN, URL, IMAGE = "4006381333931", "https://s.example/a", "https://s.example/a.jpg"
+USUAL = {"id": "7", "title": "Kettle", "brand": "Brio", "gtin": EAN, "mpn": "K1", "price": "19.95", "shipping": "4.95",
+         "url": URL}
+
+
+def table(separator=",", **cells):
+    return "".join(separator.join(row) + "\n" for row in (cells, cells.values())).replace("__", " ")
+
+
+def element(path, **children):
+    text = "".join(f"<{name}>{value}</{name}>" for name, value in children.items())
+    for name in reversed(path.split("/")):
+        text = f"<{name}>{text}</{name.split()[0]}>"
+    return text
+
+
+HEUREKA = dict(ITEM_ID="7", PRODUCTNAME="Kettle", MANUFACTURER="Brio", EAN=EAN, PRODUCTNO="K1", PRICE="16,49",
+               PRICE_VAT="19,95", URL=URL, DELIVERY_DATE="0",
+               DELIVERY="<DELIVERY_PRICE>9</DELIVERY_PRICE></DELIVERY><DELIVERY><DELIVERY_PRICE>4,95</DELIVERY_PRICE>")
+GOOGLE = dict(id="7", title="Kettle", brand="Brio", gtin=EAN, mpn="K1", price="19.95 EUR", link=URL, image_link=IMAGE,
+              shipping="NL:::4.95 EUR;BE:::6.95 EUR")
+
+FEEDS = [
+    ("plain", element("a/b", id="7", name="Kettle", brand="Brio", ean=EAN, mpn="K1", price="19.95", shipping="4.95",
+                      url=URL), {}),
+    ("google", table(**GOOGLE), {"image": IMAGE}),
+    ("meta", table(**GOOGLE, quantity_to_sell_on_facebook="3"), {"stock": 3}),
+    ("prisjakt", table(**GOOGLE, prisjakt_id="1", member_price="1.00 EUR"), {}),
+    ("kieskeurig", table(";", id="7", productgroep="Pots", merk="Brio", type="Kettle", ean_code=EAN, partnumber="K1",
+                         prijs="19,95", verzendkosten="4,95", afhaalkosten="0", deeplink=URL), {"category": "Pots"}),
+    ("beslist", element("products/product", unique_code="7", title="Kettle", brand="Brio", EAN=EAN, SKU="K1",
+                        price="19.95", old_price="25", delivery_charges="4.95", product_url=URL),
+     {"regular_price": "25.00"}),
+    ("beslist", table(";", Winkelproductcode="7", Titel="Kettle", Merk="Brio", EAN=EAN, Artikelcodefabrikant="K1",
+                      Prijs="19,95 EUR", Portokosten="4,95", Deeplink=URL, Categorie="Home", Subcategorie="Pots"),
+     {"category": "Home > Pots"}),
+    ("tweakers", element("products/product", Product_Name="Kettle", Product_Brand="Brio", Product_Ean=EAN, SKU_Code="K1",
+                         Product_Price="19.95", Delivery_Costs="4.95", Deeplink=URL, Product_in_stock="2"),
+     {"id": "K1", "stock": 2}),
+    ("tweakers", table(Naam="Kettle", EAN__code=EAN, SKU__Code="K1", Prijs="19.95", Verzendkosten="4.95", Deeplink=URL),
+     {"id": "K1", "brand": None}),
+    ("idealo", table(sku="7", title="Kettle", brand="Brio", eans=EAN, hans="K1", price="19.95", basePrice="1 €/kg",
+                     deliveryCosts_dhl="6.00", deliveryCosts_post="4.95", url=URL, imageUrls=f"{IMAGE};{URL}",
+                     used="false"), {"image": IMAGE, "condition": "new"}),
+    ("idealo", table("\t", article_id="7", name="Kettle", producer="Brio", ean=EAN, price="19,95", deeplink=URL,
+                     availability="2-4 Tage", itemsInStock="5"),
+     {"mpn": None, "shipping": None, "delivery_time": "2-4 Tage", "availability": "in_stock"}),
+    ("billiger", table(aid="7", name="Kettle", brand="Brio", ean=EAN, mpnr="K1", price="19.95", dlv_cost="4.95",
+                       dlv_cost_AT="9.95", link=URL, images=f"{IMAGE};{URL}", shop_cat="Pots"), {"image": IMAGE}),
+    ("geizhals", table(";", Produktcode="7", Produktbezeichnung="Kettle", Herstellername="Brio", EAN=EAN, Preis="19.95",
+                       Herstellernummer="K1", Versand__DE__Vorkasse="4.95", Versand__AT__Vorkasse="9.95", Deeplink=URL,
+                       Verfügbarkeit="Auf Lager, Lieferzeit 2-4 Werktage"), {"availability": "in_stock"}),
+    ("heureka", element("SHOP/SHOPITEM", **HEUREKA), {"currency": "CZK", "availability": "in_stock"}),
+    ("zbozi", element("SHOP/SHOPITEM", **HEUREKA).replace("<SHOP>", '<SHOP xmlns="http://www.zbozi.cz/ns/offer/1.0">'),
+     {"currency": "CZK"}),
+    ("ceneo", f'<offers><group><o id="7" url="{URL}" price="19.95" avail="3"><name>Kettle</name><cat>Pots</cat><attrs>'
+              f'<a name="Producent">Brio</a><a name="EAN">{EAN}</a><a name="Kod producenta">K1</a></attrs></o>'
+              "</group></offers>", {"currency": "PLN", "shipping": None, "delivery_time": "3 days"}),
+    ("yandex", '<yml_catalog><shop><categories><category id="1">Pots</category></categories><delivery-options>'
+               '<option cost="9"/><option cost="4.95"/></delivery-options>'
+               + element('offers/offer id="7" available="false"', typePrefix="Kettle", vendor="Brio", model="1",
+                         vendorCode="K1", barcode=EAN, price="19.95", currencyId="RUR", categoryId="1", url=URL)
+               + "</shop></yml_catalog>",
+     {"title": "Kettle Brio 1", "currency": "RUB", "category": "Pots", "availability": "out_of_stock"}),
+    ("skroutz", element("mywebstore/products/product", UniqueID="7", name="Kettle", manufacturer="Brio", ean=EAN, mpn="K1",
+                        price="19.95", shippingcosts="4.95", link=URL, instock="N", availability="1 to 3 days"),
+     {"availability": "out_of_stock", "delivery_time": "1 to 3 days"}),
+    ("pricerunner", element("products/product", ProductId="7", ProductName="Kettle", Brand="Brio", Ean=EAN, Msku="K1",
+                            Price="19.95", ShippingCost="4.95", Url=URL, StockStatus="Preorder"),
+     {"availability": "preorder"}),
+    ("kelkoo", table(offer_id="7", title="Kettle", brand="Brio", ean=EAN, mpn="K1", price="19.95", price_no_rebate="25",
+                     delivery_cost="4.95", product_url=URL, availability="1"),
+     {"regular_price": "25.00", "availability": "in_stock"}),
+    ("awin", table(aw_product_id="99", merchant_product_id="7", product_name="Kettle", brand_name="Brio", ean=EAN,
+                   mpn="K1", search_price="19.95", base_price="1", delivery_cost="4.95", merchant_deep_link=URL), {}),
+    ("tradetracker", element("products/product", productID="7", name="Kettle", price="19.95", productURL=URL,
+                             additional="".join(f'<field name="{name}">{value}</field>' for name, value in dict(
+                                 brand="Brio", EAN=EAN, SKU="K1", deliveryCosts="4.95", stock="Niet op voorraad").items())),
+     {"availability": "out_of_stock"}),
+    ("daisycon", table(sku="7", title="Kettle", brand="Brio", ean=EAN, partnumber="K1", price="19.95", link=URL,
+                       price_shipping="4.95", delivery_time="2", in_stock="true"), {"delivery_time": "2 days"}),
+    ("shopify", table(Handle="k", Title="Kettle", Vendor="Brio", Type="Pots", Option1__Value="Default Title",
+                      Variant__SKU="7", Variant__Price="19.95", Variant__Barcode=f"'{EAN}", Variant__Inventory__Qty="0"),
+     {"mpn": None, "shipping": None, "url": None, "category": "Pots", "availability": None}),
+    ("woocommerce", table(ID="7", Type="simple", SKU="x", Name="Kettle", Brands="Brio", Regular__price="25",
+                          Sale__price="19.95"),
+     {"gtin": None, "mpn": None, "shipping": None, "url": None, "regular_price": "25.00", "category": None}),
+]
+
+
+@pytest.mark.parametrize("preset, feed, particulars", FEEDS, ids=[preset for preset, *_ in FEEDS])
+def test_each_dialect_is_recognised_and_read(site, preset, feed, particulars):
+    assert set(codes(site.deliver(feed), "warnings")) <= {"currency_assumed"}
+    assert site.json("check", "--shop", "acme")[0]["preset"] == preset
+    (offer,), expected = site.offers().values(), {**USUAL, **particulars}
+    assert {field: offer[field] for field in expected} == expected
+
+
+def test_every_preset_is_tried_and_in_the_manual():
+    presets = {path.stem for path in (ROOT / "config/presets").iterdir()}
+    assert presets == {preset for preset, *_ in FEEDS}
+    assert [name for name in presets if f"`{name}`" not in (ROOT / "docs/feeds.md").read_text()] == []
+
+
+def test_heurekas_price_without_vat_is_never_taken(site):
+    assert verdict(site.deliver(element("SHOP/SHOPITEM", ITEM_ID="7", PRICE="620", VAT="20"))) == (
+        "rejected", "field_missing")
+
+
+def test_the_shops_currency_and_country_go_before_the_presets(site):
+    site.shop('currency = "EUR"\ncountry = "AT"')
+    assert site.deliver(element("SHOP/SHOPITEM", **HEUREKA))["warnings"] == []
+    assert site.column("currency") == {"7": "EUR"}
+    site.shop('country = "AT"', "other")
+    site.deliver(next(feed for preset, feed, _ in FEEDS if preset == "geizhals"), name="other")
+    assert site.column("shipping", "other") == {"7": "9.95"}
+
+
+def test_a_recognition_in_doubt_says_so_and_names_the_setting(site):
+    report = site.deliver(table(unique_code="1", sku="2", price="5", price_shipping="1"))
+    assert verdict(report) == ("rejected", "preset_unclear") and "preset under [feed]" in report["reasons"][0]["message"]
+    report = site.deliver(table(id="1", price="5", dlv_cost="1", price_shipping="2"))
+    assert codes(report, "warnings") == ["preset_doubtful"]
+    site.shop('[feed]\npreset = "daisycon"')
+    assert site.fetch()["warnings"] == [] and site.column("shipping") == {"1": "2.00"}
+
+
+def test_shopifys_variants_follow_their_product_although_their_own_bytes_stay(site):
+    def export(title, published):
+        return ("Handle,Title,Published,Option1 Value,Variant SKU,Variant Price,Image Src\n"
+                f"z,Other,true,,Z,1,\ns,{title},{published},S,S1,9,\ns,,,M,,9,\ns,,,,,,{IMAGE}\n")
+
+    assert site.deliver(export("Shirt", "true"))["filtered"] == 1
+    site.deliver(export("Polo", "true"))
+    assert site.column("title") == {"S1": "Polo - S", "s/M": "Polo - M", "Z": "Other"}
+    site.deliver(export("Polo", "FALSE"))
+    assert list(site.offers()) == ["Z"]
