@@ -98,11 +98,6 @@ Verdict many(Code code, Share share, std::string_view what, double limit) {
              : std::nullopt;
 }
 
-/// The least that the offer will cost from now on.
-Money lowest_price(const Offer& offer, Time now) {
-  return offer.sale && offer.sale->end.value_or(never) > now ? offer.sale->price : offer.price;
-}
-
 bool is_jump(Money before, Money after) {
   return before != after && (after.e4 >= 3 * before.e4 || 3 * after.e4 <= before.e4);
 }
@@ -141,6 +136,18 @@ std::optional<Reason> judge_catalog(std::int64_t undone, std::int64_t matches, c
   return hold(Code::unmatched_ratio, share,
               fmt::format("This catalogue would take {} from their product", share.of("matched offer")),
               options.max_unmatched_percent);
+}
+
+bool is_general_fall(const Report& held, const GuardOptions& options) {
+  const auto withheld = std::ranges::find(held.warnings, Code::price_withheld, &Warning::code);
+  const Counts& counts = held.counts;
+  return withheld != held.warnings.end() &&
+         std::ranges::count(held.reasons, Code::price_jump, &Reason::code) > 0 &&
+         Share{withheld->count, counts.offers - counts.added}.is_many(options.max_price_jump_percent);
+}
+
+bool is_absurd_fall(Money last_published, Money price, const GuardOptions& options) {
+  return price < last_published && !Share{price.e4, last_published.e4}.exceeds(options.withhold_at_percent);
 }
 
 bool is_price_jump(const Offer& before, const Offer& after, Time now) {

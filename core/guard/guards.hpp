@@ -27,6 +27,7 @@ struct Evidence {
   std::int64_t offers = 0;
   std::int64_t vanished = 0;  ///< Removed, or without a readable price.
   std::int64_t price_jumps = 0;
+  std::int64_t withheld = 0;  ///< Of the offers that were online.
   std::int64_t fields_lost = 0;
   std::int64_t newly_unmatched = 0;  ///< New and unmatched, or among `matches_lost`.
   std::int64_t matches_lost = 0;
@@ -39,6 +40,10 @@ std::vector<Reason> judge(const Evidence& evidence, const std::optional<Baseline
 /// Holds a catalogue that would take too many of the site's `matches` from their product.
 std::optional<Reason> judge_catalog(std::int64_t undone, std::int64_t matches, const GuardOptions& options);
 
+/// Whether a held import's withheld prices are so many that they are what its approval is about.
+bool is_general_fall(const Report& held, const GuardOptions& options);
+
+bool is_absurd_fall(Money last_published, Money price, const GuardOptions& options);
 bool is_price_jump(const Offer& before, const Offer& after, Time now);
 bool loses_field(const Offer& before, const Offer& after);
 

@@ -12,7 +12,8 @@ struct GuardOptions {
   double max_removed_percent = 25;
   double max_price_jump_percent = 25;
   double max_field_lost_percent = 25;
-  bool has_catalog = false;  ///< Without one, no offer is expected to match.
+  double withhold_at_percent = 10;  ///< Of the last published price, or less.
+  bool has_catalog = false;         ///< Without one, no offer is expected to match.
 };
 
 }  // namespace pricefeed

@@ -13,10 +13,12 @@ using Stored = Ledger::Stored;
 
 class Differ {
  public:
-  Differ(Store& store, const FeedState& state, const ShopSettings& shop, bool dry_run, Time now)
+  Differ(Store& store, const FeedState& state, const ShopSettings& shop, bool dry_run, Time now,
+         bool withholds)
       : store_(store),
         shop_(shop),
         now_(now),
+        withholds_(withholds && !shop.is_catalog()),
         diff_{Ledger(store, state)},
         stager_(store, state.key, dry_run) {}
 
@@ -47,18 +49,26 @@ class Differ {
     warn_of(mapped, record.line);
 
     // A record is remembered only if passing over it would lose nothing.
-    const Hash source_hash = mapped.faults.empty() && !mapped.needed_other_rows ? record.hash : 0;
-    const Hash digest = digest_of(offer);
-    Ledger::Entry& entry = ledger_[slot];
-    if (entry.is_live() && entry.digest == digest && !has_lapsed(slot)) {
-      entry.fate = source_hash == entry.source_hash ? Fate::same : Fate::rewritten;
-    } else {
-      entry.fate = entry.is_live() ? Fate::changed : Fate::added;
-      entry.digest = digest;
-      stage(slot, offer);
+    compare(slot, offer, mapped.faults.empty() && !mapped.needed_other_rows ? record.hash : 0);
+    if (ledger_[slot].withheld) {
+      add_warning(diff_.warnings, Code::price_withheld, record.line, offer.id,
+                  to_string(lowest_price(offer, now_)));
     }
-    entry.source_hash = source_hash;
     return true;
+  }
+
+  /// Takes each record as it was before that version was written.
+  void take_past(VersionId first_too_new) {
+    Version past;
+    for (Slot slot = 0; slot < ledger_.size(); ++slot) {
+      bool exists = store_.versions().load(ledger_[slot].version, past);
+      while (exists && past.id >= first_too_new) {
+        exists = store_.versions().load(past.previous, past);
+      }
+      if (exists && !past.deleted && claim(slot, 0)) {
+        compare(slot, past.offer, 0, &past);
+      }
+    }
   }
 
   Diff finish() && {
@@ -93,6 +103,36 @@ class Differ {
     return true;
   }
 
+  /// `past` is the version that is being put back, if any.
+  void compare(Slot slot, const Offer& offer, Hash source_hash, const Version* past = nullptr) {
+    const Hash digest = digest_of(offer);
+    Ledger::Entry& entry = ledger_[slot];
+    const bool keeps_its_hold = past == nullptr || entry.withheld == past->withheld_from.has_value();
+    if (entry.is_live() && entry.digest == digest && !has_lapsed(slot) && keeps_its_hold) {
+      entry.fate = entry.withheld || source_hash == entry.source_hash ? Fate::same : Fate::rewritten;
+    } else {
+      entry.fate = entry.is_live() ? Fate::changed : Fate::added;
+      entry.digest = digest;
+      stage(slot, offer, past);
+    }
+    entry.source_hash = entry.withheld ? 0 : source_hash;
+  }
+
+  /// The last published price, if the new one is too far below it to believe. Neither a withheld version nor
+  /// a removal in between makes it believable.
+  std::optional<Money> withheld_from(const Offer& offer) {
+    const Version* last = &before_;
+    if (before_.deleted) {
+      last = store_.versions().load(before_.previous, before_removal_) ? &before_removal_ : nullptr;
+    }
+    if (last == nullptr || last->offer.currency != offer.currency) {
+      return std::nullopt;
+    }
+    const Money published = last->withheld_from.value_or(lowest_price(last->offer, now_));
+    return is_absurd_fall(published, lowest_price(offer, now_), shop_.guards) ? std::optional(published)
+                                                                              : std::nullopt;
+  }
+
   void skip(const Mapped& mapped, std::optional<Slot> slot, std::int64_t line) {
     ++(mapped.status == Mapped::Status::filtered ? diff_.counts.filtered : diff_.counts.skipped);
     warn_of(mapped, line);
@@ -123,10 +163,15 @@ class Differ {
     stage(slot, tombstone);
   }
 
-  void stage(Slot slot, const Offer& offer) {
+  void stage(Slot slot, const Offer& offer, const Version* past = nullptr) {
     Ledger::Entry& entry = ledger_[slot];
     const bool follows = entry.stored != Stored::absent && store_.versions().load(entry.version, before_);
-    entry.version = stager_.add(offer, follows ? &before_ : nullptr, entry.fate == Fate::removed);
+    const auto hold = past != nullptr         ? past->withheld_from
+                      : follows && withholds_ ? withheld_from(offer)
+                                              : std::nullopt;
+    diff_.evidence.withheld += hold && !entry.withheld && entry.stored == Stored::online ? 1 : 0;
+    entry.withheld = hold.has_value();
+    entry.version = stager_.add(offer, follows ? &before_ : nullptr, entry.fate == Fate::removed, hold);
     ++(entry.fate == Fate::added     ? diff_.counts.added
        : entry.fate == Fate::changed ? diff_.counts.changed
                                      : diff_.counts.removed);
@@ -135,6 +180,11 @@ class Differ {
       diff_.evidence.last_record_differs = true;
     }
     if (entry.fate == Fate::changed) {
+      // Against what was published: a shop that mends a withheld price makes no jump.
+      if (before_.withheld_from) {
+        before_.offer.price = *before_.withheld_from;
+        before_.offer.sale.reset();
+      }
       diff_.evidence.price_jumps += is_price_jump(before_.offer, offer, now_) ? 1 : 0;
       diff_.evidence.fields_lost += loses_field(before_.offer, offer) ? 1 : 0;
     }
@@ -161,17 +211,19 @@ class Differ {
   Store& store_;
   const ShopSettings& shop_;
   Time now_;
+  bool withholds_;
   Diff diff_;
   Ledger& ledger_ = diff_.ledger;
   Stager stager_;
   Version before_;
+  Version before_removal_;
 };
 
 }  // namespace
 
 Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const ShopSettings& shop,
-               const ImportOptions& options, Time now) {
-  Differ differ(store, state, shop, options.dry_run, now);
+               const ImportOptions& options, Time now, bool releases_prices) {
+  Differ differ(store, state, shop, options.dry_run, now, !releases_prices);
   std::int64_t offered = 0;
   bool any_passed_over = false;
   const Reader::PassOver pass_over = [&](Hash hash, std::int64_t line) {
@@ -197,6 +249,12 @@ Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const Sho
   diff.warnings.insert(diff.warnings.end(), feed.plan().warnings.begin(), feed.plan().warnings.end());
   diff.source_fields = feed.source_fields(store.feeds().source_fields(state.key), any_passed_over);
   return diff;
+}
+
+Diff diff_to_run(Store& store, const FeedState& state, RunId run, const ShopSettings& shop, Time now) {
+  Differ differ(store, state, shop, false, now, false);
+  differ.take_past(store.versions().first_after(state.key, run));
+  return std::move(differ).finish();
 }
 
 }  // namespace pricefeed

@@ -30,8 +30,12 @@ struct Diff {
   std::vector<std::string> source_fields{};  ///< Sorted.
 };
 
-/// Reads the file to its end. Throws a Refusal when it is broken.
+/// Reads the file to its end. Throws a Refusal when it is broken. `releases_prices` withholds none that
+/// changes.
 Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const ShopSettings& shop,
-               const ImportOptions& options, Time now);
+               const ImportOptions& options, Time now, bool releases_prices);
+
+/// From what is stored back to how it was after that run, whose versions are all kept.
+Diff diff_to_run(Store& store, const FeedState& state, RunId run, const ShopSettings& shop, Time now);
 
 }  // namespace pricefeed

@@ -1,16 +1,32 @@
 #include "import/import.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
-#include "fetch/download.hpp"
 #include "fetch/url.hpp"
 #include "import/gate.hpp"
 #include "import/logbook.hpp"
 #include "import/proposal.hpp"
-#include "os/log.hpp"
 
 namespace pricefeed {
 namespace {
+
+/// What an operator adds to an import. Without an action it is an ordinary one.
+struct Intervention {
+  Override entry{};
+  std::vector<Reason> waived{};
+  bool releases_prices = false;
+  std::optional<Time> confirmed_at{};  ///< When the shop last stood by what will be online.
+};
+
+std::vector<Reason> every_reason() {
+  std::vector<Reason> reasons;
+  for (const CodeInfo& info : all_codes()) {
+    reasons.push_back(at_its_worst(info.code));
+  }
+  return reasons;
+}
 
 class Import {
  public:
@@ -23,37 +39,56 @@ class Import {
 
   Logbook& logbook() { return logbook_; }
 
+  /// The way of a feed.
   Report run() {
+    logbook_.wait_for_turn();
     logbook_.stop_if_paused();
-    const auto standing = options_.full ? std::nullopt : logbook_.standing_verdict(now_);
-    const Landing landing{logbook_.landing_folder(), shop_.fetch.max_size, options_.stop,
-                          options_.progress != nullptr ? &options_.progress->bytes : nullptr};
-    const Download fetched = download(shop_.fetch, standing ? standing->validators : Validators{}, landing);
-    now_ = options_.clock();
+    Download fetched = fetch(standing_verdict().value_or(Verdict{}).validators);
+    logbook_.lock();
+    const auto standing = standing_verdict();
     if (standing && (!fetched.feed || (fetched.feed->checksum == standing->checksum &&
                                        fetched.charset == standing->charset))) {
       return logbook_.repeat(*standing, fetched.validators, now_);
     }
-    return decide(fetched, now_, {});
+    if (!fetched.feed) {  // Not modified, but an operator has stepped in meanwhile.
+      fetched = fetch({});
+    }
+    return decide(fetched, {.confirmed_at = now_});
   }
 
-  Report run_again(const Verdict& held) {
+  Report run_on(const Download& fetched) {
+    logbook_.lock();
+    return decide(fetched, {.confirmed_at = now_});
+  }
+
+  Report approve(const Verdict& held) {
     // The validators belong to the address, which may have changed with the settings.
     const Download kept{logbook_.reopen_kept(held),
                         held.fingerprint == logbook_.fingerprint() ? held.validators : Validators{},
                         held.charset};
-    return decide(kept, held.report.time, held.report.reasons);
+    return decide(kept, {entry("approve", codes_of(held.report.reasons)), held.report.reasons,
+                         is_general_fall(held.report, shop_.guards), held.report.time});
   }
 
-  Report run_on(const Download& fetched) { return decide(fetched, now_, {}); }
-
-  Report run_on_nothing() {
-    std::vector<Reason> everything;
-    for (const CodeInfo& info : all_codes()) {
-      everything.push_back({info.code, "", {}, 100});
-    }
+  Report remove() {
+    logbook_.lock();
     const Download empty{spool({logbook_.landing_folder()}, [](const ByteSink&) {})};
-    return decide(empty, logbook_.state().confirmed_at, everything);
+    return decide(empty, {entry("remove", ""), every_reason(), false, logbook_.state().confirmed_at});
+  }
+
+  Report roll_back(RunId run) {
+    const FeedState before = logbook_.state();
+    AcceptedFile file = before.accepted.value();
+    store_.runs().read_file_size(run, file);
+    Proposal proposal(store_, shop_, before, file, options_, now_,
+                      [&] { return diff_to_run(store_, before, run, shop_, now_); });
+    return publish(
+        proposal,
+        {entry("rollback", fmt::format("to run {}", run)), every_reason(), false, before.confirmed_at},
+        [&](const Report&, FeedState& state) {
+          state.paused = true;
+          store_.feeds().clear_verdict(state.key);
+        });
   }
 
   /// Turns what `stages` throws into a report.
@@ -66,6 +101,7 @@ class Import {
     } catch (const Interrupted&) {
       throw;
     } catch (const std::exception& error) {
+      logbook_.lock();
       report = logbook_.record_failure(report_of_failure(shop_.id, options_.clock(), error));
     }
     logbook_.tidy_up();
@@ -73,57 +109,93 @@ class Import {
   }
 
  private:
-  /// A server's error page often quotes the request.
-  Report without_secrets(Report report) const {
-    for (Reason& reason : report.reasons) {
-      hide_secrets(reason.message, shop_.fetch);
-      hide_secrets(reason.place.excerpt, shop_.fetch);
-    }
-    return report;
+  std::optional<Verdict> standing_verdict() {
+    return options_.full ? std::nullopt : logbook_.standing_verdict(now_);
+  }
+  Override entry(std::string action, std::string detail) const {
+    return {.action = std::move(action), .by = options_.by, .time = now_, .detail = std::move(detail)};
   }
 
-  Report decide(const Download& fetched, std::optional<Time> fetched_at, std::span<const Reason> waived) {
+  Download fetch(const Validators& validators) {
+    Download fetched = download(shop_.fetch, validators,
+                                {logbook_.landing_folder(), shop_.fetch.max_size, options_.stop,
+                                 options_.progress != nullptr ? &options_.progress->bytes : nullptr});
+    now_ = options_.clock();
+    return fetched;
+  }
+
+  Report decide(const Download& fetched, const Intervention& intervention) {
     const Gate::Pass pass(options_.processing, options_.stop);
     try {
-      return options_.dry_run ? preview(fetched) : process_and_publish(fetched, fetched_at, waived);
+      return options_.dry_run ? preview(fetched) : process_and_publish(fetched, intervention);
     } catch (const Refusal& broken) {
       if (info_of(broken.reason.code).outcome != Outcome::rejected) {
         throw;
       }
-      return logbook_.record_rejection(without_secrets(refused(shop_.id, now_, broken)), fetched);
+      // A server's error page often quotes the request.
+      Report report = refused(shop_.id, now_, broken);
+      hide_secrets(report.reasons.front().message, shop_.fetch);
+      hide_secrets(report.reasons.front().place.excerpt, shop_.fetch);
+      return logbook_.record_rejection(report, fetched);
     }
   }
 
-  Report process_and_publish(const Download& fetched, std::optional<Time> fetched_at,
-                             std::span<const Reason> waived) {
-    Proposal proposal(store_, shop_, logbook_.state(), *fetched.feed, fetched.charset, options_, now_);
-    {
-      // Matched before the write lock is taken, and again under it only if the catalogue has moved meanwhile.
-      const Transaction snapshot = store_.snapshot();
-      proposal.assess();
-    }
-    logbook_.keep(*fetched.feed, proposal.report(waived).outcome);
+  Proposal process(const Download& fetched, bool releases_prices) {
+    const FeedState before = logbook_.state();
+    return {store_,
+            shop_,
+            before,
+            {fetched.feed->checksum, fetched.charset, fetched.feed->size},
+            options_,
+            now_,
+            [&] {
+              OpenedFeed feed(fetched.feed->file, fetched.charset, shop_, store_);
+              return diff_feed(store_, before, feed, shop_, options_, now_, releases_prices);
+            }};
+  }
 
+  Report process_and_publish(const Download& fetched, const Intervention& intervention) {
+    Proposal proposal = process(fetched, intervention.releases_prices);
+    assess(proposal);
+    logbook_.keep(*fetched.feed, proposal.report(intervention.waived).outcome);
+    return publish(proposal, intervention, [&](const Report& report, FeedState&) {
+      logbook_.record_verdict(report, fetched, proposal.valid_until(report.outcome));
+    });
+  }
+
+  /// Matches before the write lock is taken, so that under it there is work only if the catalogue has moved.
+  void assess(Proposal& proposal) {
+    const Transaction snapshot = store_.snapshot();
+    proposal.assess();
+  }
+
+  /// The one commit, in which `remember` adds what the next import needs.
+  template <class Remember>
+  Report publish(Proposal& proposal, Intervention intervention, const Remember& remember) {
     Transaction transaction = store_.write(Store::Durability::full);
-    if (waived.empty()) {  // A pause does not stop what the operator asks for.
+    if (intervention.entry.action.empty()) {
       logbook_.stop_if_paused();
     }
     proposal.assess();
-    Report report = proposal.report(waived);
+    Report report = proposal.report(intervention.waived);
     logbook_.record(report, [&](FeedState& state) {
       if (is_accepted(report.outcome)) {
         proposal.publish(report, state);
-        state.confirmed_at = fetched_at;
+        state.confirmed_at = intervention.confirmed_at;
       }
+      if (is_accepted(report.outcome) && !intervention.entry.action.empty()) {
+        intervention.entry.run = report.run;
+        store_.overrides().add(state.key, intervention.entry);
+      }
+      remember(report, state);
     });
-    logbook_.record_verdict(report, fetched, proposal.valid_until(report.outcome));
     transaction.commit();
     return report;
   }
 
   Report preview(const Download& fetched) {
     const Transaction snapshot = store_.snapshot();
-    Proposal proposal(store_, shop_, logbook_.state(), *fetched.feed, fetched.charset, options_, now_);
+    Proposal proposal = process(fetched, false);
     proposal.assess();
     Report report = proposal.report({});
     if (shop_.is_catalog() && is_accepted(report.outcome) && options_.previewed_catalog != nullptr) {
@@ -155,12 +227,13 @@ Report import_feed(Store& store, const ShopSettings& shop, const ImportOptions& 
 std::optional<Report> import_held(Store& store, const ShopSettings& shop, const ImportOptions& options,
                                   const Inspect& inspect) {
   Import import(store, shop, options);
+  import.logbook().lock();
   const auto held = store.feeds().verdict(import.logbook().state().key);
   if (!held || held->report.outcome != Outcome::held) {
     return std::nullopt;
   }
   inspect(held->report);
-  return import.attempt([&] { return import.run_again(*held); });
+  return import.attempt([&] { return import.approve(*held); });
 }
 
 Report import_fetched(Store& store, const ShopSettings& shop, const ImportOptions& options,
@@ -171,7 +244,15 @@ Report import_fetched(Store& store, const ShopSettings& shop, const ImportOption
 
 Report import_nothing(Store& store, const ShopSettings& shop, const ImportOptions& options) {
   Import import(store, shop, options);
-  return import.attempt([&] { return import.run_on_nothing(); });
+  return import.attempt([&] { return import.remove(); });
+}
+
+Report import_past(Store& store, const ShopSettings& shop, const ImportOptions& options, RunId run,
+                   const std::function<void()>& check) {
+  Import import(store, shop, options);
+  import.logbook().lock();
+  check();
+  return import.attempt([&] { return import.roll_back(run); });
 }
 
 Report report_of_failure(const std::string& shop, Time time, const std::exception& error) {

@@ -30,6 +30,11 @@ Report import_fetched(Store& store, const ShopSettings& shop, const ImportOption
 /// Takes an empty file through the same stages, with every guard waived.
 Report import_nothing(Store& store, const ShopSettings& shop, const ImportOptions& options);
 
+/// Takes an earlier run's offers through the same stages, with every guard waived, and pauses the shop in the
+/// same commit. `check` is called first, with the feed locked, and throws if that run cannot be put back.
+Report import_past(Store& store, const ShopSettings& shop, const ImportOptions& options, RunId run,
+                   const std::function<void()>& check);
+
 /// The report of an import that an exception ended.
 Report report_of_failure(const std::string& shop, Time time, const std::exception& error);
 

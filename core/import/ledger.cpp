@@ -13,6 +13,7 @@ Ledger::Ledger(Store& store, const FeedState& feed) {
     entry.source_hash = head.source_hash;
     entry.stored = !head.digest ? Stored::removed : head.lingers_until ? Stored::lingering : Stored::online;
     entry.matched = head.match.found();
+    entry.withheld = head.withheld;
     if (head.source_hash != 0) {
       by_source_.insert(head.source_hash, slot);
     }

@@ -36,6 +36,7 @@ class Ledger {
     Stored stored = Stored::absent;
     Fate fate = Fate::unseen;
     bool matched = false;  ///< As stored.
+    bool withheld = false;
 
     bool is_live() const { return stored >= Stored::lingering; }
     bool is_claimed() const { return fate >= Fate::same && fate <= Fate::changed; }

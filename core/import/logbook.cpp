@@ -15,14 +15,24 @@ Logbook::Logbook(Store& store, const ShopSettings& shop, const ImportOptions& op
   if (options.dry_run) {
     return;
   }
-  folder_.emplace(store.folder(), shop.id, options.stop);
-  if (const auto known = store.feeds().find(shop.id)) {
-    sweep(store, known->key);
-    return;
+  if (!store.feeds().find(shop.id)) {
+    Transaction transaction = store.write(Store::Durability::lazy);
+    store.feeds().create(shop.id);
+    transaction.commit();
   }
-  Transaction transaction = store.write(Store::Durability::lazy);
-  store.feeds().create(shop.id);
-  transaction.commit();
+}
+
+void Logbook::wait_for_turn() {
+  if (!options_.dry_run) {
+    turn_.emplace(store_.folder(), shop_.id, options_.stop, FeedFolder::Lock::download);
+  }
+}
+
+void Logbook::lock() {
+  if (!options_.dry_run && !folder_) {
+    folder_.emplace(store_.folder(), shop_.id, options_.stop);
+    sweep(store_, state().key);
+  }
 }
 
 FeedState Logbook::state() {
@@ -44,7 +54,7 @@ void Logbook::stop_if_paused() {
 }
 
 std::filesystem::path Logbook::landing_folder() const {
-  return folder_ ? folder_->path() : scratch_folder();
+  return turn_ ? turn_->path() : folder_ ? folder_->path() : scratch_folder();
 }
 
 std::filesystem::path Logbook::kept_path(const Verdict& verdict) const {
@@ -83,6 +93,8 @@ Report Logbook::repeat(Verdict verdict, const Validators& validators, Time now) 
       state.confirmed_at = is_accepted(report.outcome) ? now : state.confirmed_at;
     });
     verdict.validators = validators;
+    verdict.valid_until =
+        store_.feeds().verdict(state().key).value().valid_until;  // A waiver may just have ended it.
     store_.feeds().save_verdict(state().key, verdict);
     transaction.commit();
   }
@@ -123,6 +135,9 @@ void Logbook::record(Report& report, const std::function<void(FeedState&)>& upda
     feed.read_whole_at = started_at_;
   }
   update(feed);
+  if (is_accepted(report.outcome)) {
+    store_.runs().set_file(*report.run, feed.accepted.value());
+  }
   store_.feeds().save(feed);
 }
 

@@ -11,11 +11,16 @@
 
 namespace pricefeed {
 
-/// What one import remembers for the next: its run, its verdict and its file. Holds the feed's lock, except
-/// in a dry run, when it only reads.
+/// What one import remembers for the next: its run, its verdict and its file. In a dry run it only reads.
 class Logbook {
  public:
   Logbook(Store& store, const ShopSettings& shop, const ImportOptions& options);
+
+  /// Imports of a feed follow each other from the download on, so that an older file never replaces a newer.
+  void wait_for_turn();
+
+  /// Before anything is changed. It is not held during a download, for which no operator should have to wait.
+  void lock();
 
   FeedState state();
 
@@ -55,6 +60,7 @@ class Logbook {
   const ImportOptions& options_;
   Time started_at_;
   std::optional<Hash> fingerprint_;
+  std::optional<FeedFolder> turn_;
   std::optional<FeedFolder> folder_;
 };
 

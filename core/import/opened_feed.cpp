@@ -34,7 +34,7 @@ std::vector<std::string> OpenedFeed::source_fields(const std::vector<std::string
     std::ranges::set_union(one, other, std::back_inserter(both));
     return both;
   };
-  const std::vector<std::string> met = reader_->names();
+  std::vector<std::string> met = reader_->names();
   if (!any_passed_over || layout_.format == Format::csv || std::ranges::includes(met, known)) {
     return met;
   }

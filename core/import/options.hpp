@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <stop_token>
 
-#include "model/time.hpp"
+#include "model/override.hpp"
 
 namespace pricefeed {
 
@@ -26,6 +26,9 @@ struct ImportOptions {
 
   /// In a dry run, the catalogue leaves here what it would have stored, for the shops to be matched against.
   KeyChanges* previewed_catalog = nullptr;
+
+  /// Of whoever approves, removes or rolls back.
+  Signature by{};
 
   /// Is shown each offer that is read and taken.
   std::function<void(const Offer&)> observe{};

@@ -7,12 +7,6 @@ namespace {
 
 constexpr Seconds day = std::chrono::days(1);
 
-Diff process(Store& store, const FeedState& state, const FeedFile& file, const std::string& charset,
-             const ShopSettings& shop, const ImportOptions& options, Time now) {
-  OpenedFeed feed(file.file, charset, shop, store);
-  return diff_feed(store, state, feed, shop, options, now);
-}
-
 }  // namespace
 
 std::int64_t generation_for(Store& store, const ShopSettings& shop) {
@@ -20,19 +14,19 @@ std::int64_t generation_for(Store& store, const ShopSettings& shop) {
   return shop.is_catalog() ? generations.commits : generations.catalog;
 }
 
-Proposal::Proposal(Store& store, const ShopSettings& shop, FeedState state, const FeedFile& file,
-                   const std::string& charset, const ImportOptions& options, Time now)
+Proposal::Proposal(Store& store, const ShopSettings& shop, FeedState state, AcceptedFile file,
+                   const ImportOptions& options, Time now, const std::function<Diff()>& process)
     : store_(store),
       shop_(shop),
       before_(std::move(state)),
-      file_{file.checksum, charset, file.size},
+      file_(std::move(file)),
       now_(now),
       pending_(options.previewed_catalog),
       generation_(generation_for(store, shop)),
       day_high_(store.feeds().high_since(before_.key, now - day)),
-      diff_(process(store, before_, file, charset, shop, options, now)) {
-  diff_.evidence.size = file.size;
-  file_.ended_mid_line = diff_.evidence.ended_mid_line;
+      diff_(process()) {
+  diff_.evidence.size = file_.size;
+  file_.ended_mid_line = file_.ended_mid_line || diff_.evidence.ended_mid_line;
 }
 
 void Proposal::assess() {
@@ -53,6 +47,14 @@ void Proposal::assess() {
                 matches_ ? matches_->matched_before() : 0, std::max(day_high_.offers, before_.offers)};
   }
   reasons_ = judge(diff_.evidence, baseline, shop_.guards);
+  // Withheld prices are offline. When no hold for price_jump stands in their way, they must not empty the
+  // shop.
+  if (diff_.evidence.withheld > 0 && (std::ranges::count(reasons_, Code::price_jump, &Reason::code) == 0 ||
+                                      is_covered_by(at_its_worst(Code::price_jump), waivers()))) {
+    Evidence evidence = diff_.evidence;
+    evidence.vanished += evidence.withheld;
+    reasons_ = judge(evidence, baseline, shop_.guards);
+  }
   if (shop_.is_catalog()) {
     const CatalogImpact impact = impact_of(store_, diff_.key_changes);
     if (auto reason = judge_catalog(impact.undone, impact.matches, shop_.guards)) {
@@ -61,8 +63,18 @@ void Proposal::assess() {
   }
 }
 
+std::vector<Reason> Proposal::waivers() const {
+  std::vector<Reason> waived;
+  for (const Override& waiver : store_.overrides().waivers(before_.key, now_)) {
+    waived.push_back(at_its_worst(code_named(waiver.detail).value()));
+  }
+  return waived;
+}
+
 Report Proposal::report(std::span<const Reason> waived) const {
-  const auto is_waived = [&](const Reason& reason) { return is_covered_by(reason, waived); };
+  const auto is_waived = [&](const Reason& reason) {
+    return is_covered_by(reason, waived) || is_covered_by(reason, waivers());
+  };
   const Counts& counts = diff_.counts;
   Report report{.shop = shop_.id, .time = now_, .warnings = diff_.warnings, .counts = counts};
   if (const auto known = store_.feeds().source_fields(before_.key);
@@ -126,6 +138,7 @@ void Proposal::write_heads() {
     if (entry.fate != Fate::removed) {
       head.digest = entry.digest;
       head.source_hash = entry.source_hash;
+      head.withheld = entry.withheld;
       head.keys = change.keys;
       head.match = matches_ ? matches_->of(change) : Match{};
     }

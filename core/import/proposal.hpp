@@ -14,15 +14,16 @@ std::int64_t generation_for(Store& store, const ShopSettings& shop);
 /// What a file would do to a feed: processed, matched and judged, and ready to be published.
 class Proposal {
  public:
-  /// Processes the file. Throws a Refusal when it is broken.
-  Proposal(Store& store, const ShopSettings& shop, FeedState state, const FeedFile& file,
-           const std::string& charset, const ImportOptions& options, Time now);
+  /// `process` compares the file with what is stored, and may throw.
+  Proposal(Store& store, const ShopSettings& shop, FeedState state, AcceptedFile file,
+           const ImportOptions& options, Time now, const std::function<Diff()>& process);
 
   /// Matches and guards, inside a transaction. Called again, it does so only if another commit has moved what
   /// they rest on.
   void assess();
 
-  /// Published, unchanged or held. The import is held unless `waived` covers all its reasons.
+  /// Published, unchanged or held. The import is held unless `waived` and the shop's waivers cover all its
+  /// reasons.
   Report report(std::span<const Reason> waived) const;
 
   /// From then on the same file would give another report.
@@ -34,6 +35,7 @@ class Proposal {
   KeyChanges take_key_changes() { return std::move(diff_.key_changes); }
 
  private:
+  std::vector<Reason> waivers() const;
   void write_heads();
   std::optional<Time> deadline_of(Ledger::Slot slot) const;
 

@@ -2,7 +2,8 @@
 
 namespace pricefeed {
 
-VersionId Stager::add(const Offer& offer, const Version* before, bool deleted) {
+VersionId Stager::add(const Offer& offer, const Version* before, bool deleted,
+                      std::optional<Money> withheld_from) {
   constexpr std::size_t bytes_per_transaction = std::size_t{8} << 20;
   if (dry_run_) {
     return 0;
@@ -19,6 +20,7 @@ VersionId Stager::add(const Offer& offer, const Version* before, bool deleted) {
   version.previous = before != nullptr ? before->id : 0;
   version.number = before != nullptr ? before->number + 1 : 1;
   version.deleted = deleted;
+  version.withheld_from = withheld_from;
   version.offer = offer;
   bytes_ += footprint_of(version.offer) + sizeof(Version);
   if (bytes_ > bytes_per_transaction) {

@@ -13,7 +13,7 @@ class Stager {
   Stager(Store& store, FeedKey feed, bool dry_run) : store_(store), feed_(feed), dry_run_(dry_run) {}
 
   /// `before` is the version that it follows, if any. Returns the new version's id.
-  VersionId add(const Offer& offer, const Version* before, bool deleted);
+  VersionId add(const Offer& offer, const Version* before, bool deleted, std::optional<Money> withheld_from);
   void flush();
 
   /// 0 when nothing was added.

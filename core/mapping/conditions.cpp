@@ -1,12 +1,26 @@
 #include <algorithm>
 
+#include "mapping/amount.hpp"
+#include "mapping/currency.hpp"
 #include "mapping/field_values.hpp"
 #include "mapping/vocabulary.hpp"
 
 // The part of FieldValues that tests conditions.
 namespace pricefeed {
 
+namespace {
+
 using Test = Condition::Test;
+
+/// `XL5` is none. `5 kg` can be less or greater, but does not equal 5.
+bool is_number(std::string_view value, const Condition& condition) {
+  const auto amount = parse_amount(value);
+  const auto is_sign = [](std::string_view text) { return text.empty() || is_currency_sign(text); };
+  return amount && (amount->before == "-" || is_sign(amount->before)) &&
+         (is_sign(amount->after) || condition.test == Test::less || condition.test == Test::greater);
+}
+
+}  // namespace
 
 bool FieldValues::holds(const Condition& condition) {
   const auto part_holds = [&](const Condition& part) { return holds(part); };
@@ -25,12 +39,25 @@ bool FieldValues::holds(const Condition& condition) {
   return found != (condition.test == Test::not_equals || condition.test == Test::not_contains);
 }
 
+const Condition* FieldValues::find_unmet(const Condition& condition) {
+  if (condition.test != Test::all) {
+    return holds(condition) ? nullptr : &condition;
+  }
+  for (const Condition& part : condition.parts) {
+    if (const Condition* unmet = find_unmet(part)) {
+      return unmet->written.empty() ? &condition : unmet;
+    }
+  }
+  return nullptr;
+}
+
 /// For a negative test, whether its positive form passes.
 bool FieldValues::passes(const Condition& condition, std::string_view value) {
   if (condition.test == Test::regex) {
     return condition.pattern->is_found_in(value);
   }
-  if (const auto number = condition.numbers.empty() ? std::nullopt : number_in(value)) {
+  if (const auto number =
+          condition.numbers.empty() || !is_number(value, condition) ? std::nullopt : number_in(value)) {
     const auto compares = [&](Money operand) {
       return condition.test == Test::less      ? number < operand
              : condition.test == Test::greater ? number > operand

@@ -33,6 +33,7 @@ bool FieldValues::load(const Record& record) {
   for (Slot& slot : slots_) {
     slot.values.clear();
     slot.is_list = slot.is_literal = slot.spoilt = false;
+    slot.overruled_by = nullptr;
   }
   for (const BoundRule& bound : plan_.rules) {
     if (Slot& slot = slots_[bound.field]; slot.values.empty() && !slot.spoilt) {
@@ -46,12 +47,44 @@ bool FieldValues::load(const Record& record) {
     for (const auto& [field, value, copy_from] :
          holds(rule.when) ? std::span(rule.steps) : std::span<const ConditionalRule::Step>()) {
       Slot& slot = slots_[plan_.field(field)] = copy_from.empty() ? Slot{} : slots_[plan_.field(copy_from)];
+      slot.overruled_by = &rule;
       if (!value.empty()) {
         slot.values = {value};
+      } else if (slot.is_literal && is_amount(field)) {
+        std::ranges::transform(slot.values, slot.values.begin(),
+                               [&](std::string_view number) { return keep(unmistakable(number)); });
       }
     }
   }
-  return std::ranges::all_of(plan_.filters, [&](const Condition* filter) { return holds(*filter); });
+  unmet_filter_ = nullptr;
+  for (const Condition* filter : plan_.filters) {
+    unmet_filter_ = unmet_filter_ != nullptr ? unmet_filter_ : find_unmet(*filter);
+  }
+  return unmet_filter_ == nullptr;
+}
+
+std::vector<FieldValues::Trace> FieldValues::traces() const {
+  std::vector<Trace> traces;
+  for (std::size_t field = 0; field < slots_.size(); ++field) {
+    const Slot& slot = slots_[field];
+    Trace trace{plan_.fields[field], fmt::format("{}", fmt::join(slot.values, ", ")), "", "", ""};
+    if (slot.overruled_by != nullptr) {
+      trace.rule = "when " + slot.overruled_by->when.written;
+      trace.origin = slot.overruled_by->origin;
+    } else if (!slot.values.empty() || slot.spoilt) {
+      const auto& [rule, position, sources] = *slot.rule;
+      trace.source = rule->join        ? fmt::format("{}", fmt::join(rule->from, " + "))
+                     : sources.empty() ? ""
+                                       : plan_.sources[sources[slot.source]];
+      trace.rule = slot.factor != nullptr && !rule->factor ? rule->written + " times the price's factor"
+                                                           : rule->written;
+      trace.origin = rule->origin;
+    } else {
+      continue;
+    }
+    traces.push_back(std::move(trace));
+  }
+  return traces;
 }
 
 std::string_view FieldValues::keep(std::string text) {
@@ -79,9 +112,10 @@ void FieldValues::take_sources(const BoundRule& bound, Slot& slot) {
     slot.values.emplace_back(*rule.constant);
   }
   for (std::size_t i = 0; i < bound.sources.size() && (rule.join || slot.values.empty()); ++i) {
+    slot.source = i;
     for (const std::string_view value : source_values(bound.sources[i])) {
       slot.is_literal = record_->is_literal(value) && !rule.join;
-      slot.values.push_back(slot.is_literal && (bound.factor != nullptr || is_amount(rule.name))
+      slot.values.push_back(slot.is_literal && (slot.factor != nullptr || is_amount(rule.name))
                                 ? keep(unmistakable(value))
                                 : value);
     }
@@ -93,8 +127,14 @@ void FieldValues::take_sources(const BoundRule& bound, Slot& slot) {
 
 void FieldValues::apply(const BoundRule& bound, Slot& slot) {
   const FieldRule& rule = *bound.rule;
+  slot.rule = &bound;
+  slot.is_literal = false;
+  // A price in cents or without VAT has a sale price like it, and that one must not go online as it is.
+  const bool follows_price = !plan_.preset.empty() && (bound.field == index_of(Field::sale_price) ||
+                                                       bound.field == index_of(Field::regular_price));
+  slot.factor = rule.factor ? &*rule.factor : follows_price ? slots_[index_of(Field::price)].factor : nullptr;
   take_sources(bound, slot);
-  if (rule.type != Type::automatic || !rule.actions.empty() || bound.factor != nullptr) {
+  if (rule.type != Type::automatic || !rule.actions.empty() || slot.factor != nullptr) {
     if (slot.values.empty() && rule.pattern && rule.pattern->has_default()) {
       slot.values.emplace_back();
     }
@@ -140,8 +180,8 @@ void FieldValues::convert(const BoundRule& bound, std::string_view text, Slot& s
     if (result->empty()) {
       return;
     }
-    if (bound.factor != nullptr && decimal_mark_) {
-      result = multiply(*result, bound);
+    if (slot.factor != nullptr && decimal_mark_) {
+      result = multiply(*result, bound, *slot.factor);
     }
     if (result && rule.type != Type::string && rule.type >= Type::integer && rule.type <= Type::datetime) {
       result = standard_form(*result, rule, zone_);
@@ -174,10 +214,11 @@ void FieldValues::spoil(Code code, const FieldRule& rule, std::string_view text,
   faults_.push_back({code, keep(fmt::format("{}: {}", rule.name, text))});
 }
 
-std::optional<std::string> FieldValues::multiply(std::string_view text, const BoundRule& bound) {
+std::optional<std::string> FieldValues::multiply(std::string_view text, const BoundRule& bound,
+                                                 const Factor& factor) {
   const auto amount = parse_amount(text);
   const auto number = number_in(text);
-  const auto product = number ? multiplied(Money{std::abs(number->e4)}, *bound.factor) : std::nullopt;
+  const auto product = number ? multiplied(Money{std::abs(number->e4)}, factor) : std::nullopt;
   if (!product) {
     // An amount that cannot be read is reported as that, and `free` is still free.
     return is_amount(bound.rule->name) && !amount ? std::optional(std::string(text)) : std::nullopt;
@@ -207,7 +248,7 @@ std::string FieldValues::json(std::size_t field) const {
   for (const std::string_view value : slot.values) {
     std::string clean;
     assign_clean(clean, value);
-    items.push_back(slot.is_literal ? clean : json_string(clean));
+    items.push_back(slot.is_literal && is_json_literal(clean) ? clean : json_string(clean));
   }
   return items.empty()                      ? ""
          : slot.is_list || items.size() > 1 ? fmt::format("[{}]", fmt::join(items, ","))

@@ -41,8 +41,26 @@ class FieldValues {
   /// The field as a JSON value; empty when it has none.
   std::string json(std::size_t field) const;
 
+  struct Trace {
+    std::string field;
+    std::string value;
+    std::string source;
+    std::string rule;
+    std::string origin;
+  };
+
+  /// How each field that has a value, or lost one, came by it.
+  std::vector<Trace> traces() const;
+
+  /// The innermost condition that turned the record away; null when it was taken.
+  const Condition* unmet_filter() const { return unmet_filter_; }
+
  private:
   struct Slot {
+    const BoundRule* rule = nullptr;
+    std::size_t source = 0;  ///< Of the rule's, the last that it looked at.
+    const Factor* factor = nullptr;
+    const ConditionalRule* overruled_by = nullptr;
     std::vector<std::string_view> values;
     bool is_list = false;
     bool is_literal = false;  ///< In JSON it takes no quotes.
@@ -55,9 +73,10 @@ class FieldValues {
   void apply_actions(const FieldRule& rule, bool before, Slot& slot);
   void convert(const BoundRule& bound, std::string_view text, Slot& slot);
   void spoil(Code code, const FieldRule& rule, std::string_view text, Slot& slot);
-  std::optional<std::string> multiply(std::string_view text, const BoundRule& bound);
+  std::optional<std::string> multiply(std::string_view text, const BoundRule& bound, const Factor& factor);
   std::optional<Money> number_in(std::string_view text);
   bool holds(const Condition& condition);
+  const Condition* find_unmet(const Condition& condition);
   bool passes(const Condition& condition, std::string_view value);
   std::string_view keep(std::string text);
 
@@ -66,6 +85,7 @@ class FieldValues {
   cctz::time_zone zone_;
   DecimalMark decimal_mark_;
   const Record* record_ = nullptr;
+  const Condition* unmet_filter_ = nullptr;
   std::vector<Slot> slots_;
   std::vector<Fault> faults_;
   std::deque<std::string> composed_;

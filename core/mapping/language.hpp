@@ -56,7 +56,8 @@ struct FieldRule {
   std::string relation{};
   std::vector<ListAction> actions{};
   std::optional<Factor> factor{};
-  std::string origin{};  ///< "file:line"
+  std::string origin{};   ///< "file:line"
+  std::string written{};  ///< As TOML, unless it only names sources.
 };
 
 struct Condition {
@@ -81,6 +82,7 @@ struct Condition {
   std::optional<Pattern> pattern{};
   std::vector<Condition> parts{};
   std::string origin{};
+  std::string written{};  ///< As TOML, for one that is a table of its own.
 };
 
 /// Sets, copies or clears fields of the records that meet a condition.

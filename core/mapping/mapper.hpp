@@ -21,6 +21,9 @@ class Mapper {
   /// price that can be read in two ways.
   Mapped& map(const Record& record);
 
+  /// Of the record that was mapped last.
+  const FieldValues& fields() const { return fields_; }
+
  private:
   char decimal_mark();
   void read_names();

@@ -4,9 +4,12 @@
 
 #include <fmt/core.h>
 
+#include "mapping/currency.hpp"
 #include "mapping/field.hpp"
 #include "mapping/recognition.hpp"
+#include "model/text.hpp"
 #include "model/wording.hpp"
+#include "read/source.hpp"
 
 namespace pricefeed {
 namespace {
@@ -24,7 +27,7 @@ std::size_t enrol(std::vector<std::string>& names, const std::string& name) {
 }
 
 void bind(Plan& plan, const FieldRule& rule, const std::vector<std::string>& sources) {
-  BoundRule bound{&rule, enrol(plan.fields, rule.name), {}, rule.factor ? &*rule.factor : nullptr};
+  BoundRule bound{&rule, enrol(plan.fields, rule.name), {}};
   for (const std::string& source : sources) {
     bound.sources.push_back(enrol(plan.sources, source));
   }
@@ -69,18 +72,6 @@ void bind(Plan& plan, const Mapping& mapping, const std::vector<FieldRule>& over
   }
 }
 
-/// A price in cents or without VAT has a sale price like it, and that one must not go online as it is.
-void extend_price_factor(Plan& plan) {
-  const auto price = std::ranges::find(plan.rules, index_of(Field::price), &BoundRule::field);
-  for (BoundRule& bound : plan.rules) {
-    const bool is_price_too =
-        bound.field == index_of(Field::sale_price) || bound.field == index_of(Field::regular_price);
-    if (is_price_too && bound.factor == nullptr && price != plan.rules.end()) {
-      bound.factor = price->factor;
-    }
-  }
-}
-
 void warn_of_missing_sources(Plan& plan, const Mapping& own, const FeedNames& names) {
   for (const std::string& source : make_plan(own).sources) {
     if (!names.has(source)) {
@@ -121,9 +112,6 @@ void check_recognition(Plan& plan, const Recognition& recognition, const Mapping
   if (!rival.empty()) {
     add_warning(plan.warnings, Code::preset_doubtful, 0, "", doubt);
   }
-  if (options.currency.empty() && !reading.preset->currency.empty() && !options.is_catalog) {
-    add_warning(plan.warnings, Code::currency_assumed, 0, "", plan.currency);
-  }
 }
 
 }  // namespace
@@ -137,7 +125,7 @@ std::size_t Plan::source(const std::string& name) const {
 }
 
 Hash Plan::digest() const {
-  Hash digest = hash_of(preset);
+  Hash digest = hash_of(preset, hash_of(currency));
   for (const BoundRule& bound : rules) {
     digest = hash_of(bound.rule->name, digest);
     for (const std::size_t position : bound.sources) {
@@ -160,10 +148,24 @@ Plan make_plan(const MappingOptions& options, const Layout& layout) {
     return plan;
   }
   check_recognition(plan, recognition, options, layout);
+  const auto states_currency = [&](const ChosenRule& chosen) {
+    return chosen.rule->name == name_of(Field::currency) &&
+           std::ranges::any_of(chosen.sources, [&](const std::string& source) {
+             return !is_xpath(source) && names.has(source);
+           });
+  };
+  if (const std::string_view stated = currency_of(trim(layout.currency), plan.currency); !stated.empty()) {
+    plan.currency = stated;
+  } else if (options.currency.empty() && !preset.currency.empty() && !options.is_catalog &&
+             std::ranges::none_of(recognition.reading.rules, states_currency)) {
+    add_warning(plan.warnings, Code::currency_assumed, 0, "", plan.currency);
+  }
   for (const ChosenRule& chosen : recognition.reading.rules) {
     bind(plan, *chosen.rule, chosen.sources);
   }
-  extend_price_factor(plan);
+  // The sale price takes the factor of whichever rule gives the price.
+  std::ranges::stable_partition(plan.rules,
+                                [](const BoundRule& bound) { return bound.field == index_of(Field::price); });
   bind(plan, preset.mapping, options.own.fields);
   bind(plan, options.own, {});
   warn_of_missing_sources(plan, options.own, names);

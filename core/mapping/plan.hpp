@@ -14,7 +14,6 @@ struct BoundRule {
   const FieldRule* rule;
   std::size_t field;                 ///< Its position in the plan's `fields`,
   std::vector<std::size_t> sources;  ///< and theirs in `sources`, which is also that in a Record.
-  const Factor* factor;
 };
 
 /// A mapping applied to one feed. It refers to the settings that it was made from.

@@ -153,6 +153,24 @@ std::string disputed_field(const Reading& one, const Reading& other, const FeedN
   return disputed;
 }
 
+/// A home-made feed may share a name with a dialect. It shows by a price that the dialect knows nothing of.
+bool has_another_plain_price(const MappingOptions& options, const FeedNames& names, const Reading& reading) {
+  const std::string price(name_of(Field::price));
+  const Preset& preset = *reading.preset;
+  if (preset.name == plain_preset || options.is_catalog) {
+    return false;
+  }
+  const std::string plain =
+      meanings(Layers(options, names, preset_named(options, plain_preset)).reading(), names)[price];
+  const auto lists_it = [&](const std::vector<std::string>& sources) {
+    return std::ranges::count(sources, plain, name_key) > 0;
+  };
+  return !plain.empty() && plain != meanings(reading, names)[price] && !lists_it(preset.ignore) &&
+         std::ranges::none_of(preset.mapping.fields, [&](const FieldRule& rule) {
+           return rule.name == price && lists_it(rule.from);
+         });
+}
+
 }  // namespace
 
 Recognition recognise(const MappingOptions& options, const FeedNames& names) {
@@ -177,6 +195,9 @@ Recognition recognise(const MappingOptions& options, const FeedNames& names) {
       recognition.disputed_field = disputed_field(best->reading, other.reading, names);
       recognition.rival = recognition.disputed_field.empty() ? "" : other.reading.preset->name;
     }
+  }
+  if (options.preset.empty() && has_another_plain_price(options, names, recognition.reading)) {
+    return {recognition.reading, std::string(plain_preset), std::string(name_of(Field::price))};
   }
   return recognition;
 }

@@ -64,6 +64,7 @@ enum class Code : std::uint8_t {
   duplicate_id,
   no_price,
   bad_price,
+  price_withheld,
   bad_sale,
   bad_gtin,
   bad_link,

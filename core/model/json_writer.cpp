@@ -13,6 +13,10 @@ std::string json_string(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
+bool is_json_literal(std::string_view text) {
+  return text.find_first_of("\"[{n") != 0 && nlohmann::json::accept(text);
+}
+
 JsonObject& JsonObject::raw(std::string_view key, std::string_view json) {
   members_.append(members_.empty() ? "" : ",").append(json_string(key)).append(":").append(json);
   return *this;

@@ -13,6 +13,9 @@ namespace pricefeed {
 /// Text as a JSON string, which is also a TOML string.
 std::string json_string(std::string_view text);
 
+/// A number, true or false.
+bool is_json_literal(std::string_view text);
+
 /// Builds one JSON object, member by member, so that only one file pays for compiling the JSON library's
 /// writer.
 class JsonObject {

@@ -24,6 +24,10 @@ Offer as_published(Offer offer, Time now) {
   return offer;
 }
 
+Money lowest_price(const Offer& offer, Time now) {
+  return offer.sale && offer.sale->end.value_or(never) > now ? offer.sale->price : offer.price;
+}
+
 std::size_t footprint_of(const Offer& offer) {
   std::size_t bytes = offer.id.capacity();
   for (const auto text : texts) {

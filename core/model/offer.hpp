@@ -47,6 +47,9 @@ struct Offer {
 /// With the price that holds at that time, and so without a sale. The view chooses in the same way.
 Offer as_published(Offer offer, Time now);
 
+/// The least that it will cost from now on.
+Money lowest_price(const Offer& offer, Time now);
+
 /// The memory that its texts hold.
 std::size_t footprint_of(const Offer& offer);
 

@@ -36,6 +36,15 @@ std::vector<Cell> cells_of(const Offer& offer) {
   };
 }
 
+std::vector<Cell> stored_cells_of(const Offer& offer) {
+  const Sale sale = offer.sale.value_or(Sale{});
+  std::vector<Cell> cells = cells_of(offer);
+  cells.insert(cells.end(), {{"sale_price", offer.sale ? to_string(sale.price) : "", Cell::Type::amount},
+                             {"sale_start", sale.start ? to_iso(*sale.start) : ""},
+                             {"sale_end", sale.end ? to_iso(*sale.end) : ""}});
+  return cells;
+}
+
 std::string to_json(const std::vector<Cell>& cells) {
   JsonObject object;
   for (const auto& [column, value, type] : cells) {

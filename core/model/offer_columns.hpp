@@ -21,6 +21,9 @@ struct Cell {
 
 std::vector<Cell> cells_of(const Offer& offer);
 
+/// With its sale too, which a published offer has folded into its price.
+std::vector<Cell> stored_cells_of(const Offer& offer);
+
 /// As one JSON object, in which an amount is a string.
 std::string to_json(const std::vector<Cell>& cells);
 

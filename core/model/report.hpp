@@ -34,6 +34,11 @@ struct Reason {
 /// `what` says what is wrong and how the shop mends it. The code's hint for the operator is added.
 Reason make_reason(Code code, std::string what, Place place = {}, double percent = 0);
 
+/// Covers every reason with that code.
+inline Reason at_its_worst(Code code) {
+  return {code, "", {}, 1e300};
+}
+
 /// Whether one of `others` has the same code and is at least as bad.
 bool is_covered_by(const Reason& reason, std::span<const Reason> others);
 

@@ -61,6 +61,16 @@ class Survey {
 
   // The reader hands out views of one text, so the same address is the same field, whatever XPath led there.
   void note_mapping(SourceField& field, std::string_view value, const Record& record) const {
+    const auto is_named = [&](const std::string& source) { return name_key(source) == name_key(field.name); };
+    const auto source_of = std::ranges::find_if(plan_->sources, is_named) - plan_->sources.begin();
+    const bool is_only_tested =
+        source_of < std::ssize(plan_->sources) &&
+        std::ranges::none_of(plan_->rules, [&](const BoundRule& bound) {
+          return std::ranges::count(bound.sources, static_cast<std::size_t>(source_of)) > 0;
+        });
+    if (is_only_tested && field.mapped_to.empty()) {
+      field.mapped_to.emplace_back("(conditions)");
+    }
     for (const BoundRule& bound : plan_->rules) {
       for (const std::size_t source : bound.sources) {
         const bool is_it = name_key(plan_->sources[source]) == name_key(field.name) ||

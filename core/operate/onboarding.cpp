@@ -144,7 +144,7 @@ ShopSettings settings_for(const Applicant& applicant, const Settings& settings) 
 
 fs::path write_shop_file(const Applicant& applicant, const Check& check, const Settings& settings) {
   const fs::path live = settings.shops_folder() / (applicant.id + ".toml");
-  const fs::path draft = live.native() + ".draft";
+  fs::path draft = live.native() + ".draft";
   const std::string heading =
       is_usable(check)
           ? ""

@@ -7,6 +7,7 @@
 
 #include "model/wording.hpp"
 #include "operate/approve.hpp"
+#include "operate/request_error.hpp"
 
 namespace pricefeed {
 
@@ -46,6 +47,13 @@ void require_known(Store& store, const Settings& settings, const std::string& sh
   }
 }
 
+void require_shop(Store& store, const Settings& settings, const std::string& shop) {
+  if (shop == catalog_id) {
+    throw RequestError("The catalogue has products, not offers. Name a shop.");
+  }
+  require_known(store, settings, shop);
+}
+
 ShopStatus status_of(Store& store, const Settings& settings, const std::string& shop, Time now) {
   using State = ShopStatus::State;
   const Transaction snapshot = store.snapshot();
@@ -54,12 +62,13 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
   status.feed = store.feeds().find(shop).value_or(FeedState{});
   const FeedState& feed = status.feed;
   if (status.expires_at().value_or(never) > now) {
-    status.online = feed.offers + store.heads().count_lingering(feed.key, now);
+    status.online = feed.offers + store.heads().count_exceptions(feed.key, now);
   }
   status.last = store.runs().find(feed.key, feed.last_run.value_or(0));
   if (status.last && !is_accepted(status.last->outcome)) {
     status.held = held_report(store, shop);
   }
+  status.waivers = store.overrides().waivers(feed.key, now);
   if (const ShopPointer own = settings.find(shop)) {
     status.name = own->name;
   }

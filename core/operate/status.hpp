@@ -22,6 +22,8 @@ struct ShopStatus {
   std::optional<Report> last;
   std::optional<Report> held;  ///< Still waits for approval, even if a later download has failed.
 
+  std::vector<Override> waivers;
+
   std::optional<Time> expires_at() const;
 
   /// That the offers have expired, or will within days.
@@ -35,6 +37,9 @@ std::set<std::string> known_shops(Store& store, const Settings& settings);
 
 /// Throws a SettingsError, which says what may have been meant, for a shop that is not among those.
 void require_known(Store& store, const Settings& settings, const std::string& shop);
+
+/// The same, and a RequestError for the catalogue.
+void require_shop(Store& store, const Settings& settings, const std::string& shop);
 
 ShopStatus status_of(Store& store, const Settings& settings, const std::string& shop, Time now);
 

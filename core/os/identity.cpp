@@ -1,5 +1,7 @@
 #include "os/identity.hpp"
 
+#include <cstdlib>
+
 #include <grp.h>
 #include <pwd.h>
 #include <unistd.h>
@@ -7,6 +9,14 @@
 #include "os/file.hpp"
 
 namespace pricefeed {
+
+std::string user_name() {
+  if (const char* caller = std::getenv("SUDO_USER"); caller != nullptr && *caller != 0) {
+    return caller;
+  }
+  const passwd* user = ::getpwuid(::getuid());
+  return user != nullptr ? user->pw_name : "uid " + std::to_string(::getuid());
+}
 
 void become_owner_of(const std::filesystem::path& folder) {
   struct stat owner {};

@@ -77,7 +77,7 @@ class PartnerColumns {
         const std::string& name = plan_.sources[source];
         return name == "price" || name == "regular_price" || name == "shipping";
       };
-      if (bound.factor != nullptr || std::ranges::any_of(bound.sources, is_amount) ||
+      if (bound.rule->factor || std::ranges::any_of(bound.sources, is_amount) ||
           bound.rule->type == FieldRule::Type::integer) {
         numeric_.insert(bound.field);
       }

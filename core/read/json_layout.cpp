@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "model/text.hpp"
 #include "read/json_scanner.hpp"
 #include "read/source.hpp"
 
@@ -18,9 +19,15 @@ struct Outline {
   std::map<std::string, std::int64_t> objects;  ///< How many at each path.
   std::vector<std::string> scalars;             ///< In the order in which they appear.
   std::set<std::string> known_scalars;
+  std::map<std::string, std::int64_t>
+      currencies;  ///< Where each path of that name is; -1 if in several places.
   bool has_array = false;
 
-  void add(JsonScanner::Value value, const std::string& path) {
+  void add(JsonScanner::Value value, const std::string& path, std::int64_t offset) {
+    if (value == JsonScanner::Value::scalar && ascii_lower(path.substr(path.rfind('.') + 1)) == "currency" &&
+        currencies.size() < most_paths) {
+      currencies[path] = currencies.contains(path) ? -1 : offset;
+    }
     has_array = has_array || value == JsonScanner::Value::array;
     if (value == JsonScanner::Value::object && (objects.size() < most_paths || objects.contains(path))) {
       ++objects[path];
@@ -47,6 +54,24 @@ struct Choice {
   bool certain = false;
 };
 
+/// Records may be keyed by their ids, or be in several lists. Then all objects beside the chosen ones count.
+void widen_to_siblings(Choice& choice, const Outline& outline, const FindEssentials& find_essentials) {
+  const auto parent_of = [](const std::string& path) { return path.substr(0, path.rfind('.') + 1); };
+  std::string& chosen = choice.layout.record_path.front();
+  std::int64_t siblings = 0;
+  for (const auto& [path, count] : outline.objects) {
+    if (!chosen.empty() && !path.empty() && path != chosen && parent_of(path) == parent_of(chosen) &&
+        siblings <= sample_size && (count > 1) == (outline.objects.at(chosen) > 1) &&
+        find_essentials(outline.fields_under(path), Format::json).complete()) {
+      siblings += count;
+    }
+  }
+  if (siblings > 0) {
+    chosen = parent_of(chosen) + "*";
+    choice.certain = choice.certain || siblings > sample_size;
+  }
+}
+
 Choice choose(const Outline& outline, const ReadOptions& options, const FindEssentials& find_essentials) {
   std::string wanted = options.record;
   std::ranges::replace(wanted, '/', '.');
@@ -57,14 +82,34 @@ Choice choose(const Outline& outline, const ReadOptions& options, const FindEsse
     const Essentials found = find_essentials(fields, Format::json);
     // `{"count": 0, "products": []}` is an empty feed, and `{"error": "..."}` is one without ids.
     const bool plausible = found.rank() > 0 || count > 1 || !outline.has_array;
-    const std::tuple merit{found.rank(), count > 1 || found.complete(), -std::ssize(path)};
-    if ((wanted.empty() ? plausible : name_key(path) == name_key(wanted)) && merit > best_merit) {
+    const std::tuple merit{found.rank(), count > 1 || (found.complete() && path.empty()),
+                           -std::ranges::count(path, '.') - (path.empty() ? 0 : 1)};
+    if ((wanted.empty() ? plausible : is_json_record(name_key(path), name_key(wanted))) &&
+        merit > best_merit) {
       best = {{.format = Format::json, .fields = std::move(fields), .record_path = {path}},
               found.complete() && count > sample_size};
       best_merit = merit;
     }
   }
+  if (!best.layout.record_path.empty() && (wanted.empty() || wanted.ends_with('*'))) {
+    widen_to_siblings(best, outline, find_essentials);
+  }
   return best;
+}
+
+/// A `currency` that stands once, outside the records.
+std::string feed_currency(const FeedText& text, const Outline& outline, const Layout& layout) {
+  for (const auto& [path, offset] : outline.currencies) {
+    const std::string record = layout.record_path.empty() ? "" : layout.record_path.front();
+    const std::string prefix = record.ends_with('*') ? record.substr(0, record.size() - 1) : record + ".";
+    if (offset >= 0 && !record.empty() &&
+        (!path.starts_with(prefix) || path.find('.', prefix.size()) == std::string::npos) &&
+        !path.starts_with(record + ".")) {
+      const std::string value = text.around(offset).after;
+      return value.starts_with('"') ? value.substr(1, value.find('"', 1) - 1) : "";
+    }
+  }
+  return "";
 }
 
 }  // namespace
@@ -76,10 +121,11 @@ Layout detect_json_layout(const FeedText& text, const ReadOptions& options,
   for (std::int64_t until = 128 << 10;; until *= 2) {
     auto value = JsonScanner::Value::none;
     while (scanner.offset() < until && (value = scanner.next()) != JsonScanner::Value::none) {
-      outline.add(value, scanner.path());
+      outline.add(value, scanner.path(), scanner.offset());
     }
     const bool ended = value == JsonScanner::Value::none && scanner.offset() < until;
     if (Choice choice = choose(outline, options, find_essentials); choice.certain || ended) {
+      choice.layout.currency = feed_currency(text, outline, choice.layout);
       return std::move(choice.layout);
     }
   }

@@ -41,6 +41,7 @@ class Flattener final : public json::json_sax_t {
 
   bool start_object(std::size_t /*size*/) override {
     starts_.push_back(path_.size());
+    first_leaf_ = leaves.size();
     return true;
   }
 
@@ -55,6 +56,14 @@ class Flattener final : public json::json_sax_t {
   bool end_object() override {
     path_.resize(starts_.back());
     starts_.pop_back();
+    // As in Google's XML, a shipping cost for another country is not this shop's.
+    const auto own = leaves.begin() + static_cast<std::ptrdiff_t>(std::min(first_leaf_, leaves.size()));
+    const auto is_elsewhere = [&](const Leaf& leaf) {
+      return leaf.name == "shipping.country" && leaf.text.size() == 2 && ascii_upper(leaf.text) != country;
+    };
+    if (!country.empty() && path_ == "shipping" && std::any_of(own, leaves.end(), is_elsewhere)) {
+      leaves.erase(own, leaves.end());
+    }
     return true;
   }
 
@@ -69,6 +78,7 @@ class Flattener final : public json::json_sax_t {
     return false;
   }
 
+  std::string country;
   std::deque<Leaf> leaves;
   std::string fault;
   std::int64_t fault_offset = 0;
@@ -87,6 +97,7 @@ class Flattener final : public json::json_sax_t {
 
   std::string path_;
   std::vector<std::size_t> starts_;
+  std::size_t first_leaf_ = 0;  ///< Of the object that was opened last.
 };
 
 class JsonReader final : public Reader {
@@ -98,12 +109,13 @@ class JsonReader final : public Reader {
         scanner_(text),
         finder_(selection.sources, selection.country) {
     record_.values.resize(selection.sources.size());
+    flattener_.country = selection.country;
   }
 
   const Record* next(const PassOver& pass_over) override {
     for (auto value = scanner_.next(); value != JsonScanner::Value::none; value = scanner_.next()) {
       if (value != JsonScanner::Value::object || layout_.record_path.empty() ||
-          scanner_.path() != layout_.record_path[0]) {
+          !is_json_record(scanner_.path(), layout_.record_path[0])) {
         continue;
       }
       const std::string_view bytes = scanner_.take_object();

@@ -54,6 +54,13 @@ class JsonScanner {
   std::string path_;
 };
 
+/// Whether objects at `path` are records. `record` may end in `*`, for any key.
+inline bool is_json_record(std::string_view path, std::string_view record) {
+  return record.ends_with('*')
+             ? path.size() >= record.size() && path.starts_with(record.substr(0, record.size() - 1))
+             : path == record;
+}
+
 /// `offset` is where the fault is in the feed.
 [[noreturn]] void refuse_json(const FeedText& text, std::int64_t offset, std::string_view fault);
 

@@ -34,6 +34,9 @@ struct Layout {
 
   /// What else hints at the dialect: `<root>`, `<record>`, and `xmlns=URL` for each of the root's namespaces.
   std::vector<std::string> signs{};
+
+  /// As the feed states it once, for all its records.
+  std::string currency{};
 };
 
 /// Which of the two fields that no record can do without are among some names.

@@ -23,6 +23,8 @@ struct Kind {
   std::int64_t count = 0;
   std::vector<std::string> fields{};  ///< Child elements and attributes.
   std::vector<Kind*> children{};
+  std::int64_t offset = 0;  ///< Of the last of them,
+  std::string currency{};   ///< and its attribute of that name.
 
   void add_field(std::string_view name) {
     if (fields.size() < most_fields && std::ranges::find(fields, name) == fields.end()) {
@@ -38,7 +40,7 @@ class Outline final : public XmlScanner::Listener {
   const std::vector<std::string>& namespaces() const { return namespaces_; }
 
   void on_open(std::string_view name, std::span<const char* const> attributes, std::size_t /*depth*/,
-               std::int64_t /*begin*/) override {
+               std::int64_t begin) override {
     names_.notice(attributes);
     Kind* parent = open_.back();
     Kind* kind = parent != nullptr ? child_of(*parent, name) : nullptr;
@@ -47,10 +49,12 @@ class Outline final : public XmlScanner::Listener {
       return;
     }
     ++kind->count;
+    kind->offset = begin;
     parent->add_field(names_.renamed(name).value_or(std::string(name)));
     for (std::size_t at = 0; at < attributes.size(); at += 2) {
       if (const std::string_view attribute = attributes[at]; !attribute.starts_with("xmlns")) {
         kind->add_field(attribute);
+        kind->currency = attribute == "currency" ? attributes[at + 1] : kind->currency;
       } else if (parent == &document_) {
         namespaces_.push_back(std::string("xmlns=") + attributes[at + 1]);
       }
@@ -102,22 +106,45 @@ struct Choice {
 Choice choose(const Outline& outline, const ReadOptions& options, const FindEssentials& find_essentials) {
   const auto steps = split(options.record, "/");
   Choice best;
-  std::tuple<int, bool, std::int64_t, std::int64_t> best_merit;
+  std::tuple<int, bool, bool, std::int64_t, std::int64_t> best_merit;
   for (const Kind& kind : outline.kinds()) {
     const Essentials found = find_essentials(kind.fields, Format::xml);
     const bool is_root = kind.path.size() == 1;
-    const bool plausible =
-        found.complete() || has_record_name(kind) || (kind.count > 1 && kind.children.size() > 1);
+    const bool plausible = found.complete() || has_record_name(kind) ||
+                           (kind.count > 1 && (found.price || kind.children.size() > 1));
     if (steps.empty() ? !plausible : !ends_with(kind, steps)) {
       continue;
     }
-    const std::tuple merit{found.rank(), !is_root, -std::ssize(kind.path), kind.count};
+    const std::tuple merit{found.rank(), !is_root, kind.count > 1 || has_record_name(kind),
+                           -std::ssize(kind.path), kind.count};
     if (best.kind == nullptr || merit > best_merit) {
       best = {&kind, found.complete() && kind.count > sample_size};
       best_merit = merit;
     }
   }
   return best;
+}
+
+/// An attribute of what holds the records, or an element that stands once outside them.
+std::string feed_currency(const FeedText& text, const Outline& outline, const Kind& record) {
+  const auto is_within = [](const Kind& inner, const Kind& outer) {
+    return inner.path.size() >= outer.path.size() &&
+           std::equal(outer.path.begin(), outer.path.end(), inner.path.begin());
+  };
+  for (const Kind& kind : outline.kinds()) {
+    if (kind.count > 1 || is_within(kind, record)) {
+      continue;
+    }
+    if (is_within(record, kind) && !kind.currency.empty()) {
+      return kind.currency;
+    }
+    if (name_key(kind.path.back()) == "currency" && kind.fields.empty()) {
+      const std::string element = text.around(kind.offset).after;
+      const std::size_t start = std::min(element.find('>'), element.size() - 1) + 1;
+      return element.substr(start, element.find('<', start) - start);
+    }
+  }
+  return "";
 }
 
 }  // namespace
@@ -155,7 +182,8 @@ Layout detect_xml_layout(const FeedText& text, const ReadOptions& options,
           .fields = choice.kind->fields,
           .record_path = {path.end() - steps, path.end()},
           .record_depth = static_cast<std::size_t>(path.rend() - namesake) + 1,
-          .signs = std::move(signs)};
+          .signs = std::move(signs),
+          .currency = feed_currency(text, outline, *choice.kind)};
 }
 
 }  // namespace pricefeed

@@ -65,7 +65,7 @@ Condition read_condition(const Setting& table, Direction direction) {
   table.allow_only(keys);
   const Setting* field = table.find("field");
   const Setting* source = table.find("source");
-  Condition whole{.origin = table.origin()};
+  Condition whole{.origin = table.origin(), .written = table.to_toml()};
   for (const Setting& item : table.items) {
     if (&item == field || &item == source) {
       continue;

@@ -107,11 +107,12 @@ void check_rule(const Setting& table, FieldRule& rule) {
   only_with("round", rule.factor.has_value(), "multiply");
   only_with("from", !rule.constant, "a rule without a value");
   if (rule.fallback && !rule.fallback->empty() &&
-      (rule.type == Type::integer || rule.type == Type::boolean)) {
-    rule.fallback = standard_form(*rule.fallback, rule, {});
-    if (!rule.fallback) {
+      (rule.type == Type::integer || rule.type == Type::boolean || is_time)) {
+    const auto standard = standard_form(*rule.fallback, {.name = "", .type = rule.type}, {});
+    if (!standard) {
       table.at("default").refuse("does not fit the type");
     }
+    rule.fallback = is_time ? rule.fallback : standard;
   }
 }
 
@@ -127,6 +128,7 @@ FieldRule read_rule(const Setting& setting, const std::string& name) {
   }
   setting.allow_only({"from", "join", "value", "default", "type", "format", "regex", "map", "unmapped",
                       "relation", "actions", "multiply", "round"});
+  rule.written = setting.to_toml();
   rule.type = read_type(setting);
   if (setting.find("value") == nullptr) {
     rule.from = {setting.name};

@@ -53,6 +53,13 @@ void check_field(const std::string& name, const std::string& origin, const std::
 }
 
 void check_condition(const Condition& condition, const std::vector<std::string>& known) {
+  if (const std::string& field = condition.field;
+      field.starts_with(extra_prefix) && std::ranges::count(known, field) == 0) {
+    const std::string name = printable(field.substr(extra_prefix.size()));
+    throw SettingsError(
+        fmt::format("{}: there is no field {}. To test a column of the feed, write source = \"{}\".",
+                    condition.origin, name, name));
+  }
   check_field(condition.field, condition.origin, known);
   for (const Condition& part : condition.parts) {
     check_condition(part, known);

@@ -196,6 +196,8 @@ Options shared_options(ShopSettings& shop) {
        "The limit of `price_jump`."},
       {"guards.max_field_lost_percent", bind::percent(guards.max_field_lost_percent),
        "The limit of `field_lost`."},
+      {"guards.withhold_at_percent", bind::percent(guards.withhold_at_percent),
+       "A price that falls to this share of the last published one, or less, is withheld. 0 is never."},
   };
 }
 

@@ -7,28 +7,28 @@
 namespace pricefeed {
 namespace {
 
-constexpr const char* lock_name = "lock";
-
-File open_lock(const std::filesystem::path& folder) {
+File open_lock(const std::filesystem::path& folder, FeedFolder::Lock lock) {
   std::filesystem::create_directories(folder);
-  return File::open_or_create(folder / lock_name);
+  return File::open_or_create(folder /
+                              (lock == FeedFolder::Lock::changes ? "changes.lock" : "download.lock"));
 }
 
 }  // namespace
 
 FeedFolder::FeedFolder(const std::filesystem::path& state_dir, const std::string& feed,
-                       const std::stop_token& stop)
-    : FeedFolder(state_dir / "feeds" / feed) {
+                       const std::stop_token& stop, Lock lock)
+    : FeedFolder(state_dir / "feeds" / feed, lock) {
   while (!lock_.try_lock()) {
     sleep_for(std::chrono::milliseconds(20), stop);
   }
 }
 
-FeedFolder::FeedFolder(std::filesystem::path path) : path_(std::move(path)), lock_(open_lock(path_)) {}
+FeedFolder::FeedFolder(std::filesystem::path path, Lock lock)
+    : path_(std::move(path)), lock_(open_lock(path_, lock)) {}
 
 std::optional<FeedFolder> FeedFolder::unless_busy(const std::filesystem::path& state_dir,
                                                   const std::string& feed) {
-  FeedFolder folder(state_dir / "feeds" / feed);
+  FeedFolder folder(state_dir / "feeds" / feed, Lock::changes);
   return folder.lock_.try_lock() ? std::optional(std::move(folder)) : std::nullopt;
 }
 
@@ -48,7 +48,7 @@ void FeedFolder::keep(const File& file, const std::string& checksum) const {
 void FeedFolder::keep_only(std::span<const std::string> checksums) const {
   for (const auto& entry : std::filesystem::directory_iterator(path_)) {
     if (const std::string name = entry.path().filename();
-        name != lock_name && std::ranges::count(checksums, name) == 0) {
+        !name.ends_with(".lock") && std::ranges::count(checksums, name) == 0) {
       std::filesystem::remove(entry.path());
     }
   }

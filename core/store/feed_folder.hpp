@@ -14,9 +14,11 @@ namespace pricefeed {
 /// their checksum, so whatever the database says after a crash, it names the right bytes or none.
 class FeedFolder {
  public:
+  enum class Lock { changes, download };
+
   /// Waits for the lock, and holds it until it is destroyed.
   FeedFolder(const std::filesystem::path& state_dir, const std::string& feed,
-             const std::stop_token& stop = {});
+             const std::stop_token& stop = {}, Lock lock = Lock::changes);
 
   static std::optional<FeedFolder> unless_busy(const std::filesystem::path& state_dir,
                                                const std::string& feed);
@@ -31,7 +33,7 @@ class FeedFolder {
   void keep_only(std::span<const std::string> checksums) const;
 
  private:
-  explicit FeedFolder(std::filesystem::path path);
+  FeedFolder(std::filesystem::path path, Lock lock);
   std::filesystem::path path_;
   File lock_;
 };

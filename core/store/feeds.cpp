@@ -92,6 +92,10 @@ void Feeds::save_verdict(FeedKey feed, const Verdict& verdict) {
                     verdict.valid_until, to_json(verdict.report));
 }
 
+void Feeds::expire_verdict(FeedKey feed) {
+  database_.execute("UPDATE verdicts SET valid_until = 0 WHERE feed = ?", feed);
+}
+
 void Feeds::clear_verdict(FeedKey feed) {
   database_.execute("DELETE FROM verdicts WHERE feed = ?", feed);
 }

@@ -81,6 +81,9 @@ class Feeds {
   void save_verdict(FeedKey feed, const Verdict& verdict);
   void clear_verdict(FeedKey feed);
 
+  /// The next import judges its file again, and a held one can still be approved.
+  void expire_verdict(FeedKey feed);
+
   /// Sorted.
   std::vector<std::string> source_fields(FeedKey feed);
   void save_source_fields(FeedKey feed, const std::vector<std::string>& names);

@@ -6,35 +6,70 @@ namespace pricefeed {
 
 void Heads::for_each(FeedKey feed, const std::function<void(const Head&)>& visit) {
   Rows rows = database_.query(
-      "SELECT id, version, digest, source_hash, lingers_until, match_kind, product_id, gtin_key, part_key "
+      "SELECT id, version, digest, source_hash, lingers_until, withheld, match_kind, product_id, gtin_key, "
+      "part_key "
       "FROM heads "
       "WHERE feed = ? ORDER BY id",
       feed);
-  for (Head head; rows.next(head.id, head.version, head.digest, head.source_hash, head.lingers_until,
-                            head.match.kind, head.match.product, head.keys.gtin, head.keys.part);) {
+  for (Head head;
+       rows.next(head.id, head.version, head.digest, head.source_hash, head.lingers_until, head.withheld,
+                 head.match.kind, head.match.product, head.keys.gtin, head.keys.part);) {
     visit(head);
   }
 }
 
-std::int64_t Heads::count_lingering(FeedKey feed, Time now) {
+std::optional<StoredHead> Heads::find(FeedKey feed, std::string_view id) {
+  StoredHead head;
+  const bool found =
+      database_
+          .query(
+              "SELECT version, lingers_until, match_kind, product_id, gtin_key, part_key FROM heads WHERE "
+              "feed = ? AND id = ?",
+              feed, id)
+          .next(head.version, head.lingers_until, head.match, head.product, head.keys.gtin, head.keys.part);
+  return found ? std::optional(head) : std::nullopt;
+}
+
+std::vector<std::string> Heads::with_gtin(FeedKey feed, MatchKey gtin) {
+  std::vector<std::string> ids;
+  Rows rows = database_.query("SELECT id FROM heads WHERE feed = ? AND gtin_key = ? LIMIT 20", feed, gtin);
+  for (std::string id; rows.next(id);) {
+    ids.push_back(id);
+  }
+  return ids;
+}
+
+std::int64_t Heads::count_exceptions(FeedKey feed, Time now) {
   return database_
-      .find<std::int64_t>("SELECT count(*) FROM heads WHERE feed = ? AND lingers_until > ?", feed, now)
+      .find<std::int64_t>(R"(
+      SELECT (SELECT count(*) FROM heads INDEXED BY lingering_heads WHERE feed = ?1 AND lingers_until > ?2)
+           - (SELECT count(*) FROM heads INDEXED BY withheld_heads
+              WHERE feed = ?1 AND withheld AND (lingers_until IS NULL OR lingers_until > ?2))
+           - (SELECT count(*) FROM blocks CROSS JOIN heads USING (feed, id)
+              WHERE feed = ?1 AND digest IS NOT NULL AND NOT withheld AND (lingers_until IS NULL OR lingers_until > ?2)))",
+                          feed, now)
       .value();
 }
 
+void Heads::release(FeedKey feed, std::string_view id, VersionId version) {
+  database_.execute("UPDATE heads SET version = ?, withheld = 0 WHERE feed = ? AND id = ?", version, feed,
+                    id);
+}
+
 void Heads::insert(FeedKey feed, const Head& head) {
-  database_.execute("INSERT INTO heads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", feed, head.id, head.version,
-                    head.digest, head.source_hash, head.lingers_until, head.match.kind, head.match.product,
-                    head.keys.gtin, head.keys.part);
+  database_.execute("INSERT INTO heads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", feed, head.id, head.version,
+                    head.digest, head.source_hash, head.lingers_until, head.withheld, head.match.kind,
+                    head.match.product, head.keys.gtin, head.keys.part);
 }
 
 void Heads::replace(FeedKey feed, const Head& head) {
   database_.execute(
-      "UPDATE heads SET version = ?, digest = ?, source_hash = ?, lingers_until = ?, gtin_key = ?, part_key "
+      "UPDATE heads SET version = ?, digest = ?, source_hash = ?, lingers_until = ?, withheld = ?, gtin_key "
+      "= ?, part_key "
       "= ? "
       "WHERE feed = ? AND id = ?",
-      head.version, head.digest, head.source_hash, head.lingers_until, head.keys.gtin, head.keys.part, feed,
-      head.id);
+      head.version, head.digest, head.source_hash, head.lingers_until, head.withheld, head.keys.gtin,
+      head.keys.part, feed, head.id);
   set_match(feed, head.id, head.match);
 }
 

@@ -2,7 +2,9 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "model/hash.hpp"
 #include "model/match.hpp"
@@ -18,7 +20,17 @@ struct Head {
   std::optional<Hash> digest;  ///< Nothing once the record is removed.
   Hash source_hash = 0;
   std::optional<Time> lingers_until;
+  bool withheld = false;
   Match match;
+  MatchKeys keys;
+};
+
+/// What is asked of one head, in a form that outlives the query.
+struct StoredHead {
+  VersionId version = 0;
+  std::optional<Time> lingers_until;
+  MatchKind match = MatchKind::no_key;
+  std::string product;
   MatchKeys keys;
 };
 
@@ -29,8 +41,15 @@ class Heads {
   /// In the order of their ids.
   void for_each(FeedKey feed, const std::function<void(const Head&)>& visit);
 
-  /// How many are online only at their last readable price.
-  std::int64_t count_lingering(FeedKey feed, Time now);
+  std::optional<StoredHead> find(FeedKey feed, std::string_view id);
+  std::vector<std::string> with_gtin(FeedKey feed, MatchKey gtin);
+
+  /// The offers online, less the usable records in the feed: up for each that lingers at its last readable
+  /// price, and down for each that is withheld or blocked.
+  std::int64_t count_exceptions(FeedKey feed, Time now);
+
+  /// Points a withheld head at the version that publishes its price.
+  void release(FeedKey feed, std::string_view id, VersionId version);
 
   /// Quickest in the order of their ids.
   void insert(FeedKey feed, const Head& head);

@@ -25,10 +25,13 @@ bool History::prune_some(FeedKey feed, Time cutoff) {
   }
   const VersionId from = Versions::first_in(batch) + pruned;
   const VersionId to = from + step;
-  database_.execute(
-      "DELETE FROM versions WHERE version IN (SELECT previous FROM versions WHERE version >= ? AND version < "
-      "?)",
-      from, to);
+  if (database_.execute("DELETE FROM versions WHERE version IN (SELECT previous FROM versions WHERE version "
+                        ">= ? AND version < ?)",
+                        from, to) > 0) {
+    database_.execute(
+        "UPDATE feeds SET oldest_whole_run = (SELECT run FROM batches WHERE batch = ?) WHERE feed = ?", batch,
+        feed);
+  }
   database_.execute(R"(
       DELETE FROM heads WHERE feed = ?3 AND version >= ?1 AND version < ?2
         AND id IN (SELECT id FROM versions WHERE version >= ?1 AND version < ?2 AND deleted))",
@@ -52,9 +55,14 @@ bool History::prune_some(FeedKey feed, Time cutoff) {
   return true;
 }
 
+RunId History::oldest_whole_run(FeedKey feed) {
+  return database_.find<RunId>("SELECT oldest_whole_run FROM feeds WHERE feed = ?", feed).value_or(0);
+}
+
 void History::prune_runs(FeedKey feed, Time published_before, Time troubled_before, Time unchanged_before) {
   database_.execute(R"(
       DELETE FROM runs WHERE feed = ?1 AND run <> (SELECT last_run FROM feeds WHERE feed = ?1)
+        AND run IS NOT (SELECT max(run) FROM runs WHERE feed = ?1 AND outcome = 'published' AND time <= ?2)
         AND time <= CASE outcome WHEN 'published' THEN ?2 WHEN 'unchanged' THEN ?4 ELSE ?3 END)",
                     feed, published_before, troubled_before, unchanged_before);
 }

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "model/time.hpp"
+#include "model/report.hpp"
 #include "store/keys.hpp"
 
 namespace pricefeed {
@@ -17,7 +17,11 @@ class History {
   /// when there are none left.
   bool prune_some(FeedKey feed, Time cutoff);
 
-  /// The newest run stays whatever its age.
+  /// Earlier runs have lost versions.
+  RunId oldest_whole_run(FeedKey feed);
+
+  /// The newest run stays whatever its age, and so does the one whose offers were online at
+  /// `published_before`.
   void prune_runs(FeedKey feed, Time published_before, Time troubled_before, Time unchanged_before);
 
  private:

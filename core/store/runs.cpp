@@ -29,10 +29,24 @@ std::optional<Report> Runs::find(FeedKey feed, RunId run) {
   return next_report(rows);
 }
 
+void Runs::set_file(RunId run, const AcceptedFile& file) {
+  database_.execute("UPDATE runs SET size = ?, ended_mid_line = ? WHERE run = ?", file.size,
+                    file.ended_mid_line, run);
+}
+
+void Runs::read_file_size(RunId run, AcceptedFile& file) {
+  database_.query("SELECT size, ended_mid_line FROM runs WHERE run = ?", run)
+      .next(file.size, file.ended_mid_line);
+}
+
 std::vector<Report> Runs::recent(FeedKey feed, std::int64_t most) {
   std::vector<Report> reports;
-  Rows rows =
-      database_.query("SELECT run, report FROM runs WHERE feed = ? ORDER BY run DESC LIMIT ?", feed, most);
+  Rows rows = database_.query(R"(
+      SELECT run, report FROM runs WHERE run IN (
+        SELECT run FROM (SELECT run FROM runs WHERE feed = ?1 ORDER BY run DESC LIMIT ?2) UNION
+        SELECT run FROM (SELECT run FROM runs WHERE feed = ?1 AND outcome = 'published' ORDER BY run DESC LIMIT ?2))
+      ORDER BY run DESC)",
+                              feed, most);
   while (auto report = next_report(rows)) {
     reports.push_back(std::move(*report));
   }

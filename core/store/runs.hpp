@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "model/report.hpp"
-#include "store/keys.hpp"
+#include "store/feeds.hpp"
 
 namespace pricefeed {
 
@@ -16,7 +16,12 @@ class Runs {
   RunId add(FeedKey feed, const Report& report);
   std::optional<Report> find(FeedKey feed, RunId run);
 
-  /// The newest first.
+  /// Remembers the size and the ending of an accepted run's file, and reads them back into `file`.
+  void set_file(RunId run, const AcceptedFile& file);
+  void read_file_size(RunId run, AcceptedFile& file);
+
+  /// So many of the last runs, and of the last that published, which are those to roll back to. The newest
+  /// first.
   std::vector<Report> recent(FeedKey feed, std::int64_t most);
 
  private:

@@ -38,7 +38,8 @@ CREATE TABLE feeds (
   snoozed_until INTEGER,
   polled_at INTEGER,                     -- by the daemon
   retry_after INTEGER NOT NULL DEFAULT 0,
-  read_whole_at INTEGER
+  read_whole_at INTEGER,
+  oldest_whole_run INTEGER NOT NULL DEFAULT 0  -- earlier runs have lost versions to pruning
 );
 CREATE INDEX paused_feeds ON feeds (name) WHERE paused;
 
@@ -67,6 +68,8 @@ CREATE TABLE runs (
   feed INTEGER NOT NULL,
   time INTEGER NOT NULL,
   outcome TEXT NOT NULL,
+  size INTEGER,  -- these two describe the accepted file, for the guards after a rollback
+  ended_mid_line INTEGER,
   report TEXT NOT NULL
 );
 CREATE INDEX runs_by_feed ON runs (feed);
@@ -88,6 +91,7 @@ CREATE TABLE versions (
   previous INTEGER,
   number INTEGER NOT NULL,      -- counts the record's versions from 1
   deleted INTEGER NOT NULL,
+  withheld_from INTEGER,        -- the last published price, when this one is too far below it
   id TEXT NOT NULL,
   price INTEGER, regular_price INTEGER, sale_price INTEGER, sale_start INTEGER, sale_end INTEGER,
   currency TEXT, shipping INTEGER, stock INTEGER, availability TEXT, delivery_time TEXT, condition TEXT,
@@ -102,6 +106,7 @@ CREATE TABLE heads (
   digest INTEGER,                -- of the values; NULL once the record is removed
   source_hash INTEGER NOT NULL,  -- of bytes that give exactly these values, or 0
   lingers_until INTEGER,         -- set while the feed's price for it cannot be read
+  withheld INTEGER NOT NULL,
   match_kind INTEGER NOT NULL,
   product_id TEXT,
   gtin_key INTEGER NOT NULL,
@@ -111,6 +116,15 @@ CREATE TABLE heads (
 CREATE INDEX heads_by_product ON heads (product_id) WHERE product_id IS NOT NULL;
 
 CREATE INDEX lingering_heads ON heads (feed, lingers_until) WHERE lingers_until IS NOT NULL;
+CREATE INDEX withheld_heads ON heads (feed) WHERE withheld;
+
+CREATE TABLE overrides (
+  entry INTEGER PRIMARY KEY,
+  feed INTEGER NOT NULL, action TEXT NOT NULL, who TEXT, note TEXT, time INTEGER NOT NULL,
+  offer TEXT, detail TEXT, until INTEGER, run INTEGER
+);
+CREATE INDEX overrides_by_feed ON overrides (feed);
+CREATE TABLE blocks (feed INTEGER, id TEXT, PRIMARY KEY (feed, id)) WITHOUT ROWID;
 
 CREATE TABLE product_keys (key INTEGER, product_id TEXT, PRIMARY KEY (key, product_id)) WITHOUT ROWID;
 
@@ -146,7 +160,8 @@ FROM (
     FROM feeds f JOIN heads h USING (feed) JOIN versions v USING (version)
     WHERE f.name <> 'catalog'
       AND f.confirmed_at + f.expire_after > 0 + strftime('%s', 'now')
-      AND h.digest IS NOT NULL
+      AND h.digest IS NOT NULL AND NOT h.withheld
+      AND NOT EXISTS (SELECT 1 FROM blocks b WHERE b.feed = h.feed AND b.id = h.id)
       AND (h.lingers_until IS NULL OR h.lingers_until > 0 + strftime('%s', 'now'))
   )
 );

@@ -10,6 +10,7 @@
 #include "store/feeds.hpp"
 #include "store/heads.hpp"
 #include "store/history.hpp"
+#include "store/overrides.hpp"
 #include "store/product_keys.hpp"
 #include "store/published.hpp"
 #include "store/runs.hpp"
@@ -77,6 +78,7 @@ class Store {
   void copy_to(const std::filesystem::path& path);
 
   Alerts alerts() { return Alerts(*database_); }
+  Overrides overrides() { return Overrides(*database_); }
   History history() { return History(*database_); }
   Feeds feeds() { return Feeds(*database_); }
   Runs runs() { return Runs(*database_); }

@@ -1,5 +1,7 @@
 #include "store/versions.hpp"
 
+#include <limits>
+
 #include "store/database.hpp"
 
 namespace pricefeed {
@@ -12,12 +14,12 @@ void Versions::append(const Version& version) {
   const Offer& offer = version.offer;
   const Sale sale = offer.sale.value_or(Sale{});
   database_.execute(
-      "INSERT INTO versions VALUES (?, nullif(?, 0), ?, ?, ?, nullif(?, 0), ?, nullif(?, 0), ?, ?, "
+      "INSERT INTO versions VALUES (?, nullif(?, 0), ?, ?, ?, ?, nullif(?, 0), ?, nullif(?, 0), ?, ?, "
       "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      version.id, version.previous, version.number, version.deleted, offer.id, offer.price,
-      offer.regular_price, sale.price, sale.start, sale.end, offer.currency, offer.shipping, offer.stock,
-      offer.availability, offer.delivery_time, offer.condition, offer.gtin, offer.mpn, offer.brand,
-      offer.title, offer.url, offer.image, offer.category, offer.description, offer.extra);
+      version.id, version.previous, version.number, version.deleted, version.withheld_from, offer.id,
+      offer.price, offer.regular_price, sale.price, sale.start, sale.end, offer.currency, offer.shipping,
+      offer.stock, offer.availability, offer.delivery_time, offer.condition, offer.gtin, offer.mpn,
+      offer.brand, offer.title, offer.url, offer.image, offer.category, offer.description, offer.extra);
 }
 
 bool Versions::load(VersionId id, Version& version) {
@@ -25,11 +27,11 @@ bool Versions::load(VersionId id, Version& version) {
   Sale sale;
   const bool found =
       database_.query("SELECT * FROM versions WHERE version = ?", id)
-          .next(version.id, version.previous, version.number, version.deleted, offer.id, offer.price,
-                offer.regular_price, sale.price, sale.start, sale.end, offer.currency, offer.shipping,
-                offer.stock, offer.availability, offer.delivery_time, offer.condition, offer.gtin, offer.mpn,
-                offer.brand, offer.title, offer.url, offer.image, offer.category, offer.description,
-                offer.extra);
+          .next(version.id, version.previous, version.number, version.deleted, version.withheld_from,
+                offer.id, offer.price, offer.regular_price, sale.price, sale.start, sale.end, offer.currency,
+                offer.shipping, offer.stock, offer.availability, offer.delivery_time, offer.condition,
+                offer.gtin, offer.mpn, offer.brand, offer.title, offer.url, offer.image, offer.category,
+                offer.description, offer.extra);
   offer.sale = sale.price.e4 > 0 ? std::optional(sale) : std::nullopt;
   return found;
 }
@@ -40,6 +42,19 @@ void Versions::commit_batch(BatchId batch, RunId run, Time time) {
       "UPDATE batches SET position = (SELECT commits FROM site), run = ?, committed_at = ? WHERE "
       "batch = ?",
       run, time, batch);
+}
+
+Commit Versions::commit_of(VersionId version) {
+  Commit commit;
+  database_.query("SELECT run, committed_at FROM batches WHERE batch = ? >> 32", version)
+      .next(commit.run, commit.time);
+  return commit;
+}
+
+VersionId Versions::first_after(FeedKey feed, RunId run) {
+  const auto batch =
+      database_.find<BatchId>("SELECT min(batch) FROM batches WHERE feed = ? AND run > ?", feed, run);
+  return batch ? first_in(*batch) : std::numeric_limits<VersionId>::max();
 }
 
 std::int64_t Versions::last_position(std::string_view feed) {

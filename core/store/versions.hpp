@@ -15,7 +15,13 @@ struct Version {
   VersionId previous = 0;
   std::int64_t number = 1;
   bool deleted = false;
-  Offer offer;  ///< Only its id, if it is deleted.
+  std::optional<Money> withheld_from;  ///< The last published price, when this one is too far below it.
+  Offer offer;                         ///< Only its id, if it is deleted.
+};
+
+struct Commit {
+  RunId run = 0;
+  Time time;
 };
 
 /// Versions are appended in batches, which no reader sees until heads point into them.
@@ -30,6 +36,11 @@ class Versions {
 
   /// Gives the batch its place in the order of commits.
   void commit_batch(BatchId batch, RunId run, Time time);
+
+  Commit commit_of(VersionId version);
+
+  /// The feed's versions from this one on were committed after that run.
+  VersionId first_after(FeedKey feed, RunId run);
 
   /// Of the feed's last commit; 0 if there is none.
   std::int64_t last_position(std::string_view feed);

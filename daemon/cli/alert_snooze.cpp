@@ -1,14 +1,10 @@
 #include <fmt/core.h>
 
-#include "cli/command.hpp"
+#include "cli/override_text.hpp"
 #include "cli/terminal.hpp"
-#include "mapping/dates.hpp"
 #include "model/json_writer.hpp"
-#include "model/wording.hpp"
-#include "operate/request_error.hpp"
 #include "operate/status.hpp"
 #include "operate/switches.hpp"
-#include "settings/units.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -27,20 +23,14 @@ class AlertSnoozeCommand final : public Command {
   Exit run(const Invocation& invocation) override {
     const Settings settings = invocation.load_to_write();
     const Time now = system_now();
-    const auto span = parse_duration(time_);
-    const auto until = span ? now + *span : parse_time(time_, DayEdge::end, settings.site.zone());
-    if (!until || *until < now || span == forever) {
-      throw RequestError(fmt::format(
-          R"("{}" is neither a duration such as 12h, nor a time to come such as "2027-03-01 09:00".)",
-          printable(time_)));
-    }
+    const Time until = time_to_come(time_, now, settings.site.zone());
     Store store(settings.site.state_dir, Store::Access::write);
     require_known(store, settings, shop_);
-    snooze(store, shop_, *until);
+    snooze(store, shop_, until, {invocation.user}, now);
     print_line(invocation.json ? JsonObject().text("shop", shop_).time("snoozed_until", until).str()
                : until == now
                    ? fmt::format("{} alerts again.", shop_)
-                   : fmt::format("{} is quiet until {}.", shop_, local_text(*until, settings.site.zone())));
+                   : fmt::format("{} is quiet until {}.", shop_, local_text(until, settings.site.zone())));
     return Exit::fine;
   }
 

@@ -41,6 +41,7 @@ struct Invocation {
   std::filesystem::path config;
   bool config_was_named = false;  ///< On the command line, so that a suggested command needs it too.
   bool json = false;
+  std::string user;  ///< Who called, for the record.
 
   Settings load() const;
 
@@ -61,6 +62,12 @@ class Command {
 std::unique_ptr<Command> import_command();
 std::unique_ptr<Command> check_command();
 std::unique_ptr<Command> add_command();
+std::unique_ptr<Command> explain_command();
+std::unique_ptr<Command> history_command();
+std::unique_ptr<Command> rollback_command();
+std::unique_ptr<Command> block_command();
+std::unique_ptr<Command> unblock_command();
+std::unique_ptr<Command> waive_command();
 std::unique_ptr<Command> daemon_command();
 std::unique_ptr<Command> pause_command();
 std::unique_ptr<Command> resume_command();

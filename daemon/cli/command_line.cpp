@@ -9,6 +9,7 @@
 #include "model/build_info.hpp"
 #include "model/wording.hpp"
 #include "operate/request_error.hpp"
+#include "os/identity.hpp"
 #include "os/log.hpp"
 #include "store/store.hpp"
 
@@ -16,9 +17,11 @@ namespace pricefeed::cli {
 namespace {
 
 constexpr auto commands =
-    std::array{import_command,  daemon_command,     check_command,        add_command,    status_command,
-               approve_command, export_command,     pause_command,        resume_command, remove_command,
-               config_command,  alert_test_command, alert_snooze_command, backup_command, reference_command};
+    std::array{import_command,   daemon_command,  check_command,      add_command,          status_command,
+               explain_command,  history_command, approve_command,    waive_command,        rollback_command,
+               block_command,    unblock_command, export_command,     pause_command,        resume_command,
+               remove_command,   config_command,  alert_test_command, alert_snooze_command, backup_command,
+               reference_command};
 
 constexpr const char* footer =
     "Results go to standard output, and logs to standard error.\n"
@@ -36,6 +39,9 @@ void add_argument(CLI::App& app, const Argument& argument) {
       },
       argument.target);
   option->required(argument.required);
+  if (argument.name.starts_with('-')) {  // Or `--reason X acme` would take the shop for a reason.
+    option->allow_extra_args(false);
+  }
   if (argument.choices.size() > 5) {
     option->check(CLI::IsMember(argument.choices).description(""));
   } else if (!argument.choices.empty()) {
@@ -107,6 +113,7 @@ Exit parse_and_run(int argc, char** argv) {
     return Exit::wrong_call;
   }
   invocation.config = config;
+  invocation.user = user_name();
   invocation.config_was_named = named->count() > 0;
   const Exit exit = std::ranges::find_if(by_parser, [](const auto& entry) {
                       return entry.first->parsed();

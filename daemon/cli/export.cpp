@@ -25,11 +25,8 @@ class ExportCommand final : public Command {
   Exit run(const Invocation& invocation) override {
     const Settings settings = invocation.load();
     Store store(settings.site.state_dir, Store::Access::read);
-    if (shop_ == catalog_id) {
-      throw RequestError("The catalogue has no offers to export.");
-    }
     if (!shop_.empty()) {
-      require_known(store, settings, shop_);  // A misspelt shop must not look like one without offers.
+      require_shop(store, settings, shop_);  // A misspelt shop must not look like one without offers.
     }
     const bool as_json = format_.empty() ? invocation.json : format_ == "jsonl";
     const auto partner = mapping_.empty() ? std::nullopt : std::optional(load_export_settings(mapping_));

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "cli/command.hpp"
+#include "cli/override_text.hpp"
 #include "cli/terminal.hpp"
 #include "model/json_writer.hpp"
 #include "operate/status.hpp"
@@ -17,7 +17,7 @@ class PauseCommand final : public Command {
   Usage usage() override {
     return {pause_ ? "pause" : "resume",
             pause_ ? "Stop a shop's imports; its offers stay online" : "Restart a paused shop's imports",
-            {{"shop", &shops_, "The shops, or `catalog`", true}}};
+            {{"shop", &shops_, "The shops, or `catalog`", true}, note_argument(note_)}};
   }
 
   Exit run(const Invocation& invocation) override {
@@ -27,7 +27,7 @@ class PauseCommand final : public Command {
       require_known(store, settings, shop);
     }
     for (const std::string& shop : shops_) {
-      const bool changed = set_paused(store, shop, pause_);
+      const bool changed = set_paused(store, shop, pause_, {invocation.user, note_}, system_now());
       if (invocation.json) {
         print_line(JsonObject().text("shop", shop).flag("paused", pause_).str());
       } else if (pause_) {
@@ -42,6 +42,7 @@ class PauseCommand final : public Command {
 
  private:
   bool pause_;
+  std::string note_;
   std::vector<std::string> shops_;
 };
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "cli/override_text.hpp"
 #include "cli/report_text.hpp"
 #include "model/wording.hpp"
 #include "operate/status.hpp"
@@ -11,11 +12,12 @@ namespace {
 class RemoveCommand final : public Command {
  public:
   Usage usage() override {
-    return {
-        "remove",
-        "Take a shop's offers offline",
-        {{"shop", &shop_, "The shop, or `catalog`", true}, {"-y,--yes", &yes_, "Do not ask on a terminal"}},
-        "A shop that still has its file is paused too; `resume` brings its offers back."};
+    return {"remove",
+            "Take a shop's offers offline",
+            {{"shop", &shop_, "The shop, or `catalog`", true},
+             {"-y,--yes", &yes_, "Do not ask on a terminal"},
+             note_argument(note_)},
+            "A shop that still has its file is paused too; `resume` brings its offers back."};
   }
 
   Exit run(const Invocation& invocation) override {
@@ -27,7 +29,7 @@ class RemoveCommand final : public Command {
         !confirm(fmt::format("Take the {} of {} offline?", counted(online, "record"), shop_))) {
       return Exit::trouble;
     }
-    const Report report = remove_shop(store, settings, shop_, {});
+    const Report report = remove_shop(store, settings, shop_, {.by = {invocation.user, note_}});
     if (invocation.json || !is_accepted(report.outcome)) {
       print_report(report, invocation);
     } else {
@@ -43,6 +45,7 @@ class RemoveCommand final : public Command {
 
  private:
   std::string shop_;
+  std::string note_;
   bool yes_ = false;
 };
 

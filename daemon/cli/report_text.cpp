@@ -44,7 +44,7 @@ void print_report(const Report& report, const Invocation& invocation, std::size_
   print_reasons(report.reasons);
   print_field_changes(report);
   if (!report.waived.empty()) {
-    print_line("    approved in spite of " + codes_of(report.waived));
+    print_line("    in spite of " + codes_of(report.waived));
   }
   for (const Warning& warning : report.warnings) {
     print_line(paint(fmt::format("    {} × {}, first at {}", name_of(warning.code), grouped(warning.count),

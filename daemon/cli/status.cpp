@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/override_text.hpp"
 #include "cli/report_text.hpp"
 #include "model/json_writer.hpp"
 #include "model/report_json.hpp"
@@ -46,6 +47,15 @@ std::string remarks_on(const ShopStatus& status, Time now) {
   if (status.feed.snoozed_until > now) {
     remarks.push_back("alerts snoozed for " + roughly(*status.feed.snoozed_until - now));
   }
+  for (const Override& waiver : status.waivers) {
+    remarks.push_back(fmt::format("{} waived for {}", waiver.detail, roughly(*waiver.until - now)));
+  }
+  if (const auto& last = status.last; last && is_accepted(last->outcome)) {
+    const auto withheld = std::ranges::find(last->warnings, Code::price_withheld, &Warning::code);
+    if (withheld != last->warnings.end()) {
+      remarks.push_back(counted(withheld->count, "price") + " withheld");
+    }
+  }
   std::string text;
   for (const std::string& remark : remarks) {
     text += (text.empty() ? "" : "; ") + remark;
@@ -61,6 +71,7 @@ JsonObject json_of(const ShopStatus& status) {
   object.text("outcome", status.last ? name_of(status.last->outcome) : "").number("run", feed.last_run);
   object.flag("paused", feed.paused)
       .time("snoozed_until", feed.snoozed_until > system_now() ? feed.snoozed_until : std::nullopt);
+  object.list("waivers", status.waivers, override_json);
   object.number("held_run", status.held ? status.held->run : std::nullopt);
   object.list("reasons", reasons_of(status), reason_json);
   object.list("warnings", status.last ? status.last->warnings : std::vector<Warning>(), warning_json);
@@ -117,7 +128,7 @@ void print_details(const ShopStatus& status, const std::vector<Report>& runs, co
   Table table({">RUN", "TIME", "OUTCOME", "RESULT"});
   for (const Report& run : runs) {
     const std::string codes =
-        run.waived.empty() ? codes_of(run.reasons) : "approved in spite of " + codes_of(run.waived);
+        run.waived.empty() ? codes_of(run.reasons) : "in spite of " + codes_of(run.waived);
     const std::string counts = summary_of(run);
     table.add({{std::to_string(*run.run)},
                {local_text(run.time, zone)},
@@ -159,10 +170,16 @@ class StatusCommand final : public Command {
 
     const auto runs = shop_.empty() || shops.empty() ? std::vector<Report>()
                                                      : store.runs().recent(shops[0].feed.key, runs_shown);
+    const auto overrides = shop_.empty() || shops.empty()
+                               ? std::vector<Override>()
+                               : store.overrides().recent(shops[0].feed.key, std::nullopt, 20);
     if (invocation.json) {
       for (const ShopStatus& status : shops) {
         JsonObject object = json_of(status);
-        print_line((shop_.empty() ? object : object.list("runs", runs, to_json)).str());
+        print_line((shop_.empty()
+                        ? object
+                        : object.list("runs", runs, to_json).list("overrides", overrides, override_json))
+                       .str());
       }
     } else if (shops.empty()) {
       print_line("No shop to show.");
@@ -170,6 +187,8 @@ class StatusCommand final : public Command {
       print_overview(shops, now);
       if (!shop_.empty()) {
         print_details(shops[0], runs, invocation, settings.site.zone());
+        print_overrides("Waivers in force", shops[0].waivers, settings.site.zone());
+        print_overrides("Overrides", overrides, settings.site.zone());
       }
     }
     return Exit::fine;

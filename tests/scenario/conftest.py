@@ -1,7 +1,14 @@
+import random
+
 import pytest
 
 from servers import WebServer
 from world import Site
+
+
+def pytest_collection_modifyitems(items):
+    """Mixes the tests, so that no one worker gets all those that wait for the daemon."""
+    random.Random(0).shuffle(items)
 
 
 @pytest.fixture

@@ -41,8 +41,6 @@ placeholder,1,Acme,,N/A
         **dict.fromkeys(["part", "unknown gtin"], ("drill", "mpn")), "variant": ("red", "gtin"),
         **dict.fromkeys(["two by gtin", "two by part", "disagree", "wrong digit", "no brand", "placeholder"],
                         (None, None))}
-    reasons = site.sql("SELECT match_kind FROM heads WHERE id IN ('two by gtin', 'two by part', 'disagree')")
-    assert sorted(reasons) == [(4,), (5,), (6,)]
 
 
 def test_a_changed_catalogue_matches_offers_again_without_their_feed(site):

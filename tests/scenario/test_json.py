@@ -21,6 +21,25 @@ def test_records_are_found_flattened_and_their_numbers_kept_exact(site, content)
         "7.10": ('Crème "}]"', "1.50", "SEK", None), "007": (None, "19.95", "EUR", "https://s.example/1")}
 
 
+@pytest.mark.parametrize("content", [
+    {"products": {str(n): {"id": n, "price": 5} for n in range(3000)}},
+    {"phones": [{"id": n, "price": 5} for n in range(2)], "tvs": [{"id": n, "price": 5} for n in range(2, 3000)]},
+    {"shipping": {"id": "dhl", "price": 5}, "products": [{"id": n, "price": 5} for n in range(3000)]},
+], ids=["keyed by id", "two lists", "beside a lone object"])
+def test_all_records_are_found_and_nothing_else(site, content):
+    assert site.deliver(json.dumps(content))["offers"] == 3000
+
+
+def test_shipping_goes_by_country_and_extra_stays_valid_json(site):
+    site.shop('country = "NL"\n[fields]\ny = "y"\nz = [{ from = "none", type = "int" }, { value = "n/a" }]\npromo = "promo"'
+              '\n[[rules]]\nwhen = { source = "promo", greater = 0 }\ncopy = { price = "promo" }')
+    site.deliver('{"id": "A", "price": "2,50", "promo": 1.299, "y": ["a\\"", 1], "shipping": '
+                 '[{"country": "DE", "price": "1.00"}, {"price": "6.95", "country": "nl"}]}')
+    offer = site.offers()["A"]
+    assert (offer["price"], offer["shipping"]) == ("1.299", "6.95")
+    assert offer["extra"] == {"y": ['a"', 1], "z": "n/a", "promo": 1.299}
+
+
 def test_nested_keys_are_mapped_with_dots_and_keep_their_types_in_extra(site):
     site.shop('[feed]\nrecord = "rows"\n[fields]\nprice = "p.gross"\nkg = "spec.kg"\nnew = "spec.new"\ntags = "spec.tags"')
     site.deliver('{"rows": [{"id": 12345678901234567890123, "p": {"gross": 1.2e2}, '

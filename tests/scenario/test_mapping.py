@@ -59,6 +59,18 @@ def test_multiply_is_exact(site, factor, written, expected):
     assert site.prices().get("A") == expected
 
 
+def test_a_sale_price_takes_the_factor_of_the_alternative_that_gave_the_price(site):
+    site.shop('[fields]\nprice = [{ from = "cents", multiply = 0.01 }, { from = "eur" }]')
+    site.deliver("id,cents,eur,sale_price\nA,,100.00,80.00\nB,10000,,8000\n")
+    assert site.prices() == {"A": "80.00", "B": "80.00"}
+
+
+def test_a_number_equals_only_a_number(site):
+    site.shop('[filter]\nsource = "size"\nnot_equals = 5')
+    site.deliver("id,price,size\nA,1,XL5\nB,1,5 kg\nC,1,5.0\n")
+    assert list(site.offers()) == ["A", "B"]
+
+
 def test_a_number_in_the_settings_is_never_ambiguous_and_tells_no_decimal_mark(site):
     site.shop("[fields]\nshipping = { value = 4.125 }\nregular_price = { default = 2000.5 }")
     site.deliver("id;price\nA;1.500\nB;2,50\n")

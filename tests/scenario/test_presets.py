@@ -129,6 +129,20 @@ def test_a_recognition_in_doubt_says_so_and_names_the_setting(site):
     assert site.fetch()["warnings"] == [] and site.column("shipping") == {"1": "2.00"}
 
 
+@pytest.mark.parametrize("columns", ["type,price,regular_price,sale_price", "image_link,price,price_incl_vat,x"])
+def test_a_home_made_feed_that_shares_a_name_with_a_dialect_gets_no_other_price(site, columns):
+    assert verdict(site.deliver(f"id,{columns}\nA,a,15.00,20.00,\n")) == ("rejected", "preset_unclear")
+
+
+@pytest.mark.parametrize("feed", [
+    '{"currency": "SEK", "products": [{"id": 1, "price": 199}]}', '[{"id": 1, "price": 199, "priceCurrency": "SEK"}]',
+    '<products currency="SEK"><p><id>1</id><price>199</price></p></products>',
+    "<a><info><currency>SEK</currency></info><product><id>1</id><price>199</price></product></a>"])
+def test_a_currency_counts_wherever_the_feed_states_it(site, feed):
+    site.deliver(feed)
+    assert site.column("currency") == {"1": "SEK"}
+
+
 def test_shopifys_variants_follow_their_product_although_their_own_bytes_stay(site):
     def export(title, published):
         return ("Handle,Title,Published,Option1 Value,Variant SKU,Variant Price,Image Src\n"

@@ -112,6 +112,7 @@ def test_the_record_is_found_although_categories_outnumber_it(site):
 
 
 @pytest.mark.parametrize("shape", ["<shop><books>{}</books><toys>{}{}</toys></shop>", "<product>{}{}{}</product>",
+                                   "<a><shipping><id>dhl</id><price>5</price></shipping><b>{}{}{}</b></a>",
                                    "<shop><group>{}<group>{}{}</group></group></shop>"])
 def test_records_are_read_in_every_section(site, shape):
     site.deliver(shape.format(*xml(offers(3)).split("\n")[1:4]))
@@ -215,7 +216,7 @@ def test_an_ambiguous_price_is_read_by_the_setting_or_the_other_prices(site, oth
 
 
 def test_known_records_still_tell_the_decimal_mark_and_an_ambiguous_one_is_never_remembered(site):
-    site.shop("[guards]\nmax_shrink_percent = 100")
+    site.shop("[guards]\nmax_shrink_percent = 100\nwithhold_at_percent = 0")
     site.deliver("id;price\nZ;7\nB;2,50\n")
     site.deliver("id;price\nZ;7\nA;1.500\nB;2,50\n")
     assert site.prices()["A"] == "1500.00"

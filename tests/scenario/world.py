@@ -140,4 +140,4 @@ class Site:
             return database.execute(query).fetchall()
 
     def kept_files(self, name="acme"):
-        return sorted(path.read_bytes() for path in (self.state / "feeds" / name).iterdir() if path.name != "lock")
+        return sorted(path.read_bytes() for path in (self.state / "feeds" / name).iterdir() if path.suffix != ".lock")

@@ -12,8 +12,13 @@ class Paused {
   Paused(Installation& site, const std::string& feed)
       : store_(site.settings.site.state_dir, Store::Access::write),
         feed_(feed),
+        file_(reopen(site.folder / feed)),
         proposal_(store_, *site.settings.at(feed), store_.feeds().find(feed).value(),
-                  reopen(site.folder / feed), "", site.options, site.now) {
+                  {file_.checksum, "", file_.size}, site.options, site.now, [&] {
+                    OpenedFeed opened(file_.file, "", *site.settings.at(feed), store_);
+                    return diff_feed(store_, store_.feeds().find(feed).value(), opened,
+                                     *site.settings.at(feed), site.options, site.now, false);
+                  }) {
     proposal_.assess();
   }
 
@@ -35,6 +40,7 @@ class Paused {
  private:
   Store store_;
   std::string feed_;
+  FeedFile file_;
   Proposal proposal_;
 };
 

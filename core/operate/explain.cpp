@@ -1,0 +1,324 @@
+#include "operate/explain.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "model/gtin.hpp"
+#include "model/wording.hpp"
+#include "operate/blocks.hpp"
+
+namespace pricefeed {
+namespace {
+
+using Status = Mapped::Status;
+
+std::string signed_on(const Override& entry, const cctz::time_zone& zone) {
+  return fmt::format("by {} on {}{}", printable(entry.by.who), local_text(entry.time, zone),
+                     entry.by.note.empty() ? "" : fmt::format(" (\"{}\")", printable(entry.by.note, 300)));
+}
+
+std::string price_of(const Offer& offer, Time now) {
+  return fmt::format("{} {}", to_string(as_published(offer, now).price), offer.currency);
+}
+
+std::string products_with(Store& store, MatchKey key) {
+  std::vector<std::string> products;
+  store.product_keys().for_each_with(
+      key, [&](MatchKey, std::string_view product) { products.emplace_back(product); });
+  return listed(products, 5);
+}
+
+std::string match_in_words(Store& store, const StoredHead& head, const Offer& offer) {
+  const std::string gtin = "GTIN " + offer.gtin;
+  const std::string part =
+      fmt::format(R"(brand "{}" with part number "{}")", printable(offer.brand), printable(offer.mpn));
+  const auto named = [&](MatchKey key) { return products_with(store, key); };
+  if (head.product.empty() && store.feeds().find(catalog_id).value_or(FeedState{}).offers == 0) {
+    return "No product: there is no catalogue.";
+  }
+  switch (head.match) {
+    case MatchKind::gtin: return fmt::format("Product {}, by its {}.", printable(head.product), gtin);
+    case MatchKind::mpn: return fmt::format("Product {}, by its {}.", printable(head.product), part);
+    case MatchKind::no_key: return "No product: it has neither a valid GTIN, nor a brand with a part number.";
+    case MatchKind::ambiguous_gtin:
+      return fmt::format("No product: several have its {}: {}.", gtin, named(head.keys.gtin));
+    case MatchKind::ambiguous_mpn:
+      return fmt::format("No product: several have its {}: {}.", part, named(head.keys.part));
+    case MatchKind::keys_disagree:
+      return fmt::format("No product: its {} names {}, but its {} names {}.", gtin, named(head.keys.gtin),
+                         part, named(head.keys.part));
+    case MatchKind::not_in_catalog: break;
+  }
+  return fmt::format("No product: the catalogue has none with its {}.", head.keys.gtin == 0 ? part
+                                                                        : head.keys.part == 0
+                                                                            ? gtin
+                                                                            : gtin + " or its " + part);
+}
+
+/// Why a record gives no offer.
+Finding unusable(const Sighting& sighting) {
+  if (sighting.status == Status::filtered) {
+    return {"filtered", fmt::format("Its record at line {} is filtered out: it does not meet {}.",
+                                    sighting.line, sighting.filter)};
+  }
+  const auto& [code, value] = sighting.faults.back();
+  const CodeInfo& info = info_of(code);
+  return {"skipped",
+          std::string(trim(fmt::format(
+              "Its record at line {} is skipped for {}{}. {} {}", sighting.line, info.name,
+              value.empty() ? "" : fmt::format(", \"{}\"", printable(value)), info.fix, info.hint)))};
+}
+
+/// The record that an import takes, else the first.
+const Sighting* decisive(const std::vector<Sighting>& sightings, const std::string& id) {
+  const Sighting* found = nullptr;
+  for (const Sighting& sighting : sightings) {
+    if (sighting.offer.id == id &&
+        (found == nullptr || (found->status != Status::usable && sighting.status == Status::usable))) {
+      found = &sighting;
+    }
+  }
+  return found;
+}
+
+/// All that is known of the shop, from which each offer's findings are drawn.
+struct Evidences {
+  Store& store;
+  ShopStatus status;
+  cctz::time_zone zone;
+  Time now;
+  std::vector<Sighting> accepted{};
+  std::vector<Sighting> waiting{};  ///< In the held or rejected file.
+};
+
+class Explainer {
+ public:
+  Explainer(const Evidences& known, const std::string& id)
+      : known_(known),
+        feed_(known.status.feed),
+        history_(history_of(known.store, feed_.key, id)),
+        sent_(decisive(known.accepted, id)),
+        waiting_(decisive(known.waiting, id)),
+        result_{id} {}
+
+  Explanation explain() && {
+    result_.head = known_.store.heads().find(feed_.key, result_.id);
+    result_.overrides = known_.store.overrides().recent(feed_.key, result_.id, 100);
+    const auto kept = std::find_if(history_.rbegin(), history_.rend(),
+                                   [](const auto& past) { return !past.version.deleted; });
+    if (kept != history_.rend()) {
+      result_.stored = *kept;
+    }
+    if (is_live()) {
+      result_.match = match_in_words(known_.store, *result_.head, result_.stored->version.offer);
+    }
+    if (const Sighting* record = sent_ != nullptr ? sent_ : waiting_) {
+      result_.record = *record;
+      result_.record_file = sent_ != nullptr ? "accepted" : known_.status.held ? "held" : "rejected";
+    }
+    find_obstacles();
+    result_.online = is_live() && result_.findings.empty();
+    if (result_.online) {
+      find_online();
+    }
+    find_pending();
+    find_shop_state();
+    return std::move(result_);
+  }
+
+ private:
+  bool is_live() const { return !history_.empty() && !history_.back().version.deleted; }
+  std::string when(Time time) const { return local_text(time, known_.zone); }
+  std::string on_offer(std::string_view command) const {
+    return fmt::format("{} {} {}", command, known_.status.shop, shell_word(printable(result_.id, 1000)));
+  }
+
+  void add(std::string code, std::string message, std::string command = "") {
+    result_.findings.push_back({std::move(code), std::move(message), std::move(command)});
+  }
+
+  /// "run 17 on 2027-03-01 09:05", and who made it if it was no ordinary import.
+  std::string run_of(const PastVersion& past) const {
+    const auto entry = std::ranges::find(result_.overrides, past.commit.run, &Override::run);
+    return fmt::format("run {} on {}{}", past.commit.run, when(past.commit.time),
+                       entry == result_.overrides.end()
+                           ? ""
+                           : fmt::format(" ({} by {})", entry->action, printable(entry->by.who)));
+  }
+
+  void find_obstacles() {
+    if (known_.store.overrides().is_blocked(feed_.key, result_.id)) {
+      const auto entry = std::ranges::find(result_.overrides, "block", &Override::action);
+      add("blocked",
+          fmt::format("It was blocked {}.",
+                      entry != result_.overrides.end() ? signed_on(*entry, known_.zone) : "long ago"),
+          on_offer("unblock"));
+    }
+    const bool has_lapsed = is_live() && result_.head->lingers_until.value_or(never) <= known_.now;
+    if (sent_ != nullptr && sent_->status != Status::usable && (!is_live() || has_lapsed)) {
+      result_.findings.push_back(unusable(*sent_));
+    }
+    if (!is_live()) {
+      if (!history_.empty()) {
+        add("removed", fmt::format("It was removed in {}{}.", run_of(history_.back()),
+                                   sent_ == nullptr ? ", and the last accepted feed does not have it" : ""));
+      }
+      return;
+    }
+    const Version& version = history_.back().version;
+    if (has_lapsed) {
+      add("grace_over",
+          fmt::format("Its last readable price stayed online until {}.", when(*result_.head->lingers_until)));
+    }
+    if (version.withheld_from) {
+      add("withheld",
+          fmt::format(
+              "Its price is withheld since {}: it fell from {} to {}. It returns when the shop mends it.",
+              run_of(history_.back()), to_string(*version.withheld_from),
+              to_string(lowest_price(version.offer, known_.now))),
+          on_offer("unblock"));
+    }
+    if (known_.status.expires_at().value_or(never) <= known_.now) {
+      add("expired",
+          fmt::format("All the shop's offers went offline on {}: no import has confirmed them since {}.",
+                      when(*known_.status.expires_at()), when(*feed_.confirmed_at)));
+    }
+  }
+
+  void find_online() {
+    const Offer& offer = history_.back().version.offer;
+    add("online", fmt::format("It is online at {}, as published in {}, and last confirmed on {}.",
+                              price_of(offer, known_.now), run_of(history_.back()),
+                              when(feed_.confirmed_at.value_or(known_.now))));
+    if (const auto until = result_.head->lingers_until) {
+      add("lingering",
+          fmt::format("That is its last readable price, which stays until {}. {}", when(*until),
+                      sent_ != nullptr && sent_->status != Status::usable ? unusable(*sent_).message : ""));
+    }
+    if (const auto& sale = offer.sale; sale && (sale->start || sale->end)) {
+      const bool is_over = sale->end.value_or(never) <= known_.now;
+      const bool is_ahead = sale->start > known_.now;
+      add("sale", fmt::format("Its sale price of {} {}.", to_string(sale->price),
+                              is_over     ? "ended on " + when(*sale->end)
+                              : is_ahead  ? "starts on " + when(*sale->start)
+                              : sale->end ? "holds until " + when(*sale->end)
+                                          : "has no end"));
+    }
+    if (result_.head->product.empty()) {
+      add("unmatched", "It is on no product's page. " + result_.match);
+    }
+    for (const Sighting& other : known_.accepted) {
+      if (other.offer.id == result_.id && &other != sent_ && other.status == Status::usable) {
+        add("duplicate",
+            fmt::format(
+                "The record at line {}, at {}, has the same id and is skipped; the one at line {} counts.",
+                other.line, price_of(other.offer, known_.now), sent_->line));
+      }
+    }
+  }
+
+  void find_pending() {
+    const std::optional<Report>& held = known_.status.held;
+    const bool is_offered = waiting_ != nullptr && waiting_->status == Status::usable;
+    if (held &&
+        (is_offered ? !is_live() || digest_of(waiting_->offer) != digest_of(history_.back().version.offer)
+                    : is_live())) {
+      add("held",
+          fmt::format("{} in run {}, which is held for {}.",
+                      is_offered ? "It waits at " + price_of(waiting_->offer, known_.now)
+                                 : std::string("It would be removed"),
+                      *held->run, codes_of(held->reasons)),
+          fmt::format("approve {} --run {}", known_.status.shop, *held->run));
+    } else if (waiting_ != nullptr && !is_offered && sent_ == nullptr) {
+      result_.findings.push_back(unusable(*waiting_));
+    }
+  }
+
+  void find_shop_state() {
+    const ShopStatus& status = known_.status;
+    if (result_.findings.empty() && waiting_ == nullptr) {
+      add("unknown",
+          sent_ != nullptr
+              ? "Its record is usable under the shop's present settings, which no import has applied yet."
+          : feed_.accepted
+              ? "No offer with this id or GTIN is stored, or is in the shop's last accepted feed."
+              : "No feed of this shop has been accepted yet.");
+    }
+    if (status.last && !status.last->reasons.empty() && status.last->outcome != Outcome::held) {
+      add(std::string(name_of(status.last->outcome)),
+          fmt::format("The shop's last import, run {}, {}: {}", *status.last->run,
+                      status.last->outcome == Outcome::failed ? "failed" : "was rejected",
+                      status.last->reasons.front().message));
+    }
+    if (feed_.paused) {
+      const auto entry = std::ranges::find_if(result_.overrides, [](const Override& one) {
+        return one.action == "pause" || one.action == "rollback";
+      });
+      add("paused",
+          fmt::format(
+              "The shop is not imported: it was paused{}.",
+              entry == result_.overrides.end()
+                  ? ""
+                  : (entry->action == "pause" ? " " : " with a rollback ") + signed_on(*entry, known_.zone)),
+          "resume " + status.shop);
+    }
+    if (status.state == ShopStatus::State::no_file || status.state == ShopStatus::State::invalid) {
+      add("no_settings", status.settings_error.empty() ? "The shop is not imported: it has no settings file."
+                                                       : status.settings_error);
+    }
+  }
+
+  const Evidences& known_;
+  const FeedState& feed_;
+  std::vector<PastVersion> history_;
+  const Sighting* sent_;
+  const Sighting* waiting_;
+  Explanation result_;
+};
+
+}  // namespace
+
+std::string describe(const Override& entry, const cctz::time_zone& zone) {
+  return fmt::format("{}{}{}{} {}", entry.action, entry.offer.empty() ? "" : " " + printable(entry.offer),
+                     entry.detail.empty() ? "" : " (" + entry.detail + ")",
+                     entry.until ? " until " + local_text(*entry.until, zone) : "", signed_on(entry, zone));
+}
+
+std::vector<Explanation> explain(Store& store, const Settings& settings, const std::string& shop,
+                                 const std::string& id_or_gtin, Time now) {
+  Evidences known{store, status_of(store, settings, shop, now), settings.site.zone(), now};
+  const Transaction snapshot = store.snapshot();
+  const FeedState& feed = known.status.feed;
+  std::vector<std::string> ids = offers_named(store, feed, id_or_gtin);
+  const auto parsed = Gtin::parse(id_or_gtin);
+  const std::int64_t gtin = parsed && ids != std::vector{id_or_gtin} ? parsed->number() : 0;
+  if (const ShopPointer own = settings.find(shop)) {
+    std::vector<std::string> wanted = ids;
+    wanted.emplace_back(trim(id_or_gtin));
+    const auto find_in = [&](const auto& file) {
+      return find_in_kept_file(store, *own, file.checksum, file.charset, wanted, gtin);
+    };
+    if (feed.accepted) {
+      known.accepted = find_in(*feed.accepted);
+    }
+    if (const auto verdict = store.feeds().verdict(feed.key);
+        verdict && !is_accepted(verdict->report.outcome)) {
+      known.waiting = find_in(*verdict);
+    }
+  }
+  for (const auto* sightings : {&known.accepted, &known.waiting}) {
+    for (const Sighting& sighting : *sightings) {
+      if (std::ranges::count(ids, sighting.offer.id) == 0) {
+        ids.push_back(sighting.offer.id);
+      }
+    }
+  }
+  std::vector<Explanation> explanations;
+  for (const std::string& id : ids.empty() ? std::vector{id_or_gtin} : ids) {
+    explanations.push_back(Explainer(known, id).explain());
+  }
+  return explanations;
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/store.hpp"
+
+namespace pricefeed {
+
+struct FieldChange {
+  std::string field;
+  std::string before;
+  std::string after;
+};
+
+struct PastVersion {
+  Version version;
+  Commit commit;
+  std::vector<FieldChange> changes{};  ///< Against the last kept version before it that was no removal.
+};
+
+/// The versions that are kept, the oldest first.
+std::vector<PastVersion> history_of(Store& store, FeedKey feed, const std::string& offer);
+
+struct LowestPrice {
+  Money price;
+  std::string currency;
+  Time since;  ///< Later than asked for when older versions have been pruned.
+};
+
+/// Of what was published from `since` until `now`, sales included, in the offer's newest currency.
+std::optional<LowestPrice> lowest_price(const std::vector<PastVersion>& history, Time since, Time now);
+
+}  // namespace pricefeed

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "mapping/field_values.hpp"
+#include "settings/shop_settings.hpp"
+#include "store/store.hpp"
+
+namespace pricefeed {
+
+/// A record in a kept file, and what the shop's settings make of it.
+struct Sighting {
+  std::int64_t line = 0;
+  std::vector<std::pair<std::string, std::string>> record{};  ///< As the shop sent it.
+  std::vector<FieldValues::Trace> fields{};
+  Mapped::Status status = Mapped::Status::usable;
+  Offer offer{};
+  std::vector<std::pair<Code, std::string>> faults{};
+  std::string filter{};  ///< The condition that turned it away, and where that stands.
+};
+
+/// The first few records that have one of these ids or, if `gtin` is not 0, that GTIN. A file that is gone
+/// has none, and a broken one those before the fault.
+std::vector<Sighting> find_in_kept_file(Store& store, const ShopSettings& shop, const std::string& checksum,
+                                        const std::string& charset, const std::vector<std::string>& ids,
+                                        std::int64_t gtin);
+
+}  // namespace pricefeed

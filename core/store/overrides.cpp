@@ -1,0 +1,53 @@
+#include "store/overrides.hpp"
+
+#include "store/database.hpp"
+
+#define SELECT_OVERRIDES "SELECT action, who, note, time, offer, detail, until, run FROM overrides o "
+
+namespace pricefeed {
+namespace {
+
+std::vector<Override> all_of(Rows&& rows) {
+  std::vector<Override> entries;
+  for (Override entry; rows.next(entry.action, entry.by.who, entry.by.note, entry.time, entry.offer,
+                                 entry.detail, entry.until, entry.run);) {
+    entries.push_back(entry);
+  }
+  return entries;
+}
+
+}  // namespace
+
+void Overrides::add(FeedKey feed, const Override& entry) {
+  database_.execute("INSERT INTO overrides VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", feed, entry.action,
+                    entry.by.who, entry.by.note, entry.time, entry.offer, entry.detail, entry.until,
+                    entry.run);
+}
+
+std::vector<Override> Overrides::recent(FeedKey feed, std::optional<std::string_view> offer,
+                                        std::int64_t most) {
+  return all_of(database_.query(SELECT_OVERRIDES
+                                "WHERE feed = ?1 AND (?2 IS NULL OR offer IS NULL OR offer = ?2) "
+                                "ORDER BY entry DESC LIMIT ?3",
+                                feed, offer, most));
+}
+
+std::vector<Override> Overrides::waivers(FeedKey feed, Time now) {
+  return all_of(database_.query(SELECT_OVERRIDES R"(
+      WHERE feed = ?1 AND action = 'waive' AND until > ?2 AND NOT EXISTS (
+        SELECT 1 FROM overrides WHERE feed = ?1 AND action = 'waive' AND detail = o.detail AND entry > o.entry)
+      ORDER BY entry)",
+                                feed, now));
+}
+
+bool Overrides::set_blocked(FeedKey feed, std::string_view offer, bool blocked) {
+  return database_.execute(blocked ? "INSERT OR IGNORE INTO blocks VALUES (?, ?)"
+                                   : "DELETE FROM blocks WHERE feed = ? AND id = ?",
+                           feed, offer) > 0;
+}
+
+bool Overrides::is_blocked(FeedKey feed, std::string_view offer) {
+  return database_.find<int>("SELECT 1 FROM blocks WHERE feed = ? AND id = ?", feed, offer).has_value();
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "model/override.hpp"
+#include "store/keys.hpp"
+
+namespace pricefeed {
+
+/// The log of what operators did, and the blocks and waivers that follow from it. It is never pruned.
+class Overrides {
+ public:
+  explicit Overrides(Database& database) : database_(database) {}
+
+  void add(FeedKey feed, const Override& entry);
+
+  /// The newest first: all of the feed's, or those that concern the whole shop or that offer.
+  std::vector<Override> recent(FeedKey feed, std::optional<std::string_view> offer, std::int64_t most);
+
+  /// Each with one code as its detail. A later waiver of a code replaces the earlier.
+  std::vector<Override> waivers(FeedKey feed, Time now);
+
+  /// A block is by id, so it outlasts the offer's removal and return. False when it was so already.
+  bool set_blocked(FeedKey feed, std::string_view offer, bool blocked);
+  bool is_blocked(FeedKey feed, std::string_view offer);
+
+ private:
+  Database& database_;
+};
+
+}  // namespace pricefeed

@@ -1,0 +1,138 @@
+#include "operate/explain.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/override_text.hpp"
+#include "cli/terminal.hpp"
+#include "model/json_writer.hpp"
+#include "model/offer_columns.hpp"
+#include "model/wording.hpp"
+
+namespace pricefeed::cli {
+namespace {
+
+constexpr std::size_t overrides_shown = 10;
+
+std::string json_of(const std::string& shop, const Explanation& explanation, const Invocation& invocation,
+                    Time now) {
+  JsonObject object;
+  object.text("shop", shop)
+      .text("id", explanation.id)
+      .flag("online", explanation.online)
+      .text("state", explanation.findings.front().code);
+  object.list("findings", explanation.findings, [&](const Finding& finding) {
+    return JsonObject()
+        .text("code", finding.code)
+        .text("message", finding.message)
+        .text("command", finding.command.empty() ? "" : invocation.command(finding.command))
+        .str();
+  });
+  const auto& stored = explanation.stored;
+  object.raw("offer", stored ? to_json(cells_of(as_published(stored->version.offer, now))) : "null");
+  object.number("run", stored ? std::optional(stored->commit.run) : std::nullopt);
+  object.time("published_at", stored ? std::optional(stored->commit.time) : std::nullopt);
+  object.text("product_id", explanation.head ? explanation.head->product : "")
+      .text("match", explanation.match);
+  if (const auto& record = explanation.record) {
+    object.text("file", explanation.record_file).number("line", record->line);
+    object.list("record", record->record, [](const auto& field) {
+      return JsonObject().text("name", field.first).text("value", field.second).str();
+    });
+    object.list("fields", record->fields, [](const FieldValues::Trace& trace) {
+      return JsonObject()
+          .text("field", trace.field)
+          .text("source", trace.source)
+          .text("rule", trace.rule)
+          .text("origin", trace.origin)
+          .text("value", trace.value)
+          .str();
+    });
+  }
+  return object.list("overrides", explanation.overrides, override_json).str();
+}
+
+void print_record(const Sighting& sighting, const std::string& file) {
+  print_line(fmt::format("\nAs the shop sent it, at line {} of the {} feed", sighting.line,
+                         file == "accepted" ? "last accepted" : file));
+  Table sent({"    SOURCE", "VALUE"});
+  for (const auto& [name, value] : sighting.record) {
+    sent.add({{"    " + printable(name, 50)}, {printable(value, 80)}});
+  }
+  sent.print();
+
+  print_line("\nAs it is mapped");
+  Table mapped({"    FIELD", "VALUE", "FROM", "RULE"});
+  for (const FieldValues::Trace& trace : sighting.fields) {
+    mapped.add({{"    " + trace.field},
+                {printable(trace.value, 36)},
+                {printable(trace.source, 36)},
+                {printable(trace.rule.empty() ? trace.origin : trace.origin + " " + trace.rule, 160),
+                 Colour::faint}});
+  }
+  mapped.print();
+  for (const auto& [code, value] : sighting.faults) {
+    print_wrapped(fmt::format("{}, \"{}\": {}", name_of(code), printable(value), info_of(code).meaning), 4);
+  }
+}
+
+void print_explanation(const std::string& shop, Explanation explanation, const Invocation& invocation,
+                       const cctz::time_zone& zone) {
+  print_line(fmt::format(
+      "{} {}",
+      paint(fmt::format("{} {}", shop, explanation.id.empty() ? "(no id)" : printable(explanation.id)),
+            Colour::bold),
+      explanation.online ? paint("is online", Colour::green) : paint("is not online", Colour::red)));
+  for (const Finding& finding : explanation.findings) {
+    print_wrapped(printable(finding.message, 2000), 4);
+    if (!finding.command.empty()) {
+      print_line("      " + invocation.command(finding.command));
+    }
+  }
+  if (!explanation.match.empty() &&
+      std::ranges::count(explanation.findings, "unmatched", &Finding::code) == 0) {
+    print_wrapped(explanation.match, 4);
+  }
+  if (explanation.record) {
+    print_record(*explanation.record, explanation.record_file);
+  }
+  explanation.overrides.resize(std::min(explanation.overrides.size(), overrides_shown));
+  print_overrides("Overrides", explanation.overrides, zone);
+}
+
+class ExplainCommand final : public Command {
+ public:
+  Usage usage() override {
+    return {"explain",
+            "Say why an offer is online or not, and where its values come from",
+            {{"shop", &shop_, "The shop", true}, {"offer", &offer_, "The offer's id or GTIN", true}}};
+  }
+
+  Exit run(const Invocation& invocation) override {
+    const Settings settings = invocation.load();
+    Store store(settings.site.state_dir, Store::Access::read);
+    require_shop(store, settings, shop_);
+    const Time now = system_now();
+    bool is_first = true;
+    for (const Explanation& explanation : explain(store, settings, shop_, offer_, now)) {
+      if (invocation.json) {
+        print_line(json_of(shop_, explanation, invocation, now));
+      } else {
+        print(std::exchange(is_first, false) ? "" : "\n");
+        print_explanation(shop_, explanation, invocation, settings.site.zone());
+      }
+    }
+    return Exit::fine;
+  }
+
+ private:
+  std::string shop_;
+  std::string offer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> explain_command() {
+  return std::make_unique<ExplainCommand>();
+}
+
+}  // namespace pricefeed::cli

@@ -1,0 +1,111 @@
+#include "operate/history.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "cli/terminal.hpp"
+#include "model/json_writer.hpp"
+#include "model/offer_columns.hpp"
+#include "model/wording.hpp"
+#include "operate/blocks.hpp"
+#include "operate/status.hpp"
+
+namespace pricefeed::cli {
+namespace {
+
+constexpr Seconds lowest_of = std::chrono::days(30);
+
+std::string json_of(const PastVersion& past) {
+  const Version& version = past.version;
+  JsonObject object;
+  object.number("version", version.number).number("run", past.commit.run).time("time", past.commit.time);
+  object.flag("deleted", version.deleted).flag("withheld", version.withheld_from.has_value());
+  object.raw("offer", version.deleted ? "null" : to_json(stored_cells_of(version.offer)));
+  return object
+      .list("changes", past.changes,
+            [](const FieldChange& change) {
+              return JsonObject()
+                  .text("field", change.field)
+                  .text("before", change.before)
+                  .text("after", change.after)
+                  .str();
+            })
+      .str();
+}
+
+std::string what_changed(const PastVersion& past, const PastVersion* before) {
+  const auto shown = [](const std::string& value) { return value.empty() ? "none" : printable(value, 40); };
+  std::string text = past.version.deleted ? "removed"
+                     : before == nullptr  ? (past.version.number == 1 ? "added" : "the oldest that is kept")
+                     : before->version.deleted ? "added again"
+                     : before->version.withheld_from && !past.version.withheld_from && past.changes.empty()
+                         ? "released"
+                         : "";
+  for (const FieldChange& change : past.changes) {
+    text += fmt::format("{}{} {} → {}", text.empty() ? "" : "; ", change.field, shown(change.before),
+                        shown(change.after));
+  }
+  return text + (past.version.withheld_from ? "; withheld" : "");
+}
+
+class HistoryCommand final : public Command {
+ public:
+  Usage usage() override {
+    return {"history",
+            "Show an offer's versions, and its lowest price of the last 30 days",
+            {{"shop", &shop_, "The shop", true}, {"offer", &offer_, "The offer's id or GTIN", true}}};
+  }
+
+  Exit run(const Invocation& invocation) override {
+    const Settings settings = invocation.load();
+    Store store(settings.site.state_dir, Store::Access::read);
+    require_known(store, settings, shop_);
+    const Transaction snapshot = store.snapshot();
+    const std::string id = offer_named(store, shop_, offer_);
+    const std::vector<PastVersion> history = history_of(store, store.feeds().find(shop_).value().key, id);
+    const Time now = system_now();
+    const auto lowest = shop_ == catalog_id ? std::nullopt : lowest_price(history, now - lowest_of, now);
+    if (invocation.json) {
+      JsonObject object;
+      object.text("shop", shop_).text("id", id).text("lowest_price", lowest ? to_string(lowest->price) : "");
+      object.text("currency", lowest ? lowest->currency : "")
+          .time("lowest_since", lowest ? lowest->since : now - lowest_of);
+      print_line(object.list("versions", history, json_of).str());
+      return Exit::fine;
+    }
+    Table table({">VERSION", ">RUN", "TIME", ">PRICE", "CHANGE"});
+    const PastVersion* before = nullptr;
+    for (const PastVersion& past : history) {
+      const Offer offer = as_published(past.version.offer, past.commit.time);
+      table.add({{std::to_string(past.version.number)},
+                 {std::to_string(past.commit.run)},
+                 {local_text(past.commit.time, settings.site.zone())},
+                 {offer.price.e4 == 0 ? "" : to_string(offer.price) + " " + offer.currency},
+                 {what_changed(past, std::exchange(before, &past))}});
+    }
+    table.print();
+    if (lowest) {
+      print_line(fmt::format(
+          "\nLowest price {}: {} {}",
+          lowest->since == now - lowest_of
+              ? "of the last 30 days"
+              : "since " + local_text(lowest->since, settings.site.zone()) + ", before which nothing is kept",
+          to_string(lowest->price), lowest->currency));
+    } else {
+      print_line("\nIt had no price online in the last 30 days.");
+    }
+    return Exit::fine;
+  }
+
+ private:
+  std::string shop_;
+  std::string offer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> history_command() {
+  return std::make_unique<HistoryCommand>();
+}
+
+}  // namespace pricefeed::cli

@@ -1,0 +1,180 @@
+import re
+import shlex
+import threading
+
+import pytest
+
+from servers import Reply
+from service import ALWAYS, Daemon
+from world import ROOT, codes, csv, gtin, offers, verdict, wait_until
+
+
+@pytest.fixture
+def daemon(site):
+    site.configure(ALWAYS)
+    site.environment["SUDO_USER"] = "ops"
+    site.deliver(offers(40, price="1299.00"))
+    with Daemon(site) as running:
+        def send(rows):
+            site.write("acme.feed", csv(rows))
+            running.rounds(1)
+
+        running.send = send
+        yield running
+
+
+def first_at(price, count=40):
+    return offers(count, price=lambda n: price if n == 0 else "1299.00")
+
+
+def logged(site, name="acme"):
+    return [(entry["action"], entry["who"], entry["note"]) for entry in site.status(name)["overrides"]]
+
+
+@pytest.mark.parametrize("price, online", [("129.91", True), ("129.90", False)])
+def test_a_price_that_falls_to_a_tenth_is_withheld_while_the_rest_is_published(site, price, online):
+    site.deliver(first_at("1299.00"))
+    report = site.deliver(first_at(price, 41))
+    assert report["outcome"] == "published" and "A040" in site.offers()
+    assert ("A000" in site.offers(), codes(report, "warnings")) == (online, ["price_withheld"] * (not online))
+    assert site.fetch()["warnings"] == site.fetch("--full")["warnings"] == report["warnings"]
+
+
+def test_a_withheld_price_stays_so_until_the_shop_mends_it(site, daemon):
+    for rows in (first_at("12.99"), first_at("13.99"), first_at("1")[1:], first_at("12.99")):
+        daemon.send(rows)
+        assert "A000" not in site.offers()
+    assert "1 price withheld" in site.run("status").stdout
+    daemon.send(first_at("1199.00"))
+    assert site.prices()["A000"] == "1199.00"
+
+
+def test_unblock_releases_a_withheld_price_and_the_next_fall_is_judged_from_it(site, daemon):
+    daemon.send(first_at("12.99"))
+    site.run("unblock", "acme", "A000", "--note", "it is right", status=0)
+    assert site.prices()["A000"] == "12.99"
+    daemon.send(first_at("12.49"))
+    assert site.prices()["A000"] == "12.49" and site.status()["warnings"] == []
+    assert logged(site) == [("unblock", "ops", "it is right")]
+
+
+def test_a_general_fall_is_published_by_its_approval_and_a_lone_one_is_not(site):
+    site.deliver(offers(40, price="1299.00"))
+    assert verdict(site.deliver(offers(40, price="12.99"))) == ("held", "price_jump")
+    site.approve()
+    assert len(site.offers()) == 40
+    site.deliver(offers(40, price=lambda n: "49.00" if n else "00.99"))
+    site.approve()
+    assert len(site.offers()) == 39
+
+
+def test_a_block_outlasts_changes_removal_and_return(site, daemon):
+    site.run("block", "acme", "A000", status=0)
+    assert "A000" not in site.offers()
+    for rows in (first_at("1199.00"), first_at("1")[1:], first_at("1099.00")):
+        daemon.send(rows)
+        assert "A000" not in site.offers()
+    site.run("unblock", "acme", "A000", status=0)
+    assert site.prices()["A000"] == "1099.00" and [entry[0] for entry in logged(site)] == ["unblock", "block"]
+    assert "no stored offer" in site.run("block", "acme", "nothing", status=2).stderr
+
+
+def test_a_rollback_writes_new_versions_and_holds_until_resume(site, daemon):
+    good = site.offers()
+    daemon.send(offers(40, start=5, price="1073.55"))
+    site.deliver(offers(1), name="other")
+    daemon.reload()
+    report, = site.json("rollback", "acme", 1, "--note", "no VAT")
+    assert (report["added"], report["changed"], report["removed"]) == (5, 35, 5)
+    daemon.rounds(3, "other")
+    assert site.offers() == good and site.status()["state"] == "paused" and logged(site) == [("rollback", "ops", "no VAT")]
+    assert [version["version"] for version in site.json("history", "acme", "A010")[0]["versions"]] == [1, 2, 3]
+    site.run("resume", "acme", status=0)
+    wait_until(lambda: set(site.prices().values()) == {"1073.55"})
+
+
+def test_a_rollback_neither_waits_for_an_import_under_way_nor_is_undone_by_it(site, web):
+    rolled_back = threading.Event()
+    site.configure(ALWAYS)
+    site.shop(url=web.serve(csv(offers(3)), csv(offers(3, price="11.00")),
+                            lambda request: rolled_back.wait(60) and Reply(csv(offers(3, price="12.00")))(request)))
+    site.fetch()
+    with Daemon(site) as daemon:
+        wait_until(lambda: len(web.requests) == 3)
+        site.run("rollback", "acme", 1, status=0)
+        rolled_back.set()
+        wait_until(lambda: "importing" not in daemon.status())
+    assert set(site.prices().values()) == {"10.00"}
+
+
+def test_after_a_rollback_the_guards_compare_with_the_run_that_was_put_back(site):
+    site.deliver(offers(20))
+    site.deliver(offers(100))
+    site.run("rollback", "acme", 1, status=0)
+    site.run("resume", "acme")
+    assert verdict(site.deliver(offers(21))) == ("published",)
+
+
+def test_a_rollback_refuses_a_run_that_is_not_whole_and_changes_nothing(site):
+    site.configure('[history]\nkeep = "10d"\n[schedule]\nstart = "03:00"\nstop = "03:01"')
+    for day, price in (("01", "10.00"), ("02", "11.00"), ("20", "12.00"), ("20", "99.00")):
+        site.set_clock(f"2027-03-{day} 12:00:00")
+        site.deliver(offers(3, price=price))
+    with Daemon(site):
+        wait_until(lambda: site.sql("SELECT count(*) FROM versions") == [(6,)])
+    for run, words in [(1, "no longer all kept"), (4, "was held"), (99, "no run 99")]:
+        assert words in site.run("rollback", "acme", run, status=2).stderr
+    assert site.status()["state"] == "active"
+    site.run("rollback", "acme", 2, status=0)
+    assert set(site.prices().values()) == {"11.00"}
+
+
+def test_a_waiver_lets_a_held_feed_through_for_that_guard_only(site, daemon):
+    daemon.send(offers(40, price="0399.00"))
+    assert verdict(site.status()) == ("held", "price_jump")
+    site.run("waive", "acme", "--reason", "price_jump", "--until", "3d", "--note", "Black Friday", status=0)
+    wait_until(lambda: set(site.prices().values()) == {"399.00"})
+    assert "price_jump waived" in site.run("status").stdout and "Black Friday" in site.run("status", "acme").stdout
+    daemon.send(offers(10, price="1299.00"))
+    assert site.status()["outcome"] == "held"
+    site.run("waive", "acme", "--reason", "price_jump", "--until", "now", status=0)
+    daemon.send(offers(40, price="1299.00"))
+    assert verdict(site.status()) == ("held", "price_jump") and site.status()["waivers"] == []
+
+
+def test_a_waiver_ends_by_the_clock_and_never_lets_a_shop_be_wiped(site):
+    site.set_clock("2027-11-20 12:00:00")
+    site.deliver(offers(40, price="90.00"))
+    site.run("waive", "--reason", "price_jump", "acme", "--until", "2027-11-29", status=0)
+    assert "offers_removed" in codes(site.deliver(offers(40, price="00.90")))
+    site.set_clock("2027-11-29 23:59:00")
+    assert site.deliver(offers(40, price="20.00"))["outcome"] == "published"
+    site.set_clock("2027-11-30 00:00:01")
+    assert site.deliver(offers(40, price="90.00"))["outcome"] == "held"
+    for reason in ("feed_empty", "price_jumps"):
+        site.run("waive", "acme", "--reason", reason, "--until", "1d", status=2)
+
+
+def test_approving_by_reason_takes_the_shops_held_for_that_alone(site):
+    site.catalog(offers(40, gtin=gtin), ALWAYS)
+    site.environment["SUDO_USER"] = "ops"
+    site.deliver(offers(40, gtin=gtin), name="both")
+    site.deliver(offers(20, start=100, gtin=gtin), name="both")
+    for name in ("tail1", "tail2"):
+        site.deliver(offers(5, start=100), name=name)
+    with Daemon(site) as daemon:
+        listed = site.run("approve", "--reason", "unmatched_ratio", "--dry-run", status=0).stdout
+        assert re.findall(r"(?m)^(\w+), run", listed) == ["tail1", "tail2"] and site.offers("tail1") == {}
+        assert len(site.json("approve", "--reason", "unmatched_ratio", "--note", "long tail")) == 2
+        daemon.rounds(1, "tail2")
+    assert [line["outcome"] for line in site.json("status")] == ["unchanged", "held", "unchanged", "unchanged"]
+    assert logged(site, "tail1") == [("approve", "ops", "long tail")]
+
+
+def test_the_manuals_walks_work_as_typed(site):
+    site.catalog(offers(1, gtin=gtin))
+    site.write("acme.feed", "id,price\nK-17,34.95\n")
+    site.write("shops.csv", "id,url\nacme,acme.feed\n")
+    commands = re.findall(r"(?m)^pricefeed (.*)", (ROOT / "docs/stepping-in.md").read_text())
+    statuses = [site.run(*shlex.split(command.replace(" 17 ", " 3 ")), cwd=site.folder).returncode for command in commands]
+    assert statuses == [1, 1] + [0] * (len(commands) - 2) and site.prices() == {"K-17": "34.95"}
