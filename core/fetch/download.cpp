@@ -1,5 +1,6 @@
 #include "fetch/download.hpp"
 
+#include <future>
 #include <system_error>
 
 #include <fmt/core.h>
@@ -31,18 +32,30 @@ File open_local(const std::string& path) {
   }
 }
 
-Download copy_local(const std::string& path, const Landing& landing) {
+/// A local file's size and checksum are its ETag, so that one which is unchanged is hashed and not copied.
+Download copy_local(const std::string& path, const Validators& validators, const Landing& landing) {
   const File file = open_local(path);
   const struct stat before = file.status();
   check_size(before.st_size, landing);
-  FeedFile feed = spool(landing, [&](const ByteSink& sink) { pour(file, sink); });
+  const std::string size_tag = fmt::format("{} ", before.st_size);
+  const auto in_parallel = before.st_size > (1 << 20) ? std::launch::async : std::launch::deferred;
+  const auto checksum = std::async(in_parallel, [&] { return checksum_of(file, landing.stop); }).share();
+  if (validators.etag.starts_with(size_tag) && validators.etag == size_tag + checksum.get()) {
+    return {std::nullopt, validators};
+  }
+  File copy = File::nameless(landing.folder);
+  pour(file, [&](std::string_view bytes) {
+    account_for(bytes, landing);
+    copy.append(bytes);
+  });
+  FeedFile feed{std::move(copy), before.st_size, checksum.get()};
   const struct stat after = file.status();
-  if (feed.size != before.st_size || after.st_mtim.tv_sec != before.st_mtim.tv_sec ||
+  if (feed.file.status().st_size != before.st_size || after.st_mtim.tv_sec != before.st_mtim.tv_sec ||
       after.st_mtim.tv_nsec != before.st_mtim.tv_nsec) {
     throw PassingFailure(Code::file_unreadable, fmt::format("{} changed while it was read. {}", path,
                                                             info_of(Code::feed_truncated).fix));
   }
-  return {std::move(feed)};
+  return {std::move(feed), {size_tag + checksum.get(), ""}};
 }
 
 Url redirected(const Url& from, const std::string& location) {
@@ -78,7 +91,8 @@ Download follow(const FetchOptions& options, const Validators& validators, const
 Download with_retries(const FetchOptions& options, const Validators& validators, const Landing& landing) {
   for (int attempt = 0;; ++attempt) {
     try {
-      return is_url(options.url) ? follow(options, validators, landing) : copy_local(options.url, landing);
+      return is_url(options.url) ? follow(options, validators, landing)
+                                 : copy_local(options.url, validators, landing);
     } catch (const PassingFailure& failure) {
       if (attempt >= options.retries || failure.retry_after > longest_wait) {
         throw;

@@ -15,20 +15,24 @@ void check_size(std::int64_t size, const Landing& landing) {
   }
 }
 
+void account_for(std::string_view bytes, const Landing& landing) {
+  if (landing.stop.stop_requested()) {
+    throw Interrupted();
+  }
+  if (landing.progress != nullptr) {
+    *landing.progress += std::ssize(bytes);
+  }
+}
+
 FeedFile spool(const Landing& landing, const std::function<void(const ByteSink&)>& produce) {
   FeedFile feed{File::nameless(landing.folder), 0, ""};
   Sha256 sha;
   produce([&](std::string_view bytes) {
-    if (landing.stop.stop_requested()) {
-      throw Interrupted();
-    }
+    account_for(bytes, landing);
     feed.size += std::ssize(bytes);
     check_size(feed.size, landing);
     sha.add(bytes);
     feed.file.append(bytes);
-    if (landing.progress != nullptr) {
-      *landing.progress += std::ssize(bytes);
-    }
   });
   feed.checksum = sha.hex();
   return feed;
@@ -43,12 +47,22 @@ void pour(const File& file, const ByteSink& sink) {
   }
 }
 
-FeedFile reopen(const std::filesystem::path& path) {
-  File file = File::open(path);
+std::string checksum_of(const File& file, const std::stop_token& stop) {
   Sha256 sha;
-  pour(file, [&](std::string_view bytes) { sha.add(bytes); });
-  const std::int64_t size = file.status().st_size;
-  return {std::move(file), size, sha.hex()};
+  pour(file, [&](std::string_view bytes) {
+    if (stop.stop_requested()) {
+      throw Interrupted();
+    }
+    sha.add(bytes);
+  });
+  return sha.hex();
+}
+
+FeedFile reopen(const std::filesystem::path& path) {
+  FeedFile feed{File::open(path), 0, ""};
+  feed.size = feed.file.status().st_size;
+  feed.checksum = checksum_of(feed.file, {});
+  return feed;
 }
 
 }  // namespace pricefeed

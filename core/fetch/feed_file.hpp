@@ -32,6 +32,11 @@ using ByteSink = std::function<void(std::string_view)>;
 /// Writes what `produce` gives to its sink into a nameless file, hashing it on the way.
 FeedFile spool(const Landing& landing, const std::function<void(const ByteSink&)>& produce);
 
+/// Counts bytes that have arrived as progress. Throws Interrupted when a stop is requested.
+void account_for(std::string_view bytes, const Landing& landing);
+
+std::string checksum_of(const File& file, const std::stop_token& stop);
+
 /// Refuses a feed of that size if it is over the limit.
 void check_size(std::int64_t size, const Landing& landing);
 

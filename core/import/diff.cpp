@@ -11,6 +11,23 @@ using Fate = Ledger::Fate;
 using Slot = Ledger::Slot;
 using Stored = Ledger::Stored;
 
+void sort_by_id(LargeArray<Change>& changes, const Ledger& ledger) {
+  std::string_view shared = changes.empty() ? "" : ledger.id(changes[0].slot);
+  for (const Change& change : changes) {
+    shared = {shared.begin(), std::ranges::mismatch(shared, ledger.id(change.slot)).in1};
+  }
+  for (Change& change : changes) {
+    const std::string_view rest = ledger.id(change.slot).substr(shared.size());
+    for (std::size_t at = 0; at < sizeof change.sort_key; ++at) {
+      change.sort_key = change.sort_key << 8 | (at < rest.size() ? static_cast<unsigned char>(rest[at]) : 0U);
+    }
+  }
+  std::ranges::sort(changes, [&](const Change& one, const Change& other) {
+    return one.sort_key != other.sort_key ? one.sort_key < other.sort_key
+                                          : ledger.id(one.slot) < ledger.id(other.slot);
+  });
+}
+
 class Differ {
  public:
   Differ(Store& store, const FeedState& state, const ShopSettings& shop, bool dry_run, Time now,
@@ -37,11 +54,13 @@ class Differ {
   /// False when the record gives no offer.
   bool take(const Mapped& mapped, const Record& record) {
     const Offer& offer = mapped.offer;
-    const auto known = ledger_.find(offer.id);
     if (mapped.status != Mapped::Status::usable) {
-      skip(mapped, known, record.line);
+      skip(mapped, ledger_.find(offer.id), record.line);
       return false;
     }
+    ledger_.expect(offer.id);
+    const Hash digest = digest_of(offer);
+    const auto known = ledger_.find(offer.id);
     const Slot slot = known ? *known : ledger_.add(offer.id);
     if (!claim(slot, record.line)) {
       return false;
@@ -49,7 +68,7 @@ class Differ {
     warn_of(mapped, record.line);
 
     // A record is remembered only if passing over it would lose nothing.
-    compare(slot, offer, mapped.faults.empty() && !mapped.needed_other_rows ? record.hash : 0);
+    compare(slot, offer, digest, mapped.faults.empty() && !mapped.needed_other_rows ? record.hash : 0);
     if (ledger_[slot].withheld) {
       add_warning(diff_.warnings, Code::price_withheld, record.line, offer.id,
                   to_string(lowest_price(offer, now_)));
@@ -66,7 +85,7 @@ class Differ {
         exists = store_.versions().load(past.previous, past);
       }
       if (exists && !past.deleted && claim(slot, 0)) {
-        compare(slot, past.offer, 0, &past);
+        compare(slot, past.offer, digest_of(past.offer), 0, &past);
       }
     }
   }
@@ -77,10 +96,14 @@ class Differ {
         let_go(slot);
       }
     }
-    stager_.flush();
+    ledger_.forget_sources();
+    sort_by_id(diff_.changes, ledger_);
+    diff_.key_changes.added.seal();
+    diff_.key_changes.removed.seal();
+    stager_.finish();
     diff_.batch = stager_.batch();
     diff_.evidence.offers = diff_.counts.offers;
-    std::ranges::sort(diff_.changes, {}, [&](const Change& change) { return ledger_.id(change.slot); });
+
     return std::move(diff_);
   }
 
@@ -104,8 +127,7 @@ class Differ {
   }
 
   /// `past` is the version that is being put back, if any.
-  void compare(Slot slot, const Offer& offer, Hash source_hash, const Version* past = nullptr) {
-    const Hash digest = digest_of(offer);
+  void compare(Slot slot, const Offer& offer, Hash digest, Hash source_hash, const Version* past = nullptr) {
     Ledger::Entry& entry = ledger_[slot];
     const bool keeps_its_hold = past == nullptr || entry.withheld == past->withheld_from.has_value();
     if (entry.is_live() && entry.digest == digest && !has_lapsed(slot) && keeps_its_hold) {

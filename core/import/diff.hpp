@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <vector>
 
 #include "guard/guards.hpp"
@@ -16,12 +15,13 @@ namespace pricefeed {
 struct Change {
   Ledger::Slot slot;
   MatchKeys keys;
+  std::uint64_t sort_key = 0;  ///< Eight bytes of its id, so that sorting seldom has to look the id up.
 };
 
 /// How a file differs from what is stored. The new versions are staged, and all else is here.
 struct Diff {
   Ledger ledger;
-  std::deque<Change> changes{};  ///< In the order of their ids.
+  LargeArray<Change> changes{};  ///< In the order of their ids.
   KeyChanges key_changes{};      ///< For the catalogue.
   BatchId batch = 0;
   Counts counts{};

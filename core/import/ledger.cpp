@@ -3,23 +3,24 @@
 namespace pricefeed {
 
 Ledger::Ledger(Store& store, const FeedState& feed) {
-  by_id_.reserve(static_cast<std::size_t>(feed.offers));
-  by_source_.reserve(static_cast<std::size_t>(feed.offers));
   store.heads().for_each(feed.key, [&](const Head& head) {
-    const Slot slot = add(head.id);
-    Entry& entry = entries_.back();
-    entry.version = head.version;
-    entry.digest = head.digest.value_or(0);
-    entry.source_hash = head.source_hash;
-    entry.stored = !head.digest ? Stored::removed : head.lingers_until ? Stored::lingering : Stored::online;
-    entry.matched = head.match.found();
-    entry.withheld = head.withheld;
-    if (head.source_hash != 0) {
-      by_source_.insert(head.source_hash, slot);
-    }
     if (head.lingers_until) {
-      deadlines[slot] = *head.lingers_until;
+      deadlines[size()] = *head.lingers_until;
     }
+    entries_.push_back({.id = ids_.add(head.id),
+                        .version = head.version,
+                        .digest = head.digest.value_or(0),
+                        .source_hash = head.source_hash,
+                        .stored = !head.digest         ? Stored::removed
+                                  : head.lingers_until ? Stored::lingering
+                                                       : Stored::online,
+                        .matched = head.match.found(),
+                        .withheld = head.withheld});
+  });
+  by_id_.insert_all(size(), [&](Slot slot) { return std::optional(hash_of(id(slot))); });
+  by_source_.insert_all(size(), [&](Slot slot) {
+    const Hash hash = entries_[slot].source_hash;
+    return hash != 0 ? std::optional(hash) : std::nullopt;
   });
 }
 

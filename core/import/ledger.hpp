@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <map>
 #include <optional>
 #include <string_view>
@@ -51,6 +50,12 @@ class Ledger {
 
   Slot add(std::string_view id);
 
+  /// Starts to fetch what `find` will look at first.
+  void expect(std::string_view id) const { by_id_.prefetch(hash_of(id)); }
+
+  /// Frees what only reading a file needs.
+  void forget_sources() { by_source_ = {}; }
+
   Entry& operator[](Slot slot) { return entries_[slot]; }
   const Entry& operator[](Slot slot) const { return entries_[slot]; }
   Slot size() const { return static_cast<Slot>(entries_.size()); }
@@ -60,7 +65,7 @@ class Ledger {
   std::map<Slot, Time> deadlines;
 
  private:
-  std::deque<Entry> entries_;
+  LargeArray<Entry> entries_;
   TextPool ids_;
   HashIndex by_id_;
   HashIndex by_source_;

@@ -1,6 +1,7 @@
 #include "import/matching.hpp"
 
 #include <algorithm>
+#include <deque>
 
 namespace pricefeed {
 namespace {
@@ -21,6 +22,7 @@ ProductIndex products_for(Store& store, const Items& items, const KeyChanges* pe
     store.product_keys().for_each(add);
   }
   if (scan && pending == nullptr) {
+    products.seal();
     return products;
   }
   std::vector<MatchKey> wanted;
@@ -37,6 +39,7 @@ ProductIndex products_for(Store& store, const Items& items, const KeyChanges* pe
       pending->added.for_each_named(key, [&](std::string_view product) { products.add(key, product); });
     }
   }
+  products.seal();
   return products;
 }
 
@@ -77,8 +80,12 @@ std::vector<FeedState> shops_in(Store& store) {
 
 }  // namespace
 
-OfferMatches::OfferMatches(Store& store, Diff& diff, const KeyChanges* pending)
-    : products_(products_for(store, diff.changes, pending)) {
+OfferMatches::OfferMatches(Store& store, Diff& diff, const KeyChanges* pending) {
+  const ProductIndex products = products_for(store, diff.changes, pending);
+  products.match_all(diff.changes, [&](const Match& match) {
+    matches_.push_back({products_.add(match.product), match.kind});
+  });
+
   Counts& counts = diff.counts;
   Evidence& evidence = diff.evidence;
   counts.matched = evidence.newly_unmatched = evidence.matches_lost = 0;
@@ -88,11 +95,11 @@ OfferMatches::OfferMatches(Store& store, Diff& diff, const KeyChanges* pending)
     counts.matched +=
         entry.matched && (entry.fate == Ledger::Fate::same || entry.fate == Ledger::Fate::rewritten) ? 1 : 0;
   }
-  for (const Change& change : diff.changes) {
-    const Ledger::Entry& entry = diff.ledger[change.slot];
+  for (std::size_t change = 0; change < diff.changes.size(); ++change) {
     if (of(change).found()) {
       ++counts.matched;
-    } else if (entry.fate == Ledger::Fate::added || (entry.fate == Ledger::Fate::changed && entry.matched)) {
+    } else if (const Ledger::Entry& entry = diff.ledger[diff.changes[change].slot];
+               entry.fate == Ledger::Fate::added || (entry.fate == Ledger::Fate::changed && entry.matched)) {
       ++evidence.newly_unmatched;
       evidence.matches_lost += entry.stored == Ledger::Stored::online ? 1 : 0;
     }

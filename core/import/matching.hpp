@@ -13,12 +13,19 @@ class OfferMatches {
   /// of matches.
   OfferMatches(Store& store, Diff& diff, const KeyChanges* pending);
 
-  Match of(const Change& change) const { return products_.match(change.keys); }
+  /// By the change's position in the diff.
+  Match of(std::size_t change) const { return {matches_[change].kind, products_[matches_[change].product]}; }
 
   std::int64_t matched_before() const { return matched_before_; }
 
  private:
-  ProductIndex products_;
+  struct Found {
+    TextPool::Ref product;
+    MatchKind kind;
+  };
+
+  LargeArray<Found> matches_;
+  TextPool products_;
   std::int64_t matched_before_ = 0;
 };
 

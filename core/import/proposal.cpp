@@ -130,7 +130,15 @@ void Proposal::write_heads() {
   using Fate = Ledger::Fate;
   const Ledger& ledger = diff_.ledger;
   Heads heads = store_.heads();
-  for (const Change& change : diff_.changes) {
+  const auto& changes = diff_.changes;
+  const bool is_bulk = heads.begin_bulk(std::ssize(changes));
+  const auto slot_after = [&](std::size_t at, std::size_t ahead) {
+    return changes[std::min(at + ahead, changes.size() - 1)].slot;
+  };
+  for (std::size_t at = 0; at < changes.size(); ++at) {
+    __builtin_prefetch(&ledger[slot_after(at, prefetch_distance)]);
+    __builtin_prefetch(ledger.id(slot_after(at, prefetch_distance / 2)).data());
+    const Change& change = changes[at];
     const Ledger::Entry& entry = ledger[change.slot];
     Head head;
     head.id = ledger.id(change.slot);
@@ -140,10 +148,13 @@ void Proposal::write_heads() {
       head.source_hash = entry.source_hash;
       head.withheld = entry.withheld;
       head.keys = change.keys;
-      head.match = matches_ ? matches_->of(change) : Match{};
+      head.match = matches_ ? matches_->of(at) : Match{};
     }
     entry.stored == Ledger::Stored::absent ? heads.insert(before_.key, head)
                                            : heads.replace(before_.key, head);
+  }
+  if (is_bulk) {
+    heads.end_bulk();
   }
   for (Ledger::Slot slot = 0; slot < ledger.size(); ++slot) {
     const Ledger::Entry& entry = ledger[slot];

@@ -1,10 +1,12 @@
 #include "import/stager.hpp"
 
+#include <span>
+
 namespace pricefeed {
 
 VersionId Stager::add(const Offer& offer, const Version* before, bool deleted,
                       std::optional<Money> withheld_from) {
-  constexpr std::size_t bytes_per_transaction = std::size_t{8} << 20;
+  constexpr std::size_t bytes_per_transaction = std::size_t{4} << 20;
   if (dry_run_) {
     return 0;
   }
@@ -14,33 +16,50 @@ VersionId Stager::add(const Offer& offer, const Version* before, bool deleted,
     transaction.commit();
     next_ = Versions::first_in(batch_);
   }
-  Version& version = count_ < waiting_.size() ? waiting_[count_] : waiting_.emplace_back();
-  ++count_;
+  auto& [versions, count, bytes] = filling_;
+  Version& version = count < versions.size() ? versions[count] : versions.emplace_back();
+  ++count;
   version.id = next_;
   version.previous = before != nullptr ? before->id : 0;
   version.number = before != nullptr ? before->number + 1 : 1;
   version.deleted = deleted;
   version.withheld_from = withheld_from;
   version.offer = offer;
-  bytes_ += footprint_of(version.offer) + sizeof(Version);
-  if (bytes_ > bytes_per_transaction) {
-    flush();
+  bytes += footprint_of(version.offer) + sizeof(Version);
+  if (bytes > bytes_per_transaction) {
+    wait_for_writer();
+    if (!writers_store_) {
+      writers_store_.emplace(store_.folder(), Store::Access::write);
+    }
+    std::swap(filling_, writing_);
+    written_ = std::async(std::launch::async, [this] { writing_.write_to(*writers_store_); });
   }
   return next_++;
 }
 
-void Stager::flush() {
-  if (count_ == 0) {
+void Stager::wait_for_writer() {
+  if (written_.valid()) {
+    written_.get();
+  }
+}
+
+void Stager::finish() {
+  wait_for_writer();
+  filling_.write_to(store_);
+}
+
+void Stager::Load::write_to(Store& store) {
+  if (count == 0) {
     return;
   }
-  Transaction transaction = store_.write(Store::Durability::lazy);
-  for (const Version& version : std::span(waiting_).first(count_)) {
-    store_.versions().append(version);
+  Transaction transaction = store.write(Store::Durability::lazy);
+  for (const Version& version : std::span(versions).first(count)) {
+    store.versions().append(version);
   }
   transaction.commit();
   // Long texts would otherwise stay allocated in every place that they ever had.
-  waiting_.resize(count_);
-  count_ = bytes_ = 0;
+  versions.resize(count);
+  count = bytes = 0;
 }
 
 void sweep(Store& store, FeedKey feed) {

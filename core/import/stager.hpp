@@ -1,12 +1,14 @@
 #pragma once
 
+#include <future>
 #include <vector>
 
 #include "store/store.hpp"
 
 namespace pricefeed {
 
-/// Appends an import's new versions in short transactions, so that other shops get their turn to write.
+/// Appends an import's new versions in short transactions, so that other shops get their turn to write. When
+/// there are many, it does so on a second thread and connection while the feed is read on.
 class Stager {
  public:
   /// In a dry run it drops what it is given.
@@ -14,20 +16,33 @@ class Stager {
 
   /// `before` is the version that it follows, if any. Returns the new version's id.
   VersionId add(const Offer& offer, const Version* before, bool deleted, std::optional<Money> withheld_from);
-  void flush();
+
+  /// Returns when all is written.
+  void finish();
 
   /// 0 when nothing was added.
   BatchId batch() const { return batch_; }
 
  private:
+  struct Load {
+    std::vector<Version> versions;  ///< Its first `count` are to be written; the rest only keep their memory.
+    std::size_t count = 0;
+    std::size_t bytes = 0;
+
+    void write_to(Store& store);
+  };
+
+  void wait_for_writer();
+
   Store& store_;
   FeedKey feed_;
   bool dry_run_;
   BatchId batch_ = 0;
   VersionId next_ = 0;
-  std::vector<Version> waiting_;  ///< Its first `count_` are; the rest only keep their memory.
-  std::size_t count_ = 0;
-  std::size_t bytes_ = 0;
+  Load filling_;
+  Load writing_;
+  std::optional<Store> writers_store_;
+  std::future<void> written_;  ///< Last, so that it is waited for before the rest is destroyed.
 };
 
 /// Removes what imports of this feed have staged and not committed. The caller holds the feed's lock.

@@ -5,8 +5,27 @@
 namespace pricefeed {
 
 void ProductIndex::add(MatchKey key, std::string_view product) {
-  index_.insert(hash_of_key(key), static_cast<HashIndex::Row>(entries_.size()));
   entries_.push_back({key, products_.add(product)});
+}
+
+void ProductIndex::seal() {
+  index_ = {};
+  index_.insert_all(static_cast<HashIndex::Row>(entries_.size()),
+                    [&](HashIndex::Row row) { return std::optional(hash_of_key(entries_[row].key)); });
+}
+
+void ProductIndex::prefetch(MatchKeys keys, Depth depth) const {
+  for (const MatchKey key : {keys.gtin, keys.part}) {
+    if (depth == Depth::bucket) {
+      index_.prefetch(hash_of_key(key));
+      continue;
+    }
+    index_.find(hash_of_key(key), [&](HashIndex::Row row) {
+      __builtin_prefetch(depth == Depth::entry ? static_cast<const void*>(&entries_[row])
+                                               : products_[entries_[row].product].data());
+      return true;
+    });
+  }
 }
 
 bool ProductIndex::contains(MatchKey key) const {

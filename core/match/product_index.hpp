@@ -1,7 +1,7 @@
 #pragma once
 
-#include <deque>
 #include <string_view>
+#include <vector>
 
 #include "model/hash_index.hpp"
 #include "model/match.hpp"
@@ -12,8 +12,9 @@ namespace pricefeed {
 /// Which products each key names, for as much of the catalogue as is needed.
 class ProductIndex {
  public:
-  /// Each pair is added once.
+  /// Each pair is added once, and is found only after `seal`.
   void add(MatchKey key, std::string_view product);
+  void seal();
 
   bool contains(MatchKey key) const;
   bool contains(MatchKey key, std::string_view product) const;
@@ -21,6 +22,18 @@ class ProductIndex {
 
   /// By GTIN, then by brand and part number. The product's text is valid until the next `add`.
   Match match(MatchKeys keys) const;
+
+  /// Calls `visit(match)` for each item's `keys` in turn. A match takes three steps through scattered memory,
+  /// which are started that many items ahead.
+  template <class Items, class Visit>
+  void match_all(const Items& items, const Visit& visit) const {
+    for (std::size_t at = 0; at < items.size(); ++at) {
+      for (const Depth depth : {Depth::bucket, Depth::entry, Depth::product}) {
+        prefetch(items[std::min(at + static_cast<std::size_t>(depth), items.size() - 1)].keys, depth);
+      }
+      visit(match(items[at].keys));
+    }
+  }
 
   /// Calls `visit(key, product)` in the order of the keys.
   template <class Visit>
@@ -45,6 +58,9 @@ class ProductIndex {
     TextPool::Ref product;
   };
 
+  enum class Depth { bucket = 24, entry = 16, product = 8 };
+  void prefetch(MatchKeys keys, Depth depth) const;
+
   /// Stops at the first of the key's products that `accepts` takes.
   template <class Predicate>
   bool find(MatchKey key, const Predicate& accepts) const {
@@ -57,7 +73,7 @@ class ProductIndex {
   static Hash hash_of_key(MatchKey key) { return (static_cast<Hash>(key) * 0x9E3779B97F4A7C15) >> 32; }
   std::vector<Entry> sorted() const;
 
-  std::deque<Entry> entries_;
+  LargeArray<Entry> entries_;
   TextPool products_;
   HashIndex index_;
 };

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <utility>
-#include <vector>
 
 #include "model/hash.hpp"
+#include "model/large_array.hpp"
 
 namespace pricefeed {
 
@@ -21,7 +22,7 @@ class HashIndex {
       size *= 2;
     }
     if (size > buckets_.size()) {
-      for (const Bucket& bucket : std::exchange(buckets_, std::vector<Bucket>(size))) {
+      for (const Bucket& bucket : std::exchange(buckets_, LargeArray<Bucket>(size, {}))) {
         if (bucket.row != vacant) {
           place(bucket);
         }
@@ -33,6 +34,25 @@ class HashIndex {
     reserve(++rows_);
     place({static_cast<std::uint32_t>(hash), row});
   }
+
+  /// Inserts each of the rows below `count` for which `hash_of_row` gives a hash, with the waits for memory
+  /// overlapped.
+  template <class HashOfRow>
+  void insert_all(Row count, const HashOfRow& hash_of_row) {
+    reserve(rows_ + count);
+    std::array<std::optional<Hash>, prefetch_distance> ahead;
+    for (std::size_t row = 0; row < count + ahead.size(); ++row) {
+      std::optional<Hash>& hash = ahead[row % ahead.size()];
+      if (hash) {
+        ++rows_;
+        place({static_cast<std::uint32_t>(*hash), static_cast<Row>(row - ahead.size())});
+      }
+      hash = row < count ? hash_of_row(static_cast<Row>(row)) : std::nullopt;
+      prefetch(hash.value_or(0));
+    }
+  }
+
+  void prefetch(Hash hash) const { __builtin_prefetch(&buckets_[wrap(static_cast<std::uint32_t>(hash))]); }
 
   /// The first row with this hash that `accepts` takes.
   template <class Predicate>
@@ -64,7 +84,7 @@ class HashIndex {
     buckets_[at] = bucket;
   }
 
-  std::vector<Bucket> buckets_ = std::vector<Bucket>(16);
+  LargeArray<Bucket> buckets_{16, {}};
   std::size_t rows_ = 0;
 };
 

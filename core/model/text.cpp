@@ -93,7 +93,7 @@ std::size_t find_invalid_utf8(std::string_view text) {
   return std::string_view::npos;
 }
 
-std::string_view trim(std::string_view text) {
+std::string_view trim_slowly(std::string_view text) {
   while (!text.empty()) {
     const auto [code, size] = first_character(text);
     if (!is_space(code)) {
@@ -150,6 +150,10 @@ std::string ascii_upper(std::string_view text) {
 
 void assign_clean(std::string& target, std::string_view text) {
   text = trim(text);
+  if (text.empty()) {
+    target.clear();
+    return;
+  }
   unsigned char lowest = 0xFF;
   unsigned char highest = 0;
   for (const char c : text) {
@@ -172,6 +176,17 @@ void assign_clean(std::string& target, std::string_view text) {
 }
 
 void collapse_spaces(std::string& text) {
+  // Nearly all titles have single spaces only, and no other kind starts with any other byte.
+  unsigned char suspect = 0;
+  for (std::size_t at = 1; at < text.size(); ++at) {
+    const auto byte = static_cast<unsigned char>(text[at]);
+    suspect |= static_cast<unsigned char>(static_cast<int>(byte < ' ') | static_cast<int>(byte == 0xC2) |
+                                          static_cast<int>(byte >= 0xE1) |
+                                          static_cast<int>(byte + text[at - 1] == 2 * ' '));
+  }
+  if (suspect == 0) {
+    return;
+  }
   std::size_t kept = 0;
   for (std::string_view rest = text; !rest.empty();) {
     const auto [code, size] = first_character(rest);
@@ -229,11 +244,14 @@ void append_folded(std::string& target, std::string_view text) {
     folded = transformed(text, UTF8PROC_CASEFOLD | UTF8PROC_COMPAT | UTF8PROC_IGNORE | UTF8PROC_LUMP);
     text = folded;
   }
+  std::size_t size = target.size();
+  target.resize(size + text.size());
+  char* const bytes = target.data();
   for (const char c : text) {
-    if (c != '-' && static_cast<unsigned char>(c) > ' ') {
-      target += is_letter(c) ? static_cast<char>(c | 0x20) : c;
-    }
+    bytes[size] = is_letter(c) ? static_cast<char>(c | 0x20) : c;
+    size += c != '-' && static_cast<unsigned char>(c) > ' ' ? 1 : 0;
   }
+  target.resize(size);
 }
 
 }  // namespace pricefeed

@@ -30,7 +30,13 @@ constexpr bool is_letter(char c) {
 }
 
 /// Without the white space around it, no-break spaces included.
-std::string_view trim(std::string_view text);
+std::string_view trim_slowly(std::string_view text);
+inline std::string_view trim(std::string_view text) {
+  const auto is_visible_ascii = [](char c) { return static_cast<signed char>(c) > ' '; };
+  return text.empty() || (is_visible_ascii(text.front()) && is_visible_ascii(text.back()))
+             ? text
+             : trim_slowly(text);
+}
 
 /// The trimmed pieces between any of the separators, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
@@ -44,7 +50,7 @@ std::string ascii_upper(std::string_view text);
 /// Text as it is published: NFC, trimmed, with line feeds for line ends and no other control characters.
 void assign_clean(std::string& target, std::string_view text);
 
-/// Turns each run of white space into one space.
+/// Turns each run of white space in a trimmed text into one space.
 void collapse_spaces(std::string& text);
 
 /// Resolves `&amp;`, `&#233;` and their like, which shops leave in names that came from their web pages.

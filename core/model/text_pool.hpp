@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
+
+#include "model/large_array.hpp"
 
 namespace pricefeed {
 
@@ -17,15 +18,15 @@ class TextPool {
   /// `text` is shorter than 64 KiB.
   Ref add(std::string_view text) {
     const Ref ref{bytes_.size() & 0xFFFF'FFFF'FFFF, text.size() & 0xFFFF};
-    bytes_ += text;
+    bytes_.append(text);
     return ref;
   }
 
   /// Valid until the next `add`.
-  std::string_view operator[](Ref ref) const { return {bytes_.data() + ref.offset, ref.size}; }
+  std::string_view operator[](Ref ref) const { return {bytes_.begin() + ref.offset, ref.size}; }
 
  private:
-  std::string bytes_;
+  LargeArray<char> bytes_;
 };
 
 }  // namespace pricefeed

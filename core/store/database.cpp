@@ -16,6 +16,14 @@ int open_flags(bool writable) {
 
 }  // namespace
 
+Prepared::Prepared(SQLite::Database& connection, const char* sql) : statement(connection, sql) {
+  // The connection lists its statements from the newest on.
+  handle = sqlite3_next_stmt(connection.getHandle(), nullptr);
+  if (handle == nullptr || !std::string_view(sql).starts_with(sqlite3_sql(handle))) {
+    throw std::logic_error("SQLite lists another statement as its newest");
+  }
+}
+
 Database::Database(const std::filesystem::path& path, bool writable)
     : connection_(path.c_str(), open_flags(writable), busy_timeout_ms) {
   // Without the WAL's files, a user who may only read cannot open the database.
@@ -24,7 +32,9 @@ Database::Database(const std::filesystem::path& path, bool writable)
   run_script(R"(
     PRAGMA secure_delete = OFF;
     PRAGMA temp_store = MEMORY;
-    PRAGMA cache_size = -32768;
+    PRAGMA cache_size = -8192;
+    PRAGMA threads = 2;
+    PRAGMA wal_autocheckpoint = 4000;
     PRAGMA journal_size_limit = 67108864)");
 }
 

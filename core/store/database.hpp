@@ -9,63 +9,66 @@
 #include <unordered_map>
 
 #include <SQLiteCpp/SQLiteCpp.h>
+#include <sqlite3.h>
 
 #include "model/money.hpp"
 #include "model/time.hpp"
 
 namespace pricefeed {
 
+/// SQLiteCpp prepares and steps. Values go through the handle, since its Column counts references and it
+/// cannot bind a view: on a million rows, each costs more than SQLite's own work.
+struct Prepared {
+  Prepared(SQLite::Database& connection, const char* sql);
+
+  SQLite::Statement statement;
+  sqlite3_stmt* handle = nullptr;
+};
+
 /// The rows of a query. Columns are read from left to right, each by the type of its target.
 class Rows {
  public:
-  explicit Rows(SQLite::Statement& statement) : statement_(statement) {}
+  explicit Rows(Prepared& prepared) : prepared_(prepared) {}
   Rows(const Rows&) = delete;
   Rows& operator=(const Rows&) = delete;
-  ~Rows() { statement_.tryReset(); }
+  ~Rows() { prepared_.statement.tryReset(); }
 
   /// Moves to the next row and reads it; false when there is none. A string_view is valid until then.
   template <class... Targets>
   bool next(Targets&... targets) {
-    column_ = 0;
-    if (!statement_.executeStep()) {
+    if (!prepared_.statement.executeStep()) {
       return false;
     }
-    more(targets...);
+    int column = 0;
+    (read(sqlite3_column_value(prepared_.handle, column++), targets), ...);
     return true;
-  }
-
-  /// Reads on in the same row.
-  template <class... Targets>
-  void more(Targets&... targets) {
-    (read(statement_.getColumn(column_++), targets), ...);
   }
 
  private:
   template <class T>
-  static void read(const SQLite::Column& column, T& target) {
+  static void read(sqlite3_value* value, T& target) {
     if constexpr (std::integral<T> || std::is_enum_v<T>) {
-      target = static_cast<T>(column.getInt64());
+      target = static_cast<T>(sqlite3_value_int64(value));
     } else if constexpr (std::same_as<T, Money> || std::same_as<T, Seconds>) {
-      target = T{column.getInt64()};
+      target = T{sqlite3_value_int64(value)};
     } else if constexpr (std::same_as<T, Time>) {
-      target = Time(Seconds(column.getInt64()));
+      target = Time(Seconds(sqlite3_value_int64(value)));
     } else {
-      const char* text = column.getText();
-      target = std::string_view(text, static_cast<std::size_t>(column.getBytes()));
+      const auto* text = static_cast<const char*>(sqlite3_value_blob(value));
+      target = std::string_view(text, static_cast<std::size_t>(sqlite3_value_bytes(value)));
     }
   }
 
   template <class T>
-  static void read(const SQLite::Column& column, std::optional<T>& target) {
-    if (column.isNull()) {
+  static void read(sqlite3_value* value, std::optional<T>& target) {
+    if (sqlite3_value_type(value) == SQLITE_NULL) {
       target.reset();
     } else {
-      read(column, target.emplace());
+      read(value, target.emplace());
     }
   }
 
-  SQLite::Statement& statement_;
-  int column_ = 0;
+  Prepared& prepared_;
 };
 
 /// One connection, for one thread at a time. Empty text is stored as NULL, and NULL is read as empty or zero.
@@ -76,7 +79,7 @@ class Database {
   /// `sql` is a literal: its statement is prepared once and found again by its address.
   template <class... Values>
   Rows query(const char* sql, const Values&... values) {
-    return Rows(bound<false>(sql, values...));
+    return Rows(bound(sql, SQLITE_TRANSIENT, values...));
   }
 
   /// The first column of the first row.
@@ -90,9 +93,9 @@ class Database {
   /// Returns the number of rows changed.
   template <class... Values>
   int execute(const char* sql, const Values&... values) {
-    SQLite::Statement& statement = bound<true>(sql, values...);
-    const Rows resets_afterwards(statement);
-    return statement.exec();
+    Prepared& prepared = bound(sql, SQLITE_STATIC, values...);
+    const Rows resets_afterwards(prepared);
+    return prepared.statement.exec();
   }
 
   template <class... Values>
@@ -109,37 +112,37 @@ class Database {
   void truncate_wal();
 
  private:
-  template <bool borrow, class... Values>
-  SQLite::Statement& bound(const char* sql, const Values&... values) {
-    SQLite::Statement& statement = statements_.try_emplace(sql, connection_, sql).first->second;
+  template <class... Values>
+  Prepared& bound(const char* sql, [[maybe_unused]] sqlite3_destructor_type lifetime,
+                  const Values&... values) {
+    Prepared& prepared = statements_.try_emplace(sql, connection_, sql).first->second;
     [[maybe_unused]] int index = 0;
-    (bind<borrow>(statement, ++index, values), ...);
-    return statement;
+    (connection_.check(bind(prepared.handle, ++index, values, lifetime)), ...);
+    return prepared;
   }
 
-  template <bool borrow, class T>
-  static void bind(SQLite::Statement& statement, int index, const T& value) {
+  template <class T>
+  static int bind(sqlite3_stmt* handle, int index, const T& value,
+                  [[maybe_unused]] sqlite3_destructor_type lifetime) {
     if constexpr (std::integral<T> || std::is_enum_v<T>) {
-      statement.bind(index, static_cast<std::int64_t>(value));
+      return sqlite3_bind_int64(handle, index, static_cast<std::int64_t>(value));
     } else if constexpr (std::same_as<T, Money>) {
-      statement.bind(index, value.e4);
+      return sqlite3_bind_int64(handle, index, value.e4);
     } else if constexpr (std::same_as<T, Seconds>) {
-      statement.bind(index, value.count());
+      return sqlite3_bind_int64(handle, index, value.count());
     } else if constexpr (std::same_as<T, Time>) {
-      statement.bind(index, value.time_since_epoch().count());
+      return sqlite3_bind_int64(handle, index, value.time_since_epoch().count());
     } else if constexpr (requires { value.has_value(); }) {
-      value ? bind<borrow>(statement, index, *value) : statement.bind(index);
-    } else if (value.empty()) {
-      statement.bind(index);
-    } else if constexpr (borrow && std::same_as<T, std::string>) {
-      statement.bindNoCopy(index, value);
+      return value ? bind(handle, index, *value, lifetime) : sqlite3_bind_null(handle, index);
     } else {
-      statement.bind(index, std::string(value));
+      return value.empty()
+                 ? sqlite3_bind_null(handle, index)
+                 : sqlite3_bind_text(handle, index, value.data(), static_cast<int>(value.size()), lifetime);
     }
   }
 
   SQLite::Database connection_;
-  std::unordered_map<const char*, SQLite::Statement> statements_;
+  std::unordered_map<const char*, Prepared> statements_;
 };
 
 }  // namespace pricefeed

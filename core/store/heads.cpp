@@ -1,6 +1,7 @@
 #include "store/heads.hpp"
 
 #include "store/database.hpp"
+#include "store/schema.hpp"
 
 namespace pricefeed {
 
@@ -54,6 +55,21 @@ std::int64_t Heads::count_exceptions(FeedKey feed, Time now) {
 void Heads::release(FeedKey feed, std::string_view id, VersionId version) {
   database_.execute("UPDATE heads SET version = ?, withheld = 0 WHERE feed = ? AND id = ?", version, feed,
                     id);
+}
+
+bool Heads::begin_bulk(std::int64_t heads) {
+  constexpr std::int64_t fewest = 20'000;
+  const bool pays =
+      heads >= fewest &&
+      database_.find<int>("SELECT sum(matched) < ?1 AND sum(offers) < 3 * ?1 FROM feeds", heads) == 1;
+  if (pays) {
+    database_.run_script("DROP INDEX heads_by_product");
+  }
+  return pays;
+}
+
+void Heads::end_bulk() {
+  database_.run_script(product_index);
 }
 
 void Heads::insert(FeedKey feed, const Head& head) {

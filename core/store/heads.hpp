@@ -51,6 +51,11 @@ class Heads {
   /// Points a withheld head at the version that publishes its price.
   void release(FeedKey feed, std::string_view id, VersionId version);
 
+  /// When so many heads are written that they outnumber the site's matches, it is quicker to index the
+  /// products afterwards. If this returns true, `end_bulk` follows in the same transaction.
+  bool begin_bulk(std::int64_t heads);
+  void end_bulk();
+
   /// Quickest in the order of their ids.
   void insert(FeedKey feed, const Head& head);
   void replace(FeedKey feed, const Head& head);

@@ -113,7 +113,7 @@ CREATE TABLE heads (
   part_key INTEGER NOT NULL,
   PRIMARY KEY (feed, id)
 ) WITHOUT ROWID;
-CREATE INDEX heads_by_product ON heads (product_id) WHERE product_id IS NOT NULL;
+
 
 CREATE INDEX lingering_heads ON heads (feed, lingers_until) WHERE lingers_until IS NOT NULL;
 CREATE INDEX withheld_heads ON heads (feed) WHERE withheld;
@@ -183,6 +183,7 @@ bool has_schema(Database& database) {
 void create_schema(Database& database) {
   database.run_script("BEGIN IMMEDIATE");
   database.run_script(tables);
+  database.run_script(product_index);
   database.run_script(view);
   database.run_script(fmt::format("PRAGMA user_version = {}; COMMIT", format_version).c_str());
 }
