@@ -79,7 +79,9 @@ Verdict truncated(const Evidence& now, const Baseline& before) {
 Verdict removed(const Evidence& now, const Baseline& before, const GuardOptions& options) {
   const double limit = options.max_removed_percent;
   if (const Share gone{now.vanished, before.offers}; gone.is_many(limit)) {
-    return hold(Code::offers_removed, gone, gone.of("offer") + " vanish or lose a readable price", limit);
+    const char* what = now.withheld > 0 ? " vanish, or have an unreadable or withheld price"
+                                        : " vanish or lose a readable price";
+    return hold(Code::offers_removed, gone, gone.of("offer") + what, limit);
   }
   const double day_limit = std::max(50.0, limit);
   if (const Share fall{before.day_high - now.offers, before.day_high};
@@ -138,12 +140,8 @@ std::optional<Reason> judge_catalog(std::int64_t undone, std::int64_t matches, c
               options.max_unmatched_percent);
 }
 
-bool is_general_fall(const Report& held, const GuardOptions& options) {
-  const auto withheld = std::ranges::find(held.warnings, Code::price_withheld, &Warning::code);
-  const Counts& counts = held.counts;
-  return withheld != held.warnings.end() &&
-         std::ranges::count(held.reasons, Code::price_jump, &Reason::code) > 0 &&
-         Share{withheld->count, counts.offers - counts.added}.is_many(options.max_price_jump_percent);
+bool is_general_fall(const Evidence& evidence, std::int64_t offers, const GuardOptions& options) {
+  return Share{evidence.withheld, offers}.is_many(options.max_price_jump_percent);
 }
 
 bool is_absurd_fall(Money last_published, Money price, const GuardOptions& options) {

@@ -40,8 +40,8 @@ std::vector<Reason> judge(const Evidence& evidence, const std::optional<Baseline
 /// Holds a catalogue that would take too many of the site's `matches` from their product.
 std::optional<Reason> judge_catalog(std::int64_t undone, std::int64_t matches, const GuardOptions& options);
 
-/// Whether a held import's withheld prices are so many that they are what its approval is about.
-bool is_general_fall(const Report& held, const GuardOptions& options);
+/// Whether so many of a shop's `offers` would be withheld that an approval of `price_jump` is about them.
+bool is_general_fall(const Evidence& evidence, std::int64_t offers, const GuardOptions& options);
 
 bool is_absurd_fall(Money last_published, Money price, const GuardOptions& options);
 bool is_price_jump(const Offer& before, const Offer& after, Time now);

@@ -31,11 +31,11 @@ void sort_by_id(LargeArray<Change>& changes, const Ledger& ledger) {
 class Differ {
  public:
   Differ(Store& store, const FeedState& state, const ShopSettings& shop, bool dry_run, Time now,
-         bool withholds)
+         bool releases_prices)
       : store_(store),
         shop_(shop),
         now_(now),
-        withholds_(withholds && !shop.is_catalog()),
+        releases_prices_(releases_prices),
         diff_{Ledger(store, state)},
         stager_(store, state.key, dry_run) {}
 
@@ -72,14 +72,22 @@ class Differ {
     if (ledger_[slot].withheld) {
       add_warning(diff_.warnings, Code::price_withheld, record.line, offer.id,
                   to_string(lowest_price(offer, now_)));
+      if (offer.sale && offer.sale->end > now_) {
+        diff_.withheld_until = std::min(diff_.withheld_until, *offer.sale->end);
+      }
     }
     return true;
   }
 
-  /// Takes each record as it was before that version was written.
-  void take_past(VersionId first_too_new) {
+  /// Takes each record as it was at that time, before that version was written.
+  void take_past(VersionId first_too_new, Time then) {
     Version past;
     for (Slot slot = 0; slot < ledger_.size(); ++slot) {
+      if (ledger_[slot].stored == Stored::lingering &&
+          ledger_.deadlines.at(slot) - shop_.price_grace <= then && ledger_[slot].version < first_too_new) {
+        ledger_[slot].fate = Fate::unreadable;  // It was so then, and its grace does not start anew.
+        continue;
+      }
       bool exists = store_.versions().load(ledger_[slot].version, past);
       while (exists && past.id >= first_too_new) {
         exists = store_.versions().load(past.previous, past);
@@ -129,8 +137,8 @@ class Differ {
   /// `past` is the version that is being put back, if any.
   void compare(Slot slot, const Offer& offer, Hash digest, Hash source_hash, const Version* past = nullptr) {
     Ledger::Entry& entry = ledger_[slot];
-    const bool keeps_its_hold = past == nullptr || entry.withheld == past->withheld_from.has_value();
-    if (entry.is_live() && entry.digest == digest && !has_lapsed(slot) && keeps_its_hold) {
+    if (entry.is_live() && entry.digest == digest && !has_lapsed(slot) &&
+        keeps_its_hold(entry, offer, past)) {
       entry.fate = entry.withheld || source_hash == entry.source_hash ? Fate::same : Fate::rewritten;
     } else {
       entry.fate = entry.is_live() ? Fate::changed : Fate::added;
@@ -140,14 +148,31 @@ class Differ {
     entry.source_hash = entry.withheld ? 0 : source_hash;
   }
 
-  /// The last published price, if the new one is too far below it to believe. Neither a withheld version nor
-  /// a removal in between makes it believable.
-  std::optional<Money> withheld_from(const Offer& offer) {
-    const Version* last = &before_;
-    if (before_.deleted) {
-      last = store_.versions().load(before_.previous, before_removal_) ? &before_removal_ : nullptr;
+  /// The same values are no longer withheld once their sale has ended, or the settings allow them.
+  bool keeps_its_hold(const Ledger::Entry& entry, const Offer& offer, const Version* past) {
+    if (past != nullptr) {
+      return entry.withheld == past->withheld_from.has_value();
     }
-    if (last == nullptr || last->offer.currency != offer.currency) {
+    return !entry.withheld || (store_.versions().load(entry.version, before_) && withheld_from(offer));
+  }
+
+  /// From `before_` backwards, the version to judge a price by. Neither a removal nor a detour through
+  /// another currency makes a fall believable.
+  const Version* comparable_to(const Offer& offer) {
+    const Version* last = &before_;
+    while (!before_.withheld_from && (last->deleted || last->offer.currency != offer.currency)) {
+      if (!store_.versions().load(last->previous, earlier_)) {
+        return nullptr;
+      }
+      last = &earlier_;
+    }
+    return last;
+  }
+
+  /// The last published price, if the new one is too far below it to believe.
+  std::optional<Money> withheld_from(const Offer& offer) {
+    const Version* last = shop_.is_catalog() ? nullptr : comparable_to(offer);
+    if (last == nullptr || (releases_prices_ && !last->withheld_from)) {
       return std::nullopt;
     }
     const Money published = last->withheld_from.value_or(lowest_price(last->offer, now_));
@@ -188,9 +213,9 @@ class Differ {
   void stage(Slot slot, const Offer& offer, const Version* past = nullptr) {
     Ledger::Entry& entry = ledger_[slot];
     const bool follows = entry.stored != Stored::absent && store_.versions().load(entry.version, before_);
-    const auto hold = past != nullptr         ? past->withheld_from
-                      : follows && withholds_ ? withheld_from(offer)
-                                              : std::nullopt;
+    const auto hold = past != nullptr                          ? past->withheld_from
+                      : follows && entry.fate != Fate::removed ? withheld_from(offer)
+                                                               : std::nullopt;
     diff_.evidence.withheld += hold && !entry.withheld && entry.stored == Stored::online ? 1 : 0;
     entry.withheld = hold.has_value();
     entry.version = stager_.add(offer, follows ? &before_ : nullptr, entry.fate == Fate::removed, hold);
@@ -233,19 +258,19 @@ class Differ {
   Store& store_;
   const ShopSettings& shop_;
   Time now_;
-  bool withholds_;
+  bool releases_prices_;
   Diff diff_;
   Ledger& ledger_ = diff_.ledger;
   Stager stager_;
   Version before_;
-  Version before_removal_;
+  Version earlier_;
 };
 
 }  // namespace
 
 Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const ShopSettings& shop,
                const ImportOptions& options, Time now, bool releases_prices) {
-  Differ differ(store, state, shop, options.dry_run, now, !releases_prices);
+  Differ differ(store, state, shop, options.dry_run, now, releases_prices);
   std::int64_t offered = 0;
   bool any_passed_over = false;
   const Reader::PassOver pass_over = [&](Hash hash, std::int64_t line) {
@@ -275,7 +300,8 @@ Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const Sho
 
 Diff diff_to_run(Store& store, const FeedState& state, RunId run, const ShopSettings& shop, Time now) {
   Differ differ(store, state, shop, false, now, false);
-  differ.take_past(store.versions().first_after(state.key, run));
+  differ.take_past(store.versions().first_after(state.key, run),
+                   store.runs().find(state.key, run).value().time);
   return std::move(differ).finish();
 }
 

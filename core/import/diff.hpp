@@ -28,10 +28,11 @@ struct Diff {
   Evidence evidence{};
   std::vector<Warning> warnings{};
   std::vector<std::string> source_fields{};  ///< Sorted.
+  Time withheld_until = never;  ///< When the first withheld sale ends, and its offer is due back.
 };
 
 /// Reads the file to its end. Throws a Refusal when it is broken. `releases_prices` withholds none that
-/// changes.
+/// was not withheld before.
 Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const ShopSettings& shop,
                const ImportOptions& options, Time now, bool releases_prices);
 

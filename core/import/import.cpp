@@ -67,7 +67,7 @@ class Import {
                         held.fingerprint == logbook_.fingerprint() ? held.validators : Validators{},
                         held.charset};
     return decide(kept, {entry("approve", codes_of(held.report.reasons)), held.report.reasons,
-                         is_general_fall(held.report, shop_.guards), held.report.time});
+                         is_about_a_fall(held.report, kept), held.report.time});
   }
 
   Report remove() {
@@ -114,6 +114,18 @@ class Import {
   }
   Override entry(std::string action, std::string detail) const {
     return {.action = std::move(action), .by = options_.by, .time = now_, .detail = std::move(detail)};
+  }
+
+  /// The report also warns of prices that earlier runs withheld, so it takes a dry run to count the new ones.
+  bool is_about_a_fall(const Report& held, const Download& kept) {
+    if (std::ranges::count(held.reasons, Code::price_jump, &Reason::code) == 0 ||
+        std::ranges::count(held.warnings, Code::price_withheld, &Warning::code) == 0) {
+      return false;
+    }
+    const FeedState before = logbook_.state();
+    OpenedFeed feed(kept.feed->file, kept.charset, shop_, store_);
+    const Diff diff = diff_feed(store_, before, feed, shop_, {.dry_run = true}, now_, false);
+    return is_general_fall(diff.evidence, before.offers, shop_.guards);
   }
 
   Download fetch(const Validators& validators) {

@@ -56,7 +56,7 @@ template <class Visit>
 void for_each_move(Store& store, FeedKey feed, const KeyChanges& changes, const Visit& visit) {
   std::deque<StoredOffer> concerned;
   store.heads().for_each(feed, [&](const Head& head) {
-    if (changes.touches(head.keys.gtin) || changes.touches(head.keys.part)) {
+    if (head.digest && (changes.touches(head.keys.gtin) || changes.touches(head.keys.part))) {
       concerned.push_back({std::string(head.id), head.keys, head.match.kind, std::string(head.match.product),
                            head.lingers_until.has_value()});
     }

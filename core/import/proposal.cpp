@@ -88,7 +88,8 @@ Report Proposal::report(std::span<const Reason> waived) const {
     report.waived = reasons_;
   } else {
     report.outcome = Outcome::held;
-    report.reasons = reasons_;
+    std::ranges::remove_copy_if(reasons_, std::back_inserter(report.reasons),
+                                [&](const Reason& reason) { return is_covered_by(reason, waivers()); });
   }
   return report;
 }
@@ -99,7 +100,7 @@ std::optional<Time> Proposal::deadline_of(Ledger::Slot slot) const {
 }
 
 Time Proposal::valid_until(Outcome outcome) const {
-  Time until = outcome == Outcome::held ? day_high_.until + day : never;
+  Time until = std::min(diff_.withheld_until, outcome == Outcome::held ? day_high_.until + day : never);
   for (const auto& [slot, deadline] : diff_.ledger.deadlines) {
     until = std::min(until, deadline_of(slot).value_or(never));
   }

@@ -79,7 +79,7 @@ Unblocked unblock(Store& store, const std::string& shop, const std::string& offe
                          head && store.versions().load(head->version, version) && version.withheld_from};
   Override entry{"unblock", by, now, offer};
   if (result.was_withheld) {
-    entry.detail = "released the price " + to_string(as_published(version.offer, now).price);
+    entry.detail = "released the price " + to_string(lowest_price(version.offer, now));
     entry.run = release(store, feed, version, now);
   }
   if (result.was_blocked || result.was_withheld) {

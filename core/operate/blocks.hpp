@@ -7,7 +7,7 @@
 
 namespace pricefeed {
 
-/// The stored offer with that id, or else those with that GTIN. Removed ones count by id only.
+/// The stored offer with that id, or else those with that GTIN.
 std::vector<std::string> offers_named(Store& store, const FeedState& feed, const std::string& id_or_gtin);
 
 /// The one offer that is meant. Throws a RequestError when there is none, or several.

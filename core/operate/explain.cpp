@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "guard/guards.hpp"
 #include "model/gtin.hpp"
 #include "model/wording.hpp"
 #include "operate/blocks.hpp"
@@ -88,6 +89,7 @@ struct Evidences {
   ShopStatus status;
   cctz::time_zone zone;
   Time now;
+  GuardOptions guards{};
   std::vector<Sighting> accepted{};
   std::vector<Sighting> waiting{};  ///< In the held or rejected file.
 };
@@ -115,7 +117,9 @@ class Explainer {
     }
     if (const Sighting* record = sent_ != nullptr ? sent_ : waiting_) {
       result_.record = *record;
-      result_.record_file = sent_ != nullptr ? "accepted" : known_.status.held ? "held" : "rejected";
+      result_.record_file = sent_ != nullptr     ? (is_rolled_back() ? "rolled-back" : "accepted")
+                            : known_.status.held ? "held"
+                                                 : "rejected";
     }
     find_obstacles();
     result_.online = is_live() && result_.findings.empty();
@@ -129,6 +133,11 @@ class Explainer {
 
  private:
   bool is_live() const { return !history_.empty() && !history_.back().version.deleted; }
+  bool is_rolled_back() const {
+    const auto entry = std::ranges::find(result_.overrides, "rollback", &Override::action);
+    return entry != result_.overrides.end() && entry->time >= feed_.changed_at &&
+           entry->time >= feed_.confirmed_at;
+  }
   std::string when(Time time) const { return local_text(time, known_.zone); }
   std::string on_offer(std::string_view command) const {
     return fmt::format("{} {} {}", command, known_.status.shop, shell_word(printable(result_.id, 1000)));
@@ -172,11 +181,13 @@ class Explainer {
           fmt::format("Its last readable price stayed online until {}.", when(*result_.head->lingers_until)));
     }
     if (version.withheld_from) {
+      const Money price = lowest_price(version.offer, history_.back().commit.time);
+      const bool is_sale = price != version.offer.price;
       add("withheld",
           fmt::format(
-              "Its price is withheld since {}: it fell from {} to {}. It returns when the shop mends it.",
-              run_of(history_.back()), to_string(*version.withheld_from),
-              to_string(lowest_price(version.offer, known_.now))),
+              "Its {}price is withheld since {}: it fell from {} to {}. It returns when the shop mends it{}.",
+              is_sale ? "sale " : "", run_of(history_.back()), to_string(*version.withheld_from),
+              to_string(price), is_sale ? ", or with the first import after the sale" : ""),
           on_offer("unblock"));
     }
     if (known_.status.expires_at().value_or(never) <= known_.now) {
@@ -218,6 +229,21 @@ class Explainer {
     }
   }
 
+  std::string remark_on_waiting() const {
+    if (waiting_ == nullptr || waiting_->status != Status::usable) {
+      return waiting_ != nullptr ? " " + unusable(*waiting_).message : "";
+    }
+    if (!is_live()) {
+      return "";
+    }
+    const Version& version = history_.back().version;
+    const Money published = version.withheld_from.value_or(lowest_price(version.offer, known_.now));
+    return is_absurd_fall(published, lowest_price(waiting_->offer, known_.now), known_.guards)
+               ? fmt::format(" That is so far below {} that it will be withheld, unless many prices fall so.",
+                             to_string(published))
+               : "";
+  }
+
   void find_pending() {
     const std::optional<Report>& held = known_.status.held;
     const bool is_offered = waiting_ != nullptr && waiting_->status == Status::usable;
@@ -225,10 +251,12 @@ class Explainer {
         (is_offered ? !is_live() || digest_of(waiting_->offer) != digest_of(history_.back().version.offer)
                     : is_live())) {
       add("held",
-          fmt::format("{} in run {}, which is held for {}.",
+          fmt::format("{} in run {}, which is held for {}.{}",
                       is_offered ? "It waits at " + price_of(waiting_->offer, known_.now)
-                                 : std::string("It would be removed"),
-                      *held->run, codes_of(held->reasons)),
+                      : waiting_ != nullptr && waiting_->status == Status::unreadable_price
+                          ? "It has no readable price"
+                          : std::string("It would be removed"),
+                      *held->run, codes_of(held->reasons), remark_on_waiting()),
           fmt::format("approve {} --run {}", known_.status.shop, *held->run));
     } else if (waiting_ != nullptr && !is_offered && sent_ == nullptr) {
       result_.findings.push_back(unusable(*waiting_));
@@ -294,6 +322,7 @@ std::vector<Explanation> explain(Store& store, const Settings& settings, const s
   const auto parsed = Gtin::parse(id_or_gtin);
   const std::int64_t gtin = parsed && ids != std::vector{id_or_gtin} ? parsed->number() : 0;
   if (const ShopPointer own = settings.find(shop)) {
+    known.guards = own->guards;
     std::vector<std::string> wanted = ids;
     wanted.emplace_back(trim(id_or_gtin));
     const auto find_in = [&](const auto& file) {

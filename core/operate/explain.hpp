@@ -25,7 +25,7 @@ struct Explanation {
   std::optional<StoredHead> head{};
   std::string match{};  ///< In words.
   std::optional<Sighting> record{};
-  std::string record_file{};  ///< Which file that is from: "accepted", "held" or "rejected".
+  std::string record_file{};  ///< Which file that is from: "accepted", "rolled-back", "held" or "rejected".
   std::vector<Override> overrides{};
 };
 

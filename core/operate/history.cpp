@@ -19,6 +19,15 @@ std::vector<FieldChange> changes_between(const Offer& before, const Offer& after
   return changes;
 }
 
+/// Whether one block lasted from `from` until `until`.
+bool was_blocked(const std::vector<Override>& overrides, Time from, Time until) {
+  const auto last = std::ranges::find_if(overrides, [&](const Override& entry) {
+    return (entry.action == "block" && entry.time <= from) ||
+           (entry.action == "unblock" && entry.time < until);
+  });
+  return last != overrides.end() && last->action == "block";
+}
+
 }  // namespace
 
 std::vector<PastVersion> history_of(Store& store, FeedKey feed, const std::string& offer) {
@@ -40,7 +49,8 @@ std::vector<PastVersion> history_of(Store& store, FeedKey feed, const std::strin
   return history;
 }
 
-std::optional<LowestPrice> lowest_price(const std::vector<PastVersion>& history, Time since, Time now) {
+std::optional<LowestPrice> lowest_price(const std::vector<PastVersion>& history,
+                                        const std::vector<Override>& overrides, Time since, Time now) {
   std::optional<LowestPrice> lowest;
   if (!history.empty() && history.front().version.number > 1) {
     since = std::max(since, history.front().commit.time);
@@ -49,11 +59,11 @@ std::optional<LowestPrice> lowest_price(const std::vector<PastVersion>& history,
   Time until = now + Seconds(1);
   for (auto past = history.rbegin(); past != history.rend() && until > since; until = (past++)->commit.time) {
     const Offer& offer = past->version.offer;
-    if (past->version.deleted || past->version.withheld_from ||
+    const Time from = std::max(since, past->commit.time);
+    if (past->version.deleted || past->version.withheld_from || was_blocked(overrides, from, until) ||
         (lowest && lowest->currency != offer.currency)) {
       continue;
     }
-    const Time from = std::max(since, past->commit.time);
     const bool was_on_sale =
         offer.sale && offer.sale->start.value_or(from) <= std::max(from, until - Seconds(1)) &&
         offer.sale->end.value_or(never) > std::max(from, offer.sale->start.value_or(from));

@@ -30,6 +30,8 @@ struct LowestPrice {
 };
 
 /// Of what was published from `since` until `now`, sales included, in the offer's newest currency.
-std::optional<LowestPrice> lowest_price(const std::vector<PastVersion>& history, Time since, Time now);
+/// `overrides`, the newest first, tell when it was blocked.
+std::optional<LowestPrice> lowest_price(const std::vector<PastVersion>& history,
+                                        const std::vector<Override>& overrides, Time since, Time now);
 
 }  // namespace pricefeed

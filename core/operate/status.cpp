@@ -11,6 +11,23 @@
 
 namespace pricefeed {
 
+namespace {
+
+/// Takes out of an accepted run's report the prices that an operator has released since.
+void forget_released(Report& report, const std::vector<std::string>& withheld) {
+  for (Warning& warning : report.warnings) {
+    if (warning.code == Code::price_withheld && warning.count > std::ssize(withheld)) {
+      warning.count = std::ssize(withheld);
+      std::erase_if(warning.examples, [&](const Example& example) {
+        return !std::ranges::binary_search(withheld, example.id);
+      });
+    }
+  }
+  std::erase_if(report.warnings, [](const Warning& warning) { return warning.count == 0; });
+}
+
+}  // namespace
+
 std::optional<Time> ShopStatus::expires_at() const {
   const bool expires = feed.confirmed_at && feed.expire_after != forever && shop != catalog_id;
   return expires ? std::optional(*feed.confirmed_at + feed.expire_after) : std::nullopt;
@@ -67,6 +84,8 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
   status.last = store.runs().find(feed.key, feed.last_run.value_or(0));
   if (status.last && !is_accepted(status.last->outcome)) {
     status.held = held_report(store, shop);
+  } else if (status.last) {
+    forget_released(*status.last, store.heads().withheld(feed.key));
   }
   status.waivers = store.overrides().waivers(feed.key, now);
   if (const ShopPointer own = settings.find(shop)) {

@@ -8,9 +8,7 @@ namespace pricefeed {
 void Heads::for_each(FeedKey feed, const std::function<void(const Head&)>& visit) {
   Rows rows = database_.query(
       "SELECT id, version, digest, source_hash, lingers_until, withheld, match_kind, product_id, gtin_key, "
-      "part_key "
-      "FROM heads "
-      "WHERE feed = ? ORDER BY id",
+      "part_key FROM heads WHERE feed = ? ORDER BY id",
       feed);
   for (Head head;
        rows.next(head.id, head.version, head.digest, head.source_hash, head.lingers_until, head.withheld,
@@ -33,7 +31,10 @@ std::optional<StoredHead> Heads::find(FeedKey feed, std::string_view id) {
 
 std::vector<std::string> Heads::with_gtin(FeedKey feed, MatchKey gtin) {
   std::vector<std::string> ids;
-  Rows rows = database_.query("SELECT id FROM heads WHERE feed = ? AND gtin_key = ? LIMIT 20", feed, gtin);
+  Rows rows = database_.query(R"(
+      WITH found AS (SELECT id, digest IS NULL AS removed FROM heads WHERE feed = ? AND gtin_key = ?)
+      SELECT id FROM found WHERE removed = (SELECT min(removed) FROM found) LIMIT 20)",
+                              feed, gtin);
   for (std::string id; rows.next(id);) {
     ids.push_back(id);
   }
@@ -50,6 +51,16 @@ std::int64_t Heads::count_exceptions(FeedKey feed, Time now) {
               WHERE feed = ?1 AND digest IS NOT NULL AND NOT withheld AND (lingers_until IS NULL OR lingers_until > ?2)))",
                           feed, now)
       .value();
+}
+
+std::vector<std::string> Heads::withheld(FeedKey feed) {
+  std::vector<std::string> ids;
+  Rows rows = database_.query(
+      "SELECT id FROM heads INDEXED BY withheld_heads WHERE feed = ? AND withheld ORDER BY id", feed);
+  for (std::string id; rows.next(id);) {
+    ids.push_back(id);
+  }
+  return ids;
 }
 
 void Heads::release(FeedKey feed, std::string_view id, VersionId version) {
@@ -80,10 +91,9 @@ void Heads::insert(FeedKey feed, const Head& head) {
 
 void Heads::replace(FeedKey feed, const Head& head) {
   database_.execute(
-      "UPDATE heads SET version = ?, digest = ?, source_hash = ?, lingers_until = ?, withheld = ?, gtin_key "
-      "= ?, part_key "
-      "= ? "
-      "WHERE feed = ? AND id = ?",
+      R"(UPDATE heads SET version = ?1, digest = ?2, source_hash = ?3, lingers_until = ?4, withheld = ?5,
+                          gtin_key = iif(?2 IS NULL, gtin_key, ?6), part_key = ?7
+         WHERE feed = ?8 AND id = ?9)",
       head.version, head.digest, head.source_hash, head.lingers_until, head.withheld, head.keys.gtin,
       head.keys.part, feed, head.id);
   set_match(feed, head.id, head.match);

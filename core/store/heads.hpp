@@ -42,7 +42,11 @@ class Heads {
   void for_each(FeedKey feed, const std::function<void(const Head&)>& visit);
 
   std::optional<StoredHead> find(FeedKey feed, std::string_view id);
+  /// The live ones, or else those that had it when they were removed.
   std::vector<std::string> with_gtin(FeedKey feed, MatchKey gtin);
+
+  /// Sorted.
+  std::vector<std::string> withheld(FeedKey feed);
 
   /// The offers online, less the usable records in the feed: up for each that lingers at its last readable
   /// price, and down for each that is withheld or blocked.

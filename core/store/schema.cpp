@@ -109,7 +109,7 @@ CREATE TABLE heads (
   withheld INTEGER NOT NULL,
   match_kind INTEGER NOT NULL,
   product_id TEXT,
-  gtin_key INTEGER NOT NULL,
+  gtin_key INTEGER NOT NULL,     -- outlasts a removal, so that the offer can still be looked up
   part_key INTEGER NOT NULL,
   PRIMARY KEY (feed, id)
 ) WITHOUT ROWID;

@@ -5,6 +5,7 @@
 #include "model/json_writer.hpp"
 #include "model/wording.hpp"
 #include "operate/blocks.hpp"
+#include "operate/explain.hpp"
 #include "operate/status.hpp"
 
 namespace pricefeed::cli {
@@ -27,7 +28,7 @@ class BlockCommand final : public Command {
     const Settings settings = invocation.load_to_write();
     Store store(settings.site.state_dir, Store::Access::write);
     require_shop(store, settings, shop_);
-    const std::string id = offer_named(store, shop_, offer_);
+    const std::string id = offer_meant(store, settings);
     const Signature by{invocation.user, note_};
     Unblocked undone;
     std::string result;
@@ -51,6 +52,16 @@ class BlockCommand final : public Command {
   }
 
  private:
+  /// An offer can be blocked before it is stored, such as a new one in a held feed.
+  std::string offer_meant(Store& store, const Settings& settings) const {
+    if (blocks_ && offers_named(store, store.feeds().find(shop_).value_or(FeedState{}), offer_).empty()) {
+      if (const auto found = explain(store, settings, shop_, offer_, system_now());
+          found.size() == 1 && found.front().record) {
+        return found.front().id;
+      }
+    }
+    return offer_named(store, shop_, offer_);
+  }
   bool blocks_;
   std::string shop_;
   std::string offer_;

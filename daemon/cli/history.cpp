@@ -62,9 +62,12 @@ class HistoryCommand final : public Command {
     require_known(store, settings, shop_);
     const Transaction snapshot = store.snapshot();
     const std::string id = offer_named(store, shop_, offer_);
-    const std::vector<PastVersion> history = history_of(store, store.feeds().find(shop_).value().key, id);
+    const FeedKey feed = store.feeds().find(shop_).value().key;
+    const std::vector<PastVersion> history = history_of(store, feed, id);
+    const std::vector<Override> overrides = store.overrides().recent(feed, id, INT64_MAX);
     const Time now = system_now();
-    const auto lowest = shop_ == catalog_id ? std::nullopt : lowest_price(history, now - lowest_of, now);
+    const auto lowest =
+        shop_ == catalog_id ? std::nullopt : lowest_price(history, overrides, now - lowest_of, now);
     if (invocation.json) {
       JsonObject object;
       object.text("shop", shop_).text("id", id).text("lowest_price", lowest ? to_string(lowest->price) : "");

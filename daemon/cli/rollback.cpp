@@ -27,6 +27,9 @@ class RollbackCommand final : public Command {
     if (!invocation.json && is_accepted(report.outcome)) {
       print_line(fmt::format("    It is as after run {}, and paused. Once its feed is mended: {}", *run_,
                              invocation.command("resume " + shop_)));
+      if (status_of(store, settings, shop_, report.time).expires_at().value_or(never) <= report.time) {
+        print_line("    Its offers have expired, and stay offline until an import confirms them.");
+      }
     }
     return is_accepted(report.outcome) ? Exit::fine : Exit::trouble;
   }

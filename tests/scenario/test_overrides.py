@@ -178,3 +178,95 @@ def test_the_manuals_walks_work_as_typed(site):
     commands = re.findall(r"(?m)^pricefeed (.*)", (ROOT / "docs/stepping-in.md").read_text())
     statuses = [site.run(*shlex.split(command.replace(" 17 ", " 3 ")), cwd=site.folder).returncode for command in commands]
     assert statuses == [1, 1] + [0] * (len(commands) - 2) and site.prices() == {"K-17": "34.95"}
+
+
+def test_approving_other_jumps_releases_no_price_although_many_are_withheld(site):
+    def prices(low, risen=0):
+        return offers(40, price=lambda n: "12.99" if n in low else "4000.00" if 20 <= n < 20 + risen else "1299.00")
+
+    for low in ((), range(1, 7), range(1, 11)):
+        site.deliver(prices(low))
+    assert verdict(site.deliver(prices(range(11), risen=15))) == ("held", "price_jump")
+    site.approve()
+    assert set(site.prices().values()) == {"1299.00", "4000.00"} and len(site.offers()) == 29
+
+
+def test_an_unchanged_offer_returns_when_its_withheld_sale_has_ended(site):
+    site.set_clock("2027-03-01 12:00:00")
+    for sale in (",", "12.99,2027-03-01T00:00Z/2027-03-02T00:00Z"):
+        site.write("acme.feed", "id,price,sale_price,sale_price_effective_date\nA,1299.00," + sale + "\nB,5.00,,\nC,5.00,,\n")
+        site.shop()
+        site.fetch()
+    assert "A" not in site.offers()
+    site.set_clock("2027-03-05 12:00:00")
+    assert "sale price is withheld" in site.run("explain", "acme", "A").stdout
+    site.fetch()
+    assert site.prices()["A"] == "1299.00"
+
+
+def test_a_detour_through_another_currency_clears_no_hold(site):
+    for steps in (["12.99 EUR", "12.99 USD", "12.99 EUR"], ["1400.00 USD", "12.99 EUR"]):
+        for price in ["1299.00 EUR"] + steps:
+            site.deliver(first_at(price))
+        assert "A000" not in site.offers()
+
+
+def test_status_forgets_a_price_once_it_is_released(site):
+    site.deliver(first_at("1299.00"))
+    site.deliver(first_at("12.99"))
+    site.run("unblock", "acme", "A000", status=0)
+    assert site.status()["warnings"] == [] and "withheld" not in site.run("status").stdout
+
+
+@pytest.mark.parametrize("run, online", [(1, True), (3, False)])
+def test_a_rollback_revives_no_price_that_was_unreadable_in_that_run(site, run, online):
+    for hour, (price, count) in enumerate([("1299.00", 40), ("call", 40), ("call", 41)]):
+        site.set_clock(f"2027-03-01 1{hour}:00:00")
+        site.deliver(first_at(price, count))
+    site.set_clock("2027-03-05 12:00:00")
+    site.run("rollback", "acme", run, status=0)
+    assert ("A000" in site.offers()) == online
+
+
+def test_a_rollback_says_when_the_offers_have_expired_and_explain_names_the_feed_that_was_undone(site):
+    site.set_clock("2027-03-01 12:00:00")
+    site.deliver(offers(3))
+    site.deliver(offers(3, price="11.00"))
+    site.set_clock("2027-06-01 12:00:00")
+    assert "have expired" in site.run("rollback", "acme", 1, status=0).stdout
+    assert site.json("explain", "acme", "A000")[0]["file"] == "rolled-back"
+
+
+def test_a_waived_guard_is_no_reason_for_a_hold_and_its_approval_releases_no_price(site):
+    site.deliver(offers(20, price="1299.00"))
+    site.run("waive", "acme", "--reason", "price_jump", "--until", "3d", status=0)
+    assert verdict(site.deliver(offers(20, price="0012.99"))) == ("held", "offers_removed")
+    site.run("approve", "--reason", "offers_removed", status=0)
+    assert site.offers() == {}
+
+
+def test_the_lowest_price_leaves_out_what_was_blocked_throughout(site):
+    site.set_clock("2027-03-01 12:00:00")
+    site.deliver(first_at("1299.00"))
+    for day, step in enumerate(["block", "200.00", "1299.00", "unblock"], 2):
+        site.set_clock(f"2027-03-0{day} 12:00:00")
+        site.run(step, "acme", "A000", status=0) if "block" in step else site.deliver(first_at(step))
+    assert site.json("history", "acme", "A000")[0]["lowest_price"] == "1299.00"
+
+
+def test_a_removed_offer_is_found_by_its_gtin_unless_a_live_one_has_it(site):
+    site.deliver(offers(40, gtin=gtin))
+    site.deliver(offers(40, gtin=gtin)[1:])
+    assert [(found["id"], found["state"]) for found in site.json("explain", "acme", gtin(0))] == [("A000", "removed")]
+    site.deliver(offers(40, start=1, gtin=lambda n: gtin(n % 40)))
+    assert "A040 is blocked" in site.run("block", "acme", gtin(0), status=0).stdout
+
+
+def test_what_waits_in_a_held_feed_is_foretold_and_can_be_blocked(site):
+    site.deliver(offers(40, price="1299.00"))
+    site.deliver(offers(10, price=lambda n: {0: "12.99", 1: "call"}.get(n, "1299.00")) + offers(1, start=50))
+    told = [" ".join(site.run("explain", "acme", offer).stdout.split()) for offer in ("A000", "A001")]
+    assert "will be withheld" in told[0] and "no readable price" in told[1] and "bad_price" in told[1]
+    site.run("block", "acme", "A050", status=0)
+    site.approve()
+    assert sorted(site.offers()) == [f"A00{n}" for n in range(1, 10)]
