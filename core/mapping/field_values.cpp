@@ -189,8 +189,7 @@ void FieldValues::convert(const BoundRule& bound, std::string_view text, Slot& s
     result ? slot.values.push_back(keep(std::move(*result))) : spoil(Code::bad_value, rule, text, slot);
   };
   if (rule.type == Type::regex) {
-    if (const auto result = rule.pattern->apply(text);
-        result && find_invalid_utf8(*result) == std::string::npos) {
+    if (const auto result = rule.pattern->apply(text)) {
       finish(*result);
     } else if (!rule.fallback) {
       spoil(Code::bad_value, rule, text, slot);

@@ -46,6 +46,11 @@ std::string rewrite_of(std::string_view replacement) {
   return rewrite;
 }
 
+/// RE2's `\C` and `\B` match within a character, and so can cut it in two.
+std::optional<std::string> if_whole(std::string text) {
+  return find_invalid_utf8(text) == std::string::npos ? std::optional(std::move(text)) : std::nullopt;
+}
+
 }  // namespace
 
 Pattern Pattern::regex(std::string_view text) {
@@ -84,14 +89,15 @@ bool Pattern::is_found_in(std::string_view text) const {
 std::optional<std::string> Pattern::apply(std::string_view text) const {
   if (rewrite_) {
     std::string result(text);
-    return RE2::GlobalReplace(&result, *regex_, *rewrite_) > 0 ? result : fallback_.value_or(result);
+    return RE2::GlobalReplace(&result, *regex_, *rewrite_) > 0 ? if_whole(result)
+                                                               : fallback_.value_or(result);
   }
   std::array<re2::StringPiece, 2> groups;
   const int count = regex_->NumberOfCapturingGroups() > 0 ? 2 : 1;
   if (!regex_->Match(text, 0, text.size(), RE2::UNANCHORED, groups.data(), count)) {
     return std::nullopt;
   }
-  return groups.at(count == 2 ? 1 : 0).as_string();
+  return if_whole(groups.at(count == 2 ? 1 : 0).as_string());
 }
 
 }  // namespace pricefeed

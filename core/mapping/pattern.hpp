@@ -22,7 +22,8 @@ class Pattern {
 
   bool is_found_in(std::string_view text) const;
 
-  /// The first group, or the rewritten text. Nothing when a regex that extracts does not match.
+  /// The first group, or the rewritten text. Nothing when a regex that extracts does not match, or a
+  /// character would be cut in two.
   std::optional<std::string> apply(std::string_view text) const;
 
   /// Whether it makes something of an empty value too.

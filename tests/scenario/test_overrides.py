@@ -194,7 +194,7 @@ def test_approving_other_jumps_releases_no_price_although_many_are_withheld(site
 def test_an_unchanged_offer_returns_when_its_withheld_sale_has_ended(site):
     site.set_clock("2027-03-01 12:00:00")
     for sale in (",", "12.99,2027-03-01T00:00Z/2027-03-02T00:00Z"):
-        site.write("acme.feed", "id,price,sale_price,sale_price_effective_date\nA,1299.00," + sale + "\nB,5.00,,\nC,5.00,,\n")
+        site.write("acme.feed", f"id,price,sale_price,sale_price_effective_date\nA,1299.00,{sale}\nB,5.00,,\nC,5.00,,\n")
         site.shop()
         site.fetch()
     assert "A" not in site.offers()

@@ -11,6 +11,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("PRICEFEED", str(ROOT / "build" / "pricefeed"))
+EFFORT = int(os.environ.get("EFFORT", "1"))  # Multiplies the faults and the rounds.
+SANITIZED = "SANITIZED" in os.environ
 
 
 def gtin(number):

@@ -1,0 +1,46 @@
+#include "operate/match_words.hpp"
+
+#include <fmt/core.h>
+
+#include "model/wording.hpp"
+
+namespace pricefeed {
+namespace {
+
+std::string products_with(Store& store, MatchKey key) {
+  std::vector<std::string> products;
+  store.product_keys().for_each_with(
+      key, [&](MatchKey, std::string_view product) { products.emplace_back(product); });
+  return listed(products, 5);
+}
+
+}  // namespace
+
+std::string match_in_words(Store& store, const StoredHead& head, const Offer& offer) {
+  const std::string gtin = "GTIN " + offer.gtin;
+  const std::string part =
+      fmt::format(R"(brand "{}" with part number "{}")", printable(offer.brand), printable(offer.mpn));
+  const auto named = [&](MatchKey key) { return products_with(store, key); };
+  if (head.product.empty() && store.feeds().find(catalog_id).value_or(FeedState{}).offers == 0) {
+    return "No product: there is no catalogue.";
+  }
+  switch (head.match) {
+    case MatchKind::gtin: return fmt::format("Product {}, by its {}.", printable(head.product), gtin);
+    case MatchKind::mpn: return fmt::format("Product {}, by its {}.", printable(head.product), part);
+    case MatchKind::no_key: return "No product: it has neither a valid GTIN, nor a brand with a part number.";
+    case MatchKind::ambiguous_gtin:
+      return fmt::format("No product: several have its {}: {}.", gtin, named(head.keys.gtin));
+    case MatchKind::ambiguous_mpn:
+      return fmt::format("No product: several have its {}: {}.", part, named(head.keys.part));
+    case MatchKind::keys_disagree:
+      return fmt::format("No product: its {} names {}, but its {} names {}.", gtin, named(head.keys.gtin),
+                         part, named(head.keys.part));
+    case MatchKind::not_in_catalog: break;
+  }
+  return fmt::format("No product: the catalogue has none with its {}.", head.keys.gtin == 0 ? part
+                                                                        : head.keys.part == 0
+                                                                            ? gtin
+                                                                            : gtin + " or its " + part);
+}
+
+}  // namespace pricefeed

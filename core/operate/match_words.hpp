@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "store/store.hpp"
+
+namespace pricefeed {
+
+/// Which product a stored offer has and by which key, or why it has none.
+std::string match_in_words(Store& store, const StoredHead& head, const Offer& offer);
+
+}  // namespace pricefeed
