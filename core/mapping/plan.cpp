@@ -164,8 +164,8 @@ Plan make_plan(const MappingOptions& options, const Layout& layout) {
     bind(plan, *chosen.rule, chosen.sources);
   }
   // The sale price takes the factor of whichever rule gives the price.
-  std::ranges::stable_partition(plan.rules,
-                                [](const BoundRule& bound) { return bound.field == index_of(Field::price); });
+  std::stable_partition(plan.rules.begin(), plan.rules.end(),
+                        [](const BoundRule& bound) { return bound.field == index_of(Field::price); });
   bind(plan, preset.mapping, options.own.fields);
   bind(plan, options.own, {});
   warn_of_missing_sources(plan, options.own, names);
