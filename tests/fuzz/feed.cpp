@@ -32,16 +32,20 @@ void check_values(const Record& record, ValuesByHash& known) {
   require(known.try_emplace(record.hash, all).first->second == all, "a hash stands for its values");
 }
 
-/// Parses every `step`th record, and passes over the others.
+/// Parses every `step`th record, and passes over the others if they are known, as an import does.
 Pass read(const FeedText& text, const Layout& layout, std::size_t step, ValuesByHash& known) {
   Pass pass;
   const Selection selection{{"id", "price", "title"}};
   try {
     const auto reader = open_reader(text, layout, selection);
     while (const Record* record = reader->next([&](Hash hash, std::int64_t line) {
-      pass.records.emplace_back(hash, line);
-      return pass.records.size() % step != 0;
+      const bool is_passed_over = known.contains(hash) && pass.records.size() % step != 0;
+      if (is_passed_over) {
+        pass.records.emplace_back(hash, line);
+      }
+      return is_passed_over;
     })) {
+      pass.records.emplace_back(record->hash, record->line);
       check_values(*record, known);
     }
     pass.is_whole = true;
