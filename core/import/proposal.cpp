@@ -72,8 +72,9 @@ std::vector<Reason> Proposal::waivers() const {
 }
 
 Report Proposal::report(std::span<const Reason> waived) const {
+  const std::vector<Reason> standing = reasons_.empty() ? std::vector<Reason>() : waivers();
   const auto is_waived = [&](const Reason& reason) {
-    return is_covered_by(reason, waived) || is_covered_by(reason, waivers());
+    return is_covered_by(reason, waived) || is_covered_by(reason, standing);
   };
   const Counts& counts = diff_.counts;
   Report report{.shop = shop_.id, .time = now_, .warnings = diff_.warnings, .counts = counts};
@@ -89,7 +90,7 @@ Report Proposal::report(std::span<const Reason> waived) const {
   } else {
     report.outcome = Outcome::held;
     std::ranges::remove_copy_if(reasons_, std::back_inserter(report.reasons),
-                                [&](const Reason& reason) { return is_covered_by(reason, waivers()); });
+                                [&](const Reason& reason) { return is_covered_by(reason, standing); });
   }
   return report;
 }

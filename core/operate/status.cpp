@@ -84,7 +84,8 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
   status.last = store.runs().find(feed.key, feed.last_run.value_or(0));
   if (status.last && !is_accepted(status.last->outcome)) {
     status.held = held_report(store, shop);
-  } else if (status.last) {
+  } else if (status.last &&
+             std::ranges::count(status.last->warnings, Code::price_withheld, &Warning::code) > 0) {
     forget_released(*status.last, store.heads().withheld(feed.key));
   }
   status.waivers = store.overrides().waivers(feed.key, now);
