@@ -36,9 +36,9 @@ add_custom_command(OUTPUT build_info.cpp
   VERBATIM)
 add_library(core STATIC ${core_files} build_info.cpp)
 target_include_directories(core PUBLIC core)
-# fast-cpp-csv-parser shortens a file name on purpose.
+# fast-cpp-csv-parser looks for a line's end byte by byte, and shortens a file name on purpose.
 set_source_files_properties(core/read/csv_lines.cpp PROPERTIES COMPILE_OPTIONS
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-truncation>)
+  "-funroll-loops;$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-truncation>")
 target_link_libraries(core PUBLIC "${sqlitecpp}" "${cctz}" PkgConfig::libraries Threads::Threads)
 
 file(GLOB_RECURSE daemon_files CONFIGURE_DEPENDS daemon/*.cpp)

@@ -1,10 +1,8 @@
 #include "fetch/download.hpp"
 
-#include <future>
-#include <system_error>
-
 #include <fmt/core.h>
 
+#include "fetch/local_file.hpp"
 #include "fetch/request.hpp"
 #include "fetch/unpack.hpp"
 #include "fetch/url.hpp"
@@ -17,46 +15,6 @@ constexpr int most_redirects = 10;
 
 /// A server that asks for more patience than this is left for a later round.
 constexpr Seconds longest_wait{60};
-
-File open_local(const std::string& path) {
-  try {
-    File file = File::open(path);
-    if (!S_ISREG(file.status().st_mode)) {
-      throw Refusal(Code::file_unreadable, fmt::format("{} is not a regular file. Check the path.", path));
-    }
-    return file;
-  } catch (const std::system_error& error) {
-    throw Refusal(Code::file_unreadable,
-                  fmt::format("{} cannot be read: {}. {}", path, error.code().message(),
-                              info_of(Code::file_unreadable).fix));
-  }
-}
-
-/// A local file's size and checksum are its ETag, so that one which is unchanged is hashed and not copied.
-Download copy_local(const std::string& path, const Validators& validators, const Landing& landing) {
-  const File file = open_local(path);
-  const struct stat before = file.status();
-  check_size(before.st_size, landing);
-  const std::string size_tag = fmt::format("{} ", before.st_size);
-  const auto in_parallel = before.st_size > (1 << 20) ? std::launch::async : std::launch::deferred;
-  const auto checksum = std::async(in_parallel, [&] { return checksum_of(file, landing.stop); }).share();
-  if (validators.etag.starts_with(size_tag) && validators.etag == size_tag + checksum.get()) {
-    return {std::nullopt, validators};
-  }
-  File copy = File::nameless(landing.folder);
-  pour(file, [&](std::string_view bytes) {
-    account_for(bytes, landing);
-    copy.append(bytes);
-  });
-  FeedFile feed{std::move(copy), before.st_size, checksum.get()};
-  const struct stat after = file.status();
-  if (feed.file.status().st_size != before.st_size || after.st_mtim.tv_sec != before.st_mtim.tv_sec ||
-      after.st_mtim.tv_nsec != before.st_mtim.tv_nsec) {
-    throw PassingFailure(Code::file_unreadable, fmt::format("{} changed while it was read. {}", path,
-                                                            info_of(Code::feed_truncated).fix));
-  }
-  return {std::move(feed), {size_tag + checksum.get(), ""}};
-}
 
 Url redirected(const Url& from, const std::string& location) {
   const auto to = from.resolve(location);
@@ -92,7 +50,7 @@ Download with_retries(const FetchOptions& options, const Validators& validators,
   for (int attempt = 0;; ++attempt) {
     try {
       return is_url(options.url) ? follow(options, validators, landing)
-                                 : copy_local(options.url, validators, landing);
+                                 : fetch_local(options.url, validators, landing);
     } catch (const PassingFailure& failure) {
       if (attempt >= options.retries || failure.retry_after > longest_wait) {
         throw;
@@ -105,9 +63,15 @@ Download with_retries(const FetchOptions& options, const Validators& validators,
 
 }  // namespace
 
+void Download::settle() {
+  if (finish_copy) {
+    *this = std::exchange(finish_copy, nullptr)();
+  }
+}
+
 Download download(const FetchOptions& options, const Validators& validators, const Landing& landing) {
   Download result = with_retries(options, validators, landing);
-  if (result.feed) {
+  if (result.feed && !result.finish_copy) {
     result.feed = unpack(std::move(*result.feed), landing);
   }
   return result;

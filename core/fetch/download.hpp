@@ -13,6 +13,14 @@ struct Download {
   std::optional<FeedFile> feed;  ///< Unpacked. Nothing when the server says that it is not modified.
   Validators validators{};
   std::string charset{};  ///< As the server names it.
+
+  /// Set while a large local file is still being copied. Until then `feed` is the original, without a
+  /// checksum.
+  std::function<Download()> finish_copy{};
+
+  /// Is called after the feed has been read, and before anything is made of it. Throws a Refusal when the
+  /// original has changed meanwhile.
+  void settle();
 };
 
 /// Fetches a URL or copies a local file. Throws a Refusal, or std::system_error when it cannot be stored.

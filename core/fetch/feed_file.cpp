@@ -24,7 +24,8 @@ void account_for(std::string_view bytes, const Landing& landing) {
   }
 }
 
-FeedFile spool(const Landing& landing, const std::function<void(const ByteSink&)>& produce) {
+FeedFile spool(const Landing& landing, const std::function<void(const ByteSink&)>& produce, Caching caching) {
+  constexpr std::int64_t most_cached = std::int64_t{8} << 20;
   FeedFile feed{File::nameless(landing.folder), 0, ""};
   Sha256 sha;
   produce([&](std::string_view bytes) {
@@ -33,6 +34,9 @@ FeedFile spool(const Landing& landing, const std::function<void(const ByteSink&)
     check_size(feed.size, landing);
     sha.add(bytes);
     feed.file.append(bytes);
+    if (caching == Caching::none && feed.size % most_cached < std::ssize(bytes)) {
+      feed.file.leave_cache();
+    }
   });
   feed.checksum = sha.hex();
   return feed;

@@ -29,8 +29,11 @@ struct Landing {
 
 using ByteSink = std::function<void(std::string_view)>;
 
+enum class Caching : std::uint8_t { usual, none };
+
 /// Writes what `produce` gives to its sink into a nameless file, hashing it on the way.
-FeedFile spool(const Landing& landing, const std::function<void(const ByteSink&)>& produce);
+FeedFile spool(const Landing& landing, const std::function<void(const ByteSink&)>& produce,
+               Caching caching = Caching::usual);
 
 /// Counts bytes that have arrived as progress. Throws Interrupted when a stop is requested.
 void account_for(std::string_view bytes, const Landing& landing);

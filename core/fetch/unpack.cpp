@@ -99,6 +99,10 @@ Unpacker unpacker_for(const File& file) {
 
 }  // namespace
 
+bool is_packed(const File& file) {
+  return unpacker_for(file) != nullptr;
+}
+
 FeedFile unpack(FeedFile feed, const Landing& landing) {
   constexpr int most_layers = 4;
   for (int layers = 0; const Unpacker unpacker = unpacker_for(feed.file); ++layers) {

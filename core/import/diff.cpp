@@ -39,6 +39,8 @@ class Differ {
         diff_{Ledger(store, state)},
         stager_(store, state.key, dry_run) {}
 
+  void expect_known(Hash source_hash) { ledger_.expect_source(source_hash); }
+
   /// A record that is passed over still claims its id, in the order of the file.
   bool take_known(Hash source_hash, std::int64_t line) {
     const auto slot = ledger_.find_source(source_hash);
@@ -286,6 +288,9 @@ Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const Sho
     any_passed_over = any_passed_over || is_known;
     return is_known;
   };
+  if (!options.full && state.offers > 0) {
+    feed.reader().foretell([&](Hash hash) { differ.expect_known(hash); });
+  }
   while (const Record* record = feed.reader().next(pass_over)) {
     if (const Mapped& mapped = feed.mapper().map(*record); differ.take(mapped, *record) && options.observe) {
       options.observe(mapped.offer);
@@ -302,7 +307,10 @@ Diff diff_to_run(Store& store, const FeedState& state, RunId run, const ShopSett
   Differ differ(store, state, shop, false, now, false);
   differ.take_past(store.versions().first_after(state.key, run),
                    store.runs().find(state.key, run).value().time);
-  return std::move(differ).finish();
+  Diff diff = std::move(differ).finish();
+  diff.file = state.accepted.value();
+  store.runs().read_file_size(run, diff.file);
+  return diff;
 }
 
 }  // namespace pricefeed

@@ -23,6 +23,7 @@ struct Diff {
   Ledger ledger;
   LargeArray<Change> changes{};  ///< In the order of their ids.
   KeyChanges key_changes{};      ///< For the catalogue.
+  AcceptedFile file{};
   BatchId batch = 0;
   Counts counts{};
   Evidence evidence{};

@@ -56,31 +56,28 @@ class Import {
     return decide(fetched, {.confirmed_at = now_});
   }
 
-  Report run_on(const Download& fetched) {
+  Report run_on(Download& fetched) {
     logbook_.lock();
     return decide(fetched, {.confirmed_at = now_});
   }
 
   Report approve(const Verdict& held) {
     // The validators belong to the address, which may have changed with the settings.
-    const Download kept{logbook_.reopen_kept(held),
-                        held.fingerprint == logbook_.fingerprint() ? held.validators : Validators{},
-                        held.charset};
+    Download kept{logbook_.reopen_kept(held),
+                  held.fingerprint == logbook_.fingerprint() ? held.validators : Validators{}, held.charset};
     return decide(kept, {entry("approve", codes_of(held.report.reasons)), held.report.reasons,
                          is_about_a_fall(held.report, kept), held.report.time});
   }
 
   Report remove() {
     logbook_.lock();
-    const Download empty{spool({logbook_.landing_folder()}, [](const ByteSink&) {})};
+    Download empty{spool({logbook_.landing_folder()}, [](const ByteSink&) {})};
     return decide(empty, {entry("remove", ""), every_reason(), false, logbook_.state().confirmed_at});
   }
 
   Report roll_back(RunId run) {
     const FeedState before = logbook_.state();
-    AcceptedFile file = before.accepted.value();
-    store_.runs().read_file_size(run, file);
-    Proposal proposal(store_, shop_, before, file, options_, now_,
+    Proposal proposal(store_, shop_, before, options_, now_,
                       [&] { return diff_to_run(store_, before, run, shop_, now_); });
     return publish(
         proposal,
@@ -136,7 +133,7 @@ class Import {
     return fetched;
   }
 
-  Report decide(const Download& fetched, const Intervention& intervention) {
+  Report decide(Download& fetched, const Intervention& intervention) {
     const Gate::Pass pass(options_.processing, options_.stop);
     try {
       return options_.dry_run ? preview(fetched) : process_and_publish(fetched, intervention);
@@ -144,6 +141,7 @@ class Import {
       if (info_of(broken.reason.code).outcome != Outcome::rejected) {
         throw;
       }
+      fetched.settle();
       // A server's error page often quotes the request.
       Report report = refused(shop_.id, now_, broken);
       hide_secrets(report.reasons.front().message, shop_.fetch);
@@ -152,21 +150,21 @@ class Import {
     }
   }
 
-  Proposal process(const Download& fetched, bool releases_prices) {
+  Proposal process(Download& fetched, bool releases_prices) {
     const FeedState before = logbook_.state();
-    return {store_,
-            shop_,
-            before,
-            {fetched.feed->checksum, fetched.charset, fetched.feed->size},
-            options_,
-            now_,
-            [&] {
-              OpenedFeed feed(fetched.feed->file, fetched.charset, shop_, store_);
-              return diff_feed(store_, before, feed, shop_, options_, now_, releases_prices);
+    return {store_, shop_, before, options_, now_, [&] {
+              Diff diff = [&] {
+                OpenedFeed feed(fetched.feed->file, fetched.charset, shop_, store_);
+                return diff_feed(store_, before, feed, shop_, options_, now_, releases_prices);
+              }();
+              fetched.settle();
+              diff.file = {fetched.feed->checksum, fetched.charset, fetched.feed->size,
+                           diff.evidence.ended_mid_line};
+              return diff;
             }};
   }
 
-  Report process_and_publish(const Download& fetched, const Intervention& intervention) {
+  Report process_and_publish(Download& fetched, const Intervention& intervention) {
     Proposal proposal = process(fetched, intervention.releases_prices);
     assess(proposal);
     logbook_.keep(*fetched.feed, proposal.report(intervention.waived).outcome);
@@ -205,7 +203,7 @@ class Import {
     return report;
   }
 
-  Report preview(const Download& fetched) {
+  Report preview(Download& fetched) {
     const Transaction snapshot = store_.snapshot();
     Proposal proposal = process(fetched, false);
     proposal.assess();
@@ -249,7 +247,7 @@ std::optional<Report> import_held(Store& store, const ShopSettings& shop, const 
 }
 
 Report import_fetched(Store& store, const ShopSettings& shop, const ImportOptions& options,
-                      const Download& fetched) {
+                      Download& fetched) {
   Import import(store, shop, options);
   return import.attempt([&] { return import.run_on(fetched); });
 }

@@ -25,7 +25,7 @@ std::optional<Report> import_held(Store& store, const ShopSettings& shop, const 
 
 /// The stages after the download, for a file that the caller has fetched.
 Report import_fetched(Store& store, const ShopSettings& shop, const ImportOptions& options,
-                      const Download& fetched);
+                      Download& fetched);
 
 /// Takes an empty file through the same stages, with every guard waived.
 Report import_nothing(Store& store, const ShopSettings& shop, const ImportOptions& options);

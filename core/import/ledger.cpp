@@ -3,7 +3,7 @@
 namespace pricefeed {
 
 Ledger::Ledger(Store& store, const FeedState& feed) {
-  store.heads().for_each(feed.key, [&](const Head& head) {
+  store.heads().for_each_state(feed.key, [&](const HeadState& head) {
     if (head.lingers_until) {
       deadlines[size()] = *head.lingers_until;
     }
@@ -14,7 +14,7 @@ Ledger::Ledger(Store& store, const FeedState& feed) {
                         .stored = !head.digest         ? Stored::removed
                                   : head.lingers_until ? Stored::lingering
                                                        : Stored::online,
-                        .matched = head.match.found(),
+                        .matched = head.matched,
                         .withheld = head.withheld});
   });
   by_id_.insert_all(size(), [&](Slot slot) { return std::optional(hash_of(id(slot))); });
@@ -30,6 +30,15 @@ std::optional<Ledger::Slot> Ledger::find(std::string_view wanted) const {
 
 std::optional<Ledger::Slot> Ledger::find_source(Hash source_hash) const {
   return by_source_.find(source_hash, [&](Slot slot) { return entries_[slot].source_hash == source_hash; });
+}
+
+void Ledger::expect_source(Hash source_hash) {
+  by_source_.prefetch(source_hash);
+  by_source_.find(std::exchange(expected_source_, source_hash), [&](Slot slot) {
+    fetch_ahead(&entries_[slot].source_hash);
+    fetch_ahead(&entries_[slot].fate);
+    return true;
+  });
 }
 
 Ledger::Slot Ledger::add(std::string_view id) {

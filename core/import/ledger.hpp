@@ -53,6 +53,9 @@ class Ledger {
   /// Starts to fetch what `find` will look at first.
   void expect(std::string_view id) const { by_id_.prefetch(hash_of(id)); }
 
+  /// The same for `find_source`, which takes two steps: this call makes the second for the hash before.
+  void expect_source(Hash source_hash);
+
   /// Frees what only reading a file needs.
   void forget_sources() { by_source_ = {}; }
 
@@ -69,6 +72,7 @@ class Ledger {
   TextPool ids_;
   HashIndex by_id_;
   HashIndex by_source_;
+  Hash expected_source_ = 0;
 };
 
 }  // namespace pricefeed

@@ -14,19 +14,18 @@ std::int64_t generation_for(Store& store, const ShopSettings& shop) {
   return shop.is_catalog() ? generations.commits : generations.catalog;
 }
 
-Proposal::Proposal(Store& store, const ShopSettings& shop, FeedState state, AcceptedFile file,
-                   const ImportOptions& options, Time now, const std::function<Diff()>& process)
+Proposal::Proposal(Store& store, const ShopSettings& shop, FeedState state, const ImportOptions& options,
+                   Time now, const std::function<Diff()>& process)
     : store_(store),
       shop_(shop),
       before_(std::move(state)),
-      file_(std::move(file)),
+
       now_(now),
       pending_(options.previewed_catalog),
       generation_(generation_for(store, shop)),
       day_high_(store.feeds().high_since(before_.key, now - day)),
       diff_(process()) {
-  diff_.evidence.size = file_.size;
-  file_.ended_mid_line = file_.ended_mid_line || diff_.evidence.ended_mid_line;
+  diff_.evidence.size = diff_.file.size;
 }
 
 void Proposal::assess() {
@@ -123,7 +122,7 @@ void Proposal::publish(const Report& report, FeedState& state) {
   if (!diff_.source_fields.empty()) {
     store_.feeds().save_source_fields(state.key, diff_.source_fields);
   }
-  state.accepted = file_;
+  state.accepted = diff_.file;
   state.offers = diff_.counts.offers;
   state.matched = diff_.counts.matched;
 }
@@ -134,12 +133,13 @@ void Proposal::write_heads() {
   Heads heads = store_.heads();
   const auto& changes = diff_.changes;
   const bool is_bulk = heads.begin_bulk(std::ssize(changes));
+  std::vector<Head> added;
   const auto slot_after = [&](std::size_t at, std::size_t ahead) {
     return changes[std::min(at + ahead, changes.size() - 1)].slot;
   };
   for (std::size_t at = 0; at < changes.size(); ++at) {
-    __builtin_prefetch(&ledger[slot_after(at, prefetch_distance)]);
-    __builtin_prefetch(ledger.id(slot_after(at, prefetch_distance / 2)).data());
+    fetch_ahead(&ledger[slot_after(at, prefetch_distance)]);
+    fetch_ahead(ledger.id(slot_after(at, prefetch_distance / 2)).data());
     const Change& change = changes[at];
     const Ledger::Entry& entry = ledger[change.slot];
     Head head;
@@ -152,8 +152,11 @@ void Proposal::write_heads() {
       head.keys = change.keys;
       head.match = matches_ ? matches_->of(at) : Match{};
     }
-    entry.stored == Ledger::Stored::absent ? heads.insert(before_.key, head)
-                                           : heads.replace(before_.key, head);
+    entry.stored == Ledger::Stored::absent ? added.push_back(head) : heads.replace(before_.key, head);
+    if (added.size() == 256 || at + 1 == changes.size()) {
+      heads.insert(before_.key, added);
+      added.clear();
+    }
   }
   if (is_bulk) {
     heads.end_bulk();

@@ -15,8 +15,8 @@ std::int64_t generation_for(Store& store, const ShopSettings& shop);
 class Proposal {
  public:
   /// `process` compares the file with what is stored, and may throw.
-  Proposal(Store& store, const ShopSettings& shop, FeedState state, AcceptedFile file,
-           const ImportOptions& options, Time now, const std::function<Diff()>& process);
+  Proposal(Store& store, const ShopSettings& shop, FeedState state, const ImportOptions& options, Time now,
+           const std::function<Diff()>& process);
 
   /// Matches and guards, inside a transaction. Called again, it does so only if another commit has moved what
   /// they rest on.
@@ -42,7 +42,7 @@ class Proposal {
   Store& store_;
   const ShopSettings& shop_;
   FeedState before_;
-  AcceptedFile file_;
+
   Time now_;
   const KeyChanges* pending_;
   std::int64_t generation_;  ///< Not later than the one that the ledger was read in.

@@ -6,7 +6,10 @@ namespace pricefeed {
 
 VersionId Stager::add(const Offer& offer, const Version* before, bool deleted,
                       std::optional<Money> withheld_from) {
-  constexpr std::size_t bytes_per_transaction = std::size_t{4} << 20;
+  // A load goes on growing while the writer is held up by a checkpoint.
+  constexpr std::size_t fewest_bytes = std::size_t{2} << 20;
+  constexpr std::size_t most_bytes = std::size_t{12} << 20;
+  constexpr std::size_t look_every = 256;
   if (dry_run_) {
     return 0;
   }
@@ -26,7 +29,7 @@ VersionId Stager::add(const Offer& offer, const Version* before, bool deleted,
   version.withheld_from = withheld_from;
   version.offer = offer;
   bytes += footprint_of(version.offer) + sizeof(Version);
-  if (bytes > bytes_per_transaction) {
+  if (bytes > most_bytes || (bytes > fewest_bytes && count % look_every == 0 && is_writer_idle())) {
     wait_for_writer();
     if (!writers_store_) {
       writers_store_.emplace(store_.folder(), Store::Access::write);
@@ -35,6 +38,10 @@ VersionId Stager::add(const Offer& offer, const Version* before, bool deleted,
     written_ = std::async(std::launch::async, [this] { writing_.write_to(*writers_store_); });
   }
   return next_++;
+}
+
+bool Stager::is_writer_idle() const {
+  return !written_.valid() || written_.wait_for(Seconds(0)) == std::future_status::ready;
 }
 
 void Stager::wait_for_writer() {
@@ -53,9 +60,7 @@ void Stager::Load::write_to(Store& store) {
     return;
   }
   Transaction transaction = store.write(Store::Durability::lazy);
-  for (const Version& version : std::span(versions).first(count)) {
-    store.versions().append(version);
-  }
+  store.versions().append(std::span(versions).first(count));
   transaction.commit();
   // Long texts would otherwise stay allocated in every place that they ever had.
   versions.resize(count);

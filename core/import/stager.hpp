@@ -32,6 +32,7 @@ class Stager {
     void write_to(Store& store);
   };
 
+  bool is_writer_idle() const;
   void wait_for_writer();
 
   Store& store_;

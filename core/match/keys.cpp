@@ -14,18 +14,30 @@ MatchKey gtin_key(std::string_view text) {
   return gtin ? gtin->number() : 0;
 }
 
+/// Zero for none. Brands recur, and folding one that is not ASCII is slow, so the last ones are remembered.
+Hash hash_of_brand(const std::string& brand) {
+  thread_local std::array<std::pair<std::string, Hash>, 256> recent;
+  auto& [name, hash] = recent.at(hash_of(brand) % recent.size());
+  if (name != brand) {
+    std::string folded;
+    append_folded(folded, brand);
+    name = brand;
+    hash = folded.empty() ? 0 : hash_of(folded);
+  }
+  return hash;
+}
+
 MatchKey part_key(const Offer& offer) {
-  std::string brand;
+  const Hash brand = hash_of_brand(offer.brand);
   std::string part;
-  append_folded(brand, offer.brand);
   append_folded(part, offer.mpn);
   // What people type when there is no part number would match all else that has none.
   constexpr auto placeholders = std::to_array<std::string_view>(
       {"", "0", "n/a", "na", "none", "null", "nvt", "n.v.t.", "unknown", "doesnotapply"});
-  if (brand.empty() || std::ranges::count(placeholders, part) > 0) {
+  if (brand == 0 || std::ranges::count(placeholders, part) > 0) {
     return 0;
   }
-  return -static_cast<MatchKey>(hash_of(part, hash_of(brand)) >> 1) - 1;
+  return -static_cast<MatchKey>(hash_of(part, brand) >> 1) - 1;
 }
 
 }  // namespace

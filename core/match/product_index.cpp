@@ -21,8 +21,8 @@ void ProductIndex::prefetch(MatchKeys keys, Depth depth) const {
       continue;
     }
     index_.find(hash_of_key(key), [&](HashIndex::Row row) {
-      __builtin_prefetch(depth == Depth::entry ? static_cast<const void*>(&entries_[row])
-                                               : products_[entries_[row].product].data());
+      fetch_ahead(depth == Depth::entry ? static_cast<const void*>(&entries_[row])
+                                        : products_[entries_[row].product].data());
       return true;
     });
   }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "model/text.hpp"
 
 namespace pricefeed {
@@ -11,8 +9,8 @@ namespace {
 
 bool check_digit_holds(std::int64_t number) {
   std::int64_t sum = 0;
-  for (int weight = 1; number > 0; number /= 10, weight = 4 - weight) {
-    sum += number % 10 * weight;
+  for (; number > 0; number /= 100) {
+    sum += number % 10 + number % 100 / 10 * 3;
   }
   return sum % 10 == 0;
 }
@@ -42,7 +40,8 @@ std::optional<Gtin> Gtin::parse(std::string_view text) {
 }
 
 std::string Gtin::digits() const {
-  return fmt::format("{:0{}}", number_, length_);
+  std::string text = std::to_string(number_);
+  return text.insert(0, static_cast<std::size_t>(length_) - text.size(), '0');
 }
 
 }  // namespace pricefeed

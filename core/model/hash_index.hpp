@@ -52,7 +52,7 @@ class HashIndex {
     }
   }
 
-  void prefetch(Hash hash) const { __builtin_prefetch(&buckets_[wrap(static_cast<std::uint32_t>(hash))]); }
+  void prefetch(Hash hash) const { fetch_ahead(&buckets_[wrap(static_cast<std::uint32_t>(hash))]); }
 
   /// The first row with this hash that `accepts` takes.
   template <class Predicate>

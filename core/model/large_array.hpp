@@ -71,4 +71,9 @@ class LargeArray {
 /// How many items ahead a loop over scattered memory asks for what it will need.
 inline constexpr std::size_t prefetch_distance = 16;
 
+inline void fetch_ahead(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");  // GCC takes a function that only prefetches for one without effect, and drops the call.
+}
+
 }  // namespace pricefeed

@@ -45,6 +45,35 @@ bool is_control(unsigned char byte) {
   return byte < 0x20 && byte != '\n' && byte != '\t';
 }
 
+struct Extremes {
+  bool has_low = false;   ///< A byte below a space.
+  bool has_high = false;  ///< One from 0xCC up.
+};
+
+/// Eight bytes at a time, since most values are too short for the compiler's vector loop.
+Extremes survey(std::string_view text) {
+  constexpr std::uint64_t each = 0x0101010101010101;
+  constexpr std::uint64_t top = 0x80 * each;
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+  const auto take = [&](std::uint64_t word) {
+    low |= (word - ' ' * each) & ~word;
+    high |= ((word & ~top) + (0x100 - 0xCC) * each) & word;
+  };
+  std::uint64_t word = ' ' * each;
+  if (text.size() < sizeof word) {
+    for (const char byte : text) {
+      word = word << 8 | static_cast<unsigned char>(byte);
+    }
+    take(word);
+  }
+  for (std::size_t at = 0; text.size() >= sizeof word && at < text.size(); at += sizeof word) {
+    std::memcpy(&word, &text[std::min(at, text.size() - sizeof word)], sizeof word);
+    take(word);
+  }
+  return {(low & top) != 0, (high & top) != 0};
+}
+
 /// The character that an entity's name stands for, or 0.
 std::int32_t entity_value(std::string_view name) {
   constexpr std::array<std::pair<std::string_view, std::int32_t>, 6> named{
@@ -154,19 +183,14 @@ void assign_clean(std::string& target, std::string_view text) {
     target.clear();
     return;
   }
-  unsigned char lowest = 0xFF;
-  unsigned char highest = 0;
-  for (const char c : text) {
-    lowest = std::min(lowest, static_cast<unsigned char>(c));
-    highest = std::max(highest, static_cast<unsigned char>(c));
-  }
+  const auto [has_low, has_high] = survey(text);
   // Text below U+0300, where the combining marks begin, is NFC as it stands.
-  if (highest < 0xCC) {
-    target.assign(text);
-  } else {
+  if (has_high) {
     target = transformed(text, 0);
+  } else {
+    target.assign(text);
   }
-  if (lowest < 0x20) {
+  if (has_low) {
     for (auto at = target.find('\r'); at != std::string::npos; at = target.find('\r', at + 1)) {
       target[at] = target[at + 1] == '\n' ? '\r' : '\n';
     }

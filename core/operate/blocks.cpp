@@ -22,7 +22,7 @@ RunId release(Store& store, const FeedState& feed, Version version, Time now) {
   version.previous = std::exchange(version.id, Versions::first_in(batch));
   ++version.number;
   version.withheld_from.reset();
-  store.versions().append(version);
+  store.versions().append({&version, 1});
   store.heads().release(feed.key, version.offer.id, version.id);
   store.versions().commit_batch(batch, run, now);
   store.feeds().expire_verdict(feed.key);  // Its report warns of this price.

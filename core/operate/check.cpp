@@ -167,7 +167,7 @@ Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options) 
     }
   };
   try {
-    const Download fetched = look_at(shop.fetch, {scratch_folder(), shop.fetch.max_size, options.stop});
+    Download fetched = look_at(shop.fetch, {scratch_folder(), shop.fetch.max_size, options.stop});
     check.size = fetched.feed->size;
     as_far_as_it_goes([&] { survey(check, fetched, shop); });
     check.report = import_fetched(store, shop, options, fetched);

@@ -200,7 +200,7 @@ class Explainer {
     if (waiting_ == nullptr || waiting_->status != Status::usable) {
       return waiting_ != nullptr ? " " + unusable(*waiting_).message : "";
     }
-    if (!is_live()) {
+    if (!is_live() || history_.back().version.offer.currency != waiting_->offer.currency) {
       return "";
     }
     const Version& version = history_.back().version;

@@ -52,15 +52,14 @@ CsvLines::~CsvLines() = default;
 
 std::optional<std::string_view> CsvLines::next() {
   try {
-    const char* line = reader_->next_line();
-    if (line == nullptr) {
-      return std::nullopt;
+    for (const char* text = nullptr;
+         read_ < number_ + std::ssize(ring_) && (text = reader_->next_line()) != nullptr;) {
+      ring_[static_cast<std::size_t>(++read_) % ring_.size()] = text;
     }
-    ++number_;
-    return line;
   } catch (const io::error::line_length_limit_exceeded&) {
-    refuse_long_row(number_ + 1);
+    refuse_long_row(read_ + 1);
   }
+  return number_ < read_ ? std::optional(line(++number_)) : std::nullopt;
 }
 
 bool has_cr_line_ends(std::string_view head) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "read/feed_text.hpp"
@@ -22,6 +24,9 @@ class CsvLines {
   /// Without its line end, and valid until the next call.
   std::optional<std::string_view> next();
 
+  /// The second line after the one that was returned last; empty when there is none.
+  std::string_view after_next() const { return number_ + 2 <= read_ ? line(number_ + 2) : ""; }
+
   /// Of the line that was returned last.
   std::int64_t number() const { return number_; }
 
@@ -29,8 +34,14 @@ class CsvLines {
   bool ended_mid_line() const { return ended_mid_line_; }
 
  private:
+  std::string_view line(std::int64_t number) const {
+    return ring_[static_cast<std::size_t>(number) % ring_.size()];
+  }
+
   bool ended_mid_line_ = false;
   std::int64_t number_ = 0;
+  std::int64_t read_ = 0;
+  std::array<std::string, 3> ring_;
   std::unique_ptr<io::LineReader> reader_;
 };
 

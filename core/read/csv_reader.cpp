@@ -39,6 +39,9 @@ class CsvReader final : public Reader {
 
   const Record* next(const PassOver& pass_over) override {
     while (const auto line = lines_.next()) {
+      if (expect_) {
+        expect_(hash_of(lines_.after_next(), seed_));
+      }
       record_.line = lines_.number();
       record_.hash = hash_of(*line, seed_);
       if (width_ != 0 && pass_over(record_.hash, record_.line)) {
@@ -48,19 +51,24 @@ class CsvReader final : public Reader {
       if (filled_width() == 0) {
         continue;
       }
-      if (width_ == 0) {
+      const bool is_first = width_ == 0;
+      if (is_first) {
         adopt_width();
       }
       check_width(bytes);
-      if (const Hash hash = hash_of(bytes, seed_);
-          std::exchange(record_.hash, hash) != hash && pass_over(hash, record_.line)) {
-        continue;
+      if (is_first || lines_.number() != record_.line) {
+        record_.hash = hash_of(bytes, seed_);
+        if (pass_over(record_.hash, record_.line)) {
+          continue;
+        }
       }
       fill_values();
       return &record_;
     }
     return nullptr;
   }
+
+  void foretell(const std::function<void(Hash)>& expect) override { expect_ = expect; }
 
   void for_each_field(const VisitField& visit) override {
     for (std::size_t column = 0; column < named_width_; ++column) {
@@ -191,6 +199,7 @@ class CsvReader final : public Reader {
   std::size_t width_ = 0;        ///< Of every row; 0 until the first.
   std::string long_row_;
   Record record_;
+  std::function<void(Hash)> expect_;
 };
 
 }  // namespace

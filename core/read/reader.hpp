@@ -32,6 +32,9 @@ class Reader {
     return next([](Hash, std::int64_t) { return false; });
   }
 
+  /// Has `next` show hashes that are likely to come two records later, if the format can tell them cheaply.
+  virtual void foretell(const std::function<void(Hash)>& /*expect*/) {}
+
   /// Shows every value of the record that `next` returned, asked for or not, under the source that reads it.
   using VisitField = std::function<void(std::string_view name, std::string_view value)>;
   virtual void for_each_field(const VisitField& visit) = 0;

@@ -1,5 +1,8 @@
 #include "store/database.hpp"
 
+#include <vector>
+
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 namespace pricefeed {
@@ -14,7 +17,26 @@ int open_flags(bool writable) {
   return SQLITE_OPEN_NOMUTEX | (writable ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY);
 }
 
+constexpr const char* emitter_type = "Emitter";
+
+void emit(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) noexcept {
+  auto& emitter = *static_cast<Emitter*>(sqlite3_value_pointer(arguments[0], emitter_type));
+  if (!emitter.guard.run([&] { emitter.take(arguments + 1); })) {
+    sqlite3_result_error_code(context, SQLITE_ABORT);
+  }
+}
+
 }  // namespace
+
+void Emitter::run(Prepared& prepared, int parameter) {
+  const Rows resets_afterwards(prepared);
+  sqlite3_bind_pointer(prepared.handle, parameter, this, emitter_type, nullptr);
+  const int status = prepared.statement.tryExecuteStep();
+  guard.rethrow();
+  if (status != SQLITE_DONE) {
+    throw SQLite::Exception(sqlite3_errstr(status));
+  }
+}
 
 Prepared::Prepared(SQLite::Database& connection, const char* sql) : statement(connection, sql) {
   // The connection lists its statements from the newest on.
@@ -29,6 +51,8 @@ Database::Database(const std::filesystem::path& path, bool writable)
   // Without the WAL's files, a user who may only read cannot open the database.
   int keep_wal = 1;
   sqlite3_file_control(connection_.getHandle(), "main", SQLITE_FCNTL_PERSIST_WAL, &keep_wal);
+  connection_.check(sqlite3_create_function(
+      connection_.getHandle(), "emit", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, nullptr, emit, nullptr, nullptr));
   run_script(R"(
     PRAGMA secure_delete = OFF;
     PRAGMA temp_store = MEMORY;
@@ -47,6 +71,13 @@ void Database::truncate_wal() {
   if (status != SQLITE_OK && status != SQLITE_BUSY) {
     throw SQLite::Exception(sqlite3_errstr(status));
   }
+}
+
+// With OR FAIL the statement needs no journal of its own. Whoever meets the failure rolls back.
+std::string Database::insert_statement(std::string_view table, std::size_t columns, std::size_t rows) {
+  const std::vector row(columns, '?');
+  const std::vector all(rows, fmt::format("({})", fmt::join(row, ",")));
+  return fmt::format("INSERT OR FAIL INTO {} VALUES {}", table, fmt::join(all, ","));
 }
 
 void Database::release_memory() {

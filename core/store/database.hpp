@@ -1,11 +1,15 @@
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <unordered_map>
 
 #include <SQLiteCpp/SQLiteCpp.h>
@@ -13,6 +17,7 @@
 
 #include "model/money.hpp"
 #include "model/time.hpp"
+#include "os/callback_guard.hpp"
 
 namespace pricefeed {
 
@@ -44,7 +49,6 @@ class Rows {
     return true;
   }
 
- private:
   template <class T>
   static void read(sqlite3_value* value, T& target) {
     if constexpr (std::integral<T> || std::is_enum_v<T>) {
@@ -68,7 +72,17 @@ class Rows {
     }
   }
 
+ private:
   Prepared& prepared_;
+};
+
+/// What the SQL function `emit` hands its arguments to.
+struct Emitter {
+  std::function<void(sqlite3_value**)> take;
+  CallbackGuard guard{};
+
+  /// Binds itself to that parameter.
+  void run(Prepared& prepared, int parameter);
 };
 
 /// One connection, for one thread at a time. Empty text is stored as NULL, and NULL is read as empty or zero.
@@ -90,6 +104,17 @@ class Database {
     return result;
   }
 
+  /// For millions of rows, at two thirds of the cost of stepping through them. `sql` ends in a condition
+  /// `emit(?, column, ...)`, and `visit` is called whenever those columns have been read into `targets`.
+  template <class Visit, class... Targets, class... Values>
+  void scan(const char* sql, std::tuple<Targets&...> targets, const Visit& visit, const Values&... values) {
+    Emitter emitter{[&](sqlite3_value** columns) {
+      std::apply([&](auto&... target) { (Rows::read(*columns++, target), ...); }, targets);
+      visit();
+    }};
+    emitter.run(bound(sql, SQLITE_STATIC, values...), sizeof...(Values) + 1);
+  }
+
   /// Returns the number of rows changed.
   template <class... Values>
   int execute(const char* sql, const Values&... values) {
@@ -104,6 +129,29 @@ class Database {
     return connection_.getLastInsertRowid();
   }
 
+  /// Inserts the tuple that `values_of` gives for each item, whose texts must outlive it. Many rows share a
+  /// statement, so that SQLite keeps its place in the table.
+  template <class Item, class ValuesOf>
+  void insert_all(const char* table, std::span<const Item> items, const ValuesOf& values_of) {
+    constexpr std::size_t many = 32;
+    constexpr std::size_t columns = std::tuple_size_v<std::invoke_result_t<ValuesOf, const Item&>>;
+    static const std::array sql{insert_statement(table, columns, 1), insert_statement(table, columns, many)};
+    while (!items.empty()) {
+      const std::size_t rows = items.size() >= many ? many : 1;
+      Prepared& prepared = bound(sql[rows / many].c_str(), SQLITE_STATIC);
+      int index = 0;
+      const auto bind_row = [&](const auto&... values) {
+        (connection_.check(bind(prepared.handle, ++index, values, SQLITE_STATIC)), ...);
+      };
+      for (const Item& item : items.first(rows)) {
+        std::apply(bind_row, values_of(item));
+      }
+      const Rows resets_afterwards(prepared);
+      prepared.statement.exec();
+      items = items.subspan(rows);
+    }
+  }
+
   void run_script(const char* sql) { connection_.exec(sql); }
   void roll_back() noexcept { connection_.tryExec("ROLLBACK"); }
   void release_memory();
@@ -112,6 +160,8 @@ class Database {
   void truncate_wal();
 
  private:
+  static std::string insert_statement(std::string_view table, std::size_t columns, std::size_t rows);
+
   template <class... Values>
   Prepared& bound(const char* sql, [[maybe_unused]] sqlite3_destructor_type lifetime,
                   const Values&... values) {

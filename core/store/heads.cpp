@@ -17,6 +17,16 @@ void Heads::for_each(FeedKey feed, const std::function<void(const Head&)>& visit
   }
 }
 
+void Heads::for_each_state(FeedKey feed, const std::function<void(const HeadState&)>& visit) {
+  HeadState head;
+  database_.scan(R"(
+    SELECT 1 FROM heads WHERE feed = ?
+    AND emit(?, id, version, digest, source_hash, lingers_until, withheld, product_id IS NOT NULL))",
+                 std::tie(head.id, head.version, head.digest, head.source_hash, head.lingers_until,
+                          head.withheld, head.matched),
+                 [&] { visit(head); }, feed);
+}
+
 std::optional<StoredHead> Heads::find(FeedKey feed, std::string_view id) {
   StoredHead head;
   const bool found =
@@ -79,14 +89,18 @@ bool Heads::begin_bulk(std::int64_t heads) {
   return pays;
 }
 
+// In memory, SQLite sorts on one thread and in one piece, which takes twice as long.
 void Heads::end_bulk() {
+  database_.run_script("PRAGMA temp_store = FILE");
   database_.run_script(product_index);
+  database_.run_script("PRAGMA temp_store = MEMORY");
 }
 
-void Heads::insert(FeedKey feed, const Head& head) {
-  database_.execute("INSERT INTO heads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", feed, head.id, head.version,
-                    head.digest, head.source_hash, head.lingers_until, head.withheld, head.match.kind,
-                    head.match.product, head.keys.gtin, head.keys.part);
+void Heads::insert(FeedKey feed, std::span<const Head> heads) {
+  database_.insert_all("heads", heads, [&](const Head& head) {
+    return std::tie(feed, head.id, head.version, head.digest, head.source_hash, head.lingers_until,
+                    head.withheld, head.match.kind, head.match.product, head.keys.gtin, head.keys.part);
+  });
 }
 
 void Heads::replace(FeedKey feed, const Head& head) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,17 @@ struct Head {
   MatchKeys keys;
 };
 
+/// As much of a head as the diff needs.
+struct HeadState {
+  std::string_view id;
+  VersionId version = 0;
+  std::optional<Hash> digest;
+  Hash source_hash = 0;
+  std::optional<Time> lingers_until;
+  bool withheld = false;
+  bool matched = false;
+};
+
 /// What is asked of one head, in a form that outlives the query.
 struct StoredHead {
   VersionId version = 0;
@@ -40,6 +52,8 @@ class Heads {
 
   /// In the order of their ids.
   void for_each(FeedKey feed, const std::function<void(const Head&)>& visit);
+
+  void for_each_state(FeedKey feed, const std::function<void(const HeadState&)>& visit);
 
   std::optional<StoredHead> find(FeedKey feed, std::string_view id);
   /// The live ones, or else those that had it when they were removed.
@@ -61,7 +75,7 @@ class Heads {
   void end_bulk();
 
   /// Quickest in the order of their ids.
-  void insert(FeedKey feed, const Head& head);
+  void insert(FeedKey feed, std::span<const Head> heads);
   void replace(FeedKey feed, const Head& head);
 
   void set_match(FeedKey feed, std::string_view id, const Match& match);

@@ -3,23 +3,19 @@
 #include "store/database.hpp"
 
 namespace pricefeed {
-namespace {
-
-void visit_all(Rows&& rows, const ProductKeys::Visit& visit) {
-  MatchKey key = 0;
-  for (std::string_view product; rows.next(key, product);) {
-    visit(key, product);
-  }
-}
-
-}  // namespace
 
 void ProductKeys::for_each(const Visit& visit) {
-  visit_all(database_.query("SELECT key, product_id FROM product_keys"), visit);
+  MatchKey key = 0;
+  std::string_view product;
+  database_.scan("SELECT 1 FROM product_keys WHERE emit(?, key, product_id)", std::tie(key, product),
+                 [&] { visit(key, product); });
 }
 
 void ProductKeys::for_each_with(MatchKey key, const Visit& visit) {
-  visit_all(database_.query("SELECT key, product_id FROM product_keys WHERE key = ?", key), visit);
+  Rows rows = database_.query("SELECT product_id FROM product_keys WHERE key = ?", key);
+  for (std::string_view product; rows.next(product);) {
+    visit(key, product);
+  }
 }
 
 void ProductKeys::add(MatchKey key, std::string_view product) {

@@ -10,16 +10,21 @@ BatchId Versions::open_batch(FeedKey feed) {
   return database_.insert("INSERT INTO batches (feed) VALUES (?)", feed);
 }
 
-void Versions::append(const Version& version) {
-  const Offer& offer = version.offer;
-  const Sale sale = offer.sale.value_or(Sale{});
-  database_.execute(
-      "INSERT INTO versions VALUES (?, nullif(?, 0), ?, ?, ?, ?, nullif(?, 0), ?, nullif(?, 0), ?, ?, "
-      "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      version.id, version.previous, version.number, version.deleted, version.withheld_from, offer.id,
-      offer.price, offer.regular_price, sale.price, sale.start, sale.end, offer.currency, offer.shipping,
-      offer.stock, offer.availability, offer.delivery_time, offer.condition, offer.gtin, offer.mpn,
-      offer.brand, offer.title, offer.url, offer.image, offer.category, offer.description, offer.extra);
+void Versions::append(std::span<const Version> versions) {
+  database_.insert_all("versions", versions, [](const Version& version) {
+    const Offer& offer = version.offer;
+    const Sale sale = offer.sale.value_or(Sale{});
+    const auto or_null = [](std::int64_t number) {
+      return number != 0 ? std::optional(number) : std::nullopt;
+    };
+    return std::tuple_cat(
+        std::tuple(version.id, or_null(version.previous), version.number, version.deleted,
+                   version.withheld_from, std::string_view(offer.id), or_null(offer.price.e4),
+                   offer.regular_price, or_null(sale.price.e4), sale.start, sale.end),
+        std::tie(offer.currency, offer.shipping, offer.stock, offer.availability, offer.delivery_time,
+                 offer.condition, offer.gtin, offer.mpn, offer.brand, offer.title, offer.url, offer.image,
+                 offer.category, offer.description, offer.extra));
+  });
 }
 
 bool Versions::load(VersionId id, Version& version) {

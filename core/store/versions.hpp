@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "model/offer.hpp"
 #include "model/report.hpp"
@@ -32,7 +33,7 @@ class Versions {
   static constexpr VersionId first_in(BatchId batch) { return batch << 32; }
 
   BatchId open_batch(FeedKey feed);
-  void append(const Version& version);
+  void append(std::span<const Version> versions);
 
   /// Gives the batch its place in the order of commits.
   void commit_batch(BatchId batch, RunId run, Time time);

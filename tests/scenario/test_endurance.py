@@ -52,6 +52,32 @@ def test_the_daemon_commands_and_readers_at_once_never_meet_a_locked_database(si
     assert set(site.prices().values()) == {f"10.{turns[-1] % 100:02}"}
 
 
+def race(site, turn, *lines):
+    processes = [site.start(*line.split()) for line in (lines if turn % 2 else reversed(lines))]
+    for process in processes:
+        assert "is locked" not in process.communicate(timeout=60)[1]
+
+
+@pytest.mark.parametrize("turn", range(4 * EFFORT))
+def test_an_approval_that_races_an_import_ends_as_either_order_would(site, turn):
+    site.deliver(offers(3000))
+    assert site.deliver(offers(1000, price="11.00"))["outcome"] == "held"
+    site.write("acme.feed", csv(offers(1000, price="12.00")))
+    race(site, turn, "approve acme", "import acme")
+    assert list(site.prices().values()) == ["12.00"] * 1000
+    assert [version["offer"]["price"] for version in site.json("history", "acme", "A001")[0]["versions"]] in (
+        ["10.00", "12.00"], ["10.00", "11.00", "12.00"])
+
+
+@pytest.mark.parametrize("turn", range(4 * EFFORT))
+def test_a_rollback_that_races_an_import_ends_as_either_order_would(site, turn):
+    first = site.deliver(offers(3000))["run"]
+    site.deliver(offers(3000, price="11.00"))
+    site.write("acme.feed", csv(offers(3100, price="12.00")))
+    race(site, turn, f"rollback acme {first}", "import acme")
+    assert list(site.prices().values()) == ["10.00"] * 3000 and site.status()["state"] == "paused"
+
+
 @pytest.mark.skipif(SANITIZED, reason="A sanitizer keeps freed memory.")
 def test_memory_descriptors_and_the_state_folder_level_off(site, web):
     site.configure(ALWAYS + '[history]\nkeep = "1s"')

@@ -13,11 +13,13 @@ class Paused {
       : store_(site.settings.site.state_dir, Store::Access::write),
         feed_(feed),
         file_(reopen(site.folder / feed)),
-        proposal_(store_, *site.settings.at(feed), store_.feeds().find(feed).value(),
-                  {file_.checksum, "", file_.size}, site.options, site.now, [&] {
+        proposal_(store_, *site.settings.at(feed), store_.feeds().find(feed).value(), site.options, site.now,
+                  [&] {
                     OpenedFeed opened(file_.file, "", *site.settings.at(feed), store_);
-                    return diff_feed(store_, store_.feeds().find(feed).value(), opened,
-                                     *site.settings.at(feed), site.options, site.now, false);
+                    Diff diff = diff_feed(store_, store_.feeds().find(feed).value(), opened,
+                                          *site.settings.at(feed), site.options, site.now, false);
+                    diff.file = {file_.checksum, "", file_.size};
+                    return diff;
                   }) {
     proposal_.assess();
   }

@@ -1,0 +1,92 @@
+#include "fetch/local_file.hpp"
+
+#include <future>
+#include <system_error>
+
+#include <fmt/core.h>
+
+#include "fetch/request.hpp"
+#include "fetch/unpack.hpp"
+
+namespace pricefeed {
+namespace {
+
+/// From this size on, a file is read where it lies while the copy is made.
+constexpr std::int64_t large = std::int64_t{4} << 20;
+
+std::string etag_of(std::int64_t size, std::string_view checksum) {
+  return fmt::format("{} {}", size, checksum);
+}
+
+/// A file that is being hashed and copied.
+class Copying {
+ public:
+  Copying(std::string path, File original, Landing landing)
+      : path_(std::move(path)),
+        original_(std::move(original)),
+        before_(original_.status()),
+        landing_(std::move(landing)),
+        in_background_(before_.st_size >= large && !is_packed(original_)),
+        copy_(std::async(in_background_ ? std::launch::async : std::launch::deferred, [this] {
+          // Whoever reads the original has no use for the copy's pages.
+          return spool(
+              landing_, [&](const ByteSink& sink) { pour(original_, sink); },
+              in_background_ ? Caching::none : Caching::usual);
+        })) {}
+
+  bool is_in_background() const { return in_background_; }
+  FeedFile original() const { return {original_.duplicate(), before_.st_size, ""}; }
+
+  Download finish() {
+    FeedFile feed = copy_.get();
+    const struct stat after = original_.status();
+    if (feed.size != before_.st_size || after.st_size != before_.st_size ||
+        after.st_mtim.tv_sec != before_.st_mtim.tv_sec || after.st_mtim.tv_nsec != before_.st_mtim.tv_nsec) {
+      throw PassingFailure(Code::file_unreadable, fmt::format("{} changed while it was read. {}", path_,
+                                                              info_of(Code::feed_truncated).fix));
+    }
+    Validators validators{etag_of(feed.size, feed.checksum), ""};
+    return {std::move(feed), std::move(validators)};
+  }
+
+ private:
+  std::string path_;
+  File original_;
+  struct stat before_;
+  Landing landing_;
+  bool in_background_;
+  std::future<FeedFile> copy_;  ///< Last, so that it is waited for before the rest is destroyed.
+};
+
+}  // namespace
+
+File open_local(const std::string& path) {
+  try {
+    File file = File::open(path);
+    if (!S_ISREG(file.status().st_mode)) {
+      throw Refusal(Code::file_unreadable, fmt::format("{} is not a regular file. Check the path.", path));
+    }
+    return file;
+  } catch (const std::system_error& error) {
+    throw Refusal(Code::file_unreadable,
+                  fmt::format("{} cannot be read: {}. {}", path, error.code().message(),
+                              info_of(Code::file_unreadable).fix));
+  }
+}
+
+Download fetch_local(const std::string& path, const Validators& validators, const Landing& landing) {
+  File file = open_local(path);
+  const std::int64_t size = file.status().st_size;
+  check_size(size, landing);
+  if (validators.etag.starts_with(etag_of(size, "")) &&
+      validators.etag == etag_of(size, checksum_of(file, landing.stop))) {
+    return {std::nullopt, validators};
+  }
+  const auto copying = std::make_shared<Copying>(path, std::move(file), landing);
+  if (!copying->is_in_background()) {
+    return copying->finish();
+  }
+  return {.feed = copying->original(), .finish_copy = [copying] { return copying->finish(); }};
+}
+
+}  // namespace pricefeed
