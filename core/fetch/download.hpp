@@ -18,8 +18,8 @@ struct Download {
   /// checksum.
   std::function<Download()> finish_copy{};
 
-  /// Is called after the feed has been read, and before anything is made of it. Throws a Refusal when the
-  /// original has changed meanwhile.
+  /// Is called after the feed has been read, and before anything is made of it. Throws a PassingFailure when
+  /// the original has changed meanwhile.
   void settle();
 };
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "model/report.hpp"
 #include "os/file.hpp"
 
 namespace pricefeed {
@@ -25,6 +26,13 @@ struct Landing {
   std::int64_t max_size = 0;
   std::stop_token stop{};
   std::atomic<std::int64_t>* progress = nullptr;  ///< Counts the bytes.
+  bool may_defer_copy = false;                    ///< The caller will `settle` the download.
+};
+
+/// A failure that may be over in a moment.
+class PassingFailure : public Refusal {
+ public:
+  using Refusal::Refusal;
 };
 
 using ByteSink = std::function<void(std::string_view)>;

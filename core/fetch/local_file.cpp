@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "fetch/request.hpp"
 #include "fetch/unpack.hpp"
+#include "os/witness.hpp"
 
 namespace pricefeed {
 namespace {
@@ -26,13 +26,12 @@ class Copying {
         original_(std::move(original)),
         before_(original_.status()),
         landing_(std::move(landing)),
-        in_background_(before_.st_size >= large && !is_packed(original_)),
-        copy_(std::async(in_background_ ? std::launch::async : std::launch::deferred, [this] {
-          // Whoever reads the original has no use for the copy's pages.
-          return spool(
-              landing_, [&](const ByteSink& sink) { pour(original_, sink); },
-              in_background_ ? Caching::none : Caching::usual);
-        })) {}
+        witness_(std::make_shared<Witness>(before_.st_size)) {
+    check_size(before_.st_size, landing_);
+    original_.call(witness_);
+    in_background_ = landing_.may_defer_copy && before_.st_size >= large && !is_packed(original_);
+    copy_ = std::async(in_background_ ? std::launch::async : std::launch::deferred, &Copying::copy, this);
+  }
 
   bool is_in_background() const { return in_background_; }
   FeedFile original() const { return {original_.duplicate(), before_.st_size, ""}; }
@@ -40,21 +39,37 @@ class Copying {
   Download finish() {
     FeedFile feed = copy_.get();
     const struct stat after = original_.status();
-    if (feed.size != before_.st_size || after.st_size != before_.st_size ||
+    if (witness_->saw_change() || feed.size != before_.st_size || after.st_size != before_.st_size ||
         after.st_mtim.tv_sec != before_.st_mtim.tv_sec || after.st_mtim.tv_nsec != before_.st_mtim.tv_nsec) {
-      throw PassingFailure(Code::file_unreadable, fmt::format("{} changed while it was read. {}", path_,
-                                                              info_of(Code::feed_truncated).fix));
+      refuse();
     }
     Validators validators{etag_of(feed.size, feed.checksum), ""};
     return {std::move(feed), std::move(validators)};
   }
 
  private:
+  FeedFile copy() const {
+    std::int64_t size = 0;
+    const auto produce = [&](const ByteSink& sink) {
+      pour(original_, [&](std::string_view bytes) {
+        (size += std::ssize(bytes)) > before_.st_size ? refuse() : sink(bytes);
+      });
+    };
+    // Whoever reads the original has no use for the copy's pages.
+    return spool(landing_, produce, in_background_ ? Caching::none : Caching::usual);
+  }
+
+  [[noreturn]] void refuse() const {
+    throw PassingFailure(Code::file_unreadable, fmt::format("{} changed while it was read. {}", path_,
+                                                            info_of(Code::feed_truncated).fix));
+  }
+
   std::string path_;
   File original_;
   struct stat before_;
   Landing landing_;
-  bool in_background_;
+  std::shared_ptr<Witness> witness_;
+  bool in_background_ = false;
   std::future<FeedFile> copy_;  ///< Last, so that it is waited for before the rest is destroyed.
 };
 

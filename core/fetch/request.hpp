@@ -12,12 +12,6 @@
 
 namespace pricefeed {
 
-/// A failure that may be over in a moment.
-class PassingFailure : public Refusal {
- public:
-  using Refusal::Refusal;
-};
-
 struct Response {
   bool not_modified = false;
   std::string redirect{};

@@ -43,16 +43,20 @@ class Import {
   Report run() {
     logbook_.wait_for_turn();
     logbook_.stop_if_paused();
-    Download fetched = fetch(standing_verdict().value_or(Verdict{}).validators);
+    Download fetched = fetch(standing_verdict().value_or(Verdict{}).validators, true);
     logbook_.lock();
     const auto standing = standing_verdict();
     if (standing && (!fetched.feed || (fetched.feed->checksum == standing->checksum &&
                                        fetched.charset == standing->charset))) {
       return logbook_.repeat(*standing, fetched.validators, now_);
     }
-    if (!fetched.feed) {  // Not modified, but an operator has stepped in meanwhile.
-      fetched = fetch({});
+    try {
+      if (fetched.feed) {  // Else it is not modified, but an operator has stepped in meanwhile.
+        return decide(fetched, {.confirmed_at = now_});
+      }
+    } catch (const PassingFailure&) {  // It was overwritten while it was read in place.
     }
+    fetched = fetch({}, false);
     return decide(fetched, {.confirmed_at = now_});
   }
 
@@ -125,10 +129,11 @@ class Import {
     return is_general_fall(diff.evidence, before.offers, shop_.guards);
   }
 
-  Download fetch(const Validators& validators) {
-    Download fetched = download(shop_.fetch, validators,
-                                {logbook_.landing_folder(), shop_.fetch.max_size, options_.stop,
-                                 options_.progress != nullptr ? &options_.progress->bytes : nullptr});
+  Download fetch(const Validators& validators, bool may_defer_copy) {
+    Download fetched =
+        download(shop_.fetch, validators,
+                 {logbook_.landing_folder(), shop_.fetch.max_size, options_.stop,
+                  options_.progress != nullptr ? &options_.progress->bytes : nullptr, may_defer_copy});
     now_ = options_.clock();
     return fetched;
   }

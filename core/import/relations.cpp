@@ -59,6 +59,8 @@ Hash relations_stamp(Store& store, const Mapping& mapping) {
     if (!relation.feed.empty()) {
       stamp = hash_of(std::to_string(store.versions().last_position(relation.feed)), stamp);
     } else if (std::error_code absent; std::filesystem::is_regular_file(relation.file, absent)) {
+      // With its time, so that an import which read it half rewritten does not stand.
+      stamp ^= static_cast<Hash>(std::filesystem::last_write_time(relation.file).time_since_epoch().count());
       pour(File::open(relation.file), [&](std::string_view bytes) { stamp = hash_of(bytes, stamp); });
     }
   }

@@ -9,9 +9,17 @@ void ProductIndex::add(MatchKey key, std::string_view product) {
 }
 
 void ProductIndex::seal() {
+  const auto comes_first = [&](const Entry& one, const Entry& other) {
+    return one.key != other.key ? one.key < other.key : products_[one.product] < products_[other.product];
+  };
+  if (!std::ranges::is_sorted(entries_, comes_first)) {
+    std::ranges::sort(entries_, comes_first);
+  }
   index_ = {};
-  index_.insert_all(static_cast<HashIndex::Row>(entries_.size()),
-                    [&](HashIndex::Row row) { return std::optional(hash_of_key(entries_[row].key)); });
+  index_.insert_all(static_cast<HashIndex::Row>(entries_.size()), [&](HashIndex::Row row) {
+    const MatchKey key = entries_[row].key;
+    return row == 0 || entries_[row - 1].key != key ? std::optional(hash_of_key(key)) : std::nullopt;
+  });
 }
 
 void ProductIndex::prefetch(MatchKeys keys, Depth depth) const {
@@ -28,48 +36,44 @@ void ProductIndex::prefetch(MatchKeys keys, Depth depth) const {
   }
 }
 
+std::span<const ProductIndex::Entry> ProductIndex::named_by(MatchKey key) const {
+  const auto has_key = [&](const Entry& entry) { return entry.key == key; };
+  const auto row = index_.find(hash_of_key(key), [&](HashIndex::Row one) { return has_key(entries_[one]); });
+  if (!row) {
+    return {};
+  }
+  const Entry* first = &entries_[*row];
+  const bool is_alone = first + 1 == entries_.end() || !has_key(first[1]);
+  return {first, is_alone ? first + 1 : std::partition_point(first, entries_.end(), has_key)};
+}
+
 bool ProductIndex::contains(MatchKey key) const {
-  return find(key, [](std::string_view) { return true; });
+  return !named_by(key).empty();
 }
 
 bool ProductIndex::contains(MatchKey key, std::string_view product) const {
-  return find(key, [&](std::string_view named) { return named == product; });
+  return std::ranges::binary_search(named_by(key), product, {},
+                                    [&](const Entry& entry) { return products_[entry.product]; });
 }
 
 Match ProductIndex::match(MatchKeys keys) const {
-  struct Named {
-    std::string_view product;
-    int count = 0;  ///< Up to 2.
-  };
-  const auto named_by = [&](MatchKey key) {
-    Named named;
-    find(key, [&](std::string_view product) {
-      named.product = product;
-      return ++named.count == 2;
-    });
-    return named;
-  };
-  const Named by_gtin = named_by(keys.gtin);
-  const Named by_part = named_by(keys.part);
-  if (by_gtin.count > 1) {
+  const std::span<const Entry> by_gtin = named_by(keys.gtin);
+  const std::span<const Entry> by_part = named_by(keys.part);
+  if (by_gtin.size() > 1) {
     return {MatchKind::ambiguous_gtin, ""};
   }
-  if (by_gtin.count == 1) {
+  if (by_gtin.size() == 1) {
     // Variants often share a part number, which then does not speak against the GTIN of one of them.
+    const std::string_view product = products_[by_gtin.front().product];
     const bool agree =
-        by_part.count == 0 || by_part.product == by_gtin.product || contains(keys.part, by_gtin.product);
-    return agree ? Match{MatchKind::gtin, by_gtin.product} : Match{MatchKind::keys_disagree, ""};
+        by_part.empty() || products_[by_part.front().product] == product || contains(keys.part, product);
+    return agree ? Match{MatchKind::gtin, product} : Match{MatchKind::keys_disagree, ""};
   }
-  if (by_part.count > 0) {
-    return by_part.count == 1 ? Match{MatchKind::mpn, by_part.product} : Match{MatchKind::ambiguous_mpn, ""};
+  if (!by_part.empty()) {
+    return by_part.size() == 1 ? Match{MatchKind::mpn, products_[by_part.front().product]}
+                               : Match{MatchKind::ambiguous_mpn, ""};
   }
   return {keys.gtin == 0 && keys.part == 0 ? MatchKind::no_key : MatchKind::not_in_catalog, ""};
-}
-
-std::vector<ProductIndex::Entry> ProductIndex::sorted() const {
-  std::vector<Entry> entries(entries_.begin(), entries_.end());
-  std::ranges::sort(entries, {}, &Entry::key);
-  return entries;
 }
 
 }  // namespace pricefeed

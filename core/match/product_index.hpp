@@ -38,7 +38,7 @@ class ProductIndex {
   /// Calls `visit(key, product)` in the order of the keys.
   template <class Visit>
   void for_each(const Visit& visit) const {
-    for (const Entry& entry : sorted()) {
+    for (const Entry& entry : entries_) {
       visit(entry.key, products_[entry.product]);
     }
   }
@@ -46,10 +46,9 @@ class ProductIndex {
   /// Calls `visit(product)` for each that the key names.
   template <class Visit>
   void for_each_named(MatchKey key, const Visit& visit) const {
-    find(key, [&](std::string_view product) {
-      visit(product);
-      return false;
-    });
+    for (const Entry& entry : named_by(key)) {
+      visit(products_[entry.product]);
+    }
   }
 
  private:
@@ -61,21 +60,14 @@ class ProductIndex {
   enum class Depth { bucket = 24, entry = 16, product = 8 };
   void prefetch(MatchKeys keys, Depth depth) const;
 
-  /// Stops at the first of the key's products that `accepts` takes.
-  template <class Predicate>
-  bool find(MatchKey key, const Predicate& accepts) const {
-    const auto is_it = [&](HashIndex::Row row) {
-      return entries_[row].key == key && accepts(products_[entries_[row].product]);
-    };
-    return key != 0 && index_.find(hash_of_key(key), is_it).has_value();
-  }
+  /// In the order of their products.
+  std::span<const Entry> named_by(MatchKey key) const;
 
   static Hash hash_of_key(MatchKey key) { return (static_cast<Hash>(key) * 0x9E3779B97F4A7C15) >> 32; }
-  std::vector<Entry> sorted() const;
 
   LargeArray<Entry> entries_;
   TextPool products_;
-  HashIndex index_;
+  HashIndex index_;  ///< Of each key's first entry.
 };
 
 /// What a new catalogue does to the stored keys.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,6 +13,8 @@ namespace pricefeed {
 
 /// Throws std::system_error for errno.
 [[noreturn]] void throw_errno(const std::string& doing);
+
+class Witness;
 
 /// An open file. Every failure is a std::system_error that names it.
 class File {
@@ -39,6 +42,9 @@ class File {
   void leave_cache() const;
 
   File duplicate() const;
+
+  /// Shows it all that is read from now on, also through duplicates.
+  void call(std::shared_ptr<Witness> witness) { witness_ = std::move(witness); }
   void link_as(const std::filesystem::path& path) const;
 
   struct stat status() const;
@@ -54,6 +60,9 @@ class File {
   File(int descriptor, std::string name);
   File(const std::filesystem::path& path, int flags);
 
+  std::size_t read_unwitnessed(std::int64_t offset, std::span<char> buffer) const;
+
+  std::shared_ptr<Witness> witness_;
   std::string name_;
   int descriptor_;
 };

@@ -11,9 +11,12 @@ namespace {
 /// Our own writers queue on a lock file. This wait is for a recovery, or for someone else's sqlite3 shell.
 constexpr int busy_timeout_ms = 60'000;
 
-int open_flags(bool writable) {
+int open_flags(const std::filesystem::path& path, bool writable) {
   // Counting allocations takes a process-wide mutex for each.
   [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+  // A process has one state folder, and that is where the operator has made room.
+  [[maybe_unused]] static const char* const scratch = sqlite3_temp_directory =
+      sqlite3_mprintf("%s", path.parent_path().c_str());
   return SQLITE_OPEN_NOMUTEX | (writable ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY);
 }
 
@@ -47,7 +50,7 @@ Prepared::Prepared(SQLite::Database& connection, const char* sql) : statement(co
 }
 
 Database::Database(const std::filesystem::path& path, bool writable)
-    : connection_(path.c_str(), open_flags(writable), busy_timeout_ms) {
+    : connection_(path.c_str(), open_flags(path, writable), busy_timeout_ms) {
   // Without the WAL's files, a user who may only read cannot open the database.
   int keep_wal = 1;
   sqlite3_file_control(connection_.getHandle(), "main", SQLITE_FCNTL_PERSIST_WAL, &keep_wal);
@@ -74,13 +77,31 @@ void Database::truncate_wal() {
 }
 
 // With OR FAIL the statement needs no journal of its own. Whoever meets the failure rolls back.
-std::string Database::insert_statement(std::string_view table, std::size_t columns, std::size_t rows) {
-  const std::vector row(columns, '?');
-  const std::vector all(rows, fmt::format("({})", fmt::join(row, ",")));
-  return fmt::format("INSERT OR FAIL INTO {} VALUES {}", table, fmt::join(all, ","));
+const char* Database::insert_statement(const char* table, std::size_t columns, std::size_t rows) {
+  std::string& sql = inserts_[{table, rows}];
+  if (sql.empty()) {
+    const std::vector row(columns, '?');
+    const std::vector all(rows, fmt::format("({})", fmt::join(row, ",")));
+    sql = fmt::format("INSERT OR FAIL INTO {} VALUES {}", table, fmt::join(all, ","));
+  }
+  return sql.c_str();
+}
+
+void Database::run_large_sort(const char* sql) {
+  run_script("PRAGMA temp_store = FILE");
+  const int status = connection_.tryExec(sql);
+  run_script("PRAGMA temp_store = MEMORY");
+  if (status != SQLITE_OK) {
+    throw SQLite::Exception(sqlite3_errstr(status));
+  }
+}
+
+void Database::enlarge_cache() {
+  run_script("PRAGMA cache_size = -40960");
 }
 
 void Database::release_memory() {
+  run_script("PRAGMA cache_size = -8192");
   sqlite3_db_release_memory(connection_.getHandle());
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <array>
 #include <concepts>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -135,10 +135,10 @@ class Database {
   void insert_all(const char* table, std::span<const Item> items, const ValuesOf& values_of) {
     constexpr std::size_t many = 32;
     constexpr std::size_t columns = std::tuple_size_v<std::invoke_result_t<ValuesOf, const Item&>>;
-    static const std::array sql{insert_statement(table, columns, 1), insert_statement(table, columns, many)};
+
     while (!items.empty()) {
       const std::size_t rows = items.size() >= many ? many : 1;
-      Prepared& prepared = bound(sql[rows / many].c_str(), SQLITE_STATIC);
+      Prepared& prepared = bound(insert_statement(table, columns, rows), SQLITE_STATIC);
       int index = 0;
       const auto bind_row = [&](const auto&... values) {
         (connection_.check(bind(prepared.handle, ++index, values, SQLITE_STATIC)), ...);
@@ -153,6 +153,13 @@ class Database {
   }
 
   void run_script(const char* sql) { connection_.exec(sql); }
+  /// Runs a script with its temporary data in files beside the database. In memory, SQLite sorts on one
+  /// thread and in one piece, which takes twice as long.
+  void run_large_sort(const char* sql);
+
+  /// Until `release_memory`.
+  void enlarge_cache();
+
   void roll_back() noexcept { connection_.tryExec("ROLLBACK"); }
   void release_memory();
 
@@ -160,7 +167,7 @@ class Database {
   void truncate_wal();
 
  private:
-  static std::string insert_statement(std::string_view table, std::size_t columns, std::size_t rows);
+  const char* insert_statement(const char* table, std::size_t columns, std::size_t rows);
 
   template <class... Values>
   Prepared& bound(const char* sql, [[maybe_unused]] sqlite3_destructor_type lifetime,
@@ -192,6 +199,7 @@ class Database {
   }
 
   SQLite::Database connection_;
+  std::map<std::pair<const char*, std::size_t>, std::string> inserts_;  ///< By table and number of rows.
   std::unordered_map<const char*, Prepared> statements_;
 };
 

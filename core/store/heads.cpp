@@ -85,15 +85,14 @@ bool Heads::begin_bulk(std::int64_t heads) {
       database_.find<int>("SELECT sum(matched) < ?1 AND sum(offers) < 3 * ?1 FROM feeds", heads) == 1;
   if (pays) {
     database_.run_script("DROP INDEX heads_by_product");
+  } else if (heads >= 1000) {  // The index is then written all over.
+    database_.enlarge_cache();
   }
   return pays;
 }
 
-// In memory, SQLite sorts on one thread and in one piece, which takes twice as long.
 void Heads::end_bulk() {
-  database_.run_script("PRAGMA temp_store = FILE");
-  database_.run_script(product_index);
-  database_.run_script("PRAGMA temp_store = MEMORY");
+  database_.run_large_sort(product_index);
 }
 
 void Heads::insert(FeedKey feed, std::span<const Head> heads) {

@@ -7,7 +7,7 @@ import json
 import os
 from pathlib import Path
 
-from world import codes, csv, offers, verdict, wait_until
+from world import csv, offers, verdict, wait_until
 
 
 def large(count=500, price="10.00"):
@@ -34,7 +34,7 @@ def test_a_broken_one_is_rejected_and_kept(site):
     assert site.kept_files() == [(large() + "A,1\n").encode()]
 
 
-def test_one_that_is_overwritten_meanwhile_publishes_nothing(site):
+def test_one_that_is_overwritten_meanwhile_is_read_again_even_if_its_time_stays(site):
     def has_opened_it_twice():
         with contextlib.suppress(FileNotFoundError):
             return [os.readlink(link) for link in Path(f"/proc/{process.pid}/fd").iterdir()].count(str(feed)) == 2
@@ -47,7 +47,7 @@ def test_one_that_is_overwritten_meanwhile_publishes_nothing(site):
         process = site.start("import", "--json")
         wait_until(has_opened_it_twice)
         with open(feed, "r+") as file:
-            file.write(large(250, "12.00"))
-    report = json.loads(process.communicate(timeout=60)[0])
-    assert codes(report) == ["file_unreadable"] and "changed while it was read" in report["reasons"][0]["message"]
-    assert set(site.prices().values()) == {"10.00"}
+            file.write(large(501, "12.00"))
+        os.utime(feed, (0, 0))
+    assert verdict(json.loads(process.communicate(timeout=60)[0])) == ("published",)
+    assert set(site.prices().values()) == {"12.00"} and site.kept_files() == [feed.read_bytes()]
