@@ -22,8 +22,8 @@ include(cmake/sanitize.cmake)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET
-  expat fmt libarchive libcrypto libcurl libutf8proc libxxhash pugixml re2 spdlog sqlite3 tomlplusplus zlib)
-pkg_check_modules(daemon_libraries REQUIRED IMPORTED_TARGET libmicrohttpd libsystemd)
+  expat fmt libarchive libcrypto libcurl librabbitmq libutf8proc libxxhash pugixml re2 spdlog sqlite3 tomlplusplus zlib)
+pkg_check_modules(daemon_libraries REQUIRED IMPORTED_TARGET libjwt libmicrohttpd libsystemd)
 find_library(cctz cctz REQUIRED)
 find_library(sqlitecpp SQLiteCpp REQUIRED)
 

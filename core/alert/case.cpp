@@ -54,8 +54,8 @@ bool Case::has(Code code) const {
 }
 
 bool Case::is_over(Code code) const {
-  const bool cannot_flap =
-      code == Code::settings_invalid || (code == Code::feed_frozen && !has(Code::settings_invalid));
+  const bool cannot_flap = code == Code::settings_invalid || code == Code::sink_failing ||
+                           (code == Code::feed_frozen && !has(Code::settings_invalid));
   return !has(code) && (healthy || retired || cannot_flap);
 }
 

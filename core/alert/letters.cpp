@@ -25,6 +25,7 @@ std::string_view headline(Code code) {
   switch (code) {
     case Code::settings_invalid: return "settings invalid";
     case Code::disk_failing: return "disk failing";
+    case Code::sink_failing: return "sink failing";
     case Code::feed_frozen: return "feed frozen";
     case Code::offers_expiring: return "offers about to go offline";
     case Code::offers_expired: return "offers offline";
@@ -88,7 +89,9 @@ std::string Letters::section(const Case& file) const {
   if (std::ranges::any_of(file.troubles, [](const Reason& trouble) {
         return info_of(trouble.code).outcome == Outcome::held;
       })) {
-    advise("To publish it as it is", fmt::format("approve {} --run {}", shop, file.held_run.value_or(0)));
+    file.held_run ? advise("To publish it as it is", fmt::format("approve {} --run {}", shop, *file.held_run))
+                  : advise("To let such a push pass", fmt::format("waive {} --reason {} --until 1d", shop,
+                                                                  name_of(file.troubles.front().code)));
   }
   if (!file.shop.empty()) {
     advise("To hear nothing of this shop for a day", fmt::format("alert snooze {} --for 1d", shop));

@@ -3,7 +3,7 @@
 #include <array>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include "model/hex.hpp"
 
 namespace pricefeed {
 namespace {
@@ -31,11 +31,16 @@ std::basic_string<unsigned char> Sha256::finish() {
 }
 
 std::string Sha256::hex() {
-  std::string text;
-  for (const unsigned char byte : finish()) {
-    text += fmt::format("{:02x}", byte);
-  }
-  return text;
+  const auto digest = finish();
+  return to_hex(std::string(digest.begin(), digest.end()));
+}
+
+std::string hmac_sha256(std::string_view key, std::string_view message) {
+  std::array<unsigned char, 32> digest{};
+  check(EVP_Q_mac(nullptr, "HMAC", nullptr, "SHA256", nullptr, key.data(), key.size(),
+                  reinterpret_cast<const unsigned char*>(message.data()), message.size(), digest.data(),
+                  digest.size(), nullptr) != nullptr);
+  return to_hex(std::string(digest.begin(), digest.end()));
 }
 
 std::string Sha256::base64() {

@@ -24,4 +24,7 @@ class Sha256 {
   Handle<EVP_MD_CTX, EVP_MD_CTX_free> context_;
 };
 
+/// In hexadecimal.
+std::string hmac_sha256(std::string_view key, std::string_view message);
+
 }  // namespace pricefeed

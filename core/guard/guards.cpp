@@ -108,13 +108,17 @@ bool is_jump(Money before, Money after) {
 
 std::vector<Reason> judge(const Evidence& evidence, const std::optional<Baseline>& baseline,
                           const GuardOptions& options) {
+  if (evidence.is_slight()) {
+    return {};
+  }
+  const bool is_file = evidence.pushed == 0;
   const Baseline before = baseline.value_or(Baseline{.ended_mid_line = true});
   // Once a shop has been approved as empty, it is not asked about again.
-  const bool emptied = evidence.offers == 0 && (!baseline || before.offers > 0);
+  const bool emptied = is_file && evidence.offers == 0 && (!baseline || before.offers > 0);
   std::vector<Reason> reasons;
   for (const Verdict& verdict : {
            emptied ? Verdict(hold(Code::feed_empty, "The feed has no usable offer.")) : std::nullopt,
-           size_gate(evidence, before, options),
+           is_file ? size_gate(evidence, before, options) : std::nullopt,
            truncated(evidence, before),
            removed(evidence, before, options),
            many(Code::price_jump, {evidence.price_jumps, before.offers},

@@ -24,6 +24,7 @@ struct Evidence {
   std::int64_t size = 0;
   bool ended_mid_line = false;
   bool last_record_differs = false;
+  std::int64_t pushed = 0;  ///< The records of a push; none for a file.
   std::int64_t offers = 0;
   std::int64_t vanished = 0;  ///< Removed, or without a readable price.
   std::int64_t price_jumps = 0;
@@ -31,6 +32,9 @@ struct Evidence {
   std::int64_t fields_lost = 0;
   std::int64_t newly_unmatched = 0;  ///< New and unmatched, or among `matches_lost`.
   std::int64_t matches_lost = 0;
+
+  /// No ratio says anything of a push this small.
+  bool is_slight() const { return pushed > 0 && pushed < 10; }
 };
 
 /// Every reason to hold the import. A first import has no baseline.

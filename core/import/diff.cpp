@@ -31,12 +31,12 @@ void sort_by_id(LargeArray<Change>& changes, const Ledger& ledger) {
 class Differ {
  public:
   Differ(Store& store, const FeedState& state, const ShopSettings& shop, bool dry_run, Time now,
-         bool releases_prices)
+         bool releases_prices, Ledger::Extent extent = Ledger::Extent::whole)
       : store_(store),
         shop_(shop),
         now_(now),
         releases_prices_(releases_prices),
-        diff_{Ledger(store, state)},
+        diff_{Ledger(store, state, extent)},
         stager_(store, state.key, dry_run) {}
 
   void expect_known(Hash source_hash) { ledger_.expect_source(source_hash); }
@@ -80,6 +80,9 @@ class Differ {
     }
     return true;
   }
+
+  /// What a ledger holds and no record claims is removed.
+  void take_removal(std::string_view id) { ledger_.find(id); }
 
   /// Takes each record as it was at that time, before that version was written.
   void take_past(VersionId first_too_new, Time then) {
@@ -268,11 +271,8 @@ class Differ {
   Version earlier_;
 };
 
-}  // namespace
-
-Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const ShopSettings& shop,
-               const ImportOptions& options, Time now, bool releases_prices) {
-  Differ differ(store, state, shop, options.dry_run, now, releases_prices);
+/// Returns whether any record was passed over.
+bool take_all(Differ& differ, OpenedFeed& feed, const ImportOptions& options) {
   std::int64_t offered = 0;
   bool any_passed_over = false;
   const Reader::PassOver pass_over = [&](Hash hash, std::int64_t line) {
@@ -288,18 +288,60 @@ Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const Sho
     any_passed_over = any_passed_over || is_known;
     return is_known;
   };
-  if (!options.full && state.offers > 0) {
-    feed.reader().foretell([&](Hash hash) { differ.expect_known(hash); });
-  }
+
   while (const Record* record = feed.reader().next(pass_over)) {
     if (const Mapped& mapped = feed.mapper().map(*record); differ.take(mapped, *record) && options.observe) {
       options.observe(mapped.offer);
     }
   }
+  return any_passed_over;
+}
+
+/// The shop's settings, but for what describes a file that it does not send.
+ShopSettings for_delta(ShopSettings shop) {
+  shop.read = {};
+  std::vector<FieldRule>& rules = shop.mapping.own.fields;
+  std::erase_if(rules, [](const FieldRule& rule) { return rule.name == name_of(Field::id); });
+  rules.push_back({std::string(name_of(Field::id)), {std::string(Delta::id_source)}});
+  return shop;
+}
+
+}  // namespace
+
+Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const ShopSettings& shop,
+               const ImportOptions& options, Time now, bool releases_prices) {
+  Differ differ(store, state, shop, options.dry_run, now, releases_prices);
+  if (!options.full && state.offers > 0) {
+    feed.reader().foretell([&](Hash hash) { differ.expect_known(hash); });
+  }
+  const bool any_passed_over = take_all(differ, feed, options);
   Diff diff = std::move(differ).finish();
   diff.evidence.ended_mid_line = feed.reader().ended_mid_line();
   diff.warnings.insert(diff.warnings.end(), feed.plan().warnings.begin(), feed.plan().warnings.end());
   diff.source_fields = feed.source_fields(store.feeds().source_fields(state.key), any_passed_over);
+  return diff;
+}
+
+Diff diff_delta(Store& store, const FeedState& state, Delta& delta, const ShopSettings& shop,
+                const ImportOptions& options, Time now) {
+  Differ differ(store, state, shop, options.dry_run, now, false, Ledger::Extent::on_demand);
+  if (delta.size() > std::ssize(delta.removals())) {
+    const ShopSettings settings = for_delta(shop);
+    OpenedFeed feed(delta.file(), "", settings, store);
+    take_all(differ, feed, options);
+  }
+  for (const std::string& id : delta.removals()) {
+    differ.take_removal(id);
+  }
+  Diff diff = std::move(differ).finish();
+  std::int64_t unmentioned = state.offers;
+  for (Slot slot = 0; slot < diff.ledger.size(); ++slot) {
+    unmentioned -= diff.ledger[slot].stored == Stored::online ? 1 : 0;
+  }
+  diff.evidence.offers = diff.counts.offers += unmentioned;
+  diff.evidence.pushed = delta.size();
+  diff.file.checksum = "pushed";
+  diff.stamp = delta.stamp;
   return diff;
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "guard/guards.hpp"
+#include "import/delta.hpp"
 #include "import/ledger.hpp"
 #include "import/opened_feed.hpp"
 #include "import/options.hpp"
@@ -25,6 +26,7 @@ struct Diff {
   KeyChanges key_changes{};      ///< For the catalogue.
   AcceptedFile file{};
   BatchId batch = 0;
+  std::optional<Time> stamp{};  ///< The sender's.
   Counts counts{};
   Evidence evidence{};
   std::vector<Warning> warnings{};
@@ -36,6 +38,10 @@ struct Diff {
 /// was not withheld before.
 Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const ShopSettings& shop,
                const ImportOptions& options, Time now, bool releases_prices);
+
+/// For the records that were pushed, and no others. Throws a Refusal when they cannot be read.
+Diff diff_delta(Store& store, const FeedState& state, Delta& delta, const ShopSettings& shop,
+                const ImportOptions& options, Time now);
 
 /// From what is stored back to how it was after that run, whose versions are all kept.
 Diff diff_to_run(Store& store, const FeedState& state, RunId run, const ShopSettings& shop, Time now);

@@ -73,6 +73,23 @@ class Import {
                          is_about_a_fall(held.report, kept), held.report.time});
   }
 
+  Report push(Delta& delta) {
+    check_is_no_free_feed();
+    logbook_.lock();
+    const FeedState before = logbook_.state();
+    Proposal proposal(store_, shop_, before, options_, now_,
+                      [&] { return diff_delta(store_, before, delta, shop_, options_, now_); });
+    assess(proposal);
+    if (options_.dry_run) {
+      return proposal.report({});
+    }
+    Report report = publish(proposal, {.confirmed_at = now_}, [&](const Report&, FeedState& state) {
+      store_.feeds().clear_verdict(state.key);
+    });
+    logbook_.tidy_up();
+    return report;
+  }
+
   Report remove() {
     logbook_.lock();
     Download empty{spool({logbook_.landing_folder()}, [](const ByteSink&) {})};
@@ -97,6 +114,7 @@ class Import {
   Report attempt(const Stages& stages) {
     Report report;
     try {
+      check_is_no_free_feed();
       logbook_.fingerprint();
       report = stages();
     } catch (const Interrupted&) {
@@ -110,6 +128,15 @@ class Import {
   }
 
  private:
+  void check_is_no_free_feed() {
+    if (logbook_.state().is_free) {
+      throw Refusal(
+          Code::settings_invalid,
+          fmt::format("The id {} is taken by a feed of free-form records. Give the shop's file another name.",
+                      shop_.id));
+    }
+  }
+
   std::optional<Verdict> standing_verdict() {
     return options_.full ? std::nullopt : logbook_.standing_verdict(now_);
   }
@@ -255,6 +282,10 @@ Report import_fetched(Store& store, const ShopSettings& shop, const ImportOption
                       Download& fetched) {
   Import import(store, shop, options);
   return import.attempt([&] { return import.run_on(fetched); });
+}
+
+Report import_pushed(Store& store, const ShopSettings& shop, const ImportOptions& options, Delta& delta) {
+  return Import(store, shop, options).push(delta);
 }
 
 Report import_nothing(Store& store, const ShopSettings& shop, const ImportOptions& options) {

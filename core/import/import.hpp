@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "fetch/download.hpp"
+#include "import/delta.hpp"
 #include "import/options.hpp"
 #include "model/report.hpp"
 #include "settings/shop_settings.hpp"
@@ -26,6 +27,10 @@ std::optional<Report> import_held(Store& store, const ShopSettings& shop, const 
 /// The stages after the download, for a file that the caller has fetched.
 Report import_fetched(Store& store, const ShopSettings& shop, const ImportOptions& options,
                       Download& fetched);
+
+/// Takes pushed records through the same stages. What a guard would hold is rejected. The sender hears of all
+/// other trouble at once, so that is thrown and makes no run.
+Report import_pushed(Store& store, const ShopSettings& shop, const ImportOptions& options, Delta& delta);
 
 /// Takes an empty file through the same stages, with every guard waived.
 Report import_nothing(Store& store, const ShopSettings& shop, const ImportOptions& options);

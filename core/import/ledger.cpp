@@ -2,21 +2,11 @@
 
 namespace pricefeed {
 
-Ledger::Ledger(Store& store, const FeedState& feed) {
-  store.heads().for_each_state(feed.key, [&](const HeadState& head) {
-    if (head.lingers_until) {
-      deadlines[size()] = *head.lingers_until;
-    }
-    entries_.push_back({.id = ids_.add(head.id),
-                        .version = head.version,
-                        .digest = head.digest.value_or(0),
-                        .source_hash = head.source_hash,
-                        .stored = !head.digest         ? Stored::removed
-                                  : head.lingers_until ? Stored::lingering
-                                                       : Stored::online,
-                        .matched = head.matched,
-                        .withheld = head.withheld});
-  });
+Ledger::Ledger(Store& store, const FeedState& feed, Extent extent)
+    : store_(&store), feed_(feed.key), extent_(extent) {
+  if (is_whole()) {
+    store.heads().for_each_state(feed.key, [&](const HeadState& head) { take(head); });
+  }
   by_id_.insert_all(size(), [&](Slot slot) { return std::optional(hash_of(id(slot))); });
   by_source_.insert_all(size(), [&](Slot slot) {
     const Hash hash = entries_[slot].source_hash;
@@ -24,8 +14,31 @@ Ledger::Ledger(Store& store, const FeedState& feed) {
   });
 }
 
-std::optional<Ledger::Slot> Ledger::find(std::string_view wanted) const {
-  return by_id_.find(hash_of(wanted), [&](Slot slot) { return id(slot) == wanted; });
+void Ledger::take(const HeadState& head) {
+  if (head.lingers_until) {
+    deadlines[size()] = *head.lingers_until;
+  }
+  entries_.push_back({.id = ids_.add(head.id),
+                      .version = head.version,
+                      .digest = head.digest.value_or(0),
+                      .source_hash = head.source_hash,
+                      .stored = !head.digest         ? Stored::removed
+                                : head.lingers_until ? Stored::lingering
+                                                     : Stored::online,
+                      .matched = head.matched,
+                      .withheld = head.withheld});
+}
+
+std::optional<Ledger::Slot> Ledger::find(std::string_view wanted) {
+  const Hash hash = hash_of(wanted);
+  const auto known = by_id_.find(hash, [&](Slot slot) { return id(slot) == wanted; });
+  const auto head = known || is_whole() ? std::nullopt : store_->heads().find_state(feed_, wanted);
+  if (!head) {
+    return known;
+  }
+  by_id_.insert(hash, size());
+  take(*head);
+  return size() - 1;
 }
 
 std::optional<Ledger::Slot> Ledger::find_source(Hash source_hash) const {

@@ -41,9 +41,16 @@ class Ledger {
     bool is_claimed() const { return fate >= Fate::same && fate <= Fate::changed; }
   };
 
-  Ledger(Store& store, const FeedState& feed);
+  enum class Extent : std::uint8_t {
+    whole,
+    on_demand,  ///< It holds only the records that were asked for, as suits a push.
+  };
 
-  std::optional<Slot> find(std::string_view wanted) const;
+  Ledger(Store& store, const FeedState& feed, Extent extent);
+
+  bool is_whole() const { return extent_ == Extent::whole; }
+
+  std::optional<Slot> find(std::string_view wanted);
 
   /// The live record that these bytes gave before.
   std::optional<Slot> find_source(Hash source_hash) const;
@@ -68,6 +75,11 @@ class Ledger {
   std::map<Slot, Time> deadlines;
 
  private:
+  void take(const HeadState& head);
+
+  Store* store_;
+  FeedKey feed_;
+  Extent extent_;
   LargeArray<Entry> entries_;
   TextPool ids_;
   HashIndex by_id_;

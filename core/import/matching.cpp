@@ -45,6 +45,7 @@ ProductIndex products_for(Store& store, const Items& items, const KeyChanges* pe
 
 struct StoredOffer {
   std::string id;
+  VersionId version;
   MatchKeys keys;
   MatchKind kind;
   std::string product;
@@ -57,8 +58,8 @@ void for_each_move(Store& store, FeedKey feed, const KeyChanges& changes, const 
   std::deque<StoredOffer> concerned;
   store.heads().for_each(feed, [&](const Head& head) {
     if (head.digest && (changes.touches(head.keys.gtin) || changes.touches(head.keys.part))) {
-      concerned.push_back({std::string(head.id), head.keys, head.match.kind, std::string(head.match.product),
-                           head.lingers_until.has_value()});
+      concerned.push_back({std::string(head.id), head.version, head.keys, head.match.kind,
+                           std::string(head.match.product), head.lingers_until.has_value()});
     }
   });
   if (concerned.empty()) {
@@ -80,7 +81,7 @@ std::vector<FeedState> shops_in(Store& store) {
 
 }  // namespace
 
-OfferMatches::OfferMatches(Store& store, Diff& diff, const KeyChanges* pending) {
+OfferMatches::OfferMatches(Store& store, FeedKey feed, Diff& diff, const KeyChanges* pending) {
   const ProductIndex products = products_for(store, diff.changes, pending);
   products.match_all(diff.changes, [&](const Match& match) {
     matches_.push_back({products_.add(match.product), match.kind});
@@ -104,10 +105,20 @@ OfferMatches::OfferMatches(Store& store, Diff& diff, const KeyChanges* pending) 
       evidence.matches_lost += entry.stored == Ledger::Stored::online ? 1 : 0;
     }
   }
+  if (!diff.ledger.is_whole()) {
+    const std::int64_t in_whole_shop = store.feeds().at(feed).matched;
+    counts.matched += in_whole_shop - std::exchange(matched_before_, in_whole_shop);
+  }
   counts.unmatched = counts.offers - counts.matched;
 }
 
 void refresh_matches(Store& store, FeedKey feed, Ledger& ledger, const KeyChanges* pending) {
+  if (!ledger.is_whole()) {
+    for (Ledger::Slot slot = 0; slot < ledger.size(); ++slot) {
+      ledger[slot].matched = store.heads().find_state(feed, ledger.id(slot)).value_or(HeadState{}).matched;
+    }
+    return;
+  }
   const auto note = [&](std::string_view id, const Match& match) {
     ledger[ledger.find(id).value()].matched = match.found();
   };
@@ -132,16 +143,21 @@ CatalogImpact impact_of(Store& store, const KeyChanges& changes) {
   return impact;
 }
 
-void apply_key_changes(Store& store, const KeyChanges& changes) {
+void apply_key_changes(Store& store, const KeyChanges& changes, Time now) {
   if (changes.empty()) {
     return;
   }
   for (FeedState& shop : shops_in(store)) {
+    std::vector<VersionId> moved;
     for_each_move(store, shop.key, changes, [&](const StoredOffer& offer, const Match& match) {
       store.heads().set_match(shop.key, offer.id, match);
+      if (match.found() || !offer.product.empty()) {
+        moved.push_back(offer.version);
+      }
       shop.matched += offer.lingers ? 0 : (match.found() ? 1 : 0) - (offer.product.empty() ? 0 : 1);
     });
     store.feeds().save(shop);
+    store.stream().touch(shop.key, moved, now);
   }
   ProductKeys keys = store.product_keys();
   changes.removed.for_each([&](MatchKey key, std::string_view product) { keys.remove(key, product); });

@@ -11,7 +11,7 @@ class OfferMatches {
  public:
   /// `pending` are changes to the catalogue that are not stored; null for none. Fills in what `diff` counts
   /// of matches.
-  OfferMatches(Store& store, Diff& diff, const KeyChanges* pending);
+  OfferMatches(Store& store, FeedKey feed, Diff& diff, const KeyChanges* pending);
 
   /// By the change's position in the diff.
   Match of(std::size_t change) const { return {matches_[change].kind, products_[matches_[change].product]}; }
@@ -40,6 +40,6 @@ struct CatalogImpact {
 CatalogImpact impact_of(Store& store, const KeyChanges& changes);
 
 /// Stores the keys, and matches again every offer that they concern.
-void apply_key_changes(Store& store, const KeyChanges& changes);
+void apply_key_changes(Store& store, const KeyChanges& changes, Time now);
 
 }  // namespace pricefeed

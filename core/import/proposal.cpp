@@ -38,7 +38,7 @@ void Proposal::assess() {
     if (moved || pending_ != nullptr) {
       refresh_matches(store_, before_.key, diff_.ledger, pending_);
     }
-    matches_.emplace(store_, diff_, pending_);
+    matches_.emplace(store_, before_.key, diff_, pending_);
   }
   std::optional<Baseline> baseline;
   if (before_.accepted) {
@@ -54,7 +54,7 @@ void Proposal::assess() {
     evidence.vanished += evidence.withheld;
     reasons_ = judge(evidence, baseline, shop_.guards);
   }
-  if (shop_.is_catalog()) {
+  if (shop_.is_catalog() && !diff_.evidence.is_slight()) {
     const CatalogImpact impact = impact_of(store_, diff_.key_changes);
     if (auto reason = judge_catalog(impact.undone, impact.matches, shop_.guards)) {
       reasons_.push_back(std::move(*reason));
@@ -91,6 +91,14 @@ Report Proposal::report(std::span<const Reason> waived) const {
     std::ranges::remove_copy_if(reasons_, std::back_inserter(report.reasons),
                                 [&](const Reason& reason) { return is_covered_by(reason, standing); });
   }
+  if (report.outcome == Outcome::held &&
+      diff_.evidence.pushed > 0) {  // Nothing is kept that could be approved.
+    report.outcome = Outcome::rejected;
+    for (Reason& reason : report.reasons) {
+      reason.message = std::string(message_for_shop(reason)) +
+                       " If the push is meant, send it again once the site's operator has waived this guard.";
+    }
+  }
   return report;
 }
 
@@ -108,12 +116,12 @@ Time Proposal::valid_until(Outcome outcome) const {
 }
 
 void Proposal::publish(const Report& report, FeedState& state) {
-  apply_key_changes(store_, diff_.key_changes);
   write_heads();
   if (diff_.batch != 0) {
-    store_.versions().commit_batch(diff_.batch, report.run.value(), now_);
+    store_.versions().commit_batch(diff_.batch, {report.run.value(), now_, diff_.stamp.value_or(now_)});
     state.changed_at = now_;
   }
+  apply_key_changes(store_, diff_.key_changes, now_);
   const bool approved = !report.waived.empty();
   store_.feeds().forget_highs(state.key, approved ? never : now_ - day);
   if (!approved && diff_.counts.offers < state.offers) {
@@ -161,13 +169,18 @@ void Proposal::write_heads() {
   if (is_bulk) {
     heads.end_bulk();
   }
+  std::vector<VersionId> mended;  // Their grace may have run out while the feed was read.
   for (Ledger::Slot slot = 0; slot < ledger.size(); ++slot) {
     const Ledger::Entry& entry = ledger[slot];
     const bool lingered = entry.stored == Ledger::Stored::lingering;
     if (entry.fate == Fate::rewritten || entry.fate == (lingered ? Fate::same : Fate::unreadable)) {
       heads.touch(before_.key, ledger.id(slot), entry.source_hash, deadline_of(slot));
+      if (lingered) {
+        mended.push_back(entry.version);
+      }
     }
   }
+  store_.stream().touch(before_.key, mended, now_);
 }
 
 }  // namespace pricefeed

@@ -29,7 +29,7 @@ Table from_file(const std::string& name, const Relation& relation) {
 
 Table from_stored_feed(Store& store, const std::string& name, const Relation& relation) {
   const auto feed = store.feeds().find(relation.feed);
-  if (!feed || !feed->accepted) {
+  if (!feed || (!feed->accepted && !feed->is_free)) {
     refuse(name, fmt::format("The feed {} has not been imported.", printable(relation.feed)));
   }
   for (const std::string& column : {relation.key, relation.value}) {

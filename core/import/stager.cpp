@@ -24,7 +24,9 @@ VersionId Stager::add(const Offer& offer, const Version* before, bool deleted,
   ++count;
   version.id = next_;
   version.previous = before != nullptr ? before->id : 0;
-  version.number = before != nullptr ? before->number + 1 : 1;
+  const std::int64_t number = before != nullptr ? before->number : 0;
+  version.number = last_number_ =
+      has_late_versions_ ? store_.backdated().next_number(feed_, offer.id, number) : number + 1;
   version.deleted = deleted;
   version.withheld_from = withheld_from;
   version.offer = offer;

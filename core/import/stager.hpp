@@ -12,10 +12,14 @@ namespace pricefeed {
 class Stager {
  public:
   /// In a dry run it drops what it is given.
-  Stager(Store& store, FeedKey feed, bool dry_run) : store_(store), feed_(feed), dry_run_(dry_run) {}
+  Stager(Store& store, FeedKey feed, bool dry_run)
+      : store_(store), feed_(feed), dry_run_(dry_run), has_late_versions_(store.backdated().has_any(feed)) {}
 
   /// `before` is the version that it follows, if any. Returns the new version's id.
   VersionId add(const Offer& offer, const Version* before, bool deleted, std::optional<Money> withheld_from);
+
+  /// The number that the last one added has among its record's versions.
+  std::int64_t last_number() const { return last_number_; }
 
   /// Returns when all is written.
   void finish();
@@ -38,6 +42,8 @@ class Stager {
   Store& store_;
   FeedKey feed_;
   bool dry_run_;
+  bool has_late_versions_;
+  std::int64_t last_number_ = 0;
   BatchId batch_ = 0;
   VersionId next_ = 0;
   Load filling_;

@@ -11,8 +11,6 @@
 namespace pricefeed {
 namespace {
 
-constexpr std::size_t longest_id = 1000;
-
 void assign_name(std::string& name, std::string_view text) {
   assign_clean(name, text);
   decode_entities(name);

@@ -173,6 +173,8 @@ constexpr auto codes = std::to_array<CodeInfo>({
     {Code::disk_failing, "disk_failing", warning, site,
      "The state folder is nearly full, or cannot be written.",
      "Make room, or mend the disk or its permissions. Imports then go on by themselves."},
+    {Code::sink_failing, "sink_failing", warning, site, "A sink has failed for its alert_after.",
+     "Mend the other side, or the sink's settings. It then catches up by itself."},
 });
 
 constexpr bool is_in_enum_order() {

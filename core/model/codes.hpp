@@ -81,6 +81,7 @@ enum class Code : std::uint8_t {
   offers_expiring,
   offers_expired,
   disk_failing,
+  sink_failing,
 };
 
 /// Whether it is raised by the daemon, and never by one import.

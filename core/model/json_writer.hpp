@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,15 @@ std::string json_string(std::string_view text);
 
 /// A number, true or false.
 bool is_json_literal(std::string_view text);
+
+template <class Items, class ToJson>
+std::string json_list(const Items& items, const ToJson& to_json) {
+  std::string json = "[";
+  for (const auto& item : items) {
+    json.append(json.size() == 1 ? "" : ",").append(to_json(item));
+  }
+  return json += ']';
+}
 
 /// Builds one JSON object, member by member, so that only one file pays for compiling the JSON library's
 /// writer.
@@ -32,12 +42,13 @@ class JsonObject {
   }
 
   template <class Item, class ToJson>
+  JsonObject& list(std::string_view key, std::span<const Item> items, const ToJson& to_json) {
+    return raw(key, json_list(items, to_json));
+  }
+
+  template <class Item, class ToJson>
   JsonObject& list(std::string_view key, const std::vector<Item>& items, const ToJson& to_json) {
-    std::string json;
-    for (const Item& item : items) {
-      json += (json.empty() ? "" : ",") + to_json(item);
-    }
-    return raw(key, "[" + json + "]");
+    return raw(key, json_list(items, to_json));
   }
 
   std::string str() const { return "{" + members_ + "}"; }

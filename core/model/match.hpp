@@ -12,6 +12,8 @@ using MatchKey = std::int64_t;
 struct MatchKeys {
   MatchKey gtin = 0;
   MatchKey part = 0;
+
+  bool operator==(const MatchKeys&) const = default;
 };
 
 /// How an offer found its product, or why it found none. The numbers are stored.
@@ -24,6 +26,11 @@ enum class MatchKind : std::uint8_t {
   ambiguous_mpn = 5,
   keys_disagree = 6,
 };
+
+/// As the view's `matched_by` has it; empty for a kind that is no match.
+constexpr std::string_view name_of(MatchKind kind) {
+  return kind == MatchKind::gtin ? "gtin" : kind == MatchKind::mpn ? "mpn" : "";
+}
 
 struct Match {
   MatchKind kind = MatchKind::no_key;

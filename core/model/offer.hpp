@@ -44,6 +44,14 @@ struct Offer {
   std::string extra;  ///< A JSON object.
 };
 
+/// A row of the `published_offers` view.
+struct PublishedOffer {
+  std::string shop;
+  Offer offer;  ///< At the price that holds now, so without a sale.
+  std::string product_id;
+  std::string matched_by;
+};
+
 /// With the price that holds at that time, and so without a sale. The view chooses in the same way.
 Offer as_published(Offer offer, Time now);
 

@@ -36,6 +36,17 @@ std::vector<Cell> cells_of(const Offer& offer) {
   };
 }
 
+std::vector<Cell> cells_of(const PublishedOffer& row) {
+  std::vector<Cell> cells = cells_of(row.offer);
+  cells.insert(cells.begin(), {"shop", row.shop});
+  cells.insert(cells.end(), {{"product_id", row.product_id}, {"matched_by", row.matched_by}});
+  return cells;
+}
+
+std::string payload_of(const PublishedOffer& row) {
+  return to_json(row.shop == catalog_id ? cells_of(row.offer) : cells_of(row));
+}
+
 std::vector<Cell> stored_cells_of(const Offer& offer) {
   const Sale sale = offer.sale.value_or(Sale{});
   std::vector<Cell> cells = cells_of(offer);
@@ -54,7 +65,7 @@ std::string to_json(const std::vector<Cell>& cells) {
 }
 
 bool is_offer_column(std::string_view name) {
-  return name.starts_with(in_extra) || std::ranges::count(cells_of({}), name, &Cell::column) > 0;
+  return name.starts_with(in_extra) || std::ranges::count(cells_of(Offer{}), name, &Cell::column) > 0;
 }
 
 std::vector<std::string> column_values(const Offer& offer, std::string_view name) {
@@ -65,7 +76,7 @@ std::vector<std::string> column_values(const Offer& offer, std::string_view name
   } else if (!name.starts_with(in_extra)) {
     const std::vector<Cell> cells = cells_of(offer);
     values.push_back(std::ranges::find(cells, name, &Cell::column)->value);
-  } else if (!offer.extra.empty()) {
+  } else if (offer.extra.starts_with('{')) {
     // Iterating over one value gives that value, and over null nothing.
     for (const auto& item : nlohmann::json::parse(offer.extra)
                                 .value(std::string(name.substr(in_extra.size())), nlohmann::json())) {

@@ -20,12 +20,16 @@ struct Cell {
 };
 
 std::vector<Cell> cells_of(const Offer& offer);
+std::vector<Cell> cells_of(const PublishedOffer& row);
 
 /// With its sale too, which a published offer has folded into its price.
 std::vector<Cell> stored_cells_of(const Offer& offer);
 
 /// As one JSON object, in which an amount is a string.
 std::string to_json(const std::vector<Cell>& cells);
+
+/// What the APIs and the sinks give for an offer, which is its line of an export, or for a product.
+std::string payload_of(const PublishedOffer& row);
 
 /// A column, or `extra.NAME`.
 bool is_offer_column(std::string_view name);

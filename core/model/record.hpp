@@ -10,6 +10,14 @@
 
 namespace pricefeed {
 
+inline constexpr std::size_t longest_id = 1000;
+
+/// For an id that is pushed, which is refused rather than mended.
+inline bool is_fit_id(std::string_view id) {
+  return !trim(id).empty() && id.size() <= longest_id &&
+         std::ranges::none_of(id, [](unsigned char c) { return c < ' '; });
+}
+
 /// One row or element of a feed, as the shop sent it. Its text lives until the reader moves on.
 struct Record {
   std::int64_t line = 0;

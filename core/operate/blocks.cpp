@@ -20,13 +20,22 @@ RunId release(Store& store, const FeedState& feed, Version version, Time now) {
   store.runs().set_file(run, feed.accepted.value());
   const BatchId batch = store.versions().open_batch(feed.key);
   version.previous = std::exchange(version.id, Versions::first_in(batch));
-  ++version.number;
+  version.number = store.backdated().next_number(feed.key, version.offer.id, version.number);
   version.withheld_from.reset();
   store.versions().append({&version, 1});
   store.heads().release(feed.key, version.offer.id, version.id);
-  store.versions().commit_batch(batch, run, now);
+  store.versions().commit_batch(batch, {run, now, now});
   store.feeds().expire_verdict(feed.key);  // Its report warns of this price.
   return run;
+}
+
+/// False when it was so already.
+bool set_blocked(Store& store, FeedKey feed, const std::string& offer, bool blocked, Time now) {
+  const bool changed = store.overrides().set_blocked(feed, offer, blocked);
+  if (const auto head = store.heads().find(feed, offer); head && changed) {
+    store.stream().touch(feed, {&head->version, 1}, now);
+  }
+  return changed;
 }
 
 }  // namespace
@@ -60,7 +69,7 @@ std::string offer_named(Store& store, const std::string& shop, const std::string
 bool block(Store& store, const std::string& shop, const std::string& offer, const Signature& by, Time now) {
   Transaction transaction = store.write(Store::Durability::full);
   const FeedKey feed = store.feeds().find(shop).value().key;
-  const bool changed = store.overrides().set_blocked(feed, offer, true);
+  const bool changed = set_blocked(store, feed, offer, true, now);
   if (changed) {
     store.overrides().add(feed, {"block", by, now, offer});
   }
@@ -75,7 +84,7 @@ Unblocked unblock(Store& store, const std::string& shop, const std::string& offe
   const FeedState feed = store.feeds().find(shop).value();
   const auto head = store.heads().find(feed.key, offer);
   Version version;
-  const Unblocked result{store.overrides().set_blocked(feed.key, offer, false),
+  const Unblocked result{set_blocked(store, feed.key, offer, false, now),
                          head && store.versions().load(head->version, version) && version.withheld_from};
   Override entry{"unblock", by, now, offer};
   if (result.was_withheld) {

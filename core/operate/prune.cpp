@@ -15,6 +15,8 @@ bool prune(Store& store, const FeedState& feed, Seconds keep, Time now, const st
     Transaction transaction = store.write(Store::Durability::lazy);
     more = store.history().prune_some(feed.key, now - keep);
     if (!more) {
+      store.history().prune_batches(feed.key);
+      store.backdated().prune(feed.key, now - keep);
       // Runs that changed nothing come by the hundred each day.
       const auto at_most = [&](int days) { return now - std::min<Seconds>(keep, std::chrono::days(days)); };
       store.history().prune_runs(feed.key, now - keep, at_most(14), at_most(1));

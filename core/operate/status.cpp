@@ -59,7 +59,8 @@ std::set<std::string> known_shops(Store& store, const Settings& settings) {
 }
 
 void require_known(Store& store, const Settings& settings, const std::string& shop) {
-  if (!settings.has_file(shop) && !store.feeds().find(shop)) {
+  if (const auto stored = store.feeds().find(shop);
+      !settings.has_file(shop) && (!stored || stored->is_free)) {
     settings.at(shop);
   }
 }
@@ -100,6 +101,20 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
                  : feed.paused                    ? State::paused
                                                   : State::active;
   return status;
+}
+
+std::optional<Reason> sink_trouble(Store& store, const SiteSettings& site, Time now) {
+  std::string message;
+  for (const auto& [name, sink] : site.sinks) {
+    if (const SinkState state = store.sinks().find(name);
+        state.failing_since && now - *state.failing_since >= sink.alert_after) {
+      message += fmt::format("The sink {} has failed for {} ({}). ", name,
+                             roughly(now - *state.failing_since), state.failure);
+    }
+  }
+  return message.empty() ? std::nullopt
+                         : std::optional(make_reason(Code::sink_failing,
+                                                     message.append(info_of(Code::sink_failing).fix)));
 }
 
 std::vector<ShopStatus> statuses(Store& store, const Settings& settings, Time now) {

@@ -43,6 +43,9 @@ void require_shop(Store& store, const Settings& settings, const std::string& sho
 
 ShopStatus status_of(Store& store, const Settings& settings, const std::string& shop, Time now);
 
+/// Of the sinks that have failed for long enough to tell.
+std::optional<Reason> sink_trouble(Store& store, const SiteSettings& site, Time now);
+
 /// The catalogue first. A shop that has been removed, and whose file is gone, is left out.
 std::vector<ShopStatus> statuses(Store& store, const Settings& settings, Time now);
 

@@ -20,8 +20,8 @@ void throw_errno(const std::string& doing) {
 }
 
 // O_NONBLOCK does nothing to a regular file, and keeps a named pipe from blocking the open.
-File::File(const std::filesystem::path& path, int flags)
-    : File(::open(path.c_str(), flags | O_CLOEXEC | O_NONBLOCK, 0640), path) {}
+File::File(const std::filesystem::path& path, int flags, mode_t mode)
+    : File(::open(path.c_str(), flags | O_CLOEXEC | O_NONBLOCK, mode), path) {}
 
 File::File(int descriptor, std::string name) : name_(std::move(name)), descriptor_(descriptor) {
   if (descriptor_ < 0) {
@@ -35,6 +35,11 @@ File File::open(const std::filesystem::path& path) {
 
 File File::open_or_create(const std::filesystem::path& path) {
   return {path, O_RDWR | O_CREAT};
+}
+
+File File::create(const std::filesystem::path& path, mode_t mode) {
+  std::filesystem::remove(path);
+  return {path, O_RDWR | O_CREAT | O_EXCL, mode};
 }
 
 File File::nameless(const std::filesystem::path& folder) {

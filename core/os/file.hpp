@@ -22,6 +22,12 @@ class File {
   static File open(const std::filesystem::path& path);
   static File open_or_create(const std::filesystem::path& path);
 
+  /// A new file in the place of any that is there.
+  static File create(const std::filesystem::path& path, mode_t mode);
+
+  /// Takes over what opening it returned, which may be a socket.
+  File(int descriptor, std::string name);
+
   /// A file in `folder` that has no name, and so vanishes with the process unless `link_as` gives it one.
   static File nameless(const std::filesystem::path& folder);
 
@@ -56,9 +62,7 @@ class File {
   void unlock() noexcept;
 
  private:
-  /// Takes over what opening it returned.
-  File(int descriptor, std::string name);
-  File(const std::filesystem::path& path, int flags);
+  File(const std::filesystem::path& path, int flags, mode_t mode = 0640);
 
   std::size_t read_unwitnessed(std::int64_t offset, std::span<char> buffer) const;
 

@@ -11,13 +11,6 @@
 namespace pricefeed {
 namespace {
 
-std::vector<Cell> cells_of(const PublishedOffer& row) {
-  std::vector<Cell> cells = cells_of(row.offer);
-  cells.insert(cells.begin(), {"shop", row.shop});
-  cells.insert(cells.end(), {{"product_id", row.product_id}, {"matched_by", row.matched_by}});
-  return cells;
-}
-
 /// A spreadsheet runs text that starts like a formula, unless an apostrophe comes first. All text is quoted,
 /// so that one which splits at another separator finds no cell inside it.
 std::string csv_text(std::string_view text) {

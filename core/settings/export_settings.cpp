@@ -32,7 +32,7 @@ ExportSettings load_export_settings(const std::filesystem::path& file) {
   check_mapping(settings.mapping, Direction::outward);
 
   std::vector<std::string> columns{"shop", "product_id", "matched_by"};
-  for (const Cell& cell : cells_of({})) {
+  for (const Cell& cell : cells_of(Offer{})) {
     columns.emplace_back(cell.column);
   }
   for (const std::string& source : make_plan(settings.mapping).sources) {

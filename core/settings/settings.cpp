@@ -70,6 +70,13 @@ void read_shops(Settings& settings) {
 
 }  // namespace
 
+ShopPointer bare_catalog(const Settings& settings) {
+  ShopSettings catalog = catalog_defaults(settings.site.defaults);
+  catalog.id = catalog_id;
+  catalog.is_pushed = true;
+  return std::make_shared<const ShopSettings>(std::move(catalog));
+}
+
 void check_shop_id(const std::string& id) {
   if (id == catalog_id) {
     throw SettingsError(
@@ -127,9 +134,10 @@ Settings reload_settings(const Settings& earlier) {
   Settings settings = earlier;
   try {
     Settings fresh = read_site(earlier.file);
-    if (fresh.site.state_dir != earlier.site.state_dir || fresh.site.listen != earlier.site.listen) {
+    if (fresh.site.state_dir != earlier.site.state_dir || fresh.site.listen != earlier.site.listen ||
+        fresh.site.socket != earlier.site.socket) {
       throw SettingsError(
-          fmt::format("{}: a change of state_dir or listen needs a restart.", earlier.file.string()));
+          fmt::format("{}: a change of state_dir, socket or listen needs a restart.", earlier.file.string()));
     }
     settings.site = std::move(fresh.site);
     settings.catalog = fresh.catalog;

@@ -37,6 +37,9 @@ struct Settings {
   std::filesystem::path shops_folder() const { return file.parent_path() / "shops"; }
 };
 
+/// The catalogue of a site without a [catalog], which can still be pushed to.
+ShopPointer bare_catalog(const Settings& settings);
+
 /// Throws a SettingsError unless it can be a shop's id.
 void check_shop_id(const std::string& id);
 

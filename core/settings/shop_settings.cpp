@@ -115,6 +115,8 @@ Options own_options(ShopSettings& shop) {
   FetchOptions& fetch = shop.fetch;
   return {
       {"url", location(fetch.url), "The feed: an http, https, ftp, ftps or sftp URL, or a path. A secret."},
+      {"push", bind::flag(shop.is_pushed),
+       "In the place of `url`: the records are sent to the [API](api.md)."},
       {"name", bind::text(shop.name), "The shop's name, for people."},
       {"contact", bind::texts(shop.contact, bind::mail_address),
        "Who is mailed about faults that the shop can mend."},
@@ -212,7 +214,10 @@ ShopSettings read_shop(const std::string& id, const Setting& table, const ShopSe
   shop.id = id;
   shop.file = table.file->path;
   apply(table, shop_options(shop), shop.origins);
-  if (shop.fetch.url.empty()) {
+  if (shop.is_pushed && !shop.fetch.url.empty()) {
+    table.at("push").refuse("cannot go with a url: each import would undo the pushes");
+  }
+  if (!shop.is_pushed && shop.fetch.url.empty()) {
     throw SettingsError(fmt::format("{}: url is missing. Add url = \"https://...\" {}.", table.origin(),
                                     table.key.empty() ? "above the first [table]" : "to this table"));
   }

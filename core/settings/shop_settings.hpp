@@ -16,6 +16,7 @@ namespace pricefeed {
 struct ShopSettings {
   std::string id;
   std::filesystem::path file;
+  bool is_pushed = false;
   std::string name;
   std::vector<std::string> contact;
   Seconds expire_after = std::chrono::days(30);

@@ -6,6 +6,8 @@
 #include "fetch/url.hpp"
 #include "model/json_writer.hpp"
 #include "settings/presets.hpp"
+#include "settings/sink_settings.hpp"
+#include "settings/units.hpp"
 
 namespace pricefeed {
 namespace {
@@ -44,6 +46,22 @@ Binding command(std::vector<std::string>& member) {
     }
   };
   return binding;
+}
+
+Binding durations(std::map<std::string, Seconds>& member) {
+  return {[&](const Setting& setting) {
+            for (const Setting& item : setting.as_table()) {
+              member[item.name] = item.as_duration();
+            }
+          },
+          [&] {
+            std::string table;
+            for (const auto& [name, span] : member) {
+              table +=
+                  (table.empty() ? "{ " : ", ") + toml_key(name) + " = " + json_string(duration_text(span));
+            }
+            return table.empty() ? table : table + " }";
+          }};
 }
 
 std::string smtp_url(const Setting& setting) {
@@ -98,9 +116,14 @@ Options site_options(SiteSettings& site) {
       {"alert.hook_timeout", bind::duration(alert.hook_timeout, 1s, 1h), "When the hook is killed."},
       {"alert.digest", daily_time(alert.digest), "When the mail about what is still open is sent."},
       {"alert.min_free", bind::size(alert.min_free), "Less room than this in the state folder is an alert."},
+      {"history.feeds", durations(site.keep_by_feed),
+       "`keep` for single feeds of free-form records, by their id."},
+      {"rpc.socket", bind::path(site.socket),
+       "The JSON-RPC socket. Unset, it is `rpc.sock` in systemd's runtime folder, else in `state_dir`. A "
+       "change needs a restart."},
       {"http.listen", bind::text(site.listen, listen_address),
-       "Where `/metrics` and `/healthz` are served, such as `127.0.0.1:8080`. Unset, nowhere. A change needs "
-       "a restart."},
+       "Where HTTP is served, such as `127.0.0.1:8080`. Unset, nowhere. A change needs a restart."},
+      {"sinks", sink_tables(site.sinks), "A table for each [sink](sinks.md), by a name of your choice."},
   };
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "alert/options.hpp"
+#include "publish/sink_options.hpp"
 #include "settings/schedule.hpp"
 #include "settings/shop_settings.hpp"
 
@@ -17,6 +18,9 @@ struct SiteSettings {
   std::int64_t per_host = 4;
   AlertOptions alert;
   std::string listen;
+  std::filesystem::path socket;
+  std::map<std::string, SinkOptions> sinks;
+  std::map<std::string, Seconds> keep_by_feed;
   ShopSettings defaults;
   Origins origins;
 

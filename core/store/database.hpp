@@ -11,6 +11,7 @@
 #include <string_view>
 #include <tuple>
 #include <unordered_map>
+#include <vector>
 
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <sqlite3.h>
@@ -101,6 +102,17 @@ class Database {
   std::optional<T> find(const char* sql, const Values&... values) {
     std::optional<T> result;
     query(sql, values...).next(result);
+    return result;
+  }
+
+  /// The first column of all rows.
+  template <class T, class... Values>
+  std::vector<T> all(const char* sql, const Values&... values) {
+    std::vector<T> result;
+    Rows rows = query(sql, values...);
+    for (T value{}; rows.next(value);) {
+      result.push_back(value);
+    }
     return result;
   }
 

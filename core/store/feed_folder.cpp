@@ -2,10 +2,17 @@
 
 #include <algorithm>
 
+#include "model/hash.hpp"
 #include "os/sleep.hpp"
 
 namespace pricefeed {
 namespace {
+
+/// A feed of free-form records may have any name, and keeps only its locks here.
+std::filesystem::path folder_of(const std::filesystem::path& state_dir, const std::string& feed) {
+  const bool is_plain = !feed.starts_with('.') && feed.find('/') == std::string::npos;
+  return state_dir / "feeds" / (is_plain ? feed : "=" + std::to_string(hash_of(feed)));
+}
 
 File open_lock(const std::filesystem::path& folder, FeedFolder::Lock lock) {
   std::filesystem::create_directories(folder);
@@ -17,9 +24,9 @@ File open_lock(const std::filesystem::path& folder, FeedFolder::Lock lock) {
 
 FeedFolder::FeedFolder(const std::filesystem::path& state_dir, const std::string& feed,
                        const std::stop_token& stop, Lock lock)
-    : FeedFolder(state_dir / "feeds" / feed, lock) {
-  while (!lock_.try_lock()) {
-    sleep_for(std::chrono::milliseconds(20), stop);
+    : FeedFolder(folder_of(state_dir, feed), lock) {
+  for (int wait = 1; !lock_.try_lock(); wait = std::min(wait + 1, 20)) {
+    sleep_for(std::chrono::milliseconds(wait), stop);
   }
 }
 
@@ -28,13 +35,13 @@ FeedFolder::FeedFolder(std::filesystem::path path, Lock lock)
 
 std::optional<FeedFolder> FeedFolder::unless_busy(const std::filesystem::path& state_dir,
                                                   const std::string& feed) {
-  FeedFolder folder(state_dir / "feeds" / feed, Lock::changes);
+  FeedFolder folder(folder_of(state_dir, feed), Lock::changes);
   return folder.lock_.try_lock() ? std::optional(std::move(folder)) : std::nullopt;
 }
 
 std::filesystem::path FeedFolder::file_path(const std::filesystem::path& state_dir, const std::string& feed,
                                             const std::string& checksum) {
-  return state_dir / "feeds" / feed / checksum;
+  return folder_of(state_dir, feed) / checksum;
 }
 
 void FeedFolder::keep(const File& file, const std::string& checksum) const {

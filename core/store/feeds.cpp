@@ -6,7 +6,7 @@
 #define SELECT_FEEDS                                                                                         \
   "SELECT feed, name, offers, matched, checksum, charset, size, ended_mid_line, confirmed_at, "              \
   "changed_at, expire_after, last_run, failures, successes, paused, snoozed_until, polled_at, retry_after, " \
-  "read_whole_at FROM feeds "
+  "read_whole_at, is_free, streamed_as_expired FROM feeds "
 
 namespace pricefeed {
 namespace {
@@ -17,7 +17,7 @@ std::optional<FeedState> next_feed(Rows& rows) {
   if (!rows.next(feed.key, feed.name, feed.offers, feed.matched, file.checksum, file.charset, file.size,
                  file.ended_mid_line, feed.confirmed_at, feed.changed_at, feed.expire_after, feed.last_run,
                  feed.failures, feed.successes, feed.paused, feed.snoozed_until, feed.polled_at,
-                 feed.retry_after, feed.read_whole_at)) {
+                 feed.retry_after, feed.read_whole_at, feed.is_free, feed.streamed_as_expired)) {
     return std::nullopt;
   }
   if (!file.checksum.empty()) {
@@ -33,9 +33,18 @@ std::optional<FeedState> Feeds::find(std::string_view name) {
   return next_feed(rows);
 }
 
-std::vector<FeedState> Feeds::all() {
+FeedState Feeds::at(FeedKey feed) {
+  Rows rows = database_.query(SELECT_FEEDS "WHERE feed = ?", feed);
+  return next_feed(rows).value();
+}
+
+std::vector<FeedKey> Feeds::keys_from(FeedKey first) {
+  return database_.all<FeedKey>("SELECT feed FROM feeds WHERE feed >= ? ORDER BY feed", first);
+}
+
+std::vector<FeedState> Feeds::all(bool with_free) {
   std::vector<FeedState> feeds;
-  Rows rows = database_.query(SELECT_FEEDS "ORDER BY name");
+  Rows rows = database_.query(SELECT_FEEDS "WHERE ? OR NOT is_free ORDER BY name", with_free);
   while (auto feed = next_feed(rows)) {
     feeds.push_back(std::move(*feed));
   }
@@ -51,8 +60,8 @@ std::set<std::string> Feeds::paused() {
   return names;
 }
 
-FeedState Feeds::create(std::string_view name) {
-  database_.execute("INSERT OR IGNORE INTO feeds (name) VALUES (?)", name);
+FeedState Feeds::create(std::string_view name, bool is_free) {
+  database_.execute("INSERT OR IGNORE INTO feeds (name, is_free) VALUES (?, ?)", name, is_free);
   return find(name).value();
 }
 
@@ -101,12 +110,7 @@ void Feeds::clear_verdict(FeedKey feed) {
 }
 
 std::vector<std::string> Feeds::source_fields(FeedKey feed) {
-  std::vector<std::string> names;
-  Rows rows = database_.query("SELECT name FROM source_fields WHERE feed = ? ORDER BY name", feed);
-  for (std::string name; rows.next(name);) {
-    names.push_back(name);
-  }
-  return names;
+  return database_.all<std::string>("SELECT name FROM source_fields WHERE feed = ? ORDER BY name", feed);
 }
 
 void Feeds::save_source_fields(FeedKey feed, const std::vector<std::string>& names) {

@@ -38,6 +38,10 @@ struct FeedState {
   std::optional<Time> polled_at;  ///< When the daemon last asked, and for how long it was told to stay away.
   Seconds retry_after{0};
   std::optional<Time> read_whole_at;
+
+  // `save` leaves these two alone.
+  bool is_free = false;  ///< It holds free-form JSON, and is no shop.
+  bool streamed_as_expired = false;
 };
 
 /// What was decided about a feed's newest file, and what that depended on.
@@ -68,11 +72,15 @@ class Feeds {
   explicit Feeds(Database& database) : database_(database) {}
 
   std::optional<FeedState> find(std::string_view name);
-  std::vector<FeedState> all();
+  FeedState at(FeedKey feed);
+
+  /// The shops and the catalogue.
+  std::vector<FeedState> all(bool with_free = false);
+  std::vector<FeedKey> keys_from(FeedKey first);
   std::set<std::string> paused();
 
   /// Unless it is there already.
-  FeedState create(std::string_view name);
+  FeedState create(std::string_view name, bool is_free = false);
 
   /// Overwrites what another commit may have changed, so `state` is read in the same transaction.
   void save(const FeedState& state);

@@ -27,6 +27,19 @@ void Heads::for_each_state(FeedKey feed, const std::function<void(const HeadStat
                  [&] { visit(head); }, feed);
 }
 
+std::optional<HeadState> Heads::find_state(FeedKey feed, std::string_view id) {
+  HeadState head;
+  head.id = id;
+  Rows rows = database_.query(
+      "SELECT version, digest, source_hash, lingers_until, withheld, product_id IS NOT NULL FROM heads WHERE "
+      "feed = ? AND id = ?",
+      feed, id);
+  return rows.next(head.version, head.digest, head.source_hash, head.lingers_until, head.withheld,
+                   head.matched)
+             ? std::optional(head)
+             : std::nullopt;
+}
+
 std::optional<StoredHead> Heads::find(FeedKey feed, std::string_view id) {
   StoredHead head;
   const bool found =
@@ -40,15 +53,15 @@ std::optional<StoredHead> Heads::find(FeedKey feed, std::string_view id) {
 }
 
 std::vector<std::string> Heads::with_gtin(FeedKey feed, MatchKey gtin) {
-  std::vector<std::string> ids;
-  Rows rows = database_.query(R"(
+  return database_.all<std::string>(R"(
       WITH found AS (SELECT id, digest IS NULL AS removed FROM heads WHERE feed = ? AND gtin_key = ?)
       SELECT id FROM found WHERE removed = (SELECT min(removed) FROM found) LIMIT 20)",
-                              feed, gtin);
-  for (std::string id; rows.next(id);) {
-    ids.push_back(id);
-  }
-  return ids;
+                                    feed, gtin);
+}
+
+std::vector<std::string> Heads::ids_after(FeedKey feed, std::string_view id, std::int64_t most) {
+  return database_.all<std::string>(
+      "SELECT id FROM heads WHERE feed = ? AND id > coalesce(?, '') ORDER BY id LIMIT ?", feed, id, most);
 }
 
 std::int64_t Heads::count_exceptions(FeedKey feed, Time now) {
@@ -64,13 +77,8 @@ std::int64_t Heads::count_exceptions(FeedKey feed, Time now) {
 }
 
 std::vector<std::string> Heads::withheld(FeedKey feed) {
-  std::vector<std::string> ids;
-  Rows rows = database_.query(
+  return database_.all<std::string>(
       "SELECT id FROM heads INDEXED BY withheld_heads WHERE feed = ? AND withheld ORDER BY id", feed);
-  for (std::string id; rows.next(id);) {
-    ids.push_back(id);
-  }
-  return ids;
 }
 
 void Heads::release(FeedKey feed, std::string_view id, VersionId version) {

@@ -56,6 +56,8 @@ class Heads {
   void for_each_state(FeedKey feed, const std::function<void(const HeadState&)>& visit);
 
   std::optional<StoredHead> find(FeedKey feed, std::string_view id);
+  std::optional<HeadState> find_state(FeedKey feed, std::string_view id);
+  std::vector<std::string> ids_after(FeedKey feed, std::string_view id, std::int64_t most);
   /// The live ones, or else those that had it when they were removed.
   std::vector<std::string> with_gtin(FeedKey feed, MatchKey gtin);
 

@@ -11,18 +11,21 @@ bool History::prune_some(FeedKey feed, Time cutoff) {
   constexpr VersionId step = 10'000;
   BatchId batch = 0;
   VersionId pruned = 0;
+  Position position = 0;
   Time committed_at;
   // In the order of the commits even if the clock once went back, so that no chain gets a gap.
   const bool found =
       database_
           .query(
-              "SELECT batch, pruned, committed_at FROM batches WHERE feed = ? AND position IS NOT NULL "
-              "AND pruned >= 0 ORDER BY batch LIMIT 1",
+              "SELECT batch, pruned, position, committed_at FROM batches INDEXED BY unpruned_batches "
+              "WHERE feed = ? AND position IS NOT NULL AND pruned >= 0 ORDER BY position LIMIT 1",
               feed)
-          .next(batch, pruned, committed_at);
+          .next(batch, pruned, position, committed_at);
   if (!found || committed_at > cutoff) {
     return false;
   }
+  database_.execute("UPDATE feeds SET horizon = ? WHERE feed = ?", position, feed);
+  database_.execute("DELETE FROM touches WHERE batch = ?", batch);
   const VersionId from = Versions::first_in(batch) + pruned;
   const VersionId to = from + step;
   if (database_.execute("DELETE FROM versions WHERE version IN (SELECT previous FROM versions WHERE version "
@@ -46,13 +49,14 @@ bool History::prune_some(FeedKey feed, Time cutoff) {
                                    Versions::first_in(batch + 1))
                         .has_value();
   database_.execute("UPDATE batches SET pruned = ? WHERE batch = ?", more ? pruned + step : -1, batch);
-  if (!more) {
-    database_.execute(R"(
-        DELETE FROM batches WHERE feed = ? AND pruned < 0
-          AND NOT EXISTS (SELECT 1 FROM versions WHERE version >= batch << 32 AND version < (batch + 1) << 32))",
-                      feed);
-  }
   return true;
+}
+
+void History::prune_batches(FeedKey feed) {
+  database_.execute(R"(
+    DELETE FROM batches WHERE feed = ? AND pruned < 0
+    AND NOT EXISTS (SELECT 1 FROM versions WHERE version >= batch << 32 AND version < (batch + 1) << 32))",
+                    feed);
 }
 
 RunId History::oldest_whole_run(FeedKey feed) {

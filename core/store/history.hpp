@@ -17,6 +17,9 @@ class History {
   /// when there are none left.
   bool prune_some(FeedKey feed, Time cutoff);
 
+  /// Those that nothing is left of.
+  void prune_batches(FeedKey feed);
+
   /// Earlier runs have lost versions.
   RunId oldest_whole_run(FeedKey feed);
 

@@ -10,5 +10,6 @@ class Database;
 using FeedKey = std::int64_t;
 using BatchId = std::int64_t;
 using VersionId = std::int64_t;
+using Position = std::int64_t;  ///< Of a commit in the change stream.
 
 }  // namespace pricefeed

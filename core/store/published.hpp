@@ -9,14 +9,6 @@
 
 namespace pricefeed {
 
-/// A row of the `published_offers` view.
-struct PublishedOffer {
-  std::string shop;
-  Offer offer;  ///< At the price that holds now, so without a sale.
-  std::string product_id;
-  std::string matched_by;
-};
-
 class Published {
  public:
   explicit Published(Database& database) : database_(database) {}

@@ -4,6 +4,7 @@
 
 #include "store/database.hpp"
 #include "store/store.hpp"
+#include "store/stream.hpp"
 
 namespace pricefeed {
 namespace {
@@ -15,9 +16,12 @@ constexpr const char* tables = R"sql(
 CREATE TABLE site (
   commits INTEGER NOT NULL,  -- counts the commits that changed records
   catalog INTEGER NOT NULL,  -- counts those that changed product_keys
-  last_digest INTEGER
+  last_digest INTEGER,
+  epoch INTEGER NOT NULL,          -- new when a backup is restored
+  position INTEGER NOT NULL,       -- the last in the change stream
+  streamed_until INTEGER NOT NULL  -- what the clock had changed by then is on the stream
 );
-INSERT INTO site VALUES (0, 0, NULL);
+INSERT INTO site VALUES (0, 0, NULL, 0, 0, 0);
 
 CREATE TABLE feeds (
   feed INTEGER PRIMARY KEY,
@@ -39,7 +43,10 @@ CREATE TABLE feeds (
   polled_at INTEGER,                     -- by the daemon
   retry_after INTEGER NOT NULL DEFAULT 0,
   read_whole_at INTEGER,
-  oldest_whole_run INTEGER NOT NULL DEFAULT 0  -- earlier runs have lost versions to pruning
+  oldest_whole_run INTEGER NOT NULL DEFAULT 0,  -- earlier runs have lost versions to pruning
+  horizon INTEGER NOT NULL DEFAULT 0,           -- and so has the change stream up to this position
+  is_free INTEGER NOT NULL DEFAULT 0,           -- free-form records, whose JSON is in versions.extra
+  streamed_as_expired INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX paused_feeds ON feeds (name) WHERE paused;
 
@@ -78,13 +85,19 @@ CREATE INDEX runs_by_feed ON runs (feed);
 CREATE TABLE batches (
   batch INTEGER PRIMARY KEY AUTOINCREMENT,
   feed INTEGER NOT NULL,
-  position INTEGER,  -- site.commits, so the order of commits
+  is_touch INTEGER NOT NULL DEFAULT 0,
+  position INTEGER,  -- in the change stream, so the order of commits
   run INTEGER,
   committed_at INTEGER,
+  stamp INTEGER,     -- the sender's time, or else that of the commit
   pruned INTEGER NOT NULL DEFAULT 0  -- how many of its versions have lost their predecessor; -1 for all
 );
-CREATE INDEX batches_by_feed ON batches (feed);
-CREATE INDEX staged_batches ON batches (feed) WHERE position IS NULL;
+CREATE INDEX batches_by_feed ON batches (feed, position);
+CREATE INDEX batches_by_position ON batches (position);
+CREATE INDEX unpruned_batches ON batches (feed, position) WHERE pruned >= 0;
+
+-- What a batch without versions of its own puts on the change stream again: a changed match, a sale that ends.
+CREATE TABLE touches (batch INTEGER, version INTEGER, PRIMARY KEY (batch, version)) WITHOUT ROWID;
 
 CREATE TABLE versions (
   version INTEGER PRIMARY KEY,  -- the batch in the upper 32 bits
@@ -97,6 +110,15 @@ CREATE TABLE versions (
   currency TEXT, shipping INTEGER, stock INTEGER, availability TEXT, delivery_time TEXT, condition TEXT,
   gtin TEXT, mpn TEXT, brand TEXT, title TEXT, url TEXT, image TEXT, category TEXT, description TEXT, extra TEXT
 );
+CREATE INDEX sale_starts ON versions (sale_start) WHERE sale_start IS NOT NULL;
+CREATE INDEX sale_ends ON versions (sale_end) WHERE sale_end IS NOT NULL;
+
+-- Back-dated records, which never were current, and when a record was last sent again unchanged.
+CREATE TABLE late_versions (
+  feed INTEGER, id TEXT, number INTEGER, stamp INTEGER NOT NULL, arrived_at INTEGER NOT NULL, payload TEXT NOT NULL,
+  PRIMARY KEY (feed, id, number)
+);
+CREATE TABLE reassertions (feed INTEGER, id TEXT, stamp INTEGER NOT NULL, PRIMARY KEY (feed, id)) WITHOUT ROWID;
 
 -- Each record's current version. Narrow, because every import scans it.
 CREATE TABLE heads (
@@ -127,6 +149,10 @@ CREATE INDEX overrides_by_feed ON overrides (feed);
 CREATE TABLE blocks (feed INTEGER, id TEXT, PRIMARY KEY (feed, id)) WITHOUT ROWID;
 
 CREATE TABLE product_keys (key INTEGER, product_id TEXT, PRIMARY KEY (key, product_id)) WITHOUT ROWID;
+
+CREATE TABLE sinks (
+  name TEXT PRIMARY KEY, destination INTEGER NOT NULL, cursor TEXT, failing_since INTEGER, failure TEXT
+);
 
 CREATE TABLE alerts (
   shop TEXT, code TEXT NOT NULL, message TEXT, opened_at INTEGER NOT NULL, thread TEXT, shop_thread TEXT
@@ -185,6 +211,7 @@ void create_schema(Database& database) {
   database.run_script(tables);
   database.run_script(product_index);
   database.run_script(view);
+  Stream(database).renew_epoch();
   database.run_script(fmt::format("PRAGMA user_version = {}; COMMIT", format_version).c_str());
 }
 

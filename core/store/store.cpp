@@ -60,6 +60,9 @@ Store::Store(std::filesystem::path folder, Access access) : folder_(std::move(fo
                (!is_set_up || database_->find<std::string>("PRAGMA journal_mode") != "wal")) {
       // A restored backup has the schema, but no WAL yet.
       const std::lock_guard turn(*writers_lock_);
+      if (has_schema(*database_) && database_->find<std::string>("PRAGMA journal_mode") != "wal") {
+        stream().renew_epoch();
+      }
       database_->run_script("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL");
       if (!has_schema(*database_)) {
         create_schema(*database_);

@@ -7,6 +7,7 @@
 
 #include "os/file.hpp"
 #include "store/alerts.hpp"
+#include "store/backdated.hpp"
 #include "store/feeds.hpp"
 #include "store/heads.hpp"
 #include "store/history.hpp"
@@ -14,6 +15,8 @@
 #include "store/product_keys.hpp"
 #include "store/published.hpp"
 #include "store/runs.hpp"
+#include "store/sinks.hpp"
+#include "store/stream.hpp"
 #include "store/versions.hpp"
 
 namespace pricefeed {
@@ -83,6 +86,9 @@ class Store {
   Feeds feeds() { return Feeds(*database_); }
   Runs runs() { return Runs(*database_); }
   Versions versions() { return Versions(*database_); }
+  Backdated backdated() { return Backdated(*database_); }
+  Stream stream() { return Stream(*database_); }
+  Sinks sinks() { return Sinks(*database_); }
   Heads heads() { return Heads(*database_); }
   ProductKeys product_keys() { return ProductKeys(*database_); }
   Published published() { return Published(*database_); }

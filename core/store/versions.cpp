@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "store/database.hpp"
+#include "store/stream.hpp"
 
 namespace pricefeed {
 
@@ -41,18 +42,16 @@ bool Versions::load(VersionId id, Version& version) {
   return found;
 }
 
-void Versions::commit_batch(BatchId batch, RunId run, Time time) {
-  database_.execute("UPDATE site SET commits = commits + 1");
-  database_.execute(
-      "UPDATE batches SET position = (SELECT commits FROM site), run = ?, committed_at = ? WHERE "
-      "batch = ?",
-      run, time, batch);
+void Versions::commit_batch(BatchId batch, const Commit& commit) {
+  database_.execute("UPDATE site SET commits = commits + (? <> 0)", commit.run);
+  database_.execute("UPDATE batches SET position = ?, run = ?, committed_at = ?, stamp = ? WHERE batch = ?",
+                    Stream(database_).next_position(), commit.run, commit.time, commit.stamp, batch);
 }
 
 Commit Versions::commit_of(VersionId version) {
   Commit commit;
-  database_.query("SELECT run, committed_at FROM batches WHERE batch = ? >> 32", version)
-      .next(commit.run, commit.time);
+  database_.query("SELECT run, committed_at, stamp FROM batches WHERE batch = ? >> 32", version)
+      .next(commit.run, commit.time, commit.stamp);
   return commit;
 }
 
@@ -64,7 +63,8 @@ VersionId Versions::first_after(FeedKey feed, RunId run) {
 
 std::int64_t Versions::last_position(std::string_view feed) {
   return database_
-      .find<std::int64_t>("SELECT max(position) FROM batches JOIN feeds USING (feed) WHERE name = ?", feed)
+      .find<std::int64_t>(
+          "SELECT max(position) FROM batches JOIN feeds USING (feed) WHERE name = ? AND NOT is_touch", feed)
       .value_or(0);
 }
 

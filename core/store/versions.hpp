@@ -21,8 +21,9 @@ struct Version {
 };
 
 struct Commit {
-  RunId run = 0;
+  RunId run = 0;  ///< A feed of free-form records has none.
   Time time;
+  Time stamp;  ///< The sender's time, or else the same.
 };
 
 /// Versions are appended in batches, which no reader sees until heads point into them.
@@ -36,7 +37,7 @@ class Versions {
   void append(std::span<const Version> versions);
 
   /// Gives the batch its place in the order of commits.
-  void commit_batch(BatchId batch, RunId run, Time time);
+  void commit_batch(BatchId batch, const Commit& commit);
 
   Commit commit_of(VersionId version);
 

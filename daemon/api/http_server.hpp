@@ -1,9 +1,10 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <string>
-#include <string_view>
 
+#include "api/http.hpp"
 #include "os/handle.hpp"
 
 struct MHD_Daemon;
@@ -11,27 +12,19 @@ extern "C" void MHD_stop_daemon(MHD_Daemon*);
 
 namespace pricefeed::api {
 
-struct HttpRequest {
-  std::string_view method;
-  std::string_view path;
-};
-
-struct HttpResponse {
-  unsigned status = 200;
-  std::string body;
-  std::string content_type = "text/plain; charset=utf-8";
-};
-
-/// Owns libmicrohttpd, which calls the handler on one thread of its own.
+/// Owns libmicrohttpd, which gives each connection a thread.
 class HttpServer {
  public:
-  using Handler = std::function<HttpResponse(const HttpRequest&)>;
+  struct Site {
+    std::function<HttpReply(const HttpRequest&)> handler;
+    std::filesystem::path folder;  ///< For bodies.
+  };
 
   /// `listen` is a valid Endpoint. Throws when it cannot be listened on.
-  HttpServer(const std::string& listen, Handler handler);
+  HttpServer(const std::string& listen, Site site);
 
  private:
-  Handler handler_;
+  Site site_;
   Handle<MHD_Daemon, MHD_stop_daemon> daemon_;
 };
 

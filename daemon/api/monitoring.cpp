@@ -76,34 +76,31 @@ std::string metrics(Store& store, const Notes& notes) {
   page.add(notes.open_alerts);
   page.begin("alerts_unsent", "Mails and hook calls in the outbox.");
   page.add(notes.unsent_alerts);
+  page.begin("sink_failing", "Whether the sink's last delivery failed.");
+  for (const auto& [name, sink] : notes.settings->site.sinks) {
+    page.add(store.sinks().find(name).failing_since ? 1 : 0, Exposition::label("sink", name));
+  }
   return page.text;
 }
 
-/// About the daemon, not the shops: a restart mends no feed.
-HttpResponse health(const Notes& notes) {
+Notes notes_of(Backend& backend) {
+  return backend.board.with([](const Notes& shared) { return shared; });
+}
+
+}  // namespace
+
+HttpResponse serve_metrics(Backend& backend) {
+  Call call(backend, {});
+  return {200, metrics(call.store(), notes_of(backend)), "text/plain; version=0.0.4; charset=utf-8"};
+}
+
+HttpResponse serve_health(Backend& backend) {
+  const Notes notes = notes_of(backend);
   if (std::chrono::steady_clock::now() - notes.heartbeat > std::chrono::seconds(30)) {
     return {503, "The scheduler is stuck.\n"};
   }
   return notes.write_failures.empty() ? HttpResponse{200, "ok\n"}
                                       : HttpResponse{503, "The state folder cannot be written.\n"};
-}
-
-}  // namespace
-
-std::unique_ptr<HttpServer> serve_monitoring(const std::string& listen, service::Board& board) {
-  const auto store = std::make_shared<Store>(board.settings()->site.state_dir, Store::Access::read);
-  return std::make_unique<HttpServer>(listen, [store, &board](const HttpRequest& request) -> HttpResponse {
-    if (request.path != "/metrics" && request.path != "/healthz") {
-      return {404, "There are /metrics and /healthz.\n"};
-    }
-    if (request.method != "GET" && request.method != "HEAD") {
-      return {405, "Use GET.\n"};
-    }
-    const Notes notes = board.with([](const Notes& shared) { return shared; });
-    return request.path == "/healthz"
-               ? health(notes)
-               : HttpResponse{200, metrics(*store, notes), "text/plain; version=0.0.4; charset=utf-8"};
-  });
 }
 
 }  // namespace pricefeed::api

@@ -1,13 +1,14 @@
 #pragma once
 
-#include <memory>
-
-#include "api/http_server.hpp"
-#include "service/board.hpp"
+#include "api/backend.hpp"
+#include "api/http.hpp"
 
 namespace pricefeed::api {
 
-/// Serves `/metrics` for Prometheus, and `/healthz`.
-std::unique_ptr<HttpServer> serve_monitoring(const std::string& listen, service::Board& board);
+/// `/metrics`, for Prometheus.
+HttpResponse serve_metrics(Backend& backend);
+
+/// `/healthz`. It is about the daemon, not the shops: a restart mends no feed.
+HttpResponse serve_health(Backend& backend);
 
 }  // namespace pricefeed::api

@@ -10,7 +10,7 @@ class DaemonCommand final : public Command {
  public:
   Usage usage() override {
     return {"daemon",
-            "Import on the schedule, and send alerts",
+            "Import on the schedule, send alerts, feed the sinks and serve the APIs",
             {},
             "SIGHUP reloads the settings, and SIGTERM stops it. It stays in the foreground."};
   }

@@ -155,6 +155,13 @@ class ImportCommand final : public Command {
     if (settings.catalog) {
       ids.emplace(catalog_id);
     }
+    std::erase_if(ids, [&](const std::string& id) {
+      const bool pushes = settings.find(id) && settings.find(id)->is_pushed;
+      if (pushes && std::ranges::count(shops_, id) > 0) {
+        log::warn(id, "pushes its records, so there is nothing to import");
+      }
+      return pushes;
+    });
     for (const std::string& id : store.feeds().paused()) {
       if (!options_.dry_run && ids.erase(id) > 0) {
         log::warn(id, "paused, and so not imported");

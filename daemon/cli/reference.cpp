@@ -4,6 +4,7 @@
 #include "cli/terminal.hpp"
 #include "model/codes.hpp"
 #include "model/text.hpp"
+#include "settings/sink_settings.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -21,6 +22,8 @@ void print_settings() {
   print_options("In `pricefeed.toml`", site_options(site));
   print_options("In a shop's file, or under `[catalog]`", own_options(site.defaults));
   print_options("In either: the site's value is the default for all shops", shared_options(site.defaults));
+  SinkOptions sink;
+  print_options("Under `[sinks.NAME]`", sink_options(sink));
 }
 
 /// Markdown would show `&amp;` as the very character that it warns of.

@@ -9,6 +9,7 @@
 #include "model/json_writer.hpp"
 #include "model/report_json.hpp"
 #include "model/wording.hpp"
+#include "os/log.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -190,6 +191,10 @@ class StatusCommand final : public Command {
         print_overrides("Waivers in force", shops[0].waivers, settings.site.zone());
         print_overrides("Overrides", overrides, settings.site.zone());
       }
+    }
+    if (const auto trouble = sink_trouble(store, settings.site, now); trouble && shop_.empty()) {
+      flush_output();
+      log::warn("", trouble->message);
     }
     return Exit::fine;
   }

@@ -40,6 +40,9 @@ void Alerter::step() {
     std::set<std::string> shops = review_all ? known_shops(store_, settings) : notes.imported;
     shops.merge(watch_.shops_with_news(now));
     shops.erase("");
+    if (auto trouble = sink_trouble(store_, settings.site, now)) {
+      cases.front().troubles.push_back(std::move(*trouble));
+    }
     for (const std::string& shop : shops) {
       cases.push_back(case_of(status_of(store_, settings, shop, now), settings.find(shop).get(), now));
     }

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "api/monitoring.hpp"
+#include "api/servers.hpp"
 #include "model/build_info.hpp"
 #include "operate/onboarding.hpp"
 #include "operate/request_error.hpp"
@@ -10,6 +10,7 @@
 #include "service/alerter.hpp"
 #include "service/scheduler.hpp"
 #include "service/signals.hpp"
+#include "service/streamer.hpp"
 #include "service/systemd.hpp"
 #include "service/upkeep.hpp"
 
@@ -34,7 +35,7 @@ void run_daemon(Settings settings, const std::string& program) {
   log::start(Systemd::logs_to_journal() ? log::Style::journal : log::Style::service);
   const File lock = lock_out_other_daemons(settings.site.state_dir);
   const auto reload_file = reload_request(settings.site.state_dir);
-  const std::string listen = settings.site.listen;
+
   if (settings.site.alert.to.empty() && settings.site.alert.hook.empty()) {
     log::warn("", "alerts go to this log only: set to or hook under [alert]");
   }
@@ -43,7 +44,8 @@ void run_daemon(Settings settings, const std::string& program) {
   Scheduler scheduler(board);
   const Alerter alerter(board, program);
   const Upkeep upkeep(board);
-  const auto server = listen.empty() ? nullptr : api::serve_monitoring(listen, board);
+  const Streamer streamer(board);
+  const api::Servers servers(board);
 
   Systemd systemd;
   log::info("", fmt::format("pricefeed {} has started: {}", build_info::version(), scheduler.status()));

@@ -33,6 +33,7 @@ void Planner::reconfigure(const Settings& settings) {
   }
   for (auto& [id, turn] : turns_) {
     ShopPointer shop = settings.find(id);
+    shop = shop && shop->is_pushed ? nullptr : shop;
     if (shop && (!turn.shop || !shop->imports_like(*turn.shop))) {
       turn.wait = 0ms;
     }

@@ -42,7 +42,7 @@ class Planner {
 
  private:
   struct Turn {
-    ShopPointer shop;  ///< Null once its file is gone.
+    ShopPointer shop;  ///< Null once its file is gone, or if it pushes.
     Instant asked_at{};
     std::chrono::milliseconds wait{0};
     std::int64_t failures = 0;

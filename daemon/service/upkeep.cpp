@@ -33,7 +33,7 @@ void Upkeep::step(const std::stop_token& stop) {
 
 void Upkeep::prune_what_is_due(const std::stop_token& stop) {
   const auto settings = board_.settings();
-  for (const FeedState& feed : store_.feeds().all()) {
+  for (const FeedState& feed : store_.feeds().all(true)) {
     const ShopPointer shop = settings->find(feed.name);
     // The file that cannot be read may ask for a longer history than the default.
     if (!shop && settings->invalid.contains(feed.name)) {
@@ -42,7 +42,10 @@ void Upkeep::prune_what_is_due(const std::stop_token& stop) {
     if (shop && shop->expire_after != feed.expire_after) {  // For a shop that is paused, no import brings it.
       set_expire_after(store_, feed.name, shop->expire_after);
     }
-    const Seconds keep = shop ? shop->keep : settings->site.defaults.keep;
+    const auto own = settings->site.keep_by_feed.find(feed.name);
+    const Seconds keep = shop                                       ? shop->keep
+                         : own != settings->site.keep_by_feed.end() ? own->second
+                                                                    : settings->site.defaults.keep;
     const Time now = system_now();
     Time& pruned_at = pruned_at_[feed.name];
     if (!stop.stop_requested() && std::chrono::abs(now - pruned_at) >= std::min<Seconds>(keep, 1h) &&

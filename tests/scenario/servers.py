@@ -70,6 +70,8 @@ class WebServer(http.server.ThreadingHTTPServer):
             with contextlib.suppress(OSError):
                 (replies.pop(0) if len(replies) > 1 else replies[0])(self)
 
+        do_POST = do_GET
+
         def log_message(self, *_):
             pass
 

@@ -2,10 +2,13 @@
 
 import json
 import re
+import subprocess
+from pathlib import Path
 
 import pytest
 
-from world import ROOT
+from api import Api
+from world import PROGRAM, ROOT
 
 
 def blocks_in(page):
@@ -43,3 +46,26 @@ def test_the_mapping_reference(site, example):
 def test_the_feed_that_shops_are_shown_has_no_fault(site):
     report = site.deliver(blocks_in("for-shops.md")[0][2])
     assert (report["offers"], report["warnings"]) == (1, [])
+
+
+def fits(shown, real):
+    """Whether it is as the manual shows it, where "..." stands for anything."""
+    if isinstance(shown, dict):
+        return ("..." in shown or shown.keys() == real.keys()) and all(
+            key == "..." or fits(value, real[key]) for key, value in shown.items())
+    if isinstance(shown, list):
+        return len(shown) == len(real) and all(map(fits, shown, real))
+    return shown in ("...", real)
+
+
+def test_the_api_reference_works_as_typed(site):
+    blocks = blocks_in("api.md")
+    for _, name, text in blocks:
+        if name:
+            site.write(name, text)
+    with Api(site) as api:
+        script = "".join(text for kind, _, text in blocks if kind == "sh").replace(":8080", f":{api.port}")
+        path = f"{Path(PROGRAM).parent}:{site.environment['PATH']}"
+        lines = subprocess.check_output(["sh", "-ec", script], env={**site.environment, "PATH": path}).splitlines()
+    for text, line in zip((text for kind, _, text in blocks if kind == "json"), lines, strict=True):
+        assert fits(json.loads(text), json.loads(line)), line

@@ -121,6 +121,9 @@ class Site:
         report, = self.json("approve", name, *flags)
         return report
 
+    def token(self, *flags):
+        return self.run("token", "create", *flags, status=0).stdout.strip()
+
     def status(self, name="acme"):
         status, = self.json("status", name)
         return status

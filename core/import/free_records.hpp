@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "import/ledger.hpp"
+#include "import/options.hpp"
+#include "import/stager.hpp"
+#include "store/feed_folder.hpp"
+
+namespace pricefeed {
+
+/// Changes to a feed of free-form JSON, which has no mapping, matches or guards. They are staged like an
+/// import's, and become current in one durable commit or not at all.
+class FreeRecords {
+ public:
+  /// Creates the feed if it is new, and holds its lock.
+  FreeRecords(Store& store, const std::string& feed, const ImportOptions& options);
+
+  /// `payload` is JSON, written the same way for the same value. Of several for one id the last counts.
+  void put(std::string_view id, std::string payload) { write(id, std::move(payload)); }
+  void remove(std::string_view id) { write(id, ""); }
+
+  Counts commit(std::optional<Time> stamp);
+
+ private:
+  void write(std::string_view id, std::string payload);
+
+  Store& store_;
+  const ImportOptions& options_;
+  FeedFolder lock_;
+  FeedState state_;
+  Ledger ledger_;
+  LargeArray<std::int64_t> numbers_;  ///< Of each slot's newest version, which may not be written yet.
+  Stager stager_;
+};
+
+}  // namespace pricefeed

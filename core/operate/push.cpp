@@ -1,0 +1,186 @@
+#include "operate/push.hpp"
+
+#include <fmt/core.h>
+
+#include "import/free_records.hpp"
+#include "import/import.hpp"
+#include "model/offer_columns.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+#include "operate/history.hpp"
+#include "operate/request_error.hpp"
+
+namespace pricefeed {
+namespace {
+
+/// One record, while no other push to its feed is under way.
+class Target {
+ public:
+  Target(Store& store, const Settings& settings, const RecordName& name, const ImportOptions& options)
+      : store_(store),
+        options_(options),
+        name_(name),
+        shop_(push_target(store, settings, name.feed)),
+        turn_(store.folder(), name.feed, options.stop, FeedFolder::Lock::download) {
+    if (shop_) {
+      assign_clean(name_.id, name.id);
+    }
+  }
+
+  Pushed upsert(const Json& payload, std::optional<Time> stamp) {
+    if (shop_ && !payload.is(Json::Kind::object)) {
+      throw Refusal(Code::field_missing, "The payload of an offer or a product is a JSON object.");
+    }
+    const auto before = current();
+    if (stamp && before &&
+        *stamp < std::max(store_.versions().commit_of(before->id).stamp,
+                          store_.backdated().reasserted_at(key(), name_.id))) {
+      return add_late(payload, *stamp);
+    }
+    const Report report = write(&payload, stamp);
+    const Counts& counts = report.counts;
+    if (counts.skipped > 0 && counts.removed == 0) {
+      refuse(report);
+    }
+    if (before && counts.added + counts.changed + counts.removed == 0) {
+      Transaction transaction = store_.write(Store::Durability::full);
+      store_.backdated().reassert(key(), name_.id, stamp.value_or(options_.clock()));
+      transaction.commit();
+    }
+    return result_of(report);
+  }
+
+  Pushed remove() {
+    const auto before = current();
+    return result_of(before && !before->deleted ? write(nullptr, std::nullopt) : Report{});
+  }
+
+ private:
+  FeedKey key() const { return store_.feeds().find(name_.feed).value_or(FeedState{}).key; }
+
+  std::optional<Version> current() const {
+    Version version;
+    const auto head = store_.heads().find(key(), name_.id);
+    return head && store_.versions().load(head->version, version) ? std::optional(version) : std::nullopt;
+  }
+
+  Report write(const Json* payload, std::optional<Time> stamp) {
+    if (shop_) {
+      return import(payload, stamp, options_);
+    }
+    FreeRecords records(store_, name_.feed, options_);
+    payload != nullptr ? records.put(name_.id, payload->str()) : records.remove(name_.id);
+    return {.shop = name_.feed, .counts = records.commit(stamp)};
+  }
+
+  Report import(const Json* payload, std::optional<Time> stamp, const ImportOptions& options) {
+    Delta delta(turn_.path());
+    payload != nullptr ? delta.add(name_.id, payload->str()) : delta.remove(name_.id);
+    delta.stamp = stamp;
+    return import_pushed(store_, *shop_, options, delta);
+  }
+
+  Pushed result_of(const Report& report) const {
+    const Counts& counts = report.counts;
+    const auto version = current();
+    return {counts.added > 0     ? "created"
+            : counts.changed > 0 ? "updated"
+            : counts.removed > 0 ? "deleted"
+                                 : "unchanged",
+            version ? std::optional(version->number) : std::nullopt, true, report.warnings};
+  }
+
+  [[noreturn]] static void refuse(const Report& report) {
+    for (const Warning& warning : report.warnings) {
+      if (warning.code == Code::no_id || warning.code == Code::no_price || warning.code == Code::bad_price) {
+        throw Refusal(warning.code,
+                      fmt::format("{} {}", info_of(warning.code).meaning, info_of(warning.code).fix));
+      }
+    }
+    throw Refusal(Code::bad_value, "The shop's mapping makes no offer of this payload.");
+  }
+
+  std::string json_of(const Offer& offer, Time time) const {
+    return shop_ ? payload_of({name_.feed, as_published(offer, time), "", ""}) : offer.extra;
+  }
+
+  std::string mapped(const Json& payload, Time stamp) {
+    std::string json;
+    ImportOptions preview = options_;
+    preview.dry_run = true;
+    preview.observe = [&](const Offer& offer) { json = json_of(offer, stamp); };
+    const Report report = import(&payload, stamp, preview);
+    return json.empty() ? (refuse(report), "") : json;
+  }
+
+  /// Unless the history says the same of that moment already, as it does when a sender repeats itself.
+  Pushed add_late(const Json& payload, Time stamp) {
+    const std::string json = shop_ ? mapped(payload, stamp) : payload.str();
+    const FeedFolder lock(store_.folder(), name_.feed, options_.stop);
+    Transaction transaction = store_.write(Store::Durability::full);
+    std::vector<LateVersion> known = store_.backdated().of(key(), name_.id);
+    for (const PastVersion& past : history_of(store_, key(), name_.id)) {
+      known.push_back({past.version.number, past.commit.stamp,
+                       past.version.deleted ? "" : json_of(past.version.offer, stamp)});
+    }
+    std::erase_if(known, [&](const LateVersion& version) { return version.stamp > stamp; });
+    const auto then = std::ranges::max_element(
+        known, {}, [](const LateVersion& one) { return std::pair(one.stamp, one.number); });
+    const std::int64_t newest = current().value_or(Version{}).number;
+    if (then != known.end() && then->payload == json) {
+      return {"unchanged", then->number, then->number == newest};
+    }
+    const LateVersion late{store_.backdated().next_number(key(), name_.id, newest), stamp, json};
+    store_.backdated().add(key(), name_.id, late, options_.clock());
+    transaction.commit();
+    return {"updated", late.number, false};
+  }
+
+  Store& store_;
+  const ImportOptions& options_;
+  RecordName name_;
+  ShopPointer shop_;
+  FeedFolder turn_;
+};
+
+}  // namespace
+
+ShopPointer push_target(Store& store, const Settings& settings, const std::string& feed) {
+  const auto stored = store.feeds().find(feed);
+  ShopPointer shop = feed == catalog_id && !settings.catalog ? bare_catalog(settings) : settings.find(feed);
+  const std::string name = printable(feed);
+  if (!shop && (settings.invalid.contains(feed) || (stored && !stored->is_free))) {
+    throw RequestError(
+        fmt::format("{} is a shop whose settings file is wrong or gone, so it takes no records.", name));
+  }
+  if (shop && !shop->is_pushed) {
+    throw RequestError(
+        fmt::format("{} has a url, and its next import would undo a push. For pushing, its settings need "
+                    "push = true instead.",
+                    name));
+  }
+  if (shop && stored && stored->paused) {
+    throw RequestError(
+        fmt::format("{} is paused, and takes no records until the site's operator resumes it.", name));
+  }
+  return shop;
+}
+
+RecordName as_stored(Store& store, RecordName name) {
+  if (const auto feed = store.feeds().find(name.feed); feed && !feed->is_free) {
+    assign_clean(name.id, std::string(name.id));
+  }
+  return name;
+}
+
+Pushed upsert_record(Store& store, const Settings& settings, const RecordName& name, const Json& payload,
+                     std::optional<Time> stamp, const ImportOptions& options) {
+  return Target(store, settings, name, options).upsert(payload, stamp);
+}
+
+Pushed delete_record(Store& store, const Settings& settings, const RecordName& name,
+                     const ImportOptions& options) {
+  return Target(store, settings, name, options).remove();
+}
+
+}  // namespace pricefeed

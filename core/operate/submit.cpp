@@ -1,0 +1,89 @@
+#include "operate/submit.hpp"
+
+#include <fmt/core.h>
+
+#include "import/free_records.hpp"
+#include "import/import.hpp"
+#include "model/wording.hpp"
+#include "operate/push.hpp"
+#include "read/json_scanner.hpp"
+
+namespace pricefeed {
+namespace {
+
+using Value = JsonScanner::Value;
+
+/// Calls `take(record, text)` until it throws std::invalid_argument, and counts the rest. Returns how many
+/// were taken.
+template <class Take>
+std::int64_t read_records(const File& body, Submission& submission, const Take& take) {
+  const FeedText text(body, "UTF-8", "");
+  JsonScanner scanner(text);
+  if (scanner.next() != Value::array) {
+    refuse_json(text, scanner.offset(), "an array of records is expected");
+  }
+  std::int64_t taken = 0;
+  for (Value value = scanner.next(); value != Value::none; value = scanner.next()) {
+    if (scanner.depth() == 0) {
+      refuse_json(text, scanner.offset(), "nothing may follow the array");
+    }
+    if (scanner.depth() == 1 && ++submission.received > most_submitted_records) {
+      throw Refusal(Code::feed_too_large,
+                    fmt::format("There are over {} records.", grouped(most_submitted_records)));
+    }
+    const std::string_view bytes = value == Value::object ? scanner.take_object() : "null";
+    Json record;
+    try {
+      record = Json::parse(bytes);
+    } catch (const std::invalid_argument& error) {
+      refuse_json(text, scanner.offset(),
+                  fmt::format("in record {}, which starts there, {}", submission.received, error.what()));
+    }
+    try {
+      if (submission.fault.empty()) {
+        value == Value::object ? take(record, bytes) : throw std::invalid_argument("is no JSON object");
+        ++taken;
+      }
+    } catch (const std::invalid_argument& error) {
+      submission.fault = fmt::format("Record {} {}.", submission.received, error.what());
+    }
+  }
+  return taken;
+}
+
+}  // namespace
+
+std::string feed_for(Store& store, const Settings& settings, const EntityMapping& mapping) {
+  const std::string& origin = mapping.origin_code.value().origin;
+  const auto stored = store.feeds().find(origin);
+  const bool is_theirs = origin == catalog_id ? mapping.type == "/Product"
+                                              : mapping.type == "/Offer" && (settings.has_file(origin) ||
+                                                                             (stored && !stored->is_free));
+  return is_theirs ? origin : mapping.type;
+}
+
+void submit(Store& store, const Settings& settings, const std::string& feed, const EntityMapping& mapping,
+            const File& body, const ImportOptions& options, Submission& submission) {
+  const ShopPointer shop = push_target(store, settings, feed);
+  const FeedFolder turn(store.folder(), feed, options.stop, FeedFolder::Lock::download);
+  if (shop) {
+    Delta delta(turn.path());
+    const std::int64_t taken = read_records(body, submission, [&](const Json& record, std::string_view text) {
+      delta.add(mapping.id_in(record), text);
+    });
+    if (taken > 0) {
+      submission.report = import_pushed(store, *shop, options, delta);
+    }
+    submission.accepted = submission.report.reasons.empty() ? taken : 0;
+    return;
+  }
+  FreeRecords records(store, feed, options);
+  const std::int64_t taken = read_records(body, submission, [&](const Json& record, std::string_view) {
+    auto [code, json] = mapping.map(record);
+    records.put(code, std::move(json));
+  });
+  submission.report.counts = records.commit(std::nullopt);
+  submission.accepted = taken;
+}
+
+}  // namespace pricefeed

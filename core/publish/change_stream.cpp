@@ -1,0 +1,190 @@
+#include "publish/change_stream.hpp"
+
+#include <algorithm>
+
+namespace pricefeed {
+namespace {
+
+constexpr std::int64_t rows_per_query = 256;
+
+/// A reader of one feed has that feed's positions, by which a cursor from another database can be told.
+std::optional<FeedKey> only_feed(Store& store, const Interest& interest) {
+  return interest.feeds.size() == 1
+             ? std::optional(store.feeds().find(*interest.feeds.begin()).value_or(FeedState{}).key)
+             : std::nullopt;
+}
+
+std::int64_t scope_of(const Interest& interest) {
+  Hash hash = 0;
+  for (const std::string& feed : interest.feeds) {
+    hash = hash_of(feed, hash);
+  }
+  return static_cast<std::int64_t>(hash >> 40);
+}
+
+class PageReader {
+ public:
+  PageReader(Store& store, const Interest& interest, const Cursor& cursor, Time now)
+      : store_(store),
+        interest_(interest),
+        feed_(only_feed(store, interest)),
+        view_(store, now),
+        page_{.cursor = cursor} {}
+
+  ChangePage read() && {
+    check_cursor();
+    if (cursor_.in_snapshot) {
+      cursor_.in_snapshot = !read_snapshot();
+      page_.more = cursor_.in_snapshot || store_.stream().last_position(feed_) > cursor_.position;
+    } else {
+      page_.more = !read_commits();
+    }
+    return std::move(page_);
+  }
+
+ private:
+  bool wants(const std::string& feed) const {
+    return interest_.feeds.empty() || interest_.feeds.contains(feed);
+  }
+  bool is_full() const { return page_.changes.size() >= interest_.limit || bytes_ >= std::size_t{16} << 20; }
+
+  void add(RecordVersion version) {
+    bytes_ += version.payload.size();
+    page_.changes.push_back(std::move(version));
+  }
+
+  void check_cursor() const {
+    if (cursor_.scope != scope_of(interest_)) {
+      throw StaleCursor("The cursor belongs to another feed.");
+    }
+    if (cursor_.epoch == store_.stream().epoch() &&
+        std::ranges::any_of(store_.stream().pruned_after(cursor_.settled()),
+                            [&](const std::string& feed) { return wants(feed); })) {
+      throw StaleCursor("The cursor is from before the kept history.");
+    }
+    if (cursor_.epoch != store_.stream().epoch() ||
+        (feed_ && !store_.stream().has_position(*feed_, std::max(cursor_.start, cursor_.position)))) {
+      throw StaleCursor("The cursor is from before a restored backup, or from another database.");
+    }
+  }
+
+  std::vector<std::string> next_ids() const {
+    if (!interest_.ids) {
+      return store_.heads().ids_after(cursor_.snapshot_feed, cursor_.snapshot_id, rows_per_query);
+    }
+    return {interest_.ids->upper_bound(cursor_.snapshot_id), interest_.ids->end()};
+  }
+
+  /// These three return false when the page is full before they are through.
+  bool read_snapshot() {
+    for (const FeedKey feed : feed_ ? std::vector{*feed_} : store_.feeds().keys_from(cursor_.snapshot_feed)) {
+      if (std::exchange(cursor_.snapshot_feed, feed) != feed) {
+        cursor_.snapshot_id.clear();
+      }
+      for (auto ids = next_ids(); feed != 0 && wants(view_.feed(feed).name) && !ids.empty();
+           ids = next_ids()) {
+        for (std::string& id : ids) {
+          if (is_full()) {
+            return false;
+          }
+          if (auto version = view_.newest(feed, id)) {
+            add(std::move(*version));
+          }
+          cursor_.snapshot_id = std::move(id);
+        }
+      }
+    }
+    cursor_.snapshot_id.clear();
+    return true;
+  }
+
+  bool read_commits() {
+    while (const auto batch = store_.stream().batch_from(
+               feed_, cursor_.position + (cursor_.version == Cursor::past_all ? 1 : 0))) {
+      if (is_full()) {
+        return false;
+      }
+      if (std::exchange(cursor_.position, batch->position) != batch->position) {
+        cursor_.version = 0;
+      }
+      const bool is_wanted = wants(view_.feed(batch->feed).name) &&
+                             (batch->position > cursor_.start || batch->stamp >= cursor_.from);
+      if (is_wanted && !read_batch(*batch)) {
+        return false;
+      }
+      cursor_.version = Cursor::past_all;
+    }
+    // Pruning may have taken the last batches away.
+    cursor_.position = store_.stream().last_position(feed_);
+    cursor_.version = Cursor::past_all;
+    return true;
+  }
+
+  bool read_batch(const StreamBatch& batch) {
+    for (std::vector<VersionId> ids;
+         !(ids = store_.stream().versions_in(batch, cursor_.version, rows_per_query)).empty();) {
+      for (const VersionId id : ids) {
+        if (is_full()) {
+          return false;
+        }
+        cursor_.version = id;
+        if (store_.versions().load(id, version_) &&
+            (!interest_.ids || interest_.ids->contains(version_.offer.id))) {
+          consider(batch);
+        }
+      }
+    }
+    return true;
+  }
+
+  /// What has been replaced can be left out, since its successor is yet to come.
+  void consider(const StreamBatch& batch) {
+    const auto head = store_.heads().find(batch.feed, version_.offer.id);
+    if (!head || (head->version != version_.id && (batch.is_touch || !interest_.every_version))) {
+      return;
+    }
+    if (shown_.insert(version_.id).second) {
+      add(view_.show(batch.feed, version_, *head, batch.stamp));
+    }
+  }
+
+  Store& store_;
+  const Interest& interest_;
+  std::optional<FeedKey> feed_;
+  RecordView view_;
+  ChangePage page_;
+  Cursor& cursor_ = page_.cursor;
+  std::size_t bytes_ = 0;
+  std::set<VersionId> shown_;
+  Version version_;
+};
+
+}  // namespace
+
+Cursor open_stream(Store& store, const Interest& interest, std::optional<Time> from) {
+  const Position last = store.stream().last_position(only_feed(store, interest));
+  return {.epoch = store.stream().epoch(),
+          .scope = scope_of(interest),
+          .start = last,
+          .from = from.value_or(Time{}),
+          .position = from ? 0 : last,
+          .in_snapshot = !from};
+}
+
+ChangePage read_stream(Store& store, const Interest& interest, const Cursor& cursor, const Clock& clock) {
+  const Transaction snapshot = store.snapshot();
+  // The clock is read within the snapshot, so that it is not behind a sale's end that has been announced
+  // there.
+  store.stream().epoch();
+  return PageReader(store, interest, cursor, clock()).read();
+}
+
+void stream_what_is_due(Store& store, const Clock& clock) {
+  if (store.stream().is_anything_due(clock())) {
+    Transaction transaction = store.write(Store::Durability::full);
+    store.stream().touch_what_is_due(clock());
+    transaction.commit();
+  }
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "publish/cursor.hpp"
+#include "publish/record_view.hpp"
+
+namespace pricefeed {
+
+/// A cursor from which the stream cannot go on without a gap.
+class StaleCursor : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// What a reader wants of the stream.
+struct Interest {
+  std::set<std::string> feeds{};  ///< None for all.
+  std::optional<std::set<std::string>> ids{};
+  bool every_version = false;  ///< Or only each record's newest.
+  std::size_t limit = 1000;
+};
+
+struct ChangePage {
+  std::vector<RecordVersion> changes{};
+  Cursor cursor{};
+  bool more = false;  ///< Else the reader has caught up.
+};
+
+/// Starts with the records that have changed since `from`, or with a snapshot of them all.
+Cursor open_stream(Store& store, const Interest& interest, std::optional<Time> from);
+
+/// A page holds at most some 16 MiB, and ends with the snapshot. Throws StaleCursor.
+ChangePage read_stream(Store& store, const Interest& interest, const Cursor& cursor, const Clock& clock);
+
+/// Puts on the stream what the clock alone has changed in the view.
+void stream_what_is_due(Store& store, const Clock& clock);
+
+}  // namespace pricefeed

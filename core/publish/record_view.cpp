@@ -1,0 +1,86 @@
+#include "publish/record_view.hpp"
+
+#include <algorithm>
+
+#include "match/keys.hpp"
+#include "model/json_writer.hpp"
+#include "model/offer_columns.hpp"
+
+namespace pricefeed {
+
+std::string to_json(const RecordVersion& version) {
+  JsonObject object;
+  object.text("feed_id", version.feed).text("prod_id", version.id).number("version", version.number);
+  object.number("timestamp", version.stamp.time_since_epoch().count())
+      .flag("deleted", version.payload.empty());
+  if (!version.offline.empty()) {
+    object.text("offline", version.offline);
+  }
+  return object.raw("payload", version.payload.empty() ? "null" : version.payload).str();
+}
+
+const FeedState& RecordView::feed(FeedKey key) {
+  const auto known = feeds_.find(key);
+  return known != feeds_.end() ? known->second : feeds_[key] = store_.feeds().at(key);
+}
+
+RecordVersion RecordView::show_at(Time time, FeedKey key, const Version& version, const StoredHead& head,
+                                  Time stamp) {
+  const FeedState& state = feed(key);
+  RecordVersion shown{state.name, version.offer.id, version.number, stamp};
+  if (version.deleted || version.withheld_from) {
+    shown.offline = version.deleted ? "" : "withheld";
+  } else if (state.is_free) {
+    shown.payload = version.offer.extra;
+  } else {
+    // Only the current match is stored, and it says nothing of a version that was another article.
+    const bool is_matched =
+        !head.product.empty() && (version.id == head.version || keys_of_offer(version.offer) == head.keys);
+    shown.payload = payload_of({state.name, as_published(version.offer, time), is_matched ? head.product : "",
+                                std::string(is_matched ? name_of(head.match) : "")});
+  }
+  return shown;
+}
+
+RecordVersion RecordView::show(FeedKey key, const Version& version, const StoredHead& head, Time stamp) {
+  RecordVersion shown = show_at(now_, key, version, head, stamp);
+  if (!shown.payload.empty() && !feed(key).is_free) {
+    shown.offline = store_.overrides().is_blocked(key, shown.id) ? "blocked"
+                    : head.lingers_until.value_or(never) <= now_ ? "price_unreadable"
+                    : feed(key).streamed_as_expired              ? "expired"
+                                                                 : "";
+    shown.payload.resize(shown.offline.empty() ? shown.payload.size() : 0);
+  }
+  return shown;
+}
+
+std::optional<RecordVersion> RecordView::newest(FeedKey key, const std::string& id) {
+  Version version;
+  const auto head = store_.heads().find(key, id);
+  if (!head || !store_.versions().load(head->version, version)) {
+    return std::nullopt;
+  }
+  return show(key, version, *head, store_.versions().commit_of(version.id).stamp);
+}
+
+std::vector<RecordVersion> RecordView::history(FeedKey key, const std::string& id) {
+  std::vector<RecordVersion> versions;
+  const auto head = store_.heads().find(key, id);
+  Version version;
+  for (VersionId next = head ? head->version : 0; store_.versions().load(next, version);
+       next = version.previous) {
+    const Time stamp = store_.versions().commit_of(next).stamp;
+    versions.push_back(next == head->version ? show(key, version, *head, stamp)
+                                             : show_at(stamp, key, version, *head, stamp));
+  }
+  std::ranges::reverse(versions);
+  for (LateVersion& late : store_.backdated().of(key, id)) {
+    // Before the current one in any case, which may have been sent again since its own time.
+    const auto later = std::find_if(versions.begin(), versions.end() - (versions.empty() ? 0 : 1),
+                                    [&](const RecordVersion& one) { return one.stamp > late.stamp; });
+    versions.insert(later, {feed(key).name, id, late.number, late.stamp, std::move(late.payload)});
+  }
+  return versions;
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,102 @@
+#include "settings/sink_settings.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "fetch/url.hpp"
+#include "publish/amqp.hpp"
+#include "settings/units.hpp"
+
+namespace pricefeed {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::vector<std::string> keys_for(const std::string& type) {
+  std::vector<std::string> keys{"type", "feeds", "alert_after"};
+  if (type == "folder") {
+    keys.insert(keys.end(), {"path", "format"});
+  } else if (type == "webhook") {
+    keys.insert(keys.end(), {"url", "timeout", "ca_file", "secret"});
+  } else {
+    keys.insert(keys.end(), {"url", "timeout", "ca_file", "queue", "exchange"});
+  }
+  return keys;
+}
+
+std::string type_of(const Setting& setting) {
+  return setting.as_choice({"rabbitmq", "webhook", "folder"});
+}
+
+SinkOptions read_sink(const Setting& table) {
+  table.as_table();
+  table.allow_only(keys_for(type_of(table.at("type"))));
+  SinkOptions sink;
+  Origins unused;
+  apply(table, sink_options(sink), unused);
+  if (sink.type == "folder") {
+    table.at("path");
+  } else if (sink.type == "rabbitmq" && !AmqpAddress::parse(sink.url)) {
+    table.at("url").refuse("must be like \"amqp://user:password@host:5672/vhost\"");
+  } else if (sink.type == "webhook") {
+    if (const auto url = is_url(sink.url) ? Url::parse(sink.url) : std::nullopt;
+        !url || (url->scheme != "http" && url->scheme != "https")) {
+      table.at("url").refuse("must be an http or https URL");
+    }
+    if (sink.secret.empty()) {
+      table.at("secret").refuse("must not be empty");
+    }
+  }
+  return sink;
+}
+
+std::string show(std::map<std::string, SinkOptions> sinks, bool masked) {
+  std::vector<std::string> tables;
+  for (auto& [name, sink] : sinks) {
+    std::vector<std::string> values;
+    for (const auto& [key, binding, help] : sink_options(sink)) {
+      const std::string value = masked && binding.show_masked ? binding.show_masked() : binding.show();
+      if (!value.empty() && std::ranges::count(keys_for(sink.type), key) > 0) {
+        values.push_back(fmt::format("{} = {}", key, value));
+      }
+    }
+    tables.push_back(fmt::format("{} = {{ {} }}", toml_key(name), fmt::join(values, ", ")));
+  }
+  return tables.empty() ? "" : fmt::format("{{ {} }}", fmt::join(tables, ", "));
+}
+
+}  // namespace
+
+Options sink_options(SinkOptions& sink) {
+  return {
+      {"type", bind::text(sink.type, type_of), "`rabbitmq`, `webhook` or `folder`."},
+      {"feeds", bind::texts(sink.feeds, [](const Setting& feed) { return feed.as_text(); }),
+       "The feed ids to follow. Unset, all."},
+      {"alert_after", bind::duration(sink.alert_after), "A sink that has failed for so long is an alert."},
+      {"url", bind::secret(sink.url), "The broker, `amqp://` or `amqps://`, or the webhook. A secret."},
+      {"timeout", bind::duration(sink.timeout, 1s, 1h), "The longest wait for the broker or the webhook."},
+      {"ca_file", bind::path(sink.ca_file), "Certificates to trust for TLS."},
+      {"secret", bind::secret(sink.secret), "The key of a webhook's signature. A secret."},
+      {"queue", bind::text(sink.queue), "The RabbitMQ queue. It is declared if it is not there."},
+      {"exchange", bind::text(sink.exchange), "An existing exchange to publish to instead."},
+      {"path", bind::path(sink.path), "The folder."},
+      {"format",
+       bind::text(sink.format,
+                  [](const Setting& format) {
+                    return format.as_choice({"jsonl", "csv"});
+                  }),
+       "Of the folder's files: `jsonl` or `csv`."},
+  };
+}
+
+Binding sink_tables(std::map<std::string, SinkOptions>& sinks) {
+  return {[&](const Setting& setting) {
+            for (const Setting& table : setting.as_table()) {
+              sinks[table.name] = read_sink(table);
+            }
+          },
+          [&] { return show(sinks, false); }, [&] { return show(sinks, true); }};
+}
+
+}  // namespace pricefeed

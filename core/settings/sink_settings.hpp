@@ -1,0 +1,16 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "publish/sink_options.hpp"
+#include "settings/option.hpp"
+
+namespace pricefeed {
+
+Options sink_options(SinkOptions& sink);
+
+/// The tables `[sinks.NAME]`.
+Binding sink_tables(std::map<std::string, SinkOptions>& sinks);
+
+}  // namespace pricefeed

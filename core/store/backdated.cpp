@@ -1,0 +1,56 @@
+#include "store/backdated.hpp"
+
+#include "store/database.hpp"
+
+namespace pricefeed {
+
+void Backdated::add(FeedKey feed, std::string_view id, const LateVersion& version, Time now) {
+  database_.execute("INSERT INTO late_versions VALUES (?, ?, ?, ?, ?, ?)", feed, id, version.number,
+                    version.stamp, now, version.payload);
+}
+
+std::vector<LateVersion> Backdated::of(FeedKey feed, std::string_view id) {
+  std::vector<LateVersion> versions;
+  Rows rows =
+      database_.query("SELECT number, stamp, payload FROM late_versions WHERE feed = ? AND id = ?", feed, id);
+  for (LateVersion version; rows.next(version.number, version.stamp, version.payload);) {
+    versions.push_back(version);
+  }
+  return versions;
+}
+
+bool Backdated::has_any(FeedKey feed) {
+  return database_.find<int>("SELECT 1 FROM late_versions WHERE feed = ?", feed).has_value();
+}
+
+std::int64_t Backdated::next_number(FeedKey feed, std::string_view id, std::int64_t current) {
+  const auto last = database_.find<std::int64_t>(
+      "SELECT max(number) FROM late_versions WHERE feed = ? AND id = ?", feed, id);
+  return std::max(current, last.value_or(0)) + 1;
+}
+
+void Backdated::reassert(FeedKey feed, std::string_view id, Time stamp) {
+  database_.execute(
+      "INSERT INTO reassertions VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET stamp = max(stamp, ?3)", feed,
+      id, stamp);
+}
+
+Time Backdated::reasserted_at(FeedKey feed, std::string_view id) {
+  return database_.find<Time>("SELECT stamp FROM reassertions WHERE feed = ? AND id = ?", feed, id)
+      .value_or(Time{});
+}
+
+void Backdated::prune(FeedKey feed, Time cutoff) {
+  // A late version that holds its record's highest number stays, or that number would be given again.
+  database_.execute(R"(
+    DELETE FROM late_versions AS late WHERE feed = ?1 AND arrived_at <= ?2 AND (
+      NOT EXISTS (SELECT 1 FROM heads JOIN versions USING (version) WHERE feed = ?1 AND heads.id = late.id AND number < late.number)
+      OR EXISTS (SELECT 1 FROM late_versions WHERE feed = ?1 AND id = late.id AND number > late.number)))",
+                    feed, cutoff);
+  database_.execute(
+      "DELETE FROM reassertions WHERE feed = ?1 AND NOT EXISTS (SELECT 1 FROM heads WHERE feed = ?1 AND id = "
+      "reassertions.id)",
+      feed);
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/time.hpp"
+#include "store/keys.hpp"
+
+namespace pricefeed {
+
+/// A version that arrived after a newer one, and so never was current.
+struct LateVersion {
+  std::int64_t number = 0;
+  Time stamp{};
+  std::string payload{};
+};
+
+/// What it takes to put records in the order of their senders' timestamps.
+class Backdated {
+ public:
+  explicit Backdated(Database& database) : database_(database) {}
+
+  void add(FeedKey feed, std::string_view id, const LateVersion& version, Time now);
+  std::vector<LateVersion> of(FeedKey feed, std::string_view id);
+  bool has_any(FeedKey feed);
+
+  /// Of the version that follows the one with number `current`.
+  std::int64_t next_number(FeedKey feed, std::string_view id, std::int64_t current);
+
+  /// Notes that the record was sent again as it is, so that nothing older than that replaces it.
+  void reassert(FeedKey feed, std::string_view id, Time stamp);
+  Time reasserted_at(FeedKey feed, std::string_view id);
+
+  void prune(FeedKey feed, Time cutoff);
+
+ private:
+  Database& database_;
+};
+
+}  // namespace pricefeed

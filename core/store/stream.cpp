@@ -1,0 +1,124 @@
+#include "store/stream.hpp"
+
+#include <map>
+
+#include "store/database.hpp"
+#include "store/versions.hpp"
+
+// The moments from when the stream was last brought up to date until ?1, whichever way the clock has gone.
+#define SINCE_THEN(moment)                                           \
+  moment " > min(?1, (SELECT streamed_until FROM site)) AND " moment \
+         " <= max(?1, (SELECT streamed_until FROM site))"
+
+#define PASSED_MOMENTS \
+  "SELECT version, sale_start AS moment FROM versions WHERE " SINCE_THEN("sale_start") \
+  " UNION ALL SELECT version, sale_end FROM versions WHERE " SINCE_THEN("sale_end") \
+  " UNION ALL SELECT version, lingers_until FROM heads INDEXED BY lingering_heads WHERE " SINCE_THEN("lingers_until")
+
+#define TURNED_FEEDS                                                                                        \
+  "SELECT feed FROM feeds WHERE name <> 'catalog' AND streamed_as_expired <> (confirmed_at + expire_after " \
+  "<= ?1)"
+
+namespace pricefeed {
+
+std::int64_t Stream::epoch() {
+  return database_.find<std::int64_t>("SELECT epoch FROM site").value();
+}
+
+void Stream::renew_epoch() {
+  database_.execute("UPDATE site SET epoch = random() & 0xFFFFFFFFFFFF");
+}
+
+Position Stream::next_position() {
+  const auto now = std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now());
+  database_.execute("UPDATE site SET position = max(position + 1, ?)", now.time_since_epoch().count());
+  return last_position(std::nullopt);
+}
+
+Position Stream::last_position(std::optional<FeedKey> feed) {
+  return (feed ? database_.find<Position>(R"(
+    SELECT max(horizon, coalesce((SELECT max(position) FROM batches WHERE feed = ?1), 0)) FROM feeds WHERE feed = ?1)",
+                                          *feed)
+               : database_.find<Position>("SELECT position FROM site"))
+      .value_or(0);
+}
+
+bool Stream::has_position(FeedKey feed, Position position) {
+  return position == 0 || database_.find<int>(R"(
+    SELECT 1 FROM batches WHERE feed = ?1 AND position = ?2 UNION ALL SELECT 1 FROM feeds WHERE feed = ?1 AND horizon = ?2)",
+                                              feed, position);
+}
+
+std::vector<std::string> Stream::pruned_after(Position position) {
+  return database_.all<std::string>("SELECT name FROM feeds WHERE horizon > ?", position);
+}
+
+std::optional<StreamBatch> Stream::batch_from(std::optional<FeedKey> feed, Position position) {
+#define SELECT_BATCH "SELECT batch, feed, position, stamp, is_touch FROM batches WHERE position >= ? "
+  Rows rows = feed ? database_.query(SELECT_BATCH "AND feed = ? ORDER BY position", position, *feed)
+                   : database_.query(SELECT_BATCH "ORDER BY position", position);
+  StreamBatch batch;
+  return rows.next(batch.batch, batch.feed, batch.position, batch.stamp, batch.is_touch)
+             ? std::optional(batch)
+             : std::nullopt;
+}
+
+std::vector<VersionId> Stream::versions_in(const StreamBatch& batch, VersionId after, std::int64_t most) {
+  return batch.is_touch
+             ? database_.all<VersionId>(
+                   "SELECT version FROM touches WHERE batch = ? AND version > ? ORDER BY version LIMIT ?",
+                   batch.batch, after, most)
+             : database_.all<VersionId>(
+                   "SELECT version FROM versions WHERE version > ? AND version < ? ORDER BY version LIMIT ?",
+                   std::max(after, Versions::first_in(batch.batch) - 1), Versions::first_in(batch.batch + 1),
+                   most);
+}
+
+std::vector<std::string> Stream::feeds_changed_after(Position position) {
+  return database_.all<std::string>(
+      "SELECT name FROM feeds WHERE horizon > ?1 OR feed IN (SELECT feed FROM batches WHERE position > ?1)",
+      position);
+}
+
+BatchId Stream::open_touch(FeedKey feed, Time now) {
+  return database_.insert(
+      "INSERT INTO batches (feed, is_touch, position, committed_at, stamp) VALUES (?1, 1, ?2, ?3, ?3)", feed,
+      next_position(), now);
+}
+
+void Stream::touch(FeedKey feed, std::span<const VersionId> versions, Time now) {
+  const BatchId batch = versions.empty() ? 0 : open_touch(feed, now);
+  for (const VersionId version : versions) {
+    database_.execute("INSERT OR IGNORE INTO touches VALUES (?, ?)", batch, version);
+  }
+}
+
+bool Stream::is_anything_due(Time now) {
+  return database_.find<int>("SELECT EXISTS (" PASSED_MOMENTS ") OR EXISTS (" TURNED_FEEDS ")", now) == 1;
+}
+
+void Stream::touch_what_is_due(Time now) {
+  std::map<FeedKey, std::vector<VersionId>> due;
+  // A moment that had passed at the commit was no news to anyone.
+  Rows rows = database_.query("SELECT b.feed, passed.version FROM (" PASSED_MOMENTS R"() passed
+    CROSS JOIN versions v USING (version) CROSS JOIN batches b ON b.batch = passed.version >> 32
+    CROSS JOIN heads h ON h.feed = b.feed AND h.id = v.id AND h.version = passed.version
+    WHERE moment > b.committed_at OR moment > ?1)",
+                              now);
+  FeedKey feed = 0;
+  for (VersionId version = 0; rows.next(feed, version);) {
+    due[feed].push_back(version);
+  }
+  for (const auto& [key, versions] : due) {
+    touch(key, versions, now);
+  }
+  for (const FeedKey key : database_.all<FeedKey>(TURNED_FEEDS, now)) {
+    database_.execute(
+        "INSERT INTO touches SELECT ?, version FROM heads WHERE feed = ? AND digest IS NOT NULL",
+        open_touch(key, now), key);
+    database_.execute("UPDATE feeds SET streamed_as_expired = NOT streamed_as_expired WHERE feed = ?", key);
+  }
+  database_.execute("UPDATE site SET streamed_until = ?", now);
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,106 @@
+#include "api/rpc.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "api/rpc_methods.hpp"
+#include "model/json_writer.hpp"
+#include "operate/request_error.hpp"
+#include "os/log.hpp"
+#include "publish/change_stream.hpp"
+
+namespace pricefeed::api {
+namespace {
+
+using Kind = Json::Kind;
+
+constexpr std::size_t most_in_a_batch = 10'000;
+constexpr std::size_t longest_response = std::size_t{64} << 20;
+
+std::string response(std::string_view id, std::string_view member, std::string_view json) {
+  return JsonObject().text("jsonrpc", "2.0").raw("id", id).raw(member, json).str();
+}
+
+std::string failure(std::string_view id, RpcCode code, std::string_view why, std::string_view reason = "") {
+  JsonObject error;
+  error.number("code", static_cast<int>(code)).text("message", why);
+  if (!reason.empty()) {
+    error.raw("data", JsonObject().text("code", reason).str());
+  }
+  return response(id, "error", error.str());
+}
+
+std::string attempt(Call& call, const std::string& id, const std::string& method, const Json* params) {
+  try {
+    return response(id, "result", call_method(call, method, params));
+  } catch (const RpcError& error) {
+    return failure(id, error.code, error.what());
+  } catch (const Refusal& refusal) {
+    const bool is_ours = info_of(refusal.reason.code).outcome == Outcome::failed;
+    return failure(id, is_ours ? RpcCode::refused : RpcCode::invalid_params,
+                   told_to(call.grant, refusal.reason), name_of(refusal.reason.code));
+  } catch (const RequestError& error) {
+    return failure(id, RpcCode::refused, error.what());
+  } catch (const StaleCursor& stale) {
+    return failure(id, RpcCode::start_again, fmt::format("{} Start again without it.", stale.what()));
+  } catch (const Interrupted&) {
+    return failure(id, RpcCode::refused, "The daemon is stopping, or the shop has just been paused.");
+  } catch (const std::exception& error) {
+    log::error("", fmt::format("the call of {} failed: {}", method, error.what()));
+    return failure(id, RpcCode::internal_error, "The call could not be completed; see the daemon's log.");
+  }
+}
+
+std::string answer_one(Call& call, const Json& request, bool has_room) {
+  const auto id = std::ranges::find(request.items, "id", &Json::key);
+  const bool is_notification = id == request.items.end();
+  const bool has_fit_id = is_notification || id->is_text_or_number() || id->is(Kind::null);
+  const std::string id_json = is_notification || !has_fit_id ? "null" : id->str();
+  const Json* version = request.find("jsonrpc");
+  const Json* method = request.find("method");
+  const Json* params = request.find("params");
+  if (!has_fit_id || version == nullptr || version->str() != "\"2.0\"" || method == nullptr ||
+      !method->is(Kind::string) ||
+      (params != nullptr && !params->is(Kind::array) && !params->is(Kind::object))) {
+    return failure(id_json, RpcCode::invalid_request,
+                   R"(A request is like {"jsonrpc": "2.0", "id": 1, "method": "echo", "params": []}.)");
+  }
+  if (!has_room && !is_notification) {
+    return failure(id_json, RpcCode::refused, "Not called, because the batch's response is over 64 MiB.");
+  }
+  const std::string answer = attempt(call, id_json, method->text, params);
+  return is_notification ? "" : answer;
+}
+
+}  // namespace
+
+std::string rpc_failure(RpcCode code, std::string_view why) {
+  return failure("null", code, why);
+}
+
+std::string answer_rpc(Call& call, std::string_view message) {
+  Json json;
+  try {
+    json = Json::parse(message);
+  } catch (const std::invalid_argument& error) {
+    return rpc_failure(RpcCode::parse_error,
+                       fmt::format("The message cannot be read as JSON: {}.", error.what()));
+  }
+  if (!json.is(Kind::array)) {
+    return answer_one(call, json, true);
+  }
+  if (json.items.empty() || json.items.size() > most_in_a_batch) {
+    return rpc_failure(RpcCode::invalid_request, "A batch has from 1 to 10,000 requests.");
+  }
+  std::string answers;
+  for (const Json& request : json.items) {
+    if (const std::string answer = answer_one(call, request, answers.size() < longest_response);
+        !answer.empty()) {
+      answers.append(answers.empty() ? "[" : ",").append(answer);
+    }
+  }
+  return answers.empty() ? "" : answers + "]";
+}
+
+}  // namespace pricefeed::api

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "api/backend.hpp"
+
+// JSON-RPC 2.0, whatever carries it.
+
+namespace pricefeed::api {
+
+inline constexpr std::int64_t longest_rpc_message = std::int64_t{16} << 20;
+
+enum class RpcCode : std::int16_t {
+  parse_error = -32700,
+  invalid_request = -32600,
+  method_not_found = -32601,
+  invalid_params = -32602,
+  internal_error = -32603,
+  not_found = -32001,
+  start_again = -32002,
+  forbidden = -32003,
+  refused = -32004,
+};
+
+class RpcError : public std::runtime_error {
+ public:
+  RpcError(RpcCode rpc_code, const std::string& message) : std::runtime_error(message), code(rpc_code) {}
+
+  RpcCode code;
+};
+
+/// The response to a request or a batch, on one line; empty when it has only notifications.
+std::string answer_rpc(Call& call, std::string_view message);
+
+/// For a message that is not even read.
+std::string rpc_failure(RpcCode code, std::string_view why);
+
+}  // namespace pricefeed::api

@@ -1,0 +1,172 @@
+#include "api/rpc_methods.hpp"
+
+#include <fmt/core.h>
+
+#include "api/rpc.hpp"
+#include "api/rpc_params.hpp"
+#include "model/json_writer.hpp"
+#include "model/report_json.hpp"
+#include "model/wording.hpp"
+#include "operate/push.hpp"
+#include "publish/change_stream.hpp"
+
+namespace pricefeed::api {
+namespace {
+
+std::string feed_in(const Call& call, const RpcParams& params) {
+  std::string feed = params.id("feed_id");
+  if (feed.size() > 200) {
+    RpcParams::refuse("feed_id", "is over 200 bytes");
+  }
+  if (!call.reaches(feed)) {
+    throw RpcError(RpcCode::forbidden, fmt::format("This token reaches only the shop {}.", call.grant.shop));
+  }
+  return feed;
+}
+
+std::string version_json(const RecordVersion& version) {
+  return to_json(version);
+}
+
+std::string result_of(const Call& call, const RecordName& name, const Pushed& pushed) {
+  call.tell_alerts_of(name.feed);
+  JsonObject result;
+  result.text("status", pushed.status).number("version", pushed.version);
+  if (!pushed.is_current) {
+    result.flag("current", false);
+  }
+  if (!pushed.warnings.empty()) {
+    result.list("warnings", pushed.warnings, warning_json);
+  }
+  return result.str();
+}
+
+/// A record from far ahead would make all that follow it look back-dated.
+std::optional<Time> stamp_in(const RpcParams& params, std::string_view name) {
+  return params.time(name, system_now() + std::chrono::days(1));
+}
+
+std::string store_record(Call& call, const RpcParams& record, std::optional<Time> stamp) {
+  const RecordName name{feed_in(call, record), record.id("prod_id")};
+  return result_of(
+      call, name,
+      upsert_record(call.store(), call.settings(), name, record.at("payload"), stamp, call.options()));
+}
+
+std::string upsert(Call& call, const RpcParams& params) {
+  return store_record(call, params, stamp_in(params, "timestamp"));
+}
+
+std::string push(Call& call, const RpcParams& params) {
+  if (!params.at("product").is(Json::Kind::object)) {
+    RpcParams::refuse("product", "must be an object with feed_id, prod_id and payload");
+  }
+  return store_record(call, {&params.at("product"), {"feed_id", "prod_id", "payload"}},
+                      stamp_in(params, "date"));
+}
+
+std::string remove(Call& call, const RpcParams& params) {
+  const RecordName name{feed_in(call, params), params.id("prod_id")};
+  return result_of(call, name, delete_record(call.store(), call.settings(), name, call.options()));
+}
+
+Interest interest_in(Call& call, const RpcParams& params) {
+  const std::string feed = feed_in(call, params);
+  Interest interest{.feeds = {feed}};
+  interest.limit =
+      static_cast<std::size_t>(params.integer("limit", 1, INT32_MAX).value_or(std::int64_t(interest.limit)));
+  interest.limit = std::min<std::size_t>(interest.limit, 10'000);
+  if (const Json* ids = params.find("prod_ids")) {
+    if (!ids->is(Json::Kind::array) || ids->items.size() > 10'000) {
+      RpcParams::refuse("prod_ids", "must be a list of at most 10,000 ids");
+    }
+    interest.ids.emplace();
+    for (const Json& id : ids->items) {
+      interest.ids->insert(as_stored(call.store(), {feed, RpcParams::id_from(id, "prod_ids")}).id);
+    }
+  }
+  return interest;
+}
+
+std::string get_changes(Call& call, const RpcParams& params) {
+  const Interest interest = interest_in(call, params);
+  const auto from = params.time("from_time", Time(Seconds(99'999'999'999)));
+  const Json* given = params.find("cursor");
+  const auto cursor = given != nullptr ? Cursor::parse(given->text) : std::nullopt;
+  if (given != nullptr && !cursor) {
+    RpcParams::refuse("cursor", "is none that this method has returned. Start again without it");
+  }
+  stream_what_is_due(call.store(), system_now);
+  const ChangePage page = read_stream(
+      call.store(), interest, cursor ? *cursor : open_stream(call.store(), interest, from), system_now);
+  return JsonObject()
+      .list("changes", page.changes, version_json)
+      .text("cursor", page.cursor.str())
+      .flag("more", page.more)
+      .str();
+}
+
+std::vector<RecordVersion> versions_of(Call& call, const RpcParams& params, bool only_newest) {
+  Store& store = call.store();
+  const RecordName name = as_stored(store, {feed_in(call, params), params.id("product_id")});
+  stream_what_is_due(store, system_now);
+  const Transaction snapshot = store.snapshot();
+  const FeedKey feed = store.feeds().find(name.feed).value_or(FeedState{}).key;
+  RecordView view(store, system_now());
+  if (!only_newest) {
+    return view.history(feed, name.id);
+  }
+  const auto newest = view.newest(feed, name.id);
+  return newest ? std::vector{*newest} : std::vector<RecordVersion>();
+}
+
+std::string query(Call& call, const RpcParams& params) {
+  const auto number = params.integer("version", 0, INT32_MAX);
+  for (const RecordVersion& version : versions_of(call, params, !number)) {
+    if (version.number == number.value_or(version.number)) {
+      return to_json(version);
+    }
+  }
+  throw RpcError(RpcCode::not_found,
+                 fmt::format("The feed {} has no {}record \"{}\".", printable(params.id("feed_id")),
+                             number ? fmt::format("version {} of a ", *number) : "",
+                             printable(params.id("product_id"))));
+}
+
+std::string history(Call& call, const RpcParams& params) {
+  return json_list(versions_of(call, params, false), version_json);
+}
+
+struct Method {
+  std::string name;
+  std::vector<std::string> parameters;
+  std::string (*run)(Call&, const RpcParams&);
+};
+
+const std::vector<Method> methods{
+    {"upsert", {"feed_id", "prod_id", "payload", "timestamp"}, upsert},
+    {"push", {"product", "date"}, push},
+    {"delete", {"feed_id", "prod_id"}, remove},
+    {"get_changes_to_HEAD", {"feed_id", "from_time", "prod_ids", "cursor", "limit"}, get_changes},
+    {"query", {"feed_id", "product_id", "version"}, query},
+    {"history", {"feed_id", "product_id"}, history},
+};
+
+}  // namespace
+
+std::string call_method(Call& call, const std::string& method, const Json* params) {
+  if (method == "echo") {
+    return params != nullptr ? params->str() : "null";
+  }
+  std::vector<std::string> names{"echo"};
+  for (const Method& known : methods) {
+    if (known.name == method) {
+      return known.run(call, {params, known.parameters});
+    }
+    names.push_back(known.name);
+  }
+  throw RpcError(RpcCode::method_not_found,
+                 fmt::format("There is no method \"{}\". There are: {}.", printable(method), listed(names)));
+}
+
+}  // namespace pricefeed::api

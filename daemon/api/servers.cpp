@@ -1,0 +1,78 @@
+#include "api/servers.hpp"
+
+#include <cstdlib>
+
+#include "api/monitoring.hpp"
+#include "api/rpc.hpp"
+#include "api/submitter.hpp"
+#include "model/text.hpp"
+
+namespace pricefeed::api {
+namespace {
+
+std::filesystem::path socket_path(const SiteSettings& site) {
+  const char* runtime_folder = std::getenv("RUNTIME_DIRECTORY");
+  return !site.socket.empty() ? site.socket
+                              : (runtime_folder != nullptr ? runtime_folder : site.state_dir) / "rpc.sock";
+}
+
+std::optional<Grant> bearer_of(const HttpRequest& request, const Tokens& tokens) {
+  const std::string header = value_in(request.headers, "authorization");
+  const std::vector<std::string_view> words = split(header, " ");
+  return words.size() == 2 && ascii_lower(words[0]) == "bearer"
+             ? tokens.verify(std::string(words[1]), system_now())
+             : std::nullopt;
+}
+
+HttpReply serve_rpc(Backend& backend, const HttpRequest& request, const std::optional<Grant>& grant) {
+  const auto refuse = [](unsigned status, const std::string& why) {
+    return HttpResponse{
+        status, rpc_failure(status == 401 ? RpcCode::forbidden : RpcCode::invalid_request, why) + "\n",
+        "application/json"};
+  };
+  if (!grant || request.method != "POST") {
+    return grant ? refuse(405, "Use POST.") : refuse(401, std::string(no_valid_token));
+  }
+  const auto respond = [&backend, caller = *grant](HttpBody& body) {
+    Call call(backend, caller);
+    const std::string answer = answer_rpc(call, body.file.head(static_cast<std::size_t>(body.size)));
+    return answer.empty() ? HttpResponse{204} : HttpResponse{200, answer + "\n", "application/json"};
+  };
+  return HttpUpload{longest_rpc_message, false, respond, refuse};
+}
+
+}  // namespace
+
+Servers::Servers(service::Board& board)
+    : backend_(board), socket_(socket_path(board.settings()->site), backend_) {
+  if (const auto settings = board.settings(); !settings->site.listen.empty()) {
+    http_.emplace(settings->site.listen,
+                  HttpServer::Site{[this](const HttpRequest& request) { return route(request); },
+                                   settings->site.state_dir});
+  }
+}
+
+Servers::~Servers() {
+  backend_.stopping.request_stop();
+}
+
+HttpReply Servers::route(const HttpRequest& request) {
+  if (request.path == "/rpc" || request.path == "/submitter/data") {
+    const auto grant = bearer_of(request, backend_.tokens);
+    HttpReply reply = (request.path == "/rpc" ? serve_rpc : serve_submitter)(backend_, request, grant);
+    if (auto* response = std::get_if<HttpResponse>(&reply);
+        response != nullptr && (!grant || request.method != "POST")) {
+      response->headers = {{"WWW-Authenticate", "Bearer"}, {"Allow", "POST"}};
+    }
+    return reply;
+  }
+  if (request.path != "/metrics" && request.path != "/healthz") {
+    return HttpResponse{404, "There are /rpc, /submitter/data, /metrics and /healthz.\n"};
+  }
+  if (!request.only_reads()) {
+    return HttpResponse{405, "Use GET.\n"};
+  }
+  return request.path == "/healthz" ? serve_health(backend_) : serve_metrics(backend_);
+}
+
+}  // namespace pricefeed::api
