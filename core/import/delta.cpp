@@ -4,10 +4,54 @@
 
 #include <fmt/core.h>
 
+#include "mapping/feed_names.hpp"
 #include "model/json_writer.hpp"
 #include "model/text.hpp"
+#include "model/wording.hpp"
 
 namespace pricefeed {
+
+/// The source under which a record has the id that it was added with.
+constexpr std::string_view id_source = "(pushed id)";
+
+ShopSettings Delta::settings_for(ShopSettings shop) {
+  shop.read = {};
+  shop.read.is_pushed = true;
+  shop.mapping.preset = shop.mapping.preset.empty() ? plain_preset : shop.mapping.preset;
+  std::vector<FieldRule>& rules = shop.mapping.own.fields;
+  std::erase_if(rules, [](const FieldRule& rule) { return rule.name == name_of(Field::id); });
+  rules.push_back({std::string(name_of(Field::id)), {std::string(id_source)}});
+  return shop;
+}
+
+void Delta::check(const Plan& plan) {
+  if (plan.inheritance != nullptr) {
+    throw Refusal(Code::settings_invalid,
+                  "A pushed record is a whole offer, so the shop's mapping cannot have [inherit].");
+  }
+}
+
+bool Delta::ends_at(const Record& record, OpenedFeed& feed) {
+  std::vector<std::string> fields;
+  feed.reader().for_each_field([&](std::string_view name, std::string_view) { fields.emplace_back(name); });
+  const FeedNames names(fields, {}, Format::json, "");
+  std::vector<std::string> sources;
+  for (const BoundRule& bound : feed.plan().rules) {
+    for (const std::size_t source :
+         bound.field == index_of(Field::price) ? bound.sources : std::vector<std::size_t>()) {
+      sources.push_back(feed.plan().sources[source]);
+    }
+  }
+  if (sources.empty() ||
+      std::ranges::any_of(sources, [&](const std::string& source) { return names.has(source); })) {
+    return false;
+  }
+  fault = fmt::format(
+      "Record {} lacks its price, which this push has as \"{}\". Send whole offers, all in one form.",
+      record.line, printable(sources.front()));
+  records_ = record.line - 1;
+  return true;
+}
 
 void Delta::add(std::string_view id, std::string_view object) {
   const std::string_view members = trim(object.substr(1));

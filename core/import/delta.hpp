@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/time.hpp"
+#include "import/opened_feed.hpp"
 #include "os/output_file.hpp"
 
 namespace pricefeed {
@@ -13,9 +13,6 @@ namespace pricefeed {
 /// Offers or products that were pushed. What it does not mention stays as it is.
 class Delta {
  public:
-  /// The source under which a record has the id that it was added with.
-  static constexpr std::string_view id_source = "(pushed id)";
-
   explicit Delta(const std::filesystem::path& folder) : lines_(File::nameless(folder)) {}
 
   /// `object` is valid JSON.
@@ -28,7 +25,19 @@ class Delta {
   const std::vector<std::string>& removals() const { return removals_; }
   std::int64_t size() const { return records_ + std::ssize(removals_); }
 
+  /// The shop's, but for what describes a file. No dialect is guessed from so few records.
+  static ShopSettings settings_for(ShopSettings shop);
+
+  /// Refuses a mapping under which a record would depend on those that come with it.
+  static void check(const Plan& plan);
+
+  /// A record that has an empty price withdraws its offer, but one that lacks the field is no whole offer.
+  /// Then it and all after it are dropped, and this returns true.
+  bool ends_at(const Record& record, OpenedFeed& feed);
+
   std::optional<Time> stamp;  ///< The sender's.
+  std::string fault;          ///< Of the record that it ends at.
+  bool confirms = false;      ///< Once it is read: whether any of it was of use.
 
  private:
   BufferedFile lines_;

@@ -36,6 +36,8 @@ class Differ {
         shop_(shop),
         now_(now),
         releases_prices_(releases_prices),
+        keeps_articles_(shop.accepts_titles() || store.decisions().has_any(state.key)),
+        aliases_(shop.is_catalog() ? store.product_keys().brand_aliases() : ""),
         diff_{Ledger(store, state, extent)},
         stager_(store, state.key, dry_run) {}
 
@@ -82,7 +84,11 @@ class Differ {
   }
 
   /// What a ledger holds and no record claims is removed.
-  void take_removal(std::string_view id) { ledger_.find(id); }
+  void take_removal(std::string_view id) {
+    if (!ledger_.find(id)) {
+      ledger_.add(id);
+    }
+  }
 
   /// Takes each record as it was at that time, before that version was written.
   void take_past(VersionId first_too_new, Time then) {
@@ -111,8 +117,7 @@ class Differ {
     }
     ledger_.forget_sources();
     sort_by_id(diff_.changes, ledger_);
-    diff_.key_changes.added.seal();
-    diff_.key_changes.removed.seal();
+    diff_.catalog_changes.seal();
     stager_.finish();
     diff_.batch = stager_.batch();
     diff_.evidence.offers = diff_.counts.offers;
@@ -241,29 +246,38 @@ class Differ {
       diff_.evidence.fields_lost += loses_field(before_.offer, offer) ? 1 : 0;
     }
     if (shop_.is_catalog()) {
-      note_keys(offer.id, follows ? keys_of_product(before_.offer) : std::vector<MatchKey>(),
-                keys_of_product(offer));
+      note_product(follows && !before_.deleted ? &before_.offer : nullptr, offer,
+                   entry.fate == Fate::removed);
     }
-    diff_.changes.push_back({slot, shop_.is_catalog() ? MatchKeys{} : keys_of_offer(offer)});
+    diff_.changes.push_back({slot,
+                             keeps_articles_ && entry.fate != Fate::removed ? diff_.articles.add(offer) : 0,
+                             shop_.is_catalog() ? MatchKeys{} : keys_of_offer(offer)});
   }
 
-  void note_keys(std::string_view product, const std::vector<MatchKey>& before,
-                 const std::vector<MatchKey>& after) {
-    const auto add_missing = [&](ProductIndex& index, const auto& keys, const auto& missing_from) {
-      for (const MatchKey key : keys) {
-        if (!std::ranges::binary_search(missing_from, key)) {
-          index.add(key, product);
-        }
-      }
+  /// `before` is null for a product that is new.
+  void note_product(const Offer* before, const Offer& after, bool is_removed) {
+    CatalogChanges& changes = diff_.catalog_changes;
+    changes.note_keys(after.id,
+                      before != nullptr ? keys_of_product(*before, aliases_) : std::vector<MatchKey>(),
+                      keys_of_product(after, aliases_));
+    const auto identity = [](const Offer& product) {
+      return std::tie(product.title, product.brand, product.gtin, product.mpn);
     };
-    add_missing(diff_.key_changes.added, after, before);
-    add_missing(diff_.key_changes.removed, before, after);
+    changes.has_new_products = changes.has_new_products || before == nullptr;
+    if (before != nullptr && (is_removed || identity(*before) != identity(after))) {
+      changes.altered.insert(after.id);
+    }
+    if (is_removed) {
+      changes.gone.insert(after.id);
+    }
   }
 
   Store& store_;
   const ShopSettings& shop_;
   Time now_;
   bool releases_prices_;
+  bool keeps_articles_;
+  BrandAliases aliases_;
   Diff diff_;
   Ledger& ledger_ = diff_.ledger;
   Stager stager_;
@@ -271,8 +285,9 @@ class Differ {
   Version earlier_;
 };
 
-/// Returns whether any record was passed over.
-bool take_all(Differ& differ, OpenedFeed& feed, const ImportOptions& options) {
+/// Stops early at a record that `ends_it` picks. Returns whether any record was passed over.
+template <class Predicate>
+bool take_all(Differ& differ, OpenedFeed& feed, const ImportOptions& options, const Predicate& ends_it) {
   std::int64_t offered = 0;
   bool any_passed_over = false;
   const Reader::PassOver pass_over = [&](Hash hash, std::int64_t line) {
@@ -290,20 +305,15 @@ bool take_all(Differ& differ, OpenedFeed& feed, const ImportOptions& options) {
   };
 
   while (const Record* record = feed.reader().next(pass_over)) {
-    if (const Mapped& mapped = feed.mapper().map(*record); differ.take(mapped, *record) && options.observe) {
+    const Mapped& mapped = feed.mapper().map(*record);
+    if (ends_it(*record, mapped)) {
+      break;
+    }
+    if (differ.take(mapped, *record) && options.observe) {
       options.observe(mapped.offer);
     }
   }
   return any_passed_over;
-}
-
-/// The shop's settings, but for what describes a file that it does not send.
-ShopSettings for_delta(ShopSettings shop) {
-  shop.read = {};
-  std::vector<FieldRule>& rules = shop.mapping.own.fields;
-  std::erase_if(rules, [](const FieldRule& rule) { return rule.name == name_of(Field::id); });
-  rules.push_back({std::string(name_of(Field::id)), {std::string(Delta::id_source)}});
-  return shop;
 }
 
 }  // namespace
@@ -314,7 +324,8 @@ Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const Sho
   if (!options.full && state.offers > 0) {
     feed.reader().foretell([&](Hash hash) { differ.expect_known(hash); });
   }
-  const bool any_passed_over = take_all(differ, feed, options);
+  const bool any_passed_over =
+      take_all(differ, feed, options, [](const Record&, const Mapped&) { return false; });
   Diff diff = std::move(differ).finish();
   diff.evidence.ended_mid_line = feed.reader().ended_mid_line();
   diff.warnings.insert(diff.warnings.end(), feed.plan().warnings.begin(), feed.plan().warnings.end());
@@ -324,11 +335,18 @@ Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const Sho
 
 Diff diff_delta(Store& store, const FeedState& state, Delta& delta, const ShopSettings& shop,
                 const ImportOptions& options, Time now) {
-  Differ differ(store, state, shop, options.dry_run, now, false, Ledger::Extent::on_demand);
+  // A push confirms the shop, which must not bring back the old prices of one that has expired.
+  const bool starts_afresh =
+      !shop.is_catalog() && state.confirmed_at && *state.confirmed_at + state.expire_after <= now;
+  Differ differ(store, state, shop, options.dry_run, now, false,
+                starts_afresh ? Ledger::Extent::whole : Ledger::Extent::on_demand);
   if (delta.size() > std::ssize(delta.removals())) {
-    const ShopSettings settings = for_delta(shop);
+    const ShopSettings settings = Delta::settings_for(shop);
     OpenedFeed feed(delta.file(), "", settings, store);
-    take_all(differ, feed, options);
+    Delta::check(feed.plan());
+    take_all(differ, feed, options, [&](const Record& record, const Mapped& mapped) {
+      return mapped.status == Mapped::Status::withdrawn && delta.ends_at(record, feed);
+    });
   }
   for (const std::string& id : delta.removals()) {
     differ.take_removal(id);
@@ -338,8 +356,9 @@ Diff diff_delta(Store& store, const FeedState& state, Delta& delta, const ShopSe
   for (Slot slot = 0; slot < diff.ledger.size(); ++slot) {
     unmentioned -= diff.ledger[slot].stored == Stored::online ? 1 : 0;
   }
+  delta.confirms = diff.counts.offers + diff.counts.removed > 0;
   diff.evidence.offers = diff.counts.offers += unmentioned;
-  diff.evidence.pushed = delta.size();
+  diff.evidence.pushed = std::max<std::int64_t>(delta.size(), 1);
   diff.file.checksum = "pushed";
   diff.stamp = delta.stamp;
   return diff;

@@ -8,22 +8,44 @@
 #include "import/opened_feed.hpp"
 #include "import/options.hpp"
 #include "import/stager.hpp"
-#include "match/product_index.hpp"
+#include "match/catalog_changes.hpp"
 
 namespace pricefeed {
 
 /// A record that has a new version: added, changed or removed.
 struct Change {
   Ledger::Slot slot;
+  std::uint32_t article;  ///< Its number in the diff's `articles`, or 0.
   MatchKeys keys;
   std::uint64_t sort_key = 0;  ///< Eight bytes of its id, so that sorting seldom has to look the id up.
+};
+
+/// The words of changed offers, for a shop whose matches depend on them.
+class Articles {
+ public:
+  /// Returns its number, from 1.
+  std::uint32_t add(const Offer& offer) {
+    const auto keep = [&](std::string_view text) { return texts_.add(text.substr(0, UINT16_MAX)); };
+    entries_.push_back({keep(offer.brand), keep(offer.title), keep(offer.mpn)});
+    return static_cast<std::uint32_t>(entries_.size());
+  }
+
+  Article at(std::uint32_t number, MatchKeys keys) const {
+    const auto text = [&](std::size_t which) { return std::string(texts_[entries_[number - 1].at(which)]); };
+    return {text(0), text(1), text(2), keys};
+  }
+
+ private:
+  LargeArray<std::array<TextPool::Ref, 3>> entries_;
+  TextPool texts_;
 };
 
 /// How a file differs from what is stored. The new versions are staged, and all else is here.
 struct Diff {
   Ledger ledger;
-  LargeArray<Change> changes{};  ///< In the order of their ids.
-  KeyChanges key_changes{};      ///< For the catalogue.
+  LargeArray<Change> changes{};      ///< In the order of their ids.
+  CatalogChanges catalog_changes{};  ///< For the catalogue.
+  Articles articles{};
   AcceptedFile file{};
   BatchId batch = 0;
   std::optional<Time> stamp{};  ///< The sender's.

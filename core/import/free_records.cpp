@@ -57,13 +57,12 @@ void FreeRecords::write(std::string_view id, std::string payload) {
 Counts FreeRecords::commit(std::optional<Time> stamp) {
   stager_.finish();
   Counts counts;
-  if (stager_.batch() == 0) {
-    return counts;
-  }
+  const Time now = options_.clock();
   Transaction transaction = store_.write(Store::Durability::full);
   for (Ledger::Slot slot = 0; slot < ledger_.size(); ++slot) {
     const Ledger::Entry& entry = ledger_[slot];
     if (entry.fate == Fate::unseen) {
+      store_.backdated().reassert(state_.key, ledger_.id(slot), stamp.value_or(now));
       continue;
     }
     ++(entry.fate == Fate::added     ? counts.added
@@ -76,8 +75,9 @@ Counts FreeRecords::commit(std::optional<Time> stamp) {
     entry.stored == Ledger::Stored::absent ? store_.heads().insert(state_.key, {&head, 1})
                                            : store_.heads().replace(state_.key, head);
   }
-  const Time now = options_.clock();
-  store_.versions().commit_batch(stager_.batch(), {0, now, stamp.value_or(now)});
+  if (stager_.batch() != 0) {
+    store_.versions().commit_batch(stager_.batch(), {0, now, stamp.value_or(now)});
+  }
   transaction.commit();
   return counts;
 }

@@ -83,9 +83,9 @@ class Import {
     if (options_.dry_run) {
       return proposal.report({});
     }
-    Report report = publish(proposal, {.confirmed_at = now_}, [&](const Report&, FeedState& state) {
-      store_.feeds().clear_verdict(state.key);
-    });
+    Report report =
+        publish(proposal, {.confirmed_at = delta.confirms ? now_ : before.confirmed_at},
+                [&](const Report&, FeedState& state) { store_.feeds().clear_verdict(state.key); });
     logbook_.tidy_up();
     return report;
   }
@@ -129,11 +129,15 @@ class Import {
 
  private:
   void check_is_no_free_feed() {
+    if (const FeedState state = logbook_.state(); state.is_free && !options_.dry_run) {
+      Transaction transaction = store_.write(Store::Durability::lazy);
+      store_.feeds().reclaim(state.key);
+      transaction.commit();
+    }
     if (logbook_.state().is_free) {
-      throw Refusal(
-          Code::settings_invalid,
-          fmt::format("The id {} is taken by a feed of free-form records. Give the shop's file another name.",
-                      shop_.id));
+      throw Refusal(Code::settings_invalid, fmt::format("The id {} is taken by a feed of free-form records. "
+                                                        "Delete those, or give the shop's file another name.",
+                                                        shop_.id));
     }
   }
 
@@ -241,7 +245,7 @@ class Import {
     proposal.assess();
     Report report = proposal.report({});
     if (shop_.is_catalog() && is_accepted(report.outcome) && options_.previewed_catalog != nullptr) {
-      *options_.previewed_catalog = proposal.take_key_changes();
+      *options_.previewed_catalog = proposal.take_catalog_changes();
     }
     return report;
   }

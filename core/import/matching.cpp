@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <deque>
 
+#include "import/match_rules.hpp"
+
 namespace pricefeed {
 namespace {
 
 /// As much of the catalogue as it takes to match these items, each of which has `keys`.
 template <class Items>
-ProductIndex products_for(Store& store, const Items& items, const KeyChanges* pending) {
+ProductIndex products_for(Store& store, const Items& items, const CatalogChanges* pending) {
   ProductIndex products;
   const ProductKeys::Visit add = [&](MatchKey key, std::string_view product) {
     if (pending == nullptr || !pending->removed.contains(key, product)) {
@@ -52,12 +54,26 @@ struct StoredOffer {
   bool lingers;
 };
 
+/// What MatchRules will give an offer, as far as it can be told without its title. A match by title that is
+/// in doubt goes at once, and `refresh_matching` looks for a new one.
+Match match_after(const CatalogChanges& changes, const StoredOffer& offer, const Match& by_codes,
+                  const std::vector<Decision>& decisions) {
+  if ((offer.kind == MatchKind::pin && !changes.gone.contains(offer.product)) ||
+      (offer.kind == MatchKind::title && !changes.altered.contains(offer.product) &&
+       leaves_it_to_title(by_codes.kind))) {
+    return {offer.kind, offer.product};
+  }
+  return forbids(decisions, by_codes.product) ? Match{MatchKind::forbidden, ""} : by_codes;
+}
+
 /// Calls `visit(offer, match)` for each of a feed's offers whose match the changes, not yet stored, alter.
 template <class Visit>
-void for_each_move(Store& store, FeedKey feed, const KeyChanges& changes, const Visit& visit) {
+void for_each_move(Store& store, FeedKey feed, const CatalogChanges& changes, const Visit& visit) {
   std::deque<StoredOffer> concerned;
   store.heads().for_each(feed, [&](const Head& head) {
-    if (head.digest && (changes.touches(head.keys.gtin) || changes.touches(head.keys.part))) {
+    const bool is_keyless = head.match.kind == MatchKind::pin || head.match.kind == MatchKind::title;
+    if (head.digest && (changes.touches(head.keys.gtin) || changes.touches(head.keys.part) ||
+                        (is_keyless && changes.altered.contains(head.match.product)))) {
       concerned.push_back({std::string(head.id), head.version, head.keys, head.match.kind,
                            std::string(head.match.product), head.lingers_until.has_value()});
     }
@@ -66,8 +82,12 @@ void for_each_move(Store& store, FeedKey feed, const KeyChanges& changes, const 
     return;
   }
   const ProductIndex products = products_for(store, concerned, &changes);
+  const bool has_decisions = store.decisions().has_any(feed);
   for (const StoredOffer& offer : concerned) {
-    if (const Match match = products.match(offer.keys); match != Match{offer.kind, offer.product}) {
+    const Match match =
+        match_after(changes, offer, products.match(offer.keys),
+                    has_decisions ? store.decisions().of(feed, offer.id) : std::vector<Decision>());
+    if (match != Match{offer.kind, offer.product}) {
       visit(offer, match);
     }
   }
@@ -81,12 +101,21 @@ std::vector<FeedState> shops_in(Store& store) {
 
 }  // namespace
 
-OfferMatches::OfferMatches(Store& store, FeedKey feed, Diff& diff, const KeyChanges* pending) {
+ProductIndex products_named_by(Store& store, MatchKeys keys) {
+  return products_for(store, std::array{Change{0, 0, keys}}, nullptr);
+}
+
+OfferMatches::OfferMatches(Store& store, FeedKey feed, bool accepts_titles, Diff& diff,
+                           const CatalogChanges* pending) {
   const ProductIndex products = products_for(store, diff.changes, pending);
-  products.match_all(diff.changes, [&](const Match& match) {
+  MatchRules rules(store, feed, accepts_titles);
+  products.match_all(diff.changes, [&](Match match) {
+    if (const Change& change = diff.changes[matches_.size()]; change.article != 0) {
+      match = rules.decide(diff.ledger.id(change.slot), diff.articles.at(change.article, change.keys), match);
+    }
     matches_.push_back({products_.add(match.product), match.kind});
   });
-
+  reused_ids = std::move(rules.reused_ids);
   Counts& counts = diff.counts;
   Evidence& evidence = diff.evidence;
   counts.matched = evidence.newly_unmatched = evidence.matches_lost = 0;
@@ -112,7 +141,7 @@ OfferMatches::OfferMatches(Store& store, FeedKey feed, Diff& diff, const KeyChan
   counts.unmatched = counts.offers - counts.matched;
 }
 
-void refresh_matches(Store& store, FeedKey feed, Ledger& ledger, const KeyChanges* pending) {
+void refresh_matches(Store& store, FeedKey feed, Ledger& ledger, const CatalogChanges* pending) {
   if (!ledger.is_whole()) {
     for (Ledger::Slot slot = 0; slot < ledger.size(); ++slot) {
       ledger[slot].matched = store.heads().find_state(feed, ledger.id(slot)).value_or(HeadState{}).matched;
@@ -129,9 +158,9 @@ void refresh_matches(Store& store, FeedKey feed, Ledger& ledger, const KeyChange
   }
 }
 
-CatalogImpact impact_of(Store& store, const KeyChanges& changes) {
+CatalogImpact impact_of(Store& store, const CatalogChanges& changes) {
   CatalogImpact impact;
-  if (changes.empty()) {
+  if (!changes.can_move_offers()) {
     return impact;
   }
   for (const FeedState& shop : shops_in(store)) {
@@ -143,11 +172,14 @@ CatalogImpact impact_of(Store& store, const KeyChanges& changes) {
   return impact;
 }
 
-void apply_key_changes(Store& store, const KeyChanges& changes, Time now) {
+void apply_catalog_changes(Store& store, const CatalogChanges& changes, Time now) {
   if (changes.empty()) {
     return;
   }
-  for (FeedState& shop : shops_in(store)) {
+  for (const std::string& product : changes.gone) {
+    store.decisions().lapse_pins_to(product, "that product has left the catalogue");
+  }
+  for (FeedState& shop : changes.can_move_offers() ? shops_in(store) : std::vector<FeedState>()) {
     std::vector<VersionId> moved;
     for_each_move(store, shop.key, changes, [&](const StoredOffer& offer, const Match& match) {
       store.heads().set_match(shop.key, offer.id, match);

@@ -9,7 +9,7 @@
 namespace pricefeed {
 
 class Gate;
-struct KeyChanges;
+struct CatalogChanges;
 struct Offer;
 
 /// Added to by imports under way, for another thread to show.
@@ -25,7 +25,7 @@ struct ImportOptions {
   bool scheduled = false;  ///< By the daemon.
 
   /// In a dry run, the catalogue leaves here what it would have stored, for the shops to be matched against.
-  KeyChanges* previewed_catalog = nullptr;
+  CatalogChanges* previewed_catalog = nullptr;
 
   /// Of whoever approves, removes or rolls back.
   Signature by{};

@@ -38,10 +38,10 @@ void Proposal::assess() {
     if (moved || pending_ != nullptr) {
       refresh_matches(store_, before_.key, diff_.ledger, pending_);
     }
-    matches_.emplace(store_, before_.key, diff_, pending_);
+    matches_.emplace(store_, before_.key, shop_.accepts_titles(), diff_, pending_);
   }
   std::optional<Baseline> baseline;
-  if (before_.accepted) {
+  if (before_.accepted && (diff_.evidence.pushed == 0 || !diff_.ledger.is_whole())) {
     baseline = {before_.accepted->size, before_.accepted->ended_mid_line, before_.offers,
                 matches_ ? matches_->matched_before() : 0, std::max(day_high_.offers, before_.offers)};
   }
@@ -55,7 +55,7 @@ void Proposal::assess() {
     reasons_ = judge(evidence, baseline, shop_.guards);
   }
   if (shop_.is_catalog() && !diff_.evidence.is_slight()) {
-    const CatalogImpact impact = impact_of(store_, diff_.key_changes);
+    const CatalogImpact impact = impact_of(store_, diff_.catalog_changes);
     if (auto reason = judge_catalog(impact.undone, impact.matches, shop_.guards)) {
       reasons_.push_back(std::move(*reason));
     }
@@ -117,11 +117,14 @@ Time Proposal::valid_until(Outcome outcome) const {
 
 void Proposal::publish(const Report& report, FeedState& state) {
   write_heads();
+  for (const std::string& id : matches_ ? matches_->reused_ids : std::vector<std::string>()) {
+    store_.decisions().lapse_pin_of(before_.key, id, "the shop has since used its id for another article");
+  }
   if (diff_.batch != 0) {
     store_.versions().commit_batch(diff_.batch, {report.run.value(), now_, diff_.stamp.value_or(now_)});
     state.changed_at = now_;
   }
-  apply_key_changes(store_, diff_.key_changes, now_);
+  apply_catalog_changes(store_, diff_.catalog_changes, now_);
   const bool approved = !report.waived.empty();
   store_.feeds().forget_highs(state.key, approved ? never : now_ - day);
   if (!approved && diff_.counts.offers < state.offers) {
@@ -172,6 +175,10 @@ void Proposal::write_heads() {
   std::vector<VersionId> mended;  // Their grace may have run out while the feed was read.
   for (Ledger::Slot slot = 0; slot < ledger.size(); ++slot) {
     const Ledger::Entry& entry = ledger[slot];
+    if (diff_.evidence.pushed > 0 &&
+        (entry.fate == Fate::same || entry.fate == Fate::rewritten || entry.fate == Fate::unseen)) {
+      store_.backdated().reassert(before_.key, ledger.id(slot), diff_.stamp.value_or(now_));
+    }
     const bool lingered = entry.stored == Ledger::Stored::lingering;
     if (entry.fate == Fate::rewritten || entry.fate == (lingered ? Fate::same : Fate::unreadable)) {
       heads.touch(before_.key, ledger.id(slot), entry.source_hash, deadline_of(slot));

@@ -32,7 +32,7 @@ class Proposal {
   /// Makes the staged versions current, and brings `state` in line.
   void publish(const Report& report, FeedState& state);
 
-  KeyChanges take_key_changes() { return std::move(diff_.key_changes); }
+  CatalogChanges take_catalog_changes() { return std::move(diff_.catalog_changes); }
 
  private:
   std::vector<Reason> waivers() const;
@@ -44,7 +44,7 @@ class Proposal {
   FeedState before_;
 
   Time now_;
-  const KeyChanges* pending_;
+  const CatalogChanges* pending_;
   std::int64_t generation_;  ///< Not later than the one that the ledger was read in.
   bool assessed_ = false;
   High day_high_;

@@ -21,7 +21,10 @@ enum class Field : std::uint8_t {
   sale_start,
   sale_end,
   currency,
+  price_divisor,
+  sale_currency,
   shipping,
+  shipping_currency,
   delivery_time,
   availability,
   stock,
@@ -32,10 +35,30 @@ enum class Field : std::uint8_t {
   description,
 };
 
-inline constexpr auto field_names = std::to_array<std::string_view>(
-    {"id",           "title",       "brand",      "gtin",     "mpn",      "price",    "regular_price",
-     "sale_price",   "sale_window", "sale_start", "sale_end", "currency", "shipping", "delivery_time",
-     "availability", "stock",       "condition",  "url",      "image",    "category", "description"});
+inline constexpr auto field_names = std::to_array<std::string_view>({"id",
+                                                                     "title",
+                                                                     "brand",
+                                                                     "gtin",
+                                                                     "mpn",
+                                                                     "price",
+                                                                     "regular_price",
+                                                                     "sale_price",
+                                                                     "sale_window",
+                                                                     "sale_start",
+                                                                     "sale_end",
+                                                                     "currency",
+                                                                     "price_divisor",
+                                                                     "sale_currency",
+                                                                     "shipping",
+                                                                     "shipping_currency",
+                                                                     "delivery_time",
+                                                                     "availability",
+                                                                     "stock",
+                                                                     "condition",
+                                                                     "url",
+                                                                     "image",
+                                                                     "category",
+                                                                     "description"});
 
 constexpr std::size_t index_of(Field field) {
   return static_cast<std::size_t>(field);

@@ -70,6 +70,12 @@ Mapped::Status Pricing::read_price() {
     mapped_.faults.push_back({Code::bad_price, value});
     return Mapped::Status::unreadable_price;
   };
+  // Where the price is in cents by the feed's own word, it takes the shop's rule to say so.
+  if (const std::string_view divisor = fields_.first(Field::price_divisor);
+      !divisor.empty() && divisor != "1" &&
+      std::ranges::count(options_.own.fields, name_of(Field::price), &FieldRule::name) == 0) {
+    return unreadable(text);
+  }
   const std::string_view stated = fields_.first(Field::currency);
   const std::string_view currency = stated.empty() ? currency_ : currency_of(stated, currency_);
   const auto price = read(text, currency, Field::price);
@@ -156,8 +162,14 @@ std::optional<Money> Pricing::read_beside_price(std::string_view text, Field fie
     return std::nullopt;
   }
   const std::string& currency = mapped_.offer.currency;
+  const auto stated =
+      field == Field::regular_price
+          ? FieldValues::Values()
+          : fields_.all(field == Field::shipping ? Field::shipping_currency : Field::sale_currency);
+  const bool agrees = std::ranges::all_of(
+      stated, [&](std::string_view one) { return currency_of(one, currency) == currency; });
   if (const auto priced = read(text, currency, field);
-      priced && (priced->currency == currency || priced->money.e4 == 0)) {
+      priced && ((agrees && priced->currency == currency) || priced->money.e4 == 0)) {
     return priced->money;
   }
   if (field == Field::shipping && means_free(text)) {

@@ -27,10 +27,10 @@ Hash hash_of_brand(const std::string& brand) {
   return hash;
 }
 
-MatchKey part_key(const Offer& offer) {
-  const Hash brand = hash_of_brand(offer.brand);
+MatchKey part_key(const std::string& brand_name, const std::string& mpn) {
+  const Hash brand = hash_of_brand(brand_name);
   std::string part;
-  append_folded(part, offer.mpn);
+  append_folded(part, mpn);
   // What people type when there is no part number would match all else that has none.
   constexpr auto placeholders = std::to_array<std::string_view>(
       {"", "0", "n/a", "na", "none", "null", "nvt", "n.v.t.", "unknown", "doesnotapply"});
@@ -43,11 +43,14 @@ MatchKey part_key(const Offer& offer) {
 }  // namespace
 
 MatchKeys keys_of_offer(const Offer& offer) {
-  return {gtin_key(offer.gtin), part_key(offer)};
+  return {gtin_key(offer.gtin), part_key(offer.brand, offer.mpn)};
 }
 
-std::vector<MatchKey> keys_of_product(const Offer& product) {
-  std::vector<MatchKey> keys{part_key(product)};
+std::vector<MatchKey> keys_of_product(const Offer& product, const BrandAliases& aliases) {
+  std::vector<MatchKey> keys;
+  for (const std::string& brand : aliases.names_of(product.brand)) {
+    keys.push_back(part_key(brand, product.mpn));
+  }
   for (const std::string_view gtin : split(product.gtin, "|")) {
     keys.push_back(gtin_key(gtin));
   }

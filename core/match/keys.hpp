@@ -2,14 +2,19 @@
 
 #include <vector>
 
-#include "model/match.hpp"
+#include "match/brand_aliases.hpp"
+#include "model/article.hpp"
 #include "model/offer.hpp"
 
 namespace pricefeed {
 
 MatchKeys keys_of_offer(const Offer& offer);
 
-/// Without repeats.
-std::vector<MatchKey> keys_of_product(const Offer& product);
+/// Sorted, without repeats, and under each name of its brand.
+std::vector<MatchKey> keys_of_product(const Offer& product, const BrandAliases& aliases);
+
+inline Article article_of(const Offer& offer) {
+  return {offer.brand, offer.title, offer.mpn, keys_of_offer(offer)};
+}
 
 }  // namespace pricefeed

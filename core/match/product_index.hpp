@@ -70,13 +70,4 @@ class ProductIndex {
   HashIndex index_;  ///< Of each key's first entry.
 };
 
-/// What a new catalogue does to the stored keys.
-struct KeyChanges {
-  ProductIndex added;
-  ProductIndex removed;
-
-  bool empty() const { return added.empty() && removed.empty(); }
-  bool touches(MatchKey key) const { return added.contains(key) || removed.contains(key); }
-};
-
 }  // namespace pricefeed

@@ -25,11 +25,20 @@ enum class MatchKind : std::uint8_t {
   ambiguous_gtin = 4,
   ambiguous_mpn = 5,
   keys_disagree = 6,
+  pin = 7,
+  title = 8,
+  forbidden = 9,
 };
 
 /// As the view's `matched_by` has it; empty for a kind that is no match.
 constexpr std::string_view name_of(MatchKind kind) {
-  return kind == MatchKind::gtin ? "gtin" : kind == MatchKind::mpn ? "mpn" : "";
+  switch (kind) {
+    case MatchKind::pin: return "pin";
+    case MatchKind::gtin: return "gtin";
+    case MatchKind::mpn: return "mpn";
+    case MatchKind::title: return "title";
+    default: return "";
+  }
 }
 
 struct Match {

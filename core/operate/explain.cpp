@@ -80,7 +80,7 @@ class Explainer {
       result_.stored = *kept;
     }
     if (is_live()) {
-      result_.match = match_in_words(known_.store, *result_.head, result_.stored->version.offer);
+      result_.match = match_in_words(known_.store, feed_.key, *result_.head, result_.stored->version.offer);
     }
     if (const Sighting* record = sent_ != nullptr ? sent_ : waiting_) {
       result_.record = *record;
@@ -138,7 +138,9 @@ class Explainer {
     if (!is_live()) {
       if (!history_.empty()) {
         add("removed", fmt::format("It was removed in {}{}.", run_of(history_.back()),
-                                   sent_ == nullptr ? ", and the last accepted feed does not have it" : ""));
+                                   sent_ == nullptr && !known_.status.is_pushed
+                                       ? ", and the last accepted feed does not have it"
+                                       : ""));
       }
       return;
     }
@@ -236,6 +238,8 @@ class Explainer {
       add("unknown",
           sent_ != nullptr
               ? "Its record is usable under the shop's present settings, which no import has applied yet."
+          : status.is_pushed ? "No offer with this id or GTIN is stored. If one was pushed, the answer to "
+                               "that push says why it was skipped."
           : feed_.accepted
               ? "No offer with this id or GTIN is stored, or is in the shop's last accepted feed."
               : "No feed of this shop has been accepted yet.");

@@ -14,9 +14,7 @@ std::string products_with(Store& store, MatchKey key) {
   return listed(products, 5);
 }
 
-}  // namespace
-
-std::string match_in_words(Store& store, const StoredHead& head, const Offer& offer) {
+std::string by_codes(Store& store, const StoredHead& head, const Offer& offer) {
   const std::string gtin = "GTIN " + offer.gtin;
   const std::string part =
       fmt::format(R"(brand "{}" with part number "{}")", printable(offer.brand), printable(offer.mpn));
@@ -35,12 +33,43 @@ std::string match_in_words(Store& store, const StoredHead& head, const Offer& of
     case MatchKind::keys_disagree:
       return fmt::format("No product: its {} names {}, but its {} names {}.", gtin, named(head.keys.gtin),
                          part, named(head.keys.part));
-    case MatchKind::not_in_catalog: break;
+    case MatchKind::forbidden: return "No product: the one that its codes name is forbidden for it.";
+    default: break;
   }
   return fmt::format("No product: the catalogue has none with its {}.", head.keys.gtin == 0 ? part
                                                                         : head.keys.part == 0
                                                                             ? gtin
                                                                             : gtin + " or its " + part);
+}
+
+}  // namespace
+
+std::optional<Offer> product_with(Store& store, const std::string& id) {
+  Version version;
+  const auto head = store.heads().find(store.feeds().find(catalog_id).value_or(FeedState{}).key, id);
+  return head && store.versions().load(head->version, version) && !version.deleted
+             ? std::optional(version.offer)
+             : std::nullopt;
+}
+
+std::string match_in_words(Store& store, FeedKey feed, const StoredHead& head, const Offer& offer) {
+  std::string remarks;
+  for (const Decision& decision : store.decisions().of(feed, offer.id)) {
+    const std::string product = printable(decision.product);
+    const std::string signature =
+        fmt::format("by {} on {}", printable(decision.by.who), to_iso(decision.time).substr(0, 10));
+    if (decision.pins()) {
+      return fmt::format("Product {}, pinned {}.", product, signature);
+    }
+    remarks += decision.is_pin
+                   ? fmt::format(" It was pinned to {} {}, but {}.", product, signature, decision.lapse)
+                   : fmt::format(" {} was forbidden {}.", product, signature);
+  }
+  return (head.match == MatchKind::title
+              ? fmt::format("Product {}, by its likeness to \"{}\".", printable(head.product),
+                            printable(product_with(store, head.product).value_or(Offer{}).title))
+              : by_codes(store, head, offer)) +
+         remarks;
 }
 
 }  // namespace pricefeed

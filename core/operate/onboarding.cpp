@@ -6,11 +6,11 @@
 #include <fmt/format.h>
 
 #include "fetch/url.hpp"
-#include "mapping/feed_names.hpp"
 #include "model/json_writer.hpp"
+#include "model/text.hpp"
 #include "model/wording.hpp"
+#include "operate/list_file.hpp"
 #include "operate/request_error.hpp"
-#include "read/reader.hpp"
 
 namespace pricefeed {
 namespace {
@@ -93,43 +93,18 @@ std::string tables(const Check& check) {
 
 }  // namespace
 
-std::vector<Applicant> read_applicants(const fs::path& list) {
-  const Selection selection{
-      {"id", "shop", "url", "feed", "feed_url", "name", "contact", "email", "currency", "country"}};
-  const FindEssentials has_both = [](std::span<const std::string> fields, Format format) {
-    const FeedNames names(fields, {}, format, "");
-    return Essentials{names.has("id") || names.has("shop"),
-                      names.has("url") || names.has("feed") || names.has("feed_url")};
-  };
-  try {
-    const File file = File::open(list);
-    const FeedText text(file, "", "");
-    const Layout layout = detect_layout(text, {}, has_both);
-    if (!has_both(layout.fields, layout.format).complete()) {
-      throw RequestError(
-          fmt::format("{} needs the columns id and url, and has: {}.", list.string(), listed(layout.fields)));
-    }
-    std::vector<Applicant> applicants;
-    const auto reader = open_reader(text, layout, selection);
-    while (const Record* record = reader->next()) {
-      const auto first = [&](std::size_t from, std::size_t to) {
-        const auto found = std::find_if(&record->values[from], &record->values[to] + 1,
-                                        [](const auto& values) { return !values.empty(); });
-        return found > &record->values[to] ? "" : std::string(found->front());
-      };
-      Applicant applicant{first(0, 1), first(2, 4), first(5, 5), {}, first(8, 8), first(9, 9)};
-      applicant.url = location_from(applicant.url, list.parent_path());
-      const std::string addresses = first(6, 7);
-      std::ranges::transform(split(addresses, ",; "), std::back_inserter(applicant.contact),
-                             [](auto one) { return std::string(one); });
-      applicants.push_back(std::move(applicant));
-    }
-    return applicants;
-  } catch (const Refusal& broken) {
-    throw RequestError(fmt::format("{}: {}", list.string(), message_for_shop(broken.reason)));
-  } catch (const std::system_error& error) {
-    throw RequestError(error.what());
+std::vector<Applicant> read_applicants(const std::filesystem::path& list) {
+  std::vector<Applicant> applicants;
+  for (const ListRow& row : read_list(list, {{"id", "shop"}, {"url", "feed", "feed_url"}},
+                                      {{"name"}, {"contact", "email"}, {"currency"}, {"country"}})) {
+    Applicant applicant{row["id"],       location_from(row["url"], list.parent_path()),
+                        row["name"],     {},
+                        row["currency"], row["country"]};
+    std::ranges::transform(split(row["contact"], ",; "), std::back_inserter(applicant.contact),
+                           [](auto one) { return std::string(one); });
+    applicants.push_back(std::move(applicant));
   }
+  return applicants;
 }
 
 ShopSettings settings_for(const Applicant& applicant, const Settings& settings) {

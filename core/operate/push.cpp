@@ -7,7 +7,6 @@
 #include "model/offer_columns.hpp"
 #include "model/text.hpp"
 #include "model/wording.hpp"
-#include "operate/history.hpp"
 #include "operate/request_error.hpp"
 
 namespace pricefeed {
@@ -31,29 +30,17 @@ class Target {
     if (shop_ && !payload.is(Json::Kind::object)) {
       throw Refusal(Code::field_missing, "The payload of an offer or a product is a JSON object.");
     }
-    const auto before = current();
-    if (stamp && before &&
-        *stamp < std::max(store_.versions().commit_of(before->id).stamp,
-                          store_.backdated().reasserted_at(key(), name_.id))) {
+    if (stamp && *stamp < last_stamp()) {
       return add_late(payload, *stamp);
     }
-    const Report report = write(&payload, stamp);
-    const Counts& counts = report.counts;
-    if (counts.skipped > 0 && counts.removed == 0) {
+    const Report report = write(&payload, stamp.value_or(next_stamp()));
+    if (report.counts.skipped > 0 && report.counts.removed == 0) {
       refuse(report);
-    }
-    if (before && counts.added + counts.changed + counts.removed == 0) {
-      Transaction transaction = store_.write(Store::Durability::full);
-      store_.backdated().reassert(key(), name_.id, stamp.value_or(options_.clock()));
-      transaction.commit();
     }
     return result_of(report);
   }
 
-  Pushed remove() {
-    const auto before = current();
-    return result_of(before && !before->deleted ? write(nullptr, std::nullopt) : Report{});
-  }
+  Pushed remove() { return result_of(write(nullptr, next_stamp())); }
 
  private:
   FeedKey key() const { return store_.feeds().find(name_.feed).value_or(FeedState{}).key; }
@@ -62,6 +49,19 @@ class Target {
     Version version;
     const auto head = store_.heads().find(key(), name_.id);
     return head && store_.versions().load(head->version, version) ? std::optional(version) : std::nullopt;
+  }
+
+  /// When the record was last sent, changed or not.
+  Time last_stamp() const {
+    const auto version = current();
+    return std::max(version ? store_.versions().commit_of(version->id).stamp : Time{},
+                    store_.backdated().reasserted_at(key(), name_.id));
+  }
+
+  /// A call without a timestamp is the newest, also after one from a clock that is ahead.
+  Time next_stamp() const {
+    const Time now = options_.clock();
+    return last_stamp() > now ? last_stamp() + Seconds(1) : now;
   }
 
   Report write(const Json* payload, std::optional<Time> stamp) {
@@ -118,19 +118,24 @@ class Target {
     const std::string json = shop_ ? mapped(payload, stamp) : payload.str();
     const FeedFolder lock(store_.folder(), name_.feed, options_.stop);
     Transaction transaction = store_.write(Store::Durability::full);
-    std::vector<LateVersion> known = store_.backdated().of(key(), name_.id);
-    for (const PastVersion& past : history_of(store_, key(), name_.id)) {
-      known.push_back({past.version.number, past.commit.stamp,
-                       past.version.deleted ? "" : json_of(past.version.offer, stamp)});
+    std::optional<LateVersion> then;
+    const auto consider = [&](const LateVersion& known) {
+      if (known.stamp <= stamp &&
+          (!then || std::pair(known.stamp, known.number) > std::pair(then->stamp, then->number))) {
+        then = known;
+      }
+    };
+    store_.backdated().for_each(key(), name_.id, consider);
+    const Version newest = current().value_or(Version{0, 0, 0, false, {}, {}});
+    Version past;
+    for (VersionId id = newest.id; store_.versions().load(id, past); id = past.previous) {
+      consider({past.number, store_.versions().commit_of(id).stamp,
+                past.deleted ? "" : json_of(past.offer, stamp)});
     }
-    std::erase_if(known, [&](const LateVersion& version) { return version.stamp > stamp; });
-    const auto then = std::ranges::max_element(
-        known, {}, [](const LateVersion& one) { return std::pair(one.stamp, one.number); });
-    const std::int64_t newest = current().value_or(Version{}).number;
-    if (then != known.end() && then->payload == json) {
-      return {"unchanged", then->number, then->number == newest};
+    if (then && then->payload == json) {
+      return {"unchanged", then->number, then->number == newest.number};
     }
-    const LateVersion late{store_.backdated().next_number(key(), name_.id, newest), stamp, json};
+    const LateVersion late{store_.backdated().next_number(key(), name_.id, newest.number), stamp, json};
     store_.backdated().add(key(), name_.id, late, options_.clock());
     transaction.commit();
     return {"updated", late.number, false};
@@ -152,6 +157,10 @@ ShopPointer push_target(Store& store, const Settings& settings, const std::strin
   if (!shop && (settings.invalid.contains(feed) || (stored && !stored->is_free))) {
     throw RequestError(
         fmt::format("{} is a shop whose settings file is wrong or gone, so it takes no records.", name));
+  }
+  if (std::error_code unknown; !shop && feed.find('/') == std::string::npos &&
+                               std::filesystem::exists(settings.shops_folder() / (feed + ".toml"), unknown)) {
+    throw RequestError(fmt::format("{} is a shop that the daemon has yet to load. Reload it.", name));
   }
   if (shop && !shop->is_pushed) {
     throw RequestError(

@@ -92,6 +92,7 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
   status.waivers = store.overrides().waivers(feed.key, now);
   if (const ShopPointer own = settings.find(shop)) {
     status.name = own->name;
+    status.is_pushed = own->is_pushed;
   }
   if (const auto error = settings.invalid.find(shop); error != settings.invalid.end()) {
     status.settings_error = error->second;

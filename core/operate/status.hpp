@@ -16,6 +16,7 @@ struct ShopStatus {
   std::string shop;
   std::string name;
   State state = State::active;
+  bool is_pushed = false;
   std::string settings_error;
   FeedState feed;
   std::int64_t online = 0;

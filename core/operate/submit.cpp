@@ -4,8 +4,10 @@
 
 #include "import/free_records.hpp"
 #include "import/import.hpp"
+#include "model/text.hpp"
 #include "model/wording.hpp"
 #include "operate/push.hpp"
+#include "operate/request_error.hpp"
 #include "read/json_scanner.hpp"
 
 namespace pricefeed {
@@ -53,28 +55,35 @@ std::int64_t read_records(const File& body, Submission& submission, const Take& 
 
 }  // namespace
 
-std::string feed_for(Store& store, const Settings& settings, const EntityMapping& mapping) {
+std::string feed_for(const EntityMapping& mapping) {
   const std::string& origin = mapping.origin_code.value().origin;
-  const auto stored = store.feeds().find(origin);
-  const bool is_theirs = origin == catalog_id ? mapping.type == "/Product"
-                                              : mapping.type == "/Offer" && (settings.has_file(origin) ||
-                                                                             (stored && !stored->is_free));
-  return is_theirs ? origin : mapping.type;
+  return ascii_lower(mapping.type) == (origin == catalog_id ? "/product" : "/offer") ? origin : mapping.type;
 }
 
-void submit(Store& store, const Settings& settings, const std::string& feed, const EntityMapping& mapping,
-            const File& body, const ImportOptions& options, Submission& submission) {
-  const ShopPointer shop = push_target(store, settings, feed);
+ShopPointer submission_target(Store& store, const Settings& settings, const EntityMapping& mapping) {
+  const std::string feed = feed_for(mapping);
+  ShopPointer shop = push_target(store, settings, feed);
+  if (!shop && feed != mapping.type) {
+    throw RequestError(fmt::format(
+        "The origin of offers is a shop with push = true, and there is no shop \"{}\".", printable(feed)));
+  }
+  return shop;
+}
+
+void submit(Store& store, const Settings& settings, const EntityMapping& mapping, const File& body,
+            const ImportOptions& options, Submission& submission) {
+  const std::string feed = feed_for(mapping);
+  const ShopPointer shop = submission_target(store, settings, mapping);
   const FeedFolder turn(store.folder(), feed, options.stop, FeedFolder::Lock::download);
   if (shop) {
     Delta delta(turn.path());
-    const std::int64_t taken = read_records(body, submission, [&](const Json& record, std::string_view text) {
-      delta.add(mapping.id_in(record), text);
-    });
-    if (taken > 0) {
+    if (read_records(body, submission, [&](const Json& record, std::string_view text) {
+          delta.add(mapping.id_in(record), text);
+        }) > 0) {
       submission.report = import_pushed(store, *shop, options, delta);
     }
-    submission.accepted = submission.report.reasons.empty() ? taken : 0;
+    submission.fault = delta.fault.empty() ? submission.fault : delta.fault;
+    submission.accepted = submission.report.reasons.empty() ? delta.size() : 0;
     return;
   }
   FreeRecords records(store, feed, options);

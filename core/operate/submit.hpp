@@ -22,12 +22,15 @@ struct Submission {
 };
 
 /// The feed that the records go to: a shop's or the catalogue's, or else that of their entity type.
-std::string feed_for(Store& store, const Settings& settings, const EntityMapping& mapping);
+std::string feed_for(const EntityMapping& mapping);
+
+/// That shop or catalogue; null for entities. Throws a RequestError when it takes no records.
+ShopPointer submission_target(Store& store, const Settings& settings, const EntityMapping& mapping);
 
 /// Stores the records of a JSON array up to the first that is wrong, in one commit. Throws a Refusal, and
 /// stores nothing, when the text is no such array or its offers cannot be read; `submission` then tells how
 /// far it got.
-void submit(Store& store, const Settings& settings, const std::string& feed, const EntityMapping& mapping,
-            const File& body, const ImportOptions& options, Submission& submission);
+void submit(Store& store, const Settings& settings, const EntityMapping& mapping, const File& body,
+            const ImportOptions& options, Submission& submission);
 
 }  // namespace pricefeed

@@ -6,20 +6,11 @@
 
 #include "import/relations.hpp"
 #include "mapping/field_values.hpp"
+#include "model/csv_writer.hpp"
 #include "model/offer_columns.hpp"
 
 namespace pricefeed {
 namespace {
-
-/// A spreadsheet runs text that starts like a formula, unless an apostrophe comes first. All text is quoted,
-/// so that one which splits at another separator finds no cell inside it.
-std::string csv_text(std::string_view text) {
-  std::string quoted = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
-  for (const char c : text) {
-    quoted.append(c == '"' ? 2 : 1, c);
-  }
-  return quoted + '"';
-}
 
 bool is_plain(std::string_view text, std::string_view others) {
   return std::ranges::all_of(text,

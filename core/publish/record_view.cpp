@@ -63,24 +63,50 @@ std::optional<RecordVersion> RecordView::newest(FeedKey key, const std::string& 
   return show(key, version, *head, store_.versions().commit_of(version.id).stamp);
 }
 
-std::vector<RecordVersion> RecordView::history(FeedKey key, const std::string& id) {
-  std::vector<RecordVersion> versions;
+void RecordView::for_each_version(FeedKey key, const std::string& id,
+                                  const std::function<void(RecordVersion, bool is_late)>& visit) {
   const auto head = store_.heads().find(key, id);
   Version version;
   for (VersionId next = head ? head->version : 0; store_.versions().load(next, version);
        next = version.previous) {
     const Time stamp = store_.versions().commit_of(next).stamp;
-    versions.push_back(next == head->version ? show(key, version, *head, stamp)
-                                             : show_at(stamp, key, version, *head, stamp));
+    visit(
+        next == head->version ? show(key, version, *head, stamp) : show_at(stamp, key, version, *head, stamp),
+        false);
   }
-  std::ranges::reverse(versions);
-  for (LateVersion& late : store_.backdated().of(key, id)) {
-    // Before the current one in any case, which may have been sent again since its own time.
-    const auto later = std::find_if(versions.begin(), versions.end() - (versions.empty() ? 0 : 1),
-                                    [&](const RecordVersion& one) { return one.stamp > late.stamp; });
-    versions.insert(later, {feed(key).name, id, late.number, late.stamp, std::move(late.payload)});
-  }
-  return versions;
+  store_.backdated().for_each(key, id, [&](const LateVersion& late) {
+    visit({feed(key).name, id, late.number, late.stamp, late.payload}, true);
+  });
+}
+
+std::optional<RecordVersion> RecordView::numbered(FeedKey key, const std::string& id, std::int64_t number) {
+  std::optional<RecordVersion> found;
+  for_each_version(key, id, [&](RecordVersion version, bool /*is_late*/) {
+    if (version.number == number) {
+      found = std::move(version);
+    }
+  });
+  return found;
+}
+
+std::optional<std::deque<RecordVersion>> RecordView::history(FeedKey key, const std::string& id,
+                                                             std::size_t most_bytes) {
+  std::deque<RecordVersion> versions;
+  std::size_t bytes = 0;
+  bool has_current = false;
+  for_each_version(key, id, [&](RecordVersion version, bool is_late) {
+    has_current = has_current || !is_late;
+    if ((bytes += version.payload.size() + sizeof version) > most_bytes) {
+      return;
+    }
+    // A late one goes before the current one in any case, which may have been sent again since its own time.
+    const auto is_later = [&](const RecordVersion& one) { return one.stamp > version.stamp; };
+    const auto place = is_late
+                           ? std::find_if(versions.begin(), versions.end() - (has_current ? 1 : 0), is_later)
+                           : versions.begin();
+    versions.insert(place, std::move(version));
+  });
+  return bytes <= most_bytes ? std::optional(std::move(versions)) : std::nullopt;
 }
 
 }  // namespace pricefeed

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "store/store.hpp"
 
@@ -34,10 +35,17 @@ class RecordView {
 
   std::optional<RecordVersion> newest(FeedKey key, const std::string& id);
 
-  /// All that are kept, the oldest first. The replaced ones are as they were when they were new.
-  std::vector<RecordVersion> history(FeedKey key, const std::string& id);
+  /// A replaced one is as it was when it was new.
+  std::optional<RecordVersion> numbered(FeedKey key, const std::string& id, std::int64_t number);
+
+  /// All that are kept, the oldest first; nothing if they are too large.
+  std::optional<std::deque<RecordVersion>> history(FeedKey key, const std::string& id,
+                                                   std::size_t most_bytes);
 
  private:
+  /// From the current one back, and then those that came late.
+  void for_each_version(FeedKey key, const std::string& id,
+                        const std::function<void(RecordVersion, bool is_late)>& visit);
   RecordVersion show_at(Time time, FeedKey key, const Version& version, const StoredHead& head, Time stamp);
 
   Store& store_;

@@ -84,10 +84,12 @@ Choice choose(const Outline& outline, const ReadOptions& options, const FindEsse
     const bool plausible = found.rank() > 0 || count > 1 || !outline.has_array;
     const std::tuple merit{found.rank(), count > 1 || (found.complete() && path.empty()),
                            -std::ranges::count(path, '.') - (path.empty() ? 0 : 1)};
-    if ((wanted.empty() ? plausible : is_json_record(name_key(path), name_key(wanted))) &&
+    if ((options.is_pushed ? path.empty()
+         : wanted.empty()  ? plausible
+                           : is_json_record(name_key(path), name_key(wanted))) &&
         merit > best_merit) {
       best = {{.format = Format::json, .fields = std::move(fields), .record_path = {path}},
-              found.complete() && count > sample_size};
+              found.complete() && count > sample_size && !options.is_pushed};
       best_merit = merit;
     }
   }

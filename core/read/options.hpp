@@ -10,6 +10,7 @@ struct ReadOptions {
   std::string delimiter;
   std::string quote = "\"";  ///< Empty for a file without quoting.
   std::string encoding;
+  bool is_pushed = false;  ///< The records are the objects at the top, and all their names count.
 };
 
 }  // namespace pricefeed

@@ -187,6 +187,13 @@ Options shared_options(ShopSettings& shop) {
       {"inherit", mapping_table(shop.mapping.own, "inherit"),
        "Lets a variant take empty sources from its product's record."},
 
+      {"match.by_title",
+       bind::text(shop.by_title,
+                  [](const Setting& setting) {
+                    return setting.as_choice({"suggest", "accept", "off"});
+                  }),
+       "What a title does for an offer without a usable code: `suggest`, `accept` or `off`; see "
+       "[Matching](matching.md)."},
       {"guards.max_shrink_percent", bind::percent(guards.max_shrink_percent), "The limit of `size_shrunk`."},
       {"guards.max_growth_percent", growth_limit(guards.max_growth_percent),
        "The limit of `size_grew`. Unset, that guard is off."},

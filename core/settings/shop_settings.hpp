@@ -28,12 +28,15 @@ struct ShopSettings {
   ReadOptions read;
   MappingOptions mapping;
   GuardOptions guards;
+  std::string by_title = "suggest";
 
   /// Of the settings and the program: while it stays the same, so does the result for the same bytes.
   Hash fingerprint = 0;
   Origins origins;
 
   bool is_catalog() const { return mapping.is_catalog; }
+  bool accepts_titles() const { return by_title == "accept" && !is_catalog(); }
+
   bool is_deleted() const {
     std::error_code unknown;
     return !std::filesystem::exists(file, unknown) && !unknown;

@@ -5,6 +5,8 @@
 #include "fetch/address.hpp"
 #include "fetch/url.hpp"
 #include "model/json_writer.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
 #include "settings/presets.hpp"
 #include "settings/sink_settings.hpp"
 #include "settings/units.hpp"
@@ -64,6 +66,30 @@ Binding durations(std::map<std::string, Seconds>& member) {
           }};
 }
 
+Binding brand_aliases(std::string& member) {
+  return {[&](const Setting& setting) {
+            if (setting.type != Setting::Type::table) {
+              setting.refuse(R"(must be a table, such as { HP = ["Hewlett-Packard"] })");
+            }
+            for (const Setting& brand : setting.items) {
+              member += printable(brand.name);
+              for (const std::string& name : brand.as_texts()) {
+                member += '\t' + printable(name);
+              }
+              member += '\n';
+            }
+          },
+          [&] {
+            std::string table;
+            for (const std::string_view line : split(member, "\n")) {
+              const std::vector<std::string_view> names = split(line, "\t");
+              table += (table.empty() ? "{ " : ", ") + toml_key(names.front()) + " = " +
+                       json_list(std::span(names).subspan(1), json_string);
+            }
+            return table.empty() ? table : table + " }";
+          }};
+}
+
 std::string smtp_url(const Setting& setting) {
   const auto url = is_url(setting.as_text()) ? Url::parse(setting.scalar) : std::nullopt;
   if (!url || (url->scheme != "smtp" && url->scheme != "smtps") || !url->username.empty()) {
@@ -116,6 +142,8 @@ Options site_options(SiteSettings& site) {
       {"alert.hook_timeout", bind::duration(alert.hook_timeout, 1s, 1h), "When the hook is killed."},
       {"alert.digest", daily_time(alert.digest), "When the mail about what is still open is sent."},
       {"alert.min_free", bind::size(alert.min_free), "Less room than this in the state folder is an alert."},
+      {"match.brand_aliases", brand_aliases(site.brand_aliases),
+       "A table of brands and their other names, such as `HP = [\"Hewlett-Packard\"]`."},
       {"history.feeds", durations(site.keep_by_feed),
        "`keep` for single feeds of free-form records, by their id."},
       {"rpc.socket", bind::path(site.socket),

@@ -18,6 +18,7 @@ struct SiteSettings {
   std::int64_t per_host = 4;
   AlertOptions alert;
   std::string listen;
+  std::string brand_aliases;  ///< As BrandAliases takes them.
   std::filesystem::path socket;
   std::map<std::string, SinkOptions> sinks;
   std::map<std::string, Seconds> keep_by_feed;

@@ -9,14 +9,13 @@ void Backdated::add(FeedKey feed, std::string_view id, const LateVersion& versio
                     version.stamp, now, version.payload);
 }
 
-std::vector<LateVersion> Backdated::of(FeedKey feed, std::string_view id) {
-  std::vector<LateVersion> versions;
+void Backdated::for_each(FeedKey feed, std::string_view id,
+                         const std::function<void(const LateVersion&)>& visit) {
   Rows rows =
       database_.query("SELECT number, stamp, payload FROM late_versions WHERE feed = ? AND id = ?", feed, id);
   for (LateVersion version; rows.next(version.number, version.stamp, version.payload);) {
-    versions.push_back(version);
+    visit(version);
   }
-  return versions;
 }
 
 bool Backdated::has_any(FeedKey feed) {
@@ -47,10 +46,10 @@ void Backdated::prune(FeedKey feed, Time cutoff) {
       NOT EXISTS (SELECT 1 FROM heads JOIN versions USING (version) WHERE feed = ?1 AND heads.id = late.id AND number < late.number)
       OR EXISTS (SELECT 1 FROM late_versions WHERE feed = ?1 AND id = late.id AND number > late.number)))",
                     feed, cutoff);
-  database_.execute(
-      "DELETE FROM reassertions WHERE feed = ?1 AND NOT EXISTS (SELECT 1 FROM heads WHERE feed = ?1 AND id = "
-      "reassertions.id)",
-      feed);
+  database_.execute(R"(
+    DELETE FROM reassertions WHERE feed = ?1 AND stamp <= ?2
+    AND NOT EXISTS (SELECT 1 FROM heads WHERE feed = ?1 AND id = reassertions.id))",
+                    feed, cutoff);
 }
 
 }  // namespace pricefeed

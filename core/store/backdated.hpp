@@ -1,8 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "model/time.hpp"
 #include "store/keys.hpp"
@@ -22,13 +22,14 @@ class Backdated {
   explicit Backdated(Database& database) : database_(database) {}
 
   void add(FeedKey feed, std::string_view id, const LateVersion& version, Time now);
-  std::vector<LateVersion> of(FeedKey feed, std::string_view id);
+  void for_each(FeedKey feed, std::string_view id, const std::function<void(const LateVersion&)>& visit);
   bool has_any(FeedKey feed);
 
   /// Of the version that follows the one with number `current`.
   std::int64_t next_number(FeedKey feed, std::string_view id, std::int64_t current);
 
-  /// Notes that the record was sent again as it is, so that nothing older than that replaces it.
+  /// Notes that the record was sent again as it is, or deleted while it was not there, so that nothing older
+  /// than that replaces it.
   void reassert(FeedKey feed, std::string_view id, Time stamp);
   Time reasserted_at(FeedKey feed, std::string_view id);
 

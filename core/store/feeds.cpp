@@ -6,7 +6,7 @@
 #define SELECT_FEEDS                                                                                         \
   "SELECT feed, name, offers, matched, checksum, charset, size, ended_mid_line, confirmed_at, "              \
   "changed_at, expire_after, last_run, failures, successes, paused, snoozed_until, polled_at, retry_after, " \
-  "read_whole_at, is_free, streamed_as_expired FROM feeds "
+  "read_whole_at, is_free, streamed_as_expired, titles_stamp FROM feeds "
 
 namespace pricefeed {
 namespace {
@@ -17,7 +17,8 @@ std::optional<FeedState> next_feed(Rows& rows) {
   if (!rows.next(feed.key, feed.name, feed.offers, feed.matched, file.checksum, file.charset, file.size,
                  file.ended_mid_line, feed.confirmed_at, feed.changed_at, feed.expire_after, feed.last_run,
                  feed.failures, feed.successes, feed.paused, feed.snoozed_until, feed.polled_at,
-                 feed.retry_after, feed.read_whole_at, feed.is_free, feed.streamed_as_expired)) {
+                 feed.retry_after, feed.read_whole_at, feed.is_free, feed.streamed_as_expired,
+                 feed.titles_stamp)) {
     return std::nullopt;
   }
   if (!file.checksum.empty()) {
@@ -76,6 +77,16 @@ void Feeds::save(const FeedState& state) {
                     state.confirmed_at, state.changed_at, state.expire_after, state.last_run, state.failures,
                     state.successes, state.paused, state.snoozed_until, state.polled_at, state.retry_after,
                     state.read_whole_at, state.key);
+}
+
+void Feeds::set_titles_stamp(FeedKey feed, Hash stamp) {
+  database_.execute("UPDATE feeds SET titles_stamp = ? WHERE feed = ?", stamp, feed);
+}
+
+void Feeds::reclaim(FeedKey feed) {
+  database_.execute(R"(
+    UPDATE feeds SET is_free = 0 WHERE feed = ?1 AND NOT EXISTS (SELECT 1 FROM heads WHERE feed = ?1 AND digest IS NOT NULL))",
+                    feed);
 }
 
 std::optional<Verdict> Feeds::verdict(FeedKey feed) {

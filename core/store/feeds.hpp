@@ -39,9 +39,10 @@ struct FeedState {
   Seconds retry_after{0};
   std::optional<Time> read_whole_at;
 
-  // `save` leaves these two alone.
+  // `save` leaves these alone.
   bool is_free = false;  ///< It holds free-form JSON, and is no shop.
   bool streamed_as_expired = false;
+  Hash titles_stamp = 0;
 };
 
 /// What was decided about a feed's newest file, and what that depended on.
@@ -84,6 +85,11 @@ class Feeds {
 
   /// Overwrites what another commit may have changed, so `state` is read in the same transaction.
   void save(const FeedState& state);
+
+  void set_titles_stamp(FeedKey feed, Hash stamp);
+
+  /// Makes a shop of a feed of free-form records, if they are all deleted.
+  void reclaim(FeedKey feed);
 
   std::optional<Verdict> verdict(FeedKey feed);
   void save_verdict(FeedKey feed, const Verdict& verdict);

@@ -76,6 +76,34 @@ std::int64_t Heads::count_exceptions(FeedKey feed, Time now) {
       .value();
 }
 
+std::vector<std::pair<VersionId, bool>> Heads::unmatched(FeedKey feed) {
+  std::vector<std::pair<VersionId, bool>> found;
+  Rows rows = database_.query(R"(
+    SELECT version, EXISTS (SELECT 1 FROM decisions d WHERE d.feed = h.feed AND d.id = h.id)
+    FROM heads h WHERE feed = ? AND digest IS NOT NULL AND product_id IS NULL)",
+                              feed);
+  for (std::pair<VersionId, bool> one; rows.next(one.first, one.second);) {
+    found.push_back(one);
+  }
+  return found;
+}
+
+std::vector<SharedGtin> Heads::unknown_gtins(std::string_view shop, std::int64_t most) {
+  std::vector<SharedGtin> found;
+  Rows rows = database_.query(R"(
+    SELECT min(version), group_concat(DISTINCT name) FROM feeds CROSS JOIN heads USING (feed)
+    WHERE name <> 'catalog' AND match_kind <> 1 AND gtin_key <> 0 AND digest IS NOT NULL
+    GROUP BY gtin_key
+    HAVING count(DISTINCT feed) > 1 AND max(name = coalesce(?, name))
+      AND NOT EXISTS (SELECT 1 FROM product_keys WHERE key = gtin_key)
+    ORDER BY count(DISTINCT feed) DESC, gtin_key LIMIT ?)",
+                              shop, most);
+  for (SharedGtin one; rows.next(one.example, one.shops);) {
+    found.push_back(one);
+  }
+  return found;
+}
+
 std::vector<std::string> Heads::withheld(FeedKey feed) {
   return database_.all<std::string>(
       "SELECT id FROM heads INDEXED BY withheld_heads WHERE feed = ? AND withheld ORDER BY id", feed);

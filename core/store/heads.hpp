@@ -46,6 +46,11 @@ struct StoredHead {
   MatchKeys keys;
 };
 
+struct SharedGtin {
+  VersionId example = 0;
+  std::string shops;  ///< With commas between them.
+};
+
 class Heads {
  public:
   explicit Heads(Database& database) : database_(database) {}
@@ -60,6 +65,13 @@ class Heads {
   std::vector<std::string> ids_after(FeedKey feed, std::string_view id, std::int64_t most);
   /// The live ones, or else those that had it when they were removed.
   std::vector<std::string> with_gtin(FeedKey feed, MatchKey gtin);
+
+  /// The versions of the live ones without a product, and whether anything is decided about each.
+  std::vector<std::pair<VersionId, bool>> unmatched(FeedKey feed);
+
+  /// The GTINs that no product has and several shops do, `shop` among them unless it is empty. The most
+  /// shared first.
+  std::vector<SharedGtin> unknown_gtins(std::string_view shop, std::int64_t most);
 
   /// Sorted.
   std::vector<std::string> withheld(FeedKey feed);

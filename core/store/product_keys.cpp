@@ -26,6 +26,14 @@ void ProductKeys::remove(MatchKey key, std::string_view product) {
   database_.execute("DELETE FROM product_keys WHERE key = ? AND product_id = ?", key, product);
 }
 
+std::string ProductKeys::brand_aliases() {
+  return database_.find<std::string>("SELECT brand_aliases FROM site").value_or("");
+}
+
+void ProductKeys::set_brand_aliases(std::string_view lines) {
+  database_.execute("UPDATE site SET brand_aliases = ?", lines);
+}
+
 void ProductKeys::advance_generation() {
   database_.execute("UPDATE site SET catalog = catalog + 1");
 }

@@ -21,6 +21,10 @@ class ProductKeys {
   void add(MatchKey key, std::string_view product);
   void remove(MatchKey key, std::string_view product);
 
+  /// That the keys were made with, as BrandAliases takes them.
+  std::string brand_aliases();
+  void set_brand_aliases(std::string_view lines);
+
   /// Tells imports under way that their matches may be out of date.
   void advance_generation();
 

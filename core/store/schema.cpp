@@ -17,11 +17,12 @@ CREATE TABLE site (
   commits INTEGER NOT NULL,  -- counts the commits that changed records
   catalog INTEGER NOT NULL,  -- counts those that changed product_keys
   last_digest INTEGER,
+  brand_aliases TEXT,              -- that product_keys was made with
   epoch INTEGER NOT NULL,          -- new when a backup is restored
   position INTEGER NOT NULL,       -- the last in the change stream
   streamed_until INTEGER NOT NULL  -- what the clock had changed by then is on the stream
 );
-INSERT INTO site VALUES (0, 0, NULL, 0, 0, 0);
+INSERT INTO site VALUES (0, 0, NULL, NULL, 0, 0, 0);
 
 CREATE TABLE feeds (
   feed INTEGER PRIMARY KEY,
@@ -46,7 +47,8 @@ CREATE TABLE feeds (
   oldest_whole_run INTEGER NOT NULL DEFAULT 0,  -- earlier runs have lost versions to pruning
   horizon INTEGER NOT NULL DEFAULT 0,           -- and so has the change stream up to this position
   is_free INTEGER NOT NULL DEFAULT 0,           -- free-form records, whose JSON is in versions.extra
-  streamed_as_expired INTEGER NOT NULL DEFAULT 0
+  streamed_as_expired INTEGER NOT NULL DEFAULT 0,
+  titles_stamp INTEGER NOT NULL DEFAULT 0       -- of the catalogue that its titles were last matched with
 );
 CREATE INDEX paused_feeds ON feeds (name) WHERE paused;
 
@@ -150,6 +152,15 @@ CREATE TABLE blocks (feed INTEGER, id TEXT, PRIMARY KEY (feed, id)) WITHOUT ROWI
 
 CREATE TABLE product_keys (key INTEGER, product_id TEXT, PRIMARY KEY (key, product_id)) WITHOUT ROWID;
 
+-- Pins and forbidden matches, with what the offer was at the time.
+CREATE TABLE decisions (
+  feed INTEGER, id TEXT, product_id TEXT, is_pin INTEGER NOT NULL, who TEXT, note TEXT, time INTEGER NOT NULL,
+  brand TEXT, title TEXT, mpn TEXT, gtin_key INTEGER NOT NULL, part_key INTEGER NOT NULL,
+  lapse TEXT,  -- why a pin no longer holds
+  PRIMARY KEY (feed, id, product_id)
+);
+CREATE INDEX decisions_by_product ON decisions (product_id);
+
 CREATE TABLE sinks (
   name TEXT PRIMARY KEY, destination INTEGER NOT NULL, cursor TEXT, failing_since INTEGER, failure TEXT
 );
@@ -170,7 +181,8 @@ CREATE VIEW published_offers AS
 SELECT shop, id, title, brand, gtin, mpn,
        price_e4 / 1e4 AS price, regular_price_e4 / 1e4 AS regular_price, currency, shipping_e4 / 1e4 AS shipping,
        delivery_time, availability, stock, condition, url, image, category, description, extra,
-       product_id, CASE match_kind WHEN 1 THEN 'gtin' WHEN 2 THEN 'mpn' END AS matched_by,
+       product_id, CASE match_kind WHEN 1 THEN 'gtin' WHEN 2 THEN 'mpn' WHEN 7 THEN 'pin' WHEN 8 THEN 'title' END
+    AS matched_by,
        price_e4, regular_price_e4, shipping_e4, confirmed_at
 FROM (
   SELECT *,

@@ -8,6 +8,7 @@
 #include "os/file.hpp"
 #include "store/alerts.hpp"
 #include "store/backdated.hpp"
+#include "store/decisions.hpp"
 #include "store/feeds.hpp"
 #include "store/heads.hpp"
 #include "store/history.hpp"
@@ -88,6 +89,7 @@ class Store {
   Versions versions() { return Versions(*database_); }
   Backdated backdated() { return Backdated(*database_); }
   Stream stream() { return Stream(*database_); }
+  Decisions decisions() { return Decisions(*database_); }
   Sinks sinks() { return Sinks(*database_); }
   Heads heads() { return Heads(*database_); }
   ProductKeys product_keys() { return ProductKeys(*database_); }

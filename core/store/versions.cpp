@@ -42,6 +42,17 @@ bool Versions::load(VersionId id, Version& version) {
   return found;
 }
 
+void Versions::for_each_current(FeedKey feed, const std::function<void(const Offer&)>& visit) {
+  // In the order of the versions, which reads each of their pages once.
+  Rows rows = database_.query(R"(
+    SELECT id, title, brand, gtin, mpn FROM versions
+    WHERE version IN (SELECT version FROM heads WHERE feed = ? AND digest IS NOT NULL))",
+                              feed);
+  for (Offer record; rows.next(record.id, record.title, record.brand, record.gtin, record.mpn);) {
+    visit(record);
+  }
+}
+
 void Versions::commit_batch(BatchId batch, const Commit& commit) {
   database_.execute("UPDATE site SET commits = commits + (? <> 0)", commit.run);
   database_.execute("UPDATE batches SET position = ?, run = ?, committed_at = ?, stamp = ? WHERE batch = ?",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -55,6 +56,9 @@ class Versions {
 
   /// Reads into `version`, whose texts keep their memory. False when it has been pruned.
   bool load(VersionId id, Version& version);
+
+  /// Of the live records, with no more than their titles and codes.
+  void for_each_current(FeedKey feed, const std::function<void(const Offer&)>& visit);
 
  private:
   Database& database_;

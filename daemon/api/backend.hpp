@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "api/tokens.hpp"
+#include "api/turns.hpp"
 #include "import/gate.hpp"
 #include "import/options.hpp"
 #include "service/board.hpp"
@@ -20,6 +21,7 @@ class Backend {
 
   service::Board& board;
   Tokens tokens;
+  Turns pushes;
   Gate large_jobs{3};  ///< Limits how many uploads are in memory at once.
   std::stop_source stopping;
 

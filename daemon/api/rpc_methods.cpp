@@ -48,6 +48,7 @@ std::optional<Time> stamp_in(const RpcParams& params, std::string_view name) {
 
 std::string store_record(Call& call, const RpcParams& record, std::optional<Time> stamp) {
   const RecordName name{feed_in(call, record), record.id("prod_id")};
+  const Turns::Turn turn(call.backend.pushes, name.feed, call.options().stop);
   return result_of(
       call, name,
       upsert_record(call.store(), call.settings(), name, record.at("payload"), stamp, call.options()));
@@ -67,6 +68,7 @@ std::string push(Call& call, const RpcParams& params) {
 
 std::string remove(Call& call, const RpcParams& params) {
   const RecordName name{feed_in(call, params), params.id("prod_id")};
+  const Turns::Turn turn(call.backend.pushes, name.feed, call.options().stop);
   return result_of(call, name, delete_record(call.store(), call.settings(), name, call.options()));
 }
 
@@ -106,35 +108,41 @@ std::string get_changes(Call& call, const RpcParams& params) {
       .str();
 }
 
-std::vector<RecordVersion> versions_of(Call& call, const RpcParams& params, bool only_newest) {
+/// Calls `read(view, feed, id)` for the record that the parameters name.
+template <class Read>
+auto with_record(Call& call, const RpcParams& params, const Read& read) {
   Store& store = call.store();
   const RecordName name = as_stored(store, {feed_in(call, params), params.id("product_id")});
   stream_what_is_due(store, system_now);
   const Transaction snapshot = store.snapshot();
   const FeedKey feed = store.feeds().find(name.feed).value_or(FeedState{}).key;
   RecordView view(store, system_now());
-  if (!only_newest) {
-    return view.history(feed, name.id);
-  }
-  const auto newest = view.newest(feed, name.id);
-  return newest ? std::vector{*newest} : std::vector<RecordVersion>();
+  return read(view, feed, name.id);
 }
 
 std::string query(Call& call, const RpcParams& params) {
   const auto number = params.integer("version", 0, INT32_MAX);
-  for (const RecordVersion& version : versions_of(call, params, !number)) {
-    if (version.number == number.value_or(version.number)) {
-      return to_json(version);
-    }
+  const auto version = with_record(call, params, [&](RecordView& view, FeedKey feed, const std::string& id) {
+    return number ? view.numbered(feed, id, *number) : view.newest(feed, id);
+  });
+  if (!version) {
+    throw RpcError(RpcCode::not_found,
+                   fmt::format("The feed {} has no {}record \"{}\".", printable(params.id("feed_id")),
+                               number ? fmt::format("version {} of a ", *number) : "",
+                               printable(params.id("product_id"))));
   }
-  throw RpcError(RpcCode::not_found,
-                 fmt::format("The feed {} has no {}record \"{}\".", printable(params.id("feed_id")),
-                             number ? fmt::format("version {} of a ", *number) : "",
-                             printable(params.id("product_id"))));
+  return to_json(*version);
 }
 
 std::string history(Call& call, const RpcParams& params) {
-  return json_list(versions_of(call, params, false), version_json);
+  const auto versions = with_record(call, params, [](RecordView& view, FeedKey feed, const std::string& id) {
+    return view.history(feed, id, std::size_t{32} << 20);
+  });
+  if (!versions) {
+    throw RpcError(RpcCode::refused,
+                   "The history is over 32 MiB. Ask for its versions one by one, with query.");
+  }
+  return json_list(*versions, version_json);
 }
 
 struct Method {

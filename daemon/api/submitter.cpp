@@ -4,7 +4,6 @@
 
 #include "api/receipt.hpp"
 #include "fetch/unpack.hpp"
-#include "operate/push.hpp"
 #include "operate/request_error.hpp"
 #include "os/log.hpp"
 
@@ -41,11 +40,11 @@ Result attempt(Receipt& receipt, const Grant& grant, const Work& work) {
 
 HttpResponse take(Call& call, Receipt& receipt, HttpBody& body) {
   const ImportOptions options = call.options();
-  const Gate::Pass pass(&call.backend.large_jobs, options.stop);
+  const Turns::Turn turn(call.backend.pushes, receipt.feed, options.stop);
+  const Gate::Pass pass(body.size > (64 << 10) ? &call.backend.large_jobs : nullptr, options.stop);
   const FeedFile records =
       unpack({std::move(body.file), body.size, ""}, {call.store().folder(), largest_unpacked, options.stop});
-  submit(call.store(), call.settings(), receipt.feed, receipt.mapping, records.file, options,
-         receipt.submission);
+  submit(call.store(), call.settings(), receipt.mapping, records.file, options, receipt.submission);
   call.tell_alerts_of(receipt.feed);
   const Submission& submission = receipt.submission;
   for (const Reason& reason : submission.report.reasons) {
@@ -70,12 +69,13 @@ HttpReply serve_submitter(Backend& backend, const HttpRequest& request, const st
   }
   return attempt<HttpReply>(*receipt, *grant, [&]() -> HttpReply {
     Call call(backend, *grant);
-    const std::string feed = feed_for(call.store(), call.settings(), receipt->mapping);
+    const std::string feed = feed_for(receipt->mapping);
     if (!call.reaches(feed)) {
       return receipt->respond(
           403, fmt::format("This token can send only entity_type=/Offer with the origin {}.", grant->shop));
     }
-    push_target(call.store(), call.settings(), receipt->feed = feed);
+    submission_target(call.store(), call.settings(), receipt->mapping);
+    receipt->feed = feed;
     const auto respond = [&backend, receipt, caller = *grant](HttpBody& body) {
       return attempt<HttpResponse>(*receipt, caller, [&] {
         Call taking(backend, caller);

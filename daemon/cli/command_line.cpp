@@ -16,12 +16,15 @@
 namespace pricefeed::cli {
 namespace {
 
-constexpr auto commands = std::array{
-    import_command,     daemon_command,       check_command,      add_command,          status_command,
-    explain_command,    history_command,      approve_command,    waive_command,        rollback_command,
-    block_command,      unblock_command,      export_command,     pause_command,        resume_command,
-    remove_command,     config_command,       alert_test_command, alert_snooze_command, token_create_command,
-    token_list_command, token_revoke_command, backup_command,     reference_command};
+constexpr auto commands =
+    std::array{import_command,       daemon_command,       check_command,        add_command,
+               status_command,       explain_command,      history_command,      approve_command,
+               waive_command,        rollback_command,     block_command,        unblock_command,
+               match_review_command, match_pin_command,    match_forbid_command, match_clear_command,
+               match_export_command, match_load_command,   export_command,       pause_command,
+               resume_command,       remove_command,       config_command,       alert_test_command,
+               alert_snooze_command, token_create_command, token_list_command,   token_revoke_command,
+               backup_command,       reference_command};
 
 constexpr const char* footer =
     "Results go to standard output, and logs to standard error.\n"

@@ -5,7 +5,8 @@
 
 #include "cli/report_text.hpp"
 #include "import/dispatcher.hpp"
-#include "match/product_index.hpp"
+#include "import/rematching.hpp"
+#include "match/catalog_changes.hpp"
 #include "model/wording.hpp"
 #include "os/log.hpp"
 
@@ -96,7 +97,7 @@ class Round {
   const Invocation& invocation_;
   ImportOptions options_;
   Progress progress_;
-  KeyChanges previewed_catalog_;
+  CatalogChanges previewed_catalog_;
   std::size_t total_;
   std::size_t printed_ = 0;
   std::size_t shop_width_ = 0;
@@ -129,6 +130,9 @@ class ImportCommand final : public Command {
     if (ids.contains(std::string(catalog_id))) {
       round.submit(settings.catalog);
       round.finish();
+    }
+    if (!options_.dry_run) {
+      refresh_matching(store, settings, system_now, {});
     }
     bool any_invalid = false;
     for (const std::string& id : ids) {

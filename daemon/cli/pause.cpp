@@ -34,7 +34,11 @@ class PauseCommand final : public Command {
         print_line(fmt::format("{} {} paused. What it has online stays there until it expires.", shop,
                                changed ? "is" : "was already"));
       } else {
-        print_line(fmt::format("{} {}.", shop, changed ? "is imported again" : "was not paused"));
+        print_line(fmt::format(
+            "{} {}.", shop,
+            changed ? (settings.find(shop) && settings.find(shop)->is_pushed ? "may push again"
+                                                                             : "is imported again")
+                    : "was not paused"));
       }
     }
     return Exit::fine;

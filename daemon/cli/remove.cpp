@@ -35,7 +35,11 @@ class RemoveCommand final : public Command {
     } else {
       print_line(fmt::format("{} is removed: {} went offline.", shop_,
                              counted(report.counts.removed, shop_ == catalog_id ? "product" : "offer")));
-      if (settings.has_file(shop_)) {
+      if (const ShopPointer shop = settings.find(shop_); shop && shop->is_pushed) {
+        print_line(fmt::format(
+            "It is paused. To bring it back, roll it back to a run that `status {}` lists, and resume it.",
+            shop_));
+      } else if (settings.has_file(shop_)) {
         print_line("It still has its settings, so it is paused. To bring it back: " +
                    invocation.command("resume " + shop_));
       }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "import/rematching.hpp"
 #include "operate/prune.hpp"
 #include "operate/switches.hpp"
 #include "os/worker.hpp"
@@ -13,8 +14,13 @@ using namespace std::chrono_literals;
 Upkeep::Upkeep(Board& board)
     : board_(board),
       store_(board.settings()->site.state_dir, Store::Access::write),
+      matching_store_(store_.folder(), Store::Access::write),
       thread_(repeat_in_background("the upkeep of the database", 3s,
-                                   [this](const std::stop_token& stop) { step(stop); })) {}
+                                   [this](const std::stop_token& stop) { step(stop); })),
+      matching_thread_(repeat_in_background("matching by title", 500ms, [this](const std::stop_token& stop) {
+        refresh_matching(matching_store_, *board_.settings(), system_now, stop);
+        matching_store_.rest();
+      })) {}
 
 void Upkeep::step(const std::stop_token& stop) {
   try {

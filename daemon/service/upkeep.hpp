@@ -8,7 +8,8 @@
 
 namespace pricefeed::service {
 
-/// Prunes history and empties the WAL, on a thread of its own.
+/// Prunes history and empties the WAL on one thread, and keeps the matches by title up with the catalogue on
+/// another.
 class Upkeep {
  public:
   explicit Upkeep(Board& board);
@@ -20,7 +21,9 @@ class Upkeep {
   Board& board_;
   Store store_;
   std::map<std::string, Time> pruned_at_;
+  Store matching_store_;
   std::jthread thread_;
+  std::jthread matching_thread_;
 };
 
 }  // namespace pricefeed::service

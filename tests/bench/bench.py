@@ -1,4 +1,4 @@
-"""Measures what docs/performance.md reports.  Usage: bench.py FOLDER [race] [round] [scale]
+"""Measures what docs/performance.md reports.  Usage: bench.py FOLDER [race] [round] [scale] [titles]
 
 OFFERS and LAPS in the environment change the size of the feed and the number of laps.
 """
@@ -6,6 +6,7 @@ OFFERS and LAPS in the environment change the size of the feed and the number of
 import collections
 import contextlib
 import http.server
+import json
 import os
 import shutil
 import statistics
@@ -122,8 +123,22 @@ def scale(feeds):
     show(f"{count} offers after 100 imports", median(laps[-5:]), median(laps[2:7]), "after 2")
 
 
+def titles(feeds):
+    """Offers without codes against as many products as there usually are offers. One offer shows what the index takes."""
+    count, laps = OFFERS // 5, {}
+    with tempfile.TemporaryDirectory(dir=feeds.folder) as folder:
+        site = Pricefeed(Path(folder), feeds.titled_catalog(OFFERS))
+        for name, mode, size in (("suggest", "suggest", count), ("index", "accept", 1), ("accept", "accept", count)):
+            site.add_shop(name, feeds.titled_feed(size, OFFERS), f'match.by_title = "{mode}"\nguards.max_unmatched_percent = 100')
+            laps[name] = site.run("import", name, "--json", "--dry-run")
+            show(f"{size} offers, {mode}", laps[name])
+    print(f"{count / (laps['accept'].seconds - laps['index'].seconds):.0f} offers a second once the index is built, "
+          f"{count / laps['accept'].seconds:.0f} with building it; "
+          f"{json.loads(laps['accept'].output.splitlines()[-1])['matched']} are matched")
+
+
 def main(folder, *wanted):
-    parts = {"race": race, "round": round_of_shops, "scale": scale}
+    parts = {"race": race, "round": round_of_shops, "scale": scale, "titles": titles}
     if not parts.keys() >= set(wanted):
         sys.exit(__doc__)
     for name in wanted or parts:

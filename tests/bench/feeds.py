@@ -1,5 +1,6 @@
 """Seeded feeds for the benchmarks. Each file is made once, and kept."""
 
+import itertools
 import random
 
 HEADER = "id,title,brand,gtin,mpn,price,shipping,delivery_time,availability,link,image_link,product_type,description"
@@ -60,6 +61,23 @@ def catalog_lines(count):
             yield f"{number},{title},{maker},{code if kind != 1 else ''},{part}\n"
 
 
+def article(number):
+    """Products come in families of eight, whose codes differ in a size or a last letter."""
+    family = scrambled(number // 8)
+    letters = "".join(chr(65 + family // 26 ** place % 26) for place in range(3))
+    code = f"{letters[:2]}-{32 + number % 4 * 11}{letters[2]}{family % 997:03}{'BW'[number // 4 % 2]}"
+    return f"{MAKERS[family % 10]}{family % 211 or ''}", code, THINGS[family % 9], WORDS[family % 17]
+
+
+def titled_offers(count, products):
+    """In the shop's own words. One in six has no product."""
+    chance = random.Random(2)
+    yield "id,price,title\n"
+    for number in range(count):
+        maker, code, thing, _ = article(chance.randrange(products * 6 // 5))
+        yield f"{number},9.95,{maker} {code.replace('-', chance.choice(('', ' ')))} {' '.join(chance.choices(WORDS, k=5))} {thing}\n"
+
+
 class Feeds:
     def __init__(self, folder):
         self.folder = folder
@@ -74,6 +92,13 @@ class Feeds:
 
     def catalog(self, count):
         return self.kept(f"catalog-{count}.csv", catalog_lines(count))
+
+    def titled_catalog(self, count):
+        lines = (f"{number},{' '.join(article(number))}\n" for number in range(count))
+        return self.kept(f"titles-{count}.csv", itertools.chain(["id,title\n"], lines))
+
+    def titled_feed(self, count, products):
+        return self.kept(f"titled-{count}-{products}", titled_offers(count, products))
 
     def feed(self, count, day, form="csv"):
         order = numbers(count, day)

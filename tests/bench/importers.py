@@ -30,8 +30,8 @@ class Pricefeed:
     def run(self, *words):
         return measure("env", f"PRICEFEED_CONFIG={self.folder}/pricefeed.toml", PROGRAM, *words)
 
-    def add_shop(self, name, url):
-        (self.folder / "shops" / f"{name}.toml").write_text(f'url = "{url}"\n')
+    def add_shop(self, name, url, settings=""):
+        (self.folder / "shops" / f"{name}.toml").write_text(f'url = "{url}"\n{settings}')
 
     def load(self, feed):
         """The output is the number of offers that were added, changed and removed, and that are matched."""

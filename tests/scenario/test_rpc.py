@@ -117,6 +117,15 @@ def test_a_shop_cannot_take_the_id_of_a_free_feed(api):
     api.call("upsert", "acme", "a", 1)
     assert "taken by a feed" in api.site.deliver(offers(3))["reasons"][0]["message"]
     assert api.call("query", "acme", "a")["payload"] == 1
+    (api.site.folder / "shops/acme.toml").unlink()
+    api.call("delete", "acme", "a")
+    assert api.site.deliver(offers(3))["outcome"] == "published"
+
+
+def test_a_history_past_its_limit_is_refused_and_its_versions_are_still_there(api):
+    for letter in "abc":
+        api.call("upsert", "f", "a", letter * (12 << 20))
+    assert api.error("history", "f", "a")["code"] == -32004 and api.call("query", "f", "a", 1)["payload"][0] == "a"
 
 
 def test_the_example_client_goes_on_where_it_stopped(site, tmp_path_factory):

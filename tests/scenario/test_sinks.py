@@ -127,6 +127,22 @@ def test_a_folder_has_each_shops_export_and_replaces_only_what_changed(site):
     assert sorted(path.name for path in (site.folder / "out").iterdir()) == ["acme.csv", "other.csv"]
 
 
+def test_a_folder_forgets_a_shop_that_a_restored_backup_lacks(site):
+    settings, out = '[sinks.files]\ntype = "folder"\npath = "out"', site.folder / "out"
+    site.deliver(offers(5))
+    site.run("backup", site.folder / "backup.db", status=0)
+    site.deliver(offers(5), name="later")
+    with Api(site, settings):
+        wait_until((out / "later.jsonl").exists)
+    (out / "notes.jsonl").write_text("{}")
+    for path in site.state.glob("pricefeed.db*"):
+        path.unlink()
+    (site.folder / "backup.db").rename(site.state / "pricefeed.db")
+    with Api(site, settings):
+        wait_until(lambda: (out / "later.jsonl").read_text() == "")
+    assert (out / "notes.jsonl").read_text() == "{}"
+
+
 @pytest.mark.parametrize("table, words", [
     ('type = "kafka"', "rabbitmq"), ('type = "folder"', "needs path"), ('type = "rabbitmq"\nurl = "host"', "amqp://"),
     ('type = "webhook"\nurl = "https://example.com"', "needs secret"), ('type = "folder"\npath = "x"\nqueue = "q"', "queue"),

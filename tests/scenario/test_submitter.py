@@ -1,13 +1,17 @@
 """Records that are pushed in bulk."""
 
+import fcntl
 import gzip
 import json
+import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from api import PERSON, Api
-from world import codes, gtin, offers
+from world import codes, gtin, offers, wait_until
 
 
 @pytest.fixture
@@ -124,6 +128,70 @@ def test_a_batch_that_trips_a_guard_for_the_whole_shop_is_refused_until_it_is_wa
     assert codes(api.push(offers(30, price="0"))) == ["offers_removed"]
     site.run("waive", "acme", "--reason", "price_jump", "--until", "1d", status=0)
     assert outcome(api.push(jump)) == (200, 26, 26, 0) and len(site.prices()) == 100
+
+
+def test_a_record_maps_the_same_whatever_comes_with_it_or_is_refused(api):
+    api.push(offers(3))
+    for second in ({"stock": 4}, {"price": {"value": "13.00"}}):
+        receipt = api.push([{"id": "A000", "price": "12.00"}, {"id": "A001", **second}, {"id": "A002", "price": "12.00"}])
+        assert outcome(receipt) == (400, 3, 1, 2) and receipt["errors"][0].startswith("Record 2 lacks its price")
+    assert outcome(api.push([*offers(5000), {"id": "Z", "price": "1", "price_incl_vat": "1.21"}]))[:3] == (400, 5001, 0)
+    api.push([{"id": "A002", "price": "11.00", "price_vat": "13.31", "item_id": "2", "productname": "x"}])
+    assert api.site.prices() == {"A000": "12.00", "A001": "10.00", "A002": "11.00"}
+
+
+def test_an_amount_in_another_currency_or_unit_is_not_published(api):
+    def money(value, currency):
+        return {"value": value, "currency": currency}
+
+    price = money("100.00", "USD")
+    receipt = api.push([{"id": 1, "price": price, "salePrice": money("80", "GBP"), "shipping": {"price": money("4", "SEK")}},
+                        {"id": 2, "price": price, "salePrice": money("80", "USD"), "shipping": [{"price": money("4", "USD")}]},
+                        {"id": 3, "price": {**money(1999, "USD"), "divisor": 100}}])
+    assert codes(receipt, "warnings") == ["bad_price", "bad_sale", "bad_shipping"]
+    assert [(offer["price"], offer["shipping"]) for offer in api.site.offers().values()] == [("100.00", None), ("80.00", "4.00")]
+
+
+def test_a_push_does_not_bring_back_the_old_prices_of_an_expired_shop(site):
+    site.write("shops/acme.toml", "push = true")
+    for day, start in (("03-01", 0), ("05-01", 100)):
+        site.set_clock(f"2099-{day} 12:00:00")
+        with Api(site) as api:
+            assert outcome(api.push(offers(60 - start // 2, start=start)))[0] == 200
+    assert list(site.prices()) == [f"A{number}" for number in range(100, 110)]
+
+
+def test_pushes_that_wait_for_a_shop_keep_their_order(api):
+    api.push(offers(1))
+    threads = Path(f"/proc/{api.process.pid}/task")
+    with ThreadPoolExecutor(6) as pool, open(api.site.state / "feeds/acme/changes.lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for price in range(11, 17):
+            before = set(threads.iterdir())
+            pool.submit(api.call, "upsert", "acme", "A000", {"price": price})
+            wait_until(lambda: set(threads.iterdir()) - before)
+            api.turns(1)
+    assert [version["payload"]["price"] for version in api.call("history", "acme", "A000")] == [f"{n}.00" for n in range(10, 17)]
+
+
+def test_nothing_back_dated_undoes_a_repeat_or_a_delete(api):
+    now = int(time.time())
+    api.call("upsert", "acme", "K", {"price": 20}, now - 300)
+    api.push([{"id": "K", "price": 20}])
+    api.call("upsert", "acme", "F", {"price": 20}, now + 30)
+    api.call("delete", "acme", "F")
+    api.call("delete", "acme", "Z")
+    for offer, stamp in (("K", now - 200), ("F", now + 30), ("Z", now - 200)):
+        assert api.call("upsert", "acme", offer, {"price": 15}, stamp)["current"] is False
+    assert api.site.prices() == {"K": "20.00"}
+
+
+def test_offers_for_a_shop_that_is_mistyped_or_not_loaded_are_refused(api):
+    api.site.write("shops/new.toml", "push = true")
+    assert "no shop" in api.push(offers(1), "Acme")["errors"][0]
+    assert "Reload" in api.error("upsert", "new", "a", {"price": 1})["message"]
+    api.reload()
+    assert outcome(api.push(offers(1), "new"))[0] == 200
 
 
 def test_fewer_than_ten_meet_no_ratio_guard(api):

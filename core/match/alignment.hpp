@@ -1,0 +1,45 @@
+#pragma once
+
+#include <bitset>
+#include <vector>
+
+#include "match/title_index.hpp"
+
+namespace pricefeed {
+
+/// A title with the rarity of each of its words in the catalogue.
+struct WeighedTitle : Title {
+  void assign(std::string_view searchable_words, const TitleIndex& index);
+
+  std::vector<float> rarities;
+};
+
+/// What an offer's title and a product's have in common.
+struct Alignment {
+  using Characters = std::bitset<Title::longest + 1>;
+
+  Alignment(const WeighedTitle& offer, const WeighedTitle& product);
+
+  /// The part of a code of the product's that the offer has too.
+  struct Code {
+    float strength = 0;  ///< Up to 1, for a long one that no other product has.
+    std::size_t begin = 0;
+    std::size_t end = 0;
+    std::size_t end_in_offer = 0;
+  };
+
+  Characters of_offer;
+  Characters of_product;
+  std::size_t longest = 0;
+  Code best_code;
+  Code whole_code;  ///< The best that both have from end to end.
+
+ private:
+  void note_codes(const WeighedTitle& offer, const WeighedTitle& product, std::size_t begin, std::size_t end,
+                  std::size_t begin_in_offer);
+};
+
+/// From 0 to 1.
+float share_of(const Title::Word& word, const Alignment::Characters& shared);
+
+}  // namespace pricefeed

@@ -1,0 +1,63 @@
+#include "match/brand_aliases.hpp"
+
+#include <algorithm>
+
+#include "match/searchable.hpp"
+#include "model/text.hpp"
+
+namespace pricefeed {
+namespace {
+
+std::string folded(std::string_view name) {
+  std::string key;
+  append_folded(key, name);
+  return key;
+}
+
+std::string_view first_word(std::string_view words) {
+  return words.substr(0, words.find_first_of(" -"));
+}
+
+}  // namespace
+
+BrandAliases::BrandAliases(std::string_view lines) {
+  for (const std::string_view line : split(lines, "\n")) {
+    const std::vector<std::string_view> names = split(line, "\t");
+    for (const std::string_view name : names) {
+      std::vector<std::string>& known = by_folded_name_[folded(name)];
+      known.insert(known.end(), names.begin(), names.end());
+      if (const std::string words = searchable(name); name != names.front() && !words.empty()) {
+        by_first_word_.emplace(first_word(words), Phrase{words, searchable(names.front())});
+      }
+    }
+  }
+}
+
+std::vector<std::string> BrandAliases::names_of(const std::string& brand) const {
+  const auto found = by_folded_name_.empty() ? by_folded_name_.end() : by_folded_name_.find(folded(brand));
+  return found != by_folded_name_.end() ? found->second : std::vector{brand};
+}
+
+void BrandAliases::unify(std::string& words) const {
+  const auto is_gap = [](char c) { return c == ' ' || c == '-'; };
+  const auto same = [&](char one, char other) { return one == other || (is_gap(one) && is_gap(other)); };
+  for (std::size_t at = 0; !by_first_word_.empty() && at < words.size();) {
+    const std::string_view rest = std::string_view(words).substr(at);
+    const Phrase* longest = nullptr;
+    for (auto [next, end] = by_first_word_.equal_range(first_word(rest)); next != end; ++next) {
+      const std::string& phrase = next->second.words;
+      if (std::ranges::equal(rest.substr(0, phrase.size()), phrase, same) &&
+          (rest.size() == phrase.size() || is_gap(rest[phrase.size()])) &&
+          (longest == nullptr || phrase.size() > longest->words.size())) {
+        longest = &next->second;
+      }
+    }
+    const std::size_t passed = longest != nullptr ? longest->first_name.size() : first_word(rest).size();
+    if (longest != nullptr) {
+      words.replace(at, longest->words.size(), longest->first_name);
+    }
+    at += passed + 1;
+  }
+}
+
+}  // namespace pricefeed

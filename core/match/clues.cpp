@@ -1,0 +1,268 @@
+#include "match/clues.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "model/text.hpp"
+
+namespace pricefeed {
+namespace {
+
+using Edge = Title::Edge;
+using Word = Title::Word;
+
+struct Meaning {
+  Clue clue;
+  float weight;
+  std::string_view words;  ///< {0} is its quote, and {1} its strength in percent.
+};
+
+// docs/matching.md says what the weights were tuned on.
+constexpr float prior = -5.9F;
+constexpr auto meanings = std::to_array<Meaning>({
+    {Clue::offer_covered, 3.1F, "its title covers {1}% of the offer's"},
+    {Clue::product_covered, 1.1F, "the offer's title covers {1}% of its own"},
+    {Clue::plain_product_covered, 4.9F, ""},
+    {Clue::long_stretch, 2.4F, ""},
+    {Clue::product_has_code, 4.9F, ""},
+    {Clue::shared_code, 1.1F, "both have {0}"},
+    {Clue::whole_code, 2.8F, "that is its whole code"},
+    {Clue::other_digits, -4.7F, "but the digits after {0} differ"},
+    {Clue::other_ending, -2.0F, "but the codes end differently after {0}"},
+    {Clue::longer_code, -1.0F, "but the offer's code goes on after {0}"},
+    {Clue::added_suffix, -1.9F, "but the offer adds a suffix to {0}"},
+    {Clue::similar_code, -0.8F, "but the offer's {0} is only partly there"},
+    {Clue::missing_code, -2.4F, "but the offer lacks {0}"},
+    {Clue::other_code, -1.9F, "but the offer has another code, {0}"},
+    {Clue::other_measure, -2.6F, "but it is {0}, and the offer is not"},
+    {Clue::other_number, -1.4F, "but the number after \"{0}\" differs"},
+    {Clue::other_quantity, -9.7F, "but the number of pieces differs"},
+    {Clue::other_word, -3.3F, "but the offer has another word for \"{0}\""},
+    {Clue::other_variant, -4.5F, "but only one of them is \"{0}\""},
+    {Clue::accessory, -9.9F, "but the offer is only \"{0}\" it"},
+    {Clue::missing_brand, -3.0F, "but the offer lacks \"{0}\""},
+    {Clue::longer_name, -0.3F, "but other products have the offer's \"{0}\""},
+    {Clue::added_word, -0.7F, "but the offer adds \"{0}\""},
+    {Clue::better_rival, -0.1F, "but another product also has the offer's \"{0}\""},
+    {Clue::many_alike, -1.2F, "but other products share as much with the offer"},
+});
+static_assert(meanings.size() == static_cast<std::size_t>(Clue::count));
+
+struct Pair {
+  const WeighedTitle& offer;
+  const WeighedTitle& product;
+  const Alignment& shared;
+};
+
+float if_so(bool holds) {
+  return holds ? 1.F : 0.F;
+}
+
+bool is_code(const Word& word) {
+  return word.has_digit && !word.is_measure && word.size() >= 4;
+}
+
+/// A mean in which rare words count for more.
+struct Coverage {
+  float covered = 0;
+  float whole = 0;
+
+  void add(float weight, float share) {
+    covered += weight * share;
+    whole += weight;
+  }
+
+  float share() const { return whole > 0 ? covered / whole : 0; }
+};
+
+void note_shared_code(const Pair& pair, Clues& clues) {
+  const auto& [offer, product, shared] = pair;
+  const auto [strength, begin, end, end_in_offer] = shared.best_code;
+  const std::string_view code = product.part(begin, end);
+  const bool product_goes_on = product.edges[end] < Edge::word && !shared.of_product[end];
+  const bool offer_goes_on = offer.edges[end_in_offer] < Edge::word && !shared.of_offer[end_in_offer];
+  const bool goes_on_in_digits = (product_goes_on && is_digit(product.text[end])) ||
+                                 (offer_goes_on && is_digit(offer.text[end_in_offer]));
+  clues.note(Clue::shared_code, strength, code);
+  clues.note(Clue::whole_code, shared.whole_code.strength);
+  clues.note(Clue::other_digits, strength * if_so(goes_on_in_digits), code);
+  clues.note(Clue::other_ending, strength * if_so(product_goes_on && offer_goes_on), code);
+  clues.note(Clue::longer_code, strength * if_so(offer_goes_on && !product_goes_on), code);
+  clues.note(Clue::added_suffix,
+             strength * if_so(offer.edges[end_in_offer] == Edge::word && !shared.of_offer[end_in_offer]),
+             code);
+}
+
+/// Returns the rarity of the rarest of its codes that the offer does not have in full.
+float note_product_words(const Pair& pair, Clues& clues) {
+  const auto& [offer, product, shared] = pair;
+  Coverage all;
+  Coverage rarest;
+  float unshared_code = 0;
+  for (std::size_t at = 0; at < product.words.size(); ++at) {
+    const Word& word = product.words[at];
+    const float rarity = product.rarities[at];
+    const float share = share_of(word, shared.of_product);
+    all.add(rarity, share);
+    rarest.add(rarity * rarity * rarity, if_so(share == 1));
+    if (is_code(word)) {
+      clues.note(Clue::product_has_code, rarity);
+      clues.note(Clue::missing_code, rarity * if_so(share < 0.3F), product[word]);
+      unshared_code = std::max(unshared_code, rarity * if_so(share < 1));
+    }
+    clues.note(Clue::missing_brand, if_so(at == 0 && share < 0.5F), product[word]);
+  }
+  clues.note(Clue::product_covered, rarest.share());
+  clues.note(Clue::plain_product_covered,
+             all.share() * if_so(clues.strength_of(Clue::product_has_code) == 0));
+  return unshared_code;
+}
+
+void note_offer_words(const Pair& pair, float unshared_code, const TitleIndex& index, Clues& clues) {
+  constexpr float weight_of_unknown = 0.6F;
+  const auto& [offer, product, shared] = pair;
+  Coverage all;
+  for (std::size_t at = 0; at < offer.words.size(); ++at) {
+    const Word& word = offer.words[at];
+    const float rarity = offer.rarities[at];
+    const float share = share_of(word, shared.of_offer);
+    all.add(rarity > 0 ? rarity : weight_of_unknown, share);
+    if (is_code(word) && share < 1) {
+      // A bare number is as often the shop's own.
+      clues.note(Clue::other_code,
+                 unshared_code * (rarity > 0 ? rarity : 1) * if_so(offer.end_of_run(word.begin) < word.end),
+                 offer[word]);
+      clues.note(Clue::similar_code, if_so(share >= 0.3F), offer[word]);
+    }
+    if (at > 0 && share < 0.5F &&
+        share_of(offer.words[at - 1], shared.of_offer) == 1) {  // `iphone 8` and then `plus`
+      const bool follows_name = offer.rarities[at - 1] > 0.35F;
+      clues.note(Clue::longer_name,
+                 follows_name ? index.rarity(offer.part(offer.words[at - 1].begin, word.end)) : 0,
+                 offer[word]);
+      clues.note(Clue::added_word, rarity * if_so(!word.has_digit && shared.best_code.strength < 0.5F),
+                 offer[word]);
+    }
+  }
+  clues.note(Clue::offer_covered, all.share());
+}
+
+/// Calls `visit(before, number, after)` with each number that is not shared, and the runs around it.
+template <class Visit>
+void for_each_own_number(const Title& title, const Alignment::Characters& shared, const Visit& visit) {
+  std::string_view before;
+  for (std::size_t begin = 0, end = 0; begin < title.text.size();
+       before = title.part(begin, end), begin = end) {
+    end = title.end_of_run(begin);
+    if (is_digit(title.text[begin]) && !shared[begin]) {
+      visit(before, title.part(begin, end), title.part(end, title.end_of_run(end)));
+    }
+  }
+}
+
+void note_numbers(const Pair& pair, Clues& clues) {
+  const auto is_same_word = [](std::string_view one, std::string_view other) {
+    return !one.empty() && one == other && !is_digit(one.front());
+  };
+  for_each_own_number(
+      pair.product, pair.shared.of_product, [&](auto before, std::string_view number, auto after) {
+        for_each_own_number(
+            pair.offer, pair.shared.of_offer, [&](auto their_before, auto /*theirs*/, auto their_after) {
+              const bool starts_word =
+                  pair.product.edges[static_cast<std::size_t>(number.data() - pair.product.text.data())] >=
+                  Edge::word;
+              clues.note(Clue::other_measure, if_so(starts_word && is_same_word(after, their_after)),
+                         {number.data(), number.size() + after.size()});
+              clues.note(Clue::other_number, if_so(is_same_word(before, their_before)), before);
+            });
+      });
+}
+
+/// Empty beyond either end.
+std::string_view word_at(const Title& title, std::size_t at) {
+  return at < title.words.size() ? title[title.words[at]] : "";
+}
+
+/// `Ultra AA battery` and `Ultra AAA battery`
+void note_replaced_words(const Title& offer, const Title& product, Clues& clues) {
+  for (std::size_t at = 0; at < product.words.size(); ++at) {
+    const std::string_view word = word_at(product, at);
+    const auto is_like_it = [&](const Word& other) {
+      return offer[other] == word || (word.size() >= 4 && offer[other].starts_with(word));
+    };
+    for (std::size_t in_offer = 0; in_offer < offer.words.size(); ++in_offer) {
+      if (word_at(product, at - 1) == word_at(offer, in_offer - 1) &&
+          word_at(product, at + 1) == word_at(offer, in_offer + 1)) {
+        clues.note(Clue::other_word, if_so(std::ranges::none_of(offer.words, is_like_it)), word);
+      }
+    }
+  }
+}
+
+void note_variant(const Title& title, const Alignment::Characters& shared, Clues& clues) {
+  constexpr auto variants = std::to_array<std::string_view>({"plus", "pro", "max", "mini", "lite", "xl"});
+  for (std::size_t at = 1; at < title.words.size(); ++at) {
+    if (std::ranges::count(variants, word_at(title, at)) > 0 && !shared[title.words[at].begin] &&
+        shared[title.words[at - 1].end - 1]) {
+      clues.note(Clue::other_variant, 1, word_at(title, at));
+    }
+  }
+}
+
+/// `Case for Apple iPhone 8`: most of what they share comes after the word.
+void note_accessory(const Pair& pair, Clues& clues) {
+  constexpr auto prepositions =
+      std::to_array<std::string_view>({"for", "fits", "voor", "fur", "pour", "para"});
+  const Alignment::Characters& shared = pair.shared.of_offer;
+  for (const Word& word : pair.offer.words) {
+    if (std::ranges::count(prepositions, pair.offer[word]) > 0 && !shared[word.begin] && word.begin > 0) {
+      clues.note(Clue::accessory, if_so(3 * (shared >> word.end).count() > 2 * shared.count()),
+                 pair.offer[word]);
+    }
+  }
+}
+
+}  // namespace
+
+Clues::Clues(const WeighedTitle& offer, const WeighedTitle& product, const Alignment& alignment,
+             const TitleIndex& index) {
+  const Pair pair{offer, product, alignment};
+  note_shared_code(pair, *this);
+  note_offer_words(pair, note_product_words(pair, *this), index, *this);
+  note_numbers(pair, *this);
+  note_replaced_words(offer, product, *this);
+  note_variant(offer, alignment.of_offer, *this);
+  note_variant(product, alignment.of_product, *this);
+  note_accessory(pair, *this);
+  note(Clue::long_stretch, static_cast<float>(std::min<std::size_t>(alignment.longest, 30)) / 30);
+  note(Clue::other_quantity, if_so(offer.quantity != product.quantity));
+}
+
+void Clues::note(Clue clue, float strength, std::string_view quote) {
+  if (Found& found = found_.at(static_cast<std::size_t>(clue)); strength > found.strength) {
+    found = {strength, quote};
+  }
+}
+
+float Clues::score() const {
+  float score = prior;
+  for (const Meaning& meaning : meanings) {
+    score += meaning.weight * strength_of(meaning.clue);
+  }
+  return score;
+}
+
+std::vector<std::string> Clues::in_words() const {
+  std::vector<std::string> phrases;
+  for (const auto& [clue, weight, words] : meanings) {
+    const auto& [strength, quote] = found_.at(static_cast<std::size_t>(clue));
+    if (!words.empty() && (clue <= Clue::product_covered || std::abs(weight * strength) >= 0.6F)) {
+      phrases.push_back(fmt::format(fmt::runtime(words), quote, std::lround(100 * strength)));
+    }
+  }
+  return phrases;
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "match/title.hpp"
+#include "model/large_array.hpp"
+#include "model/text_pool.hpp"
+
+namespace pricefeed {
+
+/// The catalogue's titles, inverted. Once it is sealed, threads may share it.
+class TitleIndex {
+ public:
+  using Row = std::uint32_t;
+
+  /// Throws std::length_error past sixteen million.
+  void add(std::string_view product, std::string_view words, bool has_gtin);
+  void seal();
+
+  std::string_view product(Row row) const { return texts_[entries_[row].product]; }
+  std::string_view words(Row row) const { return texts_[entries_[row].words]; }
+  bool has_gtin(Row row) const { return entries_[row].has_gtin; }
+
+  /// The products that share most of its rarer keys, the best first.
+  std::vector<Row> candidates(const Title& title, std::size_t most) const;
+
+  /// From 1 for a word that one product has, towards 0 for one that all have. 0 for one that none has.
+  float rarity(std::string_view word) const;
+
+ private:
+  struct Entry {
+    TextPool::Ref product;
+    TextPool::Ref words;
+    bool has_gtin;
+  };
+
+  /// A row, and below it eight more bits of the key's hash. The keys themselves are not kept.
+  using Posting = std::uint32_t;
+
+  template <class Visit>
+  void for_each_key(const Visit& visit) const;
+  std::size_t bucket_of(Hash key) const { return (key >> 8) & (starts_.size() - 2); }
+  std::span<const Posting> postings_of(Hash key) const;
+  float rarity_among(std::size_t products) const;
+
+  LargeArray<Entry> entries_;
+  TextPool texts_;
+  LargeArray<std::uint32_t> starts_;  ///< Of each bucket's postings, and their end.
+  LargeArray<Posting> postings_;
+};
+
+}  // namespace pricefeed

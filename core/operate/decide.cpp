@@ -1,0 +1,165 @@
+#include "operate/decide.hpp"
+
+#include <fmt/core.h>
+
+#include "import/rematching.hpp"
+#include "mapping/dates.hpp"
+#include "match/keys.hpp"
+#include "model/csv_writer.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+#include "operate/blocks.hpp"
+#include "operate/match_words.hpp"
+#include "operate/request_error.hpp"
+#include "operate/status.hpp"
+#include "store/feed_folder.hpp"
+
+namespace pricefeed {
+namespace {
+
+using Verb = MatchOrder::Verb;
+
+constexpr auto verbs = std::to_array<std::string_view>({"pin", "forbid", "clear"});
+
+/// The decisions about one shop that make one commit.
+class Session {
+ public:
+  Session(Store& store, const Settings& settings, const std::string& shop, Time now)
+      : store_(store),
+        now_(now),
+        accepts_titles_(settings.find(shop) && settings.find(shop)->accepts_titles()),
+        lock_(store.folder(), (require_shop(store, settings, shop), shop)),
+        transaction_(store.write(Store::Durability::full)),
+        feed_(store.feeds().find(shop).value_or(FeedState{}).key) {}
+
+  /// `title`, if there is one, is what the offer was when this was decided. Nothing is changed when it
+  /// throws.
+  std::string take(const MatchOrder& order, const std::string& title = "") {
+    const bool is_decided = order.verb == Verb::clear && !store_.decisions().of(feed_, order.offer).empty();
+    std::string id = is_decided ? order.offer : offer_named(store_, order.shop, order.offer);
+    if (order.verb != Verb::clear) {
+      store_.decisions().put(feed_, {id, order.product, order.verb == Verb::pin, order.by, order.time,
+                                     article_for(order, id, title)});
+    } else if (store_.decisions().remove(feed_, id, order.product) == 0) {
+      throw RequestError(fmt::format("Nothing is decided about {} {}{}.", order.shop, printable(id),
+                                     order.product.empty() ? "" : " and " + printable(order.product)));
+    }
+    store_.overrides().add(feed_, {fmt::format("match {}", name_of(order.verb)), order.by, order.time, id,
+                                   printable(order.product, 1000)});
+    MatchRules rules(store_, feed_, accepts_titles_);
+    rematch(store_, feed_, id, rules, now_);
+    return id;
+  }
+
+  void commit() { transaction_.commit(); }
+
+ private:
+  Article article_for(const MatchOrder& order, const std::string& id, const std::string& title) {
+    if (!product_with(store_, order.product)) {
+      throw RequestError(fmt::format("The catalogue has no product \"{}\".", printable(order.product)));
+    }
+    Version version;
+    if (const auto head = store_.heads().find(feed_, id);
+        !head || !store_.versions().load(head->version, version) || version.deleted) {
+      throw RequestError(fmt::format("{} no longer offers {}.", order.shop, printable(id)));
+    }
+    if (order.verb == Verb::pin && !title.empty() &&
+        !is_same_article({"", title, ""}, {"", version.offer.title, ""})) {
+      throw RequestError(fmt::format(R"({} {} is now "{}", and was "{}".)", order.shop, printable(id),
+                                     printable(version.offer.title), printable(title)));
+    }
+    return article_of(version.offer);
+  }
+
+  Store& store_;
+  Time now_;
+  bool accepts_titles_;
+  FeedFolder lock_;
+  Transaction transaction_;
+  FeedKey feed_;
+};
+
+MatchOrder order_in(const ListRow& row, const Signature& by, Time now) {
+  const auto cell = [&](std::string_view column) { return from_csv_text(row[column]); };
+  const auto* verb = std::ranges::find(verbs, ascii_lower(row["decision"]));
+  if (verb == verbs.end()) {
+    throw RequestError(
+        fmt::format("The decision is \"{}\", and not pin, forbid or clear.", printable(row["decision"])));
+  }
+  return {static_cast<Verb>(verb - verbs.begin()),
+          cell("shop"),
+          cell("offer"),
+          cell("product"),
+          {cell("who").empty() ? by.who : cell("who"), cell("note")},
+          parse_time(row["time"], DayEdge::start, cctz::utc_time_zone()).value_or(now)};
+}
+
+}  // namespace
+
+std::string_view name_of(Verb verb) {
+  return verbs.at(static_cast<std::size_t>(verb));
+}
+
+std::string decide_match(Store& store, const Settings& settings, const MatchOrder& order) {
+  Session session(store, settings, order.shop, order.time);
+  std::string id = session.take(order);
+  session.commit();
+  return id;
+}
+
+void export_decisions(Store& store, const std::string& shop,
+                      const std::function<void(std::string_view)>& write) {
+  const Transaction snapshot = store.snapshot();
+  write("shop,offer,decision,product,who,time,note,title\n");
+  for (const FeedState& feed : store.feeds().all()) {
+    for (const Decision& one :
+         shop.empty() || shop == feed.name ? store.decisions().all(feed.key) : std::vector<Decision>()) {
+      write(fmt::format("{},{},{},{},{},{},{},{}\n", csv_text(feed.name), csv_text(one.offer),
+                        one.pins()   ? "pin"
+                        : one.is_pin ? "lapsed"
+                                     : "forbid",
+                        csv_text(one.product), csv_text(one.by.who), to_iso(one.time), csv_text(one.by.note),
+                        csv_text(one.article.title)));
+    }
+  }
+}
+
+std::vector<ListRow> read_decisions(const std::filesystem::path& file) {
+  return read_list(file, {{"shop"}, {"offer", "offer_id"}, {"decision"}, {"product", "product_id"}},
+                   {{"who"}, {"time"}, {"note"}, {"title"}});
+}
+
+Loaded load_decisions(Store& store, const Settings& settings, const std::vector<ListRow>& rows,
+                      const Signature& by, Time now) {
+  constexpr std::size_t lines_per_commit = 1000;
+  Loaded loaded;
+  std::optional<Session> session;
+  const auto commit = [&] {
+    if (session) {
+      session->commit();
+    }
+    session.reset();
+  };
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    const ListRow& row = rows[at];
+    if (at % lines_per_commit == 0 || row["shop"] != rows[at - 1]["shop"]) {
+      commit();
+    }
+    try {
+      if (row["decision"] != "lapsed") {
+        const MatchOrder order = order_in(row, by, now);
+        (session ? *session : session.emplace(store, settings, order.shop, now))
+            .take(order, from_csv_text(row["title"]));
+        ++loaded.decisions;
+      }
+    } catch (const RequestError& error) {
+      loaded.refused.push_back(fmt::format("Line {}: {}", row.line, error.what()));
+    } catch (const SettingsError& error) {
+      loaded.refused.push_back(fmt::format("Line {}: {}", row.line, error.what()));
+    }
+  }
+  commit();
+  return loaded;
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "operate/list_file.hpp"
+#include "settings/settings.hpp"
+#include "store/store.hpp"
+
+// The operator's decisions on matches. They take effect at once. What cannot be done is a RequestError.
+
+namespace pricefeed {
+
+struct MatchOrder {
+  enum class Verb : std::uint8_t { pin, forbid, clear };
+
+  Verb verb = Verb::pin;
+  std::string shop;
+  std::string offer;  ///< Its id or GTIN.
+  std::string
+      product;  ///< May be empty for `clear`, which then takes back all that was decided about the offer.
+  Signature by;
+  Time time;
+};
+
+std::string_view name_of(MatchOrder::Verb verb);
+
+/// Returns the offer's id.
+std::string decide_match(Store& store, const Settings& settings, const MatchOrder& order);
+
+/// As CSV, a line at a time. An empty `shop` is all.
+void export_decisions(Store& store, const std::string& shop,
+                      const std::function<void(std::string_view)>& write);
+
+struct Loaded {
+  std::int64_t decisions = 0;
+  std::vector<std::string> refused{};  ///< A message for each line that was not taken.
+};
+
+/// A file such as `export_decisions` writes.
+std::vector<ListRow> read_decisions(const std::filesystem::path& file);
+
+/// `by` and `now` count where a line names no one and no time.
+Loaded load_decisions(Store& store, const Settings& settings, const std::vector<ListRow>& rows,
+                      const Signature& by, Time now);
+
+}  // namespace pricefeed

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/article.hpp"
+#include "model/override.hpp"
+#include "store/keys.hpp"
+
+namespace pricefeed {
+
+/// That an offer is a product, or is not.
+struct Decision {
+  std::string offer;
+  std::string product;
+  bool is_pin = false;
+  Signature by{};
+  Time time{};
+  Article article{};    ///< What the offer was then.
+  std::string lapse{};  ///< Why a pin no longer holds.
+
+  bool pins() const { return is_pin && lapse.empty(); }
+};
+
+class Decisions {
+ public:
+  explicit Decisions(Database& database) : database_(database) {}
+
+  bool has_any(FeedKey feed);
+  std::vector<Decision> of(FeedKey feed, std::string_view offer);
+  std::vector<Decision> all(FeedKey feed);
+
+  /// Takes the place of what was decided about that product, and a pin also of the offer's last pin.
+  void put(FeedKey feed, const Decision& decision);
+
+  /// An empty `product` is all. Returns how many there were.
+  int remove(FeedKey feed, std::string_view offer, std::string_view product);
+
+  void lapse_pin_of(FeedKey feed, std::string_view offer, std::string_view why);
+  void lapse_pins_to(std::string_view product, std::string_view why);
+
+ private:
+  Database& database_;
+};
+
+}  // namespace pricefeed

@@ -1,0 +1,111 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "cli/terminal.hpp"
+#include "model/json_writer.hpp"
+#include "model/wording.hpp"
+#include "operate/request_error.hpp"
+#include "operate/review.hpp"
+#include "operate/status.hpp"
+
+namespace pricefeed::cli {
+namespace {
+
+void print_json(const Review& review) {
+  for (const auto& [shop, offer, why, was_pinned, suggestions] : review.offers) {
+    JsonObject line;
+    line.text("type", "offer")
+        .text("shop", shop)
+        .text("id", offer.id)
+        .text("title", offer.title)
+        .text("brand", offer.brand);
+    line.text("gtin", offer.gtin).text("mpn", offer.mpn).text("why", why).flag("was_pinned", was_pinned);
+    print_line(line.list("candidates", suggestions,
+                         [](const Suggestion& one) {
+                           return JsonObject()
+                               .text("product_id", one.product.id)
+                               .text("title", one.product.title)
+                               .raw("confidence", fmt::format("{:.3f}", one.confidence))
+                               .text("evidence", one.evidence)
+                               .str();
+                         })
+                   .str());
+  }
+  for (const auto& [example, shops] : review.missing) {
+    print_line(JsonObject()
+                   .text("type", "missing_gtin")
+                   .text("gtin", example.gtin)
+                   .text("title", example.title)
+                   .list("shops", shops, json_string)
+                   .str());
+  }
+}
+
+void print_offer(const Unmatched& item) {
+  print_line(fmt::format("{}  {}",
+                         paint(fmt::format("{} {}", item.shop, printable(item.offer.id)), Colour::bold),
+                         printable(item.offer.title)));
+  print_wrapped(item.why, 4);
+  for (const auto& [product, confidence, evidence] : item.suggestions) {
+    print_line(fmt::format("    {:3}%  {}  {}", std::lround(100 * confidence),
+                           paint(printable(product.id), Colour::green), printable(product.title)));
+    print_wrapped(evidence, 10);
+  }
+  print_line();
+}
+
+void print_review(const Review& review, const Invocation& invocation) {
+  std::ranges::for_each(review.offers, print_offer);
+  print_line(review.unmatched == 0 ? "Every offer has its product."
+                                   : fmt::format("{} of {}. To decide on one: {}", review.offers.size(),
+                                                 counted(review.unmatched, "unmatched offer"),
+                                                 invocation.command("match pin SHOP OFFER PRODUCT")));
+  if (!review.missing.empty()) {
+    print_line("\nGTINs that several shops carry and the catalogue lacks");
+    Table table({"GTIN", "TITLE", "SHOPS"});
+    for (const auto& [example, shops] : review.missing) {
+      table.add({{example.gtin}, {printable(example.title, 60)}, {listed(shops, 4)}});
+    }
+    table.print();
+  }
+}
+
+class ReviewCommand final : public Command {
+ public:
+  Usage usage() override {
+    return {"match review",
+            "List unmatched offers with their likely products, the most useful first",
+            {{"shop,--shop", &options_.shop, "Only this shop's"},
+             {"--limit", &limit_, "How many; 20 unless given, and all with --json"}}};
+  }
+
+  Exit run(const Invocation& invocation) override {
+    const Settings settings = invocation.load();
+    Store store(settings.site.state_dir, Store::Access::read);
+    if (!options_.shop.empty()) {
+      require_shop(store, settings, options_.shop);
+    }
+    if (limit_.value_or(1) < 1) {
+      throw RequestError("--limit is 1 or more.");
+    }
+    options_.limit = static_cast<std::size_t>(limit_.value_or(invocation.json ? INT64_MAX : 20));
+    const Review review = Reviewer().review(store, settings, options_);
+    invocation.json ? print_json(review) : print_review(review, invocation);
+    return Exit::fine;
+  }
+
+ private:
+  ReviewOptions options_;
+  std::optional<std::int64_t> limit_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> match_review_command() {
+  return std::make_unique<ReviewCommand>();
+}
+
+}  // namespace pricefeed::cli
