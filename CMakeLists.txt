@@ -27,14 +27,25 @@ pkg_check_modules(daemon_libraries REQUIRED IMPORTED_TARGET libjwt libmicrohttpd
 find_library(cctz cctz REQUIRED)
 find_library(sqlitecpp SQLiteCpp REQUIRED)
 
+function(embed output pattern header function)
+  file(GLOB paths CONFIGURE_DEPENDS ${pattern})
+  add_custom_command(OUTPUT ${output}
+    COMMAND "${CMAKE_COMMAND}" "-DPATTERN=${PROJECT_SOURCE_DIR}/${pattern}" -DHEADER=${header} -DFUNCTION=${function}
+            -DOUTPUT=${output} -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+    DEPENDS cmake/embed.cmake ${paths}
+    VERBATIM)
+endfunction()
+embed(presets.cpp config/presets/*.toml model/build_info.hpp pricefeed::build_info::presets)
+embed(web_files.cpp daemon/web/files/* web/templates.hpp pricefeed::web::files)
+
 file(GLOB_RECURSE core_files CONFIGURE_DEPENDS core/*.cpp core/*.hpp)
-file(GLOB presets CONFIGURE_DEPENDS config/presets/*.toml)
+
 add_custom_command(OUTPUT build_info.cpp
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DVERSION=${PROJECT_VERSION}" -DOUTPUT=build_info.cpp
           -P "${PROJECT_SOURCE_DIR}/cmake/build_info.cmake"
-  DEPENDS cmake/build_info.cmake ${core_files} ${presets}
+  DEPENDS cmake/build_info.cmake ${core_files}
   VERBATIM)
-add_library(core STATIC ${core_files} build_info.cpp)
+add_library(core STATIC ${core_files} build_info.cpp presets.cpp)
 target_include_directories(core PUBLIC core)
 # fast-cpp-csv-parser looks for a line's end byte by byte, and shortens a file name on purpose.
 set_source_files_properties(core/read/csv_lines.cpp PROPERTIES COMPILE_OPTIONS
@@ -43,7 +54,7 @@ target_link_libraries(core PUBLIC "${sqlitecpp}" "${cctz}" PkgConfig::libraries 
 
 file(GLOB_RECURSE daemon_files CONFIGURE_DEPENDS daemon/*.cpp)
 list(FILTER daemon_files EXCLUDE REGEX "/main\\.cpp$")
-add_library(program STATIC ${daemon_files})
+add_library(program STATIC ${daemon_files} web_files.cpp)
 target_include_directories(program PUBLIC daemon)
 target_link_libraries(program PUBLIC core PkgConfig::daemon_libraries)
 

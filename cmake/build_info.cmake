@@ -7,26 +7,12 @@ foreach(source IN LISTS sources)
   string(SHA256 digest "${digest}${source_digest}")
 endforeach()
 
-file(GLOB presets "${ROOT}/config/presets/*.toml")
-set(embedded "")
-foreach(preset IN LISTS presets)
-  get_filename_component(name "${preset}" NAME)
-  file(READ "${preset}" text)
-  string(APPEND embedded "      {\"${name}\", R\"preset(${text})preset\"},\n")
-endforeach()
-
 file(WRITE "${OUTPUT}" "#include \"model/build_info.hpp\"
 
 namespace pricefeed::build_info {
 
 std::string_view version() { return \"${VERSION}\"; }
 std::string_view source_digest() { return \"${digest}\"; }
-
-std::span<const EmbeddedFile> presets() {
-  static constexpr EmbeddedFile files[] = {
-${embedded}  };
-  return files;
-}
 
 }  // namespace pricefeed::build_info
 ")

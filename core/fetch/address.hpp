@@ -18,6 +18,8 @@ class Address {
   /// Not loopback, private, link-local or otherwise local to a network.
   bool is_public() const;
 
+  bool is_loopback() const { return is_within("127.0.0.0", 8) || is_within("::1", 128); }
+
   std::string to_string() const;
 
   bool operator==(const Address&) const = default;

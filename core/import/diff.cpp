@@ -30,16 +30,17 @@ void sort_by_id(LargeArray<Change>& changes, const Ledger& ledger) {
 
 class Differ {
  public:
-  Differ(Store& store, const FeedState& state, const ShopSettings& shop, bool dry_run, Time now,
-         bool releases_prices, Ledger::Extent extent = Ledger::Extent::whole)
+  Differ(Store& store, const FeedState& state, const ShopSettings& shop, const ImportOptions& options,
+         Time now, bool releases_prices, Ledger::Extent extent = Ledger::Extent::whole)
       : store_(store),
         shop_(shop),
+        observe_change_(options.observe_change),
         now_(now),
         releases_prices_(releases_prices),
         keeps_articles_(shop.accepts_titles() || store.decisions().has_any(state.key)),
         aliases_(shop.is_catalog() ? store.product_keys().brand_aliases() : ""),
         diff_{Ledger(store, state, extent)},
-        stager_(store, state.key, dry_run) {}
+        stager_(store, state.key, options.dry_run) {}
 
   void expect_known(Hash source_hash) { ledger_.expect_source(source_hash); }
 
@@ -223,6 +224,10 @@ class Differ {
   void stage(Slot slot, const Offer& offer, const Version* past = nullptr) {
     Ledger::Entry& entry = ledger_[slot];
     const bool follows = entry.stored != Stored::absent && store_.versions().load(entry.version, before_);
+    if (observe_change_) {
+      observe_change_(entry.fate == Fate::added ? nullptr : &before_.offer,
+                      entry.fate == Fate::removed ? nullptr : &offer);
+    }
     const auto hold = past != nullptr                          ? past->withheld_from
                       : follows && entry.fate != Fate::removed ? withheld_from(offer)
                                                                : std::nullopt;
@@ -274,6 +279,7 @@ class Differ {
 
   Store& store_;
   const ShopSettings& shop_;
+  decltype(ImportOptions::observe_change) observe_change_;
   Time now_;
   bool releases_prices_;
   bool keeps_articles_;
@@ -320,7 +326,7 @@ bool take_all(Differ& differ, OpenedFeed& feed, const ImportOptions& options, co
 
 Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const ShopSettings& shop,
                const ImportOptions& options, Time now, bool releases_prices) {
-  Differ differ(store, state, shop, options.dry_run, now, releases_prices);
+  Differ differ(store, state, shop, options, now, releases_prices);
   if (!options.full && state.offers > 0) {
     feed.reader().foretell([&](Hash hash) { differ.expect_known(hash); });
   }
@@ -338,7 +344,7 @@ Diff diff_delta(Store& store, const FeedState& state, Delta& delta, const ShopSe
   // A push confirms the shop, which must not bring back the old prices of one that has expired.
   const bool starts_afresh =
       !shop.is_catalog() && state.confirmed_at && *state.confirmed_at + state.expire_after <= now;
-  Differ differ(store, state, shop, options.dry_run, now, false,
+  Differ differ(store, state, shop, options, now, false,
                 starts_afresh ? Ledger::Extent::whole : Ledger::Extent::on_demand);
   if (delta.size() > std::ssize(delta.removals())) {
     const ShopSettings settings = Delta::settings_for(shop);
@@ -365,7 +371,7 @@ Diff diff_delta(Store& store, const FeedState& state, Delta& delta, const ShopSe
 }
 
 Diff diff_to_run(Store& store, const FeedState& state, RunId run, const ShopSettings& shop, Time now) {
-  Differ differ(store, state, shop, false, now, false);
+  Differ differ(store, state, shop, {}, now, false);
   differ.take_past(store.versions().first_after(state.key, run),
                    store.runs().find(state.key, run).value().time);
   Diff diff = std::move(differ).finish();

@@ -33,6 +33,9 @@ struct ImportOptions {
   /// Is shown each offer that is read and taken.
   std::function<void(const Offer&)> observe{};
 
+  /// Is shown each change, with null for an offer that is not there before it, or after.
+  std::function<void(const Offer* before, const Offer* after)> observe_change{};
+
   Clock clock = system_now;
   std::stop_token stop{};
   Progress* progress = nullptr;

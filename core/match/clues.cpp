@@ -20,33 +20,31 @@ struct Meaning {
 };
 
 // docs/matching.md says what the weights were tuned on.
-constexpr float prior = -5.9F;
+constexpr float prior = -5.30F;
 constexpr auto meanings = std::to_array<Meaning>({
-    {Clue::offer_covered, 3.1F, "its title covers {1}% of the offer's"},
-    {Clue::product_covered, 1.1F, "the offer's title covers {1}% of its own"},
-    {Clue::plain_product_covered, 4.9F, ""},
-    {Clue::long_stretch, 2.4F, ""},
-    {Clue::product_has_code, 4.9F, ""},
-    {Clue::shared_code, 1.1F, "both have {0}"},
-    {Clue::whole_code, 2.8F, "that is its whole code"},
-    {Clue::other_digits, -4.7F, "but the digits after {0} differ"},
-    {Clue::other_ending, -2.0F, "but the codes end differently after {0}"},
-    {Clue::longer_code, -1.0F, "but the offer's code goes on after {0}"},
-    {Clue::added_suffix, -1.9F, "but the offer adds a suffix to {0}"},
-    {Clue::similar_code, -0.8F, "but the offer's {0} is only partly there"},
-    {Clue::missing_code, -2.4F, "but the offer lacks {0}"},
-    {Clue::other_code, -1.9F, "but the offer has another code, {0}"},
-    {Clue::other_measure, -2.6F, "but it is {0}, and the offer is not"},
-    {Clue::other_number, -1.4F, "but the number after \"{0}\" differs"},
-    {Clue::other_quantity, -9.7F, "but the number of pieces differs"},
-    {Clue::other_word, -3.3F, "but the offer has another word for \"{0}\""},
-    {Clue::other_variant, -4.5F, "but only one of them is \"{0}\""},
-    {Clue::accessory, -9.9F, "but the offer is only \"{0}\" it"},
-    {Clue::missing_brand, -3.0F, "but the offer lacks \"{0}\""},
-    {Clue::longer_name, -0.3F, "but other products have the offer's \"{0}\""},
-    {Clue::added_word, -0.7F, "but the offer adds \"{0}\""},
-    {Clue::better_rival, -0.1F, "but another product also has the offer's \"{0}\""},
-    {Clue::many_alike, -1.2F, "but other products share as much with the offer"},
+    {Clue::offer_covered, 2.6F, "covers {1}% of the offer's title"},
+    {Clue::product_covered, 1.2F, "is {1}% covered by it"},
+    {Clue::plain_product_covered, 4.3F, ""},
+    {Clue::long_stretch, 2.6F, ""},
+    {Clue::product_has_code, 3.6F, ""},
+    {Clue::shared_code, 1.5F, "both have {0}"},
+    {Clue::whole_code, 3.0F, "that is its whole code"},
+    {Clue::other_digits, -3.3F, "but the digits after {0} differ"},
+    {Clue::other_ending, -3.9F, "but the codes end differently after {0}"},
+    {Clue::longer_code, -0.6F, "but the offer's code goes on after {0}"},
+    {Clue::added_suffix, -1.5F, "but the offer adds a suffix to {0}"},
+    {Clue::similar_code, -0.9F, "but the offer's {0} is only partly there"},
+    {Clue::missing_code, -1.8F, "but the offer lacks {0}"},
+    {Clue::other_code, -2.8F, "but the offer has another code, {0}"},
+    {Clue::other_measure, -2.8F, "but it is {0}, and the offer is not"},
+    {Clue::other_number, -1.1F, "but the number after \"{0}\" differs"},
+    {Clue::other_quantity, -9.4F, "but the number of pieces differs"},
+    {Clue::other_word, -3.6F, "but the offer has another word for \"{0}\""},
+    {Clue::other_variant, -7.0F, "but only one of them is \"{0}\""},
+    {Clue::accessory, -6.4F, "but the offer is only \"{0}\" it"},
+    {Clue::missing_brand, -2.6F, "but the offer lacks \"{0}\""},
+    {Clue::added_word, -0.5F, "but the offer adds \"{0}\""},
+    {Clue::many_alike, -1.0F, "but other products share as much with the offer"},
 });
 static_assert(meanings.size() == static_cast<std::size_t>(Clue::count));
 
@@ -120,7 +118,7 @@ float note_product_words(const Pair& pair, Clues& clues) {
   return unshared_code;
 }
 
-void note_offer_words(const Pair& pair, float unshared_code, const TitleIndex& index, Clues& clues) {
+void note_offer_words(const Pair& pair, float unshared_code, Clues& clues) {
   constexpr float weight_of_unknown = 0.6F;
   const auto& [offer, product, shared] = pair;
   Coverage all;
@@ -138,10 +136,6 @@ void note_offer_words(const Pair& pair, float unshared_code, const TitleIndex& i
     }
     if (at > 0 && share < 0.5F &&
         share_of(offer.words[at - 1], shared.of_offer) == 1) {  // `iphone 8` and then `plus`
-      const bool follows_name = offer.rarities[at - 1] > 0.35F;
-      clues.note(Clue::longer_name,
-                 follows_name ? index.rarity(offer.part(offer.words[at - 1].begin, word.end)) : 0,
-                 offer[word]);
       clues.note(Clue::added_word, rarity * if_so(!word.has_digit && shared.best_code.strength < 0.5F),
                  offer[word]);
     }
@@ -186,27 +180,33 @@ std::string_view word_at(const Title& title, std::size_t at) {
 }
 
 /// `Ultra AA battery` and `Ultra AAA battery`
-void note_replaced_words(const Title& offer, const Title& product, Clues& clues) {
+void note_replaced_words(const Pair& pair, Clues& clues) {
+  const auto& [offer, product, shared] = pair;
   for (std::size_t at = 0; at < product.words.size(); ++at) {
-    const std::string_view word = word_at(product, at);
-    const auto is_like_it = [&](const Word& other) {
-      return offer[other] == word || (word.size() >= 4 && offer[other].starts_with(word));
-    };
+    const Word& word = product.words[at];
+    if (is_code(word) || share_of(word, shared.of_product) == 1) {
+      continue;
+    }
     for (std::size_t in_offer = 0; in_offer < offer.words.size(); ++in_offer) {
       if (word_at(product, at - 1) == word_at(offer, in_offer - 1) &&
-          word_at(product, at + 1) == word_at(offer, in_offer + 1)) {
-        clues.note(Clue::other_word, if_so(std::ranges::none_of(offer.words, is_like_it)), word);
+          word_at(product, at + 1) == word_at(offer, in_offer + 1) &&
+          word.has_digit == offer.words[in_offer].has_digit) {
+        clues.note(Clue::other_word, word.has_digit ? 1 : product.rarities[at], product[word]);
       }
     }
   }
 }
 
+/// Beside a number, as in `8 Plus`, such a word nearly always names another model.
 void note_variant(const Title& title, const Alignment::Characters& shared, Clues& clues) {
   constexpr auto variants = std::to_array<std::string_view>({"plus", "pro", "max", "mini", "lite", "xl"});
-  for (std::size_t at = 1; at < title.words.size(); ++at) {
-    if (std::ranges::count(variants, word_at(title, at)) > 0 && !shared[title.words[at].begin] &&
-        shared[title.words[at - 1].end - 1]) {
-      clues.note(Clue::other_variant, 1, word_at(title, at));
+  const std::vector<Word>& words = title.words;
+  for (std::size_t at = 1; at < words.size(); ++at) {
+    if (std::ranges::count(variants, title[words[at]]) > 0 && !shared[words[at].begin] &&
+        shared[words[at - 1].end - 1]) {
+      const bool is_beside_number =
+          words[at - 1].has_digit || (at + 1 < words.size() && words[at + 1].is_measure);
+      clues.note(Clue::other_variant, is_beside_number ? 1 : 0.5F, title[words[at]]);
     }
   }
 }
@@ -226,13 +226,12 @@ void note_accessory(const Pair& pair, Clues& clues) {
 
 }  // namespace
 
-Clues::Clues(const WeighedTitle& offer, const WeighedTitle& product, const Alignment& alignment,
-             const TitleIndex& index) {
+Clues::Clues(const WeighedTitle& offer, const WeighedTitle& product, const Alignment& alignment) {
   const Pair pair{offer, product, alignment};
   note_shared_code(pair, *this);
-  note_offer_words(pair, note_product_words(pair, *this), index, *this);
+  note_offer_words(pair, note_product_words(pair, *this), *this);
   note_numbers(pair, *this);
-  note_replaced_words(offer, product, *this);
+  note_replaced_words(pair, *this);
   note_variant(offer, alignment.of_offer, *this);
   note_variant(product, alignment.of_product, *this);
   note_accessory(pair, *this);
@@ -258,7 +257,8 @@ std::vector<std::string> Clues::in_words() const {
   std::vector<std::string> phrases;
   for (const auto& [clue, weight, words] : meanings) {
     const auto& [strength, quote] = found_.at(static_cast<std::size_t>(clue));
-    if (!words.empty() && (clue <= Clue::product_covered || std::abs(weight * strength) >= 0.6F)) {
+    if (!words.empty() && (clue <= Clue::product_covered ||
+                           std::abs(weight * strength) >= (clue == Clue::shared_code ? 0.3F : 0.6F))) {
       phrases.push_back(fmt::format(fmt::runtime(words), quote, std::lround(100 * strength)));
     }
   }

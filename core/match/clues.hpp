@@ -33,9 +33,7 @@ enum class Clue : std::uint8_t {
   other_variant,
   accessory,
   missing_brand,
-  longer_name,
   added_word,
-  better_rival,
   many_alike,
   count,
 };
@@ -44,8 +42,7 @@ enum class Clue : std::uint8_t {
 class Clues {
  public:
   /// All but those that concern other products.
-  Clues(const WeighedTitle& offer, const WeighedTitle& product, const Alignment& alignment,
-        const TitleIndex& index);
+  Clues(const WeighedTitle& offer, const WeighedTitle& product, const Alignment& alignment);
 
   /// Keeps the strongest. `quote` is the word that shows it.
   void note(Clue clue, float strength, std::string_view quote = "");

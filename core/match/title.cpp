@@ -59,8 +59,8 @@ void Title::assign(std::string_view searchable_words) {
   edges.push_back(Edge::space);
   for (Word& word : words) {
     const std::size_t unit = end_of_run(word.begin);
-    word.is_measure = is_digit(text[word.begin]) && unit < word.end && unit - word.begin <= 4 &&
-                      word.end - unit <= 4 && end_of_run(unit) == word.end;
+    word.is_measure = is_digit(text[word.begin]) && edges[word.begin] == Edge::space && unit < word.end &&
+                      unit - word.begin <= 4 && word.end - unit <= 4 && end_of_run(unit) == word.end;
   }
   quantity = find_quantity();
 }

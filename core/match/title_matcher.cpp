@@ -14,7 +14,7 @@ std::span<const Candidate> TitleMatcher::rank(const Article& offer) {
     WeighedTitle& product = products_.at(candidates_.size());
     product.assign(index_.words(row), index_);
     candidates_.push_back(
-        {index_.product(row), {offer_, product, alignments_.emplace_back(offer_, product), index_}});
+        {index_.product(row), {offer_, product, alignments_.emplace_back(offer_, product)}});
   }
   float total = 1;  // For no product.
   for (std::size_t at = 0; at < rows.size(); ++at) {
@@ -36,20 +36,9 @@ std::span<const Candidate> TitleMatcher::rank(const Article& offer) {
 
 void TitleMatcher::note_rivals(std::size_t candidate) {
   const Alignment::Characters& own = alignments_[candidate].of_offer;
-  Alignment::Characters further;
-  float alike = -1;
-  for (const Alignment& rival : alignments_) {
-    const std::size_t only_own = (own & ~rival.of_offer).count();
-    alike += only_own <= 2 ? 1.F : 0.F;
-    further |= only_own == 0 ? rival.of_offer & ~own : Alignment::Characters();
-  }
-  Clues& clues = candidates_[candidate].clues;
-  clues.note(Clue::many_alike, std::log1p(alike));
-  for (std::size_t at = 0; at < offer_.words.size(); ++at) {
-    if (const float rarity = offer_.rarities[at]; further[offer_.words[at].end - 1]) {
-      clues.note(Clue::better_rival, rarity > 0 ? rarity : 1, offer_[offer_.words[at]]);
-    }
-  }
+  const auto alike = std::ranges::count_if(
+      alignments_, [&](const Alignment& other) { return (own & ~other.of_offer).count() <= 2; });
+  candidates_[candidate].clues.note(Clue::many_alike, std::log(static_cast<float>(alike)));
 }
 
 }  // namespace pricefeed

@@ -3,18 +3,22 @@
 #include <span>
 #include <string_view>
 
-// Defined in a file that the build generates; see cmake/build_info.cmake.
+// Defined in files that the build generates; see cmake/.
+namespace pricefeed {
+
+struct EmbeddedFile {
+  std::string_view name;
+  std::string_view text;
+};
+
+}  // namespace pricefeed
+
 namespace pricefeed::build_info {
 
 std::string_view version();
 
 /// Differs between any two builds that could read a feed differently.
 std::string_view source_digest();
-
-struct EmbeddedFile {
-  std::string_view name;
-  std::string_view text;
-};
 
 /// The files of config/presets.
 std::span<const EmbeddedFile> presets();

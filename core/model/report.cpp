@@ -27,6 +27,13 @@ std::string_view message_for_shop(const Reason& reason) {
   return trim(message.ends_with(hint) ? message.substr(0, message.size() - hint.size()) : message);
 }
 
+std::string told_to_shop(const Reason& reason) {
+  const CodeInfo& info = info_of(reason.code);
+  return info.mender == Mender::site && info.outcome == Outcome::failed
+             ? std::string(info.meaning) + " That is for the site's operator to mend."
+             : std::string(message_for_shop(reason));
+}
+
 void add_warning(std::vector<Warning>& warnings, Code code, std::int64_t line, std::string_view id,
                  std::string_view value) {
   constexpr std::size_t most_examples = 5;

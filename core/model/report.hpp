@@ -45,6 +45,9 @@ bool is_covered_by(const Reason& reason, std::span<const Reason> others);
 /// The message without that hint.
 std::string_view message_for_shop(const Reason& reason);
 
+/// The same, but a failure that is the site's own gives away nothing of its files.
+std::string told_to_shop(const Reason& reason);
+
 /// Ends an import early, as rejected or failed.
 class Refusal : public std::exception {
  public:

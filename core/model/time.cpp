@@ -25,4 +25,8 @@ std::string roughly(Seconds span) {
   return span >= 1min ? counted(span / 1min, "minute") : counted(span.count(), "second");
 }
 
+std::string ago(std::optional<Time> time, Time now) {
+  return !time ? "never" : now - *time < std::chrono::minutes(1) ? "just now" : roughly(now - *time) + " ago";
+}
+
 }  // namespace pricefeed

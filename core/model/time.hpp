@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 
 namespace pricefeed {
@@ -22,5 +23,8 @@ std::string to_iso(Time time);
 
 /// The largest whole unit, for people: "3 days", "1 minute".
 std::string roughly(Seconds span);
+
+/// "3 days ago", "just now" or "never"
+std::string ago(std::optional<Time> time, Time now);
 
 }  // namespace pricefeed

@@ -3,13 +3,18 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include <fmt/format.h>
+
 #include "fetch/download.hpp"
+#include "fetch/unpack.hpp"
 #include "fetch/url.hpp"
 #include "import/import.hpp"
 #include "import/opened_feed.hpp"
 #include "mapping/recognition.hpp"
 #include "model/gtin.hpp"
+#include "model/wording.hpp"
 #include "read/source.hpp"
+#include "store/feed_folder.hpp"
 
 namespace pricefeed {
 namespace {
@@ -158,7 +163,28 @@ void survey(Check& check, const Download& fetched, const ShopSettings& shop) {
 
 }  // namespace
 
-Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options) {
+ShopSettings settings_to_check_with(const Settings& settings, const std::string& shop) {
+  ShopSettings own = shop.empty() ? settings.site.defaults : *settings.at(shop);
+  own.guards.has_catalog = own.guards.has_catalog && !shop.empty();
+  return own;
+}
+
+Check survey_kept_file(Store& store, const ShopSettings& shop) {
+  const FeedState feed = store.feeds().find(shop.id).value_or(FeedState{});
+  const Verdict newest = store.feeds().verdict(feed.key).value_or(Verdict{});
+  const AcceptedFile kept = feed.accepted.value_or(AcceptedFile{newest.checksum, newest.charset});
+  Check check;
+  if (auto file = kept.checksum.empty() ? std::nullopt
+                                        : FeedFolder::open_kept(store.folder(), shop.id, kept.checksum)) {
+    check.size = file->status().st_size;
+    as_far_as_it_goes([&] {
+      survey(check, {FeedFile{std::move(*file), check.size, ""}, {}, kept.charset}, shop);
+    });
+  }
+  return check;
+}
+
+Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options, std::optional<File> upload) {
   Check check;
   options.dry_run = options.full = true;
   options.observe = [&](const Offer& offer) {
@@ -167,7 +193,10 @@ Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options) 
     }
   };
   try {
-    Download fetched = look_at(shop.fetch, {scratch_folder(), shop.fetch.max_size, options.stop});
+    const Landing landing{scratch_folder(), shop.fetch.max_size, options.stop};
+    const std::int64_t size = upload ? upload->status().st_size : 0;
+    Download fetched =
+        upload ? Download{unpack({std::move(*upload), size, ""}, landing)} : look_at(shop.fetch, landing);
     check.size = fetched.feed->size;
     as_far_as_it_goes([&] { survey(check, fetched, shop); });
     check.report = import_fetched(store, shop, options, fetched);
@@ -177,6 +206,37 @@ Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options) 
     check.report = report_of_failure(shop.id, options.clock(), error);
   }
   return check;
+}
+
+std::string record_of(const Layout& layout) {
+  return fmt::format("{}", fmt::join(layout.record_path, "/"));
+}
+
+std::string format_of(const Check& check) {
+  const Layout& layout = *check.layout;
+  std::vector<std::string> parts{std::string(name_of(layout.format)), check.encoding, byte_size(check.size)};
+  if (layout.format == Format::csv) {
+    parts.push_back(layout.delimiter == '\t' ? "separated by tabs"
+                                             : fmt::format("separated by \"{}\"", layout.delimiter));
+  } else if (!record_of(layout).empty()) {
+    parts.push_back("record " + record_of(layout));
+  }
+  return listed(parts);
+}
+
+std::string verdict_of(const Report& report, bool as_shop) {
+  const Counts& counts = report.counts;
+  if (report.outcome == Outcome::failed) {
+    return "It cannot be checked.";
+  }
+  if (is_accepted(report.outcome) && !as_shop) {
+    return fmt::format("It can be imported: {}, {} skipped{}.", counted(counts.offers, "offer"),
+                       grouped(counts.skipped),
+                       counts.filtered > 0 ? fmt::format(", {} filtered out", grouped(counts.filtered)) : "");
+  }
+  const std::string summary = summary_of(report);
+  return fmt::format("It would be {}{}.", name_of(report.outcome),
+                     summary.empty() ? "" : ", with " + summary);
 }
 
 }  // namespace pricefeed

@@ -8,7 +8,7 @@
 #include "model/offer.hpp"
 #include "model/report.hpp"
 #include "read/layout.hpp"
-#include "settings/shop_settings.hpp"
+#include "settings/settings.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
@@ -38,7 +38,20 @@ struct Check {
   std::vector<std::string> id_candidates{};
 };
 
-/// Reads the shop's feed, and changes nothing. The report is that of a dry run against `store`.
-Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options);
+/// A shop's, or with an empty id those of one that is yet to be added.
+ShopSettings settings_to_check_with(const Settings& settings, const std::string& shop);
+
+/// Reads the shop's feed, or `upload` in its place, and changes nothing. The report is that of a dry run
+/// against `store`.
+Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options,
+                 std::optional<File> upload = {});
+
+/// The fields of the shop's last accepted file, or else of its newest; without a report.
+Check survey_kept_file(Store& store, const ShopSettings& shop);
+
+/// In words. The first two are for a check that has a layout.
+std::string record_of(const Layout& layout);
+std::string format_of(const Check& check);
+std::string verdict_of(const Report& report, bool as_shop);
 
 }  // namespace pricefeed

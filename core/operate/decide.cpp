@@ -81,12 +81,12 @@ class Session {
 
 MatchOrder order_in(const ListRow& row, const Signature& by, Time now) {
   const auto cell = [&](std::string_view column) { return from_csv_text(row[column]); };
-  const auto* verb = std::ranges::find(verbs, ascii_lower(row["decision"]));
-  if (verb == verbs.end()) {
+  const auto verb = verb_named(ascii_lower(row["decision"]));
+  if (!verb) {
     throw RequestError(
         fmt::format("The decision is \"{}\", and not pin, forbid or clear.", printable(row["decision"])));
   }
-  return {static_cast<Verb>(verb - verbs.begin()),
+  return {*verb,
           cell("shop"),
           cell("offer"),
           cell("product"),
@@ -98,6 +98,11 @@ MatchOrder order_in(const ListRow& row, const Signature& by, Time now) {
 
 std::string_view name_of(Verb verb) {
   return verbs.at(static_cast<std::size_t>(verb));
+}
+
+std::optional<Verb> verb_named(std::string_view name) {
+  const auto* verb = std::ranges::find(verbs, name);
+  return verb == verbs.end() ? std::nullopt : std::optional(static_cast<Verb>(verb - verbs.begin()));
 }
 
 std::string decide_match(Store& store, const Settings& settings, const MatchOrder& order) {

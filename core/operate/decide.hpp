@@ -26,6 +26,7 @@ struct MatchOrder {
 };
 
 std::string_view name_of(MatchOrder::Verb verb);
+std::optional<MatchOrder::Verb> verb_named(std::string_view name);
 
 /// Returns the offer's id.
 std::string decide_match(Store& store, const Settings& settings, const MatchOrder& order);

@@ -25,17 +25,19 @@ std::string price_of(const Offer& offer, Time now) {
 }
 
 /// Why a record gives no offer.
-Finding unusable(const Sighting& sighting) {
+Finding why_unusable(const Sighting& sighting, Asker asker) {
   if (sighting.status == Status::filtered) {
-    return {"filtered", fmt::format("Its record at line {} is filtered out: it does not meet {}.",
-                                    sighting.line, sighting.filter)};
+    return {"filtered",
+            fmt::format("Its record at line {} is filtered out: it does not meet {}.", sighting.line,
+                        asker == Asker::site ? sighting.filter : "a condition of the site's")};
   }
   const auto& [code, value] = sighting.faults.back();
   const CodeInfo& info = info_of(code);
-  return {"skipped",
-          std::string(trim(fmt::format(
-              "Its record at line {} is skipped for {}{}. {} {}", sighting.line, info.name,
-              value.empty() ? "" : fmt::format(", \"{}\"", printable(value)), info.fix, info.hint)))};
+  return {
+      "skipped",
+      std::string(trim(fmt::format("Its record at line {} is skipped for {}{}. {} {}", sighting.line,
+                                   info.name, value.empty() ? "" : fmt::format(", \"{}\"", printable(value)),
+                                   info.fix, asker == Asker::site ? info.hint : "")))};
 }
 
 /// The record that an import takes, else the first.
@@ -56,6 +58,7 @@ struct Evidences {
   ShopStatus status;
   cctz::time_zone zone;
   Time now;
+  Asker asker;
   GuardOptions guards{};
   std::vector<Sighting> accepted{};
   std::vector<Sighting> waiting{};  ///< In the held or rejected file.
@@ -74,6 +77,9 @@ class Explainer {
   Explanation explain() && {
     result_.head = known_.store.heads().find(feed_.key, result_.id);
     result_.overrides = known_.store.overrides().recent(feed_.key, result_.id, 100);
+    for (Override& entry : result_.overrides) {
+      entry.by = is_for_shop() ? Signature{"the site's operator"} : entry.by;
+    }
     const auto kept = std::find_if(history_.rbegin(), history_.rend(),
                                    [](const auto& past) { return !past.version.deleted; });
     if (kept != history_.rend()) {
@@ -99,19 +105,22 @@ class Explainer {
   }
 
  private:
+  bool is_for_shop() const { return known_.asker == Asker::shop; }
   bool is_live() const { return !history_.empty() && !history_.back().version.deleted; }
   bool is_rolled_back() const {
     const auto entry = std::ranges::find(result_.overrides, "rollback", &Override::action);
     return entry != result_.overrides.end() && entry->time >= feed_.changed_at &&
            entry->time >= feed_.confirmed_at;
   }
+  Finding unusable(const Sighting& sighting) const { return why_unusable(sighting, known_.asker); }
   std::string when(Time time) const { return local_text(time, known_.zone); }
   std::string on_offer(std::string_view command) const {
     return fmt::format("{} {} {}", command, known_.status.shop, shell_word(printable(result_.id, 1000)));
   }
 
   void add(std::string code, std::string message, std::string command = "") {
-    result_.findings.push_back({std::move(code), std::move(message), std::move(command)});
+    result_.findings.push_back(
+        {std::move(code), std::move(message), is_for_shop() ? "" : std::move(command)});
   }
 
   /// "run 17 on 2027-03-01 09:05", and who made it if it was no ordinary import.
@@ -248,7 +257,8 @@ class Explainer {
       add(std::string(name_of(status.last->outcome)),
           fmt::format("The shop's last import, run {}, {}: {}", *status.last->run,
                       status.last->outcome == Outcome::failed ? "failed" : "was rejected",
-                      status.last->reasons.front().message));
+                      is_for_shop() ? told_to_shop(status.last->reasons.front())
+                                    : status.last->reasons.front().message));
     }
     if (feed_.paused) {
       const auto entry = std::ranges::find_if(result_.overrides, [](const Override& one) {
@@ -264,6 +274,7 @@ class Explainer {
     }
     if (status.state == ShopStatus::State::no_file || status.state == ShopStatus::State::invalid) {
       add("no_settings", status.settings_error.empty() ? "The shop is not imported: it has no settings file."
+                         : is_for_shop()               ? told_to_shop({Code::settings_invalid, ""})
                                                        : status.settings_error);
     }
   }
@@ -285,8 +296,8 @@ std::string describe(const Override& entry, const cctz::time_zone& zone) {
 }
 
 std::vector<Explanation> explain(Store& store, const Settings& settings, const std::string& shop,
-                                 const std::string& id_or_gtin, Time now) {
-  Evidences known{store, status_of(store, settings, shop, now), settings.site.zone(), now};
+                                 const std::string& id_or_gtin, Time now, Asker asker) {
+  Evidences known{store, status_of(store, settings, shop, now), settings.site.zone(), now, asker};
   const Transaction snapshot = store.snapshot();
   const FeedState& feed = known.status.feed;
   std::vector<std::string> ids = offers_named(store, feed, id_or_gtin);

@@ -29,9 +29,12 @@ struct Explanation {
   std::vector<Override> overrides{};
 };
 
+/// A shop is not told who stepped in or why, nor of the site's commands and files.
+enum class Asker : std::uint8_t { site, shop };
+
 /// Of each offer that has this id or GTIN, in the store or in the shop's kept files. There is always one.
 std::vector<Explanation> explain(Store& store, const Settings& settings, const std::string& shop,
-                                 const std::string& id_or_gtin, Time now);
+                                 const std::string& id_or_gtin, Time now, Asker asker = Asker::site);
 
 /// "block by anna on 2027-03-01 09:05: wrong price"
 std::string describe(const Override& entry, const cctz::time_zone& zone);

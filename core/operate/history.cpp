@@ -2,10 +2,24 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "model/offer_columns.hpp"
+#include "model/wording.hpp"
 
 namespace pricefeed {
 namespace {
+
+/// Whether one block lasted from `from` until `until`.
+bool was_blocked(const std::vector<Override>& overrides, Time from, Time until) {
+  const auto last = std::ranges::find_if(overrides, [&](const Override& entry) {
+    return (entry.action == "block" && entry.time <= from) ||
+           (entry.action == "unblock" && entry.time < until);
+  });
+  return last != overrides.end() && last->action == "block";
+}
+
+}  // namespace
 
 std::vector<FieldChange> changes_between(const Offer& before, const Offer& after) {
   const std::vector<Cell> old_cells = stored_cells_of(before);
@@ -18,17 +32,6 @@ std::vector<FieldChange> changes_between(const Offer& before, const Offer& after
   }
   return changes;
 }
-
-/// Whether one block lasted from `from` until `until`.
-bool was_blocked(const std::vector<Override>& overrides, Time from, Time until) {
-  const auto last = std::ranges::find_if(overrides, [&](const Override& entry) {
-    return (entry.action == "block" && entry.time <= from) ||
-           (entry.action == "unblock" && entry.time < until);
-  });
-  return last != overrides.end() && last->action == "block";
-}
-
-}  // namespace
 
 std::vector<PastVersion> history_of(Store& store, FeedKey feed, const std::string& offer) {
   std::vector<PastVersion> history;
@@ -71,6 +74,27 @@ std::optional<LowestPrice> lowest_price(const std::vector<PastVersion>& history,
     lowest = LowestPrice{lowest ? std::min(lowest->price, price) : price, offer.currency, since};
   }
   return lowest;
+}
+
+std::string in_words(const std::vector<FieldChange>& changes) {
+  const auto shown = [](const std::string& value) { return value.empty() ? "none" : printable(value, 40); };
+  std::string text;
+  for (const FieldChange& change : changes) {
+    text += fmt::format("{}{} {} → {}", text.empty() ? "" : "; ", change.field, shown(change.before),
+                        shown(change.after));
+  }
+  return text;
+}
+
+std::string what_changed(const PastVersion& past, const PastVersion* before) {
+  const std::string event =
+      past.version.deleted      ? "removed"
+      : before == nullptr       ? (past.version.number == 1 ? "added" : "the oldest that is kept")
+      : before->version.deleted ? "added again"
+      : before->version.withheld_from && !past.version.withheld_from && past.changes.empty() ? "released"
+                                                                                             : "";
+  return event + (event.empty() || past.changes.empty() ? "" : "; ") + in_words(past.changes) +
+         (past.version.withheld_from ? "; withheld" : "");
 }
 
 }  // namespace pricefeed

@@ -14,6 +14,11 @@ struct FieldChange {
   std::string after;
 };
 
+std::vector<FieldChange> changes_between(const Offer& before, const Offer& after);
+
+/// "price 19.90 → 18.90; stock 3 → 2"
+std::string in_words(const std::vector<FieldChange>& changes);
+
 struct PastVersion {
   Version version;
   Commit commit;
@@ -22,6 +27,9 @@ struct PastVersion {
 
 /// The versions that are kept, the oldest first.
 std::vector<PastVersion> history_of(Store& store, FeedKey feed, const std::string& offer);
+
+/// In words. `before` is null for the oldest.
+std::string what_changed(const PastVersion& past, const PastVersion* before);
 
 struct LowestPrice {
   Money price;

@@ -56,8 +56,7 @@ std::string match_in_words(Store& store, FeedKey feed, const StoredHead& head, c
   std::string remarks;
   for (const Decision& decision : store.decisions().of(feed, offer.id)) {
     const std::string product = printable(decision.product);
-    const std::string signature =
-        fmt::format("by {} on {}", printable(decision.by.who), to_iso(decision.time).substr(0, 10));
+    const std::string signature = "on " + to_iso(decision.time).substr(0, 10);
     if (decision.pins()) {
       return fmt::format("Product {}, pinned {}.", product, signature);
     }

@@ -114,6 +114,7 @@ std::vector<MissingProduct> missing_products(Store& store, const ReviewOptions& 
 }  // namespace
 
 Review Reviewer::review(Store& store, const Settings& settings, const ReviewOptions& options) {
+  const std::lock_guard lock(mutex_);
   const Transaction snapshot = store.snapshot();
   std::unordered_map<VersionId, float> known = std::exchange(promise_, {});
   if (const Hash stamp = titles_stamp(store); std::exchange(stamp_, stamp) != stamp) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <mutex>
 #include <stop_token>
 #include <string>
 #include <unordered_map>
@@ -54,6 +55,7 @@ class Reviewer {
   Review review(Store& store, const Settings& settings, const ReviewOptions& options);
 
  private:
+  std::mutex mutex_;
   Hash stamp_ = 0;
   std::unordered_map<VersionId, float> promise_;
 };

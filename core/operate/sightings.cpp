@@ -43,9 +43,12 @@ std::vector<Sighting> find_in_kept_file(Store& store, const ShopSettings& shop, 
                                         const std::string& charset, const std::vector<std::string>& ids,
                                         std::int64_t gtin) {
   std::vector<Sighting> sightings;
+  const auto file = FeedFolder::open_kept(store.folder(), shop.id, checksum);
+  if (!file) {
+    return sightings;
+  }
   try {
-    const File file = File::open(FeedFolder::file_path(store.folder(), shop.id, checksum));
-    OpenedFeed feed(file, charset, shop, store);
+    OpenedFeed feed(*file, charset, shop, store);
     for (const Record* record = nullptr;
          sightings.size() < most_sightings && (record = feed.reader().next()) != nullptr;) {
       const Mapped& mapped = feed.mapper().map(*record);
@@ -56,10 +59,6 @@ std::vector<Sighting> find_in_kept_file(Store& store, const ShopSettings& shop, 
     }
   } catch (const Refusal&) {
     return sightings;
-  } catch (const std::system_error& error) {
-    if (error.code() != std::errc::no_such_file_or_directory) {
-      throw;
-    }
   }
   return sightings;
 }

@@ -58,9 +58,13 @@ std::set<std::string> known_shops(Store& store, const Settings& settings) {
   return ids;
 }
 
+bool is_known(Store& store, const Settings& settings, const std::string& shop) {
+  const auto stored = store.feeds().find(shop);
+  return settings.has_file(shop) || (stored && !stored->is_free);
+}
+
 void require_known(Store& store, const Settings& settings, const std::string& shop) {
-  if (const auto stored = store.feeds().find(shop);
-      !settings.has_file(shop) && (!stored || stored->is_free)) {
+  if (!is_known(store, settings, shop)) {
     settings.at(shop);
   }
 }
@@ -127,6 +131,49 @@ std::vector<ShopStatus> statuses(Store& store, const Settings& settings, Time no
     }
   }
   return all;
+}
+
+std::vector<Reason> troubles_of(const ShopStatus& status, Time now) {
+  std::vector<Reason> reasons = status.last ? status.last->reasons : std::vector<Reason>();
+  if (status.held && status.held->run != status.feed.last_run) {
+    reasons.insert(reasons.end(), status.held->reasons.begin(), status.held->reasons.end());
+  }
+  if (status.state == ShopStatus::State::invalid) {
+    reasons.push_back({Code::settings_invalid, status.settings_error});
+  }
+  if (const auto warning = status.expiry_warning(now)) {
+    reasons.push_back(*warning);
+  }
+  return reasons;
+}
+
+std::string remarks_on(const ShopStatus& status, Time now) {
+  std::vector<std::string> remarks;
+  const std::string offers = status.online > 0 ? ", offers stay online" : "";
+  if (status.state == ShopStatus::State::no_file) {
+    remarks.push_back(status.shop == catalog_id ? "not in the settings, products stay"
+                                                : "no settings file" + offers);
+  }
+  if (status.feed.paused) {
+    remarks.push_back("paused" + offers);
+  }
+  if (status.feed.snoozed_until > now) {
+    remarks.push_back("alerts snoozed for " + roughly(*status.feed.snoozed_until - now));
+  }
+  for (const Override& waiver : status.waivers) {
+    remarks.push_back(fmt::format("{} waived for {}", waiver.detail, roughly(*waiver.until - now)));
+  }
+  if (const auto& last = status.last; last && is_accepted(last->outcome)) {
+    const auto withheld = std::ranges::find(last->warnings, Code::price_withheld, &Warning::code);
+    if (withheld != last->warnings.end()) {
+      remarks.push_back(counted(withheld->count, "price") + " withheld");
+    }
+  }
+  std::string text;
+  for (const std::string& remark : remarks) {
+    text += (text.empty() ? "" : "; ") + remark;
+  }
+  return text;
 }
 
 }  // namespace pricefeed

@@ -36,6 +36,8 @@ std::string_view name_of(ShopStatus::State state);
 /// Every shop that has a file or stored state, and the catalogue if it has.
 std::set<std::string> known_shops(Store& store, const Settings& settings);
 
+bool is_known(Store& store, const Settings& settings, const std::string& shop);
+
 /// Throws a SettingsError, which says what may have been meant, for a shop that is not among those.
 void require_known(Store& store, const Settings& settings, const std::string& shop);
 
@@ -49,5 +51,11 @@ std::optional<Reason> sink_trouble(Store& store, const SiteSettings& site, Time 
 
 /// The catalogue first. A shop that has been removed, and whose file is gone, is left out.
 std::vector<ShopStatus> statuses(Store& store, const Settings& settings, Time now);
+
+/// What is wrong with it now.
+std::vector<Reason> troubles_of(const ShopStatus& status, Time now);
+
+/// What its outcome does not tell.
+std::string remarks_on(const ShopStatus& status, Time now);
 
 }  // namespace pricefeed

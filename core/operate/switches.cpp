@@ -87,6 +87,18 @@ void snooze(Store& store, const std::string& shop, Time until, const Signature& 
              {.action = "snooze", .by = by, .time = now, .until = until});
 }
 
+Report import_on_request(Store& store, const ShopSettings& shop, const ImportOptions& options) {
+  Transaction transaction = store.write(Store::Durability::lazy);
+  const FeedState feed = store.feeds().create(shop.id);
+  if (shop.is_pushed || feed.paused) {
+    throw RequestError(fmt::format("{} {}, so it is not imported.", shop.id,
+                                   feed.paused ? "is paused" : "pushes its records"));
+  }
+  store.overrides().add(feed.key, {"import", options.by, options.clock()});
+  transaction.commit();
+  return import_feed(store, shop, options);
+}
+
 Report remove_shop(Store& store, const Settings& settings, const std::string& shop,
                    const ImportOptions& options) {
   if (settings.has_file(shop)) {

@@ -21,6 +21,9 @@ void waive(Store& store, const std::string& shop, const std::vector<Code>& codes
 void set_expire_after(Store& store, const std::string& shop, Seconds span);
 void snooze(Store& store, const std::string& shop, Time until, const Signature& by, Time now);
 
+/// Imports a shop out of its turn, and records who asked. Throws a RequestError when it is paused or pushes.
+Report import_on_request(Store& store, const ShopSettings& shop, const ImportOptions& options);
+
 /// Takes all the shop's offers offline, as a run like any other. A shop that still has its file is paused, or
 /// the next round would bring them back.
 Report remove_shop(Store& store, const Settings& settings, const std::string& shop,

@@ -33,6 +33,17 @@ File File::open(const std::filesystem::path& path) {
   return {path, O_RDONLY};
 }
 
+std::optional<File> File::open_if_there(const std::filesystem::path& path) {
+  try {
+    return open(path);
+  } catch (const std::system_error& error) {
+    if (error.code() != std::errc::no_such_file_or_directory) {
+      throw;
+    }
+    return std::nullopt;
+  }
+}
+
 File File::open_or_create(const std::filesystem::path& path) {
   return {path, O_RDWR | O_CREAT};
 }

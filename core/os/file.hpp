@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,7 @@ class Witness;
 class File {
  public:
   static File open(const std::filesystem::path& path);
+  static std::optional<File> open_if_there(const std::filesystem::path& path);
   static File open_or_create(const std::filesystem::path& path);
 
   /// A new file in the place of any that is there.

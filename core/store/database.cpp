@@ -1,9 +1,12 @@
 #include "store/database.hpp"
 
+#include <algorithm>
 #include <vector>
 
 #include <fmt/format.h>
 #include <sqlite3.h>
+
+#include "model/text.hpp"
 
 namespace pricefeed {
 namespace {
@@ -26,6 +29,32 @@ void emit(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) no
   auto& emitter = *static_cast<Emitter*>(sqlite3_value_pointer(arguments[0], emitter_type));
   if (!emitter.guard.run([&] { emitter.take(arguments + 1); })) {
     sqlite3_result_error_code(context, SQLITE_ABORT);
+  }
+}
+
+/// `has_words(words, text, ...)`: whether each of the words is in one of the texts, whatever its case.
+void has_words(sqlite3_context* context, int count, sqlite3_value** arguments) noexcept {
+  const auto folded = [&](int from, int to) {
+    std::string all;
+    std::string_view text;
+    for (int at = from; at < to; ++at) {
+      Rows::read(arguments[at], text);
+      all.append(text) += ' ';
+    }
+    return case_folded(all);
+  };
+  const bool has_run = CallbackGuard().run([&] {
+    const std::string words = folded(0, 1);
+    const std::string text = folded(1, count);
+    sqlite3_result_int(context, std::ranges::all_of(split(words, " "),
+                                                    [&](std::string_view word) {
+                                                      return text.find(word) != std::string::npos;
+                                                    })
+                                    ? 1
+                                    : 0);
+  });
+  if (!has_run) {
+    sqlite3_result_error_nomem(context);
   }
 }
 
@@ -54,8 +83,8 @@ Database::Database(const std::filesystem::path& path, bool writable)
   // Without the WAL's files, a user who may only read cannot open the database.
   int keep_wal = 1;
   sqlite3_file_control(connection_.getHandle(), "main", SQLITE_FCNTL_PERSIST_WAL, &keep_wal);
-  connection_.check(sqlite3_create_function(
-      connection_.getHandle(), "emit", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, nullptr, emit, nullptr, nullptr));
+  connection_.createFunction("emit", -1, false, nullptr, emit);
+  connection_.createFunction("has_words", -1, true, nullptr, has_words);
   run_script(R"(
     PRAGMA secure_delete = OFF;
     PRAGMA temp_store = MEMORY;

@@ -44,6 +44,11 @@ std::filesystem::path FeedFolder::file_path(const std::filesystem::path& state_d
   return folder_of(state_dir, feed) / checksum;
 }
 
+std::optional<File> FeedFolder::open_kept(const std::filesystem::path& state_dir, const std::string& feed,
+                                          const std::string& checksum) {
+  return File::open_if_there(file_path(state_dir, feed, checksum));
+}
+
 void FeedFolder::keep(const File& file, const std::string& checksum) const {
   if (file.status().st_nlink == 0) {
     // One of that name may have been torn by a power cut.

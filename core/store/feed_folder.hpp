@@ -26,6 +26,10 @@ class FeedFolder {
   static std::filesystem::path file_path(const std::filesystem::path& state_dir, const std::string& feed,
                                          const std::string& checksum);
 
+  /// Nothing when it is gone.
+  static std::optional<File> open_kept(const std::filesystem::path& state_dir, const std::string& feed,
+                                       const std::string& checksum);
+
   const std::filesystem::path& path() const { return path_; }
 
   /// `file` is nameless, or is the kept file itself.

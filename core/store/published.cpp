@@ -10,9 +10,9 @@
 
 namespace pricefeed {
 
-void Published::for_each(std::string_view shop, const std::function<void(const PublishedOffer&)>& visit) {
-  Rows rows = shop.empty() ? database_.query(SELECT_PUBLISHED "ORDER BY shop, id")
-                           : database_.query(SELECT_PUBLISHED "WHERE shop = ? ORDER BY id", shop);
+namespace {
+
+void visit_all(Rows&& rows, const Published::Visit& visit) {
   PublishedOffer row;
   Offer& offer = row.offer;
   while (rows.next(row.shop, offer.id, offer.title, offer.brand, offer.gtin, offer.mpn, offer.price,
@@ -21,6 +21,26 @@ void Published::for_each(std::string_view shop, const std::function<void(const P
                    offer.description, offer.extra, row.product_id, row.matched_by)) {
     visit(row);
   }
+}
+
+}  // namespace
+
+void Published::for_each(std::string_view shop, const Visit& visit) {
+  visit_all(shop.empty() ? database_.query(SELECT_PUBLISHED "ORDER BY shop, id")
+                         : database_.query(SELECT_PUBLISHED "WHERE shop = ? ORDER BY id", shop),
+            visit);
+}
+
+void Published::for_each_of_product(std::string_view product, const Visit& visit) {
+  visit_all(database_.query(SELECT_PUBLISHED "WHERE product_id = ?", product), visit);
+}
+
+void Published::search(std::string_view shop, std::string_view words, std::int64_t most, const Visit& visit) {
+  visit_all(
+      database_.query(SELECT_PUBLISHED
+                      "WHERE shop = ?1 AND has_words(?2, id, title, brand, gtin, mpn) ORDER BY id LIMIT ?3",
+                      shop, words, most),
+      visit);
 }
 
 }  // namespace pricefeed

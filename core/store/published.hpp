@@ -11,10 +11,16 @@ namespace pricefeed {
 
 class Published {
  public:
+  using Visit = std::function<void(const PublishedOffer&)>;
+
   explicit Published(Database& database) : database_(database) {}
 
   /// By shop and id. An empty `shop` is all of them.
-  void for_each(std::string_view shop, const std::function<void(const PublishedOffer&)>& visit);
+  void for_each(std::string_view shop, const Visit& visit);
+  void for_each_of_product(std::string_view product, const Visit& visit);
+
+  /// The first that have all the words somewhere in their names and codes.
+  void search(std::string_view shop, std::string_view words, std::int64_t most, const Visit& visit);
 
  private:
   Database& database_;

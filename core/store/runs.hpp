@@ -24,6 +24,15 @@ class Runs {
   /// first.
   std::vector<Report> recent(FeedKey feed, std::int64_t most);
 
+  struct Size {
+    Time time;
+    std::int64_t offers = 0;
+    std::int64_t matched = 0;
+  };
+
+  /// After each of the last runs that published, and after the last accepted one. The oldest first.
+  std::vector<Size> trend(FeedKey feed, std::int64_t most);
+
  private:
   Database& database_;
 };

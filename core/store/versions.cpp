@@ -53,6 +53,18 @@ void Versions::for_each_current(FeedKey feed, const std::function<void(const Off
   }
 }
 
+std::vector<Offer> Versions::search(FeedKey feed, std::string_view words, std::int64_t most) {
+  std::vector<Offer> found;
+  Rows rows = database_.query(R"(
+    SELECT h.id, title, brand, gtin, mpn FROM heads h JOIN versions USING (version)
+    WHERE feed = ? AND digest IS NOT NULL AND has_words(?, h.id, title, brand, gtin, mpn) ORDER BY h.id LIMIT ?)",
+                              feed, words, most);
+  for (Offer record; rows.next(record.id, record.title, record.brand, record.gtin, record.mpn);) {
+    found.push_back(record);
+  }
+  return found;
+}
+
 void Versions::commit_batch(BatchId batch, const Commit& commit) {
   database_.execute("UPDATE site SET commits = commits + (? <> 0)", commit.run);
   database_.execute("UPDATE batches SET position = ?, run = ?, committed_at = ?, stamp = ? WHERE batch = ?",

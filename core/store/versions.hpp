@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "model/offer.hpp"
 #include "model/report.hpp"
@@ -59,6 +60,9 @@ class Versions {
 
   /// Of the live records, with no more than their titles and codes.
   void for_each_current(FeedKey feed, const std::function<void(const Offer&)>& visit);
+
+  /// The first of those that have all the words somewhere in them.
+  std::vector<Offer> search(FeedKey feed, std::string_view words, std::int64_t most);
 
  private:
   Database& database_;

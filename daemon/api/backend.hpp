@@ -9,6 +9,7 @@
 #include "api/turns.hpp"
 #include "import/gate.hpp"
 #include "import/options.hpp"
+#include "operate/review.hpp"
 #include "service/board.hpp"
 #include "store/store.hpp"
 
@@ -21,6 +22,7 @@ class Backend {
 
   service::Board& board;
   Tokens tokens;
+  Reviewer reviewer;
   Turns pushes;
   Gate large_jobs{3};  ///< Limits how many uploads are in memory at once.
   std::stop_source stopping;

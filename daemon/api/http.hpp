@@ -27,6 +27,7 @@ struct HttpRequest {
   Pairs query{};
   Pairs headers{};  ///< Their names in lower case.
   Pairs cookies{};
+  bool is_from_loopback = false;
 
   bool only_reads() const { return method == "GET" || method == "HEAD"; }
 };

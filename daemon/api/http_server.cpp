@@ -45,12 +45,15 @@ class Exchange {
   /// Returns the response, if the body is not to be read.
   std::optional<HttpResponse> begin(const HttpServer::Site& site, MHD_Connection* connection,
                                     const char* method, const char* path) {
-    const HttpRequest request{method,
-                              path,
-                              query_string_,
-                              values_of(connection, MHD_GET_ARGUMENT_KIND),
-                              values_of(connection, MHD_HEADER_KIND),
-                              values_of(connection, MHD_COOKIE_KIND)};
+    const HttpRequest request{
+        method,
+        path,
+        query_string_,
+        values_of(connection, MHD_GET_ARGUMENT_KIND),
+        values_of(connection, MHD_HEADER_KIND),
+        values_of(connection, MHD_COOKIE_KIND),
+        Address::of(*MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr)
+            .is_loopback()};
     reply_ = site.handler(request);
     const std::int64_t announced = parse_integer(value_in(request.headers, "content-length")).value_or(0);
     if (const auto* upload = std::get_if<HttpUpload>(&*reply_)) {

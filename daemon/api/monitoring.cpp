@@ -71,7 +71,7 @@ std::string metrics(Store& store, const Notes& notes) {
              Exposition::label("outcome", name_of(outcome)));
   }
   page.begin("imports_under_way", "Imports that run or wait for their turn.");
-  page.add(notes.under_way);
+  page.add(notes.outlook.running.size());
   page.begin("alerts_open", "Alerts that are open.");
   page.add(notes.open_alerts);
   page.begin("alerts_unsent", "Mails and hook calls in the outbox.");

@@ -6,6 +6,7 @@
 #include "api/rpc.hpp"
 #include "api/submitter.hpp"
 #include "model/text.hpp"
+#include "web/console.hpp"
 
 namespace pricefeed::api {
 namespace {
@@ -22,6 +23,20 @@ std::optional<Grant> bearer_of(const HttpRequest& request, const Tokens& tokens)
   return words.size() == 2 && ascii_lower(words[0]) == "bearer"
              ? tokens.verify(std::string(words[1]), system_now())
              : std::nullopt;
+}
+
+/// The metrics name every shop. They are for an admin, or for a program on this machine that is no proxy.
+bool may_see_metrics(const HttpRequest& request, const Tokens& tokens) {
+  const std::string cookie = web::token_in_cookie(request);
+  const bool has_token = !value_in(request.headers, "authorization").empty();
+  if (has_token || !cookie.empty()) {
+    const auto grant = has_token ? bearer_of(request, tokens) : tokens.verify(cookie, system_now());
+    return grant && grant->is_admin();
+  }
+  return request.is_from_loopback && std::ranges::none_of(request.headers, [](const auto& header) {
+           return header.first.starts_with("x-forwarded-") || header.first == "forwarded" ||
+                  header.first == "x-real-ip" || header.first == "via";
+         });
 }
 
 HttpReply serve_rpc(Backend& backend, const HttpRequest& request, const std::optional<Grant>& grant) {
@@ -67,12 +82,15 @@ HttpReply Servers::route(const HttpRequest& request) {
     return reply;
   }
   if (request.path != "/metrics" && request.path != "/healthz") {
-    return HttpResponse{404, "There are /rpc, /submitter/data, /metrics and /healthz.\n"};
+    return web::serve_console(backend_, request);
   }
   if (!request.only_reads()) {
     return HttpResponse{405, "Use GET.\n"};
   }
-  return request.path == "/healthz" ? serve_health(backend_) : serve_metrics(backend_);
+  return request.path == "/healthz" ? serve_health(backend_)
+         : may_see_metrics(request, backend_.tokens)
+             ? serve_metrics(backend_)
+             : HttpResponse{403, "From elsewhere than this machine, the metrics take an admin's token.\n"};
 }
 
 }  // namespace pricefeed::api

@@ -30,14 +30,8 @@ void write_privately(const fs::path& path, std::string_view content) {
 }
 
 std::optional<std::string> read_if_there(const fs::path& path) {
-  try {
-    return read_file(path);
-  } catch (const std::system_error& error) {
-    if (error.code() != std::errc::no_such_file_or_directory) {
-      throw;
-    }
-    return std::nullopt;
-  }
+  const auto file = File::open_if_there(path);
+  return file ? std::optional(file->head(static_cast<std::size_t>(file->status().st_size))) : std::nullopt;
 }
 
 const unsigned char* bytes_of(const std::string& key) {

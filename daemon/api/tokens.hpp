@@ -30,11 +30,7 @@ inline constexpr std::string_view no_valid_token =
 
 /// A shop is not told the operator's hints, nor of the site's own files.
 inline std::string told_to(const Grant& grant, const Reason& reason) {
-  const CodeInfo& info = info_of(reason.code);
-  return grant.is_admin() ? reason.message
-         : info.mender == Mender::site && info.outcome == Outcome::failed
-             ? std::string(info.meaning) + " That is for the site's operator to mend."
-             : std::string(message_for_shop(reason));
+  return grant.is_admin() ? reason.message : told_to_shop(reason);
 }
 
 /// Bearer tokens: JWTs, each valid while its file is in the state folder's `tokens/`. They are not in the

@@ -41,9 +41,9 @@ class CheckCommand final : public Command {
                               std::filesystem::exists(invocation.config, unreadable);
     const Settings settings =
         has_settings ? invocation.load() : Settings{"", default_site_settings(), nullptr, {}, {}, ""};
-    ShopSettings shop = shop_.empty() ? settings.site.defaults : *settings.at(shop_);
-    if (shop_.empty()) {
-      shop.guards.has_catalog = false;
+    ShopSettings shop = settings_to_check_with(settings, shop_);
+    if (feed_.empty() && shop.is_pushed) {
+      throw RequestError(shop_ + " pushes its records, so name a file to check.");
     }
     if (!feed_.empty()) {
       point_at(shop.fetch, feed_);

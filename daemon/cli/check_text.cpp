@@ -16,22 +16,6 @@ std::int64_t fill_percent(const SourceField& field, const Check& check) {
   return field.filled == 0 ? 0 : std::max<std::int64_t>(1, field.filled * 100 / check.surveyed);
 }
 
-std::string record_of(const Layout& layout) {
-  return fmt::format("{}", fmt::join(layout.record_path, "/"));
-}
-
-std::string format_of(const Check& check) {
-  const Layout& layout = *check.layout;
-  std::vector<std::string> parts{std::string(name_of(layout.format)), check.encoding, byte_size(check.size)};
-  if (layout.format == Format::csv) {
-    parts.push_back(layout.delimiter == '\t' ? "separated by tabs"
-                                             : fmt::format("separated by \"{}\"", layout.delimiter));
-  } else if (!record_of(layout).empty()) {
-    parts.push_back("record " + record_of(layout));
-  }
-  return listed(parts);
-}
-
 void print_fields(const Check& check) {
   Table table({"SOURCE FIELD", ">FILLED", "MAPPED TO", "SAMPLE"});
   for (const SourceField& field : check.fields) {
@@ -60,21 +44,6 @@ void print_offers(const Check& check) {
                {printable(offer.title, 44)}});
   }
   table.print();
-}
-
-std::string verdict_of(const Report& report, bool as_shop) {
-  const Counts& counts = report.counts;
-  if (report.outcome == Outcome::failed) {
-    return "It cannot be checked.";
-  }
-  if (is_accepted(report.outcome) && !as_shop) {
-    return fmt::format("It can be imported: {}, {} skipped{}.", counted(counts.offers, "offer"),
-                       grouped(counts.skipped),
-                       counts.filtered > 0 ? fmt::format(", {} filtered out", grouped(counts.filtered)) : "");
-  }
-  const std::string summary = summary_of(report);
-  return fmt::format("It would be {}{}.", name_of(report.outcome),
-                     summary.empty() ? "" : ", with " + summary);
 }
 
 }  // namespace

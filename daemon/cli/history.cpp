@@ -33,21 +33,6 @@ std::string json_of(const PastVersion& past) {
       .str();
 }
 
-std::string what_changed(const PastVersion& past, const PastVersion* before) {
-  const auto shown = [](const std::string& value) { return value.empty() ? "none" : printable(value, 40); };
-  std::string text = past.version.deleted ? "removed"
-                     : before == nullptr  ? (past.version.number == 1 ? "added" : "the oldest that is kept")
-                     : before->version.deleted ? "added again"
-                     : before->version.withheld_from && !past.version.withheld_from && past.changes.empty()
-                         ? "released"
-                         : "";
-  for (const FieldChange& change : past.changes) {
-    text += fmt::format("{}{} {} → {}", text.empty() ? "" : "; ", change.field, shown(change.before),
-                        shown(change.after));
-  }
-  return text + (past.version.withheld_from ? "; withheld" : "");
-}
-
 class HistoryCommand final : public Command {
  public:
   Usage usage() override {

@@ -16,54 +16,6 @@ namespace {
 
 constexpr std::int64_t runs_shown = 10;
 
-std::vector<Reason> reasons_of(const ShopStatus& status) {
-  std::vector<Reason> reasons = status.last ? status.last->reasons : std::vector<Reason>();
-  if (status.held && status.held->run != status.feed.last_run) {
-    reasons.insert(reasons.end(), status.held->reasons.begin(), status.held->reasons.end());
-  }
-  if (status.state == ShopStatus::State::invalid) {
-    reasons.push_back({Code::settings_invalid, status.settings_error});
-  }
-  if (const auto warning = status.expiry_warning(system_now())) {
-    reasons.push_back(*warning);
-  }
-  return reasons;
-}
-
-std::string ago(std::optional<Time> time, Time now) {
-  return !time ? "never" : now - *time < std::chrono::minutes(1) ? "just now" : roughly(now - *time) + " ago";
-}
-
-/// What the outcome does not tell.
-std::string remarks_on(const ShopStatus& status, Time now) {
-  std::vector<std::string> remarks;
-  const std::string offers = status.online > 0 ? ", offers stay online" : "";
-  if (status.state == ShopStatus::State::no_file) {
-    remarks.push_back(status.shop == catalog_id ? "not in the settings, products stay"
-                                                : "no settings file" + offers);
-  }
-  if (status.feed.paused) {
-    remarks.push_back("paused" + offers);
-  }
-  if (status.feed.snoozed_until > now) {
-    remarks.push_back("alerts snoozed for " + roughly(*status.feed.snoozed_until - now));
-  }
-  for (const Override& waiver : status.waivers) {
-    remarks.push_back(fmt::format("{} waived for {}", waiver.detail, roughly(*waiver.until - now)));
-  }
-  if (const auto& last = status.last; last && is_accepted(last->outcome)) {
-    const auto withheld = std::ranges::find(last->warnings, Code::price_withheld, &Warning::code);
-    if (withheld != last->warnings.end()) {
-      remarks.push_back(counted(withheld->count, "price") + " withheld");
-    }
-  }
-  std::string text;
-  for (const std::string& remark : remarks) {
-    text += (text.empty() ? "" : "; ") + remark;
-  }
-  return text;
-}
-
 JsonObject json_of(const ShopStatus& status) {
   const FeedState& feed = status.feed;
   const bool is_catalog = status.shop == catalog_id;
@@ -74,7 +26,7 @@ JsonObject json_of(const ShopStatus& status) {
       .time("snoozed_until", feed.snoozed_until > system_now() ? feed.snoozed_until : std::nullopt);
   object.list("waivers", status.waivers, override_json);
   object.number("held_run", status.held ? status.held->run : std::nullopt);
-  object.list("reasons", reasons_of(status), reason_json);
+  object.list("reasons", troubles_of(status, system_now()), reason_json);
   object.list("warnings", status.last ? status.last->warnings : std::vector<Warning>(), warning_json);
   object.number("offers", feed.offers).number("online", status.online).number("matched", feed.matched);
   object.number("unmatched", is_catalog ? 0 : feed.offers - feed.matched);
@@ -87,7 +39,7 @@ JsonObject json_of(const ShopStatus& status) {
 void print_overview(const std::vector<ShopStatus>& shops, Time now) {
   Table table({"SHOP", "OUTCOME", ">ONLINE", ">MATCHED", "LAST SUCCESS", "NOTES"});
   for (const ShopStatus& status : shops) {
-    const std::string codes = codes_of(reasons_of(status));
+    const std::string codes = codes_of(troubles_of(status, system_now()));
     const std::string remarks = remarks_on(status, now);
     table.add({{printable(status.shop)},
                status.last
@@ -103,7 +55,7 @@ void print_overview(const std::vector<ShopStatus>& shops, Time now) {
 
 void print_details(const ShopStatus& status, const std::vector<Report>& runs, const Invocation& invocation,
                    const cctz::time_zone& zone) {
-  if (const auto reasons = reasons_of(status); !reasons.empty()) {
+  if (const auto reasons = troubles_of(status, system_now()); !reasons.empty()) {
     print_line();
     print_reasons(reasons);
   }
@@ -205,7 +157,7 @@ class StatusCommand final : public Command {
     const auto code = code_named(reason_);
     return (!outcome || (status.last && status.last->outcome == outcome) ||
             (status.held && outcome == Outcome::held)) &&
-           (!code || std::ranges::count(reasons_of(status), *code, &Reason::code) > 0 ||
+           (!code || std::ranges::count(troubles_of(status, system_now()), *code, &Reason::code) > 0 ||
             (status.last && std::ranges::count(status.last->warnings, *code, &Warning::code) > 0));
   }
 

@@ -59,7 +59,7 @@ void Alerter::step() {
     watch_.review(file);
   }
   watch_.tell(settings.site.alert, Letters(program_, settings.site.zone()), settings.site.zone(), now,
-              notes.under_way > 0);
+              !notes.outlook.running.empty());
 }
 
 Case Alerter::installation_case(const Notes& notes) {

@@ -12,11 +12,18 @@
 
 namespace pricefeed::service {
 
+/// Where the rounds stand.
+struct Outlook {
+  bool is_open = false;
+  std::vector<std::string> running{};  ///< Or waiting for a thread.
+  std::optional<Time> next{};
+};
+
 /// What the daemon's threads leave for each other.
 struct Notes {
   std::shared_ptr<const Settings> settings;
   std::chrono::steady_clock::time_point heartbeat = std::chrono::steady_clock::now();
-  std::size_t under_way = 0;
+  Outlook outlook{};
   std::map<Outcome, std::int64_t> imports{};
   std::size_t open_alerts = 0;
   std::size_t unsent_alerts = 0;

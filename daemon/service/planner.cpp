@@ -54,6 +54,21 @@ std::size_t Planner::under_way() const {
       std::ranges::count_if(turns_, [](const auto& entry) { return entry.second.running.has_value(); }));
 }
 
+Outlook Planner::outlook(Instant now) const {
+  Outlook outlook{is_open(now)};
+  for (const auto& [id, turn] : turns_) {
+    if (turn.running) {
+      outlook.running.push_back(id);
+    } else if (const Instant due = turn.asked_at + turn.wait; turn.shop && (due > now || !outlook.is_open)) {
+      outlook.next = std::min(outlook.next.value_or(never), std::chrono::ceil<Seconds>(std::max(due, now)));
+    }
+  }
+  if (outlook.next && !is_open(*outlook.next)) {
+    outlook.next = next_opening(*outlook.next);
+  }
+  return outlook;
+}
+
 // New offers should find their new products. But only the very first catalogue is worth a long wait, since
 // without it every shop would be held as unmatched.
 bool Planner::waits_for_catalog(Instant now) const {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/report.hpp"
+#include "service/board.hpp"
 #include "settings/settings.hpp"
 #include "store/feeds.hpp"
 
@@ -39,6 +40,9 @@ class Planner {
   bool is_open(Instant now) const;
   Time next_opening(Instant now) const;
   std::size_t under_way() const;
+
+  /// After `take_due`, so that a shop that is still due is one that is stopped.
+  Outlook outlook(Instant now) const;
 
  private:
   struct Turn {

@@ -56,7 +56,7 @@ void Scheduler::step() {
   }
   board_.with([&](Notes& notes) {
     notes.heartbeat = std::chrono::steady_clock::now();
-    notes.under_way = planner_.under_way();
+    notes.outlook = planner_.outlook(now);
     // No import of a paused shop will say that the disk works again.
     std::erase_if(notes.write_failures,
                   [&](const auto& failure) { return paused && paused->contains(failure.first); });

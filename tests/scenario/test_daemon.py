@@ -230,7 +230,7 @@ def test_metrics_and_health(site):
         metrics = get("/metrics")
         assert get("/healthz") == "ok\n"
         with pytest.raises(urllib.error.HTTPError, match="404"):
-            get("/")
+            get("/nothing")
         other = Site(site.folder / "other")
         other.configure(f'[http]\nlisten = "127.0.0.1:{port}"')
         assert "Address already in use" in other.run("daemon", status=1).stderr

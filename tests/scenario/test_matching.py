@@ -121,7 +121,7 @@ def test_decisions_take_effect_at_once_and_survive_imports_and_catalogue_changes
     site.deliver([{**row, "price": "11.00", "title": row["title"] + " NEW"} for row in rows], "--full")
     assert matches(site) == ["TV by pin", None, None]
     told = site.run("explain", "acme", "A0", status=0).stdout
-    assert "pinned by" in told and "sure" in told
+    assert "TV, pinned on" in told and "match pin A0 (TV) by" in told and "sure" in told
     assert decide("pin acme A1 SHOE")[1] == "SHOE by pin" and decide("clear acme A1 SHOE")[1] is None
     assert decide("clear acme A1")[1] == "INK by gtin" and decide("clear acme A2")[2] == "KETTLE by title"
     for words, complaint in [("pin acme A0 NOPE", "no product"), ("pin acme A9 TV", "no stored offer"),

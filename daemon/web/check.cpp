@@ -1,0 +1,78 @@
+#include "model/wording.hpp"
+#include "os/log.hpp"
+#include "web/pages.hpp"
+#include "web/parts.hpp"
+
+namespace pricefeed::web {
+namespace {
+
+constexpr std::int64_t largest_unpacked = std::int64_t{2} << 30;
+
+/// A shop's visitor always checks as that shop.
+std::string shop_for(Visit& visit) {
+  return !visit.grant.is_admin() ? visit.grant.shop : visit["shop"].empty() ? "" : visit.shop();
+}
+
+JsonObject form_of(Visit& visit, const std::string& shop) {
+  const std::set<std::string> shops =
+      visit.grant.is_admin() ? visit.settings().ids() : std::set<std::string>();
+  return JsonObject()
+      .text("shop", shop)
+      .raw("shops", json_list(shops, [&](const std::string& id) {
+             return JsonObject().text("id", id).flag("is_chosen", id == shop).str();
+           }));
+}
+
+std::string result_of(const Visit& visit, const Check& check, bool as_shop) {
+  const Report& report = check.report;
+  const std::vector<Offer> offers =
+      report.outcome == Outcome::rejected ? std::vector<Offer>() : check.first_offers;
+  JsonObject result;
+  result.text("file", printable(visit["feed"])).text("verdict", verdict_of(report, as_shop));
+  result.text("tone", is_accepted(report.outcome)       ? "good"
+                      : report.outcome == Outcome::held ? "wait"
+                                                        : "bad");
+  result.raw("reasons", reasons_of(visit, report.reasons))
+      .raw("faults", faults_of(visit, report.warnings))
+      .raw("source", source_fields_of(check));
+  result.text("id_candidates", listed(check.id_candidates, 4)).flag("has_offers", !offers.empty());
+  return result
+      .list("offers", offers,
+            [&](const Offer& stored) {
+              const Offer offer = as_published(stored, visit.now);
+              return JsonObject()
+                  .text("id", printable(offer.id, 60))
+                  .text("title", printable(offer.title))
+                  .text("price", price_text(offer))
+                  .text("shipping", offer.shipping ? to_string(*offer.shipping) : "")
+                  .text("availability", offer.availability)
+                  .text("gtin", printable(offer.gtin, 30))
+                  .str();
+            })
+      .str();
+}
+
+}  // namespace
+
+HttpResponse show_check_form(Visit& visit) {
+  return visit.show("check", "Check a feed", form_of(visit, shop_for(visit)));
+}
+
+HttpResponse check_upload(Visit& visit) {
+  const std::string id = shop_for(visit);
+  if (!visit.grant.is_admin() && !visit.reaches(id)) {
+    throw PageError(404, "There is no such shop.");
+  }
+  ShopSettings shop = settings_to_check_with(visit.settings(), id);
+  shop.fetch.max_size = std::min(shop.fetch.max_size, largest_unpacked);
+  std::optional<Store> blank;
+  const ImportOptions options = visit.options();
+  const Gate::Pass pass(&visit.backend.large_jobs, options.stop);
+  const Check check = check_feed(id.empty() ? blank.emplace("", Store::Access::read) : visit.store(), shop,
+                                 options, std::move(visit.body->file));
+  log::info(id, options.by.who + " has checked a feed of " + byte_size(visit.body->size));
+  return visit.show("check", "Check a feed",
+                    form_of(visit, id).raw("result", result_of(visit, check, !id.empty())));
+}
+
+}  // namespace pricefeed::web

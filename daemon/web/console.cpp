@@ -1,0 +1,204 @@
+#include "web/console.hpp"
+
+#include <fmt/core.h>
+#include <openssl/crypto.h>
+
+#include "fetch/sha256.hpp"
+#include "model/text.hpp"
+#include "operate/request_error.hpp"
+#include "web/pages.hpp"
+#include "web/templates.hpp"
+
+namespace pricefeed::web {
+namespace {
+
+using api::Backend;
+using api::HttpBody;
+using api::HttpReply;
+using api::HttpRequest;
+using api::HttpUpload;
+using api::value_in;
+
+constexpr std::string_view cookie_name = "pricefeed_token";
+constexpr std::int64_t largest_form = 64 << 10;
+constexpr std::int64_t largest_feed = std::int64_t{256} << 20;
+
+enum class Audience : std::uint8_t { admins, everyone };
+
+struct Route {
+  std::string_view method;
+  std::string_view path;
+  Audience audience;
+  HttpResponse (*serve)(Visit&);
+};
+
+/// The token goes nowhere but to this server, and no script reads it.
+HttpResponse with_cookie(HttpResponse response, const HttpRequest& request, std::string_view token,
+                         Seconds life) {
+  const bool is_secure = value_in(request.headers, "x-forwarded-proto") == "https";
+  response.headers.emplace_back(
+      "Set-Cookie", fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Lax{}", cookie_name, token,
+                                life.count(), is_secure ? "; Secure" : ""));
+  return response;
+}
+
+HttpResponse sign_out(Visit& visit) {
+  return with_cookie(redirect("/sign-in"), visit.request, "", Seconds(0));
+}
+
+using enum Audience;
+
+constexpr auto routes = std::to_array<Route>({
+    {"GET", "/", everyone, show_overview},
+    {"GET", "/shop", everyone, show_shop},
+    {"GET", "/held", everyone, show_held},
+    {"GET", "/offer", everyone, show_offer},
+    {"GET", "/check", everyone, show_check_form},
+    {"GET", "/products", admins, show_products},
+    {"GET", "/product", admins, show_product},
+    {"GET", "/review", admins, show_review},
+    {"POST", "/check", everyone, check_upload},
+    {"POST", "/sign-out", everyone, sign_out},
+    {"POST", "/import", admins, import_now},
+    {"POST", "/approve", admins, approve_run},
+    {"POST", "/decide", admins, decide},
+});
+
+HttpResponse guarded(HttpResponse response) {
+  response.headers.insert(response.headers.end(),
+                          {{"Content-Security-Policy",
+                            "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+                            "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"},
+                           {"Referrer-Policy", "same-origin"},
+                           {"Cache-Control", "no-store"}});
+  return response;
+}
+
+/// A page for someone who has not signed in, or not yet been let in.
+HttpResponse bare_page(unsigned status, std::string_view name, std::string_view title,
+                       std::string_view message, std::string_view next = "") {
+  const JsonObject data = JsonObject().text("page_title", title).text("message", message).text("next", next);
+  return guarded({status, render(name, data.str()), "text/html; charset=utf-8"});
+}
+
+HttpResponse refusal(unsigned status, const std::string& why) {
+  return bare_page(status, "error", "That did not work", why);
+}
+
+/// A browser says where a form was; what says nothing is no browser, and has no cookie to be abused.
+bool comes_from_elsewhere(const HttpRequest& request) {
+  if (const std::string site = value_in(request.headers, "sec-fetch-site"); !site.empty()) {
+    return site != "same-origin" && site != "none";
+  }
+  const std::string origin = value_in(request.headers, "origin");
+  return !origin.empty() && !origin.ends_with("://" + value_in(request.headers, "host"));
+}
+
+std::optional<HttpResponse> static_file(const HttpRequest& request) {
+  for (const auto& [name, text] : files()) {
+    const char* type = name.ends_with(".css")   ? "text/css"
+                       : name.ends_with(".js")  ? "text/javascript"
+                       : name.ends_with(".svg") ? "image/svg+xml"
+                                                : nullptr;
+    if (type != nullptr && request.only_reads() && request.path.substr(1) == name) {
+      return HttpResponse{
+          200, std::string(text), fmt::format("{}; charset=utf-8", type), {{"Cache-Control", "max-age=600"}}};
+    }
+  }
+  return std::nullopt;
+}
+
+/// Where to go after signing in, which can only be one of the pages here.
+std::string own_page(const std::string& address) {
+  const bool is_one = std::ranges::count(routes, address.substr(0, address.find('?')), &Route::path) > 0 &&
+                      std::ranges::all_of(address, [](char c) { return c > ' ' && c <= '~'; });
+  return is_one ? address : "/";
+}
+
+HttpReply sign_in(Backend& backend, const HttpRequest& request) {
+  if (request.only_reads()) {
+    return bare_page(200, "sign_in", "Sign in", "", own_page(value_in(request.query, "next")));
+  }
+  const auto respond = [&backend, request](HttpBody& form) {
+    const std::string token(trim(value_in(form.fields, "token")));
+    const std::string next = own_page(value_in(form.fields, "next"));
+    const auto grant = backend.tokens.verify(token, system_now());
+    return grant ? with_cookie(guarded(redirect(next)), request, token,
+                               std::min<Seconds>(grant->expires_at - system_now(), std::chrono::days(30)))
+                 : bare_page(401, "sign_in", "Sign in",
+                             "That token is not valid, has expired or was revoked.", next);
+  };
+  return HttpUpload{largest_form, true, respond, refusal};
+}
+
+HttpResponse serve(const Route& route, Backend& backend, const api::Grant& grant, const HttpRequest& request,
+                   HttpBody* body) {
+  // Only who has the token can know it, so another site cannot put it in a form.
+  const std::string form_key = hmac_sha256(token_in_cookie(request), "form");
+  Visit visit(backend, grant, request, form_key, body);
+  const auto failure = [&](unsigned status, std::string_view why) {
+    return guarded(visit.show("error", status == 404 ? "Not found" : "That did not work",
+                              JsonObject().text("message", why), status));
+  };
+  try {
+    if (const std::string sent = visit["form_key"];
+        body != nullptr &&
+        (sent.size() != form_key.size() || CRYPTO_memcmp(sent.data(), form_key.data(), sent.size()) != 0)) {
+      return failure(403, "The form is from an earlier sign-in, or from elsewhere. Load its page again.");
+    }
+    return guarded(route.serve(visit));
+  } catch (const PageError& error) {
+    return failure(error.status, error.what());
+  } catch (const RequestError& error) {
+    return failure(409, error.what());
+  } catch (const SettingsError& error) {
+    return failure(409, grant.is_admin()
+                            ? error.what()
+                            : "The shop's settings are wrong. That is for the site's operator to mend.");
+  }
+}
+
+}  // namespace
+
+std::string token_in_cookie(const HttpRequest& request) {
+  return value_in(request.cookies, cookie_name);
+}
+
+HttpReply serve_console(Backend& backend, const HttpRequest& request) {
+  if (auto file = static_file(request)) {
+    return std::move(*file);
+  }
+  if (!request.only_reads() && comes_from_elsewhere(request)) {
+    return refusal(403, "The form was sent from another site.");
+  }
+  if (request.path == "/sign-in") {
+    return sign_in(backend, request);
+  }
+  const auto* route = std::ranges::find_if(routes, [&](const Route& one) {
+    return one.path == request.path &&
+           one.method == (request.only_reads() ? "GET" : std::string_view(request.method));
+  });
+  if (route == routes.end()) {
+    return std::ranges::count(routes, request.path, &Route::path) > 0
+               ? refusal(405, "That address is not for this method.")
+               : bare_page(404, "error", "Not found", "There is no such page.");
+  }
+  const auto grant = backend.tokens.verify(token_in_cookie(request), system_now());
+  if (!grant) {
+    const std::string here =
+        request.query_string.empty() ? request.path : request.path + "?" + request.query_string;
+    return guarded(redirect(link("/sign-in", {{"next", request.only_reads() && here != "/" ? here : ""}})));
+  }
+  if (route->audience == admins && !grant->is_admin()) {
+    return refusal(403, "That is for the site's operator.");
+  }
+  if (request.only_reads()) {
+    return serve(*route, backend, *grant, request, nullptr);
+  }
+  const auto respond = [route, &backend, caller = *grant, request](HttpBody& body) {
+    return serve(*route, backend, caller, request, &body);
+  };
+  return HttpUpload{route->serve == check_upload ? largest_feed : largest_form, true, respond, refusal};
+}
+
+}  // namespace pricefeed::web

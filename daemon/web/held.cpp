@@ -1,0 +1,90 @@
+#include <fmt/core.h>
+
+#include "guard/guards.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+#include "operate/approve.hpp"
+#include "operate/preview.hpp"
+#include "web/pages.hpp"
+#include "web/parts.hpp"
+
+namespace pricefeed::web {
+namespace {
+
+std::string sample_of(const Visit& visit, const ShopSettings& settings, const Sample& sample) {
+  const std::string& shop = settings.id;
+  const Offer& offer = sample.after ? *sample.after : *sample.before;
+  const auto price = [&](const std::optional<Offer>& one) {
+    return one ? price_text(as_published(*one, visit.now)) : "";
+  };
+  std::vector<FieldChange> others = sample.before && sample.after
+                                        ? changes_between(*sample.before, *sample.after)
+                                        : std::vector<FieldChange>();
+  std::erase_if(others, [](const FieldChange& change) {
+    return change.field == "price" || change.field == "currency";
+  });
+  JsonObject row;
+  row.text("id", offer.id)
+      .text("link", shop == catalog_id ? product_link(offer.id) : offer_link(shop, offer.id))
+      .text("title", printable(offer.title, 120));
+  row.flag("is_absurd", sample.before && sample.after && sample.before->currency == offer.currency &&
+                            is_absurd_fall(lowest_price(*sample.before, visit.now), lowest_price(offer, visit.now), settings.guards));
+  return row.text("before", price(sample.before))
+      .text("after", price(sample.after))
+      .text("others", in_words(others))
+      .str();
+}
+
+}  // namespace
+
+HttpResponse show_held(Visit& visit) {
+  const std::string shop = visit.shop();
+  const auto held = held_report(visit.store(), shop);
+  if (!held) {
+    return redirect(shop_link(shop));
+  }
+  ImportOptions options = visit.options();
+  options.processing = &visit.backend.large_jobs;
+  const Samples samples = sample_held_changes(visit.store(), *visit.settings().at(shop), options);
+  std::vector<std::string> groups;
+  const auto add = [&](std::string_view heading, const std::vector<Sample>& some, std::int64_t count,
+                       std::string_view which) {
+    if (!some.empty()) {
+      groups.push_back(
+          JsonObject()
+              .text("heading", heading)
+              .text("count", grouped(count))
+              .text("which", count > std::ssize(some) ? fmt::format("{} {}", which, some.size()) : "")
+              .list("samples", some, [&](const Sample& sample) { return sample_of(visit, *visit.settings().at(shop), sample); })
+              .str());
+    }
+  };
+  add("Would change", samples.changed, held->counts.changed, "The largest");
+  add("Would go offline", samples.removed, held->counts.removed, "The first");
+  add("Would be added", samples.added, held->counts.added, "The first");
+  JsonObject page;
+  page.text("shop", shop)
+      .text("shop_link", shop_link(shop))
+      .number("run", held->run)
+      .text("time", visit.when(held->time));
+  page.raw("reasons", reasons_of(visit, held->reasons))
+      .raw("counts", counts_of(*held))
+      .list("groups", groups, std::identity());
+  return visit.show("held", shop + ": held import", page.raw("faults", faults_of(visit, held->warnings)));
+}
+
+HttpResponse approve_run(Visit& visit) {
+  const std::string shop = visit.shop();
+  const auto run = parse_integer(visit["run"]);
+  if (!run) {
+    throw PageError(400, "An approval names its run.");
+  }
+  ImportOptions options = visit.options();
+  options.by.note = visit["note"];
+  options.processing = &visit.backend.large_jobs;
+  const Report report = approve(visit.store(), *visit.settings().at(shop), run, options);
+  visit.tell_alerts_of(shop);
+  return redirect(link("/shop", {{"shop", shop}, {"ran", std::to_string(report.run.value_or(0))}}));
+}
+
+}  // namespace pricefeed::web

@@ -1,0 +1,118 @@
+#include "model/wording.hpp"
+#include "operate/explain.hpp"
+#include "web/pages.hpp"
+#include "web/parts.hpp"
+#include "web/plot.hpp"
+
+namespace pricefeed::web {
+namespace {
+
+constexpr std::size_t versions_shown = 30;
+
+/// In its newest currency, with the starts and ends of its sales.
+std::string price_plot(const Visit& visit, const std::vector<PastVersion>& history,
+                       const std::string& currency) {
+  std::vector<Step> steps;
+  for (std::size_t at = 0; at < history.size(); ++at) {
+    const auto& [version, commit, changes] = history[at];
+    const Time until = at + 1 < history.size() ? history[at + 1].commit.time : visit.now;
+    const Sale sale = version.offer.sale.value_or(Sale{});
+    const bool is_shown = !version.deleted && !version.withheld_from && version.offer.currency == currency;
+    for (const Time time : {commit.time, sale.start.value_or(never), sale.end.value_or(never)}) {
+      if (time == commit.time || (time > commit.time && time <= until)) {
+        steps.push_back(
+            {time, is_shown ? std::optional(as_published(version.offer, time).price.e4) : std::nullopt});
+      }
+    }
+  }
+  std::ranges::stable_sort(steps, {}, &Step::time);
+  return plot_of(visit, "Price in " + currency, steps, [](std::int64_t e4) { return to_string(Money{e4}); });
+}
+
+std::string versions_of(const Visit& visit, const std::vector<PastVersion>& history) {
+  std::vector<std::string> rows;
+  for (std::size_t at = history.size(); at-- > 0 && rows.size() < versions_shown;) {
+    const PastVersion& past = history[at];
+    rows.push_back(JsonObject()
+                       .number("number", past.version.number)
+                       .text("time", visit.when(past.commit.time))
+                       .text("price", price_text(as_published(past.version.offer, past.commit.time)))
+                       .text("change", what_changed(past, at > 0 ? &history[at - 1] : nullptr))
+                       .str());
+  }
+  return json_list(rows, std::identity());
+}
+
+std::string record_of(const Visit& visit, const Explanation& explanation) {
+  if (!explanation.record) {
+    return "null";
+  }
+  JsonObject record;
+  record.number("line", explanation.record->line).text("file", explanation.record_file);
+  record.list("sent", explanation.record->record, [](const auto& field) {
+    return JsonObject()
+        .text("name", printable(field.first, 80))
+        .text("value", printable(field.second, 300))
+        .str();
+  });
+  return record
+      .list("mapped", explanation.record->fields,
+            [&](const FieldValues::Trace& trace) {
+              return JsonObject()
+                  .text("field", trace.field)
+                  .text("value", printable(trace.value, 120))
+                  .text("from", trace.source)
+                  .text("rule", visit.grant.is_admin() ? trace.rule : "")
+                  .text("origin", visit.grant.is_admin() ? trace.origin : "")
+                  .str();
+            })
+      .str();
+}
+
+std::string offer_of(Visit& visit, const std::string& shop, const Explanation& explanation) {
+  Store& store = visit.store();
+  const std::vector<PastVersion> history =
+      history_of(store, store.feeds().find(shop).value_or(FeedState{}).key, explanation.id);
+  const Offer offer = as_published(explanation.stored   ? explanation.stored->version.offer
+                                   : explanation.record ? explanation.record->offer
+                                                        : Offer{},
+                                   visit.now);
+  const bool says_match = std::ranges::count(explanation.findings, "unmatched", &Finding::code) > 0;
+  JsonObject json;
+  json.text("id", explanation.id)
+      .text("title", printable(offer.title, 300))
+      .flag("is_online", explanation.online)
+      .text("url", web_link(offer.url));
+  json.text("price", explanation.online ? price_text(offer) : "")
+      .text("match", says_match ? "" : explanation.match);
+  json.text("product_link",
+            visit.grant.is_admin() && explanation.head ? product_link(explanation.head->product) : "");
+  json.list("findings", explanation.findings, [](const Finding& finding) {
+    return JsonObject().text("message", finding.message).text("command", finding.command).str();
+  });
+  json.raw("plot", price_plot(visit, history, offer.currency))
+      .flag("has_versions", !history.empty())
+      .raw("versions", versions_of(visit, history));
+  return json.raw("record", record_of(visit, explanation))
+      .raw("overrides", overrides_of(visit, explanation.overrides))
+      .str();
+}
+
+}  // namespace
+
+HttpResponse show_offer(Visit& visit) {
+  const std::string shop = visit.shop();
+  if (shop == catalog_id || visit["id"].empty()) {
+    throw PageError(404, "There is no such offer.");
+  }
+  const Gate::Pass pass(&visit.backend.large_jobs, visit.options().stop);
+  const auto explanations = explain(visit.store(), visit.settings(), shop, visit["id"], visit.now,
+                                    visit.grant.is_admin() ? Asker::site : Asker::shop);
+  JsonObject page;
+  page.text("shop", shop)
+      .text("shop_link", shop_link(shop))
+      .list("offers", explanations, [&](const Explanation& one) { return offer_of(visit, shop, one); });
+  return visit.show("offer", shop + " " + printable(visit["id"]), page);
+}
+
+}  // namespace pricefeed::web

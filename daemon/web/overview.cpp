@@ -1,0 +1,110 @@
+#include <fmt/core.h>
+
+#include "model/text.hpp"
+#include "model/wording.hpp"
+#include "web/pages.hpp"
+#include "web/parts.hpp"
+
+namespace pricefeed::web {
+namespace {
+
+constexpr std::size_t shops_per_page = 100;
+constexpr std::size_t most_troubled = 50;
+
+std::string round_of(const Visit& visit) {
+  const service::Outlook outlook =
+      visit.backend.board.with([](const service::Notes& notes) { return notes.outlook; });
+  JsonObject round;
+  round.text("running", outlook.running.empty() ? "" : "Importing " + listed(outlook.running, 4))
+      .flag("is_open", outlook.is_open);
+  if (outlook.next) {
+    round.text("next", *outlook.next <= visit.now ? "now" : "in " + roughly(*outlook.next - visit.now))
+        .text("next_at", visit.when(*outlook.next));
+  }
+  return round
+      .text("full_round", visit.when(visit.settings().site.schedule.full_round.next(
+                              visit.now, visit.settings().site.zone())))
+      .str();
+}
+
+std::string row_of(const Visit& visit, const ShopStatus& status) {
+  const std::vector<Reason> troubles = troubles_of(status, visit.now);
+  JsonObject row;
+  row.text("shop", status.shop)
+      .text("name", status.name)
+      .text("link", shop_link(status.shop))
+      .raw("badge", badge_of(status));
+  row.text("online", grouped(status.online))
+      .text("matched",
+            status.shop == catalog_id ? "" : percent_text(status.feed.matched, status.feed.offers));
+  row.text("confirmed", ago(status.feed.confirmed_at, visit.now))
+      .text("remarks", remarks_on(status, visit.now))
+      .text("codes", codes_of(troubles));
+  row.text("trouble", troubles.empty() ? "" : printable(message_for_shop(troubles.front()), 220));
+  return row.text("held_link", status.held ? link("/held", {{"shop", status.shop}}) : "").str();
+}
+
+bool is_found_by(const ShopStatus& status, const std::string& words, Time now) {
+  const std::string text = case_folded(printable(
+      fmt::format("{} {} {} {} {}", status.shop, status.name, name_of(status.state),
+                  status.last ? name_of(status.last->outcome) : "new", codes_of(troubles_of(status, now))),
+      2000));
+  return std::ranges::all_of(split(words, " "),
+                             [&](std::string_view word) { return text.find(word) != std::string::npos; });
+}
+
+}  // namespace
+
+HttpResponse show_overview(Visit& visit) {
+  if (!visit.grant.is_admin()) {
+    return redirect(shop_link(visit.grant.shop));
+  }
+  const std::vector<ShopStatus> all = statuses(visit.store(), visit.settings(), visit.now);
+  const std::string words = case_folded(visit["q"]);
+  std::vector<const ShopStatus*> troubled;
+  std::vector<const ShopStatus*> found;
+  Counts totals;
+  std::int64_t shops = 0;
+  std::int64_t online = 0;
+  for (const ShopStatus& status : all) {
+    if (!troubles_of(status, visit.now).empty() &&
+        (!status.feed.paused || status.expiry_warning(visit.now))) {
+      troubled.push_back(&status);
+    }
+    if (words.empty() || is_found_by(status, words, visit.now)) {
+      found.push_back(&status);
+    }
+    if (status.shop != catalog_id) {
+      ++shops;
+      online += status.online;
+      totals.offers += status.feed.offers;
+      totals.matched += status.feed.matched;
+    }
+  }
+  const auto rows = [&](std::span<const ShopStatus* const> listed_shops, std::size_t from, std::size_t most) {
+    listed_shops = listed_shops.subspan(std::min(from, listed_shops.size()));
+    return json_list(listed_shops.first(std::min(most, listed_shops.size())),
+                     [&](const ShopStatus* status) { return row_of(visit, *status); });
+  };
+  const auto sinks = sink_trouble(visit.store(), visit.settings().site, visit.now);
+  std::vector<Reason> site_troubles = sinks ? std::vector{*sinks} : std::vector<Reason>();
+  if (!visit.settings().site_error.empty()) {
+    site_troubles.push_back({Code::settings_invalid, visit.settings().site_error});
+  }
+  JsonObject page;
+  page.raw("round", round_of(visit))
+      .text("shop_count", grouped(shops))
+      .text("online_count", grouped(online))
+      .text("matched_share", percent_text(totals.matched, totals.offers));
+  page.raw("reasons", reasons_of(visit, site_troubles))
+      .text("troubled_count", troubled.empty() ? "" : grouped(std::ssize(troubled)));
+  page.raw("troubled", rows(troubled, 0, most_troubled))
+      .flag("has_more_troubled", troubled.size() > most_troubled);
+  page.text("q", visit["q"])
+      .flag("is_browsing", !words.empty() || visit.page_number() > 0)
+      .raw("shops", rows(found, visit.page_number() * shops_per_page, shops_per_page));
+  return visit.show("overview", "Overview",
+                    page.raw("pager", pager_of(visit, {{"q", visit["q"]}}, shops_per_page, found.size())));
+}
+
+}  // namespace pricefeed::web

@@ -1,0 +1,146 @@
+#include "web/parts.hpp"
+
+#include <fmt/core.h>
+
+#include "model/text.hpp"
+#include "model/wording.hpp"
+
+namespace pricefeed::web {
+namespace {
+
+std::string badge(std::string_view word, std::string_view tone) {
+  return JsonObject().text("word", word).text("tone", tone).str();
+}
+
+}  // namespace
+
+std::string price_text(const Offer& offer) {
+  return offer.price.e4 == 0 ? "" : to_string(offer.price) + " " + offer.currency;
+}
+
+std::string web_link(const std::string& address) {
+  const std::string start = ascii_lower(address.substr(0, 8));
+  return start.starts_with("http://") || start == "https://" ? address : "";
+}
+
+std::string percent_text(std::int64_t part, std::int64_t whole) {
+  // Rounded towards the middle, so that 0% and 100% are exact.
+  return whole == 0 ? "" : fmt::format("{}%", part == 0 ? 0 : std::max<std::int64_t>(1, part * 100 / whole));
+}
+
+std::string badge_of(Outcome outcome) {
+  return badge(name_of(outcome), outcome == Outcome::published   ? "good"
+                                 : outcome == Outcome::unchanged ? "calm"
+                                 : outcome == Outcome::held      ? "wait"
+                                                                 : "bad");
+}
+
+std::string badge_of(const ShopStatus& status) {
+  switch (status.state) {
+    case ShopStatus::State::invalid: return badge("wrong settings", "bad");
+    case ShopStatus::State::paused: return badge("paused", "calm");
+    case ShopStatus::State::no_file: return badge("no settings", "calm");
+    default: return status.last ? badge_of(status.last->outcome) : badge("new", "calm");
+  }
+}
+
+std::string reasons_of(const Visit& visit, const std::vector<Reason>& reasons) {
+  return json_list(reasons, [&](const Reason& reason) {
+    const Place& place = reason.place;
+    return JsonObject()
+        .text("code", name_of(reason.code))
+        .text("tone", info_of(reason.code).outcome.value_or(Outcome::held) == Outcome::held ? "wait" : "bad")
+        .text("message", api::told_to(visit.grant, reason))
+        .text("excerpt", place.excerpt)
+        .number("line", place.line)
+        .str();
+  });
+}
+
+std::string faults_of(const Visit& visit, const std::vector<Warning>& warnings) {
+  return json_list(warnings, [&](const Warning& warning) {
+    const CodeInfo& info = info_of(warning.code);
+    JsonObject fault;
+    fault.text("code", info.name)
+        .text("count", grouped(warning.count))
+        .text("meaning", info.meaning)
+        .text("fix", info.fix)
+        .text("hint", visit.grant.is_admin() ? info.hint : "");
+    return fault
+        .list("examples", warning.examples,
+              [](const Example& example) {
+                return JsonObject()
+                    .text("line", example.line > 0 ? grouped(example.line) : "")
+                    .text("id", example.id)
+                    .text("value", example.value)
+                    .str();
+              })
+        .str();
+  });
+}
+
+std::string counts_of(const Report& report) {
+  const Counts& counts = report.counts;
+  const std::vector<std::pair<std::string_view, std::int64_t>> figures{
+      {report.shop == catalog_id ? "Products" : "Offers", counts.offers},
+      {"Added", counts.added},
+      {"Changed", counts.changed},
+      {"Removed", counts.removed},
+      {"Skipped", counts.skipped + counts.filtered}};
+  return json_list(figures, [](const auto& figure) {
+    return JsonObject().text("label", figure.first).text("value", grouped(figure.second)).str();
+  });
+}
+
+std::string source_fields_of(const Check& check) {
+  if (check.fields.empty()) {
+    return "null";
+  }
+  JsonObject source;
+  source.text("format", format_of(check))
+      .text("preset", check.preset)
+      .text("surveyed", counted(check.surveyed, "record"));
+  return source
+      .list("fields", check.fields,
+            [&](const SourceField& field) {
+              return JsonObject()
+                  .text("name", printable(field.name, 80))
+                  .text("filled", percent_text(field.filled, check.surveyed))
+                  .text("mapped_to", listed(field.mapped_to))
+                  .text("sample", printable(field.sample, 90))
+                  .str();
+            })
+      .str();
+}
+
+std::string overrides_of(const Visit& visit, const std::vector<Override>& entries) {
+  return json_list(visit.grant.is_admin() ? entries : std::vector<Override>(), [&](const Override& entry) {
+    return JsonObject()
+        .text("time", visit.when(entry.time))
+        .text("action", entry.action)
+        .text("offer", entry.offer)
+        .text("detail",
+              entry.until ? fmt::format("{} until {}", entry.detail, visit.when(*entry.until)) : entry.detail)
+        .text("who", entry.by.who)
+        .text("note", entry.by.note)
+        .str();
+  });
+}
+
+std::string pager_of(const Visit& visit, api::Pairs query, std::size_t size, std::size_t total) {
+  const std::size_t page = visit.page_number() + 1;
+  const std::size_t pages = (total + size - 1) / size;
+  query.emplace_back("page", "");
+  const auto to = [&](std::size_t other) {
+    query.back().second = std::to_string(other);
+    return other >= 1 && other <= pages ? link(visit.request.path, query) : "";
+  };
+  return pages <= 1 && page == 1 ? "null"
+                                 : JsonObject()
+                                       .text("previous", to(std::min(page - 1, pages)))
+                                       .text("next", to(page + 1))
+                                       .text("place", fmt::format("Page {} of {}", page, pages))
+                                       .str();
+}
+
+}  // namespace pricefeed::web

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "web/visit.hpp"
+
+namespace pricefeed::web {
+
+/// From then on, until the next. Nothing is a gap.
+struct Step {
+  Time time;
+  std::optional<std::int64_t> value;
+};
+
+/// What the partial `plot` takes; null when there is no value. The steps are in order, and the last lasts
+/// until now.
+std::string plot_of(const Visit& visit, std::string_view name, const std::vector<Step>& steps,
+                    const std::function<std::string(std::int64_t)>& label);
+
+}  // namespace pricefeed::web

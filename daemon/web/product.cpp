@@ -1,0 +1,84 @@
+#include "model/wording.hpp"
+#include "operate/match_words.hpp"
+#include "web/pages.hpp"
+#include "web/parts.hpp"
+
+namespace pricefeed::web {
+namespace {
+
+constexpr std::int64_t most_found = 100;
+
+Money total_of(const Offer& offer) {
+  return {offer.price.e4 + offer.shipping.value_or(Money{}).e4};
+}
+
+std::string with_spaces(std::string word) {
+  std::ranges::replace(word, '_', ' ');
+  return word;
+}
+
+std::string row_of(const Settings& settings, const PublishedOffer& row) {
+  const Offer& offer = row.offer;
+  const ShopPointer shop = settings.find(row.shop);
+  JsonObject json;
+  json.text("shop", shop && !shop->name.empty() ? shop->name : row.shop)
+      .text("link", offer_link(row.shop, offer.id))
+      .text("title", printable(offer.title, 120));
+  json.text("price", to_string(offer.price))
+      .text("regular_price", offer.regular_price ? to_string(*offer.regular_price) : "");
+  json.text("shipping", offer.shipping ? to_string(*offer.shipping) : "")
+      .text("total", to_string(total_of(offer)))
+      .text("url", web_link(offer.url));
+  json.text("availability", with_spaces(offer.availability))
+      .text("stock", offer.stock ? grouped(*offer.stock) : "");
+  return json.text("condition", printable(offer.condition, 40)).text("matched_by", row.matched_by).str();
+}
+
+JsonObject facts_of(const Offer& product) {
+  std::string gtins = product.gtin;
+  std::ranges::replace(gtins, '|', ' ');
+  return JsonObject()
+      .text("id", product.id)
+      .text("link", product_link(product.id))
+      .text("title", printable(product.title, 300))
+      .text("brand", printable(product.brand))
+      .text("gtin", printable(gtins))
+      .text("mpn", printable(product.mpn));
+}
+
+}  // namespace
+
+HttpResponse show_products(Visit& visit) {
+  Store& store = visit.store();
+  const std::vector<Offer> products = store.versions().search(
+      store.feeds().find(catalog_id).value_or(FeedState{}).key, visit["q"], most_found);
+  JsonObject page;
+  page.text("q", visit["q"]).flag("is_cut", std::ssize(products) == most_found);
+  return visit.show("products", "Products", page.list("products", products, [](const Offer& product) {
+    return facts_of(product).str();
+  }));
+}
+
+HttpResponse show_product(Visit& visit) {
+  const auto product = product_with(visit.store(), visit["id"]);
+  if (!product) {
+    throw PageError(404, "The catalogue has no such product.");
+  }
+  std::map<std::string, std::vector<PublishedOffer>> by_currency;
+  visit.store().published().for_each_of_product(
+      product->id, [&](const PublishedOffer& row) { by_currency[row.offer.currency].push_back(row); });
+  std::vector<std::string> currencies;
+  for (auto& [currency, rows] : by_currency) {
+    std::ranges::stable_sort(rows, {}, [](const PublishedOffer& row) { return total_of(row.offer); });
+    currencies.push_back(
+        JsonObject()
+            .text("currency", currency)
+            .text("count", counted(std::ssize(rows), "offer"))
+            .list("offers", rows, [&](const PublishedOffer& row) { return row_of(visit.settings(), row); })
+            .str());
+  }
+  return visit.show("product", printable(product->title.empty() ? product->id : product->title),
+                    facts_of(*product).list("currencies", currencies, std::identity()));
+}
+
+}  // namespace pricefeed::web

@@ -1,0 +1,117 @@
+#include <fmt/core.h>
+
+#include "import/import.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+#include "operate/switches.hpp"
+#include "web/pages.hpp"
+#include "web/parts.hpp"
+#include "web/plot.hpp"
+
+namespace pricefeed::web {
+namespace {
+
+constexpr std::int64_t runs_shown = 10;
+constexpr std::int64_t offers_shown = 10;
+constexpr std::int64_t offers_found = 100;
+
+std::string plots_of(Visit& visit, const ShopStatus& status) {
+  std::vector<Step> offers;
+  std::vector<Step> rates;
+  for (const auto& [time, count, matched] : visit.store().runs().trend(status.feed.key, 1000)) {
+    offers.push_back({time, count});
+    rates.push_back({time, count == 0 ? std::nullopt : std::optional(matched * 1000 / count)});
+  }
+  std::vector plots{plot_of(visit, status.shop == catalog_id ? "Products" : "Offers", offers, grouped)};
+  if (status.shop != catalog_id) {
+    plots.push_back(plot_of(visit, "Match rate", rates, [](std::int64_t permille) {
+      return fmt::format("{}%", static_cast<double>(permille) / 10);
+    }));
+  }
+  std::erase(plots, "null");
+  return json_list(plots, std::identity());
+}
+
+std::string run_of(const Visit& visit, const Report& run) {
+  return JsonObject()
+      .number("run", run.run)
+      .text("time", visit.when(run.time))
+      .raw("badge", badge_of(run.outcome))
+      .text("summary", summary_of(run))
+      .text("codes", run.waived.empty() ? codes_of(run.reasons) : "in spite of " + codes_of(run.waived))
+      .str();
+}
+
+std::string offers_of(Visit& visit, const std::string& shop) {
+  std::vector<std::string> rows;
+  visit.store().published().search(shop, visit["q"], visit["q"].empty() ? offers_shown : offers_found,
+                                   [&](const PublishedOffer& row) {
+                                     rows.push_back(JsonObject()
+                                                        .text("id", row.offer.id)
+                                                        .text("link", offer_link(shop, row.offer.id))
+                                                        .text("title", printable(row.offer.title, 200))
+                                                        .text("price", price_text(row.offer))
+                                                        .text("product", row.product_id)
+                                                        .text("product_link", product_link(row.product_id))
+                                                        .str());
+                                   });
+  return json_list(rows, std::identity());
+}
+
+}  // namespace
+
+HttpResponse show_shop(Visit& visit) {
+  const std::string shop = visit.shop();
+  Store& store = visit.store();
+  const ShopStatus status = status_of(store, visit.settings(), shop, visit.now);
+  const ShopPointer own = visit.settings().find(shop);
+  const FeedState& feed = status.feed;
+  const std::vector<Report> runs = store.runs().recent(feed.key, runs_shown);
+  const auto last_read =
+      std::ranges::find_if(runs, [](const Report& run) { return !summary_of(run).empty(); });
+  const auto done = std::ranges::find(runs, parse_integer(visit["ran"]), &Report::run);
+  JsonObject page;
+  page.text("shop", shop)
+      .text("name", status.name)
+      .raw("badge", badge_of(status))
+      .flag("is_catalog", shop == catalog_id);
+  page.text("remarks", visit.grant.is_admin() ? remarks_on(status, visit.now) : "")
+      .flag("is_pushed", status.is_pushed);
+  page.flag("can_import", visit.grant.is_admin() && own && !status.is_pushed && !feed.paused)
+      .text("check_link", own ? link("/check", {{"shop", shop}}) : "");
+  page.raw("done", done != runs.end() ? run_of(visit, *done) : "null")
+      .raw("reasons", reasons_of(visit, troubles_of(status, visit.now)));
+  page.text("held_link", status.held ? link("/held", {{"shop", shop}}) : "");
+  page.text("online", grouped(status.online))
+      .text("matched", percent_text(feed.matched, feed.offers))
+      .text("unmatched", feed.offers > feed.matched ? grouped(feed.offers - feed.matched) : "");
+  page.text("review_link", link("/review", {{"shop", shop}}))
+      .text("confirmed", ago(feed.confirmed_at, visit.now))
+      .text("changed", ago(feed.changed_at, visit.now));
+  page.raw("plots", plots_of(visit, status)).list("runs", runs, [&](const Report& run) {
+    return run_of(visit, run);
+  });
+  page.raw("faults",
+           faults_of(visit, last_read != runs.end() ? last_read->warnings : std::vector<Warning>()));
+  page.text("explain_link", offer_link(shop, visit["q"]));
+  page.raw("source", own ? source_fields_of(survey_kept_file(store, *own)) : "null")
+      .text("q", visit["q"])
+      .raw("offers", offers_of(visit, shop));
+  return visit.show(
+      "shop", status.name.empty() ? shop : status.name,
+      page.raw("overrides", overrides_of(visit, store.overrides().recent(feed.key, std::nullopt, 15))));
+}
+
+HttpResponse import_now(Visit& visit) {
+  const std::string shop = visit.shop();
+  ImportOptions options = visit.options();
+  options.processing = &visit.backend.large_jobs;
+  const Report report = import_on_request(visit.store(), *visit.settings().at(shop), options);
+  visit.tell_alerts_of(shop);
+  if (!report.run) {
+    throw PageError(500, report.reasons.front().message);
+  }
+  return redirect(link("/shop", {{"shop", shop}, {"ran", std::to_string(*report.run)}}));
+}
+
+}  // namespace pricefeed::web

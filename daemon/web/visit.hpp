@@ -1,0 +1,73 @@
+#pragma once
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "api/backend.hpp"
+#include "api/http.hpp"
+#include "model/json_writer.hpp"
+
+namespace pricefeed::web {
+
+using api::HttpResponse;
+
+/// Is shown as a page of its own.
+class PageError : public std::runtime_error {
+ public:
+  PageError(unsigned http_status, const std::string& message)
+      : std::runtime_error(message), status(http_status) {}
+
+  unsigned status;
+};
+
+/// One request of someone who has signed in.
+class Visit : public api::Call {
+ public:
+  /// `body` is null unless a form was sent.
+  Visit(api::Backend& shared, api::Grant caller, const api::HttpRequest& sent, std::string form_key,
+        api::HttpBody* form);
+
+  /// From the form, or else from the query string.
+  std::string operator[](std::string_view name) const;
+
+  /// The shop that the request names. One that the visitor may not see is as absent as one that is not there.
+  std::string shop();
+
+  /// From 0, for a list that has several.
+  std::size_t page_number() const;
+
+  std::string when(Time time) const;
+
+  HttpResponse show(std::string_view template_name, std::string_view title, JsonObject data,
+                    unsigned status = 200) const;
+
+  const api::HttpRequest& request;
+  api::HttpBody* const body;
+  const Time now = system_now();
+
+ private:
+  std::string form_key_;
+};
+
+/// A path with those of the parameters that have a value.
+std::string link(std::string path, const api::Pairs& query);
+
+inline std::string shop_link(const std::string& shop) {
+  return link("/shop", {{"shop", shop}});
+}
+
+inline std::string offer_link(const std::string& shop, const std::string& id) {
+  return link("/offer", {{"shop", shop}, {"id", id}});
+}
+
+/// Empty for no product.
+inline std::string product_link(const std::string& id) {
+  return id.empty() ? "" : link("/product", {{"id", id}});
+}
+
+inline HttpResponse redirect(std::string location) {
+  return {303, "", "text/plain", {{"Location", std::move(location)}}};
+}
+
+}  // namespace pricefeed::web

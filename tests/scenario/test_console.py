@@ -1,0 +1,187 @@
+"""The console, in a browser and as plain requests."""
+
+import html
+import json
+import re
+from urllib.parse import urlencode
+
+import pytest
+
+from api import Api
+from browser import chromium
+from world import ROOT, csv, gtin, offers, wait_until
+
+CATALOG = '[catalog]\nurl = "catalog.csv"\n'
+SCRIPT = "<script>document.title='owned'</script><img src=x>"
+ROUTES = re.findall(r'\{"(GET|POST)", "(/[a-z-]*)"', (ROOT / "daemon/web/console.cpp").read_text())
+
+
+@pytest.fixture
+def api(site):
+    """acme has two offers to review, and rival has an import that is held."""
+    site.catalog([*offers(20, gtin=gtin), {"id": "TV", "title": "Norrsken NX-43E302B LED TV", "price": "", "gtin": ""}])
+    plain = {"gtin": gtin, "shipping": "5.00", "url": "https://shop.example/"}
+    unmatched = [{"id": "tv/1?", "title": "norrsken nx43e302b", "price": "349.00", **plain, "gtin": ""},
+                 {"id": "X", "title": SCRIPT, "price": "1.00", **plain, "gtin": "12", "url": "javascript:alert(1)"}]
+    site.deliver(offers(20, **plain) + unmatched)
+    rival = {**plain, "title": "Rivalware", "shipping": "0.00", "url": "https://rival.example/"}
+    site.deliver(offers(20, **rival, price="12.34"), name="rival")
+    assert site.deliver(offers(5, **rival, price="14.56"), name="rival")["outcome"] == "held"
+    with Api(site, CATALOG) as daemon:
+        daemon.origin = f"http://127.0.0.1:{daemon.port}"
+        yield daemon
+
+
+class Session:
+    def __init__(self, api, token):
+        self.api, self.cookie = api, f"pricefeed_token={token}"
+        self.key = re.search(r'name="form_key" value="(\w+)"', self.get("/check").text)[1]
+
+    def get(self, path, **query):
+        return self.api.http("GET", f"{path}?{urlencode(query)}", Cookie=self.cookie)
+
+    def post(self, path, headers={}, **fields):
+        return self.api.http("POST", path, urlencode({"form_key": self.key, **fields}), Cookie=self.cookie, **headers,
+                             **{"Content-Type": "application/x-www-form-urlencoded"})
+
+
+def test_an_admin_signs_in_approves_pins_and_finds_the_price(api):
+    site = api.site
+    with chromium() as page:
+        page.driver.get(api.origin + "/held?shop=rival")
+        page.enter("[name=token]", "wrong")
+        assert "not valid" in page.text()
+        page.enter("[name=token]", site.token("--admin", "--name", "ops"))
+        assert all(words in page.text() for words in ("size_shrunk", "Would go offline: 15", "12.34 EUR", "14.56 EUR"))
+        page.find("[name=note]").send_keys("smaller range")
+        page.click("Approve run")
+        assert "published" in page.find("[role=status]").text and len(site.prices("rival")) == 5
+        assert re.search(r"approve .* by ops \(token \w+\) “smaller range”", page.text())
+
+        page.driver.get(api.origin + "/review")
+        assert page.driver.title == "Match review · pricefeed" and SCRIPT in page.text()
+        page.press("jkx")
+        assert "will never be product TV" in page.text()
+        page.press("u")
+        page.press("1")
+        assert site.column("matched_by")["tv/1?"] == "pin"
+        page.click("product TV")
+        assert page.texts("td strong") == ["354.00"]
+        page.click("acme")
+        assert "It is online at 349.00 EUR" in page.text() and page.find("path.line").size["width"] > 0
+
+        page.driver.get(api.origin + "/review")
+        page.press("pA007\n")
+        assert site.column("product_id")["X"] == "A007"
+        page.driver.get(api.origin + "/products")
+        page.enter("[name=q]", "003 ARTICLE")
+        page.click("Article 003")
+        assert page.texts("td strong") == ["14.56", "15.00"]
+
+        page.driver.get(api.origin + "/")
+        page.enter("[name=q]", "ACM")
+        assert page.texts("#shops td a") == ["acme"]
+        page.click("acme")
+        site.write("acme.feed", (site.folder / "acme.feed").read_text().replace("349.00", "329.00"))
+        page.click("Import now")
+        assert "1 changed" in page.find("[role=status]").text and len(page.texts("path.line")) == 2
+        page.click("Sign out")
+        page.driver.get(api.origin + "/")
+        assert page.texts("h1") == ["Sign in"]
+        assert [entry for entry in page.driver.get_log("browser") if "401" not in entry["message"]] == []
+
+
+def test_a_shop_follows_its_link_on_a_phone_and_checks_a_feed(api):
+    before = api.site.offers()
+    with chromium(375, 700) as page:
+        def fits():
+            return page.driver.execute_script("return document.documentElement.scrollWidth <= innerWidth")
+
+        page.driver.get(f"{api.origin}/sign-in#token={api.site.token('--shop', 'acme')}")
+        wait_until(lambda: "Source fields" in page.text())
+        assert "token" not in page.driver.current_url and "bad_gtin" in page.text() and fits()
+        page.click("Check a feed")
+        page.find("[name=feed]").send_keys(str(api.site.write("upload.csv", csv(offers(3, title=SCRIPT, gtin="8.7E+12")))))
+        page.click("Check")
+        assert all(words in page.text() for words in ("It would be held", "size_shrunk", "bad_gtin", SCRIPT)) and fits()
+        assert "approve" not in page.text()
+        page.driver.get(f"{api.origin}/sign-in#token={api.admin}")
+        wait_until(lambda: "Needs attention" in page.text())
+        for path in ("/", "/held?shop=rival", "/offer?shop=acme&id=X", "/review", "/products", "/product?id=A001"):
+            page.driver.get(api.origin + path)
+            assert fits() and "javascript:" not in "".join(re.findall(r'href="[^"]*', page.driver.page_source)), path
+    assert api.site.offers() == before
+
+
+def test_a_shops_token_gets_nothing_of_another_shop_on_any_route(api):
+    site = api.site
+    site.run("block", "acme", "A001", "--note", "rival complained", status=0)
+    site.run("match", "pin", "acme", "A002", "TV", "--note", "as rival has it", status=0)
+    site.write("acme.feed", "").unlink()
+    site.fetch()
+    token = site.token("--shop", "acme")
+    shop, before = Session(api, token), (site.json("export"), site.json("status", "rival"))
+    run = before[1][0]["held_run"]
+    assert len(ROUTES) > 10
+    for method, path in [route for route in ROUTES if route[1] != "/sign-out"] + [("GET", "/metrics"), ("GET", "/healthz")]:
+        for name in ("acme", "rival", "catalog", "nobody", ""):
+            for key in ("A001", "A002", gtin(1)):
+                fields = {"shop": name, "id": key, "q": "ware", "run": run, "ran": run, "verb": "pin", "product": "TV"}
+                answer = shop.get(path, **fields) if method == "GET" else shop.post(path, **fields)
+                assert answer.status < 500 and not re.search(f"(?i)rival|12.34|14.56|{site.folder}", answer.text), (path, name)
+    assert shop.get("/shop", shop="rival").text == shop.get("/shop", shop="nobody").text
+    assert "It was blocked" in shop.get("/offer", shop="acme", id="A001").text
+    assert (site.json("export"), site.json("status", "rival")) == before
+    assert [api.http("GET", "/metrics", **how).status for how in (
+        {}, {"token": api.admin}, {"token": token}, {"X-Forwarded-For": "192.0.2.1"})] == [200, 200, 403, 403]
+
+
+def test_a_shop_sees_its_held_import_and_cannot_approve_it(api):
+    shop = Session(api, api.site.token("--shop", "rival"))
+    page = shop.get("/held", shop="rival").text
+    assert "Would go offline" in page and "/approve" not in page
+    assert shop.post("/approve", shop="rival", run=api.site.status("rival")["held_run"]).status == 403
+
+
+def test_no_page_is_served_without_a_valid_token_and_no_action_taken_from_another_site(api):
+    admin, order = Session(api, api.admin), {"shop": "rival", "run": api.site.status("rival")["held_run"]}
+    assert admin.post("/approve", **order, form_key="").status == 403 and admin.get("/approve", **order).status == 405
+    for headers in ({"Origin": "https://elsewhere.example"}, {"Origin": "null"}, {"Sec-Fetch-Site": "same-site"}):
+        assert admin.post("/approve", headers, **order).status == admin.post("/sign-in", headers, token=api.admin).status == 403
+    assert "default-src 'none'" in admin.get("/").headers["Content-Security-Policy"]
+    entered = admin.post("/sign-in", {"X-Forwarded-Proto": "https"}, token=api.admin, next="//elsewhere.example").headers
+    assert entered["Location"] == "/" and entered["Set-Cookie"].endswith("HttpOnly; SameSite=Lax; Secure")
+    api.site.run("token", "revoke", api.admin, status=0)
+    for method, path in ROUTES:
+        answer = admin.get(path, **order) if method == "GET" else admin.post(path, **order)
+        assert answer.status == 303 and answer.headers["Location"].startswith("/sign-in")
+    assert api.site.status("rival")["outcome"] == "held"
+
+
+def test_the_button_approves_the_run_that_was_shown_and_no_worse_one(api):
+    seen = api.site.status("rival")["held_run"]
+    api.site.deliver(offers(1), name="rival")
+    answer = Session(api, api.admin).post("/approve", shop="rival", run=seen)
+    assert answer.status == 409 and "has replaced run" in answer.text and len(api.site.prices("rival")) == 20
+
+
+def test_a_products_offers_are_ordered_within_each_currency(api):
+    api.site.deliver(offers(1, gtin=gtin, price="9.00 USD", stock="3", condition="used"), name="abroad")
+    page = Session(api, api.admin).get("/product", id="A000").text
+    assert re.findall(r"<h2>(\w+)|<strong>([\d.]+)", page) == [("EUR", ""), ("", "12.34"), ("", "15.00"), ("USD", ""), ("", "9.00")]
+    assert "(3)" in page and "used" in page
+
+
+def test_the_overview_tells_of_the_rounds_and_comes_in_pages(site, web):
+    site.shop(url=web.serve(web.hang), name="slow")
+    for number in range(120):
+        site.write(f"shops/s{number:03}.toml", f"push = true\nname = {json.dumps(SCRIPT)}")
+    site.write("shops/broken.toml", "ulr = 1")
+    with Api(site, rounds=True) as api:
+        admin = Session(api, api.admin)
+        wait_until(lambda: "Importing slow" in admin.get("/").text)
+        first, second = admin.get("/").text, admin.get("/", page=2).text
+        assert "Did you mean url" in first and "s098" in first and "s099" not in first and "s099" in second
+        assert SCRIPT not in first and SCRIPT in html.unescape(first)
+        assert [admin.get(path, shop=name).status for path in ("/shop", "/check") for name in ("s000", "broken")] == [200] * 4
+        assert admin.post("/import", shop="s000").status == admin.post("/import", shop="broken").status == 409
