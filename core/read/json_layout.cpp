@@ -11,11 +11,11 @@
 namespace pricefeed {
 namespace {
 
-constexpr std::int64_t sample_size = 100;
+constexpr std::int64_t sample_objects = 100;
 constexpr std::size_t most_paths = 2000;
 
 /// The paths in a feed, as far as it has been scanned.
-struct Outline {
+struct JsonOutline {
   std::map<std::string, std::int64_t> objects;  ///< How many at each path.
   std::vector<std::string> scalars;             ///< In the order in which they appear.
   std::set<std::string> known_scalars;
@@ -49,33 +49,35 @@ struct Outline {
   }
 };
 
-struct Choice {
+struct JsonChoice {
   Layout layout{Format::json};
   bool certain = false;
 };
 
 /// Records may be keyed by their ids, or be in several lists. Then all objects beside the chosen ones count.
-void widen_to_siblings(Choice& choice, const Outline& outline, const FindEssentials& find_essentials) {
+void widen_to_siblings(JsonChoice& choice, const JsonOutline& outline,
+                       const FindEssentials& find_essentials) {
   const auto parent_of = [](const std::string& path) { return path.substr(0, path.rfind('.') + 1); };
   std::string& chosen = choice.layout.record_path.front();
   std::int64_t siblings = 0;
   for (const auto& [path, count] : outline.objects) {
     if (!chosen.empty() && !path.empty() && path != chosen && parent_of(path) == parent_of(chosen) &&
-        siblings <= sample_size && (count > 1) == (outline.objects.at(chosen) > 1) &&
+        siblings <= sample_objects && (count > 1) == (outline.objects.at(chosen) > 1) &&
         find_essentials(outline.fields_under(path), Format::json).complete()) {
       siblings += count;
     }
   }
   if (siblings > 0) {
     chosen = parent_of(chosen) + "*";
-    choice.certain = choice.certain || siblings > sample_size;
+    choice.certain = choice.certain || siblings > sample_objects;
   }
 }
 
-Choice choose(const Outline& outline, const ReadOptions& options, const FindEssentials& find_essentials) {
+JsonChoice choose_list(const JsonOutline& outline, const ReadOptions& options,
+                       const FindEssentials& find_essentials) {
   std::string wanted = options.record;
   std::ranges::replace(wanted, '/', '.');
-  Choice best;
+  JsonChoice best;
   std::tuple<int, bool, std::int64_t> best_merit{-1, false, 0};
   for (const auto& [path, count] : outline.objects) {
     auto fields = outline.fields_under(path);
@@ -89,7 +91,7 @@ Choice choose(const Outline& outline, const ReadOptions& options, const FindEsse
                            : is_json_record(name_key(path), name_key(wanted))) &&
         merit > best_merit) {
       best = {{.format = Format::json, .fields = std::move(fields), .record_path = {path}},
-              found.complete() && count > sample_size && !options.is_pushed};
+              found.complete() && count > sample_objects && !options.is_pushed};
       best_merit = merit;
     }
   }
@@ -100,7 +102,7 @@ Choice choose(const Outline& outline, const ReadOptions& options, const FindEsse
 }
 
 /// A `currency` that stands once, outside the records.
-std::string feed_currency(const FeedText& text, const Outline& outline, const Layout& layout) {
+std::string feed_currency(const FeedText& text, const JsonOutline& outline, const Layout& layout) {
   for (const auto& [path, offset] : outline.currencies) {
     const std::string record = layout.record_path.empty() ? "" : layout.record_path.front();
     const std::string prefix = record.ends_with('*') ? record.substr(0, record.size() - 1) : record + ".";
@@ -118,7 +120,7 @@ std::string feed_currency(const FeedText& text, const Outline& outline, const La
 
 Layout detect_json_layout(const FeedText& text, const ReadOptions& options,
                           const FindEssentials& find_essentials) {
-  Outline outline;
+  JsonOutline outline;
   JsonScanner scanner(text);
   for (std::int64_t until = 128 << 10;; until *= 2) {
     auto value = JsonScanner::Value::none;
@@ -126,7 +128,7 @@ Layout detect_json_layout(const FeedText& text, const ReadOptions& options,
       outline.add(value, scanner.path(), scanner.offset());
     }
     const bool ended = value == JsonScanner::Value::none && scanner.offset() < until;
-    if (Choice choice = choose(outline, options, find_essentials); choice.certain || ended) {
+    if (JsonChoice choice = choose_list(outline, options, find_essentials); choice.certain || ended) {
       choice.layout.currency = feed_currency(text, outline, choice.layout);
       return std::move(choice.layout);
     }

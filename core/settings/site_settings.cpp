@@ -50,7 +50,7 @@ Binding command(std::vector<std::string>& member) {
   return binding;
 }
 
-Binding durations(std::map<std::string, Seconds>& member) {
+Binding duration_table(std::map<std::string, Seconds>& member) {
   return {[&](const Setting& setting) {
             for (const Setting& item : setting.as_table()) {
               member[item.name] = item.as_duration();
@@ -144,7 +144,7 @@ Options site_options(SiteSettings& site) {
       {"alert.min_free", bind::size(alert.min_free), "Less room than this in the state folder is an alert."},
       {"match.brand_aliases", brand_aliases(site.brand_aliases),
        "A table of brands and their other names, such as `HP = [\"Hewlett-Packard\"]`."},
-      {"history.feeds", durations(site.keep_by_feed),
+      {"history.feeds", duration_table(site.keep_by_feed),
        "`keep` for single feeds of free-form records, by their id."},
       {"rpc.socket", bind::path(site.socket),
        "The JSON-RPC socket. Unset, it is `rpc.sock` in systemd's runtime folder, else in `state_dir`. A "

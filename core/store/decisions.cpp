@@ -9,7 +9,7 @@
 namespace pricefeed {
 namespace {
 
-std::vector<Decision> all_of(Rows&& rows) {
+std::vector<Decision> decisions_in(Rows&& rows) {
   std::vector<Decision> decisions;
   Decision one;
   Article& article = one.article;
@@ -27,11 +27,11 @@ bool Decisions::has_any(FeedKey feed) {
 }
 
 std::vector<Decision> Decisions::of(FeedKey feed, std::string_view offer) {
-  return all_of(database_.query(SELECT_DECISIONS "WHERE feed = ? AND id = ?", feed, offer));
+  return decisions_in(database_.query(SELECT_DECISIONS "WHERE feed = ? AND id = ?", feed, offer));
 }
 
 std::vector<Decision> Decisions::all(FeedKey feed) {
-  return all_of(database_.query(SELECT_DECISIONS "WHERE feed = ? ORDER BY id, product_id", feed));
+  return decisions_in(database_.query(SELECT_DECISIONS "WHERE feed = ? ORDER BY id, product_id", feed));
 }
 
 void Decisions::put(FeedKey feed, const Decision& decision) {

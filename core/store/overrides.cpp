@@ -7,7 +7,7 @@
 namespace pricefeed {
 namespace {
 
-std::vector<Override> all_of(Rows&& rows) {
+std::vector<Override> overrides_in(Rows&& rows) {
   std::vector<Override> entries;
   for (Override entry; rows.next(entry.action, entry.by.who, entry.by.note, entry.time, entry.offer,
                                  entry.detail, entry.until, entry.run);) {
@@ -26,18 +26,18 @@ void Overrides::add(FeedKey feed, const Override& entry) {
 
 std::vector<Override> Overrides::recent(FeedKey feed, std::optional<std::string_view> offer,
                                         std::int64_t most) {
-  return all_of(database_.query(SELECT_OVERRIDES
-                                "WHERE feed = ?1 AND (?2 IS NULL OR offer IS NULL OR offer = ?2) "
-                                "ORDER BY entry DESC LIMIT ?3",
-                                feed, offer, most));
+  return overrides_in(database_.query(SELECT_OVERRIDES
+                                      "WHERE feed = ?1 AND (?2 IS NULL OR offer IS NULL OR offer = ?2) "
+                                      "ORDER BY entry DESC LIMIT ?3",
+                                      feed, offer, most));
 }
 
 std::vector<Override> Overrides::waivers(FeedKey feed, Time now) {
-  return all_of(database_.query(SELECT_OVERRIDES R"(
+  return overrides_in(database_.query(SELECT_OVERRIDES R"(
       WHERE feed = ?1 AND action = 'waive' AND until > ?2 AND NOT EXISTS (
         SELECT 1 FROM overrides WHERE feed = ?1 AND action = 'waive' AND detail = o.detail AND entry > o.entry)
       ORDER BY entry)",
-                                feed, now));
+                                      feed, now));
 }
 
 bool Overrides::set_blocked(FeedKey feed, std::string_view offer, bool blocked) {

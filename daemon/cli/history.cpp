@@ -15,7 +15,7 @@ namespace {
 
 constexpr Seconds lowest_of = std::chrono::days(30);
 
-std::string json_of(const PastVersion& past) {
+std::string json_of_version(const PastVersion& past) {
   const Version& version = past.version;
   JsonObject object;
   object.number("version", version.number).number("run", past.commit.run).time("time", past.commit.time);
@@ -58,7 +58,7 @@ class HistoryCommand final : public Command {
       object.text("shop", shop_).text("id", id).text("lowest_price", lowest ? to_string(lowest->price) : "");
       object.text("currency", lowest ? lowest->currency : "")
           .time("lowest_since", lowest ? lowest->since : now - lowest_of);
-      print_line(object.list("versions", history, json_of).str());
+      print_line(object.list("versions", history, json_of_version).str());
       return Exit::fine;
     }
     Table table({">VERSION", ">RUN", "TIME", ">PRICE", "CHANGE"});

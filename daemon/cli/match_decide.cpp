@@ -53,7 +53,7 @@ class DecideCommand final : public Command {
   MatchOrder order_;
 };
 
-class ExportCommand final : public Command {
+class ExportDecisionsCommand final : public Command {
  public:
   Usage usage() override {
     return {"match export",
@@ -125,7 +125,7 @@ std::unique_ptr<Command> match_clear_command() {
 }
 
 std::unique_ptr<Command> match_export_command() {
-  return std::make_unique<ExportCommand>();
+  return std::make_unique<ExportDecisionsCommand>();
 }
 
 std::unique_ptr<Command> match_load_command() {

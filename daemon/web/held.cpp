@@ -28,7 +28,8 @@ std::string sample_of(const Visit& visit, const ShopSettings& settings, const Sa
       .text("link", shop == catalog_id ? product_link(offer.id) : offer_link(shop, offer.id))
       .text("title", printable(offer.title, 120));
   row.flag("is_absurd", sample.before && sample.after && sample.before->currency == offer.currency &&
-                            is_absurd_fall(lowest_price(*sample.before, visit.now), lowest_price(offer, visit.now), settings.guards));
+                            is_absurd_fall(lowest_price(*sample.before, visit.now),
+                                           lowest_price(offer, visit.now), settings.guards));
   return row.text("before", price(sample.before))
       .text("after", price(sample.after))
       .text("others", in_words(others))
@@ -55,7 +56,9 @@ HttpResponse show_held(Visit& visit) {
               .text("heading", heading)
               .text("count", grouped(count))
               .text("which", count > std::ssize(some) ? fmt::format("{} {}", which, some.size()) : "")
-              .list("samples", some, [&](const Sample& sample) { return sample_of(visit, *visit.settings().at(shop), sample); })
+              .list(
+                  "samples", some,
+                  [&](const Sample& sample) { return sample_of(visit, *visit.settings().at(shop), sample); })
               .str());
     }
   };

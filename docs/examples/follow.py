@@ -51,7 +51,7 @@ def follow(client: Client, feed: str, saved: Path) -> None:
         # Saved after the work, so that a crash repeats a page and never skips one.
         cursor, more = page["cursor"], page["more"]
         partial = saved.with_name(saved.name + ".partial")
-        partial.write_text(cursor)
+        partial.write_text(page["cursor"])
         partial.replace(saved)
 
 

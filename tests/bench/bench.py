@@ -129,7 +129,8 @@ def titles(feeds):
     with tempfile.TemporaryDirectory(dir=feeds.folder) as folder:
         site = Pricefeed(Path(folder), feeds.titled_catalog(OFFERS))
         for name, mode, size in (("suggest", "suggest", count), ("index", "accept", 1), ("accept", "accept", count)):
-            site.add_shop(name, feeds.titled_feed(size, OFFERS), f'match.by_title = "{mode}"\nguards.max_unmatched_percent = 100')
+            site.add_shop(name, feeds.titled_feed(size, OFFERS),
+                          f'match.by_title = "{mode}"\nguards.max_unmatched_percent = 100')
             laps[name] = site.run("import", name, "--json", "--dry-run")
             show(f"{size} offers, {mode}", laps[name])
     print(f"{count / (laps['accept'].seconds - laps['index'].seconds):.0f} offers a second once the index is built, "

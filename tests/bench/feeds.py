@@ -75,7 +75,8 @@ def titled_offers(count, products):
     yield "id,price,title\n"
     for number in range(count):
         maker, code, thing, _ = article(chance.randrange(products * 6 // 5))
-        yield f"{number},9.95,{maker} {code.replace('-', chance.choice(('', ' ')))} {' '.join(chance.choices(WORDS, k=5))} {thing}\n"
+        spelt = code.replace("-", chance.choice(("", " ")))
+        yield f"{number},9.95,{maker} {spelt} {' '.join(chance.choices(WORDS, k=5))} {thing}\n"
 
 
 class Feeds:

@@ -135,6 +135,6 @@ def test_the_demo_shows_each_outcome_and_its_suggestions_work(tmp_path):
     shown = subprocess.run([ROOT / "config/demo/run", PROGRAM, tmp_path / "demo"], capture_output=True, text=True,
                            check=True).stdout
     assert "5 published." in shown and "1 published, 2 unchanged, 1 held, 1 rejected." in shown
-    tried = subprocess.run(["bash", "-ec", shown.split("Try next:")[1].split("\n\n")[0]], capture_output=True, text=True, check=True,
-                           stdin=subprocess.DEVNULL)
+    commands = shown.split("Try next:")[1].split("\n\n")[0]
+    tried = subprocess.run(["bash", "-ec", commands], capture_output=True, text=True, check=True, stdin=subprocess.DEVNULL)
     assert "1 published, 4 unchanged." in tried.stdout

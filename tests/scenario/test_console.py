@@ -128,7 +128,8 @@ def test_a_shops_token_gets_nothing_of_another_shop_on_any_route(api):
             for key in ("A001", "A002", gtin(1)):
                 fields = {"shop": name, "id": key, "q": "ware", "run": run, "ran": run, "verb": "pin", "product": "TV"}
                 answer = shop.get(path, **fields) if method == "GET" else shop.post(path, **fields)
-                assert answer.status < 500 and not re.search(f"(?i)rival|12.34|14.56|{site.folder}", answer.text), (path, name)
+                assert answer.status < 500, (path, name)
+                assert not re.search(f"(?i)rival|12.34|14.56|{site.folder}", answer.text), (path, name)
     assert shop.get("/shop", shop="rival").text == shop.get("/shop", shop="nobody").text
     assert "It was blocked" in shop.get("/offer", shop="acme", id="A001").text
     assert (site.json("export"), site.json("status", "rival")) == before
@@ -147,7 +148,8 @@ def test_no_page_is_served_without_a_valid_token_and_no_action_taken_from_anothe
     admin, order = Session(api, api.admin), {"shop": "rival", "run": api.site.status("rival")["held_run"]}
     assert admin.post("/approve", **order, form_key="").status == 403 and admin.get("/approve", **order).status == 405
     for headers in ({"Origin": "https://elsewhere.example"}, {"Origin": "null"}, {"Sec-Fetch-Site": "same-site"}):
-        assert admin.post("/approve", headers, **order).status == admin.post("/sign-in", headers, token=api.admin).status == 403
+        assert admin.post("/approve", headers, **order).status == 403
+        assert admin.post("/sign-in", headers, token=api.admin).status == 403
     assert "default-src 'none'" in admin.get("/").headers["Content-Security-Policy"]
     entered = admin.post("/sign-in", {"X-Forwarded-Proto": "https"}, token=api.admin, next="//elsewhere.example").headers
     assert entered["Location"] == "/" and entered["Set-Cookie"].endswith("HttpOnly; SameSite=Lax; Secure")
@@ -168,7 +170,8 @@ def test_the_button_approves_the_run_that_was_shown_and_no_worse_one(api):
 def test_a_products_offers_are_ordered_within_each_currency(api):
     api.site.deliver(offers(1, gtin=gtin, price="9.00 USD", stock="3", condition="used"), name="abroad")
     page = Session(api, api.admin).get("/product", id="A000").text
-    assert re.findall(r"<h2>(\w+)|<strong>([\d.]+)", page) == [("EUR", ""), ("", "12.34"), ("", "15.00"), ("USD", ""), ("", "9.00")]
+    assert re.findall(r"<h2>(\w+)|<strong>([\d.]+)", page) == [
+        ("EUR", ""), ("", "12.34"), ("", "15.00"), ("USD", ""), ("", "9.00")]
     assert "(3)" in page and "used" in page
 
 
@@ -183,5 +186,6 @@ def test_the_overview_tells_of_the_rounds_and_comes_in_pages(site, web):
         first, second = admin.get("/").text, admin.get("/", page=2).text
         assert "Did you mean url" in first and "s098" in first and "s099" not in first and "s099" in second
         assert SCRIPT not in first and SCRIPT in html.unescape(first)
-        assert [admin.get(path, shop=name).status for path in ("/shop", "/check") for name in ("s000", "broken")] == [200] * 4
+        assert [admin.get(path, shop=name).status for path in ("/shop", "/check")
+                for name in ("s000", "broken")] == [200] * 4
         assert admin.post("/import", shop="s000").status == admin.post("/import", shop="broken").status == 409

@@ -46,9 +46,11 @@ def test_by_default_a_title_only_suggests(site):
 
 
 def test_accept_takes_other_spellings_and_no_sibling(site):
-    same = {"NORRSKEN NX43E302B television": "TV", "Helder Fono 8 64 GB space grey": "PHONE", '"brio kettle 1,7l steel"': "KETTLE",
+    same = {"NORRSKEN NX43E302B television": "TV", "Helder Fono 8 64 GB space grey": "PHONE",
+            '"brio kettle 1,7l steel"': "KETTLE",
             "KARCHER mixer grosse M": "MIXER"}
-    siblings = ["Norrsken NX-43E303B 43 inch LED TV", "Norrsken NX-49E302B 49 inch LED TV", "Norrsken NX-43E302W 43 inch LED TV",
+    siblings = ["Norrsken NX-43E303B 43 inch LED TV", "Norrsken NX-49E302B 49 inch LED TV",
+                "Norrsken NX-43E302W 43 inch LED TV",
                 "Helder Fono 8 256GB", "Helder Fono 7 64GB", "Helder Fono 8 Plus 64GB", "Helder Fono 8+ 64GB",
                 "Case for Helder Fono 8 64GB", "Voltix Ultra AAA battery", "Voltix Ultra AA battery 4-pack",
                 "Printa PG-40 Black Ink Cartridge twin pack", "Printa PG-50 Black Ink Cartridge", "Brio Kettle 1.2 l steel",
@@ -181,11 +183,13 @@ def test_decisions_go_out_and_come_back_as_csv(site):
 
 
 def test_brand_aliases_hold_for_part_numbers_and_titles(site):
-    rows = [{"id": "P", "title": "HP Envy Lamp", "brand": "HP", "mpn": "X1"}, {"id": "Q", "title": "HP Omen Fan", "brand": "", "mpn": ""}]
+    rows = [{"id": "P", "title": "HP Envy Lamp", "brand": "HP", "mpn": "X1"},
+            {"id": "Q", "title": "HP Omen Fan", "brand": "", "mpn": ""}]
     site.catalog(rows, ACCEPT + LENIENT)
     site.deliver(csv([{"id": "A", "price": "1", "title": "Thing", "brand": "hewlett packard", "mpn": "x-1"},
                       {"id": "B", "price": "1", "title": "Hewlett-Packard Omen Fan", "brand": "", "mpn": ""}]))
-    for aliases, expected in (("", [None, None]), ('brand_aliases = { HP = ["Hewlett-Packard"] }\n', ["P by mpn", "Q by title"]),
+    for aliases, expected in (("", [None, None]),
+                              ('brand_aliases = { HP = ["Hewlett-Packard"] }\n', ["P by mpn", "Q by title"]),
                               ("", [None, None])):
         site.catalog(rows, ACCEPT + aliases + LENIENT)
         site.fetch()

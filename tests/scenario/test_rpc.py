@@ -23,7 +23,8 @@ def test_the_protocol(api):
     assert api.call("echo", "é", 1) == ["é", 1] and api.call("echo", a={"b": None}) == {"a": {"b": None}}
     notification = {"jsonrpc": "2.0", "method": "upsert", "params": ["f", "a", 1]}
     assert api.send(notification) == api.send([notification]) == api.send(b"\r\n") == []
-    batch = api.ask([request("echo", 1, id="x"), notification, 7, request("ehco", id=None), request("query", "f", "a", id=2)])
+    batch = api.ask([request("echo", 1, id="x"), notification, 7, request("ehco", id=None),
+                     request("query", "f", "a", id=2)])
     assert [(answer["id"], answer.get("error", {}).get("code")) for answer in batch] == [
         ("x", None), (None, -32600), (None, -32601), (2, None)]
     for message, code in [(b"{", -32700), (b'"\xff"', -32700), (b"[" * 300, -32700), ([], -32600), ({"id": 1}, -32600),
@@ -39,7 +40,8 @@ def test_a_message_that_is_too_long_is_refused_and_the_next_is_answered(api):
 
 def test_a_wrong_parameter_is_named(api):
     for params, words in [(["f"], "prod_id is missing"), (["f", "", 1], "prod_id must be"), (["f", "a", None], "payload"),
-                          (["f", "a", 1, time.time() * 1000], "seconds since the epoch"), (["f", "a", 1, 2, 3], "5 is unknown"),
+                          (["f", "a", 1, time.time() * 1000], "seconds since the epoch"),
+                          (["f", "a", 1, 2, 3], "5 is unknown"),
                           (["f" * 201, "a", 1], "200 bytes"), (["f", "a\n", 1], "control")]:
         error = api.error("upsert", *params)
         assert error["code"] == -32602 and words in error["message"]
@@ -153,7 +155,8 @@ def test_http_needs_a_token_that_is_neither_expired_nor_revoked(api):
     token, = site.json("token", "create", "--admin", "--name", "search")
     head, claims, signature = token["token"].split(".")
     unsigned = f"eyJhbGciOiJub25lIn0.{claims}."
-    assert [status(one) for one in (token["token"], None, "x", unsigned, f"{head}.{claims}.{signature[::-1]}")] == [200] + [401] * 4
+    forged = f"{head}.{claims}.{signature[::-1]}"
+    assert [status(one) for one in (token["token"], None, "x", unsigned, forged)] == [200] + [401] * 4
     assert status(site.token("--admin", "--expires", "0s")) == 401
     assert "search" in site.run("token", "list", status=0).stdout
     site.run("token", "revoke", token["id"], status=0)
@@ -173,7 +176,8 @@ def test_a_shops_token_reaches_that_shop_alone(site):
             calls = [request("upsert", feed, "a", {"price": 1}), request("query", feed, "a"), request("history", feed, "a"),
                      request("push", {"feed_id": feed, "prod_id": "a", "payload": {"price": 2}}),
                      request("get_changes_to_HEAD", feed), request("delete", feed, "a")]
-            return {answer.get("error", {}).get("code") for answer in api.http("POST", "/rpc", json.dumps(calls), token).json()}
+            return {answer.get("error", {}).get("code")
+                    for answer in api.http("POST", "/rpc", json.dumps(calls), token).json()}
 
         token = site.token("--shop", "acme")
         assert [codes(feed) for feed in ("acme", "rival", "catalog", "free")] == [{None}] + [{-32003}] * 3

@@ -97,7 +97,8 @@ def test_a_consumer_ends_with_the_published_offers_across_kills_of_the_daemon(si
     settings = hook.settings + '[catalog]\nurl = "catalog.csv"\n[guards]\nmax_unmatched_percent = 100'
     site.shop()
     for turn in range(8 * EFFORT):
-        site.write("acme.feed", csv(offers(1500, start=chance.randrange(200), gtin=gtin, price=lambda n: f"1{n * turn % 7}.00")))
+        site.write("acme.feed",
+                   csv(offers(1500, start=chance.randrange(200), gtin=gtin, price=lambda n: f"1{n * turn % 7}.00")))
         site.write("catalog.csv", csv(offers(1000, start=chance.randrange(200), gtin=gtin)))
         with Api(site, settings, rounds=True) as api:
             heard = len(hook.bodies) + chance.randint(1, 3)
@@ -123,7 +124,8 @@ def test_a_folder_has_each_shops_export_and_replaces_only_what_changed(site):
             api.call("upsert", "free", "a", 1)
             site.run("block", "acme", "A000", status=0)
             wait_until(lambda: has_export("acme"))
-            assert "A000" in old.read() and "deleted" not in str((site.folder / f"/proc/self/fd/{other.fileno()}").readlink())
+            assert "A000" in old.read()
+            assert "deleted" not in str((site.folder / f"/proc/self/fd/{other.fileno()}").readlink())
     assert sorted(path.name for path in (site.folder / "out").iterdir()) == ["acme.csv", "other.csv"]
 
 

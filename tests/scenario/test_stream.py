@@ -54,7 +54,8 @@ def test_what_the_clock_changes_is_a_change_also_while_the_daemon_is_down(site):
     site.deliver(offers(3, **sale))
     site.deliver(offers(3, **sale, price=lambda n: "ask!!" if n == 1 else "10.00"))
     everything = ["A000", "A001", "A002"]
-    assert [on(day) for day in ("01", "03", "06", "09", "10", "25")] == [everything, ["A001"], ["A000"], ["A000"], [], everything]
+    assert [on(day) for day in ("01", "03", "06", "09", "10", "25")] == [
+        everything, ["A001"], ["A000"], ["A000"], [], everything]
     site.fetch()
     assert "A000" in on("25") and len(copy.offers) == 2
 

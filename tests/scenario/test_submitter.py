@@ -28,7 +28,8 @@ def outcome(receipt):
 def test_a_record_becomes_an_entity_with_its_codes_and_edges(api):
     query = (PERSON + "&name=name&codes=Mail:contact.mail,Erp:erp&incoming_edges=/Manages|Salesforce:boss"
              "&outgoing_edges=/Works%7C/Organization%23Salesforce:org_id,/Knows|Salesforce:friends&code=x")
-    records = [{"id": 1, "name": "John Doe", "org_id": 5, "contact": {"mail": "j@example.com"}, "friends": [2, 3], "boss": 9},
+    records = [{"id": 1, "name": "John Doe", "org_id": 5, "contact": {"mail": "j@example.com"}, "friends": [2, 3],
+                "boss": 9},
                {"id": "2", "org_id": None, "erp": ""}]
     receipt = api.submit(records, query)
     assert outcome(receipt) == (200, 2, 2, 0) and uuid.UUID(receipt["submission"]["id"]).version == 4
@@ -40,9 +41,11 @@ def test_a_record_becomes_an_entity_with_its_codes_and_edges(api):
         "codes": ["/Person#Salesforce:1", "/Person#Mail:j@example.com"],
         "incoming_edges": [{"type": "/Manages", "from": "/Person#Salesforce:9"}],
         "outgoing_edges": [{"type": "/Works", "to": "/Organization#Salesforce:5"},
-                           {"type": "/Knows", "to": "/Person#Salesforce:2"}, {"type": "/Knows", "to": "/Person#Salesforce:3"}],
+                           {"type": "/Knows", "to": "/Person#Salesforce:2"},
+                           {"type": "/Knows", "to": "/Person#Salesforce:3"}],
         "properties": {"person.sample.id": 1, "person.sample.name": "John Doe", "person.sample.org_id": 5,
-                       "person.sample.contact.mail": "j@example.com", "person.sample.friends": [2, 3], "person.sample.boss": 9}}
+                       "person.sample.contact.mail": "j@example.com", "person.sample.friends": [2, 3],
+                       "person.sample.boss": 9}}
     assert (other["name"], other["codes"], other["outgoing_edges"]) == (None, ["/Person#Salesforce:2"], [])
     assert set(api.submit(records, query)["changes"].values()) == {0}
 
@@ -66,7 +69,8 @@ def test_of_records_with_one_id_the_last_counts(api):
 def test_a_wrong_parameter_is_a_400_that_names_it(api):
     for query, words in [("", "vocab_prefix is wrong: it is missing"), (PERSON.replace("=/P", "=P"), "not like /Person"),
                          (PERSON.replace(":id", ""), "origin_code"), (PERSON + "&codes=a:b,c", "codes"),
-                         (PERSON + "&outgoing_edges=/Works|/Organization", "%23"), (PERSON + "&incoming_edges=a:b", "incoming"),
+                         (PERSON + "&outgoing_edges=/Works|/Organization", "%23"),
+                         (PERSON + "&incoming_edges=a:b", "incoming"),
                          (PERSON + "&name=a&name=b", "more than once"), (PERSON + "&name=%ff", "UTF-8")]:
         receipt = api.submit(b"", query)
         assert outcome(receipt) == (400, 0, 0, 0) and words in " ".join(receipt["errors"])
@@ -146,10 +150,12 @@ def test_an_amount_in_another_currency_or_unit_is_not_published(api):
 
     price = money("100.00", "USD")
     receipt = api.push([{"id": 1, "price": price, "salePrice": money("80", "GBP"), "shipping": {"price": money("4", "SEK")}},
-                        {"id": 2, "price": price, "salePrice": money("80", "USD"), "shipping": [{"price": money("4", "USD")}]},
+                        {"id": 2, "price": price, "salePrice": money("80", "USD"),
+                         "shipping": [{"price": money("4", "USD")}]},
                         {"id": 3, "price": {**money(1999, "USD"), "divisor": 100}}])
     assert codes(receipt, "warnings") == ["bad_price", "bad_sale", "bad_shipping"]
-    assert [(offer["price"], offer["shipping"]) for offer in api.site.offers().values()] == [("100.00", None), ("80.00", "4.00")]
+    assert [(offer["price"], offer["shipping"]) for offer in api.site.offers().values()] == [
+        ("100.00", None), ("80.00", "4.00")]
 
 
 def test_a_push_does_not_bring_back_the_old_prices_of_an_expired_shop(site):
@@ -171,7 +177,8 @@ def test_pushes_that_wait_for_a_shop_keep_their_order(api):
             pool.submit(api.call, "upsert", "acme", "A000", {"price": price})
             wait_until(lambda: set(threads.iterdir()) - before)
             api.turns(1)
-    assert [version["payload"]["price"] for version in api.call("history", "acme", "A000")] == [f"{n}.00" for n in range(10, 17)]
+    history = api.call("history", "acme", "A000")
+    assert [version["payload"]["price"] for version in history] == [f"{n}.00" for n in range(10, 17)]
 
 
 def test_nothing_back_dated_undoes_a_repeat_or_a_delete(api):
