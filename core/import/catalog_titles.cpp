@@ -25,7 +25,7 @@ std::shared_ptr<const CatalogTitles> catalog_titles(Store& store) {
         store.feeds().find(catalog_id).value_or(FeedState{}).key, [&](const Offer& product) {
           titles->index.add(product.id,
                             words_of({product.brand, product.title, product.mpn}, titles->aliases),
-                            !product.gtin.empty());
+                            {!product.gtin.empty(), !product.brand.empty(), !product.mpn.empty()});
         });
     titles->index.seal();
     last = std::move(titles);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "match/keys.hpp"
+#include "match/title.hpp"
 
 namespace pricefeed {
 namespace {
@@ -242,13 +243,7 @@ class Differ {
       diff_.evidence.last_record_differs = true;
     }
     if (entry.fate == Fate::changed) {
-      // Against what was published: a shop that mends a withheld price makes no jump.
-      if (before_.withheld_from) {
-        before_.offer.price = *before_.withheld_from;
-        before_.offer.sale.reset();
-      }
-      diff_.evidence.price_jumps += is_price_jump(before_.offer, offer, now_) ? 1 : 0;
-      diff_.evidence.fields_lost += loses_field(before_.offer, offer) ? 1 : 0;
+      weigh_change(offer);
     }
     if (shop_.is_catalog()) {
       note_product(follows && !before_.deleted ? &before_.offer : nullptr, offer,
@@ -259,12 +254,22 @@ class Differ {
                              shop_.is_catalog() ? MatchKeys{} : keys_of_offer(offer)});
   }
 
+  /// Against what was published: a shop that mends a withheld price makes no jump.
+  void weigh_change(const Offer& offer) {
+    if (before_.withheld_from) {
+      before_.offer.price = *before_.withheld_from;
+      before_.offer.sale.reset();
+    }
+    diff_.evidence.price_jumps += is_price_jump(before_.offer, offer, now_) ? 1 : 0;
+    diff_.evidence.fields_lost += loses_field(before_.offer, offer) ? 1 : 0;
+  }
+
   /// `before` is null for a product that is new.
   void note_product(const Offer* before, const Offer& after, bool is_removed) {
     CatalogChanges& changes = diff_.catalog_changes;
-    changes.note_keys(after.id,
-                      before != nullptr ? keys_of_product(*before, aliases_) : std::vector<MatchKey>(),
-                      keys_of_product(after, aliases_));
+    const auto old_keys = before != nullptr ? keys_of_product(*before, aliases_) : std::vector<MatchKey>();
+    const auto new_keys = keys_of_product(after, aliases_);
+    changes.note_keys(after.id, old_keys, new_keys);
     const auto identity = [](const Offer& product) {
       return std::tie(product.title, product.brand, product.gtin, product.mpn);
     };
@@ -272,7 +277,10 @@ class Differ {
     if (before != nullptr && (is_removed || identity(*before) != identity(after))) {
       changes.altered.insert(after.id);
     }
-    if (is_removed) {
+    const bool has_other_codes = !old_keys.empty() && !new_keys.empty() &&
+                                 std::ranges::find_first_of(old_keys, new_keys) == old_keys.end();
+    if (is_removed || (before != nullptr && has_other_codes &&
+                       !is_same_article({"", before->title, ""}, {"", after.title, ""}))) {
       changes.gone.insert(after.id);
     }
   }

@@ -177,7 +177,7 @@ void apply_catalog_changes(Store& store, const CatalogChanges& changes, Time now
     return;
   }
   for (const std::string& product : changes.gone) {
-    store.decisions().lapse_pins_to(product, "that product has left the catalogue");
+    store.decisions().lapse_pins_to(product, "that product then left the catalogue, or became another");
   }
   for (FeedState& shop : changes.can_move_offers() ? shops_in(store) : std::vector<FeedState>()) {
     std::vector<VersionId> moved;

@@ -1,7 +1,11 @@
 #include "import/rematching.hpp"
 
+#include <fmt/core.h>
+
 #include "import/matching.hpp"
 #include "match/keys.hpp"
+#include "model/wording.hpp"
+#include "os/log.hpp"
 #include "store/feed_folder.hpp"
 
 namespace pricefeed {
@@ -66,6 +70,10 @@ void refresh_titles(Store& store, const FeedState& feed, bool accepts_titles, co
     store_matches(store, feed.key, changes, clock());
     store.feeds().set_titles_stamp(feed.key, accepts_titles ? stamp : 0);
     transaction.commit();
+    if (const auto lost = std::ranges::count(changes, "", &NewMatch::product); !changes.empty()) {
+      log::info(feed.name, fmt::format("matched by title again: {} got a product, and {} lost theirs",
+                                       counted(std::ssize(changes) - lost, "offer"), lost));
+    }
   }
 }
 

@@ -109,7 +109,7 @@ void Alignment::note_codes(const WeighedTitle& offer, const WeighedTitle& produc
     code.end_in_offer = begin_in_offer + code.end - begin;
     code.strength = product.rarities[at] *
                     static_cast<float>(std::min<std::size_t>(code.end - code.begin, 8)) /
-                    (words[at].is_measure ? 16 : 8);
+                    (words[at].is_measure ? 16.F : 8.F);
     const auto keep_better = [&](Code& best) {
       best = std::pair(code.strength, code.end - code.begin) > std::pair(best.strength, best.end - best.begin)
                  ? code

@@ -36,7 +36,7 @@ struct CatalogChanges {
   ProductIndex added;
   ProductIndex removed;
   std::set<std::string, std::less<>> altered;  ///< The products that are gone, or have another title or code.
-  std::set<std::string, std::less<>> gone;
+  std::set<std::string, std::less<>> gone;     ///< Also those whose id now stands for another article.
   bool has_new_products = false;
 };
 

@@ -16,19 +16,20 @@ using Word = Title::Word;
 struct Meaning {
   Clue clue;
   float weight;
-  std::string_view words;  ///< {0} is its quote, and {1} its strength in percent.
+  std::string_view words;       ///< {0} is its quote, and {1} its strength in percent.
+  bool takes_a_person = false;  ///< At full strength.
 };
 
 // docs/matching.md says what the weights were tuned on.
 constexpr float prior = -5.30F;
 constexpr auto meanings = std::to_array<Meaning>({
-    {Clue::offer_covered, 2.6F, "covers {1}% of the offer's title"},
-    {Clue::product_covered, 1.2F, "is {1}% covered by it"},
+    {Clue::offer_covered, 2.6F, "it has {1}% of the offer's title"},
+    {Clue::product_covered, 1.2F, "the offer has {1}% of its title"},
     {Clue::plain_product_covered, 4.3F, ""},
     {Clue::long_stretch, 2.6F, ""},
     {Clue::product_has_code, 3.6F, ""},
     {Clue::shared_code, 1.5F, "both have {0}"},
-    {Clue::whole_code, 3.0F, "that is its whole code"},
+    {Clue::whole_code, 3.0F, "the whole code agrees"},
     {Clue::other_digits, -3.3F, "but the digits after {0} differ"},
     {Clue::other_ending, -3.9F, "but the codes end differently after {0}"},
     {Clue::longer_code, -0.6F, "but the offer's code goes on after {0}"},
@@ -38,13 +39,17 @@ constexpr auto meanings = std::to_array<Meaning>({
     {Clue::other_code, -2.8F, "but the offer has another code, {0}"},
     {Clue::other_measure, -2.8F, "but it is {0}, and the offer is not"},
     {Clue::other_number, -1.1F, "but the number after \"{0}\" differs"},
-    {Clue::other_quantity, -9.4F, "but the number of pieces differs"},
+    {Clue::other_quantity, -9.4F, "but the number of pieces differs", true},
     {Clue::other_word, -3.6F, "but the offer has another word for \"{0}\""},
-    {Clue::other_variant, -7.0F, "but only one of them is \"{0}\""},
-    {Clue::accessory, -6.4F, "but the offer is only \"{0}\" it"},
+    {Clue::other_variant, -7.0F, "but only one of them is \"{0}\"", true},
+    {Clue::accessory, -6.4F, "but the offer is something for it", true},
     {Clue::missing_brand, -2.6F, "but the offer lacks \"{0}\""},
     {Clue::added_word, -0.5F, "but the offer adds \"{0}\""},
     {Clue::many_alike, -1.0F, "but other products share as much with the offer"},
+    {Clue::replaced, -1.0F, "but they are alike except for \"{0}\"", true},
+    {Clue::inserted, -1.0F, "but the offer puts in \"{0}\"", true},
+    {Clue::other_brand, -1.0F, "but its brand is not \"{0}\"", true},
+    {Clue::other_part_number, -1.0F, "but its part number is another", true},
 });
 static_assert(meanings.size() == static_cast<std::size_t>(Clue::count));
 
@@ -199,11 +204,9 @@ void note_replaced_words(const Pair& pair, Clues& clues) {
 
 /// Beside a number, as in `8 Plus`, such a word nearly always names another model.
 void note_variant(const Title& title, const Alignment::Characters& shared, Clues& clues) {
-  constexpr auto variants = std::to_array<std::string_view>({"plus", "pro", "max", "mini", "lite", "xl"});
   const std::vector<Word>& words = title.words;
   for (std::size_t at = 1; at < words.size(); ++at) {
-    if (std::ranges::count(variants, title[words[at]]) > 0 && !shared[words[at].begin] &&
-        shared[words[at - 1].end - 1]) {
+    if (names_variant(title[words[at]]) && !shared[words[at].begin] && shared[words[at - 1].end - 1]) {
       const bool is_beside_number =
           words[at - 1].has_digit || (at + 1 < words.size() && words[at + 1].is_measure);
       clues.note(Clue::other_variant, is_beside_number ? 1 : 0.5F, title[words[at]]);
@@ -213,20 +216,55 @@ void note_variant(const Title& title, const Alignment::Characters& shared, Clues
 
 /// `Case for Apple iPhone 8`: most of what they share comes after the word.
 void note_accessory(const Pair& pair, Clues& clues) {
-  constexpr auto prepositions =
-      std::to_array<std::string_view>({"for", "fits", "voor", "fur", "pour", "para"});
   const Alignment::Characters& shared = pair.shared.of_offer;
   for (const Word& word : pair.offer.words) {
-    if (std::ranges::count(prepositions, pair.offer[word]) > 0 && !shared[word.begin] && word.begin > 0) {
+    if (leads_to_host(pair.offer[word]) && !shared[word.begin] && word.begin > 0) {
       clues.note(Clue::accessory, if_so(3 * (shared >> word.end).count() > 2 * shared.count()),
                  pair.offer[word]);
     }
   }
 }
 
+/// A large one is known by its number alone: `174 nappies` are `174 pcs`.
+bool has_quantity_of(const Title& title, const Title& other) {
+  return title.quantity == other.quantity || (title.quantity == 1 && other.quantity > 12 &&
+                                              std::ranges::any_of(title.words, [&](const Word& word) {
+                                                return parse_integer(title[word]) == other.quantity;
+                                              }));
+}
+
+/// Two titles that are written alike, but for one short stretch, mostly mean that difference.
+void note_lone_difference(const Pair& pair, Clues& clues) {
+  const auto& [offer, product, shared] = pair;
+  const auto [theirs, own, begin] = difference_of(offer, product);
+  if (2 * own.size() > product.name_size || std::max(theirs.size(), own.size()) > 16) {
+    return;
+  }
+  const auto has_digit = [](std::string_view text) { return std::ranges::any_of(text, is_digit); };
+  const std::size_t end = begin + own.size();
+  const std::size_t size = std::max(own.size(), theirs.size());
+  // Shops are free with what they put at either end, and with all words beside a code that says it all.
+  const bool is_in_name =
+      begin > product.words.front().end && end < product.name_size && shared.whole_code.strength < 0.9F;
+  const bool is_in_code =
+      size <= 3 && ((begin > 0 && is_digit(product.text[begin - 1]) && product.edges[begin] == Edge::run) ||
+                    (is_digit(product.text[end]) && product.edges[end] < Edge::space));
+  if (own.empty()) {
+    const bool follows_number = begin > 0 && is_digit(product.text[begin - 1]) && end < product.name_size;
+    clues.note(Clue::inserted, if_so(!theirs.empty() && (is_in_name || (follows_number && size <= 2))),
+               theirs);
+  } else if (has_digit(own) && has_digit(theirs)) {
+    clues.note(Clue::replaced, if_so(size <= 6), own);
+  } else if (!theirs.empty() && !has_digit(own) && !has_digit(theirs)) {
+    clues.note(Clue::replaced,
+               if_so(is_in_code || (is_in_name && share_of({begin, end}, shared.of_product) < 1)), own);
+  }
+}
+
 }  // namespace
 
-Clues::Clues(const WeighedTitle& offer, const WeighedTitle& product, const Alignment& alignment) {
+Clues::Clues(const WeighedTitle& offer, const WeighedTitle& product, const Alignment& alignment)
+    : offer_(&offer), product_(&product) {
   const Pair pair{offer, product, alignment};
   note_shared_code(pair, *this);
   note_offer_words(pair, note_product_words(pair, *this), *this);
@@ -235,8 +273,9 @@ Clues::Clues(const WeighedTitle& offer, const WeighedTitle& product, const Align
   note_variant(offer, alignment.of_offer, *this);
   note_variant(product, alignment.of_product, *this);
   note_accessory(pair, *this);
+  note_lone_difference(pair, *this);
   note(Clue::long_stretch, static_cast<float>(std::min<std::size_t>(alignment.longest, 30)) / 30);
-  note(Clue::other_quantity, if_so(offer.quantity != product.quantity));
+  note(Clue::other_quantity, if_so(!has_quantity_of(offer, product) && !has_quantity_of(product, offer)));
 }
 
 void Clues::note(Clue clue, float strength, std::string_view quote) {
@@ -253,13 +292,21 @@ float Clues::score() const {
   return score;
 }
 
+bool Clues::takes_a_person() const {
+  return std::ranges::any_of(meanings, [&](const Meaning& meaning) {
+    return meaning.takes_a_person && strength_of(meaning.clue) == 1;
+  });
+}
+
 std::vector<std::string> Clues::in_words() const {
   std::vector<std::string> phrases;
-  for (const auto& [clue, weight, words] : meanings) {
+  for (const auto& [clue, weight, words, takes_a_person] : meanings) {
     const auto& [strength, quote] = found_.at(static_cast<std::size_t>(clue));
     if (!words.empty() && (clue <= Clue::product_covered ||
                            std::abs(weight * strength) >= (clue == Clue::shared_code ? 0.3F : 0.6F))) {
-      phrases.push_back(fmt::format(fmt::runtime(words), quote, std::lround(100 * strength)));
+      phrases.push_back(fmt::format(fmt::runtime(words),
+                                    (offer_->holds(quote) ? offer_ : product_)->spelt_out(quote),
+                                    std::lround(100 * strength)));
     }
   }
   return phrases;

@@ -35,6 +35,10 @@ enum class Clue : std::uint8_t {
   missing_brand,
   added_word,
   many_alike,
+  replaced,
+  inserted,
+  other_brand,
+  other_part_number,
   count,
 };
 
@@ -51,6 +55,8 @@ class Clues {
 
   /// The logarithm of the odds of this product against none.
   float score() const;
+  /// Whether there is a difference that no likeness makes up for.
+  bool takes_a_person() const;
 
   /// Those that matter, as phrases: first for, then against.
   std::vector<std::string> in_words() const;
@@ -61,6 +67,8 @@ class Clues {
     std::string_view quote;
   };
 
+  const Title* offer_;
+  const Title* product_;
   std::array<Found, static_cast<std::size_t>(Clue::count)> found_{};
 };
 

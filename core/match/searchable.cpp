@@ -28,6 +28,11 @@ std::string without_accents(std::string_view text) {
 
 }  // namespace
 
+std::string run_together(std::string words) {
+  std::erase_if(words, [](char c) { return c == ' ' || c == '-'; });
+  return words;
+}
+
 std::string searchable(std::string_view text) {
   const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
   const std::string plain = std::ranges::all_of(text, is_ascii) ? ascii_lower(text) : without_accents(text);

@@ -13,20 +13,18 @@ bool is_numeric(char c) {
   return is_digit(c) || c == '.';
 }
 
-std::string run_together(std::string words) {
-  std::erase_if(words, [](char c) { return c == ' ' || c == '-'; });
-  return words;
-}
-
 }  // namespace
+
+std::string brand_word(const Article& article, const BrandAliases& aliases) {
+  std::string brand = searchable(article.brand);
+  aliases.unify(brand);
+  return brand.substr(0, brand.find(' '));
+}
 
 std::string words_of(const Article& article, const BrandAliases& aliases) {
   std::string words = searchable(article.title);
-  std::string brand = searchable(article.brand);
   aliases.unify(words);
-  aliases.unify(brand);
-  // Of `Sony Europe B.V.` only the first word is the brand.
-  brand.resize(std::min(brand.size(), brand.find(' ')));
+  const std::string brand = brand_word(article, aliases);
   const std::string mpn = searchable(article.mpn);
   const std::string text = run_together(words);
   words.resize(
@@ -34,17 +32,19 @@ std::string words_of(const Article& article, const BrandAliases& aliases) {
   const auto is_new = [&](const std::string& more) {
     return text.find(run_together(more)) == std::string::npos;
   };
-  return (is_new(brand) ? brand + " " : "") + words + (is_new(mpn) ? " " + mpn : "");
+  return (is_new(brand) ? brand + " " : "") + words + (is_new(mpn) ? "\t" + mpn : "");
 }
 
 void Title::assign(std::string_view searchable_words) {
   text.clear();
   edges.clear();
   words.clear();
+  name_size = longest;
   Edge edge = Edge::space;
   for (const char c : searchable_words.substr(0, longest)) {
-    if (c == ' ' || c == '-') {
-      edge = c == ' ' ? Edge::space : Edge::word;
+    if (c == ' ' || c == '-' || c == '\t') {
+      edge = c == '-' ? Edge::word : Edge::space;
+      name_size = c == '\t' ? text.size() : name_size;
       continue;
     }
     if (edge != Edge::none) {
@@ -57,12 +57,32 @@ void Title::assign(std::string_view searchable_words) {
     edge = Edge::none;
   }
   edges.push_back(Edge::space);
+  name_size = std::min(name_size, text.size());
   for (Word& word : words) {
     const std::size_t unit = end_of_run(word.begin);
     word.is_measure = is_digit(text[word.begin]) && edges[word.begin] == Edge::space && unit < word.end &&
                       unit - word.begin <= 4 && word.end - unit <= 4 && end_of_run(unit) == word.end;
   }
   quantity = find_quantity();
+}
+
+bool Title::holds(std::string_view piece) const {
+  return std::less_equal()(text.data(), piece.data()) && std::less()(piece.data(), text.data() + text.size());
+}
+
+std::string Title::spelt_out(std::string_view piece) const {
+  if (!holds(piece)) {
+    return std::string(piece);
+  }
+  std::string spelt;
+  for (const char& c : piece) {
+    if (const Edge edge = edges[static_cast<std::size_t>(&c - text.data())];
+        !spelt.empty() && edge >= Edge::word) {
+      spelt += edge == Edge::space ? ' ' : '-';
+    }
+    spelt += c;
+  }
+  return spelt;
 }
 
 std::size_t Title::end_of_run(std::size_t begin) const {
@@ -92,6 +112,13 @@ void Title::add_keys(std::vector<Hash>& keys) const {
   }
 }
 
+bool Title::starts_contents(std::size_t begin) const {
+  constexpr auto units = std::to_array<std::string_view>({"g", "gr", "gram", "kg", "ml", "cl", "l", "oz"});
+  const std::size_t unit = end_of_run(begin);
+  return unit < text.size() && is_digit(text[begin]) &&
+         std::ranges::count(units, part(unit, end_of_run(unit))) > 0;
+}
+
 std::int64_t Title::find_quantity() const {
   constexpr auto packs = std::to_array<std::string_view>({"pack", "pk", "pcs", "stuks", "stuck"});
   for (std::size_t begin = 0; begin < text.size(); begin = end_of_run(begin)) {
@@ -104,12 +131,47 @@ std::int64_t Title::find_quantity() const {
     }
     if (is_digit(run.front()) && edges[begin] >= Edge::word &&
         (std::ranges::count(packs, part(end, end_of_run(end))) > 0 || after.starts_with("erpack") ||
-         before.ends_with("packof") || before.ends_with("setof") ||
-         (begin == 0 && part(end, end_of_run(end)) == "x"))) {
+         before.ends_with("packof") || before.ends_with("setof") || before.ends_with("setvan") ||
+         (part(end, end_of_run(end)) == "x" && (begin == 0 || starts_contents(end + 1))))) {
       return parse_integer(run).value_or(1);
     }
   }
   return 1;
+}
+
+bool names_variant(std::string_view word) {
+  constexpr auto variants = std::to_array<std::string_view>({"plus", "pro", "max", "mini", "lite", "xl"});
+  return std::ranges::count(variants, word) > 0;
+}
+
+bool leads_to_host(std::string_view word) {
+  constexpr auto prepositions =
+      std::to_array<std::string_view>({"for", "fits", "voor", "fur", "pour", "para"});
+  return std::ranges::count(prepositions, word) > 0;
+}
+
+Difference difference_of(const Title& one, const Title& other) {
+  std::size_t begin = 0;
+  bool follows_number = false;
+  while (begin < std::min(one.name_size, other.name_size) &&
+         one.part(begin, one.end_of_run(begin)) == other.part(begin, other.end_of_run(begin))) {
+    follows_number = is_digit(one.text[begin]) && one.edges[begin] == Title::Edge::space;
+    begin = one.end_of_run(begin);
+  }
+  std::size_t end = one.name_size;
+  std::size_t other_end = other.name_size;
+  for (std::size_t at = end, in_other = other_end;
+       std::min(at, in_other) > begin && one.text[--at] == other.text[--in_other];) {
+    if (one.edges[at] != Title::Edge::none && other.edges[in_other] != Title::Edge::none) {
+      end = at;
+      other_end = in_other;
+    }
+  }
+  const Difference rest{one.part(begin, end), other.part(begin, other_end), begin};
+  const bool is_unit = follows_number && std::max(rest.in_one.size(), rest.in_other.size()) >= 4 &&
+                       end == one.end_of_run(begin) && other_end == other.end_of_run(begin) &&
+                       (rest.in_one.starts_with(rest.in_other) || rest.in_other.starts_with(rest.in_one));
+  return is_unit ? Difference{"", "", begin} : rest;
 }
 
 bool is_same_article(const Article& before, const Article& after) {
@@ -120,7 +182,7 @@ bool is_same_article(const Article& before, const Article& after) {
       run_together(searchable(before.mpn)) != run_together(searchable(after.mpn))) {
     return false;
   }
-  // Words may come or go. One that replaces another could be a colour or a size.
+  // Most words may come or go. One that replaces another could be a colour or a size.
   Title shorter;
   Title longer;
   shorter.assign(searchable(before.title));
@@ -136,9 +198,15 @@ bool is_same_article(const Article& before, const Article& after) {
     }
     return false;
   };
-  return shorter.text == longer.text ||
+  const auto telling_words = [](const Title& title) {
+    return std::ranges::count_if(title.words, [&](const Title::Word& word) {
+      return names_variant(title[word]) || (leads_to_host(title[word]) && 2 * word.begin < title.text.size());
+    });
+  };
+  const Difference difference = difference_of(shorter, longer);
+  return shorter.text == longer.text || difference.in_one == difference.in_other ||
          (!shorter.text.empty() && std::ranges::all_of(shorter.words, is_kept) &&
-          shorter.quantity == longer.quantity &&
+          shorter.quantity == longer.quantity && telling_words(shorter) == telling_words(longer) &&
           (longer.text.starts_with(shorter.text) || 2 * shorter.text.size() > longer.text.size()));
 }
 

@@ -11,7 +11,10 @@
 
 namespace pricefeed {
 
-/// An article's brand, title and part number as `searchable` words.
+/// Of `Sony Europe B.V.` only `sony` is the brand.
+std::string brand_word(const Article& article, const BrandAliases& aliases);
+
+/// An article's brand, title and part number as `searchable` words, with a tab before the last.
 std::string words_of(const Article& article, const BrandAliases& aliases);
 
 /// Such words run together, with their edges noted aside. So `TX-43E302B` and `tx 43e302b` are the same text.
@@ -42,6 +45,10 @@ class Title {
     return {text.data() + begin, end - begin};
   }
 
+  /// Whether it is a view into `text`.
+  bool holds(std::string_view piece) const;
+  /// A piece of `text` with its spaces and hyphens again; any other text as it is.
+  std::string spelt_out(std::string_view piece) const;
   /// Where the run of letters or digits ends that starts there.
   std::size_t end_of_run(std::size_t begin) const;
 
@@ -49,13 +56,31 @@ class Title {
   void add_keys(std::vector<Hash>& keys) const;
 
   std::string text;
-  std::vector<Edge> edges;  ///< Before each character, and after the last.
+  std::size_t name_size = 0;  ///< Of the text before the part number.
+  std::vector<Edge> edges;    ///< Before each character, and after the last.
   std::vector<Word> words;
   std::int64_t quantity = 1;  ///< The pieces that it says it is: 2 for `2-pack` or `twin pack`.
 
  private:
+  /// Whether a weight or a volume stands there, as after `6 x`.
+  bool starts_contents(std::size_t begin) const;
   std::int64_t find_quantity() const;
 };
+
+/// Such as `plus`.
+bool names_variant(std::string_view word);
+/// `for`, in some languages.
+bool leads_to_host(std::string_view word);
+
+/// What is left of two titles without the runs that both start with, and those that both end in.
+struct Difference {
+  std::string_view in_one;
+  std::string_view in_other;
+  std::size_t begin = 0;
+};
+
+/// A unit that one spells out, as in `650 g` and `650 gram`, is none.
+Difference difference_of(const Title& one, const Title& other);
 
 /// Whether an offer is still what it was, so that a decision about it holds.
 bool is_same_article(const Article& before, const Article& after);

@@ -27,11 +27,11 @@ std::uint8_t tag_of(Hash key_or_posting) {
 
 }  // namespace
 
-void TitleIndex::add(std::string_view product, std::string_view words, bool has_gtin) {
+void TitleIndex::add(std::string_view product, std::string_view words, Filled filled) {
   if (entries_.size() == Row{1} << 24) {
     throw std::length_error("titles are matched against sixteen million products at most");
   }
-  entries_.push_back({texts_.add(product), texts_.add(words.substr(0, Title::longest)), has_gtin});
+  entries_.push_back({texts_.add(product), texts_.add(words.substr(0, Title::longest)), filled});
 }
 
 template <class Visit>

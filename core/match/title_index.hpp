@@ -15,14 +15,20 @@ namespace pricefeed {
 class TitleIndex {
  public:
   using Row = std::uint32_t;
+  /// Which of its fields a product has.
+  struct Filled {
+    bool gtin = false;
+    bool brand = false;
+    bool mpn = false;
+  };
 
   /// Throws std::length_error past sixteen million.
-  void add(std::string_view product, std::string_view words, bool has_gtin);
+  void add(std::string_view product, std::string_view words, Filled filled);
   void seal();
 
   std::string_view product(Row row) const { return texts_[entries_[row].product]; }
   std::string_view words(Row row) const { return texts_[entries_[row].words]; }
-  bool has_gtin(Row row) const { return entries_[row].has_gtin; }
+  Filled filled(Row row) const { return entries_[row].filled; }
 
   /// The products that share most of its rarer keys, the best first.
   std::vector<Row> candidates(const Title& title, std::size_t most) const;
@@ -34,7 +40,7 @@ class TitleIndex {
   struct Entry {
     TextPool::Ref product;
     TextPool::Ref words;
-    bool has_gtin;
+    Filled filled;
   };
 
   /// A row, and below it eight more bits of the key's hash. The keys themselves are not kept.

@@ -14,7 +14,8 @@ inline constexpr float confident = 0.8F;
 struct Candidate {
   std::string_view product;
   Clues clues;
-  float confidence = 0;  ///< Those of an offer's candidates, and of its having no product, add up to 1.
+  float confidence =
+      0;  ///< Its share beside the other candidates and no product; half that if it takes a person.
 };
 
 /// Finds products by an offer's words. Each thread has its own.
@@ -30,10 +31,13 @@ class TitleMatcher {
   static constexpr std::size_t most_candidates = 20;
 
   void note_rivals(std::size_t candidate);
+  void note_fields(std::size_t candidate, TitleIndex::Filled filled);
 
   const TitleIndex& index_;
   const BrandAliases& aliases_;
   WeighedTitle offer_;
+  std::string brand_;
+  std::string mpn_;
   std::array<WeighedTitle, most_candidates> products_;
   std::vector<Alignment> alignments_;
   std::vector<Candidate> candidates_;

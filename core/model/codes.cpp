@@ -125,7 +125,7 @@ constexpr auto codes = std::to_array<CodeInfo>({
     {Code::no_price, "no_price", warning, shop, "A record's price is empty or zero, so it is not online.",
      "Nothing, if the article is not for sale."},
     {Code::bad_price, "bad_price", warning, shop,
-     "A price or its currency cannot be read. The offer's last price stays online for price_grace.",
+     "A price or its currency cannot be read. The offer's last price stays online for a while (price_grace).",
      "Write one positive amount, such as 19.95 or 19,95 EUR.",
      "For a sign such as $ or kr, set the shop's currency."},
     {Code::price_withheld, "price_withheld", warning, shop,

@@ -35,9 +35,13 @@ std::optional<Report> held_report(Store& store, const std::string& shop) {
 }
 
 Report approve(Store& store, const ShopSettings& shop, std::optional<RunId> seen,
-               const ImportOptions& options) {
+               const ImportOptions& options, Successor successor) {
   const auto report = import_held(store, shop, options, [&](const Report& held) {
     if (seen && seen != held.run) {
+      if (successor == Successor::none) {
+        throw RequestError(fmt::format(
+            "Nothing was approved: run {} has replaced run {}. Look at that one first.", *held.run, *seen));
+      }
       check_no_worse(store, held, *seen);
     }
   });

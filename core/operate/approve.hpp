@@ -9,10 +9,14 @@ namespace pricefeed {
 /// The report of the file that waits for approval, if there is one.
 std::optional<Report> held_report(Store& store, const std::string& shop);
 
-/// Publishes the held file, waiving only the reasons that it was held for. `seen` is the run that the
-/// operator looked at: a file that has replaced it since must be held for the same reasons, and no worse.
-/// Throws a RequestError.
+/// What is approved when another run has replaced the one that the operator looked at.
+enum class Successor : std::uint8_t {
+  if_no_worse,  ///< It must be held for the same reasons, and be no worse on any.
+  none,
+};
+
+/// Publishes the held file, waiving only the reasons that it was held for. Throws a RequestError.
 Report approve(Store& store, const ShopSettings& shop, std::optional<RunId> seen,
-               const ImportOptions& options);
+               const ImportOptions& options, Successor successor = Successor::if_no_worse);
 
 }  // namespace pricefeed

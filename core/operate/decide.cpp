@@ -17,6 +17,7 @@
 namespace pricefeed {
 namespace {
 
+using Source = MatchOrder::Source;
 using Verb = MatchOrder::Verb;
 
 constexpr auto verbs = std::to_array<std::string_view>({"pin", "forbid", "clear"});
@@ -37,6 +38,7 @@ class Session {
   std::string take(const MatchOrder& order, const std::string& title = "") {
     const bool is_decided = order.verb == Verb::clear && !store_.decisions().of(feed_, order.offer).empty();
     std::string id = is_decided ? order.offer : offer_named(store_, order.shop, order.offer);
+    check_is_informed(order, id);
     if (order.verb != Verb::clear) {
       store_.decisions().put(feed_, {id, order.product, order.verb == Verb::pin, order.by, order.time,
                                      article_for(order, id, title)});
@@ -54,6 +56,20 @@ class Session {
   void commit() { transaction_.commit(); }
 
  private:
+  /// An order does not undo what was decided after it was given.
+  void check_is_informed(const MatchOrder& order, const std::string& id) {
+    for (const Decision& other : store_.decisions().of(feed_, id)) {
+      const bool is_undone = order.product.empty() || other.product == order.product ||
+                             (other.is_pin && order.verb == Verb::pin);
+      if ((order.source == Source::file && is_undone && other.time > order.time) ||
+          (order.source == Source::review && order.verb != Verb::clear && other.pins())) {
+        throw RequestError(fmt::format("{} {} has meanwhile been {} {} by {}.", order.shop, printable(id),
+                                       other.is_pin ? "pinned to" : "forbidden for", printable(other.product),
+                                       printable(other.by.who)));
+      }
+    }
+  }
+
   Article article_for(const MatchOrder& order, const std::string& id, const std::string& title) {
     if (!product_with(store_, order.product)) {
       throw RequestError(fmt::format("The catalogue has no product \"{}\".", printable(order.product)));
@@ -86,12 +102,19 @@ MatchOrder order_in(const ListRow& row, const Signature& by, Time now) {
     throw RequestError(
         fmt::format("The decision is \"{}\", and not pin, forbid or clear.", printable(row["decision"])));
   }
+  const auto time =
+      row["time"].empty() ? now : parse_time(row["time"], DayEdge::start, cctz::utc_time_zone());
+  if (!time || *time > now) {
+    throw RequestError(
+        fmt::format("\"{}\" is no past time, written as 2026-03-01T09:05:00Z.", printable(row["time"])));
+  }
   return {*verb,
           cell("shop"),
           cell("offer"),
           cell("product"),
           {cell("who").empty() ? by.who : cell("who"), cell("note")},
-          parse_time(row["time"], DayEdge::start, cctz::utc_time_zone()).value_or(now)};
+          *time,
+          Source::file};
 }
 
 }  // namespace
@@ -151,7 +174,9 @@ Loaded load_decisions(Store& store, const Settings& settings, const std::vector<
       commit();
     }
     try {
-      if (row["decision"] != "lapsed") {
+      if (row["decision"] == "lapsed") {
+        ++loaded.lapsed;
+      } else {
         const MatchOrder order = order_in(row, by, now);
         (session ? *session : session.emplace(store, settings, order.shop, now))
             .take(order, from_csv_text(row["title"]));

@@ -23,6 +23,12 @@ struct MatchOrder {
       product;  ///< May be empty for `clear`, which then takes back all that was decided about the offer.
   Signature by;
   Time time;
+  enum class Source : std::uint8_t {
+    command,
+    review,  ///< It showed the offer without a pin, so this replaces none.
+    file,    ///< This replaces no later decision.
+  };
+  Source source = Source::command;
 };
 
 std::string_view name_of(MatchOrder::Verb verb);
@@ -37,6 +43,7 @@ void export_decisions(Store& store, const std::string& shop,
 
 struct Loaded {
   std::int64_t decisions = 0;
+  std::int64_t lapsed = 0;
   std::vector<std::string> refused{};  ///< A message for each line that was not taken.
 };
 

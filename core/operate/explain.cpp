@@ -241,17 +241,22 @@ class Explainer {
     }
   }
 
+  const char* why_unknown() const {
+    if (sent_ != nullptr) {
+      return "Its record is usable under the shop's present settings, which no import has applied yet.";
+    }
+    if (known_.status.is_pushed) {
+      return "No offer with this id or GTIN is stored. If one was pushed, the answer to that push says why "
+             "it was skipped.";
+    }
+    return feed_.accepted ? "No offer with this id or GTIN is stored, or is in the shop's last accepted feed."
+                          : "No feed of this shop has been accepted yet.";
+  }
+
   void find_shop_state() {
     const ShopStatus& status = known_.status;
     if (result_.findings.empty() && waiting_ == nullptr) {
-      add("unknown",
-          sent_ != nullptr
-              ? "Its record is usable under the shop's present settings, which no import has applied yet."
-          : status.is_pushed ? "No offer with this id or GTIN is stored. If one was pushed, the answer to "
-                               "that push says why it was skipped."
-          : feed_.accepted
-              ? "No offer with this id or GTIN is stored, or is in the shop's last accepted feed."
-              : "No feed of this shop has been accepted yet.");
+      add("unknown", why_unknown());
     }
     if (status.last && !status.last->reasons.empty() && status.last->outcome != Outcome::held) {
       add(std::string(name_of(status.last->outcome)),

@@ -59,7 +59,11 @@ std::vector<ListRow> read_list(const std::filesystem::path& file, const std::vec
     columns.insert(columns.end(), optional.begin(), optional.end());
     return rows_in(text, layout, columns);
   } catch (const Refusal& broken) {
-    throw RequestError(fmt::format("{}: {}", file.string(), message_for_shop(broken.reason)));
+    throw RequestError(
+        fmt::format("{}: {}", file.string(),
+                    broken.reason.code == Code::encoding_invalid
+                        ? broken.reason.message + " In a spreadsheet, save it as \"CSV UTF-8\"."
+                        : message_for_shop(broken.reason)));
   } catch (const std::system_error& error) {
     throw RequestError(error.what());
   }

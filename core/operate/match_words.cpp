@@ -1,7 +1,10 @@
 #include "operate/match_words.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "import/catalog_titles.hpp"
+#include "match/keys.hpp"
+#include "match/title_matcher.hpp"
 #include "model/wording.hpp"
 
 namespace pricefeed {
@@ -17,7 +20,7 @@ std::string products_with(Store& store, MatchKey key) {
 std::string by_codes(Store& store, const StoredHead& head, const Offer& offer) {
   const std::string gtin = "GTIN " + offer.gtin;
   const std::string part =
-      fmt::format(R"(brand "{}" with part number "{}")", printable(offer.brand), printable(offer.mpn));
+      fmt::format(R"(brand "{}" and part number "{}")", printable(offer.brand), printable(offer.mpn));
   const auto named = [&](MatchKey key) { return products_with(store, key); };
   if (head.product.empty() && store.feeds().find(catalog_id).value_or(FeedState{}).offers == 0) {
     return "No product: there is no catalogue.";
@@ -42,6 +45,18 @@ std::string by_codes(Store& store, const StoredHead& head, const Offer& offer) {
                                                                             : gtin + " or its " + part);
 }
 
+std::string by_title(Store& store, const StoredHead& head, const Offer& offer) {
+  const auto titles = catalog_titles(store);
+  TitleMatcher matcher(titles->index, titles->aliases);
+  const auto candidates = matcher.rank(article_of(offer));
+  const auto found = std::ranges::find(candidates, head.product, &Candidate::product);
+  return fmt::format("Product {}, by its likeness to \"{}\"{}.", printable(head.product),
+                     printable(product_with(store, head.product).value_or(Offer{}).title),
+                     found == candidates.end() ? ""
+                                               : fmt::format(", {:.0f}% sure: {}", 100 * found->confidence,
+                                                             fmt::join(found->clues.in_words(), "; ")));
+}
+
 }  // namespace
 
 std::optional<Offer> product_with(Store& store, const std::string& id) {
@@ -64,10 +79,7 @@ std::string match_in_words(Store& store, FeedKey feed, const StoredHead& head, c
                    ? fmt::format(" It was pinned to {} {}, but {}.", product, signature, decision.lapse)
                    : fmt::format(" {} was forbidden {}.", product, signature);
   }
-  return (head.match == MatchKind::title
-              ? fmt::format("Product {}, by its likeness to \"{}\".", printable(head.product),
-                            printable(product_with(store, head.product).value_or(Offer{}).title))
-              : by_codes(store, head, offer)) +
+  return (head.match == MatchKind::title ? by_title(store, head, offer) : by_codes(store, head, offer)) +
          remarks;
 }
 

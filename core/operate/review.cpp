@@ -121,6 +121,10 @@ Review Reviewer::review(Store& store, const Settings& settings, const ReviewOpti
     known.clear();
   }
   Review review;
+  review.has_catalog = store.feeds().find(catalog_id).value_or(FeedState{}).offers > 0;
+  if (!review.has_catalog) {
+    return review;
+  }
   Suggester suggester(store, settings);
   std::vector<Ranked> places;
   std::int64_t ranked = 0;
@@ -133,15 +137,15 @@ Review Reviewer::review(Store& store, const Settings& settings, const ReviewOpti
       if (options.stop.stop_requested()) {
         throw Interrupted();
       }
-      const auto remembered = is_decided ? known.end() : known.find(version);
-      const bool is_ranked = remembered != known.end() || is_decided || ++ranked <= options.most_to_rank;
-      const float promise = remembered != known.end() ? remembered->second
-                            : is_ranked               ? promise_of(suggester.look_at(feed, version, false))
-                                                      : -1;
-      places.push_back({promise, &feed, version});
-      review.unranked += is_ranked ? 0 : 1;
-      if (is_ranked && !is_decided) {
-        promise_[version] = promise;
+      float& promise = places.emplace_back(Ranked{-1, &feed, version}).promise;
+      if (is_decided) {
+        promise = promise_of(suggester.look_at(feed, version, false));
+      } else if (const auto remembered = known.find(version); remembered != known.end()) {
+        promise = promise_[version] = remembered->second;
+      } else if (++ranked <= options.most_to_rank) {
+        promise = promise_[version] = promise_of(suggester.look_at(feed, version, false));
+      } else {
+        ++review.unranked;
       }
     }
   }

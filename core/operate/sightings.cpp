@@ -26,6 +26,11 @@ Sighting sighting_of(OpenedFeed& feed, const Record& record, const Mapped& mappe
   const FieldValues& fields = feed.mapper().fields();
   Sighting sighting{
       .line = record.line, .fields = fields.traces(), .status = mapped.status, .offer = mapped.offer};
+  if (mapped.status != Mapped::Status::usable) {
+    sighting.offer = {};  // The mapper stopped early, and the rest is an earlier record's.
+    sighting.offer.id = mapped.offer.id;
+    sighting.offer.title = fields.first(Field::title);
+  }
   for (const Fault& fault : mapped.faults) {
     sighting.faults.emplace_back(fault.code, fault.value);
   }

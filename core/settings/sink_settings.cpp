@@ -51,7 +51,7 @@ SinkOptions read_sink(const Setting& table) {
   return sink;
 }
 
-std::string show(std::map<std::string, SinkOptions> sinks, bool masked) {
+std::string show(std::map<std::string, SinkOptions>& sinks, bool masked) {
   std::vector<std::string> tables;
   for (auto& [name, sink] : sinks) {
     std::vector<std::string> values;

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include <fmt/core.h>
+
 #include "fetch/address.hpp"
 #include "fetch/url.hpp"
 #include "model/json_writer.hpp"
@@ -71,9 +73,19 @@ Binding brand_aliases(std::string& member) {
             if (setting.type != Setting::Type::table) {
               setting.refuse(R"(must be a table, such as { HP = ["Hewlett-Packard"] })");
             }
+            std::map<std::string, std::string> brand_of;
+            for (const Setting& brand : setting.items) {
+              brand_of[case_folded(printable(brand.name))] = brand.name;
+            }
             for (const Setting& brand : setting.items) {
               member += printable(brand.name);
               for (const std::string& name : brand.as_texts()) {
+                if (const std::string& first =
+                        brand_of.try_emplace(case_folded(printable(name)), brand.name).first->second;
+                    first != brand.name) {
+                  brand.refuse(fmt::format("has {}, which is a name of {} already", printable(name),
+                                           printable(first)));
+                }
                 member += '\t' + printable(name);
               }
               member += '\n';

@@ -187,8 +187,8 @@ MHD_Result answer(void* site, MHD_Connection* connection, const char* path, cons
 }
 
 void* open_exchange(void* /*unused*/, const char* uri, MHD_Connection* /*connection*/) noexcept {
-  return new Exchange(uri != nullptr && *uri != '\0' ? uri
-                                                     : "/");  // NOLINT(bugprone-unhandled-exception-at-new)
+  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new)
+  return new Exchange(uri != nullptr && *uri != '\0' ? uri : "/");
 }
 
 void close_exchange(void* /*unused*/, MHD_Connection* /*connection*/, void** state,

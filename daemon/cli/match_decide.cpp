@@ -94,6 +94,10 @@ class LoadCommand final : public Command {
     for (const std::string& refusal : loaded.refused) {
       log::warn("", refusal);
     }
+    if (loaded.lapsed > 0) {
+      log::warn("",
+                fmt::format("Passed over {}; write pin to renew one.", counted(loaded.lapsed, "lapsed pin")));
+    }
     print_line(invocation.json
                    ? JsonObject()
                          .number("loaded", loaded.decisions)

@@ -59,7 +59,7 @@ void print_offer(const Unmatched& item) {
 
 void print_review(const Review& review, const Invocation& invocation) {
   std::ranges::for_each(review.offers, print_offer);
-  print_line(review.unmatched == 0 ? "Every offer has its product."
+  print_line(review.unmatched == 0 ? "No offer that is online lacks its product."
                                    : fmt::format("{} of {}. To decide on one: {}", review.offers.size(),
                                                  counted(review.unmatched, "unmatched offer"),
                                                  invocation.command("match pin SHOP OFFER PRODUCT")));
@@ -93,6 +93,10 @@ class ReviewCommand final : public Command {
     }
     options_.limit = static_cast<std::size_t>(limit_.value_or(invocation.json ? INT64_MAX : 20));
     const Review review = Reviewer().review(store, settings, options_);
+    if (!review.has_catalog) {
+      throw RequestError(
+          "There are no products to match to. Name your [catalog] in pricefeed.toml, and import it.");
+    }
     invocation.json ? print_json(review) : print_review(review, invocation);
     return Exit::fine;
   }

@@ -129,10 +129,11 @@ class StatusCommand final : public Command {
     if (invocation.json) {
       for (const ShopStatus& status : shops) {
         JsonObject object = json_of(status);
-        print_line((shop_.empty()
-                        ? object
-                        : object.list("runs", runs, to_json).list("overrides", overrides, override_json))
-                       .str());
+        if (!shop_.empty()) {
+          object.list("runs", runs, [](const Report& run) { return to_json(run); });
+          object.list("overrides", overrides, override_json);
+        }
+        print_line(object.str());
       }
     } else if (shops.empty()) {
       print_line("No shop to show.");

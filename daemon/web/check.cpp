@@ -29,7 +29,7 @@ std::string result_of(const Visit& visit, const Check& check, bool as_shop) {
       report.outcome == Outcome::rejected ? std::vector<Offer>() : check.first_offers;
   JsonObject result;
   result.text("file", printable(visit["feed"])).text("verdict", verdict_of(report, as_shop));
-  result.text("tone", is_accepted(report.outcome)       ? "good"
+  result.text("tone", is_accepted(report.outcome)       ? (report.warnings.empty() ? "good" : "wait")
                       : report.outcome == Outcome::held ? "wait"
                                                         : "bad");
   result.raw("reasons", reasons_of(visit, report.reasons))
@@ -45,7 +45,7 @@ std::string result_of(const Visit& visit, const Check& check, bool as_shop) {
                   .text("title", printable(offer.title))
                   .text("price", price_text(offer))
                   .text("shipping", offer.shipping ? to_string(*offer.shipping) : "")
-                  .text("availability", offer.availability)
+                  .text("availability", availability_text(offer))
                   .text("gtin", printable(offer.gtin, 30))
                   .str();
             })

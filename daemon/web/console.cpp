@@ -19,7 +19,6 @@ using api::HttpRequest;
 using api::HttpUpload;
 using api::value_in;
 
-constexpr std::string_view cookie_name = "pricefeed_token";
 constexpr std::int64_t largest_form = 64 << 10;
 constexpr std::int64_t largest_feed = std::int64_t{256} << 20;
 
@@ -32,13 +31,19 @@ struct Route {
   HttpResponse (*serve)(Visit&);
 };
 
+/// A browser keeps one set of cookies for all of a host's ports, and each may have a console.
+std::string cookie_name(const HttpRequest& request) {
+  const std::string host = value_in(request.headers, "host");
+  return fmt::format("pricefeed_token_{}", parse_integer(host.substr(host.rfind(':') + 1)).value_or(0));
+}
+
 /// The token goes nowhere but to this server, and no script reads it.
 HttpResponse with_cookie(HttpResponse response, const HttpRequest& request, std::string_view token,
                          Seconds life) {
   const bool is_secure = value_in(request.headers, "x-forwarded-proto") == "https";
   response.headers.emplace_back(
-      "Set-Cookie", fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Lax{}", cookie_name, token,
-                                life.count(), is_secure ? "; Secure" : ""));
+      "Set-Cookie", fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Lax{}", cookie_name(request),
+                                token, life.count(), is_secure ? "; Secure" : ""));
   return response;
 }
 
@@ -115,6 +120,13 @@ std::string own_page(const std::string& address) {
   return is_one ? address : "/";
 }
 
+/// Empty for a request that is no form's.
+std::string page_of_form(const HttpRequest& request) {
+  const std::string referer = value_in(request.headers, "referer");
+  const std::size_t path = referer.find('/', std::string_view("https://").size());
+  return request.only_reads() || path == std::string::npos ? "" : own_page(referer.substr(path));
+}
+
 HttpReply sign_in(Backend& backend, const HttpRequest& request) {
   if (request.only_reads()) {
     return bare_page(200, "sign_in", "Sign in", "", own_page(value_in(request.query, "next")));
@@ -138,7 +150,7 @@ HttpResponse serve(const Route& route, Backend& backend, const api::Grant& grant
   Visit visit(backend, grant, request, form_key, body);
   const auto failure = [&](unsigned status, std::string_view why) {
     return guarded(visit.show("error", status == 404 ? "Not found" : "That did not work",
-                              JsonObject().text("message", why), status));
+                              JsonObject().text("message", why).text("back", page_of_form(request)), status));
   };
   try {
     if (const std::string sent = visit["form_key"];
@@ -161,7 +173,7 @@ HttpResponse serve(const Route& route, Backend& backend, const api::Grant& grant
 }  // namespace
 
 std::string token_in_cookie(const HttpRequest& request) {
-  return value_in(request.cookies, cookie_name);
+  return value_in(request.cookies, cookie_name(request));
 }
 
 HttpReply serve_console(Backend& backend, const HttpRequest& request) {
@@ -184,10 +196,14 @@ HttpReply serve_console(Backend& backend, const HttpRequest& request) {
                : bare_page(404, "error", "Not found", "There is no such page.");
   }
   const auto grant = backend.tokens.verify(token_in_cookie(request), system_now());
+  if (!grant && !request.only_reads()) {
+    return bare_page(401, "sign_in", "Sign in", "You were signed out, so nothing was done.",
+                     page_of_form(request));
+  }
   if (!grant) {
     const std::string here =
         request.query_string.empty() ? request.path : request.path + "?" + request.query_string;
-    return guarded(redirect(link("/sign-in", {{"next", request.only_reads() && here != "/" ? here : ""}})));
+    return guarded(redirect(link("/sign-in", {{"next", here != "/" ? here : ""}})));
   }
   if (route->audience == admins && !grant->is_admin()) {
     return refusal(403, "That is for the site's operator.");

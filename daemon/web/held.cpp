@@ -69,7 +69,8 @@ HttpResponse show_held(Visit& visit) {
   page.text("shop", shop)
       .text("shop_link", shop_link(shop))
       .number("run", held->run)
-      .text("time", visit.when(held->time));
+      .text("time", visit.when(held->time))
+      .flag("is_paused", visit.store().feeds().find(shop).value().paused);
   page.raw("reasons", reasons_of(visit, held->reasons))
       .raw("counts", counts_of(*held))
       .list("groups", groups, std::identity());
@@ -85,7 +86,7 @@ HttpResponse approve_run(Visit& visit) {
   ImportOptions options = visit.options();
   options.by.note = visit["note"];
   options.processing = &visit.backend.large_jobs;
-  const Report report = approve(visit.store(), *visit.settings().at(shop), run, options);
+  const Report report = approve(visit.store(), *visit.settings().at(shop), run, options, Successor::none);
   visit.tell_alerts_of(shop);
   return redirect(link("/shop", {{"shop", shop}, {"ran", std::to_string(report.run.value_or(0))}}));
 }

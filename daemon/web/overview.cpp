@@ -9,7 +9,7 @@ namespace pricefeed::web {
 namespace {
 
 constexpr std::size_t shops_per_page = 100;
-constexpr std::size_t most_troubled = 50;
+constexpr std::size_t most_troubled = 10;
 
 std::string round_of(const Visit& visit) {
   const service::Outlook outlook =
@@ -91,11 +91,13 @@ HttpResponse show_overview(Visit& visit) {
   if (!visit.settings().site_error.empty()) {
     site_troubles.push_back({Code::settings_invalid, visit.settings().site_error});
   }
+  const bool has_catalog = visit.store().feeds().find(catalog_id).value_or(FeedState{}).offers > 0;
   JsonObject page;
   page.raw("round", round_of(visit))
       .text("shop_count", grouped(shops))
       .text("online_count", grouped(online))
-      .text("matched_share", percent_text(totals.matched, totals.offers));
+      .text("matched_share", has_catalog ? percent_text(totals.matched, totals.offers) : "");
+  page.flag("has_catalog", has_catalog).flag("has_unmatched", has_catalog && totals.matched < totals.offers);
   page.raw("reasons", reasons_of(visit, site_troubles))
       .text("troubled_count", troubled.empty() ? "" : grouped(std::ssize(troubled)));
   page.raw("troubled", rows(troubled, 0, most_troubled))
@@ -103,8 +105,9 @@ HttpResponse show_overview(Visit& visit) {
   page.text("q", visit["q"])
       .flag("is_browsing", !words.empty() || visit.page_number() > 0)
       .raw("shops", rows(found, visit.page_number() * shops_per_page, shops_per_page));
-  return visit.show("overview", "Overview",
-                    page.raw("pager", pager_of(visit, {{"q", visit["q"]}}, shops_per_page, found.size())));
+  return visit.show(
+      "overview", "Overview",
+      page.raw("pager", pager_of(visit, {{"q", visit["q"]}}, shops_per_page, found.size(), "/")));
 }
 
 }  // namespace pricefeed::web

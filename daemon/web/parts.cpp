@@ -18,6 +18,12 @@ std::string price_text(const Offer& offer) {
   return offer.price.e4 == 0 ? "" : to_string(offer.price) + " " + offer.currency;
 }
 
+std::string availability_text(const Offer& offer) {
+  std::string words = offer.availability;
+  std::ranges::replace(words, '_', ' ');
+  return words;
+}
+
 std::string web_link(const std::string& address) {
   const std::string start = ascii_lower(address.substr(0, 8));
   return start.starts_with("http://") || start == "https://" ? address : "";
@@ -106,6 +112,7 @@ std::string source_fields_of(const Check& check) {
               return JsonObject()
                   .text("name", printable(field.name, 80))
                   .text("filled", percent_text(field.filled, check.surveyed))
+                  .flag("is_empty", field.filled == 0)
                   .text("mapped_to", listed(field.mapped_to))
                   .text("sample", printable(field.sample, 90))
                   .str();
@@ -127,20 +134,23 @@ std::string overrides_of(const Visit& visit, const std::vector<Override>& entrie
   });
 }
 
-std::string pager_of(const Visit& visit, api::Pairs query, std::size_t size, std::size_t total) {
+std::string pager_of(const Visit& visit, api::Pairs query, std::size_t size, std::size_t total,
+                     const std::string& path) {
   const std::size_t page = visit.page_number() + 1;
   const std::size_t pages = (total + size - 1) / size;
   query.emplace_back("page", "");
   const auto to = [&](std::size_t other) {
     query.back().second = std::to_string(other);
-    return other >= 1 && other <= pages ? link(visit.request.path, query) : "";
+    return other >= 1 && other <= pages ? link(path, query) : "";
   };
-  return pages <= 1 && page == 1 ? "null"
-                                 : JsonObject()
-                                       .text("previous", to(std::min(page - 1, pages)))
-                                       .text("next", to(page + 1))
-                                       .text("place", fmt::format("Page {} of {}", page, pages))
-                                       .str();
+  return pages <= 1 && page == 1
+             ? "null"
+             : JsonObject()
+                   .text("previous", to(std::min(page - 1, pages)))
+                   .text("next", to(page + 1))
+                   .text("place",
+                         page > pages ? "Past the last page" : fmt::format("Page {} of {}", page, pages))
+                   .str();
 }
 
 }  // namespace pricefeed::web

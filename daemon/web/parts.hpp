@@ -13,6 +13,7 @@ namespace pricefeed::web {
 
 /// "19.90 EUR"
 std::string price_text(const Offer& offer);
+std::string availability_text(const Offer& offer);
 
 /// The address if it is http or https, and else nothing.
 std::string web_link(const std::string& address);
@@ -31,6 +32,7 @@ std::string source_fields_of(const Check& check);
 std::string overrides_of(const Visit& visit, const std::vector<Override>& entries);
 
 /// The links before and after a page of `size` items out of `total`; null when there is only one.
-std::string pager_of(const Visit& visit, api::Pairs query, std::size_t size, std::size_t total);
+std::string pager_of(const Visit& visit, api::Pairs query, std::size_t size, std::size_t total,
+                     const std::string& path);
 
 }  // namespace pricefeed::web

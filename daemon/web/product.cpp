@@ -12,11 +12,6 @@ Money total_of(const Offer& offer) {
   return {offer.price.e4 + offer.shipping.value_or(Money{}).e4};
 }
 
-std::string with_spaces(std::string word) {
-  std::ranges::replace(word, '_', ' ');
-  return word;
-}
-
 std::string row_of(const Settings& settings, const PublishedOffer& row) {
   const Offer& offer = row.offer;
   const ShopPointer shop = settings.find(row.shop);
@@ -29,8 +24,7 @@ std::string row_of(const Settings& settings, const PublishedOffer& row) {
   json.text("shipping", offer.shipping ? to_string(*offer.shipping) : "")
       .text("total", to_string(total_of(offer)))
       .text("url", web_link(offer.url));
-  json.text("availability", with_spaces(offer.availability))
-      .text("stock", offer.stock ? grouped(*offer.stock) : "");
+  json.text("availability", availability_text(offer)).text("stock", offer.stock ? grouped(*offer.stock) : "");
   return json.text("condition", printable(offer.condition, 40)).text("matched_by", row.matched_by).str();
 }
 

@@ -3,6 +3,7 @@
 #include "model/text.hpp"
 #include "model/wording.hpp"
 #include "operate/decide.hpp"
+#include "operate/request_error.hpp"
 #include "web/pages.hpp"
 #include "web/parts.hpp"
 
@@ -56,10 +57,7 @@ std::string done_of(const Visit& visit) {
       .str();
 }
 
-}  // namespace
-
-HttpResponse show_review(Visit& visit) {
-  const std::string shop = visit["shop"].empty() ? "" : visit.shop();
+HttpResponse review_page(Visit& visit, const std::string& shop, std::string_view refusal = "") {
   const Review review =
       visit.backend.reviewer.review(visit.store(), visit.settings(),
                                     {shop, visit.page_number() * offers_per_page, offers_per_page,
@@ -68,7 +66,9 @@ HttpResponse show_review(Visit& visit) {
   page.text("only_shop", shop)
       .text("page", visit["page"])
       .text("at", visit["at"])
-      .raw("done", done_of(visit));
+      .raw("done", done_of(visit))
+      .text("refusal", refusal)
+      .flag("has_catalog", review.has_catalog);
   page.text("unmatched", counted(review.unmatched, "unmatched offer"))
       .text("unranked", review.unranked > 0 ? grouped(review.unranked) : "");
   page.list("items", review.offers, [&](const Unmatched& item) { return item_of(visit, item); })
@@ -82,7 +82,14 @@ HttpResponse show_review(Visit& visit) {
   });
   return visit.show("review", "Match review",
                     page.raw("pager", pager_of(visit, {{"shop", shop}}, offers_per_page,
-                                               static_cast<std::size_t>(review.unmatched))));
+                                               static_cast<std::size_t>(review.unmatched), "/review")),
+                    refusal.empty() ? 200 : 409);
+}
+
+}  // namespace
+
+HttpResponse show_review(Visit& visit) {
+  return review_page(visit, visit["shop"].empty() ? "" : visit.shop());
 }
 
 HttpResponse decide(Visit& visit) {
@@ -91,8 +98,14 @@ HttpResponse decide(Visit& visit) {
     throw PageError(400, "A decision is pin, forbid or clear.");
   }
   const std::string product(trim(visit["product"]));
-  const MatchOrder order{*verb, visit.shop(), visit["id"], product, visit.options().by, visit.now};
-  const std::string id = decide_match(visit.store(), visit.settings(), order);
+  const MatchOrder order{
+      *verb, visit.shop(), visit["id"], product, visit.options().by, visit.now, MatchOrder::Source::review};
+  std::string id;
+  try {
+    id = decide_match(visit.store(), visit.settings(), order);
+  } catch (const RequestError& error) {
+    return review_page(visit, visit["only_shop"], error.what());
+  }
   return redirect(link("/review", {{"shop", visit["only_shop"]},
                                    {"page", visit["page"]},
                                    {"at", visit["at"]},

@@ -18,7 +18,11 @@ constexpr std::int64_t offers_found = 100;
 std::string plots_of(Visit& visit, const ShopStatus& status) {
   std::vector<Step> offers;
   std::vector<Step> rates;
-  for (const auto& [time, count, matched] : visit.store().runs().trend(status.feed.key, 1000)) {
+  auto trend = visit.store().runs().trend(status.feed.key, 1000);
+  if (!trend.empty()) {  // A pin or the catalogue changes the matches without a run.
+    trend.push_back({visit.now, status.feed.offers, status.feed.matched});
+  }
+  for (const auto& [time, count, matched] : trend) {
     offers.push_back({time, count});
     rates.push_back({time, count == 0 ? std::nullopt : std::optional(matched * 1000 / count)});
   }
@@ -93,7 +97,8 @@ HttpResponse show_shop(Visit& visit) {
   });
   page.raw("faults",
            faults_of(visit, last_read != runs.end() ? last_read->warnings : std::vector<Warning>()));
-  page.text("explain_link", offer_link(shop, visit["q"]));
+  page.number("faults_run", last_read != runs.end() ? last_read->run : std::nullopt)
+      .text("explain_link", offer_link(shop, visit["q"]));
   page.raw("source", own ? source_fields_of(survey_kept_file(store, *own)) : "null")
       .text("q", visit["q"])
       .raw("offers", offers_of(visit, shop));

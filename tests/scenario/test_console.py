@@ -34,7 +34,7 @@ def api(site):
 
 class Session:
     def __init__(self, api, token):
-        self.api, self.cookie = api, f"pricefeed_token={token}"
+        self.api, self.cookie = api, f"pricefeed_token_{api.port}={token}"
         self.key = re.search(r'name="form_key" value="(\w+)"', self.get("/check").text)[1]
 
     def get(self, path, **query):
@@ -89,6 +89,39 @@ def test_an_admin_signs_in_approves_pins_and_finds_the_price(api):
         page.driver.get(api.origin + "/")
         assert page.texts("h1") == ["Sign in"]
         assert [entry for entry in page.driver.get_log("browser") if "401" not in entry["message"]] == []
+
+
+def test_a_page_that_is_out_of_date_changes_nothing_and_leads_to_the_new_state(api):
+    site = api.site
+    with chromium() as page:
+        page.driver.get(api.origin + "/sign-in")
+        page.driver.get(f"{api.origin}/sign-in#token={api.admin}")
+        wait_until(lambda: "Needs attention" in page.text())
+        page.click("See the changes")
+        site.write("rival.feed", csv(offers(6, gtin=gtin, shipping="0.00", url="https://rival.example/", price="15.67")))
+        assert site.fetch(name="rival")["outcome"] == "held"
+        page.click("Approve run")
+        assert "Nothing was approved" in page.text() and len(site.prices("rival")) == 20
+        page.click("Back")
+        assert "15.67 EUR" in page.text()
+
+        page.driver.get(api.origin + "/review")
+        site.run("match", "pin", "acme", "tv/1?", "A001", status=0)
+        page.press("1")
+        assert "pinned to A001" in page.find("[role=alert]").text and site.column("product_id")["tv/1?"] == "A001"
+        page.press("pNOPE\n")
+        assert "no product" in page.find("[role=alert]").text and len(page.texts("article")) == 1
+        page.driver.delete_all_cookies()
+        page.press("pA007\n")
+        assert "nothing was done" in page.text() and site.column("product_id")["X"] is None
+
+
+def test_a_skipped_record_is_shown_with_nothing_of_the_one_before(api):
+    api.site.shop("guards.max_unmatched_percent = 100", "mini")
+    api.site.deliver("id,title,price,url\nA,Kettle,10,https://a.example/kettle\nB,Toaster,abc,\nC,Fan,3,\n", name="mini")
+    api.reload()
+    page = Session(api, api.admin).get("/offer", shop="mini", id="B").text
+    assert "<h1>Toaster" in page and "kettle" not in page.lower()
 
 
 def test_a_shop_follows_its_link_on_a_phone_and_checks_a_feed(api):
@@ -155,16 +188,11 @@ def test_no_page_is_served_without_a_valid_token_and_no_action_taken_from_anothe
     assert entered["Location"] == "/" and entered["Set-Cookie"].endswith("HttpOnly; SameSite=Lax; Secure")
     api.site.run("token", "revoke", api.admin, status=0)
     for method, path in ROUTES:
-        answer = admin.get(path, **order) if method == "GET" else admin.post(path, **order)
-        assert answer.status == 303 and answer.headers["Location"].startswith("/sign-in")
+        if method == "GET":
+            assert admin.get(path, **order).headers["Location"].startswith("/sign-in")
+        else:
+            assert admin.post(path, **order).status == 401
     assert api.site.status("rival")["outcome"] == "held"
-
-
-def test_the_button_approves_the_run_that_was_shown_and_no_worse_one(api):
-    seen = api.site.status("rival")["held_run"]
-    api.site.deliver(offers(1), name="rival")
-    answer = Session(api, api.admin).post("/approve", shop="rival", run=seen)
-    assert answer.status == 409 and "has replaced run" in answer.text and len(api.site.prices("rival")) == 20
 
 
 def test_a_products_offers_are_ordered_within_each_currency(api):

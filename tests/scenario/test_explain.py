@@ -41,8 +41,8 @@ def test_an_online_offer_by_id_or_gtin_with_its_record_rules_and_match(site):
     (",,", "neither a valid GTIN, nor a brand with a part number"),
     (f"{gtin(9)},,", f"the catalogue has none with its GTIN {gtin(9)}"),
     (f"{gtin(1)},,", f"several have its GTIN {gtin(1)}: P1, P2"),
-    (",Brio,X", 'several have its brand "Brio" with part number "X": P1, P2'),
-    (f"{gtin(3)},Brio,X", f'its GTIN {gtin(3)} names P3, but its brand "Brio" with part number "X" names P1, P2'),
+    (",Brio,X", 'several have its brand "Brio" and part number "X": P1, P2'),
+    (f"{gtin(3)},Brio,X", f'its GTIN {gtin(3)} names P3, but its brand "Brio" and part number "X" names P1, P2'),
 ])
 def test_why_an_offer_has_no_product(site, row, words):
     site.catalog(f"id,gtin,brand,mpn\nP1,{gtin(1)},Brio,X\nP2,{gtin(1)},Brio,X\nP3,{gtin(3)},,\n")

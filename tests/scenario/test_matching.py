@@ -39,7 +39,7 @@ def test_by_default_a_title_only_suggests(site):
     sure, *others = review(site)
     assert sure["id"] == "A2" and all(one["confidence"] < 0.5 for other in others for one in other["candidates"])
     best, = sure["candidates"]
-    assert best["product_id"] == "TV" and best["confidence"] > 0.9 and "both have nx43e302b" in best["evidence"]
+    assert best["product_id"] == "TV" and best["confidence"] > 0.9 and "both have nx-43e302b" in best["evidence"]
     assert "3 of 3 unmatched offers" in site.run("match", "review", status=0).stdout
     site.shop('[match]\nby_title = "off"')
     assert [line["candidates"] for line in review(site)] == [[]] * 3
@@ -60,6 +60,58 @@ def test_accept_takes_other_spellings_and_no_sibling(site):
     assert site.deliver(titled(*same, *siblings), "--dry-run")["matched"] == site.fetch()["matched"]
     assert {offer["title"]: offer["product_id"] for offer in site.offers().values() if offer["matched_by"] == "title"} == {
         title.strip('"'): product for title, product in same.items()}
+
+
+def test_a_lone_difference_a_pack_another_brand_or_another_part_number_takes_a_person(site):
+    titles = {"COFFEE": "Bonen Aroma Rood filterkoffie 500 g", "TYRE": "Rollo Prima 4 205/55 R16 91V",
+              "DRILL": "Boris DDF484Z cordless drill 18V", "PHONES": "Sonar WH-1000XM5 headphones black",
+              "NAPPIES": "Droog Baby-Dry luiers maat 4 174 stuks"}
+    site.catalog([{"id": key, "title": title, "brand": title.split()[0], "mpn": "WH1000XM5B" * (key == "PHONES")}
+                  for key, title in titles.items()], ACCEPT + LENIENT)
+    same = titled("Bonen Aroma Rood Filterkoffie 500 gram", "Droog Baby Dry maat 4 - 174 luiers", brand="", mpn="")
+    siblings = titled("Bonen Aroma Rood filterkoffie 6 x 500 g", "Bonen Aroma Rood filterkoffie cafeïnevrij 500 g",
+                      "Rollo Prima 4 205/55 R16 91H", "Rollo Prima 4 205/55 R17 91V", "Set van 4 " + titles["TYRE"],
+                      "Boris DDF484ZJ cordless drill 18V", "Brushes for " + titles["DRILL"],
+                      "Sonar WF-1000XM5 headphones black", brand="", mpn="")
+    siblings += titled(titles["PHONES"], brand="Sonar", mpn="WH1000XM4B") + titled(titles["DRILL"], brand="Hoes", mpn="")
+    site.deliver([{**row, "id": f"A{at:02}"} for at, row in enumerate(same + siblings)])
+    assert matches(site) == ["COFFEE by title", "NAPPIES by title"] + [None] * len(siblings)
+    assert "% sure: " in site.run("explain", "acme", "A00", status=0).stdout
+
+
+@pytest.mark.parametrize("title, holds", [("Helder Fono 8 64GB black", True), ("Helder Fono 8 Pro 64GB", False),
+                                          ("Case for Helder Fono 8 64GB", False)])
+def test_some_added_words_make_another_article(site, title, holds):
+    site.catalog(products(), LENIENT)
+    site.deliver(titled(PRODUCTS["PHONE"]))
+    site.run("match", "pin", "acme", "A0", "PHONE", status=0)
+    site.deliver(titled(title))
+    assert matches(site) == ["PHONE by pin" if holds else None]
+
+
+def test_a_pin_lapses_when_the_catalogue_gives_its_id_to_another_product(site):
+    site.catalog(products(TV=gtin(1)), LENIENT)
+    site.deliver(titled("Telly"))
+    site.run("match", "pin", "acme", "A0", "TV", status=0)
+    for title, code, expected in ((PRODUCTS["TV"], gtin(2), "TV by pin"), ("Frying pan", gtin(3), None)):
+        site.catalog(products({**PRODUCTS, "TV": title}, TV=code), LENIENT)
+        site.run("import", "catalog", status=0)
+        assert matches(site) == [expected]
+
+
+def test_a_loaded_decision_undoes_no_later_one_and_keeps_its_time(site):
+    site.catalog(products(), LENIENT)
+    site.deliver(titled("Telly", "Ink"))
+    site.run("match", "forbid", "acme", "A0", "TV", status=0)
+    lines = "acme,A0,pin,TV,2020-01-01\nacme,A1,pin,INK,yesterday\nacme,A1,pin,INK,2999-01-01\n"
+    done = site.run("match", "load", site.write("old.csv", "shop,offer,decision,product,time\n" + lines), status=1)
+    assert "meanwhile been forbidden" in done.stderr and done.stderr.count("no past time") == 2
+    assert matches(site) == [None, None]
+
+
+def test_a_name_is_of_one_brand_only(site):
+    site.configure('[match]\nbrand_aliases = { HP = ["X"], Dell = ["x"] }')
+    assert "a name of" in site.run("config", status=2).stderr
 
 
 def test_twins_in_the_catalogue_leave_it_to_the_operator(site):

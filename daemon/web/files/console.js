@@ -3,12 +3,16 @@
 
 // A link has its token in the fragment, which no server or proxy is sent.
 const signIn = document.getElementById("sign-in");
-const token = new URLSearchParams(location.hash.slice(1)).get("token");
-if (signIn && token) {
-  history.replaceState(null, "", location.pathname);
-  signIn.elements.token.value = token;
-  signIn.submit();
-}
+const followLink = () => {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (signIn && token) {
+    history.replaceState(null, "", location.pathname);
+    signIn.elements.token.value = token;
+    signIn.submit();
+  }
+};
+followLink();
+addEventListener("hashchange", followLink);
 
 const review = document.getElementById("review");
 if (review) {
