@@ -58,6 +58,14 @@ add_library(program STATIC ${daemon_files} web_files.cpp)
 target_include_directories(program PUBLIC daemon)
 target_link_libraries(program PUBLIC core PkgConfig::daemon_libraries)
 
+# With CMAKE_UNITY_BUILD each component is compiled as one file, which is quicker for a build that is used once.
+set_target_properties(core program PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(file IN LISTS core_files daemon_files)
+  cmake_path(GET file PARENT_PATH folder)
+  cmake_path(GET folder FILENAME component)
+  set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${component})
+endforeach()
+
 add_executable(pricefeed daemon/main.cpp)
 target_link_libraries(pricefeed PRIVATE program)
 
@@ -65,6 +73,7 @@ if(PRICEFEED_TESTS)
   file(GLOB_RECURSE test_files CONFIGURE_DEPENDS tests/unit/*.cpp)
   find_library(rapidcheck rapidcheck REQUIRED)
   add_executable(unit-tests ${test_files})
+  set_target_properties(unit-tests PROPERTIES UNITY_BUILD OFF)
   target_include_directories(unit-tests PRIVATE tests/unit)
   target_compile_options(unit-tests PRIVATE -O0)
   target_link_libraries(unit-tests PRIVATE program "${rapidcheck}")

@@ -9,13 +9,17 @@ namespace pricefeed {
 namespace {
 
 /// Keeps from LineReader what it gets wrong: a short read, which it takes for the end; a NUL, at which it
-/// cuts the line; CR line ends; and a last line without a newline, for which it looks past its data.
+/// cuts the line; CR line ends; and a last or overlong line without a newline, for which it looks past its
+/// data.
 class SafeSource : public io::ByteSourceBase {
  public:
   SafeSource(const FeedText& text, bool& ended_mid_line)
       : text_(text), stream_(text), ended_mid_line_(ended_mid_line) {}
 
   int read(char* buffer, int capacity) override {
+    if (has_overlong_line_) {
+      return 0;  // It is about to refuse that line, with a look at the very buffer that it has asked for.
+    }
     std::size_t size = stream_.read({buffer, static_cast<std::size_t>(capacity)});
     const std::string_view block(buffer, size);
     if (const std::size_t nul = block.find('\0'); nul != std::string_view::npos) {
@@ -25,6 +29,9 @@ class SafeSource : public io::ByteSourceBase {
     if (cr_line_ends_) {
       std::replace(buffer, buffer + size, '\r', '\n');
     }
+    constexpr std::size_t longest_line = 16 << 20;
+    has_overlong_line_ =
+        std::ssize(block) == capacity && block.find('\n', size - longest_line) == std::string_view::npos;
     offset_ += std::ssize(block);
     last_ = block.empty() ? last_ : block.back();
     if (std::ssize(block) < capacity && last_ != '\n') {
@@ -40,6 +47,7 @@ class SafeSource : public io::ByteSourceBase {
   bool& ended_mid_line_;
   std::int64_t offset_ = 0;
   bool cr_line_ends_ = false;
+  bool has_overlong_line_ = false;
   char last_ = '\n';
 };
 

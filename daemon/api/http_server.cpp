@@ -58,12 +58,12 @@ class Exchange {
     const std::int64_t announced = parse_integer(value_in(request.headers, "content-length")).value_or(0);
     if (const auto* upload = std::get_if<HttpUpload>(&*reply_)) {
       limit_ = upload->limit;
+      const bool is_form = upload->is_form;  // A refusal takes the upload's place.
       attempt([&] {
         body_ = {File::nameless(site.folder)};
         check_size(announced);
-        form_.reset(upload->is_form ? MHD_create_post_processor(connection, 64 << 10, take_field, this)
-                                    : nullptr);
-        if (upload->is_form && !form_) {
+        form_.reset(is_form ? MHD_create_post_processor(connection, 64 << 10, take_field, this) : nullptr);
+        if (is_form && !form_) {
           refuse(415, "A form is expected.");
         }
       });

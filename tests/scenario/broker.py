@@ -64,6 +64,10 @@ class Broker:
         with pika.BlockingConnection(pika.URLParameters(self.url)) as connection:
             yield connection.channel()
 
+    def has_saved_queue(self):
+        """It writes a new queue's definition some seconds late, and a crash before that loses the queue whole."""
+        return b"pricefeed" in (self.folder / "test@localhost/LATEST.LOG").read_bytes()
+
     def count(self, queue="pricefeed"):
         with self.channel() as channel:
             return channel.queue_declare(queue, durable=True).method.message_count

@@ -164,6 +164,7 @@ def test_rabbitmq_loses_nothing_across_a_crash_of_the_broker(site, tmp_path):
         with Api(site, settings) as api:
             wait_until(lambda: site.sql("SELECT 1 FROM sinks WHERE name = 'bus'") and broker.count() == 32)
             wait_until(lambda: "no queue is bound" in api.log() and "ACCESS_REFUSED" in api.log())
+            wait_until(broker.has_saved_queue)
             broker.kill()
             assert site.deliver(offers(28, price="11.00"))["outcome"] == "published"
             wait_until(lambda: "the sink bus fails" in api.log())
