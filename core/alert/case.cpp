@@ -26,7 +26,7 @@ void add_import_troubles(const ShopStatus& status, const ShopSettings& shop, Cas
       feed.failures > 0 && status.last && is_failed_download(status.last->reasons.front().code);
   if (file.download_failed && feed.failures >= failures_to_alert) {
     Reason& reason = file.troubles.emplace_back(status.last->reasons.front());
-    reason.message = fmt::format("{} imports in a row have failed. {}", feed.failures, reason.message);
+    reason.what = fmt::format("{} imports in a row have failed. {}", feed.failures, reason.what);
   }
   if (feed.offers > 0 && feed.changed_at && feed.confirmed_at &&
       *feed.confirmed_at - *feed.changed_at >= shop.frozen_after) {
@@ -41,7 +41,7 @@ void add_import_troubles(const ShopStatus& status, const ShopSettings& shop, Cas
 
 bool is_failed_download(Code code) {
   return info_of(code).outcome == Outcome::failed && code != Code::settings_invalid &&
-         code != Code::storage_failed;
+         code != Code::storage_failed && code != Code::database_damaged && code != Code::database_replaced;
 }
 
 bool is_same_cause(Code one, Code other) {
@@ -55,6 +55,7 @@ bool Case::has(Code code) const {
 
 bool Case::is_over(Code code) const {
   const bool cannot_flap = code == Code::settings_invalid || code == Code::sink_failing ||
+                           code == Code::wal_growing ||
                            (code == Code::feed_frozen && !has(Code::settings_invalid));
   return !has(code) && (healthy || retired || cannot_flap);
 }

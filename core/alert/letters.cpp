@@ -25,6 +25,10 @@ std::string_view headline(Code code) {
   switch (code) {
     case Code::settings_invalid: return "settings invalid";
     case Code::disk_failing: return "disk failing";
+    case Code::database_damaged: return "database damaged";
+    case Code::database_replaced: return "database deleted or replaced";
+    case Code::wal_growing: return "WAL growing";
+    case Code::offers_differ: return "offers differ from their feed";
     case Code::sink_failing: return "sink failing";
     case Code::feed_frozen: return "feed frozen";
     case Code::offers_expiring: return "offers about to go offline";
@@ -57,7 +61,9 @@ std::string excerpt_of(const Place& place) {
 
 std::string Letters::what_is_online(const Case& file) const {
   if (file.shop.empty()) {
-    return paragraph("The last accepted prices of all shops are still online.");
+    return paragraph(file.has(Code::database_damaged) || file.has(Code::database_replaced)
+                         ? "The site may be unable to read its prices, or be reading old ones."
+                         : "The last accepted prices of all shops are still online.");
   }
   if (file.online == 0 || !file.confirmed_at) {
     return paragraph(file.shop == catalog_id ? "No catalogue has been accepted yet."
@@ -74,7 +80,7 @@ std::string Letters::what_is_online(const Case& file) const {
 std::string Letters::section(const Case& file) const {
   std::string text = topic(file) + "\n\n";
   for (const Reason& trouble : file.troubles) {
-    text += paragraph(trouble.message) + excerpt_of(trouble.place);
+    text += paragraph(trouble.message()) + excerpt_of(trouble.place);
   }
   text += what_is_online(file);
   const auto advise = [&](std::string_view purpose, std::string_view words) {
@@ -138,7 +144,7 @@ Letter Letters::recovered(std::span<const Case> cases) const {
 Letter Letters::opened_for_shop(const Case& file) const {
   Letter letter{fmt::format("Your price feed ({}) needs attention", file.shop), ""};
   for (const Reason& trouble : file.troubles) {
-    letter.body += paragraph(message_for_shop(trouble)) + excerpt_of(trouble.place);
+    letter.body += paragraph(trouble.what) + excerpt_of(trouble.place);
   }
   letter.body +=
       what_is_online(file) +

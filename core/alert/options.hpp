@@ -21,6 +21,7 @@ struct AlertOptions {
   Seconds hook_timeout{30};
   DailyTime digest{std::chrono::hours(8)};
   std::int64_t min_free = std::int64_t{256} << 20;
+  std::int64_t max_wal_size = std::int64_t{256} << 20;
 
   /// Shops are mailed once the operator has set up mail in any way.
   bool sends_mail() const { return !to.empty() || !from.empty(); }

@@ -239,9 +239,9 @@ void Watch::open(const std::vector<Case>& cases, Mailing& mailing) {
           for_shop.troubles.empty() ? ""
                                     : mailing.mail(mailing.letters.opened_for_shop(for_shop), file.contacts);
       for (const Reason& trouble : file.troubles) {
-        log::warn(file.shop, "alert opened: " + trouble.message);
+        log::warn(file.shop, "alert opened: " + trouble.message());
         mailing.hook("opened", file, trouble);
-        open_.push_back({file.shop, trouble.code, trouble.message, mailing.now, thread,
+        open_.push_back({file.shop, trouble.code, trouble.message(), mailing.now, thread,
                          for_shop.has(trouble.code) ? shop_thread : ""});
       }
       untold_.erase(file.shop);

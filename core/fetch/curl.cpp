@@ -7,9 +7,14 @@
 namespace pricefeed {
 namespace {
 
-CURL* new_handle() {
-  static const CURLcode initialised = curl_global_init(CURL_GLOBAL_DEFAULT);
-  CURL* handle = initialised == CURLE_OK ? curl_easy_init() : nullptr;
+bool is_initialised() {
+  static const CURLcode result = curl_global_init(CURL_GLOBAL_DEFAULT);
+  return result == CURLE_OK;
+}
+
+template <class T>
+T* start(T* (*make)()) {
+  T* handle = is_initialised() ? make() : nullptr;
   if (handle == nullptr) {
     throw std::runtime_error("libcurl does not start");
   }
@@ -22,8 +27,12 @@ int abort_when_stopped(void* stop, curl_off_t, curl_off_t, curl_off_t, curl_off_
 
 }  // namespace
 
+CookieJar::CookieJar() : share_(start(curl_share_init)) {
+  curl_share_setopt(share_.get(), CURLSHOPT_SHARE, CURL_LOCK_DATA_COOKIE);
+}
+
 Curl::Curl(const std::string& url, const char* protocols, std::stop_token stop)
-    : handle_(new_handle()), stop_(std::move(stop)) {
+    : handle_(start(curl_easy_init)), stop_(std::move(stop)) {
   set(CURLOPT_URL, url.c_str());
   set(CURLOPT_PROTOCOLS_STR, protocols);
   set(CURLOPT_PROXY, "");
@@ -38,6 +47,11 @@ void Curl::set_text(CURLoption option, const std::string& text) {
   if (!text.empty()) {
     set(option, text.c_str());
   }
+}
+
+void Curl::use(CookieJar& jar) {
+  set(CURLOPT_SHARE, jar.share_.get());
+  set(CURLOPT_COOKIEFILE, "");  // Turns cookies on, and reads no file.
 }
 
 void Curl::add_to_list(CURLoption option, const std::string& item) {

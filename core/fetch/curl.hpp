@@ -12,6 +12,16 @@
 
 namespace pricefeed {
 
+/// Holds the cookies that servers set for the transfers that share it, which follow each other.
+class CookieJar {
+ public:
+  CookieJar();
+
+ private:
+  friend class Curl;
+  Handle<CURLSH, curl_share_cleanup> share_;
+};
+
 /// One libcurl transfer, held to the given protocols and deaf to the environment's proxies.
 class Curl {
  public:
@@ -28,6 +38,9 @@ class Curl {
 
   /// Leaves libcurl's default for empty text.
   void set_text(CURLoption option, const std::string& text);
+
+  /// The jar outlives the transfer.
+  void use(CookieJar& jar);
 
   /// Adds to the one list that a transfer has: HTTP headers, or a mail's recipients.
   void add_to_list(CURLoption option, const std::string& item);

@@ -29,11 +29,16 @@ Url redirected(const Url& from, const std::string& location) {
 Download follow(const FetchOptions& options, const Validators& validators, const Landing& landing) {
   const Url typed = Url::parse(options.url).value();
   Url target = typed;
-  for (int redirects = 0; redirects <= most_redirects; ++redirects) {
+  DownloadSession session;
+  for (int redirects = 0; redirects <= most_redirects;) {
     Response response;
     FeedFile feed = spool(landing, [&](const ByteSink& sink) {
-      response = Request(typed, target, options, validators, landing).send(sink);
+      response = Request(typed, target, options, validators, landing, session).send(sink);
     });
+    if (response.asks_for_digest) {
+      session.uses_digest = true;
+      continue;
+    }
     if (response.not_modified) {
       return {std::nullopt, validators};
     }
@@ -41,6 +46,7 @@ Download follow(const FetchOptions& options, const Validators& validators, const
       return {std::move(feed), response.validators, response.charset};
     }
     target = redirected(target, response.redirect);
+    ++redirects;
   }
   throw Refusal(Code::redirect_refused, fmt::format("{} redirects more than {} times. {}", typed.host,
                                                     most_redirects, info_of(Code::redirect_refused).fix));

@@ -1,5 +1,7 @@
 #include "fetch/request.hpp"
 
+#include <cstring>
+
 #include <fmt/core.h>
 #include <sys/socket.h>
 
@@ -20,15 +22,30 @@ std::string charset_in(const std::string& content_type) {
   return words.size() < 2 || words[1] == "binary" ? "" : std::string(words[1]);
 }
 
+bool lacks_rsa_sha2() {
+  const char* library = curl_version_info(CURLVERSION_NOW)->libssh_version;
+  return library != nullptr && std::string_view(library).starts_with("libssh2/") &&
+         ::strverscmp(library, "libssh2/1.11") < 0;
+}
+
+/// In any file format, an RSA key of 2,048 bits or more is over twice the size of an elliptic-curve key.
+bool is_rsa_key(const std::filesystem::path& path) {
+  constexpr std::uintmax_t largest_other_key = 1200;
+  std::error_code unreadable;
+  const auto size = std::filesystem::file_size(path, unreadable);
+  return !unreadable && size > largest_other_key;
+}
+
 }  // namespace
 
 Request::Request(const Url& typed, const Url& target, const FetchOptions& options,
-                 const Validators& validators, const Landing& landing)
+                 const Validators& validators, const Landing& landing, DownloadSession& session)
     : typed_(typed),
       target_(target),
       options_(options),
       landing_(landing),
       conditional_(!validators.empty()),
+      uses_digest_(session.uses_digest),
       curl_(target.without_login, feed_protocols, landing.stop) {
   curl_.set(CURLOPT_TIMEOUT, options.timeout.count());
   curl_.set(CURLOPT_CONNECTTIMEOUT, std::min(options.stall_timeout, Seconds(30)).count());
@@ -39,6 +56,7 @@ Request::Request(const Url& typed, const Url& target, const FetchOptions& option
   curl_.set(CURLOPT_USE_SSL, static_cast<long>(options.ftp_tls ? CURLUSESSL_ALL : CURLUSESSL_NONE));
   curl_.set_text(CURLOPT_CAINFO, options.ca_file);
   curl_.set_text(CURLOPT_USERAGENT, options.user_agent);
+  curl_.use(session.cookies);
 
   // The body is unpacked by its content: libcurl's own decoder takes a gzip stream that is cut off.
   curl_.add_to_list(CURLOPT_HTTPHEADER, "Accept-Encoding: gzip");
@@ -99,7 +117,11 @@ void Request::verify_host_key() {
 }
 
 void Request::log_in() {
-  curl_.set_text(CURLOPT_USERNAME, options_.username.empty() ? typed_.username : options_.username);
+  const std::string& username = options_.username.empty() ? typed_.username : options_.username;
+  has_login_ = !username.empty();
+  curl_.set_text(CURLOPT_USERNAME, username);
+  // Basic is sent unasked, since some servers never ask.
+  curl_.set(CURLOPT_HTTPAUTH, uses_digest_ ? CURLAUTH_DIGEST : CURLAUTH_BASIC);
   const std::string& password = options_.password.empty() ? typed_.password : options_.password;
   curl_.set_text(CURLOPT_PASSWORD, password);
   curl_.set_text(CURLOPT_KEYPASSWD, password);
@@ -143,6 +165,10 @@ Response Request::http_response(long status) const {
   if (const std::string location = curl_.header("Location"); status / 100 == 3 && !location.empty()) {
     return {.redirect = location};
   }
+  if (status == 401 && has_login_ && !uses_digest_ &&
+      (curl_.info<unsigned long>(CURLINFO_HTTPAUTH_AVAIL) & CURLAUTH_DIGEST) != 0) {
+    return {.asks_for_digest = true};
+  }
   if (status != 200) {
     refuse_status(status);
   }
@@ -168,6 +194,31 @@ void Request::refuse_status(long status) const {
   throw Refusal(code, message);
 }
 
+/// Before version 1.11, libssh2 signs with RSA keys only by SHA-1, which OpenSSH has refused since 8.8.
+void Request::refuse_if_ssh_keys(CURLcode code) const {
+  if (target_.scheme != "sftp" || !lacks_rsa_sha2()) {
+    return;
+  }
+  if (code == CURLE_FAILED_INIT &&
+      curl_.detail().find("Unable to exchange encryption keys") != std::string::npos) {
+    throw Refusal(Code::download_failed,
+                  fmt::format("{} has no kind of host key or cipher that this system's libssh2 can use. Most "
+                              "often it has only an RSA "
+                              "host key with SHA-2 signatures (rsa-sha2), or known_hosts lists only that "
+                              "one. An Ed25519 or ECDSA host key works.",
+                              target_.host));
+  }
+  if (code == CURLE_LOGIN_DENIED && !options_.ssh_key.empty() && is_rsa_key(options_.ssh_key)) {
+    throw Refusal(
+        Code::login_refused,
+        fmt::format(
+            "{} did not accept the RSA key in ssh_key. Most servers require SHA-2 signatures (rsa-sha2) from "
+            "such a key, "
+            "which this system's libssh2 cannot make. An Ed25519 or ECDSA key works: ssh-keygen -t ed25519.",
+            target_.host));
+  }
+}
+
 void Request::refuse_transfer(CURLcode code) const {
   const std::string& host = target_.host;
   const auto message = [&](Code reason, std::string_view what) {
@@ -186,6 +237,14 @@ void Request::refuse_transfer(CURLcode code) const {
         fmt::format("{} shows a host key that is not trusted. If the shop confirms it, set host_key = \"{}\" "
                     "under [download].",
                     host, refused_host_key_));
+  }
+  refuse_if_ssh_keys(code);
+  // libcurl reports this answer as a time-out.
+  if (target_.scheme.starts_with("ftp") && curl_.info<long>(CURLINFO_RESPONSE_CODE) == 421) {
+    throw PassingFailure(Code::download_failed,
+                         fmt::format("{} answered with FTP 421: it is busy, or has too many connections. If "
+                                     "that lasts, check the server's limit on connections.",
+                                     host));
   }
   // libcurl's detailed words are used only where they cannot hold the URL's path.
   switch (code) {

@@ -14,9 +14,16 @@ namespace pricefeed {
 
 struct Response {
   bool not_modified = false;
+  bool asks_for_digest = false;  ///< The server refuses a Basic login, and offers Digest.
   std::string redirect{};
   Validators validators{};
   std::string charset{};
+};
+
+/// What the requests of one download have in common.
+struct DownloadSession {
+  CookieJar cookies;
+  bool uses_digest = false;
 };
 
 /// One request to one server. Redirects are left to the caller, so that each hop is judged by itself.
@@ -24,7 +31,7 @@ class Request {
  public:
   /// `typed` is the URL in the shop's settings, and `target` where its redirects have led.
   Request(const Url& typed, const Url& target, const FetchOptions& options, const Validators& validators,
-          const Landing& landing);
+          const Landing& landing, DownloadSession& session);
 
   /// Gives `sink` the feed, and never the body of an error or redirect. Throws a Refusal.
   Response send(const ByteSink& sink);
@@ -38,12 +45,15 @@ class Request {
   Response http_response(long status) const;
   [[noreturn]] void refuse_status(long status) const;
   [[noreturn]] void refuse_transfer(CURLcode code) const;
+  void refuse_if_ssh_keys(CURLcode code) const;
 
   const Url& typed_;
   const Url& target_;
   const FetchOptions& options_;
   const Landing& landing_;
   bool conditional_;
+  bool uses_digest_;
+  bool has_login_ = false;
   const ByteSink* sink_ = nullptr;
   std::string refused_address_;
   std::string refused_host_key_;

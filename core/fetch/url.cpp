@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <curl/curl.h>
+#include <fmt/core.h>
 
 #include "model/text.hpp"
 #include "os/handle.hpp"
@@ -15,6 +16,17 @@ std::string part_of(CURLU* url, CURLUPart part, unsigned flags = 0) {
   curl_url_get(url, part, &text, flags);
   const Handle<char, curl_free> owner(text);
   return text != nullptr ? text : "";
+}
+
+/// A request line is ASCII, so other bytes after the host are percent-encoded, as a browser does.
+std::string with_ascii_path(const std::string& url) {
+  const std::size_t path = std::min(url.find_first_of("/?", url.find("://") + 3), url.size());
+  std::string encoded = url.substr(0, path);
+  for (const char c : std::string_view(url).substr(path)) {
+    const auto byte = static_cast<unsigned char>(c);
+    encoded += byte < 0x80 ? std::string(1, c) : fmt::format("%{:02X}", byte);
+  }
+  return encoded;
 }
 
 /// Each reference is taken relative to the one before it.
@@ -35,7 +47,7 @@ std::optional<Url> combine(std::initializer_list<std::string_view> references) {
   url.password = part_of(parts, CURLUPART_PASSWORD, CURLU_URLDECODE);
   curl_url_set(parts, CURLUPART_USER, nullptr, 0);
   curl_url_set(parts, CURLUPART_PASSWORD, nullptr, 0);
-  url.without_login = part_of(parts, CURLUPART_URL);
+  url.without_login = with_ascii_path(part_of(parts, CURLUPART_URL));
   return url;
 }
 
@@ -78,9 +90,10 @@ bool Url::shares_login_with(const Url& other) const {
   return host == other.host && (upgraded || (scheme == other.scheme && port == other.port));
 }
 
-void hide_secrets(std::string& text, const FetchOptions& options) {
+namespace {
+
+void hide_secrets_of(const std::string& location, std::string& text, const FetchOptions& options) {
   constexpr std::size_t shortest_key = 6;
-  const std::string& location = options.url;
   const std::size_t start =
       is_url(location) ? location.find_first_of("/?", location.find("://") + 3) : std::string::npos;
   const std::string_view rest = std::string_view(location).substr(std::min(start, location.size()));
@@ -101,6 +114,15 @@ void hide_secrets(std::string& text, const FetchOptions& options) {
         text.replace(at, secret.size(), "…");
       }
     }
+  }
+}
+
+}  // namespace
+
+void hide_secrets(std::string& text, const FetchOptions& options) {
+  hide_secrets_of(options.url, text, options);
+  if (is_url(options.url)) {  // The server may quote it as it was sent.
+    hide_secrets_of(with_ascii_path(options.url), text, options);
   }
 }
 

@@ -84,11 +84,11 @@ Verdict removed(const Evidence& now, const Baseline& before, const GuardOptions&
     return hold(Code::offers_removed, gone, gone.of("offer") + what, limit);
   }
   const double day_limit = std::max(50.0, limit);
-  if (const Share fall{before.day_high - now.offers, before.day_high};
-      now.offers < before.offers && fall.is_many(day_limit)) {
+  if (const Share fall{before.day_high - now.shown, before.day_high};
+      now.shown < before.shown && fall.is_many(day_limit)) {
     return hold(Code::offers_removed, fall,
                 fmt::format("Within 24 hours the shop falls from {} to {}, by {}%",
-                            counted(before.day_high, "offer"), grouped(now.offers), fall.percent()),
+                            counted(before.day_high, "offer"), grouped(now.shown), fall.percent()),
                 day_limit);
   }
   return std::nullopt;
@@ -148,8 +148,10 @@ bool is_general_fall(const Evidence& evidence, std::int64_t offers, const GuardO
   return Share{evidence.withheld, offers}.is_many(options.max_price_jump_percent);
 }
 
-bool is_absurd_fall(Money last_published, Money price, const GuardOptions& options) {
-  return price < last_published && !Share{price.e4, last_published.e4}.exceeds(options.withhold_at_percent);
+bool accepts_loss(std::span<const Reason> waived) {
+  return std::ranges::any_of(waived, [](const Reason& reason) {
+    return reason.code == Code::offers_removed || reason.code == Code::feed_empty;
+  });
 }
 
 bool is_price_jump(const Offer& before, const Offer& after, Time now) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "guard/options.hpp"
@@ -16,7 +17,9 @@ struct Baseline {
   bool ended_mid_line = false;
   std::int64_t offers = 0;
   std::int64_t matched = 0;
-  std::int64_t day_high = 0;  ///< The most offers in the last 24 hours, or since the last approval.
+  std::int64_t shown = 0;  ///< Of the offers, those that are not withheld.
+  std::int64_t day_high =
+      0;  ///< The most that were shown in the last 24 hours, or since a loss was accepted.
 };
 
 /// What an import would do.
@@ -26,6 +29,7 @@ struct Evidence {
   bool last_record_differs = false;
   std::int64_t pushed = 0;  ///< The records of a push; none for a file.
   std::int64_t offers = 0;
+  std::int64_t shown = 0;     ///< Of the offers, those that are not withheld.
   std::int64_t vanished = 0;  ///< Removed, or without a readable price.
   std::int64_t price_jumps = 0;
   std::int64_t withheld = 0;  ///< Of the offers that were online.
@@ -47,7 +51,9 @@ std::optional<Reason> judge_catalog(std::int64_t undone, std::int64_t matches, c
 /// Whether so many of a shop's `offers` would be withheld that an approval of `price_jump` is about them.
 bool is_general_fall(const Evidence& evidence, std::int64_t offers, const GuardOptions& options);
 
-bool is_absurd_fall(Money last_published, Money price, const GuardOptions& options);
+/// Whether an approval or a waiver of these reasons accepts that the shop has fewer offers.
+bool accepts_loss(std::span<const Reason> waived);
+
 bool is_price_jump(const Offer& before, const Offer& after, Time now);
 bool loses_field(const Offer& before, const Offer& after);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "import/baselines.hpp"
 #include "match/keys.hpp"
 #include "match/title.hpp"
 
@@ -31,9 +32,12 @@ void sort_by_id(LargeArray<Change>& changes, const Ledger& ledger) {
 
 class Differ {
  public:
+  /// It is given at most `most_records`.
   Differ(Store& store, const FeedState& state, const ShopSettings& shop, const ImportOptions& options,
-         Time now, bool releases_prices, Ledger::Extent extent = Ledger::Extent::whole)
+         Time now, std::int64_t most_records, bool releases_prices,
+         Ledger::Extent extent = Ledger::Extent::whole)
       : store_(store),
+        state_(state),
         shop_(shop),
         observe_change_(options.observe_change),
         now_(now),
@@ -41,7 +45,8 @@ class Differ {
         keeps_articles_(shop.accepts_titles() || store.decisions().has_any(state.key)),
         aliases_(shop.is_catalog() ? store.product_keys().brand_aliases() : ""),
         diff_{Ledger(store, state, extent)},
-        stager_(store, state.key, options.dry_run) {}
+        stager_(store, state.key, most_records + ledger_.size(), options.dry_run),
+        baselines_(store, state, now) {}
 
   void expect_known(Hash source_hash) { ledger_.expect_source(source_hash); }
 
@@ -92,6 +97,8 @@ class Differ {
     }
   }
 
+  bool has_usable_records() const { return diff_.counts.offers > 0; }
+
   /// Takes each record as it was at that time, before that version was written.
   void take_past(VersionId first_too_new, Time then) {
     Version past;
@@ -112,8 +119,14 @@ class Differ {
   }
 
   Diff finish() && {
+    // These end as the numbers for the whole shop, also when the ledger holds only a push's records.
+    std::int64_t unmentioned = state_.offers;
+    std::int64_t withheld = store_.heads().count_withheld(state_.key) - ledger_.withheld_as_stored();
     for (Slot slot = 0; slot < ledger_.size(); ++slot) {
-      if (ledger_[slot].is_live() && !ledger_[slot].is_claimed()) {
+      const Ledger::Entry& entry = ledger_[slot];
+      unmentioned -= entry.stored == Stored::online ? 1 : 0;
+      withheld += entry.withheld && entry.is_claimed() ? 1 : 0;
+      if (entry.is_live() && !entry.is_claimed()) {
         let_go(slot);
       }
     }
@@ -122,8 +135,8 @@ class Differ {
     diff_.catalog_changes.seal();
     stager_.finish();
     diff_.batch = stager_.batch();
-    diff_.evidence.offers = diff_.counts.offers;
-
+    diff_.evidence.offers = diff_.counts.offers += ledger_.is_whole() ? 0 : unmentioned;
+    diff_.evidence.shown = diff_.counts.offers - withheld;
     return std::move(diff_);
   }
 
@@ -149,8 +162,7 @@ class Differ {
   /// `past` is the version that is being put back, if any.
   void compare(Slot slot, const Offer& offer, Hash digest, Hash source_hash, const Version* past = nullptr) {
     Ledger::Entry& entry = ledger_[slot];
-    if (entry.is_live() && entry.digest == digest && !has_lapsed(slot) &&
-        keeps_its_hold(entry, offer, past)) {
+    if (entry.is_live() && entry.digest == digest && !has_lapsed(slot) && keeps_its_hold(slot, offer, past)) {
       entry.fate = entry.withheld || source_hash == entry.source_hash ? Fate::same : Fate::rewritten;
     } else {
       entry.fate = entry.is_live() ? Fate::changed : Fate::added;
@@ -161,35 +173,27 @@ class Differ {
   }
 
   /// The same values are no longer withheld once their sale has ended, or the settings allow them.
-  bool keeps_its_hold(const Ledger::Entry& entry, const Offer& offer, const Version* past) {
-    if (past != nullptr) {
-      return entry.withheld == past->withheld_from.has_value();
+  bool keeps_its_hold(Slot slot, const Offer& offer, const Version* past) {
+    const Ledger::Entry& entry = ledger_[slot];
+    if (!entry.withheld) {
+      return past == nullptr || !past->hold;
     }
-    return !entry.withheld || (store_.versions().load(entry.version, before_) && withheld_from(offer));
+    store_.versions().load(entry.version, before_);
+    const auto hold = past != nullptr ? past->hold : judge_prices(slot, offer, &before_);
+    return hold && hold->is_for_sale == before_.hold.value().is_for_sale;
   }
 
-  /// From `before_` backwards, the version to judge a price by. Neither a removal nor a detour through
-  /// another currency makes a fall believable.
-  const Version* comparable_to(const Offer& offer) {
-    const Version* last = &before_;
-    while (!before_.withheld_from && (last->deleted || last->offer.currency != offer.currency)) {
-      if (!store_.versions().load(last->previous, earlier_)) {
-        return nullptr;
-      }
-      last = &earlier_;
-    }
-    return last;
-  }
-
-  /// The last published price, if the new one is too far below it to believe.
-  std::optional<Money> withheld_from(const Offer& offer) {
-    const Version* last = shop_.is_catalog() ? nullptr : comparable_to(offer);
-    if (last == nullptr || (releases_prices_ && !last->withheld_from)) {
+  /// `current` is null for an offer that has no version yet.
+  std::optional<PriceHold> judge_prices(Slot slot, const Offer& offer, const Version* current) {
+    if (shop_.is_catalog()) {
       return std::nullopt;
     }
-    const Money published = last->withheld_from.value_or(lowest_price(last->offer, now_));
-    return is_absurd_fall(published, lowest_price(offer, now_), shop_.guards) ? std::optional(published)
-                                                                              : std::nullopt;
+    const auto lingers_until =
+        ledger_[slot].stored == Stored::lingering ? std::optional(ledger_.deadlines.at(slot)) : std::nullopt;
+    const PriceBaseline baseline =
+        current != nullptr ? baselines_.of(*current, lingers_until, offer.currency) : PriceBaseline{};
+    return releases_prices_ && !baseline.is_withheld ? std::nullopt
+                                                     : hold_for(offer, baseline, now_, shop_.guards);
   }
 
   void skip(const Mapped& mapped, std::optional<Slot> slot, std::int64_t line) {
@@ -225,13 +229,14 @@ class Differ {
   void stage(Slot slot, const Offer& offer, const Version* past = nullptr) {
     Ledger::Entry& entry = ledger_[slot];
     const bool follows = entry.stored != Stored::absent && store_.versions().load(entry.version, before_);
+    const auto hold = past != nullptr               ? past->hold
+                      : entry.fate != Fate::removed ? judge_prices(slot, offer, follows ? &before_ : nullptr)
+                                                    : std::nullopt;
     if (observe_change_) {
       observe_change_(entry.fate == Fate::added ? nullptr : &before_.offer,
-                      entry.fate == Fate::removed ? nullptr : &offer);
+                      entry.fate == Fate::removed ? nullptr : &offer, hold.has_value());
     }
-    const auto hold = past != nullptr                          ? past->withheld_from
-                      : follows && entry.fate != Fate::removed ? withheld_from(offer)
-                                                               : std::nullopt;
+    diff_.digest += hash_of(offer.id, entry.fate == Fate::removed ? 0 : entry.digest);
     diff_.evidence.withheld += hold && !entry.withheld && entry.stored == Stored::online ? 1 : 0;
     entry.withheld = hold.has_value();
     entry.version = stager_.add(offer, follows ? &before_ : nullptr, entry.fate == Fate::removed, hold);
@@ -256,8 +261,8 @@ class Differ {
 
   /// Against what was published: a shop that mends a withheld price makes no jump.
   void weigh_change(const Offer& offer) {
-    if (before_.withheld_from) {
-      before_.offer.price = *before_.withheld_from;
+    if (const auto& hold = before_.hold) {
+      before_.offer.price = hold->is_for_sale ? before_.offer.price : hold->last_published;
       before_.offer.sale.reset();
     }
     diff_.evidence.price_jumps += is_price_jump(before_.offer, offer, now_) ? 1 : 0;
@@ -286,6 +291,7 @@ class Differ {
   }
 
   Store& store_;
+  const FeedState& state_;
   const ShopSettings& shop_;
   decltype(ImportOptions::observe_change) observe_change_;
   Time now_;
@@ -295,9 +301,16 @@ class Differ {
   Diff diff_;
   Ledger& ledger_ = diff_.ledger;
   Stager stager_;
+  Baselines baselines_;
   Version before_;
-  Version earlier_;
 };
+
+/// Whether the shop has expired by its own doing. Time in which the daemon took no pushes from it, or by
+/// which the clock has jumped, does not count.
+bool has_stopped_pushing(const FeedState& state, Time now) {
+  return state.expires_at() <= now && state.accepted &&
+         (state.accepted->checksum != AcceptedFile::pushed || state.silent_for >= state.expire_after);
+}
 
 /// Stops early at a record that `ends_it` picks. Returns whether any record was passed over.
 template <class Predicate>
@@ -334,7 +347,7 @@ bool take_all(Differ& differ, OpenedFeed& feed, const ImportOptions& options, co
 
 Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const ShopSettings& shop,
                const ImportOptions& options, Time now, bool releases_prices) {
-  Differ differ(store, state, shop, options, now, releases_prices);
+  Differ differ(store, state, shop, options, now, feed.file_size(), releases_prices);
   if (!options.full && state.offers > 0) {
     feed.reader().foretell([&](Hash hash) { differ.expect_known(hash); });
   }
@@ -349,11 +362,10 @@ Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const Sho
 
 Diff diff_delta(Store& store, const FeedState& state, Delta& delta, const ShopSettings& shop,
                 const ImportOptions& options, Time now) {
-  // A push confirms the shop, which must not bring back the old prices of one that has expired.
-  const bool starts_afresh =
-      !shop.is_catalog() && state.confirmed_at && *state.confirmed_at + state.expire_after <= now;
-  Differ differ(store, state, shop, options, now, false,
-                starts_afresh ? Ledger::Extent::whole : Ledger::Extent::on_demand);
+  const bool has_stopped = has_stopped_pushing(state, now);
+  Differ differ(store, state, shop, options, now,
+                delta.size() + (has_stopped ? store.heads().count(state.key) : 0), false,
+                Ledger::Extent::on_demand);
   if (delta.size() > std::ssize(delta.removals())) {
     const ShopSettings settings = Delta::settings_for(shop);
     OpenedFeed feed(delta.file(), "", settings, store);
@@ -365,25 +377,27 @@ Diff diff_delta(Store& store, const FeedState& state, Delta& delta, const ShopSe
   for (const std::string& id : delta.removals()) {
     differ.take_removal(id);
   }
-  Diff diff = std::move(differ).finish();
-  std::int64_t unmentioned = state.offers;
-  for (Slot slot = 0; slot < diff.ledger.size(); ++slot) {
-    unmentioned -= diff.ledger[slot].stored == Stored::online ? 1 : 0;
+  // A push confirms the shop, which must not bring back the old prices of one that had stopped.
+  const bool has_offers = differ.has_usable_records();
+  if (has_stopped && has_offers) {
+    store.heads().for_each(state.key, [&](const Head& head) { differ.take_removal(head.id); });
   }
-  delta.confirms = diff.counts.offers + diff.counts.removed > 0;
-  diff.evidence.offers = diff.counts.offers += unmentioned;
+  Diff diff = std::move(differ).finish();
+  diff.starts_afresh = has_stopped && has_offers;
+  delta.confirms = has_offers || (diff.counts.removed > 0 && !has_stopped);
   diff.evidence.pushed = std::max<std::int64_t>(delta.size(), 1);
-  diff.file.checksum = "pushed";
+  diff.file.checksum = AcceptedFile::pushed;
   diff.stamp = delta.stamp;
   return diff;
 }
 
 Diff diff_to_run(Store& store, const FeedState& state, RunId run, const ShopSettings& shop, Time now) {
-  Differ differ(store, state, shop, {}, now, false);
+  Differ differ(store, state, shop, {}, now, 0, false);
   differ.take_past(store.versions().first_after(state.key, run),
                    store.runs().find(state.key, run).value().time);
   Diff diff = std::move(differ).finish();
   diff.file = state.accepted.value();
+  diff.file.fingerprint = 0;
   store.runs().read_file_size(run, diff.file);
   return diff;
 }

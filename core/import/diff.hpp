@@ -53,6 +53,11 @@ struct Diff {
   Evidence evidence{};
   std::vector<Warning> warnings{};
   std::vector<std::string> source_fields{};  ///< Sorted.
+  Hash digest = 0;                           ///< Of the changes, in any order.
+
+  /// The shop had stopped pushing, so this push replaces all its offers.
+  bool starts_afresh = false;
+
   Time withheld_until = never;  ///< When the first withheld sale ends, and its offer is due back.
 };
 

@@ -18,13 +18,14 @@ FeedState swept_feed(Store& store, const std::string& feed) {
 
 }  // namespace
 
-FreeRecords::FreeRecords(Store& store, const std::string& feed, const ImportOptions& options)
+FreeRecords::FreeRecords(Store& store, const std::string& feed, std::int64_t most,
+                         const ImportOptions& options)
     : store_(store),
       options_(options),
       lock_(store.folder(), feed, options.stop),
       state_(swept_feed(store, feed)),
       ledger_(store, state_, Ledger::Extent::on_demand),
-      stager_(store, state_.key, false) {}
+      stager_(store, state_.key, most, false) {}
 
 void FreeRecords::write(std::string_view id, std::string payload) {
   if (options_.stop.stop_requested()) {
@@ -62,7 +63,7 @@ Counts FreeRecords::commit(std::optional<Time> stamp) {
   for (Ledger::Slot slot = 0; slot < ledger_.size(); ++slot) {
     const Ledger::Entry& entry = ledger_[slot];
     if (entry.fate == Fate::unseen) {
-      store_.backdated().reassert(state_.key, ledger_.id(slot), stamp.value_or(now));
+      store_.backdated().reassert(state_.key, ledger_.id(slot), {stamp.value_or(now), now});
       continue;
     }
     ++(entry.fate == Fate::added     ? counts.added

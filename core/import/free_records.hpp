@@ -15,8 +15,8 @@ namespace pricefeed {
 /// import's, and become current in one durable commit or not at all.
 class FreeRecords {
  public:
-  /// Creates the feed if it is new, and holds its lock.
-  FreeRecords(Store& store, const std::string& feed, const ImportOptions& options);
+  /// Creates the feed if it is new, and holds its lock. It takes at most `most` changes.
+  FreeRecords(Store& store, const std::string& feed, std::int64_t most, const ImportOptions& options);
 
   /// `payload` is JSON, written the same way for the same value. Of several for one id the last counts.
   void put(std::string_view id, std::string payload) { write(id, std::move(payload)); }

@@ -43,7 +43,7 @@ class Import {
   Report run() {
     logbook_.wait_for_turn();
     logbook_.stop_if_paused();
-    Download fetched = fetch(standing_verdict().value_or(Verdict{}).validators, true);
+    Download fetched = fetch(validators_to_send(), true);
     logbook_.lock();
     const auto standing = standing_verdict();
     if (standing && (!fetched.feed || (fetched.feed->checksum == standing->checksum &&
@@ -83,9 +83,13 @@ class Import {
     if (options_.dry_run) {
       return proposal.report({});
     }
-    Report report =
-        publish(proposal, {.confirmed_at = delta.confirms ? now_ : before.confirmed_at},
-                [&](const Report&, FeedState& state) { store_.feeds().clear_verdict(state.key); });
+    Report report = publish(proposal, {.confirmed_at = delta.confirms ? now_ : before.confirmed_at},
+                            [&](const Report& made, FeedState& state) {
+                              if (delta.confirms && is_accepted(made.outcome)) {
+                                state.silent_for = {};
+                              }
+                              store_.feeds().clear_verdict(state.key);
+                            });
     logbook_.tidy_up();
     return report;
   }
@@ -144,6 +148,15 @@ class Import {
   std::optional<Verdict> standing_verdict() {
     return options_.full ? std::nullopt : logbook_.standing_verdict(now_);
   }
+
+  /// A server that goes by dates alone calls a restored older file "not modified". So it is asked for the
+  /// file itself at least once an hour.
+  Validators validators_to_send() {
+    const Validators known = standing_verdict().value_or(Verdict{}).validators;
+    const Seconds age_at_next_turn = std::chrono::abs(now_ - known.received_at) + shop_.min_interval;
+    return known.etag.empty() && age_at_next_turn >= std::chrono::hours(1) ? Validators{} : known;
+  }
+
   Override entry(std::string action, std::string detail) const {
     return {.action = std::move(action), .by = options_.by, .time = now_, .detail = std::move(detail)};
   }
@@ -166,6 +179,9 @@ class Import {
                  {logbook_.landing_folder(), shop_.fetch.max_size, options_.stop,
                   options_.progress != nullptr ? &options_.progress->bytes : nullptr, may_defer_copy});
     now_ = options_.clock();
+    if (fetched.feed) {
+      fetched.validators.received_at = now_;
+    }
     return fetched;
   }
 
@@ -180,7 +196,7 @@ class Import {
       fetched.settle();
       // A server's error page often quotes the request.
       Report report = refused(shop_.id, now_, broken);
-      hide_secrets(report.reasons.front().message, shop_.fetch);
+      hide_secrets(report.reasons.front().what, shop_.fetch);
       hide_secrets(report.reasons.front().place.excerpt, shop_.fetch);
       return logbook_.record_rejection(report, fetched);
     }
@@ -195,7 +211,7 @@ class Import {
               }();
               fetched.settle();
               diff.file = {fetched.feed->checksum, fetched.charset, fetched.feed->size,
-                           diff.evidence.ended_mid_line};
+                           diff.evidence.ended_mid_line, logbook_.fingerprint()};
               return diff;
             }};
   }
@@ -308,6 +324,9 @@ Report import_past(Store& store, const ShopSettings& shop, const ImportOptions& 
 Report report_of_failure(const std::string& shop, Time time, const std::exception& error) {
   if (const auto* refusal = dynamic_cast<const Refusal*>(&error)) {
     return refused(shop, time, *refusal);
+  }
+  if (const auto* fault = dynamic_cast<const DatabaseFault*>(&error)) {
+    return refused(shop, time, {fault->code, fault->what()});
   }
   const Code code = dynamic_cast<const std::runtime_error*>(&error) != nullptr ? Code::storage_failed
                                                                                : Code::internal_error;

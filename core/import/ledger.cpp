@@ -18,6 +18,7 @@ void Ledger::take(const HeadState& head) {
   if (head.lingers_until) {
     deadlines[size()] = *head.lingers_until;
   }
+  withheld_as_stored_ += head.withheld && !head.lingers_until ? 1 : 0;
   entries_.push_back({.id = ids_.add(head.id),
                       .version = head.version,
                       .digest = head.digest.value_or(0),

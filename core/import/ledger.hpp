@@ -50,6 +50,9 @@ class Ledger {
 
   bool is_whole() const { return extent_ == Extent::whole; }
 
+  /// Of the usable offers that it holds.
+  std::int64_t withheld_as_stored() const { return withheld_as_stored_; }
+
   std::optional<Slot> find(std::string_view wanted);
 
   /// The live record that these bytes gave before.
@@ -85,6 +88,7 @@ class Ledger {
   HashIndex by_id_;
   HashIndex by_source_;
   Hash expected_source_ = 0;
+  std::int64_t withheld_as_stored_ = 0;
 };
 
 }  // namespace pricefeed

@@ -10,6 +10,10 @@
 
 namespace pricefeed {
 
+Hash fingerprint_of(Store& store, const ShopSettings& shop) {
+  return shop.fingerprint ^ relations_stamp(store, shop.mapping.own);
+}
+
 Logbook::Logbook(Store& store, const ShopSettings& shop, const ImportOptions& options)
     : store_(store), shop_(shop), options_(options), started_at_(options.clock()) {
   if (options.dry_run) {
@@ -41,7 +45,7 @@ FeedState Logbook::state() {
 
 Hash Logbook::fingerprint() {
   if (!fingerprint_) {
-    fingerprint_ = shop_.fingerprint ^ relations_stamp(store_, shop_.mapping.own);
+    fingerprint_ = fingerprint_of(store_, shop_);
   }
   return *fingerprint_;
 }

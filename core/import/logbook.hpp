@@ -11,6 +11,9 @@
 
 namespace pricefeed {
 
+/// Of the shop's settings and its relations: while it stays the same, so do the offers that a file gives.
+Hash fingerprint_of(Store& store, const ShopSettings& shop);
+
 /// What one import remembers for the next: its run, its verdict and its file. In a dry run it only reads.
 class Logbook {
  public:

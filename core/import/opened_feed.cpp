@@ -10,7 +10,8 @@ namespace pricefeed {
 
 OpenedFeed::OpenedFeed(const File& file, const std::string& http_charset, const ShopSettings& shop,
                        Store& store)
-    : text_(file, shop.read.encoding, http_charset),
+    : file_size_(file.status().st_size),
+      text_(file, shop.read.encoding, http_charset),
       layout_(detect_layout(text_, shop.read, essentials_finder(shop.mapping))),
       plan_(make_plan(shop.mapping, layout_)),
       tables_{load_relations(store, plan_, &text_), plan_.inheritance != nullptr

@@ -20,12 +20,14 @@ class OpenedFeed {
   const Plan& plan() const { return plan_; }
   Reader& reader() { return *reader_; }
   Mapper& mapper() { return mapper_; }
+  std::int64_t file_size() const { return file_size_; }
 
   /// The feed's source fields, sorted, once it has been read to its end. A record that was passed over can
   /// have only names that are `known`, so those that were not met are looked for.
   std::vector<std::string> source_fields(const std::vector<std::string>& known, bool any_passed_over) const;
 
  private:
+  std::int64_t file_size_;
   FeedText text_;
   Layout layout_;
   Plan plan_;

@@ -34,7 +34,7 @@ struct ImportOptions {
   std::function<void(const Offer&)> observe{};
 
   /// Is shown each change, with null for an offer that is not there before it, or after.
-  std::function<void(const Offer* before, const Offer* after)> observe_change{};
+  std::function<void(const Offer* before, const Offer* after, bool is_withheld)> observe_change{};
 
   Clock clock = system_now;
   std::stop_token stop{};

@@ -19,11 +19,11 @@ Proposal::Proposal(Store& store, const ShopSettings& shop, FeedState state, cons
     : store_(store),
       shop_(shop),
       before_(std::move(state)),
-
       now_(now),
       pending_(options.previewed_catalog),
       generation_(generation_for(store, shop)),
       day_high_(store.feeds().high_since(before_.key, now - day)),
+      shown_before_(before_.offers - store.heads().count_withheld(before_.key)),
       diff_(process()) {
   diff_.evidence.size = diff_.file.size;
 }
@@ -41,16 +41,19 @@ void Proposal::assess() {
     matches_.emplace(store_, before_.key, shop_.accepts_titles(), diff_, pending_);
   }
   std::optional<Baseline> baseline;
-  if (before_.accepted && (diff_.evidence.pushed == 0 || !diff_.ledger.is_whole())) {
-    baseline = {before_.accepted->size, before_.accepted->ended_mid_line, before_.offers,
-                matches_ ? matches_->matched_before() : 0, std::max(day_high_.offers, before_.offers)};
+  if (before_.accepted && !diff_.starts_afresh) {
+    baseline = {before_.accepted->size, before_.accepted->ended_mid_line,
+                before_.offers,         matches_ ? matches_->matched_before() : 0,
+                shown_before_,          std::max(day_high_.offers, shown_before_)};
   }
-  reasons_ = judge(diff_.evidence, baseline, shop_.guards);
+  Evidence evidence = diff_.evidence;
+  evidence.shown += evidence.withheld;
+  reasons_ = judge(evidence, baseline, shop_.guards);
   // Withheld prices are offline. When no hold for price_jump stands in their way, they must not empty the
   // shop.
   if (diff_.evidence.withheld > 0 && (std::ranges::count(reasons_, Code::price_jump, &Reason::code) == 0 ||
                                       is_covered_by(at_its_worst(Code::price_jump), waivers()))) {
-    Evidence evidence = diff_.evidence;
+    evidence.shown -= evidence.withheld;
     evidence.vanished += evidence.withheld;
     reasons_ = judge(evidence, baseline, shop_.guards);
   }
@@ -65,7 +68,7 @@ void Proposal::assess() {
 std::vector<Reason> Proposal::waivers() const {
   std::vector<Reason> waived;
   for (const Override& waiver : store_.overrides().waivers(before_.key, now_)) {
-    waived.push_back(at_its_worst(code_named(waiver.detail).value()));
+    waived.push_back(at_its_worst(stored_code(waiver.detail)));
   }
   return waived;
 }
@@ -76,7 +79,8 @@ Report Proposal::report(std::span<const Reason> waived) const {
     return is_covered_by(reason, waived) || is_covered_by(reason, standing);
   };
   const Counts& counts = diff_.counts;
-  Report report{.shop = shop_.id, .time = now_, .warnings = diff_.warnings, .counts = counts};
+  Report report{
+      .shop = shop_.id, .time = now_, .warnings = diff_.warnings, .counts = counts, .changes = diff_.digest};
   if (const auto known = store_.feeds().source_fields(before_.key);
       !known.empty() && !diff_.source_fields.empty()) {
     std::ranges::set_difference(diff_.source_fields, known, std::back_inserter(report.new_fields));
@@ -95,8 +99,8 @@ Report Proposal::report(std::span<const Reason> waived) const {
       diff_.evidence.pushed > 0) {  // Nothing is kept that could be approved.
     report.outcome = Outcome::rejected;
     for (Reason& reason : report.reasons) {
-      reason.message = std::string(message_for_shop(reason)) +
-                       " If the push is meant, send it again once the site's operator has waived this guard.";
+      reason.what += " If the push is meant, send it again once the site's operator has waived this guard.";
+      reason.hint.clear();
     }
   }
   return report;
@@ -125,10 +129,10 @@ void Proposal::publish(const Report& report, FeedState& state) {
     state.changed_at = now_;
   }
   apply_catalog_changes(store_, diff_.catalog_changes, now_);
-  const bool approved = !report.waived.empty();
-  store_.feeds().forget_highs(state.key, approved ? never : now_ - day);
-  if (!approved && diff_.counts.offers < state.offers) {
-    store_.feeds().add_high(state.key, {state.offers, now_});
+  const bool starts_anew = accepts_loss(report.waived) || diff_.starts_afresh;
+  store_.feeds().forget_highs(state.key, starts_anew ? never : now_ - day);
+  if (!starts_anew && diff_.evidence.shown < shown_before_) {
+    store_.feeds().add_high(state.key, {shown_before_, now_});
   }
   if (!diff_.source_fields.empty()) {
     store_.feeds().save_source_fields(state.key, diff_.source_fields);
@@ -177,7 +181,7 @@ void Proposal::write_heads() {
     const Ledger::Entry& entry = ledger[slot];
     if (diff_.evidence.pushed > 0 &&
         (entry.fate == Fate::same || entry.fate == Fate::rewritten || entry.fate == Fate::unseen)) {
-      store_.backdated().reassert(before_.key, ledger.id(slot), diff_.stamp.value_or(now_));
+      store_.backdated().reassert(before_.key, ledger.id(slot), {diff_.stamp.value_or(now_), now_});
     }
     const bool lingered = entry.stored == Ledger::Stored::lingering;
     if (entry.fate == Fate::rewritten || entry.fate == (lingered ? Fate::same : Fate::unreadable)) {

@@ -42,12 +42,12 @@ class Proposal {
   Store& store_;
   const ShopSettings& shop_;
   FeedState before_;
-
   Time now_;
   const CatalogChanges* pending_;
   std::int64_t generation_;  ///< Not later than the one that the ledger was read in.
   bool assessed_ = false;
   High day_high_;
+  std::int64_t shown_before_;  ///< The offers that were not withheld.
   Diff diff_;
   std::optional<OfferMatches> matches_;
   std::vector<Reason> reasons_;

@@ -21,7 +21,7 @@ Table from_file(const std::string& name, const Relation& relation) {
     const File file = File::open(relation.file);
     return read_relation(FeedText(file, relation.encoding, ""), relation, false);
   } catch (const Refusal& broken) {
-    refuse(name, fmt::format("{}: {}", relation.file.string(), message_for_shop(broken.reason)));
+    refuse(name, fmt::format("{}: {}", relation.file.string(), broken.reason.what));
   } catch (const std::system_error& error) {
     refuse(name, fmt::format("{}: {}.", relation.file.string(), error.code().message()));
   }

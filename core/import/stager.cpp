@@ -1,11 +1,12 @@
 #include "import/stager.hpp"
 
 #include <span>
+#include <stdexcept>
 
 namespace pricefeed {
 
 VersionId Stager::add(const Offer& offer, const Version* before, bool deleted,
-                      std::optional<Money> withheld_from) {
+                      std::optional<PriceHold> hold) {
   // A load goes on growing while the writer is held up by a checkpoint.
   constexpr std::size_t fewest_bytes = std::size_t{2} << 20;
   constexpr std::size_t most_bytes = std::size_t{12} << 20;
@@ -13,11 +14,14 @@ VersionId Stager::add(const Offer& offer, const Version* before, bool deleted,
   if (dry_run_) {
     return 0;
   }
-  if (batch_ == 0) {
+  if (batch_.id == 0) {
     Transaction transaction = store_.write(Store::Durability::lazy);
-    batch_ = store_.versions().open_batch(feed_);
+    batch_ = store_.versions().open_batch(feed_, most_);
     transaction.commit();
-    next_ = Versions::first_in(batch_);
+    next_ = batch_.first;
+  }
+  if (next_ == batch_.end) {
+    throw std::length_error("a batch has more versions than it has reserved ids for");
   }
   auto& [versions, count, bytes] = filling_;
   Version& version = count < versions.size() ? versions[count] : versions.emplace_back();
@@ -28,7 +32,7 @@ VersionId Stager::add(const Offer& offer, const Version* before, bool deleted,
   version.number = last_number_ =
       has_late_versions_ ? store_.backdated().next_number(feed_, offer.id, number) : number + 1;
   version.deleted = deleted;
-  version.withheld_from = withheld_from;
+  version.hold = hold;
   version.offer = offer;
   bytes += footprint_of(version.offer) + sizeof(Version);
   if (bytes > most_bytes || (bytes > fewest_bytes && count % look_every == 0 && is_writer_idle())) {

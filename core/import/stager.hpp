@@ -11,12 +11,16 @@ namespace pricefeed {
 /// there are many, it does so on a second thread and connection while the feed is read on.
 class Stager {
  public:
-  /// In a dry run it drops what it is given.
-  Stager(Store& store, FeedKey feed, bool dry_run)
-      : store_(store), feed_(feed), dry_run_(dry_run), has_late_versions_(store.backdated().has_any(feed)) {}
+  /// It takes at most `most` versions. In a dry run it drops them.
+  Stager(Store& store, FeedKey feed, std::int64_t most, bool dry_run)
+      : store_(store),
+        feed_(feed),
+        most_(most),
+        dry_run_(dry_run),
+        has_late_versions_(store.backdated().has_any(feed)) {}
 
   /// `before` is the version that it follows, if any. Returns the new version's id.
-  VersionId add(const Offer& offer, const Version* before, bool deleted, std::optional<Money> withheld_from);
+  VersionId add(const Offer& offer, const Version* before, bool deleted, std::optional<PriceHold> hold);
 
   /// The number that the last one added has among its record's versions.
   std::int64_t last_number() const { return last_number_; }
@@ -25,7 +29,7 @@ class Stager {
   void finish();
 
   /// 0 when nothing was added.
-  BatchId batch() const { return batch_; }
+  BatchId batch() const { return batch_.id; }
 
  private:
   struct Load {
@@ -41,10 +45,11 @@ class Stager {
 
   Store& store_;
   FeedKey feed_;
+  std::int64_t most_;
   bool dry_run_;
   bool has_late_versions_;
   std::int64_t last_number_ = 0;
-  BatchId batch_ = 0;
+  Batch batch_;
   VersionId next_ = 0;
   Load filling_;
   Load writing_;

@@ -1,6 +1,8 @@
 #include "mapping/pattern.hpp"
 
 #include <array>
+#include <chrono>
+#include <ctime>
 #include <stdexcept>
 #include <vector>
 
@@ -51,6 +53,36 @@ std::optional<std::string> if_whole(std::string text) {
   return find_invalid_utf8(text) == std::string::npos ? std::optional(std::move(text)) : std::nullopt;
 }
 
+/// One search is linear, but replacing all matches searches once for each. With `<[^>]*>|\s+` on many a `<`
+/// without its `>`, every search reads to the end. RE2 does not tell how far it has read, so its time is
+/// measured, from when the searches could have read a great deal.
+class SearchBudget {
+ public:
+  explicit SearchBudget(std::size_t text_size)
+      : allowance_(base + per_byte * static_cast<std::int64_t>(text_size)) {}
+
+  bool allows_search_of(std::size_t size) {
+    if (unmeasured_bytes_ += size; unmeasured_bytes_ < measure_every) {
+      return true;
+    }
+    unmeasured_bytes_ = 0;
+    timespec used{};
+    ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    const auto now = std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
+    start_ = start_.value_or(now);
+    return now - *start_ < allowance_;
+  }
+
+ private:
+  static constexpr std::chrono::milliseconds base{50};
+  static constexpr std::chrono::microseconds per_byte{2};
+  static constexpr std::size_t measure_every = std::size_t{16} << 20;
+
+  std::chrono::nanoseconds allowance_;
+  std::optional<std::chrono::nanoseconds> start_;
+  std::size_t unmeasured_bytes_ = 0;
+};
+
 }  // namespace
 
 Pattern Pattern::regex(std::string_view text) {
@@ -86,11 +118,36 @@ bool Pattern::is_found_in(std::string_view text) const {
   return RE2::PartialMatch(text, *regex_);
 }
 
+std::optional<std::string> Pattern::rewritten(std::string_view text) const {
+  std::array<re2::StringPiece, 10> groups;
+  const int count = 1 + RE2::MaxSubmatch(*rewrite_);
+  SearchBudget budget(text.size());
+  std::string result;
+  std::size_t copied = 0;  // Where the last match has ended.
+  bool has_matched = false;
+  for (std::size_t from = 0; from <= text.size();) {
+    if (!budget.allows_search_of(text.size() - from)) {
+      return std::nullopt;
+    }
+    if (!regex_->Match(text, from, text.size(), RE2::UNANCHORED, groups.data(), count)) {
+      break;
+    }
+    const auto begin = static_cast<std::size_t>(groups[0].data() - text.data());
+    // An empty match right after another does not count.
+    if (groups[0].empty() && has_matched && begin == copied) {
+      from = begin + (begin < text.size() ? first_character(text.substr(begin)).size : 1);
+      continue;
+    }
+    regex_->Rewrite(&result.append(text.substr(copied, begin - copied)), *rewrite_, groups.data(), count);
+    from = copied = begin + groups[0].size();
+    has_matched = true;
+  }
+  return has_matched ? if_whole(result.append(text.substr(copied))) : fallback_.value_or(std::string(text));
+}
+
 std::optional<std::string> Pattern::apply(std::string_view text) const {
   if (rewrite_) {
-    std::string result(text);
-    return RE2::GlobalReplace(&result, *regex_, *rewrite_) > 0 ? if_whole(result)
-                                                               : fallback_.value_or(result);
+    return rewritten(text);
   }
   std::array<re2::StringPiece, 2> groups;
   const int count = regex_->NumberOfCapturingGroups() > 0 ? 2 : 1;

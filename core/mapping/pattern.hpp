@@ -22,14 +22,16 @@ class Pattern {
 
   bool is_found_in(std::string_view text) const;
 
-  /// The first group, or the rewritten text. Nothing when a regex that extracts does not match, or a
-  /// character would be cut in two.
+  /// The first group, or the rewritten text. Nothing when a regex that extracts does not match, a
+  /// character would be cut in two, or the rewriting takes far longer than the text warrants.
   std::optional<std::string> apply(std::string_view text) const;
 
   /// Whether it makes something of an empty value too.
   bool has_default() const { return fallback_.has_value(); }
 
  private:
+  std::optional<std::string> rewritten(std::string_view text) const;
+
   std::shared_ptr<const re2::RE2> regex_;
   std::optional<std::string> rewrite_;  ///< In RE2's notation.
   std::optional<std::string> fallback_;

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
+#include <mutex>
+#include <string>
 
 namespace pricefeed {
 namespace {
@@ -47,7 +50,8 @@ constexpr auto codes = std::to_array<CodeInfo>({
     {Code::feed_too_large, "feed_too_large", rejected, site, "The unpacked feed is over max_size.",
      "Check that the export does not repeat itself.",
      "If the feed really is that large, raise max_size under [download]."},
-    {Code::record_too_large, "record_too_large", rejected, shop, "One record is over 16 MiB.",
+    {Code::record_too_large, "record_too_large", rejected, shop,
+     "A record is over 16 MiB, a CSV header over 256 KiB, or an XML name over 1,000 bytes.",
      "Look for a quote or element that is never closed, or for an embedded file."},
     {Code::html_page, "html_page", rejected, shop, "The address gives an HTML page, not a feed.",
      "Check the address, and whether it needs a login."},
@@ -112,6 +116,12 @@ constexpr auto codes = std::to_array<CodeInfo>({
     {Code::storage_failed, "storage_failed", failed, site,
      "The state folder or the database could not be written.",
      "Check the disk's free space and the folder's permissions."},
+    {Code::database_damaged, "database_damaged", failed, site, "The database file is damaged.",
+     "Stop the service, restore the last backup, and run `pricefeed verify`. Check the disk too."},
+    {Code::database_replaced, "database_replaced", failed, site,
+     "The database file was deleted or replaced while pricefeed had it open.",
+     "Stop the service, delete pricefeed.db* in the state folder, put the database or its last backup there, "
+     "and start the service."},
     {Code::settings_invalid, "settings_invalid", failed, site, "The shop's settings file is wrong.",
      "Mend the line that the message names; pricefeed config checks all files."},
     {Code::internal_error, "internal_error", failed, site,
@@ -129,7 +139,8 @@ constexpr auto codes = std::to_array<CodeInfo>({
      "Write one positive amount, such as 19.95 or 19,95 EUR.",
      "For a sign such as $ or kr, set the shop's currency."},
     {Code::price_withheld, "price_withheld", warning, shop,
-     "A price has fallen to a tenth or less of the last published one, so the offer is offline.",
+     "A price falls to a tenth or less of the last published one. The offer is offline while that price "
+     "applies.",
      "Check its decimal mark.", "If it is right, release it with unblock."},
     {Code::bad_sale, "bad_sale", warning, shop,
      "A sale price, former price or sale window cannot be read, and is left out.",
@@ -146,7 +157,7 @@ constexpr auto codes = std::to_array<CodeInfo>({
     {Code::bad_stock, "bad_stock", warning, shop, "A stock count is no whole number, and is left out.",
      "Write a whole number."},
     {Code::bad_value, "bad_value", warning, shop,
-     "A value does not fit its field's type or regex, and is left out.",
+     "A value does not fit its field's type or regex, or takes the regex far too long, and is left out.",
      "Write it like the field's other values.", "Or change its rule under [fields]."},
     {Code::not_in_relation, "not_in_relation", warning, site,
      "A relation does not have a value's key, and the value is left out.",
@@ -173,6 +184,14 @@ constexpr auto codes = std::to_array<CodeInfo>({
     {Code::disk_failing, "disk_failing", warning, site,
      "The state folder is nearly full, or cannot be written.",
      "Make room, or mend the disk or its permissions. Imports then go on by themselves."},
+    {Code::wal_growing, "wal_growing", warning, site,
+     "A reader keeps a transaction open, so pricefeed.db-wal has grown past max_wal_size.",
+     "End that transaction; `fuser pricefeed.db` lists the programs that have the database open. The file "
+     "then "
+     "shrinks by itself."},
+    {Code::offers_differ, "offers_differ", warning, site,
+     "A shop's stored offers differ from its kept feed, or that file is damaged.",
+     "Import the shop with `pricefeed import --full`, and run `pricefeed verify` again."},
     {Code::sink_failing, "sink_failing", warning, site, "A sink has failed for its alert_after.",
      "Mend the other side, or the sink's settings. It then catches up by itself."},
 });
@@ -186,6 +205,13 @@ constexpr bool is_in_enum_order() {
   return true;
 }
 static_assert(is_in_enum_order());
+
+/// The names that were met in stored data and are not in the table. Their codes follow the table's.
+struct RetiredCodes {
+  std::mutex mutex;
+  std::deque<std::string> names;
+  std::deque<CodeInfo> infos;
+} retired;
 
 }  // namespace
 
@@ -204,7 +230,12 @@ std::span<const CodeInfo> all_codes() {
 }
 
 const CodeInfo& info_of(Code code) {
-  return codes.at(static_cast<std::size_t>(code));
+  const auto index = static_cast<std::size_t>(code);
+  if (index < codes.size()) {
+    return codes[index];
+  }
+  const std::lock_guard lock(retired.mutex);
+  return retired.infos.at(index - codes.size());
 }
 
 std::string_view name_of(Code code) {
@@ -214,6 +245,21 @@ std::string_view name_of(Code code) {
 std::optional<Code> code_named(std::string_view name) {
   const auto* found = std::ranges::find(codes, name, &CodeInfo::name);
   return found == codes.end() ? std::nullopt : std::optional(found->code);
+}
+
+Code stored_code(std::string_view name) {
+  if (const auto code = code_named(name)) {
+    return *code;
+  }
+  const std::lock_guard lock(retired.mutex);
+  if (const auto known = std::ranges::find(retired.infos, name, &CodeInfo::name);
+      known != retired.infos.end()) {
+    return known->code;
+  }
+  const auto code = static_cast<Code>(codes.size() + retired.infos.size());
+  retired.infos.push_back(
+      {code, retired.names.emplace_back(name), warning, site, "An earlier release reported this.", ""});
+  return code;
 }
 
 }  // namespace pricefeed

@@ -18,7 +18,7 @@ constexpr bool is_accepted(Outcome outcome) {
 }
 
 /// Everything that an import can object to. The names are stable; codes.cpp says what each means.
-enum class Code : std::uint8_t {
+enum class Code : std::uint16_t {
   size_shrunk,
   size_grew,
   unmatched_ratio,
@@ -57,6 +57,8 @@ enum class Code : std::uint8_t {
   file_unreadable,
   relation_unusable,
   storage_failed,
+  database_damaged,
+  database_replaced,
   settings_invalid,
   internal_error,
 
@@ -81,6 +83,8 @@ enum class Code : std::uint8_t {
   offers_expiring,
   offers_expired,
   disk_failing,
+  wal_growing,
+  offers_differ,
   sink_failing,
 };
 
@@ -105,5 +109,9 @@ std::span<const CodeInfo> all_codes();
 const CodeInfo& info_of(Code code);
 std::string_view name_of(Code code);
 std::optional<Code> code_named(std::string_view name);
+
+/// For a name that an earlier release stored. If the table no longer has it, it gets a code of its own that
+/// keeps the name and means nothing more.
+Code stored_code(std::string_view name);
 
 }  // namespace pricefeed

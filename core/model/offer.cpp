@@ -2,7 +2,6 @@
 
 #include <array>
 #include <limits>
-#include <utility>
 
 namespace pricefeed {
 
@@ -15,12 +14,20 @@ constexpr std::array texts{&Offer::title,    &Offer::brand,         &Offer::gtin
 
 }  // namespace
 
+bool is_on_sale(const Offer& offer, Time time) {
+  return offer.sale && offer.sale->start.value_or(time) <= time && offer.sale->end.value_or(never) > time;
+}
+
+Money price_at(const Offer& offer, Time time) {
+  return is_on_sale(offer, time) ? offer.sale->price : offer.price;
+}
+
 Offer as_published(Offer offer, Time now) {
-  if (const auto sale = std::exchange(offer.sale, std::nullopt);
-      sale && sale->start.value_or(now) <= now && sale->end.value_or(never) > now) {
+  if (is_on_sale(offer, now)) {
     offer.regular_price = offer.regular_price.value_or(offer.price);
-    offer.price = sale->price;
+    offer.price = offer.sale->price;
   }
+  offer.sale.reset();
   return offer;
 }
 

@@ -22,6 +22,10 @@ struct Override {
   std::string detail{};  ///< The codes that were waived, or the run that was put back.
   std::optional<Time> until{};
   std::optional<RunId> run{};  ///< That it made.
+
+  // The store gives it these two.
+  std::int64_t number = 0;
+  std::int64_t position = 0;  ///< Of the last commit before it, which orders it among an offer's versions.
 };
 
 }  // namespace pricefeed

@@ -29,11 +29,10 @@ struct Record {
   std::vector<std::vector<std::string_view>> values;
 
   /// Where those values start that are numbers or truth values by the format's own rules, as in JSON.
+  /// They are sorted.
   std::vector<const char*> literals;
 
-  bool is_literal(std::string_view value) const {
-    return std::ranges::find(literals, value.data()) != literals.end();
-  }
+  bool is_literal(std::string_view value) const { return std::ranges::binary_search(literals, value.data()); }
 
   void clear_values() {
     literals.clear();

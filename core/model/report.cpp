@@ -9,10 +9,7 @@
 namespace pricefeed {
 
 Reason make_reason(Code code, std::string what, Place place, double percent) {
-  if (const std::string_view hint = info_of(code).hint; !hint.empty()) {
-    what.append(" ").append(hint);
-  }
-  return {code, std::move(what), std::move(place), percent};
+  return {code, std::move(what), std::move(place), percent, std::string(info_of(code).hint)};
 }
 
 bool is_covered_by(const Reason& reason, std::span<const Reason> others) {
@@ -21,17 +18,11 @@ bool is_covered_by(const Reason& reason, std::span<const Reason> others) {
   });
 }
 
-std::string_view message_for_shop(const Reason& reason) {
-  const std::string_view message = reason.message;
-  const std::string_view hint = info_of(reason.code).hint;
-  return trim(message.ends_with(hint) ? message.substr(0, message.size() - hint.size()) : message);
-}
-
 std::string told_to_shop(const Reason& reason) {
   const CodeInfo& info = info_of(reason.code);
   return info.mender == Mender::site && info.outcome == Outcome::failed
              ? std::string(info.meaning) + " That is for the site's operator to mend."
-             : std::string(message_for_shop(reason));
+             : reason.what;
 }
 
 void add_warning(std::vector<Warning>& warnings, Code code, std::int64_t line, std::string_view id,

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "model/codes.hpp"
+#include "model/hash.hpp"
 #include "model/time.hpp"
 
 namespace pricefeed {
@@ -26,12 +27,16 @@ struct Place {
 /// Why an import was not accepted.
 struct Reason {
   Code code;
-  std::string message;  ///< What is wrong and how to mend it.
+  std::string what;  ///< What is wrong and how to mend it, in words that a shop may read.
   Place place{};
   double percent = 0;  ///< What a guard measured; more is worse.
+  std::string hint{};  ///< What the operator can do instead.
+
+  /// For the operator.
+  std::string message() const { return hint.empty() ? what : what + " " + hint; }
 };
 
-/// `what` says what is wrong and how the shop mends it. The code's hint for the operator is added.
+/// With the code's hint for the operator.
 Reason make_reason(Code code, std::string what, Place place = {}, double percent = 0);
 
 /// Covers every reason with that code.
@@ -42,10 +47,7 @@ inline Reason at_its_worst(Code code) {
 /// Whether one of `others` has the same code and is at least as bad.
 bool is_covered_by(const Reason& reason, std::span<const Reason> others);
 
-/// The message without that hint.
-std::string_view message_for_shop(const Reason& reason);
-
-/// The same, but a failure that is the site's own gives away nothing of its files.
+/// Without the hint. Of a failure that is the site's own, a shop learns only the kind.
 std::string told_to_shop(const Reason& reason);
 
 /// Ends an import early, as rejected or failed.
@@ -53,7 +55,7 @@ class Refusal : public std::exception {
  public:
   Refusal(Code code, std::string message, Place place = {})
       : reason(make_reason(code, std::move(message), std::move(place))) {}
-  const char* what() const noexcept override { return reason.message.c_str(); }
+  const char* what() const noexcept override { return reason.what.c_str(); }
 
   Reason reason;
   Seconds retry_after{0};  ///< How long the server asked to be left alone.
@@ -104,6 +106,7 @@ struct Report {
   std::vector<std::string> new_fields{};  ///< Source fields, against the last accepted import.
   std::vector<std::string> vanished_fields{};
   Seconds retry_after{0};
+  Hash changes = 0;  ///< The same for two imports that would make the same changes. 0 is unknown.
 };
 
 /// "390 offers: 4 changed, 610 removed, 19 unmatched". Empty when the file was not read.

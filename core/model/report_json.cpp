@@ -39,7 +39,7 @@ std::string example_json(const Example& example) {
 }
 
 Code code_of(const json& object) {
-  return code_named(object.at("code").get<std::string>()).value();
+  return stored_code(object.at("code").get<std::string>());
 }
 
 std::vector<Reason> reasons_from(const json& list) {
@@ -48,7 +48,8 @@ std::vector<Reason> reasons_from(const json& list) {
     reasons.push_back({code_of(reason),
                        reason.at("message"),
                        {reason.value("line", 0L), reason.value("column", 0L), reason.value("excerpt", "")},
-                       reason.value("percent", 0.0)});
+                       reason.value("percent", 0.0),
+                       reason.value("hint", "")});
   }
   return reasons;
 }
@@ -62,10 +63,8 @@ Warning warning_from(const json& object) {
   return warning;
 }
 
-}  // namespace
-
-void add_reason(JsonObject& object, const Reason& reason) {
-  object.text("code", name_of(reason.code)).text("message", reason.message);
+void add_reason_as(JsonObject& object, const Reason& reason, std::string_view message) {
+  object.text("code", name_of(reason.code)).text("message", message);
   if (reason.place.line > 0) {
     object.number("line", reason.place.line);
   }
@@ -78,6 +77,34 @@ void add_reason(JsonObject& object, const Reason& reason) {
   if (reason.percent > 0) {
     object.raw("percent", fmt::format("{}", reason.percent));
   }
+}
+
+std::string stored_reason_json(const Reason& reason) {
+  JsonObject object;
+  add_reason_as(object, reason, reason.what);
+  return (reason.hint.empty() ? object : object.text("hint", reason.hint)).str();
+}
+
+void add_report_as(JsonObject& object, const Report& report, std::string (*write_reason)(const Reason&)) {
+  object.text("shop", report.shop).number("run", report.run).time("time", report.time);
+  object.text("outcome", name_of(report.outcome)).list("reasons", report.reasons, write_reason);
+  if (!report.waived.empty()) {
+    object.list("waived", report.waived, write_reason);
+  }
+  object.list("warnings", report.warnings, warning_json);
+  for (const auto& [name, count] : count_names) {
+    object.number(name, report.counts.*count);
+  }
+  if (!report.new_fields.empty() || !report.vanished_fields.empty()) {
+    object.list("new_fields", report.new_fields, json_string)
+        .list("vanished_fields", report.vanished_fields, json_string);
+  }
+}
+
+}  // namespace
+
+void add_reason(JsonObject& object, const Reason& reason) {
+  add_reason_as(object, reason, reason.message());
 }
 
 std::string reason_json(const Reason& reason) {
@@ -95,19 +122,7 @@ std::string warning_json(const Warning& warning) {
 }
 
 void add_report(JsonObject& object, const Report& report) {
-  object.text("shop", report.shop).number("run", report.run).time("time", report.time);
-  object.text("outcome", name_of(report.outcome)).list("reasons", report.reasons, reason_json);
-  if (!report.waived.empty()) {
-    object.list("waived", report.waived, reason_json);
-  }
-  object.list("warnings", report.warnings, warning_json);
-  for (const auto& [name, count] : count_names) {
-    object.number(name, report.counts.*count);
-  }
-  if (!report.new_fields.empty() || !report.vanished_fields.empty()) {
-    object.list("new_fields", report.new_fields, json_string)
-        .list("vanished_fields", report.vanished_fields, json_string);
-  }
+  add_report_as(object, report, reason_json);
 }
 
 std::string to_json(const Report& report) {
@@ -116,14 +131,21 @@ std::string to_json(const Report& report) {
   return object.str();
 }
 
-Report report_from_json(std::string_view text) {
+std::string to_stored_json(const Report& report) {
+  JsonObject object;
+  add_report_as(object, report, stored_reason_json);
+  return object.raw("changes", std::to_string(report.changes)).str();
+}
+
+Report from_stored_json(std::string_view text) {
   const json object = json::parse(text);
   Report report{.shop = object.at("shop"),
                 .outcome = outcome_named(object.at("outcome").get<std::string>()).value(),
                 .reasons = reasons_from(object.at("reasons")),
                 .waived = reasons_from(object.value("waived", json::array())),
                 .new_fields = object.value("new_fields", std::vector<std::string>()),
-                .vanished_fields = object.value("vanished_fields", std::vector<std::string>())};
+                .vanished_fields = object.value("vanished_fields", std::vector<std::string>()),
+                .changes = object.value("changes", Hash{0})};
   if (const json& run = object.at("run"); !run.is_null()) {
     report.run = run.get<RunId>();
   }
@@ -132,7 +154,7 @@ Report report_from_json(std::string_view text) {
     report.warnings.push_back(warning_from(warning));
   }
   for (const auto& [name, count] : count_names) {
-    report.counts.*count = object.at(name);
+    report.counts.*count = object.value(name, std::int64_t{0});
   }
   return report;
 }

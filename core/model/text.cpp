@@ -17,7 +17,7 @@ const utf8proc_uint8_t* bytes_of(std::string_view text) {
   return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
 
-std::string transformed(std::string_view text, int options) {
+std::string transformed_piece(std::string_view text, int options) {
   utf8proc_uint8_t* result = nullptr;
   const auto size =
       utf8proc_map(bytes_of(text), static_cast<utf8proc_ssize_t>(text.size()), &result,
@@ -27,6 +27,31 @@ std::string transformed(std::string_view text, int options) {
     throw std::invalid_argument(utf8proc_errmsg(size));
   }
   return {reinterpret_cast<const char*>(result), static_cast<std::size_t>(size)};
+}
+
+/// Whether normalising could join it to the character before.
+bool may_combine(std::int32_t code) {
+  const utf8proc_category_t category = utf8proc_category(code);
+  const bool is_hangul_jamo = code >= 0x1160 && code <= 0x11FF;
+  return is_hangul_jamo || (category >= UTF8PROC_CATEGORY_MN && category <= UTF8PROC_CATEGORY_ME);
+}
+
+/// utf8proc sorts a run of combining marks in quadratic time, so it gets the text in short pieces. A piece
+/// ends inside a run only if that is longer than any language has.
+std::string transformed(std::string_view text, int options) {
+  constexpr std::size_t usual_piece = 96;
+  constexpr std::size_t longest_piece = 2 * usual_piece;
+  std::string result;
+  while (!text.empty()) {
+    std::size_t size = std::max<std::size_t>(shortened(text, usual_piece).size(), 1);
+    for (Character next{}; size < std::min(text.size(), longest_piece) &&
+                           may_combine((next = first_character(text.substr(size))).code);) {
+      size += next.size;
+    }
+    result += transformed_piece(text.substr(0, size), options);
+    text.remove_prefix(size);
+  }
+  return result;
 }
 
 void append_character(std::string& target, std::int32_t code) {
@@ -120,6 +145,13 @@ std::size_t find_invalid_utf8(std::string_view text) {
     at += size;
   }
   return std::string_view::npos;
+}
+
+std::string_view shortened(std::string_view text, std::size_t most) {
+  while (most > 0 && most < text.size() && (text[most] & 0xC0) == 0x80) {
+    --most;
+  }
+  return text.substr(0, most);
 }
 
 std::string_view trim_slowly(std::string_view text) {

@@ -21,6 +21,9 @@ Character first_character(std::string_view text);
 /// The offset of the first byte that is not valid UTF-8, or npos.
 std::size_t find_invalid_utf8(std::string_view text);
 
+/// At most that many bytes from its start, without cutting a character in two.
+std::string_view shortened(std::string_view text, std::size_t most);
+
 constexpr bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }

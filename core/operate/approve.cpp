@@ -9,9 +9,34 @@
 namespace pricefeed {
 namespace {
 
-void check_no_worse(Store& store, const Report& held, RunId seen) {
-  const auto earlier = store.runs().find(store.feeds().find(held.shop).value().key, seen);
-  if (!earlier || earlier->outcome != Outcome::held) {
+std::optional<Report> held_run(Store& store, const std::string& shop, RunId run) {
+  const auto report = store.runs().find(store.feeds().find(shop).value().key, run);
+  return report && report->outcome == Outcome::held ? report : std::nullopt;
+}
+
+bool makes_same_changes(const Report& one, const Report& other) {
+  return one.changes == other.changes && one.counts.offers == other.counts.offers;
+}
+
+/// The run by which the shop's last override has published that held run's changes.
+std::optional<Report> earlier_approval(Store& store, const std::string& shop, RunId seen) {
+  const FeedKey feed = store.feeds().find(shop).value().key;
+  const auto held = held_run(store, shop, seen);
+  const auto last = store.overrides().recent(feed, std::nullopt, 1);
+  const auto approval = !last.empty() && last[0].action == "approve" && last[0].run > seen
+                            ? store.runs().find(feed, *last[0].run)
+                            : std::nullopt;
+  return held && approval && makes_same_changes(*held, *approval) ? approval : std::nullopt;
+}
+
+void check_successor(Store& store, const Report& held, RunId seen, Successor successor) {
+  const auto earlier = held_run(store, held.shop, seen);
+  if (successor == Successor::if_the_same && (!earlier || !makes_same_changes(*earlier, held))) {
+    throw RequestError(fmt::format(
+        "Nothing was approved: run {} has replaced run {}, and makes other changes. Look at that one first.",
+        *held.run, seen));
+  }
+  if (!earlier) {
     throw RequestError(fmt::format("Run {} is no held import of {}. Run {} is the one that waits.", seen,
                                    held.shop, *held.run));
   }
@@ -21,7 +46,7 @@ void check_no_worse(Store& store, const Report& held, RunId seen) {
       throw RequestError(
           fmt::format("Run {} of {} has replaced run {}, and is {} ({}): {} To publish it, approve run {}.",
                       *held.run, held.shop, seen, is_new ? "held for another reason" : "worse",
-                      name_of(reason.code), reason.message, *held.run));
+                      name_of(reason.code), reason.message(), *held.run));
     }
   }
 }
@@ -36,15 +61,14 @@ std::optional<Report> held_report(Store& store, const std::string& shop) {
 
 Report approve(Store& store, const ShopSettings& shop, std::optional<RunId> seen,
                const ImportOptions& options, Successor successor) {
-  const auto report = import_held(store, shop, options, [&](const Report& held) {
+  auto report = import_held(store, shop, options, [&](const Report& held) {
     if (seen && seen != held.run) {
-      if (successor == Successor::none) {
-        throw RequestError(fmt::format(
-            "Nothing was approved: run {} has replaced run {}. Look at that one first.", *held.run, *seen));
-      }
-      check_no_worse(store, held, *seen);
+      check_successor(store, held, *seen, successor);
     }
   });
+  if (!report && seen && successor == Successor::if_the_same) {
+    report = earlier_approval(store, shop.id, *seen);
+  }
   if (!report) {
     throw RequestError(fmt::format("{} has no held import to approve.", shop.id));
   }

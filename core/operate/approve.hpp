@@ -12,7 +12,7 @@ std::optional<Report> held_report(Store& store, const std::string& shop);
 /// What is approved when another run has replaced the one that the operator looked at.
 enum class Successor : std::uint8_t {
   if_no_worse,  ///< It must be held for the same reasons, and be no worse on any.
-  none,
+  if_the_same,  ///< It must also make the very same changes. Approving those twice is no error.
 };
 
 /// Publishes the held file, waiving only the reasons that it was held for. Throws a RequestError.

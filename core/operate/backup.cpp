@@ -4,18 +4,19 @@
 #include <unistd.h>
 
 #include "operate/request_error.hpp"
+#include "store/store.hpp"
 
 namespace pricefeed {
 
 namespace fs = std::filesystem;
 
-void back_up(Store& store, const fs::path& target) {
-  const fs::path live = store.folder() / Store::file_name;
+void back_up(const fs::path& state_dir, const fs::path& target) {
+  const fs::path live = state_dir / Store::file_name;
   if (!fs::exists(live)) {
-    throw RequestError(fmt::format("There is no database in {} yet.", store.folder().string()));
+    throw RequestError(fmt::format("There is no database in {} yet.", state_dir.string()));
   }
   const fs::path place = fs::weakly_canonical(fs::absolute(target));
-  const bool is_live = place.parent_path() == fs::canonical(store.folder()) &&
+  const bool is_live = place.parent_path() == fs::canonical(state_dir) &&
                        place.filename().native().starts_with(Store::file_name);
   if (is_live || (fs::exists(place) && !fs::is_regular_file(place))) {
     throw RequestError(
@@ -24,7 +25,7 @@ void back_up(Store& store, const fs::path& target) {
   const fs::path partial = fmt::format("{}.{}.partial", place.string(), ::getpid());
   try {
     const File file = File::open_or_create(partial);
-    store.copy_to(partial);
+    Store::copy(state_dir, partial);
     file.sync();
     fs::rename(partial, place);
     File::open(place.parent_path()).sync();

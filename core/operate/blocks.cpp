@@ -18,13 +18,13 @@ RunId release(Store& store, const FeedState& feed, Version version, Time now) {
   const RunId run = store.runs().add(
       feed.key, {.shop = feed.name, .time = now, .outcome = Outcome::published, .counts = counts});
   store.runs().set_file(run, feed.accepted.value());
-  const BatchId batch = store.versions().open_batch(feed.key);
-  version.previous = std::exchange(version.id, Versions::first_in(batch));
+  const Batch batch = store.versions().open_batch(feed.key, 1);
+  version.previous = std::exchange(version.id, batch.first);
   version.number = store.backdated().next_number(feed.key, version.offer.id, version.number);
-  version.withheld_from.reset();
+  version.hold.reset();
   store.versions().append({&version, 1});
   store.heads().release(feed.key, version.offer.id, version.id);
-  store.versions().commit_batch(batch, {run, now, now});
+  store.versions().commit_batch(batch.id, {run, now, now});
   store.feeds().expire_verdict(feed.key);  // Its report warns of this price.
   return run;
 }
@@ -85,7 +85,7 @@ Unblocked unblock(Store& store, const std::string& shop, const std::string& offe
   const auto head = store.heads().find(feed.key, offer);
   Version version;
   const Unblocked result{set_blocked(store, feed.key, offer, false, now),
-                         head && store.versions().load(head->version, version) && version.withheld_from};
+                         head && store.versions().load(head->version, version) && version.hold};
   Override entry{"unblock", by, now, offer};
   if (result.was_withheld) {
     entry.detail = "released the price " + to_string(lowest_price(version.offer, now));

@@ -47,6 +47,7 @@ class Survey {
   struct Tally {
     std::size_t position;
     std::int64_t last_record = 0;
+    std::int64_t values_seen = 0;
     std::unordered_set<Hash> values{};
   };
 
@@ -59,7 +60,7 @@ class Survey {
     field.filled += repeats ? 0 : 1;
     field.is_unique = field.is_unique && !repeats && tally.values.insert(hash_of(value)).second;
     field.sample = field.sample.empty() ? value : field.sample;
-    if (plan_ != nullptr && field.filled <= 100) {
+    if (plan_ != nullptr && ++tally.values_seen <= 100) {
       note_mapping(field, value, record);
     }
   }

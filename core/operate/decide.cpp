@@ -17,7 +17,6 @@
 namespace pricefeed {
 namespace {
 
-using Source = MatchOrder::Source;
 using Verb = MatchOrder::Verb;
 
 constexpr auto verbs = std::to_array<std::string_view>({"pin", "forbid", "clear"});
@@ -35,9 +34,14 @@ class Session {
 
   /// `title`, if there is one, is what the offer was when this was decided. Nothing is changed when it
   /// throws.
-  std::string take(const MatchOrder& order, const std::string& title = "") {
+  Override take(const MatchOrder& order, const std::string& title = "") {
     const bool is_decided = order.verb == Verb::clear && !store_.decisions().of(feed_, order.offer).empty();
-    std::string id = is_decided ? order.offer : offer_named(store_, order.shop, order.offer);
+    const std::string id = is_decided ? order.offer : offer_named(store_, order.shop, order.offer);
+    const Override entry{fmt::format("match {}", name_of(order.verb)), order.by, order.time, id,
+                         order.product};
+    if (const auto first = order.shown_offer ? done_already(entry) : std::nullopt) {
+      return *first;
+    }
     check_is_informed(order, id);
     if (order.verb != Verb::clear) {
       store_.decisions().put(feed_, {id, order.product, order.verb == Verb::pin, order.by, order.time,
@@ -46,33 +50,85 @@ class Session {
       throw RequestError(fmt::format("Nothing is decided about {} {}{}.", order.shop, printable(id),
                                      order.product.empty() ? "" : " and " + printable(order.product)));
     }
-    store_.overrides().add(feed_, {fmt::format("match {}", name_of(order.verb)), order.by, order.time, id,
-                                   printable(order.product, 1000)});
-    MatchRules rules(store_, feed_, accepts_titles_);
-    rematch(store_, feed_, id, rules, now_);
-    return id;
+    return record(entry);
+  }
+
+  Override undo(const MatchOrder& order, std::int64_t number) {
+    const Override last = store_.overrides().last_match_of(feed_, order.offer).value_or(Override{});
+    const Override entry{"match undo", order.by, order.time, order.offer, last.detail};
+    if (const auto first = done_already(entry)) {
+      return *first;
+    }
+    check_is_informed(order, order.offer);
+    if (last.number != number || (last.action != "match pin" && last.action != "match forbid")) {
+      throw RequestError(fmt::format("Something else has meanwhile been decided about {} {}.", order.shop,
+                                     printable(order.offer)));
+    }
+    store_.decisions().undo_put(feed_, order.offer, last.detail);
+    return record(entry);
   }
 
   void commit() { transaction_.commit(); }
 
  private:
-  /// An order does not undo what was decided after it was given.
+  /// A form that is sent twice, as by a double click, finds its own entry.
+  std::optional<Override> done_already(const Override& entry) {
+    const auto last = store_.overrides().last_match_of(feed_, entry.offer);
+    const bool is_same = last && last->action == entry.action && last->detail == entry.detail &&
+                         last->by.who == entry.by.who &&
+                         std::chrono::abs(entry.time - last->time) <= Seconds(10);
+    return is_same ? last : std::nullopt;
+  }
+
+  Override record(Override entry) {
+    entry.number = store_.overrides().add(feed_, entry);
+    MatchRules rules(store_, feed_, accepts_titles_);
+    rematch(store_, feed_, entry.offer, rules, now_);
+    return entry;
+  }
+
+  /// An order does not undo what happened after it was given.
   void check_is_informed(const MatchOrder& order, const std::string& id) {
-    for (const Decision& other : store_.decisions().of(feed_, id)) {
+    const std::string offer = fmt::format("{} {}", order.shop, printable(id));
+    const auto refuse_for = [&](const Decision& other) {
+      throw RequestError(fmt::format("{} has meanwhile been {} {} by {}.", offer,
+                                     other.is_pin ? "pinned to" : "forbidden for", printable(other.product),
+                                     printable(other.by.who)));
+    };
+    const std::vector<Decision> decisions = store_.decisions().of(feed_, id);
+    for (const Decision& other : decisions) {
       const bool is_undone = order.product.empty() || other.product == order.product ||
                              (other.is_pin && order.verb == Verb::pin);
-      if ((order.source == Source::file && is_undone && other.time > order.time) ||
-          (order.source == Source::review && order.verb != Verb::clear && other.pins())) {
-        throw RequestError(fmt::format("{} {} has meanwhile been {} {} by {}.", order.shop, printable(id),
-                                       other.is_pin ? "pinned to" : "forbidden for", printable(other.product),
-                                       printable(other.by.who)));
+      if (order.is_from_file && is_undone && other.time > order.time) {
+        refuse_for(other);
       }
+    }
+    if (!order.shown_offer) {
+      return;
+    }
+    const OfferStamp present = OfferStamp::of(store_, feed_, id);
+    if (present.article != order.shown_offer->article) {
+      throw RequestError(
+          fmt::format("The shop has meanwhile changed or removed {}, so it may be another article.", offer));
+    }
+    if (present.decisions != order.shown_offer->decisions) {
+      const Override last = store_.overrides().last_match_of(feed_, id).value_or(Override{});
+      if (const auto newest = std::ranges::find(decisions, last.detail, &Decision::product);
+          newest != decisions.end()) {
+        refuse_for(*newest);
+      }
+      throw RequestError(fmt::format("The match of {} has meanwhile changed.", offer));
     }
   }
 
   Article article_for(const MatchOrder& order, const std::string& id, const std::string& title) {
-    if (!product_with(store_, order.product)) {
+    const auto product = product_with(store_, order.product);
+    if (!product) {
       throw RequestError(fmt::format("The catalogue has no product \"{}\".", printable(order.product)));
+    }
+    if (order.shown_product && order.shown_product != stamp_of(*product)) {
+      throw RequestError(fmt::format("The product {} has meanwhile changed, and is now \"{}\".",
+                                     printable(order.product), printable(product->title)));
     }
     Version version;
     if (const auto head = store_.heads().find(feed_, id);
@@ -114,7 +170,7 @@ MatchOrder order_in(const ListRow& row, const Signature& by, Time now) {
           cell("product"),
           {cell("who").empty() ? by.who : cell("who"), cell("note")},
           *time,
-          Source::file};
+          true};
 }
 
 }  // namespace
@@ -128,11 +184,35 @@ std::optional<Verb> verb_named(std::string_view name) {
   return verb == verbs.end() ? std::nullopt : std::optional(static_cast<Verb>(verb - verbs.begin()));
 }
 
-std::string decide_match(Store& store, const Settings& settings, const MatchOrder& order) {
+Hash stamp_of(const Offer& product) {
+  return hash_of(product.title, hash_of(product.brand, hash_of(product.gtin, hash_of(product.mpn))));
+}
+
+OfferStamp OfferStamp::of(Store& store, FeedKey feed, const std::string& id) {
+  const StoredHead head = store.heads().find(feed, id).value_or(StoredHead{});
+  Version version;
+  store.versions().load(head.version, version);
+  OfferStamp stamp{hash_of(id, stamp_of(version.offer)), hash_of(head.product)};
+  for (const Decision& decision : store.decisions().of(feed, id)) {
+    stamp.decisions = hash_of(
+        fmt::format("{} {} {} {}", decision.is_pin, decision.lapse, decision.by.who, to_iso(decision.time)),
+        hash_of(decision.product, stamp.decisions));
+  }
+  return stamp;
+}
+
+Override decide_match(Store& store, const Settings& settings, const MatchOrder& order) {
   Session session(store, settings, order.shop, order.time);
-  std::string id = session.take(order);
+  Override entry = session.take(order);
   session.commit();
-  return id;
+  return entry;
+}
+
+Override undo_match(Store& store, const Settings& settings, const MatchOrder& order, std::int64_t entry) {
+  Session session(store, settings, order.shop, order.time);
+  Override undone = session.undo(order, entry);
+  session.commit();
+  return undone;
 }
 
 void export_decisions(Store& store, const std::string& shop,

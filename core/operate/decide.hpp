@@ -13,6 +13,17 @@
 
 namespace pricefeed {
 
+/// Stands for what a page showed of an offer. The price is no part of it.
+struct OfferStamp {
+  Hash article = 0;
+  Hash decisions = 0;  ///< With the product that it had.
+
+  static OfferStamp of(Store& store, FeedKey feed, const std::string& id);
+};
+
+/// Stands for what a page showed of a product.
+Hash stamp_of(const Offer& product);
+
 struct MatchOrder {
   enum class Verb : std::uint8_t { pin, forbid, clear };
 
@@ -23,19 +34,22 @@ struct MatchOrder {
       product;  ///< May be empty for `clear`, which then takes back all that was decided about the offer.
   Signature by;
   Time time;
-  enum class Source : std::uint8_t {
-    command,
-    review,  ///< It showed the offer without a pin, so this replaces none.
-    file,    ///< This replaces no later decision.
-  };
-  Source source = Source::command;
+  bool is_from_file = false;  ///< Then it replaces no later decision.
+
+  // An order from a page is refused when the offer or the product is no longer as it was shown.
+  std::optional<OfferStamp> shown_offer{};
+  std::optional<Hash> shown_product{};
 };
 
 std::string_view name_of(MatchOrder::Verb verb);
 std::optional<MatchOrder::Verb> verb_named(std::string_view name);
 
-/// Returns the offer's id.
-std::string decide_match(Store& store, const Settings& settings, const MatchOrder& order);
+/// Returns its entry among the overrides.
+Override decide_match(Store& store, const Settings& settings, const MatchOrder& order);
+
+/// Takes back the pin or forbid with that entry's number, and restores what it replaced. `order` names the
+/// offer. Returns the new entry.
+Override undo_match(Store& store, const Settings& settings, const MatchOrder& order, std::int64_t entry);
 
 /// As CSV, a line at a time. An empty `shop` is all.
 void export_decisions(Store& store, const std::string& shop,

@@ -5,10 +5,12 @@
 #include <fmt/core.h>
 
 #include "guard/guards.hpp"
+#include "import/baselines.hpp"
 #include "model/gtin.hpp"
 #include "model/wording.hpp"
 #include "operate/blocks.hpp"
 #include "operate/match_words.hpp"
+#include "store/feed_folder.hpp"
 
 namespace pricefeed {
 namespace {
@@ -132,6 +134,20 @@ class Explainer {
                            : fmt::format(" ({} by {})", entry->action, printable(entry->by.who)));
   }
 
+  std::string hold_in_words() const {
+    const auto& [version, commit, changes] = history_.back();
+    const std::string from = to_string(version.hold->last_published);
+    if (!version.hold->is_for_sale) {
+      return fmt::format(
+          "Its price is withheld since {}: it fell from {} to {}. It returns when the shop mends it.",
+          run_of(history_.back()), from, to_string(version.offer.price));
+    }
+    return fmt::format(
+        "Its sale price is withheld since {}: {} is too far below {}. So the offer is offline during that "
+        "sale.",
+        run_of(history_.back()), to_string(version.offer.sale->price), from);
+  }
+
   void find_obstacles() {
     if (known_.store.overrides().is_blocked(feed_.key, result_.id)) {
       const auto entry = std::ranges::find(result_.overrides, "block", &Override::action);
@@ -158,15 +174,8 @@ class Explainer {
       add("grace_over",
           fmt::format("Its last readable price stayed online until {}.", when(*result_.head->lingers_until)));
     }
-    if (version.withheld_from) {
-      const Money price = lowest_price(version.offer, history_.back().commit.time);
-      const bool is_sale = price != version.offer.price;
-      add("withheld",
-          fmt::format(
-              "Its {}price is withheld since {}: it fell from {} to {}. It returns when the shop mends it{}.",
-              is_sale ? "sale " : "", run_of(history_.back()), to_string(*version.withheld_from),
-              to_string(price), is_sale ? ", or with the first import after the sale" : ""),
-          on_offer("unblock"));
+    if (version.is_withheld_at(known_.now)) {
+      add("withheld", hold_in_words(), on_offer("unblock"));
     }
     if (known_.status.expires_at().value_or(never) <= known_.now) {
       add("expired",
@@ -194,6 +203,9 @@ class Explainer {
                               : sale->end ? "holds until " + when(*sale->end)
                                           : "has no end"));
     }
+    if (history_.back().version.hold) {
+      add("sale_withheld", hold_in_words(), on_offer("unblock"));
+    }
     if (result_.head->product.empty()) {
       add("unmatched", "It is on no product's page. " + result_.match);
     }
@@ -211,15 +223,16 @@ class Explainer {
     if (waiting_ == nullptr || waiting_->status != Status::usable) {
       return waiting_ != nullptr ? " " + unusable(*waiting_).message : "";
     }
-    if (!is_live() || history_.back().version.offer.currency != waiting_->offer.currency) {
-      return "";
-    }
-    const Version& version = history_.back().version;
-    const Money published = version.withheld_from.value_or(lowest_price(version.offer, known_.now));
-    return is_absurd_fall(published, lowest_price(waiting_->offer, known_.now), known_.guards)
-               ? fmt::format(" That is so far below {} that it will be withheld, unless many prices fall so.",
-                             to_string(published))
-               : "";
+    const Offer& offer = waiting_->offer;
+    const PriceBaseline baseline =
+        history_.empty() ? PriceBaseline{}
+                         : Baselines(known_.store, feed_, known_.now)
+                               .of(history_.back().version, result_.head->lingers_until, offer.currency);
+    const auto hold = hold_for(offer, baseline, known_.now, known_.guards);
+    return hold ? fmt::format(" {} so far below {} that it will be withheld, unless many prices fall so.",
+                              hold->is_for_sale ? "Its sale price is" : "That is",
+                              to_string(hold->last_published))
+                : "";
   }
 
   void find_pending() {
@@ -263,7 +276,7 @@ class Explainer {
           fmt::format("The shop's last import, run {}, {}: {}", *status.last->run,
                       status.last->outcome == Outcome::failed ? "failed" : "was rejected",
                       is_for_shop() ? told_to_shop(status.last->reasons.front())
-                                    : status.last->reasons.front().message));
+                                    : status.last->reasons.front().message()));
     }
     if (feed_.paused) {
       const auto entry = std::ranges::find_if(result_.overrides, [](const Override& one) {
@@ -312,8 +325,9 @@ std::vector<Explanation> explain(Store& store, const Settings& settings, const s
     known.guards = own->guards;
     std::vector<std::string> wanted = ids;
     wanted.emplace_back(trim(id_or_gtin));
-    const auto find_in = [&](const auto& file) {
-      return find_in_kept_file(store, *own, file.checksum, file.charset, wanted, gtin);
+    const auto find_in = [&](const auto& kept) {
+      const auto file = FeedFolder::open_kept(store.folder(), shop, kept.checksum);
+      return file ? find_in_file(store, *own, *file, kept.charset, wanted, gtin) : std::vector<Sighting>();
     };
     if (feed.accepted) {
       known.accepted = find_in(*feed.accepted);

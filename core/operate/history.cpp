@@ -4,22 +4,11 @@
 
 #include <fmt/core.h>
 
+#include "import/baselines.hpp"
 #include "model/offer_columns.hpp"
 #include "model/wording.hpp"
 
 namespace pricefeed {
-namespace {
-
-/// Whether one block lasted from `from` until `until`.
-bool was_blocked(const std::vector<Override>& overrides, Time from, Time until) {
-  const auto last = std::ranges::find_if(overrides, [&](const Override& entry) {
-    return (entry.action == "block" && entry.time <= from) ||
-           (entry.action == "unblock" && entry.time < until);
-  });
-  return last != overrides.end() && last->action == "block";
-}
-
-}  // namespace
 
 std::vector<FieldChange> changes_between(const Offer& before, const Offer& after) {
   const std::vector<Cell> old_cells = stored_cells_of(before);
@@ -53,25 +42,30 @@ std::vector<PastVersion> history_of(Store& store, FeedKey feed, const std::strin
 }
 
 std::optional<LowestPrice> lowest_price(const std::vector<PastVersion>& history,
-                                        const std::vector<Override>& overrides, Time since, Time now) {
+                                        const std::vector<Override>& blocks, Time since, Time now) {
   std::optional<LowestPrice> lowest;
   if (!history.empty() && history.front().version.number > 1) {
     since = std::max(since, history.front().commit.time);
   }
-  // Backwards, each version from its commit until the next one's.
-  Time until = now + Seconds(1);
-  for (auto past = history.rbegin(); past != history.rend() && until > since; until = (past++)->commit.time) {
-    const Offer& offer = past->version.offer;
-    const Time from = std::max(since, past->commit.time);
-    if (past->version.deleted || past->version.withheld_from || was_blocked(overrides, from, until) ||
-        (lowest && lowest->currency != offer.currency)) {
+  Tenure tenure{.until = now + Seconds(1)};
+  for (auto past = history.rbegin(); past != history.rend() && tenure.until > since; ++past) {
+    const auto& [version, commit, changes] = *past;
+    tenure.committed = commit.position;
+    const auto until = last_unblocked_moment(tenure, blocks);
+    tenure = {.replaced = commit.position, .until = commit.time};
+    if (version.deleted || !until || *until < since ||
+        (lowest && lowest->currency != version.offer.currency)) {
       continue;
     }
-    const bool was_on_sale =
-        offer.sale && offer.sale->start.value_or(from) <= std::max(from, until - Seconds(1)) &&
-        offer.sale->end.value_or(never) > std::max(from, offer.sale->start.value_or(from));
-    const Money price = was_on_sale ? offer.sale->price : offer.price;
-    lowest = LowestPrice{lowest ? std::min(lowest->price, price) : price, offer.currency, since};
+    // The price changes only where a sale starts or ends.
+    const Time from = std::max(since, commit.time);
+    const Sale sale = version.offer.sale.value_or(Sale{});
+    for (const Time time : {from, sale.start.value_or(from), sale.end.value_or(from)}) {
+      if ((time == from || (time > from && time < *until)) && !version.is_withheld_at(time)) {
+        const Money price = price_at(version.offer, time);
+        lowest = LowestPrice{lowest ? std::min(lowest->price, price) : price, version.offer.currency, since};
+      }
+    }
   }
   return lowest;
 }
@@ -87,14 +81,16 @@ std::string in_words(const std::vector<FieldChange>& changes) {
 }
 
 std::string what_changed(const PastVersion& past, const PastVersion* before) {
-  const std::string event =
-      past.version.deleted      ? "removed"
-      : before == nullptr       ? (past.version.number == 1 ? "added" : "the oldest that is kept")
-      : before->version.deleted ? "added again"
-      : before->version.withheld_from && !past.version.withheld_from && past.changes.empty() ? "released"
-                                                                                             : "";
+  const std::string event = past.version.deleted ? "removed"
+                            : before == nullptr
+                                ? (past.version.number == 1 ? "added" : "the oldest that is kept")
+                            : before->version.deleted ? "added again"
+                            : before->version.hold && !past.version.hold && past.changes.empty() ? "released"
+                                                                                                 : "";
   return event + (event.empty() || past.changes.empty() ? "" : "; ") + in_words(past.changes) +
-         (past.version.withheld_from ? "; withheld" : "");
+         (!past.version.hold               ? ""
+          : past.version.hold->is_for_sale ? "; its sale is withheld"
+                                           : "; withheld");
 }
 
 }  // namespace pricefeed

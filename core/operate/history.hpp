@@ -38,8 +38,8 @@ struct LowestPrice {
 };
 
 /// Of what was published from `since` until `now`, sales included, in the offer's newest currency.
-/// `overrides`, the newest first, tell when it was blocked.
+/// `blocks` tell when it was blocked, the newest first.
 std::optional<LowestPrice> lowest_price(const std::vector<PastVersion>& history,
-                                        const std::vector<Override>& overrides, Time since, Time now);
+                                        const std::vector<Override>& blocks, Time since, Time now);
 
 }  // namespace pricefeed

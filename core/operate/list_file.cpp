@@ -62,8 +62,8 @@ std::vector<ListRow> read_list(const std::filesystem::path& file, const std::vec
     throw RequestError(
         fmt::format("{}: {}", file.string(),
                     broken.reason.code == Code::encoding_invalid
-                        ? broken.reason.message + " In a spreadsheet, save it as \"CSV UTF-8\"."
-                        : message_for_shop(broken.reason)));
+                        ? broken.reason.message() + " In a spreadsheet, save it as \"CSV UTF-8\"."
+                        : broken.reason.what));
   } catch (const std::system_error& error) {
     throw RequestError(error.what());
   }

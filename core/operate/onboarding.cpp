@@ -58,7 +58,7 @@ std::string findings(const Check& check) {
                                 counted(check.report.counts.offers, "offer")));
   }
   for (const Reason& reason : check.report.reasons) {
-    text += comment(reason.message);
+    text += comment(reason.message());
   }
   for (const Warning& warning : check.report.warnings) {
     if (asks_for_a_setting(warning)) {

@@ -26,15 +26,16 @@ Samples sample_held_changes(Store& store, const ShopSettings& shop, ImportOption
   Samples samples;
   std::multimap<double, Sample, std::greater<>> changed;
   options.dry_run = true;
-  options.observe_change = [&, now = options.clock()](const Offer* before, const Offer* after) {
+  options.observe_change = [&, now = options.clock()](const Offer* before, const Offer* after,
+                                                      bool is_withheld) {
     if (before == nullptr || after == nullptr) {
       if (std::vector<Sample>& some = before == nullptr ? samples.added : samples.removed;
           some.size() < most_samples) {
-        some.push_back(before == nullptr ? Sample{{}, *after} : Sample{*before, {}});
+        some.push_back(before == nullptr ? Sample{{}, *after, is_withheld} : Sample{*before, {}});
       }
     } else if (const double weight = weight_of(*before, *after, now);
                changed.size() < most_samples || weight > changed.rbegin()->first) {
-      changed.emplace(weight, Sample{*before, *after});
+      changed.emplace(weight, Sample{*before, *after, is_withheld});
       if (changed.size() > most_samples) {
         changed.erase(std::prev(changed.end()));
       }

@@ -12,6 +12,7 @@ namespace pricefeed {
 struct Sample {
   std::optional<Offer> before;
   std::optional<Offer> after;
+  bool is_withheld = false;
 };
 
 struct Samples {

@@ -33,14 +33,19 @@ class Target {
     if (stamp && *stamp < last_stamp()) {
       return add_late(payload, *stamp);
     }
+    const auto before = current();
     const Report report = write(&payload, stamp.value_or(next_stamp()));
-    if (report.counts.skipped > 0 && report.counts.removed == 0) {
+    Pushed pushed = result_of(before, report);
+    if (report.counts.skipped > 0 && pushed.status != "deleted") {
       refuse(report);
     }
-    return result_of(report);
+    return pushed;
   }
 
-  Pushed remove() { return result_of(write(nullptr, next_stamp())); }
+  Pushed remove() {
+    const auto before = current();
+    return result_of(before, write(nullptr, next_stamp()));
+  }
 
  private:
   FeedKey key() const { return store_.feeds().find(name_.feed).value_or(FeedState{}).key; }
@@ -53,9 +58,11 @@ class Target {
 
   /// When the record was last sent, changed or not.
   Time last_stamp() const {
+    const Time now = options_.clock();
     const auto version = current();
-    return std::max(version ? store_.versions().commit_of(version->id).stamp : Time{},
-                    store_.backdated().reasserted_at(key(), name_.id));
+    const Commit commit = version ? store_.versions().commit_of(version->id) : Commit{};
+    return std::max(Stamp{commit.stamp, commit.time}.as_of(now),
+                    store_.backdated().last_reassertion(key(), name_.id).as_of(now));
   }
 
   /// A call without a timestamp is the newest, also after one from a clock that is ahead.
@@ -68,7 +75,7 @@ class Target {
     if (shop_) {
       return import(payload, stamp, options_);
     }
-    FreeRecords records(store_, name_.feed, options_);
+    FreeRecords records(store_, name_.feed, 1, options_);
     payload != nullptr ? records.put(name_.id, payload->str()) : records.remove(name_.id);
     return {.shop = name_.feed, .counts = records.commit(stamp)};
   }
@@ -80,14 +87,14 @@ class Target {
     return import_pushed(store_, *shop_, options, delta);
   }
 
-  Pushed result_of(const Report& report) const {
-    const Counts& counts = report.counts;
-    const auto version = current();
-    return {counts.added > 0     ? "created"
-            : counts.changed > 0 ? "updated"
-            : counts.removed > 0 ? "deleted"
-                                 : "unchanged",
-            version ? std::optional(version->number) : std::nullopt, true, report.warnings};
+  /// It goes by this record's versions, since the report may count others too.
+  Pushed result_of(const std::optional<Version>& before, const Report& report) const {
+    const auto after = current();
+    return {!after || (before && before->id == after->id) ? "unchanged"
+            : after->deleted                              ? "deleted"
+            : !before || before->deleted                  ? "created"
+                                                          : "updated",
+            after ? std::optional(after->number) : std::nullopt, true, report.warnings};
   }
 
   [[noreturn]] static void refuse(const Report& report) {

@@ -32,6 +32,7 @@ class Suggester {
     const std::vector<Decision> decisions = store_.decisions().of(feed.key, offer.id);
     Unmatched item{feed.name, offer, in_full ? match_in_words(store_, feed.key, head, offer) : "",
                    std::ranges::any_of(decisions, &Decision::is_pin)};
+    item.stamp = in_full ? OfferStamp::of(store_, feed.key, offer.id) : OfferStamp{};
     const std::vector<std::string> named = products_named(head);
     const ShopPointer shop = settings_.find(feed.name);
     if (!shop || shop->by_title != "off") {

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "operate/decide.hpp"
 #include "settings/settings.hpp"
 #include "store/store.hpp"
 
@@ -24,6 +25,7 @@ struct Unmatched {
   std::string why;  ///< In words.
   bool was_pinned = false;
   std::vector<Suggestion> suggestions{};
+  OfferStamp stamp{};
 };
 
 /// A GTIN that several shops carry and the catalogue lacks.

@@ -7,7 +7,6 @@
 
 #include "import/opened_feed.hpp"
 #include "model/gtin.hpp"
-#include "store/feed_folder.hpp"
 
 namespace pricefeed {
 namespace {
@@ -44,16 +43,12 @@ Sighting sighting_of(OpenedFeed& feed, const Record& record, const Mapped& mappe
 
 }  // namespace
 
-std::vector<Sighting> find_in_kept_file(Store& store, const ShopSettings& shop, const std::string& checksum,
-                                        const std::string& charset, const std::vector<std::string>& ids,
-                                        std::int64_t gtin) {
+std::vector<Sighting> find_in_file(Store& store, const ShopSettings& shop, const File& file,
+                                   const std::string& charset, const std::vector<std::string>& ids,
+                                   std::int64_t gtin) {
   std::vector<Sighting> sightings;
-  const auto file = FeedFolder::open_kept(store.folder(), shop.id, checksum);
-  if (!file) {
-    return sightings;
-  }
   try {
-    OpenedFeed feed(*file, charset, shop, store);
+    OpenedFeed feed(file, charset, shop, store);
     for (const Record* record = nullptr;
          sightings.size() < most_sightings && (record = feed.reader().next()) != nullptr;) {
       const Mapped& mapped = feed.mapper().map(*record);

@@ -22,10 +22,10 @@ struct Sighting {
   std::string filter{};  ///< The condition that turned it away, and where that stands.
 };
 
-/// The first few records that have one of these ids or, if `gtin` is not 0, that GTIN. A file that is gone
-/// has none, and a broken one those before the fault.
-std::vector<Sighting> find_in_kept_file(Store& store, const ShopSettings& shop, const std::string& checksum,
-                                        const std::string& charset, const std::vector<std::string>& ids,
-                                        std::int64_t gtin);
+/// The first few records that have one of these ids or, if `gtin` is not 0, that GTIN. A broken file has
+/// those before the fault.
+std::vector<Sighting> find_in_file(Store& store, const ShopSettings& shop, const File& file,
+                                   const std::string& charset, const std::vector<std::string>& ids,
+                                   std::int64_t gtin);
 
 }  // namespace pricefeed

@@ -30,7 +30,7 @@ void forget_released(Report& report, const std::vector<std::string>& withheld) {
 
 std::optional<Time> ShopStatus::expires_at() const {
   const bool expires = feed.confirmed_at && feed.expire_after != forever && shop != catalog_id;
-  return expires ? std::optional(*feed.confirmed_at + feed.expire_after) : std::nullopt;
+  return expires ? std::optional(feed.expires_at()) : std::nullopt;
 }
 
 std::optional<Reason> ShopStatus::expiry_warning(Time now) const {

@@ -15,16 +15,14 @@ namespace {
 
 using Value = JsonScanner::Value;
 
-/// Calls `take(record, text)` until it throws std::invalid_argument, and counts the rest. Returns how many
-/// were taken.
-template <class Take>
-std::int64_t read_records(const File& body, Submission& submission, const Take& take) {
-  const FeedText text(body, "UTF-8", "");
+/// Calls `visit(scanner, value)` for each value inside the array, which counts as received if it is a record.
+template <class Visit>
+void scan_array(const FeedText& text, Submission& submission, const Visit& visit) {
   JsonScanner scanner(text);
   if (scanner.next() != Value::array) {
     refuse_json(text, scanner.offset(), "an array of records is expected");
   }
-  std::int64_t taken = 0;
+  submission.received = 0;
   for (Value value = scanner.next(); value != Value::none; value = scanner.next()) {
     if (scanner.depth() == 0) {
       refuse_json(text, scanner.offset(), "nothing may follow the array");
@@ -33,6 +31,29 @@ std::int64_t read_records(const File& body, Submission& submission, const Take& 
       throw Refusal(Code::feed_too_large,
                     fmt::format("There are over {} records.", grouped(most_submitted_records)));
     }
+    visit(scanner, value);
+  }
+}
+
+/// Counting is much quicker than storing, so a body that could be over the limit is counted first.
+void check_count(const File& body, Submission& submission) {
+  if (constexpr std::int64_t least_bytes_each = 2;
+      body.status().st_size > most_submitted_records * least_bytes_each) {
+    scan_array(FeedText(body, "UTF-8", ""), submission, [](JsonScanner& scanner, Value value) {
+      if (value == Value::object) {
+        scanner.take_object();
+      }
+    });
+  }
+}
+
+/// Calls `take(record, text)` until it throws std::invalid_argument, and counts the rest. Returns how many
+/// were taken.
+template <class Take>
+std::int64_t read_records(const File& body, Submission& submission, const Take& take) {
+  const FeedText text(body, "UTF-8", "");
+  std::int64_t taken = 0;
+  scan_array(text, submission, [&](JsonScanner& scanner, Value value) {
     const std::string_view bytes = value == Value::object ? scanner.take_object() : "null";
     Json record;
     try {
@@ -49,7 +70,7 @@ std::int64_t read_records(const File& body, Submission& submission, const Take& 
     } catch (const std::invalid_argument& error) {
       submission.fault = fmt::format("Record {} {}.", submission.received, error.what());
     }
-  }
+  });
   return taken;
 }
 
@@ -74,6 +95,7 @@ void submit(Store& store, const Settings& settings, const EntityMapping& mapping
             const ImportOptions& options, Submission& submission) {
   const std::string feed = feed_for(mapping);
   const ShopPointer shop = submission_target(store, settings, mapping);
+  check_count(body, submission);
   const FeedFolder turn(store.folder(), feed, options.stop, FeedFolder::Lock::download);
   if (shop) {
     Delta delta(turn.path());
@@ -86,7 +108,7 @@ void submit(Store& store, const Settings& settings, const EntityMapping& mapping
     submission.accepted = submission.report.reasons.empty() ? delta.size() : 0;
     return;
   }
-  FreeRecords records(store, feed, options);
+  FreeRecords records(store, feed, most_submitted_records, options);
   const std::int64_t taken = read_records(body, submission, [&](const Json& record, std::string_view) {
     auto [code, json] = mapping.map(record);
     records.put(code, std::move(json));

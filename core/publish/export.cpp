@@ -100,7 +100,7 @@ class PartnerColumns {
       for (const std::string& text : texts_[source]) {
         record_.add(source, text);
         if (name == "stock") {
-          record_.literals.push_back(text.data());
+          record_.literals = {text.data()};
         }
       }
     }
@@ -119,6 +119,7 @@ class PartnerColumns {
 
 std::vector<Warning> export_offers(Store& store, const ExportOptions& options,
                                    const std::function<void(std::string_view)>& write) {
+  const Transaction snapshot = store.snapshot();
   const ExportSettings form = options.partner != nullptr ? *options.partner : ExportSettings{};
   std::optional<PartnerColumns> partner;
   std::vector<std::string_view> names;

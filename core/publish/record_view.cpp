@@ -16,6 +16,16 @@ std::string to_json(const RecordVersion& version) {
   if (!version.offline.empty()) {
     object.text("offline", version.offline);
   }
+  if (const auto& sale = version.sale) {
+    const auto seconds = [](std::optional<Time> time) {
+      return time ? std::optional(time->time_since_epoch().count()) : std::nullopt;
+    };
+    object.raw("sale", JsonObject()
+                           .text("price", to_string(sale->price))
+                           .number("start", seconds(sale->start))
+                           .number("end", seconds(sale->end))
+                           .str());
+  }
   return object.raw("payload", version.payload.empty() ? "null" : version.payload).str();
 }
 
@@ -28,7 +38,7 @@ RecordVersion RecordView::show_at(Time time, FeedKey key, const Version& version
                                   Time stamp) {
   const FeedState& state = feed(key);
   RecordVersion shown{state.name, version.offer.id, version.number, stamp};
-  if (version.deleted || version.withheld_from) {
+  if (version.deleted || version.is_withheld_at(time)) {
     shown.offline = version.deleted ? "" : "withheld";
   } else if (state.is_free) {
     shown.payload = version.offer.extra;
@@ -39,19 +49,18 @@ RecordVersion RecordView::show_at(Time time, FeedKey key, const Version& version
     shown.payload = payload_of({state.name, as_published(version.offer, time), is_matched ? head.product : "",
                                 std::string(is_matched ? name_of(head.match) : "")});
   }
-  return shown;
-}
-
-RecordVersion RecordView::show(FeedKey key, const Version& version, const StoredHead& head, Time stamp) {
-  RecordVersion shown = show_at(now_, key, version, head, stamp);
-  if (!shown.payload.empty() && !feed(key).is_free) {
+  if (version.id == head.version && !shown.payload.empty() && !state.is_free) {
     shown.offline = store_.overrides().is_blocked(key, shown.id) ? "blocked"
                     : head.lingers_until.value_or(never) <= now_ ? "price_unreadable"
-                    : feed(key).streamed_as_expired              ? "expired"
+                    : state.streamed_as_expired                  ? "expired"
                                                                  : "";
     shown.payload.resize(shown.offline.empty() ? shown.payload.size() : 0);
   }
   return shown;
+}
+
+RecordVersion RecordView::show(FeedKey key, const Version& version, const StoredHead& head, Time stamp) {
+  return show_at(version.id == head.version ? now_ : stamp, key, version, head, stamp);
 }
 
 std::optional<RecordVersion> RecordView::newest(FeedKey key, const std::string& id) {
@@ -70,9 +79,9 @@ void RecordView::for_each_version(FeedKey key, const std::string& id,
   for (VersionId next = head ? head->version : 0; store_.versions().load(next, version);
        next = version.previous) {
     const Time stamp = store_.versions().commit_of(next).stamp;
-    visit(
-        next == head->version ? show(key, version, *head, stamp) : show_at(stamp, key, version, *head, stamp),
-        false);
+    RecordVersion shown = show_at(stamp, key, version, *head, stamp);
+    shown.sale = shown.payload.empty() || version.hold ? std::nullopt : version.offer.sale;
+    visit(std::move(shown), false);
   }
   store_.backdated().for_each(key, id, [&](const LateVersion& late) {
     visit({feed(key).name, id, late.number, late.stamp, late.payload}, true);
@@ -80,7 +89,11 @@ void RecordView::for_each_version(FeedKey key, const std::string& id,
 }
 
 std::optional<RecordVersion> RecordView::numbered(FeedKey key, const std::string& id, std::int64_t number) {
-  std::optional<RecordVersion> found;
+  std::optional<RecordVersion> found = newest(key, id);
+  if (found && found->number == number) {
+    return found;
+  }
+  found.reset();
   for_each_version(key, id, [&](RecordVersion version, bool /*is_late*/) {
     if (version.number == number) {
       found = std::move(version);

@@ -19,6 +19,7 @@ struct RecordVersion {
   Time stamp{};
   std::string payload{};       ///< JSON; empty when it is deleted.
   std::string_view offline{};  ///< Why an offer that its shop still has is not published.
+  std::optional<Sale> sale{};  ///< Only in a history, where the payload has the price at the timestamp.
 };
 
 std::string to_json(const RecordVersion& version);
@@ -30,15 +31,15 @@ class RecordView {
 
   const FeedState& feed(FeedKey key);
 
-  /// As it would be published now, under that head.
+  /// The current version as it would be published now, and a replaced one as it was when it was new.
   RecordVersion show(FeedKey key, const Version& version, const StoredHead& head, Time stamp);
 
   std::optional<RecordVersion> newest(FeedKey key, const std::string& id);
 
-  /// A replaced one is as it was when it was new.
+  /// The current one is as `newest` gives it, and any other as in the history.
   std::optional<RecordVersion> numbered(FeedKey key, const std::string& id, std::int64_t number);
 
-  /// All that are kept, the oldest first; nothing if they are too large.
+  /// All that are kept, the oldest first, each at the price of its own time. Nothing if they are too large.
   std::optional<std::deque<RecordVersion>> history(FeedKey key, const std::string& id,
                                                    std::size_t most_bytes);
 

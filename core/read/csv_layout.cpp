@@ -10,7 +10,6 @@ namespace pricefeed {
 namespace {
 
 constexpr std::size_t most_title_lines = 100;
-constexpr std::size_t head_size = std::size_t{256} << 10;
 constexpr std::string_view usual_delimiters = ",;\t|^~";
 
 std::vector<std::string_view> first_lines(std::string& head) {
@@ -18,7 +17,7 @@ std::vector<std::string_view> first_lines(std::string& head) {
     std::ranges::replace(head, '\r', '\n');
   }
   std::vector<std::string_view> lines;
-  for (std::string_view rest = head; !rest.empty() && lines.size() < most_title_lines;) {
+  for (std::string_view rest = head; !rest.empty() && lines.size() <= most_title_lines;) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
     lines.push_back(line.ends_with('\r') ? line.substr(0, line.size() - 1) : line);
@@ -44,11 +43,16 @@ std::vector<std::string> names_in(std::span<const std::string_view> lines, char 
 
 Layout detect_csv_layout(const FeedText& text, const ReadOptions& options,
                          const FindEssentials& find_essentials) {
-  std::string head = text.head(head_size);
+  std::string head = text.head(max_head_size + 1);
   if (const std::size_t nul = head.find('\0'); nul != std::string::npos) {
     refuse_nul(text.around(static_cast<std::int64_t>(nul)).place);
   }
-  const auto lines = first_lines(head);
+  auto lines = first_lines(head);
+  // The last of these lines may be cut off, and a header that is cut off would not be the one that is read.
+  const bool is_cut = head.size() > max_head_size && lines.size() <= most_title_lines;
+  if (lines.size() > most_title_lines || (is_cut && !head.ends_with('\n'))) {
+    lines.pop_back();
+  }
   std::string_view delimiters = options.delimiter.empty() ? usual_delimiters : options.delimiter;
   const char quote = options.quote[0];
 
@@ -70,6 +74,12 @@ Layout detect_csv_layout(const FeedText& text, const ReadOptions& options,
         best_merit = merit;
       }
     }
+  }
+  if (is_cut && best_merit < std::pair(0, true)) {
+    throw Refusal(Code::record_too_large,
+                  "No header ends within the file's first 256 KiB. Check that the file has a "
+                  "header, and that its lines end.",
+                  {std::ssize(lines) + 1});
   }
   if (!best.fields.empty() && best_merit.first < Essentials{true, true}.rank()) {
     // A name may have gone unrecognised because of its encoding.

@@ -29,9 +29,9 @@ class SafeSource : public io::ByteSourceBase {
     if (cr_line_ends_) {
       std::replace(buffer, buffer + size, '\r', '\n');
     }
-    constexpr std::size_t longest_line = 16 << 20;
+    // The library's blocks are as large as the longest record.
     has_overlong_line_ =
-        std::ssize(block) == capacity && block.find('\n', size - longest_line) == std::string_view::npos;
+        std::ssize(block) == capacity && block.find('\n', size - max_record_size) == std::string_view::npos;
     offset_ += std::ssize(block);
     last_ = block.empty() ? last_ : block.back();
     if (std::ssize(block) < capacity && last_ != '\n') {

@@ -27,9 +27,13 @@ class CsvReader final : public Reader {
         lines_(text),
         row_(layout.delimiter, layout.quote),
         seed_(selection.seed),
-        finder_(selection.sources, selection.country) {
+        finder_(selection.sources, selection.country),
+        named_width_(layout.fields.size()) {
     record_.values.resize(selection.sources.size());
-    for (std::size_t column = 0; column < layout.fields.size(); ++column) {
+    while (named_width_ > 0 && layout.fields[named_width_ - 1].empty()) {
+      --named_width_;
+    }
+    for (std::size_t column = 0; column < named_width_; ++column) {
       for (const std::size_t source : finder_.wanting(layout.fields[column])) {
         links_.push_back({column, source});
       }
@@ -94,7 +98,6 @@ class CsvReader final : public Reader {
     }
     record_.line = layout_.header_line;
     const std::string_view header = split_row(lines_.next().value());
-    named_width_ = filled_width();
     seed_ = hash_of(header, hash_of(fmt::format("{}{}", layout_.delimiter, layout_.quote), seed_));
   }
 
@@ -195,8 +198,8 @@ class CsvReader final : public Reader {
   Hash seed_;
   SourceFinder finder_;
   std::vector<Link> links_;
-  std::size_t named_width_ = 0;  ///< The header's cells up to the last that has a name.
-  std::size_t width_ = 0;        ///< Of every row; 0 until the first.
+  std::size_t named_width_;  ///< The header's cells up to the last that has a name.
+  std::size_t width_ = 0;    ///< Of every row; 0 until the first.
   std::string long_row_;
   Record record_;
   std::function<void(Hash)> expect_;

@@ -14,7 +14,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::size_t block_size = std::size_t{64} << 10;
+constexpr std::size_t block_size = window_size / 4;
 constexpr std::string_view utf8 = "UTF-8";
 
 Handle<void, iconv_close> converter_from(const std::string& encoding) {
@@ -170,6 +170,16 @@ void FeedText::check_depth(std::size_t depth, std::int64_t offset) const {
     throw Refusal(Code::nested_too_deep,
                   fmt::format("At line {}, the feed is nested over {} deep. {}", place.line, max_depth,
                               info_of(Code::nested_too_deep).fix),
+                  place);
+  }
+}
+
+void FeedText::check_name(std::string_view name, std::int64_t offset) const {
+  if (name.size() > max_name_size) {
+    const Place place = around(offset).place;
+    throw Refusal(Code::record_too_large,
+                  fmt::format("Line {} has a name of over 1,000 bytes. Look for a tag that is never closed.",
+                              place.line),
                   place);
   }
 }

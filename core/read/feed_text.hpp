@@ -10,11 +10,9 @@
 #include "model/report.hpp"
 #include "os/file.hpp"
 #include "os/handle.hpp"
+#include "read/limits.hpp"
 
 namespace pricefeed {
-
-inline constexpr std::size_t max_record_size = std::size_t{16} << 20;
-inline constexpr std::size_t max_depth = 256;
 
 bool is_known_encoding(const std::string& name);
 
@@ -60,6 +58,7 @@ class FeedText {
   /// Each throws a Refusal past the limit.
   void check_record_size(std::int64_t begin, std::int64_t end) const;
   void check_depth(std::size_t depth, std::int64_t offset) const;
+  void check_name(std::string_view name, std::int64_t offset) const;
 
  private:
   const File& file_;

@@ -122,7 +122,7 @@ Layout detect_json_layout(const FeedText& text, const ReadOptions& options,
                           const FindEssentials& find_essentials) {
   JsonOutline outline;
   JsonScanner scanner(text);
-  for (std::int64_t until = 128 << 10;; until *= 2) {
+  for (auto until = static_cast<std::int64_t>(window_size / 2);; until *= 2) {
     auto value = JsonScanner::Value::none;
     while (scanner.offset() < until && (value = scanner.next()) != JsonScanner::Value::none) {
       outline.add(value, scanner.path(), scanner.offset());

@@ -47,9 +47,7 @@ class Flattener final : public json::json_sax_t {
 
   bool key(string_t& name) override {
     path_.resize(starts_.back());
-    path_.append(path_.empty() ? "" : ".").append(name);
-    // Each leaf has a copy of its name, which a long key over a long array would multiply.
-    path_.resize(std::min(path_.size(), std::max<std::size_t>(starts_.back(), 500)));
+    append_json_key(path_, name);
     return true;
   }
 
@@ -151,6 +149,7 @@ class JsonReader final : public Reader {
         }
       }
     }
+    std::ranges::sort(record_.literals);
   }
 
   const FeedText& text_;

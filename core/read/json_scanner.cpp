@@ -14,6 +14,13 @@ namespace pricefeed {
 /// A NUL is not valid anywhere in JSON, so it can stand for the end.
 constexpr char end_of_text = '\0';
 
+void append_json_key(std::string& path, std::string_view key) {
+  if (path.size() < max_name_size) {
+    path.append(path.empty() ? "" : ".");
+    path.append(shortened(key, std::min(max_name_size / 4, max_name_size - path.size())));
+  }
+}
+
 void refuse_json(const FeedText& text, std::int64_t offset, std::string_view fault) {
   const auto spot = text.around(offset);
   if (find_invalid_utf8(std::string_view(spot.after).substr(0, 4)) == 0 ||
@@ -126,7 +133,7 @@ void JsonScanner::read_key() {
                ? "UTF-8"
                : "a key in double quotes");
   }
-  path_.append(path_.empty() ? "" : ".").append(key.get_ref<const std::string&>());
+  append_json_key(path_, key.get_ref<const std::string&>());
   position_ = end;
   if (skip_space() != ':') {
     refuse("a colon");

@@ -54,6 +54,9 @@ class JsonScanner {
   std::string path_;
 };
 
+/// Each value gets a copy of its path, so a long key over many values is cut short, and so is the path.
+void append_json_key(std::string& path, std::string_view key);
+
 /// Whether objects at `path` are records. `record` may end in `*`, for any key.
 inline bool is_json_record(std::string_view path, std::string_view record) {
   return record.ends_with('*')

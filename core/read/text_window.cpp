@@ -13,7 +13,7 @@ bool TextWindow::advance(std::int64_t keep) {
   size_ = kept.size();
 
   // Blocks grow with what is kept, so that a long record is not moved and scanned over and over.
-  const std::size_t block = std::max(std::size_t{256} << 10, size_ / 2);
+  const std::size_t block = std::max(window_size, size_ / 2);
   bytes_.resize(std::max(bytes_.size(), size_ + block));
   const std::size_t added = stream_.read({&bytes_[size_], block});
   size_ += added;

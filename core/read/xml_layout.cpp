@@ -19,7 +19,7 @@ constexpr std::size_t most_fields = 500;
 
 /// All elements with one path.
 struct Kind {
-  std::vector<std::string> path;
+  std::vector<std::string_view> path;
   std::int64_t count = 0;
   std::vector<std::string> fields{};  ///< Child elements and attributes.
   std::vector<Kind*> children{};
@@ -74,12 +74,13 @@ class Outline final : public XmlScanner::Listener {
       return nullptr;
     }
     Kind& child = kinds_.emplace_back(Kind{parent.path});
-    child.path.emplace_back(name);
+    child.path.emplace_back(element_names_.emplace_back(name));
     return parent.children.emplace_back(&child);
   }
 
   XmlNames names_;
   std::vector<std::string> namespaces_;
+  std::deque<std::string> element_names_;  ///< That the paths are made of.
   Kind document_;
   std::deque<Kind> kinds_;
   std::vector<Kind*> open_{&document_};
@@ -155,8 +156,7 @@ Layout detect_xml_layout(const FeedText& text, const ReadOptions& options,
   XmlScanner scanner(text, outline);
   FeedText::Stream stream(text);
   Choice choice;
-  for (std::size_t size = std::size_t{128} << 10; !choice.certain;
-       size = std::min(2 * size, max_record_size / 4)) {
+  for (std::size_t size = window_size / 2; !choice.certain; size = std::min(2 * size, max_record_size / 4)) {
     std::string block(size, '\0');
     block.resize(stream.read(block));
     scanner.scan(block);
@@ -171,7 +171,7 @@ Layout detect_xml_layout(const FeedText& text, const ReadOptions& options,
     return {Format::xml};
   }
   // Shops group their records in sections and nested categories, so only what the settings say is required.
-  const std::vector<std::string>& path = choice.kind->path;
+  const std::vector<std::string> path(choice.kind->path.begin(), choice.kind->path.end());
   const auto steps = std::max<std::ptrdiff_t>(1, std::ssize(split(options.record, "/")));
   const auto namesake = std::find_if(path.rbegin() + 1, path.rend(), [&](const auto& name) {
     return name_key(name) == name_key(path.back());

@@ -66,8 +66,12 @@ class XmlReader final : public Reader, XmlScanner::Listener {
   void step(const PassOver& pass_over) {
     const std::string_view ahead = window_.view(scanner_.position(), window_.end());
     const std::string_view closer = self_closing_ ? std::string_view("/>") : end_tag_;
+    // expat reads an unfinished comment or tag anew at each call, so the steps grow with what is pending.
+    const auto pending = static_cast<std::size_t>(scanner_.position() - scanner_.last_tag_end());
+    const std::string_view searched =
+        ahead.substr(pending > window_size / 64 ? std::min(pending, ahead.size()) : 0);
     const auto* found =
-        static_cast<const char*>(::memmem(ahead.data(), ahead.size(), closer.data(), closer.size()));
+        static_cast<const char*>(::memmem(searched.data(), searched.size(), closer.data(), closer.size()));
     if (found == nullptr) {
       scan_to_next_block(ahead);
       return;
@@ -103,7 +107,7 @@ class XmlReader final : public Reader, XmlScanner::Listener {
   bool is_at_record() const {
     return !path_.empty() && open_.size() >= std::max(path_.size(), least_depth_) &&
            std::equal(path_.rbegin(), path_.rend(), open_.rbegin(), [](const auto& step, const auto& name) {
-             return step == name || ascii_lower(step) == ascii_lower(name);
+             return step == name || (step.size() == name.size() && ascii_lower(step) == ascii_lower(name));
            });
   }
 

@@ -81,7 +81,12 @@ void XmlScanner::open(const char* name, const char** attributes) {
   text_.check_depth(++depth_, begin);
   last_tag_end_ = begin + XML_GetCurrentByteCount(parser_.get());
   const auto count = static_cast<std::size_t>(XML_GetSpecifiedAttributeCount(parser_.get()));
-  listener_.on_open(name, {attributes, count}, depth_, begin);
+  const std::string_view element = name;
+  text_.check_name(element, begin);
+  for (std::size_t at = 0; at < count; at += 2) {
+    text_.check_name(attributes[at], begin);
+  }
+  listener_.on_open(element, {attributes, count}, depth_, begin);
 }
 
 void XmlScanner::close(const char* /*name*/) {

@@ -28,18 +28,18 @@ std::vector<std::string> names_only(std::vector<std::string> sources) {
 /// `<net>100</net><gross>121</gross>` nor `12<sup>50</sup>` may become one number.
 void append_text(std::string& text, pugi::xml_node element) {
   const bool is_structure = !has_own_text(element);
+  const std::size_t start = text.size();
   bool after_element = false;
   for (const pugi::xml_node child : element.children()) {
-    std::string piece = child.value();
-    append_text(piece, child);
+    const std::size_t piece = text.size();
+    append_text(text.append(child.value()), child);
     const bool at_tag = std::exchange(after_element, !is_text(child)) || after_element;
-    if (is_structure && trim(piece).empty()) {
-      continue;
+    if (is_structure && trim(std::string_view(text).substr(piece)).empty()) {
+      text.resize(piece);
+    } else if (at_tag && piece > start &&
+               (is_structure || (is_digit(text[piece - 1]) && is_digit(text[piece])))) {
+      text.insert(piece, 1, '\n');
     }
-    if (at_tag && !text.empty() && (is_structure || (is_digit(text.back()) && is_digit(piece[0])))) {
-      text += '\n';
-    }
-    text += piece;
   }
 }
 
@@ -75,7 +75,11 @@ XmlValues::XmlValues(const Selection& selection)
   variables_.set("country", selection.country.c_str());
   for (std::size_t source = 0; source < source_count_; ++source) {
     if (is_xpath(selection.sources[source])) {
-      paths_.push_back({source, compile(selection.sources[source], variables_)});
+      const std::string& xpath = selection.sources[source];
+      paths_.push_back({source, compile(xpath, variables_),
+                        UnicodeXPath::is_needed_for(xpath)
+                            ? std::make_unique<UnicodeXPath>(xpath, selection.country)
+                            : nullptr});
     }
   }
 }
@@ -100,6 +104,7 @@ void XmlValues::extract(std::string_view element, const XmlNames& names, Record&
 }
 
 void XmlValues::take_by_name(pugi::xml_node root, Record& record) {
+  has_googles_.assign(source_count_, false);
   for (const pugi::xml_node child : root.children()) {
     if (!is_text(child)) {
       for (const std::size_t source : finder_.wanting(child.name())) {
@@ -107,8 +112,9 @@ void XmlValues::take_by_name(pugi::xml_node root, Record& record) {
         auto& values = record.values[source];
         const std::size_t others = values.size();
         record.add(source, text_of(child));
-        if (others > 0 && values.size() > others && std::string_view(child.name()).starts_with("g:") &&
-            child.previous_sibling(child.name()).empty()) {
+        if (values.size() > others && std::string_view(child.name()).starts_with("g:") &&
+            !has_googles_[source]) {
+          has_googles_[source] = true;
           values.erase(values.begin(), values.end() - 1);
         }
       }
@@ -122,12 +128,13 @@ void XmlValues::take_by_name(pugi::xml_node root, Record& record) {
 }
 
 void XmlValues::take_by_path(pugi::xml_node root, Record& record) {
-  for (const auto& [source, query] : paths_) {
+  for (const auto& [source, query, by_character] : paths_) {
     if (query.return_type() != pugi::xpath_type_node_set) {
-      record.add(source, composed_.emplace_back(query.evaluate_string(root)));
+      record.add(source, composed_.emplace_back(by_character ? by_character->text_in(root)
+                                                             : query.evaluate_string(root)));
       continue;
     }
-    pugi::xpath_node_set found = query.evaluate_node_set(root);
+    pugi::xpath_node_set found = by_character ? by_character->nodes_in(root) : query.evaluate_node_set(root);
     found.sort();
     for (const pugi::xpath_node& node : found) {
       record.add(source, node.attribute().empty() ? text_of(node.node()) : node.attribute().value());
@@ -142,31 +149,33 @@ void XmlValues::for_each_field(const Reader::VisitField& visit) {
 /// Each name is the XPath that reads it, so that it can be copied into `[fields]`.
 void XmlValues::visit_fields(pugi::xml_node element, const std::string& prefix,
                              const Reader::VisitField& visit) {
-  const auto is_label = [&](pugi::xml_attribute attribute) {
+  const auto is_label = [](pugi::xml_attribute attribute) {
     const std::string_view label = attribute.value();
-    return element != document_.document_element() && std::string_view(attribute.name()) == "name" &&
+    return std::string_view(attribute.name()) == "name" && label.size() <= max_name_size &&
            label.find('\'') == std::string_view::npos;
   };
+  const bool is_record = element == document_.document_element();
   for (const pugi::xml_attribute attribute : element.attributes()) {
-    if (!std::string_view(attribute.name()).starts_with("xmlns") && !is_label(attribute)) {
+    if (!std::string_view(attribute.name()).starts_with("xmlns") && (is_record || !is_label(attribute))) {
       visit(prefix + "@" + attribute.name(), attribute.value());
     }
+  }
+  // Elements within text are part of that value.
+  if (prefix.size() > max_name_size || (!is_record && has_own_text(element))) {
+    return;
   }
   for (const pugi::xml_node child : element.children()) {
     if (is_text(child)) {
       continue;
     }
-    const std::string_view label = child.attribute("name").value();
+    const pugi::xml_attribute label = child.attribute("name");
     const std::string name =
         prefix + child.name() +
-        (label.empty() || label.find('\'') != std::string_view::npos ? ""
-                                                                     : fmt::format("[@name='{}']", label));
+        (is_label(label) && *label.value() != 0 ? fmt::format("[@name='{}']", label.value()) : "");
     if (has_own_text(child) || (child.first_child().empty() && child.first_attribute().empty())) {
       visit(name, text_of(child));
     }
-    if (!has_own_text(child) || !child.first_attribute().empty()) {
-      visit_fields(child, name + "/", visit);
-    }
+    visit_fields(child, name + "/", visit);
   }
 }
 

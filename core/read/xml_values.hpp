@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,7 @@
 
 #include "read/reader.hpp"
 #include "read/source.hpp"
+#include "read/unicode_xpath.hpp"
 #include "read/xml_names.hpp"
 
 namespace pricefeed {
@@ -29,6 +31,7 @@ class XmlValues {
   struct Path {
     std::size_t source;
     pugi::xpath_query query;
+    std::unique_ptr<UnicodeXPath> by_character;  ///< Takes the query's place where that would count bytes.
   };
 
   void take_by_name(pugi::xml_node root, Record& record);
@@ -40,6 +43,7 @@ class XmlValues {
   SourceFinder finder_;
   pugi::xpath_variable_set variables_;
   std::vector<Path> paths_;
+  std::vector<bool> has_googles_;  ///< Per source: whether an element of Google's namespace gave it a value.
   pugi::xml_document document_;
   std::deque<std::string> composed_;  ///< Values that are not one piece of the document.
 };

@@ -120,7 +120,7 @@ Options own_options(ShopSettings& shop) {
       {"name", bind::text(shop.name), "The shop's name, for people."},
       {"contact", bind::texts(shop.contact, bind::mail_address),
        "Who is mailed about faults that the shop can mend."},
-      {"download.username", bind::secret(fetch.username), "For HTTP Basic, FTP or SFTP. A secret."},
+      {"download.username", bind::secret(fetch.username), "For HTTP Basic or Digest, FTP or SFTP. A secret."},
       {"download.password", bind::secret(fetch.password), "Also the passphrase of `ssh_key`. A secret."},
       {"download.headers", headers(fetch.headers), "Extra HTTP headers, as a table. Each value is a secret."},
       {"download.host_key", bind::text(fetch.host_key), "The SFTP server's fingerprint, `SHA256:...`."},

@@ -122,7 +122,25 @@ std::string listen_address(const Setting& setting) {
   return setting.scalar;
 }
 
+std::string public_url(const Setting& setting) {
+  std::string text = setting.as_text().substr(0, setting.scalar.find_last_not_of('/') + 1);
+  const auto url = is_url(text) ? Url::parse(text) : std::nullopt;
+  if (!url || !url->scheme.starts_with("http") ||
+      text.find_first_of("/?#@", text.find("://") + 3) != std::string::npos) {
+    setting.refuse(R"(must be a web address without a path, such as "https://feeds.example.com")");
+  }
+  return text;
+}
+
 }  // namespace
+
+std::string SiteSettings::console_url() const {
+  if (listen.empty() || !public_url.empty()) {
+    return listen.empty() ? "" : public_url;
+  }
+  const bool is_any_address = listen.starts_with("0.0.0.0:") || listen.starts_with("[::]:");
+  return "http://" + (is_any_address ? "127.0.0.1" + listen.substr(listen.rfind(':')) : listen);
+}
 
 Options site_options(SiteSettings& site) {
   AlertOptions& alert = site.alert;
@@ -154,6 +172,8 @@ Options site_options(SiteSettings& site) {
       {"alert.hook_timeout", bind::duration(alert.hook_timeout, 1s, 1h), "When the hook is killed."},
       {"alert.digest", daily_time(alert.digest), "When the mail about what is still open is sent."},
       {"alert.min_free", bind::size(alert.min_free), "Less room than this in the state folder is an alert."},
+      {"alert.max_wal_size", bind::size(alert.max_wal_size),
+       "A reader that keeps more than this in `pricefeed.db-wal` is an alert."},
       {"match.brand_aliases", brand_aliases(site.brand_aliases),
        "A table of brands and their other names, such as `HP = [\"Hewlett-Packard\"]`."},
       {"history.feeds", duration_table(site.keep_by_feed),
@@ -163,6 +183,9 @@ Options site_options(SiteSettings& site) {
        "change needs a restart."},
       {"http.listen", bind::text(site.listen, listen_address),
        "Where HTTP is served, such as `127.0.0.1:8080`. Unset, nowhere. A change needs a restart."},
+      {"http.public_url", bind::text(site.public_url, public_url),
+       "The console's address for browsers, such as `https://feeds.example.com`. Unset, links lead to "
+       "`listen`."},
       {"sinks", sink_tables(site.sinks), "A table for each [sink](sinks.md), by a name of your choice."},
   };
 }

@@ -18,6 +18,7 @@ struct SiteSettings {
   std::int64_t per_host = 4;
   AlertOptions alert;
   std::string listen;
+  std::string public_url;
   std::string brand_aliases;  ///< As BrandAliases takes them.
   std::filesystem::path socket;
   std::map<std::string, SinkOptions> sinks;
@@ -26,6 +27,9 @@ struct SiteSettings {
   Origins origins;
 
   const cctz::time_zone& zone() const { return defaults.mapping.zone; }
+
+  /// Where a browser finds the console, without a slash at the end. Empty when it is not served.
+  std::string console_url() const;
 };
 
 Options site_options(SiteSettings& site);

@@ -14,7 +14,7 @@ std::vector<Alert> Alerts::open() {
   std::string_view code;
   for (Alert alert;
        rows.next(alert.shop, code, alert.message, alert.opened_at, alert.thread, alert.shop_thread);) {
-    alert.code = code_named(code).value();
+    alert.code = stored_code(code);
     alerts.push_back(alert);
   }
   return alerts;

@@ -28,15 +28,17 @@ std::int64_t Backdated::next_number(FeedKey feed, std::string_view id, std::int6
   return std::max(current, last.value_or(0)) + 1;
 }
 
-void Backdated::reassert(FeedKey feed, std::string_view id, Time stamp) {
-  database_.execute(
-      "INSERT INTO reassertions VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET stamp = max(stamp, ?3)", feed,
-      id, stamp);
+void Backdated::reassert(FeedKey feed, std::string_view id, Stamp stamp) {
+  database_.execute("INSERT OR REPLACE INTO reassertions VALUES (?, ?, ?, ?)", feed, id,
+                    std::max(stamp.time, last_reassertion(feed, id).as_of(stamp.arrived_at)),
+                    stamp.arrived_at);
 }
 
-Time Backdated::reasserted_at(FeedKey feed, std::string_view id) {
-  return database_.find<Time>("SELECT stamp FROM reassertions WHERE feed = ? AND id = ?", feed, id)
-      .value_or(Time{});
+Stamp Backdated::last_reassertion(FeedKey feed, std::string_view id) {
+  Stamp stamp;
+  database_.query("SELECT stamp, arrived_at FROM reassertions WHERE feed = ? AND id = ?", feed, id)
+      .next(stamp.time, stamp.arrived_at);
+  return stamp;
 }
 
 void Backdated::prune(FeedKey feed, Time cutoff) {

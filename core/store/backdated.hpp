@@ -16,6 +16,20 @@ struct LateVersion {
   std::string payload{};
 };
 
+/// When a sender says that a record was so, and when it arrived.
+struct Stamp {
+  static constexpr Seconds furthest_ahead = std::chrono::days(1);
+
+  Time time{};
+  Time arrived_at{};
+
+  /// The time before which other records are back-dated. A stamp from when our own clock was ahead puts
+  /// none behind it.
+  Time as_of(Time now) const {
+    return time > now + (arrived_at > now ? Seconds(0) : furthest_ahead) ? Time{} : time;
+  }
+};
+
 /// What it takes to put records in the order of their senders' timestamps.
 class Backdated {
  public:
@@ -30,8 +44,8 @@ class Backdated {
 
   /// Notes that the record was sent again as it is, or deleted while it was not there, so that nothing older
   /// than that replaces it.
-  void reassert(FeedKey feed, std::string_view id, Time stamp);
-  Time reasserted_at(FeedKey feed, std::string_view id);
+  void reassert(FeedKey feed, std::string_view id, Stamp stamp);
+  Stamp last_reassertion(FeedKey feed, std::string_view id);
 
   void prune(FeedKey feed, Time cutoff);
 

@@ -7,6 +7,7 @@
 #include <sqlite3.h>
 
 #include "model/text.hpp"
+#include "store/fault.hpp"
 
 namespace pricefeed {
 namespace {
@@ -21,6 +22,21 @@ int open_flags(const std::filesystem::path& path, bool writable) {
   [[maybe_unused]] static const char* const scratch = sqlite3_temp_directory =
       sqlite3_mprintf("%s", path.parent_path().c_str());
   return SQLITE_OPEN_NOMUTEX | (writable ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY);
+}
+
+[[noreturn]] void throw_damage(sqlite3* connection, std::string_view detail) {
+  const auto fault = DatabaseFault::damaged(detail);
+  if (sqlite3_db_readonly(connection, "main") == 0) {
+    note_damage(std::filesystem::path(sqlite3_db_filename(connection, "main")).parent_path(), fault);
+  }
+  throw DatabaseFault(fault);
+}
+
+[[noreturn]] void throw_failure(sqlite3* connection, int status) {
+  if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB) {
+    throw_damage(connection, sqlite3_errmsg(connection));
+  }
+  throw SQLite::Exception(connection, status);
 }
 
 constexpr const char* emitter_type = "Emitter";
@@ -66,16 +82,26 @@ void Emitter::run(Prepared& prepared, int parameter) {
   const int status = prepared.statement.tryExecuteStep();
   guard.rethrow();
   if (status != SQLITE_DONE) {
-    throw SQLite::Exception(sqlite3_errstr(status));
+    throw_failure(sqlite3_db_handle(prepared.handle), status);
   }
 }
 
-Prepared::Prepared(SQLite::Database& connection, const char* sql) : statement(connection, sql) {
+Prepared::Prepared(SQLite::Database& connection, const char* sql) try : statement(connection, sql) {
   // The connection lists its statements from the newest on.
   handle = sqlite3_next_stmt(connection.getHandle(), nullptr);
   if (handle == nullptr || !std::string_view(sql).starts_with(sqlite3_sql(handle))) {
     throw std::logic_error("SQLite lists another statement as its newest");
   }
+} catch (const SQLite::Exception& error) {
+  throw_failure(connection.getHandle(), error.getErrorCode());
+}
+
+bool Prepared::step() {
+  const int status = statement.tryExecuteStep();
+  if (status != SQLITE_ROW && status != SQLITE_DONE) {
+    throw_failure(sqlite3_db_handle(handle), status);
+  }
+  return status == SQLITE_ROW;
 }
 
 Database::Database(const std::filesystem::path& path, bool writable)
@@ -94,15 +120,41 @@ Database::Database(const std::filesystem::path& path, bool writable)
     PRAGMA journal_size_limit = 67108864)");
 }
 
-// Waiting for a reader here would lock out every writer.
-void Database::truncate_wal() {
-  connection_.setBusyTimeout(0);
-  const int status = sqlite3_wal_checkpoint_v2(connection_.getHandle(), "main", SQLITE_CHECKPOINT_TRUNCATE,
-                                               nullptr, nullptr);
+void Database::run_script(const char* sql) {
+  if (const int status = connection_.tryExec(sql); status != SQLITE_OK) {
+    throw_failure(connection_.getHandle(), status);
+  }
+}
+
+std::int64_t Database::checkpoint() {
+  int pages = 0;
+  int moved = 0;
+  connection_.setBusyTimeout(0);  // Waiting for a reader here would lock out every writer.
+  const int status =
+      sqlite3_wal_checkpoint_v2(connection_.getHandle(), "main", SQLITE_CHECKPOINT_TRUNCATE, &pages, &moved);
   connection_.setBusyTimeout(busy_timeout_ms);
   if (status != SQLITE_OK && status != SQLITE_BUSY) {
-    throw SQLite::Exception(sqlite3_errstr(status));
+    throw_failure(connection_.getHandle(), status);
   }
+  return pages == moved ? 0 : (pages - moved) * find<std::int64_t>("PRAGMA page_size").value();
+}
+
+void Database::refuse_as_damaged(std::string_view detail) {
+  throw_damage(connection_.getHandle(), detail);
+}
+
+void Database::skip_checkpoint_on_close() {
+  sqlite3_db_config(connection_.getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+}
+
+// Through SQLite's own descriptor, because closing another one would end this process's locks on the file.
+std::optional<bool> Database::has_wal_header() {
+  constexpr int offset_of_write_version = 18;
+  sqlite3_file* file = nullptr;
+  char version = 0;
+  sqlite3_file_control(connection_.getHandle(), "main", SQLITE_FCNTL_FILE_POINTER, &file);
+  file->pMethods->xRead(file, &version, 1, offset_of_write_version);
+  return version == 1 || version == 2 ? std::optional(version == 2) : std::nullopt;
 }
 
 // With OR FAIL the statement needs no journal of its own. Whoever meets the failure rolls back.
@@ -118,11 +170,13 @@ const char* Database::insert_statement(const char* table, std::size_t columns, s
 
 void Database::run_large_sort(const char* sql) {
   run_script("PRAGMA temp_store = FILE");
-  const int status = connection_.tryExec(sql);
-  run_script("PRAGMA temp_store = MEMORY");
-  if (status != SQLITE_OK) {
-    throw SQLite::Exception(sqlite3_errstr(status));
+  try {
+    run_script(sql);
+  } catch (...) {
+    connection_.tryExec("PRAGMA temp_store = MEMORY");
+    throw;
   }
+  run_script("PRAGMA temp_store = MEMORY");
 }
 
 void Database::enlarge_cache() {

@@ -22,10 +22,16 @@
 
 namespace pricefeed {
 
+template <class T>
+concept Duration = std::same_as<T, Seconds> || std::same_as<T, std::chrono::milliseconds>;
+
 /// SQLiteCpp prepares and steps. Values go through the handle, since its Column counts references and it
 /// cannot bind a view: on a million rows, each costs more than SQLite's own work.
 struct Prepared {
   Prepared(SQLite::Database& connection, const char* sql);
+
+  /// False when there is no further row.
+  bool step();
 
   SQLite::Statement statement;
   sqlite3_stmt* handle = nullptr;
@@ -42,7 +48,7 @@ class Rows {
   /// Moves to the next row and reads it; false when there is none. A string_view is valid until then.
   template <class... Targets>
   bool next(Targets&... targets) {
-    if (!prepared_.statement.executeStep()) {
+    if (!prepared_.step()) {
       return false;
     }
     int column = 0;
@@ -54,7 +60,7 @@ class Rows {
   static void read(sqlite3_value* value, T& target) {
     if constexpr (std::integral<T> || std::is_enum_v<T>) {
       target = static_cast<T>(sqlite3_value_int64(value));
-    } else if constexpr (std::same_as<T, Money> || std::same_as<T, Seconds>) {
+    } else if constexpr (std::same_as<T, Money> || Duration<T>) {
       target = T{sqlite3_value_int64(value)};
     } else if constexpr (std::same_as<T, Time>) {
       target = Time(Seconds(sqlite3_value_int64(value)));
@@ -87,6 +93,7 @@ struct Emitter {
 };
 
 /// One connection, for one thread at a time. Empty text is stored as NULL, and NULL is read as empty or zero.
+/// Damage is a DatabaseFault, and any other failure a SQLite::Exception.
 class Database {
  public:
   Database(const std::filesystem::path& path, bool writable);
@@ -132,7 +139,8 @@ class Database {
   int execute(const char* sql, const Values&... values) {
     Prepared& prepared = bound(sql, SQLITE_STATIC, values...);
     const Rows resets_afterwards(prepared);
-    return prepared.statement.exec();
+    prepared.step();
+    return connection_.getChanges();
   }
 
   template <class... Values>
@@ -159,12 +167,13 @@ class Database {
         std::apply(bind_row, values_of(item));
       }
       const Rows resets_afterwards(prepared);
-      prepared.statement.exec();
+      prepared.step();
       items = items.subspan(rows);
     }
   }
 
-  void run_script(const char* sql) { connection_.exec(sql); }
+  void run_script(const char* sql);
+
   /// Runs a script with its temporary data in files beside the database. In memory, SQLite sorts on one
   /// thread and in one piece, which takes twice as long.
   void run_large_sort(const char* sql);
@@ -175,8 +184,21 @@ class Database {
   void roll_back() noexcept { connection_.tryExec("ROLLBACK"); }
   void release_memory();
 
-  /// Unless a reader still needs it.
-  void truncate_wal();
+  /// Moves the WAL into the database and empties it, as far as readers allow. Returns the bytes that they
+  /// hold back.
+  std::int64_t checkpoint();
+
+  /// SQLite checkpoints when the last connection closes, unless it is told this.
+  void skip_checkpoint_on_close();
+
+  /// Whether the file's header says WAL, which a backup's does not. It is read past SQLite's cache.
+  std::optional<bool> has_wal_header();
+
+  /// Throws a DatabaseFault. A connection that may write also keeps it as a finding.
+  [[noreturn]] void refuse_as_damaged(std::string_view detail);
+
+  /// Makes the statement under way fail. Any thread may call it.
+  void interrupt() { sqlite3_interrupt(connection_.getHandle()); }
 
  private:
   const char* insert_statement(const char* table, std::size_t columns, std::size_t rows);
@@ -197,7 +219,7 @@ class Database {
       return sqlite3_bind_int64(handle, index, static_cast<std::int64_t>(value));
     } else if constexpr (std::same_as<T, Money>) {
       return sqlite3_bind_int64(handle, index, value.e4);
-    } else if constexpr (std::same_as<T, Seconds>) {
+    } else if constexpr (Duration<T>) {
       return sqlite3_bind_int64(handle, index, value.count());
     } else if constexpr (std::same_as<T, Time>) {
       return sqlite3_bind_int64(handle, index, value.time_since_epoch().count());

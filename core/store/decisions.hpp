@@ -34,6 +34,9 @@ class Decisions {
   /// Takes the place of what was decided about that product, and a pin also of the offer's last pin.
   void put(FeedKey feed, const Decision& decision);
 
+  /// Takes back the offer's last `put`, which was about that product, and brings back what it replaced.
+  void undo_put(FeedKey feed, std::string_view offer, std::string_view product);
+
   /// An empty `product` is all. Returns how many there were.
   int remove(FeedKey feed, std::string_view offer, std::string_view product);
 

@@ -39,6 +39,16 @@ std::optional<FeedFolder> FeedFolder::unless_busy(const std::filesystem::path& s
   return folder.lock_.try_lock() ? std::optional(std::move(folder)) : std::nullopt;
 }
 
+bool FeedFolder::is_any_locked(const std::filesystem::path& state_dir) {
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(state_dir / "feeds", absent)) {
+    if (entry.path().extension() == ".lock" && !File::open(entry.path()).try_lock()) {
+      return true;
+    }
+  }
+  return false;
+}
+
 std::filesystem::path FeedFolder::file_path(const std::filesystem::path& state_dir, const std::string& feed,
                                             const std::string& checksum) {
   return folder_of(state_dir, feed) / checksum;

@@ -23,6 +23,9 @@ class FeedFolder {
   static std::optional<FeedFolder> unless_busy(const std::filesystem::path& state_dir,
                                                const std::string& feed);
 
+  /// Whether any feed is being downloaded or changed.
+  static bool is_any_locked(const std::filesystem::path& state_dir);
+
   static std::filesystem::path file_path(const std::filesystem::path& state_dir, const std::string& feed,
                                          const std::string& checksum);
 

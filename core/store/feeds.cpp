@@ -6,7 +6,7 @@
 #define SELECT_FEEDS                                                                                         \
   "SELECT feed, name, offers, matched, checksum, charset, size, ended_mid_line, confirmed_at, "              \
   "changed_at, expire_after, last_run, failures, successes, paused, snoozed_until, polled_at, retry_after, " \
-  "read_whole_at, is_free, streamed_as_expired, titles_stamp FROM feeds "
+  "read_whole_at, is_free, streamed_as_expired, titles_stamp, fingerprint, silent_ms FROM feeds "
 
 namespace pricefeed {
 namespace {
@@ -18,7 +18,7 @@ std::optional<FeedState> next_feed(Rows& rows) {
                  file.ended_mid_line, feed.confirmed_at, feed.changed_at, feed.expire_after, feed.last_run,
                  feed.failures, feed.successes, feed.paused, feed.snoozed_until, feed.polled_at,
                  feed.retry_after, feed.read_whole_at, feed.is_free, feed.streamed_as_expired,
-                 feed.titles_stamp)) {
+                 feed.titles_stamp, file.fingerprint, feed.silent_for)) {
     return std::nullopt;
   }
   if (!file.checksum.empty()) {
@@ -71,12 +71,13 @@ void Feeds::save(const FeedState& state) {
   database_.execute(R"(
       UPDATE feeds SET offers = ?, matched = ?, checksum = ?, charset = ?, size = ?, ended_mid_line = ?,
                        confirmed_at = ?, changed_at = ?, expire_after = ?, last_run = ?, failures = ?, successes = ?,
-                       paused = ?, snoozed_until = ?, polled_at = ?, retry_after = ?, read_whole_at = ?
+                       paused = ?, snoozed_until = ?, polled_at = ?, retry_after = ?, read_whole_at = ?,
+                       fingerprint = ?, silent_ms = ?
       WHERE feed = ?)",
                     state.offers, state.matched, file.checksum, file.charset, file.size, file.ended_mid_line,
                     state.confirmed_at, state.changed_at, state.expire_after, state.last_run, state.failures,
                     state.successes, state.paused, state.snoozed_until, state.polled_at, state.retry_after,
-                    state.read_whole_at, state.key);
+                    state.read_whole_at, file.fingerprint, state.silent_for, state.key);
 }
 
 void Feeds::set_titles_stamp(FeedKey feed, Hash stamp) {
@@ -93,23 +94,24 @@ std::optional<Verdict> Feeds::verdict(FeedKey feed) {
   Verdict verdict;
   std::string_view report;
   Rows rows = database_.query(
-      "SELECT checksum, charset, etag, last_modified, fingerprint, generation, valid_until, report FROM "
-      "verdicts "
-      "WHERE feed = ?",
+      R"(
+    SELECT checksum, charset, etag, last_modified, received_at, fingerprint, generation, valid_until, report
+    FROM verdicts WHERE feed = ?)",
       feed);
   if (!rows.next(verdict.checksum, verdict.charset, verdict.validators.etag, verdict.validators.last_modified,
-                 verdict.fingerprint, verdict.generation, verdict.valid_until, report)) {
+                 verdict.validators.received_at, verdict.fingerprint, verdict.generation, verdict.valid_until,
+                 report)) {
     return std::nullopt;
   }
-  verdict.report = report_from_json(report);
+  verdict.report = from_stored_json(report);
   return verdict;
 }
 
 void Feeds::save_verdict(FeedKey feed, const Verdict& verdict) {
-  database_.execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", feed,
+  database_.execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", feed,
                     verdict.checksum, verdict.charset, verdict.validators.etag,
                     verdict.validators.last_modified, verdict.fingerprint, verdict.generation,
-                    verdict.valid_until, to_json(verdict.report));
+                    verdict.valid_until, to_stored_json(verdict.report), verdict.validators.received_at);
 }
 
 void Feeds::expire_verdict(FeedKey feed) {

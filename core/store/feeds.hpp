@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/hash.hpp"
+#include "model/offer.hpp"
 #include "model/report.hpp"
 #include "model/validators.hpp"
 #include "store/keys.hpp"
@@ -18,6 +19,11 @@ struct AcceptedFile {
   std::string charset;
   std::int64_t size = 0;
   bool ended_mid_line = false;
+  Hash fingerprint =
+      0;  ///< Of the settings under which it gave the stored offers; 0 if it did not give them.
+
+  /// Stands in the place of a checksum when the last accepted records were pushed.
+  static constexpr std::string_view pushed = "pushed";
 };
 
 struct FeedState {
@@ -38,11 +44,16 @@ struct FeedState {
   std::optional<Time> polled_at;  ///< When the daemon last asked, and for how long it was told to stay away.
   Seconds retry_after{0};
   std::optional<Time> read_whole_at;
+  std::chrono::milliseconds silent_for{0};  ///< How long the daemon has waited in vain for its next push.
 
   // `save` leaves these alone.
   bool is_free = false;  ///< It holds free-form JSON, and is no shop.
   bool streamed_as_expired = false;
   Hash titles_stamp = 0;
+
+  Time expires_at() const {
+    return confirmed_at && name != catalog_id ? *confirmed_at + expire_after : never;
+  }
 };
 
 /// What was decided about a feed's newest file, and what that depended on.

@@ -52,6 +52,10 @@ std::optional<StoredHead> Heads::find(FeedKey feed, std::string_view id) {
   return found ? std::optional(head) : std::nullopt;
 }
 
+std::int64_t Heads::count(FeedKey feed) {
+  return database_.find<std::int64_t>("SELECT count(*) FROM heads WHERE feed = ?", feed).value();
+}
+
 std::vector<std::string> Heads::with_gtin(FeedKey feed, MatchKey gtin) {
   return database_.all<std::string>(R"(
       WITH found AS (SELECT id, digest IS NULL AS removed FROM heads WHERE feed = ? AND gtin_key = ?)
@@ -68,10 +72,13 @@ std::int64_t Heads::count_exceptions(FeedKey feed, Time now) {
   return database_
       .find<std::int64_t>(R"(
       SELECT (SELECT count(*) FROM heads INDEXED BY lingering_heads WHERE feed = ?1 AND lingers_until > ?2)
-           - (SELECT count(*) FROM heads INDEXED BY withheld_heads
-              WHERE feed = ?1 AND withheld AND (lingers_until IS NULL OR lingers_until > ?2))
-           - (SELECT count(*) FROM blocks CROSS JOIN heads USING (feed, id)
-              WHERE feed = ?1 AND digest IS NOT NULL AND NOT withheld AND (lingers_until IS NULL OR lingers_until > ?2)))",
+           - (SELECT count(*) FROM (
+                SELECT id, lingers_until FROM heads h INDEXED BY withheld_heads
+                WHERE feed = ?1 AND withheld AND NOT EXISTS (
+                  SELECT 1 FROM versions WHERE version = h.version AND withheld_in_sale AND (sale_start > ?2 OR sale_end <= ?2))
+                UNION
+                SELECT id, lingers_until FROM blocks CROSS JOIN heads USING (feed, id) WHERE feed = ?1 AND digest IS NOT NULL)
+              WHERE lingers_until IS NULL OR lingers_until > ?2))",
                           feed, now)
       .value();
 }
@@ -107,6 +114,15 @@ std::vector<SharedGtin> Heads::unknown_gtins(std::string_view shop, std::int64_t
 std::vector<std::string> Heads::withheld(FeedKey feed) {
   return database_.all<std::string>(
       "SELECT id FROM heads INDEXED BY withheld_heads WHERE feed = ? AND withheld ORDER BY id", feed);
+}
+
+std::int64_t Heads::count_withheld(FeedKey feed) {
+  return database_
+      .find<std::int64_t>(
+          "SELECT count(*) FROM heads INDEXED BY withheld_heads WHERE feed = ? AND withheld AND "
+          "lingers_until IS NULL",
+          feed)
+      .value();
 }
 
 void Heads::release(FeedKey feed, std::string_view id, VersionId version) {

@@ -62,6 +62,7 @@ class Heads {
 
   std::optional<StoredHead> find(FeedKey feed, std::string_view id);
   std::optional<HeadState> find_state(FeedKey feed, std::string_view id);
+  std::int64_t count(FeedKey feed);
   std::vector<std::string> ids_after(FeedKey feed, std::string_view id, std::int64_t most);
   /// The live ones, or else those that had it when they were removed.
   std::vector<std::string> with_gtin(FeedKey feed, MatchKey gtin);
@@ -75,6 +76,9 @@ class Heads {
 
   /// Sorted.
   std::vector<std::string> withheld(FeedKey feed);
+
+  /// Among those that the feed's `offers` counts.
+  std::int64_t count_withheld(FeedKey feed);
 
   /// The offers online, less the usable records in the feed: up for each that lingers at its last readable
   /// price, and down for each that is withheld or blocked.

@@ -3,37 +3,36 @@
 #include <algorithm>
 
 #include "store/database.hpp"
-#include "store/versions.hpp"
 
 namespace pricefeed {
 
 bool History::prune_some(FeedKey feed, Time cutoff) {
   constexpr VersionId step = 10'000;
-  BatchId batch = 0;
+  Batch batch;
   VersionId pruned = 0;
   Position position = 0;
   Time committed_at;
   // In the order of the commits even if the clock once went back, so that no chain gets a gap.
-  const bool found =
-      database_
-          .query(
-              "SELECT batch, pruned, position, committed_at FROM batches INDEXED BY unpruned_batches "
-              "WHERE feed = ? AND position IS NOT NULL AND pruned >= 0 ORDER BY position LIMIT 1",
-              feed)
-          .next(batch, pruned, position, committed_at);
+  const bool found = database_
+                         .query(
+                             R"(
+    SELECT batch, first_version, end_version, pruned, position, committed_at FROM batches INDEXED BY unpruned_batches
+    WHERE feed = ? AND position IS NOT NULL AND pruned >= 0 ORDER BY position LIMIT 1)",
+                             feed)
+                         .next(batch.id, batch.first, batch.end, pruned, position, committed_at);
   if (!found || committed_at > cutoff) {
     return false;
   }
   database_.execute("UPDATE feeds SET horizon = ? WHERE feed = ?", position, feed);
-  database_.execute("DELETE FROM touches WHERE batch = ?", batch);
-  const VersionId from = Versions::first_in(batch) + pruned;
-  const VersionId to = from + step;
+  database_.execute("DELETE FROM touches WHERE batch = ?", batch.id);
+  const VersionId from = batch.first + pruned;
+  const VersionId to = std::min(from + step, batch.end);
   if (database_.execute("DELETE FROM versions WHERE version IN (SELECT previous FROM versions WHERE version "
                         ">= ? AND version < ?)",
                         from, to) > 0) {
     database_.execute(
-        "UPDATE feeds SET oldest_whole_run = (SELECT run FROM batches WHERE batch = ?) WHERE feed = ?", batch,
-        feed);
+        "UPDATE feeds SET oldest_whole_run = (SELECT run FROM batches WHERE batch = ?) WHERE feed = ?",
+        batch.id, feed);
   }
   database_.execute(R"(
       DELETE FROM heads WHERE feed = ?3 AND version >= ?1 AND version < ?2
@@ -44,18 +43,17 @@ bool History::prune_some(FeedKey feed, Time cutoff) {
         AND NOT EXISTS (SELECT 1 FROM heads WHERE feed = ?3 AND heads.id = versions.id))",
                     from, to, feed);
 
-  const bool more = database_
-                        .find<int>("SELECT 1 FROM versions WHERE version >= ? AND version < ?", to,
-                                   Versions::first_in(batch + 1))
-                        .has_value();
-  database_.execute("UPDATE batches SET pruned = ? WHERE batch = ?", more ? pruned + step : -1, batch);
+  const bool more =
+      database_.find<int>("SELECT 1 FROM versions WHERE version >= ? AND version < ?", to, batch.end)
+          .has_value();
+  database_.execute("UPDATE batches SET pruned = ? WHERE batch = ?", more ? pruned + step : -1, batch.id);
   return true;
 }
 
 void History::prune_batches(FeedKey feed) {
   database_.execute(R"(
     DELETE FROM batches WHERE feed = ? AND pruned < 0
-    AND NOT EXISTS (SELECT 1 FROM versions WHERE version >= batch << 32 AND version < (batch + 1) << 32))",
+    AND NOT EXISTS (SELECT 1 FROM versions WHERE version >= first_version AND version < end_version))",
                     feed);
 }
 

@@ -17,7 +17,7 @@ class History {
   /// when there are none left.
   bool prune_some(FeedKey feed, Time cutoff);
 
-  /// Those that nothing is left of.
+  /// Deletes the batches whose versions have all been pruned.
   void prune_batches(FeedKey feed);
 
   /// Earlier runs have lost versions.

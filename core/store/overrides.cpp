@@ -2,7 +2,8 @@
 
 #include "store/database.hpp"
 
-#define SELECT_OVERRIDES "SELECT action, who, note, time, offer, detail, until, run FROM overrides o "
+#define SELECT_OVERRIDES \
+  "SELECT action, who, note, time, offer, detail, until, run, entry, position FROM overrides o "
 
 namespace pricefeed {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 std::vector<Override> overrides_in(Rows&& rows) {
   std::vector<Override> entries;
   for (Override entry; rows.next(entry.action, entry.by.who, entry.by.note, entry.time, entry.offer,
-                                 entry.detail, entry.until, entry.run);) {
+                                 entry.detail, entry.until, entry.run, entry.number, entry.position);) {
     entries.push_back(entry);
   }
   return entries;
@@ -18,10 +19,10 @@ std::vector<Override> overrides_in(Rows&& rows) {
 
 }  // namespace
 
-void Overrides::add(FeedKey feed, const Override& entry) {
-  database_.execute("INSERT INTO overrides VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", feed, entry.action,
-                    entry.by.who, entry.by.note, entry.time, entry.offer, entry.detail, entry.until,
-                    entry.run);
+std::int64_t Overrides::add(FeedKey feed, const Override& entry) {
+  return database_.insert("INSERT INTO overrides SELECT NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, position FROM site",
+                          feed, entry.action, entry.by.who, entry.by.note, entry.time, entry.offer,
+                          entry.detail, entry.until, entry.run);
 }
 
 std::vector<Override> Overrides::recent(FeedKey feed, std::optional<std::string_view> offer,
@@ -48,6 +49,29 @@ bool Overrides::set_blocked(FeedKey feed, std::string_view offer, bool blocked) 
 
 bool Overrides::is_blocked(FeedKey feed, std::string_view offer) {
   return database_.find<int>("SELECT 1 FROM blocks WHERE feed = ? AND id = ?", feed, offer).has_value();
+}
+
+std::vector<Override> Overrides::blocks_of(FeedKey feed, std::string_view offer) {
+  return overrides_in(database_.query(SELECT_OVERRIDES
+                                      "INDEXED BY block_overrides WHERE feed = ? AND offer = ? AND action IN "
+                                      "('block', 'unblock') ORDER BY entry DESC",
+                                      feed, offer));
+}
+
+bool Overrides::has_had_blocks(FeedKey feed) {
+  return database_
+      .find<int>(
+          "SELECT 1 FROM overrides INDEXED BY block_overrides WHERE feed = ? AND action IN ('block', "
+          "'unblock')",
+          feed)
+      .has_value();
+}
+
+std::optional<Override> Overrides::last_match_of(FeedKey feed, std::string_view offer) {
+  const auto entries = overrides_in(database_.query(
+      SELECT_OVERRIDES "WHERE feed = ? AND offer = ? AND action LIKE 'match %' ORDER BY entry DESC LIMIT 1",
+      feed, offer));
+  return entries.empty() ? std::nullopt : std::optional(entries.front());
 }
 
 }  // namespace pricefeed

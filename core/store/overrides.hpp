@@ -14,7 +14,8 @@ class Overrides {
  public:
   explicit Overrides(Database& database) : database_(database) {}
 
-  void add(FeedKey feed, const Override& entry);
+  /// Returns the entry's number.
+  std::int64_t add(FeedKey feed, const Override& entry);
 
   /// The newest first: all of the feed's, or those that concern the whole shop or that offer.
   std::vector<Override> recent(FeedKey feed, std::optional<std::string_view> offer, std::int64_t most);
@@ -25,6 +26,13 @@ class Overrides {
   /// A block is by id, so it outlasts the offer's removal and return. False when it was so already.
   bool set_blocked(FeedKey feed, std::string_view offer, bool blocked);
   bool is_blocked(FeedKey feed, std::string_view offer);
+
+  /// When the offer was blocked and unblocked, the newest first.
+  std::vector<Override> blocks_of(FeedKey feed, std::string_view offer);
+  bool has_had_blocks(FeedKey feed);
+
+  /// The last `match` entry about the offer.
+  std::optional<Override> last_match_of(FeedKey feed, std::string_view offer);
 
  private:
   Database& database_;

@@ -26,9 +26,12 @@ void visit_all(Rows&& rows, const Published::Visit& visit) {
 }  // namespace
 
 void Published::for_each(std::string_view shop, const Visit& visit) {
-  visit_all(shop.empty() ? database_.query(SELECT_PUBLISHED "ORDER BY shop, id")
-                         : database_.query(SELECT_PUBLISHED "WHERE shop = ? ORDER BY id", shop),
-            visit);
+  // Shop by shop the index gives the order. For the whole site at once, SQLite would sort it in memory.
+  for (const std::string& name : shop.empty()
+                                     ? database_.all<std::string>("SELECT name FROM feeds ORDER BY name")
+                                     : std::vector{std::string(shop)}) {
+    visit_all(database_.query(SELECT_PUBLISHED "WHERE shop = ? ORDER BY id", name), visit);
+  }
 }
 
 void Published::for_each_of_product(std::string_view product, const Visit& visit) {

@@ -15,7 +15,7 @@ class Published {
 
   explicit Published(Database& database) : database_(database) {}
 
-  /// By shop and id. An empty `shop` is all of them.
+  /// By shop and id. An empty `shop` is all of them, and then a snapshot keeps them consistent.
   void for_each(std::string_view shop, const Visit& visit);
   void for_each_of_product(std::string_view product, const Visit& visit);
 

@@ -12,7 +12,7 @@ std::optional<Report> next_report(Rows& rows) {
   if (!rows.next(run, json)) {
     return std::nullopt;
   }
-  Report report = report_from_json(json);
+  Report report = from_stored_json(json);
   report.run = run;
   return report;
 }
@@ -21,7 +21,7 @@ std::optional<Report> next_report(Rows& rows) {
 
 RunId Runs::add(FeedKey feed, const Report& report) {
   return database_.insert("INSERT INTO runs (feed, time, outcome, report) VALUES (?, ?, ?, ?)", feed,
-                          report.time, name_of(report.outcome), to_json(report));
+                          report.time, name_of(report.outcome), to_stored_json(report));
 }
 
 std::optional<Report> Runs::find(FeedKey feed, RunId run) {

@@ -3,15 +3,14 @@
 #include <fmt/core.h>
 
 #include "store/database.hpp"
-#include "store/store.hpp"
+#include "store/migrations.hpp"
 #include "store/stream.hpp"
 
 namespace pricefeed {
 namespace {
 
-constexpr std::int64_t format_version = 1;
-
-// Times are seconds since the epoch, and amounts are ten-thousandths.
+// Times are seconds since the epoch, and amounts are ten-thousandths. A change here needs its step in
+// migrations.cpp.
 constexpr const char* tables = R"sql(
 CREATE TABLE site (
   commits INTEGER NOT NULL,  -- counts the commits that changed records
@@ -20,9 +19,10 @@ CREATE TABLE site (
   brand_aliases TEXT,              -- that product_keys was made with
   epoch INTEGER NOT NULL,          -- new when a backup is restored
   position INTEGER NOT NULL,       -- the last in the change stream
-  streamed_until INTEGER NOT NULL  -- what the clock had changed by then is on the stream
+  streamed_until INTEGER NOT NULL, -- what the clock had changed by then is on the stream
+  next_version INTEGER NOT NULL DEFAULT 1  -- the first version id that no batch has reserved
 );
-INSERT INTO site VALUES (0, 0, NULL, NULL, 0, 0, 0);
+INSERT INTO site VALUES (0, 0, NULL, NULL, 0, 0, 0, 1);
 
 CREATE TABLE feeds (
   feed INTEGER PRIMARY KEY,
@@ -48,7 +48,9 @@ CREATE TABLE feeds (
   horizon INTEGER NOT NULL DEFAULT 0,           -- and so has the change stream up to this position
   is_free INTEGER NOT NULL DEFAULT 0,           -- free-form records, whose JSON is in versions.extra
   streamed_as_expired INTEGER NOT NULL DEFAULT 0,
-  titles_stamp INTEGER NOT NULL DEFAULT 0       -- of the catalogue that its titles were last matched with
+  titles_stamp INTEGER NOT NULL DEFAULT 0,      -- of the catalogue that its titles were last matched with
+  fingerprint INTEGER NOT NULL DEFAULT 0,       -- of the settings under which the accepted file gave its offers
+  silent_ms INTEGER NOT NULL DEFAULT 0          -- how long the daemon has since waited for a push in vain
 );
 CREATE INDEX paused_feeds ON feeds (name) WHERE paused;
 
@@ -62,7 +64,8 @@ CREATE TABLE verdicts (
   fingerprint INTEGER NOT NULL,
   generation INTEGER NOT NULL,
   valid_until INTEGER NOT NULL,
-  report TEXT NOT NULL
+  report TEXT NOT NULL,
+  received_at INTEGER NOT NULL DEFAULT 0  -- when the server last sent the file itself
 );
 
 -- The names in each feed's last accepted file.
@@ -92,8 +95,11 @@ CREATE TABLE batches (
   run INTEGER,
   committed_at INTEGER,
   stamp INTEGER,     -- the sender's time, or else that of the commit
-  pruned INTEGER NOT NULL DEFAULT 0  -- how many of its versions have lost their predecessor; -1 for all
+  pruned INTEGER NOT NULL DEFAULT 0,  -- how many of its versions have lost their predecessor; -1 for all
+  first_version INTEGER,  -- it has reserved the version ids from this one,
+  end_version INTEGER     -- up to but not including this one
 );
+CREATE INDEX batches_by_version ON batches (first_version);
 CREATE INDEX batches_by_feed ON batches (feed, position);
 CREATE INDEX batches_by_position ON batches (position);
 CREATE INDEX unpruned_batches ON batches (feed, position) WHERE pruned >= 0;
@@ -102,7 +108,7 @@ CREATE INDEX unpruned_batches ON batches (feed, position) WHERE pruned >= 0;
 CREATE TABLE touches (batch INTEGER, version INTEGER, PRIMARY KEY (batch, version)) WITHOUT ROWID;
 
 CREATE TABLE versions (
-  version INTEGER PRIMARY KEY,  -- the batch in the upper 32 bits
+  version INTEGER PRIMARY KEY,  -- within its batch's range
   previous INTEGER,
   number INTEGER NOT NULL,      -- counts the record's versions from 1
   deleted INTEGER NOT NULL,
@@ -110,7 +116,8 @@ CREATE TABLE versions (
   id TEXT NOT NULL,
   price INTEGER, regular_price INTEGER, sale_price INTEGER, sale_start INTEGER, sale_end INTEGER,
   currency TEXT, shipping INTEGER, stock INTEGER, availability TEXT, delivery_time TEXT, condition TEXT,
-  gtin TEXT, mpn TEXT, brand TEXT, title TEXT, url TEXT, image TEXT, category TEXT, description TEXT, extra TEXT
+  gtin TEXT, mpn TEXT, brand TEXT, title TEXT, url TEXT, image TEXT, category TEXT, description TEXT, extra TEXT,
+  withheld_in_sale INTEGER      -- set when only its sale price is too low
 );
 CREATE INDEX sale_starts ON versions (sale_start) WHERE sale_start IS NOT NULL;
 CREATE INDEX sale_ends ON versions (sale_end) WHERE sale_end IS NOT NULL;
@@ -120,7 +127,9 @@ CREATE TABLE late_versions (
   feed INTEGER, id TEXT, number INTEGER, stamp INTEGER NOT NULL, arrived_at INTEGER NOT NULL, payload TEXT NOT NULL,
   PRIMARY KEY (feed, id, number)
 );
-CREATE TABLE reassertions (feed INTEGER, id TEXT, stamp INTEGER NOT NULL, PRIMARY KEY (feed, id)) WITHOUT ROWID;
+CREATE TABLE reassertions (
+  feed INTEGER, id TEXT, stamp INTEGER NOT NULL, arrived_at INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (feed, id)
+) WITHOUT ROWID;
 
 -- Each record's current version. Narrow, because every import scans it.
 CREATE TABLE heads (
@@ -137,16 +146,16 @@ CREATE TABLE heads (
   part_key INTEGER NOT NULL,
   PRIMARY KEY (feed, id)
 ) WITHOUT ROWID;
-
-
 CREATE INDEX lingering_heads ON heads (feed, lingers_until) WHERE lingers_until IS NOT NULL;
 CREATE INDEX withheld_heads ON heads (feed) WHERE withheld;
 
 CREATE TABLE overrides (
   entry INTEGER PRIMARY KEY,
   feed INTEGER NOT NULL, action TEXT NOT NULL, who TEXT, note TEXT, time INTEGER NOT NULL,
-  offer TEXT, detail TEXT, until INTEGER, run INTEGER
+  offer TEXT, detail TEXT, until INTEGER, run INTEGER,
+  position INTEGER NOT NULL DEFAULT 0  -- the change stream's last at the time
 );
+CREATE INDEX block_overrides ON overrides (feed, offer) WHERE action IN ('block', 'unblock');
 CREATE INDEX overrides_by_feed ON overrides (feed);
 CREATE TABLE blocks (feed INTEGER, id TEXT, PRIMARY KEY (feed, id)) WITHOUT ROWID;
 
@@ -160,6 +169,13 @@ CREATE TABLE decisions (
   PRIMARY KEY (feed, id, product_id)
 );
 CREATE INDEX decisions_by_product ON decisions (product_id);
+
+-- The decisions that an offer's last one has replaced, for undoing it.
+CREATE TABLE replaced_decisions (
+  feed INTEGER, id TEXT, product_id TEXT, is_pin INTEGER NOT NULL, who TEXT, note TEXT, time INTEGER NOT NULL,
+  brand TEXT, title TEXT, mpn TEXT, gtin_key INTEGER NOT NULL, part_key INTEGER NOT NULL, lapse TEXT,
+  PRIMARY KEY (feed, id, product_id)
+);
 
 CREATE TABLE sinks (
   name TEXT PRIMARY KEY, destination INTEGER NOT NULL, cursor TEXT, failing_since INTEGER, failure TEXT
@@ -189,7 +205,7 @@ FROM (
          CASE WHEN on_sale THEN sale_price ELSE price END AS price_e4,
          CASE WHEN on_sale THEN coalesce(regular_price, price) ELSE regular_price END AS regular_price_e4
   FROM (
-    SELECT f.name AS shop, f.confirmed_at, h.id, h.product_id, h.match_kind,
+    SELECT f.name AS shop, f.confirmed_at, h.id, h.product_id, h.match_kind, h.withheld, withheld_in_sale,
            title, brand, gtin, mpn, price, regular_price, sale_price, currency, shipping AS shipping_e4,
            delivery_time, availability, stock, condition, url, image, category, description, extra,
            sale_price IS NOT NULL
@@ -198,32 +214,31 @@ FROM (
     FROM feeds f JOIN heads h USING (feed) JOIN versions v USING (version)
     WHERE f.name <> 'catalog'
       AND f.confirmed_at + f.expire_after > 0 + strftime('%s', 'now')
-      AND h.digest IS NOT NULL AND NOT h.withheld
+      AND h.digest IS NOT NULL
       AND NOT EXISTS (SELECT 1 FROM blocks b WHERE b.feed = h.feed AND b.id = h.id)
       AND (h.lingers_until IS NULL OR h.lingers_until > 0 + strftime('%s', 'now'))
   )
+  WHERE NOT withheld OR (withheld_in_sale AND NOT on_sale)
 );
 )sql";
 
 }  // namespace
 
-bool has_schema(Database& database) {
-  const std::int64_t version = database.find<std::int64_t>("PRAGMA user_version").value();
-  if (version > format_version) {
-    throw UnknownFormat(
-        fmt::format("The database has format version {}, and this pricefeed knows version {}. A newer "
-                    "release wrote it: upgrade pricefeed.",
-                    version, format_version));
-  }
-  return version > 0;
+std::int64_t format_of(Database& database) {
+  return database.find<std::int64_t>("PRAGMA user_version").value();
 }
 
-void create_schema(Database& database) {
-  database.run_script("BEGIN IMMEDIATE");
-  database.run_script(tables);
-  database.run_script(product_index);
+void bring_up_to_date(Database& database) {
+  database.run_script("PRAGMA synchronous = FULL; BEGIN IMMEDIATE");
+  if (const std::int64_t from = format_of(database); from == 0) {
+    database.run_script(tables);
+    database.run_script(product_index);
+    Stream(database).renew_epoch();
+  } else {
+    database.run_script("DROP VIEW published_offers");
+    migrate(database, from);
+  }
   database.run_script(view);
-  Stream(database).renew_epoch();
   database.run_script(fmt::format("PRAGMA user_version = {}; COMMIT", format_version).c_str());
 }
 

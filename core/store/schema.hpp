@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 namespace pricefeed {
 
 class Database;
@@ -7,9 +9,13 @@ class Database;
 inline constexpr const char* product_index =
     "CREATE INDEX heads_by_product ON heads (product_id) WHERE product_id IS NOT NULL";
 
-/// False for a database that is still blank. Throws UnknownFormat for one that a later release wrote.
-bool has_schema(Database& database);
+/// That this release reads and writes.
+inline constexpr std::int64_t format_version = 2;
 
-void create_schema(Database& database);
+/// 0 for a database that is still blank.
+std::int64_t format_of(Database& database);
+
+/// Brings a blank database, or one of an earlier format, to today's in one transaction.
+void bring_up_to_date(Database& database);
 
 }  // namespace pricefeed

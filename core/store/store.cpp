@@ -4,20 +4,42 @@
 
 #include <fmt/core.h>
 
+#include "os/sleep.hpp"
 #include "store/database.hpp"
+#include "store/feed_folder.hpp"
 #include "store/schema.hpp"
 
 namespace pricefeed {
+namespace {
+
+bool is_in_wal_mode(Database& database) {
+  return database.find<std::string>("PRAGMA journal_mode") == "wal";
+}
+
+void refuse_newer_format(std::int64_t format) {
+  if (format > format_version) {
+    throw UnknownFormat(
+        fmt::format("The database has format version {}, and this pricefeed knows version {}. A newer "
+                    "release wrote it: upgrade pricefeed.",
+                    format, format_version));
+  }
+}
+
+}  // namespace
 
 // Writers queue on a file lock, which wakes the next at once, where SQLite's own lock has them poll.
-Transaction::Transaction(Database& database, File* writers_lock, const char* begin)
+//
+// The lock also keeps every checkpoint apart from every commit. Up to SQLite 3.51.2 the two can corrupt the
+// database when they race (sqlite.org/wal.html#walresetbug). The automatic checkpoints run inside COMMIT.
+Transaction::Transaction(Database& database, File* writers_lock, const std::function<void()>& begin)
     : database_(database), writers_lock_(writers_lock) {
   if (writers_lock_ != nullptr) {
     writers_lock_->lock();
   }
   try {
-    database_.run_script(begin);
+    begin();
   } catch (...) {
+    database_.roll_back();
     end();
     throw;
   }
@@ -42,62 +64,124 @@ void Transaction::end() noexcept {
   }
 }
 
-Store::Store(std::filesystem::path folder, Access access) : folder_(std::move(folder)) {
-  const std::filesystem::path path = folder_ / file_name;
+Store::Store(std::filesystem::path folder, Access access)
+    : folder_(std::move(folder)), opened_(OpenedFile::at(folder_ / file_name)) {
   try {
-    if (access == Access::write) {
-      std::filesystem::create_directories(folder_);
-      writers_lock_ = File::open_or_create(folder_ / "writers.lock");
-    }
-    if (access == Access::write || (!folder_.empty() && std::filesystem::exists(path))) {
-      database_ = std::make_unique<Database>(path, access == Access::write);
-    }
-    const bool is_set_up = database_ && has_schema(*database_);
-    if (access == Access::read && !is_set_up) {
-      database_ = std::make_unique<Database>(":memory:", true);
-      create_schema(*database_);
-    } else if (access == Access::write &&
-               (!is_set_up || database_->find<std::string>("PRAGMA journal_mode") != "wal")) {
-      // A restored backup has the schema, but no WAL yet.
-      const std::lock_guard turn(*writers_lock_);
-      if (has_schema(*database_) && database_->find<std::string>("PRAGMA journal_mode") != "wal") {
-        stream().renew_epoch();
-      }
-      database_->run_script("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL");
-      if (!has_schema(*database_)) {
-        create_schema(*database_);
-      }
-    }
+    check_is_in_place();
+    access == Access::read ? open_to_read() : open_to_write();
   } catch (const SQLite::Exception& error) {
-    throw std::runtime_error(fmt::format("cannot open {}: {}", path.string(), error.what()));
+    throw std::runtime_error(fmt::format("cannot open {}: {}", (folder_ / file_name).string(), error.what()));
   }
 }
 
-Store::~Store() = default;
+void Store::open_to_read() {
+  if (!folder_.empty() && std::filesystem::exists(folder_ / file_name)) {
+    database_ = std::make_unique<Database>(folder_ / file_name, false);
+  }
+  const std::int64_t format = database_ ? format_of(*database_) : 0;
+  refuse_newer_format(format);
+  if (format == 0) {
+    database_ = std::make_unique<Database>(":memory:", true);
+    bring_up_to_date(*database_);
+  } else if (format < format_version) {
+    throw UnknownFormat(
+        fmt::format("The database has format version {}, and this pricefeed reads version {}. Run `pricefeed "
+                    "upgrade`, or restart the service, which does the same.",
+                    format, format_version));
+  }
+}
+
+void Store::open_to_write() {
+  std::filesystem::create_directories(folder_);
+  writers_lock_ = File::open_or_create(folder_ / "writers.lock");
+  database_ = std::make_unique<Database>(folder_ / file_name, true);
+  check_is_in_place();
+  if (format_of(*database_) != format_version || !is_in_wal_mode(*database_)) {
+    while (!set_up()) {
+      sleep_for(std::chrono::milliseconds(100), {});
+    }
+  }
+  if (!opened_) {
+    opened_ = OpenedFile::remember(folder_ / file_name, database_->has_wal_header() == true);
+  }
+}
+
+/// False when an upgrade has to wait for an import that the earlier release has under way.
+bool Store::set_up() {
+  const std::lock_guard turn(*writers_lock_);
+  const std::int64_t format = format_of(*database_);
+  refuse_newer_format(format);
+  std::optional<File> daemon_lock;
+  if (format > 0 && format < format_version) {
+    if (daemon_lock = File::open_or_create(folder_ / daemon_lock_name); !daemon_lock->try_lock()) {
+      throw UnknownFormat(
+          "The database needs an upgrade, but the daemon of the earlier release still runs on it. Restart "
+          "the service, which upgrades it.");
+    }
+    if (FeedFolder::is_any_locked(folder_)) {
+      return false;
+    }
+    upgraded_from_ = format;
+  }
+  if (!is_in_wal_mode(*database_)) {  // It is new, or a restored backup.
+    if (format > 0) {
+      stream().renew_epoch();
+    }
+    write_findings(folder_, {});
+    database_->run_script("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL");
+  }
+  if (format < format_version) {
+    bring_up_to_date(*database_);
+  }
+  return true;
+}
+
+Store::~Store() {
+  // Closing may checkpoint, so it is done under the lock or told not to.
+  bool has_turn = false;
+  if (writers_lock_ && (!CallbackGuard().run([&] { has_turn = writers_lock_->try_lock(); }) || !has_turn)) {
+    database_->skip_checkpoint_on_close();
+  }
+  database_.reset();
+}
+
+void Store::check_is_in_place() {
+  // A backup that is copied over the database keeps the inode, and shows in the header.
+  if (opened_ && (!opened_->is_still_at(folder_ / file_name) ||
+                  (database_ && opened_->has_wal_header && database_->has_wal_header() == false))) {
+    throw DatabaseFault::replaced();
+  }
+}
 
 Transaction Store::write(Durability durability) {
-  return {*database_, &writers_lock_.value(),
-          durability == Durability::full ? "PRAGMA synchronous = FULL; BEGIN IMMEDIATE"
-                                         : "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE"};
+  return {*database_, &writers_lock_.value(), [&] {
+            check_is_in_place();
+            database_->run_script(durability == Durability::full
+                                      ? "PRAGMA synchronous = FULL; BEGIN IMMEDIATE"
+                                      : "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE");
+            refuse_newer_format(format_of(*database_));
+          }};
 }
 
 Transaction Store::snapshot() {
-  return {*database_, nullptr, "BEGIN"};
+  return {*database_, nullptr, [&] { database_->run_script("BEGIN"); }};
 }
 
-void Store::checkpoint() {
+std::int64_t Store::checkpoint() {
   if (std::error_code absent;
       std::filesystem::file_size(folder_ / fmt::format("{}-wal", file_name), absent) == 0 || absent) {
-    return;
+    return 0;
   }
-  // The copying is done first, while others may still write.
-  database_->run_script("PRAGMA wal_checkpoint(PASSIVE)");
   const std::lock_guard turn(writers_lock_.value());
-  database_->truncate_wal();
+  // A file that was moved away still gets its WAL, which could otherwise be taken for the new file's.
+  if (opened_->is_still_at(folder_ / file_name)) {
+    check_is_in_place();
+  }
+  return database_->checkpoint();
 }
 
-void Store::copy_to(const std::filesystem::path& path) {
-  database_->execute("VACUUM INTO ?", path.native());
+void Store::copy(const std::filesystem::path& folder, const std::filesystem::path& target) {
+  Database(folder / file_name, false).execute("VACUUM INTO ?", target.native());
 }
 
 void Store::rest() {

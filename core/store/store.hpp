@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -9,9 +10,12 @@
 #include "store/alerts.hpp"
 #include "store/backdated.hpp"
 #include "store/decisions.hpp"
+#include "store/fault.hpp"
 #include "store/feeds.hpp"
 #include "store/heads.hpp"
 #include "store/history.hpp"
+#include "store/integrity.hpp"
+#include "store/opened_file.hpp"
 #include "store/overrides.hpp"
 #include "store/product_keys.hpp"
 #include "store/published.hpp"
@@ -22,6 +26,7 @@
 
 namespace pricefeed {
 
+/// The database has another format than this release can work on as things stand.
 class UnknownFormat : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -38,7 +43,7 @@ class Transaction {
 
  private:
   friend class Store;
-  Transaction(Database& database, File* writers_lock, const char* begin);
+  Transaction(Database& database, File* writers_lock, const std::function<void()>& begin);
   void end() noexcept;
 
   Database& database_;
@@ -50,8 +55,8 @@ class Transaction {
 class Store {
  public:
   enum class Access {
-    read,  ///< Creates nothing: no state folder, or one that is not there yet, reads as empty.
-    write,
+    read,   ///< Creates nothing: no state folder, or one that is not there yet, reads as empty.
+    write,  ///< Creates the database, or upgrades one of an earlier format.
   };
 
   enum class Durability {
@@ -60,6 +65,7 @@ class Store {
   };
 
   static constexpr std::string_view file_name = "pricefeed.db";
+  static constexpr std::string_view daemon_lock_name = "daemon.lock";  ///< A daemon holds it while it runs.
 
   Store(std::filesystem::path folder, Access access);
   ~Store();
@@ -75,11 +81,18 @@ class Store {
   /// Gives back the page cache, for a connection that will be idle.
   void rest();
 
-  /// Moves the WAL into the database and empties it, as far as readers allow. It waits for none.
-  void checkpoint();
+  /// Moves the WAL into the database and empties it, as far as readers allow. It waits for none, and returns
+  /// the bytes that they hold back.
+  std::int64_t checkpoint();
 
-  /// `path` is an empty file.
-  void copy_to(const std::filesystem::path& path);
+  /// Throws a DatabaseFault when the file that this process opened is no longer the state folder's database.
+  void check_is_in_place();
+
+  /// The format that the database had before this Store upgraded it.
+  std::optional<std::int64_t> upgraded_from() const { return upgraded_from_; }
+
+  /// Copies that folder's database, whatever its format, into the empty file `target`.
+  static void copy(const std::filesystem::path& folder, const std::filesystem::path& target);
 
   Alerts alerts() { return Alerts(*database_); }
   Overrides overrides() { return Overrides(*database_); }
@@ -94,9 +107,16 @@ class Store {
   Heads heads() { return Heads(*database_); }
   ProductKeys product_keys() { return ProductKeys(*database_); }
   Published published() { return Published(*database_); }
+  Integrity integrity() { return Integrity(*database_); }
 
  private:
+  void open_to_read();
+  void open_to_write();
+  bool set_up();
+
   std::filesystem::path folder_;
+  std::shared_ptr<const OpenedFile> opened_;
+  std::optional<std::int64_t> upgraded_from_;
   std::optional<File> writers_lock_;
   std::unique_ptr<Database> database_;
 };

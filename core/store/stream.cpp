@@ -3,7 +3,6 @@
 #include <map>
 
 #include "store/database.hpp"
-#include "store/versions.hpp"
 
 // The moments from when the stream was last brought up to date until ?1, whichever way the clock has gone.
 #define SINCE_THEN(moment)                                           \
@@ -54,11 +53,13 @@ std::vector<std::string> Stream::pruned_after(Position position) {
 }
 
 std::optional<StreamBatch> Stream::batch_from(std::optional<FeedKey> feed, Position position) {
-#define SELECT_BATCH "SELECT batch, feed, position, stamp, is_touch FROM batches WHERE position >= ? "
+#define SELECT_BATCH                                                                                       \
+  "SELECT batch, first_version, end_version, feed, position, stamp, is_touch FROM batches WHERE position " \
+  ">= ? "
   Rows rows = feed ? database_.query(SELECT_BATCH "AND feed = ? ORDER BY position", position, *feed)
                    : database_.query(SELECT_BATCH "ORDER BY position", position);
   StreamBatch batch;
-  return rows.next(batch.batch, batch.feed, batch.position, batch.stamp, batch.is_touch)
+  return rows.next(batch.id, batch.first, batch.end, batch.feed, batch.position, batch.stamp, batch.is_touch)
              ? std::optional(batch)
              : std::nullopt;
 }
@@ -67,11 +68,10 @@ std::vector<VersionId> Stream::versions_in(const StreamBatch& batch, VersionId a
   return batch.is_touch
              ? database_.all<VersionId>(
                    "SELECT version FROM touches WHERE batch = ? AND version > ? ORDER BY version LIMIT ?",
-                   batch.batch, after, most)
+                   batch.id, after, most)
              : database_.all<VersionId>(
                    "SELECT version FROM versions WHERE version > ? AND version < ? ORDER BY version LIMIT ?",
-                   std::max(after, Versions::first_in(batch.batch) - 1), Versions::first_in(batch.batch + 1),
-                   most);
+                   std::max(after, batch.first - 1), batch.end, most);
 }
 
 std::vector<std::string> Stream::feeds_changed_after(Position position) {
@@ -101,7 +101,8 @@ void Stream::touch_what_is_due(Time now) {
   std::map<FeedKey, std::vector<VersionId>> due;
   // A moment that had passed at the commit was no news to anyone.
   Rows rows = database_.query("SELECT b.feed, passed.version FROM (" PASSED_MOMENTS R"() passed
-    CROSS JOIN versions v USING (version) CROSS JOIN batches b ON b.batch = passed.version >> 32
+    CROSS JOIN versions v USING (version) CROSS JOIN batches b
+      ON b.first_version = (SELECT max(first_version) FROM batches WHERE first_version <= passed.version)
     CROSS JOIN heads h ON h.feed = b.feed AND h.id = v.id AND h.version = passed.version
     WHERE moment > b.committed_at OR moment > ?1)",
                               now);

@@ -11,8 +11,7 @@
 namespace pricefeed {
 
 /// One commit's share of the change stream.
-struct StreamBatch {
-  BatchId batch = 0;
+struct StreamBatch : Batch {
   FeedKey feed = 0;
   Position position = 0;
   Time stamp{};

@@ -7,37 +7,46 @@
 
 namespace pricefeed {
 
-BatchId Versions::open_batch(FeedKey feed) {
-  return database_.insert("INSERT INTO batches (feed) VALUES (?)", feed);
+Batch Versions::open_batch(FeedKey feed, std::int64_t most) {
+  const VersionId first = database_.find<VersionId>("SELECT next_version FROM site").value();
+  const VersionId end = first + most;
+  database_.execute("UPDATE site SET next_version = ?", end);
+  return {database_.insert("INSERT INTO batches (feed, first_version, end_version) VALUES (?, ?, ?)", feed,
+                           first, end),
+          first, end};
 }
 
 void Versions::append(std::span<const Version> versions) {
   database_.insert_all("versions", versions, [](const Version& version) {
     const Offer& offer = version.offer;
     const Sale sale = offer.sale.value_or(Sale{});
+    const PriceHold hold = version.hold.value_or(PriceHold{});
     const auto or_null = [](std::int64_t number) {
       return number != 0 ? std::optional(number) : std::nullopt;
     };
     return std::tuple_cat(
         std::tuple(version.id, or_null(version.previous), version.number, version.deleted,
-                   version.withheld_from, std::string_view(offer.id), or_null(offer.price.e4),
+                   or_null(hold.last_published.e4), std::string_view(offer.id), or_null(offer.price.e4),
                    offer.regular_price, or_null(sale.price.e4), sale.start, sale.end),
         std::tie(offer.currency, offer.shipping, offer.stock, offer.availability, offer.delivery_time,
                  offer.condition, offer.gtin, offer.mpn, offer.brand, offer.title, offer.url, offer.image,
-                 offer.category, offer.description, offer.extra));
+                 offer.category, offer.description, offer.extra),
+        std::tuple(or_null(hold.is_for_sale ? 1 : 0)));
   });
 }
 
 bool Versions::load(VersionId id, Version& version) {
   Offer& offer = version.offer;
   Sale sale;
+  PriceHold hold;
   const bool found =
       database_.query("SELECT * FROM versions WHERE version = ?", id)
-          .next(version.id, version.previous, version.number, version.deleted, version.withheld_from,
-                offer.id, offer.price, offer.regular_price, sale.price, sale.start, sale.end, offer.currency,
+          .next(version.id, version.previous, version.number, version.deleted, hold.last_published, offer.id,
+                offer.price, offer.regular_price, sale.price, sale.start, sale.end, offer.currency,
                 offer.shipping, offer.stock, offer.availability, offer.delivery_time, offer.condition,
                 offer.gtin, offer.mpn, offer.brand, offer.title, offer.url, offer.image, offer.category,
-                offer.description, offer.extra);
+                offer.description, offer.extra, hold.is_for_sale);
+  version.hold = hold.last_published.e4 > 0 ? std::optional(hold) : std::nullopt;
   offer.sale = sale.price.e4 > 0 ? std::optional(sale) : std::nullopt;
   return found;
 }
@@ -73,15 +82,18 @@ void Versions::commit_batch(BatchId batch, const Commit& commit) {
 
 Commit Versions::commit_of(VersionId version) {
   Commit commit;
-  database_.query("SELECT run, committed_at, stamp FROM batches WHERE batch = ? >> 32", version)
-      .next(commit.run, commit.time, commit.stamp);
+  database_
+      .query(R"(
+    SELECT run, committed_at, stamp, position FROM batches WHERE first_version <= ? ORDER BY first_version DESC LIMIT 1)",
+             version)
+      .next(commit.run, commit.time, commit.stamp, commit.position);
   return commit;
 }
 
 VersionId Versions::first_after(FeedKey feed, RunId run) {
-  const auto batch =
-      database_.find<BatchId>("SELECT min(batch) FROM batches WHERE feed = ? AND run > ?", feed, run);
-  return batch ? first_in(*batch) : std::numeric_limits<VersionId>::max();
+  return database_
+      .find<VersionId>("SELECT min(first_version) FROM batches WHERE feed = ? AND run > ?", feed, run)
+      .value_or(std::numeric_limits<VersionId>::max());
 }
 
 std::int64_t Versions::last_position(std::string_view feed) {
@@ -91,18 +103,21 @@ std::int64_t Versions::last_position(std::string_view feed) {
       .value_or(0);
 }
 
-std::optional<BatchId> Versions::staged_batch(FeedKey feed) {
-  return database_.find<BatchId>("SELECT batch FROM batches WHERE feed = ? AND position IS NULL", feed);
+std::optional<Batch> Versions::staged_batch(FeedKey feed) {
+  Batch batch;
+  Rows rows = database_.query(
+      "SELECT batch, first_version, end_version FROM batches WHERE feed = ? AND position IS NULL", feed);
+  return rows.next(batch.id, batch.first, batch.end) ? std::optional(batch) : std::nullopt;
 }
 
-void Versions::discard_some_of(BatchId batch) {
+void Versions::discard_some_of(const Batch& batch) {
   constexpr int most = 20'000;
   const int removed = database_.execute(
       "DELETE FROM versions WHERE version IN (SELECT version FROM versions WHERE version >= ? AND version < "
       "? LIMIT ?)",
-      first_in(batch), first_in(batch + 1), most);
+      batch.first, batch.end, most);
   if (removed < most) {
-    database_.execute("DELETE FROM batches WHERE batch = ?", batch);
+    database_.execute("DELETE FROM batches WHERE batch = ?", batch.id);
   }
 }
 

@@ -18,14 +18,17 @@ struct Version {
   VersionId previous = 0;
   std::int64_t number = 1;
   bool deleted = false;
-  std::optional<Money> withheld_from;  ///< The last published price, when this one is too far below it.
-  Offer offer;                         ///< Only its id, if it is deleted.
+  std::optional<PriceHold> hold;
+  Offer offer;  ///< Only its id, if it is deleted.
+
+  bool is_withheld_at(Time time) const { return hold && (!hold->is_for_sale || is_on_sale(offer, time)); }
 };
 
 struct Commit {
   RunId run = 0;  ///< A feed of free-form records has none.
   Time time;
-  Time stamp;  ///< The sender's time, or else the same.
+  Time stamp;             ///< The sender's time, or else the same.
+  Position position = 0;  ///< The store gives it one.
 };
 
 /// Versions are appended in batches, which no reader sees until heads point into them.
@@ -33,9 +36,8 @@ class Versions {
  public:
   explicit Versions(Database& database) : database_(database) {}
 
-  static constexpr VersionId first_in(BatchId batch) { return batch << 32; }
-
-  BatchId open_batch(FeedKey feed);
+  /// With room for that many versions.
+  Batch open_batch(FeedKey feed, std::int64_t most);
   void append(std::span<const Version> versions);
 
   /// Gives the batch its place in the order of commits.
@@ -50,10 +52,10 @@ class Versions {
   std::int64_t last_position(std::string_view feed);
 
   /// One that a held or killed import has left.
-  std::optional<BatchId> staged_batch(FeedKey feed);
+  std::optional<Batch> staged_batch(FeedKey feed);
 
   /// Removes a part, small enough for a short transaction, and at last the batch itself.
-  void discard_some_of(BatchId batch);
+  void discard_some_of(const Batch& batch);
 
   /// Reads into `version`, whose texts keep their memory. False when it has been pruned.
   bool load(VersionId id, Version& version);

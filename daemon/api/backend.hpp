@@ -5,6 +5,7 @@
 #include <stop_token>
 #include <vector>
 
+#include "api/tickets.hpp"
 #include "api/tokens.hpp"
 #include "api/turns.hpp"
 #include "import/gate.hpp"
@@ -18,10 +19,16 @@ namespace pricefeed::api {
 /// What the threads that serve requests share.
 class Backend {
  public:
-  explicit Backend(service::Board& shared) : board(shared), tokens(shared.settings()->site.state_dir) {}
+  explicit Backend(service::Board& shared)
+      : board(shared),
+        tokens(shared.settings()->site.state_dir),
+        sessions(shared.settings()->site.state_dir, Tickets::Kind::session),
+        links(shared.settings()->site.state_dir, Tickets::Kind::link) {}
 
   service::Board& board;
   Tokens tokens;
+  Tickets sessions;
+  Tickets links;
   Reviewer reviewer;
   Turns pushes;
   Gate large_jobs{3};  ///< Limits how many uploads are in memory at once.

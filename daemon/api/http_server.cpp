@@ -134,9 +134,11 @@ class Exchange {
     const bool fits = name != nullptr && fields.size() < most_fields &&
                       (file_name != nullptr || offset + size <= longest_field);
     return fits && exchange.guard_.run([&] {
-      if (offset == 0 || fields.empty()) {
+      // When the body is split just inside a value, its start is announced twice: first without any bytes.
+      if (fields.empty() || (offset == 0 && (exchange.field_size_ > 0 || fields.back().first != name))) {
         fields.emplace_back(name, file_name != nullptr ? file_name : "");
       }
+      exchange.field_size_ = offset + size;
       file_name != nullptr ? exchange.store({bytes, size}) : void(fields.back().second.append(bytes, size));
     })
                ? MHD_YES
@@ -148,6 +150,7 @@ class Exchange {
   std::optional<HttpBody> body_;
   std::int64_t limit_ = 0;
   std::int64_t received_ = 0;
+  std::uint64_t field_size_ = 0;  ///< Of the form's last field, so far.
   CallbackGuard guard_;
   Handle<MHD_PostProcessor, MHD_destroy_post_processor> form_;
 };

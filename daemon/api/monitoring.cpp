@@ -99,6 +99,11 @@ HttpResponse serve_health(Backend& backend) {
   if (std::chrono::steady_clock::now() - notes.heartbeat > std::chrono::seconds(30)) {
     return {503, "The scheduler is stuck.\n"};
   }
+  for (const Reason& trouble : notes.database_troubles) {
+    if (trouble.code != Code::offers_differ) {
+      return {503, fmt::format("{}\n", info_of(trouble.code).meaning)};
+    }
+  }
   return notes.write_failures.empty() ? HttpResponse{200, "ok\n"}
                                       : HttpResponse{503, "The state folder cannot be written.\n"};
 }

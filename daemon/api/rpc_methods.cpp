@@ -43,7 +43,7 @@ std::string result_of(const Call& call, const RecordName& name, const Pushed& pu
 
 /// A record from far ahead would make all that follow it look back-dated.
 std::optional<Time> stamp_in(const RpcParams& params, std::string_view name) {
-  return params.time(name, system_now() + std::chrono::days(1));
+  return params.time(name, system_now() + Stamp::furthest_ahead);
 }
 
 std::string store_record(Call& call, const RpcParams& record, std::optional<Time> stamp) {
@@ -121,7 +121,7 @@ auto with_record(Call& call, const RpcParams& params, const Read& read) {
 }
 
 std::string query(Call& call, const RpcParams& params) {
-  const auto number = params.integer("version", 0, INT32_MAX);
+  const auto number = params.integer("version", 0, INT64_MAX);
   const auto version = with_record(call, params, [&](RecordView& view, FeedKey feed, const std::string& id) {
     return number ? view.numbered(feed, id, *number) : view.newest(feed, id);
   });

@@ -26,11 +26,12 @@ std::optional<Grant> bearer_of(const HttpRequest& request, const Tokens& tokens)
 }
 
 /// The metrics name every shop. They are for an admin, or for a program on this machine that is no proxy.
-bool may_see_metrics(const HttpRequest& request, const Tokens& tokens) {
-  const std::string cookie = web::token_in_cookie(request);
+bool may_see_metrics(const HttpRequest& request, const Backend& backend) {
+  const std::string cookie = web::session_in_cookie(request);
   const bool has_token = !value_in(request.headers, "authorization").empty();
   if (has_token || !cookie.empty()) {
-    const auto grant = has_token ? bearer_of(request, tokens) : tokens.verify(cookie, system_now());
+    const auto grant =
+        has_token ? bearer_of(request, backend.tokens) : backend.sessions.verify(cookie, system_now());
     return grant && grant->is_admin();
   }
   return request.is_from_loopback && std::ranges::none_of(request.headers, [](const auto& header) {
@@ -88,7 +89,7 @@ HttpReply Servers::route(const HttpRequest& request) {
     return HttpResponse{405, "Use GET.\n"};
   }
   return request.path == "/healthz" ? serve_health(backend_)
-         : may_see_metrics(request, backend_.tokens)
+         : may_see_metrics(request, backend_)
              ? serve_metrics(backend_)
              : HttpResponse{403, "From elsewhere than this machine, the metrics take an admin's token.\n"};
 }

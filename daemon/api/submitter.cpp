@@ -15,7 +15,7 @@ constexpr std::int64_t largest_unpacked = std::int64_t{2} << 30;
 
 HttpResponse refusal_of(Receipt& receipt, const Grant& grant, const Reason& reason) {
   if (reason.code == Code::feed_too_large || reason.code == Code::record_too_large) {
-    return receipt.respond(413, std::string(message_for_shop(reason)) + " Send it in parts.");
+    return receipt.respond(413, reason.what + " Send it in parts.");
   }
   return receipt.respond(info_of(reason.code).outcome == Outcome::failed ? 409 : 400, told_to(grant, reason));
 }
@@ -48,7 +48,7 @@ HttpResponse take(Call& call, Receipt& receipt, HttpBody& body) {
   call.tell_alerts_of(receipt.feed);
   const Submission& submission = receipt.submission;
   for (const Reason& reason : submission.report.reasons) {
-    receipt.errors.push_back(fmt::format("{}: {}", name_of(reason.code), reason.message));
+    receipt.errors.push_back(fmt::format("{}: {}", name_of(reason.code), reason.message()));
   }
   const unsigned status = !receipt.errors.empty() ? 409 : submission.fault.empty() ? 200 : 400;
   return receipt.respond(status, submission.fault);

@@ -105,7 +105,11 @@ std::optional<Grant> Tokens::find(const std::string& id) const {
 }
 
 std::optional<Grant> Tokens::verify(const std::string& token, Time now) const {
-  const auto grant = find(id_of(token));
+  return valid_grant(id_of(token), now);
+}
+
+std::optional<Grant> Tokens::valid_grant(const std::string& id, Time now) const {
+  const auto grant = find(id);
   return grant && now < grant->expires_at ? grant : std::nullopt;
 }
 
@@ -124,6 +128,15 @@ std::vector<Grant> Tokens::all() const {
 void Tokens::revoke(const Grant& grant) const {
   fs::remove(folder_ / (grant.id + ".json"));
   File::open(folder_).sync();
+}
+
+std::int64_t Tokens::revoke_all_of(const std::string& shop) const {
+  std::vector<Grant> grants = all();
+  std::erase_if(grants, [&](const Grant& grant) { return grant.shop != shop; });
+  for (const Grant& grant : grants) {
+    revoke(grant);
+  }
+  return std::ssize(grants);
 }
 
 }  // namespace pricefeed::api

@@ -30,7 +30,7 @@ inline constexpr std::string_view no_valid_token =
 
 /// A shop is not told the operator's hints, nor of the site's own files.
 inline std::string told_to(const Grant& grant, const Reason& reason) {
-  return grant.is_admin() ? reason.message : told_to_shop(reason);
+  return grant.is_admin() ? reason.message() : told_to_shop(reason);
 }
 
 /// Bearer tokens: JWTs, each valid while its file is in the state folder's `tokens/`. They are not in the
@@ -45,9 +45,15 @@ class Tokens {
   /// Nothing unless it is signed, and neither expired nor revoked.
   std::optional<Grant> verify(const std::string& token, Time now) const;
 
+  /// The same, by its id.
+  std::optional<Grant> valid_grant(const std::string& id, Time now) const;
+
   /// The expired ones too.
   std::vector<Grant> all() const;
   void revoke(const Grant& grant) const;
+
+  /// Returns how many there were.
+  std::int64_t revoke_all_of(const std::string& shop) const;
 
   /// Of a token that was signed here, whatever has become of it; else empty.
   std::string id_of(const std::string& token) const;

@@ -28,6 +28,7 @@ struct Application {
 };
 
 void check_all(std::vector<Application>& applications, const Settings& settings) {
+  const Store checks_format(settings.site.state_dir, Store::Access::read);
   std::set<std::string> ids;
   std::atomic<std::size_t> done = 0;
   Dispatcher dispatcher(settings.site, Store::Access::read);
@@ -65,7 +66,7 @@ void check_all(std::vector<Application>& applications, const Settings& settings)
 
 void tell_daemon(const std::filesystem::path& state_dir) {
   try {
-    if (std::filesystem::exists(state_dir / "daemon.lock")) {
+    if (std::filesystem::exists(state_dir / Store::daemon_lock_name)) {
       become_owner_of(state_dir);
       File::open_or_create(reload_request(state_dir));
     }

@@ -21,8 +21,7 @@ class BackupCommand final : public Command {
   }
 
   Exit run(const Invocation& invocation) override {
-    Store store(invocation.load().site.state_dir, Store::Access::read);
-    back_up(store, file_);
+    back_up(invocation.load().site.state_dir, file_);
     const auto size = static_cast<std::int64_t>(std::filesystem::file_size(file_));
     print_line(invocation.json ? JsonObject().text("file", file_).number("bytes", size).str()
                                : fmt::format("Wrote {} to {}.", byte_size(size), file_));

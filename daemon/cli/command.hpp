@@ -73,6 +73,8 @@ std::unique_ptr<Command> pause_command();
 std::unique_ptr<Command> resume_command();
 std::unique_ptr<Command> remove_command();
 std::unique_ptr<Command> backup_command();
+std::unique_ptr<Command> verify_command();
+std::unique_ptr<Command> upgrade_command();
 std::unique_ptr<Command> alert_test_command();
 std::unique_ptr<Command> alert_snooze_command();
 std::unique_ptr<Command> match_review_command();

@@ -24,11 +24,13 @@ constexpr auto commands =
                match_export_command, match_load_command,   export_command,       pause_command,
                resume_command,       remove_command,       config_command,       alert_test_command,
                alert_snooze_command, token_create_command, token_list_command,   token_revoke_command,
-               backup_command,       reference_command};
+               backup_command,       verify_command,       upgrade_command,      reference_command};
 
 constexpr const char* footer =
     "Results go to standard output, and logs to standard error.\n"
-    "Exit status: 0 fine; 1 a feed was held, rejected or failed; 2 a wrong call or wrong settings.\n"
+    "Exit status: 0 fine; 1 a feed was held, rejected or failed, or the database is damaged; 2 a wrong call "
+    "or\n"
+    "wrong settings.\n"
     "`pricefeed COMMAND --help` tells more.";
 
 void add_argument(CLI::App& app, const Argument& argument) {

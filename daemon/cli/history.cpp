@@ -19,7 +19,7 @@ std::string json_of_version(const PastVersion& past) {
   const Version& version = past.version;
   JsonObject object;
   object.number("version", version.number).number("run", past.commit.run).time("time", past.commit.time);
-  object.flag("deleted", version.deleted).flag("withheld", version.withheld_from.has_value());
+  object.flag("deleted", version.deleted).flag("withheld", version.hold.has_value());
   object.raw("offer", version.deleted ? "null" : to_json(stored_cells_of(version.offer)));
   return object
       .list("changes", past.changes,
@@ -49,10 +49,10 @@ class HistoryCommand final : public Command {
     const std::string id = offer_named(store, shop_, offer_);
     const FeedKey feed = store.feeds().find(shop_).value().key;
     const std::vector<PastVersion> history = history_of(store, feed, id);
-    const std::vector<Override> overrides = store.overrides().recent(feed, id, INT64_MAX);
+    const std::vector<Override> blocks = store.overrides().blocks_of(feed, id);
     const Time now = system_now();
     const auto lowest =
-        shop_ == catalog_id ? std::nullopt : lowest_price(history, overrides, now - lowest_of, now);
+        shop_ == catalog_id ? std::nullopt : lowest_price(history, blocks, now - lowest_of, now);
     if (invocation.json) {
       JsonObject object;
       object.text("shop", shop_).text("id", id).text("lowest_price", lowest ? to_string(lowest->price) : "");

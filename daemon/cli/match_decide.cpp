@@ -32,7 +32,7 @@ class DecideCommand final : public Command {
     Store store(settings.site.state_dir, Store::Access::write);
     order_.by.who = invocation.user;
     order_.time = system_now();
-    const std::string id = decide_match(store, settings, order_);
+    const std::string id = decide_match(store, settings, order_).offer;
     const StoredHead head =
         store.heads().find(store.feeds().find(order_.shop).value().key, id).value_or(StoredHead{});
     print_line(invocation.json ? JsonObject()

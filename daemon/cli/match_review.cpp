@@ -15,7 +15,7 @@ namespace pricefeed::cli {
 namespace {
 
 void print_json(const Review& review) {
-  for (const auto& [shop, offer, why, was_pinned, suggestions] : review.offers) {
+  for (const auto& [shop, offer, why, was_pinned, suggestions, stamp] : review.offers) {
     JsonObject line;
     line.text("type", "offer")
         .text("shop", shop)

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "api/tokens.hpp"
 #include "cli/override_text.hpp"
 #include "cli/report_text.hpp"
 #include "model/wording.hpp"
@@ -17,7 +18,8 @@ class RemoveCommand final : public Command {
             {{"shop", &shop_, "The shop, or `catalog`", true},
              {"-y,--yes", &yes_, "Do not ask on a terminal"},
              note_argument(note_)},
-            "A shop that still has its file is paused too; `resume` brings its offers back."};
+            "Its tokens are revoked. A shop that still has its file is paused too; `resume` brings its "
+            "offers back."};
   }
 
   Exit run(const Invocation& invocation) override {
@@ -29,12 +31,17 @@ class RemoveCommand final : public Command {
         !confirm(fmt::format("Take the {} of {} offline?", counted(online, "record"), shop_))) {
       return Exit::trouble;
     }
+    // They would be valid for whoever gets its id next.
+    const std::int64_t tokens = api::Tokens(settings.site.state_dir).revoke_all_of(shop_);
     const Report report = remove_shop(store, settings, shop_, {.by = {invocation.user, note_}});
     if (invocation.json || !is_accepted(report.outcome)) {
       print_report(report, invocation);
     } else {
       print_line(fmt::format("{} is removed: {} went offline.", shop_,
                              counted(report.counts.removed, shop_ == catalog_id ? "product" : "offer")));
+      if (tokens > 0) {
+        print_line(fmt::format("Revoked its {}.", counted(tokens, "token")));
+      }
       if (const ShopPointer shop = settings.find(shop_); shop && shop->is_pushed) {
         print_line(fmt::format(
             "It is paused. To bring it back, roll it back to a run that `status {}` lists, and resume it.",

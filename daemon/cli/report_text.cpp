@@ -59,7 +59,7 @@ void print_report(const Report& report, const Invocation& invocation, std::size_
 
 void print_reasons(std::span<const Reason> reasons) {
   for (const Reason& reason : reasons) {
-    print_wrapped(fmt::format("{}: {}", name_of(reason.code), printable(reason.message, 2000)), 4);
+    print_wrapped(fmt::format("{}: {}", name_of(reason.code), printable(reason.message(), 2000)), 4);
     if (const Place& place = reason.place; !place.excerpt.empty()) {
       const std::string column = place.column > 0 ? fmt::format(":{}", place.column) : "";
       print_line(paint(fmt::format("      {}{} |", place.line, column), Colour::faint) + " " + place.excerpt);

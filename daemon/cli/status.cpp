@@ -9,6 +9,7 @@
 #include "model/json_writer.hpp"
 #include "model/report_json.hpp"
 #include "model/wording.hpp"
+#include "operate/verify.hpp"
 #include "os/log.hpp"
 
 namespace pricefeed::cli {
@@ -114,6 +115,10 @@ class StatusCommand final : public Command {
     const Settings settings = invocation.load();
     Store store(settings.site.state_dir, Store::Access::read);
     const Time now = system_now();
+    const std::vector<Reason> damage = database_troubles(store);
+    for (const Reason& reason : damage) {
+      log::error("", reason.message());
+    }
     if (!shop_.empty()) {
       require_known(store, settings, shop_);
     }
@@ -147,9 +152,9 @@ class StatusCommand final : public Command {
     }
     if (const auto trouble = sink_trouble(store, settings.site, now); trouble && shop_.empty()) {
       flush_output();
-      log::warn("", trouble->message);
+      log::warn("", trouble->message());
     }
-    return Exit::fine;
+    return damage.empty() ? Exit::fine : Exit::trouble;
   }
 
  private:

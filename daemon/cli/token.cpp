@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "api/tickets.hpp"
 #include "api/tokens.hpp"
 #include "cli/override_text.hpp"
 #include "cli/terminal.hpp"
@@ -15,13 +16,15 @@ using api::Grant;
 class CreateCommand final : public Command {
  public:
   Usage usage() override {
-    return {"token create",
-            "Print a new token for the HTTP API and the console",
-            {{"--admin", &admin_, "It reaches everything"},
-             {"--shop", &grant_.shop, "It reaches this shop alone"},
-             {"--name", &grant_.name, "Whose it is, for the record of what is done with it"},
-             {"--expires", &expires_, "A duration such as 12h or 365d, or a date; 90d unless given"}},
-            "The token is shown this once."};
+    return {
+        "token create",
+        "Print a new token for the HTTP API and the console",
+        {{"--admin", &admin_, "It reaches everything"},
+         {"--shop", &grant_.shop, "It reaches this shop alone"},
+         {"--name", &grant_.name, "Whose it is, for the record of what is done with it"},
+         {"--expires", &expires_, "A duration such as 12h or 365d, or a date; 90d unless given"},
+         {"--link", &as_link_, "Print a link that signs in to the console once, in the place of the token"}},
+        "The token is shown this once. A link works for a week, and the sign-in then lasts 30 days at most."};
   }
 
   Exit run(const Invocation& invocation) override {
@@ -35,9 +38,17 @@ class CreateCommand final : public Command {
     const Time now = system_now();
     grant_.created_by = invocation.user;
     grant_.expires_at = time_to_come(expires_, now, settings.site.zone());
-    const std::string token = api::Tokens(settings.site.state_dir).create(grant_, now);
+    const std::string console = settings.site.console_url();
+    if (as_link_ && console.empty()) {
+      throw RequestError("A link leads to the console. Set listen under [http] first.");
+    }
+    std::string token = api::Tokens(settings.site.state_dir).create(grant_, now);
+    if (as_link_) {
+      const api::Tickets links(settings.site.state_dir, api::Tickets::Kind::link);
+      token = console + "/sign-in#token=" + links.issue(grant_, now + std::chrono::days(7), now);
+    }
     print_line(invocation.json ? JsonObject()
-                                     .text("token", token)
+                                     .text(as_link_ ? "link" : "token", token)
                                      .text("id", grant_.id)
                                      .text("shop", grant_.shop)
                                      .time("expires_at", grant_.expires_at)
@@ -48,6 +59,7 @@ class CreateCommand final : public Command {
 
  private:
   bool admin_ = false;
+  bool as_link_ = false;
   Grant grant_;
   std::string expires_ = "90d";
 };

@@ -51,6 +51,8 @@ void Alerter::step() {
       reviewed_settings_ = notes.settings;
       next_full_review_ = std::chrono::steady_clock::now() + 30s;
     }
+  } catch (const DatabaseFault& fault) {
+    cases.front().troubles = {fault.reason()};
   } catch (const std::runtime_error& error) {
     cases.front().troubles = {
         make_reason(Code::disk_failing, fmt::format("The database cannot be read: {}.", error.what()))};
@@ -65,6 +67,18 @@ void Alerter::step() {
 Case Alerter::installation_case(const Notes& notes) {
   const SiteSettings& site = notes.settings->site;
   Case file;
+  for (const Reason& trouble : notes.database_troubles) {
+    if (!file.has(trouble.code)) {
+      file.troubles.push_back(trouble);
+    }
+  }
+  if (notes.wal_held_back > site.alert.max_wal_size) {
+    file.troubles.push_back(
+        make_reason(Code::wal_growing,
+                    fmt::format("A reader keeps a transaction open, and so keeps {} in {}-wal. {}",
+                                byte_size(notes.wal_held_back), (site.state_dir / Store::file_name).string(),
+                                info_of(Code::wal_growing).fix)));
+  }
   std::error_code unknown;
   const auto room = static_cast<std::int64_t>(std::filesystem::space(site.state_dir, unknown).available);
   const std::string_view fix = info_of(Code::disk_failing).fix;

@@ -34,6 +34,9 @@ struct Notes {
   /// Why a shop, or the upkeep under an empty name, could not write. This is kept in memory because a failing
   /// disk does not record it.
   std::map<std::string, std::string> write_failures{};
+
+  std::vector<Reason> database_troubles{};  ///< That the file is damaged, or is no longer the one in use.
+  std::int64_t wal_held_back = 0;           ///< The bytes that readers kept the last checkpoint from moving.
 };
 
 class Board {

@@ -2,14 +2,18 @@
 
 #include <fmt/core.h>
 
+#include "alert/letters.hpp"
 #include "api/servers.hpp"
 #include "model/build_info.hpp"
 #include "operate/onboarding.hpp"
 #include "operate/request_error.hpp"
 #include "os/log.hpp"
+#include "os/process.hpp"
 #include "service/alerter.hpp"
+#include "service/database_watch.hpp"
 #include "service/scheduler.hpp"
 #include "service/signals.hpp"
+#include "service/silence_counter.hpp"
 #include "service/streamer.hpp"
 #include "service/systemd.hpp"
 #include "service/upkeep.hpp"
@@ -20,19 +24,42 @@ namespace {
 using namespace std::chrono_literals;
 
 File lock_out_other_daemons(const std::filesystem::path& state_dir) {
-  std::filesystem::create_directories(state_dir);
-  File lock = File::open_or_create(state_dir / "daemon.lock");
+  // This comes first, because an upgrade takes the lock to make sure that no older daemon runs.
+  if (const auto from = Store(state_dir, Store::Access::write).upgraded_from()) {
+    log::info("", fmt::format("upgraded the database from format version {}", *from));
+  }
+  File lock = File::open_or_create(state_dir / Store::daemon_lock_name);
   if (!lock.try_lock()) {
     throw RequestError(fmt::format("Another pricefeed daemon is already running on {}.", state_dir.string()));
   }
   return lock;
 }
 
-}  // namespace
+/// For a daemon that cannot run, and so has no outbox.
+void alert_directly(const Reason& trouble, const SiteSettings& site, const std::string& program) {
+  const std::array cases{Case{.shop = "", .troubles = {trouble}}};
+  const AlertOptions& options = site.alert;
+  const auto attempt = [](const auto& deliver) {
+    try {
+      deliver();
+    } catch (const std::runtime_error& error) {
+      log::error("", fmt::format("an alert cannot be sent: {}", error.what()));
+    }
+  };
+  for (const std::string& address : options.to) {
+    const Mail mail =
+        compose_mail(Letters(program, site.zone()).opened(cases), {address}, {}, options, system_now());
+    attempt([&] { send_mail(mail.text, {address}, options, {}); });
+  }
+  if (!options.hook.empty()) {
+    attempt([&] {
+      run_program(options.hook, hook_json("opened", cases[0], &trouble, system_now()), options.hook_timeout,
+                  {});
+    });
+  }
+}
 
-void run_daemon(Settings settings, const std::string& program) {
-  Signals signals;
-  log::start(Systemd::logs_to_journal() ? log::Style::journal : log::Style::service);
+void serve(Settings settings, const std::string& program, Signals& signals) {
   const File lock = lock_out_other_daemons(settings.site.state_dir);
   const auto reload_file = reload_request(settings.site.state_dir);
 
@@ -44,6 +71,8 @@ void run_daemon(Settings settings, const std::string& program) {
   Scheduler scheduler(board);
   const Alerter alerter(board, program);
   const Upkeep upkeep(board);
+  const DatabaseWatch database_watch(board);
+  const SilenceCounter silence_counter(board);
   const Streamer streamer(board);
   const api::Servers servers(board);
 
@@ -64,6 +93,19 @@ void run_daemon(Settings settings, const std::string& program) {
   Signals::exit_within(4s);
   Systemd::stopping();
   log::info("", "stopping");
+}
+
+}  // namespace
+
+void run_daemon(const Settings& settings, const std::string& program) {
+  Signals signals;
+  log::start(Systemd::logs_to_journal() ? log::Style::journal : log::Style::service);
+  try {
+    serve(settings, program, signals);
+  } catch (const DatabaseFault& fault) {
+    alert_directly(fault.reason(), settings.site, program);
+    throw RequestError(fault.what());  // No restart mends it.
+  }
 }
 
 }  // namespace pricefeed::service

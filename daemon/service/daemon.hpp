@@ -7,6 +7,6 @@
 namespace pricefeed::service {
 
 /// Runs until SIGTERM or SIGINT. `program` is how mails call pricefeed.
-void run_daemon(Settings settings, const std::string& program);
+void run_daemon(const Settings& settings, const std::string& program);
 
 }  // namespace pricefeed::service

@@ -91,7 +91,7 @@ void Scheduler::note(const Report& report) {
   for (const Reason& reason : report.reasons) {
     if (is_news || report.outcome == Outcome::failed) {
       log::warn(report.shop,
-                fmt::format("{}, {}: {}", name_of(report.outcome), name_of(reason.code), reason.message));
+                fmt::format("{}, {}: {}", name_of(report.outcome), name_of(reason.code), reason.message()));
     }
   }
   board_.with([&](Notes& notes) {
@@ -100,7 +100,8 @@ void Scheduler::note(const Report& report) {
     if (report.outcome != Outcome::failed) {
       notes.write_failures.erase(report.shop);
     } else if (report.reasons.front().code == Code::storage_failed) {
-      notes.write_failures[report.shop] = fmt::format("{}: {}", report.shop, report.reasons.front().message);
+      notes.write_failures[report.shop] =
+          fmt::format("{}: {}", report.shop, report.reasons.front().message());
     }
   });
 }

@@ -25,8 +25,11 @@ Upkeep::Upkeep(Board& board)
 void Upkeep::step(const std::stop_token& stop) {
   try {
     prune_what_is_due(stop);
-    store_.checkpoint();
+    const std::int64_t held_back = store_.checkpoint();
+    board_.with([&](Notes& notes) { notes.wal_held_back = held_back; });
     store_.rest();
+  } catch (const DatabaseFault&) {
+    throw;  // The DatabaseWatch tells of it.
   } catch (const std::runtime_error& error) {
     board_.with([&](Notes& notes) {
       notes.write_failures[""] = fmt::format("The database cannot be written: {}. {}", error.what(),

@@ -36,6 +36,7 @@ std::string result_of(const Visit& visit, const Check& check, bool as_shop) {
       .raw("faults", faults_of(visit, report.warnings))
       .raw("source", source_fields_of(check));
   result.text("id_candidates", listed(check.id_candidates, 4)).flag("has_offers", !offers.empty());
+  result.flag("shows_faults", !offers.empty() || !report.warnings.empty());
   return result
       .list("offers", offers,
             [&](const Offer& stored) {

@@ -37,17 +37,18 @@ std::string cookie_name(const HttpRequest& request) {
   return fmt::format("pricefeed_token_{}", parse_integer(host.substr(host.rfind(':') + 1)).value_or(0));
 }
 
-/// The token goes nowhere but to this server, and no script reads it.
-HttpResponse with_cookie(HttpResponse response, const HttpRequest& request, std::string_view token,
+/// The session goes nowhere but to this server, and no script reads it.
+HttpResponse with_cookie(HttpResponse response, const HttpRequest& request, std::string_view session,
                          Seconds life) {
   const bool is_secure = value_in(request.headers, "x-forwarded-proto") == "https";
   response.headers.emplace_back(
       "Set-Cookie", fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Lax{}", cookie_name(request),
-                                token, life.count(), is_secure ? "; Secure" : ""));
+                                session, life.count(), is_secure ? "; Secure" : ""));
   return response;
 }
 
 HttpResponse sign_out(Visit& visit) {
+  visit.backend.sessions.end(session_in_cookie(visit.request));
   return with_cookie(redirect("/sign-in"), visit.request, "", Seconds(0));
 }
 
@@ -67,6 +68,7 @@ constexpr auto routes = std::to_array<Route>({
     {"POST", "/import", admins, import_now},
     {"POST", "/approve", admins, approve_run},
     {"POST", "/decide", admins, decide},
+    {"POST", "/undo", admins, undo},
 });
 
 HttpResponse guarded(HttpResponse response) {
@@ -134,19 +136,27 @@ HttpReply sign_in(Backend& backend, const HttpRequest& request) {
   const auto respond = [&backend, request](HttpBody& form) {
     const std::string token(trim(value_in(form.fields, "token")));
     const std::string next = own_page(value_in(form.fields, "next"));
-    const auto grant = backend.tokens.verify(token, system_now());
-    return grant ? with_cookie(guarded(redirect(next)), request, token,
-                               std::min<Seconds>(grant->expires_at - system_now(), std::chrono::days(30)))
-                 : bare_page(401, "sign_in", "Sign in",
-                             "That token is not valid, has expired or was revoked.", next);
+    const Time now = system_now();
+    auto grant = backend.links.verify(token, now);
+    grant = grant && backend.links.end(token) ? grant : backend.tokens.verify(token, now);
+    if (!grant) {
+      return bare_page(
+          401, "sign_in", "Sign in",
+          "That token or link is not valid. It may have expired or been revoked, and a link works only once.",
+          next);
+    }
+    backend.sessions.end(session_in_cookie(request));
+    const Time until = std::min<Time>(grant->expires_at, now + std::chrono::days(30));
+    return with_cookie(guarded(redirect(next)), request, backend.sessions.issue(*grant, until, now),
+                       until - now);
   };
   return HttpUpload{largest_form, true, respond, refusal};
 }
 
 HttpResponse serve(const Route& route, Backend& backend, const api::Grant& grant, const HttpRequest& request,
                    HttpBody* body) {
-  // Only who has the token can know it, so another site cannot put it in a form.
-  const std::string form_key = hmac_sha256(token_in_cookie(request), "form");
+  // Only who has the session can know it, so another site cannot put it in a form.
+  const std::string form_key = hmac_sha256(session_in_cookie(request), "form");
   Visit visit(backend, grant, request, form_key, body);
   const auto failure = [&](unsigned status, std::string_view why) {
     return guarded(visit.show("error", status == 404 ? "Not found" : "That did not work",
@@ -172,7 +182,7 @@ HttpResponse serve(const Route& route, Backend& backend, const api::Grant& grant
 
 }  // namespace
 
-std::string token_in_cookie(const HttpRequest& request) {
+std::string session_in_cookie(const HttpRequest& request) {
   return value_in(request.cookies, cookie_name(request));
 }
 
@@ -195,7 +205,7 @@ HttpReply serve_console(Backend& backend, const HttpRequest& request) {
                ? refusal(405, "That address is not for this method.")
                : bare_page(404, "error", "Not found", "There is no such page.");
   }
-  const auto grant = backend.tokens.verify(token_in_cookie(request), system_now());
+  const auto grant = backend.sessions.verify(session_in_cookie(request), system_now());
   if (!grant && !request.only_reads()) {
     return bare_page(401, "sign_in", "Sign in", "You were signed out, so nothing was done.",
                      page_of_form(request));

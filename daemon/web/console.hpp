@@ -11,6 +11,6 @@ namespace pricefeed::web {
 api::HttpReply serve_console(api::Backend& backend, const api::HttpRequest& request);
 
 /// Of a browser that has signed in; empty when it has not.
-std::string token_in_cookie(const api::HttpRequest& request);
+std::string session_in_cookie(const api::HttpRequest& request);
 
 }  // namespace pricefeed::web

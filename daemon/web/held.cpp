@@ -11,8 +11,7 @@
 namespace pricefeed::web {
 namespace {
 
-std::string sample_of(const Visit& visit, const ShopSettings& settings, const Sample& sample) {
-  const std::string& shop = settings.id;
+std::string sample_of(const Visit& visit, const std::string& shop, const Sample& sample) {
   const Offer& offer = sample.after ? *sample.after : *sample.before;
   const auto price = [&](const std::optional<Offer>& one) {
     return one ? price_text(as_published(*one, visit.now)) : "";
@@ -27,9 +26,7 @@ std::string sample_of(const Visit& visit, const ShopSettings& settings, const Sa
   row.text("id", offer.id)
       .text("link", shop == catalog_id ? product_link(offer.id) : offer_link(shop, offer.id))
       .text("title", printable(offer.title, 120));
-  row.flag("is_absurd", sample.before && sample.after && sample.before->currency == offer.currency &&
-                            is_absurd_fall(lowest_price(*sample.before, visit.now),
-                                           lowest_price(offer, visit.now), settings.guards));
+  row.flag("is_absurd", sample.is_withheld);
   return row.text("before", price(sample.before))
       .text("after", price(sample.after))
       .text("others", in_words(others))
@@ -56,9 +53,7 @@ HttpResponse show_held(Visit& visit) {
               .text("heading", heading)
               .text("count", grouped(count))
               .text("which", count > std::ssize(some) ? fmt::format("{} {}", which, some.size()) : "")
-              .list(
-                  "samples", some,
-                  [&](const Sample& sample) { return sample_of(visit, *visit.settings().at(shop), sample); })
+              .list("samples", some, [&](const Sample& sample) { return sample_of(visit, shop, sample); })
               .str());
     }
   };
@@ -86,7 +81,8 @@ HttpResponse approve_run(Visit& visit) {
   ImportOptions options = visit.options();
   options.by.note = visit["note"];
   options.processing = &visit.backend.large_jobs;
-  const Report report = approve(visit.store(), *visit.settings().at(shop), run, options, Successor::none);
+  const Report report =
+      approve(visit.store(), *visit.settings().at(shop), run, options, Successor::if_the_same);
   visit.tell_alerts_of(shop);
   return redirect(link("/shop", {{"shop", shop}, {"ran", std::to_string(report.run.value_or(0))}}));
 }

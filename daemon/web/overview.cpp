@@ -40,7 +40,7 @@ std::string row_of(const Visit& visit, const ShopStatus& status) {
   row.text("confirmed", ago(status.feed.confirmed_at, visit.now))
       .text("remarks", remarks_on(status, visit.now))
       .text("codes", codes_of(troubles));
-  row.text("trouble", troubles.empty() ? "" : printable(message_for_shop(troubles.front()), 220));
+  row.text("trouble", troubles.empty() ? "" : printable(troubles.front().what, 220));
   return row.text("held_link", status.held ? link("/held", {{"shop", status.shop}}) : "").str();
 }
 
@@ -87,7 +87,11 @@ HttpResponse show_overview(Visit& visit) {
                      [&](const ShopStatus* status) { return row_of(visit, *status); });
   };
   const auto sinks = sink_trouble(visit.store(), visit.settings().site, visit.now);
-  std::vector<Reason> site_troubles = sinks ? std::vector{*sinks} : std::vector<Reason>();
+  std::vector<Reason> site_troubles =
+      visit.backend.board.with([](const service::Notes& notes) { return notes.database_troubles; });
+  if (sinks) {
+    site_troubles.push_back(*sinks);
+  }
   if (!visit.settings().site_error.empty()) {
     site_troubles.push_back({Code::settings_invalid, visit.settings().site_error});
   }

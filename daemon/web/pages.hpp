@@ -18,6 +18,7 @@ HttpResponse show_check_form(Visit& visit);
 HttpResponse import_now(Visit& visit);
 HttpResponse approve_run(Visit& visit);
 HttpResponse decide(Visit& visit);
+HttpResponse undo(Visit& visit);
 HttpResponse check_upload(Visit& visit);
 
 }  // namespace pricefeed::web

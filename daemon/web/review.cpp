@@ -1,3 +1,4 @@
+#include <charconv>
 #include <cmath>
 
 #include "model/text.hpp"
@@ -15,10 +16,25 @@ constexpr std::size_t offers_per_page = 25;
 /// Some seconds' worth.
 constexpr std::int64_t most_ranked_at_once = 20'000;
 
+JsonObject& add_stamp(JsonObject& form, const OfferStamp& stamp) {
+  return form.text("shown_article", std::to_string(stamp.article))
+      .text("shown_decisions", std::to_string(stamp.decisions));
+}
+
+Hash stamp_in(const Visit& visit, std::string_view field) {
+  const std::string text = visit[field];
+  Hash stamp = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), stamp).ec != std::errc{}) {
+    throw PageError(400, "The form does not say what its page showed. Load the page again.");
+  }
+  return stamp;
+}
+
 std::string item_of(const Visit& visit, const Unmatched& item) {
   const Offer offer = as_published(item.offer, visit.now);
   JsonObject json;
-  json.text("shop", item.shop)
+  add_stamp(json, item.stamp)
+      .text("shop", item.shop)
       .text("id", offer.id)
       .text("link", offer_link(item.shop, offer.id))
       .text("title", printable(offer.title, 300));
@@ -33,6 +49,7 @@ std::string item_of(const Visit& visit, const Unmatched& item) {
               return JsonObject()
                   .number("key", &one - item.suggestions.data() + 1)
                   .text("product", one.product.id)
+                  .text("shown_product", std::to_string(stamp_of(one.product)))
                   .text("product_link", product_link(one.product.id))
                   .text("product_title", printable(one.product.title, 300))
                   .number("percent", std::lround(100 * one.confidence))
@@ -42,18 +59,28 @@ std::string item_of(const Visit& visit, const Unmatched& item) {
       .str();
 }
 
-/// What the last action did, so that it can be taken back.
-std::string done_of(const Visit& visit) {
-  const std::string verb = visit["done"];
-  if (verb != "pin" && verb != "forbid" && verb != "clear") {
+/// The visitor's own decision that the address names, for as long as it is the last about its offer.
+std::string done_of(Visit& visit) {
+  Store& store = visit.store();
+  const Transaction snapshot = store.snapshot();
+  const auto feed = store.feeds().find(visit["of"]);
+  const auto last = feed ? store.overrides().last_match_of(feed->key, visit["id"]) : std::nullopt;
+  if (!last || last->number != parse_integer(visit["done"]) || last->by.who != visit.grant.who()) {
     return "null";
   }
-  return JsonObject()
-      .flag("is_" + verb, true)
-      .text("shop", visit["of"])
-      .text("id", visit["id"])
-      .text("product", visit["product"])
-      .text("product_link", product_link(visit["product"]))
+  const bool is_pin = last->action == "match pin";
+  if (is_pin && store.heads().find(feed->key, last->offer).value_or(StoredHead{}).match != MatchKind::pin) {
+    return "null";  // It has lapsed.
+  }
+  JsonObject done;
+  add_stamp(done, OfferStamp::of(store, feed->key, last->offer)).number("entry", last->number);
+  done.flag("is_pin", is_pin)
+      .flag("is_forbid", last->action == "match forbid")
+      .flag("is_undo", last->action == "match undo");
+  return done.text("shop", feed->name)
+      .text("id", last->offer)
+      .text("product", last->detail)
+      .text("product_link", product_link(last->detail))
       .str();
 }
 
@@ -86,6 +113,29 @@ HttpResponse review_page(Visit& visit, const std::string& shop, std::string_view
                     refusal.empty() ? 200 : 409);
 }
 
+/// Has `act` carry out the form's order, and leads back to where the review was.
+template <class Act>
+HttpResponse act_on_offer(Visit& visit, const Act& act) {
+  MatchOrder order{
+      .shop = visit.shop(),
+      .offer = visit["id"],
+      .product = std::string(trim(visit["product"])),
+      .by = visit.options().by,
+      .time = visit.now,
+      .shown_offer = OfferStamp{stamp_in(visit, "shown_article"), stamp_in(visit, "shown_decisions")}};
+  try {
+    const Override entry = act(order);
+    return redirect(link("/review", {{"shop", visit["only_shop"]},
+                                     {"page", visit["page"]},
+                                     {"at", visit["at"]},
+                                     {"done", std::to_string(entry.number)},
+                                     {"of", order.shop},
+                                     {"id", entry.offer}}));
+  } catch (const RequestError& error) {
+    return review_page(visit, visit["only_shop"], error.what());
+  }
+}
+
 }  // namespace
 
 HttpResponse show_review(Visit& visit) {
@@ -94,25 +144,22 @@ HttpResponse show_review(Visit& visit) {
 
 HttpResponse decide(Visit& visit) {
   const auto verb = verb_named(visit["verb"]);
-  if (!verb) {
-    throw PageError(400, "A decision is pin, forbid or clear.");
+  if (!verb || verb == MatchOrder::Verb::clear) {
+    throw PageError(400, "A decision is pin or forbid.");
   }
-  const std::string product(trim(visit["product"]));
-  const MatchOrder order{
-      *verb, visit.shop(), visit["id"], product, visit.options().by, visit.now, MatchOrder::Source::review};
-  std::string id;
-  try {
-    id = decide_match(visit.store(), visit.settings(), order);
-  } catch (const RequestError& error) {
-    return review_page(visit, visit["only_shop"], error.what());
-  }
-  return redirect(link("/review", {{"shop", visit["only_shop"]},
-                                   {"page", visit["page"]},
-                                   {"at", visit["at"]},
-                                   {"done", visit["verb"]},
-                                   {"of", order.shop},
-                                   {"id", id},
-                                   {"product", product}}));
+  return act_on_offer(visit, [&](MatchOrder& order) {
+    order.verb = *verb;
+    if (!visit["shown_product"].empty()) {  // A product that was typed was not shown.
+      order.shown_product = stamp_in(visit, "shown_product");
+    }
+    return decide_match(visit.store(), visit.settings(), order);
+  });
+}
+
+HttpResponse undo(Visit& visit) {
+  return act_on_offer(visit, [&](const MatchOrder& order) {
+    return undo_match(visit.store(), visit.settings(), order, parse_integer(visit["entry"]).value_or(0));
+  });
 }
 
 }  // namespace pricefeed::web

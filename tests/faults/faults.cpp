@@ -3,15 +3,18 @@
 //   FAULT_AT    the number of that call, from 1
 //   FAULT       "kill", "full" (from then on no file grows) or "error" (from then on nothing is written)
 //   FAULT_LOG   a file that gets one byte per call, so that a test learns how many there are
+//   FAULT_WATCH a state folder; the program aborts if it writes to that database without the writers' lock
 
 #include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <string>
 #include <string_view>
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -46,6 +49,22 @@ bool is_file(int descriptor) {
   return descriptor > STDERR_FILENO && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+/// In WAL mode only a checkpoint writes to the database itself.
+void abort_if_unlocked_checkpoint(int descriptor) {
+  static const std::string folder = variable("FAULT_WATCH", "");
+  struct stat written {};
+  struct stat database {};
+  if (folder.empty() || fstat(descriptor, &written) != 0 ||
+      stat((folder + "/pricefeed.db").c_str(), &database) != 0 || written.st_ino != database.st_ino) {
+    return;
+  }
+  const int lock = open((folder + "/writers.lock").c_str(), O_RDONLY | O_CLOEXEC);
+  if (flock(lock, LOCK_EX | LOCK_NB) == 0) {
+    std::abort();
+  }
+  close(lock);
+}
+
 template <class Result, class... Arguments>
 Result pass_on(const char* name, bool counts, Effect effect, Arguments... arguments) {
   if (const int error = counts ? strike(effect) : 0) {
@@ -65,6 +84,7 @@ ssize_t write(int file, const void* bytes, size_t size) {
 }
 
 ssize_t pwrite64(int file, const void* bytes, size_t size, off64_t offset) {
+  abort_if_unlocked_checkpoint(file);
   return pass_on<ssize_t>("pwrite64", is_file(file), Effect::grows, file, bytes, size, offset);
 }
 

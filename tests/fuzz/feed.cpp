@@ -1,9 +1,14 @@
-// Any bytes as a feed: CSV splitting, and finding the records of XML and JSON without parsing them.
+// Any bytes as a feed: through the readers, and on through `check` and `explain`. In this build the readers'
+// windows and limits are tiny; see core/read/limits.hpp.
 
 #include <algorithm>
 #include <map>
 
+#include "fetch/unpack.hpp"
 #include "fuzz.hpp"
+#include "model/offer_columns.hpp"
+#include "operate/check.hpp"
+#include "operate/sightings.hpp"
 #include "read/reader.hpp"
 
 namespace pricefeed::fuzz {
@@ -47,6 +52,10 @@ Pass read(const FeedText& text, const Layout& layout, std::size_t step, ValuesBy
     })) {
       pass.records.emplace_back(record->hash, record->line);
       check_values(*record, known);
+      reader->for_each_field([](std::string_view name, std::string_view value) {
+        require(find_invalid_utf8(name) == std::string::npos && find_invalid_utf8(value) == std::string::npos,
+                "fields are UTF-8");
+      });
     }
     pass.is_whole = true;
   } catch (const Refusal&) {
@@ -55,19 +64,46 @@ Pass read(const FeedText& text, const Layout& layout, std::size_t step, ValuesBy
   return pass;
 }
 
-void check(std::string_view bytes) {
-  const File file = File::in_memory(bytes);
+/// Whether the feed has records with an id and a price.
+bool check_readers(const File& file) {
   try {
     const FeedText text(file, "", "");
     const Layout layout = detect_layout(text, {}, plain_names);
     ValuesByHash known;
-    if (const Pass all = read(text, layout, 1, known); all.is_whole) {
+    const Pass all = read(text, layout, 1, known);
+    if (all.is_whole) {
       const Pass some = read(text, layout, 2, known);
       require(some.is_whole && some.records == all.records,
               "passing over records changes none of the others");
     }
+    return !all.records.empty() && plain_names(layout.fields, layout.format).complete();
   } catch (const Refusal& refusal) {
-    require(!refusal.reason.message.empty(), "a refusal says why");
+    require(!refusal.reason.what.empty(), "a refusal says why");
+    return false;
+  }
+}
+
+void check_commands(const File& file) {
+  static const ShopSettings shop = default_site_settings().defaults;
+  static Store store("", Store::Access::read);
+  const Check check = check_feed(store, shop, {}, file.duplicate());
+  require(check.report.outcome != Outcome::failed, "no file makes an import fail");
+  const auto is_utf8 = [](const Offer& offer) {
+    return std::ranges::all_of(
+        cells_of(offer), [](const Cell& cell) { return find_invalid_utf8(cell.value) == std::string::npos; });
+  };
+  require(std::ranges::all_of(check.first_offers, is_utf8), "offers are UTF-8");
+  if (check.layout && !check.first_offers.empty() && !is_packed(file)) {
+    require(!find_in_file(store, shop, file, "", {check.first_offers.front().id}, 0).empty(),
+            "explain finds what check shows");
+  }
+}
+
+/// The commands cost many times what the readers do, so they get a share of the inputs, chosen by content.
+void check(std::string_view bytes) {
+  const File file = File::in_memory(bytes);
+  if (hash_of(bytes) % (check_readers(file) ? 8 : 64) == 0) {
+    check_commands(file);
   }
 }
 

@@ -13,7 +13,11 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture
 def site(tmp_path):
-    return Site(tmp_path / "site")
+    """Whatever a test has done, `verify` finds nothing wrong afterwards."""
+    yield (site := Site(tmp_path / "site"))
+    if (site.state / "pricefeed.db").exists() and not site.is_tampered_with:
+        done = site.run("verify")
+        assert done.returncode in (0, 2), done.stdout + done.stderr
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import http.server
+import re
 import ssl
 import subprocess
 import threading
@@ -66,7 +67,8 @@ class WebServer(http.server.ThreadingHTTPServer):
         def do_GET(self):
             self.time = time.monotonic()
             self.server.requests.append(self)
-            replies = self.server.scripts.get(self.path, [Reply(status=404)])
+            path = re.sub("%..", lambda code: code[0].upper(), self.path)
+            replies = self.server.scripts.get(path, [Reply(status=404)])
             with contextlib.suppress(OSError):
                 (replies.pop(0) if len(replies) > 1 else replies[0])(self)
 
@@ -139,7 +141,7 @@ def ftp_server(folder, pem=None, implicit=False):
 
 
 @contextlib.contextmanager
-def sftp_server(folder, host_key, client_key=None):
+def sftp_server(folder, host_key, client_key=None, **options):
     """Yields its port, and the list of passwords that it was sent."""
     passwords = []
 
@@ -158,7 +160,7 @@ def sftp_server(folder, host_key, client_key=None):
             return key.public_data == client_key.public_data
 
     async def listen():
-        return await asyncssh.listen("127.0.0.1", 0, server_host_keys=[host_key], server_factory=Server,
+        return await asyncssh.listen("127.0.0.1", 0, server_host_keys=[host_key], server_factory=Server, **options,
                                      sftp_factory=lambda channel: asyncssh.SFTPServer(channel, chroot=bytes(folder)))
 
     loop = asyncio.new_event_loop()

@@ -3,12 +3,14 @@
 import html
 import json
 import re
-from urllib.parse import urlencode
+import socket
+import time
 
 import pytest
 
 from api import Api
 from browser import chromium
+from session import Session, sign_in
 from world import ROOT, csv, gtin, offers, wait_until
 
 CATALOG = '[catalog]\nurl = "catalog.csv"\n'
@@ -30,19 +32,6 @@ def api(site):
     with Api(site, CATALOG) as daemon:
         daemon.origin = f"http://127.0.0.1:{daemon.port}"
         yield daemon
-
-
-class Session:
-    def __init__(self, api, token):
-        self.api, self.cookie = api, f"pricefeed_token_{api.port}={token}"
-        self.key = re.search(r'name="form_key" value="(\w+)"', self.get("/check").text)[1]
-
-    def get(self, path, **query):
-        return self.api.http("GET", f"{path}?{urlencode(query)}", Cookie=self.cookie)
-
-    def post(self, path, headers={}, **fields):
-        return self.api.http("POST", path, urlencode({"form_key": self.key, **fields}), Cookie=self.cookie, **headers,
-                             **{"Content-Type": "application/x-www-form-urlencoded"})
 
 
 def test_an_admin_signs_in_approves_pins_and_finds_the_price(api):
@@ -217,3 +206,123 @@ def test_the_overview_tells_of_the_rounds_and_comes_in_pages(site, web):
         assert [admin.get(path, shop=name).status for path in ("/shop", "/check")
                 for name in ("s000", "broken")] == [200] * 4
         assert admin.post("/import", shop="s000").status == admin.post("/import", shop="broken").status == 409
+
+
+def test_signing_out_ends_the_session_and_the_browser_never_gets_the_token(api):
+    one, other = Session(api, api.admin), Session(api, api.admin)
+    assert api.admin not in one.cookie and one.get("/").status == one.get("/metrics").status == 200
+    one.post("/sign-out")
+    assert one.get("/").headers["Location"] == "/sign-in" and one.get("/metrics").status == 403
+    assert other.get("/").status == 200
+    assert api.http("GET", "/", Cookie=f"pricefeed_token_{api.port}={api.admin}").status == 303
+    assert api.http("POST", "/rpc", "{}", other.cookie.split("=")[1]).status == 401
+
+
+def test_a_link_signs_in_once(api):
+    link = api.site.token("--shop", "acme", "--link")
+    assert link.startswith(f"{api.origin}/sign-in#token=")
+    secret = link.split("=")[1]
+    assert api.http("POST", "/rpc", "{}", secret).status == 401
+    with chromium() as page:
+        page.driver.get(link)
+        wait_until(lambda: "Source fields" in page.text())
+        page.click("Sign out")
+        page.driver.get(link)
+        wait_until(lambda: "a link works only once" in page.text())
+    api.site.configure(f'[http]\nlisten = "127.0.0.1:{api.port}"\npublic_url = "https://feeds.example.com/"')
+    assert api.site.token("--admin", "--link").startswith("https://feeds.example.com/sign-in#")
+    api.site.configure("")
+    assert "Set listen" in api.site.run("token", "create", "--admin", "--link", status=2).stderr
+
+
+def test_removing_a_shop_ends_its_tokens_sessions_and_links(api):
+    token, link, rival = (api.site.token("--shop", *words) for words in (["acme"], ["acme", "--link"], ["rival"]))
+    session = Session(api, token)
+    assert "Revoked its 2 tokens" in api.site.run("remove", "acme", status=0).stdout
+    assert [sign_in(api, secret).status for secret in (token, link.split("=")[1], rival)] == [401, 401, 303]
+    assert session.get("/shop", shop="acme").status == 303
+
+
+def decisions(site):
+    return site.run("match", "export", status=0).stdout
+
+
+@pytest.mark.parametrize("meanwhile, words", [
+    (lambda site: edit(site, "acme.feed", "norrsken nx43e302b", "garden hose 20 m"), "may be another article"),
+    (lambda site: edit(site, "catalog.csv", "NX-43E302B LED TV", "Blender"), "is now &quot;Norrsken Blender"),
+    (lambda site: site.run("match", "forbid", "acme", "tv/1?", "TV", status=0), "forbidden for TV"),
+    (lambda site: edit(site, "acme.feed", "349.00", "339.00"), None),
+])
+def test_a_pin_is_refused_when_its_page_no_longer_shows_how_things_are(api, meanwhile, words):
+    admin = Session(api, api.admin)
+    form = admin.form("/review", "/decide", id="tv/1?", product="TV")
+    meanwhile(api.site)
+    before = decisions(api.site)
+    answer = admin.post("/decide", **form, verb="pin")
+    assert api.site.column("product_id")["tv/1?"] == (None if words else "TV")
+    assert not words or (answer.status == 409 and words in answer.text and decisions(api.site) == before)
+
+
+def edit(site, name, old, new):
+    site.write(name, (site.folder / name).read_text().replace(old, new))
+    site.run("import")
+
+
+def test_undo_restores_what_was_there_and_never_undoes_a_colleague(api):
+    def pin():
+        form = admin.form("/review", "/decide", id="X")
+        answers = [admin.post("/decide", **{**form, "product": "A007", "verb": "pin"}) for _ in range(2)]
+        assert answers[0].status == 303 and answers[0].headers["Location"] == answers[1].headers["Location"]
+        return answers[0].headers["Location"]
+
+    site, admin = api.site, Session(api, api.admin)
+    site.run("match", "forbid", "acme", "X", "A007", "--note", "another size", status=0)
+    before = decisions(site)
+    undo = admin.form(pin(), "/undo")
+    assert site.column("product_id")["X"] == "A007"
+    assert "is as it was before" in admin.get(admin.post("/undo", **undo).headers["Location"]).text
+    assert decisions(site) == before and site.column("product_id")["X"] is None
+
+    page = pin()
+    undo = admin.form(page, "/undo")
+    assert Session(api, site.token("--admin")).form(page, "/undo") is None
+    site.run("match", "pin", "acme", "X", "A007", "--note", "confirmed", status=0)
+    assert admin.post("/undo", **undo).status == 409 and "confirmed" in decisions(site)
+    for address in (page, "/review?done=pin&of=acme&id=tv/1%3F&product=TV"):
+        assert "is now" not in admin.get(address).text
+
+
+def test_a_held_page_can_be_approved_across_rounds_and_twice(api):
+    site, admin = api.site, Session(api, api.admin)
+    form = admin.form("/held?shop=rival", "/approve")
+    site.fetch(name="rival")
+    site.write("rival.feed", "Made today\n" + (site.folder / "rival.feed").read_text())
+    assert site.fetch("--full", name="rival")["run"] > int(form["run"])
+    first, second = (admin.post("/approve", **form) for _ in range(2))
+    assert first.status == second.status == 303 and first.headers["Location"] == second.headers["Location"]
+    assert len(site.prices("rival")) == 5 and len(site.status("rival")["overrides"]) == 1
+
+
+def upload(session, feed, split_at=None):
+    """The page that answers a feed sent in two pieces."""
+    parts = [('name="form_key"', session.key), ('name="feed"; filename="f.csv"', feed), ('name="shop"', "")]
+    body = "".join(f"--b0undary\r\nContent-Disposition: form-data; {head}\r\n\r\n{value}\r\n" for head, value in parts)
+    body = (body + "--b0undary--\r\n").encode()
+    head = (f"POST /check HTTP/1.0\r\nHost: 127.0.0.1:{session.api.port}\r\nCookie: {session.cookie}\r\n"
+            f"Content-Type: multipart/form-data; boundary=b0undary\r\nContent-Length: {len(body)}\r\n\r\n").encode()
+    with socket.create_connection(("127.0.0.1", session.api.port), 60) as connection:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        connection.sendall(head + body[:split_at])
+        time.sleep(0.01)
+        connection.sendall(body[len(body[:split_at]):])
+        return connection.makefile(encoding="utf-8").read()
+
+
+def test_an_upload_may_be_split_anywhere(api):
+    admin = Session(api, api.admin)
+    for split_at in [*range(55, 80), *range(120, 280, 3)]:
+        assert "It can be imported: 1 offer" in upload(admin, "id,price,currency\nA,1.00,EUR\n", split_at), split_at
+
+
+def test_a_check_shows_the_faults_when_every_record_is_bad(api):
+    assert "bad_price" in upload(Session(api, api.admin), "id,price\nA,ask\nB,call\n")

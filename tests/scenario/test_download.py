@@ -1,7 +1,10 @@
 import base64
 import gzip
+import hashlib
+import socketserver
 import threading
 import time
+import urllib.request
 
 import asyncssh
 import pytest
@@ -288,3 +291,90 @@ def test_sftp_sends_its_login_only_to_a_known_host_key(site):
 def test_a_local_path_must_be_a_file(site, path):
     site.shop(url=path)
     assert verdict(site.fetch()) == ("failed", "file_unreadable")
+
+
+def test_a_restored_older_file_is_fetched_within_an_hour_from_a_server_that_goes_by_dates(site, web):
+    def serve(request):
+        status = 304 if "If-Modified-Since" in request.headers else 200
+        Reply(next(bodies) if status == 200 else "", status, {"Last-Modified": "Mon, 01 Mar 2021 10:00:00 GMT"})(request)
+
+    bodies = iter([FEED, csv(offers(3, price="11.00"))])
+    site.shop(url=web.serve(serve))
+    outcomes = []
+    for clock in ("12:00", "12:30", "12:50", "12:56", "13:30"):
+        site.set_clock(f"2027-03-01 {clock}:00")
+        outcomes.append(site.fetch()["outcome"])
+    assert outcomes == ["published", "unchanged", "unchanged", "published", "unchanged"]
+    assert [request.answered for request in web.requests] == [200, 304, 304, 200, 304]
+
+
+def test_a_cookie_that_is_set_during_a_redirect_goes_back_to_its_server_only(site, web):
+    def door(request):
+        if request.headers["Cookie"] == "pass=1":
+            return redirect(other.serve(FEED))(request)
+        Reply(status=302, headers={"Location": "/feed", "Set-Cookie": "pass=1; Path=/"})(request)
+
+    with WebServer("127.0.0.2") as other:
+        site.shop("download.allow_private = true", url=web.serve(door))
+        assert verdict(site.fetch()) == ("published",) and other.requests[0].headers["Cookie"] is None
+
+
+@pytest.mark.parametrize("password, expected", [(PASSWORD, ("published",)), ("wrong", ("failed", "login_refused"))])
+def test_a_digest_login(site, web, password, expected):
+    def md5(*parts):
+        return hashlib.md5(":".join(parts).encode()).hexdigest()
+
+    def door(request):
+        scheme, _, text = request.headers.get("Authorization", "").partition(" ")
+        sent = urllib.request.parse_keqv_list(urllib.request.parse_http_list(text)) if scheme == "Digest" else {}
+        if sent and sent["response"] == md5(md5(USER, "feeds", PASSWORD), "n1", sent["nc"], sent["cnonce"], "auth",
+                                            md5("GET", "/feed")):
+            return Reply(FEED)(request)
+        Reply("Log in", 401, {"WWW-Authenticate": 'Digest realm="feeds", nonce="n1", qop="auth"'})(request)
+
+    site.shop(LOGIN.replace(PASSWORD, password), url=web.serve(door))
+    assert verdict(site.fetch()) == expected and len(web.requests) <= 4
+
+
+def test_what_is_not_ascii_in_a_path_or_query_is_percent_encoded(site, web):
+    web.serve(FEED, path="/pr%C3%ADs?land=%C3%96sterreich&x=%20")
+    web.serve(redirect("/prís?land=Österreich&x=%20".encode().decode("latin-1")), path="/moved?k=%C3%A9")
+    for path in ("/prís?land=Österreich&x=%20", "/moved?k=é"):
+        site.shop(url=web.origin + path)
+        assert site.fetch()["offers"] == 3
+
+
+def test_an_ftp_server_that_is_busy_is_named_and_tried_again(site):
+    class Busy(socketserver.BaseRequestHandler):
+        def handle(self):
+            visits.append(self)
+            self.request.sendall(b"421 Too many connections\r\n")
+            self.request.recv(100)
+
+    visits = []
+    with socketserver.TCPServer(("127.0.0.1", 0), Busy) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        site.shop(LOGIN + 'retry_delay = "0s"', url=f"ftp://127.0.0.1:{server.server_address[1]}/feed.csv")
+        report = site.fetch()
+        server.shutdown()
+    assert verdict(report) == ("failed", "download_failed") and "FTP 421" in report["reasons"][0]["message"]
+    assert len(visits) == 3
+
+
+@pytest.mark.parametrize("host, client, expected, words", [
+    ("ssh-rsa", "ssh-ed25519", ("failed", "download_failed"), "An Ed25519 or ECDSA host key works"),
+    ("ssh-ed25519", "ssh-rsa", ("failed", "login_refused"), "An Ed25519 or ECDSA key works"),
+    ("ecdsa-sha2-nistp256", "ecdsa-sha2-nistp521", ("published",), ""),
+])
+def test_sftp_says_which_keys_work_with_a_server_that_refuses_sha1(site, host, client, expected, words):
+    site.write("feed.csv", FEED)
+    host_key, client_key = (asyncssh.generate_private_key(kind) for kind in (host, client))
+    host_pair, = asyncssh.load_keypairs([host_key])
+    host_pair.host_key_algorithms = [name for name in host_pair.host_key_algorithms if name != b"ssh-rsa"]
+    modern = ["rsa-sha2-256", "rsa-sha2-512", "ssh-ed25519", "ecdsa-sha2-nistp256", "ecdsa-sha2-nistp521"]
+    with sftp_server(site.folder, host_pair, client_key if client != "ssh-rsa" else host_key, signature_algs=modern) as (port, _):
+        site.shop(f'[download]\nusername = "{USER}"\nhost_key = "{host_key.get_fingerprint()}"\n'
+                  f'ssh_key = "{site.write("identity", client_key.export_private_key())}"',
+                  url=f"sftp://127.0.0.1:{port}/feed.csv")
+        report = site.fetch()
+    assert verdict(report) == expected and words in str(report["reasons"])

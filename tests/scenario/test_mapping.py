@@ -130,3 +130,20 @@ def test_a_partners_export_as_json_and_its_errors(site):
     assert done.stdout == '"Product name",n,sizes,price,bad\n"\'=1+1","3","S|M",5.00,\n' and "bad_value" in done.stderr
     site.write("partner.toml", '[fields]\nname = "titel"')
     assert "Did you mean title?" in site.run("export", "--mapping", mapping, status=2).stderr
+
+
+@pytest.mark.parametrize("xpath, expected", [
+    ("substring(name, 1, 3)", "Crè"),
+    ("substring(name, 4)", "me brûlée"),
+    ("string-length(name)", "12"),
+    ("translate(name, 'èû', 'eu')", "Creme brulée"),
+    ("concat(substring(g:note/@xml:lang, 1, 1), substring(g:note, 2, 1), $country)", "z本NL"),
+    ("part[string-length(.) = 1]", "é"),
+    ("part[substring(., 2) = 'b']/@n", "2"),
+    ("number(substring(concat('é', ean), 2))", "8712345678906"),
+])
+def test_an_xpath_counts_characters_and_not_bytes(site, xpath, expected):
+    site.shop(f'country = "NL"\nfields.category = "{xpath}"')
+    site.deliver("<list><item><id>A</id><price>1.00</price><name>Cr<![CDATA[è]]>me br&#251;lée</name><ean>8712345678906</ean>"
+                 "<g:note xml:lang='zh'>日本語</g:note><part n='1'>é</part><part n='2'>éb</part></item></list>")
+    assert site.column("category") == {"A": expected}

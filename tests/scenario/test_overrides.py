@@ -270,3 +270,85 @@ def test_what_waits_in_a_held_feed_is_foretold_and_can_be_blocked(site):
     site.run("block", "acme", "A050", status=0)
     site.approve()
     assert sorted(site.offers()) == [f"A00{n}" for n in range(1, 10)]
+
+
+@pytest.mark.parametrize("by", ["a waiver", "approvals"])
+def test_letting_price_jumps_pass_does_not_reset_the_guard_against_a_slow_drain(site, by):
+    site.shop("guards.max_shrink_percent = 100")
+    site.deliver(offers(200))
+    if by == "a waiver":
+        site.run("waive", "acme", "--reason", "price_jump", "--until", "1d", status=0)
+    for count, price in ((160, "40.00"), (128, "10.00"), (103, "40.00")):
+        if site.deliver(offers(count, price=price))["outcome"] == "held":
+            assert codes(site.approve(), "waived") == ["price_jump"]
+    assert "offers_removed" in codes(site.deliver(offers(83))) and len(site.offers()) == 103
+
+
+def test_withheld_prices_count_towards_a_slow_drain(site):
+    reports = [site.deliver(offers(100, price=lambda n: "0012.99" if n < low else "1299.00")) for low in (0, 20, 40, 60)]
+    assert [verdict(report) for report in reports] == [("published",)] * 3 + [("held", "offers_removed")]
+    assert "from 100 offers to 40" in reports[-1]["reasons"][0]["message"]
+
+
+def with_sale(price, sale="", stock=1):
+    """The offer A, whose sale is on the 10th and 11th, among others."""
+    return f"id,price,sale_price,sale_window,stock\nA,{price},{sale},2027-03-10/2027-03-11,{stock}\n" + "".join(
+        f"B{n},5.00,,,\n" for n in range(20))
+
+
+def price_on(site, day):
+    site.set_clock(f"2027-03-{day} 12:00:00")
+    assert site.status()["online"] == len(site.prices())
+    return site.prices().get("A")
+
+
+@pytest.mark.parametrize("day, online", [("02", False), ("10", True), ("12", False)])
+def test_a_sale_price_is_a_baseline_only_while_it_is_published(site, day, online):
+    site.set_clock("2027-03-01 12:00:00")
+    site.deliver(with_sale("1000.00", "150.00"))
+    site.set_clock(f"2027-03-{day} 12:00:00")
+    site.deliver(with_sale("19.99"))
+    assert ("A" in site.offers()) == online
+
+
+def test_a_sale_that_began_while_the_offer_was_removed_or_expired_is_no_baseline(site):
+    site.set_clock("2027-03-01 12:00:00")
+    site.shop('expire_after = "5d"', "expired")
+    for name in ("removed", "expired"):
+        site.deliver(with_sale("1000.00", "150.00"), name=name)
+    site.deliver(with_sale(""), name="removed")
+    site.set_clock("2027-03-10 12:00:00")
+    for name in ("removed", "expired"):
+        assert codes(site.deliver(with_sale("19.99"), name=name), "warnings") == ["price_withheld"]
+
+
+def test_a_price_that_was_imported_during_a_block_is_no_baseline(site):
+    site.deliver(with_sale("1000.00"))
+    site.run("block", "acme", "A", status=0)
+    assert [codes(site.deliver(with_sale(price)), "warnings") for price in ("150.00", "19.99", "20000.00", "900.00")] == [
+        [], ["price_withheld"], [], []]
+    site.deliver(with_sale("150.00"))
+    site.deliver(with_sale(""))
+    site.run("unblock", "acme", "A", status=0)
+    site.deliver(with_sale("19.99"))
+    assert "from 1000.00 to 19.99" in " ".join(site.run("explain", "acme", "A").stdout.split())
+    site.deliver(with_sale("150.00"))
+    site.deliver(with_sale("19.99"))
+    assert site.prices()["A"] == "19.99"
+
+
+def test_an_absurd_sale_takes_its_offer_offline_only_while_it_lasts(site):
+    site.set_clock("2027-03-01 12:00:00")
+    site.deliver(with_sale("1000.00"))
+    assert codes(site.deliver(with_sale("1000.00", "12.99")), "warnings") == ["price_withheld"]
+    assert codes(site.json("explain", "acme", "A")[0], "findings")[:3] == ["online", "sale", "sale_withheld"]
+    assert [price_on(site, day) for day in ("09", "10", "12")] == ["1000.00", None, "1000.00"]
+    assert site.json("history", "acme", "A")[0]["lowest_price"] == "1000.00"
+
+
+def test_a_sale_that_was_released_beforehand_stays_so_when_other_fields_change(site):
+    site.set_clock("2027-03-01 12:00:00")
+    site.deliver(with_sale("1000.00", "12.99"))
+    site.run("unblock", "acme", "A", status=0)
+    assert site.deliver(with_sale("1000.00", "12.99", stock=2))["warnings"] == []
+    assert price_on(site, "10") == "12.99"

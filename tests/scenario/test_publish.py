@@ -153,10 +153,10 @@ def test_text_in_a_csv_export_stays_text(site):
 def test_a_database_of_a_newer_format_is_refused_and_left_alone(site):
     site.deliver(offers(1))
     database = sqlite3.connect(site.state / "pricefeed.db")
-    assert database.execute("PRAGMA user_version").fetchone() == (1,)
-    database.execute("PRAGMA user_version = 2")
+    assert database.execute("PRAGMA user_version").fetchone() == (2,)
+    database.execute("PRAGMA user_version = 3")
     database.close()
     before = (site.state / "pricefeed.db").read_bytes()
     for command in ("import", "status", "export"):
-        assert "format version 2" in site.run(command, status=2).stderr
+        assert "format version 3" in site.run(command, status=2).stderr
     assert (site.state / "pricefeed.db").read_bytes() == before

@@ -50,12 +50,12 @@ def test_what_the_clock_changes_is_a_change_also_while_the_daemon_is_down(site):
     copy = Copy()
     site.set_clock("2099-03-01 12:00:00")
     site.shop('expire_after = "20d"')
-    sale = {"sale_price": lambda n: "8.00" if n == 0 else "", "sale_window": "2099-03-05/2099-03-07"}
+    sale = {"sale_price": lambda n: {0: "8.00", 2: "0.50"}.get(n, ""), "sale_window": "2099-03-05/2099-03-07"}
     site.deliver(offers(3, **sale))
     site.deliver(offers(3, **sale, price=lambda n: "ask!!" if n == 1 else "10.00"))
     everything = ["A000", "A001", "A002"]
     assert [on(day) for day in ("01", "03", "06", "09", "10", "25")] == [
-        everything, ["A001"], ["A000"], ["A000"], [], everything]
+        everything, ["A001"], ["A000", "A002"], ["A000", "A002"], [], everything]
     site.fetch()
     assert "A000" in on("25") and len(copy.offers) == 2
 
@@ -98,3 +98,17 @@ def test_a_cursor_from_before_a_restored_backup_must_start_again(site):
         site.deliver(offers(23))
         with Api(site) as api:
             assert "restored backup" in api.error("get_changes_to_HEAD", feed_id="acme", cursor=cursor)["message"]
+
+
+def test_a_history_has_each_version_at_the_price_of_its_time_whenever_it_is_read(site):
+    def history(day):
+        site.set_clock(f"2099-03-{day} 12:00:00")
+        with Api(site) as api:
+            return [(one["payload"]["price"], one["sale"]["price"]) for one in api.call("history", "acme", "A000")]
+
+    sale = {"sale_price": "8.00", "sale_window": "2099-03-05/2099-03-07"}
+    site.set_clock("2099-03-01 12:00:00")
+    site.deliver(offers(1, **sale, stock="1"))
+    assert history("06") == [("10.00", "8.00")]
+    site.deliver(offers(1, **sale, stock="2"))
+    assert history("06") == history("09") == [("10.00", "8.00"), ("8.00", "8.00")]

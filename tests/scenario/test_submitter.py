@@ -1,5 +1,6 @@
 """Records that are pushed in bulk."""
 
+import calendar
 import fcntl
 import gzip
 import json
@@ -158,13 +159,67 @@ def test_an_amount_in_another_currency_or_unit_is_not_published(api):
         ("100.00", None), ("80.00", "4.00")]
 
 
-def test_a_push_does_not_bring_back_the_old_prices_of_an_expired_shop(site):
+def test_a_shop_that_has_stopped_pushing_starts_afresh_with_its_next_offer_and_only_then(site):
+    site.write("shops/acme.toml", 'push = true\nexpire_after = "2s"')
+    with Api(site) as api:
+        api.push(offers(20))
+        wait_until(lambda: site.sql("SELECT silent_ms >= 2000 FROM feeds") == [(1,)] and not site.offers())
+        assert api.error("upsert", "acme", "A000", {"price": "call us"})["data"] == {"code": "bad_price"}
+        assert api.call("delete", "acme", "A001") == {"status": "deleted", "version": 2}
+        assert api.call("delete", "acme", "nothing")["status"] == "unchanged"
+        assert site.offers() == {} and site.status()["offers"] == 18
+        assert api.call("upsert", "acme", "A002", {"title": "Article 002", "price": "10.00"}) == {
+            "status": "unchanged", "version": 1}
+        assert site.status()["offers"] == 1 and api.call("query", "acme", "A003")["deleted"]
+
+
+def test_the_first_push_after_an_expired_feed_starts_afresh(site):
+    site.set_clock("2099-03-01 12:00:00")
+    site.deliver(offers(20))
     site.write("shops/acme.toml", "push = true")
-    for day, start in (("03-01", 0), ("05-01", 100)):
+    site.set_clock("2099-05-01 12:00:00")
+    with Api(site) as api:
+        api.push(offers(1, start=100))
+    assert list(site.prices()) == ["A100"]
+
+
+def test_the_sites_downtime_does_not_count_against_a_shop(site):
+    site.write("shops/acme.toml", "push = true")
+    for day, count in (("03-01", 100), ("05-01", 1)):
         site.set_clock(f"2099-{day} 12:00:00")
         with Api(site) as api:
-            assert outcome(api.push(offers(60 - start // 2, start=start)))[0] == 200
-    assert list(site.prices()) == [f"A{number}" for number in range(100, 110)]
+            assert outcome(api.push(offers(count)))[0] == 200
+    assert len(site.prices()) == 100
+
+
+def test_a_pause_does_not_count_against_a_shop(site):
+    site.write("shops/acme.toml", 'push = true\nexpire_after = "4s"')
+    with Api(site) as api:
+        api.push(offers(20))
+        site.run("pause", "acme", status=0)
+        wait_until(lambda: not site.offers())
+        api.turns(15)
+        site.run("resume", "acme", status=0)
+        api.push(offers(1))
+        assert site.status()["offers"] == 20
+
+
+@pytest.mark.parametrize("wrong_time", ["2099-03-01 15:00:00", "2109-03-01 12:00:00"])
+def test_a_clock_that_was_ahead_leaves_no_stamp_that_back_dates_true_ones(site, wrong_time):
+    records = [("acme", "changed"), ("acme", "repeated"), ("free", "changed"), ("free", "repeated")]
+    site.write("shops/acme.toml", "push = true")
+    for clock, price in (("2099-03-01 11:00:00", 10), (wrong_time, 11)):
+        site.set_clock(clock)
+        with Api(site) as api:
+            for feed, record in records:
+                api.call("upsert", feed, record, {"price": price if record == "changed" else 10})
+    site.set_clock("2099-03-01 12:00:00")
+    noon = calendar.timegm((2099, 3, 1, 12, 0, 0))
+    with Api(site) as api:
+        for feed, record in records:
+            assert "current" not in api.call("upsert", feed, record, {"price": 12}, noon)
+            assert api.call("upsert", feed, record, {"price": 13}, noon - 60)["current"] is False
+    assert site.prices() == {"changed": "12.00", "repeated": "12.00"}
 
 
 def test_pushes_that_wait_for_a_shop_keep_their_order(api):

@@ -58,6 +58,7 @@ class Site:
         self.config = folder / "pricefeed.toml"
         self.state = folder / "state"
         self.environment = {**os.environ, "TZ": "UTC", "PRICEFEED_CONFIG": str(self.config)}
+        self.is_tampered_with = False
         (folder / "shops").mkdir(parents=True)
         self.configure("")
 
@@ -95,9 +96,13 @@ class Site:
         assert status in (None, process.returncode), (out, err)
         return subprocess.CompletedProcess(words, process.returncode, out, err)
 
+    @staticmethod
+    def lines(done):
+        return [json.loads(line) for line in done.stdout.split("\n") if line]
+
     def json(self, *words):
         done = self.run(*words, "--json")
-        lines = [json.loads(line) for line in done.stdout.split("\n") if line]
+        lines = self.lines(done)
         if words[0] in ("import", "approve"):
             troubled = any(line["outcome"] in ("held", "rejected", "failed") for line in lines)
             assert done.returncode == int(troubled), done.stderr
@@ -143,6 +148,12 @@ class Site:
     def sql(self, query):
         with self.connect() as database:
             return database.execute(query).fetchall()
+
+    def tamper(self, script):
+        """Changes the database behind the program's back."""
+        self.is_tampered_with = True
+        with contextlib.closing(sqlite3.connect(self.state / "pricefeed.db", timeout=30)) as database:
+            database.executescript(script)
 
     def kept_files(self, name="acme"):
         return sorted(path.read_bytes() for path in (self.state / "feeds" / name).iterdir() if path.suffix != ".lock")

@@ -1,7 +1,7 @@
 // Every page works without this. It adds the sign-in link and the keys of the match review.
 "use strict";
 
-// A link has its token in the fragment, which no server or proxy is sent.
+// A link has its secret in the fragment, which no server or proxy is sent.
 const signIn = document.getElementById("sign-in");
 const followLink = () => {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");

@@ -42,12 +42,25 @@ TEST_CASE("untrusted text is shown on one line, cut between characters") {
   CHECK(printable("é\n\x1B\xFFééé", 5) == "é \uFFFD\uFFFDé…");
 }
 
+TEST_CASE("long text is normalised as short text is, wherever its marks fall") {
+  for (std::size_t lead = 0; lead < 200; ++lead) {
+    std::string text;
+    assign_clean(text, std::string(lead, 'x') + "a\u0302\u0323\u1112\u1161\u11ABe\u0301");
+    CHECK(text == std::string(lead, 'x') + "\u1EAD\uD55C\u00E9");
+  }
+}
+
 TEST_CASE("a report survives being stored") {
   Report report{.shop = "acme", .run = 17, .time = Time(Seconds(1'800'000'000)), .outcome = Outcome::held};
-  report.reasons = {{Code::size_shrunk, "Smaller", {3, 4, "a \"b\""}, 61.5}};
+  report.reasons = {{Code::size_shrunk, "Smaller", {3, 4, "a \"b\""}, 61.5, "Approve it."}};
+  report.changes = ~Hash{0};
   report.counts = {390, 1, 4, 610, 2, 371, 19};
   add_warning(report.warnings, Code::duplicate_id, 88, "A7", "");
-  CHECK(to_json(report_from_json(to_json(report))) == to_json(report));
+  const Report stored = from_stored_json(to_stored_json(report));
+  CHECK(to_json(stored) == to_json(report));
+  CHECK(stored.changes == report.changes);
+  CHECK(told_to_shop(stored.reasons.at(0)) == "Smaller");
+  CHECK(stored.reasons.at(0).message() == "Smaller Approve it.");
   CHECK_THAT(to_json(report),
              Catch::Contains(R"({"code":"duplicate_id","count":1,"examples":[{"line":88,"id":"A7"}]})"));
 }

@@ -1,0 +1,31 @@
+"""The console as plain requests."""
+
+import html
+import re
+from urllib.parse import urlencode
+
+FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+
+
+def sign_in(api, secret):
+    return api.http("POST", "/sign-in", urlencode({"token": secret}), **FORM)
+
+
+class Session:
+    def __init__(self, api, token):
+        self.api, self.cookie = api, sign_in(api, token).headers["Set-Cookie"].split(";")[0]
+        self.key = re.search(r'name="form_key" value="(\w+)"', self.get("/check").text)[1]
+
+    def get(self, path, **query):
+        return self.api.http("GET", f"{path}?{urlencode(query)}" if query else path, Cookie=self.cookie)
+
+    def post(self, path, headers={}, **fields):
+        return self.api.http("POST", path, urlencode({"form_key": self.key, **fields}), Cookie=self.cookie, **headers, **FORM)
+
+    def form(self, page, action, **wanted):
+        """The hidden fields of the page's first form for that action that has those values."""
+        for text in re.findall(rf'(?s)<form[^>]* action="{action}".*?</form>', self.get(page).text):
+            fields = {name: html.unescape(value) for name, value in re.findall(r'hidden" name="(\w+)" value="([^"]*)', text)}
+            if wanted.items() <= fields.items():
+                return fields
+        return None
