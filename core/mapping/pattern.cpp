@@ -69,8 +69,10 @@ class SearchBudget {
     timespec used{};
     ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
     const auto now = std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
-    start_ = start_.value_or(now);
-    return now - *start_ < allowance_;
+    if (deadline_ == std::chrono::nanoseconds::max()) {
+      deadline_ = now + allowance_;
+    }
+    return now < deadline_;
   }
 
  private:
@@ -79,7 +81,7 @@ class SearchBudget {
   static constexpr std::size_t measure_every = std::size_t{16} << 20;
 
   std::chrono::nanoseconds allowance_;
-  std::optional<std::chrono::nanoseconds> start_;
+  std::chrono::nanoseconds deadline_ = std::chrono::nanoseconds::max();
   std::size_t unmeasured_bytes_ = 0;
 };
 
