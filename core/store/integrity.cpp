@@ -6,7 +6,7 @@
 namespace pricefeed {
 
 void Integrity::check(const char* pragma) {
-  const std::string result = database_.find<std::string>(pragma).value();
+  const std::string result = database_.find<std::string>(pragma).value_or("");
   if (result != "ok") {
     database_.refuse_as_damaged(result.substr(result.rfind('\n') + 1));  // A heading may come first.
   }
