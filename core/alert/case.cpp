@@ -12,10 +12,26 @@ namespace {
 constexpr std::int64_t failures_to_alert = 3;
 constexpr std::int64_t rounds_to_recover = 3;
 
+/// A shop has one alert for each code, so its doubts share one.
+void add_trouble(Case& file, const Reason& reason) {
+  const auto same = std::ranges::find(file.troubles, reason.code, &Reason::code);
+  if (same == file.troubles.end()) {
+    file.troubles.push_back(reason);
+  } else {
+    same->what = same->message() + " " + reason.what;
+    same->hint = reason.hint;
+  }
+}
+
 void add_import_troubles(const ShopStatus& status, const ShopSettings& shop, Case& file) {
   if (status.held) {
-    file.troubles = status.held->reasons;
+    for (const Reason& reason : status.held->reasons) {
+      add_trouble(file, reason);
+    }
     file.held_run = status.held->run;
+  }
+  for (const Reason& doubt : status.doubts) {
+    add_trouble(file, doubt);
   }
   if (status.last && status.last->outcome == Outcome::rejected) {
     file.troubles.push_back(status.last->reasons.front());

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t most_in_full = 20;
 
 std::string paragraph(std::string_view text) {
-  return wrapped(printable(text, 2000), 72, 0) + "\n";
+  return wrapped(printable(text, 10'000), 72, 0) + "\n";
 }
 
 std::string name_of(const Case& file) {
@@ -31,6 +31,7 @@ std::string_view headline(Code code) {
     case Code::offers_differ: return "offers differ from their feed";
     case Code::sink_failing: return "sink failing";
     case Code::feed_frozen: return "feed frozen";
+    case Code::reading_doubtful: return "feed in doubt";
     case Code::offers_expiring: return "offers about to go offline";
     case Code::offers_expired: return "offers offline";
     default: break;
@@ -92,8 +93,9 @@ std::string Letters::section(const Case& file) const {
   } else {
     advise("To see more", file.shop.empty() ? "status" : "status " + shop);
   }
-  if (std::ranges::any_of(file.troubles, [](const Reason& trouble) {
-        return info_of(trouble.code).outcome == Outcome::held;
+  if (std::ranges::any_of(file.troubles, [&](const Reason& trouble) {
+        return info_of(trouble.code).outcome == Outcome::held &&
+               (file.held_run || trouble.code != Code::reading_doubtful);
       })) {
     file.held_run ? advise("To publish it as it is", fmt::format("approve {} --run {}", shop, *file.held_run))
                   : advise("To let such a push pass", fmt::format("waive {} --reason {} --until 1d", shop,

@@ -46,7 +46,9 @@ class Differ {
         aliases_(shop.is_catalog() ? store.product_keys().brand_aliases() : ""),
         diff_{Ledger(store, state, extent)},
         stager_(store, state.key, most_records + ledger_.size(), options.dry_run),
-        baselines_(store, state, now) {}
+        baselines_(store, state, now) {
+    diff_.gaps = state.gaps;
+  }
 
   void expect_known(Hash source_hash) { ledger_.expect_source(source_hash); }
 
@@ -197,7 +199,9 @@ class Differ {
   }
 
   void skip(const Mapped& mapped, std::optional<Slot> slot, std::int64_t line) {
-    ++(mapped.status == Mapped::Status::filtered ? diff_.counts.filtered : diff_.counts.skipped);
+    ++(mapped.status == Mapped::Status::filtered || mapped.status == Mapped::Status::other_currency
+           ? diff_.counts.filtered
+           : diff_.counts.skipped);
     warn_of(mapped, line);
     const bool is_open = slot && ledger_[*slot].is_live() && !ledger_[*slot].is_claimed();
     diff_.evidence.last_record_differs = is_open || mapped.status == Mapped::Status::no_id;
@@ -232,6 +236,12 @@ class Differ {
     const auto hold = past != nullptr               ? past->hold
                       : entry.fate != Fate::removed ? judge_prices(slot, offer, follows ? &before_ : nullptr)
                                                     : std::nullopt;
+    if (entry.fate != Fate::added) {
+      count_gaps(before_.offer, -1);
+    }
+    if (entry.fate != Fate::removed) {
+      count_gaps(offer, 1);
+    }
     if (observe_change_) {
       observe_change_(entry.fate == Fate::added ? nullptr : &before_.offer,
                       entry.fate == Fate::removed ? nullptr : &offer, hold.has_value());
@@ -257,6 +267,11 @@ class Differ {
     diff_.changes.push_back({slot,
                              keeps_articles_ && entry.fate != Fate::removed ? diff_.articles.add(offer) : 0,
                              shop_.is_catalog() ? MatchKeys{} : keys_of_offer(offer)});
+  }
+
+  void count_gaps(const Offer& offer, int step) {
+    diff_.gaps.without_title += offer.title.empty() ? step : 0;
+    diff_.gaps.without_link += offer.url.empty() ? step : 0;
   }
 
   /// Against what was published: a shop that mends a withheld price makes no jump.
@@ -332,7 +347,7 @@ bool take_all(Differ& differ, OpenedFeed& feed, const ImportOptions& options, co
   };
 
   while (const Record* record = feed.reader().next(pass_over)) {
-    const Mapped& mapped = feed.mapper().map(*record);
+    const Mapped& mapped = feed.map_and_survey(*record);
     if (ends_it(*record, mapped)) {
       break;
     }
@@ -357,6 +372,7 @@ Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const Sho
   diff.evidence.ended_mid_line = feed.reader().ended_mid_line();
   diff.warnings.insert(diff.warnings.end(), feed.plan().warnings.begin(), feed.plan().warnings.end());
   diff.source_fields = feed.source_fields(store.feeds().source_fields(state.key), any_passed_over);
+  diff.doubts = open_doubts(store, state, feed, diff.source_fields, any_passed_over, options.stop);
   return diff;
 }
 
@@ -366,6 +382,7 @@ Diff diff_delta(Store& store, const FeedState& state, Delta& delta, const ShopSe
   Differ differ(store, state, shop, options, now,
                 delta.size() + (has_stopped ? store.heads().count(state.key) : 0), false,
                 Ledger::Extent::on_demand);
+  OpenDoubts doubts;
   if (delta.size() > std::ssize(delta.removals())) {
     const ShopSettings settings = Delta::settings_for(shop);
     OpenedFeed feed(delta.file(), "", settings, store);
@@ -373,6 +390,7 @@ Diff diff_delta(Store& store, const FeedState& state, Delta& delta, const ShopSe
     take_all(differ, feed, options, [&](const Record& record, const Mapped& mapped) {
       return mapped.status == Mapped::Status::withdrawn && delta.ends_at(record, feed);
     });
+    doubts = open_doubts(store, state, feed, {}, false, options.stop);
   }
   for (const std::string& id : delta.removals()) {
     differ.take_removal(id);
@@ -388,6 +406,7 @@ Diff diff_delta(Store& store, const FeedState& state, Delta& delta, const ShopSe
   diff.evidence.pushed = std::max<std::int64_t>(delta.size(), 1);
   diff.file.checksum = AcceptedFile::pushed;
   diff.stamp = delta.stamp;
+  diff.doubts = std::move(doubts);
   return diff;
 }
 

@@ -5,6 +5,7 @@
 #include "guard/guards.hpp"
 #include "import/delta.hpp"
 #include "import/ledger.hpp"
+#include "import/open_doubts.hpp"
 #include "import/opened_feed.hpp"
 #include "import/options.hpp"
 #include "import/stager.hpp"
@@ -52,6 +53,8 @@ struct Diff {
   Counts counts{};
   Evidence evidence{};
   std::vector<Warning> warnings{};
+  OpenDoubts doubts{};
+  Gaps gaps{};                               ///< Of the whole shop, afterwards.
   std::vector<std::string> source_fields{};  ///< Sorted.
   Hash digest = 0;                           ///< Of the changes, in any order.
 

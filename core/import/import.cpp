@@ -69,8 +69,9 @@ class Import {
     // The validators belong to the address, which may have changed with the settings.
     Download kept{logbook_.reopen_kept(held),
                   held.fingerprint == logbook_.fingerprint() ? held.validators : Validators{}, held.charset};
-    return decide(kept, {entry("approve", codes_of(held.report.reasons)), held.report.reasons,
-                         is_about_a_fall(held.report, kept), held.report.time});
+    const std::vector<Reason>& asked = to_approve(held.report);
+    return decide(kept, {entry("approve", codes_of(asked)), asked, is_about_a_fall(held.report, kept),
+                         held.report.time});
   }
 
   Report push(Delta& delta) {
@@ -97,6 +98,9 @@ class Import {
   Report remove() {
     logbook_.lock();
     Download empty{spool({logbook_.landing_folder()}, [](const ByteSink&) {})};
+    Transaction transaction = store_.write(Store::Durability::lazy);
+    store_.feeds().save_doubts(logbook_.state().key, {});  // The id may go to another shop.
+    transaction.commit();
     return decide(empty, {entry("remove", ""), every_reason(), false, logbook_.state().confirmed_at});
   }
 
@@ -291,7 +295,7 @@ std::optional<Report> import_held(Store& store, const ShopSettings& shop, const 
   Import import(store, shop, options);
   import.logbook().lock();
   const auto held = store.feeds().verdict(import.logbook().state().key);
-  if (!held || held->report.outcome != Outcome::held) {
+  if (!held || to_approve(held->report).empty()) {
     return std::nullopt;
   }
   inspect(held->report);

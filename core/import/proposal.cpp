@@ -1,11 +1,36 @@
 #include "import/proposal.hpp"
 
 #include <algorithm>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "model/wording.hpp"
 
 namespace pricefeed {
 namespace {
 
 constexpr Seconds day = std::chrono::days(1);
+
+/// What a person would want to know of the offers as a whole.
+std::vector<std::string> notes_on(const Gaps& gaps, const Counts& counts) {
+  std::vector<std::string> notes;
+  for (const auto& [lacking, what, field] :
+       {std::tuple{gaps.without_title, "title", "title"}, {gaps.without_link, "link", "url"}}) {
+    if (2 * lacking > counts.offers) {
+      notes.push_back(fmt::format(
+          "Most offers have no {}. If the feed has one under another name, set {} under [fields].", what,
+          field));
+    }
+  }
+  if (const std::int64_t records = counts.offers + counts.skipped + counts.filtered;
+      2 * counts.filtered > records) {
+    notes.push_back(fmt::format(
+        "Most records are filtered out: {} of {}. `pricefeed explain` tells why for any one of them.",
+        grouped(counts.filtered), grouped(records)));
+  }
+  return notes;
+}
 
 }  // namespace
 
@@ -57,6 +82,7 @@ void Proposal::assess() {
     evidence.vanished += evidence.withheld;
     reasons_ = judge(evidence, baseline, shop_.guards);
   }
+  reasons_.insert(reasons_.begin(), diff_.doubts.holding.begin(), diff_.doubts.holding.end());
   if (shop_.is_catalog() && !diff_.evidence.is_slight()) {
     const CatalogImpact impact = impact_of(store_, diff_.catalog_changes);
     if (auto reason = judge_catalog(impact.undone, impact.matches, shop_.guards)) {
@@ -79,8 +105,15 @@ Report Proposal::report(std::span<const Reason> waived) const {
     return is_covered_by(reason, waived) || is_covered_by(reason, standing);
   };
   const Counts& counts = diff_.counts;
-  Report report{
-      .shop = shop_.id, .time = now_, .warnings = diff_.warnings, .counts = counts, .changes = diff_.digest};
+  Report report{.shop = shop_.id,
+                .time = now_,
+
+                .warnings = diff_.warnings,
+                .counts = counts,
+                .changes = diff_.digest};
+  if (!shop_.is_catalog() && diff_.evidence.pushed == 0) {
+    report.notes = notes_on(diff_.gaps, counts);
+  }
   if (const auto known = store_.feeds().source_fields(before_.key);
       !known.empty() && !diff_.source_fields.empty()) {
     std::ranges::set_difference(diff_.source_fields, known, std::back_inserter(report.new_fields));
@@ -95,11 +128,18 @@ Report Proposal::report(std::span<const Reason> waived) const {
     std::ranges::remove_copy_if(reasons_, std::back_inserter(report.reasons),
                                 [&](const Reason& reason) { return is_covered_by(reason, standing); });
   }
+  for (const Reason& doubt : diff_.doubts.standing) {
+    (is_accepted(report.outcome) && is_covered_by(doubt, waived) ? report.waived : report.doubts)
+        .push_back(doubt);
+  }
   if (report.outcome == Outcome::held &&
       diff_.evidence.pushed > 0) {  // Nothing is kept that could be approved.
     report.outcome = Outcome::rejected;
     for (Reason& reason : report.reasons) {
-      reason.what += " If the push is meant, send it again once the site's operator has waived this guard.";
+      reason.what +=
+          reason.code == Code::reading_doubtful
+              ? " Send each record's currency, or have the site's operator set the shop's currency."
+              : " If the push is meant, send it again once the site's operator has waived this guard.";
       reason.hint.clear();
     }
   }
@@ -136,10 +176,12 @@ void Proposal::publish(const Report& report, FeedState& state) {
   }
   if (!diff_.source_fields.empty()) {
     store_.feeds().save_source_fields(state.key, diff_.source_fields);
+    remember_doubts(store_, state.key, report);
   }
   state.accepted = diff_.file;
   state.offers = diff_.counts.offers;
   state.matched = diff_.counts.matched;
+  state.gaps = diff_.gaps;
 }
 
 void Proposal::write_heads() {

@@ -30,8 +30,11 @@ bool FieldValues::holds(const Condition& condition) {
   if (condition.test == Test::any) {
     return std::ranges::any_of(condition.parts, part_holds);
   }
-  const Values values = condition.field.empty() ? source_values(plan_.source(condition.source))
-                                                : all(plan_.field(condition.field));
+  Values values = condition.field.empty() ? source_values(plan_.source(condition.source))
+                                          : all(plan_.field(condition.field));
+  if (values.empty() && condition.field.empty() && record_->product != nullptr) {
+    values = record_->product->values[plan_.source(condition.source)];
+  }
   const bool found =
       values.empty()
           ? passes(condition, "")

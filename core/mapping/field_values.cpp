@@ -1,10 +1,15 @@
 #include "mapping/field_values.hpp"
 
+#include <array>
+#include <cstring>
+#include <ranges>
+
 #include <fmt/format.h>
 
 #include "mapping/amount.hpp"
 #include "mapping/conversion.hpp"
 #include "model/json_writer.hpp"
+#include "read/variants.hpp"
 
 namespace pricefeed {
 namespace {
@@ -14,6 +19,23 @@ using Type = FieldRule::Type;
 bool is_amount(const std::string& field) {
   return field == name_of(Field::price) || field == name_of(Field::sale_price) ||
          field == name_of(Field::regular_price) || field == name_of(Field::shipping);
+}
+
+/// Whether what a product says of this field also holds for each of its variants.
+bool is_shared_with_variants(std::size_t field) {
+  constexpr std::array own{Field::id,         Field::gtin, Field::mpn, Field::price, Field::regular_price,
+                           Field::sale_price, Field::stock};
+  return std::ranges::count(own, field, index_of) == 0;
+}
+
+/// A variant's title is often only what sets it apart, such as its size.
+std::string full_title(std::string_view product, std::string_view variant) {
+  if (variant == "Default Title") {  // Shopify's name for a product's only variant.
+    return std::string(product);
+  }
+  return ::memmem(variant.data(), variant.size(), product.data(), product.size()) != nullptr
+             ? std::string(variant)
+             : fmt::format("{} - {}", product, variant);
 }
 
 }  // namespace
@@ -72,7 +94,8 @@ std::vector<FieldValues::Trace> FieldValues::traces() const {
       trace.rule = "when " + slot.overruled_by->when.written;
       trace.origin = slot.overruled_by->origin;
     } else if (!slot.values.empty() || slot.spoilt) {
-      const auto& [rule, position, sources] = *slot.rule;
+      const FieldRule* rule = slot.rule->rule;
+      const std::vector<std::size_t>& sources = slot.rule->sources;
       trace.source = rule->join        ? fmt::format("{}", fmt::join(rule->from, " + "))
                      : sources.empty() ? ""
                                        : plan_.sources[sources[slot.source]];
@@ -93,17 +116,31 @@ std::string_view FieldValues::keep(std::string text) {
 
 FieldValues::Values FieldValues::source_values(std::size_t source) {
   const Values own = record_->values[source];
-  const auto table = own.empty() ? tables_.inherited.find(source) : tables_.inherited.end();
-  if (table == tables_.inherited.end()) {
+  const auto table = tables_.inherited.find(source);
+  if (table == tables_.inherited.end() ||
+      (!own.empty() && std::ranges::count(plan_.inheritance->combined, plan_.sources[source]) == 0)) {
     return own;
   }
   const Values parents = record_->values[plan_.source(plan_.inheritance->by)];
-  const auto* found = parents.empty() ? nullptr : table->second.find(parents.front());
+  const Table::Row* found = parents.empty() ? nullptr : table->second.find(parents.front());
   if (found == nullptr) {
     return own;
   }
-  inherited_ = found->front();
-  return {&inherited_, 1};
+  inherited_.assign(own.begin(), own.end());
+  inherited_.emplace_back(found->values.front());
+  is_inherited_literal_ = found->is_literal;
+  return inherited_;
+}
+
+bool FieldValues::is_literal(std::string_view value) const {
+  return record_->is_literal(value) || (is_inherited_literal_ && value.data() == inherited_.back().data());
+}
+
+void FieldValues::take_value(std::string_view value, const FieldRule& rule, Slot& slot) {
+  slot.is_literal = is_literal(value) && !rule.join;
+  slot.values.push_back(slot.is_literal && (slot.factor != nullptr || is_amount(rule.name))
+                            ? keep(unmistakable(value))
+                            : value);
 }
 
 void FieldValues::take_sources(const BoundRule& bound, Slot& slot) {
@@ -113,15 +150,33 @@ void FieldValues::take_sources(const BoundRule& bound, Slot& slot) {
   }
   for (std::size_t i = 0; i < bound.sources.size() && (rule.join || slot.values.empty()); ++i) {
     slot.source = i;
-    for (const std::string_view value : source_values(bound.sources[i])) {
-      slot.is_literal = record_->is_literal(value) && !rule.join;
-      slot.values.push_back(slot.is_literal && (slot.factor != nullptr || is_amount(rule.name))
-                                ? keep(unmistakable(value))
-                                : value);
+    const Values own = source_values(bound.sources[i]);
+    const bool inherits = rule.join && own.empty() && record_->product != nullptr;
+    for (const std::string_view value : inherits ? Values(record_->product->values[bound.sources[i]]) : own) {
+      take_value(value, rule, slot);
     }
   }
   if (rule.join && slot.values.size() > 1) {
     slot.values = {keep(fmt::format("{}", fmt::join(slot.values, *rule.join)))};
+  } else if (!rule.join && record_->product != nullptr && is_shared_with_variants(bound.field)) {
+    take_from_product(bound, slot);
+  }
+}
+
+void FieldValues::take_from_product(const BoundRule& bound, Slot& slot) {
+  const auto& shared = record_->product->values;
+  const auto source =
+      std::ranges::find_if(bound.sources, [&](std::size_t one) { return !shared[one].empty(); });
+  if (source == bound.sources.end()) {
+    return;
+  }
+  if (slot.values.empty()) {
+    slot.source = static_cast<std::size_t>(source - bound.sources.begin());
+    for (const std::string_view value : shared[*source] | std::views::take(most_product_fields)) {
+      take_value(value, *bound.rule, slot);
+    }
+  } else if (bound.field == index_of(Field::title) && !bound.is_own) {
+    slot.values = {keep(full_title(shared[*source].front(), slot.values.front()))};
   }
 }
 
@@ -202,7 +257,9 @@ void FieldValues::convert(const BoundRule& bound, std::string_view text, Slot& s
   } else if (rule.type != Type::relation_lookup) {
     finish(text);
   } else if (const auto* found = tables_.relations.at(rule.relation).find(text)) {
-    std::ranges::for_each(*found, finish);
+    for (const std::string& value : found->values) {
+      finish(found->is_literal && is_amount(rule.name) ? unmistakable(value) : value);
+    }
   } else if (!rule.fallback) {
     spoil(Code::not_in_relation, rule, text, slot);
   }
@@ -235,8 +292,7 @@ std::optional<Money> FieldValues::number_in(std::string_view text) {
   if (!amount) {
     return std::nullopt;
   }
-  const char mark =
-      amount->ambiguous == 0 || record_->is_literal(text) ? '.' : decimal_mark_(text, record_->line);
+  const char mark = amount->ambiguous == 0 || is_literal(text) ? '.' : decimal_mark_(text, record_->line);
   const std::int64_t sign = amount->before.find('-') == std::string_view::npos ? 1 : -1;
   return mark == 0 ? std::nullopt : std::optional(Money{sign * amount->read_with(mark).e4});
 }

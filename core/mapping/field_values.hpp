@@ -68,7 +68,10 @@ class FieldValues {
   };
 
   Values source_values(std::size_t source);
+  bool is_literal(std::string_view value) const;
   void take_sources(const BoundRule& bound, Slot& slot);
+  void take_from_product(const BoundRule& bound, Slot& slot);
+  void take_value(std::string_view value, const FieldRule& rule, Slot& slot);
   void apply(const BoundRule& bound, Slot& slot);
   void apply_actions(const FieldRule& rule, bool before, Slot& slot);
   void convert(const BoundRule& bound, std::string_view text, Slot& slot);
@@ -89,7 +92,8 @@ class FieldValues {
   std::vector<Slot> slots_;
   std::vector<Fault> faults_;
   std::deque<std::string> composed_;
-  std::string_view inherited_;
+  std::vector<std::string_view> inherited_;  ///< What `source_values` gave last, if a table had a part in it.
+  bool is_inherited_literal_ = false;
 };
 
 }  // namespace pricefeed

@@ -110,9 +110,11 @@ struct Relation {
 
 /// Lets a record take the sources that it leaves empty from another, as a variant does from its product.
 struct Inheritance {
-  std::string by;      ///< The source that names the other record,
-  std::string parent;  ///< and the one that holds that name there.
+  std::string by;  ///< The source that names the other record,
+  std::vector<std::string>
+      parents;  ///< and those that hold that name there: `A1` for the first, `id:7` for others.
   std::vector<std::string> sources;
+  std::vector<std::string> combined;  ///< Sources in which a record has the other's value beside its own.
 };
 
 struct Mapping {

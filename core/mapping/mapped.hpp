@@ -17,12 +17,13 @@ struct Fault {
 
 /// What became of a record.
 struct Mapped {
-  enum class Status : std::uint8_t { usable, filtered, no_id, withdrawn, unreadable_price };
+  enum class Status : std::uint8_t { usable, filtered, other_currency, no_id, withdrawn, unreadable_price };
 
   Status status = Status::usable;
   Offer offer;  ///< Only its id counts unless it is usable.
   std::vector<Fault> faults;
   bool needed_other_rows = false;  ///< So the same bytes may give another offer next time.
+  bool names_currency = false;     ///< The record itself says which currency its price is in.
 };
 
 }  // namespace pricefeed

@@ -14,6 +14,7 @@ namespace {
 void assign_name(std::string& name, std::string_view text) {
   assign_clean(name, text);
   decode_entities(name);
+  strip_tags(name);
   collapse_spaces(name);
 }
 
@@ -54,17 +55,17 @@ std::optional<std::int64_t> parse_count(std::string_view text) {
 
 /// The row of sums under a spreadsheet's table.
 bool is_sum_row(const FieldValues& fields) {
-  return fields.all(Field::title).empty() && fields.all(Field::url).empty() &&
-         fields.all(Field::gtin).empty() && means_total(fields.first(Field::id));
+  const std::string_view title = fields.first(Field::title);
+  return fields.all(Field::url).empty() && (title.empty() || is_digit(title.front())) &&
+         means_total(fields.first(Field::id));
 }
 
 }  // namespace
 
-Mapper::Mapper(const MappingOptions& options, const Plan& plan, const Tables& tables,
-               std::function<char()> find_decimal_mark)
+Mapper::Mapper(const MappingOptions& options, const Plan& plan, const Tables& tables, WholeFeed whole_feed)
     : options_(options),
       plan_(plan),
-      find_decimal_mark_(std::move(find_decimal_mark)),
+      whole_feed_(std::move(whole_feed)),
       fields_(plan, tables, options.zone,
               [this](std::string_view text, std::int64_t line) {
                 if (decimal_mark() == 0) {
@@ -72,7 +73,7 @@ Mapper::Mapper(const MappingOptions& options, const Plan& plan, const Tables& ta
                 }
                 return decimal_mark();
               }),
-      pricing_(options, plan.currency, fields_, mapped_, [this] { return decimal_mark(); }) {}
+      pricing_(options, plan, fields_, mapped_, [this] { return decimal_mark(); }) {}
 
 char Mapper::decimal_mark() {
   if (!options_.decimal_mark.empty()) {
@@ -80,9 +81,21 @@ char Mapper::decimal_mark() {
   }
   mapped_.needed_other_rows = true;
   if (!agreed_mark_) {
-    agreed_mark_ = find_decimal_mark_();
+    agreed_mark_ = whole_feed_.decimal_mark();
   }
   return *agreed_mark_;
+}
+
+bool Mapper::has_row_in_preferred_currency() {
+  if (plan_.preferred_currency.empty() || mapped_.offer.currency == plan_.preferred_currency ||
+      !mapped_.names_currency || !whole_feed_.ids_in_preferred_currency) {
+    return false;
+  }
+  mapped_.needed_other_rows = true;
+  if (!preferred_ids_) {
+    preferred_ids_ = whole_feed_.ids_in_preferred_currency();
+  }
+  return preferred_ids_->contains(hash_of(mapped_.offer.id));
 }
 
 Mapped& Mapper::map(const Record& record) {
@@ -103,6 +116,10 @@ Mapped& Mapper::map(const Record& record) {
     mapped_.faults.push_back({Code::no_id, fields_.first(Field::title)});
   } else if (!options_.is_catalog) {
     pricing_.apply(record.line);
+    if (mapped_.status == Mapped::Status::usable && has_row_in_preferred_currency()) {
+      mapped_.status = Mapped::Status::other_currency;
+      mapped_.faults.clear();
+    }
   }
   if (mapped_.status == Mapped::Status::usable) {
     read_names();
@@ -166,6 +183,12 @@ void Mapper::read_stock() {
   offer.availability = stated.empty() ? implied : availability_of(stated);
   if (!stated.empty() && offer.availability.empty()) {
     mapped_.faults.push_back({Code::bad_availability, stated});
+  }
+  // Others put "sold out" where the delivery time belongs.
+  if (const std::string& delivery = offer.delivery_time;
+      stated.empty() && stock.empty() && std::ranges::none_of(delivery, is_digit) && !delivery.empty() &&
+      availability_of(delivery) != "in_stock") {
+    offer.availability = availability_of(delivery);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <unordered_set>
 
 #include "mapping/field_values.hpp"
 #include "mapping/mapped.hpp"
@@ -12,10 +13,16 @@ namespace pricefeed {
 /// Turns records into offers, or into the catalogue's products.
 class Mapper {
  public:
-  /// `find_decimal_mark` is asked at most once, when a number is ambiguous and no setting decides it. 0 is no
-  /// answer.
-  Mapper(const MappingOptions& options, const Plan& plan, const Tables& tables,
-         std::function<char()> find_decimal_mark);
+  /// What only another pass over the whole feed can tell. Each is asked at most once, and only when it
+  /// matters.
+  struct WholeFeed {
+    std::function<char()> decimal_mark;  ///< The one on which its prices agree, or 0.
+
+    /// The hashes of the ids that have a row in the plan's preferred currency. Unset, no row gives way.
+    std::function<std::unordered_set<Hash>()> ids_in_preferred_currency{};
+  };
+
+  Mapper(const MappingOptions& options, const Plan& plan, const Tables& tables, WholeFeed whole_feed);
 
   /// The result is used again by the next call, so that its texts keep their memory. Throws a Refusal for a
   /// price that can be read in two ways.
@@ -26,6 +33,7 @@ class Mapper {
 
  private:
   char decimal_mark();
+  bool has_row_in_preferred_currency();
   void read_names();
   void read_gtins();
   void read_stock();
@@ -34,7 +42,8 @@ class Mapper {
 
   const MappingOptions& options_;
   const Plan& plan_;
-  std::function<char()> find_decimal_mark_;
+  WholeFeed whole_feed_;
+  std::optional<std::unordered_set<Hash>> preferred_ids_;
   std::optional<char> agreed_mark_;
   FieldValues fields_;
   Mapped mapped_;

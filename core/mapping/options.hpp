@@ -19,9 +19,14 @@ struct Preset {
   /// It is recognised in a feed that has all the names of any one of these.
   std::vector<std::vector<std::string>> signature{};
 
-  /// Names that do not have their plain meaning in this dialect.
+  /// Names that do not have their plain meaning in this dialect, and raise no doubt.
   std::vector<std::string> ignore{};
-  std::string currency{};
+
+  /// Those that its feeds are in, the most usual first.
+  std::vector<std::string> currencies{};
+
+  /// A feed with exactly so many records may be one page of an API's answer.
+  std::vector<std::int64_t> page_sizes{};
   Mapping mapping{};
   std::vector<FieldRule> xml_fields{};  ///< Take the place of the mapping's fields in XML.
   Hash digest = 0;
@@ -35,8 +40,12 @@ struct MappingOptions {
   std::shared_ptr<const std::vector<Preset>> presets;
   std::string preset;  ///< Empty: recognise it.
   Mapping own;
-  std::string decimal_mark;  ///< Empty: go by the feed's prices.
-  std::string currency;      ///< Empty: the preset's, or EUR.
+  std::string decimal_mark;      ///< Empty: go by the feed's prices.
+  std::string currency;          ///< The shop's or the site's, if either names one.
+  bool is_own_currency = false;  ///< The shop's file names it.
+  bool has_site =
+      true;  ///< Without one, as in a check on its own, there are no settings that could lack a currency.
+  std::vector<std::string> ignore;  ///< Fields that raise no doubt.
   std::string country;
   cctz::time_zone zone;
 };

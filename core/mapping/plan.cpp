@@ -114,6 +114,40 @@ void check_recognition(Plan& plan, const Recognition& recognition, const Mapping
   }
 }
 
+void choose_currency(Plan& plan, const MappingOptions& options, const Layout& layout,
+                     const std::vector<std::string>& online) {
+  const std::vector<std::string>& usual = plan.dialect->currencies;
+  const bool is_online = std::ranges::count(online, options.currency) > 0;
+  // Where the site and the dialect disagree, that is a doubt. Until it is settled, what is online stays so.
+  const bool follows_dialect = !usual.empty() && !options.is_own_currency && !is_online;
+  plan.currency = follows_dialect ? usual.front() : options.currency.empty() ? "EUR" : options.currency;
+  plan.currency_source = follows_dialect            ? CurrencySource::dialect
+                         : options.is_own_currency  ? CurrencySource::shop
+                         : options.currency.empty() ? CurrencySource::nobody
+                                                    : CurrencySource::site;
+  if (const std::string_view stated = currency_of(trim(layout.currency), plan.currency); !stated.empty()) {
+    plan.currency = stated;
+    plan.currency_source = CurrencySource::feed;
+  }
+  // Looking for other rows takes a pass over the feed, which a shop that sells only abroad is spared.
+  if (options.is_own_currency || is_online || online.empty()) {
+    plan.preferred_currency = options.currency;
+  }
+}
+
+/// From headers such as `shipping(country:service:price)`.
+std::vector<std::vector<std::string>> shipping_orders_in(const Layout& layout) {
+  std::vector<std::vector<std::string>> orders;
+  for (const std::string_view name : layout.fields) {
+    if (const std::size_t open = name.find('(');
+        open != std::string_view::npos && name_key(name) == "shipping") {
+      std::ranges::transform(split(name.substr(open), "(:)"), std::back_inserter(orders.emplace_back()),
+                             name_key);
+    }
+  }
+  return orders;
+}
+
 }  // namespace
 
 std::size_t Plan::field(const std::string& name) const {
@@ -122,6 +156,16 @@ std::size_t Plan::field(const std::string& name) const {
 
 std::size_t Plan::source(const std::string& name) const {
   return position_in(sources, name);
+}
+
+Selection Plan::selection(const std::string& country) const {
+  Selection selection{.sources = sources, .country = country, .ignored = dialect->ignore};
+  for (const BoundRule& bound : rules) {
+    if (bound.field == index_of(Field::price)) {
+      std::ranges::copy(bound.sources, std::back_inserter(selection.price_sources));
+    }
+  }
+  return selection;
 }
 
 Hash Plan::digest() const {
@@ -135,33 +179,23 @@ Hash Plan::digest() const {
   return digest;
 }
 
-Plan make_plan(const MappingOptions& options, const Layout& layout) {
+Plan make_plan(const MappingOptions& options, const Layout& layout,
+               const std::vector<std::string>& online_currencies) {
   const FeedNames names(layout.fields, layout.signs, layout.format, options.country);
   const Recognition recognition = recognise(options, names);
   const Preset& preset = *recognition.reading.preset;
   Plan plan{.preset = preset.name,
-            .currency = !options.currency.empty()  ? options.currency
-                        : !preset.currency.empty() ? preset.currency
-                                                   : "EUR",
+            .dialect = &preset,
+            .shipping_orders = shipping_orders_in(layout),
             .fields = {field_names.begin(), field_names.end()}};
+  choose_currency(plan, options, layout, online_currencies);
   if (layout.fields.empty()) {
     return plan;
   }
   check_recognition(plan, recognition, options, layout);
-  const auto states_currency = [&](const ChosenRule& chosen) {
-    return chosen.rule->name == name_of(Field::currency) &&
-           std::ranges::any_of(chosen.sources, [&](const std::string& source) {
-             return !is_xpath(source) && names.has(source);
-           });
-  };
-  if (const std::string_view stated = currency_of(trim(layout.currency), plan.currency); !stated.empty()) {
-    plan.currency = stated;
-  } else if (options.currency.empty() && !preset.currency.empty() && !options.is_catalog &&
-             std::ranges::none_of(recognition.reading.rules, states_currency)) {
-    add_warning(plan.warnings, Code::currency_assumed, 0, "", plan.currency);
-  }
   for (const ChosenRule& chosen : recognition.reading.rules) {
     bind(plan, *chosen.rule, chosen.sources);
+    plan.rules.back().is_own = chosen.is_own;
   }
   // The sale price takes the factor of whichever rule gives the price.
   std::stable_partition(plan.rules.begin(), plan.rules.end(),

@@ -7,6 +7,7 @@
 #include "mapping/options.hpp"
 #include "model/report.hpp"
 #include "read/layout.hpp"
+#include "read/reader.hpp"
 
 namespace pricefeed {
 
@@ -14,12 +15,22 @@ struct BoundRule {
   const FieldRule* rule;
   std::size_t field;                 ///< Its position in the plan's `fields`,
   std::vector<std::size_t> sources;  ///< and theirs in `sources`, which is also that in a Record.
+  bool is_own = false;               ///< The shop's, and not a preset's.
 };
+
+/// Who says what currency a price is in when its record does not.
+enum class CurrencySource : std::uint8_t { feed, shop, dialect, site, nobody };
 
 /// A mapping applied to one feed. It refers to the settings that it was made from.
 struct Plan {
   std::string preset{};
   std::string currency{};
+  CurrencySource currency_source = CurrencySource::nobody;
+  std::string preferred_currency{};  ///< Of several rows with one id, the row in this currency counts.
+  const Preset* dialect = nullptr;
+
+  /// The order of the parts in a shipping rate, for each column whose header states one.
+  std::vector<std::vector<std::string>> shipping_orders{};
   std::vector<std::string> fields{};  ///< For an import, the standard ones come first.
   std::vector<std::string> sources{};
   std::vector<BoundRule> rules{};
@@ -34,13 +45,17 @@ struct Plan {
   std::size_t field(const std::string& name) const;
   std::size_t source(const std::string& name) const;
 
+  /// What a reader has to be asked for.
+  Selection selection(const std::string& country) const;
+
   /// Covers the choices made, which may depend on records other than the one being read.
   Hash digest() const;
 };
 
 /// Recognises the preset and binds the rules. Throws a Refusal when the id or the price is missing or in
-/// doubt.
-Plan make_plan(const MappingOptions& options, const Layout& layout);
+/// doubt. `online_currencies` are those that the shop's offers have now.
+Plan make_plan(const MappingOptions& options, const Layout& layout,
+               const std::vector<std::string>& online_currencies = {});
 
 /// For a mapping that stands alone, with no standard fields and no preset.
 Plan make_plan(const Mapping& mapping);

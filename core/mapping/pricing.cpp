@@ -1,6 +1,7 @@
 #include "mapping/pricing.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
@@ -14,38 +15,27 @@
 namespace pricefeed {
 namespace {
 
-struct ShippingRate {
-  std::string_view country;
-  std::string_view cost;
-};
-
-/// Google's and Meta's text form: `NL::Standard:4.95 EUR,BE:::6,95 EUR`.
-std::vector<ShippingRate> shipping_rates(std::string_view text) {
-  std::vector<ShippingRate> rates;
-  for (std::size_t begin = 0, at = 0; at <= text.size(); ++at) {
-    const bool next_begins = at < text.size() && (text[at] == ';' || text[at] == ',') &&
-                             trim(text.substr(at + 1)).substr(0, 3).ends_with(':');
-    if (at < text.size() && !next_begins) {
-      continue;
-    }
-    const std::string_view rate = trim(text.substr(begin, at - begin));
-    std::string_view cost = rate;
-    // The cost is the fourth part, and handling and transit times may follow it.
-    for (int part = 1; part < 4 && cost.find(':') != std::string_view::npos; ++part) {
-      cost.remove_prefix(cost.find(':') + 1);
-    }
-    rates.push_back({rate.substr(0, rate.find(':')), trim(cost.substr(0, cost.find(':')))});
-    begin = at + 1;
+/// A spreadsheet may leave a date as its number of days since 1899.
+std::optional<Time> parse_sale_time(std::string_view text, DayEdge edge, const cctz::time_zone& zone) {
+  constexpr std::int64_t seconds_per_day = 86'400;
+  const auto serial =
+      text.find_first_not_of("0123456789.,") == std::string_view::npos ? parse_amount(text) : std::nullopt;
+  const std::int64_t days = serial ? serial->value.e4 / Money::unit : 0;
+  if (days < 36'526 || days > 73'050) {  // The years 2000 to 2099.
+    return parse_time(text, edge, zone);
   }
-  return rates;
+  const std::int64_t seconds = serial->value.e4 % Money::unit * seconds_per_day / Money::unit;
+  const cctz::civil_day day =
+      cctz::civil_day(1899, 12, 30) + days + (seconds == 0 && edge == DayEdge::end ? 1 : 0);
+  return cctz::convert(cctz::civil_minute(day) + (seconds + 30) / 60, zone);
 }
 
 }  // namespace
 
-Pricing::Pricing(const MappingOptions& options, std::string currency, const FieldValues& fields,
-                 Mapped& mapped, std::function<char()> decimal_mark)
+Pricing::Pricing(const MappingOptions& options, const Plan& plan, const FieldValues& fields, Mapped& mapped,
+                 std::function<char()> decimal_mark)
     : options_(options),
-      currency_(std::move(currency)),
+      plan_(plan),
       fields_(fields),
       mapped_(mapped),
       decimal_mark_(std::move(decimal_mark)) {}
@@ -53,6 +43,10 @@ Pricing::Pricing(const MappingOptions& options, std::string currency, const Fiel
 void Pricing::apply(std::int64_t line) {
   line_ = line;
   mapped_.status = read_price();
+  if (mapped_.status == Mapped::Status::usable && is_down_payment()) {
+    mapped_.status = Mapped::Status::withdrawn;
+    mapped_.faults.push_back({Code::down_payment, fields_.first(Field::price)});
+  }
   if (mapped_.status == Mapped::Status::usable) {
     read_regular_price();
     read_sale();
@@ -65,7 +59,10 @@ Mapped::Status Pricing::read_price() {
     return Mapped::Status::unreadable_price;
   }
   const auto texts = fields_.all(Field::price);
-  const std::string_view text = fields_.first(Field::price);
+  const auto chosen =
+      find_in_currency(Field::price, Field::currency,
+                       plan_.preferred_currency.empty() ? plan_.currency : plan_.preferred_currency);
+  const std::string_view text = chosen ? texts[*chosen] : fields_.first(Field::price);
   const auto unreadable = [&](std::string_view value) {
     mapped_.faults.push_back({Code::bad_price, value});
     return Mapped::Status::unreadable_price;
@@ -76,8 +73,11 @@ Mapped::Status Pricing::read_price() {
       std::ranges::count(options_.own.fields, name_of(Field::price), &FieldRule::name) == 0) {
     return unreadable(text);
   }
-  const std::string_view stated = fields_.first(Field::currency);
-  const std::string_view currency = stated.empty() ? currency_ : currency_of(stated, currency_);
+  const auto currencies = fields_.all(Field::currency);
+  const std::string_view stated = !chosen                             ? fields_.first(Field::currency)
+                                  : currencies.size() == texts.size() ? currencies[*chosen]
+                                                                      : "";
+  const std::string_view currency = stated.empty() ? plan_.currency : currency_of(stated, plan_.currency);
   const auto price = read(text, currency, Field::price);
   if (text.empty() || (price && price->money.e4 == 0)) {
     mapped_.faults.push_back({Code::no_price, text});
@@ -86,23 +86,64 @@ Mapped::Status Pricing::read_price() {
   if (currency.empty()) {
     return unreadable(stated);
   }
-  const bool contradicted = std::ranges::any_of(texts, [&](std::string_view other) { return other != text; });
+  const bool contradicted =
+      !chosen && std::ranges::any_of(texts, [&](std::string_view other) { return other != text; });
   if (!price || contradicted || (!stated.empty() && price->currency != currency)) {
     return unreadable(text);
   }
   mapped_.offer.price = price->money;
   mapped_.offer.currency = price->currency;
+  mapped_.names_currency = !stated.empty() || price->names_currency;
   return Mapped::Status::usable;
 }
 
+std::optional<std::size_t> Pricing::find_in_currency(Field amounts, Field currencies,
+                                                     std::string_view wanted) {
+  const auto texts = fields_.all(amounts);
+  const auto stated = fields_.all(currencies);
+  std::optional<std::size_t> found;
+  for (std::size_t at = 0; at < texts.size() && texts.size() > 1; ++at) {
+    const Amount amount = parse_amount(texts[at]).value_or(Amount{});
+    const std::string_view sign = stated.size() == texts.size() ? stated[at]
+                                  : amount.after.empty()        ? amount.before
+                                                                : amount.after;
+    const std::string_view currency = currency_of(sign, wanted);
+    if (currency.empty() || (currency == wanted && found)) {
+      return std::nullopt;
+    }
+    found = currency == wanted ? at : found;
+  }
+  return found;
+}
+
+/// Interest can make the installments add up to more than the full price, but not to half as much again.
+bool Pricing::is_down_payment() {
+  const std::string_view plan = fields_.first(Field::installment_plan);
+  const auto parts = plan.empty() ? std::vector<std::string_view>() : split(plan, ":");
+  const auto months = parts.size() >= 2 ? parse_integer(parts[0]) : std::nullopt;
+  const auto amount = months ? parse_amount(parts[1]) : std::nullopt;
+  return amount && static_cast<double>(*months) * static_cast<double>(amount->read_with(0).e4) >
+                       1.5 * static_cast<double>(mapped_.offer.price.e4);
+}
+
+std::optional<Money> Pricing::read_other_price(Field field) {
+  const bool is_sale = field == Field::sale_price;
+  if (const auto chosen =
+          find_in_currency(field, is_sale ? Field::sale_currency : Field::currency, mapped_.offer.currency)) {
+    return read_beside_price(fields_.all(field)[*chosen], field, {});
+  }
+  return read_beside_price(fields_.first(field), field,
+                           is_sale ? fields_.all(Field::sale_currency) : FieldValues::Values());
+}
+
 void Pricing::read_regular_price() {
-  const auto regular = read_beside_price(fields_.first(Field::regular_price), Field::regular_price);
+  const auto regular = read_other_price(Field::regular_price);
   mapped_.offer.regular_price = regular > mapped_.offer.price ? regular : std::nullopt;
 }
 
 void Pricing::read_sale() {
   mapped_.offer.sale.reset();
-  const auto price = read_beside_price(fields_.first(Field::sale_price), Field::sale_price);
+  const auto price = read_other_price(Field::sale_price);
   if (price && price->e4 > 0 && price < mapped_.offer.price) {
     if (Sale sale{*price, {}, {}}; read_sale_window(sale)) {
       mapped_.offer.sale = sale;
@@ -127,8 +168,8 @@ bool Pricing::read_sale_window(Sale& sale) {
     start = trim(window.substr(0, slash));
     end = trim(window.substr(slash + 1));
   }
-  sale.start = parse_time(start, DayEdge::start, options_.zone);
-  sale.end = parse_time(end, DayEdge::end, options_.zone);
+  sale.start = parse_sale_time(start, DayEdge::start, options_.zone);
+  sale.end = parse_sale_time(end, DayEdge::end, options_.zone);
   const bool bad_start = !start.empty() && !sale.start;
   if (bad_start || (!end.empty() && !sale.end) || (!window.empty() && slash == std::string_view::npos)) {
     mapped_.faults.push_back({Code::bad_sale, !window.empty() ? window : bad_start ? start : end});
@@ -137,37 +178,33 @@ bool Pricing::read_sale_window(Sale& sale) {
   return true;
 }
 
+/// The cheapest rate for the whole country. Where there are only rates per region, the dearest reaches them
+/// all.
 void Pricing::read_shipping() {
-  auto& cheapest = mapped_.offer.shipping;
-  cheapest.reset();
-  const auto consider = [&](std::string_view text) {
-    const auto cost = read_beside_price(text, Field::shipping);
-    cheapest = cost && (!cheapest || cost < cheapest) ? cost : cheapest;
-  };
+  rates_.clear();
   for (const std::string_view text : fields_.all(Field::shipping)) {
-    if (text.find(':') == std::string_view::npos) {
-      consider(text);
-      continue;
-    }
-    for (const auto [country, cost] : shipping_rates(text)) {
-      if (options_.country.empty() || country.size() != 2 || ascii_upper(country) == options_.country) {
-        consider(cost);
-      }
+    append_home_rates(rates_, text, plan_.shipping_orders, options_.country);
+  }
+  std::optional<Money> national;
+  std::optional<Money> regional;
+  for (const ShippingRate& rate : rates_) {
+    if (const auto cost =
+            read_beside_price(rate.cost, Field::shipping, fields_.all(Field::shipping_currency))) {
+      rate.is_regional ? regional = std::max(regional, cost)
+                       : national = std::min(national.value_or(*cost), *cost);
     }
   }
+  mapped_.offer.shipping = national ? national : regional;
 }
 
-std::optional<Money> Pricing::read_beside_price(std::string_view text, Field field) {
+std::optional<Money> Pricing::read_beside_price(std::string_view text, Field field,
+                                                FieldValues::Values stated_currencies) {
   if (text.empty()) {
     return std::nullopt;
   }
   const std::string& currency = mapped_.offer.currency;
-  const auto stated =
-      field == Field::regular_price
-          ? FieldValues::Values()
-          : fields_.all(field == Field::shipping ? Field::shipping_currency : Field::sale_currency);
   const bool agrees = std::ranges::all_of(
-      stated, [&](std::string_view one) { return currency_of(one, currency) == currency; });
+      stated_currencies, [&](std::string_view one) { return currency_of(one, currency) == currency; });
   if (const auto priced = read(text, currency, field);
       priced && ((agrees && priced->currency == currency) || priced->money.e4 == 0)) {
     return priced->money;
@@ -196,8 +233,15 @@ std::optional<Pricing::Priced> Pricing::read(std::string_view text, std::string_
   if (mark == 0 && field != Field::shipping) {
     refuse_ambiguous(text, line_);
   }
-  return mark == 0 ? std::nullopt
-                   : std::optional(Priced{amount->read_with(mark), before.empty() ? currency : before});
+  const std::string_view places = field == Field::shipping ? "" : fields_.first(Field::price_decimals);
+  const auto decimals = places.empty() ? std::optional<std::int64_t>(0) : parse_integer(places);
+  if (mark == 0 || !decimals || *decimals < 0 || *decimals > 4) {
+    return std::nullopt;
+  }
+  constexpr std::array<std::int64_t, 5> divisors{1, 10, 100, 1000, 10'000};
+  return Priced{{amount->read_with(mark).e4 / divisors.at(static_cast<std::size_t>(*decimals))},
+                before.empty() ? currency : before,
+                !before.empty()};
 }
 
 void refuse_ambiguous(std::string_view text, std::int64_t line) {

@@ -5,14 +5,15 @@
 
 #include "mapping/field_values.hpp"
 #include "mapping/mapped.hpp"
+#include "mapping/shipping_rates.hpp"
 
 namespace pricefeed {
 
 /// Gives an offer its price, currency, sale and shipping cost, and never guesses at one.
 class Pricing {
  public:
-  /// `currency` counts where the feed names none. `decimal_mark` gives 0 when it is not known.
-  Pricing(const MappingOptions& options, std::string currency, const FieldValues& fields, Mapped& mapped,
+  /// `decimal_mark` gives 0 when it is not known.
+  Pricing(const MappingOptions& options, const Plan& plan, const FieldValues& fields, Mapped& mapped,
           std::function<char()> decimal_mark);
 
   /// Sets the status too. Throws a Refusal for a price that can be read in two ways.
@@ -22,26 +23,37 @@ class Pricing {
   struct Priced {
     Money money;
     std::string_view currency;
+    bool names_currency = false;
   };
 
   Mapped::Status read_price();
+  bool is_down_payment();
   void read_regular_price();
   void read_sale();
   bool read_sale_window(Sale& sale);
   void read_shipping();
 
+  /// Of a field that has a value per currency, the position of the one in `wanted`; nothing for any other
+  /// field.
+  std::optional<std::size_t> find_in_currency(Field amounts, Field currencies, std::string_view wanted);
+
+  /// Of such a field the value in the offer's currency, and else the first.
+  std::optional<Money> read_other_price(Field field);
+
   /// `currency` is what counts if the text names none.
   std::optional<Priced> read(std::string_view text, std::string_view currency, Field field);
 
   /// Nothing, and a fault, unless it is an amount in the offer's currency.
-  std::optional<Money> read_beside_price(std::string_view text, Field field);
+  std::optional<Money> read_beside_price(std::string_view text, Field field,
+                                         FieldValues::Values stated_currencies);
 
   const MappingOptions& options_;
-  std::string currency_;
+  const Plan& plan_;
   const FieldValues& fields_;
   Mapped& mapped_;
   std::function<char()> decimal_mark_;
   std::int64_t line_ = 0;
+  std::vector<ShippingRate> rates_;
 };
 
 /// For a number such as `1.500`, when nothing tells its decimal mark.

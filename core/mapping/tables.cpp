@@ -10,22 +10,24 @@
 
 namespace pricefeed {
 
-void Table::add(std::string_view key, std::string_view value) {
+void Table::add(std::string_view key, std::string_view value, bool is_literal) {
   constexpr std::size_t most_bytes = std::size_t{512} << 20;
   constexpr std::size_t overhead = 128;
-  std::vector<std::string>& values = rows_[std::string(key)];
+  Row& row = rows_[std::string(key)];
+  std::vector<std::string>& values = row.values;
   if (values.size() >= 100 || std::ranges::find(values, value) != values.end()) {
     return;
   }
   values.emplace_back(value);
-  digest_ = hash_of(value, hash_of(key, digest_));
+  row.is_literal = is_literal && (row.is_literal || values.size() == 1);
+  digest_ = hash_of(value, hash_of(key, digest_ + (is_literal ? 1 : 0)));
   if (bytes_ += key.size() + value.size() + overhead; bytes_ > most_bytes) {
     throw Refusal(Code::relation_unusable,
                   "A relation, or what records inherit, takes over 512 MiB of memory. Use a smaller one.");
   }
 }
 
-const std::vector<std::string>* Table::find(std::string_view key) const {
+const Table::Row* Table::find(std::string_view key) const {
   const auto row = rows_.find(std::string(key));
   return row == rows_.end() ? nullptr : &row->second;
 }
@@ -63,29 +65,41 @@ Table read_relation(const FeedText& text, const Relation& relation, bool is_in_f
   const auto reader = open_reader(text, layout, selection);
   while (const Record* record = reader->next()) {
     for (const std::string_view key : record->values[0]) {
-      table.add(key, record->values[1].empty() ? "" : record->values[1].front());
+      const std::string_view value = record->values[1].empty() ? "" : record->values[1].front();
+      table.add(key, value, record->is_literal(value));
     }
   }
   return table;
 }
 
 std::map<std::size_t, Table> read_inherited(const FeedText& text, const Layout& layout, const Plan& plan) {
-  Selection selection{{plan.inheritance->parent}};
+  const Inheritance& inheritance = *plan.inheritance;
+  Selection selection{inheritance.parents};
   std::vector<std::size_t> positions;
   for (std::size_t position = 0; position < plan.sources.size(); ++position) {
-    if (std::ranges::count(plan.inheritance->sources, name_key(plan.sources[position]), name_key) > 0) {
+    const std::string key = name_key(plan.sources[position]);
+    if (std::ranges::count(inheritance.sources, key, name_key) +
+            std::ranges::count(inheritance.combined, key, name_key) >
+        0) {
       selection.sources.push_back(plan.sources[position]);
       positions.push_back(position);
     }
   }
   std::map<std::size_t, Table> tables;
+  const auto add_under = [&](const std::string& name, const Record& record) {
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+      const auto& values = record.values[inheritance.parents.size() + i];
+      if (Table& table = tables[positions[i]]; !values.empty() && table.find(name) == nullptr) {
+        table.add(name, values.front(), record.is_literal(values.front()));
+      }
+    }
+  };
   const auto reader = open_reader(text, layout, selection);
   while (const Record* record = reader->next()) {
-    for (std::size_t i = 0; i < positions.size() && !record->values[0].empty(); ++i) {
-      Table& table = tables[positions[i]];
-      if (const std::string_view key = record->values[0].front();
-          !record->values[i + 1].empty() && table.find(key) == nullptr) {
-        table.add(key, record->values[i + 1].front());
+    for (std::size_t parent = 0; parent < inheritance.parents.size(); ++parent) {
+      if (!record->values[parent].empty()) {
+        std::string prefix = parent == 0 ? "" : ascii_lower(inheritance.parents[parent]) + ":";
+        add_under(prefix.append(record->values[parent].front()), *record);
       }
     }
   }

@@ -14,16 +14,21 @@ namespace pricefeed {
 /// Values by key, in memory.
 class Table {
  public:
+  struct Row {
+    std::vector<std::string> values;
+    bool is_literal = false;  ///< They are numbers or truth values, as JSON writes them.
+  };
+
   /// Throws a Refusal when it outgrows its limit.
-  void add(std::string_view key, std::string_view value);
+  void add(std::string_view key, std::string_view value, bool is_literal = false);
 
   /// Null when the key is not there.
-  const std::vector<std::string>* find(std::string_view key) const;
+  const Row* find(std::string_view key) const;
 
   Hash digest() const { return digest_; }
 
  private:
-  std::unordered_map<std::string, std::vector<std::string>> rows_;
+  std::unordered_map<std::string, Row> rows_;
   std::size_t bytes_ = 0;
   Hash digest_ = 0;
 };

@@ -5,6 +5,8 @@
 #include <map>
 #include <string>
 
+#include <re2/re2.h>
+
 #include "mapping/amount.hpp"
 #include "model/text.hpp"
 
@@ -48,25 +50,28 @@ std::string_view without_schema_url(std::string_view text) {
 std::string_view availability_of(std::string_view text) {
   static const Phrases phrases{
       {"in_stock",
-       "in stock, available, limited availability, low stock, true, yes, y, ja, j, oui, sí, si, op voorraad, "
-       "voorradig, direct leverbaar, leverbaar, auf lager, lagernd, lieferbar, sofort lieferbar, verfügbar, "
-       "sofort "
-       "verfügbar, en stock, disponible, disponibile, skladem, skladom, dostępny, i lager, på lager, в "
-       "наличии"},
+       "in stock, available, limited availability, low stock, true, yes, y, ja, j, oui, sí, si, "
+       "op voorraad, voorradig, direct leverbaar, leverbaar, auf lager, lagernd, lieferbar, "
+       "sofort lieferbar, verfügbar, sofort verfügbar, en stock, disponible, disponibile, limitata, "
+       "em estoque, disponível, skladem, skladom, na sklade, dostępny, raktáron, készleten, în stoc, "
+       "in stoc, i lager, på lager, varastossa, stokta, stokta var, в наличии, в наявності, "
+       "є в наявності"},
       {"out_of_stock",
-       "out of stock, not in stock, sold out, unavailable, not available, discontinued, false, no, n, nee, "
-       "nein, "
-       "non, niet op voorraad, niet voorradig, niet leverbaar, tijdelijk niet leverbaar, uitverkocht, "
-       "tijdelijk "
-       "uitverkocht, nicht auf lager, nicht lagernd, nicht lieferbar, nicht verfügbar, ausverkauft, rupture "
-       "de "
-       "stock, en rupture de stock, épuisé, agotado, esaurito, vyprodáno, není skladem, niedostępny, slut i "
-       "lager, "
-       "нет в наличии"},
-      {"preorder", "preorder, presale, voorbestelling, vorbestellung, vorbestellbar, précommande, preventa"},
+       "out of stock, not in stock, sold out, unavailable, not available, no longer available, "
+       "not available for purchase, discontinued, false, no, n, nee, nein, non, niet op voorraad, "
+       "niet voorradig, niet leverbaar, niet meer leverbaar, tijdelijk niet leverbaar, uitverkocht, "
+       "tijdelijk uitverkocht, nicht auf lager, nicht lagernd, nicht lieferbar, nicht mehr lieferbar, "
+       "nicht verfügbar, nicht mehr verfügbar, ausverkauft, rupture de stock, en rupture de stock, "
+       "épuisé, indisponible, agotado, no disponible, sin stock, esaurito, non disponibile, esgotado, "
+       "indisponível, vyprodáno, vypredané, není skladem, niedostępny, nincs raktáron, elfogyott, "
+       "stoc epuizat, slut i lager, ikke på lager, udsolgt, utsolgt, stokta yok, tükendi, нет, "
+       "нет в наличии, немає, немає в наявності"},
+      {"preorder",
+       "preorder, presale, voorbestelling, vorbestellung, vorbestellbar, précommande, preventa, "
+       "preordine, przedsprzedaż, předobjednávka"},
       {"backorder",
-       "backorder, on backorder, available for order, in nabestelling, op bestelling, nachbestellt, под "
-       "заказ"},
+       "backorder, on backorder, available for order, in nabestelling, op bestelling, nachbestellt, "
+       "sur commande, in arrivo, na zamówienie, na objednávku, rendelésre, под заказ, під замовлення"},
   };
   // "Auf Lager, Lieferzeit 2-4 Werktage": the first clause says it.
   const std::string_view clause =
@@ -89,7 +94,7 @@ std::string_view condition_of(std::string_view text) {
       {"new", "new, new condition, nieuw, neu, neuf, nuevo, nuovo, nowy, nové, ny"},
       {"used",
        "used, used condition, second hand, gebruikt, tweedehands, gebraucht, occasion, usado, usato, "
-       "używany, bazar"},
+       "używany, bazar, bazaar"},
       {"refurbished",
        "refurbished, refurbished condition, renewed, generalüberholt, reconditionné, reacondicionado"},
   };
@@ -97,22 +102,38 @@ std::string_view condition_of(std::string_view text) {
 }
 
 std::string_view truth_of(std::string_view text) {
-  static const Phrases phrases{{"true", "true, yes, y, 1, ja, j, waar, wahr, oui"},
-                               {"false", "false, no, n, 0, nee, nein, onwaar, falsch, non"}};
+  static const Phrases phrases{
+      {"true",
+       "true, yes, y, 1, ja, j, waar, wahr, oui, vrai, sí, si, sì, sim, verdadero, vero, tak, ano, "
+       "áno, igen, da, evet, kyllä, sant, да, так"},
+      {"false",
+       "false, no, n, 0, nee, nein, onwaar, falsch, non, faux, não, falso, nie, ne, nem, nu, hayır, "
+       "hayir, ei, nej, nei, нет, ні"}};
   return text.starts_with('-') ? "" : phrases.meaning_of(text);
 }
 
 bool means_total(std::string_view text) {
   static const Phrases phrases{
-      {"total", "total, totals, subtotal, grand total, sum, totaal, summe, gesamt, totale"}};
+      {"total",
+       "total, totals, subtotal, grand total, sum, totaal, eindtotaal, summe, gesamt, gesamtsumme, "
+       "gesamtergebnis, totale, total général, totalt, summa, suma, razem, celkem, spolu, összesen, "
+       "toplam, yhteensä, итого, всего"}};
   return !phrases.meaning_of(text.substr(0, text.find(':'))).empty();
 }
 
 bool means_free(std::string_view text) {
   static const Phrases phrases{
       {"free",
-       "free, free shipping, gratis, gratis verzending, kostenlos, versandkostenfrei, gratuit, zdarma"}};
+       "free, free shipping, gratis, gratis verzending, kostenlos, versandkostenfrei, gratuit, zdarma, "
+       "gratuita, gratuito, ingyenes, ücretsiz"}};
   return !phrases.meaning_of(text).empty();
+}
+
+bool means_pickup(std::string_view service) {
+  static const RE2 pickup(
+      R"((?i)pick[ _-]?up|collect|parcel ?(shop|locker)|locker|afha[al]|opha[al]|abhol|packstation|paketshop|retrait|)"
+      R"(relais|recogida|ritiro|odbi[oó]r|paczkomat|odb[eě]r|v[yý]dejn|[aá]tv[eé]tel|h[aä]mt|afhent|ombud|самовывоз)");
+  return !service.empty() && RE2::PartialMatch(service, pickup);
 }
 
 }  // namespace pricefeed

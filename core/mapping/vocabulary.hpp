@@ -17,4 +17,7 @@ std::string_view truth_of(std::string_view text);
 bool means_free(std::string_view text);
 bool means_total(std::string_view text);
 
+/// Whether a shipping service of this name leaves it to the customer to fetch the parcel.
+bool means_pickup(std::string_view service);
+
 }  // namespace pricefeed

@@ -1,32 +1,10 @@
 #include "match/searchable.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-
-#include <utf8proc.h>
 
 #include "model/text.hpp"
-#include "os/handle.hpp"
 
 namespace pricefeed {
-namespace {
-
-/// Leaves no character beyond ASCII but letters and digits.
-std::string without_accents(std::string_view text) {
-  const auto signs_to_spaces = [](utf8proc_int32_t code, void* /*unused*/) {
-    const bool is_sign = code >= 0x80 && utf8proc_category(code) > UTF8PROC_CATEGORY_NO;
-    return !is_sign ? code : code == U'×' ? 'x' : utf8proc_category(code) == UTF8PROC_CATEGORY_PD ? '-' : ' ';
-  };
-  utf8proc_uint8_t* result = nullptr;
-  const auto options = UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_STRIPMARK;
-  const auto size =
-      utf8proc_map_custom(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &result,
-                          static_cast<utf8proc_option_t>(options), signs_to_spaces, nullptr);
-  const Handle<utf8proc_uint8_t, std::free> owner(result);
-  return size < 0 ? "" : std::string(result, result + size);
-}
-
-}  // namespace
 
 std::string run_together(std::string words) {
   std::erase_if(words, [](char c) { return c == ' ' || c == '-'; });

@@ -41,6 +41,9 @@ constexpr auto codes = std::to_array<CodeInfo>({
     {Code::field_lost, "field_lost", held, shop, "Many offers lose their title, link or shipping cost.",
      "Check whether a field was renamed or emptied.",
      "Set a new name under [fields], or approve the change."},
+    {Code::reading_doubtful, "reading_doubtful", held, site,
+     "Something in the feed is not understood, and could change prices, their currency or what is for sale.",
+     "", "Add the line of settings that the message gives, or approve the import as it is."},
 
     {Code::archive_damaged, "archive_damaged", rejected, shop,
      "A packed feed is cut off or fails its checksum.",
@@ -142,6 +145,9 @@ constexpr auto codes = std::to_array<CodeInfo>({
      "A price falls to a tenth or less of the last published one. The offer is offline while that price "
      "applies.",
      "Check its decimal mark.", "If it is right, release it with unblock."},
+    {Code::down_payment, "down_payment", warning, shop,
+     "A price is far below what its installments add up to, so it is a down payment and is not online.",
+     "Give the article's full price."},
     {Code::bad_sale, "bad_sale", warning, shop,
      "A sale price, former price or sale window cannot be read, and is left out.",
      "Write amounts like the price, and a window as 2027-03-01/2027-03-07."},
@@ -167,9 +173,6 @@ constexpr auto codes = std::to_array<CodeInfo>({
      "Check its spelling, or whether the shop has renamed it."},
     {Code::preset_doubtful, "preset_doubtful", warning, site,
      "Two presets fit the feed, and the first was taken.", "Set preset under [feed]."},
-    {Code::currency_assumed, "currency_assumed", warning, site,
-     "Where the feed names no currency, the one usual for its dialect is taken.",
-     "Set currency in the shop's file."},
 
     {Code::feed_frozen, "feed_frozen", warning, shop,
      "The feed downloads, but no offer has changed for frozen_after.",

@@ -27,6 +27,7 @@ enum class Code : std::uint16_t {
   offers_removed,
   price_jump,
   field_lost,
+  reading_doubtful,
 
   archive_damaged,
   archive_unclear,
@@ -67,6 +68,7 @@ enum class Code : std::uint16_t {
   no_price,
   bad_price,
   price_withheld,
+  down_payment,
   bad_sale,
   bad_gtin,
   bad_link,
@@ -77,7 +79,6 @@ enum class Code : std::uint16_t {
   not_in_relation,
   source_missing,
   preset_doubtful,
-  currency_assumed,
 
   feed_frozen,
   offers_expiring,

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <re2/re2.h>
+
 #include "model/text.hpp"
 
 namespace pricefeed {
@@ -13,6 +15,15 @@ bool check_digit_holds(std::int64_t number) {
     sum += number % 10 + number % 100 / 10 * 3;
   }
   return sum % 10 == 0;
+}
+
+/// The digits of `4006381333931.0` or `4,006,381,333,931`. Empty for other text.
+std::string without_number_format(std::string_view text) {
+  static const RE2 formatted(R"((\d+|\d{1,3}(?:[.,'\x{2019}\x{A0}\x{202F} ]\d{3})+)(?:[.,]0{1,2})?)");
+  std::string digits;
+  RE2::FullMatch(text, formatted, &digits);
+  std::erase_if(digits, [](char c) { return !is_digit(c); });
+  return digits;
 }
 
 }  // namespace
@@ -30,7 +41,7 @@ std::optional<Gtin> Gtin::parse(std::string_view text) {
       number = number * 10 + (c - '0');
       ++length;
     } else if (c != ' ' && c != '-') {
-      return std::nullopt;
+      return is_digit(c) || length == 0 ? std::nullopt : parse(without_number_format(text));
     }
   }
   if (number == 0 || length < 8 || !check_digit_holds(number)) {

@@ -10,8 +10,8 @@ namespace pricefeed {
 /// An EAN, UPC or ISBN-13 whose check digit is right.
 class Gtin {
  public:
-  /// Takes spaces, hyphens, a spreadsheet's leading apostrophe and lost leading zeros. Scientific notation
-  /// has lost digits for good, and gives nothing.
+  /// Takes spaces and hyphens, and what a spreadsheet does to a number: a leading apostrophe, lost leading
+  /// zeros, thousands marks and `.0`. Scientific notation has lost digits for good, and gives nothing.
   static std::optional<Gtin> parse(std::string_view text);
 
   /// The same for every way of writing it.

@@ -32,7 +32,13 @@ struct Record {
   /// They are sorted.
   std::vector<const char*> literals;
 
-  bool is_literal(std::string_view value) const { return std::ranges::binary_search(literals, value.data()); }
+  /// For a variant that is nested in a product: the product's own values.
+  const Record* product = nullptr;
+
+  bool is_literal(std::string_view value) const {
+    return std::ranges::binary_search(literals, value.data()) ||
+           (product != nullptr && product->is_literal(value));
+  }
 
   void clear_values() {
     literals.clear();

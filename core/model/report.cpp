@@ -14,7 +14,8 @@ Reason make_reason(Code code, std::string what, Place place, double percent) {
 
 bool is_covered_by(const Reason& reason, std::span<const Reason> others) {
   return std::ranges::any_of(others, [&](const Reason& other) {
-    return other.code == reason.code && other.percent >= reason.percent;
+    return other.code == reason.code && other.percent >= reason.percent &&
+           (other.topic.empty() || other.topic == reason.topic);
   });
 }
 
@@ -36,6 +37,10 @@ void add_warning(std::vector<Warning>& warnings, Code code, std::int64_t line, s
   if (warning->examples.size() < most_examples) {
     warning->examples.push_back({line, printable(id), printable(value)});
   }
+}
+
+const std::vector<Reason>& to_approve(const Report& report) {
+  return report.outcome == Outcome::held ? report.reasons : report.doubts;
 }
 
 std::string summary_of(const Report& report) {
@@ -62,7 +67,9 @@ std::string codes_of(const std::vector<Reason>& reasons) {
   std::vector<std::string> names;
   names.reserve(reasons.size());
   for (const Reason& reason : reasons) {
-    names.emplace_back(name_of(reason.code));
+    if (std::ranges::count(names, name_of(reason.code)) == 0) {
+      names.emplace_back(name_of(reason.code));
+    }
   }
   return listed(names);
 }

@@ -31,6 +31,8 @@ struct Reason {
   Place place{};
   double percent = 0;  ///< What a guard measured; more is worse.
   std::string hint{};  ///< What the operator can do instead.
+  std::string
+      topic{};  ///< Tells reasons with one code apart. A doubt keeps its topic from one import to the next.
 
   /// For the operator.
   std::string message() const { return hint.empty() ? what : what + " " + hint; }
@@ -44,7 +46,7 @@ inline Reason at_its_worst(Code code) {
   return {code, "", {}, 1e300};
 }
 
-/// Whether one of `others` has the same code and is at least as bad.
+/// Whether one of `others` has the same code and topic, and is at least as bad.
 bool is_covered_by(const Reason& reason, std::span<const Reason> others);
 
 /// Without the hint. Of a failure that is the site's own, a shop learns only the kind.
@@ -101,6 +103,8 @@ struct Report {
   Outcome outcome = Outcome::failed;
   std::vector<Reason> reasons{};
   std::vector<Reason> waived{};  ///< What would have held it without an approval.
+  std::vector<Reason> doubts{};  ///< Those that do not hold it, because the shop was online with them before.
+  std::vector<std::string> notes{};  ///< About the offers as a whole.
   std::vector<Warning> warnings{};
   Counts counts{};
   std::vector<std::string> new_fields{};  ///< Source fields, against the last accepted import.
@@ -108,6 +112,9 @@ struct Report {
   Seconds retry_after{0};
   Hash changes = 0;  ///< The same for two imports that would make the same changes. 0 is unknown.
 };
+
+/// What an approval of this import would accept: what holds it, or else its doubts.
+const std::vector<Reason>& to_approve(const Report& report);
 
 /// "390 offers: 4 changed, 610 removed, 19 unmatched". Empty when the file was not read.
 std::string summary_of(const Report& report);

@@ -49,7 +49,8 @@ std::vector<Reason> reasons_from(const json& list) {
                        reason.at("message"),
                        {reason.value("line", 0L), reason.value("column", 0L), reason.value("excerpt", "")},
                        reason.value("percent", 0.0),
-                       reason.value("hint", "")});
+                       reason.value("hint", ""),
+                       reason.value("topic", "")});
   }
   return reasons;
 }
@@ -82,6 +83,9 @@ void add_reason_as(JsonObject& object, const Reason& reason, std::string_view me
 std::string stored_reason_json(const Reason& reason) {
   JsonObject object;
   add_reason_as(object, reason, reason.what);
+  if (!reason.topic.empty()) {
+    object.text("topic", reason.topic);
+  }
   return (reason.hint.empty() ? object : object.text("hint", reason.hint)).str();
 }
 
@@ -90,6 +94,12 @@ void add_report_as(JsonObject& object, const Report& report, std::string (*write
   object.text("outcome", name_of(report.outcome)).list("reasons", report.reasons, write_reason);
   if (!report.waived.empty()) {
     object.list("waived", report.waived, write_reason);
+  }
+  if (!report.doubts.empty()) {
+    object.list("doubts", report.doubts, write_reason);
+  }
+  if (!report.notes.empty()) {
+    object.list("notes", report.notes, json_string);
   }
   object.list("warnings", report.warnings, warning_json);
   for (const auto& [name, count] : count_names) {
@@ -143,6 +153,8 @@ Report from_stored_json(std::string_view text) {
                 .outcome = outcome_named(object.at("outcome").get<std::string>()).value(),
                 .reasons = reasons_from(object.at("reasons")),
                 .waived = reasons_from(object.value("waived", json::array())),
+                .doubts = reasons_from(object.value("doubts", json::array())),
+                .notes = object.value("notes", std::vector<std::string>()),
                 .new_fields = object.value("new_fields", std::vector<std::string>()),
                 .vanished_fields = object.value("vanished_fields", std::vector<std::string>()),
                 .changes = object.value("changes", Hash{0})};

@@ -8,6 +8,7 @@
 #include <memory>
 #include <stdexcept>
 
+#include <re2/re2.h>
 #include <utf8proc.h>
 
 namespace pricefeed {
@@ -290,6 +291,30 @@ std::string with_encoded_spaces(std::string_view link) {
 std::string case_folded(std::string_view text) {
   const bool is_ascii = std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
   return is_ascii ? ascii_lower(text) : transformed(text, UTF8PROC_CASEFOLD);
+}
+
+void strip_tags(std::string& text) {
+  static const RE2 inline_tag(
+      R"((?i)</?(?:b|i|u|em|strong|span|font|sup|sub|small|a)(?:\s+[\w-]+=[^<>]*)?>)");
+  static const RE2 block_tag(R"((?i)</?(?:br|p|div|h[1-6]|ul|li)(?:\s+[\w-]+=[^<>]*)?\s*/?>)");
+  if (text.find('<') != std::string::npos) {
+    RE2::GlobalReplace(&text, inline_tag, "");
+    RE2::GlobalReplace(&text, block_tag, " ");
+    text = std::string(trim(text));
+  }
+}
+
+std::string without_accents(std::string_view text) {
+  const auto signs_to_spaces = [](utf8proc_int32_t code, void* /*unused*/) {
+    const bool is_sign = code >= 0x80 && utf8proc_category(code) > UTF8PROC_CATEGORY_NO;
+    return !is_sign ? code : code == U'×' ? 'x' : utf8proc_category(code) == UTF8PROC_CATEGORY_PD ? '-' : ' ';
+  };
+  utf8proc_uint8_t* result = nullptr;
+  const auto options = UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_STRIPMARK;
+  const auto size = utf8proc_map_custom(bytes_of(text), std::ssize(text), &result,
+                                        static_cast<utf8proc_option_t>(options), signs_to_spaces, nullptr);
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(result, &std::free);
+  return size < 0 ? "" : std::string(result, result + size);
 }
 
 void append_folded(std::string& target, std::string_view text) {

@@ -59,11 +59,17 @@ void collapse_spaces(std::string& text);
 /// Resolves `&amp;`, `&#233;` and their like, which shops leave in names that came from their web pages.
 void decode_entities(std::string& text);
 
+/// Takes out the HTML tags that shops leave in names. Other text between `<` and `>` stays.
+void strip_tags(std::string& text);
+
 /// For a link that was typed with spaces.
 std::string with_encoded_spaces(std::string_view link);
 
 /// For comparing without regard to case.
 std::string case_folded(std::string_view text);
+
+/// In lower case and without accents. It leaves no character beyond ASCII but letters and digits.
+std::string without_accents(std::string_view text);
 
 /// Appends the form in which names and codes are compared: without case, spaces and hyphens.
 void append_folded(std::string& target, std::string_view text);

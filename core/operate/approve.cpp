@@ -11,7 +11,7 @@ namespace {
 
 std::optional<Report> held_run(Store& store, const std::string& shop, RunId run) {
   const auto report = store.runs().find(store.feeds().find(shop).value().key, run);
-  return report && report->outcome == Outcome::held ? report : std::nullopt;
+  return report && !to_approve(*report).empty() ? report : std::nullopt;
 }
 
 bool makes_same_changes(const Report& one, const Report& other) {
@@ -40,8 +40,8 @@ void check_successor(Store& store, const Report& held, RunId seen, Successor suc
     throw RequestError(fmt::format("Run {} is no held import of {}. Run {} is the one that waits.", seen,
                                    held.shop, *held.run));
   }
-  for (const Reason& reason : held.reasons) {
-    if (!is_covered_by(reason, earlier->reasons)) {
+  for (const Reason& reason : to_approve(held)) {
+    if (!is_covered_by(reason, to_approve(*earlier))) {
       const bool is_new = std::ranges::count(earlier->reasons, reason.code, &Reason::code) == 0;
       throw RequestError(
           fmt::format("Run {} of {} has replaced run {}, and is {} ({}): {} To publish it, approve run {}.",
@@ -54,9 +54,14 @@ void check_successor(Store& store, const Report& held, RunId seen, Successor suc
 }  // namespace
 
 std::optional<Report> held_report(Store& store, const std::string& shop) {
+  const auto report = approvable_report(store, shop);
+  return report && report->outcome == Outcome::held ? report : std::nullopt;
+}
+
+std::optional<Report> approvable_report(Store& store, const std::string& shop) {
   const auto feed = store.feeds().find(shop);
   const auto verdict = feed ? store.feeds().verdict(feed->key) : std::nullopt;
-  return verdict && verdict->report.outcome == Outcome::held ? std::optional(verdict->report) : std::nullopt;
+  return verdict && !to_approve(verdict->report).empty() ? std::optional(verdict->report) : std::nullopt;
 }
 
 Report approve(Store& store, const ShopSettings& shop, std::optional<RunId> seen,

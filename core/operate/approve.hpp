@@ -9,6 +9,9 @@ namespace pricefeed {
 /// The report of the file that waits for approval, if there is one.
 std::optional<Report> held_report(Store& store, const std::string& shop);
 
+/// The held import, or else the accepted one that has doubts.
+std::optional<Report> approvable_report(Store& store, const std::string& shop);
+
 /// What is approved when another run has replaced the one that the operator looked at.
 enum class Successor : std::uint8_t {
   if_no_worse,  ///< It must be held for the same reasons, and be no worse on any.

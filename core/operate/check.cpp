@@ -1,7 +1,6 @@
 #include "operate/check.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include <fmt/format.h>
 
@@ -11,7 +10,6 @@
 #include "import/import.hpp"
 #include "import/opened_feed.hpp"
 #include "mapping/recognition.hpp"
-#include "model/gtin.hpp"
 #include "model/wording.hpp"
 #include "read/source.hpp"
 #include "store/feed_folder.hpp"
@@ -20,110 +18,27 @@ namespace pricefeed {
 namespace {
 
 constexpr std::int64_t most_surveyed = 20'000;
-constexpr std::size_t most_fields = 500;
+
 constexpr std::size_t offers_shown = 5;
 
-/// Counts how the first records fill each field, and learns what it is mapped to by watching the plan at
-/// work.
-class Survey {
- public:
-  Survey(Check& check, const Plan* plan) : check_(check), plan_(plan) {}
-
-  void add(Reader& reader, const Record& record) {
-    ++check_.surveyed;
-    reader.for_each_field([&](std::string_view name, std::string_view text) {
-      auto known = tallies_.find(name);
-      if (known == tallies_.end() && tallies_.size() < most_fields) {
-        known = tallies_.emplace(name, Tally{check_.fields.size()}).first;
-        check_.fields.push_back({std::string(name)});
-      }
-      if (known != tallies_.end()) {
-        count(known->second, trim(text), record);
-      }
-    });
-  }
-
- private:
-  struct Tally {
-    std::size_t position;
-    std::int64_t last_record = 0;
-    std::int64_t values_seen = 0;
-    std::unordered_set<Hash> values{};
-  };
-
-  void count(Tally& tally, std::string_view value, const Record& record) {
-    SourceField& field = check_.fields[tally.position];
-    if (value.empty()) {
-      return;
-    }
-    const bool repeats = std::exchange(tally.last_record, check_.surveyed) == check_.surveyed;
-    field.filled += repeats ? 0 : 1;
-    field.is_unique = field.is_unique && !repeats && tally.values.insert(hash_of(value)).second;
-    field.sample = field.sample.empty() ? value : field.sample;
-    if (plan_ != nullptr && ++tally.values_seen <= 100) {
-      note_mapping(field, value, record);
+/// The standard fields that have a constant, or a source that the feed fills.
+std::vector<Field> fields_found(const Check& check, const Reading& reading) {
+  std::vector<Field> found;
+  for (const ChosenRule& chosen : reading.rules) {
+    const auto gives_it = [&](const SourceField& field) {
+      return field.filled > 0 && (std::ranges::count(field.mapped_to, chosen.rule->name) > 0 ||
+                                  std::ranges::count(chosen.sources, name_key(field.name), name_key) > 0);
+    };
+    const bool is_left_out = chosen.is_own && chosen.sources.empty();
+    if (const auto field = field_named(chosen.rule->name);
+        field && (is_left_out || std::ranges::any_of(check.fields, gives_it))) {
+      found.push_back(*field == Field::availability ? Field::stock : *field);
     }
   }
-
-  // The reader hands out views of one text, so the same address is the same field, whatever XPath led there.
-  void note_mapping(SourceField& field, std::string_view value, const Record& record) const {
-    const auto is_named = [&](const std::string& source) { return name_key(source) == name_key(field.name); };
-    const auto source_of = std::ranges::find_if(plan_->sources, is_named) - plan_->sources.begin();
-    const bool is_only_tested =
-        source_of < std::ssize(plan_->sources) &&
-        std::ranges::none_of(plan_->rules, [&](const BoundRule& bound) {
-          return std::ranges::count(bound.sources, static_cast<std::size_t>(source_of)) > 0;
-        });
-    if (is_only_tested && field.mapped_to.empty()) {
-      field.mapped_to.emplace_back("(conditions)");
-    }
-    for (const BoundRule& bound : plan_->rules) {
-      for (const std::size_t source : bound.sources) {
-        const bool is_it = name_key(plan_->sources[source]) == name_key(field.name) ||
-                           std::ranges::any_of(record.values[source], [&](std::string_view one) {
-                             return one.data() == value.data();
-                           });
-        if (is_it && std::ranges::count(field.mapped_to, bound.rule->name) == 0) {
-          field.mapped_to.push_back(bound.rule->name);
-        }
-      }
-    }
+  if (reading.essentials.id) {
+    found.push_back(Field::id);
   }
-
-  Check& check_;
-  const Plan* plan_;
-  std::map<std::string, Tally, std::less<>> tallies_;
-};
-
-/// An id must outlive changes to the article, so codes go before links, and links before names.
-int fitness_as_id(const SourceField& field) {
-  const std::string key = name_key(field.name);
-  const auto mentions = [&](std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(words,
-                               [&](std::string_view word) { return key.find(word) != std::string::npos; });
-  };
-  if (mentions(
-          {"price", "prijs", "preis", "cost", "stock", "voorraad", "desc", "date", "time", "image", "img"})) {
-    return 0;
-  }
-  if (key.ends_with("id") || mentions({"sku", "code", "nummer", "number", "artnr", "ref"})) {
-    return 5;
-  }
-  return Gtin::parse(field.sample)                     ? 4
-         : is_url(field.sample)                        ? 2
-         : field.sample.find(' ') == std::string::npos ? 3
-                                                       : 1;
-}
-
-std::vector<std::string> id_candidates(const Check& check) {
-  std::vector<SourceField> fit;
-  std::ranges::copy_if(check.fields, std::back_inserter(fit), [&](const SourceField& field) {
-    return field.is_unique && field.filled == check.surveyed && fitness_as_id(field) > 0;
-  });
-  std::ranges::stable_sort(fit, std::greater(), fitness_as_id);
-  std::vector<std::string> names;
-  std::ranges::transform(fit, std::back_inserter(names), &SourceField::name);
-  return names;
+  return found;
 }
 
 /// A Refusal ends it early, and is left for the import's own report to tell.
@@ -148,18 +63,23 @@ void survey(Check& check, const Download& fetched, const ShopSettings& shop) {
   std::optional<Plan> plan;
   as_far_as_it_goes([&] { plan = make_plan(shop.mapping, layout); });
 
-  const Selection selection{plan ? plan->sources : std::vector<std::string>(), shop.mapping.country};
-  Survey tally(check, plan ? &*plan : nullptr);
+  const Selection selection = plan ? plan->selection(shop.mapping.country) : Selection{};
+  FieldCensus census(check.fields, plan ? &*plan : nullptr);
   as_far_as_it_goes([&] {
     const auto reader = open_reader(text, layout, selection);
     for (const Record* record = nullptr;
-         check.surveyed < most_surveyed && (record = reader->next()) != nullptr;) {
-      tally.add(*reader, *record);
+         check.surveyed < most_surveyed && (record = reader->next()) != nullptr; ++check.surveyed) {
+      census.add(*reader, *record);
     }
   });
   if (!reading.essentials.id) {
-    check.id_candidates = id_candidates(check);
+    check.id_candidates = id_candidates(check.fields, check.surveyed);
   }
+  std::vector<Field> found = fields_found(check, reading);
+  if (shop.is_catalog()) {
+    found.insert(found.end(), {Field::price, Field::stock, Field::url});
+  }
+  check.proposals = propose_fields(check.fields, check.surveyed, found);
 }
 
 }  // namespace
@@ -210,7 +130,12 @@ Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options, 
 }
 
 std::string record_of(const Layout& layout) {
-  return fmt::format("{}", fmt::join(layout.record_path, "/"));
+  std::vector<std::string> steps = layout.record_path;
+  if (!layout.prefers_products) {
+    steps.insert(steps.end(), layout.variant_path.begin(), layout.variant_path.end());
+  }
+  std::erase(steps, "");
+  return fmt::format("{}", fmt::join(steps, layout.format == Format::xml ? "/" : "."));
 }
 
 std::string format_of(const Check& check) {

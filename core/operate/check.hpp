@@ -7,19 +7,12 @@
 #include "import/options.hpp"
 #include "model/offer.hpp"
 #include "model/report.hpp"
+#include "operate/field_proposals.hpp"
 #include "read/layout.hpp"
 #include "settings/settings.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
-
-struct SourceField {
-  std::string name;
-  std::int64_t filled = 0;  ///< Of the records surveyed.
-  bool is_unique = true;
-  std::string sample{};
-  std::vector<std::string> mapped_to{};
-};
 
 /// What a feed is, and what an import would make of it.
 struct Check {
@@ -36,6 +29,7 @@ struct Check {
 
   /// For a feed without ids: fields that are filled and differ in every record, the best first.
   std::vector<std::string> id_candidates{};
+  std::vector<FieldProposal> proposals{};
 };
 
 /// A shop's, or with an empty id those of one that is yet to be added.

@@ -28,6 +28,12 @@ std::string price_of(const Offer& offer, Time now) {
 
 /// Why a record gives no offer.
 Finding why_unusable(const Sighting& sighting, Asker asker) {
+  if (sighting.status == Status::other_currency) {
+    return {"filtered",
+            fmt::format(
+                "The record at line {} is passed over, because another has this id in the shop's currency.",
+                sighting.line)};
+  }
   if (sighting.status == Status::filtered) {
     return {"filtered",
             fmt::format("Its record at line {} is filtered out: it does not meet {}.", sighting.line,

@@ -47,8 +47,9 @@ bool warns_of(const Check& check, Code code) {
 
 bool is_usable(const Check& check) {
   return is_accepted(check.report.outcome) ||
-         std::ranges::all_of(check.report.reasons,
-                             [](const Reason& reason) { return reason.code == Code::unmatched_ratio; });
+         std::ranges::all_of(check.report.reasons, [](const Reason& reason) {
+           return reason.code == Code::unmatched_ratio || reason.code == Code::reading_doubtful;
+         });
 }
 
 std::string findings(const Check& check) {
@@ -84,9 +85,8 @@ std::string tables(const Check& check) {
   if (!unmapped.empty()) {
     text += "\n[fields]\n" + comment("Not used: " + listed(unmapped, 20));
   }
-  if (!check.id_candidates.empty()) {
-    text += fmt::format("# id = {}  # could serve, if it stays the same for each article\n",
-                        json_string(printable(check.id_candidates.front())));
+  for (const FieldProposal& proposal : check.proposals) {
+    text += fmt::format("# {}\n", proposal.setting());
   }
   return text;
 }
@@ -137,7 +137,7 @@ fs::path write_shop_file(const Applicant& applicant, const Check& check, const S
 }
 
 bool asks_for_a_setting(const Warning& warning) {
-  return warning.code == Code::currency_assumed || warning.code == Code::preset_doubtful;
+  return warning.code == Code::preset_doubtful;
 }
 
 bool needs_a_person(const Check& check) {

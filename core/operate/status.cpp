@@ -93,6 +93,11 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
              std::ranges::count(status.last->warnings, Code::price_withheld, &Warning::code) > 0) {
     forget_released(*status.last, store.heads().withheld(feed.key));
   }
+  if (status.last && is_accepted(status.last->outcome)) {
+    status.doubts = status.last->doubts;
+  } else {
+    status.doubts = approvable_report(store, shop).value_or(Report{}).doubts;
+  }
   status.waivers = store.overrides().waivers(feed.key, now);
   if (const ShopPointer own = settings.find(shop)) {
     status.name = own->name;
@@ -138,6 +143,7 @@ std::vector<Reason> troubles_of(const ShopStatus& status, Time now) {
   if (status.held && status.held->run != status.feed.last_run) {
     reasons.insert(reasons.end(), status.held->reasons.begin(), status.held->reasons.end());
   }
+  reasons.insert(reasons.end(), status.doubts.begin(), status.doubts.end());
   if (status.state == ShopStatus::State::invalid) {
     reasons.push_back({Code::settings_invalid, status.settings_error});
   }

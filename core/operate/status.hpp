@@ -22,6 +22,7 @@ struct ShopStatus {
   std::int64_t online = 0;
   std::optional<Report> last;
   std::optional<Report> held;  ///< Still waits for approval, even if a later download has failed.
+  std::vector<Reason> doubts;  ///< Those that the shop is online with.
 
   std::vector<Override> waivers;
 

@@ -64,7 +64,8 @@ void waive(Store& store, const std::string& shop, const std::vector<Code>& codes
   const FeedKey feed = store.feeds().create(shop).key;
   for (const Code code : codes) {
     // No shop announces these, and a waiver would let a broken export wipe it or publish half a price.
-    if (info_of(code).outcome != Outcome::held || code == Code::feed_empty || code == Code::feed_truncated) {
+    if (info_of(code).outcome != Outcome::held || code == Code::feed_empty || code == Code::feed_truncated ||
+        code == Code::reading_doubtful) {
       throw RequestError(fmt::format("{} cannot be waived beforehand.{}", name_of(code),
                                      info_of(code).outcome == Outcome::held
                                          ? " Approve such a feed when it is held."

@@ -27,7 +27,7 @@ class CsvReader final : public Reader {
         lines_(text),
         row_(layout.delimiter, layout.quote),
         seed_(selection.seed),
-        finder_(selection.sources, selection.country),
+        finder_(selection.sources, selection.country, selection.ignored),
         named_width_(layout.fields.size()) {
     record_.values.resize(selection.sources.size());
     while (named_width_ > 0 && layout.fields[named_width_ - 1].empty()) {

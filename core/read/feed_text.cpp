@@ -66,6 +66,14 @@ FeedText::FeedText(const File& file, const std::string& setting, const std::stri
   }
   if (const std::string name = ascii_upper(encoding_); name.empty() || name == utf8 || name == "UTF8") {
     encoding_ = utf8;
+  } else if (name == "ISO-8859-1" || name == "ISO8859-1" || name == "LATIN1") {
+    encoding_ = "windows-1252";  // As browsers do. It differs only in having € and quotes for control codes.
+  } else if (setting.empty() && name.starts_with("UTF-16") && !declared_encoding(head).empty()) {
+    throw Refusal(
+        Code::encoding_invalid,
+        "The XML declaration says UTF-16, but the file is not saved as UTF-16. Make the declaration "
+        "name the real encoding, which is most likely UTF-8.",
+        {1});
   } else if (!is_known_encoding(encoding_)) {
     throw Refusal(Code::encoding_unknown,
                   fmt::format("The feed's encoding \"{}\" is unknown. {}", printable(encoding_, 40),
@@ -73,9 +81,9 @@ FeedText::FeedText(const File& file, const std::string& setting, const std::stri
   }
 }
 
-FeedText::Stream::Stream(const FeedText& text)
+FeedText::Stream::Stream(const FeedText& text, std::int64_t skipped)
     : file_(text.file_),
-      offset_(text.bom_size_),
+      offset_(std::max(text.bom_size_, skipped)),
       converter_(text.encoding_ == utf8 ? nullptr : converter_from(text.encoding_)) {}
 
 std::size_t FeedText::Stream::read(std::span<char> buffer) {
@@ -115,6 +123,14 @@ bool FeedText::Stream::convert_block() {
 std::string FeedText::head(std::size_t size) const {
   std::string text(size, '\0');
   text.resize(Stream(*this).read(text));
+  return text;
+}
+
+std::string FeedText::tail(std::int64_t size) const {
+  constexpr std::int64_t widest_character = 4;
+  std::string text(static_cast<std::size_t>(widest_character * size), '\0');
+  text.resize(
+      Stream(*this, (file_.status().st_size - size) / widest_character * widest_character).read(text));
   return text;
 }
 

@@ -25,7 +25,8 @@ class FeedText {
   /// One pass through the text.
   class Stream {
    public:
-    explicit Stream(const FeedText& text);
+    /// Leaves out the first `skipped` bytes of the file.
+    explicit Stream(const FeedText& text, std::int64_t skipped = 0);
 
     /// Fills `buffer` unless the text ends first. Bytes that mean nothing in their encoding come out as
     /// invalid UTF-8, so that the parser reports them with their line.
@@ -43,6 +44,9 @@ class FeedText {
 
   const std::string& encoding() const { return encoding_; }
   std::string head(std::size_t size) const;
+
+  /// The text of about that many bytes at the end of the file. It may begin inside a character.
+  std::string tail(std::int64_t size) const;
 
   struct Surroundings {
     Place place;

@@ -7,6 +7,7 @@
 #include "model/text.hpp"
 #include "read/json_scanner.hpp"
 #include "read/source.hpp"
+#include "read/variants.hpp"
 
 namespace pricefeed {
 namespace {
@@ -22,6 +23,7 @@ struct JsonOutline {
   std::map<std::string, std::int64_t>
       currencies;  ///< Where each path of that name is; -1 if in several places.
   bool has_array = false;
+  bool is_array = false;  ///< The whole text is one.
 
   void add(JsonScanner::Value value, const std::string& path, std::int64_t offset) {
     if (value == JsonScanner::Value::scalar && ascii_lower(path.substr(path.rfind('.') + 1)) == "currency" &&
@@ -29,6 +31,7 @@ struct JsonOutline {
       currencies[path] = currencies.contains(path) ? -1 : offset;
     }
     has_array = has_array || value == JsonScanner::Value::array;
+    is_array = is_array || (value == JsonScanner::Value::array && path.empty());
     if (value == JsonScanner::Value::object && (objects.size() < most_paths || objects.contains(path))) {
       ++objects[path];
     } else if (value == JsonScanner::Value::scalar && scalars.size() < most_paths &&
@@ -101,6 +104,42 @@ JsonChoice choose_list(const JsonOutline& outline, const ReadOptions& options,
   return best;
 }
 
+std::string_view last_key(std::string_view path) {
+  return path.substr(path.rfind('.') + 1);
+}
+
+/// Makes the products the records where the chosen objects are their variants, or else looks for variants
+/// within the chosen ones.
+void find_variants(Layout& layout, const JsonOutline& outline, const ReadOptions& options,
+                   const FindEssentials& find_essentials) {
+  const std::string chosen = layout.record_path.front();
+  const std::string parent =
+      chosen.substr(0, std::max<std::size_t>(chosen.size() - last_key(chosen).size(), 1) - 1);
+  const auto products = outline.objects.find(parent);
+  if (!chosen.empty() && products != outline.objects.end() &&
+      (is_product_name(last_key(parent))
+           ? !is_product_name(last_key(chosen)) && !chosen.ends_with('*') &&
+                 (is_variant_name(last_key(chosen)) || products->second > 1)
+           : is_variant_name(last_key(chosen)) &&
+                 (products->second > 1 || (parent.empty() && outline.is_array)))) {
+    layout.record_path = {parent};
+    layout.variant_path = {std::string(last_key(chosen))};
+    add_shared_fields(layout, outline.fields_under(parent), find_essentials);
+    return;
+  }
+  for (const auto& [path, count] : outline.objects) {
+    const std::string key(last_key(path));
+    if (options.record.empty() && is_variant_name(key) &&
+        path == (chosen.empty() ? "" : chosen + ".") + key &&
+        look_alike(layout.fields, outline.fields_under(path))) {
+      layout.variant_path = {key};
+      layout.prefers_products = true;
+      add_shared_fields(layout, outline.fields_under(path), find_essentials);
+      return;
+    }
+  }
+}
+
 /// A `currency` that stands once, outside the records.
 std::string feed_currency(const FeedText& text, const JsonOutline& outline, const Layout& layout) {
   for (const auto& [path, offset] : outline.currencies) {
@@ -116,23 +155,73 @@ std::string feed_currency(const FeedText& text, const JsonOutline& outline, cons
   return "";
 }
 
+/// Reads the first records closely. Then it only steps over them, to the end of the text, because another
+/// list or the currency may follow.
+class JsonLayoutFinder {
+ public:
+  JsonLayoutFinder(const FeedText& text, const ReadOptions& options, const FindEssentials& find_essentials)
+      : text_(text), options_(options), find_essentials_(find_essentials), scanner_(text) {}
+
+  Layout find() && {
+    for (auto until = static_cast<std::int64_t>(window_size / 2);; until *= 2) {
+      const std::size_t known_paths = outline_.objects.size() + outline_.scalars.size();
+      const bool ended = !scan_to(until);
+      if (!choice_.certain || outline_.objects.size() + outline_.scalars.size() > known_paths) {
+        choose();
+      }
+      // Nothing can stand outside records that are the outermost objects.
+      if (ended || (choice_.certain && choice_.layout.record_path.front().empty())) {
+        choice_.layout.currency = feed_currency(text_, outline_, choice_.layout);
+        return std::move(choice_.layout);
+      }
+    }
+  }
+
+ private:
+  void choose() {
+    choice_ = choose_list(outline_, options_, find_essentials_);
+    if (!choice_.layout.record_path.empty() && !options_.is_pushed) {
+      find_variants(choice_.layout, outline_, options_, find_essentials_);
+    }
+  }
+
+  /// False at the end of the text.
+  bool scan_to(std::int64_t until) {
+    try {
+      while (scanner_.offset() < until) {
+        const JsonScanner::Value value = scanner_.next();
+        if (value == JsonScanner::Value::none) {
+          return false;
+        }
+        if (choice_.certain && value == JsonScanner::Value::object &&
+            is_json_record(scanner_.path(), choice_.layout.record_path.front())) {
+          scanner_.take_object();
+        } else {
+          outline_.add(value, scanner_.path(), scanner_.offset());
+        }
+      }
+    } catch (const Refusal&) {
+      if (!choice_.certain) {
+        throw;
+      }
+      return false;  // The fault may be in a record that was stepped over. The reader will say where.
+    }
+    return true;
+  }
+
+  const FeedText& text_;
+  const ReadOptions& options_;
+  const FindEssentials& find_essentials_;
+  JsonScanner scanner_;
+  JsonOutline outline_;
+  JsonChoice choice_;
+};
+
 }  // namespace
 
 Layout detect_json_layout(const FeedText& text, const ReadOptions& options,
                           const FindEssentials& find_essentials) {
-  JsonOutline outline;
-  JsonScanner scanner(text);
-  for (auto until = static_cast<std::int64_t>(window_size / 2);; until *= 2) {
-    auto value = JsonScanner::Value::none;
-    while (scanner.offset() < until && (value = scanner.next()) != JsonScanner::Value::none) {
-      outline.add(value, scanner.path(), scanner.offset());
-    }
-    const bool ended = value == JsonScanner::Value::none && scanner.offset() < until;
-    if (JsonChoice choice = choose_list(outline, options, find_essentials); choice.certain || ended) {
-      choice.layout.currency = feed_currency(text, outline, choice.layout);
-      return std::move(choice.layout);
-    }
-  }
+  return JsonLayoutFinder(text, options, find_essentials).find();
 }
 
 }  // namespace pricefeed

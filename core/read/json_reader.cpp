@@ -1,11 +1,14 @@
 #include "read/json_reader.hpp"
 
 #include <deque>
+#include <ranges>
 
 #include <nlohmann/json.hpp>
 
 #include "read/json_scanner.hpp"
+#include "read/shipping_text.hpp"
 #include "read/source.hpp"
+#include "read/variants.hpp"
 
 namespace pricefeed {
 namespace {
@@ -18,13 +21,16 @@ class Flattener final : public json::json_sax_t {
   struct Leaf {
     std::string name;
     std::string text;
-    bool is_literal;  ///< A number, true or false.
+    bool is_literal;          ///< A number, true or false.
+    std::size_t variant = 0;  ///< From 1, for a value of a nested variant. Its name then starts there.
   };
 
   bool flatten(std::string_view object) {
     leaves.clear();
     path_.clear();
     starts_.clear();
+    variants = 0;
+    variant_depth_ = 0;
     return json::sax_parse(object, this);
   }
 
@@ -41,7 +47,13 @@ class Flattener final : public json::json_sax_t {
 
   bool start_object(std::size_t /*size*/) override {
     starts_.push_back(path_.size());
-    first_leaf_ = leaves.size();
+    if (variant_depth_ == 0 && !variant_path.empty() && path_ == variant_path) {
+      ++variants;
+      variant_depth_ = starts_.size();
+    }
+    if (own_path() == "shipping") {
+      first_shipping_leaf_ = leaves.size();
+    }
     return true;
   }
 
@@ -53,15 +65,11 @@ class Flattener final : public json::json_sax_t {
 
   bool end_object() override {
     path_.resize(starts_.back());
-    starts_.pop_back();
-    // As in Google's XML, a shipping cost for another country is not this shop's.
-    const auto own = leaves.begin() + static_cast<std::ptrdiff_t>(std::min(first_leaf_, leaves.size()));
-    const auto is_elsewhere = [&](const Leaf& leaf) {
-      return leaf.name == "shipping.country" && leaf.text.size() == 2 && ascii_upper(leaf.text) != country;
-    };
-    if (!country.empty() && path_ == "shipping" && std::any_of(own, leaves.end(), is_elsewhere)) {
-      leaves.erase(own, leaves.end());
+    if (own_path() == "shipping") {
+      close_shipping_rate();
     }
+    variant_depth_ = starts_.size() == variant_depth_ ? 0 : variant_depth_;
+    starts_.pop_back();
     return true;
   }
 
@@ -77,11 +85,42 @@ class Flattener final : public json::json_sax_t {
   }
 
   std::string country;
+  std::string variant_path;
+  std::size_t variants = 0;
   std::deque<Leaf> leaves;
   std::string fault;
   std::int64_t fault_offset = 0;
 
  private:
+  /// From the record, or from the variant that is open.
+  std::string_view own_path() const {
+    return std::string_view(path_).substr(
+        variant_depth_ == 0 ? 0 : std::min(variant_path.size() + 1, path_.size()));
+  }
+
+  /// Drops a rate for another country, and gives the price of one with a service or an area the text form.
+  void close_shipping_rate() {
+    constexpr std::string_view prefix = "shipping.";
+    const auto own =
+        leaves.begin() + static_cast<std::ptrdiff_t>(std::min(first_shipping_leaf_, leaves.size()));
+    ShippingParts rate;
+    Leaf* price = nullptr;
+    for (Leaf& leaf : std::ranges::subrange(own, leaves.end())) {
+      const std::string_view part =
+          std::string_view(leaf.name).substr(std::min(prefix.size(), leaf.name.size()));
+      rate.take(part, leaf.text);
+      price = part == "price" || part == "price.value" || part == "price.amount" || part == "cost" ? &leaf
+                                                                                                   : price;
+    }
+    if (!country.empty() && rate.country.size() == 2 && ascii_upper(rate.country) != country) {
+      leaves.erase(own, leaves.end());
+    } else if (price != nullptr && !(rate.area.empty() && rate.service.empty())) {
+      rate.price = price->text;
+      price->text = rate.text();
+      price->is_literal = false;
+    }
+  }
+
   bool add(std::string text, bool is_literal) {
     constexpr std::size_t most_leaves = 100'000;
     if (leaves.size() == most_leaves) {
@@ -89,13 +128,15 @@ class Flattener final : public json::json_sax_t {
       fault_offset = 0;
       return false;
     }
-    leaves.push_back({path_, std::move(text), is_literal});
+    leaves.push_back(
+        {std::string(own_path()), std::move(text), is_literal, variant_depth_ == 0 ? 0 : variants});
     return true;
   }
 
   std::string path_;
   std::vector<std::size_t> starts_;
-  std::size_t first_leaf_ = 0;  ///< Of the object that was opened last.
+  std::size_t first_shipping_leaf_ = 0;
+  std::size_t variant_depth_ = 0;  ///< Of the variant that is open.
 };
 
 class JsonReader final : public Reader {
@@ -103,62 +144,134 @@ class JsonReader final : public Reader {
   JsonReader(const FeedText& text, const Layout& layout, const Selection& selection)
       : text_(text),
         layout_(layout),
-        seed_(selection.seed),
+        selection_(selection),
         scanner_(text),
-        finder_(selection.sources, selection.country) {
+        finder_(selection.sources, selection.country, selection.ignored) {
     record_.values.resize(selection.sources.size());
     flattener_.country = selection.country;
+    flattener_.variant_path = layout.variant_path.empty() ? "" : layout.variant_path.front();
+    variant_.values.resize(selection.sources.size());
+    variant_.product = &record_;
   }
 
   const Record* next(const PassOver& pass_over) override {
-    for (auto value = scanner_.next(); value != JsonScanner::Value::none; value = scanner_.next()) {
-      if (value != JsonScanner::Value::object || layout_.record_path.empty() ||
-          !is_json_record(scanner_.path(), layout_.record_path[0])) {
-        continue;
+    for (;;) {
+      if (const Record* variant = next_variant(pass_over)) {
+        return variant;
+      }
+      if (!move_to_record()) {
+        return nullptr;
       }
       const std::string_view bytes = scanner_.take_object();
       record_.line = scanner_.line();
-      record_.hash = hash_of(bytes, seed_);
-      if (!pass_over(record_.hash, record_.line)) {
-        fill_values(bytes);
+      record_.hash = hash_of(bytes, selection_.seed);
+      if (pass_over(record_.hash, record_.line)) {
+        continue;
+      }
+      flatten(bytes);
+      fill_values(record_, groups_.front());
+      if (flattener_.variants == 0 || stands_for_itself(record_, layout_, selection_)) {
         return &record_;
       }
+      check_inherited_size(record_, flattener_.variants);
+      variants_left_ = flattener_.variants;
     }
-    return nullptr;
   }
 
   void for_each_field(const VisitField& visit) override {
-    for (const auto& leaf : flattener_.leaves) {
-      visit(leaf.name, leaf.text);
+    if (current_ == 0) {
+      for (const Leaf& leaf : flattener_.leaves) {
+        leaf.variant == 0 ? visit(leaf.name, leaf.text)
+                          : visit(flattener_.variant_path + "." + leaf.name, leaf.text);
+      }
+      return;
+    }
+    for (const Leaf* leaf : groups_[current_]) {
+      visit(leaf->name, leaf->text);
+    }
+    for (const Leaf* leaf : groups_.front() | std::views::take(most_product_fields)) {
+      visit(leaf->name, leaf->text);
     }
   }
 
   std::vector<std::string> names() const override { return finder_.names(); }
 
  private:
-  void fill_values(std::string_view bytes) {
+  using Leaf = Flattener::Leaf;
+
+  /// False at the end of the text.
+  bool move_to_record() {
+    using Value = JsonScanner::Value;
+    for (Value value = scanner_.next(); value != Value::none; value = scanner_.next()) {
+      if (value == Value::object && !layout_.record_path.empty() &&
+          is_json_record(scanner_.path(), layout_.record_path[0])) {
+        ++envelope_.records;
+        return true;
+      }
+      std::string path = scanner_.path();
+      std::ranges::replace(path, '.', '/');
+      if (value == Value::object) {
+        envelope_.add_group(path);
+      } else if (value == Value::scalar) {
+        const std::string_view written = scanner_.scalar();
+        envelope_.add_value(path, written.starts_with('"') ? written.substr(1, written.size() - 2)
+                                  : written == "null"      ? ""
+                                                           : written);
+      }
+    }
+    return false;
+  }
+
+  const Record* next_variant(const PassOver& pass_over) {
+    while (variants_left_ > 0) {
+      current_ = groups_.size() - variants_left_--;
+      variant_.line = record_.line;
+      variant_.hash = hash_of(std::to_string(current_), record_.hash);
+      if (!pass_over(variant_.hash, variant_.line)) {
+        fill_values(variant_, groups_[current_]);
+        return &variant_;
+      }
+    }
+    return nullptr;
+  }
+
+  void flatten(std::string_view bytes) {
     if (!flattener_.flatten(bytes)) {
       refuse_json(text_, scanner_.offset() + flattener_.fault_offset, flattener_.fault);
     }
-    record_.clear_values();
-    for (const auto& leaf : flattener_.leaves) {
-      for (const std::size_t source : finder_.wanting(leaf.name)) {
-        record_.add(source, leaf.text);
-        if (leaf.is_literal) {
-          record_.literals.push_back(leaf.text.data());
+    current_ = 0;
+    groups_.resize(1);
+    groups_.front().clear();
+    groups_.resize(flattener_.variants + 1);
+    for (const Leaf& leaf : flattener_.leaves) {
+      groups_[leaf.variant].push_back(&leaf);
+    }
+  }
+
+  void fill_values(Record& record, const std::vector<const Leaf*>& leaves) {
+    record.clear_values();
+    for (const Leaf* leaf : leaves) {
+      for (const std::size_t source : finder_.wanting(leaf->name)) {
+        record.add(source, leaf->text);
+        if (leaf->is_literal) {
+          record.literals.push_back(leaf->text.data());
         }
       }
     }
-    std::ranges::sort(record_.literals);
+    std::ranges::sort(record.literals);
   }
 
   const FeedText& text_;
   const Layout& layout_;
-  Hash seed_;
+  const Selection& selection_;
   JsonScanner scanner_;
   SourceFinder finder_;
   Flattener flattener_;
   Record record_;
+  Record variant_;
+  std::vector<std::vector<const Leaf*>> groups_{1};  ///< The record's own leaves, and then each variant's.
+  std::size_t current_ = 0;                          ///< The group that `next` returned.
+  std::size_t variants_left_ = 0;
 };
 
 }  // namespace

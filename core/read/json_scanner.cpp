@@ -92,16 +92,20 @@ void JsonScanner::leave_value() {
     open_.push_back({value == Value::object, path_.size()});
     ++position_;
   } else if (value == Value::scalar) {
-    std::int64_t end = at(position_) == '"' ? end_of_string(position_) : position_;
-    for (char c = 0; is_digit(c = at(end)) || is_letter(c) || c == '-' || c == '+' || c == '.';) {
-      ++end;
+    const std::string_view written = scalar();
+    if (!nlohmann::json::accept(written)) {
+      refuse(find_invalid_utf8(written) != std::string_view::npos ? "UTF-8" : "a value");
     }
-    if (!nlohmann::json::accept(window_.view(position_, end))) {
-      const bool is_encoding = find_invalid_utf8(window_.view(position_, end)) != std::string_view::npos;
-      refuse(is_encoding ? "UTF-8" : "a value");
-    }
-    position_ = end;
+    position_ += std::ssize(written);
   }
+}
+
+std::string_view JsonScanner::scalar() {
+  std::int64_t end = at(position_) == '"' ? end_of_string(position_) : position_;
+  for (char c = 0; is_digit(c = at(end)) || is_letter(c) || c == '-' || c == '+' || c == '.';) {
+    ++end;
+  }
+  return window_.view(position_, end);
 }
 
 /// False at the end of the innermost container.

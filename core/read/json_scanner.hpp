@@ -26,6 +26,9 @@ class JsonScanner {
   /// The object that it stands at, whole. Valid until the next call.
   std::string_view take_object();
 
+  /// The string, number or word that it stands at, as it is written. Valid until the next call.
+  std::string_view scalar();
+
   std::int64_t offset() const { return begin_; }
   std::int64_t line() { return window_.line_at(begin_); }
   std::size_t depth() const { return open_.size(); }

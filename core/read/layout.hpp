@@ -32,6 +32,13 @@ struct Layout {
   std::vector<std::string> record_path{};
   std::size_t record_depth = 1;
 
+  /// The steps from a record to the variants that are nested in it; in JSON, one dotted path. Each variant is
+  /// then read as a record of its own.
+  std::vector<std::string> variant_path{};
+
+  /// The variants count only in a product that has no price itself.
+  bool prefers_products = false;
+
   /// What else hints at the dialect: `<root>`, `<record>`, and `xmlns=URL` for each of the root's namespaces.
   std::vector<std::string> signs{};
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/record.hpp"
+#include "read/envelope.hpp"
 #include "read/layout.hpp"
 
 namespace pricefeed {
@@ -15,6 +16,8 @@ struct Selection {
   std::vector<std::string> sources;
   std::string country{};  ///< The value of `$country` in an XPath.
   Hash seed = 0;          ///< Covers what is made of the values, and so becomes part of each record's hash.
+  std::vector<std::size_t> price_sources{};  ///< Positions in `sources`.
+  std::vector<std::string> ignored{};        ///< Names that no source with a `*` stands for.
 };
 
 /// Streams a feed's records in bounded memory. A broken file is a Refusal that says where.
@@ -42,8 +45,14 @@ class Reader {
   /// The names met in the header, or in the records that were not passed over, sorted.
   virtual std::vector<std::string> names() const = 0;
 
+  /// At the end: what stood outside the records.
+  const Envelope& envelope() const { return envelope_; }
+
   /// At the end: whether a format that has no closing mark stopped within a line.
   virtual bool ended_mid_line() const { return false; }
+
+ protected:
+  Envelope envelope_;
 };
 
 std::unique_ptr<Reader> open_reader(const FeedText& text, const Layout& layout, const Selection& selection);

@@ -1,6 +1,7 @@
 #include "read/source.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "model/text.hpp"
 
@@ -48,7 +49,9 @@ bool NamePattern::matches(std::string_view key) const {
                : !key.empty() && key == start_;
 }
 
-SourceFinder::SourceFinder(const std::vector<std::string>& sources, std::string_view country) {
+SourceFinder::SourceFinder(const std::vector<std::string>& sources, std::string_view country,
+                           const std::vector<std::string>& ignored) {
+  std::ranges::transform(ignored, std::back_inserter(ignored_keys_), name_key);
   for (const std::string& source : sources) {
     patterns_.emplace_back(source, country);
   }
@@ -65,7 +68,8 @@ const std::vector<std::size_t>& SourceFinder::wanting(std::string_view name) {
   sources.clear();
   const std::string key = name_key(name);
   for (std::size_t source = 0; source < patterns_.size(); ++source) {
-    if (patterns_[source].matches(key)) {
+    if (patterns_[source].matches(key) &&
+        (patterns_[source].is_exact() || std::ranges::count(ignored_keys_, key) == 0)) {
       sources.push_back(source);
     }
   }

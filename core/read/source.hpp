@@ -37,8 +37,9 @@ class NamePattern {
 /// Tells a reader which sources want the values of each name that it meets.
 class SourceFinder {
  public:
-  /// An empty source wants none.
-  SourceFinder(const std::vector<std::string>& sources, std::string_view country);
+  /// An empty source wants none, and one with a `*` wants none of those that are `ignored`.
+  SourceFinder(const std::vector<std::string>& sources, std::string_view country,
+               const std::vector<std::string>& ignored);
 
   const std::vector<std::size_t>& wanting(std::string_view name);
 
@@ -47,6 +48,7 @@ class SourceFinder {
 
  private:
   std::vector<NamePattern> patterns_;
+  std::vector<std::string> ignored_keys_;
   std::map<std::string, std::vector<std::size_t>, std::less<>> known_;
   std::vector<std::size_t> unremembered_;
 };

@@ -5,8 +5,12 @@
 #include <deque>
 #include <tuple>
 
+#include <fmt/core.h>
+#include <re2/re2.h>
+
 #include "model/text.hpp"
 #include "read/source.hpp"
+#include "read/variants.hpp"
 #include "read/xml_names.hpp"
 #include "read/xml_scanner.hpp"
 
@@ -23,6 +27,7 @@ struct Kind {
   std::int64_t count = 0;
   std::vector<std::string> fields{};  ///< Child elements and attributes.
   std::vector<Kind*> children{};
+  const Kind* parent = nullptr;
   std::int64_t offset = 0;  ///< Of the last of them,
   std::string currency{};   ///< and its attribute of that name.
 
@@ -75,6 +80,7 @@ class Outline final : public XmlScanner::Listener {
     }
     Kind& child = kinds_.emplace_back(Kind{parent.path});
     child.path.emplace_back(element_names_.emplace_back(name));
+    child.parent = &parent;
     return parent.children.emplace_back(&child);
   }
 
@@ -126,6 +132,42 @@ Choice choose(const Outline& outline, const ReadOptions& options, const FindEsse
   return best;
 }
 
+/// The product that elements of this kind are variants of, if any.
+const Kind* product_around(const Kind& variant) {
+  const bool is_named_so = is_variant_name(variant.path.back());
+  const Kind* above = variant.parent;
+  for (int steps = 0; steps < 2 && above->path.size() > 1; ++steps, above = above->parent) {
+    const bool is_list = above->fields.size() < 2 || is_variant_name(above->path.back());
+    const bool fits = is_named_so
+                          ? above->count > 1 || has_record_name(*above) || is_product_name(above->path.back())
+                          : is_product_name(above->path.back()) && !is_product_name(variant.path.back()) &&
+                                !above->path.back().ends_with('s');
+    if (!is_list && fits) {
+      return above;
+    }
+  }
+  return nullptr;
+}
+
+const Kind* variant_within(const Kind& product, const Outline& outline) {
+  const auto found = std::ranges::find_if(outline.kinds(), [&](const Kind& kind) {
+    return is_variant_name(kind.path.back()) && product_around(kind) == &product &&
+           look_alike(product.fields, kind.fields);
+  });
+  return found == outline.kinds().end() ? nullptr : &*found;
+}
+
+/// The outline ends after the first records, so what follows the last one is searched as text. A currency
+/// anywhere else in a large feed is left to raise a doubt.
+std::string currency_after(const FeedText& text, const Kind& record) {
+  static const RE2 element(R"((?i)<currency>\s*([^<]{1,10})</currency>)");
+  const std::string tail = text.tail(static_cast<std::int64_t>(window_size / 16));
+  const std::size_t last = tail.rfind(fmt::format("</{}>", record.path.back()));
+  re2::StringPiece rest(std::string_view(tail).substr(std::min(last, tail.size())));
+  std::string currency;
+  return RE2::FindAndConsume(&rest, element, &currency) && !RE2::PartialMatch(rest, element) ? currency : "";
+}
+
 /// An attribute of what holds the records, or an element that stands once outside them.
 std::string feed_currency(const FeedText& text, const Outline& outline, const Kind& record) {
   const auto is_within = [](const Kind& inner, const Kind& outer) {
@@ -145,7 +187,7 @@ std::string feed_currency(const FeedText& text, const Outline& outline, const Ki
       return element.substr(start, element.find('<', start) - start);
     }
   }
-  return "";
+  return currency_after(text, record);
 }
 
 }  // namespace
@@ -170,20 +212,33 @@ Layout detect_xml_layout(const FeedText& text, const ReadOptions& options,
   if (choice.kind == nullptr) {
     return {Format::xml};
   }
+  const Kind& chosen = *choice.kind;
+  const Kind* product = product_around(chosen);
+  const Kind* variant = product != nullptr       ? &chosen
+                        : options.record.empty() ? variant_within(chosen, outline)
+                                                 : nullptr;
+  const Kind& record = product != nullptr ? *product : chosen;
+
   // Shops group their records in sections and nested categories, so only what the settings say is required.
-  const std::vector<std::string> path(choice.kind->path.begin(), choice.kind->path.end());
-  const auto steps = std::max<std::ptrdiff_t>(1, std::ssize(split(options.record, "/")));
+  const std::vector<std::string> path(record.path.begin(), record.path.end());
+  const auto steps = std::max<std::ptrdiff_t>(
+      1, std::ssize(split(options.record, "/")) - (std::ssize(chosen.path) - std::ssize(path)));
   const auto namesake = std::find_if(path.rbegin() + 1, path.rend(), [&](const auto& name) {
     return name_key(name) == name_key(path.back());
   });
-  std::vector<std::string> signs = outline.namespaces();
-  signs.insert(signs.end(), {"<" + path.front() + ">", "<" + path.back() + ">"});
-  return {.format = Format::xml,
-          .fields = choice.kind->fields,
-          .record_path = {path.end() - steps, path.end()},
-          .record_depth = static_cast<std::size_t>(path.rend() - namesake) + 1,
-          .signs = std::move(signs),
-          .currency = feed_currency(text, outline, *choice.kind)};
+  Layout layout{.format = Format::xml,
+                .fields = chosen.fields,
+                .record_path = {path.end() - steps, path.end()},
+                .record_depth = static_cast<std::size_t>(path.rend() - namesake) + 1,
+                .signs = outline.namespaces(),
+                .currency = feed_currency(text, outline, record)};
+  layout.signs.insert(layout.signs.end(), {"<" + path.front() + ">", "<" + path.back() + ">"});
+  if (variant != nullptr) {
+    layout.variant_path.assign(variant->path.begin() + std::ssize(path), variant->path.end());
+    layout.prefers_products = product == nullptr;
+    add_shared_fields(layout, (product != nullptr ? product : variant)->fields, find_essentials);
+  }
+  return layout;
 }
 
 }  // namespace pricefeed

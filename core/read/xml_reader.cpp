@@ -3,14 +3,26 @@
 #include <cstring>
 #include <deque>
 #include <optional>
+#include <ranges>
+#include <utility>
+
+#include <fmt/format.h>
 
 #include "model/text.hpp"
+#include "read/limits.hpp"
 #include "read/text_window.hpp"
+#include "read/variants.hpp"
 #include "read/xml_scanner.hpp"
 #include "read/xml_values.hpp"
 
 namespace pricefeed {
 namespace {
+
+std::string_view without_cdata(std::string_view text) {
+  constexpr std::string_view opener = "<![CDATA[";
+  text = trim(text);
+  return text.starts_with(opener) ? text.substr(opener.size(), text.find("]]>") - opener.size()) : text;
+}
 
 /// The scanner is fed up to where the next record is guessed to end. Right after a record it has nothing
 /// pending, and if the bytes up to the next guess are a known record, it need never see them: they were
@@ -19,12 +31,14 @@ class XmlReader final : public Reader, XmlScanner::Listener {
  public:
   XmlReader(const FeedText& text, const Layout& layout, const Selection& selection)
       : text_(text),
+        layout_(layout),
+        selection_(selection),
         path_(layout.record_path),
         least_depth_(layout.record_depth),
         seed_(selection.seed),
         window_(text),
         scanner_(text, *this),
-        values_(selection) {
+        values_(selection, layout.variant_path) {
     for (const std::string& name : path_) {
       seed_ = hash_of(name, seed_);
       end_tag_ = "</" + name + ">";
@@ -33,7 +47,10 @@ class XmlReader final : public Reader, XmlScanner::Listener {
 
   const Record* next(const PassOver& pass_over) override {
     for (;;) {
-      while (!found_.empty()) {
+      if (const Record* variant = next_variant(pass_over)) {
+        return variant;
+      }
+      if (!found_.empty()) {
         const Span span = std::move(found_.front());
         found_.pop_front();
         const std::string_view bytes = window_.view(span.begin, span.end);
@@ -42,8 +59,14 @@ class XmlReader final : public Reader, XmlScanner::Listener {
         record_.hash = hash_of(bytes, span.seed);
         if (!pass_over(record_.hash, record_.line)) {
           values_.extract(bytes, span.names, record_);
-          return &record_;
+          if (values_.variant_count() == 0 || stands_for_itself(record_, layout_, selection_)) {
+            return &record_;
+          }
+          check_inherited_size(record_, values_.variant_count());
+          variants_left_ = values_.variant_count();
+          product_begin_ = span.begin;
         }
+        continue;
       }
       if (finished_) {
         return nullptr;
@@ -62,6 +85,19 @@ class XmlReader final : public Reader, XmlScanner::Listener {
     XmlNames names{};
     Hash seed = 0;
   };
+
+  const Record* next_variant(const PassOver& pass_over) {
+    while (variants_left_ > 0) {
+      const std::size_t number = values_.variant_count() - variants_left_--;
+      variant_.line = window_.line_at(product_begin_ + values_.extract_variant(number, variant_));
+      variant_.hash = hash_of(std::to_string(number), record_.hash);
+      variant_.product = &record_;
+      if (!pass_over(variant_.hash, variant_.line)) {
+        return &variant_;
+      }
+    }
+    return nullptr;
+  }
 
   void step(const PassOver& pass_over) {
     const std::string_view ahead = window_.view(scanner_.position(), window_.end());
@@ -82,6 +118,7 @@ class XmlReader final : public Reader, XmlScanner::Listener {
       const std::int64_t begin = scanner_.position() + static_cast<std::int64_t>(blank);
       if (pass_over(hash_of(guess.substr(blank), current_.seed), window_.line_at(begin))) {
         scanner_.skip(guess.size());
+        ++envelope_.records;
         return;
       }
     }
@@ -120,8 +157,11 @@ class XmlReader final : public Reader, XmlScanner::Listener {
     open_.emplace_back(name);
     if (!is_at_record()) {
       current_.names.notice(attributes);
+      note_opening(attributes);
       return;
     }
+    ++envelope_.records;
+    text_begin_.reset();
     record_depth_ = depth;
     current_.begin = begin;
     current_.seed = hash_of(current_.names.prefix(), seed_ + 2 * depth + (scanner_.has_doctype() ? 1 : 0));
@@ -135,12 +175,36 @@ class XmlReader final : public Reader, XmlScanner::Listener {
       found_.push_back(current_);
       record_depth_ = 0;
     }
+    if (const auto begin = std::exchange(text_begin_, std::nullopt)) {
+      const std::string_view rest = window_.view(*begin, end);
+      envelope_.add_value(open_path(), without_cdata(rest.substr(0, rest.rfind('<'))));
+    }
     if (!in_record()) {
       open_.pop_back();
     }
   }
 
+  std::string open_path() const {
+    return std::string(
+        shortened(fmt::format("{}", fmt::join(open_ | std::views::take(8), "/")), max_name_size));
+  }
+
+  /// For an element outside the records.
+  void note_opening(std::span<const char* const> attributes) {
+    const std::string path = open_path();
+    envelope_.add_group(path);
+    for (std::size_t at = 0; at < attributes.size(); at += 2) {
+      // Atom says what a link is for in its `rel`, as in `<link rel="next">`.
+      const bool is_relation = std::string_view(attributes[at]) == "rel";
+      envelope_.add_value(fmt::format("{}/{}", path, attributes[is_relation ? at + 1 : at]),
+                          attributes[at + 1]);
+    }
+    text_begin_ = scanner_.last_tag_end();
+  }
+
   const FeedText& text_;
+  const Layout& layout_;
+  const Selection& selection_;
   const std::vector<std::string>& path_;
   std::size_t least_depth_;
   Hash seed_;
@@ -156,6 +220,10 @@ class XmlReader final : public Reader, XmlScanner::Listener {
   Span current_;
   std::deque<Span> found_;
   Record record_;
+  Record variant_;
+  std::size_t variants_left_ = 0;  ///< Of the product in `record_`.
+  std::int64_t product_begin_ = 0;
+  std::optional<std::int64_t> text_begin_;  ///< Of an element outside the records, until it gets a child.
 };
 
 }  // namespace

@@ -3,10 +3,13 @@
 #include <stdexcept>
 
 #include <fmt/core.h>
+#include <strings.h>
 
 #include "model/text.hpp"
 #include "model/wording.hpp"
+#include "read/shipping_text.hpp"
 #include "read/source.hpp"
+#include "read/variants.hpp"
 
 namespace pricefeed {
 namespace {
@@ -70,8 +73,10 @@ pugi::xpath_query compile(const std::string& source, pugi::xpath_variable_set& v
 
 }  // namespace
 
-XmlValues::XmlValues(const Selection& selection)
-    : source_count_(selection.sources.size()), finder_(names_only(selection.sources), selection.country) {
+XmlValues::XmlValues(const Selection& selection, std::vector<std::string> variant_path)
+    : source_count_(selection.sources.size()),
+      finder_(names_only(selection.sources), selection.country, selection.ignored),
+      variant_path_(std::move(variant_path)) {
   variables_.set("country", selection.country.c_str());
   for (std::size_t source = 0; source < source_count_; ++source) {
     if (is_xpath(selection.sources[source])) {
@@ -97,6 +102,38 @@ void XmlValues::extract(std::string_view element, const XmlNames& names, Record&
   }
 
   composed_.clear();
+  variants_.clear();
+  product_fields_.clear();
+  if (!variant_path_.empty()) {
+    find_variants(root, 0);
+  }
+  take_values(root, record);
+}
+
+void XmlValues::find_variants(pugi::xml_node element, std::size_t step) {
+  for (const pugi::xml_node child : element.children()) {
+    if (::strcasecmp(child.name(), variant_path_[step].c_str()) == 0) {
+      step + 1 == variant_path_.size() ? variants_.push_back(child) : find_variants(child, step + 1);
+    }
+  }
+}
+
+std::int64_t XmlValues::extract_variant(std::size_t number, Record& record) {
+  if (number == 0) {
+    const std::string& holder = variant_path_.front();
+    for_each_field([&](std::string_view name, std::string_view value) {
+      const bool is_variants = name.starts_with(holder) && name.find_first_of("/[") == holder.size();
+      if (!is_variants && product_fields_.size() < most_product_fields) {
+        product_fields_.emplace_back(name, value);
+      }
+    });
+  }
+  take_values(variants_[number], record);
+  return std::max<std::int64_t>(current_.offset_debug(), 0);
+}
+
+void XmlValues::take_values(pugi::xml_node root, Record& record) {
+  current_ = root;
   record.values.resize(source_count_);
   record.clear_values();
   take_by_name(root, record);
@@ -111,7 +148,7 @@ void XmlValues::take_by_name(pugi::xml_node root, Record& record) {
         // Atom has an id, a title and a link of its own, and Google's go before those.
         auto& values = record.values[source];
         const std::size_t others = values.size();
-        record.add(source, text_of(child));
+        record.add(source, value_of(child));
         if (values.size() > others && std::string_view(child.name()).starts_with("g:") &&
             !has_googles_[source]) {
           has_googles_[source] = true;
@@ -143,40 +180,70 @@ void XmlValues::take_by_path(pugi::xml_node root, Record& record) {
 }
 
 void XmlValues::for_each_field(const Reader::VisitField& visit) {
-  visit_fields(document_.document_element(), "", visit);
+  field_path_.clear();
+  visit_fields(current_, visit);
+  if (current_ != document_.document_element()) {
+    for (const auto& [name, value] : product_fields_) {
+      visit(name, value);
+    }
+  }
 }
 
 /// Each name is the XPath that reads it, so that it can be copied into `[fields]`.
-void XmlValues::visit_fields(pugi::xml_node element, const std::string& prefix,
-                             const Reader::VisitField& visit) {
+void XmlValues::visit_fields(pugi::xml_node element, const Reader::VisitField& visit) {
   const auto is_label = [](pugi::xml_attribute attribute) {
     const std::string_view label = attribute.value();
     return std::string_view(attribute.name()) == "name" && label.size() <= max_name_size &&
            label.find('\'') == std::string_view::npos;
   };
-  const bool is_record = element == document_.document_element();
+  const bool is_record = element == current_;
+  const std::size_t prefix = field_path_.size();
+  const auto path_to = [&](std::string_view step) -> std::string& {
+    return field_path_.erase(prefix).append(step);
+  };
   for (const pugi::xml_attribute attribute : element.attributes()) {
     if (!std::string_view(attribute.name()).starts_with("xmlns") && (is_record || !is_label(attribute))) {
-      visit(prefix + "@" + attribute.name(), attribute.value());
+      visit(path_to("@").append(attribute.name()), attribute.value());
     }
   }
   // Elements within text are part of that value.
-  if (prefix.size() > max_name_size || (!is_record && has_own_text(element))) {
+  if (prefix > max_name_size || (!is_record && has_own_text(element))) {
     return;
   }
   for (const pugi::xml_node child : element.children()) {
     if (is_text(child)) {
       continue;
     }
-    const pugi::xml_attribute label = child.attribute("name");
-    const std::string name =
-        prefix + child.name() +
-        (is_label(label) && *label.value() != 0 ? fmt::format("[@name='{}']", label.value()) : "");
-    if (has_own_text(child) || (child.first_child().empty() && child.first_attribute().empty())) {
+    std::string& name = path_to(child.name());
+    if (const pugi::xml_attribute label = child.attribute("name"); is_label(label) && *label.value() != 0) {
+      name.append("[@name='").append(label.value()).append("']");
+    }
+    const bool has_attributes = !child.first_attribute().empty();
+    const bool is_value = has_own_text(child) || (child.first_child().empty() && !has_attributes);
+    if (is_value) {
       visit(name, text_of(child));
     }
-    visit_fields(child, name + "/", visit);
+    if (!is_value || has_attributes) {
+      name += '/';
+      visit_fields(child, visit);
+    }
   }
+}
+
+std::string_view XmlValues::value_of(pugi::xml_node child) {
+  const std::string_view name = child.name();
+  if ((name != "g:shipping" && name != "shipping") || has_own_text(child)) {
+    return text_of(child);
+  }
+  ShippingParts rate;
+  for (const pugi::xml_node part : child.children()) {
+    rate.take(part.name(), text_of(part));
+  }
+  if (rate.price.empty()) {
+    return rate.country.empty() ? text_of(child) : "";
+  }
+  std::string& text = composed_.emplace_back(rate.text());
+  return text.append(" ").append(child.child("price").attribute("currency").value());
 }
 
 std::string_view XmlValues::text_of(pugi::xml_node element) {

@@ -18,12 +18,18 @@ namespace pricefeed {
 /// Has pugixml parse one record at a time, and picks the selected values from it.
 class XmlValues {
  public:
-  explicit XmlValues(const Selection& selection);
+  XmlValues(const Selection& selection, std::vector<std::string> variant_path);
 
   /// `element` is well-formed, and `names` is what its ancestors declare.
   void extract(std::string_view element, const XmlNames& names, Record& record);
 
-  /// Of the record that was extracted last.
+  /// Of the element that was extracted last.
+  std::size_t variant_count() const { return variants_.size(); }
+
+  /// Returns how many bytes into the element that variant starts.
+  std::int64_t extract_variant(std::size_t number, Record& record);
+
+  /// Of the record that was extracted last. A variant has its product's fields too.
   void for_each_field(const Reader::VisitField& visit);
   std::vector<std::string> names() const { return finder_.names(); }
 
@@ -36,7 +42,10 @@ class XmlValues {
 
   void take_by_name(pugi::xml_node root, Record& record);
   void take_by_path(pugi::xml_node root, Record& record);
-  void visit_fields(pugi::xml_node element, const std::string& prefix, const Reader::VisitField& visit);
+  void take_values(pugi::xml_node root, Record& record);
+  void find_variants(pugi::xml_node element, std::size_t step);
+  std::string_view value_of(pugi::xml_node child);
+  void visit_fields(pugi::xml_node element, const Reader::VisitField& visit);
   std::string_view text_of(pugi::xml_node element);
 
   std::size_t source_count_;
@@ -45,6 +54,11 @@ class XmlValues {
   std::vector<Path> paths_;
   std::vector<bool> has_googles_;  ///< Per source: whether an element of Google's namespace gave it a value.
   pugi::xml_document document_;
+  std::vector<std::string> variant_path_;
+  std::vector<pugi::xml_node> variants_;
+  pugi::xml_node current_;  ///< The document's element, or one of its variants.
+  std::vector<std::pair<std::string, std::string_view>> product_fields_;
+  std::string field_path_;            ///< Down to the element whose fields are being visited.
   std::deque<std::string> composed_;  ///< Values that are not one piece of the document.
 };
 

@@ -32,10 +32,12 @@ Relation read_relation(const Setting& table) {
 }
 
 Inheritance read_inheritance(const Setting& table) {
-  table.allow_only({"by", "parent", "sources"});
+  table.allow_only({"by", "parent", "sources", "combined"});
   const Setting* parent = table.find("parent");
-  return {table.at("by").as_text(), (parent != nullptr ? *parent : table.at("by")).as_text(),
-          table.at("sources").as_texts()};
+  const Setting* combined = table.find("combined");
+  return {table.at("by").as_text(), (parent != nullptr ? *parent : table.at("by")).as_texts(),
+          table.at("sources").as_texts(),
+          combined != nullptr ? combined->as_texts() : std::vector<std::string>()};
 }
 
 [[noreturn]] void refuse_unknown(const std::string& origin, std::string_view what, const std::string& name,

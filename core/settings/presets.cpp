@@ -16,8 +16,8 @@ using Files = std::map<std::string, Setting>;
 
 /// Reads a file over what `preset` has so far, after the one that it extends.
 void read_into(Preset& preset, const Setting& file, const Files& files, int depth = 0) {
-  file.allow_only({"extends", "signature", "ignore", "currency", "fields", "xml_fields", "rules", "filter",
-                   "relations", "inherit"});
+  file.allow_only({"extends", "signature", "ignore", "currency", "page_sizes", "fields", "xml_fields",
+                   "rules", "filter", "relations", "inherit"});
   if (const Setting* base = file.find("extends")) {
     if (!files.contains(base->as_text()) || depth > 8) {
       base->refuse("must name another preset");
@@ -31,9 +31,14 @@ void read_into(Preset& preset, const Setting& file, const Files& files, int dept
     if (item.name == "signature") {
       std::ranges::transform(item.as_list(), std::back_inserter(preset.signature), &Setting::as_texts);
     } else if (item.name == "ignore") {
-      preset.ignore = item.as_texts();
+      std::ranges::copy(item.as_texts(), std::back_inserter(preset.ignore));
     } else if (item.name == "currency") {
-      preset.currency = bind::currency_code(item);
+      preset.currencies.clear();
+      std::ranges::transform(item.as_list(), std::back_inserter(preset.currencies), bind::currency_code);
+    } else if (item.name == "page_sizes") {
+      std::ranges::transform(item.as_list(), std::back_inserter(preset.page_sizes), [](const Setting& size) {
+        return static_cast<std::int64_t>(size.as_number(1, 1e6));
+      });
     } else if (item.name == "xml_fields") {
       read_field_rules(item, Direction::inward, preset.xml_fields);
     } else if (item.name != "extends") {

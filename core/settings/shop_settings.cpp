@@ -134,7 +134,7 @@ Options shared_options(ShopSettings& shop) {
   GuardOptions& guards = shop.guards;
   return {
       {"currency", bind::text(shop.mapping.currency, bind::currency_code),
-       "The currency where the feed names none. Unset, it is the preset's, or EUR."},
+       "The currency where the feed names none. A feed that leaves it in [doubt](feeds.md#doubts) is held."},
       {"country", bind::text(shop.mapping.country, country_code),
        "Whose shipping cost counts; of several, the cheapest. Unset, every country counts."},
       {"expire_after", bind::duration(shop.expire_after, 1s),
@@ -177,6 +177,8 @@ Options shared_options(ShopSettings& shop) {
        "Unset, it is what the XML declaration or HTTP charset says, else UTF-8. A BOM overrides all."},
       {"feed.decimal_mark", bind::text(shop.mapping.decimal_mark, decimal_mark),
        "Decides prices such as `1.500`. Unset, the feed's other prices do."},
+      {"feed.ignore", bind::texts(shop.mapping.ignore, [](const Setting& name) { return name.as_text(); }),
+       "Fields of the feed that raise no [doubt](feeds.md#doubts)."},
       {"fields", mapping_table(shop.mapping.own, "fields"),
        "Overrides the preset, field by field; see [Mapping](mapping.md)."},
       {"rules", mapping_table(shop.mapping.own, "rules"), "Set, copy or clear fields under a condition."},
@@ -221,6 +223,7 @@ ShopSettings read_shop(const std::string& id, const Setting& table, const ShopSe
   shop.id = id;
   shop.file = table.file->path;
   apply(table, shop_options(shop), shop.origins);
+  shop.mapping.is_own_currency = table.find("currency") != nullptr;
   if (shop.is_pushed && !shop.fetch.url.empty()) {
     table.at("push").refuse("cannot go with a url: each import would undo the pushes");
   }
@@ -236,6 +239,7 @@ ShopSettings read_shop(const std::string& id, const Setting& table, const ShopSe
 void update_fingerprint(ShopSettings& shop) {
   Hash hash = hash_of(shop.mapping.zone.name(), hash_of(build_info::source_digest()));
   hash = hash_of(shop.guards.has_catalog ? "catalog" : "", hash);
+  hash = hash_of(shop.mapping.is_own_currency ? "own currency" : "", hash);
   for (const Preset& known : *shop.mapping.presets) {
     hash = hash_of(known.name, hash + known.digest);
   }

@@ -6,7 +6,8 @@
 #define SELECT_FEEDS                                                                                         \
   "SELECT feed, name, offers, matched, checksum, charset, size, ended_mid_line, confirmed_at, "              \
   "changed_at, expire_after, last_run, failures, successes, paused, snoozed_until, polled_at, retry_after, " \
-  "read_whole_at, is_free, streamed_as_expired, titles_stamp, fingerprint, silent_ms FROM feeds "
+  "read_whole_at, is_free, streamed_as_expired, titles_stamp, fingerprint, silent_ms, "                      \
+  "without_title, without_link FROM feeds "
 
 namespace pricefeed {
 namespace {
@@ -18,7 +19,8 @@ std::optional<FeedState> next_feed(Rows& rows) {
                  file.ended_mid_line, feed.confirmed_at, feed.changed_at, feed.expire_after, feed.last_run,
                  feed.failures, feed.successes, feed.paused, feed.snoozed_until, feed.polled_at,
                  feed.retry_after, feed.read_whole_at, feed.is_free, feed.streamed_as_expired,
-                 feed.titles_stamp, file.fingerprint, feed.silent_for)) {
+                 feed.titles_stamp, file.fingerprint, feed.silent_for, feed.gaps.without_title,
+                 feed.gaps.without_link)) {
     return std::nullopt;
   }
   if (!file.checksum.empty()) {
@@ -72,12 +74,13 @@ void Feeds::save(const FeedState& state) {
       UPDATE feeds SET offers = ?, matched = ?, checksum = ?, charset = ?, size = ?, ended_mid_line = ?,
                        confirmed_at = ?, changed_at = ?, expire_after = ?, last_run = ?, failures = ?, successes = ?,
                        paused = ?, snoozed_until = ?, polled_at = ?, retry_after = ?, read_whole_at = ?,
-                       fingerprint = ?, silent_ms = ?
+                       fingerprint = ?, silent_ms = ?, without_title = ?, without_link = ?
       WHERE feed = ?)",
                     state.offers, state.matched, file.checksum, file.charset, file.size, file.ended_mid_line,
                     state.confirmed_at, state.changed_at, state.expire_after, state.last_run, state.failures,
                     state.successes, state.paused, state.snoozed_until, state.polled_at, state.retry_after,
-                    state.read_whole_at, file.fingerprint, state.silent_for, state.key);
+                    state.read_whole_at, file.fingerprint, state.silent_for, state.gaps.without_title,
+                    state.gaps.without_link, state.key);
 }
 
 void Feeds::set_titles_stamp(FeedKey feed, Hash stamp) {
@@ -133,6 +136,34 @@ void Feeds::save_source_fields(FeedKey feed, const std::vector<std::string>& nam
       database_.execute("INSERT INTO source_fields VALUES (?, ?)", feed, name);
     }
   }
+}
+
+KnownDoubts Feeds::doubts(FeedKey feed) {
+  KnownDoubts doubts;
+  std::string topic;
+  bool is_settled = false;
+  for (auto rows = database_.query("SELECT topic, is_settled FROM doubts WHERE feed = ?", feed);
+       rows.next(topic, is_settled);) {
+    (is_settled ? doubts.settled : doubts.standing).insert(topic);
+  }
+  return doubts;
+}
+
+void Feeds::save_doubts(FeedKey feed, const KnownDoubts& doubts) {
+  database_.execute("DELETE FROM doubts WHERE feed = ?", feed);
+  for (const std::string& topic : doubts.standing) {
+    database_.execute("INSERT INTO doubts VALUES (?, ?, 0)", feed, topic);
+  }
+  for (const std::string& topic : doubts.settled) {
+    database_.execute("REPLACE INTO doubts VALUES (?, ?, 1)", feed, topic);
+  }
+}
+
+std::vector<std::string> Feeds::currencies(FeedKey feed) {
+  return database_.all<std::string>(R"sql(
+    SELECT DISTINCT currency FROM versions
+    WHERE version IN (SELECT version FROM heads WHERE feed = ? AND digest IS NOT NULL LIMIT 100))sql",
+                                    feed);
 }
 
 High Feeds::high_since(FeedKey feed, Time since) {

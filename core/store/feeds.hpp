@@ -26,11 +26,18 @@ struct AcceptedFile {
   static constexpr std::string_view pushed = "pushed";
 };
 
+/// How many of a feed's records lack what a site needs to show them.
+struct Gaps {
+  std::int64_t without_title = 0;
+  std::int64_t without_link = 0;
+};
+
 struct FeedState {
   FeedKey key = 0;
   std::string name;
   std::int64_t offers = 0;
   std::int64_t matched = 0;
+  Gaps gaps;
 
   std::optional<AcceptedFile> accepted;
   std::optional<Time> confirmed_at;  ///< When the shop last delivered what is online.
@@ -73,6 +80,15 @@ struct High {
   Time until = never;
 };
 
+/// The topics of the doubts that do not hold a feed.
+struct KnownDoubts {
+  std::set<std::string> settled;   ///< By an approval.
+  std::set<std::string> standing;  ///< The shop is online with these, and they are alerts.
+
+  /// Stands for all doubts of a shop that went online before it was ever judged.
+  static constexpr const char* unjudged = "*";
+};
+
 /// Counters by which a commit notices that another came first.
 struct Generations {
   std::int64_t commits = 0;
@@ -112,6 +128,12 @@ class Feeds {
   /// Sorted.
   std::vector<std::string> source_fields(FeedKey feed);
   void save_source_fields(FeedKey feed, const std::vector<std::string>& names);
+
+  KnownDoubts doubts(FeedKey feed);
+  void save_doubts(FeedKey feed, const KnownDoubts& doubts);
+
+  /// Those of the first of its offers.
+  std::vector<std::string> currencies(FeedKey feed);
 
   High high_since(FeedKey feed, Time since);
   void add_high(FeedKey feed, High high);

@@ -18,6 +18,8 @@ constexpr const char* columns_of_2 = R"sql(
 ALTER TABLE site ADD COLUMN next_version INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE feeds ADD COLUMN fingerprint INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE feeds ADD COLUMN silent_ms INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE feeds ADD COLUMN without_title INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE feeds ADD COLUMN without_link INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE verdicts ADD COLUMN received_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE batches ADD COLUMN first_version INTEGER;
 ALTER TABLE batches ADD COLUMN end_version INTEGER;
@@ -30,6 +32,13 @@ CREATE TABLE replaced_decisions (
   brand TEXT, title TEXT, mpn TEXT, gtin_key INTEGER NOT NULL, part_key INTEGER NOT NULL, lapse TEXT,
   PRIMARY KEY (feed, id, product_id)
 );
+
+CREATE TABLE doubts (feed INTEGER, topic TEXT, is_settled INTEGER NOT NULL, PRIMARY KEY (feed, topic)) WITHOUT ROWID;
+INSERT INTO doubts SELECT feed, '*', 0 FROM feeds WHERE offers > 0;
+UPDATE feeds SET (without_title, without_link) = (
+  SELECT count(*) FILTER (WHERE coalesce(title, '') = ''), count(*) FILTER (WHERE coalesce(url, '') = '')
+  FROM heads JOIN versions USING (version) WHERE heads.feed = feeds.feed AND digest IS NOT NULL)
+WHERE NOT is_free;
 
 -- A position is the commit's time in microseconds.
 UPDATE overrides SET position = min((time + 1) * 1000000 - 1, (SELECT position FROM site));

@@ -50,7 +50,9 @@ CREATE TABLE feeds (
   streamed_as_expired INTEGER NOT NULL DEFAULT 0,
   titles_stamp INTEGER NOT NULL DEFAULT 0,      -- of the catalogue that its titles were last matched with
   fingerprint INTEGER NOT NULL DEFAULT 0,       -- of the settings under which the accepted file gave its offers
-  silent_ms INTEGER NOT NULL DEFAULT 0          -- how long the daemon has since waited for a push in vain
+  silent_ms INTEGER NOT NULL DEFAULT 0,         -- how long the daemon has since waited for a push in vain
+  without_title INTEGER NOT NULL DEFAULT 0,     -- how many of its records lack one
+  without_link INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX paused_feeds ON feeds (name) WHERE paused;
 
@@ -70,6 +72,10 @@ CREATE TABLE verdicts (
 
 -- The names in each feed's last accepted file.
 CREATE TABLE source_fields (feed INTEGER, name TEXT, PRIMARY KEY (feed, name)) WITHOUT ROWID;
+
+-- The doubts about a feed that were approved, and those that it is online with. The topic * stands for all
+-- that a shop from before there were doubts turns out to have.
+CREATE TABLE doubts (feed INTEGER, topic TEXT, is_settled INTEGER NOT NULL, PRIMARY KEY (feed, topic)) WITHOUT ROWID;
 
 -- The number of offers that a feed had until it fell.
 CREATE TABLE highs (feed INTEGER NOT NULL, until INTEGER NOT NULL, offers INTEGER NOT NULL);

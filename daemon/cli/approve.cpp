@@ -78,8 +78,8 @@ class ApproveCommand final : public Command {
     };
     std::vector<Report> held;
     for (const std::string& id : ids) {
-      if (const auto report = held_report(store, settings.at(id)->id);
-          report && std::ranges::all_of(report->reasons, is_wanted)) {
+      if (const auto report = approvable_report(store, settings.at(id)->id);
+          report && std::ranges::all_of(to_approve(*report), is_wanted)) {
         held.push_back(*report);
       } else if (reasons_.empty()) {
         log::error("", fmt::format("{} has no held import to approve.", id));
@@ -97,7 +97,7 @@ class ApproveCommand final : public Command {
       }
       print_line(
           fmt::format("{}, run {}: {}", paint(report.shop, Colour::bold), *report.run, summary_of(report)));
-      print_reasons(report.reasons);
+      print_reasons(to_approve(report));
     }
     if (!invocation.json && (dry_run_ || held.size() != 1)) {
       print_line(fmt::format("{} to approve.{}", counted(std::ssize(held), "shop"),

@@ -42,6 +42,7 @@ class CheckCommand final : public Command {
     const Settings settings =
         has_settings ? invocation.load() : Settings{"", default_site_settings(), nullptr, {}, {}, ""};
     ShopSettings shop = settings_to_check_with(settings, shop_);
+    shop.mapping.has_site = has_settings;
     if (feed_.empty() && shop.is_pushed) {
       throw RequestError(shop_ + " pushes its records, so name a file to check.");
     }

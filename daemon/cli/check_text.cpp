@@ -67,16 +67,21 @@ void print_check(const Check& check, bool as_shop) {
   }
   print_line(paint(verdict_of(check.report, as_shop), colour_of(check.report.outcome)));
   print_reasons(check.report.reasons);
-  print_field_changes(check.report);
-  if (!check.id_candidates.empty()) {
+  print_remarks(check.report);
+  print_notes(check.report);
+  if (check.id_candidates.size() > 1) {
+    print_wrapped(fmt::format("These are filled and differ in every record, and could serve as the id: {}.",
+                              listed(check.id_candidates, 4)),
+                  4);
+  }
+  if (!check.proposals.empty()) {
     print_wrapped(
-        fmt::format(
-            "These are filled and differ in every record, and could serve as the id: {}. Take one that "
-            "stays the same for each article:",
-            listed(check.id_candidates, 4)),
+        "By their values, these could fill what is missing. Add the lines that are right to the shop's file:",
         4);
-    print_line(
-        fmt::format("      [fields]\n      id = {}", json_string(printable(check.id_candidates.front()))));
+    print_line("      [fields]");
+  }
+  for (const FieldProposal& proposal : check.proposals) {
+    print_line("      " + proposal.setting());
   }
 }
 
@@ -101,6 +106,13 @@ JsonObject check_json(const Check& check) {
   });
   object.list("first_offers", check.first_offers,
               [&](const Offer& offer) { return to_json(cells_of(as_published(offer, check.report.time))); });
+  object.list("proposals", check.proposals, [](const FieldProposal& proposal) {
+    return JsonObject()
+        .text("field", name_of(proposal.field))
+        .text("source", proposal.source)
+        .text("remark", proposal.remark)
+        .str();
+  });
   return object.list("id_candidates", check.id_candidates, json_string);
 }
 

@@ -42,7 +42,11 @@ void print_report(const Report& report, const Invocation& invocation, std::size_
                                colour_of(report.outcome)),
                          counts));
   print_reasons(report.reasons);
-  print_field_changes(report);
+  print_remarks(report);
+  if (report.counts.added + report.counts.changed ==
+      report.counts.offers) {  // Else they would be said in every round.
+    print_notes(report);
+  }
   if (!report.waived.empty()) {
     print_line("    in spite of " + codes_of(report.waived));
   }
@@ -67,12 +71,20 @@ void print_reasons(std::span<const Reason> reasons) {
   }
 }
 
-void print_field_changes(const Report& report) {
+void print_remarks(const Report& report) {
+  print_reasons(report.doubts);
+
   if (!report.new_fields.empty()) {
     print_wrapped("new fields: " + listed(report.new_fields), 4);
   }
   if (!report.vanished_fields.empty()) {
     print_wrapped("vanished fields: " + listed(report.vanished_fields), 4);
+  }
+}
+
+void print_notes(const Report& report) {
+  for (const std::string& note : report.notes) {
+    print_wrapped(note, 4);
   }
 }
 

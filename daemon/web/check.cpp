@@ -32,7 +32,14 @@ std::string result_of(const Visit& visit, const Check& check, bool as_shop) {
   result.text("tone", is_accepted(report.outcome)       ? (report.warnings.empty() ? "good" : "wait")
                       : report.outcome == Outcome::held ? "wait"
                                                         : "bad");
-  result.raw("reasons", reasons_of(visit, report.reasons))
+  std::vector<Reason> reasons = report.reasons;
+  reasons.insert(reasons.end(), report.doubts.begin(), report.doubts.end());
+  std::string proposed;
+  for (const FieldProposal& proposal : check.proposals) {
+    proposed += "\n" + proposal.setting();
+  }
+  result.text("proposed", proposed).list("notes", report.notes, json_string);
+  result.raw("reasons", reasons_of(visit, reasons))
       .raw("faults", faults_of(visit, report.warnings))
       .raw("source", source_fields_of(check));
   result.text("id_candidates", listed(check.id_candidates, 4)).flag("has_offers", !offers.empty());

@@ -24,7 +24,7 @@ class Pricefeed:
     def __init__(self, folder, catalog):
         self.folder = folder
         (folder / "shops").mkdir()
-        (folder / "pricefeed.toml").write_text(f'state_dir = "state"\n[catalog]\nurl = "{catalog}"\n')
+        (folder / "pricefeed.toml").write_text(f'state_dir = "state"\ncurrency = "EUR"\n[catalog]\nurl = "{catalog}"\n')
         self.run("import", "catalog")
 
     def run(self, *words):

@@ -40,11 +40,11 @@ class Answer:
 class Api(Daemon):
     """The daemon with HTTP on. It imports nothing by itself unless `rounds` is set."""
 
-    def __init__(self, site, settings="", rounds=False):
+    def __init__(self, site, settings="", rounds=False, currency="EUR"):
         self.port = free_port()
         hour = 9 if time.gmtime().tm_hour in (2, 3) else 3
         hours = ALWAYS if rounds else f'[schedule]\nstart = "0{hour}:00"\nstop = "0{hour}:01"\n'
-        site.configure(f'{settings}\n{hours}[http]\nlisten = "127.0.0.1:{self.port}"')
+        site.configure(f'{settings}\n{hours}[http]\nlisten = "127.0.0.1:{self.port}"', currency)
         self.admin = site.token("--admin")
         super().__init__(site)
 

@@ -1,6 +1,8 @@
 """A real SMTP server on loopback."""
 
+import contextlib
 import email.policy
+import random
 import socket
 
 from aiosmtpd.controller import Controller
@@ -13,9 +15,11 @@ OPERATOR = "ops@site.example"
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """Below the ports that the kernel hands out, so that it stays free while its server restarts."""
+    while True:
+        with socket.socket() as probe, contextlib.suppress(OSError):
+            probe.bind(("127.0.0.1", random.SystemRandom().randrange(10_000, 32_000)))
+            return probe.getsockname()[1]
 
 
 class Mailbox:

@@ -54,7 +54,7 @@ def test_config_shows_each_value_with_where_it_came_from(site):
     site.configure("[guards]\nmax_shrink_percent = 40\nmax_removed_percent = 40")
     site.shop("[guards]\nmax_removed_percent = 12.5")
     shown = {line["key"]: (line["toml"], line["origin"]) for line in site.json("config", "acme")}
-    assert shown["guards.max_shrink_percent"] == ("40", f"{site.config}:3")
+    assert shown["guards.max_shrink_percent"] == ("40", f"{site.config}:4")
     assert shown["guards.max_removed_percent"] == ("12.5", f"{site.folder}/shops/acme.toml:3")
     assert shown["guards.max_price_jump_percent"] == ("25", None)
 

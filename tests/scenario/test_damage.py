@@ -153,5 +153,5 @@ def test_every_checkpoint_is_made_under_the_writers_lock(site):
     with Daemon(site):
         for rows in (offers(4), offers(700, description="x" * 100_000)):  # The second fills the WAL.
             site.write("acme.feed", csv(rows))
-            assert site.fetch()["outcome"] == "published"
+            assert site.fetch()["offers"] == len(rows)  # The daemon's first round may have published them.
             wait_until(lambda: (site.state / "pricefeed.db-wal").stat().st_size == 0)

@@ -71,10 +71,10 @@ def test_a_held_or_rejected_file_stays_so_on_a_304(site, web, body, expected):
 
 
 def test_edited_settings_import_the_same_bytes_again_despite_an_etag(site, web):
-    url = web.serve(Reply(csv(offers(2, gross="12.10")), headers={"ETag": '"1"'}))
+    url = web.serve(Reply(csv(offers(2, rrp="12.10")), headers={"ETag": '"1"'}))
     site.shop(url=url)
     site.fetch()
-    site.shop('[fields]\nprice = "gross"', url=url)
+    site.shop('[fields]\nprice = "rrp"', url=url)
     assert site.fetch()["changed"] == 2
     assert set(site.prices().values()) == {"12.10"}
 
@@ -368,11 +368,15 @@ def test_an_ftp_server_that_is_busy_is_named_and_tried_again(site):
 ])
 def test_sftp_says_which_keys_work_with_a_server_that_refuses_sha1(site, host, client, expected, words):
     site.write("feed.csv", FEED)
+    # libssh2 1.10 leaks a few bytes in each ECDSA exchange. Its frames show only to the slow unwinder.
+    site.environment["LSAN_OPTIONS"] = (f'suppressions={site.write("leaks", "leak:libssh2.so")}'
+                                        ":fast_unwind_on_malloc=0:print_suppressions=0")
     host_key, client_key = (asyncssh.generate_private_key(kind) for kind in (host, client))
     host_pair, = asyncssh.load_keypairs([host_key])
     host_pair.host_key_algorithms = [name for name in host_pair.host_key_algorithms if name != b"ssh-rsa"]
     modern = ["rsa-sha2-256", "rsa-sha2-512", "ssh-ed25519", "ecdsa-sha2-nistp256", "ecdsa-sha2-nistp521"]
-    with sftp_server(site.folder, host_pair, client_key if client != "ssh-rsa" else host_key, signature_algs=modern) as (port, _):
+    accepted = client_key if client != "ssh-rsa" else host_key
+    with sftp_server(site.folder, host_pair, accepted, signature_algs=modern) as (port, _):
         site.shop(f'[download]\nusername = "{USER}"\nhost_key = "{host_key.get_fingerprint()}"\n'
                   f'ssh_key = "{site.write("identity", client_key.export_private_key())}"',
                   url=f"sftp://127.0.0.1:{port}/feed.csv")

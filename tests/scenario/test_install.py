@@ -1,10 +1,11 @@
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
 import world
-from world import ROOT
+from world import PROGRAM, ROOT
 
 UNIT = "lib/systemd/system/pricefeed.service"
 
@@ -17,7 +18,7 @@ def output_of(*command):
 
 @pytest.fixture
 def prefix(tmp_path):
-    output_of("cmake", "--install", ROOT / "build", "--prefix", tmp_path / "prefix")
+    output_of("cmake", "--install", Path(PROGRAM).parent, "--prefix", tmp_path / "prefix")
     return tmp_path / "prefix"
 
 
@@ -37,7 +38,7 @@ def test_the_unit_verifies_and_is_hardened(prefix):
 
 
 def test_the_package_holds_all_that_the_service_needs(tmp_path, site, monkeypatch):
-    package = output_of(ROOT / "systemd/debian/build", ROOT / "build").strip()
+    package = output_of(ROOT / "systemd/debian/build", Path(PROGRAM).parent).strip()
     output_of("dpkg-deb", "--extract", package, root := tmp_path / "root")
     for path in ("etc/pricefeed/pricefeed.toml", "usr/share/man/man1/pricefeed.1.gz",
                  "usr/lib/sysusers.d/pricefeed.conf", "usr/share/pricefeed/presets/google.toml"):

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from world import ROOT, codes, verdict
@@ -5,6 +7,7 @@ from world import ROOT, codes, verdict
 EAN, URL, IMAGE = "4006381333931", "https://s.example/a", "https://s.example/a.jpg"
 USUAL = {"id": "7", "title": "Kettle", "brand": "Brio", "gtin": EAN, "mpn": "K1", "price": "19.95", "shipping": "4.95",
          "url": URL}
+BARE = dict.fromkeys(["brand", "gtin", "mpn", "shipping", "url"])
 
 
 def table(separator=",", **cells):
@@ -65,7 +68,7 @@ FEEDS = [
                + element('offers/offer id="7" available="false"', typePrefix="Kettle", vendor="Brio", model="1",
                          vendorCode="K1", barcode=EAN, price="19.95", currencyId="RUR", categoryId="1", url=URL)
                + "</shop></yml_catalog>",
-     {"title": "Kettle Brio 1", "currency": "RUB", "category": "Pots", "availability": "out_of_stock"}),
+     {"title": "Kettle Brio 1", "currency": "RUB", "category": "Pots", "availability": "backorder"}),
     ("skroutz", element("mywebstore/products/product", UniqueID="7", name="Kettle", manufacturer="Brio", ean=EAN, mpn="K1",
                         price="19.95", shippingcosts="4.95", link=URL, instock="N", availability="1 to 3 days"),
      {"availability": "out_of_stock", "delivery_time": "1 to 3 days"}),
@@ -89,12 +92,54 @@ FEEDS = [
     ("woocommerce", table(ID="7", Type="simple", SKU="x", Name="Kettle", Brands="Brio", Regular__price="25",
                           Sale__price="19.95"),
      {"gtin": None, "mpn": None, "shipping": None, "url": None, "regular_price": "25.00", "category": None}),
+    ("heureka-sk", element("SHOP/SHOPITEM", **HEUREKA).replace("<SHOP>", '<SHOP xmlns="http://www.heureka.sk/ns/offer/1.0">'),
+     {"currency": "EUR"}),
+    ("daisycon-nested", element("datafeed/product", update_info="<status>active</status>", product_info=element(
+        "x", sku="7", title="Kettle", brand="Brio", ean=EAN, model="K1", price="19.95", price_shipping="4.95", link=URL)[3:-4]),
+     {}),
+    ("tradetracker", element('products/product ID="7"', campaignID="1", name="Kettle", price="19.95", URL=URL, properties="".join(
+        element(f'property name="{name}"', value=value)
+        for name, value in dict(brand="Brio", EAN=EAN, MPN="K1", deliveryCosts="4.95", fromPrice="25").items())),
+     {"regular_price": "25.00"}),
+    ("trovaprezzi", element("Products/Offer", Code="7", Name="Kettle", Brand="Brio", EanCode=EAN, PartNumber="K1", Price="19.95",
+                            ShippingCost="4.95", Link=URL, Stock="non disponibile"), {"availability": "out_of_stock"}),
+    ("trovaprezzi", table("|", Nome="Kettle", Marca="Brio", Prezzo__Vendita="19.95", Codice__Interno="7", Link__Offerta=URL,
+                          Spese__di__Spedizione="4.95", Codice__Produttore="K1", Codice__EAN=EAN), {}),
+    ("hotline", element("price/items/item", id="7", name="Kettle", vendor="Brio", barcode=EAN, code="K1", priceRUAH="19.95",
+                        priceRUSD="0.50", shipping="2", url=URL, stock="Під замовлення"),
+     {"currency": "UAH", "shipping": None, "availability": "backorder"}),
+    ("arukereso", element("products/product", identifier="7", name="Kettle", manufacturer="Brio", ean_code=EAN,
+                          ProductNumber="K1", price="19.95", net_price="15.71", delivery_cost="4.95", product_url=URL),
+     {"currency": "HUF"}),
+    ("akakce", element("products/product", sku="7", name="Kettle", productBrand="Brio", barcode=EAN, price="19.95",
+                       shipPrice="4,95", dayOfDelivery="2", quantity="0", url=URL),
+     {"mpn": None, "currency": "TRY", "availability": "out_of_stock"}),
+    ("magento", table(sku="7", store_view_code="", product_type="simple", name="Kettle", product_online="1", price="25.000000",
+                      special_price="19.950000", qty="3.0000") + "7,de,simple,Kocher,1,1,,\n8,,simple,Off,2,1,,\n",
+     {**BARE, "regular_price": "25.00", "stock": 3, "category": None}),
+    ("prestashop", "Product ID;Name;Price (tax excl.);Price (tax incl.);Quantity\n7;Kettle;16.49;19.95;3\n", {**BARE, "stock": 3}),
+    ("shoptet", element('SHOP/SHOPITEM id="1"', NAME="Kettle", CODE="7", VISIBILITY="visible", PRICE_VAT="25", ACTION_PRICE="19.95",
+                        STOCK="<AMOUNT>3</AMOUNT>"), {**BARE, "currency": "CZK", "stock": 3}),
+    ("shopify-csv", table(Title="Kettle", URL__handle="k", Status="active", SKU="7", Price="19.95", Compare_at__price="25")
+     + "Secret,s,draft,8,1,\n", {**BARE, "regular_price": "25.00"}),
+    ("shopify-json", json.dumps({"products": [{"id": 1, "title": "Kettle", "handle": "k", "vendor": "Brio", "variants": [
+        {"id": 7, "product_id": 1, "title": "Default Title", "price": "19.95", "compare_at_price": None}]}]}),
+     {**BARE, "brand": "Brio"}),
+    ("shopify-ajax", json.dumps(dict(id=7, title="Kettle", handle="k", price=1995, price_min=1995, price_max=1995)), BARE),
+    ("woocommerce-rest", json.dumps([dict(id=n, name="Kettle", permalink=URL, status=status, price="19.95", regular_price="",
+                                          stock_status="onbackorder") for n, status in [(7, "publish"), (8, "draft")]]),
+     {**BARE, "url": URL, "availability": "backorder"}),
+    ("woocommerce-store", json.dumps([dict(id=7, name="Kettle", prices=dict(
+        price="19950", regular_price="25000", currency_code="TND", currency_minor_unit=3))]),
+     {**BARE, "regular_price": "25.00", "currency": "TND"}),
 ]
 
 
 @pytest.mark.parametrize("preset, feed, particulars", FEEDS, ids=[preset for preset, *_ in FEEDS])
 def test_each_dialect_is_recognised_and_read(site, preset, feed, particulars):
-    assert set(codes(site.deliver(feed), "warnings")) <= {"currency_assumed"}
+    site.configure("", particulars.get("currency", "EUR"))
+    report = site.deliver(feed)
+    assert (report["reasons"], report["warnings"]) == ([], [])
     assert site.json("check", "--shop", "acme")[0]["preset"] == preset
     (offer,), expected = site.offers().values(), {**USUAL, **particulars}
     assert {field: offer[field] for field in expected} == expected
@@ -153,3 +198,28 @@ def test_shopifys_variants_follow_their_product_although_their_own_bytes_stay(si
     assert site.column("title") == {"S1": "Polo - S", "s/M": "Polo - M", "Z": "Other"}
     site.deliver(export("Polo", "FALSE"))
     assert list(site.offers()) == ["Z"]
+
+
+@pytest.mark.parametrize("feed, expected", [
+    ("unique_code,price,delivery_period,display\nA,5,,0\nB,5,niet op voorraad,1\n", {"B": "out_of_stock"}),
+    ("id,price,fb_product_category,status,visibility\nA,5,,archived,\nB,5,,,staging\nC,5,,active,\n", {"C": None}),
+    ("offer-id,price,price-no-rebate,availability\nA,5,,6\nB,5,,4\nC,5,,003\nD,5,,in stock\n",
+     {"A": "out_of_stock", "B": "preorder", "C": None, "D": "in_stock"}),
+    ("aw_product_id,search_price,pre_order,stock_status\nA,5,1,\nB,5,0,out of stock\n", {"A": "preorder", "B": "out_of_stock"}),
+    ('<offers><o id="A" price="5" avail="110"/><o id="B" price="5" avail="90"/></offers>', {"A": "preorder", "B": "backorder"}),
+    ('<yml_catalog><offer id="A"><price>5</price><disabled>true</disabled></offer><offer id="B"><price>5</price></offer>'
+     "</yml_catalog>", {"B": None}),
+    ("ID,Type,SKU,Published,In stock?,Stock,Regular price,Parent\n1,simple,,'-1,1,,5,\n2,variable,,0,1,,,\n"
+     "3,variation,,1,1,,5,id:2\n4,simple,,1,backorder,'-3,5,\n", {"4": "backorder"}),
+])
+def test_a_dialects_marks_of_not_for_sale_and_its_availability_codes(site, feed, expected):
+    site.shop('currency = "EUR"')
+    assert site.deliver(feed)["warnings"] == [] and site.column("availability") == expected
+
+
+def test_a_pickup_point_is_no_delivery(site):
+    site.shop('currency = "CZK"')
+    rates = "".join(element("DELIVERY", DELIVERY_ID=name, DELIVERY_PRICE=cost) for name, cost in [
+        ("ZASILKOVNA", 49), ("Z_BOX", 39), ("VLASTNI_VYDEJNI_MISTA", 0), ("ZASILKOVNA_NA_ADRESU", 89), ("PPL", 99)])
+    site.deliver(f"<SHOP><SHOPITEM><ITEM_ID>A</ITEM_ID><PRICE_VAT>990</PRICE_VAT>{rates}</SHOPITEM></SHOP>")
+    assert site.column("shipping") == {"A": "89.00"}

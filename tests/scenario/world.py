@@ -62,8 +62,8 @@ class Site:
         (folder / "shops").mkdir(parents=True)
         self.configure("")
 
-    def configure(self, settings):
-        self.config.write_text(f'state_dir = "state"\n{settings}\n')
+    def configure(self, settings, currency="EUR"):
+        self.config.write_text('state_dir = "state"\n' + f'currency = "{currency}"\n' * bool(currency) + f"{settings}\n")
 
     def write(self, name, content):
         path = self.folder / name

@@ -13,7 +13,8 @@ Installation::Installation(std::string_view shop_settings) {
       std::filesystem::is_directory("/dev/shm") ? "/dev/shm/pricefeed-XXXXXX" : "/tmp/pricefeed-XXXXXX";
   folder = ::mkdtemp(pattern.data());
   std::filesystem::create_directory(folder / "shops");
-  std::ofstream(folder / "pricefeed.toml") << "state_dir = 'state'\n[catalog]\nurl = 'catalog'\n";
+  std::ofstream(folder / "pricefeed.toml")
+      << "state_dir = 'state'\ncurrency = 'EUR'\n[catalog]\nurl = 'catalog'\n";
   std::ofstream(folder / "shops" / "acme.toml") << "url = '../acme'\n" << shop_settings;
   settings = load_settings(folder / "pricefeed.toml");
   store.emplace(settings.site.state_dir, Store::Access::write);

@@ -1,0 +1,203 @@
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "doubt/doubts.hpp"
+#include "mapping/currency.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+
+namespace pricefeed {
+namespace {
+
+/// Each currency with the top-level domains of its countries. Those that are sold to anyone, like .io, are
+/// left out.
+constexpr auto domains_by_currency = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"EUR", "at be bg cy de ee es fi fr gr hr ie it lt lu lv mt nl pt si sk"},
+    {"GBP", "uk"},
+    {"CHF", "ch"},
+    {"SEK", "se"},
+    {"NOK", "no"},
+    {"DKK", "dk"},
+    {"ISK", "is"},
+    {"PLN", "pl"},
+    {"CZK", "cz"},
+    {"HUF", "hu"},
+    {"RON", "ro"},
+    {"RSD", "rs"},
+    {"BAM", "ba"},
+    {"MKD", "mk"},
+    {"MDL", "md"},
+    {"UAH", "ua"},
+    {"BYN", "by"},
+    {"RUB", "ru рф xn--p1ai"},
+    {"KZT", "kz"},
+    {"TRY", "tr"},
+    {"GEL", "ge"},
+    {"ILS", "il"},
+    {"AED", "ae"},
+    {"SAR", "sa"},
+    {"EGP", "eg"},
+    {"MAD", "ma"},
+    {"TND", "tn"},
+    {"ZAR", "za"},
+    {"NGN", "ng"},
+    {"KES", "ke"},
+    {"INR", "in"},
+    {"PKR", "pk"},
+    {"CNY", "cn"},
+    {"HKD", "hk"},
+    {"TWD", "tw"},
+    {"JPY", "jp"},
+    {"KRW", "kr"},
+    {"SGD", "sg"},
+    {"MYR", "my"},
+    {"THB", "th"},
+    {"VND", "vn"},
+    {"IDR", "id"},
+    {"PHP", "ph"},
+    {"AUD", "au"},
+    {"NZD", "nz"},
+    {"USD", "us"},
+    {"CAD", "ca"},
+    {"MXN", "mx"},
+    {"BRL", "br"},
+    {"ARS", "ar"},
+    {"CLP", "cl"},
+    {"PEN", "pe"},
+});
+
+/// Something in the feed that speaks for a currency.
+struct CurrencySign {
+  std::string currency;
+  std::string said;
+  std::string field{};  ///< The one that has it in each record.
+};
+
+/// Many codes are also words, such as ALL and TOP. These are the ones that shops do use.
+bool is_common_code(std::string_view code) {
+  return code != "PEN" && code != "GEL" && code != "MAD" &&
+         std::ranges::count(domains_by_currency, code, [](const auto& entry) { return entry.first; }) > 0;
+}
+
+std::optional<CurrencySign> sign_in_links(const Survey& survey) {
+  const auto most =
+      std::ranges::max_element(survey.domains, {}, [](const auto& domain) { return domain.second; });
+  for (const auto& [currency, domains] : domains_by_currency) {
+    if (most != survey.domains.end() && std::ranges::count(split(domains, " "), most->first) > 0) {
+      return CurrencySign{
+          std::string(currency),
+          fmt::format("the shop's links end in .{}, where prices are in {}", most->first, currency)};
+    }
+  }
+  return std::nullopt;
+}
+
+/// What the feed says of its currency where the plan does not look.
+std::vector<CurrencySign> unread_statements(const ReadFeed& feed) {
+  std::vector<CurrencySign> signs;
+  const auto consider = [&](const std::string& name, const FieldName& meaning, std::string_view value,
+                            bool is_field) {
+    const bool is_about_price = !meaning.suggests(FieldName::Hint::other_price);
+    const std::string_view code =
+        is_about_price && (meaning.suggests(FieldName::Hint::currency) || is_common_code(value))
+            ? currency_of(value, feed.plan.currency)
+            : "";
+    if (!code.empty()) {
+      signs.push_back({std::string(code), fmt::format("{} is {}", in_quotes(name), in_quotes(value)),
+                       is_field ? name : ""});
+    }
+  };
+  for (const UnreadField& field : feed.survey.fields) {
+    for (auto value = field.values.begin();
+         value != field.values.end() && !field.is_read && !field.has_many_values; ++value) {
+      consider(field.name, field.meaning, value->first, true);
+    }
+  }
+  for (const auto& [path, value] : feed.envelope.values()) {
+    if (!feed.survey.ignores(path) && (value.count == 1 || path.ends_with("currency"))) {
+      consider(path, FieldName(path.substr(path.rfind('/') + 1)), value.text, false);
+    }
+  }
+  const std::string source = feed.price_source();
+  const FieldName name(source);
+  for (const std::string& word : name.words()) {
+    if (const std::string code = ascii_upper(word); is_common_code(code)) {
+      signs.push_back({code, fmt::format("the price is read from {}", in_quotes(source))});
+    }
+  }
+  return signs;
+}
+
+/// Why the currency that was taken may be wrong, when the shop's own file names none.
+std::optional<CurrencySign> sign_against_default(const ReadFeed& feed) {
+  const Plan& plan = feed.plan;
+  const std::string& site = feed.options.currency;
+  const std::vector<std::string>& usual = plan.dialect->currencies;
+  const auto links = sign_in_links(feed.survey);
+
+  if (links && links->currency != plan.currency) {
+    return links;
+  }
+  if (!usual.empty() && !site.empty() && site != usual.front() &&
+      !(links && plan.currency_source == CurrencySource::site)) {
+    return CurrencySign{
+        plan.currency == site ? usual.front() : site,
+        fmt::format("feeds of the dialect {} are usually in {}, and the site's currency is {}", plan.preset,
+                    usual.front(), site)};
+  }
+  if (site.empty() && usual.size() > 1 && !links) {
+    return CurrencySign{usual[1],
+                        fmt::format("feeds of the dialect {} can be in {}", plan.preset, listed(usual))};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void add_currency_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
+  const Plan& plan = feed.plan;
+  if (feed.survey.without_currency == 0 || plan.currency_source == CurrencySource::feed) {
+    return;
+  }
+  const std::vector<CurrencySign> stated = unread_statements(feed);
+  const auto other =
+      std::ranges::find_if(stated, [&](const CurrencySign& sign) { return sign.currency != plan.currency; });
+  const bool is_settled = plan.currency_source == CurrencySource::shop;
+  if (other != stated.end() && !other->field.empty()) {
+    doubts.push_back(
+        doubt_about_field("currency", other->field,
+                          fmt::format("The prices are read as {}, but {}.", plan.currency, other->said),
+                          fmt::format("If that field has their currency, set currency = {} under [fields].",
+                                      in_quotes(other->field))));
+    return;
+  }
+  if (is_settled || (!stated.empty() && other == stated.end())) {
+    return;
+  }
+  const std::string examples = feed.survey.prices.examples();
+  if (const auto sign = other != stated.end() ? *other
+                        : feed.read.is_pushed ? std::nullopt
+                                              : sign_against_default(feed)) {
+    doubts.push_back(
+        make_doubt("currency", plan.currency + " or " + sign->currency,
+                   fmt::format("The prices, such as {}, have no currency and are read as {}, but {}.",
+                               examples, plan.currency, sign->said),
+                   fmt::format(R"(Set currency = "{}" or currency = "{}" at the top of the shop's file.)",
+                               sign->currency, plan.currency)));
+    doubts.back().is_statistical = other == stated.end() && plan.currency_source != CurrencySource::nobody;
+  } else if (plan.currency_source == CurrencySource::nobody && feed.options.has_site) {
+    doubts.push_back(make_doubt(
+        "currency", plan.currency,
+        fmt::format(
+            "The prices, such as {}, have no currency, and the settings name none. They are read as {}.",
+            examples, plan.currency),
+        fmt::format(
+            R"(Set currency = "{}", or the right code, at the top of pricefeed.toml or of the shop's file.)",
+            plan.currency)));
+  }
+}
+
+}  // namespace pricefeed

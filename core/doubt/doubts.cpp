@@ -1,0 +1,67 @@
+#include "doubt/doubts.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "model/json_writer.hpp"
+#include "model/wording.hpp"
+#include "read/source.hpp"
+
+namespace pricefeed {
+
+bool ReadFeed::is_new(std::string_view field) const {
+  const std::string_view name = layout.format == Format::xml ? first_step(field) : field;
+  return !known_fields.empty() && !name.empty() && !std::ranges::binary_search(known_fields, name);
+}
+
+bool ReadFeed::has_own_rule(Field field) const {
+  return std::ranges::count(options.own.fields, name_of(field), &FieldRule::name) > 0;
+}
+
+std::string ReadFeed::price_source() const {
+  const auto positions = plan.selection("").price_sources;
+  const std::string source = positions.empty() ? "" : plan.sources[positions.front()];
+  const auto written = std::ranges::find(layout.fields, name_key(source), name_key);
+  return written == layout.fields.end() ? source : *written;
+}
+
+std::string in_quotes(std::string_view text) {
+  return json_string(printable(text, 200));
+}
+
+Doubt make_doubt(std::string_view kind, std::string_view subject, std::string what, std::string_view advice) {
+  return {{.code = Code::reading_doubtful,
+           .what = std::move(what),
+           .hint = fmt::format("{} Approving the import settles that it is read rightly as it is.", advice),
+           .topic = fmt::format("{}:{}", kind, printable(subject, 200))}};
+}
+
+Doubt doubt_about_field(std::string_view kind, const std::string& field, std::string what,
+                        std::string_view advice) {
+  Doubt doubt = make_doubt(
+      kind, field, std::move(what),
+      fmt::format("{} If it does not matter, set ignore = [{}] under [feed].", advice, in_quotes(field)));
+  doubt.field = field;
+  return doubt;
+}
+
+std::vector<Doubt> doubts_about(const ReadFeed& feed) {
+  std::vector<Doubt> doubts;
+  if (feed.options.is_catalog || feed.layout.fields.empty()) {
+    return doubts;
+  }
+  add_currency_doubts(feed, doubts);
+  // A push has a few records, and no approval.
+  if (!feed.read.is_pushed) {
+    add_price_doubts(feed, doubts);
+    add_switch_doubts(feed, doubts);
+    add_envelope_doubts(feed, doubts);
+  }
+  for (Doubt& doubt : doubts) {
+    doubt.is_about_new_field = feed.is_new(doubt.field);
+  }
+  return doubts;
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "doubt/survey.hpp"
+#include "model/report.hpp"
+#include "read/envelope.hpp"
+#include "read/layout.hpp"
+
+namespace pricefeed {
+
+/// Something in a feed that is not understood, and could change a price, its currency or what is for sale.
+struct Doubt {
+  Reason reason;
+  std::string field{};  ///< The source field that raises it, if one does.
+  bool is_about_new_field = false;
+
+  /// It rests on how most records look, and not on what any one says. A shop's range drifts from day to day,
+  /// so such a doubt is raised only when its feed is new or has other fields.
+  bool is_statistical = false;
+};
+
+/// All that is known of a feed once it has been read.
+struct ReadFeed {
+  const MappingOptions& options;
+  const ReadOptions& read;
+  const Layout& layout;
+  const Plan& plan;
+  const Survey& survey;
+  const Envelope& envelope;
+
+  /// The source fields of the shop's last accepted file, sorted.
+  const std::vector<std::string>& known_fields;
+
+  /// Whether the shop is online, and its feed did not have this field then.
+  bool is_new(std::string_view field) const;
+
+  /// Whether the shop's own settings say how to read that standard field.
+  bool has_own_rule(Field field) const;
+
+  /// The name in the feed that the price is read from.
+  std::string price_source() const;
+};
+
+/// Each doubt that the settings leave open.
+std::vector<Doubt> doubts_about(const ReadFeed& feed);
+
+// The kinds of doubt, each in a file of its own.
+void add_price_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts);
+void add_switch_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts);
+void add_currency_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts);
+void add_envelope_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts);
+
+/// `advice` gives the operator a line of settings for each reading.
+Doubt make_doubt(std::string_view kind, std::string_view subject, std::string what, std::string_view advice);
+
+/// The same for a doubt about a field, whose last reading is always that the field does not matter.
+Doubt doubt_about_field(std::string_view kind, const std::string& field, std::string what,
+                        std::string_view advice);
+
+/// A feed's name or value, in quotes and fit for a message or a settings file.
+std::string in_quotes(std::string_view text);
+
+}  // namespace pricefeed

@@ -1,0 +1,97 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "doubt/doubts.hpp"
+#include "mapping/recognition.hpp"
+#include "mapping/vocabulary.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+#include "read/source.hpp"
+
+namespace pricefeed {
+namespace {
+
+/// Whether a value outside the records says that there are more of them than the feed has.
+bool promises_more(const std::string& path, std::string_view text, std::int64_t records) {
+  const std::string key = name_key(path.substr(path.find_last_of("/:") + 1));
+  const auto is_one_of = [&](std::string_view names) {
+    return std::ranges::count(split(names, " "), key) > 0;
+  };
+  const std::int64_t number = parse_integer(text).value_or(0);
+  if (is_one_of("page pages currentpage pagenumber totalpages totalpage pagecount pagestotal numpages "
+                "nbpages lastpage maxpage maxpages")) {
+    return number > 1;
+  }
+  if (is_one_of("total count totalcount totalitems totalresults totalrecords totalproducts totalelements "
+                "totalhits totalrows totalsize "
+                "itemcount productcount productscount resultcount recordcount numfound nbhits found")) {
+    return number > records;
+  }
+  if (is_one_of("offset skip")) {
+    return number > 0;
+  }
+  const bool is_next =
+      key == "next" || key.starts_with("nextpage") || key.ends_with("nextlink") ||
+      is_one_of("nexturl nextcursor nexttoken hasmore hasmorepages hasnext hasnextpage more");
+  return is_next && !text.empty() && truth_of(text) != "false";
+}
+
+void add_doubt_about_pages(const ReadFeed& feed, std::vector<Doubt>& doubts) {
+  const std::int64_t records = feed.envelope.records;
+  std::vector<std::string> signs;
+  std::vector<std::string> names;
+  for (const auto& [path, value] : feed.envelope.values()) {
+    if (value.count == 1 && promises_more(path, value.text, records) && !feed.survey.ignores(path)) {
+      names.push_back(in_quotes(path));
+      // The address of the next page may have the shop's key in it.
+      signs.push_back(fmt::format("{} is {}", names.back(), parse_integer(value.text) ? value.text : "set"));
+    }
+  }
+  if (signs.empty() && std::ranges::count(feed.plan.dialect->page_sizes, records) > 0 &&
+      !feed.survey.ignores("page size")) {
+    names.push_back(in_quotes("page size"));
+    signs.push_back(fmt::format("that is a page size of {}", feed.plan.preset));
+  }
+  if (!signs.empty()) {
+    doubts.push_back(make_doubt("pages", "",
+                                fmt::format("The feed may be one page of several: it has {}, and {}.",
+                                            counted(records, "record"), listed(signs, 4)),
+                                fmt::format("If it is, set url to an address that gives all offers at once. "
+                                            "If it is whole, set ignore = [{}] under [feed].",
+                                            fmt::join(names, ", "))));
+  }
+}
+
+void add_doubts_about_other_lists(const ReadFeed& feed, std::vector<Doubt>& doubts) {
+  const FindEssentials find_essentials = essentials_finder(feed.options);
+  std::string found = "/";
+  for (const auto& [path, count] : feed.envelope.groups()) {
+    const std::vector<std::string> fields = feed.envelope.fields_of(path);
+    // A list of shipping methods has ids and prices too.
+    if (fields.size() < 2 || path.starts_with(found) || !find_essentials(fields, Format::json).complete() ||
+        FieldName(path.substr(path.find('/') + 1)).suggests(FieldName::Hint::other_price)) {
+      continue;
+    }
+    found = path + "/";
+    doubts.push_back(make_doubt(
+        "list", path,
+        fmt::format("The feed also has {} with an id and a price at {}. Only the {} at {} are read.",
+                    counted(count, "record"), in_quotes(path), grouped(feed.envelope.records),
+                    in_quotes(feed.layout.record_path.back())),
+        fmt::format("Set record = {} or record = {} under [feed]. To publish both, have the shop put them in "
+                    "one list.",
+                    in_quotes(feed.layout.record_path.back()), in_quotes(path))));
+  }
+}
+
+}  // namespace
+
+void add_envelope_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
+  add_doubt_about_pages(feed, doubts);
+  if (feed.read.record.empty()) {
+    add_doubts_about_other_lists(feed, doubts);
+  }
+}
+
+}  // namespace pricefeed

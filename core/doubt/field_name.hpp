@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pricefeed {
+
+/// What the name of a field suggests, in any of the languages that shops usually write in.
+class FieldName {
+ public:
+  enum class Hint : std::uint8_t {
+    price,
+    gross,        ///< With VAT.
+    net,          ///< Without VAT.
+    retail,       ///< What a consumer pays.
+    sale,         ///< A reduced price, or a reduction.
+    other_price,  ///< A purchase, unit, recommended, former or shipping price.
+    no_money,     ///< A measure, a count, a date or a code.
+    tax,
+    minor_unit,
+    currency,
+    code,
+    title,
+    stock,
+    picture,
+  };
+
+  explicit FieldName(std::string_view name);
+
+  bool suggests(Hint hint) const { return (hints_ >> static_cast<unsigned>(hint) & 1U) != 0; }
+
+  /// Whether the name says nothing but that an offer is on, as `is_active` and `status` do, or that it is
+  /// off.
+  bool is_on_switch() const;
+  bool is_off_switch() const;
+
+  /// In lower case and without accents: `prixTTC_2` has `prix`, `ttc` and `2`.
+  const std::vector<std::string>& words() const { return words_; }
+
+ private:
+  bool is_only(std::string_view stems) const;
+
+  std::vector<std::string> words_;
+  unsigned hints_ = 0;
+};
+
+/// For the value of a switch. A word such as `draft` or `disabled` says so under any name.
+bool says_not_for_sale(std::string_view value);
+
+/// `active`, `published` and their like.
+bool says_for_sale(std::string_view value);
+
+}  // namespace pricefeed

@@ -1,0 +1,119 @@
+#include "doubt/survey.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "model/text.hpp"
+#include "read/source.hpp"
+
+namespace pricefeed {
+namespace {
+
+std::string_view top_level_domain(std::string_view link) {
+  std::string_view host = link.substr(link.find("//") + 2);
+  host =
+      host.substr(0, static_cast<std::size_t>(
+                         std::ranges::find_if(host, [](char c) { return c == '/' || c == ':' || c == '?'; }) -
+                         host.begin()));
+  return host.substr(host.rfind('.') + 1);
+}
+
+}  // namespace
+
+bool is_read_by(const Plan& plan, std::size_t source, std::string_view name, std::string_view value,
+                const Record& record) {
+  // A reader hands out views of one text, so the same address is the same field, whatever XPath led there.
+  const auto has_value = [&](const Record* one) {
+    return one != nullptr &&
+           std::ranges::count(one->values[source], value.data(), &std::string_view::data) > 0;
+  };
+  const std::string_view element =
+      name.find('@') == std::string_view::npos ? name.substr(0, name.find('/')) : name;
+  const std::string key = name_key(plan.sources[source]);
+  return has_value(&record) || has_value(record.product) || key == name_key(name) || key == name_key(element);
+}
+
+bool Survey::ignores(std::string_view name) const {
+  const auto is_it = [key = name_key(name)](const std::string& ignored) {
+    return NamePattern(ignored, "").matches(key);
+  };
+  return std::ranges::any_of(options_.ignore, is_it) || std::ranges::any_of(plan_.dialect->ignore, is_it);
+}
+
+void Survey::add(Reader& reader, const Record& record, const Mapper& mapper, const Mapped& mapped) {
+  if (mapped.status == Mapped::Status::usable) {
+    add_offer(mapper, mapped);
+  } else if (mapped.status != Mapped::Status::withdrawn) {
+    return;
+  }
+  std::size_t position = 0;
+  const auto visit = [&](std::string_view name, std::string_view value) {
+    if (UnreadField* field = field_named(name, position++); field != nullptr && !field->is_read) {
+      add_value(*field, trim(value), record, mapped);
+    }
+  };
+  reader.for_each_field(std::ref(visit));
+}
+
+void Survey::add_offer(const Mapper& mapper, const Mapped& mapped) {
+  const Offer& offer = mapped.offer;
+  ++offers;
+
+  prices.add(mapper.fields().first(Field::price), offer.price);
+  if (mapped.names_currency) {
+    if (other_currency.empty() && offer.currency != plan_.currency) {
+      other_currency = offer.currency;
+    }
+    return;
+  }
+  if (++without_currency <= 1000 && !offer.url.empty()) {
+    ++domains[ascii_lower(top_level_domain(offer.url))];
+  }
+}
+
+UnreadField* Survey::field_named(std::string_view name, std::size_t position) {
+  constexpr std::size_t most_fields = 2000;
+  by_position_.resize(std::max(by_position_.size(), position + 1));
+  UnreadField*& field = by_position_[position];
+  if (field != nullptr && field->name == name) {
+    return field;
+  }
+  auto known = by_name_.find(name);
+  if (known == by_name_.end() && fields.size() < most_fields) {
+    known = by_name_.emplace(name, &fields.emplace_back(UnreadField{std::string(name)})).first;
+    known->second->is_read = ignores(name);
+  }
+  return field = known == by_name_.end() ? nullptr : known->second;
+}
+
+void Survey::add_value(UnreadField& field, std::string_view value, const Record& record,
+                       const Mapped& mapped) const {
+  if (value.empty()) {
+    return;
+  }
+  for (std::size_t source = 0; field.filled == 0 && source < plan_.sources.size() && !field.is_read;
+       ++source) {
+    field.is_read = is_read_by(plan_, source, field.name, value, record);
+  }
+  ++field.filled;
+  if (mapped.status == Mapped::Status::withdrawn) {
+    if (field.stand_in.empty() && amount_near(value, {}).value_or(Money{}).e4 > 0) {
+      field.stand_in = value;
+    }
+    return;
+  }
+  if (!field.has_many_values) {
+    const std::string_view start = shortened(value, 40);
+    const auto known = field.values.find(start);
+    ++(known != field.values.end() ? known : field.values.emplace(start, 0).first)->second;
+    field.has_many_values = field.values.size() > UnreadField::most_values;
+  }
+  // Text that has never been an amount is not tried for ever, unless its name promises one.
+  PriceComparison& comparison = field.comparison;
+  if (field.no_amounts < 100 + comparison.same + comparison.different ||
+      field.meaning.suggests(FieldName::Hint::price)) {
+    field.no_amounts += comparison.add(value, mapped.offer) ? 0 : 1;
+  }
+}
+
+}  // namespace pricefeed

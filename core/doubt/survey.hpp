@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "doubt/field_name.hpp"
+#include "doubt/price_signs.hpp"
+#include "mapping/mapper.hpp"
+#include "read/reader.hpp"
+
+namespace pricefeed {
+
+/// Whether the source at that position in the plan gave the record this value, under this name.
+bool is_read_by(const Plan& plan, std::size_t source, std::string_view name, std::string_view value,
+                const Record& record);
+
+/// What the records show of a field that the plan does not read.
+struct UnreadField {
+  static constexpr std::size_t most_values = 12;
+
+  std::string name;
+  FieldName meaning{name};
+  bool is_read = false;  ///< It has turned out to be read after all, or the settings ignore it.
+  std::int64_t filled = 0;
+  std::int64_t no_amounts = 0;
+  std::map<std::string, std::int64_t, std::less<>> values{};  ///< How often each stands, while there are few.
+  bool has_many_values = false;
+  PriceComparison comparison{};
+  std::string stand_in{};  ///< An amount that it has in a record without a price.
+};
+
+/// Gathers from a feed's records all that doubts are judged by.
+class Survey {
+ public:
+  /// It refers to both.
+  Survey(const Plan& plan, const MappingOptions& options) : plan_(plan), options_(options) {}
+
+  /// Takes the record that the reader and the mapper have just given.
+  void add(Reader& reader, const Record& record, const Mapper& mapper, const Mapped& mapped);
+
+  /// Whether the settings or the preset say that this field raises no doubt.
+  bool ignores(std::string_view name) const;
+
+  std::deque<UnreadField> fields;
+  PriceSample prices;
+  std::int64_t offers = 0;
+
+  std::int64_t without_currency = 0;  ///< Their records name none.
+  std::string other_currency;         ///< One that a record names, and that is not the plan's.
+
+  /// Of the offers without a currency: how many link to each top-level domain.
+  std::map<std::string, std::int64_t, std::less<>> domains;
+
+ private:
+  UnreadField* field_named(std::string_view name, std::size_t position);
+  void add_value(UnreadField& field, std::string_view value, const Record& record,
+                 const Mapped& mapped) const;
+  void add_offer(const Mapper& mapper, const Mapped& mapped);
+
+  const Plan& plan_;
+  const MappingOptions& options_;
+  std::map<std::string, UnreadField*, std::less<>> by_name_;
+  std::vector<UnreadField*> by_position_;  ///< As in the last record, which the next one is mostly like.
+};
+
+}  // namespace pricefeed

@@ -1,0 +1,78 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "doubt/doubts.hpp"
+#include "mapping/vocabulary.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+
+namespace pricefeed {
+namespace {
+
+/// Whether a status of this value is known to leave the offer for sale.
+bool is_harmless_status(std::string_view value) {
+  const bool is_number = parse_integer(value).has_value();
+  return truth_of(value) == "true" || says_for_sale(value) || !condition_of(value).empty() ||
+         (!is_number && truth_of(value).empty() && !availability_of(value).empty());
+}
+
+/// The values of the field that may turn an offer off.
+std::vector<std::string> off_values(const UnreadField& field) {
+  const bool is_on_switch = field.meaning.is_on_switch();
+  const bool is_off_switch = field.meaning.is_off_switch();
+  // Within the record, `images/image/@state` is about an image.
+  const bool is_about_offer =
+      std::ranges::count(field.name, '/') + std::ranges::count(field.name, '.') <= 1 &&
+      field.name.find('[') == std::string::npos && !field.meaning.suggests(FieldName::Hint::picture);
+  std::vector<std::string> values;
+  for (const auto& [value, count] : field.values) {
+    const std::string_view truth = truth_of(value);
+    // A word that all offers share tells none apart, unless it says "off".
+    const bool is_odd_status =
+        (field.values.size() > 1 || is_digit(value.front())) && !is_harmless_status(value);
+    const bool is_set = truth.empty() ? is_digit(value.front())
+                                            ? value.find_first_not_of("0-:. ") != std::string::npos
+                                            : value.size() == 1
+                                      : truth == "true";
+    if (is_on_switch    ? truth == "false" || says_not_for_sale(value) || is_odd_status
+        : is_off_switch ? is_set || says_not_for_sale(value)
+                        : is_about_offer && !field.has_many_values && says_not_for_sale(value)) {
+      values.push_back(value);
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+void add_switch_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
+  for (const UnreadField& field : feed.survey.fields) {
+    std::vector<std::string> values = field.is_read ? std::vector<std::string>() : off_values(field);
+    if (values.empty()) {
+      continue;
+    }
+    const bool is_evident =
+        field.meaning.is_off_switch() || std::ranges::any_of(values, [](const std::string& value) {
+          return is_digit(value.front()) || truth_of(value) == "false" || says_not_for_sale(value);
+        });
+    std::int64_t offers = 0;
+    for (std::string& value : values) {
+      offers += field.values.at(value);
+      value = in_quotes(value);
+    }
+    const std::string test =
+        field.has_many_values ? R"(equals = "")" : fmt::format("not_equals = [{}]", fmt::join(values, ", "));
+    doubts.push_back(doubt_about_field(
+        "switch", field.name,
+        fmt::format("The field {} is not read, and may turn offers off. It is {} in {}{}.",
+                    in_quotes(field.name), listed(values, 4), field.has_many_values ? "at least " : "",
+                    counted(offers, "record")),
+        fmt::format(
+            "If those are not for sale, set filter = {{ source = {}, {} }} at the top of the shop's file.",
+            in_quotes(field.name), test)));
+    doubts.back().is_statistical = !is_evident;
+  }
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,50 @@
+#include "import/open_doubts.hpp"
+
+#include <algorithm>
+
+namespace pricefeed {
+
+OpenDoubts open_doubts(Store& store, const FeedState& state, OpenedFeed& feed,
+                       const std::vector<std::string>& source_fields, bool any_passed_over,
+                       const std::stop_token& stop) {
+  const KnownDoubts known = store.feeds().doubts(state.key);
+  const auto known_fields =
+      state.offers > 0 ? store.feeds().source_fields(state.key) : std::vector<std::string>();
+  const bool has_other_fields = source_fields != known_fields;
+  const auto stands = [&](const Doubt& doubt) {
+    return known.standing.contains(doubt.reason.topic) ||
+           (known.standing.contains(KnownDoubts::unjudged) && !doubt.is_about_new_field);
+  };
+  const auto unsettled = [&] {
+    std::vector<Doubt> doubts = feed.doubts(known_fields);
+    std::erase_if(doubts, [&](const Doubt& doubt) {
+      return known.settled.contains(doubt.reason.topic) ||
+             (doubt.is_statistical && !has_other_fields && !stands(doubt));
+    });
+    return doubts;
+  };
+  if (any_passed_over && (has_other_fields || !known.standing.empty() || !unsettled().empty())) {
+    feed.survey_all(stop);
+  }
+  OpenDoubts open;
+  for (const Doubt& doubt : unsettled()) {
+    (stands(doubt) ? open.standing : open.holding).push_back(doubt.reason);
+  }
+  return open;
+}
+
+void remember_doubts(Store& store, FeedKey key, const Report& report) {
+  KnownDoubts known = store.feeds().doubts(key);
+  known.standing.clear();
+  for (const Reason& doubt : report.doubts) {
+    known.standing.insert(doubt.topic);
+  }
+  for (const Reason& reason : report.waived) {
+    if (reason.code == Code::reading_doubtful) {
+      known.settled.insert(reason.topic);
+    }
+  }
+  store.feeds().save_doubts(key, known);
+}
+
+}  // namespace pricefeed

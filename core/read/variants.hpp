@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/record.hpp"
+#include "read/layout.hpp"
+#include "read/reader.hpp"
+
+namespace pricefeed {
+
+// What the XML and JSON readers share about variants that are nested in a product.
+
+/// Whether an element or key of this name holds a variant, or a list of them.
+bool is_variant_name(std::string_view name);
+
+/// Whether it holds a product, or a list of them.
+bool is_product_name(std::string_view name);
+
+/// Whether two lists of names have enough in common to be a product's and its variant's.
+bool look_alike(const std::vector<std::string>& product, const std::vector<std::string>& variant);
+
+/// Adds the names that the offers get from the other level. The id and the price are never among those.
+void add_shared_fields(Layout& layout, const std::vector<std::string>& others,
+                       const FindEssentials& find_essentials);
+
+/// Whether the product is itself the offer, whatever variants it has.
+bool stands_for_itself(const Record& product, const Layout& layout, const Selection& selection);
+
+/// Each variant gets a copy of its product's values. Throws a Refusal when all the copies would be too large.
+void check_inherited_size(const Record& product, std::size_t variants);
+
+/// Each variant shows at most so many of its product's fields.
+inline constexpr std::size_t most_product_fields = 500;
+
+}  // namespace pricefeed
