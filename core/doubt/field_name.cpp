@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "model/text.hpp"
 
@@ -122,9 +124,8 @@ std::vector<std::string> words_of(std::string_view name) {
     spaced += is_letter(c) || is_digit(c) || (c & 0x80) != 0 ? c : ' ';
   }
   std::string plain = without_accents(spaced);
-  for (std::size_t at = 0; (at = plain.find("ı", at)) != std::string::npos;) {
-    plain.replace(at, std::string_view("ı").size(), "i");
-  }
+  static const RE2 dotless_i("ı");
+  RE2::GlobalReplace(&plain, dotless_i, "i");
   const auto words = split(plain, " ");
   return {words.begin(), words.end()};
 }

@@ -67,7 +67,8 @@ void print_check(const Check& check, bool as_shop) {
   }
   print_line(paint(verdict_of(check.report, as_shop), colour_of(check.report.outcome)));
   print_reasons(check.report.reasons);
-  print_remarks(check.report);
+  print_reasons(check.report.doubts);
+  print_field_changes(check.report);
   print_notes(check.report);
   if (check.id_candidates.size() > 1) {
     print_wrapped(fmt::format("These are filled and differ in every record, and could serve as the id: {}.",

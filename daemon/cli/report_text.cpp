@@ -42,7 +42,8 @@ void print_report(const Report& report, const Invocation& invocation, std::size_
                                colour_of(report.outcome)),
                          counts));
   print_reasons(report.reasons);
-  print_remarks(report);
+  print_reasons(report.doubts);
+  print_field_changes(report);
   if (report.counts.added + report.counts.changed ==
       report.counts.offers) {  // Else they would be said in every round.
     print_notes(report);
@@ -71,9 +72,7 @@ void print_reasons(std::span<const Reason> reasons) {
   }
 }
 
-void print_remarks(const Report& report) {
-  print_reasons(report.doubts);
-
+void print_field_changes(const Report& report) {
   if (!report.new_fields.empty()) {
     print_wrapped("new fields: " + listed(report.new_fields), 4);
   }

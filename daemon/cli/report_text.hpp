@@ -16,7 +16,7 @@ void print_report(const Report& report, const Invocation& invocation, std::size_
 
 void print_reasons(std::span<const Reason> reasons);
 
-void print_remarks(const Report& report);
+void print_field_changes(const Report& report);
 void print_notes(const Report& report);
 
 /// With their examples and fixes.

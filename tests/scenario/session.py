@@ -20,7 +20,8 @@ class Session:
         return self.api.http("GET", f"{path}?{urlencode(query)}" if query else path, Cookie=self.cookie)
 
     def post(self, path, headers={}, **fields):
-        return self.api.http("POST", path, urlencode({"form_key": self.key, **fields}), Cookie=self.cookie, **headers, **FORM)
+        return self.api.http("POST", path, urlencode({"form_key": self.key, **fields}), Cookie=self.cookie, **headers,
+                             **FORM)
 
     def form(self, page, action, **wanted):
         """The hidden fields of the page's first form for that action that has those values."""

@@ -66,7 +66,8 @@ def test_verify_finds_a_record_that_is_not_as_it_was_written(site, script, words
 def test_verify_finds_offers_that_differ_from_the_kept_feed_and_a_full_import_mends_them(site):
     site.deliver(offers(3))
     site.deliver(offers(3, price="11.00"), name="other")
-    site.tamper("""UPDATE heads SET (version, digest) = (SELECT version, digest FROM heads h WHERE feed = 2 AND h.id = heads.id)
+    site.tamper("""UPDATE heads SET (version, digest) =
+                   (SELECT version, digest FROM heads h WHERE feed = 2 AND h.id = heads.id)
                    WHERE feed = 1 AND id = 'A001'""")
     next(path for path in (site.state / "feeds/other").iterdir() if path.suffix != ".lock").write_text("torn")
     found, said = findings(site)
@@ -85,7 +86,8 @@ def test_a_zeroed_page_is_named_by_status_imports_health_and_mail_until_the_rest
     with Api(site, mailbox.settings) as api:
         mail = mailbox.wait_for(1)
         assert "database damaged" in mail["Subject"] and "restore" in mail.text and "room" not in mail.text
-        assert (api.http("GET", "/healthz").status, api.http("GET", "/healthz").text) == (503, "The database file is damaged.\n")
+        assert (api.http("GET", "/healthz").status, api.http("GET",
+                                                             "/healthz").text) == (503, "The database file is damaged.\n")
         assert verdict(site.deliver(offers(3, price="11.00"))) == ("failed", "database_damaged")
     restore(site, backup)
     with Api(site, mailbox.settings) as api:

@@ -144,6 +144,7 @@ def test_a_partners_export_as_json_and_its_errors(site):
 ])
 def test_an_xpath_counts_characters_and_not_bytes(site, xpath, expected):
     site.shop(f'country = "NL"\nfields.category = "{xpath}"')
-    site.deliver("<list><item><id>A</id><price>1.00</price><name>Cr<![CDATA[è]]>me br&#251;lée</name><ean>8712345678906</ean>"
+    site.deliver("<list><item><id>A</id><price>1.00</price><name>Cr<![CDATA[è]]>me br&#251;lée</name>"
+                 "<ean>8712345678906</ean>"
                  "<g:note xml:lang='zh'>日本語</g:note><part n='1'>é</part><part n='2'>éb</part></item></list>")
     assert site.column("category") == {"A": expected}

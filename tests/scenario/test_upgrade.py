@@ -20,7 +20,8 @@ from world import codes, gtin, offers
 @pytest.fixture
 def old(site):
     """The site at format version 1, with what 0.1.0 read from it."""
-    subprocess.run(["tar", "--extract", "--no-same-owner", "--file", version_1.ARCHIVE, "--directory", site.folder], check=True)
+    subprocess.run(["tar", "--extract", "--no-same-owner", "--file", version_1.ARCHIVE, "--directory", site.folder],
+                   check=True)
     site.configure(version_1.SETTINGS)
     site.set_clock(version_1.LAST_DAY)
     site.recorded = json.loads((site.folder / "readings.json").read_text())
@@ -81,7 +82,8 @@ def test_approve_rollback_imports_and_pushes_go_on(old):
     old.run("rollback", "acme", first, status=0)
     assert old.prices() == {f"A{n:03}": "80.00" if n == 1 else "100.00" for n in range(20) if n != 4}
     with Api(old, version_1.SETTINGS) as api:
-        assert api.call("upsert", "reviews", "r1", {"stars": 1}, 3500) == {"status": "updated", "version": 4, "current": False}
+        assert api.call("upsert", "reviews", "r1", {"stars": 1}, 3500) == {"status": "updated", "version": 4,
+                                                                           "current": False}
         assert api.call("upsert", "pusher", "A002", {"price": "9.00"}) == {"status": "created", "version": 3}
         assert apply(api.changes("acme", old.recorded["cursor"])[0], {}) == old.offers()
 
@@ -91,7 +93,8 @@ def test_a_restored_backup_of_version_1_is_upgraded_by_the_daemon(old):
         path.unlink()
     shutil.copy(old.folder / "backup.db", old.state / "pricefeed.db")
     with Api(old, version_1.SETTINGS) as api:
-        assert "restored backup" in api.error("get_changes_to_HEAD", feed_id="acme", cursor=old.recorded["cursor"])["message"]
+        assert "restored backup" in api.error("get_changes_to_HEAD", feed_id="acme",
+                                              cursor=old.recorded["cursor"])["message"]
         assert "upgraded the database from format version 1" in api.log()
     assert_reads_as_before(old, with_cursor=False)
 
