@@ -117,7 +117,8 @@ std::vector<CurrencySign> unread_statements(const ReadFeed& feed) {
     }
   }
   for (const auto& [path, value] : feed.envelope.values()) {
-    if (!feed.survey.ignores(path) && (value.count == 1 || path.ends_with("currency"))) {
+    if (!feed.survey.ignores(path) && !mentions_other_costs(path) &&
+        (value.count == 1 || path.ends_with("currency"))) {
       consider(path, FieldName(path.substr(path.rfind('/') + 1)), value.text, false);
     }
   }

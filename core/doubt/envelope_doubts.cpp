@@ -85,12 +85,38 @@ void add_doubts_about_other_lists(const ReadFeed& feed, std::vector<Doubt>& doub
   }
 }
 
+/// JSON's lists side by side are read as one, but `deleted_products` may not be meant so.
+void add_doubts_about_merged_lists(const ReadFeed& feed, std::vector<Doubt>& doubts) {
+  const std::vector<std::string>& lists = feed.layout.lists;
+  const auto is_suspect = [](const std::string& list) {
+    const FieldName name(list);
+    return std::ranges::any_of(name.words(), [](const std::string& word) {
+      return says_not_for_sale(word) || word == "related" || word == "recommended" || word == "old" ||
+             word == "sold";
+    });
+  };
+  const auto usual = std::ranges::find_if_not(lists, is_suspect);
+  for (const std::string& list : lists) {
+    if (usual != lists.end() && is_suspect(list)) {
+      doubts.push_back(make_doubt(
+          "list", list,
+          fmt::format(
+              "The records in {} are read with those in {}, but by that name they may not be for sale.",
+              in_quotes(list), in_quotes(*usual)),
+          fmt::format(
+              "To leave them out, set record = {} under [feed]. To read all lists, set record = {} there.",
+              in_quotes(*usual), in_quotes(feed.layout.record_path.front()))));
+    }
+  }
+}
+
 }  // namespace
 
 void add_envelope_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
   add_doubt_about_pages(feed, doubts);
   if (feed.read.record.empty()) {
     add_doubts_about_other_lists(feed, doubts);
+    add_doubts_about_merged_lists(feed, doubts);
   }
 }
 

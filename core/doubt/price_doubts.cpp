@@ -17,7 +17,8 @@ using Hint = FieldName::Hint;
 enum class Suspicion : std::uint8_t { none, gross, retail, sale };
 
 /// Judges a field that has amounts by its name, and where that says nothing, by how it follows the price.
-Suspicion suspicion_of(const UnreadField& field, std::int64_t offers) {
+Suspicion suspicion_of(const UnreadField& field, const Survey& survey) {
+  const std::int64_t offers = field.offers_sampled > 0 ? field.offers_sampled : survey.offers;
   const FieldName& name = field.meaning;
   const PriceComparison& amounts = field.comparison;
   const bool is_named_price = name.suggests(Hint::price);
@@ -83,7 +84,7 @@ std::optional<Doubt> doubt_about_amounts(const ReadFeed& feed, const UnreadField
   const bool may_be_price = field.meaning.suggests(Hint::price) &&
                             !field.meaning.suggests(Hint::other_price) &&
                             !field.meaning.suggests(Hint::no_money);
-  const Suspicion suspicion = suspicion_of(field, feed.survey.offers);
+  const Suspicion suspicion = suspicion_of(field, feed.survey);
   if (const std::string variant = variant_in(feed, field.name);
       !variant.empty() && may_be_price && (suspicion != Suspicion::none || !field.stand_in.empty())) {
     return !feed.read.record.empty()
@@ -115,8 +116,7 @@ std::optional<Doubt> doubt_about_amounts(const ReadFeed& feed, const UnreadField
       is_reduction ? "If it is, ask the shop for a field with the reduced price."
                    : fmt::format("If it is, set {} = {} under [fields].", name_of(settled_by), name));
   const FieldName& meaning = field.meaning;
-  doubt.is_statistical = !meaning.suggests(Hint::sale) &&
-                         !(may_be_price && (meaning.suggests(Hint::gross) || meaning.suggests(Hint::retail)));
+  doubt.is_statistical = !meaning.suggests(Hint::sale) && (!may_be_price || meaning.suggests(Hint::net));
   return doubt;
 }
 
@@ -223,7 +223,7 @@ void add_price_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
   for (const UnreadField& field : feed.survey.fields) {
     if (auto doubt = field.is_read ? std::nullopt : doubt_about_amounts(feed, field)) {
       doubts.push_back(std::move(*doubt));
-      has_gross_field = has_gross_field || suspicion_of(field, feed.survey.offers) == Suspicion::gross;
+      has_gross_field = has_gross_field || suspicion_of(field, feed.survey) == Suspicion::gross;
     }
   }
   if (feed.survey.offers > 0 && !feed.has_own_rule(Field::price)) {

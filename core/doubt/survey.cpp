@@ -43,7 +43,7 @@ bool Survey::ignores(std::string_view name) const {
 void Survey::add(Reader& reader, const Record& record, const Mapper& mapper, const Mapped& mapped) {
   if (mapped.status == Mapped::Status::usable) {
     add_offer(mapper, mapped);
-  } else if (mapped.status != Mapped::Status::withdrawn) {
+  } else if (mapped.status != Mapped::Status::withdrawn && mapped.status != Mapped::Status::no_id) {
     return;
   }
   std::size_t position = 0;
@@ -96,7 +96,7 @@ void Survey::add_value(UnreadField& field, std::string_view value, const Record&
     field.is_read = is_read_by(plan_, source, field.name, value, record);
   }
   ++field.filled;
-  if (mapped.status == Mapped::Status::withdrawn) {
+  if (mapped.status != Mapped::Status::usable) {
     if (field.stand_in.empty() && amount_near(value, {}).value_or(Money{}).e4 > 0) {
       field.stand_in = value;
     }
@@ -108,11 +108,15 @@ void Survey::add_value(UnreadField& field, std::string_view value, const Record&
     ++(known != field.values.end() ? known : field.values.emplace(start, 0).first)->second;
     field.has_many_values = field.values.size() > UnreadField::most_values;
   }
-  // Text that has never been an amount is not tried for ever, unless its name promises one.
-  PriceComparison& comparison = field.comparison;
-  if (field.no_amounts < 100 + comparison.same + comparison.different ||
-      field.meaning.suggests(FieldName::Hint::price)) {
-    field.no_amounts += comparison.add(value, mapped.offer) ? 0 : 1;
+  // A name that promises a price is checked in every record. Of any other field, a sample shows how it
+  // behaves.
+  constexpr std::int64_t sample_size = 2000;
+  using Hint = FieldName::Hint;
+  const FieldName& name = field.meaning;
+  if (field.filled <= sample_size ||
+      ((name.suggests(Hint::price) || name.suggests(Hint::sale)) && !name.suggests(Hint::other_price))) {
+    field.no_amounts += field.comparison.add(value, mapped.offer) ? 0 : 1;
+    field.offers_sampled = field.filled == sample_size ? offers : 0;
   }
 }
 

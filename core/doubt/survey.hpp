@@ -30,7 +30,9 @@ struct UnreadField {
   std::map<std::string, std::int64_t, std::less<>> values{};  ///< How often each stands, while there are few.
   bool has_many_values = false;
   PriceComparison comparison{};
-  std::string stand_in{};  ///< An amount that it has in a record without a price.
+  std::int64_t offers_sampled =
+      0;  ///< How many there had been when the comparison stopped; 0 if it went on to the end.
+  std::string stand_in{};  ///< An amount that it has in a record without an id or a price.
 };
 
 /// Gathers from a feed's records all that doubts are judged by.

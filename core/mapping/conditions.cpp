@@ -30,16 +30,19 @@ bool FieldValues::holds(const Condition& condition) {
   if (condition.test == Test::any) {
     return std::ranges::any_of(condition.parts, part_holds);
   }
-  Values values = condition.field.empty() ? source_values(plan_.source(condition.source))
-                                          : all(plan_.field(condition.field));
-  if (values.empty() && condition.field.empty() && record_->product != nullptr) {
-    values = record_->product->values[plan_.source(condition.source)];
-  }
+  const bool is_negative = condition.test == Test::not_equals || condition.test == Test::not_contains;
+  const auto any_passes = [&](Values values) {
+    return std::ranges::any_of(values, [&](std::string_view value) { return passes(condition, value); });
+  };
+  const bool is_of_source = condition.field.empty();
+  const std::size_t source = is_of_source ? plan_.source(condition.source) : 0;
+  const Values own = is_of_source ? source_values(source) : all(plan_.field(condition.field));
+  // What a filter rules out in a product, it rules out in all its variants.
+  const bool asks_product = is_of_source && record_->product != nullptr && (own.empty() || is_negative);
+  const Values products = asks_product ? record_->product->values[source] : Values();
   const bool found =
-      values.empty()
-          ? passes(condition, "")
-          : std::ranges::any_of(values, [&](std::string_view value) { return passes(condition, value); });
-  return found != (condition.test == Test::not_equals || condition.test == Test::not_contains);
+      own.empty() && products.empty() ? passes(condition, "") : any_passes(own) || any_passes(products);
+  return found != is_negative;
 }
 
 const Condition* FieldValues::find_unmet(const Condition& condition) {

@@ -21,13 +21,6 @@ bool is_amount(const std::string& field) {
          field == name_of(Field::regular_price) || field == name_of(Field::shipping);
 }
 
-/// Whether what a product says of this field also holds for each of its variants.
-bool is_shared_with_variants(std::size_t field) {
-  constexpr std::array own{Field::id,         Field::gtin, Field::mpn, Field::price, Field::regular_price,
-                           Field::sale_price, Field::stock};
-  return std::ranges::count(own, field, index_of) == 0;
-}
-
 /// A variant's title is often only what sets it apart, such as its size.
 std::string full_title(std::string_view product, std::string_view variant) {
   if (variant == "Default Title") {  // Shopify's name for a product's only variant.
@@ -158,16 +151,29 @@ void FieldValues::take_sources(const BoundRule& bound, Slot& slot) {
   }
   if (rule.join && slot.values.size() > 1) {
     slot.values = {keep(fmt::format("{}", fmt::join(slot.values, *rule.join)))};
-  } else if (!rule.join && record_->product != nullptr && is_shared_with_variants(bound.field)) {
+  } else if (!rule.join && record_->product != nullptr) {
     take_from_product(bound, slot);
   }
+}
+
+bool FieldValues::holds_for_variants(std::size_t field, std::string_view value) const {
+  if (field == index_of(Field::sale_price) || field == index_of(Field::regular_price)) {
+    // These go with the product's price, if it has one.
+    const BoundRule* price = slots_[index_of(Field::price)].rule;
+    return price != nullptr && std::ranges::all_of(price->sources, [&](std::size_t source) {
+             const auto& products = record_->product->values[source];
+             return products.empty() || products == record_->values[source];
+           });
+  }
+  constexpr std::array own{Field::id, Field::gtin, Field::mpn, Field::price};
+  return field == index_of(Field::stock) ? value == "0" : std::ranges::count(own, field, index_of) == 0;
 }
 
 void FieldValues::take_from_product(const BoundRule& bound, Slot& slot) {
   const auto& shared = record_->product->values;
   const auto source =
       std::ranges::find_if(bound.sources, [&](std::size_t one) { return !shared[one].empty(); });
-  if (source == bound.sources.end()) {
+  if (source == bound.sources.end() || !holds_for_variants(bound.field, shared[*source].front())) {
     return;
   }
   if (slot.values.empty()) {

@@ -71,6 +71,7 @@ class FieldValues {
   bool is_literal(std::string_view value) const;
   void take_sources(const BoundRule& bound, Slot& slot);
   void take_from_product(const BoundRule& bound, Slot& slot);
+  bool holds_for_variants(std::size_t field, std::string_view value) const;
   void take_value(std::string_view value, const FieldRule& rule, Slot& slot);
   void apply(const BoundRule& bound, Slot& slot);
   void apply_actions(const FieldRule& rule, bool before, Slot& slot);

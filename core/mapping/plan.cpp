@@ -169,7 +169,7 @@ Selection Plan::selection(const std::string& country) const {
 }
 
 Hash Plan::digest() const {
-  Hash digest = hash_of(preset, hash_of(currency));
+  Hash digest = hash_of(preset, hash_of(currency, hash_of(preferred_currency)));
   for (const BoundRule& bound : rules) {
     digest = hash_of(bound.rule->name, digest);
     for (const std::size_t position : bound.sources) {

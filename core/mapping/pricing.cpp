@@ -122,8 +122,11 @@ bool Pricing::is_down_payment() {
   const auto parts = plan.empty() ? std::vector<std::string_view>() : split(plan, ":");
   const auto months = parts.size() >= 2 ? parse_integer(parts[0]) : std::nullopt;
   const auto amount = months ? parse_amount(parts[1]) : std::nullopt;
-  return amount && static_cast<double>(*months) * static_cast<double>(amount->read_with(0).e4) >
-                       1.5 * static_cast<double>(mapped_.offer.price.e4);
+  const auto stated = amount && parts.size() > 2 ? parse_amount(parts[2]) : std::nullopt;
+  const Money price = mapped_.offer.price;
+  return (stated && stated->read_with(0) == price) ||
+         (amount && static_cast<double>(*months) * static_cast<double>(amount->read_with(0).e4) >
+                        1.5 * static_cast<double>(price.e4));
 }
 
 std::optional<Money> Pricing::read_other_price(Field field) {

@@ -7,14 +7,18 @@
 namespace pricefeed {
 namespace {
 
-constexpr std::size_t most_envelope_paths = 500;
+/// Objects that are keyed by ids give a path each, and must leave room for what comes after them.
+bool has_room(std::size_t paths, std::string_view path) {
+  return paths < (std::ranges::any_of(path, is_digit) ? 500 : 2000) ||
+         (paths < 2500 && std::ranges::count(path, '/') == 0);
+}
 
 }  // namespace
 
 void Envelope::add_group(std::string_view path) {
   if (const auto known = groups_.find(path); known != groups_.end()) {
     ++known->second;
-  } else if (groups_.size() < most_envelope_paths) {
+  } else if (has_room(groups_.size(), path)) {
     groups_.emplace(path, 1);
   }
 }
@@ -22,7 +26,7 @@ void Envelope::add_group(std::string_view path) {
 void Envelope::add_value(std::string_view path, std::string_view text) {
   if (const auto known = values_.find(path); known != values_.end()) {
     ++known->second.count;
-  } else if (values_.size() < most_envelope_paths) {
+  } else if (has_room(values_.size(), path)) {
     values_.emplace(path, Value{std::string(shortened(trim(text), 200)), 1});
   }
 }

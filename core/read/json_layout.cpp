@@ -68,9 +68,11 @@ void widen_to_siblings(JsonChoice& choice, const JsonOutline& outline,
         siblings <= sample_objects && (count > 1) == (outline.objects.at(chosen) > 1) &&
         find_essentials(outline.fields_under(path), Format::json).complete()) {
       siblings += count;
+      choice.layout.lists.push_back(path);
     }
   }
   if (siblings > 0) {
+    choice.layout.lists.push_back(chosen);
     chosen = parent_of(chosen) + "*";
     choice.certain = choice.certain || siblings > sample_objects;
   }
@@ -145,7 +147,7 @@ std::string feed_currency(const FeedText& text, const JsonOutline& outline, cons
   for (const auto& [path, offset] : outline.currencies) {
     const std::string record = layout.record_path.empty() ? "" : layout.record_path.front();
     const std::string prefix = record.ends_with('*') ? record.substr(0, record.size() - 1) : record + ".";
-    if (offset >= 0 && !record.empty() &&
+    if (offset >= 0 && !record.empty() && !mentions_other_costs(path) &&
         (!path.starts_with(prefix) || path.find('.', prefix.size()) == std::string::npos) &&
         !path.starts_with(record + ".")) {
       const std::string value = text.around(offset).after;

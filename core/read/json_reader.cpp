@@ -190,7 +190,7 @@ class JsonReader final : public Reader {
       visit(leaf->name, leaf->text);
     }
     for (const Leaf* leaf : groups_.front() | std::views::take(most_product_fields)) {
-      visit(leaf->name, leaf->text);
+      visit(leaf->name, shortened(leaf->text, most_of_product_value));
     }
   }
 

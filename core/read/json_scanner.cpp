@@ -1,5 +1,6 @@
 #include "read/json_scanner.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
@@ -61,8 +62,15 @@ char JsonScanner::skip_space() {
 std::int64_t JsonScanner::end_of_string(std::int64_t quote) {
   std::int64_t offset = quote + 1;
   // A string that meets a line end has lost its quote, and the parser will say so there.
-  for (char c = 0; (c = at(offset)) != '"' && c != '\n' && c != end_of_text;) {
-    offset += c == '\\' ? 2 : 1;
+  while (at(offset) != end_of_text) {
+    const std::string_view ahead = window_.view(offset, window_.end());
+    const auto* stop = std::ranges::find_if(
+        ahead, [](char c) { return c == '"' || c == '\\' || c == '\n' || c == end_of_text; });
+    offset += stop - ahead.begin();
+    if (stop != ahead.end() && *stop != '\\') {
+      break;
+    }
+    offset += stop == ahead.end() ? 0 : 2;
   }
   return std::min(offset + 1, window_.end());
 }

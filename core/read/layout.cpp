@@ -4,6 +4,7 @@
 #include <array>
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include "model/text.hpp"
 #include "read/csv_layout.hpp"
@@ -50,6 +51,12 @@ void refuse_other_formats(std::string_view head) {
 
 std::string_view name_of(Format format) {
   return format == Format::csv ? "CSV" : format == Format::xml ? "XML" : "JSON";
+}
+
+bool mentions_other_costs(std::string_view text) {
+  static const RE2 words(
+      "(?i)ship|deliver|freight|verzend|versand|livraison|pay|fee(?:[^d]|$)|cost|threshold|exchange|budget");
+  return RE2::PartialMatch(text, words);
 }
 
 Layout detect_layout(const FeedText& text, const ReadOptions& options,

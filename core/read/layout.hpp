@@ -32,6 +32,9 @@ struct Layout {
   std::vector<std::string> record_path{};
   std::size_t record_depth = 1;
 
+  /// In JSON, the paths of the lists that a `*` in the record's path stands for.
+  std::vector<std::string> lists{};
+
   /// The steps from a record to the variants that are nested in it; in JSON, one dotted path. Each variant is
   /// then read as a record of its own.
   std::vector<std::string> variant_path{};
@@ -58,6 +61,10 @@ struct Essentials {
 /// Lets the readers tell a header from a title row, and a record from its neighbours, without knowing
 /// presets.
 using FindEssentials = std::function<Essentials(std::span<const std::string>, Format)>;
+
+/// Whether a path or a piece of markup speaks of shipping or payment, whose currency is not that of the
+/// prices.
+bool mentions_other_costs(std::string_view text);
 
 /// Looks at the first bytes. Throws a Refusal for what is no feed.
 Layout detect_layout(const FeedText& text, const ReadOptions& options, const FindEssentials& find_essentials);

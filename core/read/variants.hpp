@@ -32,7 +32,8 @@ bool stands_for_itself(const Record& product, const Layout& layout, const Select
 /// Each variant gets a copy of its product's values. Throws a Refusal when all the copies would be too large.
 void check_inherited_size(const Record& product, std::size_t variants);
 
-/// Each variant shows at most so many of its product's fields.
+/// Each variant shows at most so many of its product's fields, and so much of each value.
 inline constexpr std::size_t most_product_fields = 500;
+inline constexpr std::size_t most_of_product_value = 1000;
 
 }  // namespace pricefeed

@@ -163,9 +163,12 @@ std::string currency_after(const FeedText& text, const Kind& record) {
   static const RE2 element(R"((?i)<currency>\s*([^<]{1,10})</currency>)");
   const std::string tail = text.tail(static_cast<std::int64_t>(window_size / 16));
   const std::size_t last = tail.rfind(fmt::format("</{}>", record.path.back()));
-  re2::StringPiece rest(std::string_view(tail).substr(std::min(last, tail.size())));
+  const std::string_view after = std::string_view(tail).substr(std::min(last, tail.size()));
+  re2::StringPiece rest(after);
   std::string currency;
-  return RE2::FindAndConsume(&rest, element, &currency) && !RE2::PartialMatch(rest, element) ? currency : "";
+  const bool stands_once =
+      RE2::FindAndConsume(&rest, element, &currency) && !RE2::PartialMatch(rest, element);
+  return stands_once && !mentions_other_costs(after.substr(0, after.size() - rest.size())) ? currency : "";
 }
 
 /// An attribute of what holds the records, or an element that stands once outside them.
@@ -181,7 +184,8 @@ std::string feed_currency(const FeedText& text, const Outline& outline, const Ki
     if (is_within(record, kind) && !kind.currency.empty()) {
       return kind.currency;
     }
-    if (name_key(kind.path.back()) == "currency" && kind.fields.empty()) {
+    if (name_key(kind.path.back()) == "currency" && kind.fields.empty() &&
+        !std::ranges::any_of(kind.path, mentions_other_costs)) {
       const std::string element = text.around(kind.offset).after;
       const std::size_t start = std::min(element.find('>'), element.size() - 1) + 1;
       return element.substr(start, element.find('<', start) - start);

@@ -124,7 +124,7 @@ std::int64_t XmlValues::extract_variant(std::size_t number, Record& record) {
     for_each_field([&](std::string_view name, std::string_view value) {
       const bool is_variants = name.starts_with(holder) && name.find_first_of("/[") == holder.size();
       if (!is_variants && product_fields_.size() < most_product_fields) {
-        product_fields_.emplace_back(name, value);
+        product_fields_.emplace_back(name, shortened(value, most_of_product_value));
       }
     });
   }

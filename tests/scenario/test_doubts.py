@@ -135,3 +135,17 @@ def test_a_push_is_refused_when_nothing_states_its_currency(site):
         assert "Send each record's currency" in json.dumps(api.push(offers(1), "pusher"))
         assert api.push(offers(1, currency="SEK"), "pusher")["status"]["code"] == 200
     assert site.column("currency", "pusher") == {"A000": "SEK"}
+
+
+def test_a_price_column_that_was_empty_is_judged_once_it_is_filled(site):
+    assert verdict(site.deliver(offers(12, price2=""))) == ("published",)
+    assert verdict(site.deliver(offers(12, price2=lambda n: "7.00" * (n == 5)))) == HELD
+
+
+def test_a_long_envelope_hides_no_page_count_and_a_long_list_no_variants(site):
+    feed = {"categories": {str(n): "x" for n in range(3000)}, "products": offers(2), "total_pages": 5}
+    assert verdict(site.deliver(json.dumps(feed))) == HELD
+    feed = {"products": [*offers(4000), {"variants": [{"id": "V", "price": "7.00"}]}]}
+    assert verdict(site.deliver(json.dumps(feed))) == HELD
+    site.shop('feed.record = "products.variants"')
+    assert site.fetch()["offers"] == 4001

@@ -97,6 +97,7 @@ def test_shipping_is_delivery_to_a_home_anywhere_in_the_country(site, rates, cos
     ("<g:installment><g:months>24</g:months><g:amount>30.00 EUR</g:amount></g:installment>", False),
     ("<g:installment><g:months>10</g:months><g:amount>5.50 EUR</g:amount></g:installment>", True),
     ("<g:subscription_cost><g:period>month</g:period><g:amount>45 EUR</g:amount></g:subscription_cost>", False),
+    ("<g:installment><g:months>2</g:months><g:amount>9</g:amount><g:downpayment>50</g:downpayment></g:installment>", False),
     ("<g:pause>all</g:pause>", False), ("<g:pause>ads</g:pause>", True)])
 def test_a_down_payment_or_a_paused_offer_is_not_published(site, more, is_online):
     site.deliver(GOOGLE.format(more))
@@ -120,3 +121,20 @@ def test_an_encodings_label_is_taken_as_browsers_take_it_or_named_as_the_cause(s
     site.deliver(feed.format("ISO-8859-1").encode("cp1252"))
     assert fields(site, "title", "price") == {"A": ("Kid’s", "9.95")}
     assert "says UTF-16, but the file is not" in site.deliver(feed.format("utf-16"))["reasons"][0]["message"]
+
+
+def test_a_products_sale_empty_stock_and_switch_hold_for_its_variants(site):
+    site.shop('filter = { source = "active", not_equals = "false" }')
+    site.deliver(json.dumps({"products": [
+        {"sale_price": 9.95, "stock": 0, "variants": [{"id": "A", "price": 20}]},
+        {"active": False, "variants": [{"id": "B", "price": 20, "active": True}]}]}))
+    assert fields(site, "price", "availability") == {"A": ("9.95", "out_of_stock")}
+
+
+@pytest.mark.parametrize("feed", [
+    '{"shipping": {"cost": 9, "currency": "USD"}, "products": [{"id": "A", "price": 5}]}',
+    "<a>" + "<item><id>A</id><price>5</price></item>" * 4000 + "<shipping><currency>USD</currency></shipping></a>",
+    "<a><shipping><currency>USD</currency></shipping><item><id>A</id><price>5</price></item></a>"], ids=range(3))
+def test_the_currency_of_the_shipping_is_not_that_of_the_prices(site, feed):
+    site.deliver(feed)
+    assert site.column("currency") == {"A": "EUR"}

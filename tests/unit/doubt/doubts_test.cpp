@@ -153,6 +153,8 @@ TEST_CASE("the feed as a whole can be in doubt, until a setting settles it") {
       {"<a><tv><id>1</id><price>9.5</price></tv><tv><id>2</id><price>9.5</price></tv><pc><id>3</id><price>5</"
        "price></pc></a>",
        "list:a/pc", "feed.record = 'tv'"},
+      {R"({"a": [{"id": 1, "price": 9.5}], "deleted_items": [{"id": 2, "price": 9.5}]})",
+       "list:deleted_items", "feed.record = 'a'"},
       {R"({"products": [{"id": 1, "price": 9.5, "variants": [{"id": 2, "price": 12.5}]}]})",
        "variants:variants.price", "feed.record = 'products.variants'"},
   }));
