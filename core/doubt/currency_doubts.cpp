@@ -121,6 +121,11 @@ std::vector<CurrencySign> unread_statements(const ReadFeed& feed) {
         (value.count == 1 || path.ends_with("currency"))) {
       consider(path, FieldName(path.substr(path.rfind('/') + 1)), value.text, false);
     }
+    // A line above a CSV header, such as "Prices in GBP".
+    for (const std::string_view word :
+         split(feed.layout.format == Format::csv ? value.text : std::string_view(), " ,;\t.:()\"")) {
+      consider(path, FieldName(""), word, false);
+    }
   }
   const std::string source = feed.price_source();
   const FieldName name(source);
@@ -137,7 +142,7 @@ std::optional<CurrencySign> sign_against_default(const ReadFeed& feed) {
   const Plan& plan = feed.plan;
   const std::string& site = feed.options.currency;
   const std::vector<std::string>& usual = plan.dialect->currencies;
-  const auto links = sign_in_links(feed.survey);
+  auto links = sign_in_links(feed.survey);
 
   if (links && links->currency != plan.currency) {
     return links;

@@ -33,7 +33,7 @@ std::string in_quotes(std::string_view text) {
 Doubt make_doubt(std::string_view kind, std::string_view subject, std::string what, std::string_view advice) {
   return {{.code = Code::reading_doubtful,
            .what = std::move(what),
-           .hint = fmt::format("{} Approving the import settles that it is read rightly as it is.", advice),
+           .hint = fmt::format("{} Or approve the import, to publish the feed as it is read now.", advice),
            .topic = fmt::format("{}:{}", kind, printable(subject, 200))}};
 }
 

@@ -49,6 +49,7 @@ std::vector<Doubt> doubts_about(const ReadFeed& feed);
 
 // The kinds of doubt, each in a file of its own.
 void add_price_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts);
+void add_price_basis_doubts(const ReadFeed& feed, bool has_gross_field, std::vector<Doubt>& doubts);
 void add_switch_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts);
 void add_currency_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts);
 void add_envelope_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "doubt/doubts.hpp"
 #include "mapping/recognition.hpp"
@@ -19,22 +20,41 @@ bool promises_more(const std::string& path, std::string_view text, std::int64_t 
     return std::ranges::count(split(names, " "), key) > 0;
   };
   const std::int64_t number = parse_integer(text).value_or(0);
-  if (is_one_of("page pages currentpage pagenumber totalpages totalpage pagecount pagestotal numpages "
-                "nbpages lastpage maxpage maxpages")) {
+  if (is_one_of(
+          "page pages currentpage pagenumber totalpages totalpage pagecount pagestotal numpages nbpages "
+          "lastpage maxpage maxpages seite seiten paginas pagine liczbastron")) {
     return number > 1;
   }
   if (is_one_of("total count totalcount totalitems totalresults totalrecords totalproducts totalelements "
-                "totalhits totalrows totalsize "
-                "itemcount productcount productscount resultcount recordcount numfound nbhits found")) {
-    return number > records;
+                "totalhits totalrows totalsize itemcount productcount productscount resultcount recordcount "
+                "numfound nbhits found gesamt anzahl totaal aantal totale toplam всего")) {
+    static const RE2 other_things("(?i)categor|kategor|review|rating|brand|facet|filter");
+    return number > records && !RE2::PartialMatch(path, other_things);
   }
-  if (is_one_of("offset skip")) {
+  if (is_one_of("offset skip remaining")) {
     return number > 0;
+  }
+  if (is_one_of("last islast islastpage")) {
+    return text == "false";
   }
   const bool is_next =
       key == "next" || key.starts_with("nextpage") || key.ends_with("nextlink") ||
-      is_one_of("nexturl nextcursor nexttoken hasmore hasmorepages hasnext hasnextpage more");
+      is_one_of(
+          "nexturl nextcursor nexttoken cursor continuation continuationtoken scrollid truncated "
+          "hasmore hasmorepages hasnext hasnextpage more");
   return is_next && !text.empty() && truth_of(text) != "false";
+}
+
+/// Whether the feed has as many records as it says that a page can hold, and gives no total.
+bool is_full_page(const std::string& path, std::string_view text, const Envelope& envelope) {
+  const auto key_of = [](std::string_view name) { return name_key(name.substr(name.rfind('/') + 1)); };
+  const std::string key = key_of(path);
+  return (key == "limit" || key == "perpage" || key == "pagesize") &&
+         parse_integer(text) == envelope.records &&
+         std::ranges::none_of(envelope.values(), [&](const auto& value) {
+           const std::string other = key_of(value.first);
+           return other.starts_with("total") || other == "pages" || other == "lastpage";
+         });
 }
 
 void add_doubt_about_pages(const ReadFeed& feed, std::vector<Doubt>& doubts) {
@@ -42,7 +62,9 @@ void add_doubt_about_pages(const ReadFeed& feed, std::vector<Doubt>& doubts) {
   std::vector<std::string> signs;
   std::vector<std::string> names;
   for (const auto& [path, value] : feed.envelope.values()) {
-    if (value.count == 1 && promises_more(path, value.text, records) && !feed.survey.ignores(path)) {
+    if (value.count == 1 &&
+        (promises_more(path, value.text, records) || is_full_page(path, value.text, feed.envelope)) &&
+        !feed.survey.ignores(path)) {
       names.push_back(in_quotes(path));
       // The address of the next page may have the shop's key in it.
       signs.push_back(fmt::format("{} is {}", names.back(), parse_integer(value.text) ? value.text : "set"));

@@ -8,6 +8,7 @@
 #include <re2/re2.h>
 
 #include "model/text.hpp"
+#include "model/wording.hpp"
 
 namespace pricefeed {
 namespace {
@@ -27,7 +28,7 @@ constexpr std::string_view gross_stems =
 constexpr std::string_view net_stems =
     "_net_ netto _neto_ _netprice _ht_ _htva_ excl exkl _ex_ _exc_ _ekskl without _wo_ _no_vat "
     "_before_tax _bez_ _ohne_ zzgl zonder _sin_iva _sem_iva _senza_ esclusa imponibile _fara_ haric "
-    "_utan_ _uden_ _без_ veroton";
+    "_utan_ _uden_ _без_ veroton χωρισ _plus_vat _plus_tax";
 
 constexpr std::string_view retail_stems =
     "retail consum verkoop verkauf _vk_ selling _sell_ _pvp _vente_ _venta_ _venda_ vendita _public "
@@ -38,7 +39,8 @@ constexpr std::string_view sale_stems =
     "_sale_ _saleprice _sales_price special spezial actie aanbieding korting sonder angebot aktion "
     "rabat promo discount _offer_price _offerprice final _current_ _now_ _deal_ reduc reduz soldes "
     "_solde_ remise oferta rebaj descuento desconto offerta scont _akc _slev _zlav indirim kampan "
-    "tilbud _rea_ _reapris tarjous _ale_ скид акци акці зниж προσφορ";
+    "tilbud _rea_ _reapris tarjous _ale_ скид акци акці зниж προσφορ _jetzt _nu_voor _you_pay "
+    "markdown _off_ saving kedvezmeny alennus εκπτωσ _popust _nuolaid";
 
 constexpr std::string_view other_price_stems =
     "purchas _cost kosten wholesale supplier dealer _trade_ _b_2_b_ inkoop einkauf _ek_ haendler "
@@ -51,7 +53,11 @@ constexpr std::string_view other_price_stems =
     "anterior _stara_ puvodn _eski_ стара ship deliver verzend versand _porto livraison envio "
     "spedizion dostaw wysylk doprav kargo frakt достав freight afhaal payment member _tier _bulk "
     "staffel _min_ _max_ minim maxim lowest _cpc_ _bid_ _cbid_ commission margin marge profit deposit "
-    "_pfand statiegeld ecotax _fee_ saving installment subscription loyalty";
+    "_pfand statiegeld ecotax _fee_ installment subscription loyalty _kg_ kilo κιλο _liter _litre "
+    "_litro _100_ einheit _merna_ _birim_ jamfor _vechi antigo bezna eredeti _rek_ _vejl _forpris "
+    "_ovh_ suositus αρχικ _ррц_ najnizsz competitor konkurren _kostpris _kostprijs beszerz achizit "
+    "αγορασ fornitore fournisseur proveedor leverancier lieferant _cogs_ _wrap accessor zubehor "
+    "surcharge _addon";
 
 constexpr std::string_view no_money_stems =
     "weight gewicht poids _peso _waga hmotnost agirlik _вес _gram _kg_ length width height depth "
@@ -61,7 +67,7 @@ constexpr std::string_view no_money_stems =
     "_group _label_ _sold_";
 
 constexpr std::string_view tax_stems =
-    "_vat _tax _btw _mwst _ust_ _tva_ _iva_ _dph_ _kdv _moms _mva_ _alv_ _afa_ ндс пдв _gst_";
+    "_vat _tax _btw _mwst _ust_ _tva_ _iva_ _dph_ _kdv _moms _mva_ _alv_ _afa_ ндс пдв _gst_ φπα";
 
 constexpr std::string_view minor_unit_stems =
     "_cent_ _cents_ _centamount _pence_ _pennies_ _minor_ divisor fraction_digits _kurus _grosz копе";
@@ -86,27 +92,28 @@ constexpr std::string_view picture_stems =
     "image _img foto photo picture bild afbeelding resim obraz zdjec immagin";
 
 constexpr std::string_view on_switch_stems =
-    "_activ _actief _actif _ativo _attiv _aktiv _aktif _aktyw актив enable _visib "
-    "_visiv zichtbaar sichtbar widoczn viditel lathato synlig gorunur видим publish _publie _publicad "
-    "_pubblicat gepubliceerd veroffentlicht opublikow zverejn опублик _yayin _online_ _live_ _status "
-    "_state_ _statut _estado_ _stato_ _stav_ _durum _allapot статус _display_ _show_ _tonen_ "
-    "_anzeigen_ _listed_ saleable salable sellable purchasable orderable buyable bestelbaar "
-    "bestellbar verkoopbaar _vendable _forsale_ _satista freigegeben";
+    "_activ _actief _actif _ativo _attiv _aktiv _aktif _aktyw актив enable _visib _visiv zichtbaar "
+    "sichtbar widoczn viditel lathato synlig gorunur видим publish _publie _publicad _pubblicat "
+    "gepubliceerd veroffentlicht opublikow zverejn опублик _yayin _online_ _live_ _status _state_ "
+    "_statut _estado_ _stato_ _stav_ _durum _allapot статус _display_ _show_ _tonen_ _anzeigen_ "
+    "_listed_ saleable salable sellable purchasable orderable buyable bestelbaar bestellbar "
+    "verkoopbaar _vendable _forsale_ _satista freigegeben _ligne_ ενεργ nakyvi _tila_ κατασταση";
 
 constexpr std::string_view off_switch_stems =
     "disable _inactiv _inactief _inactif _inaktiv _inattiv deactiv deaktiv desactiv disattiv nieaktyw "
-    "neaktiv неактив _pasif _hidden _hide_ invisib onzichtbaar unsichtbar verborgen "
-    "versteckt ausgeblendet _masque _ocult _nascost _ukryt _skryt _gizli _rejtett скрыт _dold "
-    "_deleted _removed verwijderd geloscht geloescht supprime eliminad eliminat usuniet smazan "
-    "silindi удален discontinu descatalog _eol_ vervallen eingestellt wycofan _archiv gearchiveerd "
-    "_draft _entwurf _brouillon _borrador _bozza _szkic _blocked geblokkeerd gesperrt unpublish "
-    "_offline _expired _private_ _trash _suspended _paused";
+    "neaktiv неактив _pasif _hidden _hide_ invisib onzichtbaar unsichtbar verborgen versteckt "
+    "ausgeblendet _masque _ocult _nascost _ukryt _skryt _gizli _rejtett скрыт _dold _deleted _removed "
+    "verwijderd geloscht geloescht supprime eliminad eliminat usuniet smazan silindi удален "
+    "discontinu descatalog _eol_ vervallen eingestellt wycofan _archiv gearchiveerd _draft _entwurf "
+    "_brouillon _borrador _bozza _szkic _blocked geblokkeerd gesperrt unpublish _offline _expired "
+    "_private_ _trash _suspended _paused piilotettu _luonnos _utgatt _udgaet _utgaaende _baja_ "
+    "_exclude _delete_ _sold_ _verkauft _verkocht _vendu ausverkauft uitverkocht";
 
 /// Words that may stand in a switch's name without changing what it switches.
 constexpr std::string_view switch_fillers =
     "is ist in im at on op en for product produkt products item article artikel offer variant urun tw "
     "web webshop website shop store site catalog feed flag flags info update sale sales order 0 1 no "
-    "yes";
+    "yes de out";
 
 std::vector<std::string> words_of(std::string_view name) {
   const auto is_upper = [](char c) { return c >= 'A' && c <= 'Z'; };
@@ -136,6 +143,14 @@ bool has_stem(std::span<const std::string> words, std::string_view stems) {
                              [&](std::string_view stem) { return text.find(stem) != std::string::npos; });
 }
 
+/// `aktiviert` is one of `aktiv`, and `aktivkohlefilter` is not.
+bool is_inflection(const std::string& word, std::string_view stems) {
+  constexpr std::size_t longest_ending = 5;
+  return std::ranges::any_of(split(stems, " "), [&](std::string_view stem) {
+    return width_of(word) <= width_of(stem) + longest_ending && has_stem({&word, 1}, stem);
+  });
+}
+
 }  // namespace
 
 FieldName::FieldName(std::string_view name) : words_(words_of(name)) {
@@ -154,7 +169,7 @@ FieldName::FieldName(std::string_view name) : words_(words_of(name)) {
 
 bool FieldName::is_only(std::string_view stems) const {
   const auto fillers = split(switch_fillers, " ");
-  const auto is_stem = [&](const std::string& word) { return has_stem({&word, 1}, stems); };
+  const auto is_stem = [&](const std::string& word) { return is_inflection(word, stems); };
   return std::ranges::any_of(words_, is_stem) && std::ranges::all_of(words_, [&](const std::string& word) {
            return is_stem(word) || std::ranges::count(fillers, word) > 0;
          });
@@ -167,12 +182,14 @@ bool FieldName::is_on_switch() const {
 }
 
 bool FieldName::is_off_switch() const {
-  return is_only(off_switch_stems);
+  return is_only(off_switch_stems) ||
+         has_stem(words_, "_do_not_list_ _do_not_sell_ _do_not_export_ _not_for_sale_");
 }
 
 bool says_not_for_sale(std::string_view value) {
   const auto words = words_of(value);
-  return (words.size() == 1 && has_stem(words, off_switch_stems)) ||
+  return (words.size() == 1 && is_inflection(words.front(), off_switch_stems) &&
+          !has_stem(words, "ausverkauft uitverkocht")) ||
          has_stem(words, "_not_for_sale_ _end_of_life_");
 }
 
@@ -180,6 +197,15 @@ bool says_for_sale(std::string_view value) {
   const auto words = words_of(value);
   return words.size() == 1 && !says_not_for_sale(value) &&
          (has_stem(words, on_switch_stems) || has_stem(words, "_ok_ _on_ _public_ _both_"));
+}
+
+bool says_without_vat(std::string_view text) {
+  const FieldName phrase(text);
+  const bool is_about_prices =
+      phrase.suggests(FieldName::Hint::tax) || phrase.suggests(FieldName::Hint::price);
+  return !phrase.suggests(FieldName::Hint::gross) && !phrase.suggests(FieldName::Hint::other_price) &&
+         ((is_about_prices && phrase.suggests(FieldName::Hint::net)) ||
+          (text.starts_with('+') && phrase.suggests(FieldName::Hint::tax)));
 }
 
 }  // namespace pricefeed

@@ -52,4 +52,7 @@ bool says_not_for_sale(std::string_view value);
 /// `active`, `published` and their like.
 bool says_for_sale(std::string_view value);
 
+/// For a remark such as `Prices exclude VAT` or `zzgl. MwSt.`
+bool says_without_vat(std::string_view text);
+
 }  // namespace pricefeed

@@ -16,54 +16,75 @@ using Hint = FieldName::Hint;
 
 enum class Suspicion : std::uint8_t { none, gross, retail, sale };
 
-/// Judges a field that has amounts by its name, and where that says nothing, by how it follows the price.
+/// Whether the field's numbers are no money at all: flags, VAT rates, measures or codes.
+bool has_no_prices(const UnreadField& field) {
+  const FieldName& name = field.meaning;
+  const bool is_flag_or_rate = std::ranges::all_of(field.values, [&](const auto& value) {
+    return !truth_of(value.first).empty() || (name.suggests(Hint::tax) && is_vat_rate(value.first));
+  });
+  return is_flag_or_rate || (name.suggests(Hint::no_money) && !name.suggests(Hint::price));
+}
+
+/// Nothing when the name does not tell.
+std::optional<Suspicion> suspicion_by_name(const UnreadField& field) {
+  const FieldName& name = field.meaning;
+  const PriceComparison& amounts = field.comparison;
+  const bool is_mostly_lower = amounts.reduced >= amounts.marked_up;
+  if (name.suggests(Hint::sale) && (name.suggests(Hint::price) || field.no_amounts == 0)) {
+    return is_mostly_lower ? Suspicion::sale : Suspicion::retail;
+  }
+  if (name.suggests(Hint::tax) && !name.suggests(Hint::price)) {
+    return Suspicion::none;
+  }
+  const bool is_price = name.suggests(Hint::price)
+                            ? !name.suggests(Hint::no_money) || amounts.is_usual(amounts.like_money)
+                            : (name.suggests(Hint::gross) || name.suggests(Hint::retail)) &&
+                                  amounts.reduced + amounts.marked_up > 0;
+  if (!is_price) {
+    return std::nullopt;
+  }
+  return is_mostly_lower && amounts.reduced > 0 ? Suspicion::sale : Suspicion::retail;
+}
+
+/// A purchase price is below the price in every record and ends anyhow. A sale price is in only some, or ends
+/// as prices do.
+Suspicion suspicion_by_behaviour(const UnreadField& field, std::int64_t offers) {
+  const PriceComparison& amounts = field.comparison;
+  const bool is_written_as_money = amounts.is_usual(amounts.like_money);
+  if (field.no_amounts > 0 || (!is_written_as_money && amounts.prices < 3)) {
+    return Suspicion::none;
+  }
+  const bool is_sparse = 10 * amounts.different <= 8 * offers;
+  if (amounts.reduced == amounts.different &&
+      (is_sparse || (amounts.prices >= 2 && amounts.like_shop_price == amounts.different))) {
+    return Suspicion::sale;
+  }
+  return amounts.marked_up == amounts.different && amounts.prices >= 3 && is_written_as_money
+             ? Suspicion::retail
+             : Suspicion::none;
+}
+
 Suspicion suspicion_of(const UnreadField& field, const Survey& survey) {
   const std::int64_t offers = field.offers_sampled > 0 ? field.offers_sampled : survey.offers;
   const FieldName& name = field.meaning;
   const PriceComparison& amounts = field.comparison;
-  const bool is_named_price = name.suggests(Hint::price);
-  const bool is_flag_or_rate = std::ranges::all_of(field.values, [&](const auto& value) {
-    return !truth_of(value.first).empty() || (name.suggests(Hint::tax) && is_vat_rate(value.first));
-  });
-  if (amounts.different == amounts.hundredths || is_flag_or_rate ||
-      (name.suggests(Hint::no_money) && !is_named_price)) {
+  if (amounts.different == amounts.hundredths || has_no_prices(field)) {
     return Suspicion::none;
   }
   const bool adds_vat = amounts.is_usual(amounts.with_vat);
   if (name.suggests(Hint::other_price) &&
-      !(is_named_price && name.suggests(Hint::sale) && amounts.reduced > 0)) {
+      !(name.suggests(Hint::price) && name.suggests(Hint::sale) && amounts.reduced > 0)) {
     return adds_vat && name.suggests(Hint::gross) && amounts.same == 0 ? Suspicion::gross : Suspicion::none;
   }
-  if (adds_vat && (is_named_price || name.suggests(Hint::gross) || amounts.prices >= 3)) {
+  if (adds_vat && (name.suggests(Hint::price) || name.suggests(Hint::gross) || amounts.prices >= 3)) {
     return Suspicion::gross;
   }
-  // A net price is never the one to publish, unless it is that of a sale.
-  const bool is_net =
-      amounts.is_usual(amounts.without_vat) && (name.suggests(Hint::net) || amounts.different >= offers);
-  if (is_net && (name.suggests(Hint::net) || !name.suggests(Hint::sale))) {
+  // The price without its VAT is never the one to publish.
+  if (amounts.is_usual(amounts.without_vat) &&
+      (name.suggests(Hint::net) || (amounts.different >= offers && !name.suggests(Hint::sale)))) {
     return Suspicion::none;
   }
-  const bool is_mostly_lower = amounts.reduced >= amounts.marked_up;
-  if (name.suggests(Hint::sale) && (is_named_price || field.no_amounts == 0)) {
-    return is_mostly_lower ? Suspicion::sale : Suspicion::retail;
-  }
-  if (name.suggests(Hint::tax) && !is_named_price) {
-    return Suspicion::none;
-  }
-  if (is_named_price ? !name.suggests(Hint::no_money) || amounts.is_usual(amounts.like_money)
-                     : (name.suggests(Hint::gross) || name.suggests(Hint::retail)) &&
-                           amounts.reduced + amounts.marked_up > 0) {
-    return is_mostly_lower && amounts.reduced > 0 ? Suspicion::sale : Suspicion::retail;
-  }
-  const bool is_money =
-      field.no_amounts == 0 && (amounts.is_usual(amounts.like_money) || amounts.prices >= 3);
-  if (is_money && amounts.reduced == amounts.different && 10 * amounts.different <= 8 * offers) {
-    return Suspicion::sale;
-  }
-  return is_money && amounts.marked_up == amounts.different && amounts.prices >= 3 &&
-                 amounts.is_usual(amounts.like_money)
-             ? Suspicion::retail
-             : Suspicion::none;
+  return suspicion_by_name(field).value_or(suspicion_by_behaviour(field, offers));
 }
 
 /// The start of a path that leads to a variant, such as `variants/variant` in `variants/variant/price`.
@@ -79,141 +100,99 @@ std::string variant_in(const ReadFeed& feed, const std::string& path) {
   return record.empty() ? holder : record + separator + holder;
 }
 
-std::optional<Doubt> doubt_about_amounts(const ReadFeed& feed, const UnreadField& field) {
-  const std::string name = in_quotes(field.name);
-  const bool may_be_price = field.meaning.suggests(Hint::price) &&
-                            !field.meaning.suggests(Hint::other_price) &&
-                            !field.meaning.suggests(Hint::no_money);
-  const Suspicion suspicion = suspicion_of(field, feed.survey);
-  if (const std::string variant = variant_in(feed, field.name);
-      !variant.empty() && may_be_price && (suspicion != Suspicion::none || !field.stand_in.empty())) {
-    return !feed.read.record.empty()
-               ? std::nullopt
-               : std::optional(
-                     doubt_about_field("variants", field.name,
-                                       fmt::format("Some products have variants with prices of their own in "
-                                                   "{} ({}), and those are not read.",
-                                                   name,
-                                                   field.stand_in.empty() ? field.comparison.examples
-                                                                          : printable(field.stand_in)),
-                                       fmt::format("To publish the variants, set record = {} under [feed].",
-                                                   in_quotes(variant))));
+/// `variant` is the start of the field's path.
+std::optional<Doubt> doubt_about_variants(const ReadFeed& feed, const UnreadField& field,
+                                          const std::string& variant) {
+  if (!feed.read.record.empty() || (field.comparison.different == 0 && field.stand_in.empty())) {
+    return std::nullopt;
   }
+  return doubt_about_field(
+      "variants", field.name,
+      fmt::format("Some products have variants with prices of their own in {} ({}), and those are not read.",
+                  in_quotes(field.name),
+                  field.stand_in.empty() ? field.comparison.examples : printable(field.stand_in)),
+      fmt::format("To publish the variants, set record = {} under [feed].", in_quotes(variant)));
+}
+
+bool may_name_the_price(const FieldName& name) {
+  return name.suggests(Hint::price) && !name.suggests(Hint::other_price) && !name.suggests(Hint::no_money);
+}
+
+/// Whether it says how much is taken off, and not what is left. Set as the sale price, a discount of 10 would
+/// sell the article for 10.
+bool is_discount(const UnreadField& field) {
+  const PriceComparison& amounts = field.comparison;
+  const bool follows_price =
+      amounts.is_usual(amounts.like_money) && amounts.reduced == amounts.different && amounts.prices > 1;
+  return field.meaning.suggests(Hint::sale) && !field.meaning.suggests(Hint::price) && !follows_price;
+}
+
+std::optional<Doubt> doubt_about_amounts(const ReadFeed& feed, const UnreadField& field) {
+  if (const std::string variant = variant_in(feed, field.name);
+      !variant.empty() &&
+      may_name_the_price(FieldName(field.name.substr(field.name.find_last_of("/.") + 1)))) {
+    return doubt_about_variants(feed, field, variant);
+  }
+  const Suspicion suspicion = suspicion_of(field, feed.survey);
   const Field settled_by = suspicion == Suspicion::sale ? Field::sale_price : Field::price;
   if (suspicion == Suspicion::none || (feed.has_own_rule(settled_by) && !feed.is_new(field.name))) {
     return std::nullopt;
   }
-  const bool is_reduction =
-      suspicion == Suspicion::sale && field.comparison.reduced == 0 && !field.meaning.suggests(Hint::price);
-  const char* reading = suspicion == Suspicion::gross  ? "the price with VAT"
-                        : is_reduction                 ? "a discount that the price does not show yet"
-                        : suspicion == Suspicion::sale ? "a sale price"
-                                                       : "the price that customers pay";
+  const std::string name = in_quotes(field.name);
+  const char* reading = suspicion == Suspicion::gross ? "the price with VAT" : "a sale price";
+  std::string advice = fmt::format("If it is, set {} = {} under [fields].", name_of(settled_by), name);
+  if (is_discount(field)) {
+    reading = "a discount that the price does not show yet";
+    advice = "If it is a percentage or an amount off, ask the shop for a field with the reduced price.";
+  } else if (suspicion == Suspicion::retail) {
+    reading = "the price that customers pay";
+    advice += fmt::format(" If it is a former price, set regular_price = {} there.", name);
+  }
   Doubt doubt = doubt_about_field(
       "price", field.name,
-      fmt::format("The field {} is not read, and may be {}. The price is read from {}. It has {}.", name,
-                  reading, in_quotes(feed.price_source()), field.comparison.examples),
-      is_reduction ? "If it is, ask the shop for a field with the reduced price."
-                   : fmt::format("If it is, set {} = {} under [fields].", name_of(settled_by), name));
-  const FieldName& meaning = field.meaning;
-  doubt.is_statistical = !meaning.suggests(Hint::sale) && (!may_be_price || meaning.suggests(Hint::net));
+      fmt::format("The field {0} is not read, and may be {1}. The price is read from {2}, and {0} has {3}.",
+                  name, reading, in_quotes(feed.price_source()), field.comparison.examples),
+      advice);
+  doubt.is_statistical = !field.meaning.suggests(Hint::sale) &&
+                         (!may_name_the_price(field.meaning) || field.meaning.suggests(Hint::net));
   return doubt;
 }
 
-/// Whether a name and its value say that prices are without VAT, as `vat_included="false"` does.
-bool says_net(const FieldName& name, std::string_view value) {
-  if (name.suggests(Hint::other_price)) {
-    return false;
+/// A field that tells apart several prices for one article: `price/@type`, or a column such as
+/// `customer_group`.
+std::optional<Doubt> doubt_about_price_kinds(const ReadFeed& feed, const UnreadField& field) {
+  if (field.values.size() < 2 || field.has_many_values) {
+    return std::nullopt;
   }
-  const std::string_view truth = truth_of(value);
-  const FieldName said(value);
-  if (!truth.empty()) {
-    return (name.suggests(Hint::tax) || name.suggests(Hint::price)) &&
-           name.suggests(truth == "true" ? Hint::net : Hint::gross) &&
-           (truth == "false" || !name.suggests(Hint::gross));
+  std::vector<std::string> kinds;
+  std::ranges::transform(field.values, std::back_inserter(kinds),
+                         [](const auto& kind) { return in_quotes(kind.first); });
+  const std::string source = feed.price_source();
+  if (!feed.survey.several_prices.empty() && field.name.starts_with(source + "/@")) {
+    const std::string one_kind =
+        fmt::format("{}[{}='{}']", source, field.name.substr(source.size() + 1), field.values.begin()->first);
+    return doubt_about_field(
+        "kinds", field.name,
+        fmt::format(
+            "Some records have several prices, such as {}, and are skipped. {} tells them apart as {}.",
+            feed.survey.several_prices, in_quotes(field.name), listed(kinds)),
+        fmt::format("Choose one for price, and maybe one for sale_price, as in price = {} under [fields].",
+                    in_quotes(one_kind)));
   }
-  return (name.suggests(Hint::tax) || name.suggests(Hint::price)) && said.suggests(Hint::net) &&
-         said.words().size() <= 4;
-}
-
-/// What shows that the prices lack VAT; empty when nothing does.
-std::string sign_of_net_prices(const ReadFeed& feed) {
-  if (const FieldName source(feed.price_source()); source.suggests(Hint::net)) {
-    return "its name says so";
+  if (!feed.survey.repeated_id.empty() &&
+      (field.meaning.suggests(Hint::retail) || field.meaning.suggests(Hint::price)) && field.no_amounts > 0) {
+    Doubt doubt = doubt_about_field(
+        "kinds", field.name,
+        fmt::format("The id {} has several rows with different prices, and the first is taken. {} may tell "
+                    "them apart as {}.",
+                    printable(feed.survey.repeated_id, 40), in_quotes(field.name), listed(kinds)),
+        fmt::format(
+            "Choose one at the top of the shop's file, as in filter = {{ source = {}, equals = {} }}.",
+            in_quotes(field.name), kinds.back()));
+    doubt.is_statistical = true;
+    return doubt;
   }
-  for (const UnreadField& field : feed.survey.fields) {
-    const PriceComparison& amounts = field.comparison;
-    if (field.is_read) {
-      continue;
-    }
-    if (field.meaning.suggests(Hint::tax) && amounts.is_usual(amounts.vat_on_top) &&
-        field.values.size() >= 2 && !field.meaning.suggests(Hint::other_price)) {
-      return fmt::format("{} has the VAT that would come on top ({})", in_quotes(field.name),
-                         amounts.examples);
-    }
-    if (field.meaning.suggests(Hint::net) && field.meaning.suggests(Hint::price) &&
-        !field.meaning.suggests(Hint::other_price) && !field.meaning.suggests(Hint::sale) &&
-        amounts.same > 4 * amounts.different) {
-      return fmt::format("{} has the same amounts", in_quotes(field.name));
-    }
-    for (const auto& [value, count] : field.values) {
-      if (says_net(field.meaning, value)) {
-        return fmt::format("{} is {}", in_quotes(field.name), in_quotes(value));
-      }
-    }
-  }
-  for (const auto& [path, value] : feed.envelope.values()) {
-    if (value.count == 1 && says_net(FieldName(path.substr(path.rfind('/') + 1)), value.text)) {
-      return fmt::format("{} is {}", in_quotes(path), in_quotes(value.text));
-    }
-  }
-  const auto rate = feed.survey.prices.vat_rate_that_rounds();
-  return rate ? fmt::format("adding {}% turns most of them into round prices", *rate) : "";
-}
-
-std::string sign_of_cents(const ReadFeed& feed) {
-  if (FieldName(feed.price_source()).suggests(Hint::minor_unit)) {
-    return "its name says so";
-  }
-  for (const UnreadField& field : feed.survey.fields) {
-    if (!field.is_read && field.meaning.suggests(Hint::price) &&
-        field.comparison.is_usual(field.comparison.hundredths)) {
-      return fmt::format("{} has {}", in_quotes(field.name), field.comparison.examples);
-    }
-    if (!field.is_read && field.meaning.suggests(Hint::minor_unit) &&
-        (field.values.contains("2") || field.values.contains("100")) && field.values.size() == 1) {
-      return fmt::format("{} is {}", in_quotes(field.name), field.values.begin()->first);
-    }
-  }
-
-  const std::string& currency = feed.survey.without_currency == 0 && !feed.survey.other_currency.empty()
-                                    ? feed.survey.other_currency
-                                    : feed.plan.currency;
-  return feed.survey.prices.look_like_cents(currency, feed.layout.format == Format::json)
-             ? fmt::format("they are all whole numbers, and high for {}", currency)
-             : "";
-}
-
-void add_doubts_about_the_price_itself(const ReadFeed& feed, bool has_gross_field,
-                                       std::vector<Doubt>& doubts) {
-  const std::string source = in_quotes(feed.price_source());
-  const auto add = [&](std::string_view kind, std::string_view suspected, const std::string& sign,
-                       std::string_view factor) {
-    if (!sign.empty()) {
-      doubts.push_back(
-          make_doubt(kind, feed.price_source(),
-                     fmt::format("The prices in {}, such as {}, may be {}: {}.", source,
-                                 feed.survey.prices.examples(), suspected, sign),
-                     fmt::format("If they are, set price = {{ from = {0}, {1} }} under [fields]{2}. If not, "
-                                 "set price = {0} there.",
-                                 source, factor, kind == "net" ? ", with the shop's VAT rate" : "")));
-      doubts.back().is_statistical = true;
-    }
-  };
-  const double rate = feed.survey.prices.vat_rate_that_rounds().value_or(21);
-  add("net", "without VAT", has_gross_field ? "" : sign_of_net_prices(feed),
-      fmt::format("multiply = {:g}, round = 2", 1 + rate / 100));
-  add("cents", "in cents", sign_of_cents(feed), "multiply = 0.01");
+  return std::nullopt;
 }
 
 }  // namespace
@@ -224,10 +203,12 @@ void add_price_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
     if (auto doubt = field.is_read ? std::nullopt : doubt_about_amounts(feed, field)) {
       doubts.push_back(std::move(*doubt));
       has_gross_field = has_gross_field || suspicion_of(field, feed.survey) == Suspicion::gross;
+    } else if (auto kinds = field.is_read ? std::nullopt : doubt_about_price_kinds(feed, field)) {
+      doubts.push_back(std::move(*kinds));
     }
   }
   if (feed.survey.offers > 0 && !feed.has_own_rule(Field::price)) {
-    add_doubts_about_the_price_itself(feed, has_gross_field, doubts);
+    add_price_basis_doubts(feed, has_gross_field, doubts);
   }
 }
 

@@ -95,6 +95,8 @@ bool PriceComparison::add(std::string_view text, const Offer& offer) {
   count(hundredths, 100 * amount->e4 == price.e4);
   count(like_money, text.size() > 3 && (!is_digit(text.front()) || !is_digit(text.back()) ||
                                         !is_digit(text[text.size() - 3])));
+  count(like_shop_price, amount->e4 % Money::unit != 0 && amount->e4 % Money::unit != 50 * cent &&
+                             ends_like_a_price(static_cast<double>(amount->e4)));
   count(prices, std::exchange(last_price, price) != price);
   if (++different <= 3) {
     examples += fmt::format("{}{} beside {} for {}", different > 1 ? ", " : "", printable(text),
@@ -119,8 +121,8 @@ bool PriceSample::look_like_cents(std::string_view currency, bool is_json) const
                                                  std::ranges::all_of(first_, [](const auto& price) {
                                                    return price.first.e4 / Money::unit % 100 >= 90;
                                                  }));
-  return !has_fraction_or_sign_ && floor > 0 && is_telling &&
-         10 * at_least(floor) >= 9 * std::ssize(first_) && 2 * at_least(5 * floor) >= std::ssize(first_);
+  return !has_fraction_or_sign_ && floor > 0 && is_telling && 4 * at_least(floor) >= 3 * std::ssize(first_) &&
+         2 * at_least(5 * floor) >= std::ssize(first_);
 }
 
 std::optional<double> PriceSample::vat_rate_that_rounds() const {

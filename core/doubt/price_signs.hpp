@@ -29,10 +29,11 @@ struct PriceComparison {
   std::int64_t marked_up = 0;  ///< Up to four times the price.
   std::int64_t with_vat = 0;
   std::int64_t without_vat = 0;
-  std::int64_t vat_on_top = 0;  ///< The VAT that would be added to the price.
-  std::int64_t hundredths = 0;  ///< The price divided by 100.
-  std::int64_t like_money = 0;  ///< With two decimals or a currency.
-  std::int64_t prices = 0;      ///< How often the price changed from one of these records to the next.
+  std::int64_t vat_on_top = 0;       ///< The VAT that would be added to the price.
+  std::int64_t hundredths = 0;       ///< The price divided by 100.
+  std::int64_t like_money = 0;       ///< With two decimals or a currency.
+  std::int64_t like_shop_price = 0;  ///< Ending as 19.95 and 4.99 do.
+  std::int64_t prices = 0;           ///< How often the price changed from one of these records to the next.
   Money last_price{};
   std::string examples{};  ///< "12.10 beside 10.00 for A1"
 

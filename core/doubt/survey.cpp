@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <functional>
 
+#include <fmt/core.h>
+
 #include "model/text.hpp"
+#include "model/wording.hpp"
 #include "read/source.hpp"
 
 namespace pricefeed {
@@ -43,6 +46,10 @@ bool Survey::ignores(std::string_view name) const {
 void Survey::add(Reader& reader, const Record& record, const Mapper& mapper, const Mapped& mapped) {
   if (mapped.status == Mapped::Status::usable) {
     add_offer(mapper, mapped);
+  } else if (const auto texts = mapper.fields().all(Field::price);
+             mapped.status == Mapped::Status::unreadable_price && texts.size() > 1) {
+    several_prices = fmt::format("{} and {} for {}", printable(texts[0], 20), printable(texts[1], 20),
+                                 printable(mapped.offer.id, 40));
   } else if (mapped.status != Mapped::Status::withdrawn && mapped.status != Mapped::Status::no_id) {
     return;
   }
@@ -60,6 +67,10 @@ void Survey::add_offer(const Mapper& mapper, const Mapped& mapped) {
   ++offers;
 
   prices.add(mapper.fields().first(Field::price), offer.price);
+  if (offers <= 5000 &&
+      first_prices_.try_emplace(hash_of(offer.id), offer.price).first->second != offer.price) {
+    repeated_id = offer.id;
+  }
   if (mapped.names_currency) {
     if (other_currency.empty() && offer.currency != plan_.currency) {
       other_currency = offer.currency;
@@ -96,7 +107,7 @@ void Survey::add_value(UnreadField& field, std::string_view value, const Record&
     field.is_read = is_read_by(plan_, source, field.name, value, record);
   }
   ++field.filled;
-  if (mapped.status != Mapped::Status::usable) {
+  if (mapped.status == Mapped::Status::withdrawn || mapped.status == Mapped::Status::no_id) {
     if (field.stand_in.empty() && amount_near(value, {}).value_or(Money{}).e4 > 0) {
       field.stand_in = value;
     }
@@ -108,6 +119,9 @@ void Survey::add_value(UnreadField& field, std::string_view value, const Record&
     ++(known != field.values.end() ? known : field.values.emplace(start, 0).first)->second;
     field.has_many_values = field.values.size() > UnreadField::most_values;
   }
+  if (mapped.status != Mapped::Status::usable) {
+    return;
+  }
   // A name that promises a price is checked in every record. Of any other field, a sample shows how it
   // behaves.
   constexpr std::int64_t sample_size = 2000;
@@ -115,7 +129,12 @@ void Survey::add_value(UnreadField& field, std::string_view value, const Record&
   const FieldName& name = field.meaning;
   if (field.filled <= sample_size ||
       ((name.suggests(Hint::price) || name.suggests(Hint::sale)) && !name.suggests(Hint::other_price))) {
-    field.no_amounts += field.comparison.add(value, mapped.offer) ? 0 : 1;
+    field.no_amounts +=
+        field.comparison.add(
+            name.suggests(Hint::sale) && value.ends_with('%') ? value.substr(0, value.size() - 1) : value,
+            mapped.offer)
+            ? 0
+            : 1;
     field.offers_sampled = field.filled == sample_size ? offers : 0;
   }
 }

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "doubt/field_name.hpp"
@@ -53,6 +54,8 @@ class Survey {
 
   std::int64_t without_currency = 0;  ///< Their records name none.
   std::string other_currency;         ///< One that a record names, and that is not the plan's.
+  std::string repeated_id;            ///< One of the first ids, which comes again with another price.
+  std::string several_prices;         ///< Those of a record that has more than one.
 
   /// Of the offers without a currency: how many link to each top-level domain.
   std::map<std::string, std::int64_t, std::less<>> domains;
@@ -67,6 +70,7 @@ class Survey {
   const MappingOptions& options_;
   std::map<std::string, UnreadField*, std::less<>> by_name_;
   std::vector<UnreadField*> by_position_;  ///< As in the last record, which the next one is mostly like.
+  std::unordered_map<Hash, Money> first_prices_;  ///< By the hash of the id.
 };
 
 }  // namespace pricefeed

@@ -13,6 +13,9 @@ namespace {
 /// Whether a status of this value is known to leave the offer for sale.
 bool is_harmless_status(std::string_view value) {
   const bool is_number = parse_integer(value).has_value();
+  if (is_digit(value.front()) && value.size() > 2) {  // A year or a date of publication.
+    return true;
+  }
   return truth_of(value) == "true" || says_for_sale(value) || !condition_of(value).empty() ||
          (!is_number && truth_of(value).empty() && !availability_of(value).empty());
 }
@@ -25,12 +28,14 @@ std::vector<std::string> off_values(const UnreadField& field) {
   const bool is_about_offer =
       std::ranges::count(field.name, '/') + std::ranges::count(field.name, '.') <= 1 &&
       field.name.find('[') == std::string::npos && !field.meaning.suggests(FieldName::Hint::picture);
+  const bool is_display =
+      field.meaning.words().size() == 1 && field.meaning.words().front() == "display";  // May be a screen.
   std::vector<std::string> values;
   for (const auto& [value, count] : field.values) {
     const std::string_view truth = truth_of(value);
     // A word that all offers share tells none apart, unless it says "off".
     const bool is_odd_status =
-        (field.values.size() > 1 || is_digit(value.front())) && !is_harmless_status(value);
+        ((field.values.size() > 1 && !is_display) || is_digit(value.front())) && !is_harmless_status(value);
     const bool is_set = truth.empty() ? is_digit(value.front())
                                             ? value.find_first_not_of("0-:. ") != std::string::npos
                                             : value.size() == 1
@@ -44,11 +49,30 @@ std::vector<std::string> off_values(const UnreadField& field) {
   return values;
 }
 
+/// A status or a date may get other values later, so the test for those lists what is on, and not what is
+/// off.
+std::string test_for(const UnreadField& field, const std::vector<std::string>& off) {
+  const bool is_yes_or_no =
+      std::ranges::none_of(off, [](const std::string& value) { return truth_of(value).empty(); });
+  const bool lists_off = is_yes_or_no || !(field.meaning.is_on_switch() || field.meaning.is_off_switch());
+  std::vector<std::string> values;
+  for (const auto& [value, count] : field.values) {
+    if ((std::ranges::count(off, value) > 0) == lists_off) {
+      values.push_back(in_quotes(value));
+    }
+  }
+  if (!lists_off) {
+    values.push_back(in_quotes(""));
+  }
+  return fmt::format("{} = [{}]", lists_off ? "not_equals" : "equals", fmt::join(values, ", "));
+}
+
 }  // namespace
 
 void add_switch_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
   for (const UnreadField& field : feed.survey.fields) {
-    std::vector<std::string> values = field.is_read ? std::vector<std::string>() : off_values(field);
+    const std::vector<std::string> off = field.is_read ? std::vector<std::string>() : off_values(field);
+    std::vector<std::string> values = off;
     if (values.empty()) {
       continue;
     }
@@ -61,8 +85,7 @@ void add_switch_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
       offers += field.values.at(value);
       value = in_quotes(value);
     }
-    const std::string test =
-        field.has_many_values ? R"(equals = "")" : fmt::format("not_equals = [{}]", fmt::join(values, ", "));
+    const std::string test = test_for(field, off);
     doubts.push_back(doubt_about_field(
         "switch", field.name,
         fmt::format("The field {} is not read, and may turn offers off. It is {} in {}{}.",

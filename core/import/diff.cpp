@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "import/baselines.hpp"
+#include "import/product_change.hpp"
 #include "match/keys.hpp"
 #include "match/title.hpp"
 
@@ -261,8 +262,9 @@ class Differ {
       weigh_change(offer);
     }
     if (shop_.is_catalog()) {
-      note_product(follows && !before_.deleted ? &before_.offer : nullptr, offer,
-                   entry.fate == Fate::removed);
+      note_product_change(diff_.catalog_changes, aliases_,
+                          follows && !before_.deleted ? &before_.offer : nullptr, offer,
+                          entry.fate == Fate::removed);
     }
     diff_.changes.push_back({slot,
                              keeps_articles_ && entry.fate != Fate::removed ? diff_.articles.add(offer) : 0,
@@ -282,27 +284,6 @@ class Differ {
     }
     diff_.evidence.price_jumps += is_price_jump(before_.offer, offer, now_) ? 1 : 0;
     diff_.evidence.fields_lost += loses_field(before_.offer, offer) ? 1 : 0;
-  }
-
-  /// `before` is null for a product that is new.
-  void note_product(const Offer* before, const Offer& after, bool is_removed) {
-    CatalogChanges& changes = diff_.catalog_changes;
-    const auto old_keys = before != nullptr ? keys_of_product(*before, aliases_) : std::vector<MatchKey>();
-    const auto new_keys = keys_of_product(after, aliases_);
-    changes.note_keys(after.id, old_keys, new_keys);
-    const auto identity = [](const Offer& product) {
-      return std::tie(product.title, product.brand, product.gtin, product.mpn);
-    };
-    changes.has_new_products = changes.has_new_products || before == nullptr;
-    if (before != nullptr && (is_removed || identity(*before) != identity(after))) {
-      changes.altered.insert(after.id);
-    }
-    const bool has_other_codes = !old_keys.empty() && !new_keys.empty() &&
-                                 std::ranges::find_first_of(old_keys, new_keys) == old_keys.end();
-    if (is_removed || (before != nullptr && has_other_codes &&
-                       !is_same_article({"", before->title, ""}, {"", after.title, ""}))) {
-      changes.gone.insert(after.id);
-    }
   }
 
   Store& store_;

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstring>
-#include <ranges>
 
 #include <fmt/format.h>
 
@@ -178,7 +177,8 @@ void FieldValues::take_from_product(const BoundRule& bound, Slot& slot) {
   }
   if (slot.values.empty()) {
     slot.source = static_cast<std::size_t>(source - bound.sources.begin());
-    for (const std::string_view value : shared[*source] | std::views::take(most_product_fields)) {
+    for (const std::string_view value :
+         Values(shared[*source]).first(std::min(shared[*source].size(), most_product_fields))) {
       take_value(value, *bound.rule, slot);
     }
   } else if (bound.field == index_of(Field::title) && !bound.is_own) {

@@ -132,7 +132,7 @@ bool means_free(std::string_view text) {
 bool means_pickup(std::string_view service) {
   static const RE2 pickup(
       R"((?i)pick[ _-]?up|collect|parcel ?(shop|locker)|locker|afha[al]|opha[al]|abhol|packstation|paketshop|retrait|)"
-      R"(relais|recogida|ritiro|odbi[oó]r|paczkomat|odb[eě]r|v[yý]dejn|[aá]tv[eé]tel|h[aä]mt|afhent|ombud|самовывоз)");
+      R"(relais|recogida|ritiro|odbi[oó]r|paczkomat|odb[eě]r|v[yý]dejn|[aá]tv[eé]tel|h[aä]mt|afhent|ombud|nouto|самовывоз)");
   return !service.empty() && RE2::PartialMatch(service, pickup);
 }
 

@@ -82,7 +82,7 @@ constexpr auto codes = std::to_array<CodeInfo>({
      "For a file without quoting, set quote = \"\" under [feed]."},
     {Code::field_missing, "field_missing", rejected, shop, "The feed has no id field or no price field.",
      "Add the field to the feed.",
-     "If it has another name, set that under [fields], as in price = \"cost\"."},
+     "If it has another name, set that under [fields]; `pricefeed check` proposes one."},
     {Code::preset_unclear, "preset_unclear", rejected, site,
      "Two presets fit the feed, and they differ on its id or its price.", "", "Set preset under [feed]."},
     {Code::xpath_invalid, "xpath_invalid", rejected, site,

@@ -72,7 +72,7 @@ class Verifier {
                            : !shop ? "it has no valid settings"
                            : feed.accepted->fingerprint != fingerprint_of(store_, *shop)
                                ? "it was rolled back, or its settings or the program have changed, since its "
-                                 "last accepted import"
+                                 "last accepted import; the next import mends that"
                                : nullptr;
     if (obstacle != nullptr) {
       result_.not_compared.push_back(fmt::format("{}, because {}", feed.name, obstacle));

@@ -94,7 +94,8 @@ class CsvReader final : public Reader {
       return;
     }
     while (lines_.number() + 1 < layout_.header_line) {
-      lines_.next();
+      const std::string_view title = lines_.next().value_or("");
+      envelope_.add_value(fmt::format("line {}", lines_.number()), title);
     }
     record_.line = layout_.header_line;
     const std::string_view header = split_row(lines_.next().value());

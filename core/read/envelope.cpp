@@ -5,15 +5,10 @@
 #include "model/text.hpp"
 
 namespace pricefeed {
-namespace {
-
-/// Objects that are keyed by ids give a path each, and must leave room for what comes after them.
 bool has_room(std::size_t paths, std::string_view path) {
-  return paths < (std::ranges::any_of(path, is_digit) ? 500 : 2000) ||
-         (paths < 2500 && std::ranges::count(path, '/') == 0);
+  constexpr std::size_t most_numbered = 2000;
+  return paths < most_numbered + (std::ranges::any_of(path, is_digit) ? 0 : 500);
 }
-
-}  // namespace
 
 void Envelope::add_group(std::string_view path) {
   if (const auto known = groups_.find(path); known != groups_.end()) {

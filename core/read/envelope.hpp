@@ -8,8 +8,12 @@
 
 namespace pricefeed {
 
-/// What an XML or JSON feed has outside its records, such as a page number or another list. Its paths are
-/// joined with slashes in both formats, and an attribute is a step like any other.
+/// Whether a list of so many paths takes this one too. Objects that are keyed by ids give a path each, and
+/// must leave room for what comes after them.
+bool has_room(std::size_t paths, std::string_view path);
+
+/// What a feed has outside its records, such as a page number, another list or a line above a CSV header. Its
+/// paths are joined with slashes in all formats, and an attribute is a step like any other.
 class Envelope {
  public:
   struct Value {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "model/text.hpp"
+#include "read/envelope.hpp"
 #include "read/json_scanner.hpp"
 #include "read/source.hpp"
 #include "read/variants.hpp"
@@ -13,7 +14,6 @@ namespace pricefeed {
 namespace {
 
 constexpr std::int64_t sample_objects = 100;
-constexpr std::size_t most_paths = 2000;
 
 /// The paths in a feed, as far as it has been scanned.
 struct JsonOutline {
@@ -27,14 +27,14 @@ struct JsonOutline {
 
   void add(JsonScanner::Value value, const std::string& path, std::int64_t offset) {
     if (value == JsonScanner::Value::scalar && ascii_lower(path.substr(path.rfind('.') + 1)) == "currency" &&
-        currencies.size() < most_paths) {
+        has_room(currencies.size(), path)) {
       currencies[path] = currencies.contains(path) ? -1 : offset;
     }
     has_array = has_array || value == JsonScanner::Value::array;
     is_array = is_array || (value == JsonScanner::Value::array && path.empty());
-    if (value == JsonScanner::Value::object && (objects.size() < most_paths || objects.contains(path))) {
+    if (value == JsonScanner::Value::object && (has_room(objects.size(), path) || objects.contains(path))) {
       ++objects[path];
-    } else if (value == JsonScanner::Value::scalar && scalars.size() < most_paths &&
+    } else if (value == JsonScanner::Value::scalar && has_room(scalars.size(), path) &&
                known_scalars.insert(path).second) {
       scalars.push_back(path);
     }

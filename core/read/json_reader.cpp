@@ -1,7 +1,7 @@
 #include "read/json_reader.hpp"
 
 #include <deque>
-#include <ranges>
+#include <span>
 
 #include <nlohmann/json.hpp>
 
@@ -105,7 +105,8 @@ class Flattener final : public json::json_sax_t {
         leaves.begin() + static_cast<std::ptrdiff_t>(std::min(first_shipping_leaf_, leaves.size()));
     ShippingParts rate;
     Leaf* price = nullptr;
-    for (Leaf& leaf : std::ranges::subrange(own, leaves.end())) {
+    for (auto at = own; at != leaves.end(); ++at) {
+      Leaf& leaf = *at;
       const std::string_view part =
           std::string_view(leaf.name).substr(std::min(prefix.size(), leaf.name.size()));
       rate.take(part, leaf.text);
@@ -189,7 +190,8 @@ class JsonReader final : public Reader {
     for (const Leaf* leaf : groups_[current_]) {
       visit(leaf->name, leaf->text);
     }
-    for (const Leaf* leaf : groups_.front() | std::views::take(most_product_fields)) {
+    const std::span shared(groups_.front());
+    for (const Leaf* leaf : shared.first(std::min(shared.size(), most_product_fields))) {
       visit(leaf->name, shortened(leaf->text, most_of_product_value));
     }
   }
@@ -214,6 +216,7 @@ class JsonReader final : public Reader {
         envelope_.add_group(path);
       } else if (value == Value::scalar) {
         const std::string_view written = scanner_.scalar();
+        path += path.ends_with("/rel") && written == R"("next")" ? "/next" : "";
         envelope_.add_value(path, written.starts_with('"') ? written.substr(1, written.size() - 2)
                                   : written == "null"      ? ""
                                                            : written);

@@ -12,8 +12,9 @@ namespace pricefeed {
 
 bool is_variant_name(std::string_view name) {
   constexpr std::array stems{"variant",     "variation",    "varyant", "wariant",
-                             "combination", "modification", "secenek"};
-  constexpr std::array words{"size", "sizes", "sku", "skus", "child", "children"};
+                             "combination", "modification", "secenek", "declinaison"};
+  constexpr std::array words{"size",  "sizes",    "sku",     "skus",   "child",  "children",
+                             "maten", "groessen", "tailles", "tallas", "taglie", "rozmiary"};
   const std::string key = name_key(name);
   return std::ranges::count(words, key) > 0 ||
          std::ranges::any_of(stems, [&](const char* stem) { return key.find(stem) != std::string::npos; });

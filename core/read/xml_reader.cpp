@@ -3,7 +3,7 @@
 #include <cstring>
 #include <deque>
 #include <optional>
-#include <ranges>
+#include <span>
 #include <utility>
 
 #include <fmt/format.h>
@@ -185,8 +185,8 @@ class XmlReader final : public Reader, XmlScanner::Listener {
   }
 
   std::string open_path() const {
-    return std::string(
-        shortened(fmt::format("{}", fmt::join(open_ | std::views::take(8), "/")), max_name_size));
+    const auto steps = std::span(open_).first(std::min<std::size_t>(open_.size(), 8));
+    return std::string(shortened(fmt::format("{}", fmt::join(steps, "/")), max_name_size));
   }
 
   /// For an element outside the records.

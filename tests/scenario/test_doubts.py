@@ -149,3 +149,16 @@ def test_a_long_envelope_hides_no_page_count_and_a_long_list_no_variants(site):
     assert verdict(site.deliver(json.dumps(feed))) == HELD
     site.shop('feed.record = "products.variants"')
     assert site.fetch()["offers"] == 4001
+
+
+def test_no_line_of_settings_makes_a_discount_the_price_or_lets_a_later_deletion_through(site):
+    assert "sale_price" not in site.deliver("id,price,Rabatt\nA,19.95,10\nB,54.90,25\n")["reasons"][0]["message"]
+    report = site.deliver("id,price,deleted_at\nA,19.95,\nB,5.00,2026-11-02\nC,5.00,\n")
+    site.shop(re.search(r"set (filter = .*?\})", report["reasons"][0]["message"])[1])
+    site.deliver("id,price,deleted_at\nA,19.95,2026-12-30\nB,5.00,2026-11-02\nC,5.00,\n")
+    assert list(site.offers()) == ["C"]
+
+
+def test_a_vat_flag_that_flips_holds_a_shop_that_is_online(site):
+    assert verdict(site.deliver(offers(3, vat_included="true"))) == ("published",)
+    assert verdict(site.deliver(offers(3, vat_included="false"))) == HELD

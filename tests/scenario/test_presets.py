@@ -119,7 +119,8 @@ FEEDS = [
      {"mpn": None, "currency": "TRY", "availability": "out_of_stock"}),
     ("magento", table(sku="7", store_view_code="", product_type="simple", name="Kettle", product_online="1",
                       price="25.000000",
-                      special_price="19.950000", qty="3.0000") + "7,de,simple,Kocher,1,1,,\n8,,simple,Off,2,1,,\n",
+                      special_price="19.950000", special_price_from_date="1/13/20", qty="3.0000")
+     + "7,de,simple,Kocher,1,1,,,\n8,,simple,Off,2,1,,,\n",
      {**BARE, "regular_price": "25.00", "stock": 3, "category": None}),
     ("prestashop", "Product ID;Name;Price (tax excl.);Price (tax incl.);Quantity\n7;Kettle;16.49;19.95;3\n",
      {**BARE, "stock": 3}),

@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include "doubt/doubts.hpp"
+#include "mapping/vocabulary.hpp"
+
+namespace pricefeed {
+
+// Whether the price that is read lacks VAT, or is in cents.
+namespace {
+
+using Hint = FieldName::Hint;
+
+/// Whether a name and its value say that prices are without VAT, as `vat_included="false"` does.
+bool says_net(const FieldName& name, std::string_view value) {
+  if (name.suggests(Hint::other_price) || name.suggests(Hint::title)) {
+    return false;
+  }
+  const bool is_about_prices = name.suggests(Hint::tax) || name.suggests(Hint::price);
+  if (const std::string_view truth = truth_of(value); !truth.empty()) {
+    const bool says_so = truth == "true" ? name.suggests(Hint::net) && !name.suggests(Hint::gross)
+                                         : name.suggests(Hint::gross);
+    return says_so && (is_about_prices || name.words() == std::vector<std::string>{"netto"});
+  }
+  const FieldName said(value);
+  return says_without_vat(value) || (is_about_prices && said.suggests(Hint::net) && said.words().size() <= 4);
+}
+
+/// The first name and value, in the records or outside them, that `says_it`; empty when none does.
+std::string statement(const ReadFeed& feed, bool (*says_it)(const FieldName&, std::string_view)) {
+  for (const UnreadField& field : feed.survey.fields) {
+    for (const auto& [value, count] : field.values) {
+      if (!field.is_read && !field.has_many_values && says_it(field.meaning, value)) {
+        return fmt::format("{} is {}", in_quotes(field.name), in_quotes(value));
+      }
+    }
+  }
+  for (const auto& [path, value] : feed.envelope.values()) {
+    if (value.count == 1 && !mentions_other_costs(path) &&
+        says_it(FieldName(path.substr(path.rfind('/') + 1)), value.text)) {
+      return fmt::format("{} is {}", in_quotes(path), in_quotes(value.text));
+    }
+  }
+  return "";
+}
+
+bool says_cents(const FieldName& name, std::string_view value) {
+  return name.suggests(Hint::minor_unit)
+             ? value == "2" || value == "100" || value == "true"
+             : name.suggests(Hint::price) && FieldName(value).suggests(Hint::minor_unit);
+}
+
+/// What else suggests that the prices lack VAT; empty when nothing does.
+std::string sign_of_net_prices(const ReadFeed& feed) {
+  if (const FieldName source(feed.price_source()); source.suggests(Hint::net)) {
+    return "its name says so";
+  }
+  for (const UnreadField& field : feed.survey.fields) {
+    const PriceComparison& amounts = field.comparison;
+    if (field.is_read) {
+      continue;
+    }
+    if (field.meaning.suggests(Hint::tax) && amounts.is_usual(amounts.vat_on_top) &&
+        field.values.size() >= 2 && !field.meaning.suggests(Hint::other_price)) {
+      return fmt::format("{} has the VAT that would come on top ({})", in_quotes(field.name),
+                         amounts.examples);
+    }
+    if (field.meaning.suggests(Hint::net) && field.meaning.suggests(Hint::price) &&
+        !field.meaning.suggests(Hint::other_price) && !field.meaning.suggests(Hint::sale) &&
+        amounts.same > 4 * amounts.different) {
+      return fmt::format("{} has the same amounts", in_quotes(field.name));
+    }
+  }
+  const auto rate = feed.survey.prices.vat_rate_that_rounds();
+  return rate ? fmt::format("adding {}% turns most of them into round prices", *rate) : "";
+}
+
+std::string sign_of_cents(const ReadFeed& feed) {
+  if (FieldName(feed.price_source()).suggests(Hint::minor_unit)) {
+    return "its name says so";
+  }
+  for (const UnreadField& field : feed.survey.fields) {
+    if (!field.is_read && field.meaning.suggests(Hint::price) &&
+        field.comparison.is_usual(field.comparison.hundredths)) {
+      return fmt::format("{} has {}", in_quotes(field.name), field.comparison.examples);
+    }
+  }
+
+  const std::string& currency = feed.survey.without_currency == 0 && !feed.survey.other_currency.empty()
+                                    ? feed.survey.other_currency
+                                    : feed.plan.currency;
+  return feed.survey.prices.look_like_cents(currency, feed.layout.format == Format::json)
+             ? fmt::format("they are all whole numbers, and high for {}", currency)
+             : "";
+}
+
+}  // namespace
+
+void add_price_basis_doubts(const ReadFeed& feed, bool has_gross_field, std::vector<Doubt>& doubts) {
+  const std::string source = in_quotes(feed.price_source());
+  const auto add = [&](std::string_view kind, std::string_view suspected, const std::string& stated,
+                       const std::string& inferred, std::string_view factor) {
+    if (const std::string& sign = stated.empty() ? inferred : stated; !sign.empty()) {
+      doubts.push_back(
+          make_doubt(kind, feed.price_source(),
+                     fmt::format("The prices in {}, such as {}, may be {}: {}.", source,
+                                 feed.survey.prices.examples(), suspected, sign),
+                     fmt::format("If they are, set price = {{ from = {0}, {1} }} under [fields]{2}. If not, "
+                                 "set price = {0} there.",
+                                 source, factor, kind == "net" ? ", with the shop's VAT rate" : "")));
+      doubts.back().is_statistical = stated.empty();
+    }
+  };
+  const double rate = feed.survey.prices.vat_rate_that_rounds().value_or(21);
+  add("net", "without VAT", has_gross_field ? "" : statement(feed, says_net),
+      has_gross_field ? "" : sign_of_net_prices(feed),
+      fmt::format("multiply = {:g}, round = 2", 1 + rate / 100));
+  add("cents", "in cents", statement(feed, says_cents), sign_of_cents(feed), "multiply = 0.01");
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,1 @@
+<a total="9"><product active="0"><name>T</name><variant><id>A</id><price currency="SEK">9</price><price currency="EUR">1</price></variant><variant><id>B</id><price>2</price><promo>1.50</promo><shipping><country>NL</country><price>1</price></shipping></variant></product><currency>EUR</currency></a>
