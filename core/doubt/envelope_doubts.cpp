@@ -85,13 +85,30 @@ void add_doubt_about_pages(const ReadFeed& feed, std::vector<Doubt>& doubts) {
   }
 }
 
+/// Whether a group has a code and an amount of money, under whatever names.
+bool looks_like_offers(const Envelope& envelope, const std::string& group,
+                       const std::vector<std::string>& fields) {
+  static const RE2 money(R"(\d+[.,]\d\d)");
+  const auto has_money = [&](const std::string& field) {
+    const auto value = envelope.values().find(group + "/" + field);
+    return value != envelope.values().end() && RE2::FullMatch(value->second.text, money) && field != "rate" &&
+           field != "version" && !FieldName(field).suggests(FieldName::Hint::no_money) &&
+           !FieldName(field).suggests(FieldName::Hint::other_price);
+  };
+  return std::ranges::any_of(fields, has_money) && std::ranges::any_of(fields, [](const std::string& field) {
+           return FieldName(field).suggests(FieldName::Hint::code);
+         });
+}
+
 void add_doubts_about_other_lists(const ReadFeed& feed, std::vector<Doubt>& doubts) {
   const FindEssentials find_essentials = essentials_finder(feed.options);
   std::string found = "/";
   for (const auto& [path, count] : feed.envelope.groups()) {
     const std::vector<std::string> fields = feed.envelope.fields_of(path);
     // A list of shipping methods has ids and prices too.
-    if (fields.size() < 2 || path.starts_with(found) || !find_essentials(fields, Format::json).complete() ||
+    if (fields.size() < 2 || path.starts_with(found) ||
+        !(find_essentials(fields, Format::json).complete() ||
+          looks_like_offers(feed.envelope, path, fields)) ||
         FieldName(path.substr(path.find('/') + 1)).suggests(FieldName::Hint::other_price)) {
       continue;
     }

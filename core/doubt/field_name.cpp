@@ -22,8 +22,8 @@ constexpr std::string_view price_stems =
 
 constexpr std::string_view gross_stems =
     "gross brutto bruto _brut_ _ttc_ _tvac_ incl inkl _inc_ with_vat with_tax withvat withtax "
-    "_price_vat_ _s_dph _sdph _z_vat _con_iva _com_iva ivato _cu_tva dahil _med_moms _m_moms "
-    "_mit_mwst _met_btw _с_ндс _з_пдв verollinen _afas_";
+    "_price_vat_ _s_dph _sdph _z_vat _con_iva _com_iva ivato _cu_tva dahil _med_moms _m_moms _mit_mw "
+    "_met_btw _с_ндс _з_пдв verollinen _afas_";
 
 constexpr std::string_view net_stems =
     "_net_ netto _neto_ _netprice _ht_ _htva_ excl exkl _ex_ _exc_ _ekskl without _wo_ _no_vat "
@@ -67,7 +67,8 @@ constexpr std::string_view no_money_stems =
     "_group _label_ _sold_";
 
 constexpr std::string_view tax_stems =
-    "_vat _tax _btw _mwst _ust_ _tva_ _iva_ _dph_ _kdv _moms _mva_ _alv_ _afa_ ндс пдв _gst_ φπα";
+    "_vat _tax _btw _mwst _mw_st_ _u_st_ _ust_ _tva_ _iva_ _dph_ _kdv _moms _mva_ _alv_ _afa_ ндс пдв "
+    "_gst_ φπα";
 
 constexpr std::string_view minor_unit_stems =
     "_cent_ _cents_ _centamount _pence_ _pennies_ _minor_ divisor fraction_digits _kurus _grosz копе";

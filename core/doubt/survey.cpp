@@ -100,6 +100,7 @@ UnreadField* Survey::field_named(std::string_view name, std::size_t position) {
 void Survey::add_value(UnreadField& field, std::string_view value, const Record& record,
                        const Mapped& mapped) const {
   if (value.empty()) {
+    field.empty += mapped.status == Mapped::Status::usable ? 1 : 0;
     return;
   }
   for (std::size_t source = 0; field.filled == 0 && source < plan_.sources.size() && !field.is_read;

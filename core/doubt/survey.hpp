@@ -27,6 +27,7 @@ struct UnreadField {
   FieldName meaning{name};
   bool is_read = false;  ///< It has turned out to be read after all, or the settings ignore it.
   std::int64_t filled = 0;
+  std::int64_t empty = 0;  ///< How many offers have it without a value.
   std::int64_t no_amounts = 0;
   std::map<std::string, std::int64_t, std::less<>> values{};  ///< How often each stands, while there are few.
   bool has_many_values = false;

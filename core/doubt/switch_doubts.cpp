@@ -67,10 +67,28 @@ std::string test_for(const UnreadField& field, const std::vector<std::string>& o
   return fmt::format("{} = [{}]", lists_off ? "not_equals" : "equals", fmt::join(values, ", "));
 }
 
+/// An XML element that says it by being there, as `<deleted/>` does in only some records.
+void add_doubt_about_mark(const ReadFeed& feed, const UnreadField& field, std::vector<Doubt>& doubts) {
+  const std::string test = fmt::format("boolean({})", field.name);
+  if (feed.layout.format == Format::xml && field.filled == 0 && field.empty > 0 &&
+      field.empty < feed.survey.offers && !field.is_read && field.meaning.is_off_switch() &&
+      std::ranges::count(feed.plan.sources, test) == 0) {
+    doubts.push_back(doubt_about_field(
+        "switch", field.name,
+        fmt::format("The empty element {} is not read, and may turn offers off. It stands in {}.",
+                    in_quotes(field.name), counted(field.empty, "record")),
+        fmt::format(
+            R"(If those are not for sale, set filter = {{ source = {}, equals = "false" }} at the top of the shop's file.)",
+            in_quotes(test))));
+    doubts.back().is_statistical = true;
+  }
+}
+
 }  // namespace
 
 void add_switch_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
   for (const UnreadField& field : feed.survey.fields) {
+    add_doubt_about_mark(feed, field, doubts);
     const std::vector<std::string> off = field.is_read ? std::vector<std::string>() : off_values(field);
     std::vector<std::string> values = off;
     if (values.empty()) {

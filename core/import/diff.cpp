@@ -5,7 +5,6 @@
 #include "import/baselines.hpp"
 #include "import/product_change.hpp"
 #include "match/keys.hpp"
-#include "match/title.hpp"
 
 namespace pricefeed {
 namespace {
@@ -13,23 +12,6 @@ namespace {
 using Fate = Ledger::Fate;
 using Slot = Ledger::Slot;
 using Stored = Ledger::Stored;
-
-void sort_by_id(LargeArray<Change>& changes, const Ledger& ledger) {
-  std::string_view shared = changes.empty() ? "" : ledger.id(changes[0].slot);
-  for (const Change& change : changes) {
-    shared = {shared.begin(), std::ranges::mismatch(shared, ledger.id(change.slot)).in1};
-  }
-  for (Change& change : changes) {
-    const std::string_view rest = ledger.id(change.slot).substr(shared.size());
-    for (std::size_t at = 0; at < sizeof change.sort_key; ++at) {
-      change.sort_key = change.sort_key << 8 | (at < rest.size() ? static_cast<unsigned char>(rest[at]) : 0U);
-    }
-  }
-  std::ranges::sort(changes, [&](const Change& one, const Change& other) {
-    return one.sort_key != other.sort_key ? one.sort_key < other.sort_key
-                                          : ledger.id(one.slot) < ledger.id(other.slot);
-  });
-}
 
 class Differ {
  public:

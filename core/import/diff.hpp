@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "guard/guards.hpp"
+#include "import/change.hpp"
 #include "import/delta.hpp"
 #include "import/ledger.hpp"
 #include "import/open_doubts.hpp"
@@ -12,14 +13,6 @@
 #include "match/catalog_changes.hpp"
 
 namespace pricefeed {
-
-/// A record that has a new version: added, changed or removed.
-struct Change {
-  Ledger::Slot slot;
-  std::uint32_t article;  ///< Its number in the diff's `articles`, or 0.
-  MatchKeys keys;
-  std::uint64_t sort_key = 0;  ///< Eight bytes of its id, so that sorting seldom has to look the id up.
-};
 
 /// The words of changed offers, for a shop whose matches depend on them.
 class Articles {
