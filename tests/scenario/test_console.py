@@ -318,6 +318,11 @@ def upload(session, feed, split_at=None):
         return connection.makefile(encoding="utf-8").read()
 
 
+def test_a_check_shows_doubts_notes_and_proposals(api):
+    page = html.unescape(upload(Session(api, api.admin), "id,price,special_price,page\nA,10.00,8.00,https://s.example/a\n"))
+    assert 'set sale_price = "special_price"' in page and "Most offers have no link" in page and 'url = "page"' in page
+
+
 def test_an_upload_may_be_split_anywhere(api):
     admin = Session(api, api.admin)
     for split_at in [*range(55, 80), *range(120, 280, 3)]:
