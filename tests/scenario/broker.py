@@ -3,8 +3,10 @@
 import contextlib
 import json
 import os
+import re
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pika
@@ -66,7 +68,9 @@ class Broker:
 
     def has_saved_queue(self):
         """It writes a new queue's definition some seconds late, and a crash before that loses the queue whole."""
-        return b"pricefeed" in (self.folder / "test@localhost/LATEST.LOG").read_bytes()
+        log = self.folder / "test@localhost/LATEST.LOG"
+        has_queue = re.search(rb"rabbit_durable_queue.{0,100}pricefeed", log.read_bytes(), re.S)
+        return has_queue and time.time() - log.stat().st_mtime > 3  # Else the last record may be half written.
 
     def count(self, queue="pricefeed"):
         with self.channel() as channel:
