@@ -144,6 +144,14 @@ std::optional<CurrencySign> sign_against_default(const ReadFeed& feed) {
   const std::vector<std::string>& usual = plan.dialect->currencies;
   auto links = sign_in_links(feed.survey);
 
+  for (const UnreadField& field : feed.survey.fields) {
+    if (!field.is_read && !field.price_sign.empty() &&
+        currency_of(field.price_sign, plan.currency) != plan.currency) {
+      return CurrencySign{
+          std::string(usual_currency_of(field.price_sign)),
+          fmt::format("{} writes them with {}", in_quotes(field.name), in_quotes(field.price_sign))};
+    }
+  }
   if (links && links->currency != plan.currency) {
     return links;
   }

@@ -4,7 +4,10 @@
 #include <functional>
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
+#include "mapping/amount.hpp"
+#include "mapping/currency.hpp"
 #include "model/text.hpp"
 #include "model/wording.hpp"
 #include "read/source.hpp"
@@ -19,6 +22,17 @@ std::string_view top_level_domain(std::string_view link) {
                          std::ranges::find_if(host, [](char c) { return c == '/' || c == ':' || c == '?'; }) -
                          host.begin()));
   return host.substr(host.rfind('.') + 1);
+}
+
+/// The `$` of `<span>&#36;</span>19.95`, if that is the price.
+std::string sign_beside(std::string_view value, Money price) {
+  static const RE2 tag("<[^<>]*>");
+  std::string text(shortened(value, 500));
+  RE2::GlobalReplace(&text, tag, "");
+  decode_entities(text);
+  const Amount amount = parse_amount(text).value_or(Amount{});
+  const std::string_view sign = amount.before.empty() ? amount.after : amount.before;
+  return std::string(amount.value == price && is_currency_sign(sign) ? sign : "");
 }
 
 }  // namespace
@@ -128,6 +142,10 @@ void Survey::add_value(UnreadField& field, std::string_view value, const Record&
   constexpr std::int64_t sample_size = 2000;
   using Hint = FieldName::Hint;
   const FieldName& name = field.meaning;
+  if (field.filled <= 20 && field.price_sign.empty() && name.suggests(Hint::price) &&
+      !name.suggests(Hint::other_price)) {
+    field.price_sign = sign_beside(value, mapped.offer.price);
+  }
   if (field.filled <= sample_size ||
       ((name.suggests(Hint::price) || name.suggests(Hint::sale)) && !name.suggests(Hint::other_price))) {
     field.no_amounts +=

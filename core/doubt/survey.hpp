@@ -34,7 +34,8 @@ struct UnreadField {
   PriceComparison comparison{};
   std::int64_t offers_sampled =
       0;  ///< How many there had been when the comparison stopped; 0 if it went on to the end.
-  std::string stand_in{};  ///< An amount that it has in a record without an id or a price.
+  std::string stand_in{};    ///< An amount that it has in a record without an id or a price.
+  std::string price_sign{};  ///< The currency sign with which it repeats the price, as `price_html` does.
 };
 
 /// Gathers from a feed's records all that doubts are judged by.

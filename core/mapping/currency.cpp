@@ -85,6 +85,10 @@ std::string_view currency_of(std::string_view sign, std::string_view expected) {
   return codes.size() == 3 ? codes : find_code(codes, expected);
 }
 
+std::string_view usual_currency_of(std::string_view sign) {
+  return codes_for(sign).substr(0, 3);
+}
+
 bool is_currency_sign(std::string_view sign) {
   return !codes_for(sign).empty();
 }

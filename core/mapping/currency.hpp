@@ -8,6 +8,9 @@ namespace pricefeed {
 /// share, such as `$` or `kr`, is read only as `expected`.
 std::string_view currency_of(std::string_view sign, std::string_view expected = "");
 
+/// Of the currencies that share a sign, the most widely used: USD for `$`.
+std::string_view usual_currency_of(std::string_view sign);
+
 /// Whether it stands for any currency at all.
 bool is_currency_sign(std::string_view sign);
 

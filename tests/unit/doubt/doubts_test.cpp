@@ -165,6 +165,8 @@ TEST_CASE("the feed as a whole can be in doubt, until a setting settles it") {
        "switch:deleted", "filter = { source = 'boolean(deleted)', equals = 'false' }"},
       {R"({"a": [{"id": 1, "price": 9.5}], "outlet": [{"artnr": "Z1", "bedrag": "5.00"}]})", "list:outlet",
        "feed.record = 'a'"},
+      {R"([{"id": 1, "price": "19.95", "price_html": "<b>&#36;</b>19.95"}])", "currency:EUR or USD",
+       "currency = 'MXN'"},
       {R"([{"id": 1, "price": 1495}])", "cents:price", "fields.price = 'price'"},
       {R"([{"id": 1, "price": 250, "price_text": "€2.50"}])", "cents:price",
        "fields.price = { from = 'price', multiply = 0.01 }"},
