@@ -82,7 +82,15 @@ bool is_common_code(std::string_view code) {
          std::ranges::count(domains_by_currency, code, [](const auto& entry) { return entry.first; }) > 0;
 }
 
+/// A sign that means a currency under whatever name it stands.
+bool is_unmistakable_sign(std::string_view text) {
+  return std::ranges::count(split("zł Kč £ ₺ ₽ ₴ грн руб", " "), text) > 0;
+}
+
 std::optional<CurrencySign> sign_in_links(const Survey& survey) {
+  if (const std::string code = ascii_upper(survey.currency_in_links); is_common_code(code)) {
+    return CurrencySign{code, fmt::format("the shop's links ask for {}", code)};
+  }
   const auto most =
       std::ranges::max_element(survey.domains, {}, [](const auto& domain) { return domain.second; });
   for (const auto& [currency, domains] : domains_by_currency) {
@@ -100,11 +108,12 @@ std::vector<CurrencySign> unread_statements(const ReadFeed& feed) {
   std::vector<CurrencySign> signs;
   const auto consider = [&](const std::string& name, const FieldName& meaning, std::string_view value,
                             bool is_field) {
-    const bool is_about_price = !meaning.suggests(FieldName::Hint::other_price);
-    const std::string_view code =
-        is_about_price && (meaning.suggests(FieldName::Hint::currency) || is_common_code(value))
-            ? currency_of(value, feed.plan.currency)
-            : "";
+    const bool is_about_price = !meaning.suggests(FieldName::Hint::other_price) ||
+                                meaning.words() == std::vector<std::string>{"unit"};
+    const std::string_view code = is_about_price && (meaning.suggests(FieldName::Hint::currency) ||
+                                                     is_common_code(value) || is_unmistakable_sign(value))
+                                      ? currency_of(value, feed.plan.currency)
+                                      : "";
     if (!code.empty()) {
       signs.push_back({std::string(code), fmt::format("{} is {}", in_quotes(name), in_quotes(value)),
                        is_field ? name : ""});

@@ -11,7 +11,9 @@
 namespace pricefeed {
 
 bool ReadFeed::is_new(std::string_view field) const {
-  const std::string_view name = layout.format == Format::xml ? first_step(field) : field;
+  const std::string_view name = layout.format == Format::xml                            ? first_step(field)
+                                : layout.format == Format::json && field.ends_with(']') ? ""
+                                                                                        : field;
   return !known_fields.empty() && !name.empty() && !std::ranges::binary_search(known_fields, name);
 }
 

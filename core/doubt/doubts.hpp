@@ -33,6 +33,7 @@ struct ReadFeed {
 
   /// The source fields of the shop's last accepted file, sorted.
   const std::vector<std::string>& known_fields;
+  Time now;
 
   /// Whether the shop is online, and its feed did not have this field then.
   bool is_new(std::string_view field) const;

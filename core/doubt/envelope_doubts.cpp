@@ -19,10 +19,10 @@ bool promises_more(const std::string& path, std::string_view text, std::int64_t 
   const auto is_one_of = [&](std::string_view names) {
     return std::ranges::count(split(names, " "), key) > 0;
   };
-  const std::int64_t number = parse_integer(text).value_or(0);
+  const std::int64_t number = parse_integer(text.substr(text.find('/') + 1)).value_or(0);  // The 5 of `1/5`.
   if (is_one_of(
           "page pages currentpage pagenumber totalpages totalpage pagecount pagestotal numpages nbpages "
-          "lastpage maxpage maxpages seite seiten paginas pagine liczbastron")) {
+          "lastpage maxpage maxpages seite seiten pagina paginas pagine liczbastron")) {
     return number > 1;
   }
   if (is_one_of("total count totalcount totalitems totalresults totalrecords totalproducts totalelements "
@@ -82,6 +82,26 @@ void add_doubt_about_pages(const ReadFeed& feed, std::vector<Doubt>& doubts) {
                                 fmt::format("If it is, set url to an address that gives all offers at once. "
                                             "If it is whole, set ignore = [{}] under [feed].",
                                             fmt::join(names, ", "))));
+  }
+}
+
+/// A value such as `discount_percent` that stands outside the records, and so may hold for them all.
+void add_doubts_about_discounts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
+  for (const auto& [path, value] : feed.envelope.values()) {
+    const FieldName name(path.substr(path.find_first_of('/') + 1));
+    const std::string_view number = trim(std::string_view(value.text).substr(0, value.text.find('%')));
+    if (value.count == 1 && name.suggests(FieldName::Hint::sale) &&
+        !name.suggests(FieldName::Hint::no_money) && !mentions_other_costs(path) &&
+        amount_near(number, {}).value_or(Money{}).e4 > 0 && !feed.survey.ignores(path) &&
+        !feed.has_own_rule(Field::price)) {
+      doubts.push_back(make_doubt("price", path,
+                                  fmt::format("Outside its records the feed says that {} is {}. That may be "
+                                              "a discount which the prices do not show yet.",
+                                              in_quotes(path), printable(value.text, 20)),
+                                  fmt::format("If it is, ask the shop for the reduced prices. If it does not "
+                                              "matter, set ignore = [{}] under [feed].",
+                                              in_quotes(path))));
+    }
   }
 }
 
@@ -153,6 +173,7 @@ void add_doubts_about_merged_lists(const ReadFeed& feed, std::vector<Doubt>& dou
 
 void add_envelope_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
   add_doubt_about_pages(feed, doubts);
+  add_doubts_about_discounts(feed, doubts);
   if (feed.read.record.empty()) {
     add_doubts_about_other_lists(feed, doubts);
     add_doubts_about_merged_lists(feed, doubts);

@@ -92,6 +92,10 @@ constexpr std::string_view stock_stems =
 constexpr std::string_view picture_stems =
     "image _img foto photo picture bild afbeelding resim obraz zdjec immagin";
 
+constexpr std::string_view end_stems =
+    "expir _until_ _till_ _valid_to_ _available_to_ _active_to_ _end_date_ _enddate_ _date_end_ _bis_ ablauf "
+    "_tot_ einddatum verval jusqu _date_fin_ _hasta_ caducidad scadenza _wazne_do_ _platnost_do_ _bitis_";
+
 constexpr std::string_view on_switch_stems =
     "_activ _actief _actif _ativo _attiv _aktiv _aktif _aktyw актив enable _visib _visiv zichtbaar "
     "sichtbar widoczn viditel lathato synlig gorunur видим publish _publie _publicad _pubblicat "
@@ -155,14 +159,15 @@ bool is_inflection(const std::string& word, std::string_view stems) {
 }  // namespace
 
 FieldName::FieldName(std::string_view name) : words_(words_of(name)) {
-  // In `param[@name='Status']`, only the label says anything.
-  if (const std::size_t label = name.rfind("[@name='"); label != std::string_view::npos) {
-    words_ = words_of(name.substr(label + 8));
+  // In `param[@name='Status']`, `meta[key='Status']/value` and `meta[Status]`, only the label says anything.
+  static const RE2 labelled(R"((?:\[@?\w+='([^']*)'\][^[]*|[a-z]\[([a-zA-Z_][^[]{3,})\])$)");
+  if (std::string in_xml, in_json; RE2::PartialMatch(name, labelled, &in_xml, &in_json)) {
+    words_ = words_of(in_xml + in_json);
   }
   constexpr std::array stems_by_hint{price_stems,      gross_stems,       net_stems,      retail_stems,
                                      sale_stems,       other_price_stems, no_money_stems, tax_stems,
                                      minor_unit_stems, currency_stems,    code_stems,     title_stems,
-                                     stock_stems,      picture_stems};
+                                     stock_stems,      picture_stems,     end_stems};
   for (std::size_t hint = 0; hint < stems_by_hint.size(); ++hint) {
     hints_ |= has_stem(words_, stems_by_hint.at(hint)) ? 1U << hint : 0;
   }
@@ -206,7 +211,8 @@ bool says_without_vat(std::string_view text) {
       phrase.suggests(FieldName::Hint::tax) || phrase.suggests(FieldName::Hint::price);
   return !phrase.suggests(FieldName::Hint::gross) && !phrase.suggests(FieldName::Hint::other_price) &&
          ((is_about_prices && phrase.suggests(FieldName::Hint::net)) ||
-          (text.starts_with('+') && phrase.suggests(FieldName::Hint::tax)));
+          (text.starts_with('+') && phrase.suggests(FieldName::Hint::tax)) ||
+          phrase.words() == std::vector<std::string>{"alv", "0"});  // As Finnish shops mark net prices.
 }
 
 }  // namespace pricefeed

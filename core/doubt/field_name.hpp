@@ -25,6 +25,7 @@ class FieldName {
     title,
     stock,
     picture,
+    end,  ///< The last day of something.
   };
 
   explicit FieldName(std::string_view name);

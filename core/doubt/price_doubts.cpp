@@ -133,6 +133,18 @@ std::optional<Doubt> doubt_about_amounts(const ReadFeed& feed, const UnreadField
       may_name_the_price(FieldName(field.name.substr(field.name.find_last_of("/.") + 1)))) {
     return doubt_about_variants(feed, field, variant);
   }
+  if (field.stand_ins > feed.survey.offers && feed.survey.offers > 0 && may_name_the_price(field.meaning) &&
+      !feed.has_own_rule(Field::price)) {
+    Doubt doubt = doubt_about_field(
+        "price", field.name,
+        fmt::format("Most records have nothing in {}, which the price is read from, but have an amount in "
+                    "{}, such as {}.",
+                    in_quotes(feed.price_source()), in_quotes(field.name), printable(field.stand_in)),
+        fmt::format("If that is their price, set price = [{}, {}] under [fields].",
+                    in_quotes(feed.price_source()), in_quotes(field.name)));
+    doubt.is_statistical = true;
+    return doubt;
+  }
   const Suspicion suspicion = suspicion_of(field, feed.survey);
   const Field settled_by = suspicion == Suspicion::sale ? Field::sale_price : Field::price;
   if (suspicion == Suspicion::none || (feed.has_own_rule(settled_by) && !feed.is_new(field.name))) {

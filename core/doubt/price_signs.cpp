@@ -121,8 +121,16 @@ bool PriceSample::look_like_cents(std::string_view currency, bool is_json) const
                                                  std::ranges::all_of(first_, [](const auto& price) {
                                                    return price.first.e4 / Money::unit % 100 >= 90;
                                                  }));
-  return !has_fraction_or_sign_ && floor > 0 && is_telling && 4 * at_least(floor) >= 3 * std::ssize(first_) &&
-         2 * at_least(5 * floor) >= std::ssize(first_);
+  const auto count = std::ssize(first_);
+  const bool are_high = is_telling && 4 * at_least(floor) >= 3 * count && 2 * at_least(5 * floor) >= count;
+  // A grocer's 119 and 249 are not high, but end as cents do.
+  const auto end_in_5_or_9 = std::ranges::count_if(first_, [](const auto& price) {
+    const std::int64_t last_digit = price.first.e4 / Money::unit % 10;
+    return last_digit == 5 || last_digit == 9;
+  });
+  const bool end_like_cents =
+      count >= 4 && 3 * at_least(floor) >= 2 * count && 5 * end_in_5_or_9 >= 4 * count;
+  return !has_fraction_or_sign_ && floor > 0 && (are_high || end_like_cents);
 }
 
 std::optional<double> PriceSample::vat_rate_that_rounds() const {

@@ -8,6 +8,7 @@
 
 #include "mapping/amount.hpp"
 #include "mapping/currency.hpp"
+#include "mapping/dates.hpp"
 #include "model/text.hpp"
 #include "model/wording.hpp"
 #include "read/source.hpp"
@@ -93,6 +94,10 @@ void Survey::add_offer(const Mapper& mapper, const Mapped& mapped) {
   }
   if (++without_currency <= 1000 && !offer.url.empty()) {
     ++domains[ascii_lower(top_level_domain(offer.url))];
+    static const RE2 parameter(R"([?&](?i:cur|currency|currency_?code)=([A-Za-z]{3})(?:&|$))");
+    if (without_currency <= 20) {
+      RE2::PartialMatch(offer.url, parameter, &currency_in_links);
+    }
   }
 }
 
@@ -123,7 +128,7 @@ void Survey::add_value(UnreadField& field, std::string_view value, const Record&
   }
   ++field.filled;
   if (mapped.status == Mapped::Status::withdrawn || mapped.status == Mapped::Status::no_id) {
-    if (field.stand_in.empty() && amount_near(value, {}).value_or(Money{}).e4 > 0) {
+    if (amount_near(value, {}).value_or(Money{}).e4 > 0 && ++field.stand_ins == 1) {
       field.stand_in = value;
     }
     return;
@@ -142,6 +147,11 @@ void Survey::add_value(UnreadField& field, std::string_view value, const Record&
   constexpr std::int64_t sample_size = 2000;
   using Hint = FieldName::Hint;
   const FieldName& name = field.meaning;
+  if (field.filled <= sample_size && name.suggests(Hint::end)) {
+    const Time end = parse_time(value, DayEdge::end, options_.zone).value_or(never);
+    field.earliest_end =
+        std::min(field.earliest_end, end > Time(std::chrono::days(2)) ? end : never);  // 1970 is no date.
+  }
   if (field.filled <= 20 && field.price_sign.empty() && name.suggests(Hint::price) &&
       !name.suggests(Hint::other_price)) {
     field.price_sign = sign_beside(value, mapped.offer.price);

@@ -34,8 +34,10 @@ struct UnreadField {
   PriceComparison comparison{};
   std::int64_t offers_sampled =
       0;  ///< How many there had been when the comparison stopped; 0 if it went on to the end.
-  std::string stand_in{};    ///< An amount that it has in a record without an id or a price.
-  std::string price_sign{};  ///< The currency sign with which it repeats the price, as `price_html` does.
+  std::string stand_in{};      ///< An amount that it has in a record without an id or a price.
+  std::int64_t stand_ins = 0;  ///< In how many such records it has one.
+  Time earliest_end = never;   ///< Of its dates, if its name says that the offer ends then.
+  std::string price_sign{};    ///< The currency sign with which it repeats the price, as `price_html` does.
 };
 
 /// Gathers from a feed's records all that doubts are judged by.
@@ -56,6 +58,7 @@ class Survey {
 
   std::int64_t without_currency = 0;  ///< Their records name none.
   std::string other_currency;         ///< One that a record names, and that is not the plan's.
+  std::string currency_in_links;      ///< As in `?currency=USD`.
   std::string repeated_id;            ///< One of the first ids, which comes again with another price.
   std::string several_prices;         ///< Those of a record that has more than one.
 

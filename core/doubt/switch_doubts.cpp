@@ -84,11 +84,32 @@ void add_doubt_about_mark(const ReadFeed& feed, const UnreadField& field, std::v
   }
 }
 
+/// A field such as `available_until` with a date that has passed.
+void add_doubt_about_end(const ReadFeed& feed, const UnreadField& field, std::vector<Doubt>& doubts) {
+  using Hint = FieldName::Hint;
+  const FieldName& name = field.meaning;
+  const bool ends_something_else = name.suggests(Hint::sale) || name.suggests(Hint::price) ||
+                                   name.suggests(Hint::other_price) ||
+                                   std::ranges::count(name.words(), "new") > 0;
+  if (field.earliest_end < feed.now && !field.is_read && !ends_something_else) {
+    doubts.push_back(doubt_about_field(
+        "switch", field.name,
+        fmt::format(
+            "The field {} is not read, and may turn offers off. It has dates that have passed, such as {}.",
+            in_quotes(field.name), to_iso(field.earliest_end - Seconds(1)).substr(0, 10)),
+        fmt::format(
+            R"(If those are not for sale, have the shop leave them out. To leave out every offer that has a date there, set filter = {{ source = {}, equals = "" }} at the top of the shop's file.)",
+            in_quotes(field.name))));
+    doubts.back().is_statistical = true;
+  }
+}
+
 }  // namespace
 
 void add_switch_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
   for (const UnreadField& field : feed.survey.fields) {
     add_doubt_about_mark(feed, field, doubts);
+    add_doubt_about_end(feed, field, doubts);
     const std::vector<std::string> off = field.is_read ? std::vector<std::string>() : off_values(field);
     std::vector<std::string> values = off;
     if (values.empty()) {

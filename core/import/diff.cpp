@@ -335,7 +335,7 @@ Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const Sho
   diff.evidence.ended_mid_line = feed.reader().ended_mid_line();
   diff.warnings.insert(diff.warnings.end(), feed.plan().warnings.begin(), feed.plan().warnings.end());
   diff.source_fields = feed.source_fields(store.feeds().source_fields(state.key), any_passed_over);
-  diff.doubts = open_doubts(store, state, feed, diff.source_fields, any_passed_over, options.stop);
+  diff.doubts = open_doubts(store, state, feed, diff.source_fields, any_passed_over, now, options.stop);
   return diff;
 }
 
@@ -353,7 +353,7 @@ Diff diff_delta(Store& store, const FeedState& state, Delta& delta, const ShopSe
     take_all(differ, feed, options, [&](const Record& record, const Mapped& mapped) {
       return mapped.status == Mapped::Status::withdrawn && delta.ends_at(record, feed);
     });
-    doubts = open_doubts(store, state, feed, {}, false, options.stop);
+    doubts = open_doubts(store, state, feed, {}, false, now, options.stop);
   }
   for (const std::string& id : delta.removals()) {
     differ.take_removal(id);

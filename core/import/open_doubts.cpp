@@ -5,7 +5,7 @@
 namespace pricefeed {
 
 OpenDoubts open_doubts(Store& store, const FeedState& state, OpenedFeed& feed,
-                       const std::vector<std::string>& source_fields, bool any_passed_over,
+                       const std::vector<std::string>& source_fields, bool any_passed_over, Time now,
                        const std::stop_token& stop) {
   const KnownDoubts known = store.feeds().doubts(state.key);
   const auto known_fields =
@@ -15,26 +15,41 @@ OpenDoubts open_doubts(Store& store, const FeedState& state, OpenedFeed& feed,
     return known.standing.contains(doubt.reason.topic) ||
            (known.standing.contains(KnownDoubts::unjudged) && !doubt.is_about_new_field);
   };
+  const auto unjudged_with = [&](std::int64_t values) {
+    std::vector<std::string> fields;
+    for (const UnreadField& field : feed.survey().fields) {
+      if (!field.is_read && field.filled >= values && !field.name.empty() &&
+          !known.judged_fields.contains(field.name)) {
+        fields.push_back(field.name);
+      }
+    }
+    return fields;
+  };
+  constexpr std::int64_t enough_values = 3;
   const auto unsettled = [&] {
-    std::vector<Doubt> doubts = feed.doubts(known_fields);
+    std::vector<Doubt> doubts = feed.doubts(known_fields, now);
+    const std::vector<std::string> newly_filled = unjudged_with(enough_values);
     std::erase_if(doubts, [&](const Doubt& doubt) {
-      return known.settled.contains(doubt.reason.topic) ||
-             (doubt.is_statistical && !has_other_fields && !stands(doubt));
+      const bool is_due =
+          has_other_fields || stands(doubt) || std::ranges::count(newly_filled, doubt.field) > 0;
+      return known.settled.contains(doubt.reason.topic) || (doubt.is_statistical && !is_due);
     });
     return doubts;
   };
-  if (any_passed_over && (has_other_fields || !known.standing.empty() || !unsettled().empty())) {
+  if (any_passed_over &&
+      (has_other_fields || !known.standing.empty() || !unjudged_with(1).empty() || !unsettled().empty())) {
     feed.survey_all(stop);
   }
-  OpenDoubts open;
+  OpenDoubts open{.newly_judged = unjudged_with(enough_values)};
   for (const Doubt& doubt : unsettled()) {
     (stands(doubt) ? open.standing : open.holding).push_back(doubt.reason);
   }
   return open;
 }
 
-void remember_doubts(Store& store, FeedKey key, const Report& report) {
+void remember_doubts(Store& store, FeedKey key, const Report& report, const OpenDoubts& open) {
   KnownDoubts known = store.feeds().doubts(key);
+  known.judged_fields.insert(open.newly_judged.begin(), open.newly_judged.end());
   known.standing.clear();
   for (const Reason& doubt : report.doubts) {
     known.standing.insert(doubt.topic);

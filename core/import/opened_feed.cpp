@@ -29,7 +29,7 @@ OpenedFeed::OpenedFeed(const File& file, const std::string& http_charset, const 
       hash_of(text_.encoding(),
               hash_of(name_of(layout_.format), shop.fingerprint ^ plan_.digest()) ^ tables_.digest());
   selection_.seed = hash_of(
-      fmt::format("{} {}", fmt::join(layout_.variant_path, "/"), layout_.prefers_products), selection_.seed);
+      fmt::format("{} {}", fmt::join(layout_.variant_path, "/"), layout_.seeks_variants), selection_.seed);
   reader_ = open_reader(text_, layout_, selection_);
 }
 
@@ -72,9 +72,9 @@ void OpenedFeed::survey_all(const std::stop_token& stop) {
   }
 }
 
-std::vector<Doubt> OpenedFeed::doubts(const std::vector<std::string>& known_fields) const {
+std::vector<Doubt> OpenedFeed::doubts(const std::vector<std::string>& known_fields, Time now) const {
   return doubts_about(
-      {shop_.mapping, shop_.read, layout_, plan_, *survey_, reader_->envelope(), known_fields});
+      {shop_.mapping, shop_.read, layout_, plan_, *survey_, reader_->envelope(), known_fields, now});
 }
 
 std::vector<std::string> OpenedFeed::source_fields(const std::vector<std::string>& known,

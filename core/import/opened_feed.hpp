@@ -24,6 +24,7 @@ class OpenedFeed {
   const Plan& plan() const { return plan_; }
   Reader& reader() { return *reader_; }
   Mapper& mapper() { return mapper_; }
+  const Survey& survey() const { return *survey_; }
   std::int64_t file_size() const { return file_size_; }
 
   /// Maps a record that the reader has just given, and notes what doubts are judged by.
@@ -33,7 +34,7 @@ class OpenedFeed {
   void survey_all(const std::stop_token& stop);
 
   /// By the records surveyed, once the feed has been read to its end. `known_fields` are sorted.
-  std::vector<Doubt> doubts(const std::vector<std::string>& known_fields) const;
+  std::vector<Doubt> doubts(const std::vector<std::string>& known_fields, Time now) const;
 
   /// The feed's source fields, sorted, once it has been read to its end. A record that was passed over can
   /// have only names that are `known`, so those that were not met are looked for.

@@ -176,7 +176,7 @@ void Proposal::publish(const Report& report, FeedState& state) {
   }
   if (!diff_.source_fields.empty()) {
     store_.feeds().save_source_fields(state.key, diff_.source_fields);
-    remember_doubts(store_, state.key, report);
+    remember_doubts(store_, state.key, report, diff_.doubts);
   }
   state.accepted = diff_.file;
   state.offers = diff_.counts.offers;

@@ -131,9 +131,7 @@ Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options, 
 
 std::string record_of(const Layout& layout) {
   std::vector<std::string> steps = layout.record_path;
-  if (!layout.prefers_products) {
-    steps.insert(steps.end(), layout.variant_path.begin(), layout.variant_path.end());
-  }
+  steps.insert(steps.end(), layout.variant_path.begin(), layout.variant_path.end());
   std::erase(steps, "");
   return fmt::format("{}", fmt::join(steps, layout.format == Format::xml ? "/" : "."));
 }

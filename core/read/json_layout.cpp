@@ -110,8 +110,7 @@ std::string_view last_key(std::string_view path) {
   return path.substr(path.rfind('.') + 1);
 }
 
-/// Makes the products the records where the chosen objects are their variants, or else looks for variants
-/// within the chosen ones.
+/// Makes the products the records where the chosen objects are their variants.
 void find_variants(Layout& layout, const JsonOutline& outline, const ReadOptions& options,
                    const FindEssentials& find_essentials) {
   const std::string chosen = layout.record_path.front();
@@ -127,19 +126,8 @@ void find_variants(Layout& layout, const JsonOutline& outline, const ReadOptions
     layout.record_path = {parent};
     layout.variant_path = {std::string(last_key(chosen))};
     add_shared_fields(layout, outline.fields_under(parent), find_essentials);
-    return;
   }
-  for (const auto& [path, count] : outline.objects) {
-    const std::string key(last_key(path));
-    if (options.record.empty() && is_variant_name(key) &&
-        path == (chosen.empty() ? "" : chosen + ".") + key &&
-        look_alike(layout.fields, outline.fields_under(path))) {
-      layout.variant_path = {key};
-      layout.prefers_products = true;
-      add_shared_fields(layout, outline.fields_under(path), find_essentials);
-      return;
-    }
-  }
+  layout.seeks_variants = layout.variant_path.empty() && options.record.empty();
 }
 
 /// A `currency` that stands once, outside the records.

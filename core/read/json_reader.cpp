@@ -3,6 +3,7 @@
 #include <deque>
 #include <span>
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "read/json_scanner.hpp"
@@ -29,6 +30,7 @@ class Flattener final : public json::json_sax_t {
     leaves.clear();
     path_.clear();
     starts_.clear();
+    first_leaves_.clear();
     variants = 0;
     variant_depth_ = 0;
     return json::sax_parse(object, this);
@@ -47,13 +49,12 @@ class Flattener final : public json::json_sax_t {
 
   bool start_object(std::size_t /*size*/) override {
     starts_.push_back(path_.size());
+    first_leaves_.push_back(leaves.size());
     if (variant_depth_ == 0 && !variant_path.empty() && path_ == variant_path) {
       ++variants;
       variant_depth_ = starts_.size();
     }
-    if (own_path() == "shipping") {
-      first_shipping_leaf_ = leaves.size();
-    }
+
     return true;
   }
 
@@ -67,7 +68,10 @@ class Flattener final : public json::json_sax_t {
     path_.resize(starts_.back());
     if (own_path() == "shipping") {
       close_shipping_rate();
+    } else if (!own_path().empty()) {
+      close_pair();
     }
+    first_leaves_.pop_back();
     variant_depth_ = starts_.size() == variant_depth_ ? 0 : variant_depth_;
     starts_.pop_back();
     return true;
@@ -101,8 +105,7 @@ class Flattener final : public json::json_sax_t {
   /// Drops a rate for another country, and gives the price of one with a service or an area the text form.
   void close_shipping_rate() {
     constexpr std::string_view prefix = "shipping.";
-    const auto own =
-        leaves.begin() + static_cast<std::ptrdiff_t>(std::min(first_shipping_leaf_, leaves.size()));
+    const auto own = leaves.begin() + static_cast<std::ptrdiff_t>(first_leaves_.back());
     ShippingParts rate;
     Leaf* price = nullptr;
     for (auto at = own; at != leaves.end(); ++at) {
@@ -122,6 +125,25 @@ class Flattener final : public json::json_sax_t {
     }
   }
 
+  /// Gives the value in `"meta": {"name": "active", "value": 0}` a second name, `meta[active]`.
+  void close_pair() {
+    const std::size_t prefix = own_path().size() + 1;
+    const Leaf* label = nullptr;
+    const Leaf* value = nullptr;
+    constexpr std::size_t most_parts = 3;  // It may have an id too.
+    for (std::size_t at = first_leaves_.back();
+         at < leaves.size() && leaves.size() - first_leaves_.back() <= most_parts; ++at) {
+      const std::string_view part =
+          std::string_view(leaves[at].name).substr(std::min(prefix, leaves[at].name.size()));
+      label = is_label_name(part) ? &leaves[at] : label;
+      value = part == "value" ? &leaves[at] : value;
+    }
+    if (label != nullptr && value != nullptr && label->text.size() <= longest_label) {
+      leaves.push_back(*value);
+      leaves.back().name = fmt::format("{}[{}]", own_path(), label->text);
+    }
+  }
+
   bool add(std::string text, bool is_literal) {
     constexpr std::size_t most_leaves = 100'000;
     if (leaves.size() == most_leaves) {
@@ -136,8 +158,8 @@ class Flattener final : public json::json_sax_t {
 
   std::string path_;
   std::vector<std::size_t> starts_;
-  std::size_t first_shipping_leaf_ = 0;
-  std::size_t variant_depth_ = 0;  ///< Of the variant that is open.
+  std::vector<std::size_t> first_leaves_;  ///< Of each open object.
+  std::size_t variant_depth_ = 0;          ///< Of the variant that is open.
 };
 
 class JsonReader final : public Reader {
@@ -150,7 +172,7 @@ class JsonReader final : public Reader {
         finder_(selection.sources, selection.country, selection.ignored) {
     record_.values.resize(selection.sources.size());
     flattener_.country = selection.country;
-    flattener_.variant_path = layout.variant_path.empty() ? "" : layout.variant_path.front();
+
     variant_.values.resize(selection.sources.size());
     variant_.product = &record_;
   }
@@ -169,9 +191,11 @@ class JsonReader final : public Reader {
       if (pass_over(record_.hash, record_.line)) {
         continue;
       }
-      flatten(bytes);
-      fill_values(record_, groups_.front());
-      if (flattener_.variants == 0 || stands_for_itself(record_, layout_, selection_)) {
+      flatten(bytes, layout_.variant_path.empty() ? "" : layout_.variant_path.front());
+      if (layout_.seeks_variants && !has_price(record_, selection_)) {
+        seek_variants(bytes);
+      }
+      if (flattener_.variants == 0) {
         return &record_;
       }
       check_inherited_size(record_, flattener_.variants);
@@ -196,7 +220,12 @@ class JsonReader final : public Reader {
     }
   }
 
-  std::vector<std::string> names() const override { return finder_.names(); }
+  std::vector<std::string> names() const override {
+    std::vector<std::string> names = finder_.names();
+    std::erase_if(names,
+                  [](const std::string& name) { return name.ends_with(']'); });  // Those of pairs are data.
+    return names;
+  }
 
  private:
   using Leaf = Flattener::Leaf;
@@ -238,7 +267,26 @@ class JsonReader final : public Reader {
     return nullptr;
   }
 
-  void flatten(std::string_view bytes) {
+  /// Flattens the record again if one of its keys holds variants that have a price.
+  void seek_variants(std::string_view bytes) {
+    std::vector<NamePattern> prices;
+    for (const std::size_t source : selection_.price_sources) {
+      prices.emplace_back(selection_.sources[source], selection_.country);
+    }
+    for (const Leaf& leaf : flattener_.leaves) {
+      const std::size_t dot = leaf.name.find('.');
+      const auto names_it = [&](const NamePattern& price) {
+        return price.matches(name_key(leaf.name.substr(dot + 1)));
+      };
+      if (dot != std::string::npos && is_variant_name(leaf.name.substr(0, dot)) &&
+          std::ranges::any_of(prices, names_it)) {
+        return flatten(bytes, leaf.name.substr(0, dot));
+      }
+    }
+  }
+
+  void flatten(std::string_view bytes, std::string variant_path) {
+    flattener_.variant_path = std::move(variant_path);
     if (!flattener_.flatten(bytes)) {
       refuse_json(text_, scanner_.offset() + flattener_.fault_offset, flattener_.fault);
     }
@@ -249,6 +297,7 @@ class JsonReader final : public Reader {
     for (const Leaf& leaf : flattener_.leaves) {
       groups_[leaf.variant].push_back(&leaf);
     }
+    fill_values(record_, groups_.front());
   }
 
   void fill_values(Record& record, const std::vector<const Leaf*>& leaves) {

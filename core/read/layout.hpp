@@ -39,8 +39,8 @@ struct Layout {
   /// then read as a record of its own.
   std::vector<std::string> variant_path{};
 
-  /// The variants count only in a product that has no price itself.
-  bool prefers_products = false;
+  /// There is no such path, but any record that lacks a price may turn out to have variants with prices.
+  bool seeks_variants = false;
 
   /// What else hints at the dialect: `<root>`, `<record>`, and `xmlns=URL` for each of the root's namespaces.
   std::vector<std::string> signs{};

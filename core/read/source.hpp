@@ -18,6 +18,12 @@ bool is_xpath(std::string_view source);
 /// The child or attribute at which an XPath starts; empty when it could start anywhere.
 std::string_view first_step(std::string_view xpath);
 
+/// Some feeds give a field as a pair: its name under one of these, and its `value` beside it.
+inline bool is_label_name(std::string_view name) {
+  return name == "name" || name == "key" || name == "code" || name == "attribute_code";
+}
+inline constexpr std::size_t longest_label = 60;
+
 /// A source that is a name. It may end in `*`, for all names that start so, or hold `$country`, which is any
 /// text when no country is set.
 class NamePattern {

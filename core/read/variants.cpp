@@ -25,11 +25,6 @@ bool is_product_name(std::string_view name) {
   return std::ranges::count(names, name_key(name)) > 0;
 }
 
-bool look_alike(const std::vector<std::string>& product, const std::vector<std::string>& variant) {
-  return std::ranges::count_if(
-             variant, [&](const std::string& name) { return std::ranges::count(product, name) > 0; }) >= 2;
-}
-
 void add_shared_fields(Layout& layout, const std::vector<std::string>& others,
                        const FindEssentials& find_essentials) {
   for (const std::string& name : others) {
@@ -40,10 +35,9 @@ void add_shared_fields(Layout& layout, const std::vector<std::string>& others,
   }
 }
 
-bool stands_for_itself(const Record& product, const Layout& layout, const Selection& selection) {
-  return layout.prefers_products && std::ranges::any_of(selection.price_sources, [&](std::size_t source) {
-           return !product.values[source].empty();
-         });
+bool has_price(const Record& record, const Selection& selection) {
+  return std::ranges::any_of(selection.price_sources,
+                             [&](std::size_t source) { return !record.values[source].empty(); });
 }
 
 void check_inherited_size(const Record& product, std::size_t variants) {

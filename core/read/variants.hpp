@@ -19,15 +19,11 @@ bool is_variant_name(std::string_view name);
 /// Whether it holds a product, or a list of them.
 bool is_product_name(std::string_view name);
 
-/// Whether two lists of names have enough in common to be a product's and its variant's.
-bool look_alike(const std::vector<std::string>& product, const std::vector<std::string>& variant);
-
 /// Adds the names that the offers get from the other level. The id and the price are never among those.
 void add_shared_fields(Layout& layout, const std::vector<std::string>& others,
                        const FindEssentials& find_essentials);
 
-/// Whether the product is itself the offer, whatever variants it has.
-bool stands_for_itself(const Record& product, const Layout& layout, const Selection& selection);
+bool has_price(const Record& record, const Selection& selection);
 
 /// Each variant gets a copy of its product's values. Throws a Refusal when all the copies would be too large.
 void check_inherited_size(const Record& product, std::size_t variants);

@@ -149,14 +149,6 @@ const Kind* product_around(const Kind& variant) {
   return nullptr;
 }
 
-const Kind* variant_within(const Kind& product, const Outline& outline) {
-  const auto found = std::ranges::find_if(outline.kinds(), [&](const Kind& kind) {
-    return is_variant_name(kind.path.back()) && product_around(kind) == &product &&
-           look_alike(product.fields, kind.fields);
-  });
-  return found == outline.kinds().end() ? nullptr : &*found;
-}
-
 /// The outline ends after the first records, so what follows the last one is searched as text. A currency
 /// anywhere else in a large feed is left to raise a doubt.
 std::string currency_after(const FeedText& text, const Kind& record) {
@@ -218,9 +210,7 @@ Layout detect_xml_layout(const FeedText& text, const ReadOptions& options,
   }
   const Kind& chosen = *choice.kind;
   const Kind* product = product_around(chosen);
-  const Kind* variant = product != nullptr       ? &chosen
-                        : options.record.empty() ? variant_within(chosen, outline)
-                                                 : nullptr;
+
   const Kind& record = product != nullptr ? *product : chosen;
 
   // Shops group their records in sections and nested categories, so only what the settings say is required.
@@ -237,11 +227,11 @@ Layout detect_xml_layout(const FeedText& text, const ReadOptions& options,
                 .signs = outline.namespaces(),
                 .currency = feed_currency(text, outline, record)};
   layout.signs.insert(layout.signs.end(), {"<" + path.front() + ">", "<" + path.back() + ">"});
-  if (variant != nullptr) {
-    layout.variant_path.assign(variant->path.begin() + std::ssize(path), variant->path.end());
-    layout.prefers_products = product == nullptr;
-    add_shared_fields(layout, (product != nullptr ? product : variant)->fields, find_essentials);
+  if (product != nullptr) {
+    layout.variant_path.assign(chosen.path.begin() + std::ssize(path), chosen.path.end());
+    add_shared_fields(layout, product->fields, find_essentials);
   }
+  layout.seeks_variants = product == nullptr && options.record.empty();
   return layout;
 }
 

@@ -59,7 +59,10 @@ class XmlReader final : public Reader, XmlScanner::Listener {
         record_.hash = hash_of(bytes, span.seed);
         if (!pass_over(record_.hash, record_.line)) {
           values_.extract(bytes, span.names, record_);
-          if (values_.variant_count() == 0 || stands_for_itself(record_, layout_, selection_)) {
+          if (layout_.seeks_variants && !has_price(record_, selection_)) {
+            values_.seek_variants(selection_);
+          }
+          if (values_.variant_count() == 0) {
             return &record_;
           }
           check_inherited_size(record_, values_.variant_count());

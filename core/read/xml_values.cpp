@@ -1,5 +1,6 @@
 #include "read/xml_values.hpp"
 
+#include <array>
 #include <stdexcept>
 
 #include <fmt/core.h>
@@ -44,6 +45,17 @@ void append_text(std::string& text, pugi::xml_node element) {
       text.insert(piece, 1, '\n');
     }
   }
+}
+
+/// The `name` in `<attribute><name>active</name><value>0</value></attribute>`; empty in any other element.
+pugi::xml_node label_of_pair(pugi::xml_node element) {
+  const auto is_part = [](pugi::xml_node node) { return !is_text(node); };
+  const pugi::xml_node label = element.find_child([](auto node) { return is_label_name(node.name()); });
+  const std::string_view text = label.child_value();
+  const bool is_pair = !text.empty() && text.size() <= longest_label &&
+                       text.find('\'') == std::string_view::npos && !element.child("value").empty() &&
+                       std::count_if(element.begin(), element.end(), is_part) == 2;
+  return is_pair ? label : pugi::xml_node();
 }
 
 void rename_google_elements(pugi::xml_node element, XmlNames names) {
@@ -105,22 +117,40 @@ void XmlValues::extract(std::string_view element, const XmlNames& names, Record&
   variants_.clear();
   product_fields_.clear();
   if (!variant_path_.empty()) {
-    find_variants(root, 0);
+    find_variants(root, variant_path_);
+    variant_holder_ = variant_path_.front();
   }
   take_values(root, record);
 }
 
-void XmlValues::find_variants(pugi::xml_node element, std::size_t step) {
+void XmlValues::find_variants(pugi::xml_node element, std::span<const std::string> path) {
   for (const pugi::xml_node child : element.children()) {
-    if (::strcasecmp(child.name(), variant_path_[step].c_str()) == 0) {
-      step + 1 == variant_path_.size() ? variants_.push_back(child) : find_variants(child, step + 1);
+    if (::strcasecmp(child.name(), path.front().c_str()) == 0) {
+      path.size() == 1 ? variants_.push_back(child) : find_variants(child, path.subspan(1));
     }
   }
 }
 
+void XmlValues::seek_variants(const Selection& selection) {
+  const pugi::xml_node product = current_;
+  Record trial;
+  const auto is_variant = [&](pugi::xml_node element) {
+    return is_variant_name(element.name()) && (take_values(element, trial), has_price(trial, selection));
+  };
+  for (auto child = product.begin(); child != product.end() && variants_.empty(); ++child) {
+    variant_holder_ = child->name();
+    if (const pugi::xml_node inner = child->find_child(is_variant); !inner.empty()) {
+      find_variants(product, std::array<std::string, 2>{child->name(), inner.name()});
+    } else if (is_variant(*child)) {
+      find_variants(product, {&variant_holder_, 1});
+    }
+  }
+  current_ = product;
+}
+
 std::int64_t XmlValues::extract_variant(std::size_t number, Record& record) {
   if (number == 0) {
-    const std::string& holder = variant_path_.front();
+    const std::string& holder = variant_holder_;
     for_each_field([&](std::string_view name, std::string_view value) {
       const bool is_variants = name.starts_with(holder) && name.find_first_of("/[") == holder.size();
       if (!is_variants && product_fields_.size() < most_product_fields) {
@@ -215,6 +245,11 @@ void XmlValues::visit_fields(pugi::xml_node element, const Reader::VisitField& v
       continue;
     }
     std::string& name = path_to(child.name());
+    if (const pugi::xml_node label = label_of_pair(child); !label.empty()) {
+      fmt::format_to(std::back_inserter(name), "[{}='{}']/value", label.name(), label.child_value());
+      visit(name, text_of(child.child("value")));
+      continue;
+    }
     if (const pugi::xml_attribute label = child.attribute("name"); is_label(label) && *label.value() != 0) {
       name.append("[@name='").append(label.value()).append("']");
     }

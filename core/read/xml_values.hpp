@@ -23,6 +23,9 @@ class XmlValues {
   /// `element` is well-formed, and `names` is what its ancestors declare.
   void extract(std::string_view element, const XmlNames& names, Record& record);
 
+  /// Looks in the element that was extracted last for variants that have a price.
+  void seek_variants(const Selection& selection);
+
   /// Of the element that was extracted last.
   std::size_t variant_count() const { return variants_.size(); }
 
@@ -43,7 +46,7 @@ class XmlValues {
   void take_by_name(pugi::xml_node root, Record& record);
   void take_by_path(pugi::xml_node root, Record& record);
   void take_values(pugi::xml_node root, Record& record);
-  void find_variants(pugi::xml_node element, std::size_t step);
+  void find_variants(pugi::xml_node element, std::span<const std::string> path);
   std::string_view value_of(pugi::xml_node child);
   void visit_fields(pugi::xml_node element, const Reader::VisitField& visit);
   std::string_view text_of(pugi::xml_node element);
@@ -56,7 +59,8 @@ class XmlValues {
   pugi::xml_document document_;
   std::vector<std::string> variant_path_;
   std::vector<pugi::xml_node> variants_;
-  pugi::xml_node current_;  ///< The document's element, or one of its variants.
+  std::string variant_holder_;  ///< The child of the record that they are, or are in.
+  pugi::xml_node current_;      ///< The document's element, or one of its variants.
   std::vector<std::pair<std::string, std::string_view>> product_fields_;
   std::string field_path_;            ///< Down to the element whose fields are being visited.
   std::deque<std::string> composed_;  ///< Values that are not one piece of the document.

@@ -1,5 +1,7 @@
 #include "store/feeds.hpp"
 
+#include <array>
+
 #include "model/report_json.hpp"
 #include "store/database.hpp"
 
@@ -11,6 +13,9 @@
 
 namespace pricefeed {
 namespace {
+
+/// By the number in `doubts.kind`.
+constexpr std::array doubt_kinds{&KnownDoubts::standing, &KnownDoubts::settled, &KnownDoubts::judged_fields};
 
 std::optional<FeedState> next_feed(Rows& rows) {
   FeedState feed;
@@ -140,22 +145,24 @@ void Feeds::save_source_fields(FeedKey feed, const std::vector<std::string>& nam
 
 KnownDoubts Feeds::doubts(FeedKey feed) {
   KnownDoubts doubts;
-  std::string topic;
-  bool is_settled = false;
-  for (auto rows = database_.query("SELECT topic, is_settled FROM doubts WHERE feed = ?", feed);
-       rows.next(topic, is_settled);) {
-    (is_settled ? doubts.settled : doubts.standing).insert(topic);
+  std::size_t kind = 0;
+  std::string name;
+  for (auto rows = database_.query("SELECT kind, name FROM doubts WHERE feed = ?", feed);
+       rows.next(kind, name);) {
+    (doubts.*doubt_kinds.at(kind)).insert(name);
   }
   return doubts;
 }
 
-void Feeds::save_doubts(FeedKey feed, const KnownDoubts& doubts) {
-  database_.execute("DELETE FROM doubts WHERE feed = ?", feed);
-  for (const std::string& topic : doubts.standing) {
-    database_.execute("INSERT INTO doubts VALUES (?, ?, 0)", feed, topic);
+void Feeds::save_doubts(FeedKey feed, const KnownDoubts& known) {
+  if (known == doubts(feed)) {
+    return;
   }
-  for (const std::string& topic : doubts.settled) {
-    database_.execute("REPLACE INTO doubts VALUES (?, ?, 1)", feed, topic);
+  database_.execute("DELETE FROM doubts WHERE feed = ?", feed);
+  for (std::size_t kind = 0; kind < doubt_kinds.size(); ++kind) {
+    for (const std::string& name : known.*doubt_kinds.at(kind)) {
+      database_.execute("INSERT INTO doubts VALUES (?, ?, ?)", feed, kind, name);
+    }
   }
 }
 

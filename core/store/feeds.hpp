@@ -85,6 +85,10 @@ struct KnownDoubts {
   std::set<std::string> settled;   ///< By an approval.
   std::set<std::string> standing;  ///< The shop is online with these, and they are alerts.
 
+  std::set<std::string> judged_fields;  ///< The unread fields that have had enough values to be judged by.
+
+  bool operator==(const KnownDoubts&) const = default;
+
   /// Stands for all doubts of a shop that went online before it was ever judged.
   static constexpr const char* unjudged = "*";
 };

@@ -33,8 +33,8 @@ CREATE TABLE replaced_decisions (
   PRIMARY KEY (feed, id, product_id)
 );
 
-CREATE TABLE doubts (feed INTEGER, topic TEXT, is_settled INTEGER NOT NULL, PRIMARY KEY (feed, topic)) WITHOUT ROWID;
-INSERT INTO doubts SELECT feed, '*', 0 FROM feeds WHERE offers > 0;
+CREATE TABLE doubts (feed INTEGER, kind INTEGER, name TEXT, PRIMARY KEY (feed, kind, name)) WITHOUT ROWID;
+INSERT INTO doubts SELECT feed, 0, '*' FROM feeds WHERE offers > 0;
 UPDATE feeds SET (without_title, without_link) = (
   SELECT count(*) FILTER (WHERE coalesce(title, '') = ''), count(*) FILTER (WHERE coalesce(url, '') = '')
   FROM heads JOIN versions USING (version) WHERE heads.feed = feeds.feed AND digest IS NOT NULL)

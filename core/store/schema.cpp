@@ -73,9 +73,9 @@ CREATE TABLE verdicts (
 -- The names in each feed's last accepted file.
 CREATE TABLE source_fields (feed INTEGER, name TEXT, PRIMARY KEY (feed, name)) WITHOUT ROWID;
 
--- The doubts about a feed that were approved, and those that it is online with. The topic * stands for all
--- that a shop from before there were doubts turns out to have.
-CREATE TABLE doubts (feed INTEGER, topic TEXT, is_settled INTEGER NOT NULL, PRIMARY KEY (feed, topic)) WITHOUT ROWID;
+-- The topics of the doubts that a feed is online with (kind 0) or that were approved (1), and the unread fields
+-- that have been judged by their values (2). The topic * stands for all doubts of a shop from format 1.
+CREATE TABLE doubts (feed INTEGER, kind INTEGER, name TEXT, PRIMARY KEY (feed, kind, name)) WITHOUT ROWID;
 
 -- The number of offers that a feed had until it fell.
 CREATE TABLE highs (feed INTEGER NOT NULL, until INTEGER NOT NULL, offers INTEGER NOT NULL);

@@ -142,13 +142,9 @@ def test_a_price_column_that_was_empty_is_judged_once_it_is_filled(site):
     assert verdict(site.deliver(offers(12, price2=lambda n: "7.00" * (n == 5)))) == HELD
 
 
-def test_a_long_envelope_hides_no_page_count_and_a_long_list_no_variants(site):
+def test_a_long_envelope_hides_no_page_count(site):
     feed = {"categories": {str(n): "x" for n in range(3000)}, "products": offers(2), "total_pages": 5}
     assert verdict(site.deliver(json.dumps(feed))) == HELD
-    feed = {"products": [*offers(4000), {"variants": [{"id": "V", "price": "7.00"}]}]}
-    assert verdict(site.deliver(json.dumps(feed))) == HELD
-    site.shop('feed.record = "products.variants"')
-    assert site.fetch()["offers"] == 4001
 
 
 def test_no_line_of_settings_makes_a_discount_the_price_or_lets_a_later_deletion_through(site):
@@ -162,3 +158,31 @@ def test_no_line_of_settings_makes_a_discount_the_price_or_lets_a_later_deletion
 def test_a_vat_flag_that_flips_holds_a_shop_that_is_online(site):
     assert verdict(site.deliver(offers(3, vat_included="true"))) == ("published",)
     assert verdict(site.deliver(offers(3, vat_included="false"))) == HELD
+
+
+@pytest.mark.parametrize("count", [3, 4000])
+@pytest.mark.parametrize("write", [xml, json.dumps])
+def test_the_last_record_means_the_same_after_few_records_as_after_many(site, write, count):
+    variants = "<variants><variant><id>V</id><price>7</price></variant></variants></product></products>"
+    feed = (xml(offers(count)).replace("</products>", "<product><title>Hat</title>" + variants) if write is xml
+            else json.dumps([*offers(count), {"title": "Hat", "variants": [{"id": "V", "price": 7}]}]))
+    assert site.deliver(feed)["offers"] == count + 1 and site.offers()["V"]["title"] == "Hat"
+    late = {"id": "Z", "price": "10.00", "price_incl_vat": "12.10"}
+    assert verdict(site.deliver(write([*offers(count), late]), name="other")) == HELD
+
+
+@pytest.mark.parametrize("feed", [
+    "<a>" + "".join(f"<p><id>{key}</id><price>5</price><attr><name>active</name><value>{on}</value></attr>"
+                    "<attr><name>size</name><value>0</value></attr></p>" for key, on in ["A1", "B0"]) + "</a>",
+    json.dumps([{"id": key, "price": 5, "meta": [{"key": "active", "value": on}, {"key": "size", "value": 0}]}
+                for key, on in ["A1", "B0"]])], ids=["xml", "json"])
+def test_a_switch_that_is_given_as_a_name_and_a_value_is_asked_about(site, feed):
+    site.shop(re.search(r"set (filter = .*?\})", site.deliver(feed)["reasons"][0]["message"])[1])
+    assert verdict(site.fetch()) == ("published",) and list(site.offers()) == ["A"]
+
+
+def test_a_column_whose_name_says_nothing_is_judged_once_it_is_filled(site):
+    def feed(**more):
+        return offers(12, price=lambda n: f"{10 + n}.00", **more)
+    assert verdict(site.deliver(feed(kolom7=""))) == ("published",)
+    assert verdict(site.deliver(feed(kolom7=lambda n: f"{7 + n}.95" * (n < 4)))) == HELD

@@ -90,6 +90,8 @@ TEST_CASE("a column is a doubt when it could turn offers off") {
       {"en_ligne", twice("0", "1")},
       {"action", twice("delete", "update")},
       {"näkyvissä", twice("ei", "kyllä")},
+      {"available_until", twice("2020-01-31", "2099-01-31")},
+      {"g:expiration_date", twice("2020-01-31T12:00:00Z", "")},
   }));
   CHECK(topics_of(feed_with(column, cell)) == "switch:" + column);
 }
@@ -131,6 +133,8 @@ TEST_CASE("harmless columns raise no doubt") {
       {"kostpris", times(0.6, 2)},
       {"colour", twice("Draft Grey", "Red")},
       {"moneda", twice("EUR", "EUR")},
+      {"available_until", twice("2098-01-31", "2099-01-31")},
+      {"promo_until", twice("2020-01-31", "")},
       {"purchase_currency", twice("USD", "USD")},
   }));
   INFO(column);
@@ -151,6 +155,14 @@ TEST_CASE("the feed as a whole can be in doubt, until a setting settles it") {
        "fields.price = 'price'"},
       {"id,price\nA,1995\nB,495\nC,12900\n", "cents:price",
        "fields.price = { from = 'price', multiply = 0.01 }"},
+      {"id,price\nA,119\nB,45\nC,249\nD,699\n", "cents:price", "fields.price = 'price'"},
+      {"id,price,note\nA,10.00,alv 0%\n", "net:price", "fields.price = 'price'"},
+      {"id,price,url\nA,9.90,https://shop.example/a?currency=USD\n", "currency:EUR or USD",
+       "currency = 'USD'"},
+      {"id,price,unit\nA,29.90,zł\n", "currency:unit", "fields.currency = 'unit'"},
+      {R"({"pagina": "1/5", "items": [{"id": 1, "price": 9.5}]})", "pages:", "feed.ignore = ['pagina']"},
+      {R"({"discount_percent": 20, "items": [{"id": 1, "price": 9.5}]})", "price:discount_percent",
+       "feed.ignore = ['discount_percent']"},
       {"Alle Preise netto\nid,price\nA,10.00\n", "net:price", "fields.price = 'price'"},
       {"id,price,note\nA,10.00,zzgl. MwSt.\n", "net:price", "fields.price = 'price'"},
       {"Prices in GBP\nid,price\nA,10.00\n", "currency:EUR or GBP", "currency = 'GBP'"},
