@@ -4,6 +4,7 @@ project(pricefeed VERSION 0.1.0 DESCRIPTION "Imports shops' price feeds for a pr
 option(PRICEFEED_TESTS "Build the unit tests" OFF)
 option(PRICEFEED_FUZZERS "Build the fuzzers, which takes clang" OFF)
 option(PRICEFEED_WERROR "Treat warnings as errors" OFF)
+option(CMAKE_UNITY_BUILD "Compile each folder as one file" ON)
 set(PRICEFEED_SANITIZE "" CACHE STRING "The value of -fsanitize")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -26,6 +27,12 @@ pkg_check_modules(libraries REQUIRED IMPORTED_TARGET
 pkg_check_modules(daemon_libraries REQUIRED IMPORTED_TARGET libjwt libmicrohttpd libsystemd)
 find_library(cctz cctz REQUIRED)
 find_library(sqlitecpp SQLiteCpp REQUIRED)
+foreach(header CLI/CLI.hpp SQLiteCpp/Database.h cctz/time_zone.h kainjow/mustache.hpp libfccp/csv.h nlohmann/json.hpp)
+  find_file(path_of_${header} ${header})
+  if(NOT path_of_${header})
+    message(FATAL_ERROR "The header ${header} is missing. `./dev build` installs all libraries.")
+  endif()
+endforeach()
 
 function(embed output pattern header function)
   file(GLOB paths CONFIGURE_DEPENDS ${pattern})
@@ -35,7 +42,7 @@ function(embed output pattern header function)
     DEPENDS cmake/embed.cmake ${paths}
     VERBATIM)
 endfunction()
-embed(presets.cpp config/presets/*.toml model/build_info.hpp pricefeed::build_info::presets)
+embed(presets.cpp config/presets/*.toml os/build_info.hpp pricefeed::build_info::presets)
 embed(web_files.cpp daemon/web/files/* web/templates.hpp pricefeed::web::files)
 
 file(GLOB_RECURSE core_files CONFIGURE_DEPENDS core/*.cpp core/*.hpp)
@@ -47,9 +54,8 @@ add_custom_command(OUTPUT build_info.cpp
   VERBATIM)
 add_library(core STATIC ${core_files} build_info.cpp presets.cpp)
 target_include_directories(core PUBLIC core)
-# fast-cpp-csv-parser looks for a line's end byte by byte, and shortens a file name on purpose.
-set_source_files_properties(core/read/csv_lines.cpp PROPERTIES COMPILE_OPTIONS
-  "-funroll-loops;$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-truncation>")
+# fast-cpp-csv-parser shortens a file name on purpose.
+target_compile_options(core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-truncation>)
 target_link_libraries(core PUBLIC "${sqlitecpp}" "${cctz}" PkgConfig::libraries Threads::Threads)
 
 file(GLOB_RECURSE daemon_files CONFIGURE_DEPENDS daemon/*.cpp)
@@ -58,11 +64,10 @@ add_library(program STATIC ${daemon_files} web_files.cpp)
 target_include_directories(program PUBLIC daemon)
 target_link_libraries(program PUBLIC core PkgConfig::daemon_libraries)
 
-# With CMAKE_UNITY_BUILD each component is compiled as one file, which is quicker for a build that is used once.
+# Each folder is compiled as one file, which takes half the time. -DCMAKE_UNITY_BUILD=OFF compiles file by file.
 set_target_properties(core program PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(file IN LISTS core_files daemon_files)
-  cmake_path(GET file PARENT_PATH folder)
-  cmake_path(GET folder FILENAME component)
+  string(REGEX REPLACE ".*/(core|daemon)/([a-z]+)/.*" "\\2" component ${file})
   set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${component})
 endforeach()
 
@@ -71,6 +76,7 @@ target_link_libraries(pricefeed PRIVATE program)
 
 if(PRICEFEED_TESTS)
   file(GLOB_RECURSE test_files CONFIGURE_DEPENDS tests/unit/*.cpp)
+  find_file(catch2 catch2/catch.hpp REQUIRED)
   find_library(rapidcheck rapidcheck REQUIRED)
   add_executable(unit-tests ${test_files})
   set_target_properties(unit-tests PROPERTIES UNITY_BUILD OFF)
@@ -83,9 +89,8 @@ if(PRICEFEED_TESTS)
 endif()
 
 if(PRICEFEED_FUZZERS)
-  # The CSV library's block is a constant, which a copy of its header makes as small as the readers' limits.
-  find_file(csv_header libfccp/csv.h REQUIRED)
-  file(READ "${csv_header}" csv_library)
+  # The CSV library's block is a constant, which a copy of its header makes small.
+  file(READ "${path_of_libfccp/csv.h}" csv_library)
   string(REPLACE "block_len = 1<<24" "block_len = 512" csv_library "${csv_library}")
   file(CONFIGURE OUTPUT small/libfccp/csv.h CONTENT "${csv_library}" @ONLY)
   target_include_directories(core SYSTEM BEFORE PRIVATE "${PROJECT_BINARY_DIR}/small")

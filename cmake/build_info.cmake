@@ -7,7 +7,7 @@ foreach(source IN LISTS sources)
   string(SHA256 digest "${digest}${source_digest}")
 endforeach()
 
-file(WRITE "${OUTPUT}" "#include \"model/build_info.hpp\"
+file(WRITE "${OUTPUT}" "#include \"os/build_info.hpp\"
 
 namespace pricefeed::build_info {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "alert/options.hpp"
+#include "settings/alert_options.hpp"
 
 namespace pricefeed {
 

@@ -6,8 +6,8 @@
 
 #include "doubt/doubts.hpp"
 #include "mapping/currency.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
@@ -108,9 +108,9 @@ std::vector<CurrencySign> unread_statements(const ReadFeed& feed) {
   std::vector<CurrencySign> signs;
   const auto consider = [&](const std::string& name, const FieldName& meaning, std::string_view value,
                             bool is_field) {
-    const bool is_about_price = !meaning.suggests(FieldName::Hint::other_price) ||
+    const bool is_about_price = !meaning.suggests(Hint::other_price) ||
                                 meaning.words() == std::vector<std::string>{"unit"};
-    const std::string_view code = is_about_price && (meaning.suggests(FieldName::Hint::currency) ||
+    const std::string_view code = is_about_price && (meaning.suggests(Hint::currency) ||
                                                      is_common_code(value) || is_unmistakable_sign(value))
                                       ? currency_of(value, feed.plan.currency)
                                       : "";

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "model/json_writer.hpp"
-#include "model/wording.hpp"
+#include "json/json_writer.hpp"
+#include "text/wording.hpp"
 #include "read/source.hpp"
 
 namespace pricefeed {

@@ -6,8 +6,8 @@
 #include "doubt/doubts.hpp"
 #include "mapping/recognition.hpp"
 #include "mapping/vocabulary.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 #include "read/source.hpp"
 
 namespace pricefeed {
@@ -90,8 +90,8 @@ void add_doubts_about_discounts(const ReadFeed& feed, std::vector<Doubt>& doubts
   for (const auto& [path, value] : feed.envelope.values()) {
     const FieldName name(path.substr(path.find_first_of('/') + 1));
     const std::string_view number = trim(std::string_view(value.text).substr(0, value.text.find('%')));
-    if (value.count == 1 && name.suggests(FieldName::Hint::sale) &&
-        !name.suggests(FieldName::Hint::no_money) && !mentions_other_costs(path) &&
+    if (value.count == 1 && name.suggests(Hint::sale) &&
+        !name.suggests(Hint::no_money) && !mentions_other_costs(path) &&
         amount_near(number, {}).value_or(Money{}).e4 > 0 && !feed.survey.ignores(path) &&
         !feed.has_own_rule(Field::price)) {
       doubts.push_back(make_doubt("price", path,
@@ -112,11 +112,11 @@ bool looks_like_offers(const Envelope& envelope, const std::string& group,
   const auto has_money = [&](const std::string& field) {
     const auto value = envelope.values().find(group + "/" + field);
     return value != envelope.values().end() && RE2::FullMatch(value->second.text, money) && field != "rate" &&
-           field != "version" && !FieldName(field).suggests(FieldName::Hint::no_money) &&
-           !FieldName(field).suggests(FieldName::Hint::other_price);
+           field != "version" && !FieldName(field).suggests(Hint::no_money) &&
+           !FieldName(field).suggests(Hint::other_price);
   };
   return std::ranges::any_of(fields, has_money) && std::ranges::any_of(fields, [](const std::string& field) {
-           return FieldName(field).suggests(FieldName::Hint::code);
+           return FieldName(field).suggests(Hint::code);
          });
 }
 
@@ -129,7 +129,7 @@ void add_doubts_about_other_lists(const ReadFeed& feed, std::vector<Doubt>& doub
     if (fields.size() < 2 || path.starts_with(found) ||
         !(find_essentials(fields, Format::json).complete() ||
           looks_like_offers(feed.envelope, path, fields)) ||
-        FieldName(path.substr(path.find('/') + 1)).suggests(FieldName::Hint::other_price)) {
+        FieldName(path.substr(path.find('/') + 1)).suggests(Hint::other_price)) {
       continue;
     }
     found = path + "/";

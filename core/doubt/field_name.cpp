@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
@@ -208,10 +208,10 @@ bool says_for_sale(std::string_view value) {
 bool says_without_vat(std::string_view text) {
   const FieldName phrase(text);
   const bool is_about_prices =
-      phrase.suggests(FieldName::Hint::tax) || phrase.suggests(FieldName::Hint::price);
-  return !phrase.suggests(FieldName::Hint::gross) && !phrase.suggests(FieldName::Hint::other_price) &&
-         ((is_about_prices && phrase.suggests(FieldName::Hint::net)) ||
-          (text.starts_with('+') && phrase.suggests(FieldName::Hint::tax)) ||
+      phrase.suggests(Hint::tax) || phrase.suggests(Hint::price);
+  return !phrase.suggests(Hint::gross) && !phrase.suggests(Hint::other_price) &&
+         ((is_about_prices && phrase.suggests(Hint::net)) ||
+          (text.starts_with('+') && phrase.suggests(Hint::tax)) ||
           phrase.words() == std::vector<std::string>{"alv", "0"});  // As Finnish shops mark net prices.
 }
 

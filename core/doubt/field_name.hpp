@@ -7,9 +7,7 @@
 
 namespace pricefeed {
 
-/// What the name of a field suggests, in any of the languages that shops usually write in.
-class FieldName {
- public:
+/// What a name can suggest.
   enum class Hint : std::uint8_t {
     price,
     gross,        ///< With VAT.
@@ -27,6 +25,10 @@ class FieldName {
     picture,
     end,  ///< The last day of something.
   };
+
+/// What the name of a field suggests, in any of the languages that shops usually write in.
+class FieldName {
+ public:
 
   explicit FieldName(std::string_view name);
 

@@ -8,7 +8,7 @@ namespace pricefeed {
 // Whether the price that is read lacks VAT, or is in cents.
 namespace {
 
-using Hint = FieldName::Hint;
+
 
 /// Whether a name and its value say that prices are without VAT, as `vat_included="false"` does.
 bool says_net(const FieldName& name, std::string_view value) {

@@ -5,14 +5,14 @@
 
 #include "doubt/doubts.hpp"
 #include "mapping/vocabulary.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 #include "read/variants.hpp"
 
 namespace pricefeed {
 namespace {
 
-using Hint = FieldName::Hint;
+
 
 enum class Suspicion : std::uint8_t { none, gross, retail, sale };
 

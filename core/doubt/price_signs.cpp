@@ -10,8 +10,8 @@
 
 #include "mapping/amount.hpp"
 #include "mapping/currency.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {

@@ -1,7 +1,6 @@
 #include "doubt/survey.hpp"
 
 #include <algorithm>
-#include <functional>
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -9,9 +8,8 @@
 #include "mapping/amount.hpp"
 #include "mapping/currency.hpp"
 #include "mapping/dates.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
-#include "read/source.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
@@ -38,50 +36,32 @@ std::string sign_beside(std::string_view value, Money price) {
 
 }  // namespace
 
-bool is_read_by(const Plan& plan, std::size_t source, std::string_view name, std::string_view value,
-                const Record& record) {
-  // A reader hands out views of one text, so the same address is the same field, whatever XPath led there.
-  const auto has_value = [&](const Record* one) {
-    return one != nullptr &&
-           std::ranges::count(one->values[source], value.data(), &std::string_view::data) > 0;
-  };
-  const std::string_view element =
-      name.find('@') == std::string_view::npos ? name.substr(0, name.find('/')) : name;
-  const std::string key = name_key(plan.sources[source]);
-  return has_value(&record) || has_value(record.product) || key == name_key(name) || key == name_key(element);
-}
 
-bool Survey::ignores(std::string_view name) const {
-  const auto is_it = [key = name_key(name)](const std::string& ignored) {
-    return NamePattern(ignored, "").matches(key);
-  };
-  return std::ranges::any_of(options_.ignore, is_it) || std::ranges::any_of(plan_.dialect->ignore, is_it);
-}
 
-void Survey::add(Reader& reader, const Record& record, const Mapper& mapper, const Mapped& mapped) {
+void Survey::add(const Mapped& mapped, const SurveySample& sample) {
   if (mapped.status == Mapped::Status::usable) {
-    add_offer(mapper, mapped);
-  } else if (const auto texts = mapper.fields().all(Field::price);
-             mapped.status == Mapped::Status::unreadable_price && texts.size() > 1) {
-    several_prices = fmt::format("{} and {} for {}", printable(texts[0], 20), printable(texts[1], 20),
-                                 printable(mapped.offer.id, 40));
-  } else if (mapped.status != Mapped::Status::withdrawn && mapped.status != Mapped::Status::no_id) {
-    return;
+    add_offer(sample.price, mapped);
+  } else if (mapped.status == Mapped::Status::unreadable_price && !sample.second_price.empty()) {
+    several_prices = fmt::format("{} and {} for {}", printable(sample.price, 20), printable(sample.second_price, 20), printable(mapped.offer.id, 40));
   }
-  std::size_t position = 0;
-  const auto visit = [&](std::string_view name, std::string_view value) {
-    if (UnreadField* field = field_named(name, position++); field != nullptr && !field->is_read) {
-      add_value(*field, trim(value), record, mapped);
+  const bool has_telling_values = mapped.status != Mapped::Status::unreadable_price || !sample.second_price.empty();
+  for (std::size_t at = 0; at < sample.size(); ++at) {
+    const auto [name, text, is_read] = sample[at];
+    UnreadField* field = field_named(name, at);
+    if (field != nullptr && !field->is_read) {
+      field->is_read = is_read && field->filled == 0;
+      if (has_telling_values) {
+ add_value(*field, text, mapped);
+}
     }
-  };
-  reader.for_each_field(std::ref(visit));
+  }
 }
 
-void Survey::add_offer(const Mapper& mapper, const Mapped& mapped) {
+void Survey::add_offer(std::string_view written_price, const Mapped& mapped) {
   const Offer& offer = mapped.offer;
   ++offers;
 
-  prices.add(mapper.fields().first(Field::price), offer.price);
+  prices.add(written_price, offer.price);
   if (offers <= 5000 &&
       first_prices_.try_emplace(hash_of(offer.id), offer.price).first->second != offer.price) {
     repeated_id = offer.id;
@@ -111,21 +91,17 @@ UnreadField* Survey::field_named(std::string_view name, std::size_t position) {
   auto known = by_name_.find(name);
   if (known == by_name_.end() && fields.size() < most_fields) {
     known = by_name_.emplace(name, &fields.emplace_back(UnreadField{std::string(name)})).first;
-    known->second->is_read = ignores(name);
+    
   }
   return field = known == by_name_.end() ? nullptr : known->second;
 }
 
-void Survey::add_value(UnreadField& field, std::string_view value, const Record& record,
-                       const Mapped& mapped) const {
+void Survey::add_value(UnreadField& field, std::string_view value, const Mapped& mapped) const {
   if (value.empty()) {
     field.empty += mapped.status == Mapped::Status::usable ? 1 : 0;
     return;
   }
-  for (std::size_t source = 0; field.filled == 0 && source < plan_.sources.size() && !field.is_read;
-       ++source) {
-    field.is_read = is_read_by(plan_, source, field.name, value, record);
-  }
+  
   ++field.filled;
   if (mapped.status == Mapped::Status::withdrawn || mapped.status == Mapped::Status::no_id) {
     if (amount_near(value, {}).value_or(Money{}).e4 > 0 && ++field.stand_ins == 1) {
@@ -145,7 +121,7 @@ void Survey::add_value(UnreadField& field, std::string_view value, const Record&
   // A name that promises a price is checked in every record. Of any other field, a sample shows how it
   // behaves.
   constexpr std::int64_t sample_size = 2000;
-  using Hint = FieldName::Hint;
+  
   const FieldName& name = field.meaning;
   if (field.filled <= sample_size && name.suggests(Hint::end)) {
     const Time end = parse_time(value, DayEdge::end, options_.zone).value_or(never);

@@ -10,14 +10,10 @@
 
 #include "doubt/field_name.hpp"
 #include "doubt/price_signs.hpp"
-#include "mapping/mapper.hpp"
-#include "read/reader.hpp"
+#include "doubt/survey_sample.hpp"
 
 namespace pricefeed {
 
-/// Whether the source at that position in the plan gave the record this value, under this name.
-bool is_read_by(const Plan& plan, std::size_t source, std::string_view name, std::string_view value,
-                const Record& record);
 
 /// What the records show of a field that the plan does not read.
 struct UnreadField {
@@ -25,7 +21,7 @@ struct UnreadField {
 
   std::string name;
   FieldName meaning{name};
-  bool is_read = false;  ///< It has turned out to be read after all, or the settings ignore it.
+  bool is_read = false;  ///< It has turned out to be read after all.
   std::int64_t filled = 0;
   std::int64_t empty = 0;  ///< How many offers have it without a value.
   std::int64_t no_amounts = 0;
@@ -43,14 +39,16 @@ struct UnreadField {
 /// Gathers from a feed's records all that doubts are judged by.
 class Survey {
  public:
-  /// It refers to both.
+  /// The survey refers to both.
   Survey(const Plan& plan, const MappingOptions& options) : plan_(plan), options_(options) {}
 
-  /// Takes the record that the reader and the mapper have just given.
-  void add(Reader& reader, const Record& record, const Mapper& mapper, const Mapped& mapped);
+  /// Whether a record that came to this can tell anything.
+  static bool learns_from(const Mapped& mapped) { return mapped.status != Mapped::Status::filtered && mapped.status != Mapped::Status::other_currency; }
 
-  /// Whether the settings or the preset say that this field raises no doubt.
-  bool ignores(std::string_view name) const;
+  /// Takes such records in the order of the feed.
+  void add(const Mapped& mapped, const SurveySample& sample);
+
+  bool ignores(std::string_view name) const { return is_ignored(name, plan_, options_); }
 
   std::deque<UnreadField> fields;
   PriceSample prices;
@@ -67,9 +65,8 @@ class Survey {
 
  private:
   UnreadField* field_named(std::string_view name, std::size_t position);
-  void add_value(UnreadField& field, std::string_view value, const Record& record,
-                 const Mapped& mapped) const;
-  void add_offer(const Mapper& mapper, const Mapped& mapped);
+  void add_value(UnreadField& field, std::string_view value, const Mapped& mapped) const;
+  void add_offer(std::string_view written_price, const Mapped& mapped);
 
   const Plan& plan_;
   const MappingOptions& options_;

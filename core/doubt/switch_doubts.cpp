@@ -4,8 +4,8 @@
 
 #include "doubt/doubts.hpp"
 #include "mapping/vocabulary.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
@@ -27,7 +27,7 @@ std::vector<std::string> off_values(const UnreadField& field) {
   // Within the record, `images/image/@state` is about an image.
   const bool is_about_offer =
       std::ranges::count(field.name, '/') + std::ranges::count(field.name, '.') <= 1 &&
-      field.name.find('[') == std::string::npos && !field.meaning.suggests(FieldName::Hint::picture);
+      field.name.find('[') == std::string::npos && !field.meaning.suggests(Hint::picture);
   const bool is_display =
       field.meaning.words().size() == 1 && field.meaning.words().front() == "display";  // May be a screen.
   std::vector<std::string> values;
@@ -86,7 +86,7 @@ void add_doubt_about_mark(const ReadFeed& feed, const UnreadField& field, std::v
 
 /// A field such as `available_until` with a date that has passed.
 void add_doubt_about_end(const ReadFeed& feed, const UnreadField& field, std::vector<Doubt>& doubts) {
-  using Hint = FieldName::Hint;
+  
   const FieldName& name = field.meaning;
   const bool ends_something_else = name.suggests(Hint::sale) || name.suggests(Hint::price) ||
                                    name.suggests(Hint::other_price) ||

@@ -5,7 +5,7 @@
 
 #include <arpa/inet.h>
 
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "model/report.hpp"
-#include "model/wording.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 

@@ -26,14 +26,14 @@ Url redirected(const Url& from, const std::string& location) {
   return *to;
 }
 
-Download follow(const FetchOptions& options, const Validators& validators, const Landing& landing) {
+Download follow(const FetchOptions& options, const Validators& validators, const SpoolOptions& spooling) {
   const Url typed = Url::parse(options.url).value();
   Url target = typed;
   DownloadSession session;
   for (int redirects = 0; redirects <= most_redirects;) {
     Response response;
-    FeedFile feed = spool(landing, [&](const ByteSink& sink) {
-      response = Request(typed, target, options, validators, landing, session).send(sink);
+    FeedFile feed = spool(spooling, [&](const ByteSink& sink) {
+      response = Request(typed, target, options, validators, spooling, session).send(sink);
     });
     if (response.asks_for_digest) {
       session.uses_digest = true;
@@ -52,17 +52,17 @@ Download follow(const FetchOptions& options, const Validators& validators, const
                                                     most_redirects, info_of(Code::redirect_refused).fix));
 }
 
-Download with_retries(const FetchOptions& options, const Validators& validators, const Landing& landing) {
+Download with_retries(const FetchOptions& options, const Validators& validators, const SpoolOptions& spooling) {
   for (int attempt = 0;; ++attempt) {
     try {
-      return is_url(options.url) ? follow(options, validators, landing)
-                                 : fetch_local(options.url, validators, landing);
+      return is_url(options.url) ? follow(options, validators, spooling)
+                                 : fetch_local(options.url, validators, spooling);
     } catch (const PassingFailure& failure) {
       if (attempt >= options.retries || failure.retry_after > longest_wait) {
         throw;
       }
       sleep_for(std::max(failure.retry_after, std::min(options.retry_delay * (1 << attempt), longest_wait)),
-                landing.stop);
+                spooling.stop);
     }
   }
 }
@@ -75,22 +75,22 @@ void Download::settle() {
   }
 }
 
-Download download(const FetchOptions& options, const Validators& validators, const Landing& landing) {
-  Download result = with_retries(options, validators, landing);
+Download download(const FetchOptions& options, const Validators& validators, const SpoolOptions& spooling) {
+  Download result = with_retries(options, validators, spooling);
   if (result.feed && !result.finish_copy) {
-    result.feed = unpack(std::move(*result.feed), landing);
+    result.feed = unpack(std::move(*result.feed), spooling);
   }
   return result;
 }
 
-Download look_at(const FetchOptions& options, const Landing& landing) {
+Download look_at(const FetchOptions& options, const SpoolOptions& spooling) {
   if (is_url(options.url)) {
-    return download(options, {}, landing);
+    return download(options, {}, spooling);
   }
   File file = open_local(options.url);
   const std::int64_t size = file.status().st_size;
-  check_size(size, landing);
-  return {unpack({std::move(file), size, ""}, landing)};
+  check_size(size, spooling);
+  return {unpack({std::move(file), size, ""}, spooling)};
 }
 
 }  // namespace pricefeed

@@ -5,7 +5,7 @@
 
 #include "fetch/feed_file.hpp"
 #include "fetch/options.hpp"
-#include "model/validators.hpp"
+#include "fetch/validators.hpp"
 
 namespace pricefeed {
 
@@ -24,9 +24,9 @@ struct Download {
 };
 
 /// Fetches a URL or copies a local file. Throws a Refusal, or std::system_error when it cannot be stored.
-Download download(const FetchOptions& options, const Validators& validators, const Landing& landing);
+Download download(const FetchOptions& options, const Validators& validators, const SpoolOptions& spooling);
 
 /// The same for a feed that is only looked at, so that a local file needs no copy and no checksum.
-Download look_at(const FetchOptions& options, const Landing& landing);
+Download look_at(const FetchOptions& options, const SpoolOptions& spooling);
 
 }  // namespace pricefeed

@@ -4,34 +4,32 @@
 
 #include "fetch/sha256.hpp"
 #include "model/report.hpp"
-#include "model/wording.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 
-void check_size(std::int64_t size, const Landing& landing) {
-  if (size > landing.max_size) {
+void check_size(std::int64_t size, const SpoolOptions& spooling) {
+  if (size > spooling.max_size) {
     throw Refusal(Code::feed_too_large,
-                  fmt::format("The feed is larger than {}.", byte_size(landing.max_size)));
+                  fmt::format("The feed is larger than {}.", byte_size(spooling.max_size)));
   }
 }
 
-void account_for(std::string_view bytes, const Landing& landing) {
-  if (landing.stop.stop_requested()) {
-    throw Interrupted();
-  }
-  if (landing.progress != nullptr) {
-    *landing.progress += std::ssize(bytes);
+void account_for(std::string_view bytes, const SpoolOptions& spooling) {
+  throw_if_stopped(spooling.stop);
+  if (spooling.progress != nullptr) {
+    *spooling.progress += std::ssize(bytes);
   }
 }
 
-FeedFile spool(const Landing& landing, const std::function<void(const ByteSink&)>& produce, Caching caching) {
+FeedFile spool(const SpoolOptions& spooling, const std::function<void(const ByteSink&)>& produce, Caching caching) {
   constexpr std::int64_t most_cached = std::int64_t{8} << 20;
-  FeedFile feed{File::nameless(landing.folder), 0, ""};
+  FeedFile feed{File::nameless(spooling.folder), 0, ""};
   Sha256 sha;
   produce([&](std::string_view bytes) {
-    account_for(bytes, landing);
+    account_for(bytes, spooling);
     feed.size += std::ssize(bytes);
-    check_size(feed.size, landing);
+    check_size(feed.size, spooling);
     sha.add(bytes);
     feed.file.append(bytes);
     if (caching == Caching::none && feed.size % most_cached < std::ssize(bytes)) {
@@ -54,19 +52,11 @@ void pour(const File& file, const ByteSink& sink) {
 std::string checksum_of(const File& file, const std::stop_token& stop) {
   Sha256 sha;
   pour(file, [&](std::string_view bytes) {
-    if (stop.stop_requested()) {
-      throw Interrupted();
-    }
+    throw_if_stopped(stop);
     sha.add(bytes);
   });
   return sha.hex();
 }
 
-FeedFile reopen(const std::filesystem::path& path) {
-  FeedFile feed{File::open(path), 0, ""};
-  feed.size = feed.file.status().st_size;
-  feed.checksum = checksum_of(feed.file, {});
-  return feed;
-}
 
 }  // namespace pricefeed

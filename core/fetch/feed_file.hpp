@@ -21,7 +21,7 @@ struct FeedFile {
 };
 
 /// Where a feed is written while it arrives, and under which conditions.
-struct Landing {
+struct SpoolOptions {
   std::filesystem::path folder;
   std::int64_t max_size = 0;
   std::stop_token stop{};
@@ -40,21 +40,19 @@ using ByteSink = std::function<void(std::string_view)>;
 enum class Caching : std::uint8_t { usual, none };
 
 /// Writes what `produce` gives to its sink into a nameless file, hashing it on the way.
-FeedFile spool(const Landing& landing, const std::function<void(const ByteSink&)>& produce,
+FeedFile spool(const SpoolOptions& spooling, const std::function<void(const ByteSink&)>& produce,
                Caching caching = Caching::usual);
 
 /// Counts bytes that have arrived as progress. Throws Interrupted when a stop is requested.
-void account_for(std::string_view bytes, const Landing& landing);
+void account_for(std::string_view bytes, const SpoolOptions& spooling);
 
 std::string checksum_of(const File& file, const std::stop_token& stop);
 
 /// Refuses a feed of that size if it is over the limit.
-void check_size(std::int64_t size, const Landing& landing);
+void check_size(std::int64_t size, const SpoolOptions& spooling);
 
 /// Gives the whole file to `sink`, a block at a time.
 void pour(const File& file, const ByteSink& sink);
 
-/// A file that was kept earlier, with its checksum calculated anew.
-FeedFile reopen(const std::filesystem::path& path);
 
 }  // namespace pricefeed

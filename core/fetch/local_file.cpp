@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "fetch/unpack.hpp"
-#include "os/witness.hpp"
+#include "os/read_verifier.hpp"
 
 namespace pricefeed {
 namespace {
@@ -21,15 +21,15 @@ std::string etag_of(std::int64_t size, std::string_view checksum) {
 /// A file that is being hashed and copied.
 class Copying {
  public:
-  Copying(std::string path, File original, Landing landing)
+  Copying(std::string path, File original, SpoolOptions spooling)
       : path_(std::move(path)),
         original_(std::move(original)),
         before_(original_.status()),
-        landing_(std::move(landing)),
-        witness_(std::make_shared<Witness>(before_.st_size)) {
-    check_size(before_.st_size, landing_);
-    original_.call(witness_);
-    in_background_ = landing_.may_defer_copy && before_.st_size >= large && !is_packed(original_);
+        spooling_(std::move(spooling)),
+        verifier_(std::make_shared<ReadVerifier>(before_.st_size)) {
+    check_size(before_.st_size, spooling_);
+    original_.report_reads_to(verifier_);
+    in_background_ = spooling_.may_defer_copy && before_.st_size >= large && !is_packed(original_);
     copy_ = std::async(in_background_ ? std::launch::async : std::launch::deferred, &Copying::copy, this);
   }
 
@@ -39,7 +39,7 @@ class Copying {
   Download finish() {
     FeedFile feed = copy_.get();
     const struct stat after = original_.status();
-    if (witness_->saw_change() || feed.size != before_.st_size || after.st_size != before_.st_size ||
+    if (verifier_->saw_change() || feed.size != before_.st_size || after.st_size != before_.st_size ||
         after.st_mtim.tv_sec != before_.st_mtim.tv_sec || after.st_mtim.tv_nsec != before_.st_mtim.tv_nsec) {
       refuse();
     }
@@ -56,7 +56,7 @@ class Copying {
       });
     };
     // Whoever reads the original has no use for the copy's pages.
-    return spool(landing_, produce, in_background_ ? Caching::none : Caching::usual);
+    return spool(spooling_, produce, in_background_ ? Caching::none : Caching::usual);
   }
 
   [[noreturn]] void refuse() const {
@@ -67,8 +67,8 @@ class Copying {
   std::string path_;
   File original_;
   struct stat before_;
-  Landing landing_;
-  std::shared_ptr<Witness> witness_;
+  SpoolOptions spooling_;
+  std::shared_ptr<ReadVerifier> verifier_;
   bool in_background_ = false;
   std::future<FeedFile> copy_;  ///< Last, so that it is waited for before the rest is destroyed.
 };
@@ -89,15 +89,15 @@ File open_local(const std::string& path) {
   }
 }
 
-Download fetch_local(const std::string& path, const Validators& validators, const Landing& landing) {
+Download fetch_local(const std::string& path, const Validators& validators, const SpoolOptions& spooling) {
   File file = open_local(path);
   const std::int64_t size = file.status().st_size;
-  check_size(size, landing);
+  check_size(size, spooling);
   if (validators.etag.starts_with(etag_of(size, "")) &&
-      validators.etag == etag_of(size, checksum_of(file, landing.stop))) {
+      validators.etag == etag_of(size, checksum_of(file, spooling.stop))) {
     return {std::nullopt, validators};
   }
-  const auto copying = std::make_shared<Copying>(path, std::move(file), landing);
+  const auto copying = std::make_shared<Copying>(path, std::move(file), spooling);
   if (!copying->is_in_background()) {
     return copying->finish();
   }

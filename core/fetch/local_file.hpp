@@ -10,6 +10,6 @@ namespace pricefeed {
 File open_local(const std::string& path);
 
 /// Its size and checksum are its ETag, so that a file which is unchanged is hashed and not copied.
-Download fetch_local(const std::string& path, const Validators& validators, const Landing& landing);
+Download fetch_local(const std::string& path, const Validators& validators, const SpoolOptions& spooling);
 
 }  // namespace pricefeed

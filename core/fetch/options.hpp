@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "model/time.hpp"
+#include "time/time.hpp"
 
 namespace pricefeed {
 

@@ -7,8 +7,8 @@
 
 #include "fetch/address.hpp"
 #include "fetch/sha256.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
@@ -39,14 +39,14 @@ bool is_rsa_key(const std::filesystem::path& path) {
 }  // namespace
 
 Request::Request(const Url& typed, const Url& target, const FetchOptions& options,
-                 const Validators& validators, const Landing& landing, DownloadSession& session)
+                 const Validators& validators, const SpoolOptions& spooling, DownloadSession& session)
     : typed_(typed),
       target_(target),
       options_(options),
-      landing_(landing),
+      spooling_(spooling),
       conditional_(!validators.empty()),
       uses_digest_(session.uses_digest),
-      curl_(target.without_login, feed_protocols, landing.stop) {
+      curl_(target.without_login, feed_protocols, spooling.stop) {
   curl_.set(CURLOPT_TIMEOUT, options.timeout.count());
   curl_.set(CURLOPT_CONNECTTIMEOUT, std::min(options.stall_timeout, Seconds(30)).count());
   curl_.set(CURLOPT_SERVER_RESPONSE_TIMEOUT, options.stall_timeout.count());
@@ -136,7 +136,7 @@ void Request::log_in() {
 }
 
 void Request::receive(std::string_view bytes) {
-  check_size(curl_.info<curl_off_t>(CURLINFO_CONTENT_LENGTH_DOWNLOAD_T), landing_);
+  check_size(curl_.info<curl_off_t>(CURLINFO_CONTENT_LENGTH_DOWNLOAD_T), spooling_);
   (*sink_)(bytes);
 }
 

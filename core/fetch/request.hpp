@@ -8,7 +8,7 @@
 #include "fetch/options.hpp"
 #include "fetch/url.hpp"
 #include "model/report.hpp"
-#include "model/validators.hpp"
+#include "fetch/validators.hpp"
 
 namespace pricefeed {
 
@@ -31,7 +31,7 @@ class Request {
  public:
   /// `typed` is the URL in the shop's settings, and `target` where its redirects have led.
   Request(const Url& typed, const Url& target, const FetchOptions& options, const Validators& validators,
-          const Landing& landing, DownloadSession& session);
+          const SpoolOptions& spooling, DownloadSession& session);
 
   /// Gives `sink` the feed, and never the body of an error or redirect. Throws a Refusal.
   Response send(const ByteSink& sink);
@@ -50,7 +50,7 @@ class Request {
   const Url& typed_;
   const Url& target_;
   const FetchOptions& options_;
-  const Landing& landing_;
+  const SpoolOptions& spooling_;
   bool conditional_;
   bool uses_digest_;
   bool has_login_ = false;

@@ -3,7 +3,7 @@
 #include <array>
 #include <stdexcept>
 
-#include "model/hex.hpp"
+#include "text/hex.hpp"
 
 namespace pricefeed {
 namespace {

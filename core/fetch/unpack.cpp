@@ -9,8 +9,8 @@
 #include "fetch/archive.hpp"
 #include "fetch/gunzip.hpp"
 #include "model/report.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
@@ -103,14 +103,14 @@ bool is_packed(const File& file) {
   return unpacker_for(file) != nullptr;
 }
 
-FeedFile unpack(FeedFile feed, const Landing& landing) {
+FeedFile unpack(FeedFile feed, const SpoolOptions& spooling) {
   constexpr int most_layers = 4;
   for (int layers = 0; const Unpacker unpacker = unpacker_for(feed.file); ++layers) {
     if (layers == most_layers) {
       throw Refusal(Code::archive_unclear,
                     fmt::format("The feed is packed over {} times. Pack it once.", most_layers));
     }
-    feed = spool(landing, [&](const ByteSink& sink) { unpacker(feed.file, sink); });
+    feed = spool(spooling, [&](const ByteSink& sink) { unpacker(feed.file, sink); });
   }
   return feed;
 }

@@ -7,6 +7,6 @@ namespace pricefeed {
 bool is_packed(const File& file);
 
 /// Takes off gzip, zip, bzip2, xz, zstd and tar, going by the bytes and never by a name or header.
-FeedFile unpack(FeedFile feed, const Landing& landing);
+FeedFile unpack(FeedFile feed, const SpoolOptions& spooling);
 
 }  // namespace pricefeed

@@ -5,7 +5,7 @@
 #include <curl/curl.h>
 #include <fmt/core.h>
 
-#include "model/text.hpp"
+#include "text/text.hpp"
 #include "os/handle.hpp"
 
 namespace pricefeed {

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "model/wording.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
@@ -104,14 +104,12 @@ bool is_jump(Money before, Money after) {
   return before != after && (after.e4 >= 3 * before.e4 || 3 * after.e4 <= before.e4);
 }
 
-}  // namespace
-
-std::vector<Reason> judge(const Evidence& evidence, const std::optional<Baseline>& baseline,
+std::vector<Reason> ask_each_guard(const Evidence& evidence, const std::optional<Baseline>& baseline,
                           const GuardOptions& options) {
   if (evidence.is_slight()) {
     return {};
   }
-  const bool is_file = evidence.pushed == 0;
+  const bool is_file = evidence.extent == Extent::whole;
   const Baseline before = baseline.value_or(Baseline{.ended_mid_line = true});
   // Once a shop has been approved as empty, it is not asked about again.
   const bool emptied = is_file && evidence.offers == 0 && (!baseline || before.offers > 0);
@@ -130,6 +128,22 @@ std::vector<Reason> judge(const Evidence& evidence, const std::optional<Baseline
     if (verdict) {
       reasons.push_back(*verdict);
     }
+  }
+  return reasons;
+}
+
+
+}  // namespace
+
+
+std::vector<Reason> judge_feed(Evidence evidence, const std::optional<Baseline>& baseline, const GuardOptions& options, bool are_jumps_waived) {
+  evidence.shown += evidence.withheld;
+  std::vector<Reason> reasons = ask_each_guard(evidence, baseline, options);
+  // Withheld prices are offline. When no hold for price_jump stands in their way, they must not empty the shop.
+  if (evidence.withheld > 0 && (are_jumps_waived || std::ranges::count(reasons, Code::price_jump, &Reason::code) == 0)) {
+    evidence.shown -= evidence.withheld;
+    evidence.vanished += evidence.withheld;
+    reasons = ask_each_guard(evidence, baseline, options);
   }
   return reasons;
 }
@@ -154,9 +168,12 @@ bool accepts_loss(std::span<const Reason> waived) {
   });
 }
 
-bool is_price_jump(const Offer& before, const Offer& after, Time now) {
-  return before.currency != after.currency || is_jump(before.price, after.price) ||
-         is_jump(lowest_price(before, now), lowest_price(after, now));
+// The change is measured from what was published, so a shop that mends a withheld price makes no jump.
+void Evidence::weigh_change(const Version& before, const Offer& after, Time now) {
+  const Money price = before.hold && !before.hold->is_for_sale ? before.hold->last_published : before.offer.price;
+  const Money lowest = before.hold ? price : lowest_price(before.offer, now);
+  price_jumps += before.offer.currency != after.currency || is_jump(price, after.price) || is_jump(lowest, lowest_price(after, now)) ? 1 : 0;
+  fields_lost += loses_field(before.offer, after) ? 1 : 0;
 }
 
 bool loses_field(const Offer& before, const Offer& after) {

@@ -8,6 +8,7 @@
 #include "guard/options.hpp"
 #include "model/offer.hpp"
 #include "model/report.hpp"
+#include "model/version.hpp"
 
 namespace pricefeed {
 
@@ -27,23 +28,26 @@ struct Evidence {
   std::int64_t size = 0;
   bool ended_mid_line = false;
   bool last_record_differs = false;
-  std::int64_t pushed = 0;  ///< The records of a push; none for a file.
+  Extent extent = Extent::whole;
+ std::int64_t delta_size = 0;  ///< The number of records in a delta.
   std::int64_t offers = 0;
   std::int64_t shown = 0;     ///< Of the offers, those that are not withheld.
   std::int64_t vanished = 0;  ///< Removed, or without a readable price.
   std::int64_t price_jumps = 0;
-  std::int64_t withheld = 0;  ///< Of the offers that were online.
+  std::int64_t withheld = 0;  ///< The offers that were online, and are now withheld.
   std::int64_t fields_lost = 0;
   std::int64_t newly_unmatched = 0;  ///< New and unmatched, or among `matches_lost`.
   std::int64_t matches_lost = 0;
 
-  /// No ratio says anything of a push this small.
-  bool is_slight() const { return pushed > 0 && pushed < 10; }
+  /// Counts an offer's change among the price jumps and the lost fields, if it is one.
+  void weigh_change(const Version& before, const Offer& after, Time now);
+
+  /// No ratio says anything about a delta this small.
+  bool is_slight() const { return extent == Extent::delta && delta_size < 10; }
 };
 
 /// Every reason to hold the import. A first import has no baseline.
-std::vector<Reason> judge(const Evidence& evidence, const std::optional<Baseline>& baseline,
-                          const GuardOptions& options);
+std::vector<Reason> judge_feed(Evidence evidence, const std::optional<Baseline>& baseline, const GuardOptions& options, bool are_jumps_waived = false);
 
 /// Holds a catalogue that would take too many of the site's `matches` from their product.
 std::optional<Reason> judge_catalog(std::int64_t undone, std::int64_t matches, const GuardOptions& options);
@@ -54,7 +58,7 @@ bool is_general_fall(const Evidence& evidence, std::int64_t offers, const GuardO
 /// Whether an approval or a waiver of these reasons accepts that the shop has fewer offers.
 bool accepts_loss(std::span<const Reason> waived);
 
-bool is_price_jump(const Offer& before, const Offer& after, Time now);
+
 bool loses_field(const Offer& before, const Offer& after);
 
 }  // namespace pricefeed

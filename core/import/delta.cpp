@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 
 #include "mapping/feed_names.hpp"
-#include "model/json_writer.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "json/json_writer.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 
@@ -31,26 +31,18 @@ void Delta::check(const Plan& plan) {
   }
 }
 
-bool Delta::ends_at(const Record& record, OpenedFeed& feed) {
+bool Delta::lacks_price_field(Parser& parser, const Plan& plan) {
   std::vector<std::string> fields;
-  feed.reader().for_each_field([&](std::string_view name, std::string_view) { fields.emplace_back(name); });
+  parser.for_each_field([&](std::string_view name, std::string_view) { fields.emplace_back(name); });
   const FeedNames names(fields, {}, Format::json, "");
-  std::vector<std::string> sources;
-  for (const BoundRule& bound : feed.plan().rules) {
-    for (const std::size_t source :
-         bound.field == index_of(Field::price) ? bound.sources : std::vector<std::size_t>()) {
-      sources.push_back(feed.plan().sources[source]);
-    }
-  }
-  if (sources.empty() ||
-      std::ranges::any_of(sources, [&](const std::string& source) { return names.has(source); })) {
-    return false;
-  }
-  fault = fmt::format(
-      "Record {} lacks its price, which this push has as \"{}\". Send whole offers, all in one form.",
-      record.line, printable(sources.front()));
-  records_ = record.line - 1;
-  return true;
+  const std::vector<std::size_t> sources = plan.selection("").price_sources;
+  return !sources.empty() && std::ranges::none_of(sources, [&](std::size_t source) { return names.has(plan.sources[source]); });
+}
+
+void Delta::end_at(std::int64_t record, const Plan& plan) {
+  fault = fmt::format("Record {} lacks its price, which this push has as \"{}\". Send whole offers, all in one form.",
+                      record, printable(plan.sources[plan.selection("").price_sources.front()]));
+  records_ = record - 1;
 }
 
 void Delta::add(std::string_view id, std::string_view object) {

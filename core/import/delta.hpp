@@ -5,8 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "import/opened_feed.hpp"
 #include "os/output_file.hpp"
+#include "mapping/plan.hpp"
+#include "settings/shop_settings.hpp"
 
 namespace pricefeed {
 
@@ -25,19 +26,21 @@ class Delta {
   const std::vector<std::string>& removals() const { return removals_; }
   std::int64_t size() const { return records_ + std::ssize(removals_); }
 
-  /// The shop's, but for what describes a file. No dialect is guessed from so few records.
+  /// The shop's settings without those that describe a file. No dialect is guessed from so few records.
   static ShopSettings settings_for(ShopSettings shop);
 
   /// Refuses a mapping under which a record would depend on those that come with it.
   static void check(const Plan& plan);
 
   /// A record that has an empty price withdraws its offer, but one that lacks the field is no whole offer.
-  /// Then it and all after it are dropped, and this returns true.
-  bool ends_at(const Record& record, OpenedFeed& feed);
+  /// This tells which of the two the parser has just given.
+  static bool lacks_price_field(Parser& parser, const Plan& plan);
 
-  std::optional<Time> stamp;  ///< The sender's.
-  std::string fault;          ///< Of the record that it ends at.
-  bool confirms = false;      ///< Once it is read: whether any of it was of use.
+  /// Drops the record with that number, which lacks its price field, and all after it.
+  void end_at(std::int64_t record, const Plan& plan);
+
+  std::optional<Time> stamp;  ///< The time that the sender gave.
+  std::string fault;          ///< What is wrong with the record at which it ends early.
 
  private:
   BufferedFile lines_;

@@ -4,12 +4,9 @@
 
 #include "guard/guards.hpp"
 #include "import/change.hpp"
-#include "import/delta.hpp"
-#include "import/ledger.hpp"
+#include "import/head_table.hpp"
 #include "import/open_doubts.hpp"
-#include "import/opened_feed.hpp"
-#include "import/options.hpp"
-#include "import/stager.hpp"
+#include "store/version_stager.hpp"
 #include "match/catalog_changes.hpp"
 
 namespace pricefeed {
@@ -34,39 +31,29 @@ class Articles {
   TextPool texts_;
 };
 
-/// How a file differs from what is stored. The new versions are staged, and all else is here.
+/// How a delivery differs from what is stored. The new versions are staged, and all else is here.
 struct Diff {
-  Ledger ledger;
+  HeadTable heads;
   LargeArray<Change> changes{};      ///< In the order of their ids.
-  CatalogChanges catalog_changes{};  ///< For the catalogue.
+  CatalogChanges catalog_changes{};  ///< Only for the catalogue.
   Articles articles{};
-  AcceptedFile file{};
   BatchId batch = 0;
-  std::optional<Time> stamp{};  ///< The sender's.
+  std::optional<Time> stamp{};  ///< The time that a sender gave.
+  Hash digest = 0;              ///< Of the changes, in any order.
+
   Counts counts{};
   Evidence evidence{};
   std::vector<Warning> warnings{};
+  Gaps gaps{};  ///< Of the whole shop, afterwards.
+
+  AcceptedFile file{""};
+  std::vector<std::string> source_fields{};  ///< Sorted. Only a file has them.
   OpenDoubts doubts{};
-  Gaps gaps{};                               ///< Of the whole shop, afterwards.
-  std::vector<std::string> source_fields{};  ///< Sorted.
-  Hash digest = 0;                           ///< Of the changes, in any order.
 
   /// The shop had stopped pushing, so this push replaces all its offers.
   bool starts_afresh = false;
 
   Time withheld_until = never;  ///< When the first withheld sale ends, and its offer is due back.
 };
-
-/// Reads the file to its end. Throws a Refusal when it is broken. `releases_prices` withholds none that
-/// was not withheld before.
-Diff diff_feed(Store& store, const FeedState& state, OpenedFeed& feed, const ShopSettings& shop,
-               const ImportOptions& options, Time now, bool releases_prices);
-
-/// For the records that were pushed, and no others. Throws a Refusal when they cannot be read.
-Diff diff_delta(Store& store, const FeedState& state, Delta& delta, const ShopSettings& shop,
-                const ImportOptions& options, Time now);
-
-/// From what is stored back to how it was after that run, whose versions are all kept.
-Diff diff_to_run(Store& store, const FeedState& state, RunId run, const ShopSettings& shop, Time now);
 
 }  // namespace pricefeed

@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "import/gate.hpp"
+#include "os/semaphore.hpp"
 #include "import/import.hpp"
 #include "settings/settings.hpp"
 #include "store/store.hpp"
@@ -54,7 +54,7 @@ class Dispatcher {
   Store::Access access_;
   std::int64_t parallel_;
   std::int64_t per_host_;
-  Gate processing_;
+  Semaphore processing_;
 
   std::mutex mutex_;
   std::condition_variable_any job_ready_;

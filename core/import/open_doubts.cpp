@@ -4,9 +4,27 @@
 
 namespace pricefeed {
 
-OpenDoubts open_doubts(Store& store, const FeedState& state, OpenedFeed& feed,
-                       const std::vector<std::string>& source_fields, bool any_passed_over, Time now,
-                       const std::stop_token& stop) {
+std::vector<std::string> source_fields_of(const OpenedFeed& feed, const FeedPass& pass, const std::vector<std::string>& known) {
+  if (!pass.passed_over_any || std::ranges::includes(pass.names, known) || feed.layout().format == Format::csv) {
+    return pass.names;
+  }
+  Reader reader = feed.reader();
+  const auto all_met = [&] {
+    std::vector<std::string> both;
+    std::ranges::set_union(pass.names, reader.names(), std::back_inserter(both));
+    return both;
+  };
+  for (std::size_t count = 1; reader.next() != nullptr && (count % 256 != 0 || !std::ranges::includes(all_met(), known));) {
+    ++count;
+  }
+  return all_met();
+}
+
+OpenDoubts open_doubts(const ImportJob& job, const OpenedFeed& feed, const FeedPass& pass, const std::vector<std::string>& source_fields) {
+  Store& store = job.store;
+  const FeedState state = job.feed();
+  std::optional<FeedPass> whole_pass;
+  const Survey* survey = &pass.survey;
   const KnownDoubts known = store.feeds().doubts(state.key);
   const auto known_fields =
       state.offers > 0 ? store.feeds().source_fields(state.key) : std::vector<std::string>();
@@ -17,7 +35,7 @@ OpenDoubts open_doubts(Store& store, const FeedState& state, OpenedFeed& feed,
   };
   const auto unjudged_with = [&](std::int64_t values) {
     std::vector<std::string> fields;
-    for (const UnreadField& field : feed.survey().fields) {
+    for (const UnreadField& field : survey->fields) {
       if (!field.is_read && field.filled >= values && !field.name.empty() &&
           !known.judged_fields.contains(field.name)) {
         fields.push_back(field.name);
@@ -27,7 +45,7 @@ OpenDoubts open_doubts(Store& store, const FeedState& state, OpenedFeed& feed,
   };
   constexpr std::int64_t enough_values = 3;
   const auto unsettled = [&] {
-    std::vector<Doubt> doubts = feed.doubts(known_fields, now);
+    std::vector<Doubt> doubts = doubts_about({feed.shop().mapping, feed.shop().read, feed.layout(), feed.plan(), *survey, pass.envelope, known_fields, job.now});
     const std::vector<std::string> newly_filled = unjudged_with(enough_values);
     std::erase_if(doubts, [&](const Doubt& doubt) {
       const bool is_due =
@@ -36,9 +54,9 @@ OpenDoubts open_doubts(Store& store, const FeedState& state, OpenedFeed& feed,
     });
     return doubts;
   };
-  if (any_passed_over &&
+  if (pass.passed_over_any &&
       (has_other_fields || !known.standing.empty() || !unjudged_with(1).empty() || !unsettled().empty())) {
-    feed.survey_all(stop);
+    survey = &whole_pass.emplace(map_feed(feed, {}, {}, job.options)).survey;
   }
   OpenDoubts open{.newly_judged = unjudged_with(enough_values)};
   for (const Doubt& doubt : unsettled()) {

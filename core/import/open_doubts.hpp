@@ -1,12 +1,11 @@
 #pragma once
 
-#include <stop_token>
 #include <string>
 #include <vector>
 
-#include "import/opened_feed.hpp"
 #include "model/report.hpp"
-#include "store/store.hpp"
+#include "import/job.hpp"
+#include "import/mapping_pipeline.hpp"
 
 namespace pricefeed {
 
@@ -17,12 +16,13 @@ struct OpenDoubts {
   std::vector<std::string> newly_judged{};  ///< Unread fields that have enough values for the first time.
 };
 
-/// For a feed that has been read to its end, and has these sorted `source_fields`. Where records were passed
-/// over and anything is in doubt, it reads them all again, so that the answer does not depend on what was
-/// known.
-OpenDoubts open_doubts(Store& store, const FeedState& state, OpenedFeed& feed,
-                       const std::vector<std::string>& source_fields, bool any_passed_over, Time now,
-                       const std::stop_token& stop);
+/// All the feed's source fields, sorted. A record that was passed over can have only names that are `known`, so
+/// those that the pass has not met are looked for.
+std::vector<std::string> source_fields_of(const OpenedFeed& feed, const FeedPass& pass, const std::vector<std::string>& known);
+
+/// Where records were passed over and anything is in doubt, it reads them all again, so that the answer does not
+/// depend on which were known.
+OpenDoubts open_doubts(const ImportJob& job, const OpenedFeed& feed, const FeedPass& pass, const std::vector<std::string>& source_fields);
 
 /// Inside the commit of an accepted file: remembers which doubts it settled, and which it left standing.
 void remember_doubts(Store& store, FeedKey key, const Report& report, const OpenDoubts& open);

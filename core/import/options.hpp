@@ -5,14 +5,16 @@
 #include <stop_token>
 
 #include "model/override.hpp"
+#include <algorithm>
+#include <thread>
 
 namespace pricefeed {
 
-class Gate;
+class Semaphore;
 struct CatalogChanges;
 struct Offer;
 
-/// Added to by imports under way, for another thread to show.
+/// Imports under way count here how far they are, and another thread shows it.
 struct Progress {
   std::atomic<std::int64_t> bytes = 0;
   std::atomic<std::int64_t> records = 0;
@@ -27,7 +29,7 @@ struct ImportOptions {
   /// In a dry run, the catalogue leaves here what it would have stored, for the shops to be matched against.
   CatalogChanges* previewed_catalog = nullptr;
 
-  /// Of whoever approves, removes or rolls back.
+  /// Who approves, removes or rolls back.
   Signature by{};
 
   /// Is shown each offer that is read and taken.
@@ -36,12 +38,13 @@ struct ImportOptions {
   /// Is shown each change, with null for an offer that is not there before it, or after.
   std::function<void(const Offer* before, const Offer* after, bool is_withheld)> observe_change{};
 
-  Clock clock = system_now;
+  unsigned threads = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);  ///< That parse and map a large feed.
+ Clock clock = system_now;
   std::stop_token stop{};
   Progress* progress = nullptr;
 
   /// Limits how many feeds are in memory at once, while any number download.
-  Gate* processing = nullptr;
+  Semaphore* processing = nullptr;
 };
 
 }  // namespace pricefeed

@@ -6,7 +6,7 @@
 
 #include "fetch/feed_file.hpp"
 #include "model/offer_columns.hpp"
-#include "model/wording.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
@@ -40,8 +40,8 @@ Table from_stored_feed(Store& store, const std::string& name, const Relation& re
   }
   Table table;
   Version version;
-  store.heads().for_each(feed->key, [&](const Head& head) {
-    if (head.digest && store.versions().load(head.version, version)) {
+  store.records().for_each_head(feed->key, [&](const Head& head) {
+    if (head.digest && store.records().load(head.version, version)) {
       const std::vector<std::string> values = column_values(version.offer, relation.value);
       for (const std::string& key : column_values(version.offer, relation.key)) {
         table.add(key, values.empty() ? "" : values.front());
@@ -57,7 +57,7 @@ Hash relations_stamp(Store& store, const Mapping& mapping) {
   Hash stamp = 0;
   for (const auto& [name, relation] : mapping.relations) {
     if (!relation.feed.empty()) {
-      stamp = hash_of(std::to_string(store.versions().last_position(relation.feed)), stamp);
+      stamp = hash_of(std::to_string(store.records().last_position(relation.feed)), stamp);
     } else if (std::error_code absent; std::filesystem::is_regular_file(relation.file, absent)) {
       // With its time, so that an import which read it half rewritten does not stand.
       stamp ^= static_cast<Hash>(std::filesystem::last_write_time(relation.file).time_since_epoch().count());

@@ -7,7 +7,7 @@
 
 #include "mapping/dates.hpp"
 #include "mapping/vocabulary.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

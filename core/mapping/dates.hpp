@@ -5,7 +5,7 @@
 
 #include <cctz/time_zone.h>
 
-#include "model/time.hpp"
+#include "time/time.hpp"
 
 namespace pricefeed {
 

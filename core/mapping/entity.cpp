@@ -6,10 +6,10 @@
 
 #include <fmt/core.h>
 
-#include "model/json_writer.hpp"
-#include "model/record.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "json/json_writer.hpp"
+#include "read/record.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "model/json.hpp"
+#include "json/json.hpp"
 
-// Turns a submitted record into an entity. Whatever is wrong here is a std::invalid_argument that says how.
+// PushQueue a submitted record into an entity. Whatever is wrong here is a std::invalid_argument that says how.
 
 namespace pricefeed {
 

@@ -7,7 +7,7 @@
 
 #include "mapping/amount.hpp"
 #include "mapping/conversion.hpp"
-#include "model/json_writer.hpp"
+#include "json/json_writer.hpp"
 #include "read/variants.hpp"
 
 namespace pricefeed {
@@ -273,7 +273,7 @@ void FieldValues::convert(const BoundRule& bound, std::string_view text, Slot& s
 
 void FieldValues::spoil(Code code, const FieldRule& rule, std::string_view text, Slot& slot) {
   slot.spoilt = true;
-  faults_.push_back({code, keep(fmt::format("{}: {}", rule.name, text))});
+  faults_.emplace_back(code, fmt::format("{}: {}", rule.name, text));
 }
 
 std::optional<std::string> FieldValues::multiply(std::string_view text, const BoundRule& bound,

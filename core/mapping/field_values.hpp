@@ -10,7 +10,7 @@
 #include "mapping/field.hpp"
 #include "mapping/mapped.hpp"
 #include "mapping/tables.hpp"
-#include "model/record.hpp"
+#include "read/record.hpp"
 
 namespace pricefeed {
 

@@ -77,7 +77,7 @@ struct Condition {
   Test test = Test::all;
   std::string field{};  ///< What is tested: a mapped field, or else a source.
   std::string source{};
-  std::vector<std::string> texts{};  ///< Case-folded. Any of them will do.
+  std::vector<std::string> texts{};  ///< ShopHealth-folded. Any of them will do.
   std::vector<Money> numbers{};
   std::optional<Pattern> pattern{};
   std::vector<Condition> parts{};

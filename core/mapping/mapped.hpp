@@ -12,7 +12,9 @@ namespace pricefeed {
 /// A value that was left out, or cost the record.
 struct Fault {
   Code code;
-  std::string_view value;
+  std::string value;
+
+ Fault(Code fault_code, std::string_view text) : code(fault_code), value(text) {}
 };
 
 /// What became of a record.

@@ -5,8 +5,8 @@
 #include "mapping/amount.hpp"
 #include "mapping/vocabulary.hpp"
 #include "model/gtin.hpp"
-#include "model/json_writer.hpp"
-#include "model/text.hpp"
+#include "json/json_writer.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {
@@ -88,14 +88,11 @@ char Mapper::decimal_mark() {
 
 bool Mapper::has_row_in_preferred_currency() {
   if (plan_.preferred_currency.empty() || mapped_.offer.currency == plan_.preferred_currency ||
-      !mapped_.names_currency || !whole_feed_.ids_in_preferred_currency) {
+      !mapped_.names_currency || !whole_feed_.has_preferred_currency) {
     return false;
   }
   mapped_.needed_other_rows = true;
-  if (!preferred_ids_) {
-    preferred_ids_ = whole_feed_.ids_in_preferred_currency();
-  }
-  return preferred_ids_->contains(hash_of(mapped_.offer.id));
+  return whole_feed_.has_preferred_currency(mapped_.offer.id);
 }
 
 Mapped& Mapper::map(const Record& record) {
@@ -113,7 +110,7 @@ Mapped& Mapper::map(const Record& record) {
   assign_clean(offer.id, fields_.first(Field::id));
   if (offer.id.empty() || offer.id.size() > longest_id || is_sum_row(fields_)) {
     mapped_.status = Mapped::Status::no_id;
-    mapped_.faults.push_back({Code::no_id, fields_.first(Field::title)});
+    mapped_.faults.emplace_back(Code::no_id, fields_.first(Field::title));
   } else if (!options_.is_catalog) {
     pricing_.apply(record.line);
     if (mapped_.status == Mapped::Status::usable && has_row_in_preferred_currency()) {
@@ -162,7 +159,7 @@ void Mapper::read_gtins() {
     }
     const auto pieces = split(text, "|;,");
     if (pieces.empty() || std::ranges::count_if(pieces, take) < std::ssize(pieces)) {
-      mapped_.faults.push_back({Code::bad_gtin, text});
+      mapped_.faults.emplace_back(Code::bad_gtin, text);
     }
   }
 }
@@ -178,11 +175,11 @@ void Mapper::read_stock() {
   // Many shops put "yes" or "op voorraad" where a count belongs.
   const std::string_view implied = stock.empty() ? "" : availability_of(stock);
   if (!stock.empty() && !offer.stock && implied.empty()) {
-    mapped_.faults.push_back({Code::bad_stock, stock});
+    mapped_.faults.emplace_back(Code::bad_stock, stock);
   }
   offer.availability = stated.empty() ? implied : availability_of(stated);
   if (!stated.empty() && offer.availability.empty()) {
-    mapped_.faults.push_back({Code::bad_availability, stated});
+    mapped_.faults.emplace_back(Code::bad_availability, stated);
   }
   // Others put "sold out" where the delivery time belongs.
   if (const std::string& delivery = offer.delivery_time;
@@ -208,7 +205,7 @@ void Mapper::read_link(Field field, std::string& link) {
   const std::string_view text = fields_.first(field);
   assign_clean(link, field == Field::image ? first_of_links(text) : text);
   if (!link.empty() && !is_web_address(link)) {
-    mapped_.faults.push_back({Code::bad_link, text});
+    mapped_.faults.emplace_back(Code::bad_link, text);
     link.clear();
   } else if (link.find(' ') != std::string::npos) {
     link = with_encoded_spaces(link);

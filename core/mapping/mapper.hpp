@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <optional>
-#include <unordered_set>
 
 #include "mapping/field_values.hpp"
 #include "mapping/mapped.hpp"
@@ -10,16 +9,15 @@
 
 namespace pricefeed {
 
-/// Turns records into offers, or into the catalogue's products.
+/// PushQueue records into offers, or into the catalogue's products.
 class Mapper {
  public:
-  /// What only another pass over the whole feed can tell. Each is asked at most once, and only when it
-  /// matters.
+  /// What only another pass over the whole feed can tell. Each is asked only when it matters.
   struct WholeFeed {
     std::function<char()> decimal_mark;  ///< The one on which its prices agree, or 0.
 
-    /// The hashes of the ids that have a row in the plan's preferred currency. Unset, no row gives way.
-    std::function<std::unordered_set<Hash>()> ids_in_preferred_currency{};
+    /// Whether the id has a row in the plan's preferred currency. Unset, no row gives way to another.
+    std::function<bool(std::string_view id)> has_preferred_currency{};
   };
 
   Mapper(const MappingOptions& options, const Plan& plan, const Tables& tables, WholeFeed whole_feed);
@@ -43,7 +41,7 @@ class Mapper {
   const MappingOptions& options_;
   const Plan& plan_;
   WholeFeed whole_feed_;
-  std::optional<std::unordered_set<Hash>> preferred_ids_;
+  
   std::optional<char> agreed_mark_;
   FieldValues fields_;
   Mapped mapped_;

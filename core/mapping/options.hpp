@@ -7,7 +7,7 @@
 #include <cctz/time_zone.h>
 
 #include "mapping/language.hpp"
-#include "model/hash.hpp"
+#include "memory/hash.hpp"
 
 namespace pricefeed {
 

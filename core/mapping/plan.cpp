@@ -7,8 +7,8 @@
 #include "mapping/currency.hpp"
 #include "mapping/field.hpp"
 #include "mapping/recognition.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 #include "read/source.hpp"
 
 namespace pricefeed {

@@ -7,7 +7,7 @@
 #include "mapping/options.hpp"
 #include "model/report.hpp"
 #include "read/layout.hpp"
-#include "read/reader.hpp"
+#include "read/parser.hpp"
 
 namespace pricefeed {
 

@@ -9,8 +9,8 @@
 #include "mapping/currency.hpp"
 #include "mapping/dates.hpp"
 #include "mapping/vocabulary.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
@@ -45,7 +45,7 @@ void Pricing::apply(std::int64_t line) {
   mapped_.status = read_price();
   if (mapped_.status == Mapped::Status::usable && is_down_payment()) {
     mapped_.status = Mapped::Status::withdrawn;
-    mapped_.faults.push_back({Code::down_payment, fields_.first(Field::price)});
+    mapped_.faults.emplace_back(Code::down_payment, fields_.first(Field::price));
   }
   if (mapped_.status == Mapped::Status::usable) {
     read_regular_price();
@@ -64,7 +64,7 @@ Mapped::Status Pricing::read_price() {
                        plan_.preferred_currency.empty() ? plan_.currency : plan_.preferred_currency);
   const std::string_view text = chosen ? texts[*chosen] : fields_.first(Field::price);
   const auto unreadable = [&](std::string_view value) {
-    mapped_.faults.push_back({Code::bad_price, value});
+    mapped_.faults.emplace_back(Code::bad_price, value);
     return Mapped::Status::unreadable_price;
   };
   // Where the price is in cents by the feed's own word, it takes the shop's rule to say so.
@@ -80,7 +80,7 @@ Mapped::Status Pricing::read_price() {
   const std::string_view currency = stated.empty() ? plan_.currency : currency_of(stated, plan_.currency);
   const auto price = read(text, currency, Field::price);
   if (text.empty() || (price && price->money.e4 == 0)) {
-    mapped_.faults.push_back({Code::no_price, text});
+    mapped_.faults.emplace_back(Code::no_price, text);
     return Mapped::Status::withdrawn;
   }
   if (currency.empty()) {
@@ -116,7 +116,7 @@ std::optional<std::size_t> Pricing::find_in_currency(Field amounts, Field curren
   return found;
 }
 
-/// Interest can make the installments add up to more than the full price, but not to half as much again.
+/// StreamFilter can make the installments add up to more than the full price, but not to half as much again.
 bool Pricing::is_down_payment() {
   const std::string_view plan = fields_.first(Field::installment_plan);
   const auto parts = plan.empty() ? std::vector<std::string_view>() : split(plan, ":");
@@ -175,7 +175,7 @@ bool Pricing::read_sale_window(Sale& sale) {
   sale.end = parse_sale_time(end, DayEdge::end, options_.zone);
   const bool bad_start = !start.empty() && !sale.start;
   if (bad_start || (!end.empty() && !sale.end) || (!window.empty() && slash == std::string_view::npos)) {
-    mapped_.faults.push_back({Code::bad_sale, !window.empty() ? window : bad_start ? start : end});
+    mapped_.faults.emplace_back(Code::bad_sale, !window.empty() ? window : bad_start ? start : end);
     return false;
   }
   return true;
@@ -215,7 +215,7 @@ std::optional<Money> Pricing::read_beside_price(std::string_view text, Field fie
   if (field == Field::shipping && means_free(text)) {
     return Money{0};
   }
-  mapped_.faults.push_back({field == Field::shipping ? Code::bad_shipping : Code::bad_sale, text});
+  mapped_.faults.emplace_back(field == Field::shipping ? Code::bad_shipping : Code::bad_sale, text);
   return std::nullopt;
 }
 

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "mapping/vocabulary.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 #include "read/shipping_text.hpp"
 
 namespace pricefeed {

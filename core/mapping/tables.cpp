@@ -5,8 +5,9 @@
 #include <fmt/core.h>
 
 #include "mapping/feed_names.hpp"
-#include "model/wording.hpp"
+#include "text/wording.hpp"
 #include "read/source.hpp"
+#include "read/reader.hpp"
 
 namespace pricefeed {
 
@@ -62,8 +63,8 @@ Table read_relation(const FeedText& text, const Relation& relation, bool is_in_f
   }
   Table table;
   const Selection selection{{relation.key, relation.value}};
-  const auto reader = open_reader(text, layout, selection);
-  while (const Record* record = reader->next()) {
+  Reader reader(text, layout, selection);
+  while (const Record* record = reader.next()) {
     for (const std::string_view key : record->values[0]) {
       const std::string_view value = record->values[1].empty() ? "" : record->values[1].front();
       table.add(key, value, record->is_literal(value));
@@ -94,8 +95,8 @@ std::map<std::size_t, Table> read_inherited(const FeedText& text, const Layout& 
       }
     }
   };
-  const auto reader = open_reader(text, layout, selection);
-  while (const Record* record = reader->next()) {
+  Reader reader(text, layout, selection);
+  while (const Record* record = reader.next()) {
     for (std::size_t parent = 0; parent < inheritance.parents.size(); ++parent) {
       if (!record->values[parent].empty()) {
         std::string prefix = parent == 0 ? "" : ascii_lower(inheritance.parents[parent]) + ":";

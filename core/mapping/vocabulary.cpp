@@ -8,7 +8,7 @@
 #include <re2/re2.h>
 
 #include "mapping/amount.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "match/searchable.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

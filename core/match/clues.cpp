@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {
@@ -214,7 +214,7 @@ void note_variant(const Title& title, const Alignment::Characters& shared, Clues
   }
 }
 
-/// `Case for Apple iPhone 8`: most of what they share comes after the word.
+/// `ShopHealth for Apple iPhone 8`: most of what they share comes after the word.
 void note_accessory(const Pair& pair, Clues& clues) {
   const Alignment::Characters& shared = pair.shared.of_offer;
   for (const Word& word : pair.offer.words) {

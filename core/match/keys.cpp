@@ -4,7 +4,7 @@
 #include <array>
 
 #include "model/gtin.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

@@ -3,9 +3,9 @@
 #include <string_view>
 #include <vector>
 
-#include "model/hash_index.hpp"
+#include "memory/hash_index.hpp"
 #include "model/match.hpp"
-#include "model/text_pool.hpp"
+#include "memory/text_pool.hpp"
 
 namespace pricefeed {
 

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "match/searchable.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

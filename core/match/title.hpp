@@ -7,7 +7,7 @@
 
 #include "match/brand_aliases.hpp"
 #include "model/article.hpp"
-#include "model/hash.hpp"
+#include "memory/hash.hpp"
 
 namespace pricefeed {
 

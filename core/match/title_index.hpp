@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "match/title.hpp"
-#include "model/large_array.hpp"
-#include "model/text_pool.hpp"
+#include "memory/large_array.hpp"
+#include "memory/text_pool.hpp"
 
 namespace pricefeed {
 

@@ -12,7 +12,7 @@ namespace {
 constexpr std::array<std::string_view, 5> outcome_names{"published", "unchanged", "held", "rejected",
                                                         "failed"};
 
-constexpr std::optional<Outcome> warning;
+constexpr std::optional<Outcome> no_outcome;
 using enum Outcome;
 using enum Mender;
 
@@ -131,71 +131,71 @@ constexpr auto codes = std::to_array<CodeInfo>({
      "pricefeed ran out of memory or met a fault of its own.",
      "If it happens again with memory to spare, report it with the feed."},
 
-    {Code::no_id, "no_id", warning, shop, "A record has no id, or one over 1,000 bytes, and is skipped.",
+    {Code::no_id, "no_id", no_outcome, shop, "A record has no id, or one over 1,000 bytes, and is skipped.",
      "Give every offer an id that stays the same."},
-    {Code::duplicate_id, "duplicate_id", warning, shop, "A record repeats an earlier id, and is skipped.",
+    {Code::duplicate_id, "duplicate_id", no_outcome, shop, "A record repeats an earlier id, and is skipped.",
      "Give every variant an id of its own."},
-    {Code::no_price, "no_price", warning, shop, "A record's price is empty or zero, so it is not online.",
+    {Code::no_price, "no_price", no_outcome, shop, "A record's price is empty or zero, so it is not online.",
      "Nothing, if the article is not for sale."},
-    {Code::bad_price, "bad_price", warning, shop,
+    {Code::bad_price, "bad_price", no_outcome, shop,
      "A price or its currency cannot be read. The offer's last price stays online for a while (price_grace).",
      "Write one positive amount, such as 19.95 or 19,95 EUR.",
      "For a sign such as $ or kr, set the shop's currency."},
-    {Code::price_withheld, "price_withheld", warning, shop,
+    {Code::price_withheld, "price_withheld", no_outcome, shop,
      "A price falls to a tenth or less of the last published one. The offer is offline while that price "
      "applies.",
      "Check its decimal mark.", "If it is right, release it with unblock."},
-    {Code::down_payment, "down_payment", warning, shop,
+    {Code::down_payment, "down_payment", no_outcome, shop,
      "A price is far below what its installments add up to, so it is a down payment and is not online.",
      "Give the article's full price."},
-    {Code::bad_sale, "bad_sale", warning, shop,
+    {Code::bad_sale, "bad_sale", no_outcome, shop,
      "A sale price, former price or sale window cannot be read, and is left out.",
      "Write amounts like the price, and a window as 2027-03-01/2027-03-07."},
-    {Code::bad_gtin, "bad_gtin", warning, shop, "A GTIN is not valid, and is left out.",
+    {Code::bad_gtin, "bad_gtin", no_outcome, shop, "A GTIN is not valid, and is left out.",
      "Send all its digits. A spreadsheet ruins GTINs unless their column is text."},
-    {Code::bad_link, "bad_link", warning, shop, "A link or image is no web address, and is left out.",
+    {Code::bad_link, "bad_link", no_outcome, shop, "A link or image is no web address, and is left out.",
      "Send the full address, starting with https://."},
-    {Code::bad_shipping, "bad_shipping", warning, shop, "A shipping cost cannot be read, and is left out.",
+    {Code::bad_shipping, "bad_shipping", no_outcome, shop, "A shipping cost cannot be read, and is left out.",
      "Write an amount in the price's currency."},
-    {Code::bad_availability, "bad_availability", warning, shop,
+    {Code::bad_availability, "bad_availability", no_outcome, shop,
      "An availability is not understood, and is left out.",
      "Use in_stock, out_of_stock, preorder or backorder."},
-    {Code::bad_stock, "bad_stock", warning, shop, "A stock count is no whole number, and is left out.",
+    {Code::bad_stock, "bad_stock", no_outcome, shop, "A stock count is no whole number, and is left out.",
      "Write a whole number."},
-    {Code::bad_value, "bad_value", warning, shop,
+    {Code::bad_value, "bad_value", no_outcome, shop,
      "A value does not fit its field's type or regex, or takes the regex far too long, and is left out.",
      "Write it like the field's other values.", "Or change its rule under [fields]."},
-    {Code::not_in_relation, "not_in_relation", warning, site,
+    {Code::not_in_relation, "not_in_relation", no_outcome, site,
      "A relation does not have a value's key, and the value is left out.",
      "Add the key to the relation, or give the field a default."},
-    {Code::source_missing, "source_missing", warning, site,
+    {Code::source_missing, "source_missing", no_outcome, site,
      "A source that the shop's settings name is not in the feed.",
      "Check its spelling, or whether the shop has renamed it."},
-    {Code::preset_doubtful, "preset_doubtful", warning, site,
+    {Code::preset_doubtful, "preset_doubtful", no_outcome, site,
      "Two presets fit the feed, and the first was taken.", "Set preset under [feed]."},
 
-    {Code::feed_frozen, "feed_frozen", warning, shop,
+    {Code::feed_frozen, "feed_frozen", no_outcome, shop,
      "The feed downloads, but no offer has changed for frozen_after.",
      "Check that the job which writes the feed still runs.",
      "If the shop rarely changes, raise frozen_after under [alert] in its file."},
-    {Code::offers_expiring, "offers_expiring", warning, site,
+    {Code::offers_expiring, "offers_expiring", no_outcome, site,
      "No import has confirmed the offers, and expire_after is nearly over.",
      "Mend or approve the feed, resume the shop, or remove it."},
-    {Code::offers_expired, "offers_expired", warning, site,
+    {Code::offers_expired, "offers_expired", no_outcome, site,
      "No import has confirmed the offers for expire_after, so they are offline.",
      "They return with the next accepted import. If the shop has left, remove it."},
-    {Code::disk_failing, "disk_failing", warning, site,
+    {Code::disk_failing, "disk_failing", no_outcome, site,
      "The state folder is nearly full, or cannot be written.",
      "Make room, or mend the disk or its permissions. Imports then go on by themselves."},
-    {Code::wal_growing, "wal_growing", warning, site,
+    {Code::wal_growing, "wal_growing", no_outcome, site,
      "A reader keeps a transaction open, so pricefeed.db-wal has grown past max_wal_size.",
      "End that transaction; `fuser pricefeed.db` lists the programs that have the database open. The file "
      "then "
      "shrinks by itself."},
-    {Code::offers_differ, "offers_differ", warning, site,
+    {Code::offers_differ, "offers_differ", no_outcome, site,
      "A shop's stored offers differ from its kept feed, or that file is damaged.",
      "Import the shop with `pricefeed import --full`, and run `pricefeed verify` again."},
-    {Code::sink_failing, "sink_failing", warning, site, "A sink has failed for its alert_after.",
+    {Code::sink_failing, "sink_failing", no_outcome, site, "A sink has failed for its alert_after.",
      "Mend the other side, or the sink's settings. It then catches up by itself."},
 });
 
@@ -261,7 +261,7 @@ Code stored_code(std::string_view name) {
   }
   const auto code = static_cast<Code>(codes.size() + retired.infos.size());
   retired.infos.push_back(
-      {code, retired.names.emplace_back(name), warning, site, "An earlier release reported this.", ""});
+      {code, retired.names.emplace_back(name), no_outcome, site, "An earlier release reported this.", ""});
   return code;
 }
 

@@ -4,7 +4,7 @@
 
 #include <re2/re2.h>
 
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

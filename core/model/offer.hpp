@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "model/hash.hpp"
+#include "memory/hash.hpp"
 #include "model/money.hpp"
-#include "model/time.hpp"
+#include "time/time.hpp"
 
 namespace pricefeed {
 

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "model/json_writer.hpp"
-#include "model/text.hpp"
+#include "json/json_writer.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "model/report.hpp"
+#include <array>
 
 namespace pricefeed {
 
@@ -13,17 +14,28 @@ struct Signature {
   std::string note{};
 };
 
+enum class Action : std::uint8_t {
+  approve, remove, rollback, block, unblock, pause, resume, waive, snooze, import, match_pin, match_forbid, match_clear, match_undo,
+};
+
+/// The command that does it, which is also how it is stored.
+inline constexpr auto action_names = std::to_array<std::string_view>({"approve", "remove", "rollback", "block", "unblock", "pause", "resume", "waive", "snooze", "import", "match pin", "match forbid", "match clear", "match undo"});
+
+constexpr std::string_view name_of(Action action) {
+  return action_names.at(static_cast<std::size_t>(action));
+}
+
 /// Something that an operator did to a shop or an offer.
 struct Override {
-  std::string action;  ///< The command: "approve", "block", ...
+  Action action{};
   Signature by{};
   Time time{};
   std::string offer{};
   std::string detail{};  ///< The codes that were waived, or the run that was put back.
   std::optional<Time> until{};
-  std::optional<RunId> run{};  ///< That it made.
+  std::optional<RunId> run{};  ///< The run that it made.
 
-  // The store gives it these two.
+  // The store fills in these two.
   std::int64_t number = 0;
   std::int64_t position = 0;  ///< Of the last commit before it, which orders it among an offer's versions.
 };

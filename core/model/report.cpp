@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "model/offer.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 
@@ -17,6 +17,12 @@ bool is_covered_by(const Reason& reason, std::span<const Reason> others) {
     return other.code == reason.code && other.percent >= reason.percent &&
            (other.topic.empty() || other.topic == reason.topic);
   });
+}
+
+std::vector<Reason> every_reason() {
+  std::vector<Reason> reasons;
+  std::ranges::transform(all_codes(), std::back_inserter(reasons), [](const CodeInfo& info) { return at_its_worst(info.code); });
+  return reasons;
 }
 
 std::string told_to_shop(const Reason& reason) {

@@ -10,12 +10,19 @@
 #include <vector>
 
 #include "model/codes.hpp"
-#include "model/hash.hpp"
-#include "model/time.hpp"
+#include "memory/hash.hpp"
+#include "time/time.hpp"
+#include "os/interrupted.hpp"
 
 namespace pricefeed {
 
 using RunId = std::int64_t;
+
+/// How much of a feed an import speaks for.
+enum class Extent : std::uint8_t {
+  whole,  ///< What it does not have is removed.
+  delta,  ///< What it does not mention stays as it is.
+};
 
 /// A spot in a feed. Lines and columns count from 1, columns in characters; 0 is unknown.
 struct Place {
@@ -49,6 +56,9 @@ inline Reason at_its_worst(Code code) {
 /// Whether one of `others` has the same code and topic, and is at least as bad.
 bool is_covered_by(const Reason& reason, std::span<const Reason> others);
 
+/// Covers every reason that there can be.
+std::vector<Reason> every_reason();
+
 /// Without the hint. Of a failure that is the site's own, a shop learns only the kind.
 std::string told_to_shop(const Reason& reason);
 
@@ -63,11 +73,7 @@ class Refusal : public std::exception {
   Seconds retry_after{0};  ///< How long the server asked to be left alone.
 };
 
-/// Ends an import early because the program is stopping, or the shop has been paused.
-class Interrupted : public std::exception {
- public:
-  const char* what() const noexcept override { return "interrupted"; }
-};
+
 
 struct Example {
   std::int64_t line = 0;

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "model/json_writer.hpp"
+#include "json/json_writer.hpp"
 
 namespace pricefeed {
 namespace {

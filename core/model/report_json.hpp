@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/json_writer.hpp"
+#include "json/json_writer.hpp"
 #include "model/report.hpp"
 
 namespace pricefeed {

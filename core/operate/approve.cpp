@@ -4,13 +4,13 @@
 
 #include <fmt/core.h>
 
-#include "operate/request_error.hpp"
+#include "model/request_error.hpp"
 
 namespace pricefeed {
 namespace {
 
 std::optional<Report> held_run(Store& store, const std::string& shop, RunId run) {
-  const auto report = store.runs().find(store.feeds().find(shop).value().key, run);
+  const auto report = store.runs().find(store.feeds().state_of(shop).key, run);
   return report && !to_approve(*report).empty() ? report : std::nullopt;
 }
 
@@ -20,10 +20,10 @@ bool makes_same_changes(const Report& one, const Report& other) {
 
 /// The run by which the shop's last override has published that held run's changes.
 std::optional<Report> earlier_approval(Store& store, const std::string& shop, RunId seen) {
-  const FeedKey feed = store.feeds().find(shop).value().key;
+  const FeedKey feed = store.feeds().state_of(shop).key;
   const auto held = held_run(store, shop, seen);
   const auto last = store.overrides().recent(feed, std::nullopt, 1);
-  const auto approval = !last.empty() && last[0].action == "approve" && last[0].run > seen
+  const auto approval = !last.empty() && last[0].action == Action::approve && last[0].run > seen
                             ? store.runs().find(feed, *last[0].run)
                             : std::nullopt;
   return held && approval && makes_same_changes(*held, *approval) ? approval : std::nullopt;
@@ -53,31 +53,21 @@ void check_successor(Store& store, const Report& held, RunId seen, Successor suc
 
 }  // namespace
 
-std::optional<Report> held_report(Store& store, const std::string& shop) {
-  const auto report = approvable_report(store, shop);
-  return report && report->outcome == Outcome::held ? report : std::nullopt;
-}
 
-std::optional<Report> approvable_report(Store& store, const std::string& shop) {
-  const auto feed = store.feeds().find(shop);
-  const auto verdict = feed ? store.feeds().verdict(feed->key) : std::nullopt;
-  return verdict && !to_approve(verdict->report).empty() ? std::optional(verdict->report) : std::nullopt;
-}
 
 Report approve(Store& store, const ShopSettings& shop, std::optional<RunId> seen,
                const ImportOptions& options, Successor successor) {
-  auto report = import_held(store, shop, options, [&](const Report& held) {
-    if (seen && seen != held.run) {
-      check_successor(store, held, *seen, successor);
-    }
-  });
-  if (!report && seen && successor == Successor::if_the_same) {
-    report = earlier_approval(store, shop.id, *seen);
+  FeedLock lock(store.folder(), shop.id, options.stop);
+  const auto verdict = store.feeds().verdict(store.feeds().state_of(shop.id).key);
+  if (!verdict || to_approve(verdict->report).empty()) {
+    const auto earlier = seen && successor == Successor::if_the_same ? earlier_approval(store, shop.id, *seen) : std::nullopt;
+    return earlier ? *earlier : throw RequestError(fmt::format("{} has no held import to approve.", shop.id));
   }
-  if (!report) {
-    throw RequestError(fmt::format("{} has no held import to approve.", shop.id));
+  if (seen && seen != verdict->report.run) {
+    check_successor(store, verdict->report, *seen, successor);
   }
-  return *report;
+  const std::vector<Reason>& asked = to_approve(verdict->report);
+  return run_import(store, shop, {source::Kept{*verdict}, Approval{Action::approve, codes_of(asked), asked}, std::move(lock)}, options);
 }
 
 }  // namespace pricefeed

@@ -3,14 +3,10 @@
 #include <optional>
 
 #include "import/import.hpp"
+#include "inspect/status.hpp"
 
 namespace pricefeed {
 
-/// The report of the file that waits for approval, if there is one.
-std::optional<Report> held_report(Store& store, const std::string& shop);
-
-/// The held import, or else the accepted one that has doubts.
-std::optional<Report> approvable_report(Store& store, const std::string& shop);
 
 /// What is approved when another run has replaced the one that the operator looked at.
 enum class Successor : std::uint8_t {

@@ -3,21 +3,22 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "operate/request_error.hpp"
+#include "model/request_error.hpp"
 #include "store/store.hpp"
+#include "store/maintenance.hpp"
 
 namespace pricefeed {
 
 namespace fs = std::filesystem;
 
 void back_up(const fs::path& state_dir, const fs::path& target) {
-  const fs::path live = state_dir / Store::file_name;
+  const fs::path live = StateFolder(state_dir).database();
   if (!fs::exists(live)) {
     throw RequestError(fmt::format("There is no database in {} yet.", state_dir.string()));
   }
   const fs::path place = fs::weakly_canonical(fs::absolute(target));
   const bool is_live = place.parent_path() == fs::canonical(state_dir) &&
-                       place.filename().native().starts_with(Store::file_name);
+                       place.filename().native().starts_with(live.filename().native());
   if (is_live || (fs::exists(place) && !fs::is_regular_file(place))) {
     throw RequestError(
         fmt::format("{} is no place for a backup. Name a file, such as backup.db.", target.string()));
@@ -25,7 +26,7 @@ void back_up(const fs::path& state_dir, const fs::path& target) {
   const fs::path partial = fmt::format("{}.{}.partial", place.string(), ::getpid());
   try {
     const File file = File::open_or_create(partial);
-    Store::copy(state_dir, partial);
+    Maintenance::copy(live, partial);
     file.sync();
     fs::rename(partial, place);
     File::open(place.parent_path()).sync();

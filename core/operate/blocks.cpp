@@ -1,77 +1,36 @@
 #include "operate/blocks.hpp"
 
-#include <fmt/core.h>
-
-#include "model/gtin.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
-#include "operate/request_error.hpp"
-#include "store/feed_folder.hpp"
+#include "store/record_writer.hpp"
+#include "store/version_stager.hpp"
 
 namespace pricefeed {
+
+
+
 namespace {
 
-/// A run of its own, though not the shop's last: the feed has not been looked at.
-RunId release(Store& store, const FeedState& feed, Version version, Time now) {
-  const Counts counts{
-      .offers = feed.offers, .changed = 1, .matched = feed.matched, .unmatched = feed.offers - feed.matched};
-  const RunId run = store.runs().add(
-      feed.key, {.shop = feed.name, .time = now, .outcome = Outcome::published, .counts = counts});
-  store.runs().set_file(run, feed.accepted.value());
-  const Batch batch = store.versions().open_batch(feed.key, 1);
-  version.previous = std::exchange(version.id, batch.first);
-  version.number = store.backdated().next_number(feed.key, version.offer.id, version.number);
-  version.hold.reset();
-  store.versions().append({&version, 1});
-  store.heads().release(feed.key, version.offer.id, version.id);
-  store.versions().commit_batch(batch.id, {run, now, now});
+/// Publishes the staged copy of a withheld version. It is a run of its own, though not the shop's last, because
+/// the feed has not been looked at.
+RunId release(Store& store, const FeedState& feed, const StoredRecord& withheld, VersionId copy, BatchId batch, Time now) {
+  const Counts counts{.offers = feed.offers, .changed = 1, .matched = feed.matched, .unmatched = feed.offers - feed.matched};
+  const RunId run = store.runs().add(feed.key, {.shop = feed.name, .time = now, .outcome = Outcome::published, .counts = counts});
+  const StoredHead& before = withheld.head;
+  const Head head{withheld.version.offer.id, copy, digest_of(withheld.version.offer), 0, before.lingers_until, false, {before.match, before.product}, before.keys};
+  RecordWriter writer(store, feed.key, now);
+  writer.put(head, {head.presence(), head.match.found()});
+  writer.finish(batch, run);
   store.feeds().expire_verdict(feed.key);  // Its report warns of this price.
   return run;
 }
 
-/// False when it was so already.
-bool set_blocked(Store& store, FeedKey feed, const std::string& offer, bool blocked, Time now) {
-  const bool changed = store.overrides().set_blocked(feed, offer, blocked);
-  if (const auto head = store.heads().find(feed, offer); head && changed) {
-    store.stream().touch(feed, {&head->version, 1}, now);
-  }
-  return changed;
-}
-
 }  // namespace
-
-std::vector<std::string> offers_named(Store& store, const FeedState& feed, const std::string& id_or_gtin) {
-  std::string id;
-  if (find_invalid_utf8(id_or_gtin) == std::string::npos) {
-    assign_clean(id, id_or_gtin);
-  }
-  if (store.heads().find(feed.key, id) || store.overrides().is_blocked(feed.key, id)) {
-    return {id};
-  }
-  const auto gtin = Gtin::parse(id);
-  return gtin ? store.heads().with_gtin(feed.key, gtin->number()) : std::vector<std::string>();
-}
-
-std::string offer_named(Store& store, const std::string& shop, const std::string& id_or_gtin) {
-  const std::vector<std::string> ids =
-      offers_named(store, store.feeds().find(shop).value_or(FeedState{}), id_or_gtin);
-  if (ids.size() != 1) {
-    throw RequestError(
-        ids.empty()
-            ? fmt::format(
-                  "{} has no stored offer with the id or GTIN \"{}\". `explain` looks in its feed too.", shop,
-                  printable(id_or_gtin))
-            : fmt::format("Several offers of {} have that GTIN. Name one: {}.", shop, listed(ids)));
-  }
-  return ids.front();
-}
 
 bool block(Store& store, const std::string& shop, const std::string& offer, const Signature& by, Time now) {
   Transaction transaction = store.write(Store::Durability::full);
   const FeedKey feed = store.feeds().find(shop).value().key;
-  const bool changed = set_blocked(store, feed, offer, true, now);
+  const bool changed = store.overrides().set_blocked(feed, offer, true, now);
   if (changed) {
-    store.overrides().add(feed, {"block", by, now, offer});
+    store.overrides().add(feed, {Action::block, by, now, offer});
   }
   transaction.commit();
   return changed;
@@ -79,17 +38,21 @@ bool block(Store& store, const std::string& shop, const std::string& offer, cons
 
 Unblocked unblock(Store& store, const std::string& shop, const std::string& offer, const Signature& by,
                   Time now) {
-  const FeedFolder lock(store.folder(), shop);
-  Transaction transaction = store.write(Store::Durability::full);
+  const FeedLock lock(store.folder(), shop);
   const FeedState feed = store.feeds().find(shop).value();
-  const auto head = store.heads().find(feed.key, offer);
-  Version version;
-  const Unblocked result{set_blocked(store, feed.key, offer, false, now),
-                         head && store.versions().load(head->version, version) && version.hold};
-  Override entry{"unblock", by, now, offer};
+  const auto record = store.records().current(feed.key, offer);
+  Unblocked result{.was_withheld = record && record->version.hold};
+  VersionStager stager(store, feed.key, 1);
+  const VersionId copy = result.was_withheld ? stager.add(record->version.offer, &record->version, false, std::nullopt) : 0;
+  stager.finish();
+
+  Transaction transaction = store.write(Store::Durability::full);
+  result.was_blocked = store.overrides().set_blocked(feed.key, offer, false, now);
+  Override entry{Action::unblock, by, now, offer};
   if (result.was_withheld) {
-    entry.detail = "released the price " + to_string(lowest_price(version.offer, now));
-    entry.run = release(store, feed, version, now);
+    entry.detail = "released the price " + to_string(lowest_price(record->version.offer, now));
+    // The catalogue may have changed its match meanwhile.
+    entry.run = release(store, store.feeds().at(feed.key), store.records().current(feed.key, offer).value(), copy, stager.batch(), now);
   }
   if (result.was_blocked || result.was_withheld) {
     store.overrides().add(feed.key, entry);

@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "os/witness.hpp"
+#include "os/read_verifier.hpp"
 
 namespace pricefeed {
 
@@ -65,12 +65,12 @@ File File::in_memory(std::string_view content) {
 }
 
 File::File(File&& other) noexcept
-    : witness_(std::move(other.witness_)),
+    : verifier_(std::move(other.verifier_)),
       name_(std::move(other.name_)),
       descriptor_(std::exchange(other.descriptor_, -1)) {}
 
 File& File::operator=(File&& other) noexcept {
-  std::swap(witness_, other.witness_);
+  std::swap(verifier_, other.verifier_);
   std::swap(name_, other.name_);
   std::swap(descriptor_, other.descriptor_);
   return *this;
@@ -83,23 +83,23 @@ File::~File() {
 }
 
 std::size_t File::read_at(std::int64_t offset, std::span<char> buffer) const {
-  if (!witness_) {
-    return read_unwitnessed(offset, buffer);
+  if (!verifier_) {
+    return read_unverified(offset, buffer);
   }
   const auto read_blocks = [&](std::int64_t from, std::span<char> blocks) {
-    const std::string_view bytes(blocks.data(), read_unwitnessed(from, blocks));
-    witness_->note(from, bytes);
+    const std::string_view bytes(blocks.data(), read_unverified(from, blocks));
+    verifier_->note(from, bytes);
     return bytes;
   };
   std::size_t filled = 0;
   for (std::size_t size = 1; size > 0 && filled < buffer.size(); filled += size) {
     const std::span<char> rest = buffer.subspan(filled);
     const std::int64_t at = offset + static_cast<std::int64_t>(filled);
-    const std::size_t lead = static_cast<std::size_t>(at) % Witness::block_size;
-    if (lead == 0 && rest.size() >= Witness::block_size) {
-      size = read_blocks(at, rest.first(rest.size() - rest.size() % Witness::block_size)).size();
+    const std::size_t lead = static_cast<std::size_t>(at) % ReadVerifier::block_size;
+    if (lead == 0 && rest.size() >= ReadVerifier::block_size) {
+      size = read_blocks(at, rest.first(rest.size() - rest.size() % ReadVerifier::block_size)).size();
     } else {
-      std::array<char, Witness::block_size> block;
+      std::array<char, ReadVerifier::block_size> block;
       const std::string_view bytes = read_blocks(at - static_cast<std::int64_t>(lead), block);
       size = bytes.copy(rest.data(), rest.size(), std::min(lead, bytes.size()));
     }
@@ -107,7 +107,7 @@ std::size_t File::read_at(std::int64_t offset, std::span<char> buffer) const {
   return filled;
 }
 
-std::size_t File::read_unwitnessed(std::int64_t offset, std::span<char> buffer) const {
+std::size_t File::read_unverified(std::int64_t offset, std::span<char> buffer) const {
   std::size_t filled = 0;
   while (filled < buffer.size()) {
     const ssize_t size = TEMP_FAILURE_RETRY(
@@ -154,7 +154,7 @@ void File::leave_cache() const {
 
 File File::duplicate() const {
   File twin(::fcntl(descriptor_, F_DUPFD_CLOEXEC, 0), name_);
-  twin.witness_ = witness_;
+  twin.verifier_ = verifier_;
   return twin;
 }
 

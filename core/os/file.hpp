@@ -15,7 +15,7 @@ namespace pricefeed {
 /// Throws std::system_error for errno.
 [[noreturn]] void throw_errno(const std::string& doing);
 
-class Witness;
+class ReadVerifier;
 
 /// An open file. Every failure is a std::system_error that names it.
 class File {
@@ -51,8 +51,8 @@ class File {
 
   File duplicate() const;
 
-  /// Shows it all that is read from now on, also through duplicates.
-  void call(std::shared_ptr<Witness> witness) { witness_ = std::move(witness); }
+  /// From now on the verifier is shown all that is read, also through duplicates of this file.
+ void report_reads_to(std::shared_ptr<ReadVerifier> verifier) { verifier_ = std::move(verifier); }
   void link_as(const std::filesystem::path& path) const;
 
   struct stat status() const;
@@ -66,9 +66,9 @@ class File {
  private:
   File(const std::filesystem::path& path, int flags, mode_t mode = 0640);
 
-  std::size_t read_unwitnessed(std::int64_t offset, std::span<char> buffer) const;
+  std::size_t read_unverified(std::int64_t offset, std::span<char> buffer) const;
 
-  std::shared_ptr<Witness> witness_;
+  std::shared_ptr<ReadVerifier> verifier_;
   std::string name_;
   int descriptor_;
 };

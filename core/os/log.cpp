@@ -4,7 +4,7 @@
 #include <spdlog/spdlog.h>
 #include <syslog.h>
 
-#include "model/wording.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::log {
 namespace {

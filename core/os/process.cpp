@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "model/report.hpp"
+#include "os/interrupted.hpp"
 #include "os/file.hpp"
 #include "os/handle.hpp"
 #include "os/sleep.hpp"

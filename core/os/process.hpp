@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/time.hpp"
+#include "time/time.hpp"
 
 namespace pricefeed {
 

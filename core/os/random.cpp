@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "model/hex.hpp"
+#include "text/hex.hpp"
 #include "os/file.hpp"
 
 namespace pricefeed {

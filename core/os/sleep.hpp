@@ -5,7 +5,7 @@
 #include <mutex>
 #include <stop_token>
 
-#include "model/report.hpp"
+#include "os/interrupted.hpp"
 
 namespace pricefeed {
 

@@ -1,6 +1,7 @@
 #include "publish/change_stream.hpp"
 
 #include <algorithm>
+#include "store/stream.hpp"
 
 namespace pricefeed {
 namespace {
@@ -8,15 +9,15 @@ namespace {
 constexpr std::int64_t rows_per_query = 256;
 
 /// A reader of one feed has that feed's positions, by which a cursor from another database can be told.
-std::optional<FeedKey> only_feed(Store& store, const Interest& interest) {
-  return interest.feeds.size() == 1
-             ? std::optional(store.feeds().find(*interest.feeds.begin()).value_or(FeedState{}).key)
+std::optional<FeedKey> only_feed(Store& store, const StreamFilter& filter) {
+  return filter.feeds.size() == 1
+             ? std::optional(store.feeds().state_of(*filter.feeds.begin()).key)
              : std::nullopt;
 }
 
-std::int64_t scope_of(const Interest& interest) {
+std::int64_t scope_of(const StreamFilter& filter) {
   Hash hash = 0;
-  for (const std::string& feed : interest.feeds) {
+  for (const std::string& feed : filter.feeds) {
     hash = hash_of(feed, hash);
   }
   return static_cast<std::int64_t>(hash >> 40);
@@ -24,10 +25,10 @@ std::int64_t scope_of(const Interest& interest) {
 
 class PageReader {
  public:
-  PageReader(Store& store, const Interest& interest, const Cursor& cursor, Time now)
+  PageReader(Store& store, const StreamFilter& filter, const Cursor& cursor, Time now)
       : store_(store),
-        interest_(interest),
-        feed_(only_feed(store, interest)),
+        filter_(filter),
+        feed_(only_feed(store, filter)),
         view_(store, now),
         page_{.cursor = cursor} {}
 
@@ -35,7 +36,7 @@ class PageReader {
     check_cursor();
     if (cursor_.in_snapshot) {
       cursor_.in_snapshot = !read_snapshot();
-      page_.more = cursor_.in_snapshot || store_.stream().last_position(feed_) > cursor_.position;
+      page_.more = cursor_.in_snapshot || Stream(store_).last_position(feed_) > cursor_.position;
     } else {
       page_.more = !read_commits();
     }
@@ -44,9 +45,9 @@ class PageReader {
 
  private:
   bool wants(const std::string& feed) const {
-    return interest_.feeds.empty() || interest_.feeds.contains(feed);
+    return filter_.feeds.empty() || filter_.feeds.contains(feed);
   }
-  bool is_full() const { return page_.changes.size() >= interest_.limit || bytes_ >= std::size_t{16} << 20; }
+  bool is_full() const { return page_.changes.size() >= filter_.limit || bytes_ >= std::size_t{16} << 20; }
 
   void add(RecordVersion version) {
     bytes_ += version.payload.size();
@@ -54,25 +55,25 @@ class PageReader {
   }
 
   void check_cursor() const {
-    if (cursor_.scope != scope_of(interest_)) {
+    if (cursor_.scope != scope_of(filter_)) {
       throw StaleCursor("The cursor belongs to another feed.");
     }
-    if (cursor_.epoch == store_.stream().epoch() &&
-        std::ranges::any_of(store_.stream().pruned_after(cursor_.settled()),
+    if (cursor_.epoch == Stream(store_).epoch() &&
+        std::ranges::any_of(Stream(store_).pruned_after(cursor_.settled()),
                             [&](const std::string& feed) { return wants(feed); })) {
       throw StaleCursor("The cursor is from before the kept history.");
     }
-    if (cursor_.epoch != store_.stream().epoch() ||
-        (feed_ && !store_.stream().has_position(*feed_, std::max(cursor_.start, cursor_.position)))) {
+    if (cursor_.epoch != Stream(store_).epoch() ||
+        (feed_ && !Stream(store_).has_position(*feed_, std::max(cursor_.start, cursor_.position)))) {
       throw StaleCursor("The cursor is from before a restored backup, or from another database.");
     }
   }
 
   std::vector<std::string> next_ids() const {
-    if (!interest_.ids) {
-      return store_.heads().ids_after(cursor_.snapshot_feed, cursor_.snapshot_id, rows_per_query);
+    if (!filter_.ids) {
+      return store_.records().ids_after(cursor_.snapshot_feed, cursor_.snapshot_id, rows_per_query);
     }
-    return {interest_.ids->upper_bound(cursor_.snapshot_id), interest_.ids->end()};
+    return {filter_.ids->upper_bound(cursor_.snapshot_id), filter_.ids->end()};
   }
 
   /// These three return false when the page is full before they are through.
@@ -99,7 +100,7 @@ class PageReader {
   }
 
   bool read_commits() {
-    while (const auto batch = store_.stream().batch_from(
+    while (const auto batch = Stream(store_).batch_from(
                feed_, cursor_.position + (cursor_.version == Cursor::past_all ? 1 : 0))) {
       if (is_full()) {
         return false;
@@ -115,21 +116,21 @@ class PageReader {
       cursor_.version = Cursor::past_all;
     }
     // Pruning may have taken the last batches away.
-    cursor_.position = store_.stream().last_position(feed_);
+    cursor_.position = Stream(store_).last_position(feed_);
     cursor_.version = Cursor::past_all;
     return true;
   }
 
   bool read_batch(const StreamBatch& batch) {
     for (std::vector<VersionId> ids;
-         !(ids = store_.stream().versions_in(batch, cursor_.version, rows_per_query)).empty();) {
+         !(ids = Stream(store_).versions_in(batch, cursor_.version, rows_per_query)).empty();) {
       for (const VersionId id : ids) {
         if (is_full()) {
           return false;
         }
         cursor_.version = id;
-        if (store_.versions().load(id, version_) &&
-            (!interest_.ids || interest_.ids->contains(version_.offer.id))) {
+        if (store_.records().load(id, version_) &&
+            (!filter_.ids || filter_.ids->contains(version_.offer.id))) {
           consider(batch);
         }
       }
@@ -139,8 +140,8 @@ class PageReader {
 
   /// What has been replaced can be left out, since its successor is yet to come.
   void consider(const StreamBatch& batch) {
-    const auto head = store_.heads().find(batch.feed, version_.offer.id);
-    if (!head || (head->version != version_.id && (batch.is_touch || !interest_.every_version))) {
+    const auto head = store_.records().head(batch.feed, version_.offer.id);
+    if (!head || (head->version != version_.id && (batch.is_touch || !filter_.every_version))) {
       return;
     }
     if (shown_.insert(version_.id).second) {
@@ -149,7 +150,7 @@ class PageReader {
   }
 
   Store& store_;
-  const Interest& interest_;
+  const StreamFilter& filter_;
   std::optional<FeedKey> feed_;
   RecordView view_;
   ChangePage page_;
@@ -161,28 +162,28 @@ class PageReader {
 
 }  // namespace
 
-Cursor open_stream(Store& store, const Interest& interest, std::optional<Time> from) {
-  const Position last = store.stream().last_position(only_feed(store, interest));
-  return {.epoch = store.stream().epoch(),
-          .scope = scope_of(interest),
+Cursor open_stream(Store& store, const StreamFilter& filter, std::optional<Time> from) {
+  const Position last = Stream(store).last_position(only_feed(store, filter));
+  return {.epoch = Stream(store).epoch(),
+          .scope = scope_of(filter),
           .start = last,
           .from = from.value_or(Time{}),
           .position = from ? 0 : last,
           .in_snapshot = !from};
 }
 
-ChangePage read_stream(Store& store, const Interest& interest, const Cursor& cursor, const Clock& clock) {
+ChangePage read_stream(Store& store, const StreamFilter& filter, const Cursor& cursor, const Clock& clock) {
   const Transaction snapshot = store.snapshot();
   // The clock is read within the snapshot, so that it is not behind a sale's end that has been announced
   // there.
-  store.stream().epoch();
-  return PageReader(store, interest, cursor, clock()).read();
+  Stream(store).epoch();
+  return PageReader(store, filter, cursor, clock()).read();
 }
 
 void stream_what_is_due(Store& store, const Clock& clock) {
-  if (store.stream().is_anything_due(clock())) {
+  if (Stream(store).is_anything_due(clock())) {
     Transaction transaction = store.write(Store::Durability::full);
-    store.stream().touch_what_is_due(clock());
+    Stream(store).touch_what_is_due(clock());
     transaction.commit();
   }
 }

@@ -18,7 +18,7 @@ class StaleCursor : public std::runtime_error {
 };
 
 /// What a reader wants of the stream.
-struct Interest {
+struct StreamFilter {
   std::set<std::string> feeds{};  ///< None for all.
   std::optional<std::set<std::string>> ids{};
   bool every_version = false;  ///< Or only each record's newest.
@@ -32,10 +32,10 @@ struct ChangePage {
 };
 
 /// Starts with the records that have changed since `from`, or with a snapshot of them all.
-Cursor open_stream(Store& store, const Interest& interest, std::optional<Time> from);
+Cursor open_stream(Store& store, const StreamFilter& filter, std::optional<Time> from);
 
 /// A page holds at most some 16 MiB, and ends with the snapshot. Throws StaleCursor.
-ChangePage read_stream(Store& store, const Interest& interest, const Cursor& cursor, const Clock& clock);
+ChangePage read_stream(Store& store, const StreamFilter& filter, const Cursor& cursor, const Clock& clock);
 
 /// Puts on the stream what the clock alone has changed in the view.
 void stream_what_is_due(Store& store, const Clock& clock);

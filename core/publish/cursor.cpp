@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "model/hex.hpp"
-#include "model/text.hpp"
+#include "text/hex.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 

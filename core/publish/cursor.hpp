@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/time.hpp"
+#include "time/time.hpp"
 #include "store/keys.hpp"
 
 namespace pricefeed {

@@ -6,8 +6,9 @@
 
 #include "import/relations.hpp"
 #include "mapping/field_values.hpp"
-#include "model/csv_writer.hpp"
+#include "text/csv_writer.hpp"
 #include "model/offer_columns.hpp"
+#include "store/published.hpp"
 
 namespace pricefeed {
 namespace {
@@ -133,7 +134,7 @@ std::vector<Warning> export_offers(Store& store, const ExportOptions& options,
     write(csv_header(names, form));
   }
   std::vector<Warning> warnings;
-  store.published().for_each(options.shop, [&](const PublishedOffer& row) {
+  Published(store).for_each(options.shop, [&](const PublishedOffer& row) {
     if (const auto cells = partner ? partner->cells(row, warnings) : cells_of(row)) {
       write(options.as_json ? to_json(*cells) + '\n' : csv_line(*cells, form));
     }

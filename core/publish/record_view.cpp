@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "match/keys.hpp"
-#include "model/json_writer.hpp"
+#include "json/json_writer.hpp"
 #include "model/offer_columns.hpp"
+#include "store/backdated.hpp"
+#include "model/offline_reason.hpp"
 
 namespace pricefeed {
 
@@ -38,8 +40,10 @@ RecordVersion RecordView::show_at(Time time, FeedKey key, const Version& version
                                   Time stamp) {
   const FeedState& state = feed(key);
   RecordVersion shown{state.name, version.offer.id, version.number, stamp};
-  if (version.deleted || version.is_withheld_at(time)) {
-    shown.offline = version.deleted ? "" : "withheld";
+  const bool is_current_offer = version.id == head.version && !state.is_free;
+  const Circumstances circumstances = is_current_offer ? Circumstances{store_.overrides().is_blocked(key, shown.id), has_passed(head.lingers_until, now_), state.streamed_as_expired} : Circumstances{};
+  if (const auto reason = offline_reason(version, circumstances, time)) {
+    shown.offline = reason == OfflineReason::removed ? "" : name_of(*reason);
   } else if (state.is_free) {
     shown.payload = version.offer.extra;
   } else {
@@ -49,13 +53,7 @@ RecordVersion RecordView::show_at(Time time, FeedKey key, const Version& version
     shown.payload = payload_of({state.name, as_published(version.offer, time), is_matched ? head.product : "",
                                 std::string(is_matched ? name_of(head.match) : "")});
   }
-  if (version.id == head.version && !shown.payload.empty() && !state.is_free) {
-    shown.offline = store_.overrides().is_blocked(key, shown.id) ? "blocked"
-                    : head.lingers_until.value_or(never) <= now_ ? "price_unreadable"
-                    : state.streamed_as_expired                  ? "expired"
-                                                                 : "";
-    shown.payload.resize(shown.offline.empty() ? shown.payload.size() : 0);
-  }
+  
   return shown;
 }
 
@@ -64,26 +62,22 @@ RecordVersion RecordView::show(FeedKey key, const Version& version, const Stored
 }
 
 std::optional<RecordVersion> RecordView::newest(FeedKey key, const std::string& id) {
-  Version version;
-  const auto head = store_.heads().find(key, id);
-  if (!head || !store_.versions().load(head->version, version)) {
-    return std::nullopt;
-  }
-  return show(key, version, *head, store_.versions().commit_of(version.id).stamp);
+  const auto record = store_.records().current(key, id);
+  return record ? std::optional(show(key, record->version, record->head, store_.records().commit_of(record->version.id).stamp)) : std::nullopt;
 }
 
 void RecordView::for_each_version(FeedKey key, const std::string& id,
                                   const std::function<void(RecordVersion, bool is_late)>& visit) {
-  const auto head = store_.heads().find(key, id);
+  const auto head = store_.records().head(key, id);
   Version version;
-  for (VersionId next = head ? head->version : 0; store_.versions().load(next, version);
+  for (VersionId next = head ? head->version : 0; store_.records().load(next, version);
        next = version.previous) {
-    const Time stamp = store_.versions().commit_of(next).stamp;
+    const Time stamp = store_.records().commit_of(next).stamp;
     RecordVersion shown = show_at(stamp, key, version, *head, stamp);
     shown.sale = shown.payload.empty() || version.hold ? std::nullopt : version.offer.sale;
     visit(std::move(shown), false);
   }
-  store_.backdated().for_each(key, id, [&](const LateVersion& late) {
+  Backdated(store_).for_each(key, id, [&](const LateVersion& late) {
     visit({feed(key).name, id, late.number, late.stamp, late.payload}, true);
   });
 }

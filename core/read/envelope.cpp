@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 bool has_room(std::size_t paths, std::string_view path) {

@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {

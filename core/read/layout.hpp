@@ -9,6 +9,7 @@
 
 #include "read/feed_text.hpp"
 #include "read/options.hpp"
+#include <algorithm>
 
 namespace pricefeed {
 
@@ -47,6 +48,11 @@ struct Layout {
 
   /// As the feed states it once, for all its records.
   std::string currency{};
+
+  /// The number of a header's columns up to the last that has a name.
+  std::size_t named_columns() const {
+    return static_cast<std::size_t>(fields.rend() - std::find_if_not(fields.rbegin(), fields.rend(), std::mem_fn(&std::string::empty)));
+  }
 };
 
 /// Which of the two fields that no record can do without are among some names.

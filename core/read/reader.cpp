@@ -1,17 +1,20 @@
 #include "read/reader.hpp"
 
-#include "read/csv_reader.hpp"
-#include "read/json_reader.hpp"
-#include "read/xml_reader.hpp"
 
 namespace pricefeed {
 
-std::unique_ptr<Reader> open_reader(const FeedText& text, const Layout& layout, const Selection& selection) {
-  if (layout.format == Format::json) {
-    return open_json_reader(text, layout, selection);
+const Record* Reader::next() {
+  while (next_record_ == records_) {
+    if (next_raw_ == chunk_.records.size()) {
+      next_raw_ = 0;
+      if (!splitter_->next(chunk_)) {
+        return nullptr;
+      }
+    }
+    records_ = parser_->parse(chunk_, chunk_.records[next_raw_++]);
+    next_record_ = 0;
   }
-  return layout.format == Format::csv ? open_csv_reader(text, layout, selection)
-                                      : open_xml_reader(text, layout, selection);
+  return &parser_->record(next_record_++);
 }
 
 }  // namespace pricefeed

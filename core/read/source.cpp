@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 

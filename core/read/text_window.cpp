@@ -16,13 +16,19 @@ bool TextWindow::advance(std::int64_t keep) {
   const std::size_t block = std::max(window_size, size_ / 2);
   bytes_.resize(std::max(bytes_.size(), size_ + block));
   const std::size_t added = stream_.read({&bytes_[size_], block});
-  size_ += added;
+  if (turns_cr_into_lf_) {
+ std::ranges::replace(std::span(&bytes_[size_], added), '\r', '\n');
+ }
+ size_ += added;
   return added > 0;
 }
 
 std::int64_t TextWindow::line_at(std::int64_t offset) {
   if (offset > counted_to_) {
-    line_ += std::ranges::count(view(counted_to_, offset), '\n');
+    const std::string_view text = view(counted_to_, offset);
+    for (std::size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos; ++at) {
+      ++line_;
+    }
     counted_to_ = offset;
   }
   return line_;

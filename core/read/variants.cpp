@@ -42,6 +42,9 @@ bool has_price(const Record& record, const Selection& selection) {
 
 void check_inherited_size(const Record& product, std::size_t variants) {
   constexpr std::size_t most_bytes = std::size_t{64} << 20;
+  if (variants == 0) {
+    return;
+  }
   std::size_t bytes = 0;
   for (const auto& values : product.values) {
     for (const std::string_view value : values) {

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "model/record.hpp"
+#include "read/record.hpp"
 #include "read/layout.hpp"
-#include "read/reader.hpp"
+#include "read/parser.hpp"
 
 namespace pricefeed {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "mapping/amount.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 #include "settings/mapping_tables.hpp"
 
 namespace pricefeed {

@@ -6,7 +6,7 @@
 
 #include "mapping/plan.hpp"
 #include "model/offer_columns.hpp"
-#include "model/wording.hpp"
+#include "text/wording.hpp"
 #include "settings/mapping_tables.hpp"
 
 namespace pricefeed {

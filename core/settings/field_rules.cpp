@@ -5,8 +5,8 @@
 
 #include "mapping/conversion.hpp"
 #include "mapping/field.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 #include "settings/mapping_tables.hpp"
 
 namespace pricefeed {

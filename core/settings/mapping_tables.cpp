@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "mapping/field.hpp"
-#include "model/wording.hpp"
+#include "text/wording.hpp"
 #include "read/feed_text.hpp"
 
 namespace pricefeed {

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "mapping/currency.hpp"
-#include "model/json_writer.hpp"
-#include "model/wording.hpp"
+#include "json/json_writer.hpp"
+#include "text/wording.hpp"
 #include "settings/units.hpp"
 
 namespace pricefeed {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "settings/setting.hpp"
+#include <algorithm>
 
 namespace pricefeed {
 
@@ -46,6 +47,16 @@ Binding integer(std::int64_t& member, std::int64_t least, std::int64_t most);
 Binding percent(double& member);
 Binding duration(Seconds& member, Seconds least = Seconds(0), Seconds most = forever);
 Binding size(std::int64_t& member);
+
+/// `names` are those of the enum's values, in their order. A value after those stands for no choice.
+template <class Enum>
+Binding choice(Enum& member, const std::vector<std::string>& names) {
+  return {[&member, names](const Setting& setting) { member = static_cast<Enum>(std::ranges::find(names, setting.as_choice(names)) - names.begin()); },
+          [&member, names] {
+ const auto at = static_cast<std::size_t>(member);
+ return at < names.size() ? '"' + names[at] + '"' : "";
+}};
+}
 
 std::string mail_address(const Setting& setting);
 std::string currency_code(const Setting& setting);

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "model/build_info.hpp"
-#include "model/text.hpp"
+#include "os/build_info.hpp"
+#include "text/text.hpp"
 #include "settings/mapping_tables.hpp"
 #include "settings/option.hpp"
 

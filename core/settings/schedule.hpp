@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "model/daily_time.hpp"
+#include "time/daily_time.hpp"
 
 namespace pricefeed {
 

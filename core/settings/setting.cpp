@@ -7,9 +7,9 @@
 
 #include <fmt/core.h>
 
-#include "model/json_writer.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "json/json_writer.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 #include "os/file.hpp"
 #include "settings/units.hpp"
 

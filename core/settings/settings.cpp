@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "model/json_writer.hpp"
+#include "json/json_writer.hpp"
 #include "model/offer.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 #include "settings/presets.hpp"
 
 namespace pricefeed {

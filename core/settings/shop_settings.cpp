@@ -6,9 +6,9 @@
 #include <fmt/core.h>
 
 #include "fetch/url.hpp"
-#include "model/build_info.hpp"
-#include "model/json_writer.hpp"
-#include "model/text.hpp"
+#include "os/build_info.hpp"
+#include "json/json_writer.hpp"
+#include "text/text.hpp"
 #include "read/feed_text.hpp"
 #include "settings/mapping_tables.hpp"
 #include "settings/units.hpp"
@@ -190,10 +190,7 @@ Options shared_options(ShopSettings& shop) {
        "Lets a variant take empty sources from its product's record."},
 
       {"match.by_title",
-       bind::text(shop.by_title,
-                  [](const Setting& setting) {
-                    return setting.as_choice({"suggest", "accept", "off"});
-                  }),
+       bind::choice(shop.by_title, {"suggest", "accept", "off"}),
        "What a title does for an offer without a usable code: `suggest`, `accept` or `off`; see "
        "[Matching](matching.md)."},
       {"guards.max_shrink_percent", bind::percent(guards.max_shrink_percent), "The limit of `size_shrunk`."},

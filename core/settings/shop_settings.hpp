@@ -6,11 +6,14 @@
 #include "fetch/options.hpp"
 #include "guard/options.hpp"
 #include "mapping/options.hpp"
-#include "model/hash.hpp"
+#include "memory/hash.hpp"
 #include "read/options.hpp"
 #include "settings/option.hpp"
 
 namespace pricefeed {
+
+/// What a title does for an offer without a usable code.
+enum class ByTitle : std::uint8_t { suggest, accept, off };
 
 /// All that holds for one shop, or for the catalogue.
 struct ShopSettings {
@@ -28,14 +31,14 @@ struct ShopSettings {
   ReadOptions read;
   MappingOptions mapping;
   GuardOptions guards;
-  std::string by_title = "suggest";
+  ByTitle by_title = ByTitle::suggest;
 
   /// Of the settings and the program: while it stays the same, so does the result for the same bytes.
   Hash fingerprint = 0;
   Origins origins;
 
   bool is_catalog() const { return mapping.is_catalog; }
-  bool accepts_titles() const { return by_title == "accept" && !is_catalog(); }
+  bool accepts_titles() const { return by_title == ByTitle::accept && !is_catalog(); }
 
   bool is_deleted() const {
     std::error_code unknown;

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "fetch/url.hpp"
-#include "publish/amqp.hpp"
+#include "fetch/amqp_address.hpp"
 #include "settings/units.hpp"
 
 namespace pricefeed {
@@ -13,11 +13,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::vector<std::string> keys_for(const std::string& type) {
+std::vector<std::string> keys_for(SinkType type) {
   std::vector<std::string> keys{"type", "feeds", "alert_after"};
-  if (type == "folder") {
+  if (type == SinkType::folder) {
     keys.insert(keys.end(), {"path", "format"});
-  } else if (type == "webhook") {
+  } else if (type == SinkType::webhook) {
     keys.insert(keys.end(), {"url", "timeout", "ca_file", "secret"});
   } else {
     keys.insert(keys.end(), {"url", "timeout", "ca_file", "queue", "exchange"});
@@ -25,21 +25,19 @@ std::vector<std::string> keys_for(const std::string& type) {
   return keys;
 }
 
-std::string type_of(const Setting& setting) {
-  return setting.as_choice({"rabbitmq", "webhook", "folder"});
-}
 
 SinkOptions read_sink(const Setting& table) {
   table.as_table();
-  table.allow_only(keys_for(type_of(table.at("type"))));
   SinkOptions sink;
+ bind::choice(sink.type, sink_type_names).read(table.at("type"));
+ table.allow_only(keys_for(sink.type));
   Origins unused;
   apply(table, sink_options(sink), unused);
-  if (sink.type == "folder") {
+  if (sink.type == SinkType::folder) {
     table.at("path");
-  } else if (sink.type == "rabbitmq" && !AmqpAddress::parse(sink.url)) {
+  } else if (sink.type == SinkType::rabbitmq && !AmqpAddress::parse(sink.url)) {
     table.at("url").refuse("must be like \"amqp://user:password@host:5672/vhost\"");
-  } else if (sink.type == "webhook") {
+  } else if (sink.type == SinkType::webhook) {
     if (const auto url = is_url(sink.url) ? Url::parse(sink.url) : std::nullopt;
         !url || (url->scheme != "http" && url->scheme != "https")) {
       table.at("url").refuse("must be an http or https URL");
@@ -70,7 +68,7 @@ std::string show(std::map<std::string, SinkOptions>& sinks, bool masked) {
 
 Options sink_options(SinkOptions& sink) {
   return {
-      {"type", bind::text(sink.type, type_of), "`rabbitmq`, `webhook` or `folder`."},
+      {"type", bind::choice(sink.type, sink_type_names), "`rabbitmq`, `webhook` or `folder`."},
       {"feeds", bind::texts(sink.feeds, [](const Setting& feed) { return feed.as_text(); }),
        "The feed ids to follow. Unset, all."},
       {"alert_after", bind::duration(sink.alert_after), "A sink that has failed for so long is an alert."},

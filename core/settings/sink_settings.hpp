@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "publish/sink_options.hpp"
+#include "settings/sink_options.hpp"
 #include "settings/option.hpp"
 
 namespace pricefeed {

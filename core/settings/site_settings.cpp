@@ -6,9 +6,9 @@
 
 #include "fetch/address.hpp"
 #include "fetch/url.hpp"
-#include "model/json_writer.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "json/json_writer.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 #include "settings/presets.hpp"
 #include "settings/sink_settings.hpp"
 #include "settings/units.hpp"

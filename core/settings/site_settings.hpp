@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <string>
 
-#include "alert/options.hpp"
-#include "publish/sink_options.hpp"
+#include "settings/alert_options.hpp"
+#include "settings/sink_options.hpp"
 #include "settings/schedule.hpp"
 #include "settings/shop_settings.hpp"
 

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 #include <toml++/toml.h>
 
-#include "model/wording.hpp"
+#include "text/wording.hpp"
 #include "os/file.hpp"
 #include "settings/setting.hpp"
 
@@ -13,11 +13,11 @@ namespace pricefeed {
 namespace {
 
 void convert(const toml::node& node, Setting& setting) {
-  using Type = Setting::Type;
+  
   setting.line = node.source().begin.line;
   setting.column = node.source().begin.column;
   const auto add = [&](const toml::node& child, std::string name, std::string key) {
-    setting.items.push_back({Type::table, std::move(name), std::move(key), "", {}, setting.file});
+    setting.items.push_back({Setting::Type::table, std::move(name), std::move(key), "", {}, setting.file});
     convert(child, setting.items.back());
   };
   if (const auto* table = node.as_table()) {
@@ -27,24 +27,24 @@ void convert(const toml::node& node, Setting& setting) {
     std::ranges::stable_sort(setting.items, {},
                              [](const Setting& item) { return std::pair(item.line, item.column); });
   } else if (const auto* list = node.as_array()) {
-    setting.type = Type::list;
+    setting.type = Setting::Type::list;
     for (const toml::node& child : *list) {
       add(child, setting.name, setting.key);
     }
   } else if (const auto* integer = node.as_integer()) {
-    setting.type = Type::integer;
+    setting.type = Setting::Type::integer;
     setting.scalar = std::to_string(integer->get());
   } else if (const auto* decimal = node.as_floating_point()) {
     // The shortest text that gives this double is the text that was typed, so 1.21 stays exact.
-    setting.type = Type::decimal;
+    setting.type = Setting::Type::decimal;
     setting.scalar = fmt::format("{}", decimal->get());
   } else if (const auto* flag = node.as_boolean()) {
-    setting.type = Type::boolean;
+    setting.type = Setting::Type::boolean;
     setting.scalar = flag->get() ? "true" : "false";
   } else {
     std::ostringstream date_or_time;
     date_or_time << toml::node_view(node);
-    setting.type = Type::text;
+    setting.type = Setting::Type::text;
     setting.scalar = node.value_or(date_or_time.str());
   }
 }

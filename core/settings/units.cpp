@@ -4,8 +4,8 @@
 #include <array>
 #include <span>
 
-#include "model/json_writer.hpp"
-#include "model/text.hpp"
+#include "json/json_writer.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/time.hpp"
+#include "time/time.hpp"
 
 // How quantities and keys are written in settings files.
 namespace pricefeed {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "model/text.hpp"
-#include "store/database.hpp"
+#include "text/text.hpp"
+#include "store/sqlite/database.hpp"
 
 namespace pricefeed {
 
@@ -33,29 +33,29 @@ void Alerts::save(const std::vector<Alert>& open, std::optional<Time> last_diges
   }
 }
 
-std::vector<Parcel> Alerts::outbox(Channel channel) {
-  std::vector<Parcel> parcels;
+std::vector<OutboxEntry> Alerts::outbox(Channel channel) {
+  std::vector<OutboxEntry> entries;
   Rows rows = database_.query(
       "SELECT parcel, channel, label, recipients, content, created_at FROM outbox WHERE channel = ? "
       "ORDER BY parcel",
       channel);
   std::string_view recipients;
-  for (Parcel parcel;
-       rows.next(parcel.id, parcel.channel, parcel.label, recipients, parcel.content, parcel.created_at);) {
+  for (OutboxEntry entry;
+       rows.next(entry.id, entry.channel, entry.label, recipients, entry.content, entry.created_at);) {
     const auto addresses = split(recipients, ",");
-    parcel.recipients.assign(addresses.begin(), addresses.end());
-    parcels.push_back(parcel);
+    entry.recipients.assign(addresses.begin(), addresses.end());
+    entries.push_back(entry);
   }
-  return parcels;
+  return entries;
 }
 
-std::int64_t Alerts::add_parcel(const Parcel& parcel) {
-  return database_.insert("INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?)", parcel.channel, parcel.label,
-                          fmt::format("{}", fmt::join(parcel.recipients, ",")), parcel.content,
-                          parcel.created_at);
+std::int64_t Alerts::add_to_outbox(const OutboxEntry& entry) {
+  return database_.insert("INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?)", entry.channel, entry.label,
+                          fmt::format("{}", fmt::join(entry.recipients, ",")), entry.content,
+                          entry.created_at);
 }
 
-void Alerts::remove_parcel(std::int64_t id) {
+void Alerts::remove_from_outbox(std::int64_t id) {
   database_.execute("DELETE FROM outbox WHERE parcel = ?", id);
 }
 

@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "model/codes.hpp"
-#include "model/time.hpp"
+#include "time/time.hpp"
 #include "store/keys.hpp"
+#include "store/queries.hpp"
 
 namespace pricefeed {
 
@@ -23,7 +24,7 @@ struct Alert {
 enum class Channel : std::uint8_t { mail = 0, hook = 1 };
 
 /// A mail, or a hook's input, that waits to be delivered.
-struct Parcel {
+struct OutboxEntry {
   std::int64_t id = 0;
   Channel channel = Channel::mail;
   std::string label;                    ///< A mail's id, or the shop that a hook is called for.
@@ -32,21 +33,18 @@ struct Parcel {
   Time created_at;
 };
 
-class Alerts {
+class Alerts : Queries {
  public:
-  explicit Alerts(Database& database) : database_(database) {}
+  using Queries::Queries;
 
   std::vector<Alert> open();
   std::optional<Time> last_digest();
   void save(const std::vector<Alert>& open, std::optional<Time> last_digest);
 
   /// The oldest first.
-  std::vector<Parcel> outbox(Channel channel);
-  std::int64_t add_parcel(const Parcel& parcel);
-  void remove_parcel(std::int64_t id);
-
- private:
-  Database& database_;
+  std::vector<OutboxEntry> outbox(Channel channel);
+  std::int64_t add_to_outbox(const OutboxEntry& entry);
+  void remove_from_outbox(std::int64_t id);
 };
 
 }  // namespace pricefeed

@@ -1,6 +1,6 @@
 #include "store/backdated.hpp"
 
-#include "store/database.hpp"
+#include "store/sqlite/database.hpp"
 
 namespace pricefeed {
 

@@ -4,8 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "model/time.hpp"
+#include "time/time.hpp"
 #include "store/keys.hpp"
+#include "store/queries.hpp"
 
 namespace pricefeed {
 
@@ -31,9 +32,9 @@ struct Stamp {
 };
 
 /// What it takes to put records in the order of their senders' timestamps.
-class Backdated {
+class Backdated : Queries {
  public:
-  explicit Backdated(Database& database) : database_(database) {}
+  using Queries::Queries;
 
   void add(FeedKey feed, std::string_view id, const LateVersion& version, Time now);
   void for_each(FeedKey feed, std::string_view id, const std::function<void(const LateVersion&)>& visit);
@@ -42,15 +43,12 @@ class Backdated {
   /// Of the version that follows the one with number `current`.
   std::int64_t next_number(FeedKey feed, std::string_view id, std::int64_t current);
 
-  /// Notes that the record was sent again as it is, or deleted while it was not there, so that nothing older
+  /// SharedState that the record was sent again as it is, or deleted while it was not there, so that nothing older
   /// than that replaces it.
   void reassert(FeedKey feed, std::string_view id, Stamp stamp);
   Stamp last_reassertion(FeedKey feed, std::string_view id);
 
   void prune(FeedKey feed, Time cutoff);
-
- private:
-  Database& database_;
 };
 
 }  // namespace pricefeed

@@ -1,6 +1,6 @@
 #include "store/decisions.hpp"
 
-#include "store/database.hpp"
+#include "store/sqlite/database.hpp"
 
 #define SELECT_DECISIONS                                                                               \
   "SELECT id, product_id, is_pin, who, note, time, brand, title, mpn, gtin_key, part_key, lapse FROM " \

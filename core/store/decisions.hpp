@@ -7,25 +7,15 @@
 #include "model/article.hpp"
 #include "model/override.hpp"
 #include "store/keys.hpp"
+#include "match/resolve_match.hpp"
+#include "store/queries.hpp"
 
 namespace pricefeed {
 
-/// That an offer is a product, or is not.
-struct Decision {
-  std::string offer;
-  std::string product;
-  bool is_pin = false;
-  Signature by{};
-  Time time{};
-  Article article{};    ///< What the offer was then.
-  std::string lapse{};  ///< Why a pin no longer holds.
 
-  bool pins() const { return is_pin && lapse.empty(); }
-};
-
-class Decisions {
+class Decisions : Queries {
  public:
-  explicit Decisions(Database& database) : database_(database) {}
+  using Queries::Queries;
 
   bool has_any(FeedKey feed);
   std::vector<Decision> of(FeedKey feed, std::string_view offer);
@@ -42,9 +32,6 @@ class Decisions {
 
   void lapse_pin_of(FeedKey feed, std::string_view offer, std::string_view why);
   void lapse_pins_to(std::string_view product, std::string_view why);
-
- private:
-  Database& database_;
 };
 
 }  // namespace pricefeed

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 #include "os/log.hpp"
 #include "os/output_file.hpp"
 

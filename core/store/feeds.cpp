@@ -3,7 +3,7 @@
 #include <array>
 
 #include "model/report_json.hpp"
-#include "store/database.hpp"
+#include "store/sqlite/database.hpp"
 
 #define SELECT_FEEDS                                                                                         \
   "SELECT feed, name, offers, matched, checksum, charset, size, ended_mid_line, confirmed_at, "              \
@@ -13,6 +13,9 @@
 
 namespace pricefeed {
 namespace {
+
+/// The column is NULL until something is accepted, so a push needs a value of its own there.
+constexpr std::string_view checksum_of_push = "pushed";
 
 /// By the number in `doubts.kind`.
 constexpr std::array doubt_kinds{&KnownDoubts::standing, &KnownDoubts::settled, &KnownDoubts::judged_fields};
@@ -29,6 +32,7 @@ std::optional<FeedState> next_feed(Rows& rows) {
     return std::nullopt;
   }
   if (!file.checksum.empty()) {
+    file.checksum = file.checksum == checksum_of_push ? "" : file.checksum;
     feed.accepted = file;
   }
   return feed;
@@ -73,19 +77,39 @@ FeedState Feeds::create(std::string_view name, bool is_free) {
   return find(name).value();
 }
 
-void Feeds::save(const FeedState& state) {
-  const AcceptedFile file = state.accepted.value_or(AcceptedFile{});
+FeedState Feeds::state_of(std::string_view name) {
+  FeedState blank;
+  blank.name = name;
+  return find(name).value_or(blank);
+}
+
+void Feeds::accept(FeedKey feed, const AcceptedFile& file, Gaps gaps, std::optional<Time> changed_at) {
   database_.execute(R"(
-      UPDATE feeds SET offers = ?, matched = ?, checksum = ?, charset = ?, size = ?, ended_mid_line = ?,
-                       confirmed_at = ?, changed_at = ?, expire_after = ?, last_run = ?, failures = ?, successes = ?,
-                       paused = ?, snoozed_until = ?, polled_at = ?, retry_after = ?, read_whole_at = ?,
-                       fingerprint = ?, silent_ms = ?, without_title = ?, without_link = ?
-      WHERE feed = ?)",
-                    state.offers, state.matched, file.checksum, file.charset, file.size, file.ended_mid_line,
-                    state.confirmed_at, state.changed_at, state.expire_after, state.last_run, state.failures,
-                    state.successes, state.paused, state.snoozed_until, state.polled_at, state.retry_after,
-                    state.read_whole_at, file.fingerprint, state.silent_for, state.gaps.without_title,
-                    state.gaps.without_link, state.key);
+      UPDATE feeds SET checksum = ?, charset = ?, size = ?, ended_mid_line = ?, fingerprint = ?,
+                       without_title = ?, without_link = ?, changed_at = coalesce(?, changed_at)
+      WHERE feed = ?)", file.was_pushed() ? checksum_of_push : std::string_view(file.checksum), file.charset, file.size, file.ended_mid_line, file.fingerprint,
+                    gaps.without_title, gaps.without_link, changed_at, feed);
+  database_.execute("UPDATE runs SET size = ?, ended_mid_line = ? WHERE run = (SELECT last_run FROM feeds WHERE feed = ?)", file.size, file.ended_mid_line, feed);
+}
+
+void Feeds::confirm(FeedKey feed, Time time) {
+  database_.execute("UPDATE feeds SET confirmed_at = ?, silent_ms = 0 WHERE feed = ?", time, feed);
+}
+
+bool Feeds::set_paused(FeedKey feed, bool is_paused) {
+  return database_.execute("UPDATE feeds SET paused = ?1 WHERE feed = ?2 AND paused <> ?1", is_paused, feed) > 0;
+}
+
+bool Feeds::snooze(FeedKey feed, Time until) {
+  return database_.execute("UPDATE feeds SET snoozed_until = ?1 WHERE feed = ?2 AND snoozed_until IS NOT ?1", until, feed) > 0;
+}
+
+void Feeds::set_expire_after(FeedKey feed, Seconds span) {
+  database_.execute("UPDATE feeds SET expire_after = ? WHERE feed = ?", span, feed);
+}
+
+void Feeds::add_silence(FeedKey feed, Time confirmed_at, std::chrono::milliseconds span) {
+  database_.execute("UPDATE feeds SET silent_ms = silent_ms + ? WHERE feed = ? AND confirmed_at = ?", span, feed, confirmed_at);
 }
 
 void Feeds::set_titles_stamp(FeedKey feed, Hash stamp) {

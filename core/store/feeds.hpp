@@ -6,30 +6,38 @@
 #include <string_view>
 #include <vector>
 
-#include "model/hash.hpp"
+#include "memory/hash.hpp"
 #include "model/offer.hpp"
 #include "model/report.hpp"
-#include "model/validators.hpp"
+#include "fetch/validators.hpp"
 #include "store/keys.hpp"
+#include "store/queries.hpp"
 
 namespace pricefeed {
 
+/// The last delivery that was accepted.
 struct AcceptedFile {
-  std::string checksum;
-  std::string charset;
+  std::string checksum;  ///< Empty when the records were pushed.
+  std::string charset{};
   std::int64_t size = 0;
   bool ended_mid_line = false;
-  Hash fingerprint =
-      0;  ///< Of the settings under which it gave the stored offers; 0 if it did not give them.
 
-  /// Stands in the place of a checksum when the last accepted records were pushed.
-  static constexpr std::string_view pushed = "pushed";
+  /// Of the settings under which the file gave the stored offers; 0 if it did not give them.
+  Hash fingerprint = 0;
+
+  bool was_pushed() const { return checksum.empty(); }
 };
 
 /// How many of a feed's records lack what a site needs to show them.
 struct Gaps {
   std::int64_t without_title = 0;
   std::int64_t without_link = 0;
+
+  /// Counts a record in or out, unless it is null.
+  void count(const Offer* record, int step) {
+    without_title += record != nullptr && record->title.empty() ? step : 0;
+    without_link += record != nullptr && record->url.empty() ? step : 0;
+  }
 };
 
 struct FeedState {
@@ -53,7 +61,7 @@ struct FeedState {
   std::optional<Time> read_whole_at;
   std::chrono::milliseconds silent_for{0};  ///< How long the daemon has waited in vain for its next push.
 
-  // `save` leaves these alone.
+  
   bool is_free = false;  ///< It holds free-form JSON, and is no shop.
   bool streamed_as_expired = false;
   Hash titles_stamp = 0;
@@ -71,7 +79,7 @@ struct Verdict {
   Hash fingerprint = 0;
   std::int64_t generation = 0;
   Time valid_until = never;
-  Report report;  ///< Of the last run that fetched this file.
+  Report report{};  ///< Of the last run that fetched this file.
 };
 
 /// The most offers that a feed had in some period, and when it stopped having them.
@@ -99,23 +107,39 @@ struct Generations {
   std::int64_t catalog = 0;
 };
 
-class Feeds {
+class Feeds : Queries {
  public:
-  explicit Feeds(Database& database) : database_(database) {}
+  using Queries::Queries;
 
   std::optional<FeedState> find(std::string_view name);
   FeedState at(FeedKey feed);
+
+  /// A feed that is not stored yet has the state of one without records or runs, and a key that no row has.
+  FeedState state_of(std::string_view name);
+  FeedState catalog() { return state_of(catalog_id); }
 
   /// The shops and the catalogue.
   std::vector<FeedState> all(bool with_free = false);
   std::vector<FeedKey> keys_from(FeedKey first);
   std::set<std::string> paused();
 
-  /// Unless it is there already.
+  /// Stores the feed unless it is there already.
   FeedState create(std::string_view name, bool is_free = false);
 
-  /// Overwrites what another commit may have changed, so `state` is read in the same transaction.
-  void save(const FeedState& state);
+  /// Notes what the feed's records now come from. `changed_at` is set if any of them has changed.
+  void accept(FeedKey feed, const AcceptedFile& file, Gaps gaps, std::optional<Time> changed_at);
+
+  /// Notes that the shop stood by what is online at that time.
+  void confirm(FeedKey feed, Time time);
+
+  /// These two return whether the value is new.
+  bool set_paused(FeedKey feed, bool is_paused);
+  bool snooze(FeedKey feed, Time until);
+
+  void set_expire_after(FeedKey feed, Seconds span);
+
+  /// Counts time in which no push came, unless the feed has been confirmed since `confirmed_at`.
+  void add_silence(FeedKey feed, Time confirmed_at, std::chrono::milliseconds span);
 
   void set_titles_stamp(FeedKey feed, Hash stamp);
 
@@ -136,7 +160,7 @@ class Feeds {
   KnownDoubts doubts(FeedKey feed);
   void save_doubts(FeedKey feed, const KnownDoubts& doubts);
 
-  /// Those of the first of its offers.
+  /// The currencies of the feed's first offers.
   std::vector<std::string> currencies(FeedKey feed);
 
   High high_since(FeedKey feed, Time since);
@@ -144,9 +168,6 @@ class Feeds {
   void forget_highs(FeedKey feed, Time up_to);
 
   Generations generations();
-
- private:
-  Database& database_;
 };
 
 }  // namespace pricefeed

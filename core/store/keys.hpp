@@ -1,16 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include "model/version.hpp"
 
 namespace pricefeed {
 
-class Database;
 
-// The store's own numbers for things. Zero is none.
+
+// The numbers by which the store knows a feed and a batch. No feed or batch has the number 0.
 using FeedKey = std::int64_t;
 using BatchId = std::int64_t;
-using VersionId = std::int64_t;
-using Position = std::int64_t;  ///< Of a commit in the change stream.
+
 
 /// The versions that one commit writes. They take their ids from a range that it has reserved.
 struct Batch {

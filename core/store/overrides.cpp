@@ -1,6 +1,9 @@
 #include "store/overrides.hpp"
 
-#include "store/database.hpp"
+#include "store/sqlite/database.hpp"
+#include <algorithm>
+#include "store/records.hpp"
+#include "store/stream.hpp"
 
 #define SELECT_OVERRIDES \
   "SELECT action, who, note, time, offer, detail, until, run, entry, position FROM overrides o "
@@ -10,9 +13,11 @@ namespace {
 
 std::vector<Override> overrides_in(Rows&& rows) {
   std::vector<Override> entries;
-  for (Override entry; rows.next(entry.action, entry.by.who, entry.by.note, entry.time, entry.offer,
+  std::string_view action;
+ for (Override entry; rows.next(action, entry.by.who, entry.by.note, entry.time, entry.offer,
                                  entry.detail, entry.until, entry.run, entry.number, entry.position);) {
-    entries.push_back(entry);
+    entry.action = static_cast<Action>(std::ranges::find(action_names, action) - action_names.begin());
+ entries.push_back(entry);
   }
   return entries;
 }
@@ -21,7 +26,7 @@ std::vector<Override> overrides_in(Rows&& rows) {
 
 std::int64_t Overrides::add(FeedKey feed, const Override& entry) {
   return database_.insert("INSERT INTO overrides SELECT NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, position FROM site",
-                          feed, entry.action, entry.by.who, entry.by.note, entry.time, entry.offer,
+                          feed, name_of(entry.action), entry.by.who, entry.by.note, entry.time, entry.offer,
                           entry.detail, entry.until, entry.run);
 }
 
@@ -41,10 +46,12 @@ std::vector<Override> Overrides::waivers(FeedKey feed, Time now) {
                                       feed, now));
 }
 
-bool Overrides::set_blocked(FeedKey feed, std::string_view offer, bool blocked) {
-  return database_.execute(blocked ? "INSERT OR IGNORE INTO blocks VALUES (?, ?)"
-                                   : "DELETE FROM blocks WHERE feed = ? AND id = ?",
-                           feed, offer) > 0;
+bool Overrides::set_blocked(FeedKey feed, std::string_view offer, bool blocked, Time now) {
+  const bool is_new = database_.execute(blocked ? "INSERT OR IGNORE INTO blocks VALUES (?, ?)" : "DELETE FROM blocks WHERE feed = ? AND id = ?", feed, offer) > 0;
+  if (const auto head = Records(store_).head(feed, offer); head && is_new) {
+    Stream(store_).touch(feed, {&head->version, 1}, now);
+  }
+  return is_new;
 }
 
 bool Overrides::is_blocked(FeedKey feed, std::string_view offer) {

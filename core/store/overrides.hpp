@@ -6,13 +6,14 @@
 
 #include "model/override.hpp"
 #include "store/keys.hpp"
+#include "store/queries.hpp"
 
 namespace pricefeed {
 
 /// The log of what operators did, and the blocks and waivers that follow from it. It is never pruned.
-class Overrides {
+class Overrides : Queries {
  public:
-  explicit Overrides(Database& database) : database_(database) {}
+  using Queries::Queries;
 
   /// Returns the entry's number.
   std::int64_t add(FeedKey feed, const Override& entry);
@@ -24,7 +25,7 @@ class Overrides {
   std::vector<Override> waivers(FeedKey feed, Time now);
 
   /// A block is by id, so it outlasts the offer's removal and return. False when it was so already.
-  bool set_blocked(FeedKey feed, std::string_view offer, bool blocked);
+  bool set_blocked(FeedKey feed, std::string_view offer, bool blocked, Time now);
   bool is_blocked(FeedKey feed, std::string_view offer);
 
   /// When the offer was blocked and unblocked, the newest first.
@@ -33,9 +34,6 @@ class Overrides {
 
   /// The last `match` entry about the offer.
   std::optional<Override> last_match_of(FeedKey feed, std::string_view offer);
-
- private:
-  Database& database_;
 };
 
 }  // namespace pricefeed

@@ -1,6 +1,6 @@
 #include "store/product_keys.hpp"
 
-#include "store/database.hpp"
+#include "store/sqlite/database.hpp"
 
 namespace pricefeed {
 

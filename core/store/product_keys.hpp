@@ -5,15 +5,16 @@
 
 #include "model/match.hpp"
 #include "store/keys.hpp"
+#include "store/queries.hpp"
 
 namespace pricefeed {
 
 /// The keys of the catalogue's current products.
-class ProductKeys {
+class ProductKeys : Queries {
  public:
   using Visit = std::function<void(MatchKey, std::string_view product)>;
 
-  explicit ProductKeys(Database& database) : database_(database) {}
+  using Queries::Queries;
 
   void for_each(const Visit& visit);
   void for_each_with(MatchKey key, const Visit& visit);
@@ -27,9 +28,6 @@ class ProductKeys {
 
   /// Tells imports under way that their matches may be out of date.
   void advance_generation();
-
- private:
-  Database& database_;
 };
 
 }  // namespace pricefeed

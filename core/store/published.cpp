@@ -1,6 +1,6 @@
 #include "store/published.hpp"
 
-#include "store/database.hpp"
+#include "store/sqlite/database.hpp"
 
 #define SELECT_PUBLISHED                                                                              \
   "SELECT shop, id, title, brand, gtin, mpn, price_e4, regular_price_e4, currency, shipping_e4, "     \

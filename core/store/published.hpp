@@ -6,14 +6,15 @@
 
 #include "model/offer.hpp"
 #include "store/keys.hpp"
+#include "store/queries.hpp"
 
 namespace pricefeed {
 
-class Published {
+class Published : Queries {
  public:
   using Visit = std::function<void(const PublishedOffer&)>;
 
-  explicit Published(Database& database) : database_(database) {}
+  using Queries::Queries;
 
   /// By shop and id. An empty `shop` is all of them, and then a snapshot keeps them consistent.
   void for_each(std::string_view shop, const Visit& visit);
@@ -21,9 +22,6 @@ class Published {
 
   /// The first that have all the words somewhere in their names and codes.
   void search(std::string_view shop, std::string_view words, std::int64_t most, const Visit& visit);
-
- private:
-  Database& database_;
 };
 
 }  // namespace pricefeed

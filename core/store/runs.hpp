@@ -5,19 +5,26 @@
 
 #include "model/report.hpp"
 #include "store/feeds.hpp"
+#include "store/queries.hpp"
 
 namespace pricefeed {
 
 /// The reports of past imports.
-class Runs {
+class Runs : Queries {
  public:
-  explicit Runs(Database& database) : database_(database) {}
+  using Queries::Queries;
 
+  /// Stores the report of an import as the feed's last run, and counts it among the failures or successes in a row.
+  RunId add_import(FeedKey feed, const Report& report);
+
+  /// Notes that the run was the daemon's, so that its schedule outlasts a restart.
+  void note_poll(FeedKey feed, const Report& report, std::optional<Time> read_whole_at);
+
+  /// Stores a run that did not look at the feed, and so is not its last.
   RunId add(FeedKey feed, const Report& report);
   std::optional<Report> find(FeedKey feed, RunId run);
 
-  /// Remembers the size and the ending of an accepted run's file, and reads them back into `file`.
-  void set_file(RunId run, const AcceptedFile& file);
+  /// Reads into `file` the size and the ending that the feed's accepted file had after that run.
   void read_file_size(RunId run, AcceptedFile& file);
 
   /// So many of the last runs, and of the last that published, which are those to roll back to. The newest
@@ -32,9 +39,6 @@ class Runs {
 
   /// After each of the last runs that published, and after the last accepted one. The oldest first.
   std::vector<Size> trend(FeedKey feed, std::int64_t most);
-
- private:
-  Database& database_;
 };
 
 }  // namespace pricefeed

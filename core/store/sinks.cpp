@@ -1,6 +1,6 @@
 #include "store/sinks.hpp"
 
-#include "store/database.hpp"
+#include "store/sqlite/database.hpp"
 
 namespace pricefeed {
 

@@ -4,9 +4,10 @@
 #include <string>
 #include <string_view>
 
-#include "model/hash.hpp"
-#include "model/time.hpp"
+#include "memory/hash.hpp"
+#include "time/time.hpp"
 #include "store/keys.hpp"
+#include "store/queries.hpp"
 
 namespace pricefeed {
 
@@ -18,15 +19,12 @@ struct SinkState {
 };
 
 /// How far each sink has got.
-class Sinks {
+class Sinks : Queries {
  public:
-  explicit Sinks(Database& database) : database_(database) {}
+  using Queries::Queries;
 
   SinkState find(std::string_view name);
   void save(std::string_view name, const SinkState& state);
-
- private:
-  Database& database_;
 };
 
 }  // namespace pricefeed

@@ -5,9 +5,10 @@
 #include <fmt/core.h>
 
 #include "os/sleep.hpp"
-#include "store/database.hpp"
-#include "store/feed_folder.hpp"
-#include "store/schema.hpp"
+#include "store/sqlite/database.hpp"
+#include "store/state_folder.hpp"
+#include "store/sqlite/schema.hpp"
+#include "store/stream.hpp"
 
 namespace pricefeed {
 namespace {
@@ -64,19 +65,21 @@ void Transaction::end() noexcept {
   }
 }
 
+Queries::Queries(Store& store) : store_(store), database_(*store.database_) {}
+
 Store::Store(std::filesystem::path folder, Access access)
-    : folder_(std::move(folder)), opened_(OpenedFile::at(folder_ / file_name)) {
+    : folder_(std::move(folder)), opened_(OpenedFile::at(folder_.database())) {
   try {
     check_is_in_place();
     access == Access::read ? open_to_read() : open_to_write();
   } catch (const SQLite::Exception& error) {
-    throw std::runtime_error(fmt::format("cannot open {}: {}", (folder_ / file_name).string(), error.what()));
+    throw std::runtime_error(fmt::format("cannot open {}: {}", (folder_.database()).string(), error.what()));
   }
 }
 
 void Store::open_to_read() {
-  if (!folder_.empty() && std::filesystem::exists(folder_ / file_name)) {
-    database_ = std::make_unique<Database>(folder_ / file_name, false);
+  if (!folder_.path().empty() && std::filesystem::exists(folder_.database())) {
+    database_ = std::make_unique<Database>(folder_.database(), false);
   }
   const std::int64_t format = database_ ? format_of(*database_) : 0;
   refuse_newer_format(format);
@@ -92,9 +95,9 @@ void Store::open_to_read() {
 }
 
 void Store::open_to_write() {
-  std::filesystem::create_directories(folder_);
-  writers_lock_ = File::open_or_create(folder_ / "writers.lock");
-  database_ = std::make_unique<Database>(folder_ / file_name, true);
+  std::filesystem::create_directories(folder_.path());
+  writers_lock_ = File::open_or_create(folder_.writers_lock());
+  database_ = std::make_unique<Database>(folder_.database(), true);
   check_is_in_place();
   if (format_of(*database_) != format_version || !is_in_wal_mode(*database_)) {
     while (!set_up()) {
@@ -102,7 +105,7 @@ void Store::open_to_write() {
     }
   }
   if (!opened_) {
-    opened_ = OpenedFile::remember(folder_ / file_name, database_->has_wal_header() == true);
+    opened_ = OpenedFile::remember(folder_.database(), database_->has_wal_header() == true);
   }
 }
 
@@ -113,21 +116,21 @@ bool Store::set_up() {
   refuse_newer_format(format);
   std::optional<File> daemon_lock;
   if (format > 0 && format < format_version) {
-    if (daemon_lock = File::open_or_create(folder_ / daemon_lock_name); !daemon_lock->try_lock()) {
+    if (daemon_lock = File::open_or_create(folder_.daemon_lock()); !daemon_lock->try_lock()) {
       throw UnknownFormat(
           "The database needs an upgrade, but the daemon of the earlier release still runs on it. Restart "
           "the service, which upgrades it.");
     }
-    if (FeedFolder::is_any_locked(folder_)) {
+    if (folder_.is_any_feed_locked()) {
       return false;
     }
     upgraded_from_ = format;
   }
   if (!is_in_wal_mode(*database_)) {  // It is new, or a restored backup.
     if (format > 0) {
-      stream().renew_epoch();
+      Stream(*this).renew_epoch();
     }
-    write_findings(folder_, {});
+    write_findings(folder_.path(), {});
     database_->run_script("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL");
   }
   if (format < format_version) {
@@ -147,7 +150,7 @@ Store::~Store() {
 
 void Store::check_is_in_place() {
   // A backup that is copied over the database keeps the inode, and shows in the header.
-  if (opened_ && (!opened_->is_still_at(folder_ / file_name) ||
+  if (opened_ && (!opened_->is_still_at(folder_.database()) ||
                   (database_ && opened_->has_wal_header && database_->has_wal_header() == false))) {
     throw DatabaseFault::replaced();
   }
@@ -164,25 +167,13 @@ Transaction Store::write(Durability durability) {
 }
 
 Transaction Store::snapshot() {
-  return {*database_, nullptr, [&] { database_->run_script("BEGIN"); }};
+  if (database_->is_in_transaction()) {
+ return Transaction(*database_);
+}
+ return {*database_, nullptr, [&] { database_->run_script("BEGIN"); }};
 }
 
-std::int64_t Store::checkpoint() {
-  if (std::error_code absent;
-      std::filesystem::file_size(folder_ / fmt::format("{}-wal", file_name), absent) == 0 || absent) {
-    return 0;
-  }
-  const std::lock_guard turn(writers_lock_.value());
-  // A file that was moved away still gets its WAL, which could otherwise be taken for the new file's.
-  if (opened_->is_still_at(folder_ / file_name)) {
-    check_is_in_place();
-  }
-  return database_->checkpoint();
-}
 
-void Store::copy(const std::filesystem::path& folder, const std::filesystem::path& target) {
-  Database(folder / file_name, false).execute("VACUUM INTO ?", target.native());
-}
 
 void Store::rest() {
   database_->release_memory();

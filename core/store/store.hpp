@@ -7,22 +7,16 @@
 #include <stdexcept>
 
 #include "os/file.hpp"
-#include "store/alerts.hpp"
-#include "store/backdated.hpp"
 #include "store/decisions.hpp"
 #include "store/fault.hpp"
 #include "store/feeds.hpp"
-#include "store/heads.hpp"
-#include "store/history.hpp"
-#include "store/integrity.hpp"
-#include "store/opened_file.hpp"
+#include "store/records.hpp"
+#include "store/sqlite/opened_file.hpp"
 #include "store/overrides.hpp"
 #include "store/product_keys.hpp"
-#include "store/published.hpp"
 #include "store/runs.hpp"
-#include "store/sinks.hpp"
-#include "store/stream.hpp"
-#include "store/versions.hpp"
+#include "store/state_folder.hpp"
+#include <utility>
 
 namespace pricefeed {
 
@@ -35,8 +29,7 @@ class UnknownFormat : public std::runtime_error {
 /// Rolls back unless it is committed.
 class Transaction {
  public:
-  Transaction(const Transaction&) = delete;
-  Transaction& operator=(const Transaction&) = delete;
+  Transaction(Transaction&& other) noexcept : database_(other.database_), writers_lock_(other.writers_lock_), open_(std::exchange(other.open_, false)) {}
   ~Transaction();
 
   void commit();
@@ -44,6 +37,7 @@ class Transaction {
  private:
   friend class Store;
   Transaction(Database& database, File* writers_lock, const std::function<void()>& begin);
+  explicit Transaction(Database& database) : database_(database), writers_lock_(nullptr), open_(false) {}
   void end() noexcept;
 
   Database& database_;
@@ -64,26 +58,21 @@ class Store {
     lazy,  ///< A power cut may undo it whole.
   };
 
-  static constexpr std::string_view file_name = "pricefeed.db";
-  static constexpr std::string_view daemon_lock_name = "daemon.lock";  ///< A daemon holds it while it runs.
+  
 
   Store(std::filesystem::path folder, Access access);
   ~Store();
 
-  const std::filesystem::path& folder() const { return folder_; }
+  const StateFolder& folder() const { return folder_; }
 
   /// Waits for its turn among the writers. Every change is made in one of these.
   Transaction write(Durability durability);
 
-  /// Reads in it see one state.
+  /// All reads until its end see one state. Inside another transaction it does nothing.
   Transaction snapshot();
 
-  /// Gives back the page cache, for a connection that will be idle.
+  /// Gives memory back, for a connection that will be idle.
   void rest();
-
-  /// Moves the WAL into the database and empties it, as far as readers allow. It waits for none, and returns
-  /// the bytes that they hold back.
-  std::int64_t checkpoint();
 
   /// Throws a DatabaseFault when the file that this process opened is no longer the state folder's database.
   void check_is_in_place();
@@ -91,30 +80,24 @@ class Store {
   /// The format that the database had before this Store upgraded it.
   std::optional<std::int64_t> upgraded_from() const { return upgraded_from_; }
 
-  /// Copies that folder's database, whatever its format, into the empty file `target`.
-  static void copy(const std::filesystem::path& folder, const std::filesystem::path& target);
-
-  Alerts alerts() { return Alerts(*database_); }
-  Overrides overrides() { return Overrides(*database_); }
-  History history() { return History(*database_); }
-  Feeds feeds() { return Feeds(*database_); }
-  Runs runs() { return Runs(*database_); }
-  Versions versions() { return Versions(*database_); }
-  Backdated backdated() { return Backdated(*database_); }
-  Stream stream() { return Stream(*database_); }
-  Decisions decisions() { return Decisions(*database_); }
-  Sinks sinks() { return Sinks(*database_); }
-  Heads heads() { return Heads(*database_); }
-  ProductKeys product_keys() { return ProductKeys(*database_); }
-  Published published() { return Published(*database_); }
-  Integrity integrity() { return Integrity(*database_); }
+  // The queries that many parts need. The others are made from a Store by the part that uses them, and
+  // RecordWriter is the only way to change which records are current.
+  Feeds feeds() { return Feeds(*this); }
+  Runs runs() { return Runs(*this); }
+  Records records() { return Records(*this); }
+  Overrides overrides() { return Overrides(*this); }
+  Decisions decisions() { return Decisions(*this); }
+  ProductKeys product_keys() { return ProductKeys(*this); }
 
  private:
+  friend class Queries;
+  friend class Maintenance;
+
   void open_to_read();
   void open_to_write();
   bool set_up();
 
-  std::filesystem::path folder_;
+  StateFolder folder_;
   std::shared_ptr<const OpenedFile> opened_;
   std::optional<std::int64_t> upgraded_from_;
   std::optional<File> writers_lock_;

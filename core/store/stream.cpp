@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "store/database.hpp"
+#include "store/sqlite/database.hpp"
 
 // The moments from when the stream was last brought up to date until ?1, whichever way the clock has gone.
 #define SINCE_THEN(moment)                                           \

@@ -5,8 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "model/time.hpp"
+#include "time/time.hpp"
 #include "store/keys.hpp"
+#include "store/queries.hpp"
 
 namespace pricefeed {
 
@@ -19,9 +20,9 @@ struct StreamBatch : Batch {
 };
 
 /// The batches in the order of their commits. Where no feed is given, all are meant.
-class Stream {
+class Stream : Queries {
  public:
-  explicit Stream(Database& database) : database_(database) {}
+  using Queries::Queries;
 
   /// Differs from that of the database which this one is a backup of.
   std::int64_t epoch();
@@ -54,8 +55,6 @@ class Stream {
 
  private:
   BatchId open_touch(FeedKey feed, Time now);
-
-  Database& database_;
 };
 
 }  // namespace pricefeed

@@ -1,41 +1,16 @@
-#include "store/versions.hpp"
+#include "store/records.hpp"
 
 #include <limits>
 
-#include "store/database.hpp"
-#include "store/stream.hpp"
+#include "store/sqlite/database.hpp"
 
 namespace pricefeed {
 
-Batch Versions::open_batch(FeedKey feed, std::int64_t most) {
-  const VersionId first = database_.find<VersionId>("SELECT next_version FROM site").value();
-  const VersionId end = first + most;
-  database_.execute("UPDATE site SET next_version = ?", end);
-  return {database_.insert("INSERT INTO batches (feed, first_version, end_version) VALUES (?, ?, ?)", feed,
-                           first, end),
-          first, end};
-}
 
-void Versions::append(std::span<const Version> versions) {
-  database_.insert_all("versions", versions, [](const Version& version) {
-    const Offer& offer = version.offer;
-    const Sale sale = offer.sale.value_or(Sale{});
-    const PriceHold hold = version.hold.value_or(PriceHold{});
-    const auto or_null = [](std::int64_t number) {
-      return number != 0 ? std::optional(number) : std::nullopt;
-    };
-    return std::tuple_cat(
-        std::tuple(version.id, or_null(version.previous), version.number, version.deleted,
-                   or_null(hold.last_published.e4), std::string_view(offer.id), or_null(offer.price.e4),
-                   offer.regular_price, or_null(sale.price.e4), sale.start, sale.end),
-        std::tie(offer.currency, offer.shipping, offer.stock, offer.availability, offer.delivery_time,
-                 offer.condition, offer.gtin, offer.mpn, offer.brand, offer.title, offer.url, offer.image,
-                 offer.category, offer.description, offer.extra),
-        std::tuple(or_null(hold.is_for_sale ? 1 : 0)));
-  });
-}
 
-bool Versions::load(VersionId id, Version& version) {
+// The part of Records that reads versions.
+
+bool Records::load(VersionId id, Version& version) {
   Offer& offer = version.offer;
   Sale sale;
   PriceHold hold;
@@ -51,7 +26,7 @@ bool Versions::load(VersionId id, Version& version) {
   return found;
 }
 
-void Versions::for_each_current(FeedKey feed, const std::function<void(const Offer&)>& visit) {
+void Records::for_each_current(FeedKey feed, const std::function<void(const Offer&)>& visit) {
   // In the order of the versions, which reads each of their pages once.
   Rows rows = database_.query(R"(
     SELECT id, title, brand, gtin, mpn FROM versions
@@ -62,7 +37,7 @@ void Versions::for_each_current(FeedKey feed, const std::function<void(const Off
   }
 }
 
-std::vector<Offer> Versions::search(FeedKey feed, std::string_view words, std::int64_t most) {
+std::vector<Offer> Records::search(FeedKey feed, std::string_view words, std::int64_t most) {
   std::vector<Offer> found;
   Rows rows = database_.query(R"(
     SELECT h.id, title, brand, gtin, mpn FROM heads h JOIN versions USING (version)
@@ -74,13 +49,8 @@ std::vector<Offer> Versions::search(FeedKey feed, std::string_view words, std::i
   return found;
 }
 
-void Versions::commit_batch(BatchId batch, const Commit& commit) {
-  database_.execute("UPDATE site SET commits = commits + (? <> 0)", commit.run);
-  database_.execute("UPDATE batches SET position = ?, run = ?, committed_at = ?, stamp = ? WHERE batch = ?",
-                    Stream(database_).next_position(), commit.run, commit.time, commit.stamp, batch);
-}
 
-Commit Versions::commit_of(VersionId version) {
+Commit Records::commit_of(VersionId version) {
   Commit commit;
   database_
       .query(R"(
@@ -90,35 +60,19 @@ Commit Versions::commit_of(VersionId version) {
   return commit;
 }
 
-VersionId Versions::first_after(FeedKey feed, RunId run) {
+VersionId Records::first_after(FeedKey feed, RunId run) {
   return database_
       .find<VersionId>("SELECT min(first_version) FROM batches WHERE feed = ? AND run > ?", feed, run)
       .value_or(std::numeric_limits<VersionId>::max());
 }
 
-std::int64_t Versions::last_position(std::string_view feed) {
+std::int64_t Records::last_position(std::string_view feed) {
   return database_
       .find<std::int64_t>(
           "SELECT max(position) FROM batches JOIN feeds USING (feed) WHERE name = ? AND NOT is_touch", feed)
       .value_or(0);
 }
 
-std::optional<Batch> Versions::staged_batch(FeedKey feed) {
-  Batch batch;
-  Rows rows = database_.query(
-      "SELECT batch, first_version, end_version FROM batches WHERE feed = ? AND position IS NULL", feed);
-  return rows.next(batch.id, batch.first, batch.end) ? std::optional(batch) : std::nullopt;
-}
 
-void Versions::discard_some_of(const Batch& batch) {
-  constexpr int most = 20'000;
-  const int removed = database_.execute(
-      "DELETE FROM versions WHERE version IN (SELECT version FROM versions WHERE version >= ? AND version < "
-      "? LIMIT ?)",
-      batch.first, batch.end, most);
-  if (removed < most) {
-    database_.execute("DELETE FROM batches WHERE batch = ?", batch.id);
-  }
-}
 
 }  // namespace pricefeed

@@ -2,14 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "model/json_writer.hpp"
-#include "model/wording.hpp"
-#include "operate/status.hpp"
+#include "inspect/status.hpp"
+#include "json/json_writer.hpp"
+#include "store/sinks.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::api {
 namespace {
-
-using service::Notes;
 
 /// Prometheus's text format.
 class Exposition {
@@ -36,8 +35,8 @@ class Exposition {
   std::string name_;
 };
 
-std::string metrics(Store& store, const Notes& notes) {
-  const std::vector<ShopStatus> shops = statuses(store, *notes.settings, system_now());
+std::string metrics(Store& store, const SharedState& shared) {
+  const std::vector<ShopStatus> shops = statuses(store, *shared.settings, system_now());
   Exposition page;
   const auto per_shop = [&](std::string_view name, std::string_view help, const auto& value_of) {
     page.begin(name, help);
@@ -67,45 +66,45 @@ std::string metrics(Store& store, const Notes& notes) {
   page.begin("imports_total", "Imports since the daemon started.");
   for (const Outcome outcome :
        {Outcome::published, Outcome::unchanged, Outcome::held, Outcome::rejected, Outcome::failed}) {
-    page.add(notes.imports.contains(outcome) ? notes.imports.at(outcome) : 0,
+    page.add(shared.imports.contains(outcome) ? shared.imports.at(outcome) : 0,
              Exposition::label("outcome", name_of(outcome)));
   }
   page.begin("imports_under_way", "Imports that run or wait for their turn.");
-  page.add(notes.outlook.running.size());
+  page.add(shared.outlook.running.size());
   page.begin("alerts_open", "Alerts that are open.");
-  page.add(notes.open_alerts);
+  page.add(shared.open_alerts);
   page.begin("alerts_unsent", "Mails and hook calls in the outbox.");
-  page.add(notes.unsent_alerts);
+  page.add(shared.unsent_alerts);
   page.begin("sink_failing", "Whether the sink's last delivery failed.");
-  for (const auto& [name, sink] : notes.settings->site.sinks) {
-    page.add(store.sinks().find(name).failing_since ? 1 : 0, Exposition::label("sink", name));
+  for (const auto& [name, sink] : shared.settings->site.sinks) {
+    page.add(Sinks(store).find(name).failing_since ? 1 : 0, Exposition::label("sink", name));
   }
   return page.text;
 }
 
-Notes notes_of(Backend& backend) {
-  return backend.board.with([](const Notes& shared) { return shared; });
+SharedState notes_of(ServerContext& backend) {
+  return backend.daemon.with([](const SharedState& shared) { return shared; });
 }
 
 }  // namespace
 
-HttpResponse serve_metrics(Backend& backend) {
-  Call call(backend, {});
+HttpResponse serve_metrics(ServerContext& backend) {
+  RequestContext call(backend, {});
   return {200, metrics(call.store(), notes_of(backend)), "text/plain; version=0.0.4; charset=utf-8"};
 }
 
-HttpResponse serve_health(Backend& backend) {
-  const Notes notes = notes_of(backend);
-  if (std::chrono::steady_clock::now() - notes.heartbeat > std::chrono::seconds(30)) {
+HttpResponse serve_health(ServerContext& backend) {
+  const SharedState shared = notes_of(backend);
+  if (std::chrono::steady_clock::now() - shared.heartbeat > std::chrono::seconds(30)) {
     return {503, "The scheduler is stuck.\n"};
   }
-  for (const Reason& trouble : notes.database_troubles) {
+  for (const Reason& trouble : shared.database_troubles) {
     if (trouble.code != Code::offers_differ) {
       return {503, fmt::format("{}\n", info_of(trouble.code).meaning)};
     }
   }
-  return notes.write_failures.empty() ? HttpResponse{200, "ok\n"}
-                                      : HttpResponse{503, "The state folder cannot be written.\n"};
+  return shared.write_failures.empty() ? HttpResponse{200, "ok\n"}
+                                       : HttpResponse{503, "The state folder cannot be written.\n"};
 }
 
 }  // namespace pricefeed::api

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "api/backend.hpp"
-#include "api/http.hpp"
+#include "context/request_context.hpp"
+#include "http/http.hpp"
 
 namespace pricefeed::api {
 
 /// `/metrics`, for Prometheus.
-HttpResponse serve_metrics(Backend& backend);
+HttpResponse serve_metrics(ServerContext& backend);
 
 /// `/healthz`. It is about the daemon, not the shops: a restart mends no feed.
-HttpResponse serve_health(Backend& backend);
+HttpResponse serve_health(ServerContext& backend);
 
 }  // namespace pricefeed::api

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <microhttpd.h>
 
-#include "model/json_writer.hpp"
-#include "model/record.hpp"
+#include "json/json_writer.hpp"
+#include "read/record.hpp"
 #include "model/report_json.hpp"
 #include "os/random.hpp"
 

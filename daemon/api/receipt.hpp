@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "api/http.hpp"
-#include "operate/submit.hpp"
+#include "http/http.hpp"
+#include "push/submit.hpp"
 
 namespace pricefeed::api {
 

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "api/rpc_methods.hpp"
-#include "model/json_writer.hpp"
-#include "operate/request_error.hpp"
+#include "json/json_writer.hpp"
+#include "model/request_error.hpp"
 #include "os/log.hpp"
 #include "publish/change_stream.hpp"
 
@@ -31,7 +31,7 @@ std::string failure(std::string_view id, RpcCode code, std::string_view why, std
   return response(id, "error", error.str());
 }
 
-std::string attempt(Call& call, const std::string& id, const std::string& method, const Json* params) {
+std::string attempt(RequestContext& call, const std::string& id, const std::string& method, const Json* params) {
   try {
     return response(id, "result", call_method(call, method, params));
   } catch (const RpcError& error) {
@@ -52,7 +52,7 @@ std::string attempt(Call& call, const std::string& id, const std::string& method
   }
 }
 
-std::string answer_one(Call& call, const Json& request, bool has_room) {
+std::string answer_one(RequestContext& call, const Json& request, bool has_room) {
   const auto id = std::ranges::find(request.items, "id", &Json::key);
   const bool is_notification = id == request.items.end();
   const bool has_fit_id = is_notification || id->is_text_or_number() || id->is(Kind::null);
@@ -79,7 +79,7 @@ std::string rpc_failure(RpcCode code, std::string_view why) {
   return failure("null", code, why);
 }
 
-std::string answer_rpc(Call& call, std::string_view message) {
+std::string answer_rpc(RequestContext& call, std::string_view message) {
   Json json;
   try {
     json = Json::parse(message);

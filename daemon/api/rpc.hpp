@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "api/backend.hpp"
+#include "context/request_context.hpp"
 
 // JSON-RPC 2.0, whatever carries it.
 
@@ -32,7 +32,7 @@ class RpcError : public std::runtime_error {
 };
 
 /// The response to a request or a batch, on one line; empty when it has only notifications.
-std::string answer_rpc(Call& call, std::string_view message);
+std::string answer_rpc(RequestContext& call, std::string_view message);
 
 /// For a message that is not even read.
 std::string rpc_failure(RpcCode code, std::string_view why);

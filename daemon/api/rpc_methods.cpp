@@ -4,16 +4,17 @@
 
 #include "api/rpc.hpp"
 #include "api/rpc_params.hpp"
-#include "model/json_writer.hpp"
+#include "json/json_writer.hpp"
 #include "model/report_json.hpp"
-#include "model/wording.hpp"
-#include "operate/push.hpp"
 #include "publish/change_stream.hpp"
+#include "push/single_records.hpp"
+#include "store/backdated.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::api {
 namespace {
 
-std::string feed_in(const Call& call, const RpcParams& params) {
+std::string feed_in(const RequestContext& call, const RpcParams& params) {
   std::string feed = params.id("feed_id");
   if (feed.size() > 200) {
     RpcParams::refuse("feed_id", "is over 200 bytes");
@@ -28,7 +29,7 @@ std::string version_json(const RecordVersion& version) {
   return to_json(version);
 }
 
-std::string result_of(const Call& call, const RecordName& name, const Pushed& pushed) {
+std::string result_of(const RequestContext& call, const RecordName& name, const Pushed& pushed) {
   call.tell_alerts_of(name.feed);
   JsonObject result;
   result.text("status", pushed.status).number("version", pushed.version);
@@ -46,19 +47,19 @@ std::optional<Time> stamp_in(const RpcParams& params, std::string_view name) {
   return params.time(name, system_now() + Stamp::furthest_ahead);
 }
 
-std::string store_record(Call& call, const RpcParams& record, std::optional<Time> stamp) {
+std::string store_record(RequestContext& call, const RpcParams& record, std::optional<Time> stamp) {
   const RecordName name{feed_in(call, record), record.id("prod_id")};
-  const Turns::Turn turn(call.backend.pushes, name.feed, call.options().stop);
+  const PushQueue::Turn turn(call.backend.pushes, name.feed, call.options().stop);
   return result_of(
       call, name,
       upsert_record(call.store(), call.settings(), name, record.at("payload"), stamp, call.options()));
 }
 
-std::string upsert(Call& call, const RpcParams& params) {
+std::string upsert(RequestContext& call, const RpcParams& params) {
   return store_record(call, params, stamp_in(params, "timestamp"));
 }
 
-std::string push(Call& call, const RpcParams& params) {
+std::string push(RequestContext& call, const RpcParams& params) {
   if (!params.at("product").is(Json::Kind::object)) {
     RpcParams::refuse("product", "must be an object with feed_id, prod_id and payload");
   }
@@ -66,32 +67,32 @@ std::string push(Call& call, const RpcParams& params) {
                       stamp_in(params, "date"));
 }
 
-std::string remove(Call& call, const RpcParams& params) {
+std::string remove(RequestContext& call, const RpcParams& params) {
   const RecordName name{feed_in(call, params), params.id("prod_id")};
-  const Turns::Turn turn(call.backend.pushes, name.feed, call.options().stop);
+  const PushQueue::Turn turn(call.backend.pushes, name.feed, call.options().stop);
   return result_of(call, name, delete_record(call.store(), call.settings(), name, call.options()));
 }
 
-Interest interest_in(Call& call, const RpcParams& params) {
+StreamFilter interest_in(RequestContext& call, const RpcParams& params) {
   const std::string feed = feed_in(call, params);
-  Interest interest{.feeds = {feed}};
-  interest.limit =
-      static_cast<std::size_t>(params.integer("limit", 1, INT32_MAX).value_or(std::int64_t(interest.limit)));
-  interest.limit = std::min<std::size_t>(interest.limit, 10'000);
+  StreamFilter filter{.feeds = {feed}};
+  filter.limit =
+      static_cast<std::size_t>(params.integer("limit", 1, INT32_MAX).value_or(std::int64_t(filter.limit)));
+  filter.limit = std::min<std::size_t>(filter.limit, 10'000);
   if (const Json* ids = params.find("prod_ids")) {
     if (!ids->is(Json::Kind::array) || ids->items.size() > 10'000) {
       RpcParams::refuse("prod_ids", "must be a list of at most 10,000 ids");
     }
-    interest.ids.emplace();
+    filter.ids.emplace();
     for (const Json& id : ids->items) {
-      interest.ids->insert(as_stored(call.store(), {feed, RpcParams::id_from(id, "prod_ids")}).id);
+      filter.ids->insert(as_stored(call.store(), {feed, RpcParams::id_from(id, "prod_ids")}).id);
     }
   }
-  return interest;
+  return filter;
 }
 
-std::string get_changes(Call& call, const RpcParams& params) {
-  const Interest interest = interest_in(call, params);
+std::string get_changes(RequestContext& call, const RpcParams& params) {
+  const StreamFilter filter = interest_in(call, params);
   const auto from = params.time("from_time", Time(Seconds(99'999'999'999)));
   const Json* given = params.find("cursor");
   const auto cursor = given != nullptr ? Cursor::parse(given->text) : std::nullopt;
@@ -99,8 +100,8 @@ std::string get_changes(Call& call, const RpcParams& params) {
     RpcParams::refuse("cursor", "is none that this method has returned. Start again without it");
   }
   stream_what_is_due(call.store(), system_now);
-  const ChangePage page = read_stream(
-      call.store(), interest, cursor ? *cursor : open_stream(call.store(), interest, from), system_now);
+  const ChangePage page = read_stream(call.store(), filter,
+                                      cursor ? *cursor : open_stream(call.store(), filter, from), system_now);
   return JsonObject()
       .list("changes", page.changes, version_json)
       .text("cursor", page.cursor.str())
@@ -110,17 +111,17 @@ std::string get_changes(Call& call, const RpcParams& params) {
 
 /// Calls `read(view, feed, id)` for the record that the parameters name.
 template <class Read>
-auto with_record(Call& call, const RpcParams& params, const Read& read) {
+auto with_record(RequestContext& call, const RpcParams& params, const Read& read) {
   Store& store = call.store();
   const RecordName name = as_stored(store, {feed_in(call, params), params.id("product_id")});
   stream_what_is_due(store, system_now);
   const Transaction snapshot = store.snapshot();
-  const FeedKey feed = store.feeds().find(name.feed).value_or(FeedState{}).key;
+  const FeedKey feed = store.feeds().state_of(name.feed).key;
   RecordView view(store, system_now());
   return read(view, feed, name.id);
 }
 
-std::string query(Call& call, const RpcParams& params) {
+std::string query(RequestContext& call, const RpcParams& params) {
   const auto number = params.integer("version", 0, INT64_MAX);
   const auto version = with_record(call, params, [&](RecordView& view, FeedKey feed, const std::string& id) {
     return number ? view.numbered(feed, id, *number) : view.newest(feed, id);
@@ -134,7 +135,7 @@ std::string query(Call& call, const RpcParams& params) {
   return to_json(*version);
 }
 
-std::string history(Call& call, const RpcParams& params) {
+std::string history(RequestContext& call, const RpcParams& params) {
   const auto versions = with_record(call, params, [](RecordView& view, FeedKey feed, const std::string& id) {
     return view.history(feed, id, std::size_t{32} << 20);
   });
@@ -148,7 +149,7 @@ std::string history(Call& call, const RpcParams& params) {
 struct Method {
   std::string name;
   std::vector<std::string> parameters;
-  std::string (*run)(Call&, const RpcParams&);
+  std::string (*run)(RequestContext&, const RpcParams&);
 };
 
 const std::vector<Method> methods{
@@ -162,7 +163,7 @@ const std::vector<Method> methods{
 
 }  // namespace
 
-std::string call_method(Call& call, const std::string& method, const Json* params) {
+std::string call_method(RequestContext& call, const std::string& method, const Json* params) {
   if (method == "echo") {
     return params != nullptr ? params->str() : "null";
   }

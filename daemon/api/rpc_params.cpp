@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "api/rpc.hpp"
-#include "model/record.hpp"
-#include "model/wording.hpp"
+#include "read/record.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::api {
 

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "model/json.hpp"
-#include "model/time.hpp"
+#include "json/json.hpp"
+#include "time/time.hpp"
 
 namespace pricefeed::api {
 

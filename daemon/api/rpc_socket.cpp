@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "api/rpc.hpp"
-#include "model/text.hpp"
-#include "operate/request_error.hpp"
+#include "text/text.hpp"
+#include "model/request_error.hpp"
 #include "os/worker.hpp"
 
 namespace pricefeed::api {
@@ -50,7 +50,7 @@ File listen_on(const fs::path& path) {
 
 }  // namespace
 
-RpcSocket::RpcSocket(fs::path path, Backend& backend)
+RpcSocket::RpcSocket(fs::path path, ServerContext& backend)
     : path_(std::move(path)),
       backend_(backend),
       listener_(listen_on(path_)),
@@ -88,7 +88,7 @@ void RpcSocket::converse(File& connection, const std::stop_token& stop) {
   const auto answer_line = [&] {
     if (!std::exchange(is_too_long, false) && !trim(line).empty() && !stop.stop_requested()) {
       const std::string answer = [&] {
-        Call call(backend_, {.name = "socket"});
+        RequestContext call(backend_, {.name = "socket"});
         return answer_rpc(call, line);
       }();
       connection.append(answer.empty() ? "" : answer + "\n");

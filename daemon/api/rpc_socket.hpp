@@ -5,7 +5,7 @@
 #include <list>
 #include <thread>
 
-#include "api/backend.hpp"
+#include "context/request_context.hpp"
 
 namespace pricefeed::api {
 
@@ -14,7 +14,7 @@ namespace pricefeed::api {
 class RpcSocket {
  public:
   /// Throws when it cannot be listened on.
-  RpcSocket(std::filesystem::path path, Backend& backend);
+  RpcSocket(std::filesystem::path path, ServerContext& backend);
   ~RpcSocket();
 
  private:
@@ -27,7 +27,7 @@ class RpcSocket {
   void converse(File& connection, const std::stop_token& stop);
 
   std::filesystem::path path_;
-  Backend& backend_;
+  ServerContext& backend_;
   File listener_;
   std::list<Client> clients_;
   std::jthread acceptor_;

@@ -4,7 +4,7 @@
 
 #include "api/receipt.hpp"
 #include "fetch/unpack.hpp"
-#include "operate/request_error.hpp"
+#include "model/request_error.hpp"
 #include "os/log.hpp"
 
 namespace pricefeed::api {
@@ -20,7 +20,7 @@ HttpResponse refusal_of(Receipt& receipt, const Grant& grant, const Reason& reas
   return receipt.respond(info_of(reason.code).outcome == Outcome::failed ? 409 : 400, told_to(grant, reason));
 }
 
-/// Turns what `work` throws into a receipt.
+/// PushQueue what `work` throws into a receipt.
 template <class Result, class Work>
 Result attempt(Receipt& receipt, const Grant& grant, const Work& work) {
   try {
@@ -38,12 +38,12 @@ Result attempt(Receipt& receipt, const Grant& grant, const Work& work) {
   }
 }
 
-HttpResponse take(Call& call, Receipt& receipt, HttpBody& body) {
+HttpResponse take(RequestContext& call, Receipt& receipt, HttpBody& body) {
   const ImportOptions options = call.options();
-  const Turns::Turn turn(call.backend.pushes, receipt.feed, options.stop);
-  const Gate::Pass pass(body.size > (64 << 10) ? &call.backend.large_jobs : nullptr, options.stop);
+  const PushQueue::Turn turn(call.backend.pushes, receipt.feed, options.stop);
+  const Semaphore::Pass pass(body.size > (64 << 10) ? &call.backend.large_jobs : nullptr, options.stop);
   const FeedFile records =
-      unpack({std::move(body.file), body.size, ""}, {call.store().folder(), largest_unpacked, options.stop});
+      unpack({std::move(body.file), body.size, ""}, {call.store().folder().path(), largest_unpacked, options.stop});
   submit(call.store(), call.settings(), receipt.mapping, records.file, options, receipt.submission);
   call.tell_alerts_of(receipt.feed);
   const Submission& submission = receipt.submission;
@@ -56,7 +56,7 @@ HttpResponse take(Call& call, Receipt& receipt, HttpBody& body) {
 
 }  // namespace
 
-HttpReply serve_submitter(Backend& backend, const HttpRequest& request, const std::optional<Grant>& grant) {
+HttpReply serve_submitter(ServerContext& backend, const HttpRequest& request, const std::optional<Grant>& grant) {
   const auto receipt = std::make_shared<Receipt>(request);
   if (!grant) {
     return receipt->respond(401, std::string(no_valid_token));
@@ -68,7 +68,7 @@ HttpReply serve_submitter(Backend& backend, const HttpRequest& request, const st
     return receipt->respond(400, "");
   }
   return attempt<HttpReply>(*receipt, *grant, [&]() -> HttpReply {
-    Call call(backend, *grant);
+    RequestContext call(backend, *grant);
     const std::string feed = feed_for(receipt->mapping);
     if (!call.reaches(feed)) {
       return receipt->respond(
@@ -78,7 +78,7 @@ HttpReply serve_submitter(Backend& backend, const HttpRequest& request, const st
     receipt->feed = feed;
     const auto respond = [&backend, receipt, caller = *grant](HttpBody& body) {
       return attempt<HttpResponse>(*receipt, caller, [&] {
-        Call taking(backend, caller);
+        RequestContext taking(backend, caller);
         return take(taking, *receipt, body);
       });
     };

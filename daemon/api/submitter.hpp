@@ -2,12 +2,12 @@
 
 #include <optional>
 
-#include "api/backend.hpp"
-#include "api/http.hpp"
+#include "context/request_context.hpp"
+#include "http/http.hpp"
 
 namespace pricefeed::api {
 
 /// `POST /submitter/data`. `grant` is nothing for a caller without a valid token.
-HttpReply serve_submitter(Backend& backend, const HttpRequest& request, const std::optional<Grant>& grant);
+HttpReply serve_submitter(ServerContext& backend, const HttpRequest& request, const std::optional<Grant>& grant);
 
 }  // namespace pricefeed::api

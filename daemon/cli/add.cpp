@@ -7,9 +7,9 @@
 #include "cli/report_text.hpp"
 #include "fetch/url.hpp"
 #include "import/dispatcher.hpp"
-#include "model/wording.hpp"
-#include "operate/onboarding.hpp"
-#include "operate/request_error.hpp"
+#include "text/wording.hpp"
+#include "onboard/new_shop.hpp"
+#include "model/request_error.hpp"
 #include "os/identity.hpp"
 #include "os/log.hpp"
 
@@ -18,7 +18,7 @@ namespace {
 
 /// How it went with one shop.
 struct Application {
-  Applicant applicant;
+  NewShop new_shop;
   Check check{};
   std::filesystem::path file{};
   bool existed = false;
@@ -33,13 +33,13 @@ void check_all(std::vector<Application>& applications, const Settings& settings)
   std::atomic<std::size_t> done = 0;
   Dispatcher dispatcher(settings.site, Store::Access::read);
   for (Application& application : applications) {
-    const std::string& id = application.applicant.id;
+    const std::string& id = application.new_shop.id;
     try {
       if (!ids.insert(id).second) {
         throw RequestError("The list has this id twice, and the first was taken.");
       }
       application.existed = settings.has_file(id);
-      const auto shop = std::make_shared<const ShopSettings>(settings_for(application.applicant, settings));
+      const auto shop = std::make_shared<const ShopSettings>(settings_for(application.new_shop, settings));
       dispatcher.submit(
           shop, {},
           [&](const std::optional<Report>& report) {
@@ -48,7 +48,7 @@ void check_all(std::vector<Application>& applications, const Settings& settings)
           },
           [&](Store& store, const ShopSettings& own, const ImportOptions& options) {
             application.check = check_feed(store, own, options);
-            application.file = write_shop_file(application.applicant, application.check, settings);
+            application.file = write_shop_file(application.new_shop, application.check, settings);
             return application.check.report;
           });
     } catch (const std::runtime_error& error) {
@@ -66,9 +66,9 @@ void check_all(std::vector<Application>& applications, const Settings& settings)
 
 void tell_daemon(const std::filesystem::path& state_dir) {
   try {
-    if (std::filesystem::exists(state_dir / Store::daemon_lock_name)) {
+    if (std::filesystem::exists(StateFolder(state_dir).daemon_lock())) {
       become_owner_of(state_dir);
-      File::open_or_create(reload_request(state_dir));
+      File::open_or_create(StateFolder(state_dir).reload_request());
     }
   } catch (const std::system_error& error) {
     log::warn("", fmt::format("a running daemon has to be reloaded by hand: {}", error.what()));
@@ -80,17 +80,17 @@ void print_one(const Application& application, const Invocation& invocation) {
   if (application.is_live()) {
     print_line(fmt::format("\nWrote {}. A running daemon takes it up now; else: {}",
                            application.file.string(),
-                           invocation.command("import " + application.applicant.id)));
+                           invocation.command("import " + application.new_shop.id)));
   } else if (!application.file.empty()) {
     print_line(fmt::format("\nThe shop is not added. Mend the draft {}, and rename it to {}.toml.",
-                           application.file.string(), application.applicant.id));
+                           application.file.string(), application.new_shop.id));
   }
 }
 
 void print_many(const std::vector<Application>& applications) {
   for (const Application& application : applications) {
     if (application.needs_a_person()) {
-      print_line(paint(printable(application.applicant.id), Colour::bold) + "  " +
+      print_line(paint(printable(application.new_shop.id), Colour::bold) + "  " +
                  (application.is_live()      ? "added"
                   : application.file.empty() ? "not added"
                                              : "not added; see " + application.file.string()));
@@ -125,9 +125,9 @@ class AddCommand final : public Command {
     }
     const Settings settings = invocation.load();
     std::vector<Application> applications;
-    for (Applicant& applicant :
-         list_.empty() ? std::vector<Applicant>{{shop_, location_from(url_, "")}} : read_applicants(list_)) {
-      applications.push_back({std::move(applicant)});
+    for (NewShop& new_shop :
+         list_.empty() ? std::vector<NewShop>{{shop_, location_from(url_, "")}} : read_new_shops(list_)) {
+      applications.push_back({std::move(new_shop)});
     }
     check_all(applications, settings);
     if (std::ranges::any_of(applications, &Application::is_live)) {

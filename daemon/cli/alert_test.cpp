@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include "alert/letters.hpp"
+#include "alert/alert_wording.hpp"
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
-#include "model/json_writer.hpp"
-#include "model/wording.hpp"
-#include "operate/request_error.hpp"
+#include "json/json_writer.hpp"
+#include "text/wording.hpp"
+#include "model/request_error.hpp"
 #include "os/process.hpp"
 
 namespace pricefeed::cli {

@@ -7,8 +7,8 @@
 #include "cli/override_text.hpp"
 #include "cli/report_text.hpp"
 #include "model/report_json.hpp"
-#include "model/wording.hpp"
-#include "operate/request_error.hpp"
+#include "text/wording.hpp"
+#include "model/request_error.hpp"
 #include "os/log.hpp"
 
 namespace pricefeed::cli {

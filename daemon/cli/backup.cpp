@@ -4,8 +4,8 @@
 
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
-#include "model/json_writer.hpp"
-#include "model/wording.hpp"
+#include "json/json_writer.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {

@@ -2,11 +2,12 @@
 
 #include "cli/override_text.hpp"
 #include "cli/terminal.hpp"
-#include "model/json_writer.hpp"
-#include "model/wording.hpp"
+#include "json/json_writer.hpp"
+#include "text/wording.hpp"
 #include "operate/blocks.hpp"
-#include "operate/explain.hpp"
-#include "operate/status.hpp"
+#include "inspect/explain.hpp"
+#include "inspect/status.hpp"
+#include "inspect/offer_lookup.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -54,7 +55,7 @@ class BlockCommand final : public Command {
  private:
   /// An offer can be blocked before it is stored, such as a new one in a held feed.
   std::string offer_meant(Store& store, const Settings& settings) const {
-    if (blocks_ && offers_named(store, store.feeds().find(shop_).value_or(FeedState{}), offer_).empty()) {
+    if (blocks_ && offers_named(store, store.feeds().state_of(shop_), offer_).empty()) {
       if (const auto found = explain(store, settings, shop_, offer_, system_now());
           found.size() == 1 && found.front().record) {
         return found.front().id;

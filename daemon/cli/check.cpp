@@ -2,7 +2,7 @@
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "fetch/url.hpp"
-#include "operate/request_error.hpp"
+#include "model/request_error.hpp"
 
 namespace pricefeed::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include "cli/report_text.hpp"
 #include "model/offer_columns.hpp"
 #include "model/report_json.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/json_writer.hpp"
-#include "operate/check.hpp"
+#include "json/json_writer.hpp"
+#include "onboard/check.hpp"
 
 namespace pricefeed::cli {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "model/wording.hpp"
+#include "text/wording.hpp"
 #include "os/identity.hpp"
 
 namespace pricefeed::cli {

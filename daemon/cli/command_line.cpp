@@ -6,9 +6,9 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/terminal.hpp"
-#include "model/build_info.hpp"
-#include "model/wording.hpp"
-#include "operate/request_error.hpp"
+#include "os/build_info.hpp"
+#include "text/wording.hpp"
+#include "model/request_error.hpp"
 #include "os/identity.hpp"
 #include "os/log.hpp"
 #include "store/store.hpp"

@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
-#include "model/json_writer.hpp"
+#include "json/json_writer.hpp"
 #include "os/log.hpp"
 
 namespace pricefeed::cli {

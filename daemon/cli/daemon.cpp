@@ -1,7 +1,7 @@
 #include "service/daemon.hpp"
 
 #include "cli/command.hpp"
-#include "model/wording.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {

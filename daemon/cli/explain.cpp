@@ -1,12 +1,12 @@
-#include "operate/explain.hpp"
+#include "inspect/explain.hpp"
 
 #include <fmt/core.h>
 
 #include "cli/override_text.hpp"
 #include "cli/terminal.hpp"
-#include "model/json_writer.hpp"
+#include "json/json_writer.hpp"
 #include "model/offer_columns.hpp"
-#include "model/wording.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -51,18 +51,18 @@ std::string json_of(const std::string& shop, const Explanation& explanation, con
   return object.list("overrides", explanation.overrides, override_json).str();
 }
 
-void print_record(const Sighting& sighting, const std::string& file) {
-  print_line(fmt::format("\nAs the shop sent it, at line {} of the {} feed", sighting.line,
+void print_record(const SourceRecord& source_record, const std::string& file) {
+  print_line(fmt::format("\nAs the shop sent it, at line {} of the {} feed", source_record.line,
                          file == "accepted" ? "last accepted" : file));
   Table sent({"    SOURCE", "VALUE"});
-  for (const auto& [name, value] : sighting.record) {
+  for (const auto& [name, value] : source_record.record) {
     sent.add({{"    " + printable(name, 50)}, {printable(value, 80)}});
   }
   sent.print();
 
   print_line("\nAs it is mapped");
   Table mapped({"    FIELD", "VALUE", "FROM", "RULE"});
-  for (const FieldValues::Trace& trace : sighting.fields) {
+  for (const FieldValues::Trace& trace : source_record.fields) {
     mapped.add({{"    " + trace.field},
                 {printable(trace.value, 36)},
                 {printable(trace.source, 36)},
@@ -70,7 +70,7 @@ void print_record(const Sighting& sighting, const std::string& file) {
                  Colour::faint}});
   }
   mapped.print();
-  for (const auto& [code, value] : sighting.faults) {
+  for (const auto& [code, value] : source_record.faults) {
     print_wrapped(fmt::format("{}, \"{}\": {}", name_of(code), printable(value), info_of(code).meaning), 4);
   }
 }

@@ -1,14 +1,14 @@
-#include "operate/history.hpp"
+#include "inspect/history.hpp"
 
 #include <fmt/core.h>
 
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
-#include "model/json_writer.hpp"
+#include "json/json_writer.hpp"
 #include "model/offer_columns.hpp"
-#include "model/wording.hpp"
-#include "operate/blocks.hpp"
-#include "operate/status.hpp"
+#include "text/wording.hpp"
+#include "inspect/offer_lookup.hpp"
+#include "inspect/status.hpp"
 
 namespace pricefeed::cli {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "cli/report_text.hpp"
 #include "import/dispatcher.hpp"
-#include "import/rematching.hpp"
+#include "catalog/rematching.hpp"
 #include "match/catalog_changes.hpp"
-#include "model/wording.hpp"
+#include "text/wording.hpp"
 #include "os/log.hpp"
 
 namespace pricefeed::cli {

@@ -2,10 +2,10 @@
 
 #include "cli/override_text.hpp"
 #include "cli/terminal.hpp"
-#include "model/json_writer.hpp"
-#include "model/wording.hpp"
-#include "operate/decide.hpp"
-#include "operate/status.hpp"
+#include "json/json_writer.hpp"
+#include "text/wording.hpp"
+#include "operate/match_decisions.hpp"
+#include "inspect/status.hpp"
 #include "os/log.hpp"
 
 namespace pricefeed::cli {
@@ -34,7 +34,7 @@ class DecideCommand final : public Command {
     order_.time = system_now();
     const std::string id = decide_match(store, settings, order_).offer;
     const StoredHead head =
-        store.heads().find(store.feeds().find(order_.shop).value().key, id).value_or(StoredHead{});
+        store.records().head(store.feeds().find(order_.shop).value().key, id).value_or(StoredHead{});
     print_line(invocation.json ? JsonObject()
                                      .text("shop", order_.shop)
                                      .text("id", id)

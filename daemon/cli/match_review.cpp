@@ -5,11 +5,11 @@
 
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
-#include "model/json_writer.hpp"
-#include "model/wording.hpp"
-#include "operate/request_error.hpp"
-#include "operate/review.hpp"
-#include "operate/status.hpp"
+#include "json/json_writer.hpp"
+#include "text/wording.hpp"
+#include "model/request_error.hpp"
+#include "inspect/review.hpp"
+#include "inspect/status.hpp"
 
 namespace pricefeed::cli {
 namespace {

@@ -4,10 +4,10 @@
 
 #include "cli/terminal.hpp"
 #include "mapping/dates.hpp"
-#include "model/json_writer.hpp"
-#include "model/wording.hpp"
-#include "operate/explain.hpp"
-#include "operate/request_error.hpp"
+#include "json/json_writer.hpp"
+#include "text/wording.hpp"
+#include "inspect/explain.hpp"
+#include "model/request_error.hpp"
 #include "settings/units.hpp"
 
 namespace pricefeed::cli {
@@ -53,7 +53,7 @@ Time time_to_come(const std::string& duration_or_time, Time now, const cctz::tim
 
 std::string override_json(const Override& entry) {
   return JsonObject()
-      .text("action", entry.action)
+      .text("action", name_of(entry.action))
       .text("who", entry.by.who)
       .time("time", entry.time)
       .text("note", entry.by.note)

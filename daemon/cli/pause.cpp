@@ -2,9 +2,9 @@
 
 #include "cli/override_text.hpp"
 #include "cli/terminal.hpp"
-#include "model/json_writer.hpp"
-#include "operate/status.hpp"
-#include "operate/switches.hpp"
+#include "json/json_writer.hpp"
+#include "inspect/status.hpp"
+#include "operate/pause.hpp"
 
 namespace pricefeed::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "model/codes.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 #include "settings/sink_settings.hpp"
 
 namespace pricefeed::cli {

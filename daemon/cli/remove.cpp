@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include "api/tokens.hpp"
+#include "context/tokens.hpp"
 #include "cli/override_text.hpp"
 #include "cli/report_text.hpp"
-#include "model/wording.hpp"
-#include "operate/status.hpp"
-#include "operate/switches.hpp"
+#include "text/wording.hpp"
+#include "inspect/status.hpp"
+#include "operate/ordered_imports.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -32,7 +32,7 @@ class RemoveCommand final : public Command {
       return Exit::trouble;
     }
     // They would be valid for whoever gets its id next.
-    const std::int64_t tokens = api::Tokens(settings.site.state_dir).revoke_all_of(shop_);
+    const std::int64_t tokens = Tokens(settings.site.state_dir).revoke_all_of(shop_);
     const Report report = remove_shop(store, settings, shop_, {.by = {invocation.user, note_}});
     if (invocation.json || !is_accepted(report.outcome)) {
       print_report(report, invocation);

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "model/report_json.hpp"
-#include "model/wording.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {

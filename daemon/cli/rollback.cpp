@@ -2,8 +2,8 @@
 
 #include "cli/override_text.hpp"
 #include "cli/report_text.hpp"
-#include "operate/status.hpp"
-#include "operate/switches.hpp"
+#include "inspect/status.hpp"
+#include "operate/ordered_imports.hpp"
 
 namespace pricefeed::cli {
 namespace {

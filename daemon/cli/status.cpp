@@ -1,4 +1,4 @@
-#include "operate/status.hpp"
+#include "inspect/status.hpp"
 
 #include <algorithm>
 
@@ -6,10 +6,10 @@
 
 #include "cli/override_text.hpp"
 #include "cli/report_text.hpp"
-#include "model/json_writer.hpp"
+#include "json/json_writer.hpp"
 #include "model/report_json.hpp"
-#include "model/wording.hpp"
-#include "operate/verify.hpp"
+#include "text/wording.hpp"
+#include "inspect/verify.hpp"
 #include "os/log.hpp"
 
 namespace pricefeed::cli {

@@ -1,17 +1,15 @@
 #include <fmt/core.h>
 
-#include "api/tickets.hpp"
-#include "api/tokens.hpp"
 #include "cli/override_text.hpp"
 #include "cli/terminal.hpp"
-#include "model/json_writer.hpp"
-#include "model/wording.hpp"
-#include "operate/request_error.hpp"
+#include "context/tickets.hpp"
+#include "context/tokens.hpp"
+#include "json/json_writer.hpp"
+#include "model/request_error.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {
-
-using api::Grant;
 
 class CreateCommand final : public Command {
  public:
@@ -42,9 +40,9 @@ class CreateCommand final : public Command {
     if (as_link_ && console.empty()) {
       throw RequestError("A link leads to the console. Set listen under [http] first.");
     }
-    std::string token = api::Tokens(settings.site.state_dir).create(grant_, now);
+    std::string token = Tokens(settings.site.state_dir).create(grant_, now);
     if (as_link_) {
-      const api::Tickets links(settings.site.state_dir, api::Tickets::Kind::link);
+      const Tickets links(settings.site.state_dir, Tickets::Kind::link);
       token = console + "/sign-in#token=" + links.issue(grant_, now + std::chrono::days(7), now);
     }
     print_line(invocation.json ? JsonObject()
@@ -94,7 +92,7 @@ class ListCommand final : public Command {
 
   Exit run(const Invocation& invocation) override {
     const Settings settings = invocation.load();
-    print_grants(api::Tokens(settings.site.state_dir).all(), invocation, settings);
+    print_grants(Tokens(settings.site.state_dir).all(), invocation, settings);
     return Exit::fine;
   }
 };
@@ -110,7 +108,7 @@ class RevokeCommand final : public Command {
 
   Exit run(const Invocation& invocation) override {
     const Settings settings = invocation.load_to_write();
-    const api::Tokens tokens(settings.site.state_dir);
+    const Tokens tokens(settings.site.state_dir);
     std::vector<Grant> grants = tokens.all();
     const std::string signed_id = tokens.id_of(token_);
     std::erase_if(grants, [&](const Grant& grant) {

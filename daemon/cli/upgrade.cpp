@@ -2,8 +2,8 @@
 
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
-#include "model/json_writer.hpp"
-#include "store/schema.hpp"
+#include "json/json_writer.hpp"
+#include "store/sqlite/schema.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed::cli {

@@ -1,4 +1,4 @@
-#include "operate/verify.hpp"
+#include "inspect/verify.hpp"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,8 @@
 #include "cli/report_text.hpp"
 #include "cli/terminal.hpp"
 #include "model/report_json.hpp"
-#include "model/wording.hpp"
-#include "operate/request_error.hpp"
+#include "text/wording.hpp"
+#include "model/request_error.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -25,7 +25,7 @@ class VerifyCommand final : public Command {
 
   Exit run(const Invocation& invocation) override {
     const Settings settings = invocation.load_to_write();
-    if (!std::filesystem::exists(settings.site.state_dir / Store::file_name)) {
+    if (!std::filesystem::exists(StateFolder(settings.site.state_dir).database())) {
       throw RequestError(fmt::format("There is no database in {}.", settings.site.state_dir.string()));
     }
     const auto [findings, records, compared, not_compared] = verify(settings, {});

@@ -2,9 +2,9 @@
 
 #include <thread>
 
-#include "alert/courier.hpp"
-#include "alert/watch.hpp"
-#include "service/board.hpp"
+#include "alert/outbox_sender.hpp"
+#include "alert/alert_tracker.hpp"
+#include "context/daemon_state.hpp"
 
 namespace pricefeed::service {
 
@@ -12,18 +12,18 @@ namespace pricefeed::service {
 class Alerter {
  public:
   /// `program` is how mails call pricefeed.
-  Alerter(Board& board, std::string program);
+  Alerter(DaemonState& daemon, std::string program);
 
  private:
   void step();
-  static Case installation_case(const Notes& notes);
+  static ShopHealth installation_health(const SharedState& shared);
 
-  Board& board_;
+  DaemonState& daemon_;
   std::string program_;
   Store store_;
-  Courier mail_;
-  Courier hook_;
-  Watch watch_;
+  OutboxSender mail_;
+  OutboxSender hook_;
+  AlertTracker tracker_;
   std::shared_ptr<const Settings> reviewed_settings_;
   std::chrono::steady_clock::time_point next_full_review_;
   std::jthread thread_;

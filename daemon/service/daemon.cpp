@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "alert/letters.hpp"
-#include "api/servers.hpp"
-#include "model/build_info.hpp"
-#include "operate/onboarding.hpp"
-#include "operate/request_error.hpp"
+#include "alert/alert_wording.hpp"
+#include "service/servers.hpp"
+#include "os/build_info.hpp"
+#include "onboard/new_shop.hpp"
+#include "model/request_error.hpp"
 #include "os/log.hpp"
 #include "os/process.hpp"
 #include "service/alerter.hpp"
@@ -28,7 +28,7 @@ File lock_out_other_daemons(const std::filesystem::path& state_dir) {
   if (const auto from = Store(state_dir, Store::Access::write).upgraded_from()) {
     log::info("", fmt::format("upgraded the database from format version {}", *from));
   }
-  File lock = File::open_or_create(state_dir / Store::daemon_lock_name);
+  File lock = File::open_or_create(StateFolder(state_dir).daemon_lock());
   if (!lock.try_lock()) {
     throw RequestError(fmt::format("Another pricefeed daemon is already running on {}.", state_dir.string()));
   }
@@ -37,7 +37,7 @@ File lock_out_other_daemons(const std::filesystem::path& state_dir) {
 
 /// For a daemon that cannot run, and so has no outbox.
 void alert_directly(const Reason& trouble, const SiteSettings& site, const std::string& program) {
-  const std::array cases{Case{.shop = "", .troubles = {trouble}}};
+  const std::array cases{ShopHealth{.shop = "", .troubles = {trouble}}};
   const AlertOptions& options = site.alert;
   const auto attempt = [](const auto& deliver) {
     try {
@@ -48,7 +48,7 @@ void alert_directly(const Reason& trouble, const SiteSettings& site, const std::
   };
   for (const std::string& address : options.to) {
     const Mail mail =
-        compose_mail(Letters(program, site.zone()).opened(cases), {address}, {}, options, system_now());
+        compose_mail(AlertWording(program, site.zone()).opened(cases), {address}, {}, options, system_now());
     attempt([&] { send_mail(mail.text, {address}, options, {}); });
   }
   if (!options.hook.empty()) {
@@ -61,20 +61,20 @@ void alert_directly(const Reason& trouble, const SiteSettings& site, const std::
 
 void serve(Settings settings, const std::string& program, Signals& signals) {
   const File lock = lock_out_other_daemons(settings.site.state_dir);
-  const auto reload_file = reload_request(settings.site.state_dir);
+  const auto reload_file = StateFolder(settings.site.state_dir).reload_request();
 
   if (settings.site.alert.to.empty() && settings.site.alert.hook.empty()) {
     log::warn("", "alerts go to this log only: set to or hook under [alert]");
   }
 
-  Board board(std::make_shared<const Settings>(std::move(settings)));
-  Scheduler scheduler(board);
-  const Alerter alerter(board, program);
-  const Upkeep upkeep(board);
-  const DatabaseWatch database_watch(board);
-  const SilenceCounter silence_counter(board);
-  const Streamer streamer(board);
-  const api::Servers servers(board);
+  DaemonState daemon(std::make_shared<const Settings>(std::move(settings)));
+  Scheduler scheduler(daemon);
+  const Alerter alerter(daemon, program);
+  const Upkeep upkeep(daemon);
+  const DatabaseWatch database_watch(daemon);
+  const SilenceCounter silence_counter(daemon);
+  const Streamer streamer(daemon);
+  const Servers servers(daemon);
 
   Systemd systemd;
   log::info("", fmt::format("pricefeed {} has started: {}", build_info::version(), scheduler.status()));

@@ -2,22 +2,24 @@
 
 #include <fmt/core.h>
 
-#include "model/wording.hpp"
-#include "operate/verify.hpp"
+#include "text/wording.hpp"
+#include "inspect/verify.hpp"
 #include "os/worker.hpp"
+#include "store/stream.hpp"
+#include "store/maintenance.hpp"
 
 namespace pricefeed::service {
 
 using namespace std::chrono_literals;
 
-DatabaseWatch::DatabaseWatch(Board& board)
-    : board_(board),
-      store_(board.settings()->site.state_dir, Store::Access::write),
+DatabaseWatch::DatabaseWatch(DaemonState& daemon)
+    : daemon_(daemon),
+      store_(daemon.settings()->site.state_dir, Store::Access::write),
       looking_thread_(repeat_in_background("watching the database", 250ms,
                                            [this](const std::stop_token&) {
                                              std::vector<Reason> troubles = look();
-                                             board_.with([&](Notes& notes) {
-                                               notes.database_troubles = std::move(troubles);
+                                             daemon_.with([&](SharedState& shared) {
+                                               shared.database_troubles = std::move(troubles);
                                              });
                                            })),
       verifying_thread_(repeat_in_background("verifying the database", 1s,
@@ -28,16 +30,16 @@ std::vector<Reason> DatabaseWatch::look() {
     store_.check_is_in_place();
     // An older copy that is written over the file shows only in what it holds.
     store_.rest();
-    const Position position = store_.stream().last_position(std::nullopt);
+    const Position position = Stream(store_).last_position(std::nullopt);
     has_gone_back_ = has_gone_back_ || position < std::exchange(last_position_, position);
-    return has_gone_back_ ? std::vector{DatabaseFault::replaced().reason()} : read_findings(store_.folder());
+    return has_gone_back_ ? std::vector{DatabaseFault::replaced().reason()} : read_findings(store_.folder().path());
   } catch (const DatabaseFault& fault) {
     return {fault.reason()};
   }
 }
 
 void DatabaseWatch::verify_if_due(const std::stop_token& stop) {
-  const auto settings = board_.settings();
+  const auto settings = daemon_.settings();
   const SiteSettings& site = settings->site;
   const Time now = system_now();
   const auto quiet_since = site.schedule.quiet_since(now, site.zone());
@@ -52,7 +54,8 @@ void DatabaseWatch::verify_if_due(const std::stop_token& stop) {
   } else if (!skimmed_at_ || std::chrono::steady_clock::now() - *skimmed_at_ >= 20s) {
     skimmed_at_ = std::chrono::steady_clock::now();
     // A connection of its own has nothing cached, and one that may write keeps what it finds.
-    Store(site.state_dir, Store::Access::write).integrity().check_if_small();
+    Store store(site.state_dir, Store::Access::write);
+ Maintenance(store).check_if_small();
   }
 }
 

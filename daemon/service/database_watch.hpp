@@ -4,7 +4,7 @@
 #include <optional>
 #include <thread>
 
-#include "service/board.hpp"
+#include "context/daemon_state.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed::service {
@@ -12,13 +12,13 @@ namespace pricefeed::service {
 /// Notices when the database is damaged, deleted or replaced, and verifies it once a day.
 class DatabaseWatch {
  public:
-  explicit DatabaseWatch(Board& board);
+  explicit DatabaseWatch(DaemonState& daemon);
 
  private:
   std::vector<Reason> look();
   void verify_if_due(const std::stop_token& stop);
 
-  Board& board_;
+  DaemonState& daemon_;
   Store store_;
   Position last_position_ = 0;
   bool has_gone_back_ = false;

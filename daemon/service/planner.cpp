@@ -54,8 +54,8 @@ std::size_t Planner::under_way() const {
       std::ranges::count_if(turns_, [](const auto& entry) { return entry.second.running.has_value(); }));
 }
 
-Outlook Planner::outlook(Instant now) const {
-  Outlook outlook{is_open(now)};
+RoundState Planner::outlook(Instant now) const {
+  RoundState outlook{is_open(now)};
   for (const auto& [id, turn] : turns_) {
     if (turn.running) {
       outlook.running.push_back(id);

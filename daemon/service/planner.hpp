@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "model/report.hpp"
-#include "service/board.hpp"
+#include "context/daemon_state.hpp"
 #include "settings/settings.hpp"
 #include "store/feeds.hpp"
 
@@ -42,7 +42,7 @@ class Planner {
   std::size_t under_way() const;
 
   /// After `take_due`, so that a shop that is still due is one that is stopped.
-  Outlook outlook(Instant now) const;
+  RoundState outlook(Instant now) const;
 
  private:
   struct Turn {

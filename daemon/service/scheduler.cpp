@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "model/wording.hpp"
+#include "text/wording.hpp"
 #include "os/log.hpp"
 
 namespace pricefeed::service {
@@ -25,12 +25,12 @@ void log_invalid(const Settings& settings) {
 
 }  // namespace
 
-Scheduler::Scheduler(Board& board)
-    : board_(board),
-      store_(board.settings()->site.state_dir, Store::Access::write),
-      planner_(*board.settings(), store_.feeds().all(), std::random_device()()),
-      dispatcher_(board.settings()->site, Store::Access::write) {
-  log_invalid(*board.settings());
+Scheduler::Scheduler(DaemonState& daemon)
+    : daemon_(daemon),
+      store_(daemon.settings()->site.state_dir, Store::Access::write),
+      planner_(*daemon.settings(), store_.feeds().all(), std::random_device()()),
+      dispatcher_(daemon.settings()->site, Store::Access::write) {
+  log_invalid(*daemon.settings());
 }
 
 void Scheduler::step() {
@@ -54,11 +54,11 @@ void Scheduler::step() {
                          finished_.push_back({id, report, precisely_now()});
                        });
   }
-  board_.with([&](Notes& notes) {
-    notes.heartbeat = std::chrono::steady_clock::now();
-    notes.outlook = planner_.outlook(now);
+  daemon_.with([&](SharedState& shared) {
+    shared.heartbeat = std::chrono::steady_clock::now();
+    shared.outlook = planner_.outlook(now);
     // No import of a paused shop will say that the disk works again.
-    std::erase_if(notes.write_failures,
+    std::erase_if(shared.write_failures,
                   [&](const auto& failure) { return paused && paused->contains(failure.first); });
   });
 }
@@ -94,20 +94,20 @@ void Scheduler::note(const Report& report) {
                 fmt::format("{}, {}: {}", name_of(report.outcome), name_of(reason.code), reason.message()));
     }
   }
-  board_.with([&](Notes& notes) {
-    ++notes.imports[report.outcome];
-    notes.imported.insert(report.shop);
+  daemon_.with([&](SharedState& shared) {
+    ++shared.imports[report.outcome];
+    shared.imported.insert(report.shop);
     if (report.outcome != Outcome::failed) {
-      notes.write_failures.erase(report.shop);
+      shared.write_failures.erase(report.shop);
     } else if (report.reasons.front().code == Code::storage_failed) {
-      notes.write_failures[report.shop] =
+      shared.write_failures[report.shop] =
           fmt::format("{}: {}", report.shop, report.reasons.front().message());
     }
   });
 }
 
 void Scheduler::reload() {
-  const auto settings = std::make_shared<const Settings>(reload_settings(*board_.settings()));
+  const auto settings = std::make_shared<const Settings>(reload_settings(*daemon_.settings()));
   log_invalid(*settings);
   dispatcher_.drop_waiting();
   dispatcher_.set_limits(settings->site);
@@ -116,15 +116,15 @@ void Scheduler::reload() {
     return !entry.first.empty() && !settings->find(entry.first);
   };
   std::erase_if(outcomes_, is_gone);
-  board_.with([&](Notes& notes) {
-    notes.settings = settings;
-    std::erase_if(notes.write_failures, is_gone);
+  daemon_.with([&](SharedState& shared) {
+    shared.settings = settings;
+    std::erase_if(shared.write_failures, is_gone);
   });
   log::info("", fmt::format("reloaded the settings of {}", counted(std::ssize(settings->shops), "shop")));
 }
 
 std::string Scheduler::status() const {
-  const auto settings = board_.settings();
+  const auto settings = daemon_.settings();
   std::vector<std::string> parts{counted(std::ssize(settings->shops), "shop")};
   const auto add = [&](auto count, std::string_view what) {
     if (count > 0) {

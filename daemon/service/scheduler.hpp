@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "import/dispatcher.hpp"
-#include "service/board.hpp"
+#include "context/daemon_state.hpp"
 #include "service/planner.hpp"
 
 namespace pricefeed::service {
@@ -13,7 +13,7 @@ namespace pricefeed::service {
 /// database, so no import can hold it up.
 class Scheduler {
  public:
-  explicit Scheduler(Board& board);
+  explicit Scheduler(DaemonState& daemon);
 
   void step();
   void reload();
@@ -31,7 +31,7 @@ class Scheduler {
   void collect_finished();
   void note(const Report& report);
 
-  Board& board_;
+  DaemonState& daemon_;
   Store store_;
   Planner planner_;
   std::map<std::string, Outcome> outcomes_;  ///< Each shop's last.

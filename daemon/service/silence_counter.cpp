@@ -7,9 +7,9 @@ namespace pricefeed::service {
 using namespace std::chrono_literals;
 using std::chrono::milliseconds;
 
-SilenceCounter::SilenceCounter(Board& board)
-    : board_(board),
-      store_(board.settings()->site.state_dir, Store::Access::write),
+SilenceCounter::SilenceCounter(DaemonState& daemon)
+    : daemon_(daemon),
+      store_(daemon.settings()->site.state_dir, Store::Access::write),
       thread_(repeat_in_background("counting the shops' silence", 500ms,
                                    [this](const std::stop_token&) { step(); })) {}
 
@@ -19,7 +19,7 @@ void SilenceCounter::step() {
   const milliseconds elapsed =
       std::min<milliseconds>(std::chrono::floor<milliseconds>(now - std::exchange(counted_until_, now)), 5s);
   std::vector<FeedKey> due;
-  const auto settings = board_.settings();
+  const auto settings = daemon_.settings();
   for (const auto& [id, shop] : settings->shops) {
     const auto feed = shop->is_pushed ? store_.feeds().find(id) : std::nullopt;
     if (!feed || !feed->confirmed_at || feed->paused || feed->silent_for >= feed->expire_after) {
@@ -38,10 +38,8 @@ void SilenceCounter::step() {
   }
   Transaction transaction = store_.write(Store::Durability::lazy);
   for (const FeedKey key : due) {
-    if (FeedState feed = store_.feeds().at(key); feed.confirmed_at == unsaved_[key].confirmed_at) {
-      feed.silent_for += std::exchange(unsaved_[key].silence, 0ms);
-      store_.feeds().save(feed);
-    }
+    Unsaved& unsaved = unsaved_[key];
+ store_.feeds().add_silence(key, unsaved.confirmed_at.value(), std::exchange(unsaved.silence, 0ms));
   }
   transaction.commit();
 }

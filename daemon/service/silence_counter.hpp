@@ -4,7 +4,7 @@
 #include <map>
 #include <thread>
 
-#include "service/board.hpp"
+#include "context/daemon_state.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed::service {
@@ -13,7 +13,7 @@ namespace pricefeed::service {
 /// while the daemon runs, so neither our downtime nor a jump of the wall clock counts against a shop.
 class SilenceCounter {
  public:
-  explicit SilenceCounter(Board& board);
+  explicit SilenceCounter(DaemonState& daemon);
 
  private:
   struct Unsaved {
@@ -23,7 +23,7 @@ class SilenceCounter {
 
   void step();
 
-  Board& board_;
+  DaemonState& daemon_;
   Store store_;
   std::chrono::steady_clock::time_point counted_until_ = std::chrono::steady_clock::now();
   std::map<FeedKey, Unsaved> unsaved_;

@@ -4,8 +4,8 @@
 #include <string>
 #include <thread>
 
-#include "publish/follower.hpp"
-#include "service/board.hpp"
+#include "publish/sinks/sink_runner.hpp"
+#include "context/daemon_state.hpp"
 
 namespace pricefeed::service {
 
@@ -13,14 +13,14 @@ namespace pricefeed::service {
 /// settings.
 class Streamer {
  public:
-  explicit Streamer(Board& board);
+  explicit Streamer(DaemonState& daemon);
 
  private:
   void step();
 
-  Board& board_;
+  DaemonState& daemon_;
   Store store_;
-  std::map<std::string, Follower> followers_;
+  std::map<std::string, SinkRunner> runners_;
   std::jthread thread_;
 };
 

@@ -2,46 +2,46 @@
 
 #include <fmt/core.h>
 
-#include "import/rematching.hpp"
+#include "catalog/rematching.hpp"
 #include "operate/prune.hpp"
-#include "operate/switches.hpp"
 #include "os/worker.hpp"
+#include "store/maintenance.hpp"
 
 namespace pricefeed::service {
 
 using namespace std::chrono_literals;
 
-Upkeep::Upkeep(Board& board)
-    : board_(board),
-      store_(board.settings()->site.state_dir, Store::Access::write),
-      matching_store_(store_.folder(), Store::Access::write),
+Upkeep::Upkeep(DaemonState& daemon)
+    : daemon_(daemon),
+      store_(daemon.settings()->site.state_dir, Store::Access::write),
+      matching_store_(store_.folder().path(), Store::Access::write),
       thread_(repeat_in_background("the upkeep of the database", 3s,
                                    [this](const std::stop_token& stop) { step(stop); })),
       matching_thread_(repeat_in_background("matching by title", 500ms, [this](const std::stop_token& stop) {
-        refresh_matching(matching_store_, *board_.settings(), system_now, stop);
+        refresh_matching(matching_store_, *daemon_.settings(), system_now, stop);
         matching_store_.rest();
       })) {}
 
 void Upkeep::step(const std::stop_token& stop) {
   try {
     prune_what_is_due(stop);
-    const std::int64_t held_back = store_.checkpoint();
-    board_.with([&](Notes& notes) { notes.wal_held_back = held_back; });
+    const std::int64_t held_back = Maintenance(store_).checkpoint();
+    daemon_.with([&](SharedState& shared) { shared.wal_held_back = held_back; });
     store_.rest();
   } catch (const DatabaseFault&) {
     throw;  // The DatabaseWatch tells of it.
   } catch (const std::runtime_error& error) {
-    board_.with([&](Notes& notes) {
-      notes.write_failures[""] = fmt::format("The database cannot be written: {}. {}", error.what(),
+    daemon_.with([&](SharedState& shared) {
+      shared.write_failures[""] = fmt::format("The database cannot be written: {}. {}", error.what(),
                                              info_of(Code::disk_failing).fix);
     });
     throw;
   }
-  board_.with([](Notes& notes) { notes.write_failures.erase(""); });
+  daemon_.with([](SharedState& shared) { shared.write_failures.erase(""); });
 }
 
 void Upkeep::prune_what_is_due(const std::stop_token& stop) {
-  const auto settings = board_.settings();
+  const auto settings = daemon_.settings();
   for (const FeedState& feed : store_.feeds().all(true)) {
     const ShopPointer shop = settings->find(feed.name);
     // The file that cannot be read may ask for a longer history than the default.
@@ -49,7 +49,9 @@ void Upkeep::prune_what_is_due(const std::stop_token& stop) {
       continue;
     }
     if (shop && shop->expire_after != feed.expire_after) {  // For a shop that is paused, no import brings it.
-      set_expire_after(store_, feed.name, shop->expire_after);
+      Transaction transaction = store_.write(Store::Durability::full);
+ store_.feeds().set_expire_after(feed.key, shop->expire_after);
+ transaction.commit();
     }
     const auto own = settings->site.keep_by_feed.find(feed.name);
     const Seconds keep = shop                                       ? shop->keep

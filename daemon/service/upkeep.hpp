@@ -3,7 +3,7 @@
 #include <map>
 #include <thread>
 
-#include "service/board.hpp"
+#include "context/daemon_state.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed::service {
@@ -12,13 +12,13 @@ namespace pricefeed::service {
 /// another.
 class Upkeep {
  public:
-  explicit Upkeep(Board& board);
+  explicit Upkeep(DaemonState& daemon);
 
  private:
   void step(const std::stop_token& stop);
   void prune_what_is_due(const std::stop_token& stop);
 
-  Board& board_;
+  DaemonState& daemon_;
   Store store_;
   std::map<std::string, Time> pruned_at_;
   Store matching_store_;

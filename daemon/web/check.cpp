@@ -1,5 +1,5 @@
-#include "model/wording.hpp"
 #include "os/log.hpp"
+#include "text/wording.hpp"
 #include "web/pages.hpp"
 #include "web/parts.hpp"
 
@@ -13,21 +13,19 @@ std::string shop_for(Visit& visit) {
   return !visit.grant.is_admin() ? visit.grant.shop : visit["shop"].empty() ? "" : visit.shop();
 }
 
-JsonObject form_of(Visit& visit, const std::string& shop) {
+PageData form_of(Visit& visit, const std::string& shop) {
   const std::set<std::string> shops =
       visit.grant.is_admin() ? visit.settings().ids() : std::set<std::string>();
-  return JsonObject()
-      .text("shop", shop)
-      .raw("shops", json_list(shops, [&](const std::string& id) {
-             return JsonObject().text("id", id).flag("is_chosen", id == shop).str();
-           }));
+  return PageData().text("shop", shop).list("shops", page_list(shops, [&](const std::string& id) {
+                                              return PageData().text("id", id).flag("is_chosen", id == shop);
+                                            }));
 }
 
-std::string result_of(const Visit& visit, const Check& check, bool as_shop) {
+PageData result_of(const Visit& visit, const Check& check, bool as_shop) {
   const Report& report = check.report;
   const std::vector<Offer> offers =
       report.outcome == Outcome::rejected ? std::vector<Offer>() : check.first_offers;
-  JsonObject result;
+  PageData result;
   result.text("file", printable(visit["feed"])).text("verdict", verdict_of(report, as_shop));
   result.text("tone", is_accepted(report.outcome)       ? (report.warnings.empty() ? "good" : "wait")
                       : report.outcome == Outcome::held ? "wait"
@@ -38,26 +36,22 @@ std::string result_of(const Visit& visit, const Check& check, bool as_shop) {
   for (const FieldProposal& proposal : check.proposals) {
     proposed += "\n" + proposal.setting();
   }
-  result.text("proposed", proposed).list("notes", report.notes, json_string);
-  result.raw("reasons", reasons_of(visit, reasons))
-      .raw("faults", faults_of(visit, report.warnings))
-      .raw("source", source_fields_of(check));
+  result.text("proposed", proposed).list("notes", report.notes);
+  result.list("reasons", reasons_of(visit, reasons))
+      .list("faults", faults_of(visit, report.warnings))
+      .section("source", source_fields_of(check));
   result.text("id_candidates", listed(check.id_candidates, 4)).flag("has_offers", !offers.empty());
   result.flag("shows_faults", !offers.empty() || !report.warnings.empty());
-  return result
-      .list("offers", offers,
-            [&](const Offer& stored) {
-              const Offer offer = as_published(stored, visit.now);
-              return JsonObject()
-                  .text("id", printable(offer.id, 60))
-                  .text("title", printable(offer.title))
-                  .text("price", price_text(offer))
-                  .text("shipping", offer.shipping ? to_string(*offer.shipping) : "")
-                  .text("availability", availability_text(offer))
-                  .text("gtin", printable(offer.gtin, 30))
-                  .str();
-            })
-      .str();
+  return result.list("offers", offers, [&](const Offer& stored) {
+    const Offer offer = as_published(stored, visit.now);
+    return PageData()
+        .text("id", printable(offer.id, 60))
+        .text("title", printable(offer.title))
+        .text("price", price_text(offer))
+        .text("shipping", offer.shipping ? to_string(*offer.shipping) : "")
+        .text("availability", availability_text(offer))
+        .text("gtin", printable(offer.gtin, 30));
+  });
 }
 
 }  // namespace
@@ -75,12 +69,12 @@ HttpResponse check_upload(Visit& visit) {
   shop.fetch.max_size = std::min(shop.fetch.max_size, largest_unpacked);
   std::optional<Store> blank;
   const ImportOptions options = visit.options();
-  const Gate::Pass pass(&visit.backend.large_jobs, options.stop);
+  const Semaphore::Pass pass(&visit.backend.large_jobs, options.stop);
   const Check check = check_feed(id.empty() ? blank.emplace("", Store::Access::read) : visit.store(), shop,
                                  options, std::move(visit.body->file));
   log::info(id, options.by.who + " has checked a feed of " + byte_size(visit.body->size));
   return visit.show("check", "Check a feed",
-                    form_of(visit, id).raw("result", result_of(visit, check, !id.empty())));
+                    form_of(visit, id).section("result", result_of(visit, check, !id.empty())));
 }
 
 }  // namespace pricefeed::web

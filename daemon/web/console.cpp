@@ -4,20 +4,13 @@
 #include <openssl/crypto.h>
 
 #include "fetch/sha256.hpp"
-#include "model/text.hpp"
-#include "operate/request_error.hpp"
+#include "model/request_error.hpp"
+#include "text/text.hpp"
 #include "web/pages.hpp"
 #include "web/templates.hpp"
 
 namespace pricefeed::web {
 namespace {
-
-using api::Backend;
-using api::HttpBody;
-using api::HttpReply;
-using api::HttpRequest;
-using api::HttpUpload;
-using api::value_in;
 
 constexpr std::int64_t largest_form = 64 << 10;
 constexpr std::int64_t largest_feed = std::int64_t{256} << 20;
@@ -84,8 +77,8 @@ HttpResponse guarded(HttpResponse response) {
 /// A page for someone who has not signed in, or not yet been let in.
 HttpResponse bare_page(unsigned status, std::string_view name, std::string_view title,
                        std::string_view message, std::string_view next = "") {
-  const JsonObject data = JsonObject().text("page_title", title).text("message", message).text("next", next);
-  return guarded({status, render(name, data.str()), "text/html; charset=utf-8"});
+  const PageData data = PageData().text("page_title", title).text("message", message).text("next", next);
+  return guarded({status, render(name, data), "text/html; charset=utf-8"});
 }
 
 HttpResponse refusal(unsigned status, const std::string& why) {
@@ -129,7 +122,7 @@ std::string page_of_form(const HttpRequest& request) {
   return request.only_reads() || path == std::string::npos ? "" : own_page(referer.substr(path));
 }
 
-HttpReply sign_in(Backend& backend, const HttpRequest& request) {
+HttpReply sign_in(ServerContext& backend, const HttpRequest& request) {
   if (request.only_reads()) {
     return bare_page(200, "sign_in", "Sign in", "", own_page(value_in(request.query, "next")));
   }
@@ -153,14 +146,14 @@ HttpReply sign_in(Backend& backend, const HttpRequest& request) {
   return HttpUpload{largest_form, true, respond, refusal};
 }
 
-HttpResponse serve(const Route& route, Backend& backend, const api::Grant& grant, const HttpRequest& request,
+HttpResponse serve(const Route& route, ServerContext& backend, const Grant& grant, const HttpRequest& request,
                    HttpBody* body) {
   // Only who has the session can know it, so another site cannot put it in a form.
   const std::string form_key = hmac_sha256(session_in_cookie(request), "form");
   Visit visit(backend, grant, request, form_key, body);
   const auto failure = [&](unsigned status, std::string_view why) {
     return guarded(visit.show("error", status == 404 ? "Not found" : "That did not work",
-                              JsonObject().text("message", why).text("back", page_of_form(request)), status));
+                              PageData().text("message", why).text("back", page_of_form(request)), status));
   };
   try {
     if (const std::string sent = visit["form_key"];
@@ -186,7 +179,7 @@ std::string session_in_cookie(const HttpRequest& request) {
   return value_in(request.cookies, cookie_name(request));
 }
 
-HttpReply serve_console(Backend& backend, const HttpRequest& request) {
+HttpReply serve_console(ServerContext& backend, const HttpRequest& request) {
   if (auto file = static_file(request)) {
     return std::move(*file);
   }

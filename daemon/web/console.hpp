@@ -2,15 +2,15 @@
 
 #include <optional>
 
-#include "api/backend.hpp"
-#include "api/http.hpp"
+#include "context/request_context.hpp"
+#include "http/http.hpp"
 
 namespace pricefeed::web {
 
 /// The pages for people, behind signing in.
-api::HttpReply serve_console(api::Backend& backend, const api::HttpRequest& request);
+HttpReply serve_console(ServerContext& backend, const HttpRequest& request);
 
 /// Of a browser that has signed in; empty when it has not.
-std::string session_in_cookie(const api::HttpRequest& request);
+std::string session_in_cookie(const HttpRequest& request);
 
 }  // namespace pricefeed::web

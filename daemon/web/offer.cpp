@@ -1,5 +1,5 @@
-#include "model/wording.hpp"
-#include "operate/explain.hpp"
+#include "inspect/explain.hpp"
+#include "text/wording.hpp"
 #include "web/pages.hpp"
 #include "web/parts.hpp"
 #include "web/plot.hpp"
@@ -10,8 +10,8 @@ namespace {
 constexpr std::size_t versions_shown = 30;
 
 /// In its newest currency, with the starts and ends of its sales.
-std::string price_plot(const Visit& visit, const std::vector<PastVersion>& history,
-                       const std::string& currency) {
+std::optional<PageData> price_plot(const Visit& visit, const std::vector<PastVersion>& history,
+                                   const std::string& currency) {
   std::vector<Step> steps;
   for (std::size_t at = 0; at < history.size(); ++at) {
     const auto& [version, commit, changes] = history[at];
@@ -30,73 +30,64 @@ std::string price_plot(const Visit& visit, const std::vector<PastVersion>& histo
   return plot_of(visit, "Price in " + currency, steps, [](std::int64_t e4) { return to_string(Money{e4}); });
 }
 
-std::string versions_of(const Visit& visit, const std::vector<PastVersion>& history) {
-  std::vector<std::string> rows;
+PageList versions_of(const Visit& visit, const std::vector<PastVersion>& history) {
+  PageList rows;
   for (std::size_t at = history.size(); at-- > 0 && rows.size() < versions_shown;) {
     const PastVersion& past = history[at];
-    rows.push_back(JsonObject()
+    rows.push_back(PageData()
                        .number("number", past.version.number)
                        .text("time", visit.when(past.commit.time))
                        .text("price", price_text(as_published(past.version.offer, past.commit.time)))
-                       .text("change", what_changed(past, at > 0 ? &history[at - 1] : nullptr))
-                       .str());
+                       .text("change", what_changed(past, at > 0 ? &history[at - 1] : nullptr)));
   }
-  return json_list(rows, std::identity());
+  return rows;
 }
 
-std::string record_of(const Visit& visit, const Explanation& explanation) {
+std::optional<PageData> record_of(const Visit& visit, const Explanation& explanation) {
   if (!explanation.record) {
-    return "null";
+    return std::nullopt;
   }
-  JsonObject record;
+  PageData record;
   record.number("line", explanation.record->line).text("file", explanation.record_file);
   record.list("sent", explanation.record->record, [](const auto& field) {
-    return JsonObject()
-        .text("name", printable(field.first, 80))
-        .text("value", printable(field.second, 300))
-        .str();
+    return PageData().text("name", printable(field.first, 80)).text("value", printable(field.second, 300));
   });
-  return record
-      .list("mapped", explanation.record->fields,
-            [&](const FieldValues::Trace& trace) {
-              return JsonObject()
-                  .text("field", trace.field)
-                  .text("value", printable(trace.value, 120))
-                  .text("from", trace.source)
-                  .text("rule", visit.grant.is_admin() ? trace.rule : "")
-                  .text("origin", visit.grant.is_admin() ? trace.origin : "")
-                  .str();
-            })
-      .str();
+  return record.list("mapped", explanation.record->fields, [&](const FieldValues::Trace& trace) {
+    return PageData()
+        .text("field", trace.field)
+        .text("value", printable(trace.value, 120))
+        .text("from", trace.source)
+        .text("rule", visit.grant.is_admin() ? trace.rule : "")
+        .text("origin", visit.grant.is_admin() ? trace.origin : "");
+  });
 }
 
-std::string offer_of(Visit& visit, const std::string& shop, const Explanation& explanation) {
+PageData offer_of(Visit& visit, const std::string& shop, const Explanation& explanation) {
   Store& store = visit.store();
   const std::vector<PastVersion> history =
-      history_of(store, store.feeds().find(shop).value_or(FeedState{}).key, explanation.id);
+      history_of(store, store.feeds().state_of(shop).key, explanation.id);
   const Offer offer = as_published(explanation.stored   ? explanation.stored->version.offer
                                    : explanation.record ? explanation.record->offer
                                                         : Offer{},
                                    visit.now);
   const bool says_match = std::ranges::count(explanation.findings, "unmatched", &Finding::code) > 0;
-  JsonObject json;
-  json.text("id", explanation.id)
+  PageData data;
+  data.text("id", explanation.id)
       .text("title", printable(offer.title, 300))
       .flag("is_online", explanation.online)
       .text("url", web_link(offer.url));
-  json.text("price", explanation.online ? price_text(offer) : "")
+  data.text("price", explanation.online ? price_text(offer) : "")
       .text("match", says_match ? "" : explanation.match);
-  json.text("product_link",
+  data.text("product_link",
             visit.grant.is_admin() && explanation.head ? product_link(explanation.head->product) : "");
-  json.list("findings", explanation.findings, [](const Finding& finding) {
-    return JsonObject().text("message", finding.message).text("command", finding.command).str();
+  data.list("findings", explanation.findings, [](const Finding& finding) {
+    return PageData().text("message", finding.message).text("command", finding.command);
   });
-  json.raw("plot", price_plot(visit, history, offer.currency))
+  data.section("plot", price_plot(visit, history, offer.currency))
       .flag("has_versions", !history.empty())
-      .raw("versions", versions_of(visit, history));
-  return json.raw("record", record_of(visit, explanation))
-      .raw("overrides", overrides_of(visit, explanation.overrides))
-      .str();
+      .list("versions", versions_of(visit, history));
+  return data.section("record", record_of(visit, explanation))
+      .list("overrides", overrides_of(visit, explanation.overrides));
 }
 
 }  // namespace
@@ -106,10 +97,10 @@ HttpResponse show_offer(Visit& visit) {
   if (shop == catalog_id || visit["id"].empty()) {
     throw PageError(404, "There is no such offer.");
   }
-  const Gate::Pass pass(&visit.backend.large_jobs, visit.options().stop);
+  const Semaphore::Pass pass(&visit.backend.large_jobs, visit.options().stop);
   const auto explanations = explain(visit.store(), visit.settings(), shop, visit["id"], visit.now,
                                     visit.grant.is_admin() ? Asker::site : Asker::shop);
-  JsonObject page;
+  PageData page;
   page.text("shop", shop)
       .text("shop_link", shop_link(shop))
       .list("offers", explanations, [&](const Explanation& one) { return offer_of(visit, shop, one); });

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 #include "web/pages.hpp"
 #include "web/parts.hpp"
 
@@ -11,29 +11,27 @@ namespace {
 constexpr std::size_t shops_per_page = 100;
 constexpr std::size_t most_troubled = 10;
 
-std::string round_of(const Visit& visit) {
-  const service::Outlook outlook =
-      visit.backend.board.with([](const service::Notes& notes) { return notes.outlook; });
-  JsonObject round;
+PageData round_of(const Visit& visit) {
+  const RoundState outlook =
+      visit.backend.daemon.with([](const SharedState& shared) { return shared.outlook; });
+  PageData round;
   round.text("running", outlook.running.empty() ? "" : "Importing " + listed(outlook.running, 4))
       .flag("is_open", outlook.is_open);
   if (outlook.next) {
     round.text("next", *outlook.next <= visit.now ? "now" : "in " + roughly(*outlook.next - visit.now))
         .text("next_at", visit.when(*outlook.next));
   }
-  return round
-      .text("full_round", visit.when(visit.settings().site.schedule.full_round.next(
-                              visit.now, visit.settings().site.zone())))
-      .str();
+  return round.text("full_round", visit.when(visit.settings().site.schedule.full_round.next(
+                                      visit.now, visit.settings().site.zone())));
 }
 
-std::string row_of(const Visit& visit, const ShopStatus& status) {
+PageData row_of(const Visit& visit, const ShopStatus& status) {
   const std::vector<Reason> troubles = troubles_of(status, visit.now);
-  JsonObject row;
+  PageData row;
   row.text("shop", status.shop)
       .text("name", status.name)
       .text("link", shop_link(status.shop))
-      .raw("badge", badge_of(status));
+      .section("badge", badge_of(status));
   row.text("online", grouped(status.online))
       .text("matched",
             status.shop == catalog_id ? "" : percent_text(status.feed.matched, status.feed.offers));
@@ -41,7 +39,7 @@ std::string row_of(const Visit& visit, const ShopStatus& status) {
       .text("remarks", remarks_on(status, visit.now))
       .text("codes", codes_of(troubles));
   row.text("trouble", troubles.empty() ? "" : printable(troubles.front().what, 220));
-  return row.text("held_link", status.held ? link("/held", {{"shop", status.shop}}) : "").str();
+  return row.text("held_link", status.held ? link("/held", {{"shop", status.shop}}) : "");
 }
 
 bool is_found_by(const ShopStatus& status, const std::string& words, Time now) {
@@ -83,35 +81,35 @@ HttpResponse show_overview(Visit& visit) {
   }
   const auto rows = [&](std::span<const ShopStatus* const> listed_shops, std::size_t from, std::size_t most) {
     listed_shops = listed_shops.subspan(std::min(from, listed_shops.size()));
-    return json_list(listed_shops.first(std::min(most, listed_shops.size())),
+    return page_list(listed_shops.first(std::min(most, listed_shops.size())),
                      [&](const ShopStatus* status) { return row_of(visit, *status); });
   };
   const auto sinks = sink_trouble(visit.store(), visit.settings().site, visit.now);
   std::vector<Reason> site_troubles =
-      visit.backend.board.with([](const service::Notes& notes) { return notes.database_troubles; });
+      visit.backend.daemon.with([](const SharedState& shared) { return shared.database_troubles; });
   if (sinks) {
     site_troubles.push_back(*sinks);
   }
   if (!visit.settings().site_error.empty()) {
     site_troubles.push_back({Code::settings_invalid, visit.settings().site_error});
   }
-  const bool has_catalog = visit.store().feeds().find(catalog_id).value_or(FeedState{}).offers > 0;
-  JsonObject page;
-  page.raw("round", round_of(visit))
+  const bool has_catalog = visit.store().feeds().catalog().offers > 0;
+  PageData page;
+  page.section("round", round_of(visit))
       .text("shop_count", grouped(shops))
       .text("online_count", grouped(online))
       .text("matched_share", has_catalog ? percent_text(totals.matched, totals.offers) : "");
   page.flag("has_catalog", has_catalog).flag("has_unmatched", has_catalog && totals.matched < totals.offers);
-  page.raw("reasons", reasons_of(visit, site_troubles))
+  page.list("reasons", reasons_of(visit, site_troubles))
       .text("troubled_count", troubled.empty() ? "" : grouped(std::ssize(troubled)));
-  page.raw("troubled", rows(troubled, 0, most_troubled))
+  page.list("troubled", rows(troubled, 0, most_troubled))
       .flag("has_more_troubled", troubled.size() > most_troubled);
   page.text("q", visit["q"])
       .flag("is_browsing", !words.empty() || visit.page_number() > 0)
-      .raw("shops", rows(found, visit.page_number() * shops_per_page, shops_per_page));
+      .list("shops", rows(found, visit.page_number() * shops_per_page, shops_per_page));
   return visit.show(
       "overview", "Overview",
-      page.raw("pager", pager_of(visit, {{"q", visit["q"]}}, shops_per_page, found.size(), "/")));
+      page.section("pager", pager_of(visit, {{"q", visit["q"]}}, shops_per_page, found.size(), "/")));
 }
 
 }  // namespace pricefeed::web

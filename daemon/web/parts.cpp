@@ -2,14 +2,14 @@
 
 #include <fmt/core.h>
 
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::web {
 namespace {
 
-std::string badge(std::string_view word, std::string_view tone) {
-  return JsonObject().text("word", word).text("tone", tone).str();
+PageData badge(std::string_view word, std::string_view tone) {
+  return PageData().text("word", word).text("tone", tone);
 }
 
 }  // namespace
@@ -34,14 +34,14 @@ std::string percent_text(std::int64_t part, std::int64_t whole) {
   return whole == 0 ? "" : fmt::format("{}%", part == 0 ? 0 : std::max<std::int64_t>(1, part * 100 / whole));
 }
 
-std::string badge_of(Outcome outcome) {
+PageData badge_of(Outcome outcome) {
   return badge(name_of(outcome), outcome == Outcome::published   ? "good"
                                  : outcome == Outcome::unchanged ? "calm"
                                  : outcome == Outcome::held      ? "wait"
                                                                  : "bad");
 }
 
-std::string badge_of(const ShopStatus& status) {
+PageData badge_of(const ShopStatus& status) {
   switch (status.state) {
     case ShopStatus::State::invalid: return badge("wrong settings", "bad");
     case ShopStatus::State::paused: return badge("paused", "calm");
@@ -50,42 +50,37 @@ std::string badge_of(const ShopStatus& status) {
   }
 }
 
-std::string reasons_of(const Visit& visit, const std::vector<Reason>& reasons) {
-  return json_list(reasons, [&](const Reason& reason) {
+PageList reasons_of(const Visit& visit, const std::vector<Reason>& reasons) {
+  return page_list(reasons, [&](const Reason& reason) {
     const Place& place = reason.place;
-    return JsonObject()
+    return PageData()
         .text("code", name_of(reason.code))
         .text("tone", info_of(reason.code).outcome.value_or(Outcome::held) == Outcome::held ? "wait" : "bad")
-        .text("message", api::told_to(visit.grant, reason))
+        .text("message", told_to(visit.grant, reason))
         .text("excerpt", place.excerpt)
-        .number("line", place.line)
-        .str();
+        .number("line", place.line);
   });
 }
 
-std::string faults_of(const Visit& visit, const std::vector<Warning>& warnings) {
-  return json_list(warnings, [&](const Warning& warning) {
+PageList faults_of(const Visit& visit, const std::vector<Warning>& warnings) {
+  return page_list(warnings, [&](const Warning& warning) {
     const CodeInfo& info = info_of(warning.code);
-    JsonObject fault;
+    PageData fault;
     fault.text("code", info.name)
         .text("count", grouped(warning.count))
         .text("meaning", info.meaning)
         .text("fix", info.fix)
         .text("hint", visit.grant.is_admin() ? info.hint : "");
-    return fault
-        .list("examples", warning.examples,
-              [](const Example& example) {
-                return JsonObject()
-                    .text("line", example.line > 0 ? grouped(example.line) : "")
-                    .text("id", example.id)
-                    .text("value", example.value)
-                    .str();
-              })
-        .str();
+    return fault.list("examples", warning.examples, [](const Example& example) {
+      return PageData()
+          .text("line", example.line > 0 ? grouped(example.line) : "")
+          .text("id", example.id)
+          .text("value", example.value);
+    });
   });
 }
 
-std::string counts_of(const Report& report) {
+PageList counts_of(const Report& report) {
   const Counts& counts = report.counts;
   const std::vector<std::pair<std::string_view, std::int64_t>> figures{
       {report.shop == catalog_id ? "Products" : "Offers", counts.offers},
@@ -93,49 +88,44 @@ std::string counts_of(const Report& report) {
       {"Changed", counts.changed},
       {"Removed", counts.removed},
       {"Skipped", counts.skipped + counts.filtered}};
-  return json_list(figures, [](const auto& figure) {
-    return JsonObject().text("label", figure.first).text("value", grouped(figure.second)).str();
+  return page_list(figures, [](const auto& figure) {
+    return PageData().text("label", figure.first).text("value", grouped(figure.second));
   });
 }
 
-std::string source_fields_of(const Check& check) {
+std::optional<PageData> source_fields_of(const Check& check) {
   if (check.fields.empty()) {
-    return "null";
+    return std::nullopt;
   }
-  JsonObject source;
+  PageData source;
   source.text("format", format_of(check))
       .text("preset", check.preset)
       .text("surveyed", counted(check.surveyed, "record"));
-  return source
-      .list("fields", check.fields,
-            [&](const SourceField& field) {
-              return JsonObject()
-                  .text("name", printable(field.name, 80))
-                  .text("filled", percent_text(field.filled, check.surveyed))
-                  .flag("is_empty", field.filled == 0)
-                  .text("mapped_to", listed(field.mapped_to))
-                  .text("sample", printable(field.sample, 90))
-                  .str();
-            })
-      .str();
+  return source.list("fields", check.fields, [&](const SourceField& field) {
+    return PageData()
+        .text("name", printable(field.name, 80))
+        .text("filled", percent_text(field.filled, check.surveyed))
+        .flag("is_empty", field.filled == 0)
+        .text("mapped_to", listed(field.mapped_to))
+        .text("sample", printable(field.sample, 90));
+  });
 }
 
-std::string overrides_of(const Visit& visit, const std::vector<Override>& entries) {
-  return json_list(visit.grant.is_admin() ? entries : std::vector<Override>(), [&](const Override& entry) {
-    return JsonObject()
+PageList overrides_of(const Visit& visit, const std::vector<Override>& entries) {
+  return page_list(visit.grant.is_admin() ? entries : std::vector<Override>(), [&](const Override& entry) {
+    return PageData()
         .text("time", visit.when(entry.time))
-        .text("action", entry.action)
+        .text("action", name_of(entry.action))
         .text("offer", entry.offer)
         .text("detail",
               entry.until ? fmt::format("{} until {}", entry.detail, visit.when(*entry.until)) : entry.detail)
         .text("who", entry.by.who)
-        .text("note", entry.by.note)
-        .str();
+        .text("note", entry.by.note);
   });
 }
 
-std::string pager_of(const Visit& visit, api::Pairs query, std::size_t size, std::size_t total,
-                     const std::string& path) {
+std::optional<PageData> pager_of(const Visit& visit, Pairs query, std::size_t size, std::size_t total,
+                                 const std::string& path) {
   const std::size_t page = visit.page_number() + 1;
   const std::size_t pages = (total + size - 1) / size;
   query.emplace_back("page", "");
@@ -144,13 +134,12 @@ std::string pager_of(const Visit& visit, api::Pairs query, std::size_t size, std
     return other >= 1 && other <= pages ? link(path, query) : "";
   };
   return pages <= 1 && page == 1
-             ? "null"
-             : JsonObject()
+             ? std::optional<PageData>()
+             : PageData()
                    .text("previous", to(std::min(page - 1, pages)))
                    .text("next", to(page + 1))
                    .text("place",
-                         page > pages ? "Past the last page" : fmt::format("Page {} of {}", page, pages))
-                   .str();
+                         page > pages ? "Past the last page" : fmt::format("Page {} of {}", page, pages));
 }
 
 }  // namespace pricefeed::web

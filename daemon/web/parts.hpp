@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "operate/check.hpp"
-#include "operate/status.hpp"
+#include "inspect/status.hpp"
+#include "onboard/check.hpp"
 #include "web/visit.hpp"
 
-// What several pages show, as the JSON that their partials take.
+// What several pages show, as the data that their partials take.
 
 namespace pricefeed::web {
 
@@ -22,17 +22,17 @@ std::string web_link(const std::string& address);
 std::string percent_text(std::int64_t part, std::int64_t whole);
 
 /// A word for the shop's state, and its colour.
-std::string badge_of(const ShopStatus& status);
-std::string badge_of(Outcome outcome);
+PageData badge_of(const ShopStatus& status);
+PageData badge_of(Outcome outcome);
 
-std::string reasons_of(const Visit& visit, const std::vector<Reason>& reasons);
-std::string faults_of(const Visit& visit, const std::vector<Warning>& warnings);
-std::string counts_of(const Report& report);
-std::string source_fields_of(const Check& check);
-std::string overrides_of(const Visit& visit, const std::vector<Override>& entries);
+PageList reasons_of(const Visit& visit, const std::vector<Reason>& reasons);
+PageList faults_of(const Visit& visit, const std::vector<Warning>& warnings);
+PageList counts_of(const Report& report);
+std::optional<PageData> source_fields_of(const Check& check);
+PageList overrides_of(const Visit& visit, const std::vector<Override>& entries);
 
-/// The links before and after a page of `size` items out of `total`; null when there is only one.
-std::string pager_of(const Visit& visit, api::Pairs query, std::size_t size, std::size_t total,
-                     const std::string& path);
+/// The links before and after a page of `size` items out of `total`; nothing when there is only one.
+std::optional<PageData> pager_of(const Visit& visit, Pairs query, std::size_t size, std::size_t total,
+                                 const std::string& path);
 
 }  // namespace pricefeed::web

@@ -4,8 +4,8 @@
 
 namespace pricefeed::web {
 
-std::string plot_of(const Visit& visit, std::string_view name, const std::vector<Step>& steps,
-                    const std::function<std::string(std::int64_t)>& label) {
+std::optional<PageData> plot_of(const Visit& visit, std::string_view name, const std::vector<Step>& steps,
+                                const std::function<std::string(std::int64_t)>& label) {
   // The box in plot.mustache is 1000 by 100.
   constexpr double width = 1000;
   constexpr double top = 10;
@@ -17,7 +17,7 @@ std::string plot_of(const Visit& visit, std::string_view name, const std::vector
     highest = std::max(highest, value.value_or(highest));
   }
   if (lowest > highest) {
-    return "null";
+    return std::nullopt;
   }
   const Time start = steps.front().time;
   const Time end = std::max(visit.now, steps.back().time);
@@ -39,14 +39,13 @@ std::string plot_of(const Visit& visit, std::string_view name, const std::vector
       path += fmt::format("H{:.1f}", at + 1 < steps.size() ? x(steps[at + 1].time) : width);
     }
   }
-  JsonObject plot;
+  PageData plot;
   plot.text("name", name)
       .text("path", path)
       .text("highest", label(highest))
       .text("lowest", lowest == highest ? "" : label(lowest));
   return plot.text("latest", steps.back().value ? label(*steps.back().value) : "")
-      .text("start", visit.when(start))
-      .str();
+      .text("start", visit.when(start));
 }
 
 }  // namespace pricefeed::web

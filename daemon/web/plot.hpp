@@ -15,9 +15,9 @@ struct Step {
   std::optional<std::int64_t> value;
 };
 
-/// What the partial `plot` takes; null when there is no value. The steps are in order, and the last lasts
+/// What the partial `plot` takes; nothing when there is no value. The steps are in order, and the last lasts
 /// until now.
-std::string plot_of(const Visit& visit, std::string_view name, const std::vector<Step>& steps,
-                    const std::function<std::string(std::int64_t)>& label);
+std::optional<PageData> plot_of(const Visit& visit, std::string_view name, const std::vector<Step>& steps,
+                                const std::function<std::string(std::int64_t)>& label);
 
 }  // namespace pricefeed::web

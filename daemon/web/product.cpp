@@ -1,5 +1,6 @@
-#include "model/wording.hpp"
-#include "operate/match_words.hpp"
+#include "inspect/match_words.hpp"
+#include "store/published.hpp"
+#include "text/wording.hpp"
 #include "web/pages.hpp"
 #include "web/parts.hpp"
 
@@ -12,26 +13,26 @@ Money total_of(const Offer& offer) {
   return {offer.price.e4 + offer.shipping.value_or(Money{}).e4};
 }
 
-std::string row_of(const Settings& settings, const PublishedOffer& row) {
+PageData row_of(const Settings& settings, const PublishedOffer& row) {
   const Offer& offer = row.offer;
   const ShopPointer shop = settings.find(row.shop);
-  JsonObject json;
-  json.text("shop", shop && !shop->name.empty() ? shop->name : row.shop)
+  PageData data;
+  data.text("shop", shop && !shop->name.empty() ? shop->name : row.shop)
       .text("link", offer_link(row.shop, offer.id))
       .text("title", printable(offer.title, 120));
-  json.text("price", to_string(offer.price))
+  data.text("price", to_string(offer.price))
       .text("regular_price", offer.regular_price ? to_string(*offer.regular_price) : "");
-  json.text("shipping", offer.shipping ? to_string(*offer.shipping) : "")
+  data.text("shipping", offer.shipping ? to_string(*offer.shipping) : "")
       .text("total", to_string(total_of(offer)))
       .text("url", web_link(offer.url));
-  json.text("availability", availability_text(offer)).text("stock", offer.stock ? grouped(*offer.stock) : "");
-  return json.text("condition", printable(offer.condition, 40)).text("matched_by", row.matched_by).str();
+  data.text("availability", availability_text(offer)).text("stock", offer.stock ? grouped(*offer.stock) : "");
+  return data.text("condition", printable(offer.condition, 40)).text("matched_by", row.matched_by);
 }
 
-JsonObject facts_of(const Offer& product) {
+PageData facts_of(const Offer& product) {
   std::string gtins = product.gtin;
   std::ranges::replace(gtins, '|', ' ');
-  return JsonObject()
+  return PageData()
       .text("id", product.id)
       .text("link", product_link(product.id))
       .text("title", printable(product.title, 300))
@@ -44,13 +45,12 @@ JsonObject facts_of(const Offer& product) {
 
 HttpResponse show_products(Visit& visit) {
   Store& store = visit.store();
-  const std::vector<Offer> products = store.versions().search(
-      store.feeds().find(catalog_id).value_or(FeedState{}).key, visit["q"], most_found);
-  JsonObject page;
+  const std::vector<Offer> products =
+      store.records().search(store.feeds().catalog().key, visit["q"], most_found);
+  PageData page;
   page.text("q", visit["q"]).flag("is_cut", std::ssize(products) == most_found);
-  return visit.show("products", "Products", page.list("products", products, [](const Offer& product) {
-    return facts_of(product).str();
-  }));
+  return visit.show("products", "Products",
+                    page.list("products", products, [](const Offer& product) { return facts_of(product); }));
 }
 
 HttpResponse show_product(Visit& visit) {
@@ -59,20 +59,20 @@ HttpResponse show_product(Visit& visit) {
     throw PageError(404, "The catalogue has no such product.");
   }
   std::map<std::string, std::vector<PublishedOffer>> by_currency;
-  visit.store().published().for_each_of_product(
-      product->id, [&](const PublishedOffer& row) { by_currency[row.offer.currency].push_back(row); });
-  std::vector<std::string> currencies;
+  Published(visit.store()).for_each_of_product(product->id, [&](const PublishedOffer& row) {
+    by_currency[row.offer.currency].push_back(row);
+  });
+  PageList currencies;
   for (auto& [currency, rows] : by_currency) {
     std::ranges::stable_sort(rows, {}, [](const PublishedOffer& row) { return total_of(row.offer); });
     currencies.push_back(
-        JsonObject()
+        PageData()
             .text("currency", currency)
             .text("count", counted(std::ssize(rows), "offer"))
-            .list("offers", rows, [&](const PublishedOffer& row) { return row_of(visit.settings(), row); })
-            .str());
+            .list("offers", rows, [&](const PublishedOffer& row) { return row_of(visit.settings(), row); }));
   }
   return visit.show("product", printable(product->title.empty() ? product->id : product->title),
-                    facts_of(*product).list("currencies", currencies, std::identity()));
+                    facts_of(*product).list("currencies", currencies));
 }
 
 }  // namespace pricefeed::web

@@ -1,10 +1,10 @@
 #include <charconv>
 #include <cmath>
 
-#include "model/text.hpp"
-#include "model/wording.hpp"
-#include "operate/decide.hpp"
-#include "operate/request_error.hpp"
+#include "model/request_error.hpp"
+#include "operate/match_decisions.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 #include "web/pages.hpp"
 #include "web/parts.hpp"
 
@@ -16,7 +16,7 @@ constexpr std::size_t offers_per_page = 25;
 /// Some seconds' worth.
 constexpr std::int64_t most_ranked_at_once = 20'000;
 
-JsonObject& add_stamp(JsonObject& form, const OfferStamp& stamp) {
+PageData& add_stamp(PageData& form, const OfferStamp& stamp) {
   return form.text("shown_article", std::to_string(stamp.article))
       .text("shown_decisions", std::to_string(stamp.decisions));
 }
@@ -30,58 +30,53 @@ Hash stamp_in(const Visit& visit, std::string_view field) {
   return stamp;
 }
 
-std::string item_of(const Visit& visit, const Unmatched& item) {
+PageData item_of(const Visit& visit, const Unmatched& item) {
   const Offer offer = as_published(item.offer, visit.now);
-  JsonObject json;
-  add_stamp(json, item.stamp)
+  PageData data;
+  add_stamp(data, item.stamp)
       .text("shop", item.shop)
       .text("id", offer.id)
       .text("link", offer_link(item.shop, offer.id))
       .text("title", printable(offer.title, 300));
-  json.text("brand", printable(offer.brand))
+  data.text("brand", printable(offer.brand))
       .text("price", price_text(offer))
       .text("url", web_link(offer.url))
       .text("why", item.why)
       .flag("was_pinned", item.was_pinned);
-  return json
-      .list("candidates", item.suggestions,
-            [&](const Suggestion& one) {
-              return JsonObject()
-                  .number("key", &one - item.suggestions.data() + 1)
-                  .text("product", one.product.id)
-                  .text("shown_product", std::to_string(stamp_of(one.product)))
-                  .text("product_link", product_link(one.product.id))
-                  .text("product_title", printable(one.product.title, 300))
-                  .number("percent", std::lround(100 * one.confidence))
-                  .text("evidence", one.evidence)
-                  .str();
-            })
-      .str();
+  return data.list("candidates", item.suggestions, [&](const Suggestion& one) {
+    return PageData()
+        .number("key", &one - item.suggestions.data() + 1)
+        .text("product", one.product.id)
+        .text("shown_product", std::to_string(stamp_of(one.product)))
+        .text("product_link", product_link(one.product.id))
+        .text("product_title", printable(one.product.title, 300))
+        .number("percent", std::lround(100 * one.confidence))
+        .text("evidence", one.evidence);
+  });
 }
 
 /// The visitor's own decision that the address names, for as long as it is the last about its offer.
-std::string done_of(Visit& visit) {
+std::optional<PageData> done_of(Visit& visit) {
   Store& store = visit.store();
   const Transaction snapshot = store.snapshot();
   const auto feed = store.feeds().find(visit["of"]);
   const auto last = feed ? store.overrides().last_match_of(feed->key, visit["id"]) : std::nullopt;
   if (!last || last->number != parse_integer(visit["done"]) || last->by.who != visit.grant.who()) {
-    return "null";
+    return std::nullopt;
   }
-  const bool is_pin = last->action == "match pin";
-  if (is_pin && store.heads().find(feed->key, last->offer).value_or(StoredHead{}).match != MatchKind::pin) {
-    return "null";  // It has lapsed.
+  const bool is_pin = last->action == Action::match_pin;
+  if (is_pin && store.records().head(feed->key, last->offer).value_or(StoredHead{}).match != MatchKind::pin) {
+    return std::nullopt;  // It has lapsed.
   }
-  JsonObject done;
+  PageData done;
   add_stamp(done, OfferStamp::of(store, feed->key, last->offer)).number("entry", last->number);
   done.flag("is_pin", is_pin)
-      .flag("is_forbid", last->action == "match forbid")
-      .flag("is_undo", last->action == "match undo");
+      .flag("is_forbid", last->action == Action::match_forbid)
+      .flag("is_undo", last->action == Action::match_undo);
   return done.text("shop", feed->name)
       .text("id", last->offer)
       .text("product", last->detail)
-      .text("product_link", product_link(last->detail))
-      .str();
+      .text("product_link", product_link(last->detail));
 }
 
 HttpResponse review_page(Visit& visit, const std::string& shop, std::string_view refusal = "") {
@@ -89,11 +84,11 @@ HttpResponse review_page(Visit& visit, const std::string& shop, std::string_view
       visit.backend.reviewer.review(visit.store(), visit.settings(),
                                     {shop, visit.page_number() * offers_per_page, offers_per_page,
                                      most_ranked_at_once, visit.options().stop});
-  JsonObject page;
+  PageData page;
   page.text("only_shop", shop)
       .text("page", visit["page"])
       .text("at", visit["at"])
-      .raw("done", done_of(visit))
+      .section("done", done_of(visit))
       .text("refusal", refusal)
       .flag("has_catalog", review.has_catalog);
   page.text("unmatched", counted(review.unmatched, "unmatched offer"))
@@ -101,15 +96,14 @@ HttpResponse review_page(Visit& visit, const std::string& shop, std::string_view
   page.list("items", review.offers, [&](const Unmatched& item) { return item_of(visit, item); })
       .flag("has_missing", !review.missing.empty());
   page.list("missing", review.missing, [](const MissingProduct& one) {
-    return JsonObject()
+    return PageData()
         .text("gtin", one.example.gtin)
         .text("title", printable(one.example.title))
-        .text("shops", listed(one.shops, 6))
-        .str();
+        .text("shops", listed(one.shops, 6));
   });
   return visit.show("review", "Match review",
-                    page.raw("pager", pager_of(visit, {{"shop", shop}}, offers_per_page,
-                                               static_cast<std::size_t>(review.unmatched), "/review")),
+                    page.section("pager", pager_of(visit, {{"shop", shop}}, offers_per_page,
+                                                   static_cast<std::size_t>(review.unmatched), "/review")),
                     refusal.empty() ? 200 : 409);
 }
 

@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
 #include "import/import.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
-#include "operate/switches.hpp"
+#include "operate/ordered_imports.hpp"
+#include "store/published.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 #include "web/pages.hpp"
 #include "web/parts.hpp"
 #include "web/plot.hpp"
@@ -15,7 +16,7 @@ constexpr std::int64_t runs_shown = 10;
 constexpr std::int64_t offers_shown = 10;
 constexpr std::int64_t offers_found = 100;
 
-std::string plots_of(Visit& visit, const ShopStatus& status) {
+PageList plots_of(Visit& visit, const ShopStatus& status) {
   std::vector<Step> offers;
   std::vector<Step> rates;
   auto trend = visit.store().runs().trend(status.feed.key, 1000);
@@ -32,34 +33,33 @@ std::string plots_of(Visit& visit, const ShopStatus& status) {
       return fmt::format("{}%", static_cast<double>(permille) / 10);
     }));
   }
-  std::erase(plots, "null");
-  return json_list(plots, std::identity());
+  std::erase(plots, std::nullopt);
+  return page_list(plots, [](const auto& plot) { return *plot; });
 }
 
-std::string run_of(const Visit& visit, const Report& run) {
-  return JsonObject()
+PageData run_of(const Visit& visit, const Report& run) {
+  return PageData()
       .number("run", run.run)
       .text("time", visit.when(run.time))
-      .raw("badge", badge_of(run.outcome))
+      .section("badge", badge_of(run.outcome))
       .text("summary", summary_of(run))
-      .text("codes", run.waived.empty() ? codes_of(run.reasons) : "in spite of " + codes_of(run.waived))
-      .str();
+      .text("codes", run.waived.empty() ? codes_of(run.reasons) : "in spite of " + codes_of(run.waived));
 }
 
-std::string offers_of(Visit& visit, const std::string& shop) {
-  std::vector<std::string> rows;
-  visit.store().published().search(shop, visit["q"], visit["q"].empty() ? offers_shown : offers_found,
-                                   [&](const PublishedOffer& row) {
-                                     rows.push_back(JsonObject()
-                                                        .text("id", row.offer.id)
-                                                        .text("link", offer_link(shop, row.offer.id))
-                                                        .text("title", printable(row.offer.title, 200))
-                                                        .text("price", price_text(row.offer))
-                                                        .text("product", row.product_id)
-                                                        .text("product_link", product_link(row.product_id))
-                                                        .str());
-                                   });
-  return json_list(rows, std::identity());
+PageList offers_of(Visit& visit, const std::string& shop) {
+  PageList rows;
+  Published(visit.store())
+      .search(shop, visit["q"], visit["q"].empty() ? offers_shown : offers_found,
+              [&](const PublishedOffer& row) {
+                rows.push_back(PageData()
+                                   .text("id", row.offer.id)
+                                   .text("link", offer_link(shop, row.offer.id))
+                                   .text("title", printable(row.offer.title, 200))
+                                   .text("price", price_text(row.offer))
+                                   .text("product", row.product_id)
+                                   .text("product_link", product_link(row.product_id)));
+              });
+  return rows;
 }
 
 }  // namespace
@@ -74,17 +74,17 @@ HttpResponse show_shop(Visit& visit) {
   const auto last_read =
       std::ranges::find_if(runs, [](const Report& run) { return !summary_of(run).empty(); });
   const auto done = std::ranges::find(runs, parse_integer(visit["ran"]), &Report::run);
-  JsonObject page;
+  PageData page;
   page.text("shop", shop)
       .text("name", status.name)
-      .raw("badge", badge_of(status))
+      .section("badge", badge_of(status))
       .flag("is_catalog", shop == catalog_id);
   page.text("remarks", visit.grant.is_admin() ? remarks_on(status, visit.now) : "")
       .flag("is_pushed", status.is_pushed);
   page.flag("can_import", visit.grant.is_admin() && own && !status.is_pushed && !feed.paused)
       .text("check_link", own ? link("/check", {{"shop", shop}}) : "");
-  page.raw("done", done != runs.end() ? run_of(visit, *done) : "null")
-      .raw("reasons", reasons_of(visit, troubles_of(status, visit.now)));
+  page.section("done", done != runs.end() ? std::optional(run_of(visit, *done)) : std::nullopt)
+      .list("reasons", reasons_of(visit, troubles_of(status, visit.now)));
   page.text("held_link", status.held ? link("/held", {{"shop", shop}}) : "");
   page.text("online", grouped(status.online))
       .text("matched", percent_text(feed.matched, feed.offers))
@@ -92,19 +92,19 @@ HttpResponse show_shop(Visit& visit) {
   page.text("review_link", link("/review", {{"shop", shop}}))
       .text("confirmed", ago(feed.confirmed_at, visit.now))
       .text("changed", ago(feed.changed_at, visit.now));
-  page.raw("plots", plots_of(visit, status)).list("runs", runs, [&](const Report& run) {
+  page.list("plots", plots_of(visit, status)).list("runs", runs, [&](const Report& run) {
     return run_of(visit, run);
   });
-  page.raw("faults",
-           faults_of(visit, last_read != runs.end() ? last_read->warnings : std::vector<Warning>()));
+  page.list("faults",
+            faults_of(visit, last_read != runs.end() ? last_read->warnings : std::vector<Warning>()));
   page.number("faults_run", last_read != runs.end() ? last_read->run : std::nullopt)
       .text("explain_link", offer_link(shop, visit["q"]));
-  page.raw("source", own ? source_fields_of(survey_kept_file(store, *own)) : "null")
+  page.section("source", own ? source_fields_of(survey_kept_file(store, *own)) : std::nullopt)
       .text("q", visit["q"])
-      .raw("offers", offers_of(visit, shop));
+      .list("offers", offers_of(visit, shop));
   return visit.show(
       "shop", status.name.empty() ? shop : status.name,
-      page.raw("overrides", overrides_of(visit, store.overrides().recent(feed.key, std::nullopt, 15))));
+      page.list("overrides", overrides_of(visit, store.overrides().recent(feed.key, std::nullopt, 15))));
 }
 
 HttpResponse import_now(Visit& visit) {

@@ -2,18 +2,18 @@
 
 #include <fmt/core.h>
 
-#include "model/text.hpp"
-#include "operate/status.hpp"
+#include "inspect/status.hpp"
+#include "text/text.hpp"
 #include "web/templates.hpp"
 
 namespace pricefeed::web {
 
-Visit::Visit(api::Backend& shared, api::Grant caller, const api::HttpRequest& sent, std::string form_key,
-             api::HttpBody* form)
-    : Call(shared, std::move(caller)), request(sent), body(form), form_key_(std::move(form_key)) {}
+Visit::Visit(ServerContext& shared, Grant caller, const HttpRequest& sent, std::string form_key,
+             HttpBody* form)
+    : RequestContext(shared, std::move(caller)), request(sent), body(form), form_key_(std::move(form_key)) {}
 
 std::string Visit::operator[](std::string_view name) const {
-  std::string value = api::value_in(body != nullptr ? body->fields : request.query, name);
+  std::string value = value_in(body != nullptr ? body->fields : request.query, name);
   if (find_invalid_utf8(value) != std::string::npos) {
     throw PageError(400, "The request is not valid UTF-8.");
   }
@@ -37,17 +37,17 @@ std::string Visit::when(Time time) const {
   return local_text(time, settings().site.zone());
 }
 
-HttpResponse Visit::show(std::string_view template_name, std::string_view title, JsonObject data,
+HttpResponse Visit::show(std::string_view template_name, std::string_view title, PageData data,
                          unsigned status) const {
   data.text("page_title", title).flag(fmt::format("on_{}", template_name), true).text("form_key", form_key_);
   data.flag("is_admin", grant.is_admin())
       .text("visitor", !grant.name.empty() ? grant.name
                        : grant.is_admin()  ? "admin"
                                            : grant.shop);
-  return {status, render(template_name, data.str()), "text/html; charset=utf-8"};
+  return {status, render(template_name, data), "text/html; charset=utf-8"};
 }
 
-std::string link(std::string path, const api::Pairs& query) {
+std::string link(std::string path, const Pairs& query) {
   char separator = '?';
   for (const auto& [name, value] : query) {
     if (!value.empty()) {

@@ -4,13 +4,11 @@
 #include <stdexcept>
 #include <string>
 
-#include "api/backend.hpp"
-#include "api/http.hpp"
-#include "model/json_writer.hpp"
+#include "context/request_context.hpp"
+#include "http/http.hpp"
+#include "web/page_data.hpp"
 
 namespace pricefeed::web {
-
-using api::HttpResponse;
 
 /// Is shown as a page of its own.
 class PageError : public std::runtime_error {
@@ -22,11 +20,10 @@ class PageError : public std::runtime_error {
 };
 
 /// One request of someone who has signed in.
-class Visit : public api::Call {
+class Visit : public RequestContext {
  public:
   /// `body` is null unless a form was sent.
-  Visit(api::Backend& shared, api::Grant caller, const api::HttpRequest& sent, std::string form_key,
-        api::HttpBody* form);
+  Visit(ServerContext& shared, Grant caller, const HttpRequest& sent, std::string form_key, HttpBody* form);
 
   /// From the form, or else from the query string.
   std::string operator[](std::string_view name) const;
@@ -39,11 +36,11 @@ class Visit : public api::Call {
 
   std::string when(Time time) const;
 
-  HttpResponse show(std::string_view template_name, std::string_view title, JsonObject data,
+  HttpResponse show(std::string_view template_name, std::string_view title, PageData data,
                     unsigned status = 200) const;
 
-  const api::HttpRequest& request;
-  api::HttpBody* const body;
+  const HttpRequest& request;
+  HttpBody* const body;
   const Time now = system_now();
 
  private:
@@ -51,7 +48,7 @@ class Visit : public api::Call {
 };
 
 /// A path with those of the parameters that have a value.
-std::string link(std::string path, const api::Pairs& query);
+std::string link(std::string path, const Pairs& query);
 
 inline std::string shop_link(const std::string& shop) {
   return link("/shop", {{"shop", shop}});

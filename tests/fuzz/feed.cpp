@@ -7,8 +7,8 @@
 #include "fetch/unpack.hpp"
 #include "fuzz.hpp"
 #include "model/offer_columns.hpp"
-#include "operate/check.hpp"
-#include "operate/sightings.hpp"
+#include "onboard/check.hpp"
+#include "inspect/source_records.hpp"
 #include "read/reader.hpp"
 
 namespace pricefeed::fuzz {
@@ -19,13 +19,13 @@ Essentials plain_names(std::span<const std::string> names, Format /*format*/) {
 }
 
 struct Pass {
-  std::vector<std::pair<Hash, std::int64_t>> records;
-  bool is_whole = false;
+ std::int64_t records = 0;
+ bool is_whole = false;
 };
 
 using ValuesByHash = std::map<Hash, std::string>;
 
-void check_values(const Record& record, ValuesByHash& known) {
+void check_values(const Record& record, Hash hash, ValuesByHash& known) {
   std::string all;
   for (const auto& of_source : record.values) {
     for (const std::string_view value : of_source) {
@@ -34,28 +34,26 @@ void check_values(const Record& record, ValuesByHash& known) {
     }
     all.push_back('\xFF');
   }
-  require(known.try_emplace(record.hash, all).first->second == all, "a hash stands for its values");
+  require(known.try_emplace(hash, all).first->second == all, "a hash stands for its values");
 }
 
-/// Parses every `step`th record, and passes over the others if they are known, as an import does.
-Pass read(const FeedText& text, const Layout& layout, std::size_t step, ValuesByHash& known) {
+/// Parses every `step`th raw record, and passes over the others as an import does with those that it knows.
+Pass read(const FeedText& text, const Layout& layout, std::int64_t step, ValuesByHash& known) {
   Pass pass;
-  const Selection selection{{"id", "price", "title"}};
+  const Selection selection{.sources = {"id", "price", "title"}, .price_sources = {1}};
   try {
-    const auto reader = open_reader(text, layout, selection);
-    while (const Record* record = reader->next([&](Hash hash, std::int64_t line) {
-      const bool is_passed_over = known.contains(hash) && pass.records.size() % step != 0;
-      if (is_passed_over) {
-        pass.records.emplace_back(hash, line);
+    const auto splitter = Splitter::open(text, layout, 0);
+    const auto parser = Parser::open(text, layout, selection);
+    for (Chunk chunk; splitter->next(chunk);) {
+      for (const RawRecord& raw : chunk.records) {
+        const std::size_t count = ++pass.records % step == 0 ? parser->parse(chunk, raw) : 0;
+        for (std::size_t number = 0; number < count; ++number) {
+          check_values(parser->record(number), chunk.hash_of(raw) + number, known);
+          parser->for_each_field([](std::string_view name, std::string_view value) {
+            require(find_invalid_utf8(name) == std::string::npos && find_invalid_utf8(value) == std::string::npos, "fields are UTF-8");
+          });
+        }
       }
-      return is_passed_over;
-    })) {
-      pass.records.emplace_back(record->hash, record->line);
-      check_values(*record, known);
-      reader->for_each_field([](std::string_view name, std::string_view value) {
-        require(find_invalid_utf8(name) == std::string::npos && find_invalid_utf8(value) == std::string::npos,
-                "fields are UTF-8");
-      });
     }
     pass.is_whole = true;
   } catch (const Refusal&) {
@@ -76,7 +74,7 @@ bool check_readers(const File& file) {
       require(some.is_whole && some.records == all.records,
               "passing over records changes none of the others");
     }
-    return !all.records.empty() && plain_names(layout.fields, layout.format).complete();
+    return all.records > 0 && plain_names(layout.fields, layout.format).complete();
   } catch (const Refusal& refusal) {
     require(!refusal.reason.what.empty(), "a refusal says why");
     return false;

@@ -4,7 +4,7 @@
 
 #include "fuzz.hpp"
 #include "mapping/pattern.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed::fuzz {
 namespace {

@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "publish/export.hpp"
+#include "store/sqlite/database.hpp"
 
 namespace pricefeed {
 
@@ -37,6 +38,10 @@ std::string Installation::published() {
   std::string lines;
   export_offers(*store, {.as_json = true}, [&](std::string_view line) { lines += line; });
   return lines;
+}
+
+std::string Installation::select(const char* sql) const {
+  return Database(store->folder().database(), false).find<std::string>(sql).value_or("");
 }
 
 }  // namespace pricefeed

@@ -23,6 +23,9 @@ class Installation {
   /// The JSON export.
   std::string published();
 
+  /// The first value that a query gives.
+  std::string select(const char* sql) const;
+
   std::filesystem::path folder;
   Settings settings;
   std::optional<Store> store;

@@ -1,6 +1,6 @@
 #include <catch2/catch.hpp>
 
-#include "import/proposal.hpp"
+#include "import/stages.hpp"
 #include "installation.hpp"
 
 namespace pricefeed {
@@ -10,40 +10,21 @@ namespace {
 class Paused {
  public:
   Paused(Installation& site, const std::string& feed)
-      : store_(site.settings.site.state_dir, Store::Access::write),
-        feed_(feed),
-        file_(reopen(site.folder / feed)),
-        proposal_(store_, *site.settings.at(feed), store_.feeds().find(feed).value(), site.options, site.now,
-                  [&] {
-                    OpenedFeed opened(file_.file, "", *site.settings.at(feed), store_);
-                    Diff diff = diff_feed(store_, store_.feeds().find(feed).value(), opened,
-                                          *site.settings.at(feed), site.options, site.now, false);
-                    diff.file = {file_.checksum, "", file_.size};
-                    return diff;
-                  }) {
-    proposal_.assess();
+      : store_(site.settings.site.state_dir, Store::Access::write), job_{store_, *site.settings.at(feed), {}, site.options}, import_(prepare(job_)) {
+    judge(job_, import_);
   }
 
-  Report report() const { return proposal_.report({}); }
+  const Report& report() const { return import_.report; }
 
   Report finish() {
-    Transaction transaction = store_.write(Store::Durability::lazy);
-    proposal_.assess();
-    Report result = report();
-    if (FeedState state = store_.feeds().find(feed_).value(); is_accepted(result.outcome)) {
-      result.run = store_.runs().add(state.key, result);
-      proposal_.publish(result, state);
-      store_.feeds().save(state);
-    }
-    transaction.commit();
-    return result;
+    commit(job_, import_);
+    return import_.report;
   }
 
  private:
   Store store_;
-  std::string feed_;
-  FeedFile file_;
-  Proposal proposal_;
+  ImportJob job_;
+  PreparedImport import_;
 };
 
 constexpr std::string_view one_product = "id,gtin\nP1,4006381333931\n";
@@ -99,7 +80,7 @@ TEST_CASE("what is staged stays unseen until its commit") {
   const std::string before = site.published();
   site.deliver("acme", three_offers);
   Paused shop(site, "acme");
-  REQUIRE(site.store->versions().staged_batch(site.store->feeds().find("acme")->key));
+  REQUIRE(site.select("SELECT count(*) FROM batches WHERE position IS NULL") == "1");
   CHECK(site.published() == before);
   shop.finish();
   CHECK(site.published() != before);

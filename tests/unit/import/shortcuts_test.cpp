@@ -157,5 +157,25 @@ TEST_CASE("any sequence of feeds publishes and reports the same with the shortcu
   CHECK(seen == std::set{Outcome::published, Outcome::unchanged, Outcome::held, Outcome::rejected});
 }
 
+TEST_CASE("a large feed gives the same on one thread as on several, also when it is broken") {
+  const auto same_on_any_threads = [] {
+    std::set<Outcome> seen;
+    Twins twins("guards.max_unmatched_percent = 100", seen);
+    twins.full.options = {.threads = 3, .clock = twins.full.options.clock};
+    twins.quick.options.threads = 1;
+    Feed feed;
+    for (int id = 0; id < 3000; ++id) {
+      feed.rows.push_back({std::to_string(id % 2900), std::string(400, 'x'), pick(50) == 0 ? "ask" : "9.95", "", "", ""});
+    }
+    for (int step = 0; step < 3; ++step) {
+      feed.change();
+      std::string text = feed.text();
+      text.insert(pick(text.size()), pick(3) == 0 ? "\xFF" : "");
+      twins.import("acme", text);
+    }
+  };
+  check_property(same_on_any_threads, 4);
+}
+
 }  // namespace
 }  // namespace pricefeed

@@ -3,16 +3,16 @@
 #include "mapping/amount.hpp"
 #include "mapping/dates.hpp"
 #include "mapping/vocabulary.hpp"
-#include "model/wording.hpp"
+#include "text/wording.hpp"
 #include "property.hpp"
 
 namespace pricefeed {
 namespace {
 
-using Case = std::pair<std::string, std::string>;
+using ShopHealth = std::pair<std::string, std::string>;
 
 TEST_CASE("an amount is read in each way that shops write it") {
-  const std::vector<Case> cases{
+  const std::vector<ShopHealth> cases{
       {"19,95", "19.95"},           {"7,50", "7.50"},
       {"1.299,00 €", "1299.00"},    {"1 299,00", "1299.00"},
       {"EUR 1,299.00", "1299.00"},  {"19,-", "19.00"},
@@ -50,7 +50,7 @@ TEST_CASE("any amount in any style is read back exactly") {
   check_property([] {
     const auto cents = static_cast<std::int64_t>(pick(pick(2) == 0 ? 200'000 : 10'000'000'000));
     const auto [group, mark] =
-        pick_from(std::vector<Case>{{",", "."}, {".", ","}, {" ", ","}, {"'", "."}, {"", ","}});
+        pick_from(std::vector<ShopHealth>{{",", "."}, {".", ","}, {" ", ","}, {"'", "."}, {"", ","}});
     std::string text;
     for (const char c : grouped(cents / 100)) {
       text += c == ',' ? group : std::string(1, c);
@@ -63,7 +63,7 @@ TEST_CASE("any amount in any style is read back exactly") {
 TEST_CASE("a time keeps its offset, and a date is a whole day in the zone") {
   cctz::time_zone zone;
   REQUIRE(cctz::load_time_zone("Europe/Amsterdam", &zone));
-  const std::vector<Case> cases{
+  const std::vector<ShopHealth> cases{
       {"2027-03-01T09:30-08:00", "2027-03-01T17:30:00Z"},
       {"2027-03-01T09:30-0800", "2027-03-01T17:30:00Z"},
       {"2027-03-01T09:30:15.5Z", "2027-03-01T09:30:15Z"},
@@ -87,7 +87,7 @@ TEST_CASE("a time keeps its offset, and a date is a whole day in the zone") {
 }
 
 TEST_CASE("availability goes by whole phrases") {
-  const std::vector<Case> cases{
+  const std::vector<ShopHealth> cases{
       {"Op voorraad", "in_stock"},
       {"Niet op voorraad", "out_of_stock"},
       {"Binnenkort op voorraad", ""},

@@ -2,8 +2,8 @@
 
 #include "model/gtin.hpp"
 #include "model/report_json.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {

@@ -3,8 +3,7 @@
 #include <catch2/catch.hpp>
 
 #include "installation.hpp"
-#include "store/database.hpp"
-#include "store/feed_folder.hpp"
+#include "store/state_folder.hpp"
 
 namespace pricefeed {
 namespace {
@@ -27,9 +26,6 @@ struct Pruned : Installation {
     return prune(*store, store->feeds().find("acme").value(), Days(90), now, {});
   }
 
-  std::string select(const char* sql) const {
-    return Database(store->folder() / Store::file_name, false).find<std::string>(sql).value_or("");
-  }
 
   std::string versions() const {
     return select("SELECT group_concat(id || number, ' ') FROM (SELECT * FROM versions ORDER BY id)");
@@ -69,7 +65,7 @@ TEST_CASE_METHOD(Pruned, "a batch of many transactions is pruned whole") {
 
 TEST_CASE_METHOD(Pruned, "a feed that is being imported is left alone") {
   import_after(0, "A,1\n");
-  const FeedFolder lock(store->folder(), "acme");
+  const FeedLock lock(store->folder(), "acme");
   CHECK_FALSE(prune_after(0));
 }
 

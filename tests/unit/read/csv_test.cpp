@@ -1,17 +1,12 @@
+#include <catch2/catch.hpp>
 #include "property.hpp"
-#include "read/csv_lines.hpp"
-#include "read/csv_splitter.hpp"
+#include "read/csv/csv_cells.hpp"
+#include "read/records_in.hpp"
 
 namespace pricefeed {
 namespace {
 
-File file_with(std::string_view bytes) {
-  File file = File::nameless(scratch_folder());
-  file.append(bytes);
-  return file;
-}
-
-TEST_CASE("any cells that are quoted by the rules are split back") {
+TEST_CASE("any cells that are quoted by the rules end their row where it ends, and are split back") {
   check_property([] {
     std::vector<std::string> cells(1 + pick(4));
     std::string row;
@@ -23,52 +18,43 @@ TEST_CASE("any cells that are quoted by the rules are split back") {
       }
       row += '"';
     }
-    const File file = file_with(row);
-    const FeedText text(file, "", "");
-    CsvLines lines(text);
-    CsvSplitter splitter(',', '"');
-    for (auto state = splitter.split(lines.next().value()); state != CsvSplitter::State::complete;) {
-      state = splitter.resume(lines.next().value());
-    }
-    RC_ASSERT(splitter.size() == cells.size());
+    CsvCells found(',', '"');
+    RC_ASSERT(found.end_of_row(row + "\nnext\n") == row.size());
+    RC_ASSERT(found.split(row) == CsvCells::Fault::none);
+    RC_ASSERT(found.size() == cells.size());
     for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-      RC_ASSERT(std::string(splitter[cell]) == cells[cell]);
+      RC_ASSERT(std::string(found[cell]) == cells[cell]);
     }
   });
 }
 
+TEST_CASE("CSV rows keep their lines, and a fault comes after the rows before it") {
+  const auto [rows, expected] = GENERATE(table<std::string, Lines>({
+      {"A,1\r\n\r\n,\n\"B\r\nb\",2\nC,3", {"2:A=1", "5:B\nb=2", "7:C=3"}},
+      {"27\" screen,1\n \"B,\"\"b\" ,2\n", {"2:27\" screen=1", "3:B,\"b=2"}},
+      {"A,1\nB,1,9\n", {"2:A=1", "column_count at 3"}},
+      {"A,1\n\"B,2\nC,3\n", {"2:A=1", "quote_broken at 3"}},
+      {"A,1\n\"B\"b,2\n", {"2:A=1", "quote_broken at 3"}},
+      {"A,1\n\"B\n\xFF\",2\n", {"2:A=1", "encoding_invalid at 4"}},
+  }));
+  CHECK(records_in("id,price\n" + rows) == expected);
+}
+
 TEST_CASE("a converted text, which arrives in short blocks, is read to its end") {
-  std::string utf16 = "\xFF\xFE";
+  std::string utf16("\xFF\xFEi\0d\0\n\0", 8);
   for (int line = 0; line < 40'000; ++line) {
     utf16.append("\x3D\xD8\x00\xDE\n\0", 6);  // A surrogate pair, which some block will cut in two.
   }
-  const File file = file_with(utf16);
-  const FeedText text(file, "", "");
-  CsvLines lines(text);
-  int whole = 0;
-  while (const auto line = lines.next()) {
-    whole += line == "😀" ? 1 : 0;
-  }
-  CHECK(whole == 40'000);
-  CHECK_FALSE(lines.ended_mid_line());
+  CHECK(std::ranges::count_if(records_in(utf16), [](const std::string& record) { return record.ends_with(":😀="); }) == 40'000);
 }
 
-TEST_CASE("a file that ends exactly with a block and without a newline keeps its last line") {
-  const std::size_t size = GENERATE(2U << 24, (2U << 24) - 1, 3U << 24);
-  std::string bytes(size, 'x');
-  for (std::size_t end = size - 4; end > 1000; end -= 1000) {
-    bytes[end] = '\n';
-  }
-  const File file = file_with(bytes);
-  const FeedText text(file, "", "");
-  CsvLines lines(text);
-  std::size_t total = 0;
-  while (const auto line = lines.next()) {
-    total += line->size() + 1;
-  }
-  CHECK(total == size + 1);
-  CHECK(lines.ended_mid_line());
+TEST_CASE("a file that ends at the edge of a window and without a line feed keeps its last row") {
+  const std::size_t size = GENERATE(2 * window_size - 1, 2 * window_size, 2 * window_size + 1);
+  std::string bytes = "id,price\n" + repeated("A,1\n");
+  bytes += std::string(size - bytes.size() - 3, ' ') + "Z,9";
+  CHECK(after_many(records_in(bytes)) == Lines{"20002:Z=9"});
 }
 
 }  // namespace
+
 }  // namespace pricefeed

@@ -1,0 +1,173 @@
+#include "alert/alert_wording.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "json/json_writer.hpp"
+#include "model/report_json.hpp"
+#include "text/wording.hpp"
+
+namespace pricefeed {
+namespace {
+
+constexpr std::size_t most_in_full = 20;
+
+std::string paragraph(std::string_view text) {
+  return wrapped(printable(text, 10'000), 72, 0) + "\n";
+}
+
+std::string name_of(const ShopHealth& health) {
+  return health.shop.empty() ? "installation" : printable(health.shop);
+}
+
+std::string_view headline(Code code) {
+  switch (code) {
+    case Code::settings_invalid: return "settings invalid";
+    case Code::disk_failing: return "disk failing";
+    case Code::database_damaged: return "database damaged";
+    case Code::database_replaced: return "database deleted or replaced";
+    case Code::wal_growing: return "WAL growing";
+    case Code::offers_differ: return "offers differ from their feed";
+    case Code::sink_failing: return "sink failing";
+    case Code::feed_frozen: return "feed frozen";
+    case Code::reading_doubtful: return "feed in doubt";
+    case Code::offers_expiring: return "offers about to go offline";
+    case Code::offers_expired: return "offers offline";
+    default: break;
+  }
+  const auto outcome = info_of(code).outcome;
+  return outcome == Outcome::held       ? "feed held"
+         : outcome == Outcome::rejected ? "feed rejected"
+                                        : "download failing";
+}
+
+std::string topic(const ShopHealth& health) {
+  return fmt::format("{}: {} ({})", name_of(health), headline(health.troubles.front().code),
+                     codes_of(health.troubles));
+}
+
+std::string shops_in(std::span<const ShopHealth> shops_health) {
+  return counted(std::ssize(shops_health), "shop");
+}
+
+std::string excerpt_of(const Place& place) {
+  const std::string column = place.column > 0 ? fmt::format(", column {}", place.column) : "";
+  return place.excerpt.empty()
+             ? ""
+             : fmt::format("    Line {}{}:\n    {}\n\n", place.line, column, printable(place.excerpt, 400));
+}
+
+}  // namespace
+
+std::string AlertWording::what_is_online(const ShopHealth& health) const {
+  if (health.shop.empty()) {
+    return paragraph(health.has(Code::database_damaged) || health.has(Code::database_replaced)
+                         ? "The site may be unable to read its prices, or be reading old ones."
+                         : "The last accepted prices of all shops are still online.");
+  }
+  if (health.online == 0 || !health.confirmed_at) {
+    return paragraph(health.shop == catalog_id ? "No catalogue has been accepted yet."
+                                             : "No offers of this shop are online.");
+  }
+  const std::string since = local_text(*health.confirmed_at, zone_);
+  return paragraph(
+      health.shop == catalog_id
+          ? fmt::format("The catalogue of {} stays in use, and all prices are still online.", since)
+          : fmt::format("The last accepted prices are still online: {}, as of {}.",
+                        counted(health.online, "offer"), since));
+}
+
+std::string AlertWording::section(const ShopHealth& health) const {
+  std::string text = topic(health) + "\n\n";
+  for (const Reason& trouble : health.troubles) {
+    text += paragraph(trouble.message()) + excerpt_of(trouble.place);
+  }
+  text += what_is_online(health);
+  const auto advise = [&](std::string_view purpose, std::string_view words) {
+    text += fmt::format("{}:\n    {} {}\n", purpose, program_, words);
+  };
+  const std::string shop = shell_word(printable(health.shop));
+  if (health.has(Code::settings_invalid)) {
+    advise("To check the settings, before you reload the service", "config");
+  } else {
+    advise("To see more", health.shop.empty() ? "status" : "status " + shop);
+  }
+  if (std::ranges::any_of(health.troubles, [&](const Reason& trouble) {
+        return info_of(trouble.code).outcome == Outcome::held &&
+               (health.held_run || trouble.code != Code::reading_doubtful);
+      })) {
+    health.held_run ? advise("To publish it as it is", fmt::format("approve {} --run {}", shop, *health.held_run))
+                  : advise("To let such a push pass", fmt::format("waive {} --reason {} --until 1d", shop,
+                                                                  name_of(health.troubles.front().code)));
+  }
+  if (!health.shop.empty()) {
+    advise("To hear nothing of this shop for a day", fmt::format("alert snooze {} --for 1d", shop));
+  }
+  return text;
+}
+
+std::string AlertWording::sections(std::span<const ShopHealth> shops_health) const {
+  std::string text;
+  if (shops_health.size() > 1) {
+    for (const ShopHealth& health : shops_health) {
+      text += fmt::format("  {}\n", topic(health));
+    }
+    text += "\n" + paragraph("Unless it says otherwise below, their last accepted prices are still online.");
+  }
+  for (const ShopHealth& health : shops_health.first(std::min(shops_health.size(), most_in_full))) {
+    text += (shops_health.size() > 1 ? std::string(72, '-') + "\n" : "") + section(health) + "\n";
+  }
+  return shops_health.size() > most_in_full ? text + fmt::format("For the others:\n    {} status\n", program_)
+                                     : text;
+}
+
+Letter AlertWording::opened(std::span<const ShopHealth> shops_health) const {
+  return {"[pricefeed] " + (shops_health.size() == 1 ? topic(shops_health.front()) : shops_in(shops_health) + " need attention"),
+          sections(shops_health)};
+}
+
+Letter AlertWording::digest(std::span<const ShopHealth> shops_health) const {
+  return {fmt::format("[pricefeed] Daily digest: {} still in trouble", shops_in(shops_health)), sections(shops_health)};
+}
+
+Letter AlertWording::recovered(std::span<const ShopHealth> shops_health) const {
+  Letter letter{
+      "Re: [pricefeed] " + (shops_health.size() == 1 ? name_of(shops_health.front()) : shops_in(shops_health)) + ": recovered",
+      ""};
+  for (const ShopHealth& health : shops_health) {
+    letter.body += fmt::format("{} has recovered from {}.\n", name_of(health), codes_of(health.troubles));
+  }
+  letter.body += fmt::format(
+      "\nThere is nothing to do about that. To see where things stand:\n    {} status\n", program_);
+  return letter;
+}
+
+Letter AlertWording::opened_for_shop(const ShopHealth& health) const {
+  Letter letter{fmt::format("Your price feed ({}) needs attention", health.shop), ""};
+  for (const Reason& trouble : health.troubles) {
+    letter.body += paragraph(trouble.what) + excerpt_of(trouble.place);
+  }
+  letter.body +=
+      what_is_online(health) +
+      paragraph(
+          "The feed is fetched again regularly, so mending it is all it takes. If it is as you mean it "
+          "to be, please let us know.");
+  return letter;
+}
+
+Letter AlertWording::recovered_for_shop(const ShopHealth& health) {
+  return {fmt::format("Re: Your price feed ({}) needs attention", health.shop),
+          paragraph("This has been resolved, and there is nothing more to do about it.")};
+}
+
+std::string hook_json(std::string_view event, const ShopHealth& health, const Reason* reason, Time now) {
+  JsonObject object;
+  object.text("event", event).time("time", now).text("shop", health.shop);
+  if (reason != nullptr) {
+    add_reason(object, *reason);
+  }
+  return object.number("held_run", health.held_run).number("online", health.online).str() + "\n";
+}
+
+}  // namespace pricefeed

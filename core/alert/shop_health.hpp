@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "inspect/status.hpp"
+
+namespace pricefeed {
+
+/// What there is to say about one shop, or about the installation when `shop` is empty.
+struct ShopHealth {
+  std::string shop;
+  std::vector<Reason> troubles{};
+  std::vector<std::string> contacts{};
+  std::optional<RunId> held_run{};
+  std::int64_t online = 0;
+  std::optional<Time> confirmed_at{};
+  std::optional<Time> snoozed_until{};
+  bool download_failed = false;  ///< Last time, whether or not that is an alert yet.
+  bool healthy = true;           ///< For long enough to believe it.
+  bool retired = false;          ///< Paused or without a health, so that no import will say any more.
+
+  bool has(Code code) const;
+
+  /// Whether an alert that was opened for `code` can be closed.
+  bool is_over(Code code) const;
+};
+
+/// `shop` is null when the shop has no valid settings.
+ShopHealth health_of(const ShopStatus& status, const ShopSettings* shop, Time now);
+
+bool is_failed_download(Code code);
+
+/// Downloads fail in one way and then in another, and that is still one alert.
+bool is_same_cause(Code one, Code other);
+
+}  // namespace pricefeed

@@ -1,0 +1,36 @@
+#include "catalog/catalog_titles.hpp"
+
+#include <mutex>
+
+#include "match/keys.hpp"
+#include "os/build_info.hpp"
+
+namespace pricefeed {
+
+Hash titles_stamp(Store& store) {
+  const auto position = static_cast<Hash>(store.records().last_position(catalog_id));
+  return hash_of(store.product_keys().brand_aliases(), hash_of(build_info::source_digest(), position)) | 1;
+}
+
+std::shared_ptr<const CatalogTitles> catalog_titles(Store& store) {
+  static std::mutex mutex;
+  static std::shared_ptr<const CatalogTitles> last;
+  const std::lock_guard lock(mutex);
+  const Hash stamp = titles_stamp(store);
+  if (!last || last->stamp != stamp) {
+    last.reset();
+    auto titles = std::make_shared<CatalogTitles>(
+        CatalogTitles{stamp, BrandAliases(store.product_keys().brand_aliases())});
+    store.records().for_each_current(
+        store.feeds().catalog().key, [&](const Offer& product) {
+          titles->index.add(product.id,
+                            words_of({product.brand, product.title, product.mpn}, titles->aliases),
+                            {!product.gtin.empty(), !product.brand.empty(), !product.mpn.empty()});
+        });
+    titles->index.seal();
+    last = std::move(titles);
+  }
+  return last;
+}
+
+}  // namespace pricefeed

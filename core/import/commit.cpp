@@ -1,0 +1,108 @@
+#include "catalog/catalog_impact.hpp"
+#include "import/stages.hpp"
+#include "import/write_heads.hpp"
+
+namespace pricefeed {
+namespace {
+
+constexpr Seconds day = std::chrono::days(1);
+
+void publish(const ImportJob& job, const Comparison& comparison, const Report& report) {
+  const Diff& diff = comparison.diff;
+  const FeedKey feed = comparison.before.key;
+  Feeds feeds = job.store.feeds();
+  write_heads(job.store, feed, diff, comparison.matches ? &*comparison.matches : nullptr, report.run.value(), job.now);
+  for (const std::string& id : comparison.matches ? comparison.matches->reused_ids : std::vector<std::string>()) {
+    job.store.decisions().lapse_pin_of(feed, id, "the shop has since used its id for another article");
+  }
+  apply_catalog_changes(job.store, diff.catalog_changes, job.now);
+  const bool starts_anew = accepts_loss(report.waived) || diff.starts_afresh;
+  feeds.forget_highs(feed, starts_anew ? never : job.now - day);
+  if (!starts_anew && diff.evidence.shown < comparison.shown_before) {
+    feeds.add_high(feed, {comparison.shown_before, job.now});
+  }
+  if (!diff.source_fields.empty()) {
+    feeds.save_source_fields(feed, diff.source_fields);
+    remember_doubts(job.store, feed, report, diff.doubts);
+  }
+  feeds.accept(feed, diff.file, diff.gaps, diff.changes.empty() ? std::nullopt : std::optional(job.now));
+}
+
+void record_approval(const ImportJob& job, FeedKey feed, const Approval& approval, RunId run) {
+  job.store.overrides().add(feed, {.action = approval.action, .by = job.options.by, .time = job.now, .detail = approval.detail, .run = run});
+  if (approval.action == Action::rollback) {  // Or the next round would undo it.
+    job.store.feeds().set_paused(feed, true);
+  } else if (approval.action == Action::remove) {  // The id may go to another shop.
+    job.store.feeds().save_doubts(feed, {});
+  }
+}
+
+/// From then on the same file would give another report.
+Time valid_until(const Comparison& comparison, Outcome outcome) {
+  const HeadTable& heads = comparison.diff.heads;
+  Time until = std::min(comparison.diff.withheld_until, outcome == Outcome::held ? comparison.day_high.until + day : never);
+  for (const auto& [slot, deadline] : heads.deadlines) {
+    until = std::min(until, heads.head(slot).lingers_until.value_or(never));
+  }
+  return until;
+}
+
+void record_verdict(const ImportJob& job, FeedKey feed, PreparedImport& import) {
+  Feeds feeds = job.store.feeds();
+  if (!import.verdict) {
+    if (import.report.outcome != Outcome::failed) {  // Any newer delivery replaces the last file.
+      feeds.clear_verdict(feed);
+    }
+    return;
+  }
+  Verdict& verdict = *import.verdict;
+  verdict.report = import.report;
+  if (import.file) {
+    verdict.generation = job.generation();
+    verdict.valid_until = import.comparison ? valid_until(*import.comparison, import.report.outcome) : never;
+  } else {
+    verdict.valid_until = feeds.verdict(feed).value().valid_until;  // A waiver may just have ended it.
+  }
+  feeds.save_verdict(feed, verdict);
+}
+
+}  // namespace
+
+void commit(const ImportJob& job, PreparedImport& import) {
+  Store& store = job.store;
+  Report& report = import.report;
+  if (import.file) {
+    if (report.outcome == Outcome::held) {  // Only a held file is needed again, and it is verified before that.
+      import.file->file.sync();
+    }
+    store.folder().keep(job.shop.id, import.file->file, import.file->checksum);
+  }
+  Transaction transaction = store.write(import.comparison || import.file ? Store::Durability::full : Store::Durability::lazy);
+  if (import.comparison && !job.request.approval) {
+    job.stop_if_paused();
+  }
+  judge(job, import);
+
+  const FeedKey feed = store.feeds().create(job.shop.id).key;
+  report.run = store.runs().add_import(feed, report);
+  store.feeds().set_expire_after(feed, job.shop.expire_after);
+  if (job.options.scheduled) {
+    const bool has_read_whole = job.options.full && report.outcome != Outcome::failed;
+    store.runs().note_poll(feed, report, has_read_whole ? std::optional(job.started_at) : std::nullopt);
+  }
+  if (is_accepted(report.outcome)) {
+    if (import.comparison) {
+      publish(job, *import.comparison, report);
+    }
+    if (import.confirmed_at) {
+      store.feeds().confirm(feed, *import.confirmed_at);
+    }
+    if (job.request.approval) {
+      record_approval(job, feed, *job.request.approval, *report.run);
+    }
+  }
+  record_verdict(job, feed, import);
+  transaction.commit();
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,79 @@
+#include "import/head_table.hpp"
+
+#include "model/offline_reason.hpp"
+
+namespace pricefeed {
+
+HeadTable::HeadTable(Store& store, FeedKey feed, Extent extent) {
+  if (extent == Extent::delta) {
+    load_one_ = [&store, feed](std::string_view id, const Records::VisitHead& visit) { store.records().visit_head(feed, id, visit); };
+  } else {
+    store.records().scan_heads(feed, [&](const Head& head) { append(head); });
+    index_all();
+  }
+}
+
+HeadTable::HeadTable(std::span<const Head> heads) {
+  for (const Head& head : heads) {
+    append(head);
+  }
+  index_all();
+}
+
+void HeadTable::append(const Head& head) {
+  if (head.lingers_until) {
+    deadlines[size()] = *head.lingers_until;
+  }
+  withheld_as_stored_ += head.withheld && !head.lingers_until ? 1 : 0;
+  entries_.push_back({.id = ids_.add(head.id), .version = head.version, .digest = head.digest.value_or(0), .source_hash = head.source_hash,
+                      .stored = head.presence(), .matched = head.match.found(), .withheld = head.withheld});
+}
+
+void HeadTable::index_all() {
+  by_id_.insert_all(size(), [&](Slot slot) { return std::optional(hash_of(id(slot))); });
+}
+
+std::optional<HeadTable::Slot> HeadTable::find(std::string_view wanted) {
+  const Hash hash = hash_of(wanted);
+  std::optional<Slot> found = by_id_.find(hash, [&](Slot slot) { return id(slot) == wanted; });
+  if (!found && load_one_) {
+    load_one_(wanted, [&](const Head& head) {
+      by_id_.insert(hash, found.emplace(size()));
+      append(head);
+    });
+  }
+  return found;
+}
+
+HeadTable::Slot HeadTable::find_or_add(std::string_view id) {
+  if (const auto known = find(id)) {
+    return *known;
+  }
+  by_id_.insert(hash_of(id), size());
+  entries_.push_back({ids_.add(id)});
+  return size() - 1;
+}
+
+Head HeadTable::head(Slot slot) const {
+  const Entry& entry = entries_[slot];
+  if (entry.fate == Fate::removed) {
+    return {id(slot), entry.version};
+  }
+  // A withheld record is judged again in each import, so it must not be passed over.
+  return {id(slot), entry.version, entry.digest, entry.withheld ? 0 : entry.source_hash,
+          entry.fate == Fate::unreadable ? std::optional(deadlines.at(slot)) : std::nullopt, entry.withheld};
+}
+
+std::optional<Time> HeadTable::lingers_until(Slot slot) const {
+  return entries_[slot].stored == Presence::lingering ? std::optional(deadlines.at(slot)) : std::nullopt;
+}
+
+// A record whose grace is over is offline, so its return is a change.
+KnownRecords::KnownRecords(const HeadTable& heads, Time now) : hashes_(heads.size(), 0) {
+  index_.insert_all(heads.size(), [&](HeadTable::Slot slot) {
+    hashes_[slot] = has_passed(heads.lingers_until(slot), now) ? 0 : heads[slot].source_hash;
+    return hashes_[slot] != 0 ? std::optional(hashes_[slot]) : std::nullopt;
+  });
+}
+
+}  // namespace pricefeed

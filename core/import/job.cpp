@@ -1,0 +1,53 @@
+#include "import/job.hpp"
+
+#include "import/relations.hpp"
+#include "store/version_stager.hpp"
+
+namespace pricefeed {
+
+Hash fingerprint_of(Store& store, const ShopSettings& shop) {
+  return shop.fingerprint ^ relations_stamp(store, shop.mapping.own);
+}
+
+void ImportJob::wait_for_turn() {
+  if (!options.dry_run) {
+    turn.emplace(store.folder(), shop.id, options.stop, FeedLock::Kind::turn);
+    stop_if_paused();
+  }
+}
+
+void ImportJob::lock() {
+  if (options.dry_run) {
+    snapshot.reset();
+    snapshot.emplace(store.snapshot());
+  } else if (!is_locked) {
+    if (!request.lock) {
+      request.lock.emplace(store.folder(), shop.id, options.stop);
+    }
+    is_locked = true;
+    if (const auto stored = store.feeds().find(shop.id); !stored || stored->is_free) {
+      Transaction transaction = store.write(Store::Durability::lazy);
+      store.feeds().reclaim(store.feeds().create(shop.id).key);
+      transaction.commit();
+    }
+    VersionStager::discard_staged(store, feed().key);
+  }
+}
+
+void ImportJob::stop_if_paused() const {
+  // A shop whose file was deleted may have been removed, and must not come back before the daemon reloads.
+  if (feed().paused || (options.scheduled && shop.is_deleted())) {
+    throw Interrupted();
+  }
+}
+
+std::filesystem::path ImportJob::spool_folder() const {
+  return turn || request.lock ? store.folder().of_feed(shop.id) : scratch_folder();
+}
+
+std::int64_t ImportJob::generation() const {
+  const Generations generations = store.feeds().generations();
+  return shop.is_catalog() ? generations.commits : generations.catalog;
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "import/options.hpp"
+#include "import/request.hpp"
+#include "os/semaphore.hpp"
+#include "settings/shop_settings.hpp"
+
+namespace pricefeed {
+
+/// A hash of the shop's settings and its relations. While it stays the same, so do the offers that a file gives.
+Hash fingerprint_of(Store& store, const ShopSettings& shop);
+
+/// One import under way: what was asked, and the locks that it holds until its end.
+struct ImportJob {
+  Store& store;
+  const ShopSettings& shop;
+  ImportRequest request;
+  const ImportOptions& options;
+  Time started_at = options.clock();
+  Time now = started_at;  ///< After a download, the time when that ended.
+
+  std::optional<FeedLock> turn{};
+  std::optional<Semaphore::Pass> place_in_memory{};
+  std::optional<Transaction> snapshot{};
+  bool is_locked = false;
+
+  FeedState feed() const { return store.feeds().state_of(shop.id); }
+
+  /// Waits until no other import of the feed is downloading or at work.
+  void wait_for_turn();
+
+  /// From here on nothing else changes the feed. A dry run locks nothing, and reads from one snapshot instead.
+  void lock();
+
+  /// Throws Interrupted when the shop is paused.
+  void stop_if_paused() const;
+
+  /// Where a download is written.
+  std::filesystem::path spool_folder() const;
+
+  /// The number that moves when another feed's commit could change this one's verdict.
+  std::int64_t generation() const;
+};
+
+}  // namespace pricefeed

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include "import/chunk_mapper.hpp"
+#include "import/options.hpp"
+
+namespace pricefeed {
+
+/// What one pass over a feed has learnt beside its records.
+struct FeedPass {
+  Survey survey;
+  Envelope envelope{};
+  std::vector<std::string> names{};  ///< Of the fields in the records that were parsed, sorted.
+  bool ended_mid_line = false;
+  bool passed_over_any = false;
+};
+
+/// Takes the records of a feed in their order, on the thread that started the pass.
+struct RecordTaker {
+  std::function<void(std::span<const MappedBatch::Entry>)> take_known = [](auto) {};
+
+  /// Returns false to end the pass before this record.
+  std::function<bool(MappedRecord&)> take_mapped = [](auto&) { return true; };
+};
+
+/// Splits, parses and maps a feed, a large one on several threads. Throws a Refusal for its first fault.
+FeedPass map_feed(const OpenedFeed& feed, const KnownRecords& known, const RecordTaker& taker, const ImportOptions& options);
+
+}  // namespace pricefeed

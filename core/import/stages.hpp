@@ -1,0 +1,47 @@
+#pragma once
+
+#include "import/diff.hpp"
+#include "import/job.hpp"
+#include "import/offer_matches.hpp"
+
+namespace pricefeed {
+
+/// A delivery that has been compared with the store, and what the guards make of it.
+struct Comparison {
+  FeedState before;
+  std::int64_t shown_before = 0;  ///< The offers that were not withheld.
+  High day_high{};
+  std::int64_t generation = 0;  ///< In which the heads' matches were last read.
+  Diff diff;
+  std::optional<OfferMatches> matches{};
+  std::optional<std::vector<Reason>> objections{};  ///< Nothing until it has been judged.
+};
+
+/// What an import has come to before its commit.
+struct PreparedImport {
+  /// It is complete unless there is a comparison, which has yet to be judged.
+  Report report{};
+  std::optional<Comparison> comparison{};
+
+  /// A file that is new, and is to be kept.
+  std::optional<FeedFile> file{};
+
+  /// What is to be remembered about the file, new or not. The commit adds the report.
+  std::optional<Verdict> verdict{};
+
+  /// When the shop last stood by these records, if that is news.
+  std::optional<Time> confirmed_at{};
+};
+
+/// Gets the records from the request's source, and reads, maps and diffs them. It changes nothing that is
+/// published. A file that is broken gives a report, and any other trouble an exception.
+PreparedImport prepare(ImportJob& job);
+
+/// Matches the comparison's offers, asks the guards, and writes the report. Called again, it matches again only
+/// if another commit has moved the catalogue.
+void judge(const ImportJob& job, PreparedImport& import);
+
+/// Records the run and its verdict, and publishes what is accepted, all in one transaction.
+void commit(const ImportJob& job, PreparedImport& import);
+
+}  // namespace pricefeed

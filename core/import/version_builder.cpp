@@ -1,0 +1,119 @@
+#include "import/version_builder.hpp"
+
+#include "catalog/product_change.hpp"
+#include "match/keys.hpp"
+
+namespace pricefeed {
+
+using Fate = HeadTable::Fate;
+
+VersionBuilder::VersionBuilder(const ImportJob& job, const FeedState& feed, Diff& diff, std::int64_t most_records, bool releases_prices)
+    : job_(job), feed_(feed), diff_(diff), releases_prices_(releases_prices),
+      keeps_articles_(job.shop.accepts_titles() || job.store.decisions().has_any(feed.key)),
+      aliases_(job.shop.is_catalog() ? job.store.product_keys().brand_aliases() : ""),
+      baselines_(job.store, feed, job.now) {
+  diff.gaps = feed.gaps;
+  if (!job.options.dry_run) {
+    stager_.emplace(job.store, feed.key, most_records + diff.heads.size());
+  }
+}
+
+void VersionBuilder::take(Slot slot, const MappedRecord& record) {
+  const HeadTable::Entry& entry = diff_.heads[slot];
+  const Offer& offer = record.mapped.offer;
+  // The same values are no longer withheld once their sale has ended, or the settings allow them.
+  if (entry.needs_version() || entry.withheld) {
+    load_current(slot);
+    stage_if_different(slot, offer, record.keys, judge_prices(slot, offer));
+  }
+  if (entry.withheld) {
+    add_warning(diff_.warnings, Code::price_withheld, record.line, offer.id, to_string(lowest_price(offer, job_.now)));
+    if (offer.sale && offer.sale->end > job_.now) {
+      diff_.withheld_until = std::min(diff_.withheld_until, *offer.sale->end);
+    }
+  }
+}
+
+void VersionBuilder::restore(Slot slot, const Version& past) {
+  if (const HeadTable::Entry& entry = diff_.heads[slot]; entry.needs_version() || entry.withheld || past.hold) {
+    load_current(slot);
+    stage_if_different(slot, past.offer, job_.shop.is_catalog() ? MatchKeys{} : keys_of_offer(past.offer), past.hold);
+  }
+}
+
+void VersionBuilder::remove(Slot slot) {
+  Offer tombstone;
+  tombstone.id = diff_.heads.id(slot);
+  load_current(slot);
+  stage(slot, tombstone, {}, std::nullopt);
+}
+
+void VersionBuilder::load_current(Slot slot) {
+  const HeadTable::Entry& entry = diff_.heads[slot];
+  current_ = entry.stored != Presence::absent && job_.store.records().load(entry.version, loaded_) ? &loaded_ : nullptr;
+}
+
+std::optional<PriceHold> VersionBuilder::judge_prices(Slot slot, const Offer& offer) {
+  if (job_.shop.is_catalog()) {
+    return std::nullopt;
+  }
+  const PriceBaseline baseline = current_ != nullptr ? baselines_.of(*current_, diff_.heads.lingers_until(slot), offer.currency) : PriceBaseline{};
+  return releases_prices_ && !baseline.is_withheld ? std::nullopt : hold_for(offer, baseline, job_.now, job_.shop.guards);
+}
+
+void VersionBuilder::stage_if_different(Slot slot, const Offer& offer, MatchKeys keys, std::optional<PriceHold> hold) {
+  HeadTable::Entry& entry = diff_.heads[slot];
+  if (!entry.needs_version()) {
+    if (hold && loaded_.hold && hold->is_for_sale == loaded_.hold->is_for_sale) {
+      return;
+    }
+    entry.fate = Fate::changed;
+    diff_.evidence.last_record_differs = true;
+  }
+  stage(slot, offer, keys, hold);
+}
+
+void VersionBuilder::stage(Slot slot, const Offer& offer, MatchKeys keys, std::optional<PriceHold> hold) {
+  HeadTable::Entry& entry = diff_.heads[slot];
+  const bool removes = entry.fate == Fate::removed;
+  const Offer* before = entry.fate == Fate::added ? nullptr : &loaded_.offer;
+  const Offer* after = removes ? nullptr : &offer;
+  diff_.gaps.count(before, -1);
+  diff_.gaps.count(after, 1);
+  diff_.digest += hash_of(offer.id, removes ? 0 : entry.digest);
+  diff_.evidence.withheld += hold && !entry.withheld && entry.stored == Presence::usable ? 1 : 0;
+  if (entry.fate == Fate::changed) {
+    diff_.evidence.weigh_change(loaded_, offer, job_.now);
+  }
+  if (job_.shop.is_catalog()) {
+    note_product_change(diff_.catalog_changes, aliases_, before, offer, removes);
+  }
+  if (job_.options.observe_change) {
+    job_.options.observe_change(before, after, hold.has_value());
+  }
+  entry.withheld = hold.has_value();
+  entry.version = stager_ ? stager_->add(offer, current_, removes, hold) : 0;
+  diff_.changes.push_back({slot, keeps_articles_ && !removes ? diff_.articles.add(offer) : 0, keys});
+}
+
+void VersionBuilder::finish() {
+  const HeadTable& heads = diff_.heads;
+  std::int64_t unmentioned = feed_.offers;
+  std::int64_t withheld = job_.store.records().count_withheld(feed_.key) - heads.withheld_as_stored();
+  for (Slot slot = 0; slot < heads.size(); ++slot) {
+    unmentioned -= heads[slot].stored == Presence::usable ? 1 : 0;
+    withheld += heads[slot].withheld && heads[slot].is_claimed() ? 1 : 0;
+    count_fate(diff_.counts, heads[slot].fate);
+  }
+  // These are the numbers for the whole shop, also after a delta.
+  diff_.evidence.offers = diff_.counts.offers += heads.extent() == Extent::delta ? unmentioned : 0;
+  diff_.evidence.shown = diff_.counts.offers - withheld;
+  sort_by_id(diff_.changes, heads);
+  diff_.catalog_changes.seal();
+  if (stager_) {
+    stager_->finish();
+    diff_.batch = stager_->batch();
+  }
+}
+
+}  // namespace pricefeed

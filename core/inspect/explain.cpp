@@ -1,0 +1,365 @@
+#include "inspect/explain.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "guard/guards.hpp"
+#include "import/price_baselines.hpp"
+#include "model/gtin.hpp"
+#include "text/wording.hpp"
+#include "inspect/offer_lookup.hpp"
+#include "inspect/match_words.hpp"
+#include "store/state_folder.hpp"
+#include "model/offline_reason.hpp"
+
+namespace pricefeed {
+namespace {
+
+using Status = Mapped::Status;
+
+std::string signed_on(const Override& entry, const cctz::time_zone& zone) {
+  return fmt::format("by {} on {}{}", printable(entry.by.who), local_text(entry.time, zone),
+                     entry.by.note.empty() ? "" : fmt::format(" (\"{}\")", printable(entry.by.note, 300)));
+}
+
+std::string price_of(const Offer& offer, Time now) {
+  return fmt::format("{} {}", to_string(as_published(offer, now).price), offer.currency);
+}
+
+/// Why a record gives no offer.
+Finding why_unusable(const SourceRecord& source_record, Asker asker) {
+  if (source_record.status == Status::other_currency) {
+    return {"filtered",
+            fmt::format(
+                "The record at line {} is passed over, because another has this id in the shop's currency.",
+                source_record.line)};
+  }
+  if (source_record.status == Status::filtered) {
+    return {"filtered",
+            fmt::format("Its record at line {} is filtered out: it does not meet {}.", source_record.line,
+                        asker == Asker::site ? source_record.filter : "a condition of the site's")};
+  }
+  const auto& [code, value] = source_record.faults.back();
+  const CodeInfo& info = info_of(code);
+  return {
+      "skipped",
+      std::string(trim(fmt::format("Its record at line {} is skipped for {}{}. {} {}", source_record.line,
+                                   info.name, value.empty() ? "" : fmt::format(", \"{}\"", printable(value)),
+                                   info.fix, asker == Asker::site ? info.hint : "")))};
+}
+
+/// The record that an import takes, else the first.
+const SourceRecord* decisive(const std::vector<SourceRecord>& source_records, const std::string& id) {
+  const SourceRecord* found = nullptr;
+  for (const SourceRecord& source_record : source_records) {
+    if (source_record.offer.id == id &&
+        (found == nullptr || (found->status != Status::usable && source_record.status == Status::usable))) {
+      found = &source_record;
+    }
+  }
+  return found;
+}
+
+/// All that is known of the shop, from which each offer's findings are drawn.
+struct ShopFacts {
+  Store& store;
+  ShopStatus status;
+  cctz::time_zone zone;
+  Time now;
+  Asker asker;
+  GuardOptions guards{};
+  std::vector<SourceRecord> accepted{};
+  std::vector<SourceRecord> waiting{};  ///< In the held or rejected file.
+};
+
+class Explainer {
+ public:
+  Explainer(const ShopFacts& known, const std::string& id)
+      : known_(known),
+        feed_(known.status.feed),
+        history_(history_of(known.store, feed_.key, id)),
+        sent_(decisive(known.accepted, id)),
+        waiting_(decisive(known.waiting, id)),
+        result_{id} {}
+
+  Explanation explain() && {
+    result_.head = known_.store.records().head(feed_.key, result_.id);
+    result_.overrides = known_.store.overrides().recent(feed_.key, result_.id, 100);
+    for (Override& entry : result_.overrides) {
+      entry.by = is_for_shop() ? Signature{"the site's operator"} : entry.by;
+    }
+    const auto kept = std::find_if(history_.rbegin(), history_.rend(),
+                                   [](const auto& past) { return !past.version.deleted; });
+    if (kept != history_.rend()) {
+      result_.stored = *kept;
+    }
+    if (is_live()) {
+      result_.match = match_in_words(known_.store, feed_.key, *result_.head, result_.stored->version.offer);
+    }
+    if (const SourceRecord* record = sent_ != nullptr ? sent_ : waiting_) {
+      result_.record = *record;
+      result_.record_file = sent_ != nullptr     ? (is_rolled_back() ? "rolled-back" : "accepted")
+                            : known_.status.held ? "held"
+                                                 : "rejected";
+    }
+    find_obstacles();
+    
+    if (result_.online) {
+      find_online();
+    }
+    find_pending();
+    find_shop_state();
+    return std::move(result_);
+  }
+
+ private:
+  bool is_for_shop() const { return known_.asker == Asker::shop; }
+  bool is_live() const { return !history_.empty() && !history_.back().version.deleted; }
+  bool is_rolled_back() const {
+    const auto entry = std::ranges::find(result_.overrides, Action::rollback, &Override::action);
+    return entry != result_.overrides.end() && entry->time >= feed_.changed_at &&
+           entry->time >= feed_.confirmed_at;
+  }
+  Finding unusable(const SourceRecord& source_record) const { return why_unusable(source_record, known_.asker); }
+  std::string when(Time time) const { return local_text(time, known_.zone); }
+  std::string on_offer(std::string_view command) const {
+    return fmt::format("{} {} {}", command, known_.status.shop, shell_word(printable(result_.id, 1000)));
+  }
+
+  void add(std::string code, std::string message, std::string command = "") {
+    result_.findings.push_back(
+        {std::move(code), std::move(message), is_for_shop() ? "" : std::move(command)});
+  }
+
+  /// "run 17 on 2027-03-01 09:05", and who made it if it was no ordinary import.
+  std::string run_of(const PastVersion& past) const {
+    const auto entry = std::ranges::find(result_.overrides, past.commit.run, &Override::run);
+    return fmt::format("run {} on {}{}", past.commit.run, when(past.commit.time),
+                       entry == result_.overrides.end()
+                           ? ""
+                           : fmt::format(" ({} by {})", name_of(entry->action), printable(entry->by.who)));
+  }
+
+  std::string hold_in_words() const {
+    const auto& [version, commit, changes] = history_.back();
+    const std::string from = to_string(version.hold->last_published);
+    if (!version.hold->is_for_sale) {
+      return fmt::format(
+          "Its price is withheld since {}: it fell from {} to {}. It returns when the shop mends it.",
+          run_of(history_.back()), from, to_string(version.offer.price));
+    }
+    return fmt::format(
+        "Its sale price is withheld since {}: {} is too far below {}. So the offer is offline during that "
+        "sale.",
+        run_of(history_.back()), to_string(version.offer.sale->price), from);
+  }
+
+  void find_obstacles() {
+    const Circumstances circumstances{known_.store.overrides().is_blocked(feed_.key, result_.id),
+                                      is_live() && has_passed(result_.head->lingers_until, known_.now), feed_.expires_at() <= known_.now};
+    const Version version = history_.empty() ? Version{} : history_.back().version;
+    const auto is_offline_as = [&](OfflineReason reason) { return applies(reason, version, circumstances, known_.now); };
+    result_.online = !history_.empty() && !offline_reason(version, circumstances, known_.now);
+    if (is_offline_as(OfflineReason::blocked)) {
+      const auto entry = std::ranges::find(result_.overrides, Action::block, &Override::action);
+      add("blocked",
+          fmt::format("It was blocked {}.",
+                      entry != result_.overrides.end() ? signed_on(*entry, known_.zone) : "long ago"),
+          on_offer("unblock"));
+    }
+    
+    if (sent_ != nullptr && sent_->status != Status::usable && (!is_live() || circumstances.is_grace_over)) {
+      result_.findings.push_back(unusable(*sent_));
+    }
+    if (!is_live()) {
+      if (!history_.empty()) {
+        add("removed", fmt::format("It was removed in {}{}.", run_of(history_.back()),
+                                   sent_ == nullptr && !known_.status.is_pushed
+                                       ? ", and the last accepted feed does not have it"
+                                       : ""));
+      }
+      return;
+    }
+    if (is_offline_as(OfflineReason::price_unreadable)) {
+      add("grace_over",
+          fmt::format("Its last readable price stayed online until {}.", when(*result_.head->lingers_until)));
+    }
+    if (is_offline_as(OfflineReason::withheld)) {
+      add("withheld", hold_in_words(), on_offer("unblock"));
+    }
+    if (is_offline_as(OfflineReason::expired)) {
+      add("expired",
+          fmt::format("All the shop's offers went offline on {}: no import has confirmed them since {}.",
+                      when(*known_.status.expires_at()), when(*feed_.confirmed_at)));
+    }
+  }
+
+  void find_online() {
+    const Offer& offer = history_.back().version.offer;
+    add("online", fmt::format("It is online at {}, as published in {}, and last confirmed on {}.",
+                              price_of(offer, known_.now), run_of(history_.back()),
+                              when(feed_.confirmed_at.value_or(known_.now))));
+    if (const auto until = result_.head->lingers_until) {
+      add("lingering",
+          fmt::format("That is its last readable price, which stays until {}. {}", when(*until),
+                      sent_ != nullptr && sent_->status != Status::usable ? unusable(*sent_).message : ""));
+    }
+    if (const auto& sale = offer.sale; sale && (sale->start || sale->end)) {
+      const bool is_over = sale->end.value_or(never) <= known_.now;
+      const bool is_ahead = sale->start > known_.now;
+      add("sale", fmt::format("Its sale price of {} {}.", to_string(sale->price),
+                              is_over     ? "ended on " + when(*sale->end)
+                              : is_ahead  ? "starts on " + when(*sale->start)
+                              : sale->end ? "holds until " + when(*sale->end)
+                                          : "has no end"));
+    }
+    if (history_.back().version.hold) {
+      add("sale_withheld", hold_in_words(), on_offer("unblock"));
+    }
+    if (result_.head->product.empty()) {
+      add("unmatched", "It is on no product's page. " + result_.match);
+    }
+    for (const SourceRecord& other : known_.accepted) {
+      if (other.offer.id == result_.id && &other != sent_ && other.status == Status::usable) {
+        add("duplicate",
+            fmt::format(
+                "The record at line {}, at {}, has the same id and is skipped; the one at line {} counts.",
+                other.line, price_of(other.offer, known_.now), sent_->line));
+      }
+    }
+  }
+
+  std::string remark_on_waiting() const {
+    if (waiting_ == nullptr || waiting_->status != Status::usable) {
+      return waiting_ != nullptr ? " " + unusable(*waiting_).message : "";
+    }
+    const Offer& offer = waiting_->offer;
+    const PriceBaseline baseline =
+        history_.empty() ? PriceBaseline{}
+                         : PriceBaselines(known_.store, feed_, known_.now)
+                               .of(history_.back().version, result_.head->lingers_until, offer.currency);
+    const auto hold = hold_for(offer, baseline, known_.now, known_.guards);
+    return hold ? fmt::format(" {} so far below {} that it will be withheld, unless many prices fall so.",
+                              hold->is_for_sale ? "Its sale price is" : "That is",
+                              to_string(hold->last_published))
+                : "";
+  }
+
+  void find_pending() {
+    const std::optional<Report>& held = known_.status.held;
+    const bool is_offered = waiting_ != nullptr && waiting_->status == Status::usable;
+    if (held &&
+        (is_offered ? !is_live() || digest_of(waiting_->offer) != digest_of(history_.back().version.offer)
+                    : is_live())) {
+      add("held",
+          fmt::format("{} in run {}, which is held for {}.{}",
+                      is_offered ? "It waits at " + price_of(waiting_->offer, known_.now)
+                      : waiting_ != nullptr && waiting_->status == Status::unreadable_price
+                          ? "It has no readable price"
+                          : std::string("It would be removed"),
+                      *held->run, codes_of(held->reasons), remark_on_waiting()),
+          fmt::format("approve {} --run {}", known_.status.shop, *held->run));
+    } else if (waiting_ != nullptr && !is_offered && sent_ == nullptr) {
+      result_.findings.push_back(unusable(*waiting_));
+    }
+  }
+
+  const char* why_unknown() const {
+    if (sent_ != nullptr) {
+      return "Its record is usable under the shop's present settings, which no import has applied yet.";
+    }
+    if (known_.status.is_pushed) {
+      return "No offer with this id or GTIN is stored. If one was pushed, the answer to that push says why "
+             "it was skipped.";
+    }
+    return feed_.accepted ? "No offer with this id or GTIN is stored, or is in the shop's last accepted feed."
+                          : "No feed of this shop has been accepted yet.";
+  }
+
+  void find_shop_state() {
+    const ShopStatus& status = known_.status;
+    if (result_.findings.empty() && waiting_ == nullptr) {
+      add("unknown", why_unknown());
+    }
+    if (status.last && !status.last->reasons.empty() && status.last->outcome != Outcome::held) {
+      add(std::string(name_of(status.last->outcome)),
+          fmt::format("The shop's last import, run {}, {}: {}", *status.last->run,
+                      status.last->outcome == Outcome::failed ? "failed" : "was rejected",
+                      is_for_shop() ? told_to_shop(status.last->reasons.front())
+                                    : status.last->reasons.front().message()));
+    }
+    if (feed_.paused) {
+      const auto entry = std::ranges::find_if(result_.overrides, [](const Override& one) {
+        return one.action == Action::pause || one.action == Action::rollback;
+      });
+      add("paused",
+          fmt::format(
+              "The shop is not imported: it was paused{}.",
+              entry == result_.overrides.end()
+                  ? ""
+                  : (entry->action == Action::pause ? " " : " with a rollback ") + signed_on(*entry, known_.zone)),
+          "resume " + status.shop);
+    }
+    if (status.state == ShopStatus::State::no_file || status.state == ShopStatus::State::invalid) {
+      add("no_settings", status.settings_error.empty() ? "The shop is not imported: it has no settings file."
+                         : is_for_shop()               ? told_to_shop({Code::settings_invalid, ""})
+                                                       : status.settings_error);
+    }
+  }
+
+  const ShopFacts& known_;
+  const FeedState& feed_;
+  std::vector<PastVersion> history_;
+  const SourceRecord* sent_;
+  const SourceRecord* waiting_;
+  Explanation result_;
+};
+
+}  // namespace
+
+std::string describe(const Override& entry, const cctz::time_zone& zone) {
+  return fmt::format("{}{}{}{} {}", name_of(entry.action), entry.offer.empty() ? "" : " " + printable(entry.offer),
+                     entry.detail.empty() ? "" : " (" + entry.detail + ")",
+                     entry.until ? " until " + local_text(*entry.until, zone) : "", signed_on(entry, zone));
+}
+
+std::vector<Explanation> explain(Store& store, const Settings& settings, const std::string& shop,
+                                 const std::string& id_or_gtin, Time now, Asker asker) {
+  ShopFacts known{store, status_of(store, settings, shop, now), settings.site.zone(), now, asker};
+  const Transaction snapshot = store.snapshot();
+  const FeedState& feed = known.status.feed;
+  std::vector<std::string> ids = offers_named(store, feed, id_or_gtin);
+  const auto parsed = Gtin::parse(id_or_gtin);
+  const std::int64_t gtin = parsed && ids != std::vector{id_or_gtin} ? parsed->number() : 0;
+  if (const ShopPointer own = settings.find(shop)) {
+    known.guards = own->guards;
+    std::vector<std::string> wanted = ids;
+    wanted.emplace_back(trim(id_or_gtin));
+    const auto find_in = [&](const auto& kept) {
+      const auto file = store.folder().open_kept(shop, kept.checksum);
+      return file ? find_in_file(store, *own, *file, kept.charset, wanted, gtin) : std::vector<SourceRecord>();
+    };
+    if (feed.accepted) {
+      known.accepted = find_in(*feed.accepted);
+    }
+    if (const auto verdict = store.feeds().verdict(feed.key);
+        verdict && !is_accepted(verdict->report.outcome)) {
+      known.waiting = find_in(*verdict);
+    }
+  }
+  for (const auto* source_records : {&known.accepted, &known.waiting}) {
+    for (const SourceRecord& source_record : *source_records) {
+      if (std::ranges::count(ids, source_record.offer.id) == 0) {
+        ids.push_back(source_record.offer.id);
+      }
+    }
+  }
+  std::vector<Explanation> explanations;
+  for (const std::string& id : ids.empty() ? std::vector{id_or_gtin} : ids) {
+    explanations.push_back(Explainer(known, id).explain());
+  }
+  return explanations;
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "inspect/history.hpp"
+#include "inspect/source_records.hpp"
+#include "inspect/status.hpp"
+
+namespace pricefeed {
+
+/// One fact about why an offer is as it is.
+struct Finding {
+  std::string code;  ///< Stable: "online", "blocked", "filtered", ...
+  std::string message;
+  std::string command{};  ///< What would change it, without the program's name.
+};
+
+struct Explanation {
+  std::string id;
+  bool online = false;
+  std::vector<Finding> findings{};      ///< The one that decides comes first.
+  std::optional<PastVersion> stored{};  ///< Its last version that was no removal.
+  std::optional<StoredHead> head{};
+  std::string match{};  ///< In words.
+  std::optional<SourceRecord> record{};
+  std::string record_file{};  ///< Which file that is from: "accepted", "rolled-back", "held" or "rejected".
+  std::vector<Override> overrides{};
+};
+
+/// A shop is not told who stepped in or why, nor of the site's commands and files.
+enum class Asker : std::uint8_t { site, shop };
+
+/// Of each offer that has this id or GTIN, in the store or in the shop's kept files. There is always one.
+std::vector<Explanation> explain(Store& store, const Settings& settings, const std::string& shop,
+                                 const std::string& id_or_gtin, Time now, Asker asker = Asker::site);
+
+/// "block by anna on 2027-03-01 09:05: wrong price"
+std::string describe(const Override& entry, const cctz::time_zone& zone);
+
+}  // namespace pricefeed

@@ -1,0 +1,56 @@
+#include "inspect/held_samples.hpp"
+
+#include <cmath>
+#include <map>
+
+#include "guard/guards.hpp"
+#include "import/import.hpp"
+#include "store/state_folder.hpp"
+
+namespace pricefeed {
+namespace {
+
+constexpr std::size_t most_samples = 10;
+
+double weight_of(const Offer& before, const Offer& after, Time now) {
+  const auto amount = [&](const Offer& offer) {
+    return static_cast<double>(lowest_price(offer, now).e4 + 1);
+  };
+  return std::abs(std::log(amount(after) / amount(before))) + (before.currency != after.currency ? 1 : 0) +
+         (loses_field(before, after) ? 0.5 : 0);
+}
+
+}  // namespace
+
+Samples sample_held_changes(Store& store, const ShopSettings& shop, ImportOptions options) {
+  Samples samples;
+  std::multimap<double, Sample, std::greater<>> changed;
+  options.dry_run = true;
+  options.observe_change = [&, now = options.clock()](const Offer* before, const Offer* after,
+                                                      bool is_withheld) {
+    if (before == nullptr || after == nullptr) {
+      if (std::vector<Sample>& some = before == nullptr ? samples.added : samples.removed;
+          some.size() < most_samples) {
+        some.push_back(before == nullptr ? Sample{{}, *after, is_withheld} : Sample{*before, {}});
+      }
+    } else if (const double weight = weight_of(*before, *after, now);
+               changed.size() < most_samples || weight > changed.rbegin()->first) {
+      changed.emplace(weight, Sample{*before, *after, is_withheld});
+      if (changed.size() > most_samples) {
+        changed.erase(std::prev(changed.end()));
+      }
+    }
+  };
+  const auto verdict = store.feeds().verdict(store.feeds().state_of(shop.id).key);
+  if (auto file =
+          verdict ? store.folder().open_kept(shop.id, verdict->checksum) : std::nullopt) {
+    const std::int64_t size = file->status().st_size;
+    run_import(store, shop, {source::Fetched{{FeedFile{std::move(*file), size, verdict->checksum}, {}, verdict->charset}}}, options);
+  }
+  for (auto& [weight, sample] : changed) {
+    samples.changed.push_back(std::move(sample));
+  }
+  return samples;
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,54 @@
+#include "inspect/offer_lookup.hpp"
+
+#include <fmt/core.h>
+#include "model/gtin.hpp"
+#include "model/request_error.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
+
+namespace pricefeed {
+
+std::vector<std::string> offers_named(Store& store, const FeedState& feed, const std::string& id_or_gtin) {
+  std::string id;
+  if (find_invalid_utf8(id_or_gtin) == std::string::npos) {
+    assign_clean(id, id_or_gtin);
+  }
+  if (store.records().head(feed.key, id) || store.overrides().is_blocked(feed.key, id)) {
+    return {id};
+  }
+  const auto gtin = Gtin::parse(id);
+  return gtin ? store.records().ids_with_gtin(feed.key, gtin->number()) : std::vector<std::string>();
+}
+
+std::string offer_named(Store& store, const std::string& shop, const std::string& id_or_gtin) {
+  const std::vector<std::string> ids =
+      offers_named(store, store.feeds().state_of(shop), id_or_gtin);
+  if (ids.size() != 1) {
+    throw RequestError(
+        ids.empty()
+            ? fmt::format(
+                  "{} has no stored offer with the id or GTIN \"{}\". `explain` looks in its feed too.", shop,
+                  printable(id_or_gtin))
+            : fmt::format("Several offers of {} have that GTIN. Name one: {}.", shop, listed(ids)));
+  }
+  return ids.front();
+}
+
+Hash stamp_of(const Offer& product) {
+  return hash_of(product.title, hash_of(product.brand, hash_of(product.gtin, hash_of(product.mpn))));
+}
+
+OfferStamp OfferStamp::of(Store& store, FeedKey feed, const std::string& id) {
+  const StoredHead head = store.records().head(feed, id).value_or(StoredHead{});
+  Version version;
+  store.records().load(head.version, version);
+  OfferStamp stamp{hash_of(id, stamp_of(version.offer)), hash_of(head.product)};
+  for (const Decision& decision : store.decisions().of(feed, id)) {
+    stamp.decisions = hash_of(
+        fmt::format("{} {} {} {}", decision.is_pin, decision.lapse, decision.by.who, to_iso(decision.time)),
+        hash_of(decision.product, stamp.decisions));
+  }
+  return stamp;
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,194 @@
+#include "inspect/status.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "text/wording.hpp"
+#include "model/request_error.hpp"
+#include "store/sinks.hpp"
+
+namespace pricefeed {
+
+namespace {
+
+/// Takes out of an accepted run's report the prices that an operator has released since.
+void forget_released(Report& report, const std::vector<std::string>& withheld) {
+  for (Warning& warning : report.warnings) {
+    if (warning.code == Code::price_withheld && warning.count > std::ssize(withheld)) {
+      warning.count = std::ssize(withheld);
+      std::erase_if(warning.examples, [&](const Example& example) {
+        return !std::ranges::binary_search(withheld, example.id);
+      });
+    }
+  }
+  std::erase_if(report.warnings, [](const Warning& warning) { return warning.count == 0; });
+}
+
+}  // namespace
+
+std::optional<Time> ShopStatus::expires_at() const {
+  const bool expires = feed.confirmed_at && feed.expire_after != forever && shop != catalog_id;
+  return expires ? std::optional(feed.expires_at()) : std::nullopt;
+}
+
+std::optional<Reason> ShopStatus::expiry_warning(Time now) const {
+  const Seconds notice = std::min<Seconds>(std::chrono::days(5), feed.expire_after / 2);
+  const Seconds left = expires_at().value_or(never) - now;
+  if (feed.offers == 0 || left > notice) {
+    return std::nullopt;
+  }
+  const bool expired = left <= Seconds(0);
+  const Code code = expired ? Code::offers_expired : Code::offers_expiring;
+  return make_reason(
+      code, fmt::format("No import has been accepted for {}, so {} {}. {}", roughly(now - *feed.confirmed_at),
+                        counted(feed.offers, "offer"),
+                        expired ? "went offline" : "will go offline in " + roughly(left), info_of(code).fix));
+}
+
+std::string_view name_of(ShopStatus::State state) {
+  constexpr auto names = std::to_array<std::string_view>({"active", "invalid", "paused", "no_file"});
+  return names.at(static_cast<std::size_t>(state));
+}
+
+std::optional<Report> held_report(Store& store, const std::string& shop) {
+  const auto report = approvable_report(store, shop);
+  return report && report->outcome == Outcome::held ? report : std::nullopt;
+}
+
+std::optional<Report> approvable_report(Store& store, const std::string& shop) {
+  const auto feed = store.feeds().find(shop);
+  const auto verdict = feed ? store.feeds().verdict(feed->key) : std::nullopt;
+  return verdict && !to_approve(verdict->report).empty() ? std::optional(verdict->report) : std::nullopt;
+}
+
+std::set<std::string> known_shops(Store& store, const Settings& settings) {
+  std::set<std::string> ids = settings.ids();
+  std::ranges::transform(store.feeds().all(), std::inserter(ids, ids.end()), &FeedState::name);
+  return ids;
+}
+
+bool is_known(Store& store, const Settings& settings, const std::string& shop) {
+  const auto stored = store.feeds().find(shop);
+  return settings.has_file(shop) || (stored && !stored->is_free);
+}
+
+void require_known(Store& store, const Settings& settings, const std::string& shop) {
+  if (!is_known(store, settings, shop)) {
+    settings.at(shop);
+  }
+}
+
+void require_shop(Store& store, const Settings& settings, const std::string& shop) {
+  if (shop == catalog_id) {
+    throw RequestError("The catalogue has products, not offers. Name a shop.");
+  }
+  require_known(store, settings, shop);
+}
+
+ShopStatus status_of(Store& store, const Settings& settings, const std::string& shop, Time now) {
+  using State = ShopStatus::State;
+  const Transaction snapshot = store.snapshot();
+  ShopStatus status;
+  status.shop = shop;
+  status.feed = store.feeds().state_of(shop);
+  const FeedState& feed = status.feed;
+  status.online = store.records().count_online(feed, now);
+  status.last = store.runs().find(feed.key, feed.last_run.value_or(0));
+  if (status.last && !is_accepted(status.last->outcome)) {
+    status.held = held_report(store, shop);
+  } else if (status.last &&
+             std::ranges::count(status.last->warnings, Code::price_withheld, &Warning::code) > 0) {
+    forget_released(*status.last, store.records().withheld_ids(feed.key));
+  }
+  if (status.last && is_accepted(status.last->outcome)) {
+    status.doubts = status.last->doubts;
+  } else {
+    status.doubts = approvable_report(store, shop).value_or(Report{}).doubts;
+  }
+  status.waivers = store.overrides().waivers(feed.key, now);
+  if (const ShopPointer own = settings.find(shop)) {
+    status.name = own->name;
+    status.is_pushed = own->is_pushed;
+  }
+  if (const auto error = settings.invalid.find(shop); error != settings.invalid.end()) {
+    status.settings_error = error->second;
+  }
+  status.state = !settings.has_file(shop)         ? State::no_file
+                 : !status.settings_error.empty() ? State::invalid
+                 : feed.paused                    ? State::paused
+                                                  : State::active;
+  return status;
+}
+
+std::optional<Reason> sink_trouble(Store& store, const SiteSettings& site, Time now) {
+  std::string message;
+  for (const auto& [name, sink] : site.sinks) {
+    if (const SinkState state = Sinks(store).find(name);
+        state.failing_since && now - *state.failing_since >= sink.alert_after) {
+      message += fmt::format("The sink {} has failed for {} ({}). ", name,
+                             roughly(now - *state.failing_since), state.failure);
+    }
+  }
+  return message.empty() ? std::nullopt
+                         : std::optional(make_reason(Code::sink_failing,
+                                                     message.append(info_of(Code::sink_failing).fix)));
+}
+
+std::vector<ShopStatus> statuses(Store& store, const Settings& settings, Time now) {
+  std::vector<ShopStatus> all;
+  for (const std::string& shop : known_shops(store, settings)) {
+    if (ShopStatus status = status_of(store, settings, shop, now);
+        status.state != ShopStatus::State::no_file || status.feed.offers > 0) {
+      all.insert(shop == catalog_id ? all.begin() : all.end(), std::move(status));
+    }
+  }
+  return all;
+}
+
+std::vector<Reason> troubles_of(const ShopStatus& status, Time now) {
+  std::vector<Reason> reasons = status.last ? status.last->reasons : std::vector<Reason>();
+  if (status.held && status.held->run != status.feed.last_run) {
+    reasons.insert(reasons.end(), status.held->reasons.begin(), status.held->reasons.end());
+  }
+  reasons.insert(reasons.end(), status.doubts.begin(), status.doubts.end());
+  if (status.state == ShopStatus::State::invalid) {
+    reasons.push_back({Code::settings_invalid, status.settings_error});
+  }
+  if (const auto warning = status.expiry_warning(now)) {
+    reasons.push_back(*warning);
+  }
+  return reasons;
+}
+
+std::string remarks_on(const ShopStatus& status, Time now) {
+  std::vector<std::string> remarks;
+  const std::string offers = status.online > 0 ? ", offers stay online" : "";
+  if (status.state == ShopStatus::State::no_file) {
+    remarks.push_back(status.shop == catalog_id ? "not in the settings, products stay"
+                                                : "no settings file" + offers);
+  }
+  if (status.feed.paused) {
+    remarks.push_back("paused" + offers);
+  }
+  if (status.feed.snoozed_until > now) {
+    remarks.push_back("alerts snoozed for " + roughly(*status.feed.snoozed_until - now));
+  }
+  for (const Override& waiver : status.waivers) {
+    remarks.push_back(fmt::format("{} waived for {}", waiver.detail, roughly(*waiver.until - now)));
+  }
+  if (const auto& last = status.last; last && is_accepted(last->outcome)) {
+    const auto withheld = std::ranges::find(last->warnings, Code::price_withheld, &Warning::code);
+    if (withheld != last->warnings.end()) {
+      remarks.push_back(counted(withheld->count, "price") + " withheld");
+    }
+  }
+  std::string text;
+  for (const std::string& remark : remarks) {
+    text += (text.empty() ? "" : "; ") + remark;
+  }
+  return text;
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "settings/settings.hpp"
+#include "store/store.hpp"
+
+namespace pricefeed {
+
+struct ShopStatus {
+  enum class State : std::uint8_t { active, invalid, paused, no_file };
+
+  std::string shop;
+  std::string name;
+  State state = State::active;
+  bool is_pushed = false;
+  std::string settings_error;
+  FeedState feed;
+  std::int64_t online = 0;
+  std::optional<Report> last;
+  std::optional<Report> held;  ///< Still waits for approval, even if a later download has failed.
+  std::vector<Reason> doubts;  ///< Those that the shop is online with.
+
+  std::vector<Override> waivers;
+
+  std::optional<Time> expires_at() const;
+
+  /// That the offers have expired, or will within days.
+  std::optional<Reason> expiry_warning(Time now) const;
+};
+
+std::string_view name_of(ShopStatus::State state);
+
+/// The report of the file that waits for approval, if there is one.
+std::optional<Report> held_report(Store& store, const std::string& shop);
+
+/// The held import, or else the accepted one that has doubts.
+std::optional<Report> approvable_report(Store& store, const std::string& shop);
+
+/// Every shop that has a file or stored state, and the catalogue if it has.
+std::set<std::string> known_shops(Store& store, const Settings& settings);
+
+bool is_known(Store& store, const Settings& settings, const std::string& shop);
+
+/// Throws a SettingsError, which says what may have been meant, for a shop that is not among those.
+void require_known(Store& store, const Settings& settings, const std::string& shop);
+
+/// The same, and a RequestError for the catalogue.
+void require_shop(Store& store, const Settings& settings, const std::string& shop);
+
+ShopStatus status_of(Store& store, const Settings& settings, const std::string& shop, Time now);
+
+/// Of the sinks that have failed for long enough to tell.
+std::optional<Reason> sink_trouble(Store& store, const SiteSettings& site, Time now);
+
+/// The catalogue first. A shop that has been removed, and whose file is gone, is left out.
+std::vector<ShopStatus> statuses(Store& store, const Settings& settings, Time now);
+
+/// What is wrong with it now.
+std::vector<Reason> troubles_of(const ShopStatus& status, Time now);
+
+/// What its outcome does not tell.
+std::string remarks_on(const ShopStatus& status, Time now);
+
+}  // namespace pricefeed

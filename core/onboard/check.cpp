@@ -1,0 +1,166 @@
+#include "onboard/check.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "fetch/download.hpp"
+#include "fetch/unpack.hpp"
+#include "fetch/url.hpp"
+#include "import/import.hpp"
+#include "import/opened_feed.hpp"
+#include "mapping/recognition.hpp"
+#include "text/wording.hpp"
+#include "read/source.hpp"
+#include "store/state_folder.hpp"
+#include "read/reader.hpp"
+
+namespace pricefeed {
+namespace {
+
+constexpr std::int64_t most_surveyed = 20'000;
+
+constexpr std::size_t offers_shown = 5;
+
+/// The standard fields that have a constant, or a source that the feed fills.
+std::vector<Field> fields_found(const Check& check, const Reading& reading) {
+  std::vector<Field> found;
+  for (const ChosenRule& chosen : reading.rules) {
+    const auto gives_it = [&](const SourceField& field) {
+      return field.filled > 0 && (std::ranges::count(field.mapped_to, chosen.rule->name) > 0 ||
+                                  std::ranges::count(chosen.sources, name_key(field.name), name_key) > 0);
+    };
+    const bool is_left_out = chosen.is_own && chosen.sources.empty();
+    if (const auto field = field_named(chosen.rule->name);
+        field && (is_left_out || std::ranges::any_of(check.fields, gives_it))) {
+      found.push_back(*field == Field::availability ? Field::stock : *field);
+    }
+  }
+  if (reading.essentials.id) {
+    found.push_back(Field::id);
+  }
+  return found;
+}
+
+/// A Refusal ends it early, and is left for the import's own report to tell.
+template <class Work>
+void as_far_as_it_goes(const Work& work) {
+  try {
+    work();
+  } catch (const Refusal&) {
+    return;
+  }
+}
+
+void survey(Check& check, const Download& fetched, const ShopSettings& shop) {
+  const FeedText text(fetched.feed->file, shop.read.encoding, fetched.charset);
+  check.encoding = text.encoding();
+  check.layout = detect_layout(text, shop.read, essentials_finder(shop.mapping));
+  const Layout& layout = *check.layout;
+  const Reading reading =
+      recognise(shop.mapping, FeedNames(layout.fields, layout.signs, layout.format, shop.mapping.country))
+          .reading;
+  check.preset = reading.preset->name;
+  std::optional<Plan> plan;
+  as_far_as_it_goes([&] { plan = make_plan(shop.mapping, layout); });
+
+  const Selection selection = plan ? plan->selection(shop.mapping.country) : Selection{};
+  FieldCensus census(check.fields, plan ? &*plan : nullptr);
+  as_far_as_it_goes([&] {
+    Reader reader(text, layout, selection);
+    for (const Record* record = nullptr;
+         check.surveyed < most_surveyed && (record = reader.next()) != nullptr; ++check.surveyed) {
+      census.add(reader, *record);
+    }
+  });
+  if (!reading.essentials.id) {
+    check.id_candidates = id_candidates(check.fields, check.surveyed);
+  }
+  std::vector<Field> found = fields_found(check, reading);
+  if (shop.is_catalog()) {
+    found.insert(found.end(), {Field::price, Field::stock, Field::url});
+  }
+  check.proposals = propose_fields(check.fields, check.surveyed, found);
+}
+
+}  // namespace
+
+ShopSettings settings_to_check_with(const Settings& settings, const std::string& shop) {
+  ShopSettings own = shop.empty() ? settings.site.defaults : *settings.at(shop);
+  own.guards.has_catalog = own.guards.has_catalog && !shop.empty();
+  return own;
+}
+
+Check survey_kept_file(Store& store, const ShopSettings& shop) {
+  const FeedState feed = store.feeds().state_of(shop.id);
+  const Verdict newest = store.feeds().verdict(feed.key).value_or(Verdict{});
+  const AcceptedFile kept = feed.accepted.value_or(AcceptedFile{newest.checksum, newest.charset});
+  Check check;
+  if (auto file =  store.folder().open_kept(shop.id, kept.checksum)) {
+    check.size = file->status().st_size;
+    as_far_as_it_goes([&] {
+      survey(check, {FeedFile{std::move(*file), check.size, ""}, {}, kept.charset}, shop);
+    });
+  }
+  return check;
+}
+
+Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options, std::optional<File> upload) {
+  Check check;
+  options.dry_run = options.full = true;
+  options.observe = [&](const Offer& offer) {
+    if (check.first_offers.size() < offers_shown) {
+      check.first_offers.push_back(offer);
+    }
+  };
+  try {
+    const SpoolOptions spooling{scratch_folder(), shop.fetch.max_size, options.stop};
+    const std::int64_t size = upload ? upload->status().st_size : 0;
+    Download fetched =
+        upload ? Download{unpack({std::move(*upload), size, ""}, spooling)} : look_at(shop.fetch, spooling);
+    check.size = fetched.feed->size;
+    as_far_as_it_goes([&] { survey(check, fetched, shop); });
+    check.report = run_import(store, shop, {source::Fetched{std::move(fetched)}}, options);
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const std::exception& error) {
+    check.report = report_of_failure(shop.id, options.clock(), error);
+  }
+  return check;
+}
+
+std::string record_of(const Layout& layout) {
+  std::vector<std::string> steps = layout.record_path;
+  steps.insert(steps.end(), layout.variant_path.begin(), layout.variant_path.end());
+  std::erase(steps, "");
+  return fmt::format("{}", fmt::join(steps, layout.format == Format::xml ? "/" : "."));
+}
+
+std::string format_of(const Check& check) {
+  const Layout& layout = *check.layout;
+  std::vector<std::string> parts{std::string(name_of(layout.format)), check.encoding, byte_size(check.size)};
+  if (layout.format == Format::csv) {
+    parts.push_back(layout.delimiter == '\t' ? "separated by tabs"
+                                             : fmt::format("separated by \"{}\"", layout.delimiter));
+  } else if (!record_of(layout).empty()) {
+    parts.push_back("record " + record_of(layout));
+  }
+  return listed(parts);
+}
+
+std::string verdict_of(const Report& report, bool as_shop) {
+  const Counts& counts = report.counts;
+  if (report.outcome == Outcome::failed) {
+    return "It cannot be checked.";
+  }
+  if (is_accepted(report.outcome) && !as_shop) {
+    return fmt::format("It can be imported: {}, {} skipped{}.", counted(counts.offers, "offer"),
+                       grouped(counts.skipped),
+                       counts.filtered > 0 ? fmt::format(", {} filtered out", grouped(counts.filtered)) : "");
+  }
+  const std::string summary = summary_of(report);
+  return fmt::format("It would be {}{}.", name_of(report.outcome),
+                     summary.empty() ? "" : ", with " + summary);
+}
+
+}  // namespace pricefeed

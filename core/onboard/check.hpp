@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "import/options.hpp"
+#include "model/offer.hpp"
+#include "model/report.hpp"
+#include "onboard/field_proposals.hpp"
+#include "read/layout.hpp"
+#include "settings/settings.hpp"
+#include "store/store.hpp"
+
+namespace pricefeed {
+
+/// What a feed is, and what an import would make of it.
+struct Check {
+  Report report;
+
+  /// The rest is there as far as the file could be read.
+  std::optional<Layout> layout{};
+  std::string encoding{};
+  std::int64_t size = 0;
+  std::string preset{};
+  std::int64_t surveyed = 0;  ///< The first records, on which `fields` rest.
+  std::vector<SourceField> fields{};
+  std::vector<Offer> first_offers{};
+
+  /// For a feed without ids: fields that are filled and differ in every record, the best first.
+  std::vector<std::string> id_candidates{};
+  std::vector<FieldProposal> proposals{};
+};
+
+/// A shop's, or with an empty id those of one that is yet to be added.
+ShopSettings settings_to_check_with(const Settings& settings, const std::string& shop);
+
+/// Reads the shop's feed, or `upload` in its place, and changes nothing. The report is that of a dry run
+/// against `store`.
+Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options,
+                 std::optional<File> upload = {});
+
+/// The fields of the shop's last accepted file, or else of its newest; without a report.
+Check survey_kept_file(Store& store, const ShopSettings& shop);
+
+/// In words. The first two are for a check that has a layout.
+std::string record_of(const Layout& layout);
+std::string format_of(const Check& check);
+std::string verdict_of(const Report& report, bool as_shop);
+
+}  // namespace pricefeed

@@ -1,0 +1,148 @@
+#include "onboard/new_shop.hpp"
+
+#include <algorithm>
+#include <system_error>
+
+#include <fmt/format.h>
+
+#include "fetch/url.hpp"
+#include "json/json_writer.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
+#include "settings/list_file.hpp"
+#include "model/request_error.hpp"
+
+namespace pricefeed {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string comment(std::string_view text) {
+  std::string lines;
+  const std::string paragraph = wrapped(printable(text, 1000), 100, 0);
+  for (const std::string_view line : split(paragraph, "\n")) {
+    lines += fmt::format("# {}\n", line);
+  }
+  return lines;
+}
+
+std::string own_lines(const NewShop& new_shop) {
+  std::string text;
+  for (const auto& [key, value] : {std::pair{"url", new_shop.url},
+                                   {"name", printable(new_shop.name)},
+                                   {"currency", new_shop.currency},
+                                   {"country", new_shop.country}}) {
+    text += value.empty() ? "" : fmt::format("{} = {}\n", key, json_string(value));
+  }
+  std::vector<std::string> addresses;
+  std::ranges::transform(new_shop.contact, std::back_inserter(addresses), json_string);
+  return text + (addresses.empty()
+                     ? "# contact = [\"feeds@example.com\"]  # is mailed about what the shop can mend\n"
+                     : fmt::format("contact = [{}]\n", fmt::join(addresses, ", ")));
+}
+
+bool warns_of(const Check& check, Code code) {
+  return std::ranges::count(check.report.warnings, code, &Warning::code) > 0;
+}
+
+bool is_usable(const Check& check) {
+  return is_accepted(check.report.outcome) ||
+         std::ranges::all_of(check.report.reasons, [](const Reason& reason) {
+           return reason.code == Code::unmatched_ratio || reason.code == Code::reading_doubtful;
+         });
+}
+
+std::string findings(const Check& check) {
+  std::string text;
+  if (check.layout && check.report.counts.offers > 0) {
+    text += comment(fmt::format("When it was added: {} with {}.", name_of(check.layout->format),
+                                counted(check.report.counts.offers, "offer")));
+  }
+  for (const Reason& reason : check.report.reasons) {
+    text += comment(reason.message());
+  }
+  for (const Warning& warning : check.report.warnings) {
+    if (asks_for_a_setting(warning)) {
+      const CodeInfo& info = info_of(warning.code);
+      text += comment(fmt::format("{} ({}) {}", info.meaning, warning.examples.front().value, info.fix));
+    }
+  }
+  return text;
+}
+
+std::string tables(const Check& check) {
+  std::string text;
+  if (!check.preset.empty() && check.preset != plain_preset) {
+    const bool is_certain = is_usable(check) && !warns_of(check, Code::preset_doubtful);
+    text += fmt::format("\n[feed]\n{}preset = {}\n", is_certain ? "" : "# ", json_string(check.preset));
+  }
+  std::vector<std::string> unmapped;
+  for (const SourceField& field : check.fields) {
+    if (field.mapped_to.empty() && field.filled > 0) {
+      unmapped.push_back(field.name);
+    }
+  }
+  if (!unmapped.empty()) {
+    text += "\n[fields]\n" + comment("Not used: " + listed(unmapped, 20));
+  }
+  for (const FieldProposal& proposal : check.proposals) {
+    text += fmt::format("# {}\n", proposal.setting());
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<NewShop> read_new_shops(const std::filesystem::path& list) {
+  std::vector<NewShop> new_shops;
+  for (const ListRow& row : read_list(list, {{"id", "shop"}, {"url", "feed", "feed_url"}},
+                                      {{"name"}, {"contact", "email"}, {"currency"}, {"country"}})) {
+    NewShop new_shop{row["id"],       location_from(row["url"], list.parent_path()),
+                        row["name"],     {},
+                        row["currency"], row["country"]};
+    std::ranges::transform(split(row["contact"], ",; "), std::back_inserter(new_shop.contact),
+                           [](auto one) { return std::string(one); });
+    new_shops.push_back(std::move(new_shop));
+  }
+  return new_shops;
+}
+
+ShopSettings settings_for(const NewShop& new_shop, const Settings& settings) {
+  check_shop_id(new_shop.id);
+  const fs::path file = settings.shops_folder() / (new_shop.id + ".toml");
+  if (settings.has_file(new_shop.id)) {
+    throw RequestError(fmt::format("{} exists already, and is left as it is.", file.string()));
+  }
+  return read_shop(new_shop.id, parse_settings(own_lines(new_shop), {file, settings.file.parent_path()}),
+                   settings.site.defaults);
+}
+
+fs::path write_shop_file(const NewShop& new_shop, const Check& check, const Settings& settings) {
+  const fs::path live = settings.shops_folder() / (new_shop.id + ".toml");
+  fs::path draft = live.native() + ".draft";
+  const std::string heading =
+      is_usable(check)
+          ? ""
+          : comment(fmt::format("A draft. Mend it, and rename it to {}.", live.filename().string()));
+  fs::create_directories(settings.shops_folder());
+  File file = File::nameless(settings.shops_folder());
+  file.append(heading + findings(check) + own_lines(new_shop) + tables(check));
+  file.sync();
+  // An earlier draft may hold the operator's work.
+  if (!is_usable(check) && fs::exists(draft)) {
+    return draft;
+  }
+  file.link_as(is_usable(check) ? live : draft);
+  return is_usable(check) ? live : draft;
+}
+
+bool asks_for_a_setting(const Warning& warning) {
+  return warning.code == Code::preset_doubtful;
+}
+
+bool needs_a_person(const Check& check) {
+  return !is_accepted(check.report.outcome) || std::ranges::any_of(check.report.warnings, asks_for_a_setting);
+}
+
+
+}  // namespace pricefeed

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "store/store.hpp"
+
+namespace pricefeed {
+
+/// An import that is under way then publishes nothing either. Returns whether anything changed.
+bool set_paused(Store& store, const std::string& shop, bool paused, const Signature& by, Time now);
+
+/// Keeps the shop's alerts back until then.
+void snooze(Store& store, const std::string& shop, Time until, const Signature& by, Time now);
+
+}  // namespace pricefeed

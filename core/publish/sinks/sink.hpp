@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <stop_token>
+#include <string>
+
+#include "publish/change_stream.hpp"
+#include "settings/sink_options.hpp"
+
+namespace pricefeed {
+
+/// Somewhere that follows the change stream. Whatever it throws is tried again from the same cursor.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+
+  /// Delivers some of what comes after `cursor`, or starts afresh without one. Returns how far it got.
+  virtual Cursor advance(Store& store, const std::optional<Cursor>& cursor, const std::stop_token& stop) = 0;
+
+  /// When it has caught up.
+  virtual void rest() {}
+};
+
+/// A sink that is sent the changes themselves.
+class MessageSink : public Sink {
+ public:
+  explicit MessageSink(const SinkOptions& options);
+
+  Cursor advance(Store& store, const std::optional<Cursor>& cursor, const std::stop_token& stop) final;
+
+ protected:
+  /// Each returns once the other side has taken it all. `event` is "snapshot_start" or "snapshot_end".
+  virtual void send(std::span<const RecordVersion> changes, const std::stop_token& stop) = 0;
+  virtual void announce(std::string_view event, const std::stop_token& stop) = 0;
+
+ private:
+  StreamFilter filter_;
+};
+
+std::unique_ptr<Sink> make_sink(const SinkOptions& options);
+
+// Each type has a file of its own.
+std::unique_ptr<Sink> make_rabbitmq_sink(const SinkOptions& options);
+std::unique_ptr<Sink> make_webhook_sink(const SinkOptions& options);
+std::unique_ptr<Sink> make_folder_sink(const SinkOptions& options);
+
+}  // namespace pricefeed

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "import/options.hpp"
+#include "json/json.hpp"
+#include "settings/settings.hpp"
+#include "store/store.hpp"
+
+// Single records that other systems put in. What cannot be done as things stand is a RequestError, and an
+// offer that cannot be read is a Refusal.
+
+namespace pricefeed {
+
+/// The shop or catalogue whose records that feed holds; null for a feed of free-form JSON. Throws for one
+/// that takes no pushes.
+ShopPointer push_target(Store& store, const Settings& settings, const std::string& feed);
+
+struct RecordName {
+  std::string feed;
+  std::string id;
+};
+
+/// With its id as the feed stores it: an offer's or a product's is cleaned like all their text.
+RecordName as_stored(Store& store, RecordName name);
+
+struct Pushed {
+  std::string_view status;  ///< "created", "updated", "unchanged" or "deleted".
+  std::optional<std::int64_t> version{};
+  bool is_current = true;  ///< False when it is back-dated.
+  std::vector<Warning> warnings{};
+};
+
+Pushed upsert_record(Store& store, const Settings& settings, const RecordName& name, const Json& payload,
+                     std::optional<Time> stamp, const ImportOptions& options);
+
+Pushed delete_record(Store& store, const Settings& settings, const RecordName& name,
+                     const ImportOptions& options);
+
+}  // namespace pricefeed

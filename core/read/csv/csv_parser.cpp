@@ -1,0 +1,101 @@
+#include "read/csv/csv_parser.hpp"
+
+#include <fmt/core.h>
+#include "read/csv/csv_cells.hpp"
+#include "read/source.hpp"
+#include "text/wording.hpp"
+
+namespace pricefeed {
+namespace {
+
+/// Exports write `="007"` to keep a spreadsheet from making a number of it.
+std::string_view without_text_formula(std::string_view cell) {
+  return cell.size() >= 3 && cell.starts_with("=\"") && cell.ends_with('"') ? cell.substr(2, cell.size() - 3)
+                                                                            : cell;
+}
+
+class CsvParser final : public Parser {
+ public:
+  CsvParser(const FeedText& text, const Layout& layout, const Selection& selection)
+      : text_(text),
+        layout_(layout),
+        columns_(layout.named_columns()),
+        cells_(layout.delimiter, layout.quote),
+        finder_(selection.sources, selection.country, selection.ignored) {
+    record_.values.resize(selection.sources.size());
+    for (std::size_t column = 0; column < columns_; ++column) {
+      for (const std::size_t source : finder_.wanting(layout.fields[column])) {
+        links_.push_back({column, source});
+      }
+    }
+  }
+
+  std::size_t parse(const Chunk& chunk, const RawRecord& raw) override {
+    record_.line = raw.line;
+    cells_.split_or_refuse(chunk.bytes_of(raw), raw.line, text_);
+    const std::size_t filled = cells_.filled_size();
+    if (filled > 0 && (cells_.size() != chunk.context.width || filled > columns_)) {
+      refuse_width(chunk.bytes_of(raw), chunk.context.width);
+    }
+    return filled > 0 ? 1 : 0;
+  }
+
+  const Record& record(std::size_t /*number*/) override {
+    record_.clear_values();
+    for (const auto [column, source] : links_) {
+      record_.add(source, without_text_formula(cells_[column]));
+    }
+    return record_;
+  }
+
+  void for_each_field(const VisitField& visit) override {
+    for (std::size_t column = 0; column < columns_; ++column) {
+      visit(layout_.fields[column], without_text_formula(cells_[column]));
+    }
+  }
+
+  std::vector<std::string> names() const override { return finder_.names(); }
+
+ private:
+  struct Link {
+    std::size_t column;
+    std::size_t source;
+  };
+
+  [[noreturn]] void refuse_width(std::string_view bytes, std::size_t width) const {
+    const std::string separator =
+        layout_.delimiter == '\t' ? "a tab" : fmt::format("\"{}\"", layout_.delimiter);
+    const std::string message =
+        cells_.size() >= width
+            ? fmt::format(
+                  "Line {} has {} values, but the header has {}. Quote each value that contains {}, like "
+                  "\"this\".",
+                  record_.line, cells_.size(), columns_, separator)
+            : fmt::format(
+                  "Line {} has {}, but {} are expected. Check that the file is not cut off, and quote each "
+                  "value that contains a line break.",
+                  record_.line, counted(static_cast<std::int64_t>(cells_.size()), "value"), width);
+    // No one can tell which separator is the stray one, so the excerpt starts with the row.
+    const std::string_view line = bytes.substr(0, bytes.find('\n'));
+    Place place = place_in(line, record_.line, cells_.size() > columns_ ? cells_.offset_of(columns_) : line.size());
+    place.excerpt = printable(line, 300);
+    throw Refusal(Code::column_count, message, place);
+  }
+
+
+  const FeedText& text_;
+  const Layout& layout_;
+  std::size_t columns_;
+  CsvCells cells_;
+  SourceFinder finder_;
+  std::vector<Link> links_;
+  Record record_;
+};
+
+}  // namespace
+
+std::unique_ptr<Parser> open_csv_parser(const FeedText& text, const Layout& layout, const Selection& selection) {
+  return std::make_unique<CsvParser>(text, layout, selection);
+}
+
+}  // namespace pricefeed

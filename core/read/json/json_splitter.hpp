@@ -1,0 +1,9 @@
+#pragma once
+
+#include "read/splitter.hpp"
+
+namespace pricefeed {
+
+std::unique_ptr<Splitter> open_json_splitter(const FeedText& text, const Layout& layout, Hash seed);
+
+}  // namespace pricefeed

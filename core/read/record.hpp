@@ -1,0 +1,55 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "text/text.hpp"
+
+namespace pricefeed {
+
+inline constexpr std::size_t longest_id = 1000;
+
+/// For an id that is pushed, which is refused rather than mended.
+inline bool is_fit_id(std::string_view id) {
+  return !trim(id).empty() && id.size() <= longest_id &&
+         std::ranges::none_of(id, [](unsigned char c) { return c < ' '; });
+}
+
+/// One row or element of a feed, as the shop sent it. Its text lives until the reader moves on.
+struct Record {
+  std::int64_t line = 0;
+
+  
+
+  /// For each source that the reader was asked for, its trimmed values that are not empty.
+  std::vector<std::vector<std::string_view>> values;
+
+  /// Where those values start that are numbers or truth values by the format's own rules, as in JSON.
+  /// They are sorted.
+  std::vector<const char*> literals;
+
+  /// For a variant that is nested in a product: the product's own values.
+  const Record* product = nullptr;
+
+  bool is_literal(std::string_view value) const {
+    return std::ranges::binary_search(literals, value.data()) ||
+           (product != nullptr && product->is_literal(value));
+  }
+
+  void clear_values() {
+    literals.clear();
+    for (auto& of_source : values) {
+      of_source.clear();
+    }
+  }
+
+  void add(std::size_t source, std::string_view value) {
+    if (value = trim(value); !value.empty()) {
+      values[source].push_back(value);
+    }
+  }
+};
+
+}  // namespace pricefeed

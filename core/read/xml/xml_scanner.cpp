@@ -1,0 +1,115 @@
+#include "read/xml/xml_scanner.hpp"
+
+#include <new>
+
+#include <expat.h>
+#include <fmt/core.h>
+
+#include "text/text.hpp"
+#include "read/layout.hpp"
+#include "read/xml/xml_errors.hpp"
+
+namespace pricefeed {
+
+template <auto method, class... Arguments>
+void XmlScanner::call(void* self, Arguments... arguments) {
+  auto& scanner = *static_cast<XmlScanner*>(self);
+  if (!scanner.guard_.run([&] { std::invoke(method, scanner, arguments...); })) {
+    XML_StopParser(scanner.parser_.get(), XML_FALSE);
+  }
+}
+
+// The text has been converted already, so the encoding given here overrides what the declaration says.
+XmlScanner::XmlScanner(const FeedText& text, Listener& listener)
+    : text_(text), listener_(listener), parser_(XML_ParserCreate("UTF-8")) {
+  if (!parser_) {
+    throw std::bad_alloc();
+  }
+  constexpr auto on_doctype = [](XmlScanner& self, auto /*name*/, const char* dtd, auto...) { self.has_dtd_ = dtd != nullptr; };
+  constexpr auto on_entity_declaration = [](XmlScanner& self, auto...) {
+    const Place place = self.text_.around(self.event_offset()).place;
+    throw Refusal(Code::xml_entities,
+                  fmt::format("Line {} declares an entity. {}", place.line, info_of(Code::xml_entities).fix),
+                  place);
+  };
+  constexpr auto on_unknown_entity = [](XmlScanner& self, auto...) {
+    refuse_xml(self.text_, XML_ERROR_UNDEFINED_ENTITY, self.event_offset());
+  };
+  XML_SetUserData(parser_.get(), this);
+  XML_SetElementHandler(parser_.get(), call<&XmlScanner::open>, call<&XmlScanner::close>);
+  XML_SetStartDoctypeDeclHandler(parser_.get(), call<on_doctype>);
+  XML_SetEntityDeclHandler(parser_.get(), call<on_entity_declaration>);
+  XML_SetSkippedEntityHandler(parser_.get(), call<on_unknown_entity>);
+}
+
+void XmlScanner::scan(std::string_view bytes) {
+  if (position_ == skipped_) {
+    // Scripts often print a blank line before the declaration, where expat allows nothing.
+    const std::size_t blank = std::min(bytes.find_first_not_of(" \t\r\n"), bytes.size());
+    skip(blank);
+    bytes.remove_prefix(blank);
+  }
+  parse(bytes, false);
+  position_ += std::ssize(bytes);
+  text_.check_record_size(last_tag_end_, position_);
+}
+
+void XmlScanner::pretend_ancestors(std::size_t count, bool has_dtd) {
+  std::string start = has_dtd ? "<!DOCTYPE a SYSTEM 'a'>" : "";
+  while (count-- > 0) {
+    start += "<a>";
+  }
+  parse(start, false);
+  skipped_ = -std::ssize(start);
+}
+
+void XmlScanner::check_element(std::string_view element, std::int64_t offset) {
+  const std::size_t depth = depth_;
+  skip(static_cast<std::size_t>(offset - position_));
+  scan(element);
+  if (depth_ != depth || !is_at_tag_end()) {
+    finish();
+  }
+}
+
+void XmlScanner::finish() {
+  parse("", true);
+}
+
+void XmlScanner::skip(std::size_t size) {
+  skipped_ += static_cast<std::int64_t>(size);
+  position_ += static_cast<std::int64_t>(size);
+  last_tag_end_ = position_;
+}
+
+void XmlScanner::parse(std::string_view bytes, bool last) {
+  const auto status = XML_Parse(parser_.get(), bytes.data(), static_cast<int>(bytes.size()), last ? 1 : 0);
+  guard_.rethrow();
+  if (status != XML_STATUS_OK) {
+    refuse_xml(text_, XML_GetErrorCode(parser_.get()), event_offset());
+  }
+}
+
+std::int64_t XmlScanner::event_offset() const {
+  return XML_GetCurrentByteIndex(parser_.get()) + skipped_;
+}
+
+void XmlScanner::open(const char* name, const char** attributes) {
+  const std::int64_t begin = event_offset();
+  text_.check_depth(++depth_, begin);
+  last_tag_end_ = begin + XML_GetCurrentByteCount(parser_.get());
+  const auto count = static_cast<std::size_t>(XML_GetSpecifiedAttributeCount(parser_.get()));
+  const std::string_view element = name;
+  text_.check_name(element, begin);
+  for (std::size_t at = 0; at < count; at += 2) {
+    text_.check_name(attributes[at], begin);
+  }
+  listener_.on_open(element, {attributes, count}, depth_, begin);
+}
+
+void XmlScanner::close(const char* /*name*/) {
+  last_tag_end_ = event_offset() + XML_GetCurrentByteCount(parser_.get());
+  listener_.on_close(depth_--, last_tag_end_);
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,295 @@
+#include "read/xml/xml_values.hpp"
+
+#include <array>
+#include <stdexcept>
+
+#include <fmt/core.h>
+#include <strings.h>
+
+#include "text/text.hpp"
+#include "text/wording.hpp"
+#include "read/shipping_text.hpp"
+#include "read/source.hpp"
+#include "read/variants.hpp"
+
+namespace pricefeed {
+namespace {
+
+bool is_text(pugi::xml_node node) {
+  return node.type() == pugi::node_pcdata || node.type() == pugi::node_cdata;
+}
+
+bool has_own_text(pugi::xml_node element) {
+  return !element.find_child([](auto node) { return is_text(node) && !trim(node.value()).empty(); }).empty();
+}
+
+std::vector<std::string> names_only(std::vector<std::string> sources) {
+  std::ranges::replace_if(sources, is_xpath, "");
+  return sources;
+}
+
+/// Parts of a structure, and digits on either side of a tag, are kept apart by a line break: neither
+/// `<net>100</net><gross>121</gross>` nor `12<sup>50</sup>` may become one number.
+void append_text(std::string& text, pugi::xml_node element) {
+  const bool is_structure = !has_own_text(element);
+  const std::size_t start = text.size();
+  bool after_element = false;
+  for (const pugi::xml_node child : element.children()) {
+    const std::size_t piece = text.size();
+    append_text(text.append(child.value()), child);
+    const bool at_tag = std::exchange(after_element, !is_text(child)) || after_element;
+    if (is_structure && trim(std::string_view(text).substr(piece)).empty()) {
+      text.resize(piece);
+    } else if (at_tag && piece > start &&
+               (is_structure || (is_digit(text[piece - 1]) && is_digit(text[piece])))) {
+      text.insert(piece, 1, '\n');
+    }
+  }
+}
+
+/// The `name` in `<attribute><name>active</name><value>0</value></attribute>`; empty in any other element.
+pugi::xml_node label_of_pair(pugi::xml_node element) {
+  const auto is_part = [](pugi::xml_node node) { return !is_text(node); };
+  const pugi::xml_node label = element.find_child([](auto node) { return is_label_name(node.name()); });
+  const std::string_view text = label.child_value();
+  const bool is_pair = !text.empty() && text.size() <= longest_label &&
+                       text.find('\'') == std::string_view::npos && !element.child("value").empty() &&
+                       std::count_if(element.begin(), element.end(), is_part) == 2;
+  return is_pair ? label : pugi::xml_node();
+}
+
+void rename_google_elements(pugi::xml_node element, XmlNames names) {
+  for (const pugi::xml_attribute attribute : element.attributes()) {
+    names.notice(attribute.name(), attribute.value());
+  }
+  if (const auto name = names.renamed(element.name())) {
+    element.set_name(name->c_str());
+  }
+  for (const pugi::xml_node child : element.children()) {
+    rename_google_elements(child, names);
+  }
+}
+
+pugi::xpath_query compile(const std::string& source, pugi::xpath_variable_set& variables) {
+  std::string fault = "it reaches outside the record";
+  try {
+    if (!source.starts_with('/') && !source.starts_with("..")) {
+      return pugi::xpath_query(source.c_str(), &variables);
+    }
+  } catch (const pugi::xpath_exception& error) {
+    fault = ascii_lower(error.what());
+  }
+  throw Refusal(Code::xpath_invalid, fmt::format("\"{}\" cannot serve as an XPath: {}. {}", printable(source),
+                                                 fault, info_of(Code::xpath_invalid).fix));
+}
+
+}  // namespace
+
+XmlValues::XmlValues(const Selection& selection, std::vector<std::string> variant_path)
+    : source_count_(selection.sources.size()),
+      finder_(names_only(selection.sources), selection.country, selection.ignored),
+      variant_path_(std::move(variant_path)) {
+  variables_.set("country", selection.country.c_str());
+  for (std::size_t source = 0; source < source_count_; ++source) {
+    if (is_xpath(selection.sources[source])) {
+      const std::string& xpath = selection.sources[source];
+      paths_.push_back({source, compile(xpath, variables_),
+                        UnicodeXPath::is_needed_for(xpath)
+                            ? std::make_unique<UnicodeXPath>(xpath, selection.country)
+                            : nullptr});
+    }
+  }
+}
+
+void XmlValues::extract(std::string_view element, const XmlNames& names, Record& record) {
+  const auto parsed = document_.load_buffer(element.data(), element.size(),
+                                            pugi::parse_default | pugi::parse_ws_pcdata, pugi::encoding_utf8);
+  if (!parsed) {
+    throw std::runtime_error(
+        fmt::format("pugixml cannot read the record at line {}: {}", record.line, parsed.description()));
+  }
+  const pugi::xml_node root = document_.document_element();
+  if (names.prefix() != "g:" || element.find("xmlns:") != std::string_view::npos) {
+    rename_google_elements(root, names);
+  }
+
+  composed_.clear();
+  variants_.clear();
+  product_fields_.clear();
+  if (!variant_path_.empty()) {
+    find_variants(root, variant_path_);
+    variant_holder_ = variant_path_.front();
+  }
+  take_values(root, record);
+}
+
+void XmlValues::find_variants(pugi::xml_node element, std::span<const std::string> path) {
+  for (const pugi::xml_node child : element.children()) {
+    if (::strcasecmp(child.name(), path.front().c_str()) == 0) {
+      path.size() == 1 ? variants_.push_back(child) : find_variants(child, path.subspan(1));
+    }
+  }
+}
+
+void XmlValues::seek_variants(const Selection& selection) {
+  const pugi::xml_node product = current_;
+  Record trial;
+  const auto is_variant = [&](pugi::xml_node element) {
+    return is_variant_name(element.name()) && (take_values(element, trial), has_price(trial, selection));
+  };
+  for (auto child = product.begin(); child != product.end() && variants_.empty(); ++child) {
+    variant_holder_ = child->name();
+    if (const pugi::xml_node inner = child->find_child(is_variant); !inner.empty()) {
+      find_variants(product, std::array<std::string, 2>{child->name(), inner.name()});
+    } else if (is_variant(*child)) {
+      find_variants(product, {&variant_holder_, 1});
+    }
+  }
+  current_ = product;
+}
+
+std::size_t XmlValues::extract_variant(std::size_t number, Record& record) {
+  if (number == 0) {
+    const std::string& holder = variant_holder_;
+    for_each_field([&](std::string_view name, std::string_view value) {
+      const bool is_variants = name.starts_with(holder) && name.find_first_of("/[") == holder.size();
+      if (!is_variants && product_fields_.size() < most_product_fields) {
+        product_fields_.emplace_back(name, shortened(value, most_of_product_value));
+      }
+    });
+  }
+  take_values(variants_[number], record);
+  return static_cast<std::size_t>(std::max<std::ptrdiff_t>(current_.offset_debug(), 0));
+}
+
+void XmlValues::take_values(pugi::xml_node root, Record& record) {
+  current_ = root;
+  record.values.resize(source_count_);
+  record.clear_values();
+  take_by_name(root, record);
+  take_by_path(root, record);
+}
+
+void XmlValues::take_by_name(pugi::xml_node root, Record& record) {
+  has_googles_.assign(source_count_, false);
+  for (const pugi::xml_node child : root.children()) {
+    if (!is_text(child)) {
+      for (const std::size_t source : finder_.wanting(child.name())) {
+        // Atom has an id, a title and a link of its own, and Google's go before those.
+        auto& values = record.values[source];
+        const std::size_t others = values.size();
+        record.add(source, value_of(child));
+        if (values.size() > others && std::string_view(child.name()).starts_with("g:") &&
+            !has_googles_[source]) {
+          has_googles_[source] = true;
+          values.erase(values.begin(), values.end() - 1);
+        }
+      }
+    }
+  }
+  for (const pugi::xml_attribute attribute : root.attributes()) {
+    for (const std::size_t source : finder_.wanting(attribute.name())) {
+      record.add(source, record.values[source].empty() ? attribute.value() : "");
+    }
+  }
+}
+
+void XmlValues::take_by_path(pugi::xml_node root, Record& record) {
+  for (const auto& [source, query, by_character] : paths_) {
+    if (query.return_type() != pugi::xpath_type_node_set) {
+      record.add(source, composed_.emplace_back(by_character ? by_character->text_in(root)
+                                                             : query.evaluate_string(root)));
+      continue;
+    }
+    pugi::xpath_node_set found = by_character ? by_character->nodes_in(root) : query.evaluate_node_set(root);
+    found.sort();
+    for (const pugi::xpath_node& node : found) {
+      record.add(source, node.attribute().empty() ? text_of(node.node()) : node.attribute().value());
+    }
+  }
+}
+
+void XmlValues::for_each_field(const Parser::VisitField& visit) {
+  field_path_.clear();
+  visit_fields(current_, visit);
+  if (current_ != document_.document_element()) {
+    for (const auto& [name, value] : product_fields_) {
+      visit(name, value);
+    }
+  }
+}
+
+/// Each name is the XPath that reads it, so that it can be copied into `[fields]`.
+void XmlValues::visit_fields(pugi::xml_node element, const Parser::VisitField& visit) {
+  const auto is_label = [](pugi::xml_attribute attribute) {
+    const std::string_view label = attribute.value();
+    return std::string_view(attribute.name()) == "name" && label.size() <= max_name_size &&
+           label.find('\'') == std::string_view::npos;
+  };
+  const bool is_record = element == current_;
+  const std::size_t prefix = field_path_.size();
+  const auto path_to = [&](std::string_view step) -> std::string& {
+    return field_path_.erase(prefix).append(step);
+  };
+  for (const pugi::xml_attribute attribute : element.attributes()) {
+    if (!std::string_view(attribute.name()).starts_with("xmlns") && (is_record || !is_label(attribute))) {
+      visit(path_to("@").append(attribute.name()), attribute.value());
+    }
+  }
+  // Elements within text are part of that value.
+  if (prefix > max_name_size || (!is_record && has_own_text(element))) {
+    return;
+  }
+  for (const pugi::xml_node child : element.children()) {
+    if (is_text(child)) {
+      continue;
+    }
+    std::string& name = path_to(child.name());
+    if (const pugi::xml_node label = label_of_pair(child); !label.empty()) {
+      fmt::format_to(std::back_inserter(name), "[{}='{}']/value", label.name(), label.child_value());
+      visit(name, text_of(child.child("value")));
+      continue;
+    }
+    if (const pugi::xml_attribute label = child.attribute("name"); is_label(label) && *label.value() != 0) {
+      name.append("[@name='").append(label.value()).append("']");
+    }
+    const bool has_attributes = !child.first_attribute().empty();
+    const bool is_value = has_own_text(child) || (child.first_child().empty() && !has_attributes);
+    if (is_value) {
+      visit(name, text_of(child));
+    }
+    if (!is_value || has_attributes) {
+      name += '/';
+      visit_fields(child, visit);
+    }
+  }
+}
+
+std::string_view XmlValues::value_of(pugi::xml_node child) {
+  const std::string_view name = child.name();
+  if ((name != "g:shipping" && name != "shipping") || has_own_text(child)) {
+    return text_of(child);
+  }
+  ShippingParts rate;
+  for (const pugi::xml_node part : child.children()) {
+    rate.take(part.name(), text_of(part));
+  }
+  if (rate.price.empty()) {
+    return rate.country.empty() ? text_of(child) : "";
+  }
+  std::string& text = composed_.emplace_back(rate.text());
+  return text.append(" ").append(child.child("price").attribute("currency").value());
+}
+
+std::string_view XmlValues::text_of(pugi::xml_node element) {
+  if (is_text(element)) {
+    return element.value();
+  }
+  if (const pugi::xml_node only = element.first_child(); is_text(only) && only.next_sibling().empty()) {
+    return only.value();
+  }
+  append_text(composed_.emplace_back(), element);
+  return composed_.back();
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,72 @@
+#include "settings/list_file.hpp"
+
+#include <fmt/core.h>
+
+#include "mapping/feed_names.hpp"
+#include "text/wording.hpp"
+#include "model/request_error.hpp"
+#include "read/reader.hpp"
+
+namespace pricefeed {
+namespace {
+
+std::vector<ListRow> rows_in(const FeedText& text, const Layout& layout,
+                             const std::vector<ListColumn>& columns) {
+  Selection selection;
+  for (const ListColumn& names : columns) {
+    selection.sources.insert(selection.sources.end(), names.begin(), names.end());
+  }
+  std::vector<ListRow> rows;
+  Reader reader(text, layout, selection);
+  while (const Record* record = reader.next()) {
+    ListRow& row = rows.emplace_back(ListRow{record->line});
+    auto values = record->values.begin();
+    for (const ListColumn& names : columns) {
+      std::string& cell = row.cells[names.front()];
+      for (const auto end = values + std::ssize(names); values != end; ++values) {
+        cell = cell.empty() && !values->empty() ? std::string(values->front()) : cell;
+      }
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::vector<ListRow> read_list(const std::filesystem::path& file, const std::vector<ListColumn>& required,
+                               const std::vector<ListColumn>& optional) {
+  const auto has_required = [&](std::span<const std::string> fields, Format format) {
+    const FeedNames names(fields, {}, format, "");
+    const auto has = [&](const ListColumn& column) {
+      return std::ranges::any_of(column, [&](const std::string& name) { return names.has(name); });
+    };
+    return Essentials{has(required.front()), std::ranges::all_of(required, has)};
+  };
+  try {
+    const File opened = File::open(file);
+    const FeedText text(opened, "", "");
+    const Layout layout = detect_layout(text, {}, has_required);
+    if (!has_required(layout.fields, layout.format).complete()) {
+      std::vector<std::string> names;
+      std::ranges::transform(required, std::back_inserter(names),
+                             [](const ListColumn& column) { return column.front(); });
+      const std::string last = names.back();
+      names.pop_back();
+      throw RequestError(fmt::format("{} needs the columns {} and {}, and has: {}.", file.string(),
+                                     listed(names), last, listed(layout.fields)));
+    }
+    std::vector<ListColumn> columns = required;
+    columns.insert(columns.end(), optional.begin(), optional.end());
+    return rows_in(text, layout, columns);
+  } catch (const Refusal& broken) {
+    throw RequestError(
+        fmt::format("{}: {}", file.string(),
+                    broken.reason.code == Code::encoding_invalid
+                        ? broken.reason.message() + " In a spreadsheet, save it as \"CSV UTF-8\"."
+                        : broken.reason.what));
+  } catch (const std::system_error& error) {
+    throw RequestError(error.what());
+  }
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,72 @@
+#include "store/pruning.hpp"
+
+#include <algorithm>
+
+#include "store/sqlite/database.hpp"
+
+namespace pricefeed {
+
+bool Pruning::prune_some(FeedKey feed, Time cutoff) {
+  constexpr VersionId step = 10'000;
+  Batch batch;
+  VersionId pruned = 0;
+  Position position = 0;
+  Time committed_at;
+  // In the order of the commits even if the clock once went back, so that no chain gets a gap.
+  const bool found = database_
+                         .query(
+                             R"(
+    SELECT batch, first_version, end_version, pruned, position, committed_at FROM batches INDEXED BY unpruned_batches
+    WHERE feed = ? AND position IS NOT NULL AND pruned >= 0 ORDER BY position LIMIT 1)",
+                             feed)
+                         .next(batch.id, batch.first, batch.end, pruned, position, committed_at);
+  if (!found || committed_at > cutoff) {
+    return false;
+  }
+  database_.execute("UPDATE feeds SET horizon = ? WHERE feed = ?", position, feed);
+  database_.execute("DELETE FROM touches WHERE batch = ?", batch.id);
+  const VersionId from = batch.first + pruned;
+  const VersionId to = std::min(from + step, batch.end);
+  if (database_.execute("DELETE FROM versions WHERE version IN (SELECT previous FROM versions WHERE version "
+                        ">= ? AND version < ?)",
+                        from, to) > 0) {
+    database_.execute(
+        "UPDATE feeds SET oldest_whole_run = (SELECT run FROM batches WHERE batch = ?) WHERE feed = ?",
+        batch.id, feed);
+  }
+  database_.execute(R"(
+      DELETE FROM heads WHERE feed = ?3 AND version >= ?1 AND version < ?2
+        AND id IN (SELECT id FROM versions WHERE version >= ?1 AND version < ?2 AND deleted))",
+                    from, to, feed);
+  database_.execute(R"(
+      DELETE FROM versions WHERE version >= ?1 AND version < ?2 AND deleted
+        AND NOT EXISTS (SELECT 1 FROM heads WHERE feed = ?3 AND heads.id = versions.id))",
+                    from, to, feed);
+
+  const bool more =
+      database_.find<int>("SELECT 1 FROM versions WHERE version >= ? AND version < ?", to, batch.end)
+          .has_value();
+  database_.execute("UPDATE batches SET pruned = ? WHERE batch = ?", more ? pruned + step : -1, batch.id);
+  return true;
+}
+
+void Pruning::prune_batches(FeedKey feed) {
+  database_.execute(R"(
+    DELETE FROM batches WHERE feed = ? AND pruned < 0
+    AND NOT EXISTS (SELECT 1 FROM versions WHERE version >= first_version AND version < end_version))",
+                    feed);
+}
+
+RunId Pruning::oldest_whole_run(FeedKey feed) {
+  return database_.find<RunId>("SELECT oldest_whole_run FROM feeds WHERE feed = ?", feed).value_or(0);
+}
+
+void Pruning::prune_runs(FeedKey feed, Time published_before, Time troubled_before, Time unchanged_before) {
+  database_.execute(R"(
+      DELETE FROM runs WHERE feed = ?1 AND run <> (SELECT last_run FROM feeds WHERE feed = ?1)
+        AND run IS NOT (SELECT max(run) FROM runs WHERE feed = ?1 AND outcome = 'published' AND time <= ?2)
+        AND time <= CASE outcome WHEN 'published' THEN ?2 WHEN 'unchanged' THEN ?4 ELSE ?3 END)",
+                    feed, published_before, troubled_before, unchanged_before);
+}
+
+}  // namespace pricefeed

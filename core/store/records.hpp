@@ -1,0 +1,118 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "memory/hash.hpp"
+#include "model/match.hpp"
+#include "time/time.hpp"
+#include "store/keys.hpp"
+#include "store/queries.hpp"
+#include "store/feeds.hpp"
+
+namespace pricefeed {
+
+/// How a record stands in the store.
+enum class Presence : std::uint8_t {
+  absent,
+  removed,
+  lingering,  ///< The feed's price for it cannot be read, so it keeps the last one until its grace is over.
+  usable,
+};
+
+/// A record's row in `heads`: which version is current, and which product it has.
+struct Head {
+  std::string_view id;
+  VersionId version = 0;
+  std::optional<Hash> digest{};  ///< Of its values. Nothing once the record is removed.
+  Hash source_hash = 0;          ///< Of a raw record that gives exactly those values, or 0.
+  std::optional<Time> lingers_until{};
+  bool withheld = false;
+  Match match{};
+  MatchKeys keys{};
+
+  Presence presence() const { return !digest ? Presence::removed : lingers_until ? Presence::lingering : Presence::usable; }
+};
+
+/// Part of a head, in a form that outlives the query.
+struct StoredHead {
+  VersionId version = 0;
+  std::optional<Time> lingers_until;
+  MatchKind match = MatchKind::no_key;
+  std::string product;
+  MatchKeys keys;
+
+  static StoredHead of(const Head& head) { return {head.version, head.lingers_until, head.match.kind, std::string(head.match.product), head.keys}; }
+};
+
+struct StoredRecord {
+  StoredHead head;
+  Version version;  ///< The current one, which may be a removal.
+};
+
+struct SharedGtin {
+  VersionId example = 0;
+  std::string shops;  ///< With commas between them.
+};
+
+/// Reads the records of all feeds: their heads and their versions.
+class Records : Queries {
+ public:
+  using Queries::Queries;
+  using VisitHead = std::function<void(const Head&)>;
+
+  /// In the order of their ids.
+  void for_each_head(FeedKey feed, const VisitHead& visit);
+
+  /// The same at twice the speed, without keys or kinds of match, and with a placeholder for any product.
+  void scan_heads(FeedKey feed, const VisitHead& visit);
+  void visit_head(FeedKey feed, std::string_view id, const VisitHead& visit);
+
+  std::optional<StoredHead> head(FeedKey feed, std::string_view id);
+  std::optional<StoredRecord> current(FeedKey feed, std::string_view id);
+
+  /// The current version's values, unless the record is absent or removed.
+  std::optional<Offer> live(FeedKey feed, std::string_view id);
+
+  std::int64_t count_heads(FeedKey feed);
+  std::vector<std::string> ids_after(FeedKey feed, std::string_view id, std::int64_t most);
+
+  /// The live records that have the GTIN, or else those that had it when they were removed.
+  std::vector<std::string> ids_with_gtin(FeedKey feed, MatchKey gtin);
+
+  /// The version of each live record without a product, and whether an operator has decided anything about it.
+  std::vector<std::pair<VersionId, bool>> unmatched(FeedKey feed);
+
+  /// The GTINs that no product has and several shops do, `shop` among them unless it is empty. The most
+  /// shared first.
+  std::vector<SharedGtin> unknown_gtins(std::string_view shop, std::int64_t most);
+
+  /// Sorted.
+  std::vector<std::string> withheld_ids(FeedKey feed);
+
+  /// How many of the feed's usable records are withheld.
+  std::int64_t count_withheld(FeedKey feed);
+  std::int64_t count_online(const FeedState& feed, Time now);
+
+  /// Reads into `version`, whose texts keep their memory. False when that version has been pruned.
+  bool load(VersionId id, Version& version);
+  Commit commit_of(VersionId version);
+
+  /// The feed's versions from the returned one on were committed after that run.
+  VersionId first_after(FeedKey feed, RunId run);
+
+  /// The position of the last commit that gave the feed new versions; 0 if there is none.
+  Position last_position(std::string_view feed);
+
+  /// Visits the live records, with no more than their titles and codes.
+  void for_each_current(FeedKey feed, const std::function<void(const Offer&)>& visit);
+
+  /// The first live records that have all the words somewhere in their titles and codes.
+  std::vector<Offer> search(FeedKey feed, std::string_view words, std::int64_t most);
+};
+
+}  // namespace pricefeed

@@ -1,0 +1,241 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include <SQLiteCpp/SQLiteCpp.h>
+#include <sqlite3.h>
+
+#include "model/money.hpp"
+#include "time/time.hpp"
+#include "os/callback_guard.hpp"
+
+namespace pricefeed {
+
+template <class T>
+concept Duration = std::same_as<T, Seconds> || std::same_as<T, std::chrono::milliseconds>;
+
+/// SQLiteCpp prepares and steps. Values go through the handle, since its Column counts references and it
+/// cannot bind a view: on a million rows, each costs more than SQLite's own work.
+struct Prepared {
+  Prepared(SQLite::Database& connection, const char* sql);
+
+  /// False when there is no further row.
+  bool step();
+
+  SQLite::Statement statement;
+  sqlite3_stmt* handle = nullptr;
+};
+
+/// The rows of a query. Columns are read from left to right, each by the type of its target.
+class Rows {
+ public:
+  explicit Rows(Prepared& prepared) : prepared_(prepared) {}
+  Rows(const Rows&) = delete;
+  Rows& operator=(const Rows&) = delete;
+  ~Rows() { prepared_.statement.tryReset(); }
+
+  /// Moves to the next row and reads it; false when there is none. A string_view is valid until then.
+  template <class... Targets>
+  bool next(Targets&... targets) {
+    if (!prepared_.step()) {
+      return false;
+    }
+    int column = 0;
+    (read(sqlite3_column_value(prepared_.handle, column++), targets), ...);
+    return true;
+  }
+
+  template <class T>
+  static void read(sqlite3_value* value, T& target) {
+    if constexpr (std::integral<T> || std::is_enum_v<T>) {
+      target = static_cast<T>(sqlite3_value_int64(value));
+    } else if constexpr (std::same_as<T, Money> || Duration<T>) {
+      target = T{sqlite3_value_int64(value)};
+    } else if constexpr (std::same_as<T, Time>) {
+      target = Time(Seconds(sqlite3_value_int64(value)));
+    } else {
+      const auto* text = static_cast<const char*>(sqlite3_value_blob(value));
+      target = std::string_view(text, static_cast<std::size_t>(sqlite3_value_bytes(value)));
+    }
+  }
+
+  template <class T>
+  static void read(sqlite3_value* value, std::optional<T>& target) {
+    if (sqlite3_value_type(value) == SQLITE_NULL) {
+      target.reset();
+    } else {
+      read(value, target.emplace());
+    }
+  }
+
+ private:
+  Prepared& prepared_;
+};
+
+/// What the SQL function `emit` hands its arguments to.
+struct Emitter {
+  std::function<void(sqlite3_value**)> take;
+  CallbackGuard guard{};
+
+  /// Binds itself to that parameter.
+  void run(Prepared& prepared, int parameter);
+};
+
+/// One connection, for one thread at a time. Empty text is stored as NULL, and NULL is read as empty or zero.
+/// Damage is a DatabaseFault, and any other failure a SQLite::Exception.
+class Database {
+ public:
+  Database(const std::filesystem::path& path, bool writable);
+
+  /// `sql` is a literal: its statement is prepared once and found again by its address.
+  template <class... Values>
+  Rows query(const char* sql, const Values&... values) {
+    return Rows(bound(sql, SQLITE_TRANSIENT, values...));
+  }
+
+  /// The first column of the first row.
+  template <class T, class... Values>
+  std::optional<T> find(const char* sql, const Values&... values) {
+    std::optional<T> result;
+    query(sql, values...).next(result);
+    return result;
+  }
+
+  /// The first column of all rows.
+  template <class T, class... Values>
+  std::vector<T> all(const char* sql, const Values&... values) {
+    std::vector<T> result;
+    Rows rows = query(sql, values...);
+    for (T value{}; rows.next(value);) {
+      result.push_back(value);
+    }
+    return result;
+  }
+
+  /// For millions of rows, at two thirds of the cost of stepping through them. `sql` ends in a condition
+  /// `emit(?, column, ...)`, and `visit` is called whenever those columns have been read into `targets`.
+  template <class Visit, class... Targets, class... Values>
+  void scan(const char* sql, std::tuple<Targets&...> targets, const Visit& visit, const Values&... values) {
+    Emitter emitter{[&](sqlite3_value** columns) {
+      std::apply([&](auto&... target) { (Rows::read(*columns++, target), ...); }, targets);
+      visit();
+    }};
+    emitter.run(bound(sql, SQLITE_STATIC, values...), sizeof...(Values) + 1);
+  }
+
+  /// Returns the number of rows changed.
+  template <class... Values>
+  int execute(const char* sql, const Values&... values) {
+    Prepared& prepared = bound(sql, SQLITE_STATIC, values...);
+    const Rows resets_afterwards(prepared);
+    prepared.step();
+    return connection_.getChanges();
+  }
+
+  template <class... Values>
+  std::int64_t insert(const char* sql, const Values&... values) {
+    execute(sql, values...);
+    return connection_.getLastInsertRowid();
+  }
+
+  /// Inserts the tuple that `values_of` gives for each item, whose texts must outlive it. Many rows share a
+  /// statement, so that SQLite keeps its place in the table.
+  template <class Item, class ValuesOf>
+  void insert_all(const char* table, std::span<const Item> items, const ValuesOf& values_of) {
+    constexpr std::size_t many = 32;
+    constexpr std::size_t columns = std::tuple_size_v<std::invoke_result_t<ValuesOf, const Item&>>;
+
+    while (!items.empty()) {
+      const std::size_t rows = items.size() >= many ? many : 1;
+      Prepared& prepared = bound(insert_statement(table, columns, rows), SQLITE_STATIC);
+      int index = 0;
+      const auto bind_row = [&](const auto&... values) {
+        (connection_.check(bind(prepared.handle, ++index, values, SQLITE_STATIC)), ...);
+      };
+      for (const Item& item : items.first(rows)) {
+        std::apply(bind_row, values_of(item));
+      }
+      const Rows resets_afterwards(prepared);
+      prepared.step();
+      items = items.subspan(rows);
+    }
+  }
+
+  void run_script(const char* sql);
+
+  /// Runs a script with its temporary data in files beside the database. In memory, SQLite sorts on one
+  /// thread and in one piece, which takes twice as long.
+  void run_large_sort(const char* sql);
+
+  /// Until `release_memory`.
+  void enlarge_cache();
+
+  void roll_back() noexcept { connection_.tryExec("ROLLBACK"); }
+  void release_memory();
+  bool is_in_transaction() const { return sqlite3_get_autocommit(connection_.getHandle()) == 0; }
+
+  /// Moves the WAL into the database and empties it, as far as readers allow. Returns the bytes that they
+  /// hold back.
+  std::int64_t checkpoint();
+
+  /// SQLite checkpoints when the last connection closes, unless it is told this.
+  void skip_checkpoint_on_close();
+
+  /// Whether the file's header says WAL, which a backup's does not. It is read past SQLite's cache.
+  std::optional<bool> has_wal_header();
+
+  /// Throws a DatabaseFault. A connection that may write also keeps it as a finding.
+  [[noreturn]] void refuse_as_damaged(std::string_view detail);
+
+  /// Makes the statement under way fail. Any thread may call it.
+  void interrupt() { sqlite3_interrupt(connection_.getHandle()); }
+
+ private:
+  const char* insert_statement(const char* table, std::size_t columns, std::size_t rows);
+
+  template <class... Values>
+  Prepared& bound(const char* sql, [[maybe_unused]] sqlite3_destructor_type lifetime,
+                  const Values&... values) {
+    Prepared& prepared = statements_.try_emplace(sql, connection_, sql).first->second;
+    [[maybe_unused]] int index = 0;
+    (connection_.check(bind(prepared.handle, ++index, values, lifetime)), ...);
+    return prepared;
+  }
+
+  template <class T>
+  static int bind(sqlite3_stmt* handle, int index, const T& value,
+                  [[maybe_unused]] sqlite3_destructor_type lifetime) {
+    if constexpr (std::integral<T> || std::is_enum_v<T>) {
+      return sqlite3_bind_int64(handle, index, static_cast<std::int64_t>(value));
+    } else if constexpr (std::same_as<T, Money>) {
+      return sqlite3_bind_int64(handle, index, value.e4);
+    } else if constexpr (Duration<T>) {
+      return sqlite3_bind_int64(handle, index, value.count());
+    } else if constexpr (std::same_as<T, Time>) {
+      return sqlite3_bind_int64(handle, index, value.time_since_epoch().count());
+    } else if constexpr (requires { value.has_value(); }) {
+      return value ? bind(handle, index, *value, lifetime) : sqlite3_bind_null(handle, index);
+    } else {
+      return value.empty()
+                 ? sqlite3_bind_null(handle, index)
+                 : sqlite3_bind_text(handle, index, value.data(), static_cast<int>(value.size()), lifetime);
+    }
+  }
+
+  SQLite::Database connection_;
+  std::map<std::pair<const char*, std::size_t>, std::string> inserts_;  ///< By table and number of rows.
+  std::unordered_map<const char*, Prepared> statements_;
+};
+
+}  // namespace pricefeed

@@ -1,0 +1,121 @@
+#include "store/sqlite/migrations.hpp"
+
+#include <array>
+#include <span>
+
+#include <fmt/core.h>
+
+#include "store/sqlite/database.hpp"
+#include "store/sqlite/schema.hpp"
+
+namespace pricefeed {
+namespace {
+
+// A step describes the past, so it uses nothing that a later release could change: no constant, wording or
+// query of the program's own.
+
+constexpr const char* columns_of_2 = R"sql(
+ALTER TABLE site ADD COLUMN next_version INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE feeds ADD COLUMN fingerprint INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE feeds ADD COLUMN silent_ms INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE feeds ADD COLUMN without_title INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE feeds ADD COLUMN without_link INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE verdicts ADD COLUMN received_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE batches ADD COLUMN first_version INTEGER;
+ALTER TABLE batches ADD COLUMN end_version INTEGER;
+ALTER TABLE versions ADD COLUMN withheld_in_sale INTEGER;
+ALTER TABLE reassertions ADD COLUMN arrived_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE overrides ADD COLUMN position INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX block_overrides ON overrides (feed, offer) WHERE action IN ('block', 'unblock');
+CREATE TABLE replaced_decisions (
+  feed INTEGER, id TEXT, product_id TEXT, is_pin INTEGER NOT NULL, who TEXT, note TEXT, time INTEGER NOT NULL,
+  brand TEXT, title TEXT, mpn TEXT, gtin_key INTEGER NOT NULL, part_key INTEGER NOT NULL, lapse TEXT,
+  PRIMARY KEY (feed, id, product_id)
+);
+
+CREATE TABLE doubts (feed INTEGER, kind INTEGER, name TEXT, PRIMARY KEY (feed, kind, name)) WITHOUT ROWID;
+INSERT INTO doubts SELECT feed, 0, '*' FROM feeds WHERE offers > 0;
+UPDATE feeds SET (without_title, without_link) = (
+  SELECT count(*) FILTER (WHERE coalesce(title, '') = ''), count(*) FILTER (WHERE coalesce(url, '') = '')
+  FROM heads JOIN versions USING (version) WHERE heads.feed = feeds.feed AND digest IS NOT NULL)
+WHERE NOT is_free;
+
+-- A position is the commit's time in microseconds.
+UPDATE overrides SET position = min((time + 1) * 1000000 - 1, (SELECT position FROM site));
+
+-- The last digest shows until when the daemon took pushes.
+UPDATE feeds SET silent_ms = 1000 * max(0, coalesce((SELECT last_digest FROM site) - confirmed_at, 0))
+WHERE checksum = 'pushed';
+)sql";
+
+// In format 1, a version's id has its batch in the upper 32 bits.
+constexpr const char* keep_version_ids = R"sql(
+UPDATE batches SET first_version = batch << 32, end_version = (batch + 1) << 32 WHERE NOT is_touch;
+)sql";
+
+// For a database that has used up much of the ids, or has overflowed into negative ones. The new ids are
+// below 2^32, so they meet no old one. Cursors name versions, so they have to start again.
+constexpr const char* renumber_versions = R"sql(
+UPDATE batches SET first_version = 1 + total - size, end_version = 1 + total
+FROM (SELECT number, size, sum(size) OVER (ORDER BY number) AS total
+      FROM (SELECT (version >> 32) & 0xFFFFFFFF AS number, max(version & 0xFFFFFFFF) + 1 AS size
+            FROM versions GROUP BY 1))
+WHERE batch = number;
+UPDATE versions SET previous = NULL WHERE previous NOT IN (SELECT version FROM versions);
+UPDATE versions SET
+  version = (version & 0xFFFFFFFF) + (SELECT first_version FROM batches WHERE batch = (version >> 32) & 0xFFFFFFFF),
+  previous = (previous & 0xFFFFFFFF) + (SELECT first_version FROM batches WHERE batch = (previous >> 32) & 0xFFFFFFFF);
+UPDATE heads SET
+  version = (version & 0xFFFFFFFF) + (SELECT first_version FROM batches WHERE batch = (version >> 32) & 0xFFFFFFFF);
+DELETE FROM touches;
+UPDATE site SET epoch = random() & 0xFFFFFFFFFFFF;
+)sql";
+
+/// Format 1 stored each of these as the end of a reason's message.
+void part_hints_from_messages(Database& database) {
+  constexpr std::array hints{
+      "If the change is meant, approve it.",
+      "If they are right, approve it: what is accepted as unmatched is not asked about again.",
+      "Approving it takes all the shop''s offers offline.",
+      "Set a new name under [fields], or approve the change.",
+      "If the feed really is that large, raise max_size under [download].",
+      "Or set its real encoding under [feed].",
+      R"(Or set its encoding under [feed], such as encoding = \"windows-1252\".)",
+      R"(For a file without quoting, set quote = \"\" under [feed].)",
+      R"(If it has another name, set that under [fields], as in price = \"cost\".)",
+      "Set preset under [feed].",
+      R"(Or set decimal_mark = \",\" or \".\" under [feed].)",
+      "Or raise stall_timeout or timeout under [download].",
+  };
+  std::string parted = "report";
+  for (const char* hint : hints) {
+    parted = fmt::format(R"(replace({0}, ' {1}"', '","hint":"{1}"'))", parted, hint);
+  }
+  for (const char* table : {"runs", "verdicts"}) {
+    database.run_script(
+        fmt::format(R"(UPDATE {} SET report = {} WHERE instr(report, '"message":'))", table, parted).c_str());
+  }
+}
+
+void from_1_to_2(Database& database) {
+  database.run_script(columns_of_2);
+  const bool has_room = database.find<int>("SELECT 1 FROM batches WHERE batch >= 1 << 30") != 1;
+  database.run_script(has_room ? keep_version_ids : renumber_versions);
+  database.run_script(R"(
+    CREATE INDEX batches_by_version ON batches (first_version);
+    UPDATE site SET next_version = coalesce((SELECT max(end_version) FROM batches), 1))");
+  part_hints_from_messages(database);
+}
+
+constexpr std::array steps{from_1_to_2};
+static_assert(steps.size() == format_version - 1);
+
+}  // namespace
+
+void migrate(Database& database, std::int64_t from) {
+  for (const auto step : std::span(steps).subspan(static_cast<std::size_t>(from - 1))) {
+    step(database);
+  }
+}
+
+}  // namespace pricefeed

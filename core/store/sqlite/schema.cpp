@@ -1,0 +1,250 @@
+#include "store/sqlite/schema.hpp"
+
+#include <fmt/core.h>
+
+#include "store/sqlite/database.hpp"
+#include "store/sqlite/migrations.hpp"
+
+namespace pricefeed {
+namespace {
+
+// Times are seconds since the epoch, and amounts are ten-thousandths. A change here needs its step in
+// migrations.cpp.
+constexpr const char* tables = R"sql(
+CREATE TABLE site (
+  commits INTEGER NOT NULL,  -- counts the commits that changed records
+  catalog INTEGER NOT NULL,  -- counts those that changed product_keys
+  last_digest INTEGER,
+  brand_aliases TEXT,              -- that product_keys was made with
+  epoch INTEGER NOT NULL,          -- new when a backup is restored
+  position INTEGER NOT NULL,       -- the last in the change stream
+  streamed_until INTEGER NOT NULL, -- what the clock had changed by then is on the stream
+  next_version INTEGER NOT NULL DEFAULT 1  -- the first version id that no batch has reserved
+);
+INSERT INTO site VALUES (0, 0, NULL, NULL, random() & 0xFFFFFFFFFFFF, 0, 0, 1);
+
+CREATE TABLE feeds (
+  feed INTEGER PRIMARY KEY,
+  name TEXT NOT NULL UNIQUE,
+  offers INTEGER NOT NULL DEFAULT 0,     -- usable records in the last accepted file
+  matched INTEGER NOT NULL DEFAULT 0,    -- of those
+  checksum TEXT,                         -- these four describe the last accepted file
+  charset TEXT,
+  size INTEGER,
+  ended_mid_line INTEGER,
+  confirmed_at INTEGER,
+  changed_at INTEGER,
+  expire_after INTEGER NOT NULL DEFAULT 0,
+  last_run INTEGER,
+  failures INTEGER NOT NULL DEFAULT 0,   -- in a row
+  successes INTEGER NOT NULL DEFAULT 0,  -- in a row
+  paused INTEGER NOT NULL DEFAULT 0,
+  snoozed_until INTEGER,
+  polled_at INTEGER,                     -- by the daemon
+  retry_after INTEGER NOT NULL DEFAULT 0,
+  read_whole_at INTEGER,
+  oldest_whole_run INTEGER NOT NULL DEFAULT 0,  -- earlier runs have lost versions to pruning
+  horizon INTEGER NOT NULL DEFAULT 0,           -- and so has the change stream up to this position
+  is_free INTEGER NOT NULL DEFAULT 0,           -- free-form records, whose JSON is in versions.extra
+  streamed_as_expired INTEGER NOT NULL DEFAULT 0,
+  titles_stamp INTEGER NOT NULL DEFAULT 0,      -- of the catalogue that its titles were last matched with
+  fingerprint INTEGER NOT NULL DEFAULT 0,       -- of the settings under which the accepted file gave its offers
+  silent_ms INTEGER NOT NULL DEFAULT 0,         -- how long the daemon has since waited for a push in vain
+  without_title INTEGER NOT NULL DEFAULT 0,     -- how many of its records lack one
+  without_link INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX paused_feeds ON feeds (name) WHERE paused;
+
+-- What was decided about each feed's newest file, and under which conditions that still holds.
+CREATE TABLE verdicts (
+  feed INTEGER PRIMARY KEY,
+  checksum TEXT NOT NULL,
+  charset TEXT,
+  etag TEXT,
+  last_modified TEXT,
+  fingerprint INTEGER NOT NULL,
+  generation INTEGER NOT NULL,
+  valid_until INTEGER NOT NULL,
+  report TEXT NOT NULL,
+  received_at INTEGER NOT NULL DEFAULT 0  -- when the server last sent the file itself
+);
+
+-- The names in each feed's last accepted file.
+CREATE TABLE source_fields (feed INTEGER, name TEXT, PRIMARY KEY (feed, name)) WITHOUT ROWID;
+
+-- The topics of the doubts that a feed is online with (kind 0) or that were approved (1), and the unread fields
+-- that have been judged by their values (2). The topic * stands for all doubts of a shop from format 1.
+CREATE TABLE doubts (feed INTEGER, kind INTEGER, name TEXT, PRIMARY KEY (feed, kind, name)) WITHOUT ROWID;
+
+-- The number of offers that a feed had until it fell.
+CREATE TABLE highs (feed INTEGER NOT NULL, until INTEGER NOT NULL, offers INTEGER NOT NULL);
+CREATE INDEX highs_by_feed ON highs (feed);
+
+CREATE TABLE runs (
+  run INTEGER PRIMARY KEY AUTOINCREMENT,
+  feed INTEGER NOT NULL,
+  time INTEGER NOT NULL,
+  outcome TEXT NOT NULL,
+  size INTEGER,  -- these two describe the accepted file, for the guards after a rollback
+  ended_mid_line INTEGER,
+  report TEXT NOT NULL
+);
+CREATE INDEX runs_by_feed ON runs (feed);
+
+-- The versions that one import wrote. Until it has a position it is only staged, and no head points into it.
+CREATE TABLE batches (
+  batch INTEGER PRIMARY KEY AUTOINCREMENT,
+  feed INTEGER NOT NULL,
+  is_touch INTEGER NOT NULL DEFAULT 0,
+  position INTEGER,  -- in the change stream, so the order of commits
+  run INTEGER,
+  committed_at INTEGER,
+  stamp INTEGER,     -- the sender's time, or else that of the commit
+  pruned INTEGER NOT NULL DEFAULT 0,  -- how many of its versions have lost their predecessor; -1 for all
+  first_version INTEGER,  -- it has reserved the version ids from this one,
+  end_version INTEGER     -- up to but not including this one
+);
+CREATE INDEX batches_by_version ON batches (first_version);
+CREATE INDEX batches_by_feed ON batches (feed, position);
+CREATE INDEX batches_by_position ON batches (position);
+CREATE INDEX unpruned_batches ON batches (feed, position) WHERE pruned >= 0;
+
+-- What a batch without versions of its own puts on the change stream again: a changed match, a sale that ends.
+CREATE TABLE touches (batch INTEGER, version INTEGER, PRIMARY KEY (batch, version)) WITHOUT ROWID;
+
+CREATE TABLE versions (
+  version INTEGER PRIMARY KEY,  -- within its batch's range
+  previous INTEGER,
+  number INTEGER NOT NULL,      -- counts the record's versions from 1
+  deleted INTEGER NOT NULL,
+  withheld_from INTEGER,        -- the last published price, when this one is too far below it
+  id TEXT NOT NULL,
+  price INTEGER, regular_price INTEGER, sale_price INTEGER, sale_start INTEGER, sale_end INTEGER,
+  currency TEXT, shipping INTEGER, stock INTEGER, availability TEXT, delivery_time TEXT, condition TEXT,
+  gtin TEXT, mpn TEXT, brand TEXT, title TEXT, url TEXT, image TEXT, category TEXT, description TEXT, extra TEXT,
+  withheld_in_sale INTEGER      -- set when only its sale price is too low
+);
+CREATE INDEX sale_starts ON versions (sale_start) WHERE sale_start IS NOT NULL;
+CREATE INDEX sale_ends ON versions (sale_end) WHERE sale_end IS NOT NULL;
+
+-- Back-dated records, which never were current, and when a record was last sent again unchanged.
+CREATE TABLE late_versions (
+  feed INTEGER, id TEXT, number INTEGER, stamp INTEGER NOT NULL, arrived_at INTEGER NOT NULL, payload TEXT NOT NULL,
+  PRIMARY KEY (feed, id, number)
+);
+CREATE TABLE reassertions (
+  feed INTEGER, id TEXT, stamp INTEGER NOT NULL, arrived_at INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (feed, id)
+) WITHOUT ROWID;
+
+-- Each record's current version. Narrow, because every import scans it.
+CREATE TABLE heads (
+  feed INTEGER NOT NULL,
+  id TEXT NOT NULL,
+  version INTEGER NOT NULL,
+  digest INTEGER,                -- of the values; NULL once the record is removed
+  source_hash INTEGER NOT NULL,  -- of bytes that give exactly these values, or 0
+  lingers_until INTEGER,         -- set while the feed's price for it cannot be read
+  withheld INTEGER NOT NULL,
+  match_kind INTEGER NOT NULL,
+  product_id TEXT,
+  gtin_key INTEGER NOT NULL,     -- outlasts a removal, so that the offer can still be looked up
+  part_key INTEGER NOT NULL,
+  PRIMARY KEY (feed, id)
+) WITHOUT ROWID;
+CREATE INDEX lingering_heads ON heads (feed, lingers_until) WHERE lingers_until IS NOT NULL;
+CREATE INDEX withheld_heads ON heads (feed) WHERE withheld;
+
+CREATE TABLE overrides (
+  entry INTEGER PRIMARY KEY,
+  feed INTEGER NOT NULL, action TEXT NOT NULL, who TEXT, note TEXT, time INTEGER NOT NULL,
+  offer TEXT, detail TEXT, until INTEGER, run INTEGER,
+  position INTEGER NOT NULL DEFAULT 0  -- the change stream's last at the time
+);
+CREATE INDEX block_overrides ON overrides (feed, offer) WHERE action IN ('block', 'unblock');
+CREATE INDEX overrides_by_feed ON overrides (feed);
+CREATE TABLE blocks (feed INTEGER, id TEXT, PRIMARY KEY (feed, id)) WITHOUT ROWID;
+
+CREATE TABLE product_keys (key INTEGER, product_id TEXT, PRIMARY KEY (key, product_id)) WITHOUT ROWID;
+
+-- Pins and forbidden matches, with what the offer was at the time.
+CREATE TABLE decisions (
+  feed INTEGER, id TEXT, product_id TEXT, is_pin INTEGER NOT NULL, who TEXT, note TEXT, time INTEGER NOT NULL,
+  brand TEXT, title TEXT, mpn TEXT, gtin_key INTEGER NOT NULL, part_key INTEGER NOT NULL,
+  lapse TEXT,  -- why a pin no longer holds
+  PRIMARY KEY (feed, id, product_id)
+);
+CREATE INDEX decisions_by_product ON decisions (product_id);
+
+-- The decisions that an offer's last one has replaced, for undoing it.
+CREATE TABLE replaced_decisions (
+  feed INTEGER, id TEXT, product_id TEXT, is_pin INTEGER NOT NULL, who TEXT, note TEXT, time INTEGER NOT NULL,
+  brand TEXT, title TEXT, mpn TEXT, gtin_key INTEGER NOT NULL, part_key INTEGER NOT NULL, lapse TEXT,
+  PRIMARY KEY (feed, id, product_id)
+);
+
+CREATE TABLE sinks (
+  name TEXT PRIMARY KEY, destination INTEGER NOT NULL, cursor TEXT, failing_since INTEGER, failure TEXT
+);
+
+CREATE TABLE alerts (
+  shop TEXT, code TEXT NOT NULL, message TEXT, opened_at INTEGER NOT NULL, thread TEXT, shop_thread TEXT
+);
+
+CREATE TABLE outbox (
+  parcel INTEGER PRIMARY KEY AUTOINCREMENT,
+  channel INTEGER NOT NULL, label TEXT, recipients TEXT, content TEXT NOT NULL, created_at INTEGER NOT NULL
+);
+)sql";
+
+// It looks at the clock itself, so that sales end and offers expire while no import runs.
+constexpr const char* view = R"sql(
+CREATE VIEW published_offers AS
+SELECT shop, id, title, brand, gtin, mpn,
+       price_e4 / 1e4 AS price, regular_price_e4 / 1e4 AS regular_price, currency, shipping_e4 / 1e4 AS shipping,
+       delivery_time, availability, stock, condition, url, image, category, description, extra,
+       product_id, CASE match_kind WHEN 1 THEN 'gtin' WHEN 2 THEN 'mpn' WHEN 7 THEN 'pin' WHEN 8 THEN 'title' END
+    AS matched_by,
+       price_e4, regular_price_e4, shipping_e4, confirmed_at
+FROM (
+  SELECT *,
+         CASE WHEN on_sale THEN sale_price ELSE price END AS price_e4,
+         CASE WHEN on_sale THEN coalesce(regular_price, price) ELSE regular_price END AS regular_price_e4
+  FROM (
+    SELECT f.name AS shop, f.confirmed_at, h.id, h.product_id, h.match_kind, h.withheld, withheld_in_sale,
+           title, brand, gtin, mpn, price, regular_price, sale_price, currency, shipping AS shipping_e4,
+           delivery_time, availability, stock, condition, url, image, category, description, extra,
+           sale_price IS NOT NULL
+             AND (sale_start IS NULL OR sale_start <= 0 + strftime('%s', 'now'))
+             AND (sale_end IS NULL OR sale_end > 0 + strftime('%s', 'now')) AS on_sale
+    FROM feeds f JOIN heads h USING (feed) JOIN versions v USING (version)
+    WHERE f.name <> 'catalog'
+      AND f.confirmed_at + f.expire_after > 0 + strftime('%s', 'now')
+      AND h.digest IS NOT NULL
+      AND NOT EXISTS (SELECT 1 FROM blocks b WHERE b.feed = h.feed AND b.id = h.id)
+      AND (h.lingers_until IS NULL OR h.lingers_until > 0 + strftime('%s', 'now'))
+  )
+  WHERE NOT withheld OR (withheld_in_sale AND NOT on_sale)
+);
+)sql";
+
+}  // namespace
+
+std::int64_t format_of(Database& database) {
+  return database.find<std::int64_t>("PRAGMA user_version").value();
+}
+
+void bring_up_to_date(Database& database) {
+  database.run_script("PRAGMA synchronous = FULL; BEGIN IMMEDIATE");
+  if (const std::int64_t from = format_of(database); from == 0) {
+    database.run_script(tables);
+    database.run_script(product_index);
+    
+  } else {
+    database.run_script("DROP VIEW published_offers");
+    migrate(database, from);
+  }
+  database.run_script(view);
+  database.run_script(fmt::format("PRAGMA user_version = {}; COMMIT", format_version).c_str());
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,60 @@
+#include "store/state_folder.hpp"
+
+#include <algorithm>
+#include "memory/hash.hpp"
+#include "os/sleep.hpp"
+
+namespace pricefeed {
+
+// A feed of free-form records may have any name.
+std::filesystem::path StateFolder::of_feed(const std::string& feed) const {
+  const bool is_plain = !feed.starts_with('.') && feed.find('/') == std::string::npos;
+  return path_ / "feeds" / (is_plain ? feed : "=" + std::to_string(hash_of(feed)));
+}
+
+std::optional<File> StateFolder::open_kept(const std::string& feed, const std::string& checksum) const {
+  return checksum.empty() ? std::nullopt : File::open_if_there(of_feed(feed) / checksum);
+}
+
+void StateFolder::keep(const std::string& feed, const File& file, const std::string& checksum) const {
+  if (file.status().st_nlink == 0) {
+    // A file of that name may have been torn by a power cut.
+    std::filesystem::remove(of_feed(feed) / checksum);
+    file.link_as(of_feed(feed) / checksum);
+  }
+}
+
+void StateFolder::keep_only(const std::string& feed, std::span<const std::string> checksums) const {
+  for (const auto& entry : std::filesystem::directory_iterator(of_feed(feed))) {
+    if (const std::string name = entry.path().filename(); !name.ends_with(".lock") && std::ranges::count(checksums, name) == 0) {
+      std::filesystem::remove(entry.path());
+    }
+  }
+}
+
+bool StateFolder::is_any_feed_locked() const {
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(path_ / "feeds", absent)) {
+    if (entry.path().extension() == ".lock" && !File::open(entry.path()).try_lock()) {
+      return true;
+    }
+  }
+  return false;
+}
+
+FeedLock::FeedLock(const std::filesystem::path& folder, Kind kind)
+    : file_((std::filesystem::create_directories(folder), File::open_or_create(folder / (kind == Kind::changes ? "changes.lock" : "download.lock")))) {}
+
+FeedLock::FeedLock(const StateFolder& folder, const std::string& feed, const std::stop_token& stop, Kind kind)
+    : FeedLock(folder.of_feed(feed), kind) {
+  for (int wait = 1; !file_.try_lock(); wait = std::min(wait + 1, 20)) {
+    sleep_for(std::chrono::milliseconds(wait), stop);
+  }
+}
+
+std::optional<FeedLock> FeedLock::unless_busy(const StateFolder& folder, const std::string& feed) {
+  FeedLock lock(folder.of_feed(feed), Kind::changes);
+  return lock.file_.try_lock() ? std::optional(std::move(lock)) : std::nullopt;
+}
+
+}  // namespace pricefeed

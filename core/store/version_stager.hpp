@@ -1,0 +1,60 @@
+#pragma once
+
+#include <future>
+#include <vector>
+
+#include "store/store.hpp"
+
+namespace pricefeed {
+
+/// Writes a feed's new versions as one batch, which no reader sees until a RecordWriter points heads into it. It
+/// uses short transactions, so that other shops get their turn. With many versions, it writes on a second thread.
+class VersionStager : Queries {
+ public:
+  /// It takes at most `most` versions. The caller holds the feed's lock.
+  VersionStager(Store& store, FeedKey feed, std::int64_t most);
+
+  /// Removes the versions that were staged for the feed and never committed.
+  static void discard_staged(Store& store, FeedKey feed);
+
+  /// `before` is the version that it follows, if any. Returns the new version's id.
+  VersionId add(const Offer& offer, const Version* before, bool deleted, std::optional<PriceHold> hold);
+
+  /// Which of its record's versions the last one added is, counted from 1.
+  std::int64_t last_number() const { return last_number_; }
+
+  /// Returns when all is written.
+  void finish();
+
+  /// 0 when nothing was added.
+  BatchId batch() const { return batch_.id; }
+
+ private:
+  struct Load {
+    std::vector<Version> versions;  ///< Its first `count` are to be written; the rest only keep their memory.
+    std::size_t count = 0;
+    std::size_t bytes = 0;
+
+    void write_to(Store& store);
+  };
+
+  void open_batch();
+ bool is_writer_idle() const;
+  void wait_for_writer();
+
+  
+  FeedKey feed_;
+  std::int64_t most_;
+  
+  bool has_late_versions_;
+  std::int64_t last_number_ = 0;
+  Batch batch_;
+  VersionId next_ = 0;
+  Load filling_;
+  Load writing_;
+  std::optional<Store> writers_store_;
+  std::future<void> written_;  ///< Last, so that it is waited for before the rest is destroyed.
+};
+
+
+}  // namespace pricefeed

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// All text is UTF-8.
+namespace pricefeed {
+
+struct Character {
+  std::int32_t code;  ///< Negative for a byte that is not valid UTF-8.
+  std::size_t size;
+};
+
+/// `text` must not be empty.
+Character first_character(std::string_view text);
+
+/// The offset of the first byte that is not valid UTF-8, or npos.
+std::size_t find_invalid_utf8(std::string_view text);
+
+/// At most that many bytes from its start, without cutting a character in two.
+std::string_view shortened(std::string_view text, std::size_t most);
+
+constexpr bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+constexpr bool is_letter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+/// Without the white space around it, no-break spaces included.
+std::string_view trim_slowly(std::string_view text);
+inline std::string_view trim(std::string_view text) {
+  const auto is_visible_ascii = [](char c) { return static_cast<signed char>(c) > ' '; };
+  return text.empty() || (is_visible_ascii(text.front()) && is_visible_ascii(text.back()))
+             ? text
+             : trim_slowly(text);
+}
+
+/// The trimmed pieces between any of the separators, without the empty ones.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+/// The number, when the text is one and nothing else.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+
+std::string ascii_lower(std::string_view text);
+std::string ascii_upper(std::string_view text);
+
+/// Text as it is published: NFC, trimmed, with line feeds for line ends and no other control characters.
+void assign_clean(std::string& target, std::string_view text);
+
+/// PushQueue each run of white space in a trimmed text into one space.
+void collapse_spaces(std::string& text);
+
+/// Resolves `&amp;`, `&#233;` and their like, which shops leave in names that came from their web pages.
+void decode_entities(std::string& text);
+
+/// Takes out the HTML tags that shops leave in names. Other text between `<` and `>` stays.
+void strip_tags(std::string& text);
+
+/// For a link that was typed with spaces.
+std::string with_encoded_spaces(std::string_view link);
+
+/// For comparing without regard to case.
+std::string case_folded(std::string_view text);
+
+/// In lower case and without accents. It leaves no character beyond ASCII but letters and digits.
+std::string without_accents(std::string_view text);
+
+/// Appends the form in which names and codes are compared: without case, spaces and hyphens.
+void append_folded(std::string& target, std::string_view text);
+
+}  // namespace pricefeed

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <stop_token>
+#include <vector>
+
+#include "context/tickets.hpp"
+#include "context/tokens.hpp"
+#include "context/push_queue.hpp"
+#include "os/semaphore.hpp"
+#include "import/options.hpp"
+#include "inspect/review.hpp"
+#include "context/daemon_state.hpp"
+#include "store/store.hpp"
+
+namespace pricefeed {
+
+/// What the threads that serve requests share.
+class ServerContext {
+ public:
+  explicit ServerContext(DaemonState& shared)
+      : daemon(shared),
+        tokens(shared.settings()->site.state_dir),
+        sessions(shared.settings()->site.state_dir, Tickets::Kind::session),
+        links(shared.settings()->site.state_dir, Tickets::Kind::link) {}
+
+  DaemonState& daemon;
+  Tokens tokens;
+  Tickets sessions;
+  Tickets links;
+  Reviewer reviewer;
+  PushQueue pushes;
+  Semaphore large_jobs{3};  ///< Limits how many uploads are in memory at once.
+  std::stop_source stopping;
+
+ private:
+  friend class RequestContext;
+
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Store>> idle_stores_;
+};
+
+/// One request's use of it: who asks, the settings in force, and a connection to the database.
+class RequestContext {
+ public:
+  RequestContext(ServerContext& shared, Grant caller);
+  RequestContext(const RequestContext&) = delete;
+  RequestContext& operator=(const RequestContext&) = delete;
+  ~RequestContext();
+
+  Store& store();
+  const Settings& settings() const { return *settings_; }
+  ImportOptions options() const { return {.by = {grant.who()}, .stop = backend.stopping.get_token()}; }
+
+  /// A shop's token reaches that shop alone, and only while it has its file.
+  bool reaches(const std::string& feed) const {
+    return grant.is_admin() || (feed == grant.shop && settings_->has_file(feed));
+  }
+
+  /// For one that may have changed the feed.
+  void tell_alerts_of(const std::string& feed) const;
+
+  ServerContext& backend;
+  const Grant grant;
+
+ private:
+  std::shared_ptr<const Settings> settings_;
+  std::unique_ptr<Store> store_;
+};
+
+}  // namespace pricefeed
