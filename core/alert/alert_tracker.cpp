@@ -11,7 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// So many shops at once share a mail.
+/// When at least this many shops have news at once, they share one mail.
 constexpr std::size_t many_shops = 3;
 
 bool is_snoozed(const ShopHealth& health, Time now) {
@@ -23,12 +23,12 @@ ShopHealth with_troubles(ShopHealth health, std::vector<Reason> troubles) {
   return health;
 }
 
-/// Calls `visit` with all the shops_health if they are many, else with each.
+/// Calls `visit` with all the shops at once if they are many, else with each.
 template <class Visit>
-void for_each_mail(const std::vector<ShopHealth>& shops_health, const Visit& visit) {
-  const std::size_t size = shops_health.size() >= many_shops ? shops_health.size() : 1;
-  for (std::size_t at = 0; at < shops_health.size(); at += size) {
-    visit(std::span(shops_health).subspan(at, size));
+void for_each_mail(const std::vector<ShopHealth>& shops, const Visit& visit) {
+  const std::size_t size = shops.size() >= many_shops ? shops.size() : 1;
+  for (std::size_t at = 0; at < shops.size(); at += size) {
+    visit(std::span(shops).subspan(at, size));
   }
 }
 
@@ -37,7 +37,8 @@ void for_each_mail(const std::vector<ShopHealth>& shops_health, const Visit& vis
 /// The entries that one call of `tell` makes.
 class AlertTracker::Mailing {
  public:
-  Mailing(const AlertOptions& alert_options, const AlertWording& alert_wording, Time time) : options(alert_options), wording(alert_wording), now(time) {}
+  Mailing(const AlertOptions& alert_options, const AlertWording& alert_wording, Time time)
+      : options(alert_options), wording(alert_wording), now(time) {}
 
   /// Returns the mail's id, or nothing when there is no one to mail.
   std::string mail(const Letter& letter, const std::vector<std::string>& to,
@@ -91,12 +92,12 @@ void AlertTracker::review(const ShopHealth& health) {
   }
 }
 
-void AlertTracker::forget_all_but(const std::vector<ShopHealth>& shops_health) {
+void AlertTracker::forget_all_but(const std::vector<ShopHealth>& shops) {
   std::set<std::string> gone;
   std::ranges::transform(open_, std::inserter(gone, gone.end()), &Alert::shop);
   std::ranges::transform(untold_, std::inserter(gone, gone.end()),
                          [](const auto& entry) { return entry.first; });
-  for (const ShopHealth& health : shops_health) {
+  for (const ShopHealth& health : shops) {
     gone.erase(health.shop);
   }
   for (const std::string& shop : gone) {
@@ -117,8 +118,8 @@ std::vector<const ShopHealth*> AlertTracker::newly_failing() const {
 // In an outage the shops come to their third failure minutes apart, so the first wait for the rest.
 void AlertTracker::follow_outage(Time now) {
   const auto failing = newly_failing();
-  const auto alerting =
-      std::ranges::count_if(failing, [](const ShopHealth* health) { return health->has(Code::download_failed); });
+  const auto alerting = std::ranges::count_if(
+      failing, [](const ShopHealth* health) { return health->has(Code::download_failed); });
   if (failing.size() < many_shops || alerting == 0 || alerting == std::ssize(failing)) {
     downloads_wait_until_.reset();
   } else if (!downloads_wait_until_) {
@@ -127,42 +128,42 @@ void AlertTracker::follow_outage(Time now) {
 }
 
 std::vector<ShopHealth> AlertTracker::to_open(Time now) const {
-  std::vector<ShopHealth> shops_health;
+  std::vector<ShopHealth> shops;
   for (auto [shop, health] : untold_) {
     std::erase_if(health.troubles, [&](const Reason& trouble) {
       return downloads_wait_until_ > now && is_failed_download(trouble.code);
     });
     if (!is_snoozed(health, now) && !health.troubles.empty()) {
-      shops_health.push_back(std::move(health));
+      shops.push_back(std::move(health));
     }
-  }
-  return shops_health;
-}
-
-std::vector<ShopHealth> AlertTracker::to_close(Time now) const {
-  std::vector<ShopHealth> shops_health;
-  for (const Alert& alert : open_) {
-    const auto known = health_.find(alert.shop);
-    if (known != health_.end() && known->second.is_over(alert.code) && !is_snoozed(known->second, now)) {
-      const auto health = std::ranges::find(shops_health, alert.shop, &ShopHealth::shop);
-      (health != shops_health.end() ? *health : shops_health.emplace_back(with_troubles(known->second, {})))
-          .troubles.push_back({alert.code, alert.message});
-    }
-  }
-  return shops_health;
-}
-
-std::set<std::string> AlertTracker::shops_with_news(Time now) const {
-  std::set<std::string> shops;
-  if (!is_throttled(now)) {
-    std::ranges::transform(to_open(now), std::inserter(shops, shops.end()), &ShopHealth::shop);
-    std::ranges::transform(to_close(now), std::inserter(shops, shops.end()), &ShopHealth::shop);
   }
   return shops;
 }
 
+std::vector<ShopHealth> AlertTracker::to_close(Time now) const {
+  std::vector<ShopHealth> shops;
+  for (const Alert& alert : open_) {
+    const auto known = health_.find(alert.shop);
+    if (known != health_.end() && known->second.is_over(alert.code) && !is_snoozed(known->second, now)) {
+      const auto health = std::ranges::find(shops, alert.shop, &ShopHealth::shop);
+      (health != shops.end() ? *health : shops.emplace_back(with_troubles(known->second, {})))
+          .troubles.push_back({alert.code, alert.message});
+    }
+  }
+  return shops;
+}
+
+std::set<std::string> AlertTracker::shops_with_news(Time now) const {
+  std::set<std::string> ids;
+  if (!is_throttled(now)) {
+    std::ranges::transform(to_open(now), std::inserter(ids, ids.end()), &ShopHealth::shop);
+    std::ranges::transform(to_close(now), std::inserter(ids, ids.end()), &ShopHealth::shop);
+  }
+  return ids;
+}
+
 std::vector<ShopHealth> AlertTracker::for_digest(Time due, Time now) const {
-  std::vector<ShopHealth> shops_health;
+  std::vector<ShopHealth> shops;
   for (const auto& [shop, health] : health_) {
     std::vector<Reason> troubles = health.troubles;
     bool is_old = false;
@@ -175,10 +176,10 @@ std::vector<ShopHealth> AlertTracker::for_digest(Time due, Time now) const {
       }
     }
     if (is_old && !troubles.empty() && !is_snoozed(health, now)) {
-      shops_health.push_back(with_troubles(health, std::move(troubles)));
+      shops.push_back(with_troubles(health, std::move(troubles)));
     }
   }
-  return shops_health;
+  return shops;
 }
 
 bool AlertTracker::is_throttled(Time now) const {
@@ -196,8 +197,8 @@ bool AlertTracker::has_gathered(std::size_t news, Time now, bool busy) {
          (now - latest_news_ >= (busy ? 5s : 2s) || now - first_news_ >= 30s);
 }
 
-void AlertTracker::tell(const AlertOptions& options, const AlertWording& wording, const cctz::time_zone& zone, Time now,
-                 bool busy) {
+void AlertTracker::tell(const AlertOptions& options, const AlertWording& wording, const cctz::time_zone& zone,
+                        Time now, bool busy) {
   Mailing mailing(options, wording, now);
   follow_outage(now);
   const std::vector<ShopHealth> opening = to_open(now);
@@ -211,8 +212,8 @@ void AlertTracker::tell(const AlertOptions& options, const AlertWording& wording
     unsaved_ = true;
   }
   if (const Time due = options.digest.latest(now, zone); last_digest_ < due) {
-    if (const std::vector<ShopHealth> shops_health = for_digest(due, now); !shops_health.empty()) {
-      mailing.mail(wording.digest(shops_health), options.to);
+    if (const std::vector<ShopHealth> shops = for_digest(due, now); !shops.empty()) {
+      mailing.mail(wording.digest(shops), options.to);
     }
     last_digest_ = due;
     unsaved_ = true;
@@ -222,9 +223,9 @@ void AlertTracker::tell(const AlertOptions& options, const AlertWording& wording
   }
 }
 
-void AlertTracker::open(const std::vector<ShopHealth>& shops_health, Mailing& mailing) {
+void AlertTracker::open(const std::vector<ShopHealth>& shops, Mailing& mailing) {
   const bool is_outage = newly_failing().size() >= many_shops;
-  for_each_mail(shops_health, [&](std::span<const ShopHealth> group) {
+  for_each_mail(shops, [&](std::span<const ShopHealth> group) {
     const std::string thread = mailing.mail(mailing.wording.opened(group), mailing.options.to);
     for (const ShopHealth& health : group) {
       const auto is_for_shop = [](const Reason& trouble) {
@@ -236,8 +237,9 @@ void AlertTracker::open(const std::vector<ShopHealth>& shops_health, Mailing& ma
       std::erase_if(for_shop.troubles,
                     [&](const Reason& trouble) { return is_outage && is_failed_download(trouble.code); });
       const std::string shop_thread =
-          for_shop.troubles.empty() ? ""
-                                    : mailing.mail(mailing.wording.opened_for_shop(for_shop), health.contacts);
+          for_shop.troubles.empty()
+              ? ""
+              : mailing.mail(mailing.wording.opened_for_shop(for_shop), health.contacts);
       for (const Reason& trouble : health.troubles) {
         log::warn(health.shop, "alert opened: " + trouble.message());
         mailing.hook("opened", health, trouble);
@@ -250,10 +252,10 @@ void AlertTracker::open(const std::vector<ShopHealth>& shops_health, Mailing& ma
   });
 }
 
-void AlertTracker::close(const std::vector<ShopHealth>& shops_health, Mailing& mailing) {
+void AlertTracker::close(const std::vector<ShopHealth>& shops, Mailing& mailing) {
   std::vector<ShopHealth> recovered;
   std::map<std::string, std::set<std::string>> threads;
-  for (const ShopHealth& health : shops_health) {
+  for (const ShopHealth& health : shops) {
     std::set<std::string> shop_threads;
     for (const Reason& trouble : health.troubles) {
       const auto alert = std::ranges::find_if(

@@ -7,8 +7,8 @@
 #include <set>
 #include <vector>
 
-#include "alert/shop_health.hpp"
 #include "alert/alert_wording.hpp"
+#include "alert/shop_health.hpp"
 #include "store/alerts.hpp"
 
 namespace pricefeed {
@@ -24,8 +24,8 @@ class AlertTracker {
   /// Replaces what is known of that shop.
   void review(const ShopHealth& health);
 
-  /// For a shop of which neither settings nor state are left.
-  void forget_all_but(const std::vector<ShopHealth>& shops_health);
+  /// Closes the alerts of all other shops, whose settings and state are both gone.
+  void forget_all_but(const std::vector<ShopHealth>& shops);
 
   /// The shops that a mail is about to go out for. They are reviewed once more, since one may have been
   /// snoozed.
@@ -49,8 +49,8 @@ class AlertTracker {
   std::vector<ShopHealth> for_digest(Time due, Time now) const;
   bool is_throttled(Time now) const;
   bool has_gathered(std::size_t news, Time now, bool busy);
-  void open(const std::vector<ShopHealth>& shops_health, Mailing& mailing);
-  void close(const std::vector<ShopHealth>& shops_health, Mailing& mailing);
+  void open(const std::vector<ShopHealth>& shops, Mailing& mailing);
+  void close(const std::vector<ShopHealth>& shops, Mailing& mailing);
   void save_and_post(std::vector<OutboxEntry> entries);
 
   Store& store_;

@@ -47,8 +47,8 @@ std::string topic(const ShopHealth& health) {
                      codes_of(health.troubles));
 }
 
-std::string shops_in(std::span<const ShopHealth> shops_health) {
-  return counted(std::ssize(shops_health), "shop");
+std::string shops_in(std::span<const ShopHealth> shops) {
+  return counted(std::ssize(shops), "shop");
 }
 
 std::string excerpt_of(const Place& place) {
@@ -68,7 +68,7 @@ std::string AlertWording::what_is_online(const ShopHealth& health) const {
   }
   if (health.online == 0 || !health.confirmed_at) {
     return paragraph(health.shop == catalog_id ? "No catalogue has been accepted yet."
-                                             : "No offers of this shop are online.");
+                                               : "No offers of this shop are online.");
   }
   const std::string since = local_text(*health.confirmed_at, zone_);
   return paragraph(
@@ -97,9 +97,10 @@ std::string AlertWording::section(const ShopHealth& health) const {
         return info_of(trouble.code).outcome == Outcome::held &&
                (health.held_run || trouble.code != Code::reading_doubtful);
       })) {
-    health.held_run ? advise("To publish it as it is", fmt::format("approve {} --run {}", shop, *health.held_run))
-                  : advise("To let such a push pass", fmt::format("waive {} --reason {} --until 1d", shop,
-                                                                  name_of(health.troubles.front().code)));
+    health.held_run
+        ? advise("To publish it as it is", fmt::format("approve {} --run {}", shop, *health.held_run))
+        : advise("To let such a push pass",
+                 fmt::format("waive {} --reason {} --until 1d", shop, name_of(health.troubles.front().code)));
   }
   if (!health.shop.empty()) {
     advise("To hear nothing of this shop for a day", fmt::format("alert snooze {} --for 1d", shop));
@@ -107,35 +108,35 @@ std::string AlertWording::section(const ShopHealth& health) const {
   return text;
 }
 
-std::string AlertWording::sections(std::span<const ShopHealth> shops_health) const {
+std::string AlertWording::sections(std::span<const ShopHealth> shops) const {
   std::string text;
-  if (shops_health.size() > 1) {
-    for (const ShopHealth& health : shops_health) {
+  if (shops.size() > 1) {
+    for (const ShopHealth& health : shops) {
       text += fmt::format("  {}\n", topic(health));
     }
     text += "\n" + paragraph("Unless it says otherwise below, their last accepted prices are still online.");
   }
-  for (const ShopHealth& health : shops_health.first(std::min(shops_health.size(), most_in_full))) {
-    text += (shops_health.size() > 1 ? std::string(72, '-') + "\n" : "") + section(health) + "\n";
+  for (const ShopHealth& health : shops.first(std::min(shops.size(), most_in_full))) {
+    text += (shops.size() > 1 ? std::string(72, '-') + "\n" : "") + section(health) + "\n";
   }
-  return shops_health.size() > most_in_full ? text + fmt::format("For the others:\n    {} status\n", program_)
+  return shops.size() > most_in_full ? text + fmt::format("For the others:\n    {} status\n", program_)
                                      : text;
 }
 
-Letter AlertWording::opened(std::span<const ShopHealth> shops_health) const {
-  return {"[pricefeed] " + (shops_health.size() == 1 ? topic(shops_health.front()) : shops_in(shops_health) + " need attention"),
-          sections(shops_health)};
+Letter AlertWording::opened(std::span<const ShopHealth> shops) const {
+  return {"[pricefeed] " + (shops.size() == 1 ? topic(shops.front()) : shops_in(shops) + " need attention"),
+          sections(shops)};
 }
 
-Letter AlertWording::digest(std::span<const ShopHealth> shops_health) const {
-  return {fmt::format("[pricefeed] Daily digest: {} still in trouble", shops_in(shops_health)), sections(shops_health)};
+Letter AlertWording::digest(std::span<const ShopHealth> shops) const {
+  return {fmt::format("[pricefeed] Daily digest: {} still in trouble", shops_in(shops)), sections(shops)};
 }
 
-Letter AlertWording::recovered(std::span<const ShopHealth> shops_health) const {
+Letter AlertWording::recovered(std::span<const ShopHealth> shops) const {
   Letter letter{
-      "Re: [pricefeed] " + (shops_health.size() == 1 ? name_of(shops_health.front()) : shops_in(shops_health)) + ": recovered",
+      "Re: [pricefeed] " + (shops.size() == 1 ? name_of(shops.front()) : shops_in(shops)) + ": recovered",
       ""};
-  for (const ShopHealth& health : shops_health) {
+  for (const ShopHealth& health : shops) {
     letter.body += fmt::format("{} has recovered from {}.\n", name_of(health), codes_of(health.troubles));
   }
   letter.body += fmt::format(

@@ -3,8 +3,8 @@
 #include <span>
 #include <string>
 
-#include "alert/shop_health.hpp"
 #include "alert/mail.hpp"
+#include "alert/shop_health.hpp"
 
 namespace pricefeed {
 
@@ -14,16 +14,16 @@ class AlertWording {
   /// `program` is how the operator calls pricefeed, with --config if that is needed.
   AlertWording(std::string program, cctz::time_zone zone) : program_(std::move(program)), zone_(zone) {}
 
-  Letter opened(std::span<const ShopHealth> shops_health) const;
-  Letter recovered(std::span<const ShopHealth> shops_health) const;
-  Letter digest(std::span<const ShopHealth> shops_health) const;
+  Letter opened(std::span<const ShopHealth> shops) const;
+  Letter recovered(std::span<const ShopHealth> shops) const;
+  Letter digest(std::span<const ShopHealth> shops) const;
 
-  /// These name no command, setting or path.
+  /// A letter to a shop names no command, setting or path.
   Letter opened_for_shop(const ShopHealth& health) const;
   static Letter recovered_for_shop(const ShopHealth& health);
 
  private:
-  std::string sections(std::span<const ShopHealth> shops_health) const;
+  std::string sections(std::span<const ShopHealth> shops) const;
   std::string section(const ShopHealth& health) const;
   std::string what_is_online(const ShopHealth& health) const;
 

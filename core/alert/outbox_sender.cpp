@@ -19,7 +19,7 @@ void OutboxSender::Patience::failed() {
 }
 
 OutboxSender::OutboxSender(const std::filesystem::path& state_dir, Channel channel,
-                 std::function<AlertOptions()> options)
+                           std::function<AlertOptions()> options)
     : store_(state_dir, Store::Access::write), options_(std::move(options)) {
   for (OutboxEntry& entry : Alerts(store_).outbox(channel)) {
     post(std::move(entry));
@@ -68,14 +68,14 @@ bool OutboxSender::Waiting::holds_up(const OutboxEntry& later, const std::string
 }
 
 bool OutboxSender::attempt(Waiting& waiting, const std::vector<const Waiting*>& stuck,
-                      const std::stop_token& stop) {
+                           const std::stop_token& stop) {
   constexpr Seconds longest_refusal = 72h;
   const OutboxEntry& entry = waiting.entry;
   const AlertOptions options = options_();
   // The operator's addresses are those of now, so that mending a wrong one brings what has waited for it.
   std::vector<std::string> recipients = entry.channel == Channel::hook ? std::vector<std::string>(1)
                                         : entry.recipients.empty()     ? options.to
-                                                                        : entry.recipients;
+                                                                       : entry.recipients;
   std::erase_if(recipients, [&](const std::string& one) { return waiting.served.contains(one); });
   const bool some_wait = std::erase_if(recipients, [&](const std::string& one) {
                            return std::ranges::any_of(
@@ -98,8 +98,8 @@ bool OutboxSender::attempt(Waiting& waiting, const std::vector<const Waiting*>& 
   }
 }
 
-void OutboxSender::serve(Waiting& waiting, const std::vector<std::string>& recipients, const AlertOptions& options,
-                    const std::stop_token& stop) {
+void OutboxSender::serve(Waiting& waiting, const std::vector<std::string>& recipients,
+                         const AlertOptions& options, const std::stop_token& stop) {
   if (waiting.entry.channel == Channel::hook) {
     if (!options.hook.empty()) {
       run_program(options.hook, waiting.entry.content, options.hook_timeout, stop);

@@ -6,17 +6,18 @@
 #include <thread>
 
 #include "settings/alert_options.hpp"
-#include "store/store.hpp"
 #include "store/alerts.hpp"
+#include "store/store.hpp"
 
 namespace pricefeed {
 
 /// Empties one channel of the outbox, in order and at least once, on a thread of its own.
 class OutboxSender {
  public:
-  OutboxSender(const std::filesystem::path& state_dir, Channel channel, std::function<AlertOptions()> options);
+  OutboxSender(const std::filesystem::path& state_dir, Channel channel,
+               std::function<AlertOptions()> options);
 
-  /// A entry without an id could not be stored, and is sent from memory.
+  /// An entry without an id could not be stored, and is sent from memory.
   void post(OutboxEntry entry);
   std::size_t waiting() const;
 
@@ -50,7 +51,7 @@ class OutboxSender {
   Store store_;
   std::function<AlertOptions()> options_;
   mutable std::mutex mutex_;
-  std::list<Waiting> waiting_;  ///< Others only append.
+  std::list<Waiting> waiting_;  ///< Other threads only append to it.
   Patience channel_patience_;
   std::vector<std::int64_t> delivered_;
   std::jthread thread_;

@@ -79,11 +79,11 @@ bool ShopHealth::is_over(Code code) const {
 ShopHealth health_of(const ShopStatus& status, const ShopSettings* shop, Time now) {
   const FeedState& feed = status.feed;
   ShopHealth health{.shop = status.shop,
-            .online = status.online,
-            .confirmed_at = feed.confirmed_at,
-            .snoozed_until = feed.snoozed_until,
-            .healthy = shop != nullptr && feed.successes >= rounds_to_recover,
-            .retired = feed.paused || status.state == ShopStatus::State::no_file};
+                    .online = status.online,
+                    .confirmed_at = feed.confirmed_at,
+                    .snoozed_until = feed.snoozed_until,
+                    .healthy = shop != nullptr && feed.successes >= rounds_to_recover,
+                    .retired = feed.paused || status.state == ShopStatus::State::no_file};
   if (shop != nullptr && !health.retired) {
     health.contacts = shop->contact;
     add_import_troubles(status, *shop, health);

@@ -17,9 +17,9 @@ struct ShopHealth {
   std::int64_t online = 0;
   std::optional<Time> confirmed_at{};
   std::optional<Time> snoozed_until{};
-  bool download_failed = false;  ///< Last time, whether or not that is an alert yet.
-  bool healthy = true;           ///< For long enough to believe it.
-  bool retired = false;          ///< Paused or without a health, so that no import will say any more.
+  bool download_failed = false;  ///< The last one did, which may not be an alert yet.
+  bool healthy = true;           ///< It has imported well for long enough to believe it.
+  bool retired = false;          ///< It is paused or has no settings file, so no import will tell more.
 
   bool has(Code code) const;
 

@@ -1,6 +1,7 @@
 #include "catalog/catalog_impact.hpp"
 
 #include <deque>
+
 #include "catalog/product_lookup.hpp"
 #include "store/record_writer.hpp"
 
@@ -20,22 +21,33 @@ void for_each_move(Store& store, FeedKey feed, const CatalogChanges& changes, co
   std::deque<std::pair<std::string, StoredHead>> concerned;
   store.records().for_each_head(feed, [&](const Head& head) {
     const bool is_keyless = head.match.kind == MatchKind::pin || head.match.kind == MatchKind::title;
-    if (head.digest && (changes.touches(head.keys.gtin) || changes.touches(head.keys.part) || (is_keyless && changes.altered.contains(head.match.product)))) {
+    if (head.digest && (changes.touches(head.keys.gtin) || changes.touches(head.keys.part) ||
+                        (is_keyless && changes.altered.contains(head.match.product)))) {
       concerned.emplace_back(head.id, StoredHead::of(head));
     }
   });
   if (concerned.empty()) {
     return;
   }
-  const ProductIndex products = products_for(store, concerned.size(), [&](std::size_t at) { return concerned[at].second.keys; }, &changes);
+  const ProductIndex products = products_for(
+      store, concerned.size(), [&](std::size_t at) { return concerned[at].second.keys; }, &changes);
   const bool has_decisions = store.decisions().has_any(feed);
   for (const auto& offer : concerned) {
     const StoredHead& head = offer.second;
     const auto decisions = has_decisions ? store.decisions().of(feed, offer.first) : std::vector<Decision>();
-    // No title is ranked here. A match by title that is in doubt goes, and `refresh_matching` looks for a new one.
+    // No title is ranked here. A match by title that is in doubt goes, and `refresh_matching` looks for a new
+    // one.
     const Match match = resolve_match(
-        decisions, [&](const Decision& pin) { return head.match == MatchKind::pin && !changes.gone.contains(pin.product); }, products.match(head.keys),
-        [&] { return head.match == MatchKind::title && !changes.altered.contains(head.product) ? std::string_view(head.product) : ""; });
+        decisions,
+        [&](const Decision& pin) {
+          return head.match == MatchKind::pin && !changes.gone.contains(pin.product);
+        },
+        products.match(head.keys),
+        [&] {
+          return head.match == MatchKind::title && !changes.altered.contains(head.product)
+                     ? std::string_view(head.product)
+                     : "";
+        });
     if (match != Match{head.match, head.product}) {
       visit(offer.first, head, match);
     }
@@ -46,9 +58,11 @@ CatalogImpact impact_of(Store& store, const CatalogChanges& changes) {
   CatalogImpact impact;
   for (const FeedState& shop : shops_under(store, changes)) {
     impact.matches += shop.matched;
-    for_each_move(store, shop.key, changes, [&](const std::string&, const StoredHead& before, const Match& match) {
-      impact.undone += !before.lingers_until && !before.product.empty() && match.product != before.product ? 1 : 0;
-    });
+    for_each_move(
+        store, shop.key, changes, [&](const std::string&, const StoredHead& before, const Match& match) {
+          impact.undone +=
+              !before.lingers_until && !before.product.empty() && match.product != before.product ? 1 : 0;
+        });
   }
   return impact;
 }
@@ -59,7 +73,10 @@ void apply_catalog_changes(Store& store, const CatalogChanges& changes, Time now
   }
   for (const FeedState& shop : shops_under(store, changes)) {
     RecordWriter writer(store, shop.key, now);
-    for_each_move(store, shop.key, changes, [&](const std::string& id, const StoredHead& before, const Match& match) { writer.set_match(id, before, match); });
+    for_each_move(store, shop.key, changes,
+                  [&](const std::string& id, const StoredHead& before, const Match& match) {
+                    writer.set_match(id, before, match);
+                  });
     writer.finish();
   }
   for (const std::string& product : changes.gone) {

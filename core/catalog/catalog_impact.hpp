@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+
 #include "match/catalog_changes.hpp"
 #include "store/store.hpp"
 

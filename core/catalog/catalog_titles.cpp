@@ -21,12 +21,10 @@ std::shared_ptr<const CatalogTitles> catalog_titles(Store& store) {
     last.reset();
     auto titles = std::make_shared<CatalogTitles>(
         CatalogTitles{stamp, BrandAliases(store.product_keys().brand_aliases())});
-    store.records().for_each_current(
-        store.feeds().catalog().key, [&](const Offer& product) {
-          titles->index.add(product.id,
-                            words_of({product.brand, product.title, product.mpn}, titles->aliases),
-                            {!product.gtin.empty(), !product.brand.empty(), !product.mpn.empty()});
-        });
+    store.records().for_each_current(store.feeds().catalog().key, [&](const Offer& product) {
+      titles->index.add(product.id, words_of({product.brand, product.title, product.mpn}, titles->aliases),
+                        {!product.gtin.empty(), !product.brand.empty(), !product.mpn.empty()});
+    });
     titles->index.seal();
     last = std::move(titles);
   }

@@ -17,7 +17,7 @@ struct CatalogTitles {
 /// Differs when titles could match differently. It is never 0.
 Hash titles_stamp(Store& store);
 
-/// Is called within a transaction. The index takes seconds per million products, so a process keeps the last
+/// Call it within a transaction. The index takes seconds per million products, so a process keeps the last
 /// one.
 std::shared_ptr<const CatalogTitles> catalog_titles(Store& store);
 

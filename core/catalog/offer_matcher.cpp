@@ -4,7 +4,6 @@
 
 namespace pricefeed {
 
-
 Match OfferMatcher::decide(std::string_view id, const Article& offer, const Match& by_codes) {
   if (has_decisions_) {
     decisions_ = store_.decisions().of(feed_, id);
@@ -16,7 +15,8 @@ Match OfferMatcher::decide(std::string_view id, const Article& offer, const Matc
     }
     return fits;
   };
-  return resolve_match(decisions_, std::ref(still_fits), by_codes, [&] { return accepts_titles_ ? product_by_title(offer) : ""; });
+  return resolve_match(decisions_, std::ref(still_fits), by_codes,
+                       [&] { return accepts_titles_ ? product_by_title(offer) : ""; });
 }
 
 std::string_view OfferMatcher::product_by_title(const Article& offer) {

@@ -9,7 +9,6 @@
 
 namespace pricefeed {
 
-
 /// Gathers from the store what `resolve_match` needs for a shop's offers. It is used within one transaction.
 class OfferMatcher {
  public:
@@ -26,7 +25,7 @@ class OfferMatcher {
   std::vector<std::string> reused_ids;
 
  private:
- std::string_view product_by_title(const Article& offer);
+  std::string_view product_by_title(const Article& offer);
   Store& store_;
   FeedKey feed_;
   bool accepts_titles_;

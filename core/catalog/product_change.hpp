@@ -6,7 +6,7 @@
 
 namespace pricefeed {
 
-/// SharedState what a new version of a product means for the offers that match it. `before` is null for a new
+/// Notes what a new version of a product means for the offers that match it. `before` is null for a new
 /// product.
 void note_product_change(CatalogChanges& changes, const BrandAliases& aliases, const Offer* before,
                          const Offer& after, bool is_removed);

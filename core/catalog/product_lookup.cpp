@@ -4,7 +4,9 @@
 
 namespace pricefeed {
 
-ProductIndex products_for(Store& store, std::size_t count, const std::function<MatchKeys(std::size_t)>& keys_at, const CatalogChanges* pending) {
+ProductIndex products_for(Store& store, std::size_t count,
+                          const std::function<MatchKeys(std::size_t)>& keys_at,
+                          const CatalogChanges* pending) {
   ProductIndex products;
   const ProductKeys::Visit add = [&](MatchKey key, std::string_view product) {
     if (pending == nullptr || !pending->removed.contains(key, product)) {
@@ -12,7 +14,8 @@ ProductIndex products_for(Store& store, std::size_t count, const std::function<M
     }
   };
   constexpr std::int64_t rows_scanned_per_lookup = 6;
-  const bool scans = static_cast<std::int64_t>(count) * rows_scanned_per_lookup > store.feeds().catalog().offers;
+  const bool scans =
+      static_cast<std::int64_t>(count) * rows_scanned_per_lookup > store.feeds().catalog().offers;
   if (scans) {
     store.product_keys().for_each(add);
   }

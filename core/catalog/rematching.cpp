@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "match/keys.hpp"
-#include "text/wording.hpp"
-#include "os/log.hpp"
-#include "store/state_folder.hpp"
 #include "catalog/catalog_impact.hpp"
 #include "catalog/product_lookup.hpp"
+#include "match/keys.hpp"
+#include "os/log.hpp"
 #include "store/record_writer.hpp"
+#include "store/state_folder.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
@@ -80,10 +80,9 @@ void adopt_brand_aliases(Store& store, const Settings& settings, const Clock& cl
   const BrandAliases before(store.product_keys().brand_aliases());
   const BrandAliases after(wanted);
   CatalogChanges changes;
-  store.records().for_each_current(
-      store.feeds().catalog().key, [&](const Offer& product) {
-        changes.note_keys(product.id, keys_of_product(product, before), keys_of_product(product, after));
-      });
+  store.records().for_each_current(store.feeds().catalog().key, [&](const Offer& product) {
+    changes.note_keys(product.id, keys_of_product(product, before), keys_of_product(product, after));
+  });
   changes.seal();
   Transaction transaction = store.write(Store::Durability::full);
   apply_catalog_changes(store, changes, clock());
@@ -96,7 +95,8 @@ void adopt_brand_aliases(Store& store, const Settings& settings, const Clock& cl
 void rematch(Store& store, FeedKey feed, const std::string& id, OfferMatcher& matcher, Time now) {
   if (const auto record = store.records().current(feed, id); record && !record->version.deleted) {
     const MatchKeys keys = record->head.keys;
-    const ProductIndex products = products_for(store, 1, [&](std::size_t) { return keys; }, nullptr);
+    const ProductIndex products = products_for(
+        store, 1, [&](std::size_t) { return keys; }, nullptr);
     const Match match = matcher.decide(id, article_of(record->version.offer), products.match(keys));
     store_matches(store, feed, {{id, match.kind, std::string(match.product)}}, now);
   }

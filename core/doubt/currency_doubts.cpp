@@ -108,8 +108,8 @@ std::vector<CurrencySign> unread_statements(const ReadFeed& feed) {
   std::vector<CurrencySign> signs;
   const auto consider = [&](const std::string& name, const FieldName& meaning, std::string_view value,
                             bool is_field) {
-    const bool is_about_price = !meaning.suggests(Hint::other_price) ||
-                                meaning.words() == std::vector<std::string>{"unit"};
+    const bool is_about_price =
+        !meaning.suggests(Hint::other_price) || meaning.words() == std::vector<std::string>{"unit"};
     const std::string_view code = is_about_price && (meaning.suggests(Hint::currency) ||
                                                      is_common_code(value) || is_unmistakable_sign(value))
                                       ? currency_of(value, feed.plan.currency)

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "json/json_writer.hpp"
-#include "text/wording.hpp"
 #include "read/source.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 

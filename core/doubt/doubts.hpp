@@ -58,7 +58,7 @@ void add_envelope_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts);
 /// `advice` gives the operator a line of settings for each reading.
 Doubt make_doubt(std::string_view kind, std::string_view subject, std::string what, std::string_view advice);
 
-/// The same for a doubt about a field, whose last reading is always that the field does not matter.
+/// Makes a doubt about a field. Its advice ends with the line that says the field does not matter.
 Doubt doubt_about_field(std::string_view kind, const std::string& field, std::string what,
                         std::string_view advice);
 

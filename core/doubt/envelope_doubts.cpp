@@ -6,9 +6,9 @@
 #include "doubt/doubts.hpp"
 #include "mapping/recognition.hpp"
 #include "mapping/vocabulary.hpp"
+#include "read/source.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
-#include "read/source.hpp"
 
 namespace pricefeed {
 namespace {
@@ -90,10 +90,9 @@ void add_doubts_about_discounts(const ReadFeed& feed, std::vector<Doubt>& doubts
   for (const auto& [path, value] : feed.envelope.values()) {
     const FieldName name(path.substr(path.find_first_of('/') + 1));
     const std::string_view number = trim(std::string_view(value.text).substr(0, value.text.find('%')));
-    if (value.count == 1 && name.suggests(Hint::sale) &&
-        !name.suggests(Hint::no_money) && !mentions_other_costs(path) &&
-        amount_near(number, {}).value_or(Money{}).e4 > 0 && !feed.survey.ignores(path) &&
-        !feed.has_own_rule(Field::price)) {
+    if (value.count == 1 && name.suggests(Hint::sale) && !name.suggests(Hint::no_money) &&
+        !mentions_other_costs(path) && amount_near(number, {}).value_or(Money{}).e4 > 0 &&
+        !feed.survey.ignores(path) && !feed.has_own_rule(Field::price)) {
       doubts.push_back(make_doubt("price", path,
                                   fmt::format("Outside its records the feed says that {} is {}. That may be "
                                               "a discount which the prices do not show yet.",

@@ -207,8 +207,7 @@ bool says_for_sale(std::string_view value) {
 
 bool says_without_vat(std::string_view text) {
   const FieldName phrase(text);
-  const bool is_about_prices =
-      phrase.suggests(Hint::tax) || phrase.suggests(Hint::price);
+  const bool is_about_prices = phrase.suggests(Hint::tax) || phrase.suggests(Hint::price);
   return !phrase.suggests(Hint::gross) && !phrase.suggests(Hint::other_price) &&
          ((is_about_prices && phrase.suggests(Hint::net)) ||
           (text.starts_with('+') && phrase.suggests(Hint::tax)) ||

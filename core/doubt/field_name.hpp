@@ -8,28 +8,27 @@
 namespace pricefeed {
 
 /// What a name can suggest.
-  enum class Hint : std::uint8_t {
-    price,
-    gross,        ///< With VAT.
-    net,          ///< Without VAT.
-    retail,       ///< What a consumer pays.
-    sale,         ///< A reduced price, or a reduction.
-    other_price,  ///< A purchase, unit, recommended, former or shipping price.
-    no_money,     ///< A measure, a count, a date or a code.
-    tax,
-    minor_unit,
-    currency,
-    code,
-    title,
-    stock,
-    picture,
-    end,  ///< The last day of something.
-  };
+enum class Hint : std::uint8_t {
+  price,
+  gross,        ///< With VAT.
+  net,          ///< Without VAT.
+  retail,       ///< What a consumer pays.
+  sale,         ///< A reduced price, or a reduction.
+  other_price,  ///< A purchase, unit, recommended, former or shipping price.
+  no_money,     ///< A measure, a count, a date or a code.
+  tax,
+  minor_unit,
+  currency,
+  code,
+  title,
+  stock,
+  picture,
+  end,  ///< The last day of something.
+};
 
 /// What the name of a field suggests, in any of the languages that shops usually write in.
 class FieldName {
  public:
-
   explicit FieldName(std::string_view name);
 
   bool suggests(Hint hint) const { return (hints_ >> static_cast<unsigned>(hint) & 1U) != 0; }
@@ -49,13 +48,13 @@ class FieldName {
   unsigned hints_ = 0;
 };
 
-/// For the value of a switch. A word such as `draft` or `disabled` says so under any name.
+/// Whether a switch's value turns the offer off. A word such as `draft` does so under any name.
 bool says_not_for_sale(std::string_view value);
 
 /// `active`, `published` and their like.
 bool says_for_sale(std::string_view value);
 
-/// For a remark such as `Prices exclude VAT` or `zzgl. MwSt.`
+/// Whether the text is a remark such as `Prices exclude VAT` or `zzgl. MwSt.`
 bool says_without_vat(std::string_view text);
 
 }  // namespace pricefeed

@@ -8,8 +8,6 @@ namespace pricefeed {
 // Whether the price that is read lacks VAT, or is in cents.
 namespace {
 
-
-
 /// Whether a name and its value say that prices are without VAT, as `vat_included="false"` does.
 bool says_net(const FieldName& name, std::string_view value) {
   if (name.suggests(Hint::other_price) || name.suggests(Hint::title)) {

@@ -5,14 +5,12 @@
 
 #include "doubt/doubts.hpp"
 #include "mapping/vocabulary.hpp"
+#include "read/variants.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
-#include "read/variants.hpp"
 
 namespace pricefeed {
 namespace {
-
-
 
 enum class Suspicion : std::uint8_t { none, gross, retail, sale };
 

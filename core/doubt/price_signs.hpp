@@ -37,7 +37,7 @@ struct PriceComparison {
   Money last_price{};
   std::string examples{};  ///< "12.10 beside 10.00 for A1"
 
-  /// False for text that is no amount.
+  /// Compares one value with its offer's price. Returns false for text that is no amount.
   bool add(std::string_view text, const Offer& offer);
 
   bool is_usual(std::int64_t count) const { return different > 0 && 5 * count >= 4 * different; }

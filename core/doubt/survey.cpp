@@ -36,23 +36,23 @@ std::string sign_beside(std::string_view value, Money price) {
 
 }  // namespace
 
-
-
 void Survey::add(const Mapped& mapped, const SurveySample& sample) {
   if (mapped.status == Mapped::Status::usable) {
     add_offer(sample.price, mapped);
   } else if (mapped.status == Mapped::Status::unreadable_price && !sample.second_price.empty()) {
-    several_prices = fmt::format("{} and {} for {}", printable(sample.price, 20), printable(sample.second_price, 20), printable(mapped.offer.id, 40));
+    several_prices = fmt::format("{} and {} for {}", printable(sample.price, 20),
+                                 printable(sample.second_price, 20), printable(mapped.offer.id, 40));
   }
-  const bool has_telling_values = mapped.status != Mapped::Status::unreadable_price || !sample.second_price.empty();
+  const bool has_telling_values =
+      mapped.status != Mapped::Status::unreadable_price || !sample.second_price.empty();
   for (std::size_t at = 0; at < sample.size(); ++at) {
     const auto [name, text, is_read] = sample[at];
     UnreadField* field = field_named(name, at);
     if (field != nullptr && !field->is_read) {
       field->is_read = is_read && field->filled == 0;
       if (has_telling_values) {
- add_value(*field, text, mapped);
-}
+        add_value(*field, text, mapped);
+      }
     }
   }
 }
@@ -91,7 +91,6 @@ UnreadField* Survey::field_named(std::string_view name, std::size_t position) {
   auto known = by_name_.find(name);
   if (known == by_name_.end() && fields.size() < most_fields) {
     known = by_name_.emplace(name, &fields.emplace_back(UnreadField{std::string(name)})).first;
-    
   }
   return field = known == by_name_.end() ? nullptr : known->second;
 }
@@ -101,7 +100,7 @@ void Survey::add_value(UnreadField& field, std::string_view value, const Mapped&
     field.empty += mapped.status == Mapped::Status::usable ? 1 : 0;
     return;
   }
-  
+
   ++field.filled;
   if (mapped.status == Mapped::Status::withdrawn || mapped.status == Mapped::Status::no_id) {
     if (amount_near(value, {}).value_or(Money{}).e4 > 0 && ++field.stand_ins == 1) {
@@ -121,7 +120,7 @@ void Survey::add_value(UnreadField& field, std::string_view value, const Mapped&
   // A name that promises a price is checked in every record. Of any other field, a sample shows how it
   // behaves.
   constexpr std::int64_t sample_size = 2000;
-  
+
   const FieldName& name = field.meaning;
   if (field.filled <= sample_size && name.suggests(Hint::end)) {
     const Time end = parse_time(value, DayEdge::end, options_.zone).value_or(never);

@@ -14,7 +14,6 @@
 
 namespace pricefeed {
 
-
 /// What the records show of a field that the plan does not read.
 struct UnreadField {
   static constexpr std::size_t most_values = 12;
@@ -43,9 +42,11 @@ class Survey {
   Survey(const Plan& plan, const MappingOptions& options) : plan_(plan), options_(options) {}
 
   /// Whether a record that came to this can tell anything.
-  static bool learns_from(const Mapped& mapped) { return mapped.status != Mapped::Status::filtered && mapped.status != Mapped::Status::other_currency; }
+  static bool learns_from(const Mapped& mapped) {
+    return mapped.status != Mapped::Status::filtered && mapped.status != Mapped::Status::other_currency;
+  }
 
-  /// Takes such records in the order of the feed.
+  /// Takes each record that `learns_from` accepts, in the order of the feed.
   void add(const Mapped& mapped, const SurveySample& sample);
 
   bool ignores(std::string_view name) const { return is_ignored(name, plan_, options_); }

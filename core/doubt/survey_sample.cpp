@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <functional>
+
 #include "read/source.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {
 
 bool is_named_by(std::string_view source, std::string_view field) {
-  const std::string_view element = field.find('@') == std::string_view::npos ? field.substr(0, field.find('/')) : field;
+  const std::string_view element =
+      field.find('@') == std::string_view::npos ? field.substr(0, field.find('/')) : field;
   const std::string key = name_key(source);
   return key == name_key(field) || key == name_key(element);
 }
@@ -20,7 +22,9 @@ bool gave_value(std::size_t source, std::string_view value, const Record& record
 }
 
 bool is_ignored(std::string_view field, const Plan& plan, const MappingOptions& options) {
-  const auto is_it = [key = name_key(field)](const std::string& ignored) { return NamePattern(ignored, "").matches(key); };
+  const auto is_it = [key = name_key(field)](const std::string& ignored) {
+    return NamePattern(ignored, "").matches(key);
+  };
   return std::ranges::any_of(options.ignore, is_it) || std::ranges::any_of(plan.dialect->ignore, is_it);
 }
 
@@ -30,7 +34,8 @@ SurveySample::Value SurveySample::operator[](std::size_t at) const {
   return {{texts_.data() + start, field - start}, {texts_.data() + field, text - field}, is_read};
 }
 
-SurveySampler::SurveySampler(const Plan& plan, const MappingOptions& options) : plan_(plan), options_(options) {
+SurveySampler::SurveySampler(const Plan& plan, const MappingOptions& options)
+    : plan_(plan), options_(options) {
   for (std::size_t source = 0; source < plan.sources.size(); ++source) {
     if (is_xpath(plan.sources[source]) || plan.sources[source].find_first_of("*$") != std::string::npos) {
       paths_.push_back(source);
@@ -40,7 +45,8 @@ SurveySampler::SurveySampler(const Plan& plan, const MappingOptions& options) : 
 
 SurveySampler::SeenField& SurveySampler::field_at(std::size_t position, std::string_view name) {
   constexpr std::size_t most_remembered = 5000;
-  if (position < by_position_.size() && by_position_[position] != nullptr && by_position_[position]->name == name) {
+  if (position < by_position_.size() && by_position_[position] != nullptr &&
+      by_position_[position]->name == name) {
     return *by_position_[position];
   }
   auto known = by_name_.find(name);
@@ -50,7 +56,10 @@ SurveySampler::SeenField& SurveySampler::field_at(std::size_t position, std::str
       by_position_.clear();
     }
     const auto names_it = [&](const std::string& source) { return is_named_by(source, name); };
-    known = by_name_.emplace(name, SeenField{std::string(name), std::ranges::any_of(plan_.sources, names_it), is_ignored(name, plan_, options_)}).first;
+    known = by_name_
+                .emplace(name, SeenField{std::string(name), std::ranges::any_of(plan_.sources, names_it),
+                                         is_ignored(name, plan_, options_)})
+                .first;
   }
   by_position_.resize(std::max(by_position_.size(), position + 1));
   return *(by_position_[position] = &known->second);

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
+
 #include "mapping/mapper.hpp"
 #include "read/parser.hpp"
-#include <map>
 
 namespace pricefeed {
 
@@ -50,7 +51,7 @@ class SurveySampler {
  public:
   SurveySampler(const Plan& plan, const MappingOptions& options);
 
-  /// For the record that the parser and the mapper have just given.
+  /// Samples the record that the parser and the mapper have just given.
   void take(Parser& parser, const Record& record, const Mapper& mapper, SurveySample& sample);
 
  private:

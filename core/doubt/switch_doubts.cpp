@@ -86,7 +86,6 @@ void add_doubt_about_mark(const ReadFeed& feed, const UnreadField& field, std::v
 
 /// A field such as `available_until` with a date that has passed.
 void add_doubt_about_end(const ReadFeed& feed, const UnreadField& field, std::vector<Doubt>& doubts) {
-  
   const FieldName& name = field.meaning;
   const bool ends_something_else = name.suggests(Hint::sale) || name.suggests(Hint::price) ||
                                    name.suggests(Hint::other_price) ||

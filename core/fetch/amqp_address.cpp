@@ -9,7 +9,8 @@ std::optional<AmqpAddress> AmqpAddress::parse(std::string url) {
   if (amqp_parse_url(url.data(), &info) != AMQP_STATUS_OK) {
     return std::nullopt;
   }
-  return AmqpAddress{info.host, info.port, *info.vhost == '\0' ? "/" : info.vhost, info.user, info.password, info.ssl != 0};
+  return AmqpAddress{info.host, info.port,     *info.vhost == '\0' ? "/" : info.vhost,
+                     info.user, info.password, info.ssl != 0};
 }
 
 }  // namespace pricefeed

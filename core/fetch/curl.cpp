@@ -51,7 +51,7 @@ void Curl::set_text(CURLoption option, const std::string& text) {
 
 void Curl::use(CookieJar& jar) {
   set(CURLOPT_SHARE, jar.share_.get());
-  set(CURLOPT_COOKIEFILE, "");  // PushQueue cookies on, and reads no file.
+  set(CURLOPT_COOKIEFILE, "");  // Turns cookies on, and reads no file.
 }
 
 void Curl::add_to_list(CURLoption option, const std::string& item) {

@@ -52,7 +52,7 @@ class Curl {
     return value;
   }
 
-  /// Of the response; empty when it has none.
+  /// The value of a header of the response; empty when it is missing.
   std::string header(const char* name) const;
 
   /// Throws what a callback threw, or Interrupted.
@@ -61,7 +61,7 @@ class Curl {
   /// libcurl's own words for the failure. They may quote the URL's path.
   std::string detail() const { return detail_.data(); }
 
-  /// For callbacks to run their work in.
+  /// Callbacks run their work in this guard.
   CallbackGuard guard;
 
  private:

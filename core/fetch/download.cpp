@@ -52,7 +52,8 @@ Download follow(const FetchOptions& options, const Validators& validators, const
                                                     most_redirects, info_of(Code::redirect_refused).fix));
 }
 
-Download with_retries(const FetchOptions& options, const Validators& validators, const SpoolOptions& spooling) {
+Download with_retries(const FetchOptions& options, const Validators& validators,
+                      const SpoolOptions& spooling) {
   for (int attempt = 0;; ++attempt) {
     try {
       return is_url(options.url) ? follow(options, validators, spooling)

@@ -26,7 +26,7 @@ struct Download {
 /// Fetches a URL or copies a local file. Throws a Refusal, or std::system_error when it cannot be stored.
 Download download(const FetchOptions& options, const Validators& validators, const SpoolOptions& spooling);
 
-/// The same for a feed that is only looked at, so that a local file needs no copy and no checksum.
+/// Fetches a feed that will not be imported, so a local file needs no copy and no checksum.
 Download look_at(const FetchOptions& options, const SpoolOptions& spooling);
 
 }  // namespace pricefeed

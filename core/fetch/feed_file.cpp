@@ -22,7 +22,8 @@ void account_for(std::string_view bytes, const SpoolOptions& spooling) {
   }
 }
 
-FeedFile spool(const SpoolOptions& spooling, const std::function<void(const ByteSink&)>& produce, Caching caching) {
+FeedFile spool(const SpoolOptions& spooling, const std::function<void(const ByteSink&)>& produce,
+               Caching caching) {
   constexpr std::int64_t most_cached = std::int64_t{8} << 20;
   FeedFile feed{File::nameless(spooling.folder), 0, ""};
   Sha256 sha;
@@ -57,6 +58,5 @@ std::string checksum_of(const File& file, const std::stop_token& stop) {
   });
   return sha.hex();
 }
-
 
 }  // namespace pricefeed

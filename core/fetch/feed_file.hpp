@@ -54,5 +54,4 @@ void check_size(std::int64_t size, const SpoolOptions& spooling);
 /// Gives the whole file to `sink`, a block at a time.
 void pour(const File& file, const ByteSink& sink);
 
-
 }  // namespace pricefeed

@@ -7,8 +7,8 @@
 #include "fetch/feed_file.hpp"
 #include "fetch/options.hpp"
 #include "fetch/url.hpp"
-#include "model/report.hpp"
 #include "fetch/validators.hpp"
+#include "model/report.hpp"
 
 namespace pricefeed {
 

@@ -14,7 +14,7 @@ class Sha256 {
   Sha256();
   void add(std::string_view bytes);
 
-  /// Each ends the calculation.
+  /// Either form of the digest ends the calculation.
   std::string hex();
   std::string base64();
 
@@ -24,7 +24,7 @@ class Sha256 {
   Handle<EVP_MD_CTX, EVP_MD_CTX_free> context_;
 };
 
-/// In hexadecimal.
+/// Signs the message, and gives the signature in hexadecimal.
 std::string hmac_sha256(std::string_view key, std::string_view message);
 
 }  // namespace pricefeed

@@ -5,8 +5,8 @@
 #include <curl/curl.h>
 #include <fmt/core.h>
 
-#include "text/text.hpp"
 #include "os/handle.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

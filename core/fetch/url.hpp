@@ -18,7 +18,7 @@ struct Url {
   /// Where a redirect's `location` leads from here.
   std::optional<Url> resolve(const std::string& location) const;
 
-  /// The same server, or its move from plain HTTP to HTTPS.
+  /// Whether `other` is the same server, also after a move from plain HTTP to HTTPS.
   bool shares_login_with(const Url& other) const;
 
   std::string scheme;

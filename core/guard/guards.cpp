@@ -105,7 +105,7 @@ bool is_jump(Money before, Money after) {
 }
 
 std::vector<Reason> ask_each_guard(const Evidence& evidence, const std::optional<Baseline>& baseline,
-                          const GuardOptions& options) {
+                                   const GuardOptions& options) {
   if (evidence.is_slight()) {
     return {};
   }
@@ -132,15 +132,16 @@ std::vector<Reason> ask_each_guard(const Evidence& evidence, const std::optional
   return reasons;
 }
 
-
 }  // namespace
 
-
-std::vector<Reason> judge_feed(Evidence evidence, const std::optional<Baseline>& baseline, const GuardOptions& options, bool are_jumps_waived) {
+std::vector<Reason> judge_feed(Evidence evidence, const std::optional<Baseline>& baseline,
+                               const GuardOptions& options, bool are_jumps_waived) {
   evidence.shown += evidence.withheld;
   std::vector<Reason> reasons = ask_each_guard(evidence, baseline, options);
-  // Withheld prices are offline. When no hold for price_jump stands in their way, they must not empty the shop.
-  if (evidence.withheld > 0 && (are_jumps_waived || std::ranges::count(reasons, Code::price_jump, &Reason::code) == 0)) {
+  // Withheld prices are offline. When no hold for price_jump stands in their way, they must not empty the
+  // shop.
+  if (evidence.withheld > 0 &&
+      (are_jumps_waived || std::ranges::count(reasons, Code::price_jump, &Reason::code) == 0)) {
     evidence.shown -= evidence.withheld;
     evidence.vanished += evidence.withheld;
     reasons = ask_each_guard(evidence, baseline, options);
@@ -170,9 +171,13 @@ bool accepts_loss(std::span<const Reason> waived) {
 
 // The change is measured from what was published, so a shop that mends a withheld price makes no jump.
 void Evidence::weigh_change(const Version& before, const Offer& after, Time now) {
-  const Money price = before.hold && !before.hold->is_for_sale ? before.hold->last_published : before.offer.price;
+  const Money price =
+      before.hold && !before.hold->is_for_sale ? before.hold->last_published : before.offer.price;
   const Money lowest = before.hold ? price : lowest_price(before.offer, now);
-  price_jumps += before.offer.currency != after.currency || is_jump(price, after.price) || is_jump(lowest, lowest_price(after, now)) ? 1 : 0;
+  price_jumps += before.offer.currency != after.currency || is_jump(price, after.price) ||
+                         is_jump(lowest, lowest_price(after, now))
+                     ? 1
+                     : 0;
   fields_lost += loses_field(before.offer, after) ? 1 : 0;
 }
 

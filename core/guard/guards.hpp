@@ -29,7 +29,7 @@ struct Evidence {
   bool ended_mid_line = false;
   bool last_record_differs = false;
   Extent extent = Extent::whole;
- std::int64_t delta_size = 0;  ///< The number of records in a delta.
+  std::int64_t delta_size = 0;  ///< The number of records in a delta.
   std::int64_t offers = 0;
   std::int64_t shown = 0;     ///< Of the offers, those that are not withheld.
   std::int64_t vanished = 0;  ///< Removed, or without a readable price.
@@ -47,7 +47,8 @@ struct Evidence {
 };
 
 /// Every reason to hold the import. A first import has no baseline.
-std::vector<Reason> judge_feed(Evidence evidence, const std::optional<Baseline>& baseline, const GuardOptions& options, bool are_jumps_waived = false);
+std::vector<Reason> judge_feed(Evidence evidence, const std::optional<Baseline>& baseline,
+                               const GuardOptions& options, bool are_jumps_waived = false);
 
 /// Holds a catalogue that would take too many of the site's `matches` from their product.
 std::optional<Reason> judge_catalog(std::int64_t undone, std::int64_t matches, const GuardOptions& options);
@@ -57,7 +58,6 @@ bool is_general_fall(const Evidence& evidence, std::int64_t offers, const GuardO
 
 /// Whether an approval or a waiver of these reasons accepts that the shop has fewer offers.
 bool accepts_loss(std::span<const Reason> waived);
-
 
 bool loses_field(const Offer& before, const Offer& after);
 

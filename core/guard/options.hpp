@@ -7,7 +7,7 @@ namespace pricefeed {
 /// Each guard trips on more than its percentage.
 struct GuardOptions {
   double max_shrink_percent = 25;
-  std::optional<double> max_growth_percent;
+  std::optional<double> max_growth_percent{};
   double max_unmatched_percent = 25;
   double max_removed_percent = 25;
   double max_price_jump_percent = 25;

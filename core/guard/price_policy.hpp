@@ -14,7 +14,7 @@ struct PriceBaseline {
   bool is_withheld = false;
 };
 
-/// Nothing when the offer's prices can be believed.
+/// The hold that keeps the offer offline; nothing when its prices can be believed.
 std::optional<PriceHold> hold_for(const Offer& offer, const PriceBaseline& baseline, Time now,
                                   const GuardOptions& options);
 

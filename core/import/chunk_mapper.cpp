@@ -6,7 +6,11 @@
 namespace pricefeed {
 
 ChunkMapper::ChunkMapper(const OpenedFeed& feed, const KnownRecords& known)
-    : feed_(feed), known_(known), parser_(feed.parser()), mapper_(feed.mapper()), sampler_(feed.plan(), feed.shop().mapping) {}
+    : feed_(feed),
+      known_(known),
+      parser_(feed.parser()),
+      mapper_(feed.mapper()),
+      sampler_(feed.plan(), feed.shop().mapping) {}
 
 bool ChunkMapper::take_chunk(Splitter& splitter) {
   hashes_.clear();
@@ -30,7 +34,8 @@ void ChunkMapper::fill(MappedBatch& batch) {
       const Hash raw_hash = hashes_[next_raw_ - 1];
       const Hash hash = record.product == nullptr ? raw_hash : hash_of(std::to_string(number), raw_hash);
       if (!pass_over(hash, record.line, batch)) {
-        MappedRecord& result = mapped < batch.records.size() ? batch.records[mapped] : batch.records.emplace_back();
+        MappedRecord& result =
+            mapped < batch.records.size() ? batch.records[mapped] : batch.records.emplace_back();
         map(record, hash, result);
         batch.entries.push_back({MappedBatch::not_known, record.line});
         bytes += result.lacks_price_field ? most_bytes : sizeof result + footprint_of(result.mapped.offer);
@@ -44,7 +49,8 @@ void ChunkMapper::fill(MappedBatch& batch) {
     }
   }
   if (!batch.ends_chunk) {
-    batch.records.resize(mapped);  // Long texts would otherwise stay allocated in every place that they ever had.
+    batch.records.resize(
+        mapped);  // Long texts would otherwise stay allocated in every place that they ever had.
   }
 }
 
@@ -66,7 +72,8 @@ void ChunkMapper::map(const Record& record, Hash hash, MappedRecord& result) {
     result.digest = digest_of(mapped.offer);
     result.keys = shop.is_catalog() ? MatchKeys{} : keys_of_offer(mapped.offer);
   }
-  result.lacks_price_field = shop.read.is_pushed && mapped.status == Mapped::Status::withdrawn && Delta::lacks_price_field(*parser_, feed_.plan());
+  result.lacks_price_field = shop.read.is_pushed && mapped.status == Mapped::Status::withdrawn &&
+                             Delta::lacks_price_field(*parser_, feed_.plan());
   if (!shop.is_catalog() && Survey::learns_from(mapped)) {
     sampler_.take(*parser_, record, mapper_, result.sample);
   }

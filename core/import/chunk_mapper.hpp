@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "doubt/survey_sample.hpp"
 #include "import/head_table.hpp"
 #include "import/opened_feed.hpp"
@@ -29,7 +30,7 @@ struct MappedBatch {
   };
 
   std::vector<Entry> entries;
-  std::vector<MappedRecord> records;  ///< Those that no entry stands for only keep their memory.
+  std::vector<MappedRecord> records;  ///< Any beyond the entries only keep their memory.
   bool ends_chunk = false;
 };
 

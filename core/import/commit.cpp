@@ -11,8 +11,10 @@ void publish(const ImportJob& job, const Comparison& comparison, const Report& r
   const Diff& diff = comparison.diff;
   const FeedKey feed = comparison.before.key;
   Feeds feeds = job.store.feeds();
-  write_heads(job.store, feed, diff, comparison.matches ? &*comparison.matches : nullptr, report.run.value(), job.now);
-  for (const std::string& id : comparison.matches ? comparison.matches->reused_ids : std::vector<std::string>()) {
+  write_heads(job.store, feed, diff, comparison.matches ? &*comparison.matches : nullptr, report.run.value(),
+              job.now);
+  for (const std::string& id :
+       comparison.matches ? comparison.matches->reused_ids : std::vector<std::string>()) {
     job.store.decisions().lapse_pin_of(feed, id, "the shop has since used its id for another article");
   }
   apply_catalog_changes(job.store, diff.catalog_changes, job.now);
@@ -29,7 +31,11 @@ void publish(const ImportJob& job, const Comparison& comparison, const Report& r
 }
 
 void record_approval(const ImportJob& job, FeedKey feed, const Approval& approval, RunId run) {
-  job.store.overrides().add(feed, {.action = approval.action, .by = job.options.by, .time = job.now, .detail = approval.detail, .run = run});
+  job.store.overrides().add(feed, {.action = approval.action,
+                                   .by = job.options.by,
+                                   .time = job.now,
+                                   .detail = approval.detail,
+                                   .run = run});
   if (approval.action == Action::rollback) {  // Or the next round would undo it.
     job.store.feeds().set_paused(feed, true);
   } else if (approval.action == Action::remove) {  // The id may go to another shop.
@@ -37,10 +43,11 @@ void record_approval(const ImportJob& job, FeedKey feed, const Approval& approva
   }
 }
 
-/// From then on the same file would give another report.
+/// The time from which the same file would give another report.
 Time valid_until(const Comparison& comparison, Outcome outcome) {
   const HeadTable& heads = comparison.diff.heads;
-  Time until = std::min(comparison.diff.withheld_until, outcome == Outcome::held ? comparison.day_high.until + day : never);
+  Time until = std::min(comparison.diff.withheld_until,
+                        outcome == Outcome::held ? comparison.day_high.until + day : never);
   for (const auto& [slot, deadline] : heads.deadlines) {
     until = std::min(until, heads.head(slot).lingers_until.value_or(never));
   }
@@ -72,12 +79,14 @@ void commit(const ImportJob& job, PreparedImport& import) {
   Store& store = job.store;
   Report& report = import.report;
   if (import.file) {
-    if (report.outcome == Outcome::held) {  // Only a held file is needed again, and it is verified before that.
+    if (report.outcome ==
+        Outcome::held) {  // Only a held file is needed again, and it is verified before that.
       import.file->file.sync();
     }
     store.folder().keep(job.shop.id, import.file->file, import.file->checksum);
   }
-  Transaction transaction = store.write(import.comparison || import.file ? Store::Durability::full : Store::Durability::lazy);
+  Transaction transaction =
+      store.write(import.comparison || import.file ? Store::Durability::full : Store::Durability::lazy);
   if (import.comparison && !job.request.approval) {
     job.stop_if_paused();
   }

@@ -22,8 +22,11 @@ struct DiffStage {
   Differ differ;
   VersionBuilder builder;
 
-  DiffStage(const ImportJob& import, Comparison& comparison, std::int64_t most_records, bool releases_prices = false)
-      : job(import), differ(comparison.diff, job.now, job.shop.price_grace), builder(job, comparison.before, comparison.diff, most_records, releases_prices) {}
+  DiffStage(const ImportJob& import, Comparison& comparison, std::int64_t most_records,
+            bool releases_prices = false)
+      : job(import),
+        differ(comparison.diff, job.now, job.shop.price_grace),
+        builder(job, comparison.before, comparison.diff, most_records, releases_prices) {}
 
   bool take(const MappedRecord& record) {
     if (const auto slot = differ.take(record)) {
@@ -44,18 +47,21 @@ struct DiffStage {
 /// Whether the shop has expired by its own doing. Time in which the daemon took no pushes from it, or by
 /// which the clock has jumped, does not count.
 bool has_stopped_pushing(const FeedState& feed, Time now) {
-  return feed.expires_at() <= now && feed.accepted && (!feed.accepted->was_pushed() || feed.silent_for >= feed.expire_after);
+  return feed.expires_at() <= now && feed.accepted &&
+         (!feed.accepted->was_pushed() || feed.silent_for >= feed.expire_after);
 }
 
 }  // namespace
 
-Comparison compare_file(const ImportJob& job, const File& file, const std::string& charset, bool releases_prices) {
+Comparison compare_file(const ImportJob& job, const File& file, const std::string& charset,
+                        bool releases_prices) {
   const OpenedFeed feed(file, charset, job.shop, job.store);
   Comparison comparison = start_comparison(job);
   Diff& diff = comparison.diff;
   DiffStage stage(job, comparison, feed.file_size(), releases_prices);
   const FeedPass pass = map_feed(feed, job.options.full ? KnownRecords() : KnownRecords(diff.heads, job.now),
-                                 {[&](auto known) { stage.differ.take_known(known); }, [&](const MappedRecord& record) { return stage.take(record); }},
+                                 {[&](auto known) { stage.differ.take_known(known); },
+                                  [&](const MappedRecord& record) { return stage.take(record); }},
                                  job.options);
   stage.finish();
   diff.evidence.ended_mid_line = pass.ended_mid_line;
@@ -108,8 +114,10 @@ Comparison compare_past_run(const ImportJob& job, RunId run) {
   Version past;
   MappedRecord record;
   for (HeadTable::Slot slot = 0; slot < heads.size(); ++slot) {
-    if (const auto until = heads.lingers_until(slot); until && *until - job.shop.price_grace <= then && heads[slot].version < first_too_new) {
-      heads[slot].fate = HeadTable::Fate::unreadable;  // It lingered then too, and its grace does not start anew.
+    if (const auto until = heads.lingers_until(slot);
+        until && *until - job.shop.price_grace <= then && heads[slot].version < first_too_new) {
+      heads[slot].fate =
+          HeadTable::Fate::unreadable;  // It lingered then too, and its grace does not start anew.
       continue;
     }
     bool exists = records.load(heads[slot].version, past);

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "mapping/feed_names.hpp"
 #include "json/json_writer.hpp"
+#include "mapping/feed_names.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
@@ -36,12 +36,14 @@ bool Delta::lacks_price_field(Parser& parser, const Plan& plan) {
   parser.for_each_field([&](std::string_view name, std::string_view) { fields.emplace_back(name); });
   const FeedNames names(fields, {}, Format::json, "");
   const std::vector<std::size_t> sources = plan.selection("").price_sources;
-  return !sources.empty() && std::ranges::none_of(sources, [&](std::size_t source) { return names.has(plan.sources[source]); });
+  return !sources.empty() &&
+         std::ranges::none_of(sources, [&](std::size_t source) { return names.has(plan.sources[source]); });
 }
 
 void Delta::end_at(std::int64_t record, const Plan& plan) {
-  fault = fmt::format("Record {} lacks its price, which this push has as \"{}\". Send whole offers, all in one form.",
-                      record, printable(plan.sources[plan.selection("").price_sources.front()]));
+  fault = fmt::format(
+      "Record {} lacks its price, which this push has as \"{}\". Send whole offers, all in one form.", record,
+      printable(plan.sources[plan.selection("").price_sources.front()]));
   records_ = record - 1;
 }
 

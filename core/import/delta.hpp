@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "os/output_file.hpp"
 #include "mapping/plan.hpp"
+#include "os/output_file.hpp"
 #include "settings/shop_settings.hpp"
 
 namespace pricefeed {

@@ -6,8 +6,8 @@
 #include "import/change.hpp"
 #include "import/head_table.hpp"
 #include "import/open_doubts.hpp"
-#include "store/version_stager.hpp"
 #include "match/catalog_changes.hpp"
+#include "store/version_stager.hpp"
 
 namespace pricefeed {
 

@@ -50,7 +50,8 @@ bool Differ::claim(Slot slot, std::int64_t line) {
 void Differ::skip(const MappedRecord& record) {
   using Status = Mapped::Status;
   const Status status = record.mapped.status;
-  ++(status == Status::filtered || status == Status::other_currency ? diff_.counts.filtered : diff_.counts.skipped);
+  ++(status == Status::filtered || status == Status::other_currency ? diff_.counts.filtered
+                                                                    : diff_.counts.skipped);
   warn_of(record);
   const auto slot = heads_.find(record.mapped.offer.id);
   const bool is_open = slot && heads_[*slot].is_live() && !heads_[*slot].is_claimed();
@@ -73,7 +74,8 @@ void Differ::let_go_of_the_rest(const std::function<void(Slot)>& remove) {
       continue;
     }
     diff_.evidence.vanished += entry.stored == Presence::usable ? 1 : 0;
-    if (entry.fate != Fate::unreadable || heads_.deadlines.try_emplace(slot, now_ + price_grace_).first->second <= now_) {
+    if (entry.fate != Fate::unreadable ||
+        heads_.deadlines.try_emplace(slot, now_ + price_grace_).first->second <= now_) {
       entry.fate = Fate::removed;
       remove(slot);
     }

@@ -8,8 +8,8 @@
 #include <thread>
 #include <vector>
 
-#include "os/semaphore.hpp"
 #include "import/import.hpp"
+#include "os/semaphore.hpp"
 #include "settings/settings.hpp"
 #include "store/store.hpp"
 
@@ -19,7 +19,7 @@ namespace pricefeed {
 /// cannot take up them all.
 class Dispatcher {
  public:
-  /// Is called on any thread, and must not throw. An import that was dropped or interrupted has no report.
+  /// Gets an import's report, on any thread, and must not throw. A dropped or interrupted import has none.
   using Done = std::function<void(const std::optional<Report>&)>;
 
   Dispatcher(const SiteSettings& site, Store::Access access);

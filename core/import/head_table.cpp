@@ -6,7 +6,9 @@ namespace pricefeed {
 
 HeadTable::HeadTable(Store& store, FeedKey feed, Extent extent) {
   if (extent == Extent::delta) {
-    load_one_ = [&store, feed](std::string_view id, const Records::VisitHead& visit) { store.records().visit_head(feed, id, visit); };
+    load_one_ = [&store, feed](std::string_view id, const Records::VisitHead& visit) {
+      store.records().visit_head(feed, id, visit);
+    };
   } else {
     store.records().scan_heads(feed, [&](const Head& head) { append(head); });
     index_all();
@@ -25,8 +27,13 @@ void HeadTable::append(const Head& head) {
     deadlines[size()] = *head.lingers_until;
   }
   withheld_as_stored_ += head.withheld && !head.lingers_until ? 1 : 0;
-  entries_.push_back({.id = ids_.add(head.id), .version = head.version, .digest = head.digest.value_or(0), .source_hash = head.source_hash,
-                      .stored = head.presence(), .matched = head.match.found(), .withheld = head.withheld});
+  entries_.push_back({.id = ids_.add(head.id),
+                      .version = head.version,
+                      .digest = head.digest.value_or(0),
+                      .source_hash = head.source_hash,
+                      .stored = head.presence(),
+                      .matched = head.match.found(),
+                      .withheld = head.withheld});
 }
 
 void HeadTable::index_all() {
@@ -60,8 +67,12 @@ Head HeadTable::head(Slot slot) const {
     return {id(slot), entry.version};
   }
   // A withheld record is judged again in each import, so it must not be passed over.
-  return {id(slot), entry.version, entry.digest, entry.withheld ? 0 : entry.source_hash,
-          entry.fate == Fate::unreadable ? std::optional(deadlines.at(slot)) : std::nullopt, entry.withheld};
+  return {id(slot),
+          entry.version,
+          entry.digest,
+          entry.withheld ? 0 : entry.source_hash,
+          entry.fate == Fate::unreadable ? std::optional(deadlines.at(slot)) : std::nullopt,
+          entry.withheld};
 }
 
 std::optional<Time> HeadTable::lingers_until(Slot slot) const {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+
 #include "memory/hash_index.hpp"
 #include "memory/text_pool.hpp"
 #include "store/store.hpp"

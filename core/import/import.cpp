@@ -1,7 +1,9 @@
 #include "import/import.hpp"
 
 #include <array>
+
 #include <fmt/core.h>
+
 #include "import/stages.hpp"
 #include "os/log.hpp"
 #include "store/fault.hpp"
@@ -18,7 +20,8 @@ Report take_through_stages(ImportJob& job) {
   if (!job.options.dry_run) {
     commit(job, import);
   } else if (CatalogChanges* previewed = job.options.previewed_catalog;
-             previewed != nullptr && job.shop.is_catalog() && import.comparison && is_accepted(import.report.outcome)) {
+             previewed != nullptr && job.shop.is_catalog() && import.comparison &&
+             is_accepted(import.report.outcome)) {
     *previewed = std::move(import.comparison->diff.catalog_changes);
   }
   return import.report;
@@ -51,13 +54,15 @@ Report record_failure(ImportJob& job, const Report& report) {
 void tidy_up(const ImportJob& job) {
   const FeedState feed = job.feed();
   const auto verdict = job.store.feeds().verdict(feed.key);
-  job.store.folder().keep_only(feed.name, std::array{feed.accepted ? feed.accepted->checksum : "", verdict ? verdict->checksum : ""});
+  job.store.folder().keep_only(
+      feed.name, std::array{feed.accepted ? feed.accepted->checksum : "", verdict ? verdict->checksum : ""});
   VersionStager::discard_staged(job.store, feed.key);
 }
 
 }  // namespace
 
-Report run_import(Store& store, const ShopSettings& shop, ImportRequest request, const ImportOptions& options) {
+Report run_import(Store& store, const ShopSettings& shop, ImportRequest request,
+                  const ImportOptions& options) {
   ImportJob job{store, shop, std::move(request), options};
   Report report;
   try {

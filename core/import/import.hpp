@@ -6,10 +6,11 @@
 
 namespace pricefeed {
 
-/// Takes a request through all stages. Whatever goes wrong is in the report, and then the last accepted offers are
-/// still online. It throws only Interrupted, except for a push: its sender hears of trouble at once, so that is
-/// thrown and makes no run.
-Report run_import(Store& store, const ShopSettings& shop, ImportRequest request, const ImportOptions& options);
+/// Takes a request through all stages. Whatever goes wrong is in the report, and then the last accepted
+/// offers are still online. It throws only Interrupted, except for a push: its sender hears of trouble at
+/// once, so that is thrown and makes no run.
+Report run_import(Store& store, const ShopSettings& shop, ImportRequest request,
+                  const ImportOptions& options);
 
 /// The usual request: the shop's own address.
 inline Report import_feed(Store& store, const ShopSettings& shop, const ImportOptions& options) {

@@ -7,7 +7,8 @@
 
 namespace pricefeed {
 
-/// A hash of the shop's settings and its relations. While it stays the same, so do the offers that a file gives.
+/// A hash of the shop's settings and its relations. While it stays the same, so do the offers that a file
+/// gives.
 Hash fingerprint_of(Store& store, const ShopSettings& shop);
 
 /// One import under way: what was asked, and the locks that it holds until its end.
@@ -29,7 +30,8 @@ struct ImportJob {
   /// Waits until no other import of the feed is downloading or at work.
   void wait_for_turn();
 
-  /// From here on nothing else changes the feed. A dry run locks nothing, and reads from one snapshot instead.
+  /// From here on nothing else changes the feed. A dry run locks nothing, and reads from one snapshot
+  /// instead.
   void lock();
 
   /// Throws Interrupted when the shop is paused.

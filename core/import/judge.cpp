@@ -1,5 +1,7 @@
 #include <algorithm>
+
 #include <fmt/core.h>
+
 #include "catalog/catalog_impact.hpp"
 #include "import/stages.hpp"
 #include "text/wording.hpp"
@@ -10,13 +12,19 @@ namespace {
 /// What a person would want to know of the offers as a whole.
 std::vector<std::string> notes_on(const Gaps& gaps, const Counts& counts) {
   std::vector<std::string> notes;
-  for (const auto& [lacking, what, field] : {std::tuple{gaps.without_title, "title", "title"}, {gaps.without_link, "link", "url"}}) {
+  for (const auto& [lacking, what, field] :
+       {std::tuple{gaps.without_title, "title", "title"}, {gaps.without_link, "link", "url"}}) {
     if (2 * lacking > counts.offers) {
-      notes.push_back(fmt::format("Most offers have no {}. If the feed has one under another name, set {} under [fields].", what, field));
+      notes.push_back(fmt::format(
+          "Most offers have no {}. If the feed has one under another name, set {} under [fields].", what,
+          field));
     }
   }
-  if (const std::int64_t records = counts.offers + counts.skipped + counts.filtered; 2 * counts.filtered > records) {
-    notes.push_back(fmt::format("Most records are filtered out: {} of {}. `pricefeed explain` tells why for any one of them.", grouped(counts.filtered), grouped(records)));
+  if (const std::int64_t records = counts.offers + counts.skipped + counts.filtered;
+      2 * counts.filtered > records) {
+    notes.push_back(fmt::format(
+        "Most records are filtered out: {} of {}. `pricefeed explain` tells why for any one of them.",
+        grouped(counts.filtered), grouped(records)));
   }
   return notes;
 }
@@ -35,12 +43,15 @@ std::vector<Reason> objections_to(const ImportJob& job, const Comparison& compar
   const FeedState& before = comparison.before;
   std::optional<Baseline> baseline;
   if (before.accepted && !diff.starts_afresh) {
-    baseline = {before.accepted->size, before.accepted->ended_mid_line, before.offers, comparison.matches ? comparison.matches->matched_before() : 0,
+    baseline = {before.accepted->size,   before.accepted->ended_mid_line,
+                before.offers,           comparison.matches ? comparison.matches->matched_before() : 0,
                 comparison.shown_before, std::max(comparison.day_high.offers, comparison.shown_before)};
   }
-  const bool are_jumps_waived = diff.evidence.withheld > 0 && is_covered_by(at_its_worst(Code::price_jump), waivers_of(job, before.key));
+  const bool are_jumps_waived = diff.evidence.withheld > 0 &&
+                                is_covered_by(at_its_worst(Code::price_jump), waivers_of(job, before.key));
   std::vector<Reason> reasons = diff.doubts.holding;
-  std::ranges::move(judge_feed(diff.evidence, baseline, job.shop.guards, are_jumps_waived), std::back_inserter(reasons));
+  std::ranges::move(judge_feed(diff.evidence, baseline, job.shop.guards, are_jumps_waived),
+                    std::back_inserter(reasons));
   if (job.shop.is_catalog() && !diff.evidence.is_slight()) {
     const CatalogImpact impact = impact_of(job.store, diff.catalog_changes);
     if (auto reason = judge_catalog(impact.undone, impact.matches, job.shop.guards)) {
@@ -53,10 +64,14 @@ std::vector<Reason> objections_to(const ImportJob& job, const Comparison& compar
 /// The import is held unless the approval and the shop's waivers cover all objections.
 void decide_outcome(const ImportJob& job, const Comparison& comparison, Report& report) {
   const std::vector<Reason>& objections = *comparison.objections;
-  const std::vector<Reason> approved = job.request.approval ? job.request.approval->waived : std::vector<Reason>();
-  const std::vector<Reason> waivers = objections.empty() ? objections : waivers_of(job, comparison.before.key);
+  const std::vector<Reason> approved =
+      job.request.approval ? job.request.approval->waived : std::vector<Reason>();
+  const std::vector<Reason> waivers =
+      objections.empty() ? objections : waivers_of(job, comparison.before.key);
   const auto has_waiver = [&](const Reason& reason) { return is_covered_by(reason, waivers); };
-  if (std::ranges::all_of(objections, [&](const Reason& reason) { return is_covered_by(reason, approved) || has_waiver(reason); })) {
+  if (std::ranges::all_of(objections, [&](const Reason& reason) {
+        return is_covered_by(reason, approved) || has_waiver(reason);
+      })) {
     report.outcome = comparison.diff.changes.empty() ? Outcome::unchanged : Outcome::published;
     report.waived = objections;
   } else {
@@ -64,7 +79,8 @@ void decide_outcome(const ImportJob& job, const Comparison& comparison, Report& 
     std::ranges::remove_copy_if(objections, std::back_inserter(report.reasons), has_waiver);
   }
   for (const Reason& doubt : comparison.diff.doubts.standing) {
-    (is_accepted(report.outcome) && is_covered_by(doubt, approved) ? report.waived : report.doubts).push_back(doubt);
+    (is_accepted(report.outcome) && is_covered_by(doubt, approved) ? report.waived : report.doubts)
+        .push_back(doubt);
   }
 }
 
@@ -72,17 +88,23 @@ void decide_outcome(const ImportJob& job, const Comparison& comparison, Report& 
 void reject_held_push(Report& report) {
   report.outcome = Outcome::rejected;
   for (Reason& reason : report.reasons) {
-    reason.what += reason.code == Code::reading_doubtful
-              ? " Send each record's currency, or have the site's operator set the shop's currency."
-              : " If the push is meant, send it again once the site's operator has waived this guard.";
+    reason.what +=
+        reason.code == Code::reading_doubtful
+            ? " Send each record's currency, or have the site's operator set the shop's currency."
+            : " If the push is meant, send it again once the site's operator has waived this guard.";
     reason.hint.clear();
   }
 }
 
 Report report_on(const ImportJob& job, const Comparison& comparison) {
   const Diff& diff = comparison.diff;
-  Report report{.shop = job.shop.id, .time = job.now, .warnings = diff.warnings, .counts = diff.counts, .changes = diff.digest};
-  if (const auto known = job.store.feeds().source_fields(comparison.before.key); !known.empty() && !diff.source_fields.empty()) {
+  Report report{.shop = job.shop.id,
+                .time = job.now,
+                .warnings = diff.warnings,
+                .counts = diff.counts,
+                .changes = diff.digest};
+  if (const auto known = job.store.feeds().source_fields(comparison.before.key);
+      !known.empty() && !diff.source_fields.empty()) {
     std::ranges::set_difference(diff.source_fields, known, std::back_inserter(report.new_fields));
     std::ranges::set_difference(known, diff.source_fields, std::back_inserter(report.vanished_fields));
   }
@@ -110,7 +132,8 @@ void judge(const ImportJob& job, PreparedImport& import) {
       if (has_moved || previewed != nullptr) {
         refresh_matches(job.store, comparison.before.key, comparison.diff.heads, previewed);
       }
-      comparison.matches.emplace(job.store, comparison.before.key, job.shop.accepts_titles(), comparison.diff, previewed);
+      comparison.matches.emplace(job.store, comparison.before.key, job.shop.accepts_titles(), comparison.diff,
+                                 previewed);
     }
     comparison.objections = objections_to(job, comparison);
   }

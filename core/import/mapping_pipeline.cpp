@@ -27,7 +27,8 @@ struct Worker {
 /// Workers take turns at the splitter. Their batches are taken in the order in which they got their chunks.
 class Workers {
  public:
-  Workers(const OpenedFeed& feed, const KnownRecords& known, Splitter& splitter, unsigned count) : splitter_(splitter) {
+  Workers(const OpenedFeed& feed, const KnownRecords& known, Splitter& splitter, unsigned count)
+      : splitter_(splitter) {
     while (workers_.size() < count) {
       Worker& worker = workers_.emplace_back(feed, known);
       worker.thread = std::jthread([this, &worker](const std::stop_token& stop) { work(worker, stop); });
@@ -44,7 +45,10 @@ class Workers {
       }
       moved_.notify_all();
     }
-    moved_.wait(lock, [&] { return order_.empty() ? has_ended_ : order_.front()->filled > order_.front()->taken || order_.front()->fault; });
+    moved_.wait(lock, [&] {
+      return order_.empty() ? has_ended_
+                            : order_.front()->filled > order_.front()->taken || order_.front()->fault;
+    });
     if (order_.empty()) {
       return nullptr;
     }
@@ -56,7 +60,7 @@ class Workers {
     return &worker.batches.at(worker.taken % Worker::most_ahead);
   }
 
-  /// Once `next` has returned null.
+  /// The field names that the workers have met. Call it once `next` has returned null.
   std::vector<std::string> names() const {
     std::set<std::string> names;
     for (const Worker& worker : workers_) {
@@ -73,7 +77,7 @@ class Workers {
     moved_.notify_all();
   }
 
-  /// False at the end of the feed.
+  /// Gives the worker the next chunk. Returns false at the end of the feed.
   bool take_chunk(Worker& worker) {
     const std::lock_guard turn(splitter_mutex_);
     try {
@@ -89,7 +93,9 @@ class Workers {
   void work(Worker& worker, const std::stop_token& stop) noexcept {
     try {
       for (bool needs_chunk = true; !needs_chunk || take_chunk(worker);) {
-        if (std::unique_lock lock(mutex_); !moved_.wait(lock, stop, [&] { return worker.filled - worker.taken < Worker::most_ahead; }) || stop.stop_requested()) {
+        if (std::unique_lock lock(mutex_); !moved_.wait(lock, stop, [&] {
+              return worker.filled - worker.taken < Worker::most_ahead;
+            }) || stop.stop_requested()) {
           return;
         }
         MappedBatch& batch = worker.batches.at(worker.filled % Worker::most_ahead);
@@ -112,15 +118,18 @@ class Workers {
   std::list<Worker> workers_;  ///< Last, so that the threads end before the rest is destroyed.
 };
 
-/// False when the taker ends the pass.
-bool hand_over(MappedBatch& batch, const OpenedFeed& feed, const RecordTaker& taker, const ImportOptions& options, FeedPass& pass) {
+/// Gives the batch's records to the taker. Returns false when the taker ends the pass.
+bool hand_over(MappedBatch& batch, const OpenedFeed& feed, const RecordTaker& taker,
+               const ImportOptions& options, FeedPass& pass) {
   throw_if_stopped(options.stop);
   if (options.progress != nullptr) {
     options.progress->records += std::ssize(batch.entries);
   }
   auto record = batch.records.begin();
   for (auto entry = batch.entries.begin(); entry != batch.entries.end();) {
-    if (const auto end = std::ranges::find(entry, batch.entries.end(), MappedBatch::not_known, &MappedBatch::Entry::known); end != entry) {
+    if (const auto end =
+            std::ranges::find(entry, batch.entries.end(), MappedBatch::not_known, &MappedBatch::Entry::known);
+        end != entry) {
       taker.take_known({std::exchange(entry, end), end});
       pass.passed_over_any = true;
       continue;
@@ -138,12 +147,13 @@ bool hand_over(MappedBatch& batch, const OpenedFeed& feed, const RecordTaker& ta
 
 }  // namespace
 
-FeedPass map_feed(const OpenedFeed& feed, const KnownRecords& known, const RecordTaker& taker, const ImportOptions& options) {
+FeedPass map_feed(const OpenedFeed& feed, const KnownRecords& known, const RecordTaker& taker,
+                  const ImportOptions& options) {
   constexpr std::int64_t least_for_threads = std::int64_t{1} << 20;
   FeedPass pass{{feed.plan(), feed.shop().mapping}};
   const auto splitter = feed.splitter();
-  
-  if (options.threads > 1 && feed.file_size() >= least_for_threads ) {
+
+  if (options.threads > 1 && feed.file_size() >= least_for_threads) {
     Workers workers(feed, known, *splitter, options.threads);
     while (MappedBatch* batch = workers.next()) {
       if (!hand_over(*batch, feed, taker, options, pass)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+
 #include "import/chunk_mapper.hpp"
 #include "import/options.hpp"
 
@@ -24,6 +25,7 @@ struct RecordTaker {
 };
 
 /// Splits, parses and maps a feed, a large one on several threads. Throws a Refusal for its first fault.
-FeedPass map_feed(const OpenedFeed& feed, const KnownRecords& known, const RecordTaker& taker, const ImportOptions& options);
+FeedPass map_feed(const OpenedFeed& feed, const KnownRecords& known, const RecordTaker& taker,
+                  const ImportOptions& options);
 
 }  // namespace pricefeed

@@ -2,20 +2,21 @@
 
 #include <algorithm>
 
-#include "catalog/offer_matcher.hpp"
 #include "catalog/catalog_impact.hpp"
+#include "catalog/offer_matcher.hpp"
 #include "catalog/product_lookup.hpp"
 
 namespace pricefeed {
 
-
 OfferMatches::OfferMatches(Store& store, FeedKey feed, bool accepts_titles, Diff& diff,
                            const CatalogChanges* pending) {
-  const ProductIndex products = products_for(store, diff.changes.size(), [&](std::size_t at) { return diff.changes[at].keys; }, pending);
+  const ProductIndex products = products_for(
+      store, diff.changes.size(), [&](std::size_t at) { return diff.changes[at].keys; }, pending);
   OfferMatcher matcher(store, feed, accepts_titles);
   products.match_all(diff.changes, [&](Match match) {
     if (const Change& change = diff.changes[matches_.size()]; change.article != 0) {
-      match = matcher.decide(diff.heads.id(change.slot), diff.articles.at(change.article, change.keys), match);
+      match =
+          matcher.decide(diff.heads.id(change.slot), diff.articles.at(change.article, change.keys), match);
     }
     matches_.push_back({products_.add(match.product), match.kind});
   });
@@ -27,13 +28,16 @@ OfferMatches::OfferMatches(Store& store, FeedKey feed, bool accepts_titles, Diff
     const HeadTable::Entry& entry = diff.heads[slot];
     matched_before_ += entry.matched && entry.stored == Presence::usable ? 1 : 0;
     counts.matched +=
-        entry.matched && (entry.fate == HeadTable::Fate::same || entry.fate == HeadTable::Fate::rewritten) ? 1 : 0;
+        entry.matched && (entry.fate == HeadTable::Fate::same || entry.fate == HeadTable::Fate::rewritten)
+            ? 1
+            : 0;
   }
   for (std::size_t change = 0; change < diff.changes.size(); ++change) {
     if (of(change).found()) {
       ++counts.matched;
     } else if (const HeadTable::Entry& entry = diff.heads[diff.changes[change].slot];
-               entry.fate == HeadTable::Fate::added || (entry.fate == HeadTable::Fate::changed && entry.matched)) {
+               entry.fate == HeadTable::Fate::added ||
+               (entry.fate == HeadTable::Fate::changed && entry.matched)) {
       ++evidence.newly_unmatched;
       evidence.matches_lost += entry.stored == Presence::usable ? 1 : 0;
     }
@@ -46,7 +50,9 @@ OfferMatches::OfferMatches(Store& store, FeedKey feed, bool accepts_titles, Diff
 }
 
 void refresh_matches(Store& store, FeedKey feed, HeadTable& heads, const CatalogChanges* pending) {
-  const auto note = [&](std::string_view id, const Match& match) { heads[heads.find(id).value()].matched = match.found(); };
+  const auto note = [&](std::string_view id, const Match& match) {
+    heads[heads.find(id).value()].matched = match.found();
+  };
   const auto note_head = [&](const Head& head) { note(head.id, head.match); };
   if (heads.extent() == Extent::delta) {
     for (HeadTable::Slot slot = 0; slot < heads.size(); ++slot) {
@@ -56,10 +62,9 @@ void refresh_matches(Store& store, FeedKey feed, HeadTable& heads, const Catalog
   }
   store.records().scan_heads(feed, note_head);
   if (pending != nullptr) {
-    for_each_move(store, feed, *pending, [&](const std::string& id, const StoredHead&, const Match& match) { note(id, match); });
+    for_each_move(store, feed, *pending,
+                  [&](const std::string& id, const StoredHead&, const Match& match) { note(id, match); });
   }
 }
-
-
 
 }  // namespace pricefeed

@@ -13,12 +13,12 @@ class OfferMatches {
   /// of matches.
   OfferMatches(Store& store, FeedKey feed, bool accepts_titles, Diff& diff, const CatalogChanges* pending);
 
-  /// By the change's position in the diff.
+  /// The match of the change at that position in the diff.
   Match of(std::size_t change) const { return {matches_[change].kind, products_[matches_[change].product]}; }
 
   std::int64_t matched_before() const { return matched_before_; }
 
-  std::vector<std::string> reused_ids;  ///< Whose pins lapse.
+  std::vector<std::string> reused_ids;  ///< The offers whose pins lapse.
 
  private:
   struct Found {
@@ -31,9 +31,7 @@ class OfferMatches {
   std::int64_t matched_before_ = 0;
 };
 
-
 /// Reads again which of the heads have a product, as they would after `pending` unless that is null.
 void refresh_matches(Store& store, FeedKey feed, HeadTable& heads, const CatalogChanges* pending);
-
 
 }  // namespace pricefeed

@@ -4,8 +4,10 @@
 
 namespace pricefeed {
 
-std::vector<std::string> source_fields_of(const OpenedFeed& feed, const FeedPass& pass, const std::vector<std::string>& known) {
-  if (!pass.passed_over_any || std::ranges::includes(pass.names, known) || feed.layout().format == Format::csv) {
+std::vector<std::string> source_fields_of(const OpenedFeed& feed, const FeedPass& pass,
+                                          const std::vector<std::string>& known) {
+  if (!pass.passed_over_any || std::ranges::includes(pass.names, known) ||
+      feed.layout().format == Format::csv) {
     return pass.names;
   }
   Reader reader = feed.reader();
@@ -14,13 +16,15 @@ std::vector<std::string> source_fields_of(const OpenedFeed& feed, const FeedPass
     std::ranges::set_union(pass.names, reader.names(), std::back_inserter(both));
     return both;
   };
-  for (std::size_t count = 1; reader.next() != nullptr && (count % 256 != 0 || !std::ranges::includes(all_met(), known));) {
+  for (std::size_t count = 1;
+       reader.next() != nullptr && (count % 256 != 0 || !std::ranges::includes(all_met(), known));) {
     ++count;
   }
   return all_met();
 }
 
-OpenDoubts open_doubts(const ImportJob& job, const OpenedFeed& feed, const FeedPass& pass, const std::vector<std::string>& source_fields) {
+OpenDoubts open_doubts(const ImportJob& job, const OpenedFeed& feed, const FeedPass& pass,
+                       const std::vector<std::string>& source_fields) {
   Store& store = job.store;
   const FeedState state = job.feed();
   std::optional<FeedPass> whole_pass;
@@ -45,7 +49,8 @@ OpenDoubts open_doubts(const ImportJob& job, const OpenedFeed& feed, const FeedP
   };
   constexpr std::int64_t enough_values = 3;
   const auto unsettled = [&] {
-    std::vector<Doubt> doubts = doubts_about({feed.shop().mapping, feed.shop().read, feed.layout(), feed.plan(), *survey, pass.envelope, known_fields, job.now});
+    std::vector<Doubt> doubts = doubts_about({feed.shop().mapping, feed.shop().read, feed.layout(),
+                                              feed.plan(), *survey, pass.envelope, known_fields, job.now});
     const std::vector<std::string> newly_filled = unjudged_with(enough_values);
     std::erase_if(doubts, [&](const Doubt& doubt) {
       const bool is_due =

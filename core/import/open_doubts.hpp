@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "model/report.hpp"
 #include "import/job.hpp"
 #include "import/mapping_pipeline.hpp"
+#include "model/report.hpp"
 
 namespace pricefeed {
 
@@ -16,13 +16,15 @@ struct OpenDoubts {
   std::vector<std::string> newly_judged{};  ///< Unread fields that have enough values for the first time.
 };
 
-/// All the feed's source fields, sorted. A record that was passed over can have only names that are `known`, so
-/// those that the pass has not met are looked for.
-std::vector<std::string> source_fields_of(const OpenedFeed& feed, const FeedPass& pass, const std::vector<std::string>& known);
+/// All the feed's source fields, sorted. A record that was passed over can have only names that are `known`,
+/// so those that the pass has not met are looked for.
+std::vector<std::string> source_fields_of(const OpenedFeed& feed, const FeedPass& pass,
+                                          const std::vector<std::string>& known);
 
-/// Where records were passed over and anything is in doubt, it reads them all again, so that the answer does not
-/// depend on which were known.
-OpenDoubts open_doubts(const ImportJob& job, const OpenedFeed& feed, const FeedPass& pass, const std::vector<std::string>& source_fields);
+/// Where records were passed over and anything is in doubt, it reads them all again, so that the answer does
+/// not depend on which were known.
+OpenDoubts open_doubts(const ImportJob& job, const OpenedFeed& feed, const FeedPass& pass,
+                       const std::vector<std::string>& source_fields);
 
 /// Inside the commit of an accepted file: remembers which doubts it settled, and which it left standing.
 void remember_doubts(Store& store, FeedKey key, const Report& report, const OpenDoubts& open);

@@ -17,20 +17,25 @@ OpenedFeed::OpenedFeed(const File& file, const std::string& http_charset, const 
       file_size_(file.status().st_size),
       text_(file, shop.read.encoding, http_charset),
       layout_(detect_layout(text_, shop.read, essentials_finder(shop.mapping))),
-      plan_(make_plan(shop.mapping, layout_,
-                      store.feeds().currencies(store.feeds().state_of(shop.id).key))),
+      plan_(make_plan(shop.mapping, layout_, store.feeds().currencies(store.feeds().state_of(shop.id).key))),
       tables_{load_relations(store, plan_, &text_), plan_.inheritance != nullptr
                                                         ? read_inherited(text_, layout_, plan_)
                                                         : std::map<std::size_t, Table>()},
-selection_(plan_.selection(shop.mapping.country)) {}
+      selection_(plan_.selection(shop.mapping.country)) {}
 
 std::unique_ptr<Splitter> OpenedFeed::splitter() const {
-  const std::string reading = fmt::format("{} {} {} {}", name_of(layout_.format), text_.encoding(), fmt::join(layout_.variant_path, "/"), layout_.seeks_variants);
-  return Splitter::open(text_, layout_, hash_of(reading, shop_.fingerprint ^ plan_.digest()) ^ tables_.digest());
+  const std::string reading = fmt::format("{} {} {} {}", name_of(layout_.format), text_.encoding(),
+                                          fmt::join(layout_.variant_path, "/"), layout_.seeks_variants);
+  return Splitter::open(text_, layout_,
+                        hash_of(reading, shop_.fingerprint ^ plan_.digest()) ^ tables_.digest());
 }
 
 Mapper OpenedFeed::mapper() const {
-  return {shop_.mapping, plan_, tables_, {[this] { return decimal_mark(); }, [this](std::string_view id) { return has_preferred_currency(id); }}};
+  return {shop_.mapping,
+          plan_,
+          tables_,
+          {[this] { return decimal_mark(); },
+           [this](std::string_view id) { return has_preferred_currency(id); }}};
 }
 
 char OpenedFeed::decimal_mark() const {
@@ -49,7 +54,8 @@ bool OpenedFeed::has_preferred_currency(std::string_view id) const {
     std::unordered_set<Hash> ids;
     Mapper each_row(shop_.mapping, plan_, tables_, {[this] { return decimal_mark(); }});
     for (Reader records = reader(); const Record* record = records.next();) {
-      if (const Mapped& mapped = each_row.map(*record); mapped.status == Mapped::Status::usable && mapped.offer.currency == plan_.preferred_currency) {
+      if (const Mapped& mapped = each_row.map(*record);
+          mapped.status == Mapped::Status::usable && mapped.offer.currency == plan_.preferred_currency) {
         ids.insert(hash_of(mapped.offer.id));
       }
     }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <unordered_set>
+
 #include "doubt/doubts.hpp"
 #include "mapping/mapper.hpp"
 #include "read/reader.hpp"
@@ -12,8 +13,8 @@
 
 namespace pricefeed {
 
-/// A file with a shop's settings applied: its layout is found, and its preset recognised. Threads may share it,
-/// each with a parser and a mapper of its own.
+/// A file with a shop's settings applied: its layout is found, and its preset recognised. Threads may share
+/// it, each with a parser and a mapper of its own.
 class OpenedFeed {
  public:
   /// Throws a Refusal for a file that is no feed.

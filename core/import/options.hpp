@@ -1,12 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <stop_token>
+#include <thread>
 
 #include "model/override.hpp"
-#include <algorithm>
-#include <thread>
 
 namespace pricefeed {
 
@@ -24,7 +24,7 @@ struct ImportOptions {
   bool full = false;     ///< Takes no shortcut.
   bool dry_run = false;  ///< Writes nothing.
 
-  bool scheduled = false;  ///< By the daemon.
+  bool scheduled = false;  ///< The daemon has started it.
 
   /// In a dry run, the catalogue leaves here what it would have stored, for the shops to be matched against.
   CatalogChanges* previewed_catalog = nullptr;
@@ -32,14 +32,15 @@ struct ImportOptions {
   /// Who approves, removes or rolls back.
   Signature by{};
 
-  /// Is shown each offer that is read and taken.
+  /// Is called with each offer that is read and taken.
   std::function<void(const Offer&)> observe{};
 
-  /// Is shown each change, with null for an offer that is not there before it, or after.
+  /// Is called with each change. `before` is null for an added offer, and `after` for a removed one.
   std::function<void(const Offer* before, const Offer* after, bool is_withheld)> observe_change{};
 
-  unsigned threads = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);  ///< That parse and map a large feed.
- Clock clock = system_now;
+  unsigned threads =
+      std::clamp(std::thread::hardware_concurrency(), 1U, 8U);  ///< They parse and map a large feed.
+  Clock clock = system_now;
   std::stop_token stop{};
   Progress* progress = nullptr;
 

@@ -1,5 +1,7 @@
 #include <algorithm>
+
 #include <fmt/core.h>
+
 #include "fetch/url.hpp"
 #include "import/compare.hpp"
 
@@ -9,12 +11,15 @@ namespace {
 void lock_feed(ImportJob& job) {
   job.lock();
   if (job.feed().is_free) {
-    throw Refusal(Code::settings_invalid, fmt::format("The id {} is taken by a feed of free-form records. Delete those, or give the shop's file another name.", job.shop.id));
+    throw Refusal(Code::settings_invalid, fmt::format("The id {} is taken by a feed of free-form records. "
+                                                      "Delete those, or give the shop's file another name.",
+                                                      job.shop.id));
   }
 }
 
 /// `fingerprint` is from before anything was read.
-PreparedImport prepare_file(ImportJob& job, Download download, Hash fingerprint, bool releases_prices = false) {
+PreparedImport prepare_file(ImportJob& job, Download download, Hash fingerprint,
+                            bool releases_prices = false) {
   PreparedImport import;
   job.place_in_memory.emplace(job.options.processing, job.options.stop);
   try {
@@ -32,7 +37,8 @@ PreparedImport prepare_file(ImportJob& job, Download download, Hash fingerprint,
   const FeedFile& file = import.file.emplace(std::move(*download.feed));
   if (import.comparison) {
     Diff& diff = import.comparison->diff;
-    diff.file = {file.checksum, download.charset, diff.evidence.size = file.size, diff.evidence.ended_mid_line, fingerprint};
+    diff.file = {file.checksum, download.charset, diff.evidence.size = file.size,
+                 diff.evidence.ended_mid_line, fingerprint};
   }
   import.verdict = {file.checksum, download.charset, download.validators, fingerprint};
   return import;
@@ -44,7 +50,8 @@ std::optional<Verdict> standing_verdict(const ImportJob& job, Hash fingerprint) 
   const CatalogChanges* previewed = job.options.previewed_catalog;
   const bool stands = verdict && verdict->fingerprint == fingerprint && job.now < verdict->valid_until &&
                       (verdict->report.outcome != Outcome::held || verdict->generation == job.generation()) &&
-                      (previewed == nullptr || previewed->empty()) && job.store.folder().open_kept(job.shop.id, verdict->checksum);
+                      (previewed == nullptr || previewed->empty()) &&
+                      job.store.folder().open_kept(job.shop.id, verdict->checksum);
   return stands ? verdict : std::nullopt;
 }
 
@@ -78,8 +85,10 @@ Validators validators_to_send(const ImportJob& job, Hash fingerprint) {
 
 Download fetch(ImportJob& job, const Validators& validators, bool may_defer_copy) {
   const ImportOptions& options = job.options;
-  Download fetched = download(job.shop.fetch, validators,
-      {job.spool_folder(), job.shop.fetch.max_size, options.stop, options.progress != nullptr ? &options.progress->bytes : nullptr, may_defer_copy});
+  Download fetched =
+      download(job.shop.fetch, validators,
+               {job.spool_folder(), job.shop.fetch.max_size, options.stop,
+                options.progress != nullptr ? &options.progress->bytes : nullptr, may_defer_copy});
   job.now = options.clock();
   if (fetched.feed) {
     fetched.validators.received_at = job.now;
@@ -98,7 +107,8 @@ PreparedImport prepare_from(ImportJob& job, source::Url /*url*/) {
   Download fetched = fetch(job, validators_to_send(job, fingerprint), true);
   lock_feed(job);
   const auto standing = standing_verdict(job, fingerprint);
-  if (standing && (!fetched.feed || (fetched.feed->checksum == standing->checksum && fetched.charset == standing->charset))) {
+  if (standing && (!fetched.feed ||
+                   (fetched.feed->checksum == standing->checksum && fetched.charset == standing->charset))) {
     return repeat(job, *standing, fetched.validators);
   }
   try {
@@ -123,11 +133,12 @@ FeedFile reopen_kept(const ImportJob& job, const Verdict& verdict) {
     }
     std::filesystem::remove(job.store.folder().of_feed(job.shop.id) / verdict.checksum);
   }
-  throw Refusal(Code::storage_failed, "The held file is gone or damaged. Import the shop again, and approve that.");
+  throw Refusal(Code::storage_failed,
+                "The held file is gone or damaged. Import the shop again, and approve that.");
 }
 
-/// Whether an approval of the held file is about prices that fall in general, and so releases them. Its report also
-/// warns of prices that earlier runs withheld, so it takes a dry run to count the new ones.
+/// Whether an approval of the held file is about prices that fall in general, and so releases them. Its
+/// report also warns of prices that earlier runs withheld, so it takes a dry run to count the new ones.
 bool is_about_a_fall(const ImportJob& job, const Verdict& held, const File& file) {
   if (std::ranges::count(held.report.reasons, Code::price_jump, &Reason::code) == 0 ||
       std::ranges::count(held.report.warnings, Code::price_withheld, &Warning::code) == 0) {
@@ -143,7 +154,8 @@ PreparedImport prepare_from(ImportJob& job, const source::Kept& kept) {
   const Hash fingerprint = fingerprint_of(job.store, job.shop);
   lock_feed(job);
   // The validators belong to the address, which may have changed with the settings.
-  Download download{reopen_kept(job, held), held.fingerprint == fingerprint ? held.validators : Validators{}, held.charset};
+  Download download{reopen_kept(job, held), held.fingerprint == fingerprint ? held.validators : Validators{},
+                    held.charset};
   const bool releases_prices = is_about_a_fall(job, held, download.feed->file);
   PreparedImport import = prepare_file(job, std::move(download), fingerprint, releases_prices);
   import.confirmed_at = held.report.time;
@@ -152,7 +164,8 @@ PreparedImport prepare_from(ImportJob& job, const source::Kept& kept) {
 
 PreparedImport prepare_from(ImportJob& job, source::Nothing /*nothing*/) {
   lock_feed(job);
-  return prepare_file(job, {spool({job.spool_folder()}, [](const ByteSink&) {})}, fingerprint_of(job.store, job.shop));
+  return prepare_file(job, {spool({job.spool_folder()}, [](const ByteSink&) {})},
+                      fingerprint_of(job.store, job.shop));
 }
 
 PreparedImport prepare_from(ImportJob& job, source::Push push) {

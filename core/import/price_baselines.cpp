@@ -22,7 +22,7 @@ PriceBaselines::PriceBaselines(Store& store, const FeedState& feed, Time now)
       has_had_blocks_(store.overrides().has_had_blocks(feed.key)) {}
 
 PriceBaseline PriceBaselines::of(const Version& current, std::optional<Time> lingers_until,
-                            const std::string& currency) {
+                                 const std::string& currency) {
   PriceBaseline baseline{.is_withheld = current.hold.has_value()};
   if (current.hold && current.offer.currency != currency) {
     baseline.last_published = current.hold->last_published;

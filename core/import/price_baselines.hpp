@@ -8,7 +8,7 @@
 
 namespace pricefeed {
 
-/// From when until when a version of an offer was its current one.
+/// The span in which a version was an offer's current one.
 struct Tenure {
   Position committed = 0;
   Position replaced = INT64_MAX;
@@ -25,7 +25,7 @@ class PriceBaselines {
  public:
   PriceBaselines(Store& store, const FeedState& feed, Time now);
 
-  /// For a new price in that currency. `lingers_until` is that of the offer's head.
+  /// The baseline for a new price in `currency`. `lingers_until` comes from the offer's head.
   PriceBaseline of(const Version& current, std::optional<Time> lingers_until, const std::string& currency);
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <variant>
+
 #include "fetch/download.hpp"
 #include "import/delta.hpp"
 #include "store/store.hpp"
@@ -46,13 +47,16 @@ struct Approval {
 };
 
 struct ImportRequest {
-  std::variant<source::Url, source::Fetched, source::Kept, source::Nothing, source::Push, source::PastRun> source{};
+  std::variant<source::Url, source::Fetched, source::Kept, source::Nothing, source::Push, source::PastRun>
+      source{};
   std::optional<Approval> approval{};
 
   /// The lock on the feed's changes, if the caller has taken it to look at the feed first.
   std::optional<FeedLock> lock{};
 
-  Extent extent() const { return std::holds_alternative<source::Push>(source) ? Extent::delta : Extent::whole; }
+  Extent extent() const {
+    return std::holds_alternative<source::Push>(source) ? Extent::delta : Extent::whole;
+  }
 };
 
 }  // namespace pricefeed

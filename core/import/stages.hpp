@@ -19,7 +19,7 @@ struct Comparison {
 
 /// What an import has come to before its commit.
 struct PreparedImport {
-  /// It is complete unless there is a comparison, which has yet to be judged.
+  /// The report is complete unless there is a comparison, which has yet to be judged.
   Report report{};
   std::optional<Comparison> comparison{};
 
@@ -37,8 +37,8 @@ struct PreparedImport {
 /// published. A file that is broken gives a report, and any other trouble an exception.
 PreparedImport prepare(ImportJob& job);
 
-/// Matches the comparison's offers, asks the guards, and writes the report. Called again, it matches again only
-/// if another commit has moved the catalogue.
+/// Matches the comparison's offers, asks the guards, and writes the report. Called again, it matches again
+/// only if another commit has moved the catalogue.
 void judge(const ImportJob& job, PreparedImport& import);
 
 /// Records the run and its verdict, and publishes what is accepted, all in one transaction.

@@ -7,8 +7,12 @@ namespace pricefeed {
 
 using Fate = HeadTable::Fate;
 
-VersionBuilder::VersionBuilder(const ImportJob& job, const FeedState& feed, Diff& diff, std::int64_t most_records, bool releases_prices)
-    : job_(job), feed_(feed), diff_(diff), releases_prices_(releases_prices),
+VersionBuilder::VersionBuilder(const ImportJob& job, const FeedState& feed, Diff& diff,
+                               std::int64_t most_records, bool releases_prices)
+    : job_(job),
+      feed_(feed),
+      diff_(diff),
+      releases_prices_(releases_prices),
       keeps_articles_(job.shop.accepts_titles() || job.store.decisions().has_any(feed.key)),
       aliases_(job.shop.is_catalog() ? job.store.product_keys().brand_aliases() : ""),
       baselines_(job.store, feed, job.now) {
@@ -27,7 +31,8 @@ void VersionBuilder::take(Slot slot, const MappedRecord& record) {
     stage_if_different(slot, offer, record.keys, judge_prices(slot, offer));
   }
   if (entry.withheld) {
-    add_warning(diff_.warnings, Code::price_withheld, record.line, offer.id, to_string(lowest_price(offer, job_.now)));
+    add_warning(diff_.warnings, Code::price_withheld, record.line, offer.id,
+                to_string(lowest_price(offer, job_.now)));
     if (offer.sale && offer.sale->end > job_.now) {
       diff_.withheld_until = std::min(diff_.withheld_until, *offer.sale->end);
     }
@@ -35,9 +40,11 @@ void VersionBuilder::take(Slot slot, const MappedRecord& record) {
 }
 
 void VersionBuilder::restore(Slot slot, const Version& past) {
-  if (const HeadTable::Entry& entry = diff_.heads[slot]; entry.needs_version() || entry.withheld || past.hold) {
+  if (const HeadTable::Entry& entry = diff_.heads[slot];
+      entry.needs_version() || entry.withheld || past.hold) {
     load_current(slot);
-    stage_if_different(slot, past.offer, job_.shop.is_catalog() ? MatchKeys{} : keys_of_offer(past.offer), past.hold);
+    stage_if_different(slot, past.offer, job_.shop.is_catalog() ? MatchKeys{} : keys_of_offer(past.offer),
+                       past.hold);
   }
 }
 
@@ -50,18 +57,23 @@ void VersionBuilder::remove(Slot slot) {
 
 void VersionBuilder::load_current(Slot slot) {
   const HeadTable::Entry& entry = diff_.heads[slot];
-  current_ = entry.stored != Presence::absent && job_.store.records().load(entry.version, loaded_) ? &loaded_ : nullptr;
+  current_ = entry.stored != Presence::absent && job_.store.records().load(entry.version, loaded_) ? &loaded_
+                                                                                                   : nullptr;
 }
 
 std::optional<PriceHold> VersionBuilder::judge_prices(Slot slot, const Offer& offer) {
   if (job_.shop.is_catalog()) {
     return std::nullopt;
   }
-  const PriceBaseline baseline = current_ != nullptr ? baselines_.of(*current_, diff_.heads.lingers_until(slot), offer.currency) : PriceBaseline{};
-  return releases_prices_ && !baseline.is_withheld ? std::nullopt : hold_for(offer, baseline, job_.now, job_.shop.guards);
+  const PriceBaseline baseline =
+      current_ != nullptr ? baselines_.of(*current_, diff_.heads.lingers_until(slot), offer.currency)
+                          : PriceBaseline{};
+  return releases_prices_ && !baseline.is_withheld ? std::nullopt
+                                                   : hold_for(offer, baseline, job_.now, job_.shop.guards);
 }
 
-void VersionBuilder::stage_if_different(Slot slot, const Offer& offer, MatchKeys keys, std::optional<PriceHold> hold) {
+void VersionBuilder::stage_if_different(Slot slot, const Offer& offer, MatchKeys keys,
+                                        std::optional<PriceHold> hold) {
   HeadTable::Entry& entry = diff_.heads[slot];
   if (!entry.needs_version()) {
     if (hold && loaded_.hold && hold->is_for_sale == loaded_.hold->is_for_sale) {

@@ -1,28 +1,29 @@
 #pragma once
 
+#include "import/chunk_mapper.hpp"
 #include "import/diff.hpp"
 #include "import/job.hpp"
 #include "import/price_baselines.hpp"
 #include "match/brand_aliases.hpp"
 #include "store/version_stager.hpp"
-#include "import/chunk_mapper.hpp"
 
 namespace pricefeed {
 
-/// Makes a new version of each record that the differ has found changed: it has the price policy judge it, stages
-/// it, and notes in the diff what the later stages need of it.
+/// Makes a new version of each record that the differ has found changed: it has the price policy judge it,
+/// stages it, and notes in the diff what the later stages need of it.
 class VersionBuilder {
  public:
   using Slot = HeadTable::Slot;
 
   /// `most_records` bounds the number that it is given. `releases_prices` withholds no price that was not
   /// withheld before.
-  VersionBuilder(const ImportJob& job, const FeedState& feed, Diff& diff, std::int64_t most_records, bool releases_prices = false);
+  VersionBuilder(const ImportJob& job, const FeedState& feed, Diff& diff, std::int64_t most_records,
+                 bool releases_prices = false);
 
-  /// For a record that has won its slot, whether or not it differs.
+  /// Takes a record that has won its slot, whether or not it differs from the stored one.
   void take(Slot slot, const MappedRecord& record);
 
-  /// The same for an earlier version that is put back, with the hold that it had.
+  /// Takes an earlier version that is put back, with the hold that it had.
   void restore(Slot slot, const Version& past);
   void remove(Slot slot);
 

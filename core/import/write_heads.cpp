@@ -5,11 +5,14 @@
 
 namespace pricefeed {
 
-void write_heads(Store& store, FeedKey feed, const Diff& diff, const OfferMatches* matches, RunId run, Time now) {
+void write_heads(Store& store, FeedKey feed, const Diff& diff, const OfferMatches* matches, RunId run,
+                 Time now) {
   using enum HeadTable::Fate;
   const HeadTable& heads = diff.heads;
   const auto& changes = diff.changes;
-  const auto slot_after = [&](std::size_t at, std::size_t ahead) { return changes[std::min(at + ahead, changes.size() - 1)].slot; };
+  const auto slot_after = [&](std::size_t at, std::size_t ahead) {
+    return changes[std::min(at + ahead, changes.size() - 1)].slot;
+  };
   RecordWriter writer(store, feed, now, std::ssize(changes));
   for (std::size_t at = 0; at < changes.size(); ++at) {
     fetch_ahead(&heads[slot_after(at, prefetch_distance)]);

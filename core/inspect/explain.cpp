@@ -6,12 +6,12 @@
 
 #include "guard/guards.hpp"
 #include "import/price_baselines.hpp"
-#include "model/gtin.hpp"
-#include "text/wording.hpp"
-#include "inspect/offer_lookup.hpp"
 #include "inspect/match_words.hpp"
-#include "store/state_folder.hpp"
+#include "inspect/offer_lookup.hpp"
+#include "model/gtin.hpp"
 #include "model/offline_reason.hpp"
+#include "store/state_folder.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
@@ -28,34 +28,34 @@ std::string price_of(const Offer& offer, Time now) {
 }
 
 /// Why a record gives no offer.
-Finding why_unusable(const SourceRecord& source_record, Asker asker) {
-  if (source_record.status == Status::other_currency) {
+Finding why_unusable(const SourceRecord& record, Asker asker) {
+  if (record.status == Status::other_currency) {
     return {"filtered",
             fmt::format(
                 "The record at line {} is passed over, because another has this id in the shop's currency.",
-                source_record.line)};
+                record.line)};
   }
-  if (source_record.status == Status::filtered) {
+  if (record.status == Status::filtered) {
     return {"filtered",
-            fmt::format("Its record at line {} is filtered out: it does not meet {}.", source_record.line,
-                        asker == Asker::site ? source_record.filter : "a condition of the site's")};
+            fmt::format("Its record at line {} is filtered out: it does not meet {}.", record.line,
+                        asker == Asker::site ? record.filter : "a condition of the site's")};
   }
-  const auto& [code, value] = source_record.faults.back();
+  const auto& [code, value] = record.faults.back();
   const CodeInfo& info = info_of(code);
   return {
       "skipped",
-      std::string(trim(fmt::format("Its record at line {} is skipped for {}{}. {} {}", source_record.line,
-                                   info.name, value.empty() ? "" : fmt::format(", \"{}\"", printable(value)),
-                                   info.fix, asker == Asker::site ? info.hint : "")))};
+      std::string(trim(fmt::format("Its record at line {} is skipped for {}{}. {} {}", record.line, info.name,
+                                   value.empty() ? "" : fmt::format(", \"{}\"", printable(value)), info.fix,
+                                   asker == Asker::site ? info.hint : "")))};
 }
 
 /// The record that an import takes, else the first.
-const SourceRecord* decisive(const std::vector<SourceRecord>& source_records, const std::string& id) {
+const SourceRecord* decisive(const std::vector<SourceRecord>& records, const std::string& id) {
   const SourceRecord* found = nullptr;
-  for (const SourceRecord& source_record : source_records) {
-    if (source_record.offer.id == id &&
-        (found == nullptr || (found->status != Status::usable && source_record.status == Status::usable))) {
-      found = &source_record;
+  for (const SourceRecord& record : records) {
+    if (record.offer.id == id &&
+        (found == nullptr || (found->status != Status::usable && record.status == Status::usable))) {
+      found = &record;
     }
   }
   return found;
@@ -104,7 +104,7 @@ class Explainer {
                                                  : "rejected";
     }
     find_obstacles();
-    
+
     if (result_.online) {
       find_online();
     }
@@ -121,7 +121,7 @@ class Explainer {
     return entry != result_.overrides.end() && entry->time >= feed_.changed_at &&
            entry->time >= feed_.confirmed_at;
   }
-  Finding unusable(const SourceRecord& source_record) const { return why_unusable(source_record, known_.asker); }
+  Finding unusable(const SourceRecord& record) const { return why_unusable(record, known_.asker); }
   std::string when(Time time) const { return local_text(time, known_.zone); }
   std::string on_offer(std::string_view command) const {
     return fmt::format("{} {} {}", command, known_.status.shop, shell_word(printable(result_.id, 1000)));
@@ -157,9 +157,12 @@ class Explainer {
 
   void find_obstacles() {
     const Circumstances circumstances{known_.store.overrides().is_blocked(feed_.key, result_.id),
-                                      is_live() && has_passed(result_.head->lingers_until, known_.now), feed_.expires_at() <= known_.now};
+                                      is_live() && has_passed(result_.head->lingers_until, known_.now),
+                                      feed_.expires_at() <= known_.now};
     const Version version = history_.empty() ? Version{} : history_.back().version;
-    const auto is_offline_as = [&](OfflineReason reason) { return applies(reason, version, circumstances, known_.now); };
+    const auto is_offline_as = [&](OfflineReason reason) {
+      return applies(reason, version, circumstances, known_.now);
+    };
     result_.online = !history_.empty() && !offline_reason(version, circumstances, known_.now);
     if (is_offline_as(OfflineReason::blocked)) {
       const auto entry = std::ranges::find(result_.overrides, Action::block, &Override::action);
@@ -168,7 +171,7 @@ class Explainer {
                       entry != result_.overrides.end() ? signed_on(*entry, known_.zone) : "long ago"),
           on_offer("unblock"));
     }
-    
+
     if (sent_ != nullptr && sent_->status != Status::usable && (!is_live() || circumstances.is_grace_over)) {
       result_.findings.push_back(unusable(*sent_));
     }
@@ -294,11 +297,11 @@ class Explainer {
         return one.action == Action::pause || one.action == Action::rollback;
       });
       add("paused",
-          fmt::format(
-              "The shop is not imported: it was paused{}.",
-              entry == result_.overrides.end()
-                  ? ""
-                  : (entry->action == Action::pause ? " " : " with a rollback ") + signed_on(*entry, known_.zone)),
+          fmt::format("The shop is not imported: it was paused{}.",
+                      entry == result_.overrides.end()
+                          ? ""
+                          : (entry->action == Action::pause ? " " : " with a rollback ") +
+                                signed_on(*entry, known_.zone)),
           "resume " + status.shop);
     }
     if (status.state == ShopStatus::State::no_file || status.state == ShopStatus::State::invalid) {
@@ -319,7 +322,8 @@ class Explainer {
 }  // namespace
 
 std::string describe(const Override& entry, const cctz::time_zone& zone) {
-  return fmt::format("{}{}{}{} {}", name_of(entry.action), entry.offer.empty() ? "" : " " + printable(entry.offer),
+  return fmt::format("{}{}{}{} {}", name_of(entry.action),
+                     entry.offer.empty() ? "" : " " + printable(entry.offer),
                      entry.detail.empty() ? "" : " (" + entry.detail + ")",
                      entry.until ? " until " + local_text(*entry.until, zone) : "", signed_on(entry, zone));
 }
@@ -338,7 +342,8 @@ std::vector<Explanation> explain(Store& store, const Settings& settings, const s
     wanted.emplace_back(trim(id_or_gtin));
     const auto find_in = [&](const auto& kept) {
       const auto file = store.folder().open_kept(shop, kept.checksum);
-      return file ? find_in_file(store, *own, *file, kept.charset, wanted, gtin) : std::vector<SourceRecord>();
+      return file ? find_in_file(store, *own, *file, kept.charset, wanted, gtin)
+                  : std::vector<SourceRecord>();
     };
     if (feed.accepted) {
       known.accepted = find_in(*feed.accepted);
@@ -348,10 +353,10 @@ std::vector<Explanation> explain(Store& store, const Settings& settings, const s
       known.waiting = find_in(*verdict);
     }
   }
-  for (const auto* source_records : {&known.accepted, &known.waiting}) {
-    for (const SourceRecord& source_record : *source_records) {
-      if (std::ranges::count(ids, source_record.offer.id) == 0) {
-        ids.push_back(source_record.offer.id);
+  for (const auto* records : {&known.accepted, &known.waiting}) {
+    for (const SourceRecord& record : *records) {
+      if (std::ranges::count(ids, record.offer.id) == 0) {
+        ids.push_back(record.offer.id);
       }
     }
   }

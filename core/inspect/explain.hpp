@@ -32,7 +32,7 @@ struct Explanation {
 /// A shop is not told who stepped in or why, nor of the site's commands and files.
 enum class Asker : std::uint8_t { site, shop };
 
-/// Of each offer that has this id or GTIN, in the store or in the shop's kept files. There is always one.
+/// Explains each offer that has this id or GTIN, in the store or in the kept files. The list is never empty.
 std::vector<Explanation> explain(Store& store, const Settings& settings, const std::string& shop,
                                  const std::string& id_or_gtin, Time now, Asker asker = Asker::site);
 

@@ -42,10 +42,11 @@ Samples sample_held_changes(Store& store, const ShopSettings& shop, ImportOption
     }
   };
   const auto verdict = store.feeds().verdict(store.feeds().state_of(shop.id).key);
-  if (auto file =
-          verdict ? store.folder().open_kept(shop.id, verdict->checksum) : std::nullopt) {
+  if (auto file = verdict ? store.folder().open_kept(shop.id, verdict->checksum) : std::nullopt) {
     const std::int64_t size = file->status().st_size;
-    run_import(store, shop, {source::Fetched{{FeedFile{std::move(*file), size, verdict->checksum}, {}, verdict->charset}}}, options);
+    run_import(store, shop,
+               {source::Fetched{{FeedFile{std::move(*file), size, verdict->checksum}, {}, verdict->charset}}},
+               options);
   }
   for (auto& [weight, sample] : changed) {
     samples.changed.push_back(std::move(sample));

@@ -21,7 +21,7 @@ struct Samples {
   std::vector<Sample> removed;
 };
 
-/// Some of what approving the held file would do, from a dry run of it. None if the file is gone.
+/// Runs the held file dry, and returns a sample of its changes. The sample is empty if the file is gone.
 Samples sample_held_changes(Store& store, const ShopSettings& shop, ImportOptions options);
 
 }  // namespace pricefeed

@@ -28,7 +28,7 @@ struct PastVersion {
 /// The versions that are kept, the oldest first.
 std::vector<PastVersion> history_of(Store& store, FeedKey feed, const std::string& offer);
 
-/// In words. `before` is null for the oldest.
+/// Says in words what a version changed. `before` is null for the oldest version.
 std::string what_changed(const PastVersion& past, const PastVersion* before);
 
 struct LowestPrice {

@@ -59,7 +59,6 @@ std::string by_title(Store& store, const StoredHead& head, const Offer& offer) {
 
 }  // namespace
 
-
 std::string match_in_words(Store& store, FeedKey feed, const StoredHead& head, const Offer& offer) {
   std::string remarks;
   for (const Decision& decision : store.decisions().of(feed, offer.id)) {

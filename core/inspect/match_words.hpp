@@ -2,11 +2,10 @@
 
 #include <string>
 
-#include "store/store.hpp"
 #include "catalog/product_lookup.hpp"
+#include "store/store.hpp"
 
 namespace pricefeed {
-
 
 /// Which product a stored offer has and by which key, or why it has none.
 std::string match_in_words(Store& store, FeedKey feed, const StoredHead& head, const Offer& offer);

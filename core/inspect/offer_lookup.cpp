@@ -1,6 +1,7 @@
 #include "inspect/offer_lookup.hpp"
 
 #include <fmt/core.h>
+
 #include "model/gtin.hpp"
 #include "model/request_error.hpp"
 #include "text/text.hpp"
@@ -21,8 +22,7 @@ std::vector<std::string> offers_named(Store& store, const FeedState& feed, const
 }
 
 std::string offer_named(Store& store, const std::string& shop, const std::string& id_or_gtin) {
-  const std::vector<std::string> ids =
-      offers_named(store, store.feeds().state_of(shop), id_or_gtin);
+  const std::vector<std::string> ids = offers_named(store, store.feeds().state_of(shop), id_or_gtin);
   if (ids.size() != 1) {
     throw RequestError(
         ids.empty()

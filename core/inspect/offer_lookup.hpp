@@ -2,6 +2,7 @@
 
 #include <string>
 #include <vector>
+
 #include "store/store.hpp"
 
 namespace pricefeed {

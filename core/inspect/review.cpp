@@ -4,8 +4,8 @@
 
 #include "catalog/offer_matcher.hpp"
 #include "import/offer_matches.hpp"
-#include "match/keys.hpp"
 #include "inspect/match_words.hpp"
+#include "match/keys.hpp"
 
 namespace pricefeed {
 namespace {
@@ -24,7 +24,7 @@ class Suggester {
  public:
   Suggester(Store& store, const Settings& settings) : store_(store), settings_(settings) {}
 
-  /// Without `in_full`, it has only confidences and ids.
+  /// Ranks the products for one offer. Unless `in_full`, a suggestion has only its id and confidence.
   Unmatched look_at(const FeedState& feed, VersionId version, bool in_full) {
     store_.records().load(version, version_);
     const Offer& offer = version_.offer;
@@ -56,7 +56,7 @@ class Suggester {
   }
 
  private:
-  /// Where the codes name several products, it is one of those.
+  /// The products that the offer's codes name, where those codes are ambiguous.
   std::vector<std::string> products_named(const StoredHead& head) {
     std::vector<std::string> products;
     for (const MatchKey key : {head.keys.gtin, head.keys.part}) {

@@ -37,7 +37,7 @@ struct MissingProduct {
 struct Review {
   bool has_catalog = false;  ///< Without products there is nothing to review.
   std::int64_t unmatched = 0;
-  std::int64_t unranked = 0;  ///< Of those, the ones that there was no time to find a place for.
+  std::int64_t unranked = 0;  ///< How many of them there was no time to rank.
   std::vector<Unmatched> offers{};
   std::vector<MissingProduct> missing{};
 };

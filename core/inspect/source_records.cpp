@@ -21,7 +21,8 @@ bool has_gtin(const FieldValues& fields, std::int64_t number) {
   });
 }
 
-SourceRecord source_record_of(Reader& reader, const FieldValues& fields, const Record& record, const Mapped& mapped) {
+SourceRecord source_record_of(Reader& reader, const FieldValues& fields, const Record& record,
+                              const Mapped& mapped) {
   SourceRecord source_record{
       .line = record.line, .fields = fields.traces(), .status = mapped.status, .offer = mapped.offer};
   if (mapped.status != Mapped::Status::usable) {
@@ -43,18 +44,17 @@ SourceRecord source_record_of(Reader& reader, const FieldValues& fields, const R
 }  // namespace
 
 std::vector<SourceRecord> find_in_file(Store& store, const ShopSettings& shop, const File& file,
-                                   const std::string& charset, const std::vector<std::string>& ids,
-                                   std::int64_t gtin) {
+                                       const std::string& charset, const std::vector<std::string>& ids,
+                                       std::int64_t gtin) {
   std::vector<SourceRecord> source_records;
   try {
     const OpenedFeed feed(file, charset, shop, store);
- Reader reader = feed.reader();
- Mapper mapper = feed.mapper();
+    Reader reader = feed.reader();
+    Mapper mapper = feed.mapper();
     for (const Record* record = nullptr;
          source_records.size() < most_source_records && (record = reader.next()) != nullptr;) {
       const Mapped& mapped = mapper.map(*record);
-      if (std::ranges::count(ids, mapped.offer.id) > 0 ||
-          (gtin != 0 && has_gtin(mapper.fields(), gtin))) {
+      if (std::ranges::count(ids, mapped.offer.id) > 0 || (gtin != 0 && has_gtin(mapper.fields(), gtin))) {
         source_records.push_back(source_record_of(reader, mapper.fields(), *record, mapped));
       }
     }

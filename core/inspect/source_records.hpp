@@ -25,7 +25,7 @@ struct SourceRecord {
 /// The first few records that have one of these ids or, if `gtin` is not 0, that GTIN. A broken file has
 /// those before the fault.
 std::vector<SourceRecord> find_in_file(Store& store, const ShopSettings& shop, const File& file,
-                                   const std::string& charset, const std::vector<std::string>& ids,
-                                   std::int64_t gtin);
+                                       const std::string& charset, const std::vector<std::string>& ids,
+                                       std::int64_t gtin);
 
 }  // namespace pricefeed

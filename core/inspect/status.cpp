@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "text/wording.hpp"
 #include "model/request_error.hpp"
 #include "store/sinks.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 

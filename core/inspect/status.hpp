@@ -22,13 +22,13 @@ struct ShopStatus {
   std::int64_t online = 0;
   std::optional<Report> last;
   std::optional<Report> held;  ///< Still waits for approval, even if a later download has failed.
-  std::vector<Reason> doubts;  ///< Those that the shop is online with.
+  std::vector<Reason> doubts;  ///< The doubts that the shop is online with.
 
   std::vector<Override> waivers;
 
   std::optional<Time> expires_at() const;
 
-  /// That the offers have expired, or will within days.
+  /// Warns when the shop's offers have expired, or will within days.
   std::optional<Reason> expiry_warning(Time now) const;
 };
 
@@ -48,12 +48,12 @@ bool is_known(Store& store, const Settings& settings, const std::string& shop);
 /// Throws a SettingsError, which says what may have been meant, for a shop that is not among those.
 void require_known(Store& store, const Settings& settings, const std::string& shop);
 
-/// The same, and a RequestError for the catalogue.
+/// Like `require_known`, and throws a RequestError for the catalogue.
 void require_shop(Store& store, const Settings& settings, const std::string& shop);
 
 ShopStatus status_of(Store& store, const Settings& settings, const std::string& shop, Time now);
 
-/// Of the sinks that have failed for long enough to tell.
+/// Names the sinks that have failed for longer than their `alert_after`.
 std::optional<Reason> sink_trouble(Store& store, const SiteSettings& site, Time now);
 
 /// The catalogue first. A shop that has been removed, and whose file is gone, is left out.

@@ -6,9 +6,9 @@
 #include "import/head_table.hpp"
 #include "import/job.hpp"
 #include "import/opened_feed.hpp"
-#include "text/wording.hpp"
-#include "store/state_folder.hpp"
 #include "store/maintenance.hpp"
+#include "store/state_folder.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
@@ -34,8 +34,6 @@ class Verifier {
   }
 
  private:
-  
-
   /// SQLite has no checksums, so it does not notice a changed value. The digest in each head does.
   void read_back(const FeedState& feed) {
     Counts counts;
@@ -86,12 +84,12 @@ class Verifier {
     }
   }
 
-  /// Empty when there is none.
+  /// Describes the first offer that differs from the file. Empty when none does.
   std::string first_difference(const FeedState& feed, const ShopSettings& shop, const File& file) {
     HeadTable heads(store_, feed.key, Extent::whole);
     const OpenedFeed opened(file, feed.accepted->charset, shop, store_);
- Reader reader = opened.reader();
- Mapper mapper = opened.mapper();
+    Reader reader = opened.reader();
+    Mapper mapper = opened.mapper();
     while (const Record* record = reader.next()) {
       throw_if_stopped(stop_);
       const Mapped& mapped = mapper.map(*record);

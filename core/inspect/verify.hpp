@@ -11,9 +11,9 @@ namespace pricefeed {
 
 struct Verification {
   std::vector<Reason> findings;           ///< None when all is sound.
-  std::int64_t records = 0;               ///< That were read back.
+  std::int64_t records = 0;               ///< How many were read back.
   std::int64_t compared = 0;              ///< The feeds that were compared with their kept file.
-  std::vector<std::string> not_compared;  ///< Why, for each of the others that has one.
+  std::vector<std::string> not_compared;  ///< Why each other feed with a kept file was not.
 };
 
 /// Checks the database, and each shop's stored offers against its kept feed. It changes nothing in the

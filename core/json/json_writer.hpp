@@ -33,7 +33,7 @@ class JsonObject {
   /// `json` is a JSON value already.
   JsonObject& raw(std::string_view key, std::string_view json);
 
-  /// Empty text is null.
+  /// Writes empty text as null.
   JsonObject& text(std::string_view key, std::string_view value);
   JsonObject& number(std::string_view key, std::optional<std::int64_t> value);
   JsonObject& flag(std::string_view key, bool value) { return raw(key, value ? "true" : "false"); }

@@ -7,7 +7,8 @@
 
 #include "json/json.hpp"
 
-// PushQueue a submitted record into an entity. Whatever is wrong here is a std::invalid_argument that says how.
+// Turns a submitted record into an entity. Whatever is wrong here is a std::invalid_argument that says
+// how.
 
 namespace pricefeed {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "text/text.hpp"
 #include "read/source.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 

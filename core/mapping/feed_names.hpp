@@ -19,7 +19,7 @@ class FeedNames {
   /// An XPath that could start anywhere is taken to be there.
   bool has(const std::string& source) const;
 
-  /// Here `g:id` is a sign of Google's namespace, where `id` is not.
+  /// Whether the feed shows a sign of a dialect. Unlike `has`, it tells `g:id` from `id`.
   bool shows(const std::string& sign) const;
 
  private:

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "json/json_writer.hpp"
 #include "mapping/amount.hpp"
 #include "mapping/conversion.hpp"
-#include "json/json_writer.hpp"
 #include "read/variants.hpp"
 
 namespace pricefeed {

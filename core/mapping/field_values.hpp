@@ -26,7 +26,7 @@ class FieldValues {
   /// conditional rule.
   FieldValues(const Plan& plan, const Tables& tables, cctz::time_zone zone, DecimalMark decimal_mark);
 
-  /// False when a filter turns the record away.
+  /// Runs the plan on a record. Returns false when a filter turns the record away.
   bool load(const Record& record);
 
   /// Several where a column or element repeats; none of them empty.

@@ -24,7 +24,7 @@ struct Factor {
 };
 
 struct ListAction {
-  bool explode = true;  ///< Or implode.
+  bool explode = true;  ///< Else it implodes.
   std::string delimiter;
   bool before = true;  ///< The value's conversion, or after it.
 };
@@ -77,7 +77,7 @@ struct Condition {
   Test test = Test::all;
   std::string field{};  ///< What is tested: a mapped field, or else a source.
   std::string source{};
-  std::vector<std::string> texts{};  ///< ShopHealth-folded. Any of them will do.
+  std::vector<std::string> texts{};  ///< The texts to compare with, case-folded. Any will do.
   std::vector<Money> numbers{};
   std::optional<Pattern> pattern{};
   std::vector<Condition> parts{};

@@ -14,7 +14,7 @@ struct Fault {
   Code code;
   std::string value;
 
- Fault(Code fault_code, std::string_view text) : code(fault_code), value(text) {}
+  Fault(Code fault_code, std::string_view text) : code(fault_code), value(text) {}
 };
 
 /// What became of a record.

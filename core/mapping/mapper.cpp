@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "json/json_writer.hpp"
 #include "mapping/amount.hpp"
 #include "mapping/vocabulary.hpp"
 #include "model/gtin.hpp"
-#include "json/json_writer.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {

@@ -9,7 +9,7 @@
 
 namespace pricefeed {
 
-/// PushQueue records into offers, or into the catalogue's products.
+/// Turns records into offers, or into the catalogue's products.
 class Mapper {
  public:
   /// What only another pass over the whole feed can tell. Each is asked only when it matters.
@@ -26,7 +26,7 @@ class Mapper {
   /// price that can be read in two ways.
   Mapped& map(const Record& record);
 
-  /// Of the record that was mapped last.
+  /// The field values of the record that was mapped last.
   const FieldValues& fields() const { return fields_; }
 
  private:
@@ -41,7 +41,7 @@ class Mapper {
   const MappingOptions& options_;
   const Plan& plan_;
   WholeFeed whole_feed_;
-  
+
   std::optional<char> agreed_mark_;
   FieldValues fields_;
   Mapped mapped_;

@@ -16,13 +16,13 @@ struct Preset {
   std::string name;
   std::string base{};  ///< The preset that it extends.
 
-  /// It is recognised in a feed that has all the names of any one of these.
+  /// A feed is in this dialect when it has all the names of any one of these lists.
   std::vector<std::vector<std::string>> signature{};
 
   /// Names that do not have their plain meaning in this dialect, and raise no doubt.
   std::vector<std::string> ignore{};
 
-  /// Those that its feeds are in, the most usual first.
+  /// The currencies that feeds of this dialect are in, the most usual first.
   std::vector<std::string> currencies{};
 
   /// A feed with exactly so many records may be one page of an API's answer.

@@ -13,7 +13,7 @@
 namespace pricefeed {
 namespace {
 
-/// At each slash that is not written `\/`. Other escapes stay for RE2.
+/// Splits a rule at each slash that is not written `\/`. Other escapes stay for RE2.
 std::vector<std::string> parts_of(std::string_view text) {
   std::vector<std::string> parts(1);
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -29,7 +29,7 @@ std::vector<std::string> parts_of(std::string_view text) {
   return parts;
 }
 
-/// From `$1`, `${1}` and `$$` to RE2's `\1`. A backslash, single or doubled, is itself.
+/// Translates `$1`, `${1}` and `$$` into RE2's `\1`. A backslash, single or doubled, stands for itself.
 std::string rewrite_of(std::string_view replacement) {
   std::string rewrite;
   for (std::string_view rest = replacement; !rest.empty();) {

@@ -14,7 +14,7 @@ namespace pricefeed {
 /// A regular expression, in RE2's syntax, and what to do with it.
 class Pattern {
  public:
-  /// Each throws std::invalid_argument, which says what is wrong.
+  /// Both factories throw std::invalid_argument, which says what is wrong.
   static Pattern regex(std::string_view text);
 
   /// A regex, `t/REGEXP/REPLACEMENT` or `t/REGEXP/REPLACEMENT/DEFAULT`.

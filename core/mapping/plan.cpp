@@ -7,9 +7,9 @@
 #include "mapping/currency.hpp"
 #include "mapping/field.hpp"
 #include "mapping/recognition.hpp"
+#include "read/source.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
-#include "read/source.hpp"
 
 namespace pricefeed {
 namespace {
@@ -43,7 +43,7 @@ void bind(Plan& plan, const Condition& condition) {
   }
 }
 
-/// All but its fields. `overridden` are the rules of a mapping that counts for more.
+/// Binds all of a mapping but its fields. `overridden` are the rules of a mapping that counts for more.
 void bind(Plan& plan, const Mapping& mapping, const std::vector<FieldRule>& overridden) {
   for (ConditionalRule rule : mapping.rules) {
     std::erase_if(rule.steps, [&](const auto& step) {
@@ -135,7 +135,7 @@ void choose_currency(Plan& plan, const MappingOptions& options, const Layout& la
   }
 }
 
-/// From headers such as `shipping(country:service:price)`.
+/// Reads the order of a rate's parts from headers such as `shipping(country:service:price)`.
 std::vector<std::vector<std::string>> shipping_orders_in(const Layout& layout) {
   std::vector<std::vector<std::string>> orders;
   for (const std::string_view name : layout.fields) {

@@ -57,7 +57,7 @@ struct Plan {
 Plan make_plan(const MappingOptions& options, const Layout& layout,
                const std::vector<std::string>& online_currencies = {});
 
-/// For a mapping that stands alone, with no standard fields and no preset.
+/// Makes the plan of a mapping that stands alone, with no standard fields and no preset.
 Plan make_plan(const Mapping& mapping);
 
 }  // namespace pricefeed

@@ -116,7 +116,7 @@ std::optional<std::size_t> Pricing::find_in_currency(Field amounts, Field curren
   return found;
 }
 
-/// StreamFilter can make the installments add up to more than the full price, but not to half as much again.
+/// Interest can make the installments add up to more than the full price, but not to half as much again.
 bool Pricing::is_down_payment() {
   const std::string_view plan = fields_.first(Field::installment_plan);
   const auto parts = plan.empty() ? std::vector<std::string_view>() : split(plan, ":");

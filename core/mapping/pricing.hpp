@@ -33,17 +33,16 @@ class Pricing {
   bool read_sale_window(Sale& sale);
   void read_shipping();
 
-  /// Of a field that has a value per currency, the position of the one in `wanted`; nothing for any other
-  /// field.
+  /// Where a field has a value per currency, finds the position of the value in `wanted`.
   std::optional<std::size_t> find_in_currency(Field amounts, Field currencies, std::string_view wanted);
 
-  /// Of such a field the value in the offer's currency, and else the first.
+  /// Reads a sale price or former price: the value in the offer's currency, or else the first.
   std::optional<Money> read_other_price(Field field);
 
   /// `currency` is what counts if the text names none.
   std::optional<Priced> read(std::string_view text, std::string_view currency, Field field);
 
-  /// Nothing, and a fault, unless it is an amount in the offer's currency.
+  /// Reads an amount in the offer's currency. Any other text is noted as a fault.
   std::optional<Money> read_beside_price(std::string_view text, Field field,
                                          FieldValues::Values stated_currencies);
 
@@ -56,7 +55,7 @@ class Pricing {
   std::vector<ShippingRate> rates_;
 };
 
-/// For a number such as `1.500`, when nothing tells its decimal mark.
+/// Refuses a number such as `1.500`, when nothing tells its decimal mark.
 [[noreturn]] void refuse_ambiguous(std::string_view text, std::int64_t line);
 
 }  // namespace pricefeed

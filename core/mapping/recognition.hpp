@@ -32,7 +32,7 @@ struct Recognition {
 
 Recognition recognise(const MappingOptions& options, const FeedNames& names);
 
-/// For `detect_layout`. It refers to `options`.
+/// Makes the function that `detect_layout` needs. It refers to `options`.
 FindEssentials essentials_finder(const MappingOptions& options);
 
 }  // namespace pricefeed

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "mapping/vocabulary.hpp"
-#include "text/text.hpp"
 #include "read/shipping_text.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

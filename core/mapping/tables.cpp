@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 
 #include "mapping/feed_names.hpp"
-#include "text/wording.hpp"
-#include "read/source.hpp"
 #include "read/reader.hpp"
+#include "read/source.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 

@@ -38,7 +38,7 @@ bool is_telling(std::string_view stretch, Edges start, Edges end, bool is_one_wo
   return end.stronger >= Edge::word && size >= (is_digit(stretch.back()) ? 6 : 4);  // `7003b` in `7003bu`
 }
 
-/// Of the longest telling stretch that starts at these places; 0 for none.
+/// The length of the longest telling stretch that starts at both places; 0 for none.
 std::size_t common_length(const Title& offer, std::size_t in_offer, const Title& product,
                           std::size_t in_product) {
   const Edges start(offer.edges[in_offer], product.edges[in_product]);

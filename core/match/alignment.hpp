@@ -39,7 +39,7 @@ struct Alignment {
                   std::size_t begin_in_offer);
 };
 
-/// From 0 to 1.
+/// How much of the word is among the shared characters, from 0 to 1.
 float share_of(const Title::Word& word, const Alignment::Characters& shared);
 
 }  // namespace pricefeed

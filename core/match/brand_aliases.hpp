@@ -13,7 +13,7 @@ class BrandAliases {
   /// Each line is a brand's names, with tabs between them.
   explicit BrandAliases(std::string_view lines = "");
 
-  /// With the brand itself, whether or not it has others.
+  /// All names of the brand, the given one included.
   std::vector<std::string> names_of(const std::string& brand) const;
 
   /// Puts each brand's first name in the place of its others, in text that `searchable` has made.

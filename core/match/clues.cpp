@@ -179,7 +179,7 @@ void note_numbers(const Pair& pair, Clues& clues) {
       });
 }
 
-/// Empty beyond either end.
+/// The word at that position; empty beyond either end of the title.
 std::string_view word_at(const Title& title, std::size_t at) {
   return at < title.words.size() ? title[title.words[at]] : "";
 }
@@ -214,7 +214,7 @@ void note_variant(const Title& title, const Alignment::Characters& shared, Clues
   }
 }
 
-/// `ShopHealth for Apple iPhone 8`: most of what they share comes after the word.
+/// `Case for Apple iPhone 8`: most of what they share comes after the word.
 void note_accessory(const Pair& pair, Clues& clues) {
   const Alignment::Characters& shared = pair.shared.of_offer;
   for (const Word& word : pair.offer.words) {

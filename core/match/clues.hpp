@@ -45,7 +45,7 @@ enum class Clue : std::uint8_t {
 /// The clues about one product for one offer. It refers to their titles.
 class Clues {
  public:
-  /// All but those that concern other products.
+  /// Finds all clues except those that concern other products.
   Clues(const WeighedTitle& offer, const WeighedTitle& product, const Alignment& alignment);
 
   /// Keeps the strongest. `quote` is the word that shows it.
@@ -58,7 +58,7 @@ class Clues {
   /// Whether there is a difference that no likeness makes up for.
   bool takes_a_person() const;
 
-  /// Those that matter, as phrases: first for, then against.
+  /// The clues that matter, as phrases: first those for the product, then those against.
   std::vector<std::string> in_words() const;
 
  private:

@@ -10,7 +10,7 @@ namespace pricefeed {
 
 MatchKeys keys_of_offer(const Offer& offer);
 
-/// Sorted, without repeats, and under each name of its brand.
+/// A product's keys under each name of its brand, sorted and without repeats.
 std::vector<MatchKey> keys_of_product(const Offer& product, const BrandAliases& aliases);
 
 inline Article article_of(const Offer& offer) {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "memory/hash_index.hpp"
-#include "model/match.hpp"
 #include "memory/text_pool.hpp"
+#include "model/match.hpp"
 
 namespace pricefeed {
 
@@ -20,7 +20,7 @@ class ProductIndex {
   bool contains(MatchKey key, std::string_view product) const;
   bool empty() const { return entries_.empty(); }
 
-  /// By GTIN, then by brand and part number. The product's text is valid until the next `add`.
+  /// Matches by GTIN, then by brand and part number. The product's text is valid until the next `add`.
   Match match(MatchKeys keys) const;
 
   /// Calls `visit(match)` for each item's `keys` in turn. A match takes three steps through scattered memory,
@@ -60,7 +60,7 @@ class ProductIndex {
   enum class Depth { bucket = 24, entry = 16, product = 8 };
   void prefetch(MatchKeys keys, Depth depth) const;
 
-  /// In the order of their products.
+  /// The entries with that key, in the order of their products.
   std::span<const Entry> named_by(MatchKey key) const;
 
   static Hash hash_of_key(MatchKey key) { return (static_cast<Hash>(key) * 0x9E3779B97F4A7C15) >> 32; }

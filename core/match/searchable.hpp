@@ -9,7 +9,7 @@ namespace pricefeed {
 /// whatever punctuation. A number keeps its decimals, after a point.
 std::string searchable(std::string_view text);
 
-/// Such words with nothing between them.
+/// Joins `searchable` words with nothing between them.
 std::string run_together(std::string words);
 
 }  // namespace pricefeed

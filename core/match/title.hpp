@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "match/brand_aliases.hpp"
-#include "model/article.hpp"
 #include "memory/hash.hpp"
+#include "model/article.hpp"
 
 namespace pricefeed {
 
@@ -17,7 +17,7 @@ std::string brand_word(const Article& article, const BrandAliases& aliases);
 /// An article's brand, title and part number as `searchable` words, with a tab before the last.
 std::string words_of(const Article& article, const BrandAliases& aliases);
 
-/// Such words run together, with their edges noted aside. So `TX-43E302B` and `tx 43e302b` are the same text.
+/// A title's `searchable` words run together, so that `TX-43E302B` and `tx 43e302b` are the same text.
 class Title {
  public:
   static constexpr std::size_t longest = 250;
@@ -52,7 +52,7 @@ class Title {
   /// Where the run of letters or digits ends that starts there.
   std::size_t end_of_run(std::size_t begin) const;
 
-  /// Its words, their pairs, and stretches of up to three runs around a number. Some may repeat.
+  /// Adds the keys to search by: words, pairs of words, and short stretches around a number. Some may repeat.
   void add_keys(std::vector<Hash>& keys) const;
 
   std::string text;
@@ -67,7 +67,7 @@ class Title {
   std::int64_t find_quantity() const;
 };
 
-/// Such as `plus`.
+/// Whether the word names a variant of a model, as `plus` does.
 bool names_variant(std::string_view word);
 /// `for`, in some languages.
 bool leads_to_host(std::string_view word);

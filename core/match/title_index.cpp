@@ -8,7 +8,7 @@
 namespace pricefeed {
 namespace {
 
-/// So many postings are read for one title, the rarest keys' first.
+/// At most this many postings are read for one title, those of the rarest keys first.
 constexpr std::size_t budget = 2000;
 
 /// A small catalogue is taken for a sample of one this much larger, in which its words are not so common.

@@ -14,10 +14,10 @@ class Gtin {
   /// zeros, thousands marks and `.0`. Scientific notation has lost digits for good, and gives nothing.
   static std::optional<Gtin> parse(std::string_view text);
 
-  /// The same for every way of writing it.
+  /// The number is the same however the GTIN was written.
   std::int64_t number() const { return number_; }
 
-  /// As it was written, padded to the next of the standard lengths.
+  /// The digits as they were written, padded to the next standard length.
   std::string digits() const;
 
  private:

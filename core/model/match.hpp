@@ -30,7 +30,7 @@ enum class MatchKind : std::uint8_t {
   forbidden = 9,
 };
 
-/// As the view's `matched_by` has it; empty for a kind that is no match.
+/// The value of the view's `matched_by`; empty for a kind that is no match.
 constexpr std::string_view name_of(MatchKind kind) {
   switch (kind) {
     case MatchKind::pin: return "pin";

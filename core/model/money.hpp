@@ -15,7 +15,7 @@ struct Money {
   auto operator<=>(const Money&) const = default;
 };
 
-/// With two decimals, or as many more as it takes: "19.90", "4.097".
+/// Writes two decimals, or as many more as it takes: "19.90", "4.097".
 std::string to_string(Money money);
 
 }  // namespace pricefeed

@@ -63,7 +63,7 @@ bool is_on_sale(const Offer& offer, Time time);
 /// What a customer pays at that time.
 Money price_at(const Offer& offer, Time time);
 
-/// With the price that holds at that time, and so without a sale. The view chooses in the same way.
+/// The offer at the price that holds at that time, and so without a sale. The view chooses in the same way.
 Offer as_published(Offer offer, Time now);
 
 /// The least that it will cost from now on.

@@ -22,10 +22,10 @@ struct Cell {
 std::vector<Cell> cells_of(const Offer& offer);
 std::vector<Cell> cells_of(const PublishedOffer& row);
 
-/// With its sale too, which a published offer has folded into its price.
+/// The cells of a stored offer, which include its sale. A published offer has that folded into its price.
 std::vector<Cell> stored_cells_of(const Offer& offer);
 
-/// As one JSON object, in which an amount is a string.
+/// Writes the cells as one JSON object, in which an amount is a string.
 std::string to_json(const std::vector<Cell>& cells);
 
 /// What the APIs and the sinks give for an offer, which is its line of an export, or for a product.

@@ -4,7 +4,8 @@
 
 namespace pricefeed {
 
-constexpr auto offline_names = std::to_array<std::string_view>({"removed", "withheld", "blocked", "price_unreadable", "expired"});
+constexpr auto offline_names =
+    std::to_array<std::string_view>({"removed", "withheld", "blocked", "price_unreadable", "expired"});
 
 std::string_view name_of(OfflineReason reason) {
   return offline_names.at(static_cast<std::size_t>(reason));
@@ -20,7 +21,8 @@ bool applies(OfflineReason reason, const Version& version, const Circumstances& 
   }
 }
 
-std::optional<OfflineReason> offline_reason(const Version& version, const Circumstances& circumstances, Time now) {
+std::optional<OfflineReason> offline_reason(const Version& version, const Circumstances& circumstances,
+                                            Time now) {
   for (std::size_t at = 0; at < offline_names.size(); ++at) {
     if (const auto reason = static_cast<OfflineReason>(at); applies(reason, version, circumstances, now)) {
       return reason;

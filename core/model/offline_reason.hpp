@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+
 #include "model/version.hpp"
 
 namespace pricefeed {
@@ -11,7 +12,7 @@ namespace pricefeed {
 
 enum class OfflineReason : std::uint8_t { removed, withheld, blocked, price_unreadable, expired };
 
-/// As the API gives it.
+/// The reason's name in the API.
 std::string_view name_of(OfflineReason reason);
 
 /// What decides whether an offer is online, beside its current version.
@@ -23,12 +24,13 @@ struct Circumstances {
 
 /// Whether a deadline is set and has come.
 inline bool has_passed(const std::optional<Time>& deadline, Time now) {
- return deadline.value_or(never) <= now;
+  return deadline.value_or(never) <= now;
 }
 
 bool applies(OfflineReason reason, const Version& version, const Circumstances& circumstances, Time now);
 
 /// The first reason that applies. An offer that has none is online.
-std::optional<OfflineReason> offline_reason(const Version& version, const Circumstances& circumstances, Time now);
+std::optional<OfflineReason> offline_reason(const Version& version, const Circumstances& circumstances,
+                                            Time now);
 
 }  // namespace pricefeed

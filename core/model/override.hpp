@@ -1,10 +1,10 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 
 #include "model/report.hpp"
-#include <array>
 
 namespace pricefeed {
 
@@ -15,11 +15,26 @@ struct Signature {
 };
 
 enum class Action : std::uint8_t {
-  approve, remove, rollback, block, unblock, pause, resume, waive, snooze, import, match_pin, match_forbid, match_clear, match_undo,
+  approve,
+  remove,
+  rollback,
+  block,
+  unblock,
+  pause,
+  resume,
+  waive,
+  snooze,
+  import,
+  match_pin,
+  match_forbid,
+  match_clear,
+  match_undo,
 };
 
 /// The command that does it, which is also how it is stored.
-inline constexpr auto action_names = std::to_array<std::string_view>({"approve", "remove", "rollback", "block", "unblock", "pause", "resume", "waive", "snooze", "import", "match pin", "match forbid", "match clear", "match undo"});
+inline constexpr auto action_names = std::to_array<std::string_view>(
+    {"approve", "remove", "rollback", "block", "unblock", "pause", "resume", "waive", "snooze", "import",
+     "match pin", "match forbid", "match clear", "match undo"});
 
 constexpr std::string_view name_of(Action action) {
   return action_names.at(static_cast<std::size_t>(action));

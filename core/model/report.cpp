@@ -21,7 +21,8 @@ bool is_covered_by(const Reason& reason, std::span<const Reason> others) {
 
 std::vector<Reason> every_reason() {
   std::vector<Reason> reasons;
-  std::ranges::transform(all_codes(), std::back_inserter(reasons), [](const CodeInfo& info) { return at_its_worst(info.code); });
+  std::ranges::transform(all_codes(), std::back_inserter(reasons),
+                         [](const CodeInfo& info) { return at_its_worst(info.code); });
   return reasons;
 }
 

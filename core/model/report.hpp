@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include "model/codes.hpp"
 #include "memory/hash.hpp"
-#include "time/time.hpp"
+#include "model/codes.hpp"
 #include "os/interrupted.hpp"
+#include "time/time.hpp"
 
 namespace pricefeed {
 
@@ -41,11 +41,11 @@ struct Reason {
   std::string
       topic{};  ///< Tells reasons with one code apart. A doubt keeps its topic from one import to the next.
 
-  /// For the operator.
+  /// The text for the operator, who also gets the hint.
   std::string message() const { return hint.empty() ? what : what + " " + hint; }
 };
 
-/// With the code's hint for the operator.
+/// Makes a reason that has its code's hint for the operator.
 Reason make_reason(Code code, std::string what, Place place = {}, double percent = 0);
 
 /// Covers every reason with that code.
@@ -59,7 +59,7 @@ bool is_covered_by(const Reason& reason, std::span<const Reason> others);
 /// Covers every reason that there can be.
 std::vector<Reason> every_reason();
 
-/// Without the hint. Of a failure that is the site's own, a shop learns only the kind.
+/// The text for a shop, which gets no hint. Of a failure that is the site's own, it learns only the kind.
 std::string told_to_shop(const Reason& reason);
 
 /// Ends an import early, as rejected or failed.
@@ -72,8 +72,6 @@ class Refusal : public std::exception {
   Reason reason;
   Seconds retry_after{0};  ///< How long the server asked to be left alone.
 };
-
-
 
 struct Example {
   std::int64_t line = 0;
@@ -108,8 +106,8 @@ struct Report {
   Time time{};
   Outcome outcome = Outcome::failed;
   std::vector<Reason> reasons{};
-  std::vector<Reason> waived{};  ///< What would have held it without an approval.
-  std::vector<Reason> doubts{};  ///< Those that do not hold it, because the shop was online with them before.
+  std::vector<Reason> waived{};      ///< What would have held it without an approval.
+  std::vector<Reason> doubts{};      ///< These do not hold it, because the shop was online with them before.
   std::vector<std::string> notes{};  ///< About the offers as a whole.
   std::vector<Warning> warnings{};
   Counts counts{};

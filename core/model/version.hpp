@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+
 #include "model/offer.hpp"
 #include "model/report.hpp"
 

@@ -10,10 +10,10 @@
 #include "import/import.hpp"
 #include "import/opened_feed.hpp"
 #include "mapping/recognition.hpp"
-#include "text/wording.hpp"
+#include "read/reader.hpp"
 #include "read/source.hpp"
 #include "store/state_folder.hpp"
-#include "read/reader.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
@@ -96,7 +96,7 @@ Check survey_kept_file(Store& store, const ShopSettings& shop) {
   const Verdict newest = store.feeds().verdict(feed.key).value_or(Verdict{});
   const AcceptedFile kept = feed.accepted.value_or(AcceptedFile{newest.checksum, newest.charset});
   Check check;
-  if (auto file =  store.folder().open_kept(shop.id, kept.checksum)) {
+  if (auto file = store.folder().open_kept(shop.id, kept.checksum)) {
     check.size = file->status().st_size;
     as_far_as_it_goes([&] {
       survey(check, {FeedFile{std::move(*file), check.size, ""}, {}, kept.charset}, shop);

@@ -43,7 +43,7 @@ Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options,
 /// The fields of the shop's last accepted file, or else of its newest; without a report.
 Check survey_kept_file(Store& store, const ShopSettings& shop);
 
-/// In words. The first two are for a check that has a layout.
+/// These put a check into words. `record_of` and `format_of` need one that has a layout.
 std::string record_of(const Layout& layout);
 std::string format_of(const Check& check);
 std::string verdict_of(const Report& report, bool as_shop);

@@ -15,8 +15,6 @@
 namespace pricefeed {
 namespace {
 
-
-
 /// A source as a candidate. Each of its scores is 0 where it cannot serve, and else higher for a better fit.
 struct SourceFit {
   const SourceField& field;

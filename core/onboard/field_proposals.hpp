@@ -14,7 +14,7 @@ struct FieldProposal {
   std::string source;
   std::string remark{};
 
-  /// As a line under `[fields]`.
+  /// The proposal as a line under `[fields]`.
   std::string setting() const;
 };
 

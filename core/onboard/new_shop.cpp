@@ -7,10 +7,10 @@
 
 #include "fetch/url.hpp"
 #include "json/json_writer.hpp"
+#include "model/request_error.hpp"
+#include "settings/list_file.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
-#include "settings/list_file.hpp"
-#include "model/request_error.hpp"
 
 namespace pricefeed {
 namespace {
@@ -98,8 +98,8 @@ std::vector<NewShop> read_new_shops(const std::filesystem::path& list) {
   for (const ListRow& row : read_list(list, {{"id", "shop"}, {"url", "feed", "feed_url"}},
                                       {{"name"}, {"contact", "email"}, {"currency"}, {"country"}})) {
     NewShop new_shop{row["id"],       location_from(row["url"], list.parent_path()),
-                        row["name"],     {},
-                        row["currency"], row["country"]};
+                     row["name"],     {},
+                     row["currency"], row["country"]};
     std::ranges::transform(split(row["contact"], ",; "), std::back_inserter(new_shop.contact),
                            [](auto one) { return std::string(one); });
     new_shops.push_back(std::move(new_shop));
@@ -143,6 +143,5 @@ bool asks_for_a_setting(const Warning& warning) {
 bool needs_a_person(const Check& check) {
   return !is_accepted(check.report.outcome) || std::ranges::any_of(check.report.warnings, asks_for_a_setting);
 }
-
 
 }  // namespace pricefeed

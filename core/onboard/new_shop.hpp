@@ -28,13 +28,11 @@ ShopSettings settings_for(const NewShop& new_shop, const Settings& settings);
 
 /// Writes the shop's file, and returns its path. For a feed that cannot be imported as it is, that is a
 /// draft, which no round picks up.
-std::filesystem::path write_shop_file(const NewShop& new_shop, const Check& check,
-                                      const Settings& settings);
+std::filesystem::path write_shop_file(const NewShop& new_shop, const Check& check, const Settings& settings);
 
 bool asks_for_a_setting(const Warning& warning);
 
 /// Whether the check leaves the operator something to decide.
 bool needs_a_person(const Check& check);
-
 
 }  // namespace pricefeed

@@ -53,21 +53,22 @@ void check_successor(Store& store, const Report& held, RunId seen, Successor suc
 
 }  // namespace
 
-
-
 Report approve(Store& store, const ShopSettings& shop, std::optional<RunId> seen,
                const ImportOptions& options, Successor successor) {
   FeedLock lock(store.folder(), shop.id, options.stop);
   const auto verdict = store.feeds().verdict(store.feeds().state_of(shop.id).key);
   if (!verdict || to_approve(verdict->report).empty()) {
-    const auto earlier = seen && successor == Successor::if_the_same ? earlier_approval(store, shop.id, *seen) : std::nullopt;
+    const auto earlier =
+        seen && successor == Successor::if_the_same ? earlier_approval(store, shop.id, *seen) : std::nullopt;
     return earlier ? *earlier : throw RequestError(fmt::format("{} has no held import to approve.", shop.id));
   }
   if (seen && seen != verdict->report.run) {
     check_successor(store, verdict->report, *seen, successor);
   }
   const std::vector<Reason>& asked = to_approve(verdict->report);
-  return run_import(store, shop, {source::Kept{*verdict}, Approval{Action::approve, codes_of(asked), asked}, std::move(lock)}, options);
+  return run_import(
+      store, shop,
+      {source::Kept{*verdict}, Approval{Action::approve, codes_of(asked), asked}, std::move(lock)}, options);
 }
 
 }  // namespace pricefeed

@@ -7,7 +7,6 @@
 
 namespace pricefeed {
 
-
 /// What is approved when another run has replaced the one that the operator looked at.
 enum class Successor : std::uint8_t {
   if_no_worse,  ///< It must be held for the same reasons, and be no worse on any.

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "model/request_error.hpp"
-#include "store/store.hpp"
 #include "store/maintenance.hpp"
+#include "store/store.hpp"
 
 namespace pricefeed {
 

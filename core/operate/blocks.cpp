@@ -5,17 +5,19 @@
 
 namespace pricefeed {
 
-
-
 namespace {
 
-/// Publishes the staged copy of a withheld version. It is a run of its own, though not the shop's last, because
-/// the feed has not been looked at.
-RunId release(Store& store, const FeedState& feed, const StoredRecord& withheld, VersionId copy, BatchId batch, Time now) {
-  const Counts counts{.offers = feed.offers, .changed = 1, .matched = feed.matched, .unmatched = feed.offers - feed.matched};
-  const RunId run = store.runs().add(feed.key, {.shop = feed.name, .time = now, .outcome = Outcome::published, .counts = counts});
+/// Publishes the staged copy of a withheld version. It is a run of its own, though not the shop's last,
+/// because the feed has not been looked at.
+RunId release(Store& store, const FeedState& feed, const StoredRecord& withheld, VersionId copy,
+              BatchId batch, Time now) {
+  const Counts counts{
+      .offers = feed.offers, .changed = 1, .matched = feed.matched, .unmatched = feed.offers - feed.matched};
+  const RunId run = store.runs().add(
+      feed.key, {.shop = feed.name, .time = now, .outcome = Outcome::published, .counts = counts});
   const StoredHead& before = withheld.head;
-  const Head head{withheld.version.offer.id, copy, digest_of(withheld.version.offer), 0, before.lingers_until, false, {before.match, before.product}, before.keys};
+  const Head head{withheld.version.offer.id, copy,  digest_of(withheld.version.offer), 0,
+                  before.lingers_until,      false, {before.match, before.product},    before.keys};
   RecordWriter writer(store, feed.key, now);
   writer.put(head, {head.presence(), head.match.found()});
   writer.finish(batch, run);
@@ -43,7 +45,8 @@ Unblocked unblock(Store& store, const std::string& shop, const std::string& offe
   const auto record = store.records().current(feed.key, offer);
   Unblocked result{.was_withheld = record && record->version.hold};
   VersionStager stager(store, feed.key, 1);
-  const VersionId copy = result.was_withheld ? stager.add(record->version.offer, &record->version, false, std::nullopt) : 0;
+  const VersionId copy =
+      result.was_withheld ? stager.add(record->version.offer, &record->version, false, std::nullopt) : 0;
   stager.finish();
 
   Transaction transaction = store.write(Store::Durability::full);
@@ -52,7 +55,8 @@ Unblocked unblock(Store& store, const std::string& shop, const std::string& offe
   if (result.was_withheld) {
     entry.detail = "released the price " + to_string(lowest_price(record->version.offer, now));
     // The catalogue may have changed its match meanwhile.
-    entry.run = release(store, store.feeds().at(feed.key), store.records().current(feed.key, offer).value(), copy, stager.batch(), now);
+    entry.run = release(store, store.feeds().at(feed.key), store.records().current(feed.key, offer).value(),
+                        copy, stager.batch(), now);
   }
   if (result.was_blocked || result.was_withheld) {
     store.overrides().add(feed.key, entry);

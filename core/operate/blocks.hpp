@@ -7,7 +7,6 @@
 
 namespace pricefeed {
 
-
 /// Offline at once, whatever later imports say. False when it was blocked already.
 bool block(Store& store, const std::string& shop, const std::string& offer, const Signature& by, Time now);
 

@@ -3,15 +3,15 @@
 #include <fmt/core.h>
 
 #include "catalog/rematching.hpp"
+#include "inspect/match_words.hpp"
+#include "inspect/status.hpp"
 #include "mapping/dates.hpp"
 #include "match/keys.hpp"
+#include "model/request_error.hpp"
+#include "store/state_folder.hpp"
 #include "text/csv_writer.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
-#include "inspect/match_words.hpp"
-#include "model/request_error.hpp"
-#include "inspect/status.hpp"
-#include "store/state_folder.hpp"
 
 namespace pricefeed {
 namespace {
@@ -131,7 +131,7 @@ class DecisionBatch {
                                      printable(order.product), printable(product->title)));
     }
     const auto offer = store_.records().live(feed_, id);
- if (!offer) {
+    if (!offer) {
       throw RequestError(fmt::format("{} no longer offers {}.", order.shop, printable(id)));
     }
     if (order.verb == Verb::pin && !title.empty() &&
@@ -182,8 +182,6 @@ std::optional<Verb> verb_named(std::string_view name) {
   const auto* verb = std::ranges::find(verbs, name);
   return verb == verbs.end() ? std::nullopt : std::optional(static_cast<Verb>(verb - verbs.begin()));
 }
-
-
 
 Override decide_match(Store& store, const Settings& settings, const MatchOrder& order) {
   DecisionBatch batch(store, settings, order.shop, order.time);

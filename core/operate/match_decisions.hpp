@@ -5,15 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "inspect/offer_lookup.hpp"
 #include "settings/list_file.hpp"
 #include "settings/settings.hpp"
 #include "store/store.hpp"
-#include "inspect/offer_lookup.hpp"
 
 // The operator's decisions on matches. They take effect at once. What cannot be done is a RequestError.
 
 namespace pricefeed {
-
 
 struct MatchOrder {
   enum class Verb : std::uint8_t { pin, forbid, clear };
@@ -42,7 +41,7 @@ Override decide_match(Store& store, const Settings& settings, const MatchOrder& 
 /// offer. Returns the new entry.
 Override undo_match(Store& store, const Settings& settings, const MatchOrder& order, std::int64_t entry);
 
-/// As CSV, a line at a time. An empty `shop` is all.
+/// Writes the decisions as CSV, a line at a time. An empty `shop` stands for all shops.
 void export_decisions(Store& store, const std::string& shop,
                       const std::function<void(std::string_view)>& write);
 

@@ -1,6 +1,7 @@
 #include "operate/ordered_imports.hpp"
 
 #include <fmt/core.h>
+
 #include "import/import.hpp"
 #include "model/request_error.hpp"
 #include "operate/pause.hpp"
@@ -52,19 +53,22 @@ Report import_on_request(Store& store, const ShopSettings& shop, const ImportOpt
   return import_feed(store, shop, options);
 }
 
-
-Report remove_shop(Store& store, const Settings& settings, const std::string& shop, const ImportOptions& options) {
+Report remove_shop(Store& store, const Settings& settings, const std::string& shop,
+                   const ImportOptions& options) {
   if (settings.has_file(shop)) {
     set_paused(store, shop, true, options.by, options.clock());
   }
-  return run_import(store, settings_or_defaults(settings, shop), {source::Nothing{}, Approval{Action::remove}}, options);
+  return run_import(store, settings_or_defaults(settings, shop),
+                    {source::Nothing{}, Approval{Action::remove}}, options);
 }
 
-Report roll_back(Store& store, const Settings& settings, const std::string& shop, RunId run, const ImportOptions& options) {
+Report roll_back(Store& store, const Settings& settings, const std::string& shop, RunId run,
+                 const ImportOptions& options) {
   FeedLock lock(store.folder(), shop, options.stop);
   check_restorable(store, shop, run);
   const Approval approval{Action::rollback, fmt::format("to run {}", run)};
-  return run_import(store, settings_or_defaults(settings, shop), {source::PastRun{run}, approval, std::move(lock)}, options);
+  return run_import(store, settings_or_defaults(settings, shop),
+                    {source::PastRun{run}, approval, std::move(lock)}, options);
 }
 
 }  // namespace pricefeed

@@ -13,10 +13,12 @@ Report import_on_request(Store& store, const ShopSettings& shop, const ImportOpt
 
 /// Takes all the shop's offers offline, as a run like any other. A shop that still has its file is paused, or
 /// the next round would bring them back.
-Report remove_shop(Store& store, const Settings& settings, const std::string& shop, const ImportOptions& options);
+Report remove_shop(Store& store, const Settings& settings, const std::string& shop,
+                   const ImportOptions& options);
 
 /// Puts the offers of an accepted run back as new versions, and pauses the shop. Throws a RequestError when
 /// they are not all kept.
-Report roll_back(Store& store, const Settings& settings, const std::string& shop, RunId run, const ImportOptions& options);
+Report roll_back(Store& store, const Settings& settings, const std::string& shop, RunId run,
+                 const ImportOptions& options);
 
 }  // namespace pricefeed

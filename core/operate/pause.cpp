@@ -1,6 +1,5 @@
 #include "operate/pause.hpp"
 
-
 namespace pricefeed {
 
 bool set_paused(Store& store, const std::string& shop, bool paused, const Signature& by, Time now) {

@@ -1,9 +1,9 @@
 #include "operate/prune.hpp"
 
-#include "store/version_stager.hpp"
-#include "store/state_folder.hpp"
-#include "store/pruning.hpp"
 #include "store/backdated.hpp"
+#include "store/pruning.hpp"
+#include "store/state_folder.hpp"
+#include "store/version_stager.hpp"
 
 namespace pricefeed {
 

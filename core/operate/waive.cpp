@@ -1,6 +1,7 @@
 #include "operate/waive.hpp"
 
 #include <fmt/core.h>
+
 #include "model/request_error.hpp"
 
 namespace pricefeed {
@@ -18,9 +19,11 @@ void waive(Store& store, const std::string& shop, const std::vector<Code>& codes
                                          ? " Approve such a feed when it is held."
                                          : " It is no guard."));
     }
-    store.overrides().add(
-        feed,
-        {.action = Action::waive, .by = by, .time = now, .detail = std::string(name_of(code)), .until = until});
+    store.overrides().add(feed, {.action = Action::waive,
+                                 .by = by,
+                                 .time = now,
+                                 .detail = std::string(name_of(code)),
+                                 .until = until});
   }
   store.feeds().expire_verdict(feed);
   transaction.commit();

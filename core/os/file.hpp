@@ -52,7 +52,7 @@ class File {
   File duplicate() const;
 
   /// From now on the verifier is shown all that is read, also through duplicates of this file.
- void report_reads_to(std::shared_ptr<ReadVerifier> verifier) { verifier_ = std::move(verifier); }
+  void report_reads_to(std::shared_ptr<ReadVerifier> verifier) { verifier_ = std::move(verifier); }
   void link_as(const std::filesystem::path& path) const;
 
   struct stat status() const;
@@ -75,7 +75,7 @@ class File {
 
 std::string read_file(const std::filesystem::path& path);
 
-/// For large files that are not kept: $TMPDIR, else /var/tmp, which unlike /tmp is never in memory.
+/// The folder for large files that are not kept: $TMPDIR, else /var/tmp, which is never in memory.
 std::filesystem::path scratch_folder();
 
 }  // namespace pricefeed

@@ -15,7 +15,7 @@ class BufferedFile {
 
   void append(std::string_view bytes);
 
-  /// With all that was appended.
+  /// Writes what is pending, and returns the file.
   File& flushed();
 
  private:

@@ -9,9 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "os/interrupted.hpp"
 #include "os/file.hpp"
 #include "os/handle.hpp"
+#include "os/interrupted.hpp"
 #include "os/sleep.hpp"
 
 namespace pricefeed {

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "text/hex.hpp"
 #include "os/file.hpp"
+#include "text/hex.hpp"
 
 namespace pricefeed {
 

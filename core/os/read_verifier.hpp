@@ -15,7 +15,8 @@ class ReadVerifier {
  public:
   static constexpr std::size_t block_size = 16 << 10;
 
-  explicit ReadVerifier(std::int64_t file_size) : blocks_(static_cast<std::size_t>(file_size) / block_size + 1) {}
+  explicit ReadVerifier(std::int64_t file_size)
+      : blocks_(static_cast<std::size_t>(file_size) / block_size + 1) {}
 
   /// `bytes` start at a block, and end with one or with the file.
   void note(std::int64_t offset, std::string_view bytes) {

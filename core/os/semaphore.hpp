@@ -13,33 +13,33 @@ class Semaphore {
  public:
   explicit Semaphore(unsigned places) : free_(places) {}
 
-  /// Holds a place. A null gate lets everyone pass.
+  /// Holds a place. A null semaphore lets everyone pass.
   class Pass {
    public:
-    Pass(Semaphore* gate, const std::stop_token& stop) : gate_(gate) {
-      if (gate_ == nullptr) {
+    Pass(Semaphore* semaphore, const std::stop_token& stop) : semaphore_(semaphore) {
+      if (semaphore_ == nullptr) {
         return;
       }
-      std::unique_lock lock(gate_->mutex_);
-      if (!gate_->freed_.wait(lock, stop, [&] { return gate_->free_ > 0; })) {
+      std::unique_lock lock(semaphore_->mutex_);
+      if (!semaphore_->freed_.wait(lock, stop, [&] { return semaphore_->free_ > 0; })) {
         throw Interrupted();
       }
-      --gate_->free_;
+      --semaphore_->free_;
     }
 
     Pass(const Pass&) = delete;
     Pass& operator=(const Pass&) = delete;
 
     ~Pass() {
-      if (gate_ != nullptr) {
-        const std::lock_guard lock(gate_->mutex_);
-        ++gate_->free_;
-        gate_->freed_.notify_one();
+      if (semaphore_ != nullptr) {
+        const std::lock_guard lock(semaphore_->mutex_);
+        ++semaphore_->free_;
+        semaphore_->freed_.notify_one();
       }
     }
 
    private:
-    Semaphore* gate_;
+    Semaphore* semaphore_;
   };
 
  private:

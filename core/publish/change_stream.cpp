@@ -1,6 +1,7 @@
 #include "publish/change_stream.hpp"
 
 #include <algorithm>
+
 #include "store/stream.hpp"
 
 namespace pricefeed {
@@ -10,9 +11,8 @@ constexpr std::int64_t rows_per_query = 256;
 
 /// A reader of one feed has that feed's positions, by which a cursor from another database can be told.
 std::optional<FeedKey> only_feed(Store& store, const StreamFilter& filter) {
-  return filter.feeds.size() == 1
-             ? std::optional(store.feeds().state_of(*filter.feeds.begin()).key)
-             : std::nullopt;
+  return filter.feeds.size() == 1 ? std::optional(store.feeds().state_of(*filter.feeds.begin()).key)
+                                  : std::nullopt;
 }
 
 std::int64_t scope_of(const StreamFilter& filter) {
@@ -44,9 +44,7 @@ class PageReader {
   }
 
  private:
-  bool wants(const std::string& feed) const {
-    return filter_.feeds.empty() || filter_.feeds.contains(feed);
-  }
+  bool wants(const std::string& feed) const { return filter_.feeds.empty() || filter_.feeds.contains(feed); }
   bool is_full() const { return page_.changes.size() >= filter_.limit || bytes_ >= std::size_t{16} << 20; }
 
   void add(RecordVersion version) {
@@ -76,7 +74,7 @@ class PageReader {
     return {filter_.ids->upper_bound(cursor_.snapshot_id), filter_.ids->end()};
   }
 
-  /// These three return false when the page is full before they are through.
+  /// Each `read_` function returns false when the page is full before it is through.
   bool read_snapshot() {
     for (const FeedKey feed : feed_ ? std::vector{*feed_} : store_.feeds().keys_from(cursor_.snapshot_feed)) {
       if (std::exchange(cursor_.snapshot_feed, feed) != feed) {

@@ -21,14 +21,14 @@ class StaleCursor : public std::runtime_error {
 struct StreamFilter {
   std::set<std::string> feeds{};  ///< None for all.
   std::optional<std::set<std::string>> ids{};
-  bool every_version = false;  ///< Or only each record's newest.
+  bool every_version = false;  ///< Else only each record's newest is given.
   std::size_t limit = 1000;
 };
 
 struct ChangePage {
   std::vector<RecordVersion> changes{};
   Cursor cursor{};
-  bool more = false;  ///< Else the reader has caught up.
+  bool more = false;  ///< False once the reader has caught up.
 };
 
 /// Starts with the records that have changed since `from`, or with a snapshot of them all.

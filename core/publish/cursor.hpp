@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "time/time.hpp"
 #include "store/keys.hpp"
+#include "time/time.hpp"
 
 namespace pricefeed {
 

@@ -6,9 +6,9 @@
 
 #include "import/relations.hpp"
 #include "mapping/field_values.hpp"
-#include "text/csv_writer.hpp"
 #include "model/offer_columns.hpp"
 #include "store/published.hpp"
+#include "text/csv_writer.hpp"
 
 namespace pricefeed {
 namespace {
@@ -71,7 +71,7 @@ class PartnerColumns {
 
   const std::vector<std::string>& names() const { return plan_.fields; }
 
-  /// Nothing when a filter turns the offer away.
+  /// The partner's columns of an offer; nothing when a filter turns the offer away.
   std::optional<std::vector<Cell>> cells(const PublishedOffer& row, std::vector<Warning>& warnings) {
     fill_record(row);
     if (!fields_.load(record_)) {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "match/keys.hpp"
 #include "json/json_writer.hpp"
+#include "match/keys.hpp"
 #include "model/offer_columns.hpp"
-#include "store/backdated.hpp"
 #include "model/offline_reason.hpp"
+#include "store/backdated.hpp"
 
 namespace pricefeed {
 
@@ -41,7 +41,10 @@ RecordVersion RecordView::show_at(Time time, FeedKey key, const Version& version
   const FeedState& state = feed(key);
   RecordVersion shown{state.name, version.offer.id, version.number, stamp};
   const bool is_current_offer = version.id == head.version && !state.is_free;
-  const Circumstances circumstances = is_current_offer ? Circumstances{store_.overrides().is_blocked(key, shown.id), has_passed(head.lingers_until, now_), state.streamed_as_expired} : Circumstances{};
+  const Circumstances circumstances =
+      is_current_offer ? Circumstances{store_.overrides().is_blocked(key, shown.id),
+                                       has_passed(head.lingers_until, now_), state.streamed_as_expired}
+                       : Circumstances{};
   if (const auto reason = offline_reason(version, circumstances, time)) {
     shown.offline = reason == OfflineReason::removed ? "" : name_of(*reason);
   } else if (state.is_free) {
@@ -53,7 +56,7 @@ RecordVersion RecordView::show_at(Time time, FeedKey key, const Version& version
     shown.payload = payload_of({state.name, as_published(version.offer, time), is_matched ? head.product : "",
                                 std::string(is_matched ? name_of(head.match) : "")});
   }
-  
+
   return shown;
 }
 
@@ -63,7 +66,9 @@ RecordVersion RecordView::show(FeedKey key, const Version& version, const Stored
 
 std::optional<RecordVersion> RecordView::newest(FeedKey key, const std::string& id) {
   const auto record = store_.records().current(key, id);
-  return record ? std::optional(show(key, record->version, record->head, store_.records().commit_of(record->version.id).stamp)) : std::nullopt;
+  return record ? std::optional(show(key, record->version, record->head,
+                                     store_.records().commit_of(record->version.id).stamp))
+                : std::nullopt;
 }
 
 void RecordView::for_each_version(FeedKey key, const std::string& id,

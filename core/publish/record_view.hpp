@@ -24,7 +24,7 @@ struct RecordVersion {
 
 std::string to_json(const RecordVersion& version);
 
-/// Is used within one transaction.
+/// Shows stored records as other systems get them. It lives within one transaction.
 class RecordView {
  public:
   RecordView(Store& store, Time now) : store_(store), now_(now) {}
@@ -39,12 +39,13 @@ class RecordView {
   /// The current one is as `newest` gives it, and any other as in the history.
   std::optional<RecordVersion> numbered(FeedKey key, const std::string& id, std::int64_t number);
 
-  /// All that are kept, the oldest first, each at the price of its own time. Nothing if they are too large.
+  /// A record's kept versions, the oldest first, each at the price of its time. Nothing if they are too
+  /// large.
   std::optional<std::deque<RecordVersion>> history(FeedKey key, const std::string& id,
                                                    std::size_t most_bytes);
 
  private:
-  /// From the current one back, and then those that came late.
+  /// Visits the versions from the current one back, and then those that arrived late.
   void for_each_version(FeedKey key, const std::string& id,
                         const std::function<void(RecordVersion, bool is_late)>& visit);
   RecordVersion show_at(Time time, FeedKey key, const Version& version, const StoredHead& head, Time stamp);

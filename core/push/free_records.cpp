@@ -1,4 +1,5 @@
 #include "push/free_records.hpp"
+
 #include "import/write_heads.hpp"
 
 namespace pricefeed {
@@ -31,7 +32,7 @@ FreeRecords::FreeRecords(Store& store, const std::string& feed, std::int64_t mos
 void FreeRecords::write(std::string_view id, std::string payload) {
   throw_if_stopped(options_.stop);
   const HeadTable::Slot slot = diff_.heads.find_or_add(id);
- HeadTable::Entry& entry = diff_.heads[slot];
+  HeadTable::Entry& entry = diff_.heads[slot];
   Version before;
   if (slot == numbers_.size()) {
     numbers_.push_back(store_.records().load(entry.version, before) ? before.number : 0);
@@ -46,9 +47,9 @@ void FreeRecords::write(std::string_view id, std::string payload) {
     return;
   }
   if (entry.fate == Fate::unseen) {
- diff_.changes.push_back({slot, 0, {}});
-}
- before.id = entry.version;
+    diff_.changes.push_back({slot, 0, {}});
+  }
+  before.id = entry.version;
   before.number = numbers_[slot];
   entry.version = stager_.add(record, before.id != 0 ? &before : nullptr, removes, std::nullopt);
   entry.digest = digest;

@@ -4,10 +4,10 @@
 #include <string>
 #include <string_view>
 
-#include "import/options.hpp"
-#include "store/version_stager.hpp"
-#include "store/state_folder.hpp"
 #include "import/diff.hpp"
+#include "import/options.hpp"
+#include "store/state_folder.hpp"
+#include "store/version_stager.hpp"
 
 namespace pricefeed {
 

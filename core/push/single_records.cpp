@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "push/free_records.hpp"
 #include "import/import.hpp"
 #include "model/offer_columns.hpp"
+#include "model/request_error.hpp"
+#include "push/free_records.hpp"
+#include "store/backdated.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
-#include "model/request_error.hpp"
-#include "store/backdated.hpp"
 
 namespace pricefeed {
 namespace {
@@ -120,7 +120,7 @@ class PushedRecord {
     return json.empty() ? (refuse(report), "") : json;
   }
 
-  /// Unless the history says the same of that moment already, as it does when a sender repeats itself.
+  /// Stores a back-dated record, unless the history already says the same of that moment.
   Pushed add_late(const Json& payload, Time stamp) {
     const std::string json = shop_ ? mapped(payload, stamp) : payload.str();
     const FeedLock lock(store_.folder(), name_.feed, options_.stop);

@@ -23,7 +23,7 @@ struct RecordName {
   std::string id;
 };
 
-/// With its id as the feed stores it: an offer's or a product's is cleaned like all their text.
+/// The name as the feed stores it: the id of an offer or a product is cleaned like all their text.
 RecordName as_stored(Store& store, RecordName name);
 
 struct Pushed {

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "push/free_records.hpp"
 #include "import/import.hpp"
+#include "model/request_error.hpp"
+#include "push/free_records.hpp"
+#include "push/single_records.hpp"
+#include "read/json/json_scanner.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
-#include "push/single_records.hpp"
-#include "model/request_error.hpp"
-#include "read/json/json_scanner.hpp"
 
 namespace pricefeed {
 namespace {

@@ -24,7 +24,7 @@ struct Submission {
 /// The feed that the records go to: a shop's or the catalogue's, or else that of their entity type.
 std::string feed_for(const EntityMapping& mapping);
 
-/// That shop or catalogue; null for entities. Throws a RequestError when it takes no records.
+/// The shop or catalogue that the records go to; null for entities. Throws a RequestError if it takes none.
 ShopPointer submission_target(Store& store, const Settings& settings, const EntityMapping& mapping);
 
 /// Stores the records of a JSON array up to the first that is wrong, in one commit. Throws a Refusal, and

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "memory/hash.hpp"
 #include "read/limits.hpp"
 #include "read/xml/xml_names.hpp"
@@ -39,7 +40,9 @@ struct Chunk {
   }
 
   bool is_full() const { return text.size() >= window_size; }
-  std::string_view bytes_of(const RawRecord& record) const { return {text.data() + record.begin, record.size}; }
+  std::string_view bytes_of(const RawRecord& record) const {
+    return {text.data() + record.begin, record.size};
+  }
 
   /// While this stays the same, so does what the record means.
   Hash hash_of(const RawRecord& record) const { return pricefeed::hash_of(bytes_of(record), context.seed); }

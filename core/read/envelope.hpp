@@ -21,7 +21,7 @@ class Envelope {
     std::int64_t count = 0;
   };
 
-  /// SharedState an element or object.
+  /// Notes an element or object.
   void add_group(std::string_view path);
   void add_value(std::string_view path, std::string_view text);
 

@@ -59,7 +59,7 @@ class FeedText {
 
   [[noreturn]] void refuse_encoding(Place place) const;
 
-  /// Each throws a Refusal past the limit.
+  /// Each check throws a Refusal when its limit is passed.
   void check_record_size(std::int64_t begin, std::int64_t end) const;
   void check_depth(std::size_t depth, std::int64_t offset) const;
   void check_name(std::string_view name, std::int64_t offset) const;

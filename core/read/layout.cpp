@@ -6,10 +6,10 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
-#include "text/text.hpp"
 #include "read/csv/csv_layout.hpp"
 #include "read/json/json_layout.hpp"
 #include "read/xml/xml_layout.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

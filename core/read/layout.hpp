@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -9,7 +10,6 @@
 
 #include "read/feed_text.hpp"
 #include "read/options.hpp"
-#include <algorithm>
 
 namespace pricefeed {
 
@@ -46,16 +46,17 @@ struct Layout {
   /// What else hints at the dialect: `<root>`, `<record>`, and `xmlns=URL` for each of the root's namespaces.
   std::vector<std::string> signs{};
 
-  /// As the feed states it once, for all its records.
+  /// The currency that the feed states once for all its records.
   std::string currency{};
 
   /// The number of a header's columns up to the last that has a name.
   std::size_t named_columns() const {
-    return static_cast<std::size_t>(fields.rend() - std::find_if_not(fields.rbegin(), fields.rend(), std::mem_fn(&std::string::empty)));
+    return static_cast<std::size_t>(
+        fields.rend() - std::find_if_not(fields.rbegin(), fields.rend(), std::mem_fn(&std::string::empty)));
   }
 };
 
-/// Which of the two fields that no record can do without are among some names.
+/// Whether some names include an id and a price, which no record can do without.
 struct Essentials {
   bool id = false;
   bool price = false;

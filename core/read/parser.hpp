@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "read/chunk.hpp"
 #include "read/layout.hpp"
 #include "read/record.hpp"
@@ -18,7 +19,8 @@ struct Selection {
   std::vector<std::string> ignored{};        ///< Names that no source with a `*` stands for.
 };
 
-/// Checks raw records, and picks the selected values from them. Parsers share nothing, so each thread has its own.
+/// Checks raw records, and picks the selected values from them. Parsers share nothing, so each thread has its
+/// own.
 class Parser {
  public:
   using VisitField = std::function<void(std::string_view name, std::string_view value)>;

@@ -1,6 +1,5 @@
 #include "read/reader.hpp"
 
-
 namespace pricefeed {
 
 const Record* Reader::next() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+
 #include "read/parser.hpp"
 #include "read/splitter.hpp"
 
@@ -13,7 +14,7 @@ class Reader {
   Reader(const FeedText& text, const Layout& layout, const Selection& selection)
       : splitter_(Splitter::open(text, layout, 0)), parser_(Parser::open(text, layout, selection)) {}
 
-  /// Null at the end. Throws a Refusal that says where the feed is broken.
+  /// The next record; null at the end. Throws a Refusal that says where the feed is broken.
   const Record* next();
 
   /// Shows every value of the record that `next` returned.

@@ -11,7 +11,7 @@ namespace pricefeed {
 
 inline constexpr std::size_t longest_id = 1000;
 
-/// For an id that is pushed, which is refused rather than mended.
+/// Whether a pushed id can be stored. One that cannot is refused rather than mended.
 inline bool is_fit_id(std::string_view id) {
   return !trim(id).empty() && id.size() <= longest_id &&
          std::ranges::none_of(id, [](unsigned char c) { return c < ' '; });
@@ -21,13 +21,10 @@ inline bool is_fit_id(std::string_view id) {
 struct Record {
   std::int64_t line = 0;
 
-  
-
   /// For each source that the reader was asked for, its trimmed values that are not empty.
   std::vector<std::vector<std::string_view>> values;
 
-  /// Where those values start that are numbers or truth values by the format's own rules, as in JSON.
-  /// They are sorted.
+  /// The sorted addresses of the values that the format itself calls numbers or truth values, as JSON does.
   std::vector<const char*> literals;
 
   /// For a variant that is nested in a product: the product's own values.

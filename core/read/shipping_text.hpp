@@ -15,7 +15,7 @@ struct ShippingParts {
   /// Takes the part of that name, and passes over names that it does not know.
   void take(std::string_view name, std::string_view value);
 
-  /// In Google's text form, `NL:1011:Post:4.95 EUR`, so that all formats are read in one way.
+  /// The rate in Google's text form, `NL:1011:Post:4.95 EUR`, so that all formats are read in one way.
   std::string text() const;
 };
 

@@ -49,7 +49,7 @@ class SourceFinder {
 
   const std::vector<std::size_t>& wanting(std::string_view name);
 
-  /// All that it was asked about, up to a limit, sorted.
+  /// The sorted names that `wanting` was asked about, up to a limit.
   std::vector<std::string> names() const;
 
  private:

@@ -2,21 +2,23 @@
 
 #include <exception>
 #include <memory>
+
 #include "read/chunk.hpp"
 #include "read/envelope.hpp"
 #include "read/layout.hpp"
 
 namespace pricefeed {
 
-/// Cuts a feed into chunks of records. It checks what stands between the records, and leaves the rest to a Parser.
+/// Cuts a feed into chunks of records. It checks what stands between the records, and leaves the rest to a
+/// Parser.
 class Splitter {
  public:
   /// `seed` covers the settings under which the records will be read.
   static std::unique_ptr<Splitter> open(const FeedText& text, const Layout& layout, Hash seed);
   virtual ~Splitter() = default;
 
-  /// Replaces the chunk's content, and returns false at the end. A fault is thrown as a Refusal, but only after
-  /// the records before it have been given.
+  /// Replaces the chunk's content, and returns false at the end. A fault is thrown as a Refusal, but only
+  /// after the records before it have been given.
   bool next(Chunk& chunk);
 
   /// What stood outside the records. It is complete at the end.

@@ -17,9 +17,9 @@ bool TextWindow::advance(std::int64_t keep) {
   bytes_.resize(std::max(bytes_.size(), size_ + block));
   const std::size_t added = stream_.read({&bytes_[size_], block});
   if (turns_cr_into_lf_) {
- std::ranges::replace(std::span(&bytes_[size_], added), '\r', '\n');
- }
- size_ += added;
+    std::ranges::replace(std::span(&bytes_[size_], added), '\r', '\n');
+  }
+  size_ += added;
   return added > 0;
 }
 

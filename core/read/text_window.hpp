@@ -11,7 +11,8 @@ namespace pricefeed {
 /// The part of a feed's text that a parser still needs, addressed by offsets into the whole.
 class TextWindow {
  public:
-  explicit TextWindow(const FeedText& text, bool turns_cr_into_lf = false) : stream_(text), turns_cr_into_lf_(turns_cr_into_lf) {}
+  explicit TextWindow(const FeedText& text, bool turns_cr_into_lf = false)
+      : stream_(text), turns_cr_into_lf_(turns_cr_into_lf) {}
 
   /// Reads another block and forgets what lies before `keep`. False at the end of the text.
   bool advance(std::int64_t keep);
@@ -28,7 +29,7 @@ class TextWindow {
 
  private:
   FeedText::Stream stream_;
- bool turns_cr_into_lf_;
+  bool turns_cr_into_lf_;
   std::string bytes_;
   std::size_t size_ = 0;
   std::int64_t begin_ = 0;

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "read/record.hpp"
 #include "read/layout.hpp"
 #include "read/parser.hpp"
+#include "read/record.hpp"
 
 namespace pricefeed {
 

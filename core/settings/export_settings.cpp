@@ -6,8 +6,8 @@
 
 #include "mapping/plan.hpp"
 #include "model/offer_columns.hpp"
-#include "text/wording.hpp"
 #include "settings/mapping_tables.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 

@@ -5,9 +5,9 @@
 
 #include "mapping/conversion.hpp"
 #include "mapping/field.hpp"
+#include "settings/mapping_tables.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
-#include "settings/mapping_tables.hpp"
 
 namespace pricefeed {
 namespace {

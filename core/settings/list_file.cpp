@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "mapping/feed_names.hpp"
-#include "text/wording.hpp"
 #include "model/request_error.hpp"
 #include "read/reader.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {

@@ -9,7 +9,7 @@ namespace pricefeed {
 
 /// A line of a table that the operator has made.
 struct ListRow {
-  /// By the first of the column's names.
+  /// The cell in a column, which is named by the first of its names.
   const std::string& operator[](std::string_view column) const { return cells.find(column)->second; }
 
   std::int64_t line = 0;

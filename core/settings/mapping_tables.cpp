@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "mapping/field.hpp"
-#include "text/wording.hpp"
 #include "read/feed_text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {

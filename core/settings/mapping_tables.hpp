@@ -15,7 +15,7 @@ std::string field_name(const Setting& setting, const std::string& written, Direc
 /// Text, a number or a truth value, as the text of a field.
 std::string field_text(const Setting& setting);
 
-/// Its rules replace those for the same fields.
+/// Reads `[fields]`. Its rules replace any earlier ones for the same fields.
 void read_field_rules(const Setting& table, Direction direction, std::vector<FieldRule>& rules);
 
 Condition read_condition(const Setting& table, Direction direction);
@@ -24,7 +24,7 @@ ConditionalRule read_conditional_rule(const Setting& table, Direction direction)
 /// Adds one of `fields`, `rules`, `filter`, `relations` and `inherit` to a mapping.
 void read_mapping_table(const Setting& table, Direction direction, Mapping& mapping);
 
-/// That every relation and field which the mapping names exists.
+/// Checks that every relation and field which the mapping names exists.
 void check_mapping(const Mapping& mapping, Direction direction);
 
 }  // namespace pricefeed

@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "mapping/currency.hpp"
 #include "json/json_writer.hpp"
-#include "text/wording.hpp"
+#include "mapping/currency.hpp"
 #include "settings/units.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <string>
@@ -7,7 +8,6 @@
 #include <vector>
 
 #include "settings/setting.hpp"
-#include <algorithm>
 
 namespace pricefeed {
 
@@ -51,11 +51,13 @@ Binding size(std::int64_t& member);
 /// `names` are those of the enum's values, in their order. A value after those stands for no choice.
 template <class Enum>
 Binding choice(Enum& member, const std::vector<std::string>& names) {
-  return {[&member, names](const Setting& setting) { member = static_cast<Enum>(std::ranges::find(names, setting.as_choice(names)) - names.begin()); },
+  return {[&member, names](const Setting& setting) {
+            member = static_cast<Enum>(std::ranges::find(names, setting.as_choice(names)) - names.begin());
+          },
           [&member, names] {
- const auto at = static_cast<std::size_t>(member);
- return at < names.size() ? '"' + names[at] + '"' : "";
-}};
+            const auto at = static_cast<std::size_t>(member);
+            return at < names.size() ? '"' + names[at] + '"' : "";
+          }};
 }
 
 std::string mail_address(const Setting& setting);

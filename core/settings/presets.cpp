@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 
 #include "os/build_info.hpp"
-#include "text/text.hpp"
 #include "settings/mapping_tables.hpp"
 #include "settings/option.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

@@ -8,10 +8,10 @@
 #include <fmt/core.h>
 
 #include "json/json_writer.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
 #include "os/file.hpp"
 #include "settings/units.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 

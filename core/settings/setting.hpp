@@ -80,7 +80,7 @@ struct Setting {
   [[noreturn]] void refuse_as_unknown(std::string_view written, std::span<const std::string> known) const;
 };
 
-/// Throw a SettingsError for a file that cannot be read or is not TOML.
+/// Both throw a SettingsError for a file that cannot be read or is not TOML.
 Setting parse_settings(std::string_view toml, const SettingsFile& file);
 Setting read_settings(const std::filesystem::path& file, const std::filesystem::path& site_folder = "");
 

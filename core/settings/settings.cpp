@@ -6,9 +6,9 @@
 
 #include "json/json_writer.hpp"
 #include "model/offer.hpp"
+#include "settings/presets.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
-#include "settings/presets.hpp"
 
 namespace pricefeed {
 namespace {

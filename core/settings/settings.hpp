@@ -24,7 +24,7 @@ struct Settings {
   /// Only after a reload: why the site's file is wrong.
   std::string site_error;
 
-  /// Of the shop files, valid or not, and the catalogue.
+  /// The ids of all shop files, valid or not, and of the catalogue.
   std::set<std::string> ids() const;
 
   /// A shop or the catalogue; null when it has no valid settings.

@@ -6,12 +6,12 @@
 #include <fmt/core.h>
 
 #include "fetch/url.hpp"
-#include "os/build_info.hpp"
 #include "json/json_writer.hpp"
-#include "text/text.hpp"
+#include "os/build_info.hpp"
 #include "read/feed_text.hpp"
 #include "settings/mapping_tables.hpp"
 #include "settings/units.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {
@@ -189,8 +189,7 @@ Options shared_options(ShopSettings& shop) {
       {"inherit", mapping_table(shop.mapping.own, "inherit"),
        "Lets a variant take empty sources from its product's record."},
 
-      {"match.by_title",
-       bind::choice(shop.by_title, {"suggest", "accept", "off"}),
+      {"match.by_title", bind::choice(shop.by_title, {"suggest", "accept", "off"}),
        "What a title does for an offer without a usable code: `suggest`, `accept` or `off`; see "
        "[Matching](matching.md)."},
       {"guards.max_shrink_percent", bind::percent(guards.max_shrink_percent), "The limit of `size_shrunk`."},

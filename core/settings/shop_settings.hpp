@@ -33,7 +33,7 @@ struct ShopSettings {
   GuardOptions guards;
   ByTitle by_title = ByTitle::suggest;
 
-  /// Of the settings and the program: while it stays the same, so does the result for the same bytes.
+  /// A hash of the settings and the program. While it stays the same, so does the result for the same bytes.
   Hash fingerprint = 0;
   Origins origins;
 

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "fetch/url.hpp"
 #include "fetch/amqp_address.hpp"
+#include "fetch/url.hpp"
 #include "settings/units.hpp"
 
 namespace pricefeed {
@@ -25,12 +25,11 @@ std::vector<std::string> keys_for(SinkType type) {
   return keys;
 }
 
-
 SinkOptions read_sink(const Setting& table) {
   table.as_table();
   SinkOptions sink;
- bind::choice(sink.type, sink_type_names).read(table.at("type"));
- table.allow_only(keys_for(sink.type));
+  bind::choice(sink.type, sink_type_names).read(table.at("type"));
+  table.allow_only(keys_for(sink.type));
   Origins unused;
   apply(table, sink_options(sink), unused);
   if (sink.type == SinkType::folder) {

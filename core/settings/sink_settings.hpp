@@ -3,8 +3,8 @@
 #include <map>
 #include <string>
 
-#include "settings/sink_options.hpp"
 #include "settings/option.hpp"
+#include "settings/sink_options.hpp"
 
 namespace pricefeed {
 

@@ -7,11 +7,11 @@
 #include "fetch/address.hpp"
 #include "fetch/url.hpp"
 #include "json/json_writer.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
 #include "settings/presets.hpp"
 #include "settings/sink_settings.hpp"
 #include "settings/units.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {

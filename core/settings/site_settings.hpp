@@ -4,9 +4,9 @@
 #include <string>
 
 #include "settings/alert_options.hpp"
-#include "settings/sink_options.hpp"
 #include "settings/schedule.hpp"
 #include "settings/shop_settings.hpp"
+#include "settings/sink_options.hpp"
 
 namespace pricefeed {
 
@@ -34,7 +34,7 @@ struct SiteSettings {
 
 Options site_options(SiteSettings& site);
 
-/// As they are without any file, with the presets of that folder added to the built-in ones.
+/// The settings without any file. The presets in that folder are added to the built-in ones.
 SiteSettings default_site_settings(const std::filesystem::path& presets = "");
 
 }  // namespace pricefeed

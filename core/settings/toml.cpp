@@ -5,15 +5,14 @@
 #include <fmt/core.h>
 #include <toml++/toml.h>
 
-#include "text/wording.hpp"
 #include "os/file.hpp"
 #include "settings/setting.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
 
 void convert(const toml::node& node, Setting& setting) {
-  
   setting.line = node.source().begin.line;
   setting.column = node.source().begin.column;
   const auto add = [&](const toml::node& child, std::string name, std::string key) {

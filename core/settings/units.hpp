@@ -18,7 +18,7 @@ std::string duration_text(Seconds duration);
 std::optional<std::int64_t> parse_size(std::string_view text);
 std::string size_text(std::int64_t bytes);
 
-/// In quotes if it needs them.
+/// A name as a TOML key, in quotes if it needs them.
 std::string toml_key(std::string_view name);
 
 }  // namespace pricefeed

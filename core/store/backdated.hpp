@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "time/time.hpp"
 #include "store/keys.hpp"
 #include "store/queries.hpp"
+#include "time/time.hpp"
 
 namespace pricefeed {
 
@@ -40,11 +40,11 @@ class Backdated : Queries {
   void for_each(FeedKey feed, std::string_view id, const std::function<void(const LateVersion&)>& visit);
   bool has_any(FeedKey feed);
 
-  /// Of the version that follows the one with number `current`.
+  /// The number for the version that follows the one numbered `current`.
   std::int64_t next_number(FeedKey feed, std::string_view id, std::int64_t current);
 
-  /// SharedState that the record was sent again as it is, or deleted while it was not there, so that nothing older
-  /// than that replaces it.
+  /// Notes that the record was sent again as it is, or deleted while it was not there, so that nothing
+  /// older than that replaces it.
   void reassert(FeedKey feed, std::string_view id, Stamp stamp);
   Stamp last_reassertion(FeedKey feed, std::string_view id);
 

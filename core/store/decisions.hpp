@@ -4,14 +4,13 @@
 #include <string_view>
 #include <vector>
 
+#include "match/resolve_match.hpp"
 #include "model/article.hpp"
 #include "model/override.hpp"
 #include "store/keys.hpp"
-#include "match/resolve_match.hpp"
 #include "store/queries.hpp"
 
 namespace pricefeed {
-
 
 class Decisions : Queries {
  public:
@@ -21,7 +20,7 @@ class Decisions : Queries {
   std::vector<Decision> of(FeedKey feed, std::string_view offer);
   std::vector<Decision> all(FeedKey feed);
 
-  /// Takes the place of what was decided about that product, and a pin also of the offer's last pin.
+  /// Stores a decision. It replaces any about the same product, and a pin also replaces the offer's last pin.
   void put(FeedKey feed, const Decision& decision);
 
   /// Takes back the offer's last `put`, which was about that product, and brings back what it replaced.

@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "text/text.hpp"
-#include "text/wording.hpp"
 #include "os/log.hpp"
 #include "os/output_file.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {

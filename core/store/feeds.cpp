@@ -87,9 +87,13 @@ void Feeds::accept(FeedKey feed, const AcceptedFile& file, Gaps gaps, std::optio
   database_.execute(R"(
       UPDATE feeds SET checksum = ?, charset = ?, size = ?, ended_mid_line = ?, fingerprint = ?,
                        without_title = ?, without_link = ?, changed_at = coalesce(?, changed_at)
-      WHERE feed = ?)", file.was_pushed() ? checksum_of_push : std::string_view(file.checksum), file.charset, file.size, file.ended_mid_line, file.fingerprint,
-                    gaps.without_title, gaps.without_link, changed_at, feed);
-  database_.execute("UPDATE runs SET size = ?, ended_mid_line = ? WHERE run = (SELECT last_run FROM feeds WHERE feed = ?)", file.size, file.ended_mid_line, feed);
+      WHERE feed = ?)",
+                    file.was_pushed() ? checksum_of_push : std::string_view(file.checksum), file.charset,
+                    file.size, file.ended_mid_line, file.fingerprint, gaps.without_title, gaps.without_link,
+                    changed_at, feed);
+  database_.execute(
+      "UPDATE runs SET size = ?, ended_mid_line = ? WHERE run = (SELECT last_run FROM feeds WHERE feed = ?)",
+      file.size, file.ended_mid_line, feed);
 }
 
 void Feeds::confirm(FeedKey feed, Time time) {
@@ -97,11 +101,13 @@ void Feeds::confirm(FeedKey feed, Time time) {
 }
 
 bool Feeds::set_paused(FeedKey feed, bool is_paused) {
-  return database_.execute("UPDATE feeds SET paused = ?1 WHERE feed = ?2 AND paused <> ?1", is_paused, feed) > 0;
+  return database_.execute("UPDATE feeds SET paused = ?1 WHERE feed = ?2 AND paused <> ?1", is_paused, feed) >
+         0;
 }
 
 bool Feeds::snooze(FeedKey feed, Time until) {
-  return database_.execute("UPDATE feeds SET snoozed_until = ?1 WHERE feed = ?2 AND snoozed_until IS NOT ?1", until, feed) > 0;
+  return database_.execute("UPDATE feeds SET snoozed_until = ?1 WHERE feed = ?2 AND snoozed_until IS NOT ?1",
+                           until, feed) > 0;
 }
 
 void Feeds::set_expire_after(FeedKey feed, Seconds span) {
@@ -109,7 +115,8 @@ void Feeds::set_expire_after(FeedKey feed, Seconds span) {
 }
 
 void Feeds::add_silence(FeedKey feed, Time confirmed_at, std::chrono::milliseconds span) {
-  database_.execute("UPDATE feeds SET silent_ms = silent_ms + ? WHERE feed = ? AND confirmed_at = ?", span, feed, confirmed_at);
+  database_.execute("UPDATE feeds SET silent_ms = silent_ms + ? WHERE feed = ? AND confirmed_at = ?", span,
+                    feed, confirmed_at);
 }
 
 void Feeds::set_titles_stamp(FeedKey feed, Hash stamp) {

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "fetch/validators.hpp"
 #include "memory/hash.hpp"
 #include "model/offer.hpp"
 #include "model/report.hpp"
-#include "fetch/validators.hpp"
 #include "store/keys.hpp"
 #include "store/queries.hpp"
 
@@ -22,7 +22,7 @@ struct AcceptedFile {
   std::int64_t size = 0;
   bool ended_mid_line = false;
 
-  /// Of the settings under which the file gave the stored offers; 0 if it did not give them.
+  /// The fingerprint of the settings under which the file gave the stored offers; 0 if it did not give them.
   Hash fingerprint = 0;
 
   bool was_pushed() const { return checksum.empty(); }
@@ -61,7 +61,6 @@ struct FeedState {
   std::optional<Time> read_whole_at;
   std::chrono::milliseconds silent_for{0};  ///< How long the daemon has waited in vain for its next push.
 
-  
   bool is_free = false;  ///< It holds free-form JSON, and is no shop.
   bool streamed_as_expired = false;
   Hash titles_stamp = 0;
@@ -132,7 +131,7 @@ class Feeds : Queries {
   /// Notes that the shop stood by what is online at that time.
   void confirm(FeedKey feed, Time time);
 
-  /// These two return whether the value is new.
+  /// `set_paused` and `snooze` return whether the value is new.
   bool set_paused(FeedKey feed, bool is_paused);
   bool snooze(FeedKey feed, Time until);
 
@@ -153,7 +152,7 @@ class Feeds : Queries {
   /// The next import judges its file again, and a held one can still be approved.
   void expire_verdict(FeedKey feed);
 
-  /// Sorted.
+  /// The sorted names of the fields in the feed's last accepted file.
   std::vector<std::string> source_fields(FeedKey feed);
   void save_source_fields(FeedKey feed, const std::vector<std::string>& names);
 

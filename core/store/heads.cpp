@@ -1,21 +1,21 @@
-#include "store/records.hpp"
-
-#include "store/sqlite/database.hpp"
 #include "model/offline_reason.hpp"
+#include "store/records.hpp"
+#include "store/sqlite/database.hpp"
 
 namespace pricefeed {
 
-
-
-
 // The part of Records that reads heads.
 
-#define SELECT_HEADS "SELECT id, version, digest, source_hash, lingers_until, withheld, match_kind, product_id, gtin_key, part_key FROM heads "
+#define SELECT_HEADS                                                                                     \
+  "SELECT id, version, digest, source_hash, lingers_until, withheld, match_kind, product_id, gtin_key, " \
+  "part_key FROM heads "
 
 namespace {
 
 void visit_heads(Rows&& rows, const Records::VisitHead& visit) {
-  for (Head head; rows.next(head.id, head.version, head.digest, head.source_hash, head.lingers_until, head.withheld, head.match.kind, head.match.product, head.keys.gtin, head.keys.part);) {
+  for (Head head;
+       rows.next(head.id, head.version, head.digest, head.source_hash, head.lingers_until, head.withheld,
+                 head.match.kind, head.match.product, head.keys.gtin, head.keys.part);) {
     visit(head);
   }
 }
@@ -36,25 +36,26 @@ void Records::scan_heads(FeedKey feed, const VisitHead& visit) {
   database_.scan(R"(
     SELECT 1 FROM heads WHERE feed = ?
     AND emit(?, id, version, digest, source_hash, lingers_until, withheld, product_id IS NOT NULL))",
-                 std::tie(head.id, head.version, head.digest, head.source_hash, head.lingers_until, head.withheld, is_matched),
+                 std::tie(head.id, head.version, head.digest, head.source_hash, head.lingers_until,
+                          head.withheld, is_matched),
                  [&] {
                    head.match.product = is_matched ? "?" : "";
                    visit(head);
-                 }, feed);
+                 },
+                 feed);
 }
 
 std::optional<StoredHead> Records::head(FeedKey feed, std::string_view id) {
   std::optional<StoredHead> found;
-  visit_head(feed, id, [&](const Head& head) {
-    found = StoredHead::of(head);
-  });
+  visit_head(feed, id, [&](const Head& head) { found = StoredHead::of(head); });
   return found;
 }
 
 std::optional<StoredRecord> Records::current(FeedKey feed, std::string_view id) {
   const auto found = head(feed, id);
   Version version;
-  return found && load(found->version, version) ? std::optional(StoredRecord{*found, std::move(version)}) : std::nullopt;
+  return found && load(found->version, version) ? std::optional(StoredRecord{*found, std::move(version)})
+                                                : std::nullopt;
 }
 
 std::optional<Offer> Records::live(FeedKey feed, std::string_view id) {
@@ -72,16 +73,19 @@ std::int64_t Records::count_online(const FeedState& feed, Time now) {
       SELECT id, version, lingers_until, withheld FROM heads INDEXED BY lingering_heads WHERE feed = ?1 AND lingers_until IS NOT NULL
       UNION SELECT id, version, lingers_until, withheld FROM heads INDEXED BY withheld_heads WHERE feed = ?1 AND withheld
       UNION SELECT id, version, lingers_until, withheld FROM blocks CROSS JOIN heads USING (feed, id)
-            WHERE feed = ?1 AND digest IS NOT NULL) h)", feed.key);
+            WHERE feed = ?1 AND digest IS NOT NULL) h)",
+                              feed.key);
   std::int64_t online = feed.offers;
   Version version;
-  Head head;
-  for (Circumstances state; rows.next(head.version, head.lingers_until, head.withheld, state.is_blocked);) {
-    state.is_grace_over = has_passed(head.lingers_until, now);
-    if (!head.withheld || !load(head.version, version)) {
+  Time grace_end;
+  bool is_withheld = false;
+  for (Circumstances state; rows.next(version.id, grace_end, is_withheld, state.is_blocked);) {
+    const bool lingers = grace_end != Time{};
+    state.is_grace_over = lingers && grace_end <= now;
+    if (!is_withheld || !load(version.id, version)) {
       version.hold.reset();
     }
-    online += (offline_reason(version, state, now) ? 0 : 1) - (head.lingers_until ? 0 : 1);
+    online += (offline_reason(version, state, now) ? 0 : 1) - (lingers ? 0 : 1);
   }
   return online;
 }
@@ -101,7 +105,6 @@ std::vector<std::string> Records::ids_after(FeedKey feed, std::string_view id, s
   return database_.all<std::string>(
       "SELECT id FROM heads WHERE feed = ? AND id > coalesce(?, '') ORDER BY id LIMIT ?", feed, id, most);
 }
-
 
 std::vector<std::pair<VersionId, bool>> Records::unmatched(FeedKey feed) {
   std::vector<std::pair<VersionId, bool>> found;
@@ -144,12 +147,5 @@ std::int64_t Records::count_withheld(FeedKey feed) {
           feed)
       .value();
 }
-
-
-
-
-
-
-
 
 }  // namespace pricefeed

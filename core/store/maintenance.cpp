@@ -1,8 +1,9 @@
 #include "store/maintenance.hpp"
 
+#include <mutex>
+
 #include "model/report.hpp"
 #include "store/sqlite/database.hpp"
-#include <mutex>
 #include "store/store.hpp"
 
 namespace pricefeed {

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <stop_token>
 
 #include "store/keys.hpp"
 #include "store/queries.hpp"
-#include <filesystem>
 
 namespace pricefeed {
 
@@ -20,8 +20,8 @@ class Maintenance : Queries {
   /// Reads every page, if the database is small enough for that to take a moment.
   void check_if_small();
 
-  /// Moves the WAL into the database and empties it, as far as readers allow. It waits for no reader, and returns
-  /// the bytes that they hold back.
+  /// Moves the WAL into the database and empties it, as far as readers allow. It waits for no reader, and
+  /// returns the bytes that they hold back.
   std::int64_t checkpoint();
 
   /// Copies a database, whatever its format, into the empty file `target`.

@@ -1,8 +1,9 @@
 #include "store/overrides.hpp"
 
-#include "store/sqlite/database.hpp"
 #include <algorithm>
+
 #include "store/records.hpp"
+#include "store/sqlite/database.hpp"
 #include "store/stream.hpp"
 
 #define SELECT_OVERRIDES \
@@ -14,10 +15,10 @@ namespace {
 std::vector<Override> overrides_in(Rows&& rows) {
   std::vector<Override> entries;
   std::string_view action;
- for (Override entry; rows.next(action, entry.by.who, entry.by.note, entry.time, entry.offer,
-                                 entry.detail, entry.until, entry.run, entry.number, entry.position);) {
+  for (Override entry; rows.next(action, entry.by.who, entry.by.note, entry.time, entry.offer, entry.detail,
+                                 entry.until, entry.run, entry.number, entry.position);) {
     entry.action = static_cast<Action>(std::ranges::find(action_names, action) - action_names.begin());
- entries.push_back(entry);
+    entries.push_back(entry);
   }
   return entries;
 }
@@ -47,7 +48,9 @@ std::vector<Override> Overrides::waivers(FeedKey feed, Time now) {
 }
 
 bool Overrides::set_blocked(FeedKey feed, std::string_view offer, bool blocked, Time now) {
-  const bool is_new = database_.execute(blocked ? "INSERT OR IGNORE INTO blocks VALUES (?, ?)" : "DELETE FROM blocks WHERE feed = ? AND id = ?", feed, offer) > 0;
+  const bool is_new = database_.execute(blocked ? "INSERT OR IGNORE INTO blocks VALUES (?, ?)"
+                                                : "DELETE FROM blocks WHERE feed = ? AND id = ?",
+                                        feed, offer) > 0;
   if (const auto head = Records(store_).head(feed, offer); head && is_new) {
     Stream(store_).touch(feed, {&head->version, 1}, now);
   }

@@ -21,7 +21,7 @@ class Overrides : Queries {
   /// The newest first: all of the feed's, or those that concern the whole shop or that offer.
   std::vector<Override> recent(FeedKey feed, std::optional<std::string_view> offer, std::int64_t most);
 
-  /// Each with one code as its detail. A later waiver of a code replaces the earlier.
+  /// The waivers in force, each with one code as its detail. A later waiver of a code replaces the earlier.
   std::vector<Override> waivers(FeedKey feed, Time now);
 
   /// A block is by id, so it outlasts the offer's removal and return. False when it was so already.

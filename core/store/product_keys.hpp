@@ -22,7 +22,7 @@ class ProductKeys : Queries {
   void add(MatchKey key, std::string_view product);
   void remove(MatchKey key, std::string_view product);
 
-  /// That the keys were made with, as BrandAliases takes them.
+  /// The aliases that the keys were made with, in the form that BrandAliases takes.
   std::string brand_aliases();
   void set_brand_aliases(std::string_view lines);
 

@@ -21,7 +21,7 @@ class Pruning : Queries {
   /// Deletes the batches whose versions have all been pruned.
   void prune_batches(FeedKey feed);
 
-  /// Earlier runs have lost versions.
+  /// The oldest run that has lost no version to pruning.
   RunId oldest_whole_run(FeedKey feed);
 
   /// The newest run stays whatever its age, and so does the one whose offers were online at

@@ -16,7 +16,7 @@ class Published : Queries {
 
   using Queries::Queries;
 
-  /// By shop and id. An empty `shop` is all of them, and then a snapshot keeps them consistent.
+  /// Visits offers by shop and id. An empty `shop` stands for all, and then the caller needs a snapshot.
   void for_each(std::string_view shop, const Visit& visit);
   void for_each_of_product(std::string_view product, const Visit& visit);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "store/records.hpp"
 
 namespace pricefeed {
@@ -18,7 +19,8 @@ class RecordWriter : Queries {
   /// `expected` says how many heads will get a new version, so that it can prepare for many.
   RecordWriter(Store& store, FeedKey feed, Time now, std::int64_t expected = 0);
 
-  /// Points a head at a staged version. It is quickest in the order of the ids. The texts stay valid until `finish`.
+  /// Points a head at a staged version. It is quickest in the order of the ids. The texts stay valid until
+  /// `finish`.
   void put(const Head& head, Before before);
 
   /// For a record whose version and match stay: writes its source hash, and until when it lingers.
@@ -26,8 +28,8 @@ class RecordWriter : Queries {
 
   void set_match(std::string_view id, const StoredHead& before, const Match& match);
 
- /// Whether the published form of any record has changed without a new version.
- bool has_touched_any() const { return !touched_.empty(); }
+  /// Whether the published form of any record has changed without a new version.
+  bool has_touched_any() const { return !touched_.empty(); }
 
   /// Commits the staged versions that `put` has pointed at, if there are any.
   void finish(BatchId batch = 0, RunId run = 0, std::optional<Time> stamp = {});

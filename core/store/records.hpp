@@ -9,10 +9,10 @@
 
 #include "memory/hash.hpp"
 #include "model/match.hpp"
-#include "time/time.hpp"
+#include "store/feeds.hpp"
 #include "store/keys.hpp"
 #include "store/queries.hpp"
-#include "store/feeds.hpp"
+#include "time/time.hpp"
 
 namespace pricefeed {
 
@@ -35,7 +35,9 @@ struct Head {
   Match match{};
   MatchKeys keys{};
 
-  Presence presence() const { return !digest ? Presence::removed : lingers_until ? Presence::lingering : Presence::usable; }
+  Presence presence() const {
+    return !digest ? Presence::removed : lingers_until ? Presence::lingering : Presence::usable;
+  }
 };
 
 /// Part of a head, in a form that outlives the query.
@@ -46,7 +48,9 @@ struct StoredHead {
   std::string product;
   MatchKeys keys;
 
-  static StoredHead of(const Head& head) { return {head.version, head.lingers_until, head.match.kind, std::string(head.match.product), head.keys}; }
+  static StoredHead of(const Head& head) {
+    return {head.version, head.lingers_until, head.match.kind, std::string(head.match.product), head.keys};
+  }
 };
 
 struct StoredRecord {
@@ -65,10 +69,10 @@ class Records : Queries {
   using Queries::Queries;
   using VisitHead = std::function<void(const Head&)>;
 
-  /// In the order of their ids.
+  /// Visits a feed's heads in the order of their ids.
   void for_each_head(FeedKey feed, const VisitHead& visit);
 
-  /// The same at twice the speed, without keys or kinds of match, and with a placeholder for any product.
+  /// Like `for_each_head` at twice the speed, but without keys or kinds of match, and with "?" for a product.
   void scan_heads(FeedKey feed, const VisitHead& visit);
   void visit_head(FeedKey feed, std::string_view id, const VisitHead& visit);
 
@@ -84,14 +88,15 @@ class Records : Queries {
   /// The live records that have the GTIN, or else those that had it when they were removed.
   std::vector<std::string> ids_with_gtin(FeedKey feed, MatchKey gtin);
 
-  /// The version of each live record without a product, and whether an operator has decided anything about it.
+  /// The version of each live record without a product, and whether an operator has decided anything about
+  /// it.
   std::vector<std::pair<VersionId, bool>> unmatched(FeedKey feed);
 
   /// The GTINs that no product has and several shops do, `shop` among them unless it is empty. The most
   /// shared first.
   std::vector<SharedGtin> unknown_gtins(std::string_view shop, std::int64_t most);
 
-  /// Sorted.
+  /// The sorted ids of the feed's withheld records.
   std::vector<std::string> withheld_ids(FeedKey feed);
 
   /// How many of the feed's usable records are withheld.

@@ -20,27 +20,31 @@ std::optional<Report> next_report(Rows& rows) {
 }  // namespace
 
 RunId Runs::add(FeedKey feed, const Report& report) {
-  return database_.insert("INSERT INTO runs SELECT NULL, feed, ?, ?, size, ended_mid_line, ? FROM feeds WHERE feed = ?",
-                          report.time, name_of(report.outcome), to_stored_json(report), feed);
+  return database_.insert(
+      "INSERT INTO runs SELECT NULL, feed, ?, ?, size, ended_mid_line, ? FROM feeds WHERE feed = ?",
+      report.time, name_of(report.outcome), to_stored_json(report), feed);
 }
 
 RunId Runs::add_import(FeedKey feed, const Report& report) {
   const RunId run = add(feed, report);
-  database_.execute("UPDATE feeds SET last_run = ?, failures = ? * (failures + 1), successes = ? * (successes + 1) WHERE feed = ?",
-                    run, report.outcome == Outcome::failed, is_accepted(report.outcome), feed);
+  database_.execute(
+      "UPDATE feeds SET last_run = ?, failures = ? * (failures + 1), successes = ? * (successes + 1) WHERE "
+      "feed = ?",
+      run, report.outcome == Outcome::failed, is_accepted(report.outcome), feed);
   return run;
 }
 
 void Runs::note_poll(FeedKey feed, const Report& report, std::optional<Time> read_whole_at) {
-  database_.execute("UPDATE feeds SET polled_at = ?, retry_after = ?, read_whole_at = coalesce(?, read_whole_at) WHERE feed = ?",
-                    report.time, report.retry_after, read_whole_at, feed);
+  database_.execute(
+      "UPDATE feeds SET polled_at = ?, retry_after = ?, read_whole_at = coalesce(?, read_whole_at) WHERE "
+      "feed = ?",
+      report.time, report.retry_after, read_whole_at, feed);
 }
 
 std::optional<Report> Runs::find(FeedKey feed, RunId run) {
   Rows rows = database_.query("SELECT run, report FROM runs WHERE feed = ? AND run = ?", feed, run);
   return next_report(rows);
 }
-
 
 void Runs::read_file_size(RunId run, AcceptedFile& file) {
   database_.query("SELECT size, ended_mid_line FROM runs WHERE run = ?", run)

@@ -14,7 +14,8 @@ class Runs : Queries {
  public:
   using Queries::Queries;
 
-  /// Stores the report of an import as the feed's last run, and counts it among the failures or successes in a row.
+  /// Stores the report of an import as the feed's last run, and counts it among the failures or successes in
+  /// a row.
   RunId add_import(FeedKey feed, const Report& report);
 
   /// Notes that the run was the daemon's, so that its schedule outlasts a restart.
@@ -27,8 +28,7 @@ class Runs : Queries {
   /// Reads into `file` the size and the ending that the feed's accepted file had after that run.
   void read_file_size(RunId run, AcceptedFile& file);
 
-  /// So many of the last runs, and of the last that published, which are those to roll back to. The newest
-  /// first.
+  /// The last `most` runs, and the last `most` that published, which one can roll back to. The newest first.
   std::vector<Report> recent(FeedKey feed, std::int64_t most);
 
   struct Size {
@@ -37,7 +37,8 @@ class Runs : Queries {
     std::int64_t matched = 0;
   };
 
-  /// After each of the last runs that published, and after the last accepted one. The oldest first.
+  /// The shop's size after each of the last runs that published, and after the last accepted one. Oldest
+  /// first.
   std::vector<Size> trend(FeedKey feed, std::int64_t most);
 };
 

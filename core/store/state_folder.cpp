@@ -1,6 +1,7 @@
 #include "store/state_folder.hpp"
 
 #include <algorithm>
+
 #include "memory/hash.hpp"
 #include "os/sleep.hpp"
 
@@ -26,7 +27,8 @@ void StateFolder::keep(const std::string& feed, const File& file, const std::str
 
 void StateFolder::keep_only(const std::string& feed, std::span<const std::string> checksums) const {
   for (const auto& entry : std::filesystem::directory_iterator(of_feed(feed))) {
-    if (const std::string name = entry.path().filename(); !name.ends_with(".lock") && std::ranges::count(checksums, name) == 0) {
+    if (const std::string name = entry.path().filename();
+        !name.ends_with(".lock") && std::ranges::count(checksums, name) == 0) {
       std::filesystem::remove(entry.path());
     }
   }
@@ -43,7 +45,8 @@ bool StateFolder::is_any_feed_locked() const {
 }
 
 FeedLock::FeedLock(const std::filesystem::path& folder, Kind kind)
-    : file_((std::filesystem::create_directories(folder), File::open_or_create(folder / (kind == Kind::changes ? "changes.lock" : "download.lock")))) {}
+    : file_((std::filesystem::create_directories(folder),
+             File::open_or_create(folder / (kind == Kind::changes ? "changes.lock" : "download.lock")))) {}
 
 FeedLock::FeedLock(const StateFolder& folder, const std::string& feed, const std::stop_token& stop, Kind kind)
     : FeedLock(folder.of_feed(feed), kind) {

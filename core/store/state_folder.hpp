@@ -5,6 +5,7 @@
 #include <span>
 #include <stop_token>
 #include <string>
+
 #include "os/file.hpp"
 
 namespace pricefeed {
@@ -28,7 +29,7 @@ class StateFolder {
   /// Holds the feed's locks and its kept files.
   std::filesystem::path of_feed(const std::string& feed) const;
 
-  /// Nothing when the file is gone.
+  /// Opens a kept file; nothing when it is gone.
   std::optional<File> open_kept(const std::string& feed, const std::string& checksum) const;
 
   /// `file` is nameless, or is the kept file itself. For these two the caller holds the feed's lock.
@@ -46,12 +47,14 @@ class StateFolder {
 class FeedLock {
  public:
   enum class Kind {
-    changes,  ///< For all that changes the feed. It is not held during a download, so no operator waits for one.
-    turn,     ///< Imports follow each other from the download on, so that an older file never replaces a newer.
+    changes,  ///< For all that changes the feed. It is not held during a download, so no operator waits for
+              ///< one.
+    turn,  ///< Imports follow each other from the download on, so that an older file never replaces a newer.
   };
 
   /// Waits for the lock.
-  FeedLock(const StateFolder& folder, const std::string& feed, const std::stop_token& stop = {}, Kind kind = Kind::changes);
+  FeedLock(const StateFolder& folder, const std::string& feed, const std::stop_token& stop = {},
+           Kind kind = Kind::changes);
 
   static std::optional<FeedLock> unless_busy(const StateFolder& folder, const std::string& feed);
 

@@ -6,8 +6,8 @@
 
 #include "os/sleep.hpp"
 #include "store/sqlite/database.hpp"
-#include "store/state_folder.hpp"
 #include "store/sqlite/schema.hpp"
+#include "store/state_folder.hpp"
 #include "store/stream.hpp"
 
 namespace pricefeed {
@@ -109,7 +109,7 @@ void Store::open_to_write() {
   }
 }
 
-/// False when an upgrade has to wait for an import that the earlier release has under way.
+/// Creates or upgrades the tables. Returns false while an import of the earlier release is under way.
 bool Store::set_up() {
   const std::lock_guard turn(*writers_lock_);
   const std::int64_t format = format_of(*database_);
@@ -168,12 +168,10 @@ Transaction Store::write(Durability durability) {
 
 Transaction Store::snapshot() {
   if (database_->is_in_transaction()) {
- return Transaction(*database_);
+    return Transaction(*database_);
+  }
+  return {*database_, nullptr, [&] { database_->run_script("BEGIN"); }};
 }
- return {*database_, nullptr, [&] { database_->run_script("BEGIN"); }};
-}
-
-
 
 void Store::rest() {
   database_->release_memory();

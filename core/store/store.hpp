@@ -5,18 +5,18 @@
 #include <memory>
 #include <optional>
 #include <stdexcept>
+#include <utility>
 
 #include "os/file.hpp"
 #include "store/decisions.hpp"
 #include "store/fault.hpp"
 #include "store/feeds.hpp"
-#include "store/records.hpp"
-#include "store/sqlite/opened_file.hpp"
 #include "store/overrides.hpp"
 #include "store/product_keys.hpp"
+#include "store/records.hpp"
 #include "store/runs.hpp"
+#include "store/sqlite/opened_file.hpp"
 #include "store/state_folder.hpp"
-#include <utility>
 
 namespace pricefeed {
 
@@ -29,7 +29,10 @@ class UnknownFormat : public std::runtime_error {
 /// Rolls back unless it is committed.
 class Transaction {
  public:
-  Transaction(Transaction&& other) noexcept : database_(other.database_), writers_lock_(other.writers_lock_), open_(std::exchange(other.open_, false)) {}
+  Transaction(Transaction&& other) noexcept
+      : database_(other.database_),
+        writers_lock_(other.writers_lock_),
+        open_(std::exchange(other.open_, false)) {}
   ~Transaction();
 
   void commit();
@@ -57,8 +60,6 @@ class Store {
     full,  ///< On disk when the commit returns.
     lazy,  ///< A power cut may undo it whole.
   };
-
-  
 
   Store(std::filesystem::path folder, Access access);
   ~Store();

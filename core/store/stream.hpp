@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "time/time.hpp"
 #include "store/keys.hpp"
 #include "store/queries.hpp"
+#include "time/time.hpp"
 
 namespace pricefeed {
 

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <stdexcept>
+
 #include "store/backdated.hpp"
 #include "store/sqlite/database.hpp"
 
@@ -14,34 +15,39 @@ struct Staging : Queries {
   using Queries::Queries;
 
   void append(std::span<const Version> versions) {
-  database_.insert_all("versions", versions, [](const Version& version) {
-    const Offer& offer = version.offer;
-    const Sale sale = offer.sale.value_or(Sale{});
-    const PriceHold hold = version.hold.value_or(PriceHold{});
-    const auto or_null = [](std::int64_t number) {
-      return number != 0 ? std::optional(number) : std::nullopt;
-    };
-    return std::tuple_cat(
-        std::tuple(version.id, or_null(version.previous), version.number, version.deleted,
-                   or_null(hold.last_published.e4), std::string_view(offer.id), or_null(offer.price.e4),
-                   offer.regular_price, or_null(sale.price.e4), sale.start, sale.end),
-        std::tie(offer.currency, offer.shipping, offer.stock, offer.availability, offer.delivery_time,
-                 offer.condition, offer.gtin, offer.mpn, offer.brand, offer.title, offer.url, offer.image,
-                 offer.category, offer.description, offer.extra),
-        std::tuple(or_null(hold.is_for_sale ? 1 : 0)));
-  });
-}
-
+    database_.insert_all("versions", versions, [](const Version& version) {
+      const Offer& offer = version.offer;
+      const Sale sale = offer.sale.value_or(Sale{});
+      const PriceHold hold = version.hold.value_or(PriceHold{});
+      const auto or_null = [](std::int64_t number) {
+        return number != 0 ? std::optional(number) : std::nullopt;
+      };
+      return std::tuple_cat(
+          std::tuple(version.id, or_null(version.previous), version.number, version.deleted,
+                     or_null(hold.last_published.e4), std::string_view(offer.id), or_null(offer.price.e4),
+                     offer.regular_price, or_null(sale.price.e4), sale.start, sale.end),
+          std::tie(offer.currency, offer.shipping, offer.stock, offer.availability, offer.delivery_time,
+                   offer.condition, offer.gtin, offer.mpn, offer.brand, offer.title, offer.url, offer.image,
+                   offer.category, offer.description, offer.extra),
+          std::tuple(or_null(hold.is_for_sale ? 1 : 0)));
+    });
+  }
 
   /// Removes a part of one staged batch, and at last the batch itself. False when there is none.
   bool discard_some(FeedKey feed) {
     constexpr int most = 20'000;
     Batch batch;
-    if (!database_.query("SELECT batch, first_version, end_version FROM batches WHERE feed = ? AND position IS NULL", feed).next(batch.id, batch.first, batch.end)) {
+    if (!database_
+             .query(
+                 "SELECT batch, first_version, end_version FROM batches WHERE feed = ? AND position IS NULL",
+                 feed)
+             .next(batch.id, batch.first, batch.end)) {
       return false;
     }
     Transaction transaction = store_.write(Store::Durability::lazy);
-    if (database_.execute("DELETE FROM versions WHERE version IN (SELECT version FROM versions WHERE version >= ? AND version < ? LIMIT ?)", batch.first, batch.end, most) < most) {
+    if (database_.execute("DELETE FROM versions WHERE version IN (SELECT version FROM versions WHERE version "
+                          ">= ? AND version < ? LIMIT ?)",
+                          batch.first, batch.end, most) < most) {
       database_.execute("DELETE FROM batches WHERE batch = ?", batch.id);
     }
     transaction.commit();
@@ -59,18 +65,19 @@ void VersionStager::open_batch() {
   next_ = batch_.first = database_.find<VersionId>("SELECT next_version FROM site").value();
   batch_.end = batch_.first + most_;
   database_.execute("UPDATE site SET next_version = ?", batch_.end);
-  batch_.id = database_.insert("INSERT INTO batches (feed, first_version, end_version) VALUES (?, ?, ?)", feed_, batch_.first, batch_.end);
+  batch_.id = database_.insert("INSERT INTO batches (feed, first_version, end_version) VALUES (?, ?, ?)",
+                               feed_, batch_.first, batch_.end);
   transaction.commit();
 }
 
 VersionId VersionStager::add(const Offer& offer, const Version* before, bool deleted,
-                      std::optional<PriceHold> hold) {
+                             std::optional<PriceHold> hold) {
   // A load goes on growing while the writer is held up by a checkpoint.
   constexpr std::size_t fewest_bytes = std::size_t{2} << 20;
   constexpr std::size_t most_bytes = std::size_t{12} << 20;
   constexpr std::size_t look_every = 256;
   if (batch_.id == 0) {
- open_batch();
+    open_batch();
   }
   if (next_ == batch_.end) {
     throw std::length_error("a batch has more versions than it has reserved ids for");

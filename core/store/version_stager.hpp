@@ -7,8 +7,9 @@
 
 namespace pricefeed {
 
-/// Writes a feed's new versions as one batch, which no reader sees until a RecordWriter points heads into it. It
-/// uses short transactions, so that other shops get their turn. With many versions, it writes on a second thread.
+/// Writes a feed's new versions as one batch, which no reader sees until a RecordWriter points heads into it.
+/// It uses short transactions, so that other shops get their turn. With many versions, it writes on a second
+/// thread.
 class VersionStager : Queries {
  public:
   /// It takes at most `most` versions. The caller holds the feed's lock.
@@ -26,7 +27,7 @@ class VersionStager : Queries {
   /// Returns when all is written.
   void finish();
 
-  /// 0 when nothing was added.
+  /// The batch of the staged versions; 0 when none was added.
   BatchId batch() const { return batch_.id; }
 
  private:
@@ -39,13 +40,12 @@ class VersionStager : Queries {
   };
 
   void open_batch();
- bool is_writer_idle() const;
+  bool is_writer_idle() const;
   void wait_for_writer();
 
-  
   FeedKey feed_;
   std::int64_t most_;
-  
+
   bool has_late_versions_;
   std::int64_t last_number_ = 0;
   Batch batch_;
@@ -55,6 +55,5 @@ class VersionStager : Queries {
   std::optional<Store> writers_store_;
   std::future<void> written_;  ///< Last, so that it is waited for before the rest is destroyed.
 };
-
 
 }  // namespace pricefeed

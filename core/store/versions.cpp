@@ -1,12 +1,9 @@
-#include "store/records.hpp"
-
 #include <limits>
 
+#include "store/records.hpp"
 #include "store/sqlite/database.hpp"
 
 namespace pricefeed {
-
-
 
 // The part of Records that reads versions.
 
@@ -49,7 +46,6 @@ std::vector<Offer> Records::search(FeedKey feed, std::string_view words, std::in
   return found;
 }
 
-
 Commit Records::commit_of(VersionId version) {
   Commit commit;
   database_
@@ -72,7 +68,5 @@ std::int64_t Records::last_position(std::string_view feed) {
           "SELECT max(position) FROM batches JOIN feeds USING (feed) WHERE name = ? AND NOT is_touch", feed)
       .value_or(0);
 }
-
-
 
 }  // namespace pricefeed

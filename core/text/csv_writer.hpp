@@ -17,7 +17,7 @@ inline std::string csv_text(std::string_view text) {
   return quoted + '"';
 }
 
-/// Such a cell, once it is read, without that apostrophe.
+/// Takes that apostrophe off a cell that is read back.
 inline std::string from_csv_text(const std::string& cell) {
   return cell.substr(cell.starts_with('\'') && cell.find_first_of(formula_starts) == 1 ? 1 : 0);
 }

@@ -21,7 +21,7 @@ Character first_character(std::string_view text);
 /// The offset of the first byte that is not valid UTF-8, or npos.
 std::size_t find_invalid_utf8(std::string_view text);
 
-/// At most that many bytes from its start, without cutting a character in two.
+/// The start of the text, in at most that many bytes and without cutting a character in two.
 std::string_view shortened(std::string_view text, std::size_t most);
 
 constexpr bool is_digit(char c) {
@@ -32,7 +32,7 @@ constexpr bool is_letter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
-/// Without the white space around it, no-break spaces included.
+/// The text without the white space around it, no-break spaces included.
 std::string_view trim_slowly(std::string_view text);
 inline std::string_view trim(std::string_view text) {
   const auto is_visible_ascii = [](char c) { return static_cast<signed char>(c) > ' '; };
@@ -53,7 +53,7 @@ std::string ascii_upper(std::string_view text);
 /// Text as it is published: NFC, trimmed, with line feeds for line ends and no other control characters.
 void assign_clean(std::string& target, std::string_view text);
 
-/// PushQueue each run of white space in a trimmed text into one space.
+/// Turns each run of white space in a trimmed text into one space.
 void collapse_spaces(std::string& text);
 
 /// Resolves `&amp;`, `&#233;` and their like, which shops leave in names that came from their web pages.
@@ -62,13 +62,13 @@ void decode_entities(std::string& text);
 /// Takes out the HTML tags that shops leave in names. Other text between `<` and `>` stays.
 void strip_tags(std::string& text);
 
-/// For a link that was typed with spaces.
+/// Percent-encodes the spaces in a link.
 std::string with_encoded_spaces(std::string_view link);
 
-/// For comparing without regard to case.
+/// The text in a form that compares without regard to case.
 std::string case_folded(std::string_view text);
 
-/// In lower case and without accents. It leaves no character beyond ASCII but letters and digits.
+/// The text in lower case and without accents. Beyond ASCII, only letters and digits remain.
 std::string without_accents(std::string_view text);
 
 /// Appends the form in which names and codes are compared: without case, spaces and hyphens.

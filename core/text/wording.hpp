@@ -24,13 +24,13 @@ std::string printable(std::string_view text, std::size_t most = 120);
 /// "a, b, c and 12 more"
 std::string listed(std::span<const std::string> words, std::size_t most = 12);
 
-/// In characters.
+/// The text's length in characters.
 std::size_t width_of(std::string_view text);
 
 /// Broken between words into lines of at most `columns`, each indented and ended.
 std::string wrapped(std::string_view text, std::size_t columns, std::size_t indent);
 
-/// In quotes if a shell would need them, for a command that is to be pasted.
+/// The word, in quotes if a shell would need them, for a command that is to be pasted.
 std::string shell_word(std::string_view word);
 
 /// The number of single-character edits between two words.

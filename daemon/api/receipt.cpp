@@ -4,9 +4,9 @@
 #include <microhttpd.h>
 
 #include "json/json_writer.hpp"
-#include "read/record.hpp"
 #include "model/report_json.hpp"
 #include "os/random.hpp"
+#include "read/record.hpp"
 
 namespace pricefeed::api {
 namespace {

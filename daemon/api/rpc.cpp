@@ -31,7 +31,8 @@ std::string failure(std::string_view id, RpcCode code, std::string_view why, std
   return response(id, "error", error.str());
 }
 
-std::string attempt(RequestContext& call, const std::string& id, const std::string& method, const Json* params) {
+std::string attempt(RequestContext& call, const std::string& id, const std::string& method,
+                    const Json* params) {
   try {
     return response(id, "result", call_method(call, method, params));
   } catch (const RpcError& error) {

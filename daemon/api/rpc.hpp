@@ -34,7 +34,7 @@ class RpcError : public std::runtime_error {
 /// The response to a request or a batch, on one line; empty when it has only notifications.
 std::string answer_rpc(RequestContext& call, std::string_view message);
 
-/// For a message that is not even read.
+/// The response to a message that is not even read.
 std::string rpc_failure(RpcCode code, std::string_view why);
 
 }  // namespace pricefeed::api

@@ -20,7 +20,7 @@ HttpResponse refusal_of(Receipt& receipt, const Grant& grant, const Reason& reas
   return receipt.respond(info_of(reason.code).outcome == Outcome::failed ? 409 : 400, told_to(grant, reason));
 }
 
-/// PushQueue what `work` throws into a receipt.
+/// Turns what `work` throws into a receipt.
 template <class Result, class Work>
 Result attempt(Receipt& receipt, const Grant& grant, const Work& work) {
   try {
@@ -42,8 +42,8 @@ HttpResponse take(RequestContext& call, Receipt& receipt, HttpBody& body) {
   const ImportOptions options = call.options();
   const PushQueue::Turn turn(call.backend.pushes, receipt.feed, options.stop);
   const Semaphore::Pass pass(body.size > (64 << 10) ? &call.backend.large_jobs : nullptr, options.stop);
-  const FeedFile records =
-      unpack({std::move(body.file), body.size, ""}, {call.store().folder().path(), largest_unpacked, options.stop});
+  const FeedFile records = unpack({std::move(body.file), body.size, ""},
+                                  {call.store().folder().path(), largest_unpacked, options.stop});
   submit(call.store(), call.settings(), receipt.mapping, records.file, options, receipt.submission);
   call.tell_alerts_of(receipt.feed);
   const Submission& submission = receipt.submission;
@@ -56,7 +56,8 @@ HttpResponse take(RequestContext& call, Receipt& receipt, HttpBody& body) {
 
 }  // namespace
 
-HttpReply serve_submitter(ServerContext& backend, const HttpRequest& request, const std::optional<Grant>& grant) {
+HttpReply serve_submitter(ServerContext& backend, const HttpRequest& request,
+                          const std::optional<Grant>& grant) {
   const auto receipt = std::make_shared<Receipt>(request);
   if (!grant) {
     return receipt->respond(401, std::string(no_valid_token));

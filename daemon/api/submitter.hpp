@@ -8,6 +8,7 @@
 namespace pricefeed::api {
 
 /// `POST /submitter/data`. `grant` is nothing for a caller without a valid token.
-HttpReply serve_submitter(ServerContext& backend, const HttpRequest& request, const std::optional<Grant>& grant);
+HttpReply serve_submitter(ServerContext& backend, const HttpRequest& request,
+                          const std::optional<Grant>& grant);
 
 }  // namespace pricefeed::api

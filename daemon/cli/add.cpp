@@ -7,11 +7,11 @@
 #include "cli/report_text.hpp"
 #include "fetch/url.hpp"
 #include "import/dispatcher.hpp"
-#include "text/wording.hpp"
-#include "onboard/new_shop.hpp"
 #include "model/request_error.hpp"
+#include "onboard/new_shop.hpp"
 #include "os/identity.hpp"
 #include "os/log.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {

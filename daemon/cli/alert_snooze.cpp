@@ -2,8 +2,8 @@
 
 #include "cli/override_text.hpp"
 #include "cli/terminal.hpp"
-#include "json/json_writer.hpp"
 #include "inspect/status.hpp"
+#include "json/json_writer.hpp"
 #include "operate/pause.hpp"
 
 namespace pricefeed::cli {

@@ -4,9 +4,9 @@
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "json/json_writer.hpp"
-#include "text/wording.hpp"
 #include "model/request_error.hpp"
 #include "os/process.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {

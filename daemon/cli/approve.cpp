@@ -7,9 +7,9 @@
 #include "cli/override_text.hpp"
 #include "cli/report_text.hpp"
 #include "model/report_json.hpp"
-#include "text/wording.hpp"
 #include "model/request_error.hpp"
 #include "os/log.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {

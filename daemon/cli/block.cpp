@@ -2,12 +2,12 @@
 
 #include "cli/override_text.hpp"
 #include "cli/terminal.hpp"
-#include "json/json_writer.hpp"
-#include "text/wording.hpp"
-#include "operate/blocks.hpp"
 #include "inspect/explain.hpp"
-#include "inspect/status.hpp"
 #include "inspect/offer_lookup.hpp"
+#include "inspect/status.hpp"
+#include "json/json_writer.hpp"
+#include "operate/blocks.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {

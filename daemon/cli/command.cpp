@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "text/wording.hpp"
 #include "os/identity.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 

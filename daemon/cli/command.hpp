@@ -45,7 +45,7 @@ struct Invocation {
 
   Settings load() const;
 
-  /// For a command that changes the state. Run as root, it goes on as the state folder's owner.
+  /// Loads the settings for a command that changes the state. Root goes on as the state folder's owner.
   Settings load_to_write() const;
 
   /// A command to suggest, such as "pricefeed approve acme".

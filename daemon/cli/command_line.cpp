@@ -6,12 +6,12 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/terminal.hpp"
-#include "os/build_info.hpp"
-#include "text/wording.hpp"
 #include "model/request_error.hpp"
+#include "os/build_info.hpp"
 #include "os/identity.hpp"
 #include "os/log.hpp"
 #include "store/store.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {

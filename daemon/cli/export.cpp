@@ -4,8 +4,8 @@
 
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
-#include "model/request_error.hpp"
 #include "inspect/status.hpp"
+#include "model/request_error.hpp"
 #include "os/log.hpp"
 
 namespace pricefeed::cli {

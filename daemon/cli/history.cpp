@@ -4,11 +4,11 @@
 
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
+#include "inspect/offer_lookup.hpp"
+#include "inspect/status.hpp"
 #include "json/json_writer.hpp"
 #include "model/offer_columns.hpp"
 #include "text/wording.hpp"
-#include "inspect/offer_lookup.hpp"
-#include "inspect/status.hpp"
 
 namespace pricefeed::cli {
 namespace {

@@ -3,12 +3,12 @@
 
 #include <fmt/core.h>
 
+#include "catalog/rematching.hpp"
 #include "cli/report_text.hpp"
 #include "import/dispatcher.hpp"
-#include "catalog/rematching.hpp"
 #include "match/catalog_changes.hpp"
-#include "text/wording.hpp"
 #include "os/log.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -150,7 +150,7 @@ class ImportCommand final : public Command {
   }
 
  private:
-  /// Without the paused ones, unless it is a dry run.
+  /// The shops to import. Paused ones are left out, except in a dry run.
   std::set<std::string> selection(const Settings& settings, Store& store) const {
     std::set<std::string> ids = shops_.empty() ? settings.ids() : std::set<std::string>();
     for (const std::string& id : shops_) {

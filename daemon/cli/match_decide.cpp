@@ -2,11 +2,11 @@
 
 #include "cli/override_text.hpp"
 #include "cli/terminal.hpp"
-#include "json/json_writer.hpp"
-#include "text/wording.hpp"
-#include "operate/match_decisions.hpp"
 #include "inspect/status.hpp"
+#include "json/json_writer.hpp"
+#include "operate/match_decisions.hpp"
 #include "os/log.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {

@@ -5,11 +5,11 @@
 
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
-#include "json/json_writer.hpp"
-#include "text/wording.hpp"
-#include "model/request_error.hpp"
 #include "inspect/review.hpp"
 #include "inspect/status.hpp"
+#include "json/json_writer.hpp"
+#include "model/request_error.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {

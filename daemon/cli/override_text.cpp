@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include "cli/terminal.hpp"
-#include "mapping/dates.hpp"
-#include "json/json_writer.hpp"
-#include "text/wording.hpp"
 #include "inspect/explain.hpp"
+#include "json/json_writer.hpp"
+#include "mapping/dates.hpp"
 #include "model/request_error.hpp"
 #include "settings/units.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 

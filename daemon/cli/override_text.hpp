@@ -14,7 +14,7 @@ Argument note_argument(std::string& note);
 /// `--reason`, which may be repeated or hold a list with commas.
 Argument reasons_argument(std::vector<std::string>& reasons, std::string help, bool required);
 
-/// These throw a RequestError.
+/// Both parsers throw a RequestError.
 std::vector<Code> codes_named(const std::vector<std::string>& reasons);
 Time time_to_come(const std::string& duration_or_time, Time now, const cctz::time_zone& zone);
 

@@ -1,10 +1,11 @@
+#include "operate/pause.hpp"
+
 #include <fmt/core.h>
 
 #include "cli/override_text.hpp"
 #include "cli/terminal.hpp"
-#include "json/json_writer.hpp"
 #include "inspect/status.hpp"
-#include "operate/pause.hpp"
+#include "json/json_writer.hpp"
 
 namespace pricefeed::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "model/codes.hpp"
-#include "text/text.hpp"
 #include "settings/sink_settings.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed::cli {
 namespace {

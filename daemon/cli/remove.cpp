@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include "context/tokens.hpp"
 #include "cli/override_text.hpp"
 #include "cli/report_text.hpp"
-#include "text/wording.hpp"
+#include "context/tokens.hpp"
 #include "inspect/status.hpp"
 #include "operate/ordered_imports.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {

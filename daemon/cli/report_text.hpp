@@ -19,7 +19,7 @@ void print_reasons(std::span<const Reason> reasons);
 void print_field_changes(const Report& report);
 void print_notes(const Report& report);
 
-/// With their examples and fixes.
+/// Prints the warnings with their examples and fixes.
 void print_warnings(std::span<const Warning> warnings);
 
 }  // namespace pricefeed::cli

@@ -6,11 +6,11 @@
 
 #include "cli/override_text.hpp"
 #include "cli/report_text.hpp"
+#include "inspect/verify.hpp"
 #include "json/json_writer.hpp"
 #include "model/report_json.hpp"
-#include "text/wording.hpp"
-#include "inspect/verify.hpp"
 #include "os/log.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {

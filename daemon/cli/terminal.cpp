@@ -11,9 +11,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "os/file.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
-#include "os/file.hpp"
 
 namespace pricefeed::cli {
 namespace {

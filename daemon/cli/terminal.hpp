@@ -10,7 +10,7 @@ namespace pricefeed::cli {
 /// Whoever read the output has seen enough, as `head` does.
 class OutputClosed : public std::exception {};
 
-/// To standard output. These throw when it cannot be written.
+/// These write to standard output, and throw when that fails.
 void print(std::string_view text);
 void print_line(std::string_view text = "");
 void flush_output();
@@ -20,7 +20,7 @@ enum class Colour { none = 0, bold = 1, faint = 2, red = 31, green = 32, yellow 
 /// Coloured on a terminal only, and not under $NO_COLOR.
 std::string paint(std::string_view text, Colour colour);
 
-/// With `indent` spaces before each line, and broken between words to fit a terminal.
+/// Prints with `indent` spaces before each line, broken between words to fit a terminal.
 void print_wrapped(std::string_view text, std::size_t indent);
 
 /// Whether someone is there to answer.

@@ -6,8 +6,8 @@
 #include "cli/report_text.hpp"
 #include "cli/terminal.hpp"
 #include "model/report_json.hpp"
-#include "text/wording.hpp"
 #include "model/request_error.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {

@@ -1,10 +1,11 @@
+#include "operate/waive.hpp"
+
 #include <fmt/format.h>
 
 #include "cli/override_text.hpp"
 #include "cli/terminal.hpp"
-#include "json/json_writer.hpp"
 #include "inspect/status.hpp"
-#include "operate/waive.hpp"
+#include "json/json_writer.hpp"
 
 namespace pricefeed::cli {
 namespace {

@@ -15,7 +15,7 @@ namespace pricefeed {
 /// Where the rounds stand.
 struct RoundState {
   bool is_open = false;
-  std::vector<std::string> running{};  ///< Or waiting for a thread.
+  std::vector<std::string> running{};  ///< The shops that are imported, or wait for a thread.
   std::optional<Time> next{};
 };
 
@@ -41,13 +41,13 @@ struct SharedState {
 
 class DaemonState {
  public:
-  explicit DaemonState(std::shared_ptr<const Settings> settings) : notes_{std::move(settings)} {}
+  explicit DaemonState(std::shared_ptr<const Settings> settings) : shared_{std::move(settings)} {}
 
   /// Calls `use(shared)` under the lock, and returns what it returns.
   template <class Use>
   auto with(const Use& use) {
     const std::lock_guard lock(mutex_);
-    return use(notes_);
+    return use(shared_);
   }
 
   std::shared_ptr<const Settings> settings() {
@@ -56,7 +56,7 @@ class DaemonState {
 
  private:
   std::mutex mutex_;
-  SharedState notes_;
+  SharedState shared_;
 };
 
 }  // namespace pricefeed

@@ -5,13 +5,13 @@
 #include <stop_token>
 #include <vector>
 
+#include "context/daemon_state.hpp"
+#include "context/push_queue.hpp"
 #include "context/tickets.hpp"
 #include "context/tokens.hpp"
-#include "context/push_queue.hpp"
-#include "os/semaphore.hpp"
 #include "import/options.hpp"
 #include "inspect/review.hpp"
-#include "context/daemon_state.hpp"
+#include "os/semaphore.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
@@ -41,7 +41,7 @@ class ServerContext {
   std::vector<std::unique_ptr<Store>> idle_stores_;
 };
 
-/// One request's use of it: who asks, the settings in force, and a connection to the database.
+/// What one request works with: who asks, the settings in force, and a connection to the database.
 class RequestContext {
  public:
   RequestContext(ServerContext& shared, Grant caller);
@@ -58,7 +58,7 @@ class RequestContext {
     return grant.is_admin() || (feed == grant.shop && settings_->has_file(feed));
   }
 
-  /// For one that may have changed the feed.
+  /// Has the alerts look at a feed that the request may have changed.
   void tell_alerts_of(const std::string& feed) const;
 
   ServerContext& backend;

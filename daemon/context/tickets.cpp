@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "fetch/sha256.hpp"
-#include "text/hex.hpp"
-#include "text/text.hpp"
 #include "os/output_file.hpp"
 #include "os/random.hpp"
+#include "text/hex.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 

@@ -24,7 +24,7 @@ class Tickets {
 
   std::optional<Grant> verify(const std::string& secret, Time now) const;
 
-  /// False when it has ended already.
+  /// Ends a ticket. Returns false when it has ended already.
   bool end(const std::string& secret) const;
 
  private:

@@ -5,13 +5,13 @@
 
 #include <jwt.h>
 
-#include "text/hex.hpp"
 #include "json/json.hpp"
 #include "json/json_writer.hpp"
-#include "text/text.hpp"
 #include "os/handle.hpp"
 #include "os/output_file.hpp"
 #include "os/random.hpp"
+#include "text/hex.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

@@ -19,7 +19,7 @@ struct Grant {
 
   bool is_admin() const { return shop.empty(); }
 
-  /// For the record of what was done with it.
+  /// How the log of overrides names the token's holder.
   std::string who() const {
     return (name.empty() ? is_admin() ? "admin" : shop : name) + " (token " + id + ")";
   }
@@ -42,20 +42,20 @@ class Tokens {
   /// Gives the grant its id.
   std::string create(Grant& grant, Time now) const;
 
-  /// Nothing unless it is signed, and neither expired nor revoked.
+  /// The token's grant, if it is signed and neither expired nor revoked.
   std::optional<Grant> verify(const std::string& token, Time now) const;
 
-  /// The same, by its id.
+  /// The grant of the token with that id, unless it is expired or revoked.
   std::optional<Grant> valid_grant(const std::string& id, Time now) const;
 
-  /// The expired ones too.
+  /// All grants, the expired ones too.
   std::vector<Grant> all() const;
   void revoke(const Grant& grant) const;
 
   /// Returns how many there were.
   std::int64_t revoke_all_of(const std::string& shop) const;
 
-  /// Of a token that was signed here, whatever has become of it; else empty.
+  /// The id of a token that was signed here, valid or not; else empty.
   std::string id_of(const std::string& token) const;
 
  private:

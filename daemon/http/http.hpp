@@ -51,7 +51,7 @@ struct HttpUpload {
   bool is_form = false;
   std::function<HttpResponse(HttpBody&)> respond;
 
-  /// For a body that is over the limit, or cannot be stored.
+  /// Answers when the body is over the limit, or cannot be stored.
   std::function<HttpResponse(unsigned status, const std::string& why)> refuse = [](unsigned status,
                                                                                    const std::string& why) {
     return HttpResponse{status, why + "\n"};

@@ -7,10 +7,10 @@
 
 #include "fetch/address.hpp"
 #include "model/report.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
 #include "os/callback_guard.hpp"
 #include "os/log.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {

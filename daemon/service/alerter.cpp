@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "text/wording.hpp"
 #include "os/worker.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::service {
 
@@ -16,9 +16,9 @@ Alerter::Alerter(DaemonState& daemon, std::string program)
       mail_(store_.folder().path(), Channel::mail, [&daemon] { return daemon.settings()->site.alert; }),
       hook_(store_.folder().path(), Channel::hook, [&daemon] { return daemon.settings()->site.alert; }),
       tracker_(store_,
-             [this](OutboxEntry entry) {
-               (entry.channel == Channel::mail ? mail_ : hook_).post(std::move(entry));
-             }),
+               [this](OutboxEntry entry) {
+                 (entry.channel == Channel::mail ? mail_ : hook_).post(std::move(entry));
+               }),
       thread_(repeat_in_background("keeping alerts", 200ms, [this](const std::stop_token&) { step(); })) {}
 
 void Alerter::step() {
@@ -31,7 +31,7 @@ void Alerter::step() {
   });
   const Settings& settings = *shared.settings;
   const Time now = system_now();
-  std::vector<ShopHealth> shops_health{installation_health(shared)};
+  std::vector<ShopHealth> shops{installation_health(shared)};
 
   // Offers expire, and commands change shops, without any import.
   const bool review_all =
@@ -41,27 +41,27 @@ void Alerter::step() {
     shops.merge(tracker_.shops_with_news(now));
     shops.erase("");
     if (auto trouble = sink_trouble(store_, settings.site, now)) {
-      shops_health.front().troubles.push_back(std::move(*trouble));
+      shops.front().troubles.push_back(std::move(*trouble));
     }
     for (const std::string& shop : shops) {
-      shops_health.push_back(health_of(status_of(store_, settings, shop, now), settings.find(shop).get(), now));
+      shops.push_back(health_of(status_of(store_, settings, shop, now), settings.find(shop).get(), now));
     }
     if (review_all) {
-      tracker_.forget_all_but(shops_health);
+      tracker_.forget_all_but(shops);
       reviewed_settings_ = shared.settings;
       next_full_review_ = std::chrono::steady_clock::now() + 30s;
     }
   } catch (const DatabaseFault& fault) {
-    shops_health.front().troubles = {fault.reason()};
+    shops.front().troubles = {fault.reason()};
   } catch (const std::runtime_error& error) {
-    shops_health.front().troubles = {
+    shops.front().troubles = {
         make_reason(Code::disk_failing, fmt::format("The database cannot be read: {}.", error.what()))};
   }
-  for (const ShopHealth& health : shops_health) {
+  for (const ShopHealth& health : shops) {
     tracker_.review(health);
   }
   tracker_.tell(settings.site.alert, AlertWording(program_, settings.site.zone()), settings.site.zone(), now,
-              !shared.outlook.running.empty());
+                !shared.outlook.running.empty());
 }
 
 ShopHealth Alerter::installation_health(const SharedState& shared) {
@@ -73,11 +73,11 @@ ShopHealth Alerter::installation_health(const SharedState& shared) {
     }
   }
   if (shared.wal_held_back > site.alert.max_wal_size) {
-    health.troubles.push_back(
-        make_reason(Code::wal_growing,
-                    fmt::format("A reader keeps a transaction open, and so keeps {} in {}-wal. {}",
-                                byte_size(shared.wal_held_back), (StateFolder(site.state_dir).database()).string(),
-                                info_of(Code::wal_growing).fix)));
+    health.troubles.push_back(make_reason(
+        Code::wal_growing,
+        fmt::format("A reader keeps a transaction open, and so keeps {} in {}-wal. {}",
+                    byte_size(shared.wal_held_back), (StateFolder(site.state_dir).database()).string(),
+                    info_of(Code::wal_growing).fix)));
   }
   std::error_code unknown;
   const auto room = static_cast<std::int64_t>(std::filesystem::space(site.state_dir, unknown).available);
@@ -92,8 +92,8 @@ ShopHealth Alerter::installation_health(const SharedState& shared) {
   // Downloads come and go, so the alert closes only with room to spare.
   health.healthy = unknown || room / 2 >= site.alert.min_free;
   if (!shared.settings->site_error.empty()) {
-    health.troubles.push_back(make_reason(Code::settings_invalid,
-                                        shared.settings->site_error + " The earlier settings stay in force."));
+    health.troubles.push_back(make_reason(
+        Code::settings_invalid, shared.settings->site_error + " The earlier settings stay in force."));
   }
   return health;
 }

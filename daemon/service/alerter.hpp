@@ -2,8 +2,8 @@
 
 #include <thread>
 
-#include "alert/outbox_sender.hpp"
 #include "alert/alert_tracker.hpp"
+#include "alert/outbox_sender.hpp"
 #include "context/daemon_state.hpp"
 
 namespace pricefeed::service {

@@ -3,15 +3,15 @@
 #include <fmt/core.h>
 
 #include "alert/alert_wording.hpp"
-#include "service/servers.hpp"
-#include "os/build_info.hpp"
-#include "onboard/new_shop.hpp"
 #include "model/request_error.hpp"
+#include "onboard/new_shop.hpp"
+#include "os/build_info.hpp"
 #include "os/log.hpp"
 #include "os/process.hpp"
 #include "service/alerter.hpp"
 #include "service/database_watch.hpp"
 #include "service/scheduler.hpp"
+#include "service/servers.hpp"
 #include "service/signals.hpp"
 #include "service/silence_counter.hpp"
 #include "service/streamer.hpp"
@@ -35,7 +35,7 @@ File lock_out_other_daemons(const std::filesystem::path& state_dir) {
   return lock;
 }
 
-/// For a daemon that cannot run, and so has no outbox.
+/// Mails at once, for a daemon that cannot run and so has no outbox.
 void alert_directly(const Reason& trouble, const SiteSettings& site, const std::string& program) {
   const std::array cases{ShopHealth{.shop = "", .troubles = {trouble}}};
   const AlertOptions& options = site.alert;

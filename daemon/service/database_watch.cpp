@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "text/wording.hpp"
 #include "inspect/verify.hpp"
 #include "os/worker.hpp"
-#include "store/stream.hpp"
 #include "store/maintenance.hpp"
+#include "store/stream.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::service {
 
@@ -32,7 +32,8 @@ std::vector<Reason> DatabaseWatch::look() {
     store_.rest();
     const Position position = Stream(store_).last_position(std::nullopt);
     has_gone_back_ = has_gone_back_ || position < std::exchange(last_position_, position);
-    return has_gone_back_ ? std::vector{DatabaseFault::replaced().reason()} : read_findings(store_.folder().path());
+    return has_gone_back_ ? std::vector{DatabaseFault::replaced().reason()}
+                          : read_findings(store_.folder().path());
   } catch (const DatabaseFault& fault) {
     return {fault.reason()};
   }
@@ -55,7 +56,7 @@ void DatabaseWatch::verify_if_due(const std::stop_token& stop) {
     skimmed_at_ = std::chrono::steady_clock::now();
     // A connection of its own has nothing cached, and one that may write keeps what it finds.
     Store store(site.state_dir, Store::Access::write);
- Maintenance(store).check_if_small();
+    Maintenance(store).check_if_small();
   }
 }
 

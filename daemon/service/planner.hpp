@@ -7,8 +7,8 @@
 #include <random>
 #include <vector>
 
-#include "model/report.hpp"
 #include "context/daemon_state.hpp"
+#include "model/report.hpp"
 #include "settings/settings.hpp"
 #include "store/feeds.hpp"
 
@@ -41,7 +41,7 @@ class Planner {
   Time next_opening(Instant now) const;
   std::size_t under_way() const;
 
-  /// After `take_due`, so that a shop that is still due is one that is stopped.
+  /// Call it after `take_due`: a shop that is still due then is one that is stopped.
   RoundState outlook(Instant now) const;
 
  private:

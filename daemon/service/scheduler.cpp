@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "text/wording.hpp"
 #include "os/log.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed::service {
 namespace {

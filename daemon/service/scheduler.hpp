@@ -3,8 +3,8 @@
 #include <mutex>
 #include <vector>
 
-#include "import/dispatcher.hpp"
 #include "context/daemon_state.hpp"
+#include "import/dispatcher.hpp"
 #include "service/planner.hpp"
 
 namespace pricefeed::service {

@@ -43,7 +43,8 @@ bool may_see_metrics(const HttpRequest& request, const ServerContext& backend) {
 HttpReply serve_rpc(ServerContext& backend, const HttpRequest& request, const std::optional<Grant>& grant) {
   const auto refuse = [](unsigned status, const std::string& why) {
     return HttpResponse{
-        status, api::rpc_failure(status == 401 ? api::RpcCode::forbidden : api::RpcCode::invalid_request, why) + "\n",
+        status,
+        api::rpc_failure(status == 401 ? api::RpcCode::forbidden : api::RpcCode::invalid_request, why) + "\n",
         "application/json"};
   };
   if (!grant || request.method != "POST") {

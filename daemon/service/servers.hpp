@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "api/rpc_socket.hpp"
 #include "context/request_context.hpp"
 #include "http/http_server.hpp"
-#include "api/rpc_socket.hpp"
 
 namespace pricefeed::service {
 

@@ -39,7 +39,7 @@ void SilenceCounter::step() {
   Transaction transaction = store_.write(Store::Durability::lazy);
   for (const FeedKey key : due) {
     Unsaved& unsaved = unsaved_[key];
- store_.feeds().add_silence(key, unsaved.confirmed_at.value(), std::exchange(unsaved.silence, 0ms));
+    store_.feeds().add_silence(key, unsaved.confirmed_at.value(), std::exchange(unsaved.silence, 0ms));
   }
   transaction.commit();
 }

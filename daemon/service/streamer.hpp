@@ -4,8 +4,8 @@
 #include <string>
 #include <thread>
 
-#include "publish/sinks/sink_runner.hpp"
 #include "context/daemon_state.hpp"
+#include "publish/sinks/sink_runner.hpp"
 
 namespace pricefeed::service {
 

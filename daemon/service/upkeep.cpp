@@ -33,7 +33,7 @@ void Upkeep::step(const std::stop_token& stop) {
   } catch (const std::runtime_error& error) {
     daemon_.with([&](SharedState& shared) {
       shared.write_failures[""] = fmt::format("The database cannot be written: {}. {}", error.what(),
-                                             info_of(Code::disk_failing).fix);
+                                              info_of(Code::disk_failing).fix);
     });
     throw;
   }
@@ -50,8 +50,8 @@ void Upkeep::prune_what_is_due(const std::stop_token& stop) {
     }
     if (shop && shop->expire_after != feed.expire_after) {  // For a shop that is paused, no import brings it.
       Transaction transaction = store_.write(Store::Durability::full);
- store_.feeds().set_expire_after(feed.key, shop->expire_after);
- transaction.commit();
+      store_.feeds().set_expire_after(feed.key, shop->expire_after);
+      transaction.commit();
     }
     const auto own = settings->site.keep_by_feed.find(feed.name);
     const Seconds keep = shop                                       ? shop->keep

@@ -115,7 +115,7 @@ std::string own_page(const std::string& address) {
   return is_one ? address : "/";
 }
 
-/// Empty for a request that is no form's.
+/// The page that a form was sent from; empty for any other request.
 std::string page_of_form(const HttpRequest& request) {
   const std::string referer = value_in(request.headers, "referer");
   const std::size_t path = referer.find('/', std::string_view("https://").size());

@@ -10,7 +10,7 @@ namespace pricefeed::web {
 /// The pages for people, behind signing in.
 HttpReply serve_console(ServerContext& backend, const HttpRequest& request);
 
-/// Of a browser that has signed in; empty when it has not.
+/// The session of a browser that has signed in; empty when it has not.
 std::string session_in_cookie(const HttpRequest& request);
 
 }  // namespace pricefeed::web

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t versions_shown = 30;
 
-/// In its newest currency, with the starts and ends of its sales.
+/// Plots the offer's price in its newest currency, with the starts and ends of its sales.
 std::optional<PageData> price_plot(const Visit& visit, const std::vector<PastVersion>& history,
                                    const std::string& currency) {
   std::vector<Step> steps;

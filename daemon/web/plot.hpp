@@ -9,7 +9,7 @@
 
 namespace pricefeed::web {
 
-/// From then on, until the next. Nothing is a gap.
+/// A value that holds from its time until the next step. A step without one is a gap.
 struct Step {
   Time time;
   std::optional<std::int64_t> value;

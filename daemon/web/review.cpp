@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t offers_per_page = 25;
 
-/// Some seconds' worth.
+/// Ranking this many offers takes some seconds.
 constexpr std::int64_t most_ranked_at_once = 20'000;
 
 PageData& add_stamp(PageData& form, const OfferStamp& stamp) {

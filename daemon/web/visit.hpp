@@ -10,7 +10,7 @@
 
 namespace pricefeed::web {
 
-/// Is shown as a page of its own.
+/// An error that is shown as a page of its own.
 class PageError : public std::runtime_error {
  public:
   PageError(unsigned http_status, const std::string& message)
@@ -25,13 +25,13 @@ class Visit : public RequestContext {
   /// `body` is null unless a form was sent.
   Visit(ServerContext& shared, Grant caller, const HttpRequest& sent, std::string form_key, HttpBody* form);
 
-  /// From the form, or else from the query string.
+  /// A parameter from the form, or else from the query string.
   std::string operator[](std::string_view name) const;
 
   /// The shop that the request names. One that the visitor may not see is as absent as one that is not there.
   std::string shop();
 
-  /// From 0, for a list that has several.
+  /// The page of a list that is asked for, counted from 0.
   std::size_t page_number() const;
 
   std::string when(Time time) const;
@@ -58,7 +58,7 @@ inline std::string offer_link(const std::string& shop, const std::string& id) {
   return link("/offer", {{"shop", shop}, {"id", id}});
 }
 
-/// Empty for no product.
+/// The link to a product's page; empty for an empty id.
 inline std::string product_link(const std::string& id) {
   return id.empty() ? "" : link("/product", {{"id", id}});
 }

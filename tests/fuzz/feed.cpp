@@ -6,9 +6,9 @@
 
 #include "fetch/unpack.hpp"
 #include "fuzz.hpp"
+#include "inspect/source_records.hpp"
 #include "model/offer_columns.hpp"
 #include "onboard/check.hpp"
-#include "inspect/source_records.hpp"
 #include "read/reader.hpp"
 
 namespace pricefeed::fuzz {
@@ -19,8 +19,8 @@ Essentials plain_names(std::span<const std::string> names, Format /*format*/) {
 }
 
 struct Pass {
- std::int64_t records = 0;
- bool is_whole = false;
+  std::int64_t records = 0;
+  bool is_whole = false;
 };
 
 using ValuesByHash = std::map<Hash, std::string>;
@@ -50,7 +50,9 @@ Pass read(const FeedText& text, const Layout& layout, std::int64_t step, ValuesB
         for (std::size_t number = 0; number < count; ++number) {
           check_values(parser->record(number), chunk.hash_of(raw) + number, known);
           parser->for_each_field([](std::string_view name, std::string_view value) {
-            require(find_invalid_utf8(name) == std::string::npos && find_invalid_utf8(value) == std::string::npos, "fields are UTF-8");
+            require(
+                find_invalid_utf8(name) == std::string::npos && find_invalid_utf8(value) == std::string::npos,
+                "fields are UTF-8");
           });
         }
       }

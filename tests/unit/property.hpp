@@ -1,15 +1,15 @@
 #pragma once
 
 #include <cstdlib>
+#include <sstream>
 
 #include <catch2/catch.hpp>
 #include <rapidcheck.h>
-#include <sstream>
 
 namespace pricefeed {
 
-/// Runs a property from a fixed seed. $RC_PARAMS, such as "seed=7 max_success=5000", overrides it. A slow property
-/// says what percentage of the cases it gets.
+/// Runs a property from a fixed seed. $RC_PARAMS, such as "seed=7 max_success=5000", overrides it. A slow
+/// property says what percentage of the cases it gets.
 template <class Property>
 void check_property(const Property& property, int percent = 100) {
   ::setenv("RC_PARAMS", "seed=1 max_success=200", 0);

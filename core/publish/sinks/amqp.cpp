@@ -37,8 +37,6 @@ std::string complaint_in(const amqp_rpc_reply_t& reply) {
 
 }  // namespace
 
-
-
 AmqpChannel::AmqpChannel(const AmqpAddress& address, const std::filesystem::path& ca_file,
                          std::chrono::seconds timeout)
     : connection_(amqp_new_connection()), host_(address.host), timeout_(timeout) {
@@ -95,8 +93,8 @@ void AmqpChannel::publish(const std::string& exchange, const std::string& routin
   properties.delivery_mode = AMQP_DELIVERY_PERSISTENT;
   properties.type = bytes_of(type);
   constexpr amqp_boolean_t mandatory = 1;
-  check(amqp_basic_publish(connection_.get(), only_channel, bytes_of(exchange), bytes_of(routing_key), mandatory,
-                           0, &properties, bytes_of(json)));
+  check(amqp_basic_publish(connection_.get(), only_channel, bytes_of(exchange), bytes_of(routing_key),
+                           mandatory, 0, &properties, bytes_of(json)));
   ++published_;
 }
 

@@ -6,25 +6,23 @@
 #include <string>
 #include <string_view>
 
-#include "os/handle.hpp"
 #include "fetch/amqp_address.hpp"
+#include "os/handle.hpp"
 
 struct amqp_connection_state_t_;
 extern "C" int amqp_destroy_connection(amqp_connection_state_t_*);
 
 namespace pricefeed {
 
-
-
 /// One rabbitmq-c connection with a channel in confirm mode. After it has thrown it is of no more use.
 class AmqpChannel {
  public:
   AmqpChannel(const AmqpAddress& address, const std::filesystem::path& ca_file, std::chrono::seconds timeout);
 
-  /// A durable one, unless the queue is there already.
+  /// Declares a durable queue, unless the queue is there already.
   void need_queue(const std::string& name);
 
-  /// A persistent message.
+  /// Publishes a persistent message.
   void publish(const std::string& exchange, const std::string& routing_key, std::string_view type,
                std::string_view json);
 

@@ -25,7 +25,7 @@ std::unique_ptr<Sink> make_sink(const SinkOptions& options) {
     case SinkType::rabbitmq: return make_rabbitmq_sink(options);
     case SinkType::webhook: return make_webhook_sink(options);
     default: return make_folder_sink(options);
- }
+  }
 }
 
 }  // namespace pricefeed

@@ -18,7 +18,7 @@ class Sink {
   /// Delivers some of what comes after `cursor`, or starts afresh without one. Returns how far it got.
   virtual Cursor advance(Store& store, const std::optional<Cursor>& cursor, const std::stop_token& stop) = 0;
 
-  /// When it has caught up.
+  /// Is called when the sink has caught up.
   virtual void rest() {}
 };
 

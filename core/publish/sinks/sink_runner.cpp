@@ -7,8 +7,8 @@
 #include "fetch/url.hpp"
 #include "os/worker.hpp"
 #include "publish/sinks/amqp.hpp"
-#include "store/stream.hpp"
 #include "store/sinks.hpp"
+#include "store/stream.hpp"
 
 namespace pricefeed {
 namespace {
@@ -24,8 +24,9 @@ Hash destination_of(const SinkOptions& options) {
   } else if (const auto url = Url::parse(options.url)) {
     server = url->without_login.substr(0, url->without_login.find('?'));
   }
-  return hash_of(fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", sink_type_names.at(static_cast<std::size_t>(options.type)), server, options.exchange,
-                             options.queue, options.path.native(), options.format,
+  return hash_of(fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}",
+                             sink_type_names.at(static_cast<std::size_t>(options.type)), server,
+                             options.exchange, options.queue, options.path.native(), options.format,
                              fmt::join(options.feeds, "\n")));
 }
 

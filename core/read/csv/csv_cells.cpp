@@ -1,7 +1,9 @@
 #include "read/csv/csv_cells.hpp"
 
 #include <algorithm>
+
 #include <fmt/core.h>
+
 #include "text/text.hpp"
 
 namespace pricefeed {
@@ -26,7 +28,8 @@ std::size_t CsvCells::closing_quote(std::string_view text, std::size_t opening) 
 // It leaps from quote to quote, so that a row which need not be parsed costs little.
 std::size_t CsvCells::end_of_row(std::string_view text) const {
   std::size_t end = text.find('\n');
-  for (std::size_t at = 0; quote_ != 0 && end != npos && (at = text.substr(0, end).find(quote_, at)) != npos;) {
+  for (std::size_t at = 0;
+       quote_ != 0 && end != npos && (at = text.substr(0, end).find(quote_, at)) != npos;) {
     std::size_t start = at;
     while (start > 0 && is_padding(text[start - 1])) {
       --start;
@@ -70,7 +73,7 @@ CsvCells::Fault CsvCells::split(std::string_view row) {
   return Fault::none;
 }
 
-/// With one quote for each pair, and LF for CRLF.
+/// The cell's text with one quote for each pair, and LF for CRLF.
 std::string_view CsvCells::unescaped(std::string_view quoted) {
   if (quoted.find(quote_) == npos && quoted.find('\r') == npos) {
     return quoted;
@@ -87,7 +90,8 @@ void CsvCells::split_or_refuse(std::string_view row, std::int64_t line, const Fe
   const auto place_at = [&](std::size_t offset) {
     const std::string_view before = row.substr(0, offset);
     const std::size_t start = before.rfind('\n') + 1;
-    return place_in(row.substr(start, row.find('\n', start) - start), line + std::ranges::count(before, '\n'), offset - start);
+    return place_in(row.substr(start, row.find('\n', start) - start), line + std::ranges::count(before, '\n'),
+                    offset - start);
   };
   if (const std::size_t nul = row.find('\0'); nul != npos) {
     refuse_nul(place_at(nul));
@@ -98,10 +102,13 @@ void CsvCells::split_or_refuse(std::string_view row, std::int64_t line, const Fe
   if (const Fault fault = split(row); fault != Fault::none) {
     // Where a quote is missing, the first cell that runs past its line is the likely one.
     const auto next_line = std::ranges::upper_bound(cells_, row.find('\n'), {}, &Cell::offset);
-    throw Refusal(Code::quote_broken,
-                  fmt::format("A quoted value in the row at line {0} {1}. Write each quote inside it twice, as in {2}27{2}{2} monitor{2}.",
-                              line, fault == Fault::open_quote ? "is never closed" : "goes on after its closing quote", quote_),
-                  place_at(std::prev(next_line)->offset));
+    throw Refusal(
+        Code::quote_broken,
+        fmt::format("A quoted value in the row at line {0} {1}. Write each quote inside it twice, as in "
+                    "{2}27{2}{2} monitor{2}.",
+                    line, fault == Fault::open_quote ? "is never closed" : "goes on after its closing quote",
+                    quote_),
+        place_at(std::prev(next_line)->offset));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "read/feed_text.hpp"
 
 namespace pricefeed {
@@ -26,7 +27,7 @@ class CsvCells {
   /// Splits a row that has no line end. The cells refer to it.
   Fault split(std::string_view row);
 
-  /// The same for a row at that line of a feed. Throws a Refusal when its encoding or its quoting is wrong.
+  /// Splits the row at that line of a feed. Throws a Refusal when its encoding or its quoting is wrong.
   void split_or_refuse(std::string_view row, std::int64_t line, const FeedText& text);
 
   std::size_t size() const { return cells_.size(); }

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "text/text.hpp"
-#include "read/csv/csv_cells.hpp"
 #include <fmt/format.h>
 #include <libfccp/csv.h>
+
+#include "read/csv/csv_cells.hpp"
 #include "read/reader.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {
@@ -22,7 +23,8 @@ std::vector<std::string> first_lines(std::string head) {
   head += head.empty() || head.ends_with('\n') ? "" : "\n";
   io::LineReader reader("", head.data(), head.data() + head.size());
   std::vector<std::string> lines;
-  for (const char* line = nullptr; lines.size() <= most_title_lines && (line = reader.next_line()) != nullptr;) {
+  for (const char* line = nullptr;
+       lines.size() <= most_title_lines && (line = reader.next_line()) != nullptr;) {
     lines.emplace_back(line);
   }
   return lines;
@@ -31,7 +33,8 @@ std::vector<std::string> first_lines(std::string head) {
 /// The cells of the row that `text` starts with; none when it is blank or broken.
 std::vector<std::string> names_in(std::string_view text, char delimiter, char quote) {
   CsvCells row(delimiter, quote);
-  const bool has_names = row.split(text.substr(0, row.end_of_row(text))) == CsvCells::Fault::none && row.filled_size() > 0;
+  const bool has_names =
+      row.split(text.substr(0, row.end_of_row(text))) == CsvCells::Fault::none && row.filled_size() > 0;
   std::vector<std::string> names;
   for (std::size_t cell = 0; has_names && cell < row.size(); ++cell) {
     names.emplace_back(trim(row[cell]));
@@ -51,7 +54,7 @@ Layout detect_csv_layout(const FeedText& text, const ReadOptions& options,
   // The last of these lines may be cut off, and a header that is cut off would not be the one that is read.
   const bool is_cut = head.size() > max_head_size && lines.size() <= most_title_lines;
   if (lines.size() > most_title_lines || (is_cut && !head.ends_with('\n') && !head.ends_with('\r'))) {
- lines.pop_back();
+    lines.pop_back();
   }
   std::string_view delimiters = options.delimiter.empty() ? usual_delimiters : options.delimiter;
   const char quote = options.quote[0];

@@ -1,6 +1,7 @@
 #include "read/csv/csv_parser.hpp"
 
 #include <fmt/core.h>
+
 #include "read/csv/csv_cells.hpp"
 #include "read/source.hpp"
 #include "text/wording.hpp"
@@ -77,11 +78,11 @@ class CsvParser final : public Parser {
                   record_.line, counted(static_cast<std::int64_t>(cells_.size()), "value"), width);
     // No one can tell which separator is the stray one, so the excerpt starts with the row.
     const std::string_view line = bytes.substr(0, bytes.find('\n'));
-    Place place = place_in(line, record_.line, cells_.size() > columns_ ? cells_.offset_of(columns_) : line.size());
+    Place place =
+        place_in(line, record_.line, cells_.size() > columns_ ? cells_.offset_of(columns_) : line.size());
     place.excerpt = printable(line, 300);
     throw Refusal(Code::column_count, message, place);
   }
-
 
   const FeedText& text_;
   const Layout& layout_;
@@ -94,7 +95,8 @@ class CsvParser final : public Parser {
 
 }  // namespace
 
-std::unique_ptr<Parser> open_csv_parser(const FeedText& text, const Layout& layout, const Selection& selection) {
+std::unique_ptr<Parser> open_csv_parser(const FeedText& text, const Layout& layout,
+                                        const Selection& selection) {
   return std::make_unique<CsvParser>(text, layout, selection);
 }
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <optional>
+
 #include <fmt/core.h>
+
 #include "read/csv/csv_cells.hpp"
 #include "read/text_window.hpp"
 
@@ -39,16 +41,19 @@ class CsvSplitter final : public Splitter {
     }
   }
 
-  /// Without its line end, and valid until the next call.
+  /// The next row without its line end. It is valid until the next call.
   std::optional<std::string_view> next_row(const CsvCells& syntax) {
     std::size_t end = 0;
-    while ((end = syntax.end_of_row(ahead())) == std::string_view::npos && ahead().size() < max_record_size && window_.advance(position_)) {
+    while ((end = syntax.end_of_row(ahead())) == std::string_view::npos && ahead().size() < max_record_size &&
+           window_.advance(position_)) {
     }
     std::string_view row = ahead().substr(0, end);
     line_ = next_line_;
     if (row.size() >= max_record_size) {
-      throw Refusal(Code::record_too_large,
-                    fmt::format("The row at line {} is over 16 MiB. {}", line_, info_of(Code::record_too_large).fix), {line_});
+      throw Refusal(
+          Code::record_too_large,
+          fmt::format("The row at line {} is over 16 MiB. {}", line_, info_of(Code::record_too_large).fix),
+          {line_});
     }
     if (end == std::string_view::npos && row.empty()) {
       return std::nullopt;
@@ -63,7 +68,8 @@ class CsvSplitter final : public Splitter {
   std::string_view ahead() const { return window_.view(position_, window_.end()); }
 
   /// Some exports end only the header with a separator, which the first row shows. The reverse cannot be
-  /// allowed: `A,19,95,` under `id,price,note` would be 19. Returns false for a blank row, which shows nothing.
+  /// allowed: `A,19,95,` under `id,price,note` would be 19. Returns false for a blank row, which shows
+  /// nothing.
   bool adopt_width(std::string_view row) {
     cells_.split_or_refuse(row, line_, text_);
     if (cells_.filled_size() == 0) {

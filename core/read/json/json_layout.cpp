@@ -4,11 +4,11 @@
 #include <map>
 #include <set>
 
-#include "text/text.hpp"
 #include "read/envelope.hpp"
 #include "read/json/json_scanner.hpp"
 #include "read/source.hpp"
 #include "read/variants.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {
@@ -175,7 +175,7 @@ class JsonLayoutFinder {
     }
   }
 
-  /// False at the end of the text.
+  /// Scans up to that offset. Returns false at the end of the text.
   bool scan_to(std::int64_t until) {
     try {
       while (scanner_.offset() < until) {

@@ -96,7 +96,7 @@ class Flattener final : public json::json_sax_t {
   std::int64_t fault_offset = 0;
 
  private:
-  /// From the record, or from the variant that is open.
+  /// The path from the record, or from the variant that is open.
   std::string_view own_path() const {
     return std::string_view(path_).substr(
         variant_depth_ == 0 ? 0 : std::min(variant_path.size() + 1, path_.size()));
@@ -168,7 +168,7 @@ class JsonParser final : public Parser {
       : text_(text),
         layout_(layout),
         selection_(selection),
-        
+
         finder_(selection.sources, selection.country, selection.ignored) {
     record_.values.resize(selection.sources.size());
     flattener_.country = selection.country;
@@ -272,14 +272,14 @@ class JsonParser final : public Parser {
   const FeedText& text_;
   const Layout& layout_;
   const Selection& selection_;
-  
+
   SourceFinder finder_;
   Flattener flattener_;
   Record record_;
   Record variant_;
   std::vector<std::vector<const Leaf*>> groups_{1};  ///< The record's own leaves, and then each variant's.
   std::size_t current_ = 0;                          ///< The group that `record` returned.
-  std::int64_t offset_ = 0; ///< Of the record in the feed.
+  std::int64_t offset_ = 0;                          ///< Of the record in the feed.
 };
 
 }  // namespace

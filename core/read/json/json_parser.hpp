@@ -4,6 +4,7 @@
 
 namespace pricefeed {
 
-std::unique_ptr<Parser> open_json_parser(const FeedText& text, const Layout& layout, const Selection& selection);
+std::unique_ptr<Parser> open_json_parser(const FeedText& text, const Layout& layout,
+                                         const Selection& selection);
 
 }  // namespace pricefeed

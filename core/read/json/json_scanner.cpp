@@ -6,9 +6,9 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "read/layout.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
-#include "read/layout.hpp"
 
 namespace pricefeed {
 
@@ -116,7 +116,7 @@ std::string_view JsonScanner::scalar() {
   return window_.view(position_, end);
 }
 
-/// False at the end of the innermost container.
+/// Moves to the next member of the innermost container. Returns false at its end.
 bool JsonScanner::move_to_member() {
   Container& container = open_.back();
   path_.resize(container.path_size);

@@ -1,6 +1,7 @@
 #include "read/json/json_splitter.hpp"
 
 #include <algorithm>
+
 #include "read/json/json_scanner.hpp"
 
 namespace pricefeed {
@@ -8,7 +9,8 @@ namespace {
 
 class JsonSplitter final : public Splitter {
  public:
-  JsonSplitter(const FeedText& text, const Layout& layout, Hash seed) : layout_(layout), seed_(seed), scanner_(text) {}
+  JsonSplitter(const FeedText& text, const Layout& layout, Hash seed)
+      : layout_(layout), seed_(seed), scanner_(text) {}
 
  private:
   void fill(Chunk& chunk) override {
@@ -19,7 +21,7 @@ class JsonSplitter final : public Splitter {
     }
   }
 
-  /// False at the end of the text.
+  /// Moves to the next record. Returns false at the end of the text.
   bool move_to_record() {
     using Value = JsonScanner::Value;
     for (Value value = scanner_.next(); value != Value::none; value = scanner_.next()) {
@@ -42,7 +44,6 @@ class JsonSplitter final : public Splitter {
     }
     return false;
   }
-
 
   const Layout& layout_;
   Hash seed_;

@@ -8,11 +8,11 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
-#include "text/text.hpp"
 #include "read/source.hpp"
 #include "read/variants.hpp"
 #include "read/xml/xml_names.hpp"
 #include "read/xml/xml_scanner.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

@@ -23,7 +23,7 @@ class XmlNames {
     }
   }
 
-  /// Nothing when the name is right as it is.
+  /// The name with `g:` as its prefix; nothing when it is right as it is.
   std::optional<std::string> renamed(std::string_view name) const {
     if (prefix_ == "g:" || !name.starts_with(prefix_)) {
       return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+
 #include "read/variants.hpp"
 #include "read/xml/xml_scanner.hpp"
 #include "read/xml/xml_values.hpp"
@@ -38,8 +39,10 @@ class XmlParser final : public Parser, XmlScanner::Listener {
     if (values_.variant_count() == 0) {
       return record_;
     }
-    const std::size_t start = std::clamp(values_.extract_variant(number, variant_), counted_to_, bytes_.size());
-    variant_.line += std::count(bytes_.begin() + std::exchange(counted_to_, start), bytes_.begin() + start, '\n');
+    const std::size_t start =
+        std::clamp(values_.extract_variant(number, variant_), counted_to_, bytes_.size());
+    variant_.line +=
+        std::count(bytes_.begin() + std::exchange(counted_to_, start), bytes_.begin() + start, '\n');
     return variant_;
   }
 
@@ -61,7 +64,8 @@ class XmlParser final : public Parser, XmlScanner::Listener {
 
 }  // namespace
 
-std::unique_ptr<Parser> open_xml_parser(const FeedText& text, const Layout& layout, const Selection& selection) {
+std::unique_ptr<Parser> open_xml_parser(const FeedText& text, const Layout& layout,
+                                        const Selection& selection) {
   return std::make_unique<XmlParser>(text, layout, selection);
 }
 

@@ -5,9 +5,9 @@
 #include <expat.h>
 #include <fmt/core.h>
 
-#include "text/text.hpp"
 #include "read/layout.hpp"
 #include "read/xml/xml_errors.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 
@@ -25,7 +25,9 @@ XmlScanner::XmlScanner(const FeedText& text, Listener& listener)
   if (!parser_) {
     throw std::bad_alloc();
   }
-  constexpr auto on_doctype = [](XmlScanner& self, auto /*name*/, const char* dtd, auto...) { self.has_dtd_ = dtd != nullptr; };
+  constexpr auto on_doctype = [](XmlScanner& self, auto /*name*/, const char* dtd, auto...) {
+    self.has_dtd_ = dtd != nullptr;
+  };
   constexpr auto on_entity_declaration = [](XmlScanner& self, auto...) {
     const Place place = self.text_.around(self.event_offset()).place;
     throw Refusal(Code::xml_entities,

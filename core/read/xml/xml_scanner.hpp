@@ -19,7 +19,8 @@ class XmlScanner {
   class Listener {
    public:
     /// `attributes` alternates names and values. The root has depth 1.
-    virtual void on_open(std::string_view /*name*/, std::span<const char* const> /*attributes*/, std::size_t /*depth*/, std::int64_t /*begin*/) {}
+    virtual void on_open(std::string_view /*name*/, std::span<const char* const> /*attributes*/,
+                         std::size_t /*depth*/, std::int64_t /*begin*/) {}
     virtual void on_close(std::size_t /*depth*/, std::int64_t /*end*/) {}
 
    protected:
@@ -32,7 +33,7 @@ class XmlScanner {
   void scan(std::string_view bytes);
   void finish();
 
-  /// For a scanner that only checks single elements: it acts as if so many others were open.
+  /// Makes a scanner that only checks single elements act as if `count` others were open.
   void pretend_ancestors(std::size_t count, bool has_dtd);
 
   /// Throws a Refusal unless the text at that offset of the feed is a whole, well-formed element.

@@ -8,10 +8,10 @@
 
 #include <fmt/format.h>
 
-#include "text/text.hpp"
 #include "read/limits.hpp"
 #include "read/text_window.hpp"
 #include "read/xml/xml_scanner.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {
@@ -31,7 +31,9 @@ std::size_t end_of_tag(std::string_view text, std::size_t at) {
 }
 
 bool starts_with_name(std::string_view text, std::string_view name) {
-  return text.size() > name.size() && text.starts_with(name) && (text[name.size()] == '>' || text[name.size()] == '/' || static_cast<unsigned char>(text[name.size()]) <= ' ');
+  return text.size() > name.size() && text.starts_with(name) &&
+         (text[name.size()] == '>' || text[name.size()] == '/' ||
+          static_cast<unsigned char>(text[name.size()]) <= ' ');
 }
 
 /// The size of the element of that name which `text` starts with; 0 when it starts otherwise, or ends first.
@@ -46,7 +48,8 @@ std::size_t size_of_element(std::string_view text, std::string_view name) {
     const bool closes = rest.front() == '/';
     if (rest.front() == '!' || rest.front() == '?') {
       at = text.find(rest.starts_with("!--") ? "-->" : rest.front() == '!' ? "]]>" : "?>", at + 2);
-    } else if (starts_with_name(rest.substr(closes ? 1 : 0), name) && (at = end_of_tag(text, at)) < text.size()) {
+    } else if (starts_with_name(rest.substr(closes ? 1 : 0), name) &&
+               (at = end_of_tag(text, at)) < text.size()) {
       depth += closes ? -1 : text[at - 1] == '/' ? 0 : 1;
       if (depth == 0) {
         return at + 1;
@@ -61,7 +64,12 @@ std::size_t size_of_element(std::string_view text, std::string_view name) {
 class XmlSplitter final : public Splitter, XmlScanner::Listener {
  public:
   XmlSplitter(const FeedText& text, const Layout& layout, Hash seed)
-      : text_(text), path_(layout.record_path), least_depth_(layout.record_depth), seed_(seed), window_(text), scanner_(text, *this) {
+      : text_(text),
+        path_(layout.record_path),
+        least_depth_(layout.record_depth),
+        seed_(seed),
+        window_(text),
+        scanner_(text, *this) {
     for (const std::string& name : path_) {
       seed_ = hash_of(name, seed_);
       end_tag_ = "</" + name + ">";
@@ -89,7 +97,7 @@ class XmlSplitter final : public Splitter, XmlScanner::Listener {
     }
   }
 
-  /// False when the record cannot share the chunk with those before it.
+  /// Adds the record to the chunk. Returns false when it cannot share one with the records before it.
   bool take(const Span& span, Chunk& chunk) {
     if (chunk.records.empty()) {
       chunk.context = span.context;
@@ -102,7 +110,7 @@ class XmlSplitter final : public Splitter, XmlScanner::Listener {
     return true;
   }
 
-  /// False unless the last record is followed by a whole element of the same name.
+  /// Cuts out the next record, if the last one is directly followed by a whole element of the same name.
   bool cut_sibling(Chunk& chunk) {
     if (!between_records_ || !scanner_.is_at_tag_end() || open_.empty()) {
       return false;
@@ -205,7 +213,7 @@ class XmlSplitter final : public Splitter, XmlScanner::Listener {
     return std::string(shortened(fmt::format("{}", fmt::join(steps, "/")), max_name_size));
   }
 
-  /// For an element outside the records.
+  /// Notes an element that opens outside the records.
   void note_opening(std::span<const char* const> attributes) {
     const std::string path = open_path();
     envelope_.add_group(path);
@@ -219,14 +227,14 @@ class XmlSplitter final : public Splitter, XmlScanner::Listener {
   }
 
   const FeedText& text_;
-  
+
   const std::vector<std::string>& path_;
   std::size_t least_depth_;
   Hash seed_;
   std::string end_tag_ = "</>";
   TextWindow window_;
   XmlScanner scanner_;
-  std::string record_name_; ///< As the last record spells it.
+  std::string record_name_;        ///< As the last record spells it.
   std::vector<std::string> open_;  ///< The open elements, down to a record.
   std::size_t record_depth_ = 0;   ///< Of the open record.
   bool between_records_ = false;
@@ -234,7 +242,7 @@ class XmlSplitter final : public Splitter, XmlScanner::Listener {
   bool finished_ = false;
   Span current_;
   std::deque<Span> found_;
-  
+
   std::optional<std::int64_t> text_begin_;  ///< Of an element outside the records, until it gets a child.
 };
 

@@ -6,11 +6,11 @@
 #include <fmt/core.h>
 #include <strings.h>
 
-#include "text/text.hpp"
-#include "text/wording.hpp"
 #include "read/shipping_text.hpp"
 #include "read/source.hpp"
 #include "read/variants.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {

@@ -26,13 +26,13 @@ class XmlValues {
   /// Looks in the element that was extracted last for variants that have a price.
   void seek_variants(const Selection& selection);
 
-  /// Of the element that was extracted last.
+  /// How many variants the element has that was extracted last.
   std::size_t variant_count() const { return variants_.size(); }
 
   /// Returns how many bytes into the element that variant starts.
   std::size_t extract_variant(std::size_t number, Record& record);
 
-  /// Of the record that was extracted last. A variant has its product's fields too.
+  /// Visits the fields of the record that was extracted last. A variant has its product's fields too.
   void for_each_field(const Parser::VisitField& visit);
   std::vector<std::string> names() const { return finder_.names(); }
 

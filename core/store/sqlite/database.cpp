@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
-#include "text/text.hpp"
 #include "store/fault.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

@@ -17,8 +17,8 @@
 #include <sqlite3.h>
 
 #include "model/money.hpp"
-#include "time/time.hpp"
 #include "os/callback_guard.hpp"
+#include "time/time.hpp"
 
 namespace pricefeed {
 
@@ -30,7 +30,7 @@ concept Duration = std::same_as<T, Seconds> || std::same_as<T, std::chrono::mill
 struct Prepared {
   Prepared(SQLite::Database& connection, const char* sql);
 
-  /// False when there is no further row.
+  /// Moves to the next row. Returns false when there is none.
   bool step();
 
   SQLite::Statement statement;
@@ -178,7 +178,7 @@ class Database {
   /// thread and in one piece, which takes twice as long.
   void run_large_sort(const char* sql);
 
-  /// Until `release_memory`.
+  /// Lets the page cache grow until `release_memory` is called.
   void enlarge_cache();
 
   void roll_back() noexcept { connection_.tryExec("ROLLBACK"); }

@@ -10,7 +10,7 @@ namespace pricefeed {
 /// The database file that this process works on. All its connections share one, so that none of them goes on
 /// with another file that has taken the name.
 struct OpenedFile {
-  /// Null unless a connection of this process has that path open.
+  /// The file at that path, if a connection of this process has it open.
   static std::shared_ptr<const OpenedFile> at(const std::filesystem::path& path);
   static std::shared_ptr<const OpenedFile> remember(const std::filesystem::path& path, bool has_wal_header);
 

@@ -238,7 +238,7 @@ void bring_up_to_date(Database& database) {
   if (const std::int64_t from = format_of(database); from == 0) {
     database.run_script(tables);
     database.run_script(product_index);
-    
+
   } else {
     database.run_script("DROP VIEW published_offers");
     migrate(database, from);

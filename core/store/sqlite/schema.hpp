@@ -9,10 +9,10 @@ class Database;
 inline constexpr const char* product_index =
     "CREATE INDEX heads_by_product ON heads (product_id) WHERE product_id IS NOT NULL";
 
-/// That this release reads and writes.
+/// The format that this release reads and writes.
 inline constexpr std::int64_t format_version = 2;
 
-/// 0 for a database that is still blank.
+/// The database's format; 0 for one that is still blank.
 std::int64_t format_of(Database& database);
 
 /// Brings a blank database, or one of an earlier format, to today's in one transaction.

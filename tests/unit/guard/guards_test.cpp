@@ -1,5 +1,6 @@
-#include <catch2/catch.hpp>
 #include "guard/guards.hpp"
+
+#include <catch2/catch.hpp>
 
 namespace pricefeed {
 namespace {
@@ -7,14 +8,19 @@ namespace {
 constexpr Baseline hundred{.size = 1000, .offers = 100, .matched = 100, .shown = 100, .day_high = 100};
 constexpr Evidence calm{.size = 1000, .offers = 100, .shown = 100};
 
-std::string verdict_on(const Evidence& evidence, const std::optional<Baseline>& baseline = hundred, bool are_jumps_waived = false) {
+std::string verdict_on(const Evidence& evidence, const std::optional<Baseline>& baseline = hundred,
+                       bool are_jumps_waived = false) {
   return codes_of(judge_feed(evidence, baseline, {.has_catalog = true}, are_jumps_waived));
 }
 
 TEST_CASE("each guard passes at its limit, and holds just past it") {
-  const auto [count, code] = GENERATE(table<std::int64_t Evidence::*, std::string>({
-      {&Evidence::vanished, "offers_removed"}, {&Evidence::price_jumps, "price_jump"}, {&Evidence::fields_lost, "field_lost"},
-      {&Evidence::matches_lost, "unmatched_ratio"}, {&Evidence::newly_unmatched, "unmatched_ratio"}, {&Evidence::withheld, "offers_removed"}}));
+  const auto [count, code] =
+      GENERATE(table<std::int64_t Evidence::*, std::string>({{&Evidence::vanished, "offers_removed"},
+                                                             {&Evidence::price_jumps, "price_jump"},
+                                                             {&Evidence::fields_lost, "field_lost"},
+                                                             {&Evidence::matches_lost, "unmatched_ratio"},
+                                                             {&Evidence::newly_unmatched, "unmatched_ratio"},
+                                                             {&Evidence::withheld, "offers_removed"}}));
   Evidence evidence = calm;
   evidence.*count = 25;
   CHECK(verdict_on(evidence).empty());
@@ -48,7 +54,10 @@ TEST_CASE("an empty feed is held, unless the shop was accepted as empty") {
 
 TEST_CASE("a file that newly ends within a line is held only if its last record differs") {
   CHECK(verdict_on({.size = 1000, .ended_mid_line = true, .offers = 100, .shown = 100}).empty());
-  CHECK(verdict_on({.size = 1000, .ended_mid_line = true, .last_record_differs = true, .offers = 100, .shown = 100}) == "feed_truncated");
+  CHECK(
+      verdict_on(
+          {.size = 1000, .ended_mid_line = true, .last_record_differs = true, .offers = 100, .shown = 100}) ==
+      "feed_truncated");
 }
 
 TEST_CASE("withheld prices count as lost offers once their jump is waived") {

@@ -1,5 +1,6 @@
-#include <catch2/catch.hpp>
 #include "import/differ.hpp"
+
+#include <catch2/catch.hpp>
 
 namespace pricefeed {
 namespace {
@@ -7,12 +8,15 @@ namespace {
 using enum HeadTable::Fate;
 constexpr Time noon{Seconds(1000)};
 
-/// A is stored with digest 1 and source hash 10. B lingers until after noon, C lingered until before, D is removed.
+/// A is stored with digest 1 and source hash 10. B lingers until after noon, C lingered until before, D is
+/// removed.
 struct Diffing {
-  Diff diff{HeadTable(std::to_array<Head>({{"A", 1, 1, 10}, {"B", 2, 2, 20, noon + Seconds(1)}, {"C", 3, 3, 30, noon}, {"D", 4}}))};
+  Diff diff{HeadTable(std::to_array<Head>(
+      {{"A", 1, 1, 10}, {"B", 2, 2, 20, noon + Seconds(1)}, {"C", 3, 3, 30, noon}, {"D", 4}}))};
   Differ differ{diff, noon, Seconds(60)};
 
-  bool take(const std::string& id, Hash digest, Hash source_hash, Mapped::Status status = Mapped::Status::usable) {
+  bool take(const std::string& id, Hash digest, Hash source_hash,
+            Mapped::Status status = Mapped::Status::usable) {
     MappedRecord record;
     record.mapped.status = status;
     record.mapped.offer.id = id;
@@ -31,8 +35,14 @@ struct Diffing {
 };
 
 TEST_CASE_METHOD(Diffing, "a record's fate follows from how it is stored") {
-  const auto [id, digest, source_hash, fate] = GENERATE(table<std::string, Hash, Hash, HeadTable::Fate>(
-      {{"A", 1, 10, same}, {"A", 1, 11, rewritten}, {"A", 9, 11, changed}, {"B", 2, 20, same}, {"C", 3, 30, changed}, {"D", 4, 40, added}, {"E", 5, 50, added}}));
+  const auto [id, digest, source_hash, fate] =
+      GENERATE(table<std::string, Hash, Hash, HeadTable::Fate>({{"A", 1, 10, same},
+                                                                {"A", 1, 11, rewritten},
+                                                                {"A", 9, 11, changed},
+                                                                {"B", 2, 20, same},
+                                                                {"C", 3, 30, changed},
+                                                                {"D", 4, 40, added},
+                                                                {"E", 5, 50, added}}));
   CHECK(take(id, digest, source_hash));
   CHECK(fate_of(id) == fate);
 }
@@ -41,7 +51,8 @@ TEST_CASE_METHOD(Diffing, "the first record with an id wins it, also when it was
   differ.take_known(std::array{MappedBatch::Entry{diff.heads.find("A").value(), 2}});
   CHECK_FALSE(take("A", 9, 11));
   CHECK(fate_of("A") == same);
-  CHECK((diff.counts.offers == 1 && diff.counts.skipped == 1 && diff.warnings.at(0).code == Code::duplicate_id));
+  CHECK((diff.counts.offers == 1 && diff.counts.skipped == 1 &&
+         diff.warnings.at(0).code == Code::duplicate_id));
 }
 
 TEST_CASE_METHOD(Diffing, "what the feed lacks is removed, and only what was usable counts as vanished") {

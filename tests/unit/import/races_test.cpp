@@ -10,7 +10,9 @@ namespace {
 class Paused {
  public:
   Paused(Installation& site, const std::string& feed)
-      : store_(site.settings.site.state_dir, Store::Access::write), job_{store_, *site.settings.at(feed), {}, site.options}, import_(prepare(job_)) {
+      : store_(site.settings.site.state_dir, Store::Access::write),
+        job_{store_, *site.settings.at(feed), {}, site.options},
+        import_(prepare(job_)) {
     judge(job_, import_);
   }
 

@@ -165,7 +165,8 @@ TEST_CASE("a large feed gives the same on one thread as on several, also when it
     twins.quick.options.threads = 1;
     Feed feed;
     for (int id = 0; id < 3000; ++id) {
-      feed.rows.push_back({std::to_string(id % 2900), std::string(400, 'x'), pick(50) == 0 ? "ask" : "9.95", "", "", ""});
+      feed.rows.push_back(
+          {std::to_string(id % 2900), std::string(400, 'x'), pick(50) == 0 ? "ask" : "9.95", "", "", ""});
     }
     for (int step = 0; step < 3; ++step) {
       feed.change();

@@ -3,8 +3,8 @@
 #include "mapping/amount.hpp"
 #include "mapping/dates.hpp"
 #include "mapping/vocabulary.hpp"
-#include "text/wording.hpp"
 #include "property.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {

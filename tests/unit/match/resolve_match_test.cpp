@@ -1,22 +1,27 @@
+#include "match/resolve_match.hpp"
+
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
+
 #include "match/product_index.hpp"
-#include "match/resolve_match.hpp"
 
 namespace pricefeed {
 namespace {
 
 TEST_CASE("a pin wins over the codes, and the codes over the title, but never a forbidden product") {
   using enum MatchKind;
-  const Decision pin{"A", "pinned", true};
+  const Decision pinned{"A", "pinned", true};
   const Decision lapsed{.offer = "A", .product = "pinned", .is_pin = true, .lapse = "gone"};
   const auto resolved = [](const std::vector<Decision>& decisions, Match by_codes, bool fits = true) {
-    const Match match = resolve_match(decisions, [&](const Decision&) { return fits; }, by_codes, [] { return "titled"; });
+    const Match match = resolve_match(
+        decisions, [&](const Decision&) { return fits; }, by_codes, [] { return "titled"; });
     return std::pair(match.kind, std::string(match.product));
   };
-  const auto match = [](MatchKind kind, const char* product = "") { return std::pair(kind, std::string(product)); };
-  CHECK(resolved({pin}, {gtin, "coded"}) == match(MatchKind::pin, "pinned"));
-  CHECK(resolved({pin}, {gtin, "coded"}, false) == match(gtin, "coded"));
+  const auto match = [](MatchKind kind, const char* product = "") {
+    return std::pair(kind, std::string(product));
+  };
+  CHECK(resolved({pinned}, {gtin, "coded"}) == match(pin, "pinned"));
+  CHECK(resolved({pinned}, {gtin, "coded"}, false) == match(gtin, "coded"));
   CHECK(resolved({}, {mpn, "coded"}) == match(mpn, "coded"));
   CHECK(resolved({}, {not_in_catalog, ""}) == match(title, "titled"));
   CHECK(resolved({}, {ambiguous_gtin, ""}) == match(ambiguous_gtin));
@@ -28,7 +33,8 @@ TEST_CASE("a pin wins over the codes, and the codes over the title, but never a 
 TEST_CASE("codes match only when they name one product") {
   using enum MatchKind;
   ProductIndex products;
-  for (const auto& [key, product] : {std::pair{1, "P"}, {-1, "P"}, {2, "Q"}, {2, "R"}, {-2, "Q"}, {-3, "Q"}, {-3, "R"}}) {
+  for (const auto& [key, product] :
+       {std::pair{1, "P"}, {-1, "P"}, {2, "Q"}, {2, "R"}, {-2, "Q"}, {-3, "Q"}, {-3, "R"}}) {
     products.add(key, product);
   }
   products.seal();

@@ -26,7 +26,6 @@ struct Pruned : Installation {
     return prune(*store, store->feeds().find("acme").value(), Days(90), now, {});
   }
 
-
   std::string versions() const {
     return select("SELECT group_concat(id || number, ' ') FROM (SELECT * FROM versions ORDER BY id)");
   }

@@ -1,4 +1,5 @@
 #include <catch2/catch.hpp>
+
 #include "property.hpp"
 #include "read/csv/csv_cells.hpp"
 #include "read/records_in.hpp"
@@ -45,7 +46,8 @@ TEST_CASE("a converted text, which arrives in short blocks, is read to its end")
   for (int line = 0; line < 40'000; ++line) {
     utf16.append("\x3D\xD8\x00\xDE\n\0", 6);  // A surrogate pair, which some block will cut in two.
   }
-  CHECK(std::ranges::count_if(records_in(utf16), [](const std::string& record) { return record.ends_with(":😀="); }) == 40'000);
+  CHECK(std::ranges::count_if(records_in(utf16),
+                              [](const std::string& record) { return record.ends_with(":😀="); }) == 40'000);
 }
 
 TEST_CASE("a file that ends at the edge of a window and without a line feed keeps its last row") {

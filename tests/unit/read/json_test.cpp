@@ -1,4 +1,5 @@
 #include <catch2/catch.hpp>
+
 #include "read/records_in.hpp"
 
 namespace pricefeed {
@@ -14,7 +15,8 @@ TEST_CASE("JSON records far into a file are cut where they end, whatever they ho
       {"{\"id\": \"\xFF\"}]}", {"encoding_invalid at 20002"}},
       {"{\"id\": 1}", {"20002:1=", "json_malformed at 20002"}},
   }));
-  CHECK(after_many(records_in("{\"items\": [\n" + repeated("{\"id\": \"X\", \"price\": 5},\n") + rest)) == expected);
+  CHECK(after_many(records_in("{\"items\": [\n" + repeated("{\"id\": \"X\", \"price\": 5},\n") + rest)) ==
+        expected);
 }
 
 TEST_CASE("JSON records may be lines, or be keyed by their ids") {

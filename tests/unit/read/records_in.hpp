@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+
 #include <fmt/format.h>
+
 #include "read/reader.hpp"
 
 namespace pricefeed {
@@ -19,7 +21,8 @@ inline std::vector<std::string> records_in(std::string_view bytes) {
     const FeedText text(file, "", "");
     const Layout layout = detect_layout(text, {}, plain_essentials);
     for (Reader reader(text, layout, selection); const Record* record = reader.next();) {
-      records.push_back(fmt::format("{}:{}={}", record->line, fmt::join(record->values[0], "|"), fmt::join(record->values[1], "|")));
+      records.push_back(fmt::format("{}:{}={}", record->line, fmt::join(record->values[0], "|"),
+                                    fmt::join(record->values[1], "|")));
     }
   } catch (const Refusal& broken) {
     records.push_back(fmt::format("{} at {}", name_of(broken.reason.code), broken.reason.place.line));
@@ -29,7 +32,8 @@ inline std::vector<std::string> records_in(std::string_view bytes) {
 
 using Lines = std::vector<std::string>;
 
-/// So many lines that what follows them is neither in the sample that finds the layout, nor in the first chunk.
+/// So many lines that what follows them is neither in the sample that finds the layout, nor in the first
+/// chunk.
 inline constexpr int many = 20'000;
 
 inline std::string repeated(std::string_view line) {

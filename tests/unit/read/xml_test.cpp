@@ -1,4 +1,5 @@
 #include <catch2/catch.hpp>
+
 #include "read/records_in.hpp"
 
 namespace pricefeed {
@@ -10,19 +11,24 @@ TEST_CASE("XML records far into a file are cut where they end, whatever they hol
       {"<item><id>A</id><!-- </item> --><?p </item>?><price>1</price></item ></a>", {"20002:A=1"}},
       {"<item><id>A</id><item>x</item><item/><items/><price>1</price></item></a>", {"20002:A=1"}},
       {"<item id='A/>' price=\"1\"/>\n<item id='B' price='2'></item></a>", {"20002:A/>=1", "20003:B=2"}},
-      {"<Item><id>A</id><price>1</price></Item>\n<part><item><id>B</id></item></part></a>", {"20002:A=1", "20003:B="}},
-      {"<item><id>P</id>\n<variant><id>A</id><price>1</price></variant>\n<variant><id>B</id><price>2</price></variant></item></a>", {"20003:A=1", "20004:B=2"}},
+      {"<Item><id>A</id><price>1</price></Item>\n<part><item><id>B</id></item></part></a>",
+       {"20002:A=1", "20003:B="}},
+      {"<item><id>P</id>\n<variant><id>A</id><price>1</price></variant>\n<variant><id>B</id><price>2</"
+       "price></variant></item></a>",
+       {"20003:A=1", "20004:B=2"}},
       {"<item><id>A</id></item>\n<item><id>B & C</id></item></a>", {"20002:A=", "xml_malformed at 20003"}},
       {"<item><id>A</price></item></a>", {"xml_malformed at 20002"}},
       {"<item><id>\xFF</id></item></a>", {"encoding_invalid at 20002"}},
       {"<item><id>A</id></item>\n<item><id>B", {"20002:A=", "xml_malformed at 20003"}},
       {"</a><item><id>A</id></item>", {"xml_malformed at 20002"}},
   }));
-  CHECK(after_many(records_in("<a>\n" + repeated("<item><id>X</id><price>5</price></item>\n") + rest)) == expected);
+  CHECK(after_many(records_in("<a>\n" + repeated("<item><id>X</id><price>5</price></item>\n") + rest)) ==
+        expected);
 }
 
 TEST_CASE("the XML record is the element with an id and a price, though others outnumber it") {
-  CHECK(records_in("<a><c><id>1</id></c><c><id>2</id></c><o id='A'><price>1</price></o></a>") == Lines{"1:A=1"});
+  CHECK(records_in("<a><c><id>1</id></c><c><id>2</id></c><o id='A'><price>1</price></o></a>") ==
+        Lines{"1:A=1"});
 }
 
 TEST_CASE("XML that declares entities is refused") {

@@ -1,5 +1,7 @@
-#include <catch2/catch.hpp>
 #include <set>
+
+#include <catch2/catch.hpp>
+
 #include "installation.hpp"
 #include "model/offline_reason.hpp"
 #include "property.hpp"
@@ -23,7 +25,9 @@ struct Stored : Installation {
   void put(const Version& version, std::optional<Time> lingers_until = {}, Match match = {}) {
     const std::string& id = version.offer.id;
     RecordWriter::Before before;
-    store->records().visit_head(key, id, [&](const Head& head) { before = {head.presence(), head.match.found()}; });
+    store->records().visit_head(key, id, [&](const Head& head) {
+      before = {head.presence(), head.match.found()};
+    });
     VersionStager stager(*store, key, 1);
     Head head{id, stager.add(version.offer, nullptr, version.deleted, version.hold)};
     if (!version.deleted) {
@@ -55,7 +59,10 @@ Version version_of(const std::string& id, bool deleted = false) {
 TEST_CASE("the view and the count have the offers that offline_reason calls online") {
   check_property([] {
     Stored site;
-    const auto any_time = [&] { return pick_from(std::array<std::optional<Time>, 3>{{{}, site.now - Seconds(600), site.now + Seconds(600)}}); };
+    const auto any_time = [&] {
+      return pick_from(
+          std::array<std::optional<Time>, 3>{{{}, site.now - Seconds(600), site.now + Seconds(600)}});
+    };
     const bool has_expired = pick(8) == 0;
     std::set<std::string> expected;
     for (const std::string id : {"A", "B", "C", "D"}) {
@@ -80,7 +87,8 @@ TEST_CASE("the view and the count have the offers that offline_reason calls onli
     std::set<std::string> in_view;
     Published(*site.store).for_each("acme", [&](const PublishedOffer& row) { in_view.insert(row.offer.id); });
     RC_ASSERT(in_view == expected);
-    RC_ASSERT(site.store->records().count_online(site.store->feeds().at(site.key), site.now) == std::ssize(expected));
+    RC_ASSERT(site.store->records().count_online(site.store->feeds().at(site.key), site.now) ==
+              std::ssize(expected));
   });
 }
 
@@ -94,7 +102,8 @@ TEST_CASE_METHOD(Stored, "the writer keeps a feed's counts right") {
   CHECK(counts() == std::pair(0, 0));
 }
 
-TEST_CASE_METHOD(Stored, "a new match is counted and put on the stream, and another reason for no match is not") {
+TEST_CASE_METHOD(Stored,
+                 "a new match is counted and put on the stream, and another reason for no match is not") {
   put(version_of("A"));
   const auto touches_after = [&](Match match) {
     Transaction transaction = store->write(Store::Durability::lazy);
