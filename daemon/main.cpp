@@ -1,7 +1,7 @@
 #include <clocale>
 #include <csignal>
 
-#include "cli/command_line.hpp"
+#include "cli/command.hpp"
 
 int main(int argc, char** argv) {
   // A peer that hangs up, or a file that outgrows its limit, is an error to report and no reason to die.

@@ -2,10 +2,17 @@
 
 #include <functional>
 
+#include "match/brand_aliases.hpp"
 #include "match/catalog_changes.hpp"
+#include "model/offer.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
+
+/// Notes what a new version of a product means for the offers that match it. `before` is null for a new
+/// product.
+void note_product_change(CatalogChanges& changes, const BrandAliases& aliases, const Offer* before,
+                         const Offer& after, bool is_removed);
 
 // What a change of the catalogue does to the stored offers.
 

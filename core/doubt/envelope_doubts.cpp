@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "doubt/doubts.hpp"

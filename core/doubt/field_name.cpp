@@ -4,7 +4,6 @@
 #include <array>
 #include <span>
 
-#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "text/text.hpp"

@@ -6,8 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/format.h>
-
 #include "mapping/amount.hpp"
 #include "mapping/currency.hpp"
 #include "text/text.hpp"

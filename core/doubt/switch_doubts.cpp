@@ -1,7 +1,5 @@
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "doubt/doubts.hpp"
 #include "mapping/vocabulary.hpp"
 #include "text/text.hpp"

@@ -63,9 +63,8 @@ void Archive::extract(const ByteSink& sink) {
 
 void Archive::refuse() const {
   const char* damage = archive_error_string(reader_.get());
-  throw Refusal(Code::archive_damaged, fmt::format("The packed file cannot be unpacked ({}). {}",
-                                                   printable(damage != nullptr ? damage : "it is damaged"),
-                                                   info_of(Code::archive_damaged).fix));
+  throw Refusal::with_fix(Code::archive_damaged, "The packed file cannot be unpacked ({}).",
+                          printable(damage != nullptr ? damage : "it is damaged"));
 }
 
 }  // namespace pricefeed

@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "fetch/local_file.hpp"
 #include "fetch/request.hpp"
 #include "fetch/unpack.hpp"
 #include "fetch/url.hpp"
-#include "os/sleep.hpp"
+#include "os/interrupted.hpp"
 
 namespace pricefeed {
 namespace {
@@ -19,9 +18,8 @@ constexpr Seconds longest_wait{60};
 Url redirected(const Url& from, const std::string& location) {
   const auto to = from.resolve(location);
   if (!to || (to->scheme != "https" && (to->scheme != "http" || from.scheme == "https"))) {
-    throw Refusal(Code::redirect_refused,
-                  fmt::format("{} redirects from {} to {}, which is not followed. {}", from.host, from.scheme,
-                              to ? to->scheme : "an invalid address", info_of(Code::redirect_refused).fix));
+    throw Refusal::with_fix(Code::redirect_refused, "{} redirects from {} to {}, which is not followed.",
+                            from.host, from.scheme, to ? to->scheme : "an invalid address");
   }
   return *to;
 }
@@ -48,8 +46,8 @@ Download follow(const FetchOptions& options, const Validators& validators, const
     target = redirected(target, response.redirect);
     ++redirects;
   }
-  throw Refusal(Code::redirect_refused, fmt::format("{} redirects more than {} times. {}", typed.host,
-                                                    most_redirects, info_of(Code::redirect_refused).fix));
+  throw Refusal::with_fix(Code::redirect_refused, "{} redirects more than {} times.", typed.host,
+                          most_redirects);
 }
 
 Download with_retries(const FetchOptions& options, const Validators& validators,

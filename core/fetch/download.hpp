@@ -29,4 +29,10 @@ Download download(const FetchOptions& options, const Validators& validators, con
 /// Fetches a feed that will not be imported, so a local file needs no copy and no checksum.
 Download look_at(const FetchOptions& options, const SpoolOptions& spooling);
 
+/// Throws a Refusal unless it is a regular file that can be read.
+File open_local(const std::string& path);
+
+/// Copies a local feed. Its size and checksum serve as an ETag, so an unchanged file is only hashed.
+Download fetch_local(const std::string& path, const Validators& validators, const SpoolOptions& spooling);
+
 }  // namespace pricefeed

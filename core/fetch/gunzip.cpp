@@ -1,8 +1,8 @@
-#include "fetch/gunzip.hpp"
-
 #include <new>
 
 #include <fmt/core.h>
+
+#include "fetch/unpack.hpp"
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -13,8 +13,7 @@ namespace pricefeed {
 namespace {
 
 [[noreturn]] void refuse(const char* damage) {
-  throw Refusal(Code::archive_damaged,
-                fmt::format("The gzip file is damaged ({}). {}", damage, info_of(Code::archive_damaged).fix));
+  throw Refusal::with_fix(Code::archive_damaged, "The gzip file is damaged ({}).", damage);
 }
 
 }  // namespace

@@ -1,10 +1,9 @@
-#include "fetch/local_file.hpp"
-
 #include <future>
 #include <system_error>
 
 #include <fmt/core.h>
 
+#include "fetch/download.hpp"
 #include "fetch/unpack.hpp"
 #include "os/read_verifier.hpp"
 
@@ -83,9 +82,7 @@ File open_local(const std::string& path) {
     }
     return file;
   } catch (const std::system_error& error) {
-    throw Refusal(Code::file_unreadable,
-                  fmt::format("{} cannot be read: {}. {}", path, error.code().message(),
-                              info_of(Code::file_unreadable).fix));
+    throw Refusal::with_fix(Code::file_unreadable, "{} cannot be read: {}.", path, error.code().message());
   }
 }
 

@@ -227,9 +227,8 @@ void Request::refuse_transfer(CURLcode code) const {
   };
   if (code == CURLE_COULDNT_CONNECT && !refused_address_.empty() &&
       curl_.info<long>(CURLINFO_OS_ERRNO) == 0) {
-    throw Refusal(Code::address_refused,
-                  fmt::format("{} leads to {}, which is not a public address. {}", host, refused_address_,
-                              info_of(Code::address_refused).fix));
+    throw Refusal::with_fix(Code::address_refused, "{} leads to {}, which is not a public address.", host,
+                            refused_address_);
   }
   if (!refused_host_key_.empty()) {
     throw Refusal(

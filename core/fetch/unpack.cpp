@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include "fetch/archive.hpp"
-#include "fetch/gunzip.hpp"
 #include "model/report.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
@@ -36,10 +35,8 @@ bool has_feed_extension(const std::string& path) {
 }
 
 [[noreturn]] void refuse_contents(const std::vector<std::string>& paths) {
-  throw Refusal(
-      Code::archive_unclear,
-      fmt::format("The archive holds {}. {}", paths.empty() ? "no file" : "several files: " + listed(paths),
-                  info_of(Code::archive_unclear).fix));
+  throw Refusal::with_fix(Code::archive_unclear, "The archive holds {}.",
+                          paths.empty() ? "no file" : "several files: " + listed(paths));
 }
 
 std::string feed_inside(const File& packed) {

@@ -1,6 +1,5 @@
 #include "catalog/catalog_impact.hpp"
 #include "import/stages.hpp"
-#include "import/write_heads.hpp"
 
 namespace pricefeed {
 namespace {

@@ -1,7 +1,6 @@
-#include "import/compare.hpp"
-
 #include "import/differ.hpp"
 #include "import/mapping_pipeline.hpp"
+#include "import/stages.hpp"
 #include "import/version_builder.hpp"
 
 namespace pricefeed {

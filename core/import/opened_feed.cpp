@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "import/relations.hpp"
-#include "mapping/decimal_mark.hpp"
+#include "mapping/pricing.hpp"
 #include "mapping/recognition.hpp"
 #include "read/reader.hpp"
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "fetch/url.hpp"
-#include "import/compare.hpp"
+#include "import/stages.hpp"
 
 namespace pricefeed {
 namespace {

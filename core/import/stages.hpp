@@ -44,4 +44,21 @@ void judge(const ImportJob& job, PreparedImport& import);
 /// Records the run and its verdict, and publishes what is accepted, all in one transaction.
 void commit(const ImportJob& job, PreparedImport& import);
 
+// Each reads a source's records to their end and compares them with the store, under the feed's lock.
+
+/// Throws a Refusal when the file is broken. `releases_prices` withholds no price that was not withheld
+/// before.
+Comparison compare_file(const ImportJob& job, const File& file, const std::string& charset,
+                        bool releases_prices);
+
+/// Compares only the records that were pushed. `confirms` is set if any of them was of use.
+Comparison compare_push(const ImportJob& job, Delta& delta, bool& confirms);
+
+Comparison compare_past_run(const ImportJob& job, RunId run);
+
+/// Makes the diff's staged versions current, inside a write transaction. `matches` is null for records that
+/// have no products.
+void write_heads(Store& store, FeedKey feed, const Diff& diff, const OfferMatches* matches, RunId run,
+                 Time now);
+
 }  // namespace pricefeed

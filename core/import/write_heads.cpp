@@ -1,5 +1,4 @@
-#include "import/write_heads.hpp"
-
+#include "import/stages.hpp"
 #include "store/backdated.hpp"
 #include "store/record_writer.hpp"
 

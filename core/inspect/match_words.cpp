@@ -1,7 +1,5 @@
 #include "inspect/match_words.hpp"
 
-#include <fmt/format.h>
-
 #include "catalog/catalog_titles.hpp"
 #include "match/keys.hpp"
 #include "match/title_matcher.hpp"

@@ -8,11 +8,13 @@
 #include "mapping/amount.hpp"
 #include "mapping/currency.hpp"
 #include "mapping/dates.hpp"
+#include "mapping/field_values.hpp"
 #include "mapping/vocabulary.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
+
 namespace {
 
 /// A spreadsheet may leave a date as its number of days since 1899.
@@ -256,6 +258,30 @@ void refuse_ambiguous(std::string_view text, std::int64_t line) {
           printable(text), line, to_string(amount.value), to_string(amount.read_with(0)),
           info_of(Code::decimal_mark_unclear).fix),
       {line, 0, printable(text)});
+}
+
+char agreed_decimal_mark(Reader& reader, FieldValues& fields) {
+  const auto could_be_currency = [](std::string_view text) { return text.empty() || is_currency_sign(text); };
+
+  char agreed = 0;
+  while (const Record* record = reader.next()) {
+    fields.load(*record);
+    for (const Field field : {Field::price, Field::regular_price, Field::sale_price}) {
+      const auto amount = parse_amount(fields.first(field));
+      if (!amount || amount->mark == 0 ||
+          amount->value.e4 == 0) {  // A 0.00 is often a default in another style.
+        continue;
+      }
+      if (!could_be_currency(amount->before) || !could_be_currency(amount->after)) {
+        continue;
+      }
+      if (agreed != 0 && agreed != amount->mark) {
+        return 0;
+      }
+      agreed = amount->mark;
+    }
+  }
+  return agreed;
 }
 
 }  // namespace pricefeed

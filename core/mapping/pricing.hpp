@@ -6,6 +6,7 @@
 #include "mapping/field_values.hpp"
 #include "mapping/mapped.hpp"
 #include "mapping/shipping_rates.hpp"
+#include "read/reader.hpp"
 
 namespace pricefeed {
 
@@ -57,5 +58,9 @@ class Pricing {
 
 /// Refuses a number such as `1.500`, when nothing tells its decimal mark.
 [[noreturn]] void refuse_ambiguous(std::string_view text, std::int64_t line);
+
+/// Reads a whole feed for the decimal mark on which its prices agree; 0 when they show none, or both.
+/// `fields` has no decimal mark of its own.
+char agreed_decimal_mark(Reader& reader, FieldValues& fields);
 
 }  // namespace pricefeed

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "match/brand_aliases.hpp"
-#include "model/article.hpp"
+#include "model/match.hpp"
 #include "model/offer.hpp"
 
 namespace pricefeed {

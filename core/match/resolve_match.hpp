@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "model/article.hpp"
+#include "model/match.hpp"
 #include "model/override.hpp"
 
 namespace pricefeed {

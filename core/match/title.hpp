@@ -7,7 +7,7 @@
 
 #include "match/brand_aliases.hpp"
 #include "memory/hash.hpp"
-#include "model/article.hpp"
+#include "model/match.hpp"
 
 namespace pricefeed {
 

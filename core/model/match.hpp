@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace pricefeed {
@@ -47,6 +48,16 @@ struct Match {
 
   bool found() const { return !product.empty(); }
   bool operator==(const Match&) const = default;
+};
+
+/// What an offer or a product says it is.
+struct Article {
+  std::string brand;
+  std::string title;
+  std::string mpn;
+  MatchKeys keys{};
+
+  bool operator==(const Article&) const = default;
 };
 
 }  // namespace pricefeed

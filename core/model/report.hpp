@@ -12,6 +12,7 @@
 #include "memory/hash.hpp"
 #include "model/codes.hpp"
 #include "os/interrupted.hpp"
+#include "text/wording.hpp"
 #include "time/time.hpp"
 
 namespace pricefeed {
@@ -67,6 +68,14 @@ class Refusal : public std::exception {
  public:
   Refusal(Code code, std::string message, Place place = {})
       : reason(make_reason(code, std::move(message), std::move(place))) {}
+  /// Says what is wrong, and then how the table of codes says to mend it.
+  template <class... Values>
+  static Refusal with_fix(Code code, fmt::format_string<const Values&...> format, const Values&... values) {
+    return {code, fmt::format("{} {}", fmt::format(format, values...), info_of(code).fix)};
+  }
+
+  Refusal at(Place place) const { return {reason.code, reason.what, std::move(place)}; }
+
   const char* what() const noexcept override { return reason.what.c_str(); }
 
   Reason reason;

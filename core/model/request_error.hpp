@@ -1,13 +1,13 @@
 #pragma once
 
-#include <stdexcept>
+#include "text/wording.hpp"
 
 namespace pricefeed {
 
 /// What was asked for cannot be done as things stand, and nothing was changed.
-class RequestError : public std::runtime_error {
+class RequestError : public WordedError {
  public:
-  using std::runtime_error::runtime_error;
+  using WordedError::WordedError;
 };
 
 }  // namespace pricefeed

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "fetch/download.hpp"
 #include "fetch/unpack.hpp"
 #include "fetch/url.hpp"

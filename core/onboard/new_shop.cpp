@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <system_error>
 
-#include <fmt/format.h>
-
 #include "fetch/url.hpp"
 #include "json/json_writer.hpp"
 #include "model/request_error.hpp"
@@ -111,7 +109,7 @@ ShopSettings settings_for(const NewShop& new_shop, const Settings& settings) {
   check_shop_id(new_shop.id);
   const fs::path file = settings.shops_folder() / (new_shop.id + ".toml");
   if (settings.has_file(new_shop.id)) {
-    throw RequestError(fmt::format("{} exists already, and is left as it is.", file.string()));
+    throw RequestError("{} exists already, and is left as it is.", file.string());
   }
   return read_shop(new_shop.id, parse_settings(own_lines(new_shop), {file, settings.file.parent_path()}),
                    settings.site.defaults);

@@ -47,8 +47,8 @@ class DecisionBatch {
       store_.decisions().put(feed_, {id, order.product, order.verb == Verb::pin, order.by, order.time,
                                      article_for(order, id, title)});
     } else if (store_.decisions().remove(feed_, id, order.product) == 0) {
-      throw RequestError(fmt::format("Nothing is decided about {} {}{}.", order.shop, printable(id),
-                                     order.product.empty() ? "" : " and " + printable(order.product)));
+      throw RequestError("Nothing is decided about {} {}{}.", order.shop, printable(id),
+                         order.product.empty() ? "" : " and " + printable(order.product));
     }
     return record(entry);
   }
@@ -61,8 +61,8 @@ class DecisionBatch {
     }
     check_is_informed(order, order.offer);
     if (last.number != number || (last.action != Action::match_pin && last.action != Action::match_forbid)) {
-      throw RequestError(fmt::format("Something else has meanwhile been decided about {} {}.", order.shop,
-                                     printable(order.offer)));
+      throw RequestError("Something else has meanwhile been decided about {} {}.", order.shop,
+                         printable(order.offer));
     }
     store_.decisions().undo_put(feed_, order.offer, last.detail);
     return record(entry);
@@ -91,9 +91,9 @@ class DecisionBatch {
   void check_is_informed(const MatchOrder& order, const std::string& id) {
     const std::string offer = fmt::format("{} {}", order.shop, printable(id));
     const auto refuse_for = [&](const Decision& other) {
-      throw RequestError(fmt::format("{} has meanwhile been {} {} by {}.", offer,
-                                     other.is_pin ? "pinned to" : "forbidden for", printable(other.product),
-                                     printable(other.by.who)));
+      throw RequestError("{} has meanwhile been {} {} by {}.", offer,
+                         other.is_pin ? "pinned to" : "forbidden for", printable(other.product),
+                         printable(other.by.who));
     };
     const std::vector<Decision> decisions = store_.decisions().of(feed_, id);
     for (const Decision& other : decisions) {
@@ -108,8 +108,8 @@ class DecisionBatch {
     }
     const OfferStamp present = OfferStamp::of(store_, feed_, id);
     if (present.article != order.shown_offer->article) {
-      throw RequestError(
-          fmt::format("The shop has meanwhile changed or removed {}, so it may be another article.", offer));
+      throw RequestError("The shop has meanwhile changed or removed {}, so it may be another article.",
+                         offer);
     }
     if (present.decisions != order.shown_offer->decisions) {
       const Override last = store_.overrides().last_match_of(feed_, id).value_or(Override{});
@@ -117,27 +117,27 @@ class DecisionBatch {
           newest != decisions.end()) {
         refuse_for(*newest);
       }
-      throw RequestError(fmt::format("The match of {} has meanwhile changed.", offer));
+      throw RequestError("The match of {} has meanwhile changed.", offer);
     }
   }
 
   Article article_for(const MatchOrder& order, const std::string& id, const std::string& title) {
     const auto product = product_with(store_, order.product);
     if (!product) {
-      throw RequestError(fmt::format("The catalogue has no product \"{}\".", printable(order.product)));
+      throw RequestError("The catalogue has no product \"{}\".", printable(order.product));
     }
     if (order.shown_product && order.shown_product != stamp_of(*product)) {
-      throw RequestError(fmt::format("The product {} has meanwhile changed, and is now \"{}\".",
-                                     printable(order.product), printable(product->title)));
+      throw RequestError("The product {} has meanwhile changed, and is now \"{}\".", printable(order.product),
+                         printable(product->title));
     }
     const auto offer = store_.records().live(feed_, id);
     if (!offer) {
-      throw RequestError(fmt::format("{} no longer offers {}.", order.shop, printable(id)));
+      throw RequestError("{} no longer offers {}.", order.shop, printable(id));
     }
     if (order.verb == Verb::pin && !title.empty() &&
         !is_same_article({"", title, ""}, {"", offer->title, ""})) {
-      throw RequestError(fmt::format(R"({} {} is now "{}", and was "{}".)", order.shop, printable(id),
-                                     printable(offer->title), printable(title)));
+      throw RequestError(R"({} {} is now "{}", and was "{}".)", order.shop, printable(id),
+                         printable(offer->title), printable(title));
     }
     return article_of(*offer);
   }
@@ -154,14 +154,12 @@ MatchOrder order_in(const ListRow& row, const Signature& by, Time now) {
   const auto cell = [&](std::string_view column) { return from_csv_text(row[column]); };
   const auto verb = verb_named(ascii_lower(row["decision"]));
   if (!verb) {
-    throw RequestError(
-        fmt::format("The decision is \"{}\", and not pin, forbid or clear.", printable(row["decision"])));
+    throw RequestError("The decision is \"{}\", and not pin, forbid or clear.", printable(row["decision"]));
   }
   const auto time =
       row["time"].empty() ? now : parse_time(row["time"], DayEdge::start, cctz::utc_time_zone());
   if (!time || *time > now) {
-    throw RequestError(
-        fmt::format("\"{}\" is no past time, written as 2026-03-01T09:05:00Z.", printable(row["time"])));
+    throw RequestError("\"{}\" is no past time, written as 2026-03-01T09:05:00Z.", printable(row["time"]));
   }
   return {*verb,
           cell("shop"),

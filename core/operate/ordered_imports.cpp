@@ -1,13 +1,16 @@
 #include "operate/ordered_imports.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "import/import.hpp"
 #include "model/request_error.hpp"
-#include "operate/pause.hpp"
+#include "operate/shop_overrides.hpp"
 #include "store/pruning.hpp"
 
 namespace pricefeed {
+
 namespace {
 
 /// What is stored can be changed also for a shop whose file is wrong or gone.
@@ -25,17 +28,17 @@ void check_restorable(Store& store, const std::string& shop, RunId run) {
   const FeedKey feed = store.feeds().state_of(shop).key;
   const auto report = store.runs().find(feed, run);
   if (Pruning(store).oldest_whole_run(feed) > run) {
-    throw RequestError(fmt::format(
+    throw RequestError(
         "The versions of run {} are no longer all kept. The oldest that {} can go back to is run {}.", run,
-        shop, Pruning(store).oldest_whole_run(feed)));
+        shop, Pruning(store).oldest_whole_run(feed));
   }
   if (!report) {
-    throw RequestError(fmt::format(
-        "{} has no run {}, or its report is no longer kept. `status {}` lists its runs.", shop, run, shop));
+    throw RequestError("{} has no run {}, or its report is no longer kept. `status {}` lists its runs.", shop,
+                       run, shop);
   }
   if (!is_accepted(report->outcome)) {
-    throw RequestError(fmt::format("Run {} of {} was {}, so it has no offers to put back.", run, shop,
-                                   name_of(report->outcome)));
+    throw RequestError("Run {} of {} was {}, so it has no offers to put back.", run, shop,
+                       name_of(report->outcome));
   }
 }
 
@@ -45,8 +48,8 @@ Report import_on_request(Store& store, const ShopSettings& shop, const ImportOpt
   Transaction transaction = store.write(Store::Durability::lazy);
   const FeedState feed = store.feeds().create(shop.id);
   if (shop.is_pushed || feed.paused) {
-    throw RequestError(fmt::format("{} {}, so it is not imported.", shop.id,
-                                   feed.paused ? "is paused" : "pushes its records"));
+    throw RequestError("{} {}, so it is not imported.", shop.id,
+                       feed.paused ? "is paused" : "pushes its records");
   }
   store.overrides().add(feed.key, {Action::import, options.by, options.clock()});
   transaction.commit();
@@ -69,6 +72,70 @@ Report roll_back(Store& store, const Settings& settings, const std::string& shop
   const Approval approval{Action::rollback, fmt::format("to run {}", run)};
   return run_import(store, settings_or_defaults(settings, shop),
                     {source::PastRun{run}, approval, std::move(lock)}, options);
+}
+
+namespace {
+
+std::optional<Report> held_run(Store& store, const std::string& shop, RunId run) {
+  const auto report = store.runs().find(store.feeds().state_of(shop).key, run);
+  return report && !to_approve(*report).empty() ? report : std::nullopt;
+}
+
+bool makes_same_changes(const Report& one, const Report& other) {
+  return one.changes == other.changes && one.counts.offers == other.counts.offers;
+}
+
+/// The run by which the shop's last override has published that held run's changes.
+std::optional<Report> earlier_approval(Store& store, const std::string& shop, RunId seen) {
+  const FeedKey feed = store.feeds().state_of(shop).key;
+  const auto held = held_run(store, shop, seen);
+  const auto last = store.overrides().recent(feed, std::nullopt, 1);
+  const auto approval = !last.empty() && last[0].action == Action::approve && last[0].run > seen
+                            ? store.runs().find(feed, *last[0].run)
+                            : std::nullopt;
+  return held && approval && makes_same_changes(*held, *approval) ? approval : std::nullopt;
+}
+
+void check_successor(Store& store, const Report& held, RunId seen, Successor successor) {
+  const auto earlier = held_run(store, held.shop, seen);
+  if (successor == Successor::if_the_same && (!earlier || !makes_same_changes(*earlier, held))) {
+    throw RequestError(
+        "Nothing was approved: run {} has replaced run {}, and makes other changes. Look at that one first.",
+        *held.run, seen);
+  }
+  if (!earlier) {
+    throw RequestError("Run {} is no held import of {}. Run {} is the one that waits.", seen, held.shop,
+                       *held.run);
+  }
+  for (const Reason& reason : to_approve(held)) {
+    if (!is_covered_by(reason, to_approve(*earlier))) {
+      const bool is_new = std::ranges::count(earlier->reasons, reason.code, &Reason::code) == 0;
+      throw RequestError(
+          "Run {} of {} has replaced run {}, and is {} ({}): {} To publish it, approve run {}.", *held.run,
+          held.shop, seen, is_new ? "held for another reason" : "worse", name_of(reason.code),
+          reason.message(), *held.run);
+    }
+  }
+}
+
+}  // namespace
+
+Report approve(Store& store, const ShopSettings& shop, std::optional<RunId> seen,
+               const ImportOptions& options, Successor successor) {
+  FeedLock lock(store.folder(), shop.id, options.stop);
+  const auto verdict = store.feeds().verdict(store.feeds().state_of(shop.id).key);
+  if (!verdict || to_approve(verdict->report).empty()) {
+    const auto earlier =
+        seen && successor == Successor::if_the_same ? earlier_approval(store, shop.id, *seen) : std::nullopt;
+    return earlier ? *earlier : throw RequestError("{} has no held import to approve.", shop.id);
+  }
+  if (seen && seen != verdict->report.run) {
+    check_successor(store, verdict->report, *seen, successor);
+  }
+  const std::vector<Reason>& asked = to_approve(verdict->report);
+  return run_import(
+      store, shop,
+      {source::Kept{*verdict}, Approval{Action::approve, codes_of(asked), asked}, std::move(lock)}, options);
 }
 
 }  // namespace pricefeed

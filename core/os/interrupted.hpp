@@ -1,6 +1,9 @@
 #pragma once
 
+#include <chrono>
+#include <condition_variable>
 #include <exception>
+#include <mutex>
 #include <stop_token>
 
 namespace pricefeed {
@@ -13,6 +16,15 @@ class Interrupted : public std::exception {
 
 inline void throw_if_stopped(const std::stop_token& stop) {
   if (stop.stop_requested()) {
+    throw Interrupted();
+  }
+}
+
+/// Throws Interrupted as soon as a stop is requested.
+inline void sleep_for(std::chrono::milliseconds span, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  if (std::condition_variable_any().wait_for(lock, stop, span, [&] { return stop.stop_requested(); })) {
     throw Interrupted();
   }
 }

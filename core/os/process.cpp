@@ -12,7 +12,6 @@
 #include "os/file.hpp"
 #include "os/handle.hpp"
 #include "os/interrupted.hpp"
-#include "os/sleep.hpp"
 
 namespace pricefeed {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <thread>
 
+#include "os/interrupted.hpp"
 #include "os/log.hpp"
-#include "os/sleep.hpp"
 
 namespace pricefeed {
 

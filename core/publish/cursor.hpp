@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "store/keys.hpp"
+#include "store/queries.hpp"
 #include "time/time.hpp"
 
 namespace pricefeed {

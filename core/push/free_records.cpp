@@ -1,6 +1,6 @@
 #include "push/free_records.hpp"
 
-#include "import/write_heads.hpp"
+#include "import/stages.hpp"
 
 namespace pricefeed {
 namespace {

@@ -162,22 +162,20 @@ ShopPointer push_target(Store& store, const Settings& settings, const std::strin
   ShopPointer shop = feed == catalog_id && !settings.catalog ? bare_catalog(settings) : settings.find(feed);
   const std::string name = printable(feed);
   if (!shop && (settings.invalid.contains(feed) || (stored && !stored->is_free))) {
-    throw RequestError(
-        fmt::format("{} is a shop whose settings file is wrong or gone, so it takes no records.", name));
+    throw RequestError("{} is a shop whose settings file is wrong or gone, so it takes no records.", name);
   }
   if (std::error_code unknown; !shop && feed.find('/') == std::string::npos &&
                                std::filesystem::exists(settings.shops_folder() / (feed + ".toml"), unknown)) {
-    throw RequestError(fmt::format("{} is a shop that the daemon has yet to load. Reload it.", name));
+    throw RequestError("{} is a shop that the daemon has yet to load. Reload it.", name);
   }
   if (shop && !shop->is_pushed) {
     throw RequestError(
-        fmt::format("{} has a url, and its next import would undo a push. For pushing, its settings need "
-                    "push = true instead.",
-                    name));
+        "{} has a url, and its next import would undo a push. For pushing, its settings need "
+        "push = true instead.",
+        name);
   }
   if (shop && stored && stored->paused) {
-    throw RequestError(
-        fmt::format("{} is paused, and takes no records until the site's operator resumes it.", name));
+    throw RequestError("{} is paused, and takes no records until the site's operator resumes it.", name);
   }
   return shop;
 }

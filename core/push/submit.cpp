@@ -85,8 +85,8 @@ ShopPointer submission_target(Store& store, const Settings& settings, const Enti
   const std::string feed = feed_for(mapping);
   ShopPointer shop = push_target(store, settings, feed);
   if (!shop && feed != mapping.type) {
-    throw RequestError(fmt::format(
-        "The origin of offers is a shop with push = true, and there is no shop \"{}\".", printable(feed)));
+    throw RequestError("The origin of offers is a shop with push = true, and there is no shop \"{}\".",
+                       printable(feed));
   }
   return shop;
 }

@@ -75,9 +75,8 @@ FeedText::FeedText(const File& file, const std::string& setting, const std::stri
         "name the real encoding, which is most likely UTF-8.",
         {1});
   } else if (!is_known_encoding(encoding_)) {
-    throw Refusal(Code::encoding_unknown,
-                  fmt::format("The feed's encoding \"{}\" is unknown. {}", printable(encoding_, 40),
-                              info_of(Code::encoding_unknown).fix));
+    throw Refusal::with_fix(Code::encoding_unknown, "The feed's encoding \"{}\" is unknown.",
+                            printable(encoding_, 40));
   }
 }
 
@@ -173,20 +172,17 @@ void FeedText::refuse_encoding(Place place) const {
 void FeedText::check_record_size(std::int64_t begin, std::int64_t end) const {
   if (end - begin > static_cast<std::int64_t>(max_record_size)) {
     const Place place = around(begin).place;
-    throw Refusal(Code::record_too_large,
-                  fmt::format("What starts at line {} is over 16 MiB. {}", place.line,
-                              info_of(Code::record_too_large).fix),
-                  place);
+    throw Refusal::with_fix(Code::record_too_large, "What starts at line {} is over 16 MiB.", place.line)
+        .at(place);
   }
 }
 
 void FeedText::check_depth(std::size_t depth, std::int64_t offset) const {
   if (depth > max_depth) {
     const Place place = around(offset).place;
-    throw Refusal(Code::nested_too_deep,
-                  fmt::format("At line {}, the feed is nested over {} deep. {}", place.line, max_depth,
-                              info_of(Code::nested_too_deep).fix),
-                  place);
+    throw Refusal::with_fix(Code::nested_too_deep, "At line {}, the feed is nested over {} deep.", place.line,
+                            max_depth)
+        .at(place);
   }
 }
 

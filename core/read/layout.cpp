@@ -6,9 +6,7 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
-#include "read/csv/csv_layout.hpp"
-#include "read/json/json_layout.hpp"
-#include "read/xml/xml_layout.hpp"
+#include "read/formats.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {
@@ -38,12 +36,11 @@ void refuse_other_formats(std::string_view head) {
   });
   for (const auto& [signature, what] : signatures) {
     if (head.starts_with(signature)) {
-      throw Refusal(Code::format_unknown,
-                    fmt::format("The file is {}. {}", what, info_of(Code::format_unknown).fix));
+      throw Refusal::with_fix(Code::format_unknown, "The file is {}.", what);
     }
   }
   if (is_html(head)) {
-    throw Refusal(Code::html_page, fmt::format("An HTML page, not a feed. {}", info_of(Code::html_page).fix));
+    throw Refusal::with_fix(Code::html_page, "An HTML page, not a feed.");
   }
 }
 

@@ -1,6 +1,17 @@
 #include "read/reader.hpp"
 
+#include "read/formats.hpp"
+#include "read/parser.hpp"
+
 namespace pricefeed {
+
+std::unique_ptr<Parser> Parser::open(const FeedText& text, const Layout& layout, const Selection& selection) {
+  switch (layout.format) {
+    case Format::csv: return open_csv_parser(text, layout, selection);
+    case Format::xml: return open_xml_parser(text, layout, selection);
+    default: return open_json_parser(text, layout, selection);
+  }
+}
 
 const Record* Reader::next() {
   while (next_record_ == records_) {

@@ -1,8 +1,6 @@
 #include "read/splitter.hpp"
 
-#include "read/csv/csv_splitter.hpp"
-#include "read/json/json_splitter.hpp"
-#include "read/xml/xml_splitter.hpp"
+#include "read/formats.hpp"
 
 namespace pricefeed {
 

@@ -27,7 +27,7 @@ ExportSettings load_export_settings(const std::filesystem::path& file) {
     }
   }
   if (settings.mapping.fields.empty()) {
-    throw SettingsError(fmt::format("{}: a mapping needs its columns under [fields].", file.string()));
+    throw SettingsError("{}: a mapping needs its columns under [fields].", file.string());
   }
   check_mapping(settings.mapping, Direction::outward);
 
@@ -37,8 +37,8 @@ ExportSettings load_export_settings(const std::filesystem::path& file) {
   }
   for (const std::string& source : make_plan(settings.mapping).sources) {
     if (!is_offer_column(source) && std::ranges::count(columns, source) == 0) {
-      throw SettingsError(fmt::format("{}: a published offer has no {}. Did you mean {}?", file.string(),
-                                      printable(source), nearest(source, columns)));
+      throw SettingsError("{}: a published offer has no {}. Did you mean {}?", file.string(),
+                          printable(source), nearest(source, columns));
     }
   }
   return settings;

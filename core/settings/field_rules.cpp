@@ -161,9 +161,9 @@ std::string field_name(const Setting& setting, const std::string& written, Direc
   // A misspelt price would go to `extra`, and leave the wrong column in force.
   for (const std::string_view standard : field_names) {
     if (is_misspelling(ascii_lower(written), standard)) {
-      throw SettingsError(fmt::format(
+      throw SettingsError(
           "{}: there is no field {}. Did you mean {}? For a further field of this name, write extra.{}.",
-          setting.origin(), printable(written), standard, printable(written)));
+          setting.origin(), printable(written), standard, printable(written));
     }
   }
   return std::string(extra_prefix) + written;

@@ -52,18 +52,17 @@ std::vector<ListRow> read_list(const std::filesystem::path& file, const std::vec
                              [](const ListColumn& column) { return column.front(); });
       const std::string last = names.back();
       names.pop_back();
-      throw RequestError(fmt::format("{} needs the columns {} and {}, and has: {}.", file.string(),
-                                     listed(names), last, listed(layout.fields)));
+      throw RequestError("{} needs the columns {} and {}, and has: {}.", file.string(), listed(names), last,
+                         listed(layout.fields));
     }
     std::vector<ListColumn> columns = required;
     columns.insert(columns.end(), optional.begin(), optional.end());
     return rows_in(text, layout, columns);
   } catch (const Refusal& broken) {
-    throw RequestError(
-        fmt::format("{}: {}", file.string(),
-                    broken.reason.code == Code::encoding_invalid
-                        ? broken.reason.message() + " In a spreadsheet, save it as \"CSV UTF-8\"."
-                        : broken.reason.what));
+    throw RequestError("{}: {}", file.string(),
+                       broken.reason.code == Code::encoding_invalid
+                           ? broken.reason.message() + " In a spreadsheet, save it as \"CSV UTF-8\"."
+                           : broken.reason.what);
   } catch (const std::system_error& error) {
     throw RequestError(error.what());
   }

@@ -42,9 +42,8 @@ Inheritance read_inheritance(const Setting& table) {
 
 [[noreturn]] void refuse_unknown(const std::string& origin, std::string_view what, const std::string& name,
                                  const std::vector<std::string>& known) {
-  throw SettingsError(
-      fmt::format("{}: there is no {} {}.{}", origin, what, printable(name),
-                  known.empty() ? "" : fmt::format(" Did you mean {}?", nearest(name, known))));
+  throw SettingsError("{}: there is no {} {}.{}", origin, what, printable(name),
+                      known.empty() ? "" : fmt::format(" Did you mean {}?", nearest(name, known)));
 }
 
 void check_field(const std::string& name, const std::string& origin, const std::vector<std::string>& known) {
@@ -58,9 +57,8 @@ void check_condition(const Condition& condition, const std::vector<std::string>&
   if (const std::string& field = condition.field;
       field.starts_with(extra_prefix) && std::ranges::count(known, field) == 0) {
     const std::string name = printable(field.substr(extra_prefix.size()));
-    throw SettingsError(
-        fmt::format("{}: there is no field {}. To test a column of the feed, write source = \"{}\".",
-                    condition.origin, name, name));
+    throw SettingsError("{}: there is no field {}. To test a column of the feed, write source = \"{}\".",
+                        condition.origin, name, name);
   }
   check_field(condition.field, condition.origin, known);
   for (const Condition& part : condition.parts) {

@@ -78,7 +78,7 @@ std::vector<std::filesystem::path> settings_files_in(const std::filesystem::path
     }
   }
   if (error && error != std::errc::no_such_file_or_directory) {
-    throw SettingsError(fmt::format("{} cannot be read: {}.", folder.string(), error.message()));
+    throw SettingsError("{} cannot be read: {}.", folder.string(), error.message());
   }
   std::ranges::sort(files, {}, [](const auto& path) { return path.stem(); });
   return files;

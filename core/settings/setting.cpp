@@ -164,7 +164,7 @@ std::string Setting::to_toml() const {
 }
 
 void Setting::refuse(std::string_view complaint) const {
-  throw SettingsError(fmt::format("{}: {} {}.", origin(), printable(key), complaint));
+  throw SettingsError("{}: {} {}.", origin(), printable(key), complaint);
 }
 
 void Setting::refuse_as_unknown(std::string_view written, std::span<const std::string> known) const {
@@ -172,8 +172,8 @@ void Setting::refuse_as_unknown(std::string_view written, std::span<const std::s
   const auto namesake = std::ranges::find_if(known, [&](const std::string& candidate) {
     return std::string_view(candidate).substr(candidate.rfind('.') + 1) == name;
   });
-  throw SettingsError(fmt::format("{}: unknown key {}. Did you mean {}?", origin(), printable(key),
-                                  namesake != known.end() ? *namesake : nearest(written, known)));
+  throw SettingsError("{}: unknown key {}. Did you mean {}?", origin(), printable(key),
+                      namesake != known.end() ? *namesake : nearest(written, known));
 }
 
 }  // namespace pricefeed

@@ -4,19 +4,19 @@
 #include <filesystem>
 #include <memory>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "text/wording.hpp"
 #include "time/time.hpp"
 
 namespace pricefeed {
 
 /// Names the file and the line.
-class SettingsError : public std::runtime_error {
+class SettingsError : public WordedError {
  public:
-  using std::runtime_error::runtime_error;
+  using WordedError::WordedError;
 };
 
 struct SettingsFile {

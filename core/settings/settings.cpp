@@ -86,9 +86,9 @@ void check_shop_id(const std::string& id) {
     return is_letter(c) || is_digit(c) || c == '-' || c == '_' || c == '.';
   };
   if (id.empty() || id.size() > 200 || !std::ranges::all_of(id, is_allowed) || id.find_first_of("-.") == 0) {
-    throw SettingsError(fmt::format(
+    throw SettingsError(
         R"("{}" cannot be a shop's id and the name of its file: use letters, digits, "-", "_" and ".".)",
-        printable(id)));
+        printable(id));
   }
 }
 
@@ -113,15 +113,15 @@ ShopPointer Settings::at(const std::string& id) const {
     return shop;
   }
   if (id == catalog_id) {
-    throw SettingsError(fmt::format("{} has no [catalog].", file.string()));
+    throw SettingsError("{} has no [catalog].", file.string());
   }
   if (const auto error = invalid.find(id); error != invalid.end()) {
     throw SettingsError(error->second);
   }
   const std::set<std::string> known = ids();
   const std::string meant = nearest(id, std::vector(known.begin(), known.end()));
-  throw SettingsError(fmt::format("There is no shop \"{}\" in {}.{}", printable(id), shops_folder().string(),
-                                  meant.empty() ? "" : fmt::format(" Did you mean {}?", meant)));
+  throw SettingsError("There is no shop \"{}\" in {}.{}", printable(id), shops_folder().string(),
+                      meant.empty() ? "" : fmt::format(" Did you mean {}?", meant));
 }
 
 Settings load_settings(const std::filesystem::path& file) {
@@ -136,8 +136,8 @@ Settings reload_settings(const Settings& earlier) {
     Settings fresh = read_site(earlier.file);
     if (fresh.site.state_dir != earlier.site.state_dir || fresh.site.listen != earlier.site.listen ||
         fresh.site.socket != earlier.site.socket) {
-      throw SettingsError(
-          fmt::format("{}: a change of state_dir, socket or listen needs a restart.", earlier.file.string()));
+      throw SettingsError("{}: a change of state_dir, socket or listen needs a restart.",
+                          earlier.file.string());
     }
     settings.site = std::move(fresh.site);
     settings.catalog = fresh.catalog;

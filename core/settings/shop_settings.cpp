@@ -224,8 +224,8 @@ ShopSettings read_shop(const std::string& id, const Setting& table, const ShopSe
     table.at("push").refuse("cannot go with a url: each import would undo the pushes");
   }
   if (!shop.is_pushed && shop.fetch.url.empty()) {
-    throw SettingsError(fmt::format("{}: url is missing. Add url = \"https://...\" {}.", table.origin(),
-                                    table.key.empty() ? "above the first [table]" : "to this table"));
+    throw SettingsError("{}: url is missing. Add url = \"https://...\" {}.", table.origin(),
+                        table.key.empty() ? "above the first [table]" : "to this table");
   }
   check_mapping(shop.mapping.own, Direction::inward);
   update_fingerprint(shop);

@@ -1,12 +1,35 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "settings/option.hpp"
-#include "settings/sink_options.hpp"
+#include "time/time.hpp"
 
 namespace pricefeed {
+
+enum class SinkType : std::uint8_t { rabbitmq, webhook, folder, unset };
+inline const std::vector<std::string> sink_type_names{"rabbitmq", "webhook", "folder"};
+
+struct SinkOptions {
+  SinkType type = SinkType::unset;
+  std::vector<std::string> feeds;
+  Seconds alert_after{60};
+  Seconds timeout{30};
+
+  std::string url;
+  std::filesystem::path ca_file;
+  std::string secret;
+  std::string exchange;
+  std::string queue = "pricefeed";
+
+  std::filesystem::path path;
+  std::string format = "jsonl";
+
+  bool operator==(const SinkOptions&) const = default;
+};
 
 Options sink_options(SinkOptions& sink);
 

@@ -6,7 +6,7 @@
 #include "settings/alert_options.hpp"
 #include "settings/schedule.hpp"
 #include "settings/shop_settings.hpp"
-#include "settings/sink_options.hpp"
+#include "settings/sink_settings.hpp"
 
 namespace pricefeed {
 

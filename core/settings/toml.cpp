@@ -57,10 +57,10 @@ Setting parse_settings(std::string_view toml, const SettingsFile& file) {
     convert(toml::parse(toml), root);
   } catch (const toml::parse_error& error) {
     throw SettingsError(
-        fmt::format("{}:{}: not valid TOML at column {}: {}. The file is UTF-8, and text stands in "
-                    "straight quotes, as in key = \"value\".",
-                    file.path.string(), error.source().begin.line, error.source().begin.column,
-                    printable(error.description(), 200)));
+        "{}:{}: not valid TOML at column {}: {}. The file is UTF-8, and text stands in "
+        "straight quotes, as in key = \"value\".",
+        file.path.string(), error.source().begin.line, error.source().begin.column,
+        printable(error.description(), 200));
   }
   return root;
 }
@@ -69,7 +69,7 @@ Setting read_settings(const std::filesystem::path& file, const std::filesystem::
   try {
     return parse_settings(read_file(file), {file, site_folder});
   } catch (const std::system_error& error) {
-    throw SettingsError(fmt::format("{} cannot be read: {}.", file.string(), error.code().message()));
+    throw SettingsError("{} cannot be read: {}.", file.string(), error.code().message());
   }
 }
 

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "model/codes.hpp"
-#include "store/keys.hpp"
 #include "store/queries.hpp"
 #include "time/time.hpp"
 

@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 
-#include "store/keys.hpp"
 #include "store/queries.hpp"
 #include "time/time.hpp"
 

@@ -5,9 +5,8 @@
 #include <vector>
 
 #include "match/resolve_match.hpp"
-#include "model/article.hpp"
+#include "model/match.hpp"
 #include "model/override.hpp"
-#include "store/keys.hpp"
 #include "store/queries.hpp"
 
 namespace pricefeed {

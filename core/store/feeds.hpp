@@ -10,7 +10,6 @@
 #include "memory/hash.hpp"
 #include "model/offer.hpp"
 #include "model/report.hpp"
-#include "store/keys.hpp"
 #include "store/queries.hpp"
 
 namespace pricefeed {

@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <stop_token>
 
-#include "store/keys.hpp"
 #include "store/queries.hpp"
 
 namespace pricefeed {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "model/override.hpp"
-#include "store/keys.hpp"
 #include "store/queries.hpp"
 
 namespace pricefeed {

@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "model/match.hpp"
-#include "store/keys.hpp"
 #include "store/queries.hpp"
 
 namespace pricefeed {

@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "model/report.hpp"
-#include "store/keys.hpp"
 #include "store/queries.hpp"
 
 namespace pricefeed {

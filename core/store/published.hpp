@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "model/offer.hpp"
-#include "store/keys.hpp"
 #include "store/queries.hpp"
 
 namespace pricefeed {

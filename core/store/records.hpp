@@ -10,7 +10,6 @@
 #include "memory/hash.hpp"
 #include "model/match.hpp"
 #include "store/feeds.hpp"
-#include "store/keys.hpp"
 #include "store/queries.hpp"
 #include "time/time.hpp"
 

@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "memory/hash.hpp"
-#include "store/keys.hpp"
 #include "store/queries.hpp"
 #include "time/time.hpp"
 

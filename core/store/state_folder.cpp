@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "memory/hash.hpp"
-#include "os/sleep.hpp"
+#include "os/interrupted.hpp"
 
 namespace pricefeed {
 

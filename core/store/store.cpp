@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "os/sleep.hpp"
+#include "os/interrupted.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/sqlite/schema.hpp"
 #include "store/state_folder.hpp"

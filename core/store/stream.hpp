@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "store/keys.hpp"
 #include "store/queries.hpp"
 #include "time/time.hpp"
 

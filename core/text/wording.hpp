@@ -2,8 +2,11 @@
 
 #include <cstdint>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
+
+#include <fmt/format.h>
 
 // The pieces that messages for people are made of.
 namespace pricefeed {
@@ -44,3 +47,12 @@ bool is_misspelling(std::string_view word, std::string_view right);
 std::string nearest(std::string_view word, std::span<const std::string> candidates);
 
 }  // namespace pricefeed
+/// An error whose message is for a person. It takes the message, or a format and its values.
+class WordedError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+  template <class First, class... Others>
+  WordedError(fmt::format_string<const First&, const Others&...> format, const First& first,
+              const Others&... others)
+      : std::runtime_error(fmt::format(format, first, others...)) {}
+};

@@ -1,7 +1,6 @@
-#include "api/monitoring.hpp"
-
 #include <fmt/core.h>
 
+#include "api/routes.hpp"
 #include "inspect/status.hpp"
 #include "json/json_writer.hpp"
 #include "store/sinks.hpp"

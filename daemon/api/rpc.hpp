@@ -5,9 +5,9 @@
 #include <string_view>
 
 #include "context/request_context.hpp"
+#include "json/json.hpp"
 
 // JSON-RPC 2.0, whatever carries it.
-
 namespace pricefeed::api {
 
 inline constexpr std::int64_t longest_rpc_message = std::int64_t{16} << 20;
@@ -36,5 +36,8 @@ std::string answer_rpc(RequestContext& call, std::string_view message);
 
 /// The response to a message that is not even read.
 std::string rpc_failure(RpcCode code, std::string_view why);
+
+/// Returns the result as JSON. `params` is an array, an object or null.
+std::string call_method(RequestContext& call, const std::string& method, const Json* params);
 
 }  // namespace pricefeed::api

@@ -1,5 +1,3 @@
-#include "api/rpc_methods.hpp"
-
 #include <fmt/core.h>
 
 #include "api/rpc.hpp"

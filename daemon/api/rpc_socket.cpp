@@ -35,8 +35,7 @@ File listen_on(const fs::path& path) {
   const auto* address = reinterpret_cast<const sockaddr*>(&unix_address);
   if (fs::exists(path) &&
       (!fs::is_socket(path) || ::connect(new_socket().descriptor(), address, sizeof unix_address) == 0)) {
-    throw RequestError(
-        fmt::format("{} is in use, or is no socket. Set another socket under [rpc].", path.string()));
+    throw RequestError("{} is in use, or is no socket. Set another socket under [rpc].", path.string());
   }
   fs::remove(path);
   File listener = new_socket();

@@ -1,8 +1,7 @@
-#include "api/submitter.hpp"
-
 #include <fmt/core.h>
 
 #include "api/receipt.hpp"
+#include "api/routes.hpp"
 #include "fetch/unpack.hpp"
 #include "model/request_error.hpp"
 #include "os/log.hpp"

@@ -78,12 +78,11 @@ void tell_daemon(const std::filesystem::path& state_dir) {
 void print_one(const Application& application, const Invocation& invocation) {
   print_check(application.check, true);
   if (application.is_live()) {
-    print_line(fmt::format("\nWrote {}. A running daemon takes it up now; else: {}",
-                           application.file.string(),
-                           invocation.command("import " + application.new_shop.id)));
+    print_line("\nWrote {}. A running daemon takes it up now; else: {}", application.file.string(),
+               invocation.command("import " + application.new_shop.id));
   } else if (!application.file.empty()) {
-    print_line(fmt::format("\nThe shop is not added. Mend the draft {}, and rename it to {}.toml.",
-                           application.file.string(), application.new_shop.id));
+    print_line("\nThe shop is not added. Mend the draft {}, and rename it to {}.toml.",
+               application.file.string(), application.new_shop.id);
   }
 }
 
@@ -100,11 +99,11 @@ void print_many(const std::vector<Application>& applications) {
       print_warnings(doubts);
     }
   }
-  print_line(fmt::format("{} added, {} there already. {} a person.",
-                         counted(std::ranges::count_if(applications, &Application::is_live), "shop"),
-                         std::ranges::count_if(applications, &Application::existed), [](std::int64_t count) {
-                           return fmt::format("{} need{}", count, count == 1 ? "s" : "");
-                         }(std::ranges::count_if(applications, &Application::needs_a_person))));
+  print_line("{} added, {} there already. {} a person.",
+             counted(std::ranges::count_if(applications, &Application::is_live), "shop"),
+             std::ranges::count_if(applications, &Application::existed), [](std::int64_t count) {
+               return fmt::format("{} need{}", count, count == 1 ? "s" : "");
+             }(std::ranges::count_if(applications, &Application::needs_a_person)));
 }
 
 class AddCommand final : public Command {

@@ -4,7 +4,7 @@
 #include "cli/terminal.hpp"
 #include "inspect/status.hpp"
 #include "json/json_writer.hpp"
-#include "operate/pause.hpp"
+#include "operate/shop_overrides.hpp"
 
 namespace pricefeed::cli {
 namespace {

@@ -19,8 +19,8 @@ class AlertTestCommand final : public Command {
     // As the service's user, so that the hook is tried with the rights that it will have.
     const AlertOptions options = invocation.load_to_write().site.alert;
     if (options.to.empty() && options.hook.empty()) {
-      throw RequestError(fmt::format("No alerts are set up. Set to or hook under [alert] in {}.",
-                                     invocation.config.string()));
+      throw RequestError("No alerts are set up. Set to or hook under [alert] in {}.",
+                         invocation.config.string());
     }
     const Time now = system_now();
     const Letter letter{"[pricefeed] Test", "This is a test. Alerts from pricefeed reach this address.\n"};

@@ -1,5 +1,3 @@
-#include "operate/approve.hpp"
-
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -8,6 +6,7 @@
 #include "cli/report_text.hpp"
 #include "model/report_json.hpp"
 #include "model/request_error.hpp"
+#include "operate/ordered_imports.hpp"
 #include "os/log.hpp"
 #include "text/wording.hpp"
 
@@ -95,13 +94,12 @@ class ApproveCommand final : public Command {
         print_line(to_json(report));
         continue;
       }
-      print_line(
-          fmt::format("{}, run {}: {}", paint(report.shop, Colour::bold), *report.run, summary_of(report)));
+      print_line("{}, run {}: {}", paint(report.shop, Colour::bold), *report.run, summary_of(report));
       print_reasons(to_approve(report));
     }
     if (!invocation.json && (dry_run_ || held.size() != 1)) {
-      print_line(fmt::format("{} to approve.{}", counted(std::ssize(held), "shop"),
-                             dry_run_ ? " This was a dry run: nothing was changed." : ""));
+      print_line("{} to approve.{}", counted(std::ssize(held), "shop"),
+                 dry_run_ ? " This was a dry run: nothing was changed." : "");
     }
   }
 

@@ -1,10 +1,9 @@
-#include "operate/backup.hpp"
-
 #include <fmt/core.h>
 
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "json/json_writer.hpp"
+#include "operate/housekeeping.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed::cli {

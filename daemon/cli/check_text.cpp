@@ -1,7 +1,5 @@
 #include "cli/check_text.hpp"
 
-#include <fmt/format.h>
-
 #include "cli/report_text.hpp"
 #include "model/offer_columns.hpp"
 #include "model/report_json.hpp"
@@ -50,7 +48,7 @@ void print_offers(const Check& check) {
 
 void print_check(const Check& check, bool as_shop) {
   if (check.layout) {
-    print_line(fmt::format("Format  {}\nPreset  {}\n", format_of(check), printable(check.preset)));
+    print_line("Format  {}\nPreset  {}\n", format_of(check), printable(check.preset));
   }
   if (!check.fields.empty()) {
     print_fields(check);

@@ -9,8 +9,8 @@ namespace pricefeed::cli {
 
 Settings Invocation::load() const {
   if (std::error_code error; !std::filesystem::exists(config, error) && !error) {
-    throw SettingsError(fmt::format(
-        "There is no settings file {}. Name one with --config FILE or $PRICEFEED_CONFIG.", config.string()));
+    throw SettingsError("There is no settings file {}. Name one with --config FILE or $PRICEFEED_CONFIG.",
+                        config.string());
   }
   return load_settings(config);
 }

@@ -92,4 +92,7 @@ std::unique_ptr<Command> export_command();
 std::unique_ptr<Command> config_command();
 std::unique_ptr<Command> reference_command();
 
+/// Parses the arguments and runs the command that they name. What it throws is logged here.
+Exit run_command_line(int argc, char** argv);
+
 }  // namespace pricefeed::cli

@@ -1,10 +1,9 @@
-#include "cli/command_line.hpp"
-
 #include <cstdlib>
 #include <map>
 
 #include <CLI/CLI.hpp>
 
+#include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "model/request_error.hpp"
 #include "os/build_info.hpp"

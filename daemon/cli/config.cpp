@@ -75,8 +75,7 @@ class ConfigCommand final : public Command {
                        .text("origin", origin)
                        .str());
       } else {
-        print_line(fmt::format("{} = {}{}", key, value,
-                               origin.empty() ? "" : paint("  # " + origin, Colour::faint)));
+        print_line("{} = {}{}", key, value, origin.empty() ? "" : paint("  # " + origin, Colour::faint));
       }
     }
   }

@@ -52,8 +52,8 @@ std::string json_of(const std::string& shop, const Explanation& explanation, con
 }
 
 void print_record(const SourceRecord& source_record, const std::string& file) {
-  print_line(fmt::format("\nAs the shop sent it, at line {} of the {} feed", source_record.line,
-                         file == "accepted" ? "last accepted" : file));
+  print_line("\nAs the shop sent it, at line {} of the {} feed", source_record.line,
+             file == "accepted" ? "last accepted" : file);
   Table sent({"    SOURCE", "VALUE"});
   for (const auto& [name, value] : source_record.record) {
     sent.add({{"    " + printable(name, 50)}, {printable(value, 80)}});
@@ -77,11 +77,10 @@ void print_record(const SourceRecord& source_record, const std::string& file) {
 
 void print_explanation(const std::string& shop, Explanation explanation, const Invocation& invocation,
                        const cctz::time_zone& zone) {
-  print_line(fmt::format(
-      "{} {}",
-      paint(fmt::format("{} {}", shop, explanation.id.empty() ? "(no id)" : printable(explanation.id)),
-            Colour::bold),
-      explanation.online ? paint("is online", Colour::green) : paint("is not online", Colour::red)));
+  print_line("{} {}",
+             paint(fmt::format("{} {}", shop, explanation.id.empty() ? "(no id)" : printable(explanation.id)),
+                   Colour::bold),
+             explanation.online ? paint("is online", Colour::green) : paint("is not online", Colour::red));
   for (const Finding& finding : explanation.findings) {
     print_wrapped(printable(finding.message, 2000), 4);
     if (!finding.command.empty()) {

@@ -73,12 +73,12 @@ class HistoryCommand final : public Command {
     }
     table.print();
     if (lowest) {
-      print_line(fmt::format(
+      print_line(
           "\nLowest price {}: {} {}",
           lowest->since == now - lowest_of
               ? "of the last 30 days"
               : "since " + local_text(lowest->since, settings.site.zone()) + ", before which nothing is kept",
-          to_string(lowest->price), lowest->currency));
+          to_string(lowest->price), lowest->currency);
     } else {
       print_line("\nIt had no price online in the last 30 days.");
     }

@@ -67,8 +67,7 @@ class Round {
     }
     if (!invocation_.json && (total_ > 1 || options_.dry_run)) {
       show([&] {
-        print_line(fmt::format("\n{}.{}", summary,
-                               options_.dry_run ? " This was a dry run: nothing was changed." : ""));
+        print_line("\n{}.{}", summary, options_.dry_run ? " This was a dry run: nothing was changed." : "");
       });
     }
   }

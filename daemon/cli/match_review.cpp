@@ -45,13 +45,12 @@ void print_json(const Review& review) {
 }
 
 void print_offer(const Unmatched& item) {
-  print_line(fmt::format("{}  {}",
-                         paint(fmt::format("{} {}", item.shop, printable(item.offer.id)), Colour::bold),
-                         printable(item.offer.title)));
+  print_line("{}  {}", paint(fmt::format("{} {}", item.shop, printable(item.offer.id)), Colour::bold),
+             printable(item.offer.title));
   print_wrapped(item.why, 4);
   for (const auto& [product, confidence, evidence] : item.suggestions) {
-    print_line(fmt::format("    {:3}%  {}  {}", std::lround(100 * confidence),
-                           paint(printable(product.id), Colour::green), printable(product.title)));
+    print_line("    {:3}%  {}  {}", std::lround(100 * confidence),
+               paint(printable(product.id), Colour::green), printable(product.title));
     print_wrapped(evidence, 10);
   }
   print_line();

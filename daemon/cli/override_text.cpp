@@ -31,8 +31,8 @@ std::vector<Code> codes_named(const std::vector<std::string>& reasons) {
   for (const std::string& list : reasons) {
     for (const std::string_view name : split(list, ",")) {
       if (std::ranges::count(guards, name) == 0) {
-        throw RequestError(fmt::format("\"{}\" is no guard. Did you mean {}? They are: {}.", printable(name),
-                                       nearest(name, guards), listed(guards)));
+        throw RequestError("\"{}\" is no guard. Did you mean {}? They are: {}.", printable(name),
+                           nearest(name, guards), listed(guards));
       }
       codes.push_back(code_named(name).value());
     }
@@ -44,9 +44,9 @@ Time time_to_come(const std::string& duration_or_time, Time now, const cctz::tim
   const auto span = duration_or_time == "now" ? Seconds(0) : parse_duration(duration_or_time);
   const auto time = span ? now + *span : parse_time(duration_or_time, DayEdge::end, zone);
   if (!time || *time < now || span == forever) {
-    throw RequestError(fmt::format(
+    throw RequestError(
         R"("{}" is neither a duration such as 12h, nor a time to come such as "2027-03-01 09:00".)",
-        printable(duration_or_time)));
+        printable(duration_or_time));
   }
   return *time;
 }
@@ -67,7 +67,7 @@ std::string override_json(const Override& entry) {
 void print_overrides(std::string_view heading, const std::vector<Override>& entries,
                      const cctz::time_zone& zone) {
   if (!entries.empty()) {
-    print_line(fmt::format("\n{}", heading));
+    print_line("\n{}", heading);
   }
   for (const Override& entry : entries) {
     print_wrapped(describe(entry, zone), 4);

@@ -1,11 +1,10 @@
-#include "operate/pause.hpp"
-
 #include <fmt/core.h>
 
 #include "cli/override_text.hpp"
 #include "cli/terminal.hpp"
 #include "inspect/status.hpp"
 #include "json/json_writer.hpp"
+#include "operate/shop_overrides.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -32,14 +31,13 @@ class PauseCommand final : public Command {
       if (invocation.json) {
         print_line(JsonObject().text("shop", shop).flag("paused", pause_).str());
       } else if (pause_) {
-        print_line(fmt::format("{} {} paused. What it has online stays there until it expires.", shop,
-                               changed ? "is" : "was already"));
+        print_line("{} {} paused. What it has online stays there until it expires.", shop,
+                   changed ? "is" : "was already");
       } else {
-        print_line(fmt::format(
-            "{} {}.", shop,
-            changed ? (settings.find(shop) && settings.find(shop)->is_pushed ? "may push again"
-                                                                             : "is imported again")
-                    : "was not paused"));
+        print_line("{} {}.", shop,
+                   changed ? (settings.find(shop) && settings.find(shop)->is_pushed ? "may push again"
+                                                                                    : "is imported again")
+                           : "was not paused");
       }
     }
     return Exit::fine;

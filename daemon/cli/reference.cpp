@@ -10,10 +10,10 @@ namespace pricefeed::cli {
 namespace {
 
 void print_options(std::string_view heading, const Options& options) {
-  print_line(fmt::format("\n## {}\n\n| Key | Default | Meaning |\n|---|---|---|", heading));
+  print_line("\n## {}\n\n| Key | Default | Meaning |\n|---|---|---|", heading);
   for (const auto& [key, binding, help] : options) {
     const std::string value = binding.show();
-    print_line(fmt::format("| `{}` | {} | {} |", key, value.empty() ? "" : "`" + value + "`", help));
+    print_line("| `{}` | {} | {} |", key, value.empty() ? "" : "`" + value + "`", help);
   }
 }
 
@@ -36,11 +36,11 @@ std::string escaped(std::string_view text) {
 }
 
 void print_codes(std::string_view heading, std::optional<Outcome> outcome, bool alerts = false) {
-  print_line(fmt::format("\n## {}\n\n| Code | Meaning | Fix |\n|---|---|---|", heading));
+  print_line("\n## {}\n\n| Code | Meaning | Fix |\n|---|---|---|", heading);
   for (const CodeInfo& info : all_codes()) {
     if (info.outcome == outcome && is_alert_only(info.code) == alerts) {
-      print_line(fmt::format("| `{}` | {} | {} |", info.name, info.meaning,
-                             escaped(trim(fmt::format("{} {}", info.fix, info.hint)))));
+      print_line("| `{}` | {} | {} |", info.name, info.meaning,
+                 escaped(trim(fmt::format("{} {}", info.fix, info.hint))));
     }
   }
 }

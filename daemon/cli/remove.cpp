@@ -37,15 +37,15 @@ class RemoveCommand final : public Command {
     if (invocation.json || !is_accepted(report.outcome)) {
       print_report(report, invocation);
     } else {
-      print_line(fmt::format("{} is removed: {} went offline.", shop_,
-                             counted(report.counts.removed, shop_ == catalog_id ? "product" : "offer")));
+      print_line("{} is removed: {} went offline.", shop_,
+                 counted(report.counts.removed, shop_ == catalog_id ? "product" : "offer"));
       if (tokens > 0) {
-        print_line(fmt::format("Revoked its {}.", counted(tokens, "token")));
+        print_line("Revoked its {}.", counted(tokens, "token"));
       }
       if (const ShopPointer shop = settings.find(shop_); shop && shop->is_pushed) {
-        print_line(fmt::format(
+        print_line(
             "It is paused. To bring it back, roll it back to a run that `status {}` lists, and resume it.",
-            shop_));
+            shop_);
       } else if (settings.has_file(shop_)) {
         print_line("It still has its settings, so it is paused. To bring it back: " +
                    invocation.command("resume " + shop_));

@@ -36,11 +36,10 @@ void print_report(const Report& report, const Invocation& invocation, std::size_
     return;
   }
   const std::string counts = summary_of(report);
-  print_line(fmt::format("{}  {}{}",
-                         paint(fmt::format("{:{}}", printable(report.shop), shop_width), Colour::bold),
-                         paint(fmt::format("{:{}}", name_of(report.outcome), counts.empty() ? 0 : 11),
-                               colour_of(report.outcome)),
-                         counts));
+  print_line("{}  {}{}", paint(fmt::format("{:{}}", printable(report.shop), shop_width), Colour::bold),
+             paint(fmt::format("{:{}}", name_of(report.outcome), counts.empty() ? 0 : 11),
+                   colour_of(report.outcome)),
+             counts);
   print_reasons(report.reasons);
   print_reasons(report.doubts);
   print_field_changes(report);

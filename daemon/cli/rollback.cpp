@@ -25,8 +25,8 @@ class RollbackCommand final : public Command {
     const Report report = roll_back(store, settings, shop_, run_.value(), {.by = {invocation.user, note_}});
     print_report(report, invocation);
     if (!invocation.json && is_accepted(report.outcome)) {
-      print_line(fmt::format("    It is as after run {}, and paused. Once its feed is mended: {}", *run_,
-                             invocation.command("resume " + shop_)));
+      print_line("    It is as after run {}, and paused. Once its feed is mended: {}", *run_,
+                 invocation.command("resume " + shop_));
       if (status_of(store, settings, shop_, report.time).expires_at().value_or(never) <= report.time) {
         print_line("    Its offers have expired, and stay offline until an import confirms them.");
       }

@@ -68,7 +68,7 @@ void print_details(const ShopStatus& status, const std::vector<Report>& runs, co
     return !run.new_fields.empty() || !run.vanished_fields.empty();
   };
   if (const auto run = std::ranges::find_if(runs, has_other_fields); run != runs.end()) {
-    print_line(fmt::format("\nIn run {}", *run->run));
+    print_line("\nIn run {}", *run->run);
     print_field_changes(*run);
   }
   if (status.last && !status.last->warnings.empty()) {

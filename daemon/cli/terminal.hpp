@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "text/wording.hpp"
+
 namespace pricefeed::cli {
 
 /// Whoever read the output has seen enough, as `head` does.
@@ -14,6 +16,12 @@ class OutputClosed : public std::exception {};
 void print(std::string_view text);
 void print_line(std::string_view text = "");
 void flush_output();
+
+template <class First, class... Others>
+void print_line(fmt::format_string<const First&, const Others&...> format, const First& first,
+                const Others&... others) {
+  print_line(fmt::format(format, first, others...));
+}
 
 enum class Colour { none = 0, bold = 1, faint = 2, red = 31, green = 32, yellow = 33 };
 

@@ -122,7 +122,7 @@ class RevokeCommand final : public Command {
       tokens.revoke(grant);
     }
     if (!invocation.json) {
-      print_line(fmt::format("Revoked {}:", counted(std::ssize(grants), "token")));
+      print_line("Revoked {}:", counted(std::ssize(grants), "token"));
     }
     print_grants(grants, invocation, settings);
     return Exit::fine;

@@ -26,7 +26,7 @@ class VerifyCommand final : public Command {
   Exit run(const Invocation& invocation) override {
     const Settings settings = invocation.load_to_write();
     if (!std::filesystem::exists(StateFolder(settings.site.state_dir).database())) {
-      throw RequestError(fmt::format("There is no database in {}.", settings.site.state_dir.string()));
+      throw RequestError("There is no database in {}.", settings.site.state_dir.string());
     }
     const auto [findings, records, compared, not_compared] = verify(settings, {});
     if (invocation.json) {

@@ -1,11 +1,10 @@
-#include "operate/waive.hpp"
-
 #include <fmt/format.h>
 
 #include "cli/override_text.hpp"
 #include "cli/terminal.hpp"
 #include "inspect/status.hpp"
 #include "json/json_writer.hpp"
+#include "operate/shop_overrides.hpp"
 
 namespace pricefeed::cli {
 namespace {

@@ -37,13 +37,13 @@ void Alerter::step() {
   const bool review_all =
       shared.settings != reviewed_settings_ || std::chrono::steady_clock::now() >= next_full_review_;
   try {
-    std::set<std::string> shops = review_all ? known_shops(store_, settings) : shared.imported;
-    shops.merge(tracker_.shops_with_news(now));
-    shops.erase("");
+    std::set<std::string> ids = review_all ? known_shops(store_, settings) : shared.imported;
+    ids.merge(tracker_.shops_with_news(now));
+    ids.erase("");
     if (auto trouble = sink_trouble(store_, settings.site, now)) {
       shops.front().troubles.push_back(std::move(*trouble));
     }
-    for (const std::string& shop : shops) {
+    for (const std::string& shop : ids) {
       shops.push_back(health_of(status_of(store_, settings, shop, now), settings.find(shop).get(), now));
     }
     if (review_all) {

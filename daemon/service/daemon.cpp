@@ -30,7 +30,7 @@ File lock_out_other_daemons(const std::filesystem::path& state_dir) {
   }
   File lock = File::open_or_create(StateFolder(state_dir).daemon_lock());
   if (!lock.try_lock()) {
-    throw RequestError(fmt::format("Another pricefeed daemon is already running on {}.", state_dir.string()));
+    throw RequestError("Another pricefeed daemon is already running on {}.", state_dir.string());
   }
   return lock;
 }

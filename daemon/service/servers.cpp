@@ -2,11 +2,10 @@
 
 #include <cstdlib>
 
-#include "api/monitoring.hpp"
+#include "api/routes.hpp"
 #include "api/rpc.hpp"
-#include "api/submitter.hpp"
 #include "text/text.hpp"
-#include "web/console.hpp"
+#include "web/pages.hpp"
 
 namespace pricefeed::service {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "catalog/rematching.hpp"
-#include "operate/prune.hpp"
+#include "operate/housekeeping.hpp"
 #include "os/worker.hpp"
 #include "store/maintenance.hpp"
 

@@ -1,5 +1,3 @@
-#include "web/console.hpp"
-
 #include <fmt/core.h>
 #include <openssl/crypto.h>
 

@@ -2,7 +2,7 @@
 
 #include "guard/guards.hpp"
 #include "inspect/held_samples.hpp"
-#include "operate/approve.hpp"
+#include "operate/ordered_imports.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 #include "web/pages.hpp"

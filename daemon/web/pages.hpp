@@ -1,9 +1,12 @@
 #pragma once
 
+#include <optional>
+
+#include "context/request_context.hpp"
+#include "http/http.hpp"
 #include "web/visit.hpp"
 
 // What is shown, and what is done. console.cpp says at which address, and to whom.
-
 namespace pricefeed::web {
 
 HttpResponse show_overview(Visit& visit);
@@ -20,5 +23,11 @@ HttpResponse approve_run(Visit& visit);
 HttpResponse decide(Visit& visit);
 HttpResponse undo(Visit& visit);
 HttpResponse check_upload(Visit& visit);
+
+/// The pages for people, behind signing in.
+HttpReply serve_console(ServerContext& backend, const HttpRequest& request);
+
+/// The session of a browser that has signed in; empty when it has not.
+std::string session_in_cookie(const HttpRequest& request);
 
 }  // namespace pricefeed::web

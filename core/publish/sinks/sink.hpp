@@ -6,7 +6,7 @@
 #include <string>
 
 #include "publish/change_stream.hpp"
-#include "settings/sink_options.hpp"
+#include "settings/sink_settings.hpp"
 
 namespace pricefeed {
 

@@ -1,11 +1,10 @@
-#include "read/csv/csv_layout.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 #include <libfccp/csv.h>
 
 #include "read/csv/csv_cells.hpp"
+#include "read/formats.hpp"
 #include "read/reader.hpp"
 #include "text/text.hpp"
 

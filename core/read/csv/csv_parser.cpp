@@ -1,8 +1,7 @@
-#include "read/csv/csv_parser.hpp"
-
 #include <fmt/core.h>
 
 #include "read/csv/csv_cells.hpp"
+#include "read/formats.hpp"
 #include "read/source.hpp"
 #include "text/wording.hpp"
 

@@ -1,11 +1,10 @@
-#include "read/csv/csv_splitter.hpp"
-
 #include <algorithm>
 #include <optional>
 
 #include <fmt/core.h>
 
 #include "read/csv/csv_cells.hpp"
+#include "read/formats.hpp"
 #include "read/text_window.hpp"
 
 namespace pricefeed {
@@ -50,10 +49,8 @@ class CsvSplitter final : public Splitter {
     std::string_view row = ahead().substr(0, end);
     line_ = next_line_;
     if (row.size() >= max_record_size) {
-      throw Refusal(
-          Code::record_too_large,
-          fmt::format("The row at line {} is over 16 MiB. {}", line_, info_of(Code::record_too_large).fix),
-          {line_});
+      throw Refusal::with_fix(Code::record_too_large, "The row at line {} is over 16 MiB.", line_)
+          .at({line_});
     }
     if (end == std::string_view::npos && row.empty()) {
       return std::nullopt;

@@ -1,10 +1,9 @@
-#include "read/json/json_layout.hpp"
-
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "read/envelope.hpp"
+#include "read/formats.hpp"
 #include "read/json/json_scanner.hpp"
 #include "read/source.hpp"
 #include "read/variants.hpp"

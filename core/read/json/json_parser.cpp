@@ -1,11 +1,10 @@
-#include "read/json/json_parser.hpp"
-
 #include <deque>
 #include <span>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "read/formats.hpp"
 #include "read/json/json_scanner.hpp"
 #include "read/shipping_text.hpp"
 #include "read/source.hpp"

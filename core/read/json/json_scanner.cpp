@@ -28,10 +28,9 @@ void refuse_json(const FeedText& text, std::int64_t offset, std::string_view fau
       fault.find("UTF-8") != std::string_view::npos) {
     text.refuse_encoding(spot.place);
   }
-  throw Refusal(Code::json_malformed,
-                fmt::format("Line {}, column {} is not valid JSON: {}. {}", spot.place.line,
-                            spot.place.column, printable(fault, 200), info_of(Code::json_malformed).fix),
-                spot.place);
+  throw Refusal::with_fix(Code::json_malformed, "Line {}, column {} is not valid JSON: {}.", spot.place.line,
+                          spot.place.column, printable(fault, 200))
+      .at(spot.place);
 }
 
 void JsonScanner::refuse(std::string_view expected) {

@@ -1,7 +1,6 @@
-#include "read/json/json_splitter.hpp"
-
 #include <algorithm>
 
+#include "read/formats.hpp"
 #include "read/json/json_scanner.hpp"
 
 namespace pricefeed {

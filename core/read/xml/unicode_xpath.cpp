@@ -102,8 +102,7 @@ UnicodeXPath::Result UnicodeXPath::evaluate(pugi::xml_node record) {
   context_->contextSize = context_->proximityPosition = 1;
   Result result(compiled_ ? xmlXPathCompiledEval(compiled_.get(), context_.get()) : nullptr);
   if (!result) {
-    throw Refusal(Code::xpath_invalid, fmt::format("\"{}\" cannot be evaluated. {}", printable(xpath_),
-                                                   info_of(Code::xpath_invalid).fix));
+    throw Refusal::with_fix(Code::xpath_invalid, "\"{}\" cannot be evaluated.", printable(xpath_));
   }
   return result;
 }

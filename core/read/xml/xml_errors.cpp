@@ -1,7 +1,6 @@
-#include "read/xml/xml_errors.hpp"
-
 #include <fmt/core.h>
 
+#include "read/xml/xml_scanner.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 

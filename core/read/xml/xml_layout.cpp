@@ -1,5 +1,3 @@
-#include "read/xml/xml_layout.hpp"
-
 #include <algorithm>
 #include <array>
 #include <deque>
@@ -8,6 +6,7 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include "read/formats.hpp"
 #include "read/source.hpp"
 #include "read/variants.hpp"
 #include "read/xml/xml_names.hpp"

@@ -1,8 +1,7 @@
-#include "read/xml/xml_parser.hpp"
-
 #include <algorithm>
 #include <optional>
 
+#include "read/formats.hpp"
 #include "read/variants.hpp"
 #include "read/xml/xml_scanner.hpp"
 #include "read/xml/xml_values.hpp"

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "read/layout.hpp"
-#include "read/xml/xml_errors.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {
@@ -30,9 +29,7 @@ XmlScanner::XmlScanner(const FeedText& text, Listener& listener)
   };
   constexpr auto on_entity_declaration = [](XmlScanner& self, auto...) {
     const Place place = self.text_.around(self.event_offset()).place;
-    throw Refusal(Code::xml_entities,
-                  fmt::format("Line {} declares an entity. {}", place.line, info_of(Code::xml_entities).fix),
-                  place);
+    throw Refusal::with_fix(Code::xml_entities, "Line {} declares an entity.", place.line).at(place);
   };
   constexpr auto on_unknown_entity = [](XmlScanner& self, auto...) {
     refuse_xml(self.text_, XML_ERROR_UNDEFINED_ENTITY, self.event_offset());

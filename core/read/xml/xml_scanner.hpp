@@ -4,13 +4,14 @@
 #include <span>
 #include <string_view>
 
+#include <expat.h>
+
 #include "os/callback_guard.hpp"
 #include "os/handle.hpp"
 #include "read/feed_text.hpp"
 
 struct XML_ParserStruct;
 extern "C" void XML_ParserFree(XML_ParserStruct*);
-
 namespace pricefeed {
 
 /// Has expat check that a stream is well-formed and within the limits, and tells where its elements are.
@@ -70,5 +71,8 @@ class XmlScanner {
   std::size_t depth_ = 0;
   bool has_dtd_ = false;
 };
+
+/// Puts expat's error at `offset` into words that say how to mend it.
+[[noreturn]] void refuse_xml(const FeedText& text, XML_Error error, std::int64_t offset);
 
 }  // namespace pricefeed

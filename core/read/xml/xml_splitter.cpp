@@ -1,5 +1,3 @@
-#include "read/xml/xml_splitter.hpp"
-
 #include <cstring>
 #include <deque>
 #include <optional>
@@ -8,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "read/formats.hpp"
 #include "read/limits.hpp"
 #include "read/text_window.hpp"
 #include "read/xml/xml_scanner.hpp"

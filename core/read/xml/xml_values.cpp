@@ -79,8 +79,8 @@ pugi::xpath_query compile(const std::string& source, pugi::xpath_variable_set& v
   } catch (const pugi::xpath_exception& error) {
     fault = ascii_lower(error.what());
   }
-  throw Refusal(Code::xpath_invalid, fmt::format("\"{}\" cannot serve as an XPath: {}. {}", printable(source),
-                                                 fault, info_of(Code::xpath_invalid).fix));
+  throw Refusal::with_fix(Code::xpath_invalid, "\"{}\" cannot serve as an XPath: {}.", printable(source),
+                          fault);
 }
 
 }  // namespace

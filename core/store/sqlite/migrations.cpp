@@ -1,5 +1,3 @@
-#include "store/sqlite/migrations.hpp"
-
 #include <array>
 #include <span>
 

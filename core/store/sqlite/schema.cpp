@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "store/sqlite/database.hpp"
-#include "store/sqlite/migrations.hpp"
 
 namespace pricefeed {
 namespace {

@@ -18,4 +18,8 @@ std::int64_t format_of(Database& database);
 /// Brings a blank database, or one of an earlier format, to today's in one transaction.
 void bring_up_to_date(Database& database);
 
+/// Changes the tables from that format to today's, step by step. The caller has begun a transaction, and
+/// makes the views anew.
+void migrate(Database& database, std::int64_t from);
+
 }  // namespace pricefeed

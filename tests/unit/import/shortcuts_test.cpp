@@ -6,7 +6,7 @@
 
 #include "installation.hpp"
 #include "model/report_json.hpp"
-#include "operate/approve.hpp"
+#include "operate/ordered_imports.hpp"
 #include "property.hpp"
 #include "read/layout.hpp"
 

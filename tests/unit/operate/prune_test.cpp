@@ -1,8 +1,7 @@
-#include "operate/prune.hpp"
-
 #include <catch2/catch.hpp>
 
 #include "installation.hpp"
+#include "operate/housekeeping.hpp"
 #include "store/state_folder.hpp"
 
 namespace pricefeed {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <stop_token>
 
 #include "store/store.hpp"
@@ -9,5 +10,9 @@ namespace pricefeed {
 /// Forgets what a feed replaced or removed over `keep` ago, its old run reports, and what a killed import has
 /// left. False when the feed is busy, and nothing was done.
 bool prune(Store& store, const FeedState& feed, Seconds keep, Time now, const std::stop_token& stop);
+
+/// Writes a copy of the database as it is at one moment, while imports go on. An earlier backup at `target`
+/// is replaced only once the new one is whole and on disk.
+void back_up(const std::filesystem::path& state_dir, const std::filesystem::path& target);
 
 }  // namespace pricefeed

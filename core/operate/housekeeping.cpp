@@ -1,0 +1,64 @@
+#include "operate/housekeeping.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "model/request_error.hpp"
+#include "store/backdated.hpp"
+#include "store/maintenance.hpp"
+#include "store/pruning.hpp"
+#include "store/state_folder.hpp"
+#include "store/store.hpp"
+#include "store/version_stager.hpp"
+
+namespace pricefeed {
+
+bool prune(Store& store, const FeedState& feed, Seconds keep, Time now, const std::stop_token& stop) {
+  const auto folder = FeedLock::unless_busy(store.folder(), feed.name);
+  if (!folder) {
+    return false;
+  }
+  VersionStager::discard_staged(store, feed.key);
+  for (bool more = true; more && !stop.stop_requested();) {
+    Transaction transaction = store.write(Store::Durability::lazy);
+    more = Pruning(store).prune_some(feed.key, now - keep);
+    if (!more) {
+      Pruning(store).prune_batches(feed.key);
+      Backdated(store).prune(feed.key, now - keep);
+      // Runs that changed nothing come by the hundred each day.
+      const auto at_most = [&](int days) { return now - std::min<Seconds>(keep, std::chrono::days(days)); };
+      Pruning(store).prune_runs(feed.key, now - keep, at_most(14), at_most(1));
+    }
+    transaction.commit();
+  }
+  return true;
+}
+
+namespace fs = std::filesystem;
+
+void back_up(const fs::path& state_dir, const fs::path& target) {
+  const fs::path live = StateFolder(state_dir).database();
+  if (!fs::exists(live)) {
+    throw RequestError("There is no database in {} yet.", state_dir.string());
+  }
+  const fs::path place = fs::weakly_canonical(fs::absolute(target));
+  const bool is_live = place.parent_path() == fs::canonical(state_dir) &&
+                       place.filename().native().starts_with(live.filename().native());
+  if (is_live || (fs::exists(place) && !fs::is_regular_file(place))) {
+    throw RequestError("{} is no place for a backup. Name a file, such as backup.db.", target.string());
+  }
+  const fs::path partial = fmt::format("{}.{}.partial", place.string(), ::getpid());
+  try {
+    const File file = File::open_or_create(partial);
+    Maintenance::copy(live, partial);
+    file.sync();
+    fs::rename(partial, place);
+    File::open(place.parent_path()).sync();
+  } catch (const std::runtime_error& error) {
+    std::error_code ignored;
+    fs::remove(partial, ignored);
+    throw std::runtime_error(fmt::format("The backup to {} failed: {}", target.string(), error.what()));
+  }
+}
+
+}  // namespace pricefeed
