@@ -1,10 +1,8 @@
 #include "alert/alert_tracker.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "os/log.hpp"
-#include "store/alerts.hpp"
 
 namespace pricefeed {
 namespace {

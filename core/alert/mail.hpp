@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "settings/alert_options.hpp"
+#include "settings/site_settings.hpp"
 
 namespace pricefeed {
 

@@ -7,7 +7,6 @@
 #include "alert/mail.hpp"
 #include "os/process.hpp"
 #include "os/worker.hpp"
-#include "store/alerts.hpp"
 
 namespace pricefeed {
 

@@ -5,7 +5,7 @@
 #include <set>
 #include <thread>
 
-#include "settings/alert_options.hpp"
+#include "settings/site_settings.hpp"
 #include "store/alerts.hpp"
 #include "store/store.hpp"
 

@@ -4,7 +4,7 @@
 #include <deque>
 #include <tuple>
 
-#include "catalog/product_lookup.hpp"
+#include "catalog/offer_matcher.hpp"
 #include "match/keys.hpp"
 #include "match/title.hpp"
 #include "store/record_writer.hpp"

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "catalog/catalog_impact.hpp"
-#include "catalog/product_lookup.hpp"
 #include "match/keys.hpp"
 #include "os/log.hpp"
 #include "store/record_writer.hpp"

@@ -6,7 +6,6 @@
 #include "doubt/doubts.hpp"
 #include "mapping/vocabulary.hpp"
 #include "read/variants.hpp"
-#include "text/text.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {

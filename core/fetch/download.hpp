@@ -5,7 +5,6 @@
 
 #include "fetch/feed_file.hpp"
 #include "fetch/options.hpp"
-#include "fetch/validators.hpp"
 
 namespace pricefeed {
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "fetch/sha256.hpp"
-#include "model/report.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "fetch/curl.hpp"
 #include "fetch/feed_file.hpp"
 #include "fetch/options.hpp"
 #include "fetch/url.hpp"
-#include "fetch/validators.hpp"
 #include "model/report.hpp"
 
 namespace pricefeed {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "fetch/url.hpp"
-#include "import/import.hpp"
 
 namespace pricefeed {
 

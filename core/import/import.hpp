@@ -1,10 +1,107 @@
 #pragma once
 
-#include "import/options.hpp"
-#include "import/request.hpp"
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <stop_token>
+#include <thread>
+#include <variant>
+
+#include "fetch/download.hpp"
+#include "import/delta.hpp"
+#include "model/override.hpp"
 #include "settings/shop_settings.hpp"
+#include "store/store.hpp"
 
 namespace pricefeed {
+
+class Semaphore;
+struct CatalogChanges;
+
+/// Imports under way count here how far they are, and another thread shows it.
+struct Progress {
+  std::atomic<std::int64_t> bytes = 0;
+  std::atomic<std::int64_t> records = 0;
+};
+
+struct ImportOptions {
+  bool full = false;     ///< Takes no shortcut.
+  bool dry_run = false;  ///< Writes nothing.
+
+  bool scheduled = false;  ///< The daemon has started it.
+
+  /// In a dry run, the catalogue leaves here what it would have stored, for the shops to be matched against.
+  CatalogChanges* previewed_catalog = nullptr;
+
+  /// Who approves, removes or rolls back.
+  Signature by{};
+
+  /// Is called with each offer that is read and taken.
+  std::function<void(const Offer&)> observe{};
+
+  /// Is called with each change. `before` is null for an added offer, and `after` for a removed one.
+  std::function<void(const Offer* before, const Offer* after, bool is_withheld)> observe_change{};
+
+  unsigned threads =
+      std::clamp(std::thread::hardware_concurrency(), 1U, 8U);  ///< They parse and map a large feed.
+  Clock clock = system_now;
+  std::stop_token stop{};
+  Progress* progress = nullptr;
+
+  /// Limits how many feeds are in memory at once, while any number download.
+  Semaphore* processing = nullptr;
+};
+
+/// Where an import's records come from. prepare.cpp has a function for each.
+namespace source {
+
+/// The shop's `url`.
+struct Url {};
+
+/// A file that the caller has fetched.
+struct Fetched {
+  Download download;
+};
+
+/// The kept file that this verdict is about.
+struct Kept {
+  Verdict verdict;
+};
+
+/// An empty file, which takes all the shop's offers offline.
+struct Nothing {};
+
+/// Records that a sender has pushed. This is the only delta.
+struct Push {
+  Delta* delta;
+};
+
+/// The offers as they were after an earlier run, whose versions are all kept.
+struct PastRun {
+  RunId run;
+};
+
+}  // namespace source
+
+/// An operator's word that an import is to pass.
+struct Approval {
+  Action action = Action::approve;
+  std::string detail{};
+  std::vector<Reason> waived = every_reason();
+};
+
+struct ImportRequest {
+  std::variant<source::Url, source::Fetched, source::Kept, source::Nothing, source::Push, source::PastRun>
+      source{};
+  std::optional<Approval> approval{};
+
+  /// The lock on the feed's changes, if the caller has taken it to look at the feed first.
+  std::optional<FeedLock> lock{};
+
+  Extent extent() const {
+    return std::holds_alternative<source::Push>(source) ? Extent::delta : Extent::whole;
+  }
+};
 
 /// Takes a request through all stages. Whatever goes wrong is in the report, and then the last accepted
 /// offers are still online. It throws only Interrupted, except for a push: its sender hears of trouble at

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "import/options.hpp"
-#include "import/request.hpp"
+#include "import/import.hpp"
 #include "os/semaphore.hpp"
 #include "settings/shop_settings.hpp"
 

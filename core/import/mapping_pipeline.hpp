@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "import/chunk_mapper.hpp"
-#include "import/options.hpp"
+#include "import/import.hpp"
 
 namespace pricefeed {
 

@@ -1,10 +1,8 @@
 #include "import/offer_matches.hpp"
 
-#include <algorithm>
 
 #include "catalog/catalog_impact.hpp"
 #include "catalog/offer_matcher.hpp"
-#include "catalog/product_lookup.hpp"
 
 namespace pricefeed {
 

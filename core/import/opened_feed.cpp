@@ -7,7 +7,6 @@
 #include "import/relations.hpp"
 #include "mapping/pricing.hpp"
 #include "mapping/recognition.hpp"
-#include "read/reader.hpp"
 
 namespace pricefeed {
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "catalog/catalog_impact.hpp"
-#include "import/diff.hpp"
 #include "match/keys.hpp"
 
 namespace pricefeed {

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "guard/guards.hpp"
-#include "import/import.hpp"
 #include "store/state_folder.hpp"
 
 namespace pricefeed {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "import/options.hpp"
+#include "import/import.hpp"
 #include "inspect/history.hpp"
 #include "settings/shop_settings.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "catalog/product_lookup.hpp"
+#include "catalog/offer_matcher.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {

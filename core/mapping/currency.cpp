@@ -22,7 +22,7 @@ struct Sign {
   std::string_view codes;
 };
 
-constexpr auto signs = std::to_array<Sign>({
+constexpr auto currency_signs = std::to_array<Sign>({
     {"€", "EUR"},
     {"euro", "EUR"},
     {"£", "GBP"},
@@ -70,7 +70,7 @@ std::string_view codes_for(std::string_view sign) {
       sign.find("–") == std::string_view::npos) {
     append_folded(folded, sign.ends_with('.') ? sign.substr(0, sign.size() - 1) : sign);
   }
-  for (const auto& [known, codes] : signs) {
+  for (const auto& [known, codes] : currency_signs) {
     if (folded == known) {
       return codes;
     }

@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

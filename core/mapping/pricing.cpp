@@ -8,7 +8,6 @@
 #include "mapping/amount.hpp"
 #include "mapping/currency.hpp"
 #include "mapping/dates.hpp"
-#include "mapping/field_values.hpp"
 #include "mapping/vocabulary.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "mapping/feed_names.hpp"
-#include "read/reader.hpp"
 #include "read/source.hpp"
 #include "text/wording.hpp"
 

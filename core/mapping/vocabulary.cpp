@@ -1,6 +1,5 @@
 #include "mapping/vocabulary.hpp"
 
-#include <algorithm>
 #include <initializer_list>
 #include <map>
 #include <string>

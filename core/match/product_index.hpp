@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string_view>
-#include <vector>
 
 #include "memory/hash_index.hpp"
 #include "memory/text_pool.hpp"

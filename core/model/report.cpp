@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "model/offer.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed {
 

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "json/json_writer.hpp"
 
 namespace pricefeed {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "import/options.hpp"
+#include "import/import.hpp"
 #include "model/offer.hpp"
 #include "model/report.hpp"
 #include "onboard/field_proposals.hpp"

@@ -8,7 +8,6 @@
 #include "store/maintenance.hpp"
 #include "store/pruning.hpp"
 #include "store/state_folder.hpp"
-#include "store/store.hpp"
 #include "store/version_stager.hpp"
 
 namespace pricefeed {

@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "import/import.hpp"
 #include "model/request_error.hpp"
 #include "operate/shop_overrides.hpp"
 #include "store/pruning.hpp"

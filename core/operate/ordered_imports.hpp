@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "import/import.hpp"
-#include "import/options.hpp"
 #include "inspect/status.hpp"
 #include "settings/settings.hpp"
 #include "store/store.hpp"

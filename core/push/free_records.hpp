@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "import/diff.hpp"
-#include "import/options.hpp"
+#include "import/import.hpp"
 #include "store/state_folder.hpp"
 #include "store/version_stager.hpp"
 

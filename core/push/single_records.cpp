@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "import/import.hpp"
 #include "model/offer_columns.hpp"
 #include "model/request_error.hpp"
 #include "push/free_records.hpp"

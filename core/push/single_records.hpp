@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "import/options.hpp"
+#include "import/import.hpp"
 #include "json/json.hpp"
 #include "settings/settings.hpp"
 #include "store/store.hpp"

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "import/import.hpp"
 #include "model/request_error.hpp"
 #include "push/free_records.hpp"
 #include "push/single_records.hpp"

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <optional>
 #include <string>
-#include <vector>
 
-#include "import/options.hpp"
+#include "import/import.hpp"
 #include "mapping/entity.hpp"
 #include "os/file.hpp"
 #include "settings/settings.hpp"

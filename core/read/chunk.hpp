@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "memory/hash.hpp"
-#include "read/limits.hpp"
+#include "read/options.hpp"
 #include "read/xml/xml_names.hpp"
 
 namespace pricefeed {

@@ -10,7 +10,7 @@
 #include "model/report.hpp"
 #include "os/file.hpp"
 #include "os/handle.hpp"
-#include "read/limits.hpp"
+#include "read/options.hpp"
 
 namespace pricefeed {
 

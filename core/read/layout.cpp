@@ -1,6 +1,5 @@
 #include "read/layout.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>

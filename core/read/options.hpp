@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 
 namespace pricefeed {
@@ -12,5 +13,19 @@ struct ReadOptions {
   std::string encoding;
   bool is_pushed = false;  ///< The records are the objects at the top, and all their names count.
 };
+
+inline constexpr std::size_t max_depth = 256;
+inline constexpr std::size_t max_name_size = 1000;  ///< Of an XML name, or of a path to a value.
+
+// The fuzzers get tiny sizes, so that their short inputs cross each of them.
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+inline constexpr std::size_t max_record_size = 512;
+inline constexpr std::size_t max_head_size = 128;
+inline constexpr std::size_t window_size = 64;
+#else
+inline constexpr std::size_t max_record_size = std::size_t{16} << 20;
+inline constexpr std::size_t max_head_size = std::size_t{256} << 10;  ///< Within which a CSV header ends.
+inline constexpr std::size_t window_size = std::size_t{256} << 10;    ///< How much text is read at a time.
+#endif
 
 }  // namespace pricefeed

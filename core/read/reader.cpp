@@ -1,7 +1,6 @@
 #include "read/reader.hpp"
 
 #include "read/formats.hpp"
-#include "read/parser.hpp"
 
 namespace pricefeed {
 

@@ -1,6 +1,5 @@
 #include "settings/option.hpp"
 
-#include <algorithm>
 
 #include <fmt/core.h>
 

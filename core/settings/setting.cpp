@@ -11,7 +11,6 @@
 #include "os/file.hpp"
 #include "settings/units.hpp"
 #include "text/text.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed {
 

@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "json/json_writer.hpp"
 #include "model/offer.hpp"
 #include "settings/presets.hpp"
 #include "text/text.hpp"

@@ -1,7 +1,6 @@
 #include "settings/shop_settings.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include <fmt/core.h>
 

@@ -1,6 +1,5 @@
 #include "settings/site_settings.hpp"
 
-#include <array>
 
 #include <fmt/core.h>
 
@@ -8,7 +7,6 @@
 #include "fetch/url.hpp"
 #include "json/json_writer.hpp"
 #include "settings/presets.hpp"
-#include "settings/sink_settings.hpp"
 #include "settings/units.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"

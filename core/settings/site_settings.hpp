@@ -1,14 +1,54 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <vector>
 
-#include "settings/alert_options.hpp"
-#include "settings/schedule.hpp"
 #include "settings/shop_settings.hpp"
 #include "settings/sink_settings.hpp"
+#include "time/daily_time.hpp"
 
 namespace pricefeed {
+
+struct AlertOptions {
+  std::string smtp = "smtp://127.0.0.1:25";
+  std::string starttls = "auto";
+  std::string username;
+  std::string password;
+  std::filesystem::path ca_file;
+  std::string from;
+  std::vector<std::string> to;
+  std::vector<std::string> hook;
+  Seconds hook_timeout{30};
+  DailyTime digest{std::chrono::hours(8)};
+  std::int64_t min_free = std::int64_t{256} << 20;
+  std::int64_t max_wal_size = std::int64_t{256} << 20;
+
+  /// Shops are mailed once the operator has set up mail in any way.
+  bool sends_mail() const { return !to.empty() || !from.empty(); }
+};
+
+/// The hours in which imports start, by the wall clock.
+struct Schedule {
+  DailyTime start{std::chrono::hours(5)};
+  DailyTime stop{std::chrono::hours(1)};
+  DailyTime full_round{std::chrono::minutes(15)};
+
+  bool is_open(Time now, const cctz::time_zone& zone) const {
+    const DailyTime time = DailyTime::of(now, zone);
+    return start < stop ? start <= time && time < stop : start <= time || time < stop;
+  }
+
+  /// When the present quiet hours began; nothing outside them. They are those without rounds or, with rounds
+  /// around the clock, the hour from 03:00.
+  std::optional<Time> quiet_since(Time now, const cctz::time_zone& zone) const {
+    using namespace std::chrono_literals;
+    const Time since = (start == stop ? DailyTime{3h} : stop).latest(now, zone);
+    return (start == stop ? now - since < 1h : !is_open(now, zone)) ? std::optional(since) : std::nullopt;
+  }
+};
 
 /// What holds for the installation as a whole.
 struct SiteSettings {

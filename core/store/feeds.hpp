@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "fetch/validators.hpp"
+#include "fetch/options.hpp"
 #include "memory/hash.hpp"
 #include "model/offer.hpp"
 #include "model/report.hpp"

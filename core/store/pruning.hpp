@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 
 #include "model/report.hpp"
 #include "store/queries.hpp"

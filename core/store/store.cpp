@@ -7,7 +7,6 @@
 #include "os/interrupted.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/sqlite/schema.hpp"
-#include "store/state_folder.hpp"
 #include "store/stream.hpp"
 
 namespace pricefeed {

@@ -3,7 +3,6 @@
 
 #include <fmt/core.h>
 
-#include "cli/check_text.hpp"
 #include "cli/report_text.hpp"
 #include "fetch/url.hpp"
 #include "import/dispatcher.hpp"
@@ -106,60 +105,47 @@ void print_many(const std::vector<Application>& applications) {
              }(std::ranges::count_if(applications, &Application::needs_a_person)));
 }
 
-class AddCommand final : public Command {
- public:
-  Usage usage() override {
-    return {"add",
-            "Check a feed, and write its shop's file",
-            {{"shop", &shop_, "The new shop's id"},
-             {"url", &url_, "Its feed: a URL or a file"},
-             {"--from", &list_,
-              "A CSV file of shops: id and url, and maybe name, contact, currency and country"}},
-            "A feed that cannot be imported as it is gets a draft, ID.toml.draft. No file is overwritten."};
-  }
-
-  Exit run(const Invocation& invocation) override {
-    if (list_.empty() ? url_.empty() : !shop_.empty()) {
-      throw RequestError("Give a shop's id and its URL, or --from FILE.");
-    }
-    const Settings settings = invocation.load();
-    std::vector<Application> applications;
-    for (NewShop& new_shop :
-         list_.empty() ? std::vector<NewShop>{{shop_, location_from(url_, "")}} : read_new_shops(list_)) {
-      applications.push_back({std::move(new_shop)});
-    }
-    check_all(applications, settings);
-    if (std::ranges::any_of(applications, &Application::is_live)) {
-      tell_daemon(settings.site.state_dir);
-    }
-    if (invocation.json) {
-      for (const Application& one : applications) {
-        print_line(check_json(one.check)
-                       .flag("is_added", one.is_live())
-                       .flag("needs_person", one.needs_a_person())
-                       .text("file", one.file.native())
-                       .str());
-      }
-    } else {
-      list_.empty() ? print_one(applications.front(), invocation) : print_many(applications);
-    }
-    return std::ranges::all_of(
-               applications,
-               [](const Application& one) { return one.existed || is_accepted(one.check.report.outcome); })
-               ? Exit::fine
-               : Exit::trouble;
-  }
-
- private:
-  std::string shop_;
-  std::string url_;
-  std::string list_;
-};
-
 }  // namespace
 
-std::unique_ptr<Command> add_command() {
-  return std::make_unique<AddCommand>();
+Exit add_command(Invocation& invocation) {
+  std::string shop;
+  std::string url;
+  std::string list;
+  invocation.parse(
+      {{"shop", &shop, "The new shop's id"},
+       {"url", &url, "Its feed: a URL or a file"},
+       {"--from", &list, "A CSV file of shops: id and url, and maybe name, contact, currency and country"}},
+      "A feed that cannot be imported as it is gets a draft, ID.toml.draft. No file is overwritten.");
+
+  if (list.empty() ? url.empty() : !shop.empty()) {
+    throw RequestError("Give a shop's id and its URL, or --from FILE.");
+  }
+  const Settings settings = invocation.load();
+  std::vector<Application> applications;
+  for (NewShop& new_shop :
+       list.empty() ? std::vector<NewShop>{{shop, location_from(url, "")}} : read_new_shops(list)) {
+    applications.push_back({std::move(new_shop)});
+  }
+  check_all(applications, settings);
+  if (std::ranges::any_of(applications, &Application::is_live)) {
+    tell_daemon(settings.site.state_dir);
+  }
+  if (invocation.json) {
+    for (const Application& one : applications) {
+      print_line(check_json(one.check)
+                     .flag("is_added", one.is_live())
+                     .flag("needs_person", one.needs_a_person())
+                     .text("file", one.file.native())
+                     .str());
+    }
+  } else {
+    list.empty() ? print_one(applications.front(), invocation) : print_many(applications);
+  }
+  return std::ranges::all_of(
+             applications,
+             [](const Application& one) { return one.existed || is_accepted(one.check.report.outcome); })
+             ? Exit::fine
+             : Exit::trouble;
 }
 
 }  // namespace pricefeed::cli

@@ -10,73 +10,63 @@
 #include "text/wording.hpp"
 
 namespace pricefeed::cli {
+
 namespace {
 
-/// `block`, and `unblock`.
-class BlockCommand final : public Command {
- public:
-  explicit BlockCommand(bool blocks) : blocks_(blocks) {}
-
-  Usage usage() override {
-    return {blocks_ ? "block" : "unblock",
-            blocks_ ? "Take one offer offline, and keep it so" : "Undo a block, and release a withheld price",
-            {{"shop", &shop_, "The shop", true},
-             {"offer", &offer_, "The offer's id or GTIN", true},
-             note_argument(note_)}};
-  }
-
-  Exit run(const Invocation& invocation) override {
-    const Settings settings = invocation.load_to_write();
-    Store store(settings.site.state_dir, Store::Access::write);
-    require_shop(store, settings, shop_);
-    const std::string id = offer_meant(store, settings);
-    const Signature by{invocation.user, note_};
-    Unblocked undone;
-    std::string result;
-    if (blocks_) {
-      result = block(store, shop_, id, by, system_now()) ? "is blocked, and offline" : "was blocked already";
-    } else {
-      undone = unblock(store, shop_, id, by, system_now());
-      result = undone.was_withheld  ? (undone.was_blocked ? "is unblocked, and its withheld price is released"
-                                                          : "has its withheld price released")
-               : undone.was_blocked ? "is unblocked"
-                                    : "was neither blocked nor withheld";
+/// An offer can be blocked before it is stored, such as a new one in a held feed.
+std::string offer_to_block(Store& store, const Settings& settings, const std::string& shop,
+                           const std::string& offer) {
+  if (offers_named(store, store.feeds().state_of(shop), offer).empty()) {
+    if (const auto found = explain(store, settings, shop, offer, system_now());
+        found.size() == 1 && found.front().record) {
+      return found.front().id;
     }
-    print_line(invocation.json ? JsonObject()
-                                     .text("shop", shop_)
-                                     .text("id", id)
-                                     .flag("blocked", blocks_)
-                                     .flag("released", undone.was_withheld)
-                                     .str()
-                               : fmt::format("{} {} {}.", shop_, printable(id), result));
-    return Exit::fine;
   }
+  return offer_named(store, shop, offer);
+}
 
- private:
-  /// An offer can be blocked before it is stored, such as a new one in a held feed.
-  std::string offer_meant(Store& store, const Settings& settings) const {
-    if (blocks_ && offers_named(store, store.feeds().state_of(shop_), offer_).empty()) {
-      if (const auto found = explain(store, settings, shop_, offer_, system_now());
-          found.size() == 1 && found.front().record) {
-        return found.front().id;
-      }
-    }
-    return offer_named(store, shop_, offer_);
+Exit set_block(Invocation& invocation, bool blocks) {
+  std::string shop;
+  std::string offer;
+  std::string note;
+  invocation.parse({{"shop", &shop, "The shop", true},
+                    {"offer", &offer, "The offer's id or GTIN", true},
+                    note_argument(note)});
+
+  const Settings settings = invocation.load_to_write();
+  Store store(settings.site.state_dir, Store::Access::write);
+  require_shop(store, settings, shop);
+  const std::string id =
+      blocks ? offer_to_block(store, settings, shop, offer) : offer_named(store, shop, offer);
+  const Signature by{invocation.user, note};
+  Unblocked undone;
+  std::string result;
+  if (blocks) {
+    result = block(store, shop, id, by, system_now()) ? "is blocked, and offline" : "was blocked already";
+  } else {
+    undone = unblock(store, shop, id, by, system_now());
+    result = undone.was_withheld  ? (undone.was_blocked ? "is unblocked, and its withheld price is released"
+                                                        : "has its withheld price released")
+             : undone.was_blocked ? "is unblocked"
+                                  : "was neither blocked nor withheld";
   }
-  bool blocks_;
-  std::string shop_;
-  std::string offer_;
-  std::string note_;
-};
+  print_line(invocation.json ? JsonObject()
+                                   .text("shop", shop)
+                                   .text("id", id)
+                                   .flag("blocked", blocks)
+                                   .flag("released", undone.was_withheld)
+                                   .str()
+                             : fmt::format("{} {} {}.", shop, printable(id), result));
+  return Exit::fine;
+}
 
 }  // namespace
 
-std::unique_ptr<Command> block_command() {
-  return std::make_unique<BlockCommand>(true);
+Exit block_command(Invocation& invocation) {
+  return set_block(invocation, true);
 }
 
-std::unique_ptr<Command> unblock_command() {
-  return std::make_unique<BlockCommand>(false);
+Exit unblock_command(Invocation& invocation) {
+  return set_block(invocation, false);
 }
-
 }  // namespace pricefeed::cli

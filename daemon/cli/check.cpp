@@ -1,5 +1,5 @@
-#include "cli/check_text.hpp"
 #include "cli/command.hpp"
+#include "cli/report_text.hpp"
 #include "cli/terminal.hpp"
 #include "fetch/url.hpp"
 #include "model/request_error.hpp"
@@ -21,49 +21,36 @@ void point_at(FetchOptions& fetch, const std::string& location) {
   fetch.url = location_from(location, "");
 }
 
-class CheckCommand final : public Command {
- public:
-  Usage usage() override {
-    return {"check",
-            "Show what a feed holds and what is wrong with it, and change nothing",
-            {{"feed", &feed_, "A file or URL; with --shop, the shop's own unless given"},
-             {"--shop", &shop_,
-              "Use this shop's settings, and show what would change and which guards would hold"}},
-            "Without --shop it needs no settings."};
-  }
-
-  Exit run(const Invocation& invocation) override {
-    if (feed_.empty() && shop_.empty()) {
-      throw RequestError("Name a file or URL to check, or a --shop.");
-    }
-    std::error_code unreadable;
-    const bool has_settings = !shop_.empty() || invocation.config_was_named ||
-                              std::filesystem::exists(invocation.config, unreadable);
-    const Settings settings =
-        has_settings ? invocation.load() : Settings{"", default_site_settings(), nullptr, {}, {}, ""};
-    ShopSettings shop = settings_to_check_with(settings, shop_);
-    shop.mapping.has_site = has_settings;
-    if (feed_.empty() && shop.is_pushed) {
-      throw RequestError(shop_ + " pushes its records, so name a file to check.");
-    }
-    if (!feed_.empty()) {
-      point_at(shop.fetch, feed_);
-    }
-    Store store(shop_.empty() ? "" : settings.site.state_dir, Store::Access::read);
-    const Check check = check_feed(store, shop, {});
-    invocation.json ? print_line(check_json(check).str()) : print_check(check, !shop_.empty());
-    return is_accepted(check.report.outcome) ? Exit::fine : Exit::trouble;
-  }
-
- private:
-  std::string feed_;
-  std::string shop_;
-};
-
 }  // namespace
 
-std::unique_ptr<Command> check_command() {
-  return std::make_unique<CheckCommand>();
+Exit check_command(Invocation& invocation) {
+  std::string feed;
+  std::string id;
+  invocation.parse(
+      {{"feed", &feed, "A file or URL; with --shop, the shop's own unless given"},
+       {"--shop", &id, "Use this shop's settings, and show what would change and which guards would hold"}},
+      "Without --shop it needs no settings.");
+
+  if (feed.empty() && id.empty()) {
+    throw RequestError("Name a file or URL to check, or a --shop.");
+  }
+  std::error_code unreadable;
+  const bool has_settings =
+      !id.empty() || invocation.config_was_named || std::filesystem::exists(invocation.config, unreadable);
+  const Settings settings =
+      has_settings ? invocation.load() : Settings{"", default_site_settings(), nullptr, {}, {}, ""};
+  ShopSettings shop = settings_to_check_with(settings, id);
+  shop.mapping.has_site = has_settings;
+  if (feed.empty() && shop.is_pushed) {
+    throw RequestError(id + " pushes its records, so name a file to check.");
+  }
+  if (!feed.empty()) {
+    point_at(shop.fetch, feed);
+  }
+  Store store(id.empty() ? "" : settings.site.state_dir, Store::Access::read);
+  const Check check = check_feed(store, shop, {});
+  invocation.json ? print_line(check_json(check).str()) : print_check(check, !id.empty());
+  return is_accepted(check.report.outcome) ? Exit::fine : Exit::trouble;
 }
 
 }  // namespace pricefeed::cli

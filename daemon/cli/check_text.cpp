@@ -1,5 +1,3 @@
-#include "cli/check_text.hpp"
-
 #include "cli/report_text.hpp"
 #include "model/offer_columns.hpp"
 #include "model/report_json.hpp"

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <memory>
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
@@ -27,13 +27,6 @@ struct Argument {
   std::vector<std::string> choices{};
 };
 
-struct Usage {
-  std::string name;  ///< "import", or "alert test".
-  std::string summary;
-  std::vector<Argument> arguments{};
-  std::string notes{};
-};
-
 inline constexpr std::string_view default_config = "/etc/pricefeed/pricefeed.toml";
 
 /// What all commands take.
@@ -42,6 +35,13 @@ struct Invocation {
   bool config_was_named = false;  ///< On the command line, so that a suggested command needs it too.
   bool json = false;
   std::string user;  ///< Who called, for the record.
+
+  /// Reads the command line into the arguments' targets, and into the members above. `notes` end the
+  /// command's help.
+  void parse(const std::vector<Argument>& arguments, const std::string& notes = "") {
+    reparse(arguments, notes);
+  }
+  std::function<void(const std::vector<Argument>&, const std::string&)> reparse;
 
   Settings load() const;
 
@@ -52,45 +52,15 @@ struct Invocation {
   std::string command(std::string_view words) const;
 };
 
-class Command {
- public:
-  virtual ~Command() = default;
-  virtual Usage usage() = 0;
-  virtual Exit run(const Invocation& invocation) = 0;
-};
+/// A command parses its arguments first, and then does its work. command_line.cpp has the table of them all.
+using Command = Exit(Invocation& invocation);
 
-std::unique_ptr<Command> import_command();
-std::unique_ptr<Command> check_command();
-std::unique_ptr<Command> add_command();
-std::unique_ptr<Command> explain_command();
-std::unique_ptr<Command> history_command();
-std::unique_ptr<Command> rollback_command();
-std::unique_ptr<Command> block_command();
-std::unique_ptr<Command> unblock_command();
-std::unique_ptr<Command> waive_command();
-std::unique_ptr<Command> daemon_command();
-std::unique_ptr<Command> pause_command();
-std::unique_ptr<Command> resume_command();
-std::unique_ptr<Command> remove_command();
-std::unique_ptr<Command> backup_command();
-std::unique_ptr<Command> verify_command();
-std::unique_ptr<Command> upgrade_command();
-std::unique_ptr<Command> alert_test_command();
-std::unique_ptr<Command> alert_snooze_command();
-std::unique_ptr<Command> match_review_command();
-std::unique_ptr<Command> match_pin_command();
-std::unique_ptr<Command> match_forbid_command();
-std::unique_ptr<Command> match_clear_command();
-std::unique_ptr<Command> match_export_command();
-std::unique_ptr<Command> match_load_command();
-std::unique_ptr<Command> token_create_command();
-std::unique_ptr<Command> token_list_command();
-std::unique_ptr<Command> token_revoke_command();
-std::unique_ptr<Command> status_command();
-std::unique_ptr<Command> approve_command();
-std::unique_ptr<Command> export_command();
-std::unique_ptr<Command> config_command();
-std::unique_ptr<Command> reference_command();
+Command import_command, daemon_command, check_command, add_command, status_command, explain_command,
+    history_command, approve_command, waive_command, rollback_command, block_command, unblock_command,
+    match_review_command, match_pin_command, match_forbid_command, match_clear_command, match_export_command,
+    match_load_command, export_command, pause_command, resume_command, remove_command, config_command,
+    alert_test_command, alert_snooze_command, token_create_command, token_list_command, token_revoke_command,
+    backup_command, verify_command, upgrade_command, reference_command;
 
 /// Parses the arguments and runs the command that they name. What it throws is logged here.
 Exit run_command_line(int argc, char** argv);

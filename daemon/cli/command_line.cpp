@@ -7,6 +7,7 @@
 #include "cli/terminal.hpp"
 #include "model/request_error.hpp"
 #include "os/build_info.hpp"
+#include "os/callback_guard.hpp"
 #include "os/identity.hpp"
 #include "os/log.hpp"
 #include "store/store.hpp"
@@ -15,15 +16,47 @@
 namespace pricefeed::cli {
 namespace {
 
-constexpr auto commands =
-    std::array{import_command,       daemon_command,       check_command,        add_command,
-               status_command,       explain_command,      history_command,      approve_command,
-               waive_command,        rollback_command,     block_command,        unblock_command,
-               match_review_command, match_pin_command,    match_forbid_command, match_clear_command,
-               match_export_command, match_load_command,   export_command,       pause_command,
-               resume_command,       remove_command,       config_command,       alert_test_command,
-               alert_snooze_command, token_create_command, token_list_command,   token_revoke_command,
-               backup_command,       verify_command,       upgrade_command,      reference_command};
+struct CommandEntry {
+  std::string_view name;
+  Command* run;
+  const char* summary;
+};
+
+constexpr auto commands = std::to_array<CommandEntry>({
+    {"import", import_command, "Run one round now: the catalogue, then the shops"},
+    {"daemon", daemon_command, "Import on the schedule, send alerts, feed the sinks and serve the APIs"},
+    {"check", check_command, "Show what a feed holds and what is wrong with it, and change nothing"},
+    {"add", add_command, "Check a feed, and write its shop's file"},
+    {"status", status_command, "Show each shop's state, or one shop's recent runs and warnings"},
+    {"explain", explain_command, "Say why an offer is online or not, and where its values come from"},
+    {"history", history_command, "Show an offer's versions, and its lowest price of the last 30 days"},
+    {"approve", approve_command, "Publish a held feed, without a new download"},
+    {"waive", waive_command, "Let an announced change past a guard, for a time"},
+    {"rollback", rollback_command, "Put an earlier run's offers back, and pause the shop"},
+    {"block", block_command, "Take one offer offline, and keep it so"},
+    {"unblock", unblock_command, "Undo a block, and release a withheld price"},
+    {"match review", match_review_command,
+     "List unmatched offers with their likely products, the most useful first"},
+    {"match pin", match_pin_command, "Say that an offer is a product, whatever its codes say"},
+    {"match forbid", match_forbid_command, "Say that an offer is not a product"},
+    {"match clear", match_clear_command, "Take back what was decided about an offer"},
+    {"match export", match_export_command, "Print the pins and forbidden matches as CSV"},
+    {"match load", match_load_command, "Take decisions from a CSV file"},
+    {"export", export_command, "Print the published offers"},
+    {"pause", pause_command, "Stop a shop's imports; its offers stay online"},
+    {"resume", resume_command, "Restart a paused shop's imports"},
+    {"remove", remove_command, "Take a shop's offers offline"},
+    {"config", config_command, "Validate all settings, and show the values in force"},
+    {"alert test", alert_test_command, "Send a test mail and run the hook, now"},
+    {"alert snooze", alert_snooze_command, "Quiet a shop's alerts for a time"},
+    {"token create", token_create_command, "Print a new token for the HTTP API and the console"},
+    {"token list", token_list_command, "Show the tokens that are not revoked"},
+    {"token revoke", token_revoke_command, "End a token at once"},
+    {"backup", backup_command, "Copy the database consistently, also while the daemon runs"},
+    {"verify", verify_command, "Check the database, and the stored offers against the kept feeds"},
+    {"upgrade", upgrade_command, "Bring a database of an earlier release to this one's format"},
+    {"reference", reference_command, "List every setting, or every code with its fix"},
+});
 
 constexpr const char* footer =
     "Results go to standard output, and logs to standard error.\n"
@@ -53,21 +86,16 @@ void add_argument(CLI::App& app, const Argument& argument) {
   }
 }
 
-CLI::App* add_parser(CLI::App& app, const Usage& usage) {
+CLI::App* add_parser(CLI::App& app, const std::string& name, const char* summary) {
   CLI::App* parent = &app;
-  const std::size_t space = usage.name.find(' ');
+  const std::size_t space = name.find(' ');
   if (space != std::string::npos) {
-    const std::string group = usage.name.substr(0, space);
+    const std::string group = name.substr(0, space);
     const auto groups = app.get_subcommands([&](CLI::App* known) { return known->get_name() == group; });
     parent = groups.empty() ? app.add_subcommand(group)->require_subcommand(1) : groups.front();
-    parent->description((groups.empty() ? "" : parent->get_description() + ", ") + "`" + usage.name + "`");
+    parent->description((groups.empty() ? "" : parent->get_description() + ", ") + "`" + name + "`");
   }
-  CLI::App* command =
-      parent->add_subcommand(usage.name.substr(space + 1), usage.summary)->footer(usage.notes);
-  for (const Argument& argument : usage.arguments) {
-    add_argument(*command, argument);
-  }
-  return command;
+  return parent->add_subcommand(name.substr(space + 1), summary);
 }
 
 std::string complaint_about(const CLI::App& app, const CLI::ParseError& error) {
@@ -99,14 +127,32 @@ Exit parse_and_run(int argc, char** argv) {
           ->type_name("FILE");
   app.add_flag("--json", invocation.json, "Print JSON Lines");
 
-  std::map<const CLI::App*, std::unique_ptr<Command>> by_parser;
-  for (const auto& make : commands) {
-    auto command = make();
-    const CLI::App* parser = add_parser(app, command->usage());
-    by_parser[parser] = std::move(command);
+  std::map<CLI::App*, Command*> by_parser;
+  for (const auto& [name, run, summary] : commands) {
+    by_parser[add_parser(app, std::string(name), summary)] = run;
   }
-  try {
+  // The first parse only finds the command. That one then names its arguments, and the second parse reads
+  // them.
+  const auto chosen = [&] {
+    return std::ranges::find_if(by_parser, [](const auto& entry) { return entry.first->parsed(); });
+  };
+  invocation.reparse = [&](const std::vector<Argument>& arguments, const std::string& notes) {
+    CLI::App* parser = chosen()->first->footer(notes);
+    for (const Argument& argument : arguments) {
+      add_argument(*parser, argument);
+    }
     app.parse(argc, argv);
+    invocation.config = config;
+    invocation.user = user_name();
+    invocation.config_was_named = named->count() > 0;
+  };
+  try {
+    if (CallbackGuard first; !first.run([&] { app.parse(argc, argv); }) && chosen() == by_parser.end()) {
+      first.rethrow();
+    }
+    const Exit exit = chosen()->second(invocation);
+    flush_output();
+    return exit;
   } catch (const CLI::Success& help_or_version) {
     return static_cast<Exit>(app.exit(help_or_version));
   } catch (const CLI::ParseError& error) {
@@ -116,14 +162,6 @@ Exit parse_and_run(int argc, char** argv) {
     std::fputs(app.help().c_str(), stderr);
     return Exit::wrong_call;
   }
-  invocation.config = config;
-  invocation.user = user_name();
-  invocation.config_was_named = named->count() > 0;
-  const Exit exit = std::ranges::find_if(by_parser, [](const auto& entry) {
-                      return entry.first->parsed();
-                    })->second->run(invocation);
-  flush_output();
-  return exit;
 }
 
 }  // namespace

@@ -98,40 +98,27 @@ void print_explanation(const std::string& shop, Explanation explanation, const I
   print_overrides("Overrides", explanation.overrides, zone);
 }
 
-class ExplainCommand final : public Command {
- public:
-  Usage usage() override {
-    return {"explain",
-            "Say why an offer is online or not, and where its values come from",
-            {{"shop", &shop_, "The shop", true}, {"offer", &offer_, "The offer's id or GTIN", true}}};
-  }
-
-  Exit run(const Invocation& invocation) override {
-    const Settings settings = invocation.load();
-    Store store(settings.site.state_dir, Store::Access::read);
-    require_shop(store, settings, shop_);
-    const Time now = system_now();
-    bool is_first = true;
-    for (const Explanation& explanation : explain(store, settings, shop_, offer_, now)) {
-      if (invocation.json) {
-        print_line(json_of(shop_, explanation, invocation, now));
-      } else {
-        print(std::exchange(is_first, false) ? "" : "\n");
-        print_explanation(shop_, explanation, invocation, settings.site.zone());
-      }
-    }
-    return Exit::fine;
-  }
-
- private:
-  std::string shop_;
-  std::string offer_;
-};
-
 }  // namespace
 
-std::unique_ptr<Command> explain_command() {
-  return std::make_unique<ExplainCommand>();
+Exit explain_command(Invocation& invocation) {
+  std::string shop;
+  std::string offer;
+  invocation.parse({{"shop", &shop, "The shop", true}, {"offer", &offer, "The offer's id or GTIN", true}});
+
+  const Settings settings = invocation.load();
+  Store store(settings.site.state_dir, Store::Access::read);
+  require_shop(store, settings, shop);
+  const Time now = system_now();
+  bool is_first = true;
+  for (const Explanation& explanation : explain(store, settings, shop, offer, now)) {
+    if (invocation.json) {
+      print_line(json_of(shop, explanation, invocation, now));
+    } else {
+      print(std::exchange(is_first, false) ? "" : "\n");
+      print_explanation(shop, explanation, invocation, settings.site.zone());
+    }
+  }
+  return Exit::fine;
 }
 
 }  // namespace pricefeed::cli

@@ -33,67 +33,52 @@ std::string json_of_version(const PastVersion& past) {
       .str();
 }
 
-class HistoryCommand final : public Command {
- public:
-  Usage usage() override {
-    return {"history",
-            "Show an offer's versions, and its lowest price of the last 30 days",
-            {{"shop", &shop_, "The shop", true}, {"offer", &offer_, "The offer's id or GTIN", true}}};
-  }
-
-  Exit run(const Invocation& invocation) override {
-    const Settings settings = invocation.load();
-    Store store(settings.site.state_dir, Store::Access::read);
-    require_known(store, settings, shop_);
-    const Transaction snapshot = store.snapshot();
-    const std::string id = offer_named(store, shop_, offer_);
-    const FeedKey feed = store.feeds().find(shop_).value().key;
-    const std::vector<PastVersion> history = history_of(store, feed, id);
-    const std::vector<Override> blocks = store.overrides().blocks_of(feed, id);
-    const Time now = system_now();
-    const auto lowest =
-        shop_ == catalog_id ? std::nullopt : lowest_price(history, blocks, now - lowest_of, now);
-    if (invocation.json) {
-      JsonObject object;
-      object.text("shop", shop_).text("id", id).text("lowest_price", lowest ? to_string(lowest->price) : "");
-      object.text("currency", lowest ? lowest->currency : "")
-          .time("lowest_since", lowest ? lowest->since : now - lowest_of);
-      print_line(object.list("versions", history, json_of_version).str());
-      return Exit::fine;
-    }
-    Table table({">VERSION", ">RUN", "TIME", ">PRICE", "CHANGE"});
-    const PastVersion* before = nullptr;
-    for (const PastVersion& past : history) {
-      const Offer offer = as_published(past.version.offer, past.commit.time);
-      table.add({{std::to_string(past.version.number)},
-                 {std::to_string(past.commit.run)},
-                 {local_text(past.commit.time, settings.site.zone())},
-                 {offer.price.e4 == 0 ? "" : to_string(offer.price) + " " + offer.currency},
-                 {what_changed(past, std::exchange(before, &past))}});
-    }
-    table.print();
-    if (lowest) {
-      print_line(
-          "\nLowest price {}: {} {}",
-          lowest->since == now - lowest_of
-              ? "of the last 30 days"
-              : "since " + local_text(lowest->since, settings.site.zone()) + ", before which nothing is kept",
-          to_string(lowest->price), lowest->currency);
-    } else {
-      print_line("\nIt had no price online in the last 30 days.");
-    }
-    return Exit::fine;
-  }
-
- private:
-  std::string shop_;
-  std::string offer_;
-};
-
 }  // namespace
 
-std::unique_ptr<Command> history_command() {
-  return std::make_unique<HistoryCommand>();
+Exit history_command(Invocation& invocation) {
+  std::string shop;
+  std::string named;
+  invocation.parse({{"shop", &shop, "The shop", true}, {"offer", &named, "The offer's id or GTIN", true}});
+
+  const Settings settings = invocation.load();
+  Store store(settings.site.state_dir, Store::Access::read);
+  require_known(store, settings, shop);
+  const Transaction snapshot = store.snapshot();
+  const std::string id = offer_named(store, shop, named);
+  const FeedKey feed = store.feeds().find(shop).value().key;
+  const std::vector<PastVersion> history = history_of(store, feed, id);
+  const std::vector<Override> blocks = store.overrides().blocks_of(feed, id);
+  const Time now = system_now();
+  const auto lowest = shop == catalog_id ? std::nullopt : lowest_price(history, blocks, now - lowest_of, now);
+  if (invocation.json) {
+    JsonObject object;
+    object.text("shop", shop).text("id", id).text("lowest_price", lowest ? to_string(lowest->price) : "");
+    object.text("currency", lowest ? lowest->currency : "")
+        .time("lowest_since", lowest ? lowest->since : now - lowest_of);
+    print_line(object.list("versions", history, json_of_version).str());
+    return Exit::fine;
+  }
+  Table table({">VERSION", ">RUN", "TIME", ">PRICE", "CHANGE"});
+  const PastVersion* before = nullptr;
+  for (const PastVersion& past : history) {
+    const Offer offer = as_published(past.version.offer, past.commit.time);
+    table.add({{std::to_string(past.version.number)},
+               {std::to_string(past.commit.run)},
+               {local_text(past.commit.time, settings.site.zone())},
+               {offer.price.e4 == 0 ? "" : to_string(offer.price) + " " + offer.currency},
+               {what_changed(past, std::exchange(before, &past))}});
+  }
+  table.print();
+  if (lowest) {
+    print_line("\nLowest price {}: {} {}",
+               lowest->since == now - lowest_of ? "of the last 30 days"
+                                                : "since " + local_text(lowest->since, settings.site.zone()) +
+                                                      ", before which nothing is kept",
+               to_string(lowest->price), lowest->currency);
+  } else {
+    print_line("\nIt had no price online in the last 30 days.");
+  }
+  return Exit::fine;
 }
 
 }  // namespace pricefeed::cli

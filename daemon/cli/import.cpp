@@ -106,81 +106,69 @@ class Round {
   Dispatcher dispatcher_;
 };
 
-class ImportCommand final : public Command {
- public:
-  Usage usage() override {
-    return {"import",
-            "Run one round now: the catalogue, then the shops",
-            {{"shop", &shops_, "Only these shops; `catalog` for the catalogue alone"},
-             {"--full", &options_.full, "Take no shortcut: download and read every feed whole"},
-             {"--dry-run", &options_.dry_run, "Show what would happen, and change nothing"}},
-            "A feed that is held, rejected or fails leaves the shop's last accepted prices online."};
+/// The shops to import. Paused ones are left out, except in a dry run.
+std::set<std::string> shops_to_import(const Settings& settings, Store& store,
+                                      const std::vector<std::string>& shops, bool dry_run) {
+  std::set<std::string> ids = shops.empty() ? settings.ids() : std::set<std::string>();
+  for (const std::string& id : shops) {
+    ids.insert(settings.invalid.contains(id) ? id : settings.at(id)->id);
   }
-
-  Exit run(const Invocation& invocation) override {
-    const Settings settings = invocation.load_to_write();
-    Store store(settings.site.state_dir, options_.dry_run ? Store::Access::read : Store::Access::write);
-    const std::set<std::string> ids = selection(settings, store);
-    if (settings.ids().empty()) {
-      log::warn("", fmt::format("There is nothing to import. Add a file such as {} with url = \"...\" in it.",
-                                (settings.shops_folder() / "acme.toml").string()));
-    }
-    Round round(invocation, settings, options_, ids);
-    if (ids.contains(std::string(catalog_id))) {
-      round.submit(settings.catalog);
-      round.finish();
-    }
-    if (!options_.dry_run) {
-      refresh_matching(store, settings, system_now, {});
-    }
-    bool any_invalid = false;
-    for (const std::string& id : ids) {
-      if (const auto error = settings.invalid.find(id); error != settings.invalid.end()) {
-        any_invalid = true;
-        log::error("", error->second);
-        round.add(refused(id, system_now(), {Code::settings_invalid, error->second}));
-      } else if (id != catalog_id) {
-        round.submit(settings.at(id));
-      }
-    }
-    round.finish();
-    round.print_summary();
-    return any_invalid ? Exit::wrong_call : round.all_accepted() ? Exit::fine : Exit::trouble;
+  if (settings.catalog) {
+    ids.emplace(catalog_id);
   }
-
- private:
-  /// The shops to import. Paused ones are left out, except in a dry run.
-  std::set<std::string> selection(const Settings& settings, Store& store) const {
-    std::set<std::string> ids = shops_.empty() ? settings.ids() : std::set<std::string>();
-    for (const std::string& id : shops_) {
-      ids.insert(settings.invalid.contains(id) ? id : settings.at(id)->id);
+  std::erase_if(ids, [&](const std::string& id) {
+    const bool pushes = settings.find(id) && settings.find(id)->is_pushed;
+    if (pushes && std::ranges::count(shops, id) > 0) {
+      log::warn(id, "pushes its records, so there is nothing to import");
     }
-    if (settings.catalog) {
-      ids.emplace(catalog_id);
+    return pushes;
+  });
+  for (const std::string& id : store.feeds().paused()) {
+    if (!dry_run && ids.erase(id) > 0) {
+      log::warn(id, "paused, and so not imported");
     }
-    std::erase_if(ids, [&](const std::string& id) {
-      const bool pushes = settings.find(id) && settings.find(id)->is_pushed;
-      if (pushes && std::ranges::count(shops_, id) > 0) {
-        log::warn(id, "pushes its records, so there is nothing to import");
-      }
-      return pushes;
-    });
-    for (const std::string& id : store.feeds().paused()) {
-      if (!options_.dry_run && ids.erase(id) > 0) {
-        log::warn(id, "paused, and so not imported");
-      }
-    }
-    return ids;
   }
-
-  std::vector<std::string> shops_;
-  ImportOptions options_;
-};
+  return ids;
+}
 
 }  // namespace
 
-std::unique_ptr<Command> import_command() {
-  return std::make_unique<ImportCommand>();
+Exit import_command(Invocation& invocation) {
+  std::vector<std::string> shops;
+  ImportOptions options;
+  invocation.parse({{"shop", &shops, "Only these shops; `catalog` for the catalogue alone"},
+                    {"--full", &options.full, "Take no shortcut: download and read every feed whole"},
+                    {"--dry-run", &options.dry_run, "Show what would happen, and change nothing"}},
+                   "A feed that is held, rejected or fails leaves the shop's last accepted prices online.");
+
+  const Settings settings = invocation.load_to_write();
+  Store store(settings.site.state_dir, options.dry_run ? Store::Access::read : Store::Access::write);
+  const std::set<std::string> ids = shops_to_import(settings, store, shops, options.dry_run);
+  if (settings.ids().empty()) {
+    log::warn("", fmt::format("There is nothing to import. Add a file such as {} with url = \"...\" in it.",
+                              (settings.shops_folder() / "acme.toml").string()));
+  }
+  Round round(invocation, settings, options, ids);
+  if (ids.contains(std::string(catalog_id))) {
+    round.submit(settings.catalog);
+    round.finish();
+  }
+  if (!options.dry_run) {
+    refresh_matching(store, settings, system_now, {});
+  }
+  bool any_invalid = false;
+  for (const std::string& id : ids) {
+    if (const auto error = settings.invalid.find(id); error != settings.invalid.end()) {
+      any_invalid = true;
+      log::error("", error->second);
+      round.add(refused(id, system_now(), {Code::settings_invalid, error->second}));
+    } else if (id != catalog_id) {
+      round.submit(settings.at(id));
+    }
+  }
+  round.finish();
+  round.print_summary();
+  return any_invalid ? Exit::wrong_call : round.all_accepted() ? Exit::fine : Exit::trouble;
 }
 
 }  // namespace pricefeed::cli

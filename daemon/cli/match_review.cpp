@@ -72,43 +72,30 @@ void print_review(const Review& review, const Invocation& invocation) {
   }
 }
 
-class ReviewCommand final : public Command {
- public:
-  Usage usage() override {
-    return {"match review",
-            "List unmatched offers with their likely products, the most useful first",
-            {{"shop,--shop", &options_.shop, "Only this shop's"},
-             {"--limit", &limit_, "How many; 20 unless given, and all with --json"}}};
-  }
-
-  Exit run(const Invocation& invocation) override {
-    const Settings settings = invocation.load();
-    Store store(settings.site.state_dir, Store::Access::read);
-    if (!options_.shop.empty()) {
-      require_shop(store, settings, options_.shop);
-    }
-    if (limit_.value_or(1) < 1) {
-      throw RequestError("--limit is 1 or more.");
-    }
-    options_.limit = static_cast<std::size_t>(limit_.value_or(invocation.json ? INT64_MAX : 20));
-    const Review review = Reviewer().review(store, settings, options_);
-    if (!review.has_catalog) {
-      throw RequestError(
-          "There are no products to match to. Name your [catalog] in pricefeed.toml, and import it.");
-    }
-    invocation.json ? print_json(review) : print_review(review, invocation);
-    return Exit::fine;
-  }
-
- private:
-  ReviewOptions options_;
-  std::optional<std::int64_t> limit_;
-};
-
 }  // namespace
 
-std::unique_ptr<Command> match_review_command() {
-  return std::make_unique<ReviewCommand>();
+Exit match_review_command(Invocation& invocation) {
+  ReviewOptions options;
+  std::optional<std::int64_t> limit;
+  invocation.parse({{"shop,--shop", &options.shop, "Only this shop's"},
+                    {"--limit", &limit, "How many; 20 unless given, and all with --json"}});
+
+  const Settings settings = invocation.load();
+  Store store(settings.site.state_dir, Store::Access::read);
+  if (!options.shop.empty()) {
+    require_shop(store, settings, options.shop);
+  }
+  if (limit.value_or(1) < 1) {
+    throw RequestError("--limit is 1 or more.");
+  }
+  options.limit = static_cast<std::size_t>(limit.value_or(invocation.json ? INT64_MAX : 20));
+  const Review review = Reviewer().review(store, settings, options);
+  if (!review.has_catalog) {
+    throw RequestError(
+        "There are no products to match to. Name your [catalog] in pricefeed.toml, and import it.");
+  }
+  invocation.json ? print_json(review) : print_review(review, invocation);
+  return Exit::fine;
 }
 
 }  // namespace pricefeed::cli

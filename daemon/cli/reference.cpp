@@ -45,36 +45,22 @@ void print_codes(std::string_view heading, std::optional<Outcome> outcome, bool 
   }
 }
 
-/// The manual's tables are this command's output, so they cannot drift from the program.
-class ReferenceCommand final : public Command {
- public:
-  Usage usage() override {
-    return {"reference",
-            "List every setting, or every code with its fix",
-            {{"topic", &topic_, "", true, {"settings", "codes"}}}};
-  }
-
-  Exit run(const Invocation& /*invocation*/) override {
-    if (topic_ == "settings") {
-      print_settings();
-    } else {
-      print_codes("Held", Outcome::held);
-      print_codes("Rejected", Outcome::rejected);
-      print_codes("Failed", Outcome::failed);
-      print_codes("Warnings", std::nullopt);
-      print_codes("Further alerts", std::nullopt, true);
-    }
-    return Exit::fine;
-  }
-
- private:
-  std::string topic_;
-};
-
 }  // namespace
 
-std::unique_ptr<Command> reference_command() {
-  return std::make_unique<ReferenceCommand>();
+Exit reference_command(Invocation& invocation) {
+  std::string topic;
+  invocation.parse({{"topic", &topic, "", true, {"settings", "codes"}}});
+
+  if (topic == "settings") {
+    print_settings();
+  } else {
+    print_codes("Held", Outcome::held);
+    print_codes("Rejected", Outcome::rejected);
+    print_codes("Failed", Outcome::failed);
+    print_codes("Warnings", std::nullopt);
+    print_codes("Further alerts", std::nullopt, true);
+  }
+  return Exit::fine;
 }
 
 }  // namespace pricefeed::cli

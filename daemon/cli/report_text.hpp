@@ -4,7 +4,9 @@
 
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
+#include "json/json_writer.hpp"
 #include "model/report.hpp"
+#include "onboard/check.hpp"
 
 // Reports as people read them.
 namespace pricefeed::cli {
@@ -21,5 +23,11 @@ void print_notes(const Report& report);
 
 /// Prints the warnings with their examples and fixes.
 void print_warnings(std::span<const Warning> warnings);
+
+/// `as_shop` says that the report compares with what the shop has online.
+void print_check(const Check& check, bool as_shop);
+
+/// The report, with what the check found as further members.
+JsonObject check_json(const Check& check);
 
 }  // namespace pricefeed::cli

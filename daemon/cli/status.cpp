@@ -92,90 +92,77 @@ void print_details(const ShopStatus& status, const std::vector<Report>& runs, co
   table.print();
 }
 
-class StatusCommand final : public Command {
- public:
-  Usage usage() override {
-    std::vector<std::string> codes;
-    for (const CodeInfo& info : all_codes()) {
-      codes.emplace_back(info.name);
-    }
-    return {"status",
-            "Show each shop's state, or one shop's recent runs and warnings",
-            {{"shop", &shop_, "One shop, or `catalog`"},
-             {"--outcome",
-              &outcome_,
-              "Only shops with this outcome",
-              false,
-              {"published", "unchanged", "held", "rejected", "failed"}},
-             {"--reason", &reason_, "Only shops with this reason or warning, such as size_shrunk", false,
-              codes}}};
-  }
-
-  Exit run(const Invocation& invocation) override {
-    const Settings settings = invocation.load();
-    Store store(settings.site.state_dir, Store::Access::read);
-    const Time now = system_now();
-    const std::vector<Reason> damage = database_troubles(store);
-    for (const Reason& reason : damage) {
-      log::error("", reason.message());
-    }
-    if (!shop_.empty()) {
-      require_known(store, settings, shop_);
-    }
-    auto shops =
-        shop_.empty() ? statuses(store, settings, now) : std::vector{status_of(store, settings, shop_, now)};
-    std::erase_if(shops, [&](const ShopStatus& status) { return !is_wanted(status); });
-
-    const auto runs = shop_.empty() || shops.empty() ? std::vector<Report>()
-                                                     : store.runs().recent(shops[0].feed.key, runs_shown);
-    const auto overrides = shop_.empty() || shops.empty()
-                               ? std::vector<Override>()
-                               : store.overrides().recent(shops[0].feed.key, std::nullopt, 20);
-    if (invocation.json) {
-      for (const ShopStatus& status : shops) {
-        JsonObject object = json_of(status);
-        if (!shop_.empty()) {
-          object.list("runs", runs, [](const Report& run) { return to_json(run); });
-          object.list("overrides", overrides, override_json);
-        }
-        print_line(object.str());
-      }
-    } else if (shops.empty()) {
-      print_line("No shop to show.");
-    } else {
-      print_overview(shops, now);
-      if (!shop_.empty()) {
-        print_details(shops[0], runs, invocation, settings.site.zone());
-        print_overrides("Waivers in force", shops[0].waivers, settings.site.zone());
-        print_overrides("Overrides", overrides, settings.site.zone());
-      }
-    }
-    if (const auto trouble = sink_trouble(store, settings.site, now); trouble && shop_.empty()) {
-      flush_output();
-      log::warn("", trouble->message());
-    }
-    return damage.empty() ? Exit::fine : Exit::trouble;
-  }
-
- private:
-  bool is_wanted(const ShopStatus& status) const {
-    const auto outcome = outcome_named(outcome_);
-    const auto code = code_named(reason_);
-    return (!outcome || (status.last && status.last->outcome == outcome) ||
-            (status.held && outcome == Outcome::held)) &&
-           (!code || std::ranges::count(troubles_of(status, system_now()), *code, &Reason::code) > 0 ||
-            (status.last && std::ranges::count(status.last->warnings, *code, &Warning::code) > 0));
-  }
-
-  std::string shop_;
-  std::string outcome_;
-  std::string reason_;
-};
+bool is_wanted(const ShopStatus& status, std::optional<Outcome> outcome, std::optional<Code> code) {
+  return (!outcome || (status.last && status.last->outcome == outcome) ||
+          (status.held && outcome == Outcome::held)) &&
+         (!code || std::ranges::count(troubles_of(status, system_now()), *code, &Reason::code) > 0 ||
+          (status.last && std::ranges::count(status.last->warnings, *code, &Warning::code) > 0));
+}
 
 }  // namespace
 
-std::unique_ptr<Command> status_command() {
-  return std::make_unique<StatusCommand>();
+Exit status_command(Invocation& invocation) {
+  std::string shop;
+  std::string outcome;
+  std::string reason;
+  std::vector<std::string> codes;
+  for (const CodeInfo& info : all_codes()) {
+    codes.emplace_back(info.name);
+  }
+  invocation.parse(
+      {{"shop", &shop, "One shop, or `catalog`"},
+       {"--outcome",
+        &outcome,
+        "Only shops with this outcome",
+        false,
+        {"published", "unchanged", "held", "rejected", "failed"}},
+       {"--reason", &reason, "Only shops with this reason or warning, such as size_shrunk", false, codes}});
+
+  const Settings settings = invocation.load();
+  Store store(settings.site.state_dir, Store::Access::read);
+  const Time now = system_now();
+  const std::vector<Reason> damage = database_troubles(store);
+  for (const Reason& fault : damage) {
+    log::error("", fault.message());
+  }
+  if (!shop.empty()) {
+    require_known(store, settings, shop);
+  }
+  auto shops =
+      shop.empty() ? statuses(store, settings, now) : std::vector{status_of(store, settings, shop, now)};
+  std::erase_if(shops, [&](const ShopStatus& status) {
+    return !is_wanted(status, outcome_named(outcome), code_named(reason));
+  });
+
+  const auto runs = shop.empty() || shops.empty() ? std::vector<Report>()
+                                                  : store.runs().recent(shops[0].feed.key, runs_shown);
+  const auto overrides = shop.empty() || shops.empty()
+                             ? std::vector<Override>()
+                             : store.overrides().recent(shops[0].feed.key, std::nullopt, 20);
+  if (invocation.json) {
+    for (const ShopStatus& status : shops) {
+      JsonObject object = json_of(status);
+      if (!shop.empty()) {
+        object.list("runs", runs, [](const Report& run) { return to_json(run); });
+        object.list("overrides", overrides, override_json);
+      }
+      print_line(object.str());
+    }
+  } else if (shops.empty()) {
+    print_line("No shop to show.");
+  } else {
+    print_overview(shops, now);
+    if (!shop.empty()) {
+      print_details(shops[0], runs, invocation, settings.site.zone());
+      print_overrides("Waivers in force", shops[0].waivers, settings.site.zone());
+      print_overrides("Overrides", overrides, settings.site.zone());
+    }
+  }
+  if (const auto trouble = sink_trouble(store, settings.site, now); trouble && shop.empty()) {
+    flush_output();
+    log::warn("", trouble->message());
+  }
+  return damage.empty() ? Exit::fine : Exit::trouble;
 }
 
 }  // namespace pricefeed::cli

@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <iostream>
-#include <utility>
 
 #include <fmt/core.h>
 #include <sys/ioctl.h>
@@ -13,7 +12,6 @@
 
 #include "os/file.hpp"
 #include "text/text.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {

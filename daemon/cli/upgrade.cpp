@@ -7,33 +7,19 @@
 #include "store/store.hpp"
 
 namespace pricefeed::cli {
-namespace {
 
-class UpgradeCommand final : public Command {
- public:
-  Usage usage() override {
-    return {
-        "upgrade",
-        "Bring a database of an earlier release to this one's format",
-        {},
-        "The daemon, and every command that writes, does this by itself. The earlier release cannot open\n"
-        "the result, so make a backup first."};
-  }
+Exit upgrade_command(Invocation& invocation) {
+  invocation.parse(
+      {},
+      "The daemon, and every command that writes, does this by itself. The earlier release cannot open\n"
+      "the result, so make a backup first.");
 
-  Exit run(const Invocation& invocation) override {
-    const auto from = Store(invocation.load_to_write().site.state_dir, Store::Access::write).upgraded_from();
-    print_line(
-        invocation.json ? JsonObject().number("from", from).number("format", format_version).str()
-        : from ? fmt::format("The database is upgraded from format version {} to {}.", *from, format_version)
-               : fmt::format("The database has format version {}, and needs no upgrade.", format_version));
-    return Exit::fine;
-  }
-};
-
-}  // namespace
-
-std::unique_ptr<Command> upgrade_command() {
-  return std::make_unique<UpgradeCommand>();
+  const auto from = Store(invocation.load_to_write().site.state_dir, Store::Access::write).upgraded_from();
+  print_line(
+      invocation.json ? JsonObject().number("from", from).number("format", format_version).str()
+      : from ? fmt::format("The database is upgraded from format version {} to {}.", *from, format_version)
+             : fmt::format("The database has format version {}, and needs no upgrade.", format_version));
+  return Exit::fine;
 }
 
 }  // namespace pricefeed::cli

@@ -9,6 +9,7 @@
 
 #include "model/report.hpp"
 #include "settings/settings.hpp"
+#include "store/store.hpp"
 
 namespace pricefeed {
 
@@ -52,6 +53,11 @@ class DaemonState {
 
   std::shared_ptr<const Settings> settings() {
     return with([](const SharedState& shared) { return shared.settings; });
+  }
+
+  /// Opens a connection to the database, for a thread to keep.
+  std::unique_ptr<Store> connect() {
+    return std::make_unique<Store>(settings()->site.state_dir, Store::Access::write);
   }
 
  private:

@@ -9,7 +9,7 @@
 #include "context/push_queue.hpp"
 #include "context/tickets.hpp"
 #include "context/tokens.hpp"
-#include "import/options.hpp"
+#include "import/import.hpp"
 #include "inspect/review.hpp"
 #include "os/semaphore.hpp"
 #include "store/store.hpp"

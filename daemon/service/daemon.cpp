@@ -8,15 +8,11 @@
 #include "os/build_info.hpp"
 #include "os/log.hpp"
 #include "os/process.hpp"
-#include "service/alerter.hpp"
-#include "service/database_watch.hpp"
+#include "service/background.hpp"
 #include "service/scheduler.hpp"
 #include "service/servers.hpp"
 #include "service/signals.hpp"
-#include "service/silence_counter.hpp"
-#include "service/streamer.hpp"
 #include "service/systemd.hpp"
-#include "service/upkeep.hpp"
 
 namespace pricefeed::service {
 namespace {
@@ -69,11 +65,9 @@ void serve(Settings settings, const std::string& program, Signals& signals) {
 
   DaemonState daemon(std::make_shared<const Settings>(std::move(settings)));
   Scheduler scheduler(daemon);
-  const Alerter alerter(daemon, program);
-  const Upkeep upkeep(daemon);
-  const DatabaseWatch database_watch(daemon);
-  const SilenceCounter silence_counter(daemon);
-  const Streamer streamer(daemon);
+  const std::array jobs{
+      keep_alerts(daemon, program), keep_house(daemon),    match_titles(daemon), watch_database(daemon),
+      verify_daily(daemon),         count_silence(daemon), run_sinks(daemon)};
   const Servers servers(daemon);
 
   Systemd systemd;

@@ -1,26 +1,28 @@
-#include "service/streamer.hpp"
 
 #include "os/worker.hpp"
+#include "publish/sinks/sink_runner.hpp"
+#include "service/background.hpp"
+#include "store/store.hpp"
 
 namespace pricefeed::service {
 
 using namespace std::chrono_literals;
 
-Streamer::Streamer(DaemonState& daemon)
-    : daemon_(daemon),
-      store_(daemon.settings()->site.state_dir, Store::Access::write),
-      thread_(repeat_in_background("the change stream", 250ms, [this](const std::stop_token&) { step(); })) {}
-
-void Streamer::step() {
-  stream_what_is_due(store_, system_now);
-  const auto settings = daemon_.settings();
-  const auto& sinks = settings->site.sinks;
-  std::erase_if(runners_, [&](const auto& entry) {
-    return !sinks.contains(entry.first) || sinks.at(entry.first) != entry.second.options();
-  });
-  for (const auto& [name, options] : sinks) {
-    runners_.try_emplace(name, store_.folder().path(), name, options);
-  }
+std::jthread run_sinks(DaemonState& daemon) {
+  return repeat_in_background(
+      "the change stream", 250ms,
+      [&daemon, store = daemon.connect(),
+       runners = std::map<std::string, SinkRunner>()](const std::stop_token&) mutable {
+        stream_what_is_due(*store, system_now);
+        const auto settings = daemon.settings();
+        const auto& sinks = settings->site.sinks;
+        std::erase_if(runners, [&](const auto& entry) {
+          return !sinks.contains(entry.first) || sinks.at(entry.first) != entry.second.options();
+        });
+        for (const auto& [name, options] : sinks) {
+          runners.try_emplace(name, store->folder().path(), name, options);
+        }
+      });
 }
 
 }  // namespace pricefeed::service

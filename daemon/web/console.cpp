@@ -19,7 +19,7 @@ struct Route {
   std::string_view method;
   std::string_view path;
   Audience audience;
-  HttpResponse (*serve)(Visit&);
+  Page* serve;
 };
 
 /// A browser keeps one set of cookies for all of a host's ports, and each may have a console.

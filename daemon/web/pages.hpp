@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 
 #include "context/request_context.hpp"
 #include "http/http.hpp"
@@ -9,20 +8,10 @@
 // What is shown, and what is done. console.cpp says at which address, and to whom.
 namespace pricefeed::web {
 
-HttpResponse show_overview(Visit& visit);
-HttpResponse show_shop(Visit& visit);
-HttpResponse show_held(Visit& visit);
-HttpResponse show_offer(Visit& visit);
-HttpResponse show_products(Visit& visit);
-HttpResponse show_product(Visit& visit);
-HttpResponse show_review(Visit& visit);
-HttpResponse show_check_form(Visit& visit);
+using Page = HttpResponse(Visit& visit);
 
-HttpResponse import_now(Visit& visit);
-HttpResponse approve_run(Visit& visit);
-HttpResponse decide(Visit& visit);
-HttpResponse undo(Visit& visit);
-HttpResponse check_upload(Visit& visit);
+Page show_overview, show_shop, show_held, show_offer, show_products, show_product, show_review, show_check_form;
+Page import_now, approve_run, decide, undo, check_upload;
 
 /// The pages for people, behind signing in.
 HttpReply serve_console(ServerContext& backend, const HttpRequest& request);

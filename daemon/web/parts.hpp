@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,7 +10,6 @@
 #include "web/visit.hpp"
 
 // What several pages show, as the data that their partials take.
-
 namespace pricefeed::web {
 
 /// "19.90 EUR"
@@ -34,5 +35,16 @@ PageList overrides_of(const Visit& visit, const std::vector<Override>& entries);
 /// The links before and after a page of `size` items out of `total`; nothing when there is only one.
 std::optional<PageData> pager_of(const Visit& visit, Pairs query, std::size_t size, std::size_t total,
                                  const std::string& path);
+
+/// A value that holds from its time until the next step. A step without one is a gap.
+struct Step {
+  Time time;
+  std::optional<std::int64_t> value;
+};
+
+/// What the partial `plot` takes; nothing when there is no value. The steps are in order, and the last lasts
+/// until now.
+std::optional<PageData> plot_of(const Visit& visit, std::string_view name, const std::vector<Step>& steps,
+                                const std::function<std::string(std::int64_t)>& label);
 
 }  // namespace pricefeed::web

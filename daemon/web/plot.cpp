@@ -1,6 +1,6 @@
-#include "web/plot.hpp"
-
 #include <fmt/core.h>
+
+#include "web/parts.hpp"
 
 namespace pricefeed::web {
 

@@ -7,7 +7,6 @@
 #include "text/wording.hpp"
 #include "web/pages.hpp"
 #include "web/parts.hpp"
-#include "web/plot.hpp"
 
 namespace pricefeed::web {
 namespace {

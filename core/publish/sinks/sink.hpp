@@ -3,7 +3,6 @@
 #include <memory>
 #include <span>
 #include <stop_token>
-#include <string>
 
 #include "publish/change_stream.hpp"
 #include "settings/sink_settings.hpp"

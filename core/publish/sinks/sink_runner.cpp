@@ -7,7 +7,6 @@
 #include "fetch/url.hpp"
 #include "os/worker.hpp"
 #include "publish/sinks/amqp.hpp"
-#include "store/sinks.hpp"
 #include "store/stream.hpp"
 
 namespace pricefeed {

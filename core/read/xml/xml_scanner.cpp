@@ -2,11 +2,9 @@
 
 #include <new>
 
-#include <expat.h>
 #include <fmt/core.h>
 
 #include "read/layout.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed {
 

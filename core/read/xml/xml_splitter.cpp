@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "read/formats.hpp"
-#include "read/limits.hpp"
+#include "read/options.hpp"
 #include "read/text_window.hpp"
 #include "read/xml/xml_scanner.hpp"
 #include "text/text.hpp"

@@ -7,7 +7,6 @@
 #include <strings.h>
 
 #include "read/shipping_text.hpp"
-#include "read/source.hpp"
 #include "read/variants.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"

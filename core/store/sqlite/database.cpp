@@ -1,10 +1,8 @@
 #include "store/sqlite/database.hpp"
 
 #include <algorithm>
-#include <vector>
 
 #include <fmt/format.h>
-#include <sqlite3.h>
 
 #include "store/fault.hpp"
 #include "text/text.hpp"
