@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <vector>
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
-#include "fetch/archive.hpp"
 #include "model/report.hpp"
+#include "os/handle.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
@@ -16,6 +20,76 @@ namespace {
 
 using namespace std::string_view_literals;
 using Unpacker = void (*)(const File&, const ByteSink&);
+
+/// Reads with libarchive. Any damage is a Refusal.
+class Archive {
+ public:
+  enum class Kind {
+    stream,  ///< bzip2, xz or zstd: one file without a name.
+    files,   ///< zip or tar.
+  };
+
+  Archive(const File& packed, Kind kind) : reader_(archive_read_new()) {
+    archive* reader = reader_.get();
+    if (kind == Kind::stream) {
+      archive_read_support_filter_bzip2(reader);
+      archive_read_support_filter_xz(reader);
+      archive_read_support_filter_zstd(reader);
+      archive_read_support_format_raw(reader);
+      archive_read_support_format_empty(reader);
+    } else {
+      // Only the seekable reader insists on the directory at the end, and so notices a file that is cut off.
+      archive_read_support_format_zip_seekable(reader);
+      archive_read_support_format_tar(reader);
+    }
+    ::lseek(packed.descriptor(), 0, SEEK_SET);
+    if (archive_read_open_fd(reader, packed.descriptor(), block_size) != ARCHIVE_OK) {
+      refuse();
+    }
+    if (kind == Kind::stream && archive_filter_code(reader, 0) == ARCHIVE_FILTER_NONE) {
+      refuse();
+    }
+  }
+
+  /// Moves to the next regular file, and gives its path.
+  std::optional<std::string> next_file() {
+    for (archive_entry* entry = nullptr;;) {
+      const int status = archive_read_next_header(reader_.get(), &entry);
+      if (status == ARCHIVE_EOF) {
+        return std::nullopt;
+      }
+      // A warning here is about a name that the locale cannot show.
+      if (status < ARCHIVE_WARN) {
+        refuse();
+      }
+      if (archive_entry_filetype(entry) == AE_IFREG) {
+        const char* path = archive_entry_pathname(entry);
+        return path != nullptr ? path : "?";
+      }
+    }
+  }
+
+  void extract(const ByteSink& sink) {
+    std::string block(block_size, '\0');
+    while (const la_ssize_t size = archive_read_data(reader_.get(), block.data(), block.size())) {
+      if (size < 0) {
+        refuse();
+      }
+      sink({block.data(), static_cast<std::size_t>(size)});
+    }
+  }
+
+ private:
+  static constexpr std::size_t block_size = std::size_t{256} << 10;
+
+  [[noreturn]] void refuse() const {
+    const char* damage = archive_error_string(reader_.get());
+    throw Refusal::with_fix(Code::archive_damaged, "The packed file cannot be unpacked ({}).",
+                            printable(damage != nullptr ? damage : "it is damaged"));
+  }
+
+  Handle<archive, archive_read_free> reader_;
+};
 
 void decompress(const File& packed, const ByteSink& sink) {
   Archive archive(packed, Archive::Kind::stream);
