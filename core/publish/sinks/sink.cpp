@@ -3,7 +3,8 @@
 namespace pricefeed {
 
 MessageSink::MessageSink(const SinkOptions& options)
-    : filter_{.feeds = {options.feeds.begin(), options.feeds.end()}, .every_version = true, .limit = 500} {}
+    : options_(options),
+      filter_{.feeds = {options.feeds.begin(), options.feeds.end()}, .every_version = true, .limit = 500} {}
 
 Cursor MessageSink::advance(Store& store, const std::optional<Cursor>& cursor, const std::stop_token& stop) {
   if (!cursor) {

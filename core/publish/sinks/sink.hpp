@@ -33,6 +33,8 @@ class MessageSink : public Sink {
   virtual void send(std::span<const RecordVersion> changes, const std::stop_token& stop) = 0;
   virtual void announce(std::string_view event, const std::stop_token& stop) = 0;
 
+  SinkOptions options_;
+
  private:
   StreamFilter filter_;
 };

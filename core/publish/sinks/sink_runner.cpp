@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "fetch/amqp_address.hpp"
 #include "fetch/url.hpp"
 #include "os/worker.hpp"
-#include "publish/sinks/amqp.hpp"
 #include "store/stream.hpp"
 
 namespace pricefeed {

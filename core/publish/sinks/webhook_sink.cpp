@@ -11,7 +11,7 @@ namespace {
 
 class WebhookSink final : public MessageSink {
  public:
-  explicit WebhookSink(const SinkOptions& options) : MessageSink(options), options_(options) {}
+  using MessageSink::MessageSink;
 
  private:
   void send(std::span<const RecordVersion> changes, const std::stop_token& stop) override {
@@ -47,8 +47,6 @@ class WebhookSink final : public MessageSink {
                       code != CURLE_OK ? curl_easy_strerror(code) : fmt::format("HTTP {}", status)));
     }
   }
-
-  SinkOptions options_;
 };
 
 }  // namespace
