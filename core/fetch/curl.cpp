@@ -27,8 +27,10 @@ int abort_when_stopped(void* stop, curl_off_t, curl_off_t, curl_off_t, curl_off_
 
 }  // namespace
 
-CookieJar::CookieJar() : share_(start(curl_share_init)) {
-  curl_share_setopt(share_.get(), CURLSHOPT_SHARE, CURL_LOCK_DATA_COOKIE);
+CookieJar make_cookie_jar() {
+  CookieJar jar(start(curl_share_init));
+  curl_share_setopt(jar.get(), CURLSHOPT_SHARE, CURL_LOCK_DATA_COOKIE);
+  return jar;
 }
 
 Curl::Curl(const std::string& url, const char* protocols, std::stop_token stop)
@@ -49,8 +51,8 @@ void Curl::set_text(CURLoption option, const std::string& text) {
   }
 }
 
-void Curl::use(CookieJar& jar) {
-  set(CURLOPT_SHARE, jar.share_.get());
+void Curl::use(const CookieJar& jar) {
+  set(CURLOPT_SHARE, jar.get());
   set(CURLOPT_COOKIEFILE, "");  // Turns cookies on, and reads no file.
 }
 

@@ -13,14 +13,8 @@
 namespace pricefeed {
 
 /// Holds the cookies that servers set for the transfers that share it, which follow each other.
-class CookieJar {
- public:
-  CookieJar();
-
- private:
-  friend class Curl;
-  Handle<CURLSH, curl_share_cleanup> share_;
-};
+using CookieJar = Handle<CURLSH, curl_share_cleanup>;
+CookieJar make_cookie_jar();
 
 /// One libcurl transfer, held to the given protocols and deaf to the environment's proxies.
 class Curl {
@@ -40,7 +34,7 @@ class Curl {
   void set_text(CURLoption option, const std::string& text);
 
   /// The jar outlives the transfer.
-  void use(CookieJar& jar);
+  void use(const CookieJar& jar);
 
   /// Adds to the one list that a transfer has: HTTP headers, or a mail's recipients.
   void add_to_list(CURLoption option, const std::string& item);

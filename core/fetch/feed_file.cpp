@@ -14,20 +14,16 @@ void check_size(std::int64_t size, const SpoolOptions& spooling) {
   }
 }
 
-void account_for(std::string_view bytes, const SpoolOptions& spooling) {
-  throw_if_stopped(spooling.stop);
-  if (spooling.progress != nullptr) {
-    *spooling.progress += std::ssize(bytes);
-  }
-}
-
 FeedFile spool(const SpoolOptions& spooling, const std::function<void(const ByteSink&)>& produce,
                Caching caching) {
   constexpr std::int64_t most_cached = std::int64_t{8} << 20;
   FeedFile feed{File::nameless(spooling.folder), 0, ""};
   Sha256 sha;
   produce([&](std::string_view bytes) {
-    account_for(bytes, spooling);
+    throw_if_stopped(spooling.stop);
+    if (spooling.progress != nullptr) {
+      *spooling.progress += std::ssize(bytes);
+    }
     feed.size += std::ssize(bytes);
     check_size(feed.size, spooling);
     sha.add(bytes);

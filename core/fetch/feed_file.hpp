@@ -43,9 +43,6 @@ enum class Caching : std::uint8_t { usual, none };
 FeedFile spool(const SpoolOptions& spooling, const std::function<void(const ByteSink&)>& produce,
                Caching caching = Caching::usual);
 
-/// Counts bytes that have arrived as progress. Throws Interrupted when a stop is requested.
-void account_for(std::string_view bytes, const SpoolOptions& spooling);
-
 std::string checksum_of(const File& file, const std::stop_token& stop);
 
 /// Refuses a feed of that size if it is over the limit.

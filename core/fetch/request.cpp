@@ -39,7 +39,7 @@ bool is_rsa_key(const std::filesystem::path& path) {
 }  // namespace
 
 Request::Request(const Url& typed, const Url& target, const FetchOptions& options,
-                 const Validators& validators, const SpoolOptions& spooling, DownloadSession& session)
+                 const Validators& validators, const SpoolOptions& spooling, const DownloadSession& session)
     : typed_(typed),
       target_(target),
       options_(options),

@@ -20,7 +20,7 @@ struct Response {
 
 /// What the requests of one download have in common.
 struct DownloadSession {
-  CookieJar cookies;
+  CookieJar cookies = make_cookie_jar();
   bool uses_digest = false;
 };
 
@@ -29,7 +29,7 @@ class Request {
  public:
   /// `typed` is the URL in the shop's settings, and `target` where its redirects have led.
   Request(const Url& typed, const Url& target, const FetchOptions& options, const Validators& validators,
-          const SpoolOptions& spooling, DownloadSession& session);
+          const SpoolOptions& spooling, const DownloadSession& session);
 
   /// Gives `sink` the feed, and never the body of an error or redirect. Throws a Refusal.
   Response send(const ByteSink& sink);
