@@ -1,5 +1,6 @@
 #include "mapping/currency.hpp"
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -65,17 +66,13 @@ std::string_view codes_for(std::string_view sign) {
     return code;
   }
   // Folding drops hyphens, and a minus must not pass for part of a sign.
-  std::string folded;
-  if (sign.find('-') == std::string_view::npos && sign.find("−") == std::string_view::npos &&
-      sign.find("–") == std::string_view::npos) {
-    append_folded(folded, sign.ends_with('.') ? sign.substr(0, sign.size() - 1) : sign);
+  if (sign.find('-') != std::string_view::npos || sign.find("−") != std::string_view::npos ||
+      sign.find("–") != std::string_view::npos) {
+    return "";
   }
-  for (const auto& [known, codes] : currency_signs) {
-    if (folded == known) {
-      return codes;
-    }
-  }
-  return "";
+  const std::string key = folded(sign.ends_with('.') ? sign.substr(0, sign.size() - 1) : sign);
+  const auto* found = std::ranges::find(currency_signs, key, &Sign::sign);
+  return found == currency_signs.end() ? "" : found->codes;
 }
 
 }  // namespace

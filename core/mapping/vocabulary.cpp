@@ -31,8 +31,7 @@ class Phrases {
 
  private:
   static std::string key_of(std::string_view text) {
-    std::string key;
-    append_folded(key, text);
+    std::string key = folded(text);
     std::erase(key, '_');
     return key;
   }

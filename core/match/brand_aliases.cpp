@@ -8,12 +8,6 @@
 namespace pricefeed {
 namespace {
 
-std::string folded(std::string_view name) {
-  std::string key;
-  append_folded(key, name);
-  return key;
-}
-
 std::string_view first_word(std::string_view words) {
   return words.substr(0, words.find_first_of(" -"));
 }

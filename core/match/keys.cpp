@@ -19,18 +19,16 @@ Hash hash_of_brand(const std::string& brand) {
   thread_local std::array<std::pair<std::string, Hash>, 256> recent;
   auto& [name, hash] = recent.at(hash_of(brand) % recent.size());
   if (name != brand) {
-    std::string folded;
-    append_folded(folded, brand);
+    const std::string key = folded(brand);
     name = brand;
-    hash = folded.empty() ? 0 : hash_of(folded);
+    hash = key.empty() ? 0 : hash_of(key);
   }
   return hash;
 }
 
 MatchKey part_key(const std::string& brand_name, const std::string& mpn) {
   const Hash brand = hash_of_brand(brand_name);
-  std::string part;
-  append_folded(part, mpn);
+  const std::string part = folded(mpn);
   // What people type when there is no part number would match all else that has none.
   constexpr auto placeholders = std::to_array<std::string_view>(
       {"", "0", "n/a", "na", "none", "null", "nvt", "n.v.t.", "unknown", "doesnotapply"});

@@ -8,11 +8,10 @@
 namespace pricefeed {
 
 std::string name_key(std::string_view name) {
-  std::string key;
   // Google's headers may list their parts, as in `shipping(country:price)`.
   const std::size_t parts = name.find('(');
-  append_folded(key,
-                parts != 0 && name.find(':', parts) != std::string_view::npos ? name.substr(0, parts) : name);
+  std::string key =
+      folded(parts != 0 && name.find(':', parts) != std::string_view::npos ? name.substr(0, parts) : name);
   std::erase(key, '_');
   return key.starts_with("g:") ? key.substr(2) : key;
 }

@@ -317,22 +317,21 @@ std::string without_accents(std::string_view text) {
   return size < 0 ? "" : std::string(result, result + size);
 }
 
-void append_folded(std::string& target, std::string_view text) {
-  std::string folded;
-  if (std::ranges::any_of(text, [](unsigned char byte) { return byte >= 0x80; }) &&
-      find_invalid_utf8(text) == std::string_view::npos) {
-    // LUMP turns the many dashes and spaces into their ASCII forms.
-    folded = transformed(text, UTF8PROC_CASEFOLD | UTF8PROC_COMPAT | UTF8PROC_IGNORE | UTF8PROC_LUMP);
-    text = folded;
-  }
-  std::size_t size = target.size();
-  target.resize(size + text.size());
-  char* const bytes = target.data();
-  for (const char c : text) {
+std::string folded(std::string_view text) {
+  const bool needs_unicode = std::ranges::any_of(text, [](unsigned char byte) { return byte >= 0x80; }) &&
+                             find_invalid_utf8(text) == std::string_view::npos;
+  // LUMP turns the many dashes and spaces into their ASCII forms.
+  std::string key =
+      needs_unicode ? transformed(text, UTF8PROC_CASEFOLD | UTF8PROC_COMPAT | UTF8PROC_IGNORE | UTF8PROC_LUMP)
+                    : std::string(text);
+  std::size_t size = 0;
+  char* const bytes = key.data();
+  for (const char c : key) {
     bytes[size] = is_letter(c) ? static_cast<char>(c | 0x20) : c;
     size += c != '-' && static_cast<unsigned char>(c) > ' ' ? 1 : 0;
   }
-  target.resize(size);
+  key.resize(size);
+  return key;
 }
 
 }  // namespace pricefeed

@@ -71,7 +71,7 @@ std::string case_folded(std::string_view text);
 /// The text in lower case and without accents. Beyond ASCII, only letters and digits remain.
 std::string without_accents(std::string_view text);
 
-/// Appends the form in which names and codes are compared: without case, spaces and hyphens.
-void append_folded(std::string& target, std::string_view text);
+/// The form in which names and codes are compared: without case, spaces and hyphens.
+std::string folded(std::string_view text);
 
 }  // namespace pricefeed
