@@ -15,8 +15,6 @@
 namespace pricefeed {
 namespace {
 
-constexpr std::int64_t most_surveyed = 20'000;
-
 constexpr std::size_t offers_shown = 5;
 
 /// The standard fields that have a constant, or a source that the feed fills.
@@ -62,13 +60,9 @@ void survey(Check& check, const Download& fetched, const ShopSettings& shop) {
   as_far_as_it_goes([&] { plan = make_plan(shop.mapping, layout); });
 
   const Selection selection = plan ? plan->selection(shop.mapping.country) : Selection{};
-  FieldCensus census(check.fields, plan ? &*plan : nullptr);
   as_far_as_it_goes([&] {
     Reader reader(text, layout, selection);
-    for (const Record* record = nullptr;
-         check.surveyed < most_surveyed && (record = reader.next()) != nullptr; ++check.surveyed) {
-      census.add(reader, *record);
-    }
+    count_fields(reader, plan ? &*plan : nullptr, check.fields, check.surveyed);
   });
   if (!reading.essentials.id) {
     check.id_candidates = id_candidates(check.fields, check.surveyed);

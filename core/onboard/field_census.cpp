@@ -1,6 +1,8 @@
 #include "onboard/field_census.hpp"
 
 #include <algorithm>
+#include <map>
+#include <unordered_set>
 #include <utility>
 
 #include "doubt/survey.hpp"
@@ -31,52 +33,15 @@ void count_kind(SourceField& field, std::string_view value) {
   count(field.availabilities, !amount && !availability_of(value).empty());
 }
 
-}  // namespace
-
-void FieldCensus::add(Reader& reader, const Record& record) {
-  constexpr std::size_t most_fields = 500;
-  ++records_;
-  reader.for_each_field([&](std::string_view name, std::string_view text) {
-    auto known = tallies_.find(name);
-    if (known == tallies_.end() && tallies_.size() < most_fields) {
-      known = tallies_.emplace(name, Tally{fields_.size()}).first;
-      fields_.push_back({std::string(name)});
-    }
-    if (known != tallies_.end()) {
-      count(known->second, trim(text), record);
-    }
-  });
-}
-
-void FieldCensus::count(Tally& tally, std::string_view value, const Record& record) {
-  SourceField& field = fields_[tally.position];
-  if (value.empty()) {
-    return;
-  }
-  if (std::exchange(tally.last_record, records_) == records_) {
-    field.is_unique = false;
-    return;
-  }
-  field.is_unique = tally.values.insert(hash_of(value)).second && field.is_unique;
-  field.different = std::ssize(tally.values);
-  field.sample = field.sample.empty() ? value : field.sample;
-  if (++field.filled <= 100 && plan_ != nullptr) {
-    note_mapping(field, value, record);
-  }
-  if (field.mapped_to.empty()) {
-    count_kind(field, value);
-  }
-}
-
-void FieldCensus::note_mapping(SourceField& field, std::string_view value, const Record& record) const {
+void note_mapping(SourceField& field, std::string_view value, const Record& record, const Plan& plan) {
   bool is_read = false;
-  for (std::size_t source = 0;
-       source < plan_->sources.size() && (field.filled == 1 || field.mapped_to.empty()); ++source) {
-    if (!gave_value(source, value, record) && !is_named_by(plan_->sources[source], field.name)) {
+  for (std::size_t source = 0; source < plan.sources.size() && (field.filled == 1 || field.mapped_to.empty());
+       ++source) {
+    if (!gave_value(source, value, record) && !is_named_by(plan.sources[source], field.name)) {
       continue;
     }
     is_read = true;
-    for (const BoundRule& bound : plan_->rules) {
+    for (const BoundRule& bound : plan.rules) {
       if (std::ranges::count(bound.sources, source) > 0 &&
           std::ranges::count(field.mapped_to, bound.rule->name) == 0) {
         field.mapped_to.push_back(bound.rule->name);
@@ -85,6 +50,48 @@ void FieldCensus::note_mapping(SourceField& field, std::string_view value, const
   }
   if (is_read && field.mapped_to.empty()) {
     field.mapped_to.emplace_back("(conditions)");
+  }
+}
+
+}  // namespace
+
+void count_fields(Reader& reader, const Plan* plan, std::vector<SourceField>& fields, std::int64_t& records) {
+  constexpr std::int64_t most_records = 20'000;
+  constexpr std::size_t most_fields = 500;
+  struct Tally {
+    std::size_t position;
+    std::int64_t last_record = -1;
+    std::unordered_set<Hash> values{};
+  };
+  std::map<std::string, Tally, std::less<>> tallies;
+  for (const Record* record = nullptr; records < most_records && (record = reader.next()) != nullptr;
+       ++records) {
+    reader.for_each_field([&](std::string_view name, std::string_view text) {
+      auto known = tallies.find(name);
+      if (known == tallies.end() && tallies.size() < most_fields) {
+        known = tallies.emplace(name, Tally{fields.size()}).first;
+        fields.push_back({std::string(name)});
+      }
+      const std::string_view value = trim(text);
+      if (known == tallies.end() || value.empty()) {
+        return;
+      }
+      Tally& tally = known->second;
+      SourceField& field = fields[tally.position];
+      if (std::exchange(tally.last_record, records) == records) {
+        field.is_unique = false;
+        return;
+      }
+      field.is_unique = tally.values.insert(hash_of(value)).second && field.is_unique;
+      field.different = std::ssize(tally.values);
+      field.sample = field.sample.empty() ? value : field.sample;
+      if (++field.filled <= 100 && plan != nullptr) {
+        note_mapping(field, value, *record, *plan);
+      }
+      if (field.mapped_to.empty()) {
+        count_kind(field, value);
+      }
+    });
   }
 }
 

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <string>
-#include <unordered_set>
 #include <vector>
 
 #include "doubt/price_signs.hpp"
@@ -32,28 +30,9 @@ struct SourceField {
   PriceSample prices{};
 };
 
-/// Counts how records fill each field, and learns what it is mapped to by watching the plan at work.
-class FieldCensus {
- public:
-  /// `plan` is null when the feed has none.
-  FieldCensus(std::vector<SourceField>& fields, const Plan* plan) : fields_(fields), plan_(plan) {}
-
-  void add(Reader& reader, const Record& record);
-
- private:
-  struct Tally {
-    std::size_t position;
-    std::int64_t last_record = 0;
-    std::unordered_set<Hash> values{};
-  };
-
-  void count(Tally& tally, std::string_view value, const Record& record);
-  void note_mapping(SourceField& field, std::string_view value, const Record& record) const;
-
-  std::vector<SourceField>& fields_;
-  const Plan* plan_;
-  std::int64_t records_ = 0;
-  std::map<std::string, Tally, std::less<>> tallies_;
-};
+/// Counts how the first records fill each field, and learns what it is mapped to by watching the plan at
+/// work. `plan` is null when the feed has none. When the reader throws, `fields` and `records` have what came
+/// before.
+void count_fields(Reader& reader, const Plan* plan, std::vector<SourceField>& fields, std::int64_t& records);
 
 }  // namespace pricefeed
