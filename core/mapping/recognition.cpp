@@ -17,52 +17,25 @@ bool maps(const std::vector<FieldRule>& rules, const std::string& field) {
   return std::ranges::count(rules, field, &FieldRule::name) > 0;
 }
 
-/// Builds a Reading, from the rules that count most to those that count least.
-class Layers {
- public:
-  Layers(const MappingOptions& options, const FeedNames& names, const Preset& preset)
-      : options_(options), names_(names), reading_{&preset} {
-    for (const FieldRule& rule : options.own.fields) {
-      reading_.rules.push_back({&rule, rule.from, true});
-    }
-    add(preset, {});
-    if (preset.name != plain_preset) {
-      // A name that the dialect gives a meaning cannot also have its plain one.
-      std::set<std::string> spoken_for;
-      std::ranges::transform(preset.ignore, std::inserter(spoken_for, spoken_for.end()), name_key);
-      for (const FieldRule& rule : preset.mapping.fields) {
-        std::ranges::transform(rule.from, std::inserter(spoken_for, spoken_for.end()), name_key);
-      }
-      add(preset_named(options, plain_preset), spoken_for);
-    }
-  }
+bool gives(const Reading& reading, Field field, const FeedNames& names) {
+  return std::ranges::any_of(reading.rules, [&](const ChosenRule& chosen) {
+    return chosen.rule->name == name_of(field) &&
+           (chosen.rule->constant ||
+            std::ranges::any_of(chosen.sources, [&](const auto& source) { return names.has(source); }));
+  });
+}
 
-  Reading reading() && {
-    reading_.essentials = {
-        gives(Field::id), options_.is_catalog ? gives(Field::gtin) || gives(Field::mpn) || gives(Field::title)
-                                              : gives(Field::price)};
-    return std::move(reading_);
-  }
-
- private:
-  void add(const Preset& preset, const std::set<std::string>& spoken_for) {
-    const bool is_xml = names_.format() == Format::xml;
-    for (const FieldRule& rule : is_xml ? std::span(preset.xml_fields) : std::span<const FieldRule>()) {
-      add(rule, spoken_for, true);
-    }
-    for (const FieldRule& rule : preset.mapping.fields) {
-      if (!is_xml || !maps(preset.xml_fields, rule.name)) {
-        add(rule, spoken_for, false);
-      }
-    }
-  }
-
-  void add(const FieldRule& rule, const std::set<std::string>& spoken_for, bool is_for_xml) {
+/// Adds a preset's rules, except for the shop's own fields and the names that are `spoken_for`.
+void add_preset(Reading& reading, const Preset& preset, const std::set<std::string>& spoken_for,
+                const MappingOptions& options, const FeedNames& names) {
+  const bool is_xml = names.format() == Format::xml;
+  const auto add = [&](const FieldRule& rule, bool is_for_xml) {
     // A preset's names for the id and the price are spellings of one field: an empty price withdraws the
     // offer, and must not let another column speak instead.
     const bool takes_one =
         !rule.join && (rule.name == name_of(Field::id) || rule.name == name_of(Field::price));
-    if (maps(options_.own.fields, rule.name) || (takes_one && gives(*field_named(rule.name)))) {
+    if (maps(options.own.fields, rule.name) ||
+        (takes_one && gives(reading, *field_named(rule.name), names))) {
       return;
     }
     ChosenRule chosen{&rule, {}, false};
@@ -72,33 +45,52 @@ class Layers {
         continue;
       }
       // A column such as `EAN / GTIN` or `Body (HTML)` only looks like an XPath.
-      if (names_.format() == Format::xml && !is_for_xml &&
+      if (is_xml && !is_for_xml &&
           (source.find(" / ") != std::string::npos || source.find(" (") != std::string::npos ||
            source.ends_with(')'))) {
         continue;
       }
       // Records of XML and JSON differ, so a name may yet turn up after the sample.
-      if (names_.has(source) || (names_.format() != Format::csv && !takes_one)) {
+      if (names.has(source) || (names.format() != Format::csv && !takes_one)) {
         chosen.sources.push_back(source);
       }
     }
     if (!chosen.sources.empty() || rule.constant) {
-      reading_.rules.push_back(std::move(chosen));
+      reading.rules.push_back(std::move(chosen));
+    }
+  };
+  for (const FieldRule& rule : is_xml ? std::span(preset.xml_fields) : std::span<const FieldRule>()) {
+    add(rule, true);
+  }
+  for (const FieldRule& rule : preset.mapping.fields) {
+    if (!is_xml || !maps(preset.xml_fields, rule.name)) {
+      add(rule, false);
     }
   }
+}
 
-  bool gives(Field field) const {
-    return std::ranges::any_of(reading_.rules, [&](const ChosenRule& chosen) {
-      return chosen.rule->name == name_of(field) &&
-             (chosen.rule->constant ||
-              std::ranges::any_of(chosen.sources, [&](const auto& source) { return names_.has(source); }));
-    });
+/// Builds a Reading, from the rules that count most to those that count least.
+Reading reading_with(const Preset& preset, const MappingOptions& options, const FeedNames& names) {
+  Reading reading{&preset};
+  for (const FieldRule& rule : options.own.fields) {
+    reading.rules.push_back({&rule, rule.from, true});
   }
-
-  const MappingOptions& options_;
-  const FeedNames& names_;
-  Reading reading_;
-};
+  add_preset(reading, preset, {}, options, names);
+  if (preset.name != plain_preset) {
+    // A name that the dialect gives a meaning cannot also have its plain one.
+    std::set<std::string> spoken_for;
+    std::ranges::transform(preset.ignore, std::inserter(spoken_for, spoken_for.end()), name_key);
+    for (const FieldRule& rule : preset.mapping.fields) {
+      std::ranges::transform(rule.from, std::inserter(spoken_for, spoken_for.end()), name_key);
+    }
+    add_preset(reading, preset_named(options, plain_preset), spoken_for, options, names);
+  }
+  const auto has = [&](Field field) { return gives(reading, field, names); };
+  reading.essentials = {has(Field::id), options.is_catalog
+                                            ? has(Field::gtin) || has(Field::mpn) || has(Field::title)
+                                            : has(Field::price)};
+  return reading;
+}
 
 std::int64_t signs_shown(const Preset& preset, const FeedNames& names) {
   return std::ranges::count_if(preset.signature, [&](const auto& sign) {
@@ -161,7 +153,7 @@ bool has_another_plain_price(const MappingOptions& options, const FeedNames& nam
     return false;
   }
   const std::string plain =
-      meanings(Layers(options, names, preset_named(options, plain_preset)).reading(), names)[price];
+      meanings(reading_with(preset_named(options, plain_preset), options, names), names)[price];
   const auto lists_it = [&](const std::vector<std::string>& sources) {
     return std::ranges::count(sources, plain, name_key) > 0;
   };
@@ -180,7 +172,7 @@ Recognition recognise(const MappingOptions& options, const FeedNames& names) {
   };
   std::vector<Candidate> all;
   for (const Preset* preset : candidates(options, names)) {
-    Reading reading = Layers(options, names, *preset).reading();
+    Reading reading = reading_with(*preset, options, names);
     const std::pair merit{reading.essentials.rank(), signs_shown(*preset, names)};
     all.push_back({std::move(reading), merit});
   }
