@@ -16,10 +16,7 @@ namespace {
 
 std::string_view top_level_domain(std::string_view link) {
   std::string_view host = link.substr(link.find("//") + 2);
-  host =
-      host.substr(0, static_cast<std::size_t>(
-                         std::ranges::find_if(host, [](char c) { return c == '/' || c == ':' || c == '?'; }) -
-                         host.begin()));
+  host = host.substr(0, host.find_first_of("/:?"));
   return host.substr(host.rfind('.') + 1);
 }
 
@@ -133,12 +130,9 @@ void Survey::add_value(UnreadField& field, std::string_view value, const Mapped&
   }
   if (field.filled <= sample_size ||
       ((name.suggests(Hint::price) || name.suggests(Hint::sale)) && !name.suggests(Hint::other_price))) {
-    field.no_amounts +=
-        field.comparison.add(
-            name.suggests(Hint::sale) && value.ends_with('%') ? value.substr(0, value.size() - 1) : value,
-            mapped.offer)
-            ? 0
-            : 1;
+    const bool is_percentage = name.suggests(Hint::sale) && value.ends_with('%');
+    value.remove_suffix(is_percentage ? 1 : 0);
+    field.no_amounts += field.comparison.add(value, mapped.offer) ? 0 : 1;
     field.offers_sampled = field.filled == sample_size ? offers : 0;
   }
 }

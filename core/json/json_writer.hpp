@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "text/text.hpp"
 #include "time/time.hpp"
 
 namespace pricefeed {
@@ -19,11 +20,7 @@ bool is_json_literal(std::string_view text);
 
 template <class Items, class ToJson>
 std::string json_list(const Items& items, const ToJson& to_json) {
-  std::string json = "[";
-  for (const auto& item : items) {
-    json.append(json.size() == 1 ? "" : ",").append(to_json(item));
-  }
-  return json += ']';
+  return "[" + joined(items, ",", to_json) + "]";
 }
 
 /// Builds one JSON object, member by member, so that only one file pays for compiling the JSON library's
@@ -41,13 +38,8 @@ class JsonObject {
     return text(key, value ? to_iso(*value) : "");
   }
 
-  template <class Item, class ToJson>
-  JsonObject& list(std::string_view key, std::span<const Item> items, const ToJson& to_json) {
-    return raw(key, json_list(items, to_json));
-  }
-
-  template <class Item, class ToJson>
-  JsonObject& list(std::string_view key, const std::vector<Item>& items, const ToJson& to_json) {
+  template <class Items, class ToJson>
+  JsonObject& list(std::string_view key, const Items& items, const ToJson& to_json) {
     return raw(key, json_list(items, to_json));
   }
 

@@ -1,5 +1,6 @@
 #include "mapping/amount.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "text/text.hpp"
@@ -19,12 +20,8 @@ char other_mark(char mark) {
 }
 
 std::string_view take_digits(std::string_view& text) {
-  std::size_t size = 0;
-  while (size < text.size() && is_digit(text[size])) {
-    ++size;
-  }
-  const std::string_view digits = text.substr(0, size);
-  text.remove_prefix(size);
+  const std::string_view digits(text.begin(), std::ranges::find_if_not(text, is_digit));
+  text.remove_prefix(digits.size());
   return digits;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -74,12 +75,9 @@ constexpr std::string_view name_of(Field field) {
 }
 
 constexpr std::optional<Field> field_named(std::string_view name) {
-  for (std::size_t index = 0; index < field_names.size(); ++index) {
-    if (field_names.at(index) == name) {
-      return static_cast<Field>(index);
-    }
-  }
-  return std::nullopt;
+  const auto* found = std::ranges::find(field_names, name);
+  return found == field_names.end() ? std::nullopt
+                                    : std::optional(static_cast<Field>(found - field_names.begin()));
 }
 
 }  // namespace pricefeed

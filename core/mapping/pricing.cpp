@@ -49,7 +49,8 @@ void Pricing::apply(std::int64_t line) {
     mapped_.faults.emplace_back(Code::down_payment, fields_.first(Field::price));
   }
   if (mapped_.status == Mapped::Status::usable) {
-    read_regular_price();
+    const auto regular = read_other_price(Field::regular_price);
+    mapped_.offer.regular_price = regular > mapped_.offer.price ? regular : std::nullopt;
     read_sale();
     read_shipping();
   }
@@ -138,11 +139,6 @@ std::optional<Money> Pricing::read_other_price(Field field) {
   }
   return read_beside_price(fields_.first(field), field,
                            is_sale ? fields_.all(Field::sale_currency) : FieldValues::Values());
-}
-
-void Pricing::read_regular_price() {
-  const auto regular = read_other_price(Field::regular_price);
-  mapped_.offer.regular_price = regular > mapped_.offer.price ? regular : std::nullopt;
 }
 
 void Pricing::read_sale() {

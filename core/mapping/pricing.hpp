@@ -29,7 +29,6 @@ class Pricing {
 
   Mapped::Status read_price();
   bool is_down_payment();
-  void read_regular_price();
   void read_sale();
   bool read_sale_window(Sale& sale);
   void read_shipping();

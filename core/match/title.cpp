@@ -93,7 +93,8 @@ std::size_t Title::end_of_run(std::size_t begin) const {
   return end;
 }
 
-void Title::add_keys(std::vector<Hash>& keys) const {
+void Title::fill_keys(std::vector<Hash>& keys) const {
+  keys.clear();
   for (std::size_t at = 0; at < words.size(); ++at) {
     keys.push_back(hash_of((*this)[words[at]]));
     if (at > 0) {
@@ -110,6 +111,8 @@ void Title::add_keys(std::vector<Hash>& keys) const {
       }
     }
   }
+  std::ranges::sort(keys);
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
 }
 
 bool Title::starts_contents(std::size_t begin) const {

@@ -52,8 +52,8 @@ class Title {
   /// Where the run of letters or digits ends that starts there.
   std::size_t end_of_run(std::size_t begin) const;
 
-  /// Adds the keys to search by: words, pairs of words, and short stretches around a number. Some may repeat.
-  void add_keys(std::vector<Hash>& keys) const;
+  /// Gives the keys to search by, sorted: words, pairs of words, and short stretches around a number.
+  void fill_keys(std::vector<Hash>& keys) const;
 
   std::string text;
   std::size_t name_size = 0;  ///< Of the text before the part number.

@@ -14,13 +14,6 @@ constexpr std::size_t budget = 2000;
 /// A small catalogue is taken for a sample of one this much larger, in which its words are not so common.
 constexpr float unseen_products = 300;
 
-void distinct_keys(const Title& title, std::vector<Hash>& keys) {
-  keys.clear();
-  title.add_keys(keys);
-  std::ranges::sort(keys);
-  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
-}
-
 std::uint8_t tag_of(Hash key_or_posting) {
   return static_cast<std::uint8_t>(key_or_posting);
 }
@@ -40,7 +33,7 @@ void TitleIndex::for_each_key(const Visit& visit) const {
   std::vector<Hash> keys;
   for (Row row = 0; row < entries_.size(); ++row) {
     title.assign(words(row));
-    distinct_keys(title, keys);
+    title.fill_keys(keys);
     for (const Hash key : keys) {
       fetch_ahead(&starts_[bucket_of(key)]);
     }
@@ -87,7 +80,7 @@ float TitleIndex::rarity(std::string_view word) const {
 
 std::vector<TitleIndex::Row> TitleIndex::candidates(const Title& title, std::size_t most) const {
   std::vector<Hash> keys;
-  distinct_keys(title, keys);
+  title.fill_keys(keys);
   for (const Hash key : keys) {
     fetch_ahead(&starts_[bucket_of(key)]);
   }

@@ -32,11 +32,9 @@ std::string own_lines(const NewShop& new_shop) {
                                    {"country", new_shop.country}}) {
     text += value.empty() ? "" : fmt::format("{} = {}\n", key, json_string(value));
   }
-  std::vector<std::string> addresses;
-  std::ranges::transform(new_shop.contact, std::back_inserter(addresses), json_string);
-  return text + (addresses.empty()
+  return text + (new_shop.contact.empty()
                      ? "# contact = [\"feeds@example.com\"]  # is mailed about what the shop can mend\n"
-                     : fmt::format("contact = [{}]\n", fmt::join(addresses, ", ")));
+                     : fmt::format("contact = [{}]\n", joined(new_shop.contact, ", ", json_string)));
 }
 
 bool warns_of(const Check& check, Code code) {

@@ -5,6 +5,7 @@
 #include "mapping/feed_names.hpp"
 #include "model/request_error.hpp"
 #include "read/reader.hpp"
+#include "text/text.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
@@ -47,13 +48,10 @@ std::vector<ListRow> read_list(const std::filesystem::path& file, const std::vec
     const FeedText text(opened, "", "");
     const Layout layout = detect_layout(text, {}, has_required);
     if (!has_required(layout.fields, layout.format).complete()) {
-      std::vector<std::string> names;
-      std::ranges::transform(required, std::back_inserter(names),
-                             [](const ListColumn& column) { return column.front(); });
-      const std::string last = names.back();
-      names.pop_back();
-      throw RequestError("{} needs the columns {} and {}, and has: {}.", file.string(), listed(names), last,
-                         listed(layout.fields));
+      const std::string others = joined(std::span(required).first(required.size() - 1), ", ",
+                                        [](const ListColumn& column) { return column.front(); });
+      throw RequestError("{} needs the columns {} and {}, and has: {}.", file.string(), others,
+                         required.back().front(), listed(layout.fields));
     }
     std::vector<ListColumn> columns = required;
     columns.insert(columns.end(), optional.begin(), optional.end());

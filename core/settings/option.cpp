@@ -1,11 +1,11 @@
 #include "settings/option.hpp"
 
-
 #include <fmt/core.h>
 
 #include "json/json_writer.hpp"
 #include "mapping/currency.hpp"
 #include "settings/units.hpp"
+#include "text/text.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
@@ -55,13 +55,7 @@ Binding texts(std::vector<std::string>& member, Check check) {
             member.clear();
             std::ranges::transform(setting.as_list(), std::back_inserter(member), check);
           },
-          [&] {
-            std::string list;
-            for (const std::string& item : member) {
-              list += (list.empty() ? "[" : ", ") + json_string(item);
-            }
-            return list.empty() ? list : list + "]";
-          }};
+          [&] { return member.empty() ? "" : "[" + joined(member, ", ", json_string) + "]"; }};
 }
 
 Binding secret(std::string& member) {

@@ -154,11 +154,9 @@ std::string Setting::to_toml() const {
   if (type != Type::list && type != Type::table) {
     return type == Type::text ? json_string(scalar) : scalar;
   }
-  std::string members;
-  for (const Setting& item : items) {
-    members += (members.empty() ? "" : ", ") + (type == Type::table ? toml_key(item.name) + " = " : "") +
-               item.to_toml();
-  }
+  const std::string members = joined(items, ", ", [&](const Setting& item) {
+    return (type == Type::table ? toml_key(item.name) + " = " : "") + item.to_toml();
+  });
   return type == Type::list ? "[" + members + "]" : "{ " + members + " }";
 }
 

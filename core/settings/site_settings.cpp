@@ -1,6 +1,5 @@
 #include "settings/site_settings.hpp"
 
-
 #include <fmt/core.h>
 
 #include "fetch/address.hpp"
@@ -50,6 +49,11 @@ Binding command(std::vector<std::string>& member) {
   return binding;
 }
 
+template <class Items, class Show>
+std::string inline_table(const Items& items, const Show& show) {
+  return items.empty() ? "" : "{ " + joined(items, ", ", show) + " }";
+}
+
 Binding duration_table(std::map<std::string, Seconds>& member) {
   return {[&](const Setting& setting) {
             for (const Setting& item : setting.as_table()) {
@@ -57,12 +61,9 @@ Binding duration_table(std::map<std::string, Seconds>& member) {
             }
           },
           [&] {
-            std::string table;
-            for (const auto& [name, span] : member) {
-              table +=
-                  (table.empty() ? "{ " : ", ") + toml_key(name) + " = " + json_string(duration_text(span));
-            }
-            return table.empty() ? table : table + " }";
+            return inline_table(member, [](const auto& entry) {
+              return toml_key(entry.first) + " = " + json_string(duration_text(entry.second));
+            });
           }};
 }
 
@@ -90,13 +91,10 @@ Binding brand_aliases(std::string& member) {
             }
           },
           [&] {
-            std::string table;
-            for (const std::string_view line : split(member, "\n")) {
+            return inline_table(split(member, "\n"), [](std::string_view line) {
               const std::vector<std::string_view> names = split(line, "\t");
-              table += (table.empty() ? "{ " : ", ") + toml_key(names.front()) + " = " +
-                       json_list(std::span(names).subspan(1), json_string);
-            }
-            return table.empty() ? table : table + " }";
+              return toml_key(names.front()) + " = " + json_list(std::span(names).subspan(1), json_string);
+            });
           }};
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 // All text is UTF-8.
@@ -43,6 +44,16 @@ inline std::string_view trim(std::string_view text) {
 
 /// The trimmed pieces between any of the separators, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+/// What `show` makes of each item, with the separator between them.
+template <class Items, class Show>
+std::string joined(const Items& items, std::string_view separator, const Show& show) {
+  std::string text;
+  for (std::string_view before; const auto& item : items) {
+    text.append(std::exchange(before, separator)).append(show(item));
+  }
+  return text;
+}
 
 /// The number, when the text is one and nothing else.
 std::optional<std::int64_t> parse_integer(std::string_view text);

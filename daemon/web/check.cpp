@@ -16,9 +16,9 @@ std::string shop_for(Visit& visit) {
 PageData form_of(Visit& visit, const std::string& shop) {
   const std::set<std::string> shops =
       visit.grant.is_admin() ? visit.settings().ids() : std::set<std::string>();
-  return PageData().text("shop", shop).list("shops", page_list(shops, [&](const std::string& id) {
-                                              return PageData().text("id", id).flag("is_chosen", id == shop);
-                                            }));
+  return PageData().text("shop", shop).list("shops", shops, [&](const std::string& id) {
+    return PageData().text("id", id).flag("is_chosen", id == shop);
+  });
 }
 
 PageData result_of(const Visit& visit, const Check& check, bool as_shop) {

@@ -49,8 +49,7 @@ HttpResponse show_products(Visit& visit) {
       store.records().search(store.feeds().catalog().key, visit["q"], most_found);
   PageData page;
   page.text("q", visit["q"]).flag("is_cut", std::ssize(products) == most_found);
-  return visit.show("products", "Products",
-                    page.list("products", products, [](const Offer& product) { return facts_of(product); }));
+  return visit.show("products", "Products", page.list("products", products, facts_of));
 }
 
 HttpResponse show_product(Visit& visit) {
