@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "model/report.hpp"
+#include "os/interrupted.hpp"
 
 namespace pricefeed {
 namespace {

@@ -1,7 +1,5 @@
 #include "fetch/download.hpp"
 
-#include <fmt/core.h>
-
 #include "fetch/request.hpp"
 #include "fetch/unpack.hpp"
 #include "fetch/url.hpp"

@@ -1,7 +1,5 @@
 #include <new>
 
-#include <fmt/core.h>
-
 #include "fetch/unpack.hpp"
 #define ZLIB_CONST
 #include <zlib.h>

@@ -4,7 +4,6 @@
 
 #include "fetch/download.hpp"
 #include "fetch/unpack.hpp"
-#include "fetch/url.hpp"
 #include "import/opened_feed.hpp"
 #include "mapping/recognition.hpp"
 #include "read/reader.hpp"

@@ -5,7 +5,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "doubt/survey.hpp"
+#include "doubt/survey_sample.hpp"
 #include "mapping/vocabulary.hpp"
 #include "model/gtin.hpp"
 #include "text/text.hpp"

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "mapping/plan.hpp"
 #include "model/offer_columns.hpp"
 #include "settings/mapping_tables.hpp"

@@ -1,7 +1,5 @@
 #include "settings/list_file.hpp"
 
-#include <fmt/core.h>
-
 #include "mapping/feed_names.hpp"
 #include "model/request_error.hpp"
 #include "read/reader.hpp"

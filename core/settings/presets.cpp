@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "os/build_info.hpp"
 #include "settings/mapping_tables.hpp"
 #include "settings/option.hpp"

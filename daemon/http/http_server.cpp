@@ -6,8 +6,8 @@
 #include <microhttpd.h>
 
 #include "fetch/address.hpp"
-#include "model/report.hpp"
 #include "os/callback_guard.hpp"
+#include "os/interrupted.hpp"
 #include "os/log.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
