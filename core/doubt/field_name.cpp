@@ -181,9 +181,9 @@ bool FieldName::is_only(std::string_view stems) const {
 }
 
 bool FieldName::is_on_switch() const {
-  const std::string joined = fmt::format("{}", fmt::join(words_, " "));
-  return !is_off_switch() && (is_only(on_switch_stems) || joined.ends_with("for sale") ||
-                              joined == "en vente" || joined == "te koop");
+  const std::string phrase = fmt::format("{}", fmt::join(words_, " "));
+  return !is_off_switch() && (is_only(on_switch_stems) || phrase.ends_with("for sale") ||
+                              phrase == "en vente" || phrase == "te koop");
 }
 
 bool FieldName::is_off_switch() const {

@@ -263,11 +263,9 @@ char agreed_decimal_mark(Reader& reader, FieldValues& fields) {
     fields.load(*record);
     for (const Field field : {Field::price, Field::regular_price, Field::sale_price}) {
       const auto amount = parse_amount(fields.first(field));
-      if (!amount || amount->mark == 0 ||
-          amount->value.e4 == 0) {  // A 0.00 is often a default in another style.
-        continue;
-      }
-      if (!could_be_currency(amount->before) || !could_be_currency(amount->after)) {
+      // A 0.00 is often a default in another style.
+      if (!amount || amount->mark == 0 || amount->value.e4 == 0 || !could_be_currency(amount->before) ||
+          !could_be_currency(amount->after)) {
         continue;
       }
       if (agreed != 0 && agreed != amount->mark) {
