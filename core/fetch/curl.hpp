@@ -7,8 +7,7 @@
 
 #include <curl/curl.h>
 
-#include "os/callback_guard.hpp"
-#include "os/handle.hpp"
+#include "os/c_library.hpp"
 
 namespace pricefeed {
 

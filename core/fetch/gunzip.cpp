@@ -5,7 +5,7 @@
 #include <zlib.h>
 
 #include "model/report.hpp"
-#include "os/handle.hpp"
+#include "os/c_library.hpp"
 
 namespace pricefeed {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <openssl/evp.h>
 
-#include "os/handle.hpp"
+#include "os/c_library.hpp"
 
 namespace pricefeed {
 

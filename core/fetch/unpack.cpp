@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "model/report.hpp"
-#include "os/handle.hpp"
+#include "os/c_library.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 

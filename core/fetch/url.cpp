@@ -5,7 +5,7 @@
 #include <curl/curl.h>
 #include <fmt/core.h>
 
-#include "os/handle.hpp"
+#include "os/c_library.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {

@@ -70,7 +70,7 @@ Report run_import(Store& store, const ShopSettings& shop, ImportRequest request,
   } catch (const Interrupted&) {
     throw;
   } catch (const std::exception& error) {
-    if (job.request.extent() == Extent::delta) {
+    if (job.request.extent() == Extent::delta) {  // A push: its sender is waiting to hear of it.
       throw;
     }
     report = record_failure(job, report_of_failure(shop.id, options.clock(), error));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "match/searchable.hpp"
+#include "match/title.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "match/searchable.hpp"
+#include "match/title.hpp"
 
 namespace pricefeed {
 

@@ -8,8 +8,8 @@
 #include <iconv.h>
 
 #include "model/report.hpp"
+#include "os/c_library.hpp"
 #include "os/file.hpp"
-#include "os/handle.hpp"
 #include "read/options.hpp"
 
 namespace pricefeed {

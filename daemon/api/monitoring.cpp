@@ -81,19 +81,15 @@ std::string metrics(Store& store, const SharedState& shared) {
   return page.text;
 }
 
-SharedState notes_of(ServerContext& backend) {
-  return backend.daemon.with([](const SharedState& shared) { return shared; });
-}
-
 }  // namespace
 
 HttpResponse serve_metrics(ServerContext& backend) {
   RequestContext call(backend, {});
-  return {200, metrics(call.store(), notes_of(backend)), "text/plain; version=0.0.4; charset=utf-8"};
+  return {200, metrics(call.store(), backend.daemon.snapshot()), "text/plain; version=0.0.4; charset=utf-8"};
 }
 
 HttpResponse serve_health(ServerContext& backend) {
-  const SharedState shared = notes_of(backend);
+  const SharedState shared = backend.daemon.snapshot();
   if (std::chrono::steady_clock::now() - shared.heartbeat > std::chrono::seconds(30)) {
     return {503, "The scheduler is stuck.\n"};
   }

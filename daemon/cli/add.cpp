@@ -8,8 +8,8 @@
 #include "import/dispatcher.hpp"
 #include "model/request_error.hpp"
 #include "onboard/new_shop.hpp"
-#include "os/identity.hpp"
 #include "os/log.hpp"
+#include "os/process.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed::cli {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "os/identity.hpp"
+#include "os/process.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed::cli {

@@ -7,9 +7,9 @@
 #include "cli/terminal.hpp"
 #include "model/request_error.hpp"
 #include "os/build_info.hpp"
-#include "os/callback_guard.hpp"
-#include "os/identity.hpp"
+#include "os/c_library.hpp"
 #include "os/log.hpp"
+#include "os/process.hpp"
 #include "store/store.hpp"
 #include "text/wording.hpp"
 

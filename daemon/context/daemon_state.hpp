@@ -51,6 +51,8 @@ class DaemonState {
     return use(shared_);
   }
 
+  SharedState snapshot() { return with(std::identity()); }
+
   std::shared_ptr<const Settings> settings() {
     return with([](const SharedState& shared) { return shared.settings; });
   }

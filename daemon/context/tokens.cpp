@@ -7,7 +7,7 @@
 
 #include "json/json.hpp"
 #include "json/json_writer.hpp"
-#include "os/handle.hpp"
+#include "os/c_library.hpp"
 #include "os/output_file.hpp"
 #include "os/random.hpp"
 #include "text/hex.hpp"

@@ -6,7 +6,6 @@
 #include <microhttpd.h>
 
 #include "fetch/address.hpp"
-#include "os/callback_guard.hpp"
 #include "os/interrupted.hpp"
 #include "os/log.hpp"
 #include "text/text.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "http/http.hpp"
-#include "os/handle.hpp"
+#include "os/c_library.hpp"
 
 struct MHD_Daemon;
 extern "C" void MHD_stop_daemon(MHD_Daemon*);

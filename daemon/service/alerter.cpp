@@ -4,7 +4,7 @@
 #include "alert/alert_tracker.hpp"
 #include "alert/outbox_sender.hpp"
 #include "os/worker.hpp"
-#include "service/background.hpp"
+#include "service/daemon.hpp"
 #include "store/store.hpp"
 #include "text/wording.hpp"
 

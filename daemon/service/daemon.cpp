@@ -8,7 +8,6 @@
 #include "os/build_info.hpp"
 #include "os/log.hpp"
 #include "os/process.hpp"
-#include "service/background.hpp"
 #include "service/scheduler.hpp"
 #include "service/servers.hpp"
 #include "service/signals.hpp"

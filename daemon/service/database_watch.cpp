@@ -3,7 +3,7 @@
 
 #include "inspect/verify.hpp"
 #include "os/worker.hpp"
-#include "service/background.hpp"
+#include "service/daemon.hpp"
 #include "store/maintenance.hpp"
 #include "store/store.hpp"
 #include "store/stream.hpp"

@@ -1,6 +1,6 @@
 
 #include "os/worker.hpp"
-#include "service/background.hpp"
+#include "service/daemon.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed::service {

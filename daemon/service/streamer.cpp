@@ -1,7 +1,7 @@
 
 #include "os/worker.hpp"
 #include "publish/sinks/sink_runner.hpp"
-#include "service/background.hpp"
+#include "service/daemon.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed::service {

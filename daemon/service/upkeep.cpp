@@ -4,7 +4,7 @@
 #include "catalog/rematching.hpp"
 #include "operate/housekeeping.hpp"
 #include "os/worker.hpp"
-#include "service/background.hpp"
+#include "service/daemon.hpp"
 #include "store/maintenance.hpp"
 #include "store/store.hpp"
 

@@ -12,8 +12,7 @@ constexpr std::size_t shops_per_page = 100;
 constexpr std::size_t most_troubled = 10;
 
 PageData round_of(const Visit& visit) {
-  const RoundState outlook =
-      visit.backend.daemon.with([](const SharedState& shared) { return shared.outlook; });
+  const RoundState outlook = visit.backend.daemon.snapshot().outlook;
   PageData round;
   round.text("running", outlook.running.empty() ? "" : "Importing " + listed(outlook.running, 4))
       .flag("is_open", outlook.is_open);
@@ -85,8 +84,7 @@ HttpResponse show_overview(Visit& visit) {
                      [&](const ShopStatus* status) { return row_of(visit, *status); });
   };
   const auto sinks = sink_trouble(visit.store(), visit.settings().site, visit.now);
-  std::vector<Reason> site_troubles =
-      visit.backend.daemon.with([](const SharedState& shared) { return shared.database_troubles; });
+  std::vector<Reason> site_troubles = visit.backend.daemon.snapshot().database_troubles;
   if (sinks) {
     site_troubles.push_back(*sinks);
   }

@@ -8,7 +8,7 @@
 
 #include "fetch/amqp_address.hpp"
 #include "json/json_writer.hpp"
-#include "os/handle.hpp"
+#include "os/c_library.hpp"
 #include "publish/sinks/sink.hpp"
 #include "text/wording.hpp"
 

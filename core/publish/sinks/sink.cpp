@@ -25,8 +25,10 @@ std::unique_ptr<Sink> make_sink(const SinkOptions& options) {
   switch (options.type) {
     case SinkType::rabbitmq: return make_rabbitmq_sink(options);
     case SinkType::webhook: return make_webhook_sink(options);
-    default: return make_folder_sink(options);
+    case SinkType::folder: return make_folder_sink(options);
+    case SinkType::unset: break;
   }
+  throw std::logic_error("a sink has no type");
 }
 
 }  // namespace pricefeed

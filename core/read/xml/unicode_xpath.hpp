@@ -7,7 +7,7 @@
 #include <libxml/xpath.h>
 #include <pugixml.hpp>
 
-#include "os/handle.hpp"
+#include "os/c_library.hpp"
 
 namespace pricefeed {
 

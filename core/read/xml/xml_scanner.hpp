@@ -6,8 +6,7 @@
 
 #include <expat.h>
 
-#include "os/callback_guard.hpp"
-#include "os/handle.hpp"
+#include "os/c_library.hpp"
 #include "read/feed_text.hpp"
 
 struct XML_ParserStruct;

@@ -17,7 +17,7 @@
 #include <sqlite3.h>
 
 #include "model/money.hpp"
-#include "os/callback_guard.hpp"
+#include "os/c_library.hpp"
 #include "time/time.hpp"
 
 namespace pricefeed {

@@ -1,9 +1,22 @@
 #pragma once
 
 #include <exception>
+#include <memory>
 #include <utility>
 
 namespace pricefeed {
+
+template <auto release>
+struct Releaser {
+  template <class T>
+  void operator()(T* object) const {
+    release(object);
+  }
+};
+
+/// Owns an object of a C library, given the function that frees it.
+template <class T, auto release>
+using Handle = std::unique_ptr<T, Releaser<release>>;
 
 /// Carries an exception around a C library: caught inside its callback, thrown again once it has returned.
 class CallbackGuard {
