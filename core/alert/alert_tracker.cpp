@@ -170,7 +170,8 @@ std::vector<ShopHealth> AlertTracker::for_digest(Time due, Time now) const {
       const bool is_outdone = alert.code == Code::offers_expiring && health.has(Code::offers_expired);
       if (alert.shop == shop && !health.has(alert.code) && !health.is_over(alert.code) && !is_outdone) {
         troubles.push_back(
-            {alert.code, "Not at the moment, but too recently to call it over: " + alert.message});
+            {alert.code,
+             "It works again, but not yet for three rounds in a row. The trouble was: " + alert.message});
       }
     }
     if (is_old && !troubles.empty() && !is_snoozed(health, now)) {
@@ -178,6 +179,40 @@ std::vector<ShopHealth> AlertTracker::for_digest(Time due, Time now) const {
     }
   }
   return shops;
+}
+
+WithheldList AlertTracker::withheld_of(const ShopHealth& health, std::size_t examples, Time now) const {
+  return {health.shop, health.withheld.count,
+          withheld_offers(store_, store_.feeds().state_of(health.shop), now, examples)};
+}
+
+std::vector<WithheldList> AlertTracker::withheld_for_digest(Time now) const {
+  constexpr std::size_t most_with_examples = 20;
+  std::vector<WithheldList> lists;
+  for (const auto& [shop, health] : health_) {
+    if (health.withheld.count > 0 && !health.retired && !is_snoozed(health, now)) {
+      lists.push_back(withheld_of(health, lists.size() < most_with_examples ? 3 : 0, now));
+    }
+  }
+  return lists;
+}
+
+/// A shop is mailed when more of its offers are withheld, but only once a day.
+void AlertTracker::tell_shops_of_withheld(Mailing& mailing) {
+  for (auto& [shop, health] : health_) {
+    const auto told = health.told_of_withheld_at;
+    // The short wait lets the rest of that second's news come in.
+    if (health.withheld.count > 0 && !health.contacts.empty() && mailing.options.sends_mail() &&
+        !is_snoozed(health, mailing.now) && health.withheld.newest > told &&
+        mailing.now >= health.withheld.newest + 2s && (!told || mailing.now - *told >= 24h) &&
+        !told_of_withheld_.contains(shop)) {
+      if (const WithheldList list = withheld_of(health, 50, mailing.now); !list.examples.empty()) {
+        mailing.mail(AlertWording::withheld_for_shop(list), health.contacts);
+        health.told_of_withheld_at = told_of_withheld_[shop] = mailing.now;
+        unsaved_ = true;
+      }
+    }
+  }
 }
 
 bool AlertTracker::is_throttled(Time now) const {
@@ -210,12 +245,15 @@ void AlertTracker::tell(const AlertOptions& options, const AlertWording& wording
     unsaved_ = true;
   }
   if (const Time due = options.digest.latest(now, zone); last_digest_ < due) {
-    if (const std::vector<ShopHealth> shops = for_digest(due, now); !shops.empty()) {
-      mailing.mail(wording.digest(shops), options.to);
+    const std::vector<ShopHealth> shops = for_digest(due, now);
+    if (const std::vector<WithheldList> withheld = withheld_for_digest(now);
+        !shops.empty() || !withheld.empty()) {
+      mailing.mail(wording.digest(shops, withheld), options.to);
     }
     last_digest_ = due;
     unsaved_ = true;
   }
+  tell_shops_of_withheld(mailing);
   if (unsaved_) {
     save_and_post(std::move(mailing.entries));
   }
@@ -226,8 +264,10 @@ void AlertTracker::open(const std::vector<ShopHealth>& shops, Mailing& mailing) 
   for_each_mail(shops, [&](std::span<const ShopHealth> group) {
     const std::string thread = mailing.mail(mailing.wording.opened(group), mailing.options.to);
     for (const ShopHealth& health : group) {
-      const auto is_for_shop = [](const Reason& trouble) {
-        return info_of(trouble.code).mender == Mender::shop;
+      const auto is_for_shop = [&](const Reason& trouble) {
+        const CodeInfo& info = info_of(trouble.code);
+        const bool is_about_file = info.outcome == Outcome::held || info.outcome == Outcome::rejected;
+        return info.mender == Mender::shop && !(is_about_file && health.has_new_settings);
       };
       ShopHealth for_shop = with_troubles(health, {});
       std::ranges::copy_if(health.troubles, std::back_inserter(for_shop.troubles), is_for_shop);
@@ -292,7 +332,11 @@ void AlertTracker::save_and_post(std::vector<OutboxEntry> entries) {
     for (OutboxEntry& entry : entries) {
       entry.id = Alerts(store_).add_to_outbox(entry);
     }
+    for (const auto& [shop, time] : told_of_withheld_) {
+      store_.feeds().note_told_of_withheld(store_.feeds().state_of(shop).key, time);
+    }
     transaction.commit();
+    told_of_withheld_.clear();
     unsaved_ = false;
   } catch (const std::runtime_error&) {
     failure = std::current_exception();

@@ -47,6 +47,9 @@ class AlertTracker {
   std::vector<ShopHealth> to_open(Time now) const;
   std::vector<ShopHealth> to_close(Time now) const;
   std::vector<ShopHealth> for_digest(Time due, Time now) const;
+  WithheldList withheld_of(const ShopHealth& health, std::size_t examples, Time now) const;
+  std::vector<WithheldList> withheld_for_digest(Time now) const;
+  void tell_shops_of_withheld(Mailing& mailing);
   bool is_throttled(Time now) const;
   bool has_gathered(std::size_t news, Time now, bool busy);
   void open(const std::vector<ShopHealth>& shops, Mailing& mailing);
@@ -58,6 +61,7 @@ class AlertTracker {
   std::vector<Alert> open_;
   std::optional<Time> last_digest_;
   bool unsaved_ = false;
+  std::map<std::string, Time> told_of_withheld_;  ///< The shops that were mailed, until that is saved.
   std::map<std::string, ShopHealth> health_;
 
   /// Troubles that no one has been told of. One that has passed meanwhile is still told.

@@ -51,6 +51,16 @@ std::string shops_in(std::span<const ShopHealth> shops) {
   return counted(std::ssize(shops), "shop");
 }
 
+std::string lines_on(const WithheldList& withheld) {
+  std::string text;
+  for (const Suspect& suspect : withheld.examples) {
+    text += fmt::format("  {}  {}\n{}", printable(suspect.offer.id, 60), printable(suspect.offer.title, 60),
+                        wrapped(printable(suspect.in_words(), 1000), 72, 4));
+  }
+  const std::int64_t more = withheld.count - std::ssize(withheld.examples);
+  return text + (more > 0 ? fmt::format("  and {} more\n\n", grouped(more)) : "\n");
+}
+
 std::string excerpt_of(const Place& place) {
   const std::string column = place.column > 0 ? fmt::format(", column {}", place.column) : "";
   return place.excerpt.empty()
@@ -84,6 +94,11 @@ std::string AlertWording::section(const ShopHealth& health) const {
     text += paragraph(trouble.message()) + excerpt_of(trouble.place);
   }
   text += what_is_online(health);
+  if (health.has_new_settings) {
+    text += paragraph(
+        "The shop's settings, or pricefeed itself, have changed since its last accepted import. That may be "
+        "the cause, so the shop is not mailed about this file.");
+  }
   const auto advise = [&](std::string_view purpose, std::string_view words) {
     text += fmt::format("{}:\n    {} {}\n", purpose, program_, words);
   };
@@ -93,14 +108,15 @@ std::string AlertWording::section(const ShopHealth& health) const {
   } else {
     advise("To see more", health.shop.empty() ? "status" : "status " + shop);
   }
-  if (std::ranges::any_of(health.troubles, [&](const Reason& trouble) {
-        return info_of(trouble.code).outcome == Outcome::held &&
-               (health.held_run || trouble.code != Code::reading_doubtful);
-      })) {
-    health.held_run
-        ? advise("To publish it as it is", fmt::format("approve {} --run {}", shop, *health.held_run))
-        : advise("To let such a push pass",
-                 fmt::format("waive {} --reason {} --until 1d", shop, name_of(health.troubles.front().code)));
+  const auto guard = std::ranges::find_if(health.troubles, [&](const Reason& trouble) {
+    return info_of(trouble.code).outcome == Outcome::held &&
+           (health.held_run || trouble.code != Code::reading_doubtful);
+  });
+  if (guard != health.troubles.end() && health.held_run) {
+    advise("To publish it as it is", fmt::format("approve {} --run {}", shop, *health.held_run));
+  } else if (guard != health.troubles.end() && health.is_pushed) {
+    advise("To let such a push pass",
+           fmt::format("waive {} --reason {} --until 1d", shop, name_of(guard->code)));
   }
   if (!health.shop.empty()) {
     advise("To hear nothing of this shop for a day", fmt::format("alert snooze {} --for 1d", shop));
@@ -128,8 +144,33 @@ Letter AlertWording::opened(std::span<const ShopHealth> shops) const {
           sections(shops)};
 }
 
-Letter AlertWording::digest(std::span<const ShopHealth> shops) const {
-  return {fmt::format("[pricefeed] Daily digest: {} still in trouble", shops_in(shops)), sections(shops)};
+Letter AlertWording::digest(std::span<const ShopHealth> shops, std::span<const WithheldList> withheld) const {
+  std::vector<std::string> topics;
+  std::string body = sections(shops);
+  if (!shops.empty()) {
+    topics.push_back(shops_in(shops) + " still in trouble");
+  }
+  std::int64_t offers = 0;
+  for (const WithheldList& list : withheld) {
+    offers += list.count;
+    body += fmt::format("{}: {} withheld\n{}", printable(list.shop), counted(list.count, "offer"),
+                        list.examples.empty() ? "" : "\n" + lines_on(list));
+  }
+  if (offers > 0) {
+    topics.push_back(counted(offers, "offer") + " withheld");
+    body += fmt::format("To see them all, with the other shops' prices:\n    {} suspects\n", program_);
+  }
+  return {"[pricefeed] Daily digest: " + listed(topics), body};
+}
+
+Letter AlertWording::withheld_for_shop(const WithheldList& withheld) {
+  return {
+      fmt::format("Your price feed ({}): {} withheld", withheld.shop, counted(withheld.count, "offer")),
+      paragraph("The prices below look wrong, so their offers are offline while those prices apply. The rest "
+                "of your feed is published as usual.") +
+          lines_on(withheld) +
+          paragraph(
+              "An offer returns as soon as you have mended it. If a price is right, please let us know.")};
 }
 
 Letter AlertWording::recovered(std::span<const ShopHealth> shops) const {
@@ -151,9 +192,10 @@ Letter AlertWording::opened_for_shop(const ShopHealth& health) const {
   }
   letter.body +=
       what_is_online(health) +
-      paragraph(
-          "The feed is fetched again regularly, so mending it is all it takes. If it is as you mean it "
-          "to be, please let us know.");
+      paragraph(fmt::format("{} If it is as you mean it to be, please let us know.",
+                            health.is_pushed
+                                ? "Send the records again once they are mended."
+                                : "The feed is fetched again regularly, so mending it is all it takes."));
   return letter;
 }
 

@@ -5,8 +5,16 @@
 
 #include "alert/mail.hpp"
 #include "alert/shop_health.hpp"
+#include "inspect/suspects.hpp"
 
 namespace pricefeed {
+
+/// A shop's withheld offers, or the first of them.
+struct WithheldList {
+  std::string shop;
+  std::int64_t count = 0;
+  std::vector<Suspect> examples;
+};
 
 /// The wording of alerts. Each ShopHealth holds only the troubles that the letter is about.
 class AlertWording {
@@ -16,11 +24,12 @@ class AlertWording {
 
   Letter opened(std::span<const ShopHealth> shops) const;
   Letter recovered(std::span<const ShopHealth> shops) const;
-  Letter digest(std::span<const ShopHealth> shops) const;
+  Letter digest(std::span<const ShopHealth> shops, std::span<const WithheldList> withheld) const;
 
   /// A letter to a shop names no command, setting or path.
   Letter opened_for_shop(const ShopHealth& health) const;
   static Letter recovered_for_shop(const ShopHealth& health);
+  static Letter withheld_for_shop(const WithheldList& withheld);
 
  private:
   std::string sections(std::span<const ShopHealth> shops) const;

@@ -83,7 +83,11 @@ ShopHealth health_of(const ShopStatus& status, const ShopSettings* shop, Time no
                     .confirmed_at = feed.confirmed_at,
                     .snoozed_until = feed.snoozed_until,
                     .healthy = shop != nullptr && feed.successes >= rounds_to_recover,
-                    .retired = feed.paused || status.state == ShopStatus::State::no_file};
+                    .retired = feed.paused || status.state == ShopStatus::State::no_file,
+                    .is_pushed = status.is_pushed,
+                    .has_new_settings = status.has_new_settings,
+                    .withheld = status.withheld,
+                    .told_of_withheld_at = feed.told_of_withheld_at};
   if (shop != nullptr && !health.retired) {
     health.contacts = shop->contact;
     add_import_troubles(status, *shop, health);

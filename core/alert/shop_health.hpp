@@ -21,6 +21,11 @@ struct ShopHealth {
   bool healthy = true;           ///< It has imported well for long enough to believe it.
   bool retired = false;          ///< It is paused or has no settings file, so no import will tell more.
 
+  bool is_pushed = false;
+  bool has_new_settings = false;  ///< So what holds or rejects its file may be the operator's doing.
+  WithheldOffers withheld{};
+  std::optional<Time> told_of_withheld_at{};
+
   bool has(Code code) const;
 
   /// Whether an alert that was opened for `code` can be closed.

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "catalog/offer_matcher.hpp"
+#include "market/stored_offers.hpp"
 #include "match/keys.hpp"
 #include "match/title.hpp"
 #include "store/record_writer.hpp"
@@ -96,14 +97,19 @@ void apply_catalog_changes(Store& store, const CatalogChanges& changes, Time now
   if (changes.empty()) {
     return;
   }
+  std::vector<PlacedOffer> moved;
   for (const FeedState& shop : shops_under(store, changes)) {
     RecordWriter writer(store, shop.key, now);
     for_each_move(store, shop.key, changes,
                   [&](const std::string& id, const StoredHead& before, const Match& match) {
                     writer.set_match(id, before, match);
+                    if (match.product != before.product) {
+                      moved.push_back({shop.key, before.version, std::string(match.product)});
+                    }
                   });
     writer.finish();
   }
+  store_hold_changes(store, judge_stored_offers(store, moved, now), now);
   for (const std::string& product : changes.gone) {
     store.decisions().lapse_pins_to(product, "that product then left the catalogue, or became another");
   }

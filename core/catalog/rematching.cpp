@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "catalog/catalog_impact.hpp"
+#include "market/stored_offers.hpp"
 #include "match/keys.hpp"
 #include "os/log.hpp"
 #include "store/record_writer.hpp"
@@ -20,9 +21,15 @@ struct NewMatch {
 
 void store_matches(Store& store, FeedKey feed, const std::vector<NewMatch>& matches, Time now) {
   RecordWriter writer(store, feed, now);
+  std::vector<PlacedOffer> moved;
   for (const auto& [id, kind, product] : matches) {
-    writer.set_match(id, store.records().head(feed, id).value(), {kind, product});
+    const StoredHead before = store.records().head(feed, id).value();
+    writer.set_match(id, before, {kind, product});
+    if (product != before.product) {
+      moved.push_back({feed, before.version, product});
+    }
   }
+  store_hold_changes(store, judge_stored_offers(store, moved, now), now);
   if (writer.has_touched_any()) {
     store.feeds().expire_verdict(feed);  // Its counts, and whether it is held, rest on the matches.
   }

@@ -1,9 +1,12 @@
 #include "guard/guards.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include "text/wording.hpp"
 
@@ -22,6 +25,9 @@ struct Share {
 
   /// A small shop changes a quarter of its range on an ordinary day.
   bool is_many(double percent) const { return exceeds(percent) && (part >= 10 || part == whole); }
+
+  /// For what happens to a few offers on any day, even if they are all that a shop has.
+  bool is_a_pattern(double percent) const { return exceeds(percent) && part >= 10; }
 
   /// Rounded up, so that it never looks as if it were within the limit.
   double percent() const {
@@ -42,6 +48,35 @@ Reason hold(Code code, std::string_view what) {
   return make_reason(code, fmt::format("{} {}", what, info_of(code).fix));
 }
 
+/// One way in which a guard can be tripped.
+struct Case {
+  const Tally& tally;
+  std::string what;
+};
+
+std::int64_t total_of(std::span<const Case> cases) {
+  return std::accumulate(cases.begin(), cases.end(), std::int64_t{0},
+                         [](auto sum, const Case& one) { return sum + one.tally.count; });
+}
+
+/// "65 of 130 offers (50%) fall to a third or less, such as A17 from 89.00 to 8.90". It names only the cases
+/// that happen.
+Reason hold(Code code, Share share, std::string_view noun, std::span<const Case> cases, double limit) {
+  const bool is_one_case =
+      std::ranges::count_if(cases, [](const Case& one) { return one.tally.count > 0; }) == 1;
+  std::vector<std::string> parts;
+  for (const auto& [tally, what] : cases) {
+    if (tally.count > 0) {
+      parts.push_back(fmt::format("{}{}, such as {}", is_one_case ? "" : grouped(tally.count) + " ", what,
+                                  tally.example));
+    }
+  }
+  return hold(
+      code, share,
+      fmt::format("{}{} {}", share.of(noun), is_one_case ? "" : " are affected:", fmt::join(parts, "; ")),
+      limit);
+}
+
 Verdict size_gate(const Evidence& now, const Baseline& before, const GuardOptions& options) {
   const Share change{std::abs(now.size - before.size), before.size};
   const bool shrunk = now.size < before.size;
@@ -57,12 +92,13 @@ Verdict size_gate(const Evidence& now, const Baseline& before, const GuardOption
 
 Verdict unmatched(const Evidence& now, const Baseline& before, const GuardOptions& options) {
   const double limit = options.max_unmatched_percent;
-  if (const Share lost{now.matches_lost, before.matched}; lost.exceeds(limit)) {
-    return hold(Code::unmatched_ratio, lost, lost.of("matched offer") + " would lose their match", limit);
+  if (const Share lost{now.matches_lost.count, before.matched}; lost.exceeds(limit)) {
+    return hold(Code::unmatched_ratio, lost, "matched offer",
+                {{{now.matches_lost, "would lose their match"}}}, limit);
   }
-  if (const Share fresh{now.newly_unmatched, now.offers}; fresh.exceeds(limit)) {
-    return hold(Code::unmatched_ratio, fresh,
-                fresh.of("offer") + " match no product and were not accepted so before", limit);
+  if (const Share fresh{now.newly_unmatched.count, now.offers}; fresh.exceeds(limit)) {
+    return hold(Code::unmatched_ratio, fresh, "offer",
+                {{{now.newly_unmatched, "match no product and were not accepted so before"}}}, limit);
   }
   return std::nullopt;
 }
@@ -76,36 +112,108 @@ Verdict truncated(const Evidence& now, const Baseline& before) {
               "be cut off.");
 }
 
-Verdict removed(const Evidence& now, const Baseline& before, const GuardOptions& options) {
+/// `counts_withheld` says whether the offers that this import withholds count as lost.
+Verdict removed(const Evidence& now, const Baseline& before, const GuardOptions& options,
+                bool counts_withheld) {
   const double limit = options.max_removed_percent;
-  if (const Share gone{now.vanished, before.offers}; gone.is_many(limit)) {
-    const char* what = now.withheld > 0 ? " vanish, or have an unreadable or withheld price"
-                                        : " vanish or lose a readable price";
-    return hold(Code::offers_removed, gone, gone.of("offer") + what, limit);
+  const auto all = std::to_array<Case>({{now.vanished, "vanish"},
+                                        {now.unreadable, "lose a readable price"},
+                                        {now.withheld, "have a withheld price"},
+                                        {now.implausible, "get a price that is far from the other shops'"}});
+  const auto cases = std::span<const Case>(all).first(counts_withheld ? 4 : 2);
+  if (const Share gone{total_of(cases), before.offers}; gone.is_many(limit)) {
+    return hold(Code::offers_removed, gone, "offer", cases, limit);
   }
   const double day_limit = std::max(50.0, limit);
-  if (const Share fall{before.day_high - now.shown, before.day_high};
-      now.shown < before.shown && fall.is_many(day_limit)) {
+  const std::int64_t shown = now.shown + (counts_withheld ? 0 : now.withheld.count);
+  if (const Share fall{before.day_high - shown, before.day_high};
+      shown < before.shown && fall.is_many(day_limit)) {
     return hold(Code::offers_removed, fall,
                 fmt::format("Within 24 hours the shop falls from {} to {}, by {}%",
-                            counted(before.day_high, "offer"), grouped(now.shown), fall.percent()),
+                            counted(before.day_high, "offer"), grouped(shown), fall.percent()),
                 day_limit);
   }
   return std::nullopt;
 }
 
-Verdict many(Code code, Share share, std::string_view what, double limit) {
-  return share.is_many(limit)
-             ? Verdict(hold(code, share, fmt::format("{} {}", share.of("offer"), what), limit))
+Verdict price_jump(const Evidence& now, const Baseline& before, const GuardOptions& options) {
+  const auto cases = std::to_array<Case>({{now.fallen, "fall to a third of their price or less"},
+                                          {now.tripled, "triple in price or more"},
+                                          {now.other_currency, "change currency"}});
+  const Share share{total_of(cases), before.offers};
+  return share.is_many(options.max_price_jump_percent)
+             ? Verdict(hold(Code::price_jump, share, "offer", cases, options.max_price_jump_percent))
              : std::nullopt;
 }
 
-bool is_jump(Money before, Money after) {
-  return before != after && (after.e4 >= 3 * before.e4 || 3 * after.e4 <= before.e4);
+/// A shop may have goods at a standard rate and at a reduced one, so the commonest of each count together.
+Verdict price_shift(const Evidence& now, const Baseline& before, const GuardOptions& options) {
+  constexpr std::ptrdiff_t reduced_rates =
+      std::ranges::count_if(vat_rates, [](int rate) { return rate < 150; });
+  for (const auto* tallies : {&now.lost_vat, &now.gained_vat}) {
+    const auto commonest = [&](std::ptrdiff_t from, std::ptrdiff_t to) {
+      const Tally* tally =
+          std::ranges::max_element(tallies->begin() + from, tallies->begin() + to, {}, &Tally::count);
+      const double rate = vat_rates.at(static_cast<std::size_t>(tally - tallies->data())) / 10.0;
+      return Case{*tally, fmt::format(fmt::runtime(tallies == &now.lost_vat
+                                                       ? "fall in price as if they had lost {}% VAT"
+                                                       : "rise in price as if {}% VAT had been added"),
+                                      rate)};
+    };
+    const std::array cases{commonest(reduced_rates, std::ssize(vat_rates)), commonest(0, reduced_rates)};
+    if (const Share share{std::min(total_of(cases), before.offers), before.offers};
+        share.is_a_pattern(options.max_price_shift_percent)) {
+      return hold(Code::price_shift, share, "offer", cases, options.max_price_shift_percent);
+    }
+  }
+  return std::nullopt;
 }
 
-std::vector<Reason> ask_each_guard(const Evidence& evidence, const std::optional<Baseline>& baseline,
-                                   const GuardOptions& options) {
+Verdict off_market(const Evidence& now, const GuardOptions& options) {
+  const auto cases = std::to_array<Case>({{now.under_market, "cost under half of what the other shops ask"},
+                                          {now.over_market, "cost over twice what the other shops ask"}});
+  const Share share{total_of(cases), now.comparable};
+  return share.is_a_pattern(options.max_off_market_percent)
+             ? Verdict(hold(Code::price_off_market, share, "comparable offer", cases,
+                            options.max_off_market_percent))
+             : std::nullopt;
+}
+
+Verdict field_lost(const Evidence& now, const Baseline& before, const GuardOptions& options) {
+  const auto cases = std::to_array<Case>({{now.title_lost, "lose their title"},
+                                          {now.link_lost, "lose their link"},
+                                          {now.shipping_lost, "lose their shipping cost"}});
+  const Share share{now.fields_lost, before.offers};
+  return share.is_many(options.max_field_lost_percent)
+             ? Verdict(hold(Code::field_lost, share, "offer", cases, options.max_field_lost_percent))
+             : std::nullopt;
+}
+
+Verdict pattern(Code code, const Case& only, std::int64_t whole, std::string_view noun, double limit) {
+  const Share share{only.tally.count, whole};
+  return share.is_a_pattern(limit) ? Verdict(hold(code, share, noun, {&only, 1}, limit)) : std::nullopt;
+}
+
+Verdict links_changed(const Evidence& now, const Baseline& before, const GuardOptions& options) {
+  const double limit = options.max_links_changed_percent;
+  const auto commonest = std::ranges::max_element(now.new_links, {}, [](const auto& link) {
+    return std::pair(link.second.had_several ? link.second.offers.count : 0, std::string_view(link.first));
+  });
+  if (commonest != now.new_links.end() && commonest->second.had_several) {
+    const Case collapse{commonest->second.offers,
+                        "get one and the same link, " + printable(commonest->first)};
+    if (Verdict verdict = pattern(Code::links_changed, collapse, before.offers, "offer", limit)) {
+      return verdict;
+    }
+  }
+  return pattern(Code::links_changed, {now.other_host, "move their link to another host"}, before.offers,
+                 "offer", limit);
+}
+
+}  // namespace
+
+std::vector<Reason> judge_feed(const Evidence& evidence, const std::optional<Baseline>& baseline,
+                               const GuardOptions& options, std::span<const Reason> waivers) {
   if (evidence.is_slight()) {
     return {};
   }
@@ -113,38 +221,30 @@ std::vector<Reason> ask_each_guard(const Evidence& evidence, const std::optional
   const Baseline before = baseline.value_or(Baseline{.ended_mid_line = true});
   // Once a shop has been approved as empty, it is not asked about again.
   const bool emptied = is_file && evidence.offers == 0 && (!baseline || before.offers > 0);
+
+  // Withheld prices are offline. Unless the feed is held for those very prices, they must not empty the shop.
+  const std::array price_verdicts{price_jump(evidence, before, options), off_market(evidence, options)};
+  const bool counts_withheld = std::ranges::all_of(
+      price_verdicts, [&](const Verdict& verdict) { return !verdict || is_covered_by(*verdict, waivers); });
+
   std::vector<Reason> reasons;
   for (const Verdict& verdict : {
            emptied ? Verdict(hold(Code::feed_empty, "The feed has no usable offer.")) : std::nullopt,
            is_file ? size_gate(evidence, before, options) : std::nullopt,
            truncated(evidence, before),
-           removed(evidence, before, options),
-           many(Code::price_jump, {evidence.price_jumps, before.offers},
-                "triple in price, fall to a third or change currency", options.max_price_jump_percent),
-           many(Code::field_lost, {evidence.fields_lost, before.offers},
-                "lose their title, link or shipping cost", options.max_field_lost_percent),
+           removed(evidence, before, options, counts_withheld),
+           price_verdicts[0],
+           price_shift(evidence, before, options),
+           price_verdicts[1],
+           field_lost(evidence, before, options),
+           links_changed(evidence, before, options),
+           pattern(Code::stock_lost, {evidence.sold_out, "go out of stock"}, before.available,
+                   "available offer", options.max_stock_lost_percent),
            options.has_catalog ? unmatched(evidence, before, options) : std::nullopt,
        }) {
     if (verdict) {
       reasons.push_back(*verdict);
     }
-  }
-  return reasons;
-}
-
-}  // namespace
-
-std::vector<Reason> judge_feed(Evidence evidence, const std::optional<Baseline>& baseline,
-                               const GuardOptions& options, bool are_jumps_waived) {
-  evidence.shown += evidence.withheld;
-  std::vector<Reason> reasons = ask_each_guard(evidence, baseline, options);
-  // Withheld prices are offline. When no hold for price_jump stands in their way, they must not empty the
-  // shop.
-  if (evidence.withheld > 0 &&
-      (are_jumps_waived || std::ranges::count(reasons, Code::price_jump, &Reason::code) == 0)) {
-    evidence.shown -= evidence.withheld;
-    evidence.vanished += evidence.withheld;
-    reasons = ask_each_guard(evidence, baseline, options);
   }
   return reasons;
 }
@@ -159,31 +259,19 @@ std::optional<Reason> judge_catalog(std::int64_t undone, std::int64_t matches, c
               options.max_unmatched_percent);
 }
 
-bool is_general_fall(const Evidence& evidence, std::int64_t offers, const GuardOptions& options) {
-  return Share{evidence.withheld, offers}.is_many(options.max_price_jump_percent);
+bool is_general_jump(const Evidence& evidence, std::int64_t offers, const GuardOptions& options) {
+  return Share{evidence.withheld.count, offers}.is_many(options.max_price_jump_percent);
+}
+
+bool may_be_off_market(const Evidence& evidence, const GuardOptions& options) {
+  const std::int64_t off = evidence.under_market.count + evidence.over_market.count;
+  return Share{off, std::max(off, evidence.comparable)}.is_a_pattern(options.max_off_market_percent);
 }
 
 bool accepts_loss(std::span<const Reason> waived) {
   return std::ranges::any_of(waived, [](const Reason& reason) {
     return reason.code == Code::offers_removed || reason.code == Code::feed_empty;
   });
-}
-
-// The change is measured from what was published, so a shop that mends a withheld price makes no jump.
-void Evidence::weigh_change(const Version& before, const Offer& after, Time now) {
-  const Money price =
-      before.hold && !before.hold->is_for_sale ? before.hold->last_published : before.offer.price;
-  const Money lowest = before.hold ? price : lowest_price(before.offer, now);
-  price_jumps += before.offer.currency != after.currency || is_jump(price, after.price) ||
-                         is_jump(lowest, lowest_price(after, now))
-                     ? 1
-                     : 0;
-  fields_lost += loses_field(before.offer, after) ? 1 : 0;
-}
-
-bool loses_field(const Offer& before, const Offer& after) {
-  return (!before.title.empty() && after.title.empty()) || (!before.url.empty() && after.url.empty()) ||
-         (before.shipping && !after.shipping);
 }
 
 }  // namespace pricefeed

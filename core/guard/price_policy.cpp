@@ -8,7 +8,10 @@ std::optional<PriceHold> hold_for(const Offer& offer, const PriceBaseline& basel
     return to < from &&
            static_cast<double>(to.e4) * 100 <= options.withhold_at_percent * static_cast<double>(from->e4);
   };
-  if (is_absurd_fall(baseline.last_published, offer.price)) {
+  const bool is_absurd_rise =
+      baseline.last_published && is_absurd_fall(offer.price, *baseline.last_published) &&
+      (!baseline.accepted_plain || is_absurd_fall(offer.price, *baseline.accepted_plain));
+  if (is_absurd_rise || is_absurd_fall(baseline.last_published, offer.price)) {
     return PriceHold{*baseline.last_published};
   }
   const std::optional<Sale>& sale = offer.sale;

@@ -11,6 +11,7 @@ namespace pricefeed {
 struct PriceBaseline {
   std::optional<Money> last_published{};  ///< The last price that customers saw.
   std::optional<Money> accepted_sale{};   ///< A sale price that is still to come, and has been let through.
+  std::optional<Money> accepted_plain{};  ///< The plain price behind a sale, which has been let through.
   bool is_withheld = false;
 };
 

@@ -51,6 +51,9 @@ void publish(const ImportJob& job, const Comparison& comparison, const Report& r
        comparison.matches ? comparison.matches->reused_ids : std::vector<std::string>()) {
     job.store.decisions().lapse_pin_of(feed, id, "the shop has since used its id for another article");
   }
+  if (comparison.market) {
+    comparison.market->write(job.store, job.now);
+  }
   apply_catalog_changes(job.store, diff.catalog_changes, job.now);
   const bool starts_anew = accepts_loss(report.waived) || diff.starts_afresh;
   feeds.forget_highs(feed, starts_anew ? never : job.now - day);
@@ -72,6 +75,7 @@ void record_approval(const ImportJob& job, FeedKey feed, const Approval& approva
                                    .run = run});
   if (approval.action == Action::rollback) {  // Or the next round would undo it.
     job.store.feeds().set_paused(feed, true);
+    job.store.runs().mark_rolled_back(feed, std::get<source::PastRun>(job.request.source).run, run);
   } else if (approval.action == Action::remove) {  // The id may go to another shop.
     job.store.feeds().save_doubts(feed, {});
   }
@@ -99,7 +103,7 @@ void record_verdict(const ImportJob& job, FeedKey feed, PreparedImport& import) 
   Verdict& verdict = *import.verdict;
   verdict.report = import.report;
   if (import.file) {
-    verdict.generation = job.generation();
+    verdict.generation = job.generation_of(import.report);
     verdict.valid_until = import.comparison ? valid_until(*import.comparison, import.report.outcome) : never;
   } else {
     verdict.valid_until = feeds.verdict(feed).value().valid_until;  // A waiver may just have ended it.
@@ -128,17 +132,17 @@ void commit(const ImportJob& job, PreparedImport& import) {
 
   const FeedKey feed = store.feeds().create(job.shop.id).key;
   report.run = store.runs().add_import(feed, report);
-  store.feeds().set_expire_after(feed, job.shop.expire_after);
+  store.feeds().set_limits(feed, job.shop.expire_after, job.shop.guards.implausible);
   if (job.options.scheduled) {
     const bool has_read_whole = job.options.full && report.outcome != Outcome::failed;
     store.runs().note_poll(feed, report, has_read_whole ? std::optional(job.started_at) : std::nullopt);
   }
   if (is_accepted(report.outcome)) {
-    if (import.comparison) {
-      publish(job, *import.comparison, report);
-    }
     if (import.confirmed_at) {
       store.feeds().confirm(feed, *import.confirmed_at);
+    }
+    if (import.comparison) {
+      publish(job, *import.comparison, report);
     }
     if (job.request.approval) {
       record_approval(job, feed, *job.request.approval, *report.run);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "guard/guards.hpp"
+#include "guard/market_policy.hpp"
 #include "import/head_table.hpp"
 #include "import/open_doubts.hpp"
 #include "match/catalog_changes.hpp"
@@ -15,7 +16,7 @@ namespace pricefeed {
 /// A record that has a new version: added, changed or removed.
 struct Change {
   HeadTable::Slot slot;
-  std::uint32_t article;  ///< Its number in the diff's `articles`, or 0.
+  std::uint32_t serial;  ///< Its place in the diff's `articles` and `prices`.
   MatchKeys keys;
   std::uint64_t sort_key = 0;  ///< Eight bytes of its id, so that sorting seldom has to look the id up.
 };
@@ -29,15 +30,15 @@ inline void count_fate(Counts& counts, HeadTable::Fate fate) {
 /// The words of changed offers, for a shop whose matches depend on them.
 class Articles {
  public:
-  /// Returns its number, from 1.
-  std::uint32_t add(const Offer& offer) {
+  bool empty() const { return entries_.empty(); }
+
+  void add(const Offer& offer) {
     const auto keep = [&](std::string_view text) { return texts_.add(text.substr(0, UINT16_MAX)); };
     entries_.push_back({keep(offer.brand), keep(offer.title), keep(offer.mpn)});
-    return static_cast<std::uint32_t>(entries_.size());
   }
 
   Article at(std::uint32_t number, MatchKeys keys) const {
-    const auto text = [&](std::size_t which) { return std::string(texts_[entries_[number - 1].at(which)]); };
+    const auto text = [&](std::size_t which) { return std::string(texts_[entries_[number].at(which)]); };
     return {text(0), text(1), text(2), keys};
   }
 
@@ -46,12 +47,22 @@ class Articles {
   TextPool texts_;
 };
 
+/// What the other shops' prices are asked about an offer that has a new version.
+struct PriceChange {
+  Asking asking{};
+  Money before{};           ///< The price that it was online at, on the same basis; else 0.
+  bool is_new = false;      ///< It was not online at these prices.
+  bool is_renamed = false;  ///< It may have another product than before.
+  bool is_jump = false;
+};
+
 /// How a delivery differs from what is stored. The new versions are staged, and all else is here.
 struct Diff {
   HeadTable heads;
   LargeArray<Change> changes{};      ///< In the order of their ids.
   CatalogChanges catalog_changes{};  ///< Only for the catalogue.
   Articles articles{};
+  LargeArray<PriceChange> prices{};  ///< Empty on a site that has no other shops to compare with.
   BatchId batch = 0;
   std::optional<Time> stamp{};  ///< The time that a sender gave.
   Hash digest = 0;              ///< Of the changes, in any order.

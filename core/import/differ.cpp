@@ -73,7 +73,10 @@ void Differ::let_go_of_the_rest(const std::function<void(Slot)>& remove) {
     if (!entry.is_live() || entry.is_claimed()) {
       continue;
     }
-    diff_.evidence.vanished += entry.stored == Presence::usable ? 1 : 0;
+    if (entry.stored == Presence::usable) {
+      (entry.fate == Fate::unreadable ? diff_.evidence.unreadable : diff_.evidence.vanished)
+          .add_id(heads_.id(slot));
+    }
     if (entry.fate != Fate::unreadable ||
         heads_.deadlines.try_emplace(slot, now_ + price_grace_).first->second <= now_) {
       entry.fate = Fate::removed;

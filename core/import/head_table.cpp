@@ -40,12 +40,15 @@ void HeadTable::index_all() {
   by_id_.insert_all(size(), [&](Slot slot) { return std::optional(hash_of(id(slot))); });
 }
 
+std::optional<HeadTable::Slot> HeadTable::find_loaded(std::string_view wanted) const {
+  return by_id_.find(hash_of(wanted), [&](Slot slot) { return id(slot) == wanted; });
+}
+
 std::optional<HeadTable::Slot> HeadTable::find(std::string_view wanted) {
-  const Hash hash = hash_of(wanted);
-  std::optional<Slot> found = by_id_.find(hash, [&](Slot slot) { return id(slot) == wanted; });
+  std::optional<Slot> found = find_loaded(wanted);
   if (!found && load_one_) {
     load_one_(wanted, [&](const Head& head) {
-      by_id_.insert(hash, found.emplace(size()));
+      by_id_.insert(hash_of(wanted), found.emplace(size()));
       append(head);
     });
   }

@@ -49,6 +49,10 @@ class HeadTable {
   std::int64_t withheld_as_stored() const { return withheld_as_stored_; }
 
   std::optional<Slot> find(std::string_view wanted);
+
+  /// Like `find`, but for a delta it loads nothing.
+  std::optional<Slot> find_loaded(std::string_view wanted) const;
+
   Slot find_or_add(std::string_view id);
 
   Entry& operator[](Slot slot) { return entries_[slot]; }

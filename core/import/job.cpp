@@ -1,6 +1,9 @@
 #include "import/job.hpp"
 
+#include <algorithm>
+
 #include "import/relations.hpp"
+#include "store/stream.hpp"
 #include "store/version_stager.hpp"
 
 namespace pricefeed {
@@ -48,6 +51,14 @@ std::filesystem::path ImportJob::spool_folder() const {
 std::int64_t ImportJob::generation() const {
   const Generations generations = store.feeds().generations();
   return shop.is_catalog() ? generations.commits : generations.catalog;
+}
+
+std::int64_t ImportJob::generation_of(const Report& held) const {
+  const bool rests_on_market =
+      std::ranges::count(held.reasons, Code::price_off_market, &Reason::code) +
+          std::ranges::count(held.warnings, Code::price_implausible, &Warning::code) >
+      0;
+  return generation() + (rests_on_market ? Stream(store).last_position(std::nullopt) : 0);
 }
 
 }  // namespace pricefeed

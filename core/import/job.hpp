@@ -39,8 +39,11 @@ struct ImportJob {
   /// Where a download is written.
   std::filesystem::path spool_folder() const;
 
-  /// The number that moves when another feed's commit could change this one's verdict.
+  /// The number that moves when another feed's commit could change this one's matches.
   std::int64_t generation() const;
+
+  /// The same for a held file's verdict. One that rests on the other shops' prices moves with any commit.
+  std::int64_t generation_of(const Report& held) const;
 };
 
 }  // namespace pricefeed

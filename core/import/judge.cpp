@@ -43,14 +43,17 @@ std::vector<Reason> objections_to(const ImportJob& job, const Comparison& compar
   const FeedState& before = comparison.before;
   std::optional<Baseline> baseline;
   if (before.accepted && !diff.starts_afresh) {
-    baseline = {before.accepted->size,   before.accepted->ended_mid_line,
-                before.offers,           comparison.matches ? comparison.matches->matched_before() : 0,
-                comparison.shown_before, std::max(comparison.day_high.offers, comparison.shown_before)};
+    baseline = {before.accepted->size,
+                before.accepted->ended_mid_line,
+                before.offers,
+                comparison.matches ? comparison.matches->matched_before() : 0,
+                comparison.shown_before,
+                std::max(comparison.day_high.offers, comparison.shown_before),
+                before.offers - before.gaps.sold_out};
   }
-  const bool are_jumps_waived = diff.evidence.withheld > 0 &&
-                                is_covered_by(at_its_worst(Code::price_jump), waivers_of(job, before.key));
+
   std::vector<Reason> reasons = diff.doubts.holding;
-  std::ranges::move(judge_feed(diff.evidence, baseline, job.shop.guards, are_jumps_waived),
+  std::ranges::move(judge_feed(diff.evidence, baseline, job.shop.guards, waivers_of(job, before.key)),
                     std::back_inserter(reasons));
   if (job.shop.is_catalog() && !diff.evidence.is_slight()) {
     const CatalogImpact impact = impact_of(job.store, diff.catalog_changes);
@@ -108,6 +111,9 @@ Report report_on(const ImportJob& job, const Comparison& comparison) {
     std::ranges::set_difference(diff.source_fields, known, std::back_inserter(report.new_fields));
     std::ranges::set_difference(known, diff.source_fields, std::back_inserter(report.vanished_fields));
   }
+  if (comparison.market) {
+    warn_of_holds(report, comparison.market->holds());
+  }
   decide_outcome(job, comparison, report);
   if (job.request.extent() == Extent::whole && !job.shop.is_catalog()) {
     report.notes = notes_on(diff.gaps, diff.counts);
@@ -134,6 +140,7 @@ void judge(const ImportJob& job, PreparedImport& import) {
       }
       comparison.matches.emplace(job.store, comparison.before.key, job.shop.accepts_titles(), comparison.diff,
                                  previewed);
+      comparison.market.emplace(job, comparison.before, comparison.diff, *comparison.matches);
     }
     comparison.objections = objections_to(job, comparison);
   }

@@ -1,6 +1,5 @@
 #include "import/offer_matches.hpp"
 
-
 #include "catalog/catalog_impact.hpp"
 #include "catalog/offer_matcher.hpp"
 
@@ -12,16 +11,17 @@ OfferMatches::OfferMatches(Store& store, FeedKey feed, bool accepts_titles, Diff
       store, diff.changes.size(), [&](std::size_t at) { return diff.changes[at].keys; }, pending);
   OfferMatcher matcher(store, feed, accepts_titles);
   products.match_all(diff.changes, [&](Match match) {
-    if (const Change& change = diff.changes[matches_.size()]; change.article != 0) {
-      match =
-          matcher.decide(diff.heads.id(change.slot), diff.articles.at(change.article, change.keys), match);
+    if (const Change& change = diff.changes[matches_.size()];
+        !diff.articles.empty() && diff.heads[change.slot].fate != HeadTable::Fate::removed) {
+      match = matcher.decide(diff.heads.id(change.slot), diff.articles.at(change.serial, change.keys), match);
     }
     matches_.push_back({products_.add(match.product), match.kind});
   });
   reused_ids = std::move(matcher.reused_ids);
   Counts& counts = diff.counts;
   Evidence& evidence = diff.evidence;
-  counts.matched = evidence.newly_unmatched = evidence.matches_lost = 0;
+  counts.matched = 0;
+  evidence.newly_unmatched = evidence.matches_lost = {};
   for (HeadTable::Slot slot = 0; slot < diff.heads.size(); ++slot) {
     const HeadTable::Entry& entry = diff.heads[slot];
     matched_before_ += entry.matched && entry.stored == Presence::usable ? 1 : 0;
@@ -36,8 +36,11 @@ OfferMatches::OfferMatches(Store& store, FeedKey feed, bool accepts_titles, Diff
     } else if (const HeadTable::Entry& entry = diff.heads[diff.changes[change].slot];
                entry.fate == HeadTable::Fate::added ||
                (entry.fate == HeadTable::Fate::changed && entry.matched)) {
-      ++evidence.newly_unmatched;
-      evidence.matches_lost += entry.stored == Presence::usable ? 1 : 0;
+      const std::string_view id = diff.heads.id(diff.changes[change].slot);
+      evidence.newly_unmatched.add_id(id);
+      if (entry.stored == Presence::usable) {
+        evidence.matches_lost.add_id(id);
+      }
     }
   }
   if (diff.heads.extent() == Extent::delta) {

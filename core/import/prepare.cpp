@@ -49,7 +49,8 @@ std::optional<Verdict> standing_verdict(const ImportJob& job, Hash fingerprint) 
   const auto verdict = job.options.full ? std::nullopt : job.store.feeds().verdict(job.feed().key);
   const CatalogChanges* previewed = job.options.previewed_catalog;
   const bool stands = verdict && verdict->fingerprint == fingerprint && job.now < verdict->valid_until &&
-                      (verdict->report.outcome != Outcome::held || verdict->generation == job.generation()) &&
+                      (verdict->report.outcome != Outcome::held ||
+                       verdict->generation == job.generation_of(verdict->report)) &&
                       (previewed == nullptr || previewed->empty()) &&
                       job.store.folder().open_kept(job.shop.id, verdict->checksum);
   return stands ? verdict : std::nullopt;
@@ -69,6 +70,7 @@ PreparedImport repeat(const ImportJob& job, Verdict verdict, const Validators& v
     if (!job.shop.is_catalog()) {
       counts.matched = job.feed().matched;
       counts.unmatched = counts.offers - counts.matched;
+      warn_of_holds(report, MarketHolds(job.store).all(job.feed().key));
     }
   }
   verdict.validators = validators;
@@ -137,16 +139,16 @@ FeedFile reopen_kept(const ImportJob& job, const Verdict& verdict) {
                 "The held file is gone or damaged. Import the shop again, and approve that.");
 }
 
-/// Whether an approval of the held file is about prices that fall in general, and so releases them. Its
+/// Whether an approval of the held file is about prices that jump in general, and so releases them. Its
 /// report also warns of prices that earlier runs withheld, so it takes a dry run to count the new ones.
-bool is_about_a_fall(const ImportJob& job, const Verdict& held, const File& file) {
+bool is_about_a_jump(const ImportJob& job, const Verdict& held, const File& file) {
   if (std::ranges::count(held.report.reasons, Code::price_jump, &Reason::code) == 0 ||
       std::ranges::count(held.report.warnings, Code::price_withheld, &Warning::code) == 0) {
     return false;
   }
   const ImportOptions dry_run{.dry_run = true, .clock = job.options.clock};
   const Comparison trial = compare_file({job.store, job.shop, {}, dry_run}, file, held.charset, false);
-  return is_general_fall(trial.diff.evidence, trial.before.offers, job.shop.guards);
+  return is_general_jump(trial.diff.evidence, trial.before.offers, job.shop.guards);
 }
 
 PreparedImport prepare_from(ImportJob& job, const source::Kept& kept) {
@@ -156,7 +158,7 @@ PreparedImport prepare_from(ImportJob& job, const source::Kept& kept) {
   // The validators belong to the address, which may have changed with the settings.
   Download download{reopen_kept(job, held), held.fingerprint == fingerprint ? held.validators : Validators{},
                     held.charset};
-  const bool releases_prices = is_about_a_fall(job, held, download.feed->file);
+  const bool releases_prices = is_about_a_jump(job, held, download.feed->file);
   PreparedImport import = prepare_file(job, std::move(download), fingerprint, releases_prices);
   import.confirmed_at = held.report.time;
   return import;

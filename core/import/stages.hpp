@@ -2,6 +2,7 @@
 
 #include "import/diff.hpp"
 #include "import/job.hpp"
+#include "import/market_check.hpp"
 #include "import/offer_matches.hpp"
 
 namespace pricefeed {
@@ -14,6 +15,7 @@ struct Comparison {
   std::int64_t generation = 0;  ///< In which the heads' matches were last read.
   Diff diff;
   std::optional<OfferMatches> matches{};
+  std::optional<MarketCheck> market{};
   std::optional<std::vector<Reason>> objections{};  ///< Nothing until it has been judged.
 };
 

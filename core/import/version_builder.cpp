@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "catalog/catalog_impact.hpp"
+#include "market/market_survey.hpp"
 #include "match/keys.hpp"
 
 namespace pricefeed {
@@ -33,6 +34,7 @@ VersionBuilder::VersionBuilder(const ImportJob& job, const FeedState& feed, Diff
       diff_(diff),
       releases_prices_(releases_prices),
       keeps_articles_(job.shop.accepts_titles() || job.store.decisions().has_any(feed.key)),
+      has_market_(!job.shop.is_catalog() && job.store.feeds().has_two_shops_beside(feed.key)),
       aliases_(job.shop.is_catalog() ? job.store.product_keys().brand_aliases() : ""),
       baselines_(job.store, feed, job.now) {
   diff.gaps = feed.gaps;
@@ -64,6 +66,9 @@ void VersionBuilder::restore(Slot slot, const Version& past) {
     load_current(slot);
     stage_if_different(slot, past.offer, job_.shop.is_catalog() ? MatchKeys{} : keys_of_offer(past.offer),
                        past.hold);
+    if (has_market_ && entry.needs_version()) {  // What was online then goes online again.
+      diff_.prices[diff_.prices.size() - 1].is_new = past.has_open_market_hold();
+    }
   }
 }
 
@@ -87,8 +92,40 @@ std::optional<PriceHold> VersionBuilder::judge_prices(Slot slot, const Offer& of
   const PriceBaseline baseline =
       current_ != nullptr ? baselines_.of(*current_, diff_.heads.lingers_until(slot), offer.currency)
                           : PriceBaseline{};
-  return releases_prices_ && !baseline.is_withheld ? std::nullopt
-                                                   : hold_for(offer, baseline, job_.now, job_.shop.guards);
+  const auto hold = releases_prices_ && !baseline.is_withheld
+                        ? std::nullopt
+                        : hold_for(offer, baseline, job_.now, job_.shop.guards);
+  const bool is_repriced = hold && current_ != nullptr &&
+                           (current_->deleted || current_->offer.price != offer.price ||
+                            lowest_price(current_->offer, job_.now) != lowest_price(offer, job_.now));
+  return is_repriced && (baselines_.was_online_lately(*current_, offer) || is_a_correction(offer, *hold))
+             ? std::nullopt
+             : hold;
+}
+
+/// Whether the other shops' prices speak against the last published price, and not against the new one.
+bool VersionBuilder::is_a_correction(const Offer& offer, const PriceHold& hold) {
+  const auto head = has_market_ ? job_.store.records().head(feed_.key, offer.id) : std::nullopt;
+  if (!head || head->keys != keys_of_offer(offer)) {
+    return false;
+  }
+  const Asking asking = Asking::of(offer, job_.now);
+  const Market market = market_of(job_.store, feed_.key, head->product, asking.basis, job_.now);
+  return market.shops >= 2 && market.side_of(hold.last_published, off_market_limits) != 0 &&
+         implausible_prices(asking, market, off_market_limits, Prices::none) == Prices::none;
+}
+
+PriceChange VersionBuilder::price_change(Slot slot, const Offer& offer, bool is_jump) const {
+  PriceChange change{.asking = Asking::of(offer, job_.now), .is_new = true, .is_jump = is_jump};
+  if (diff_.heads[slot].fate != Fate::changed || loaded_.is_withheld_at(job_.now)) {
+    return change;
+  }
+  const Asking before = Asking::of(loaded_.offer, job_.now);
+  const auto identity = [](const Offer& one) { return std::tie(one.gtin, one.brand, one.mpn, one.title); };
+  change.before = before.basis == change.asking.basis ? before.present() : Money{};
+  change.is_new = loaded_.hold || !before.has_prices_of(change.asking);
+  change.is_renamed = identity(loaded_.offer) != identity(offer);
+  return change;
 }
 
 void VersionBuilder::stage_if_different(Slot slot, const Offer& offer, MatchKeys keys,
@@ -112,9 +149,17 @@ void VersionBuilder::stage(Slot slot, const Offer& offer, MatchKeys keys, std::o
   diff_.gaps.count(before, -1);
   diff_.gaps.count(after, 1);
   diff_.digest += hash_of(offer.id, removes ? 0 : entry.digest);
-  diff_.evidence.withheld += hold && !entry.withheld && entry.stored == Presence::usable ? 1 : 0;
+  if (hold && !entry.withheld && entry.stored == Presence::usable) {
+    diff_.evidence.withheld.add_id(offer.id);
+  }
+  bool is_jump = false;
   if (entry.fate == Fate::changed) {
-    diff_.evidence.weigh_change(loaded_, offer, job_.now);
+    diff_.evidence.weigh_fields(loaded_.offer, offer);
+    is_jump = diff_.evidence.weigh_prices(loaded_, offer, job_.now,
+                                          [&] { return baselines_.was_online_lately(loaded_, offer); });
+  }
+  if (has_market_) {
+    diff_.prices.push_back(price_change(slot, offer, is_jump));
   }
   if (job_.shop.is_catalog()) {
     note_product_change(diff_.catalog_changes, aliases_, before, offer, removes);
@@ -124,7 +169,10 @@ void VersionBuilder::stage(Slot slot, const Offer& offer, MatchKeys keys, std::o
   }
   entry.withheld = hold.has_value();
   entry.version = stager_ ? stager_->add(offer, current_, removes, hold) : 0;
-  diff_.changes.push_back({slot, keeps_articles_ && !removes ? diff_.articles.add(offer) : 0, keys});
+  diff_.changes.push_back({slot, static_cast<std::uint32_t>(diff_.changes.size()), keys});
+  if (keeps_articles_) {
+    diff_.articles.add(offer);
+  }
 }
 
 void VersionBuilder::finish() {

@@ -32,6 +32,8 @@ class VersionBuilder {
 
  private:
   std::optional<PriceHold> judge_prices(Slot slot, const Offer& offer);
+  bool is_a_correction(const Offer& offer, const PriceHold& hold);
+  PriceChange price_change(Slot slot, const Offer& offer, bool is_jump) const;
   void load_current(Slot slot);
   void stage_if_different(Slot slot, const Offer& offer, MatchKeys keys, std::optional<PriceHold> hold);
   void stage(Slot slot, const Offer& offer, MatchKeys keys, std::optional<PriceHold> hold);
@@ -41,6 +43,7 @@ class VersionBuilder {
   Diff& diff_;
   bool releases_prices_;
   bool keeps_articles_;
+  bool has_market_;
   BrandAliases aliases_;
   PriceBaselines baselines_;
   std::optional<VersionStager> stager_;  ///< A dry run has none.

@@ -8,6 +8,7 @@
 #include "import/price_baselines.hpp"
 #include "inspect/match_words.hpp"
 #include "inspect/offer_lookup.hpp"
+#include "inspect/suspects.hpp"
 #include "model/gtin.hpp"
 #include "model/offline_reason.hpp"
 #include "store/state_folder.hpp"
@@ -79,6 +80,7 @@ class Explainer {
       : known_(known),
         feed_(known.status.feed),
         history_(history_of(known.store, feed_.key, id)),
+        suspect_(suspect_of(known.store, feed_, id, known.now)),
         sent_(decisive(known.accepted, id)),
         waiting_(decisive(known.waiting, id)),
         result_{id} {}
@@ -143,16 +145,24 @@ class Explainer {
 
   std::string hold_in_words() const {
     const auto& [version, commit, changes] = history_.back();
+    if (!version.hold) {
+      return fmt::format(
+          "It is withheld since {} as price_implausible. {} It returns when the shop mends it, or another "
+          "shop's price comes near.",
+          when(suspect_->since), suspect_->in_words());
+    }
     const std::string from = to_string(version.hold->last_published);
+    const std::string cause = suspect_->cause.words.empty() ? "" : " " + suspect_->cause.words;
     if (!version.hold->is_for_sale) {
       return fmt::format(
-          "Its price is withheld since {}: it fell from {} to {}. It returns when the shop mends it.",
-          run_of(history_.back()), from, to_string(version.offer.price));
+          "Its price is withheld since {}: it {} from {} to {}.{} It returns when the shop mends it.",
+          run_of(history_.back()), version.offer.price < version.hold->last_published ? "fell" : "rose", from,
+          to_string(version.offer.price), cause);
     }
     return fmt::format(
-        "Its sale price is withheld since {}: {} is too far below {}. So the offer is offline during that "
+        "Its sale price is withheld since {}: {} is too far below {}.{} So the offer is offline during that "
         "sale.",
-        run_of(history_.back()), to_string(version.offer.sale->price), from);
+        run_of(history_.back()), to_string(version.offer.sale->price), from, cause);
   }
 
   void find_obstacles() {
@@ -217,8 +227,11 @@ class Explainer {
                               : sale->end ? "holds until " + when(*sale->end)
                                           : "has no end"));
     }
-    if (history_.back().version.hold) {
-      add("sale_withheld", hold_in_words(), on_offer("unblock"));
+    if (suspect_ && suspect_->is_withheld) {
+      add(suspect_->is_for_sale ? "sale_withheld" : "withheld_after_sale", hold_in_words(),
+          on_offer("unblock"));
+    } else if (suspect_) {
+      add("suspect", "It is suspect: " + suspect_->in_words(), on_offer("block"));
     }
     if (result_.head->product.empty()) {
       add("unmatched", "It is on no product's page. " + result_.match);
@@ -243,7 +256,7 @@ class Explainer {
                          : PriceBaselines(known_.store, feed_, known_.now)
                                .of(history_.back().version, result_.head->lingers_until, offer.currency);
     const auto hold = hold_for(offer, baseline, known_.now, known_.guards);
-    return hold ? fmt::format(" {} so far below {} that it will be withheld, unless many prices fall so.",
+    return hold ? fmt::format(" {} so far from {} that it will be withheld, unless many prices move so.",
                               hold->is_for_sale ? "Its sale price is" : "That is",
                               to_string(hold->last_published))
                 : "";
@@ -314,6 +327,7 @@ class Explainer {
   const ShopFacts& known_;
   const FeedState& feed_;
   std::vector<PastVersion> history_;
+  std::optional<Suspect> suspect_;
   const SourceRecord* sent_;
   const SourceRecord* waiting_;
   Explanation result_;

@@ -57,10 +57,11 @@ std::optional<LowestPrice> lowest_price(const std::vector<PastVersion>& history,
         (lowest && lowest->currency != version.offer.currency)) {
       continue;
     }
-    // The price changes only where a sale starts or ends.
+    // The price changes only where a sale starts or ends, or a hold is lifted.
     const Time from = std::max(since, commit.time);
     const Sale sale = version.offer.sale.value_or(Sale{});
-    for (const Time time : {from, sale.start.value_or(from), sale.end.value_or(from)}) {
+    for (const Time time : {from, sale.start.value_or(from), sale.end.value_or(from),
+                            version.market_hold.value_or(MarketHold{}).lifted_at.value_or(from)}) {
       if ((time == from || (time > from && time < *until)) && !version.is_withheld_at(time)) {
         const Money price = price_at(version.offer, time);
         lowest = LowestPrice{lowest ? std::min(lowest->price, price) : price, version.offer.currency, since};
@@ -88,7 +89,7 @@ std::string what_changed(const PastVersion& past, const PastVersion* before) {
                             : before->version.hold && !past.version.hold && past.changes.empty() ? "released"
                                                                                                  : "";
   return event + (event.empty() || past.changes.empty() ? "" : "; ") + in_words(past.changes) +
-         (!past.version.hold               ? ""
+         (!past.version.hold ? (past.version.has_open_market_hold() ? "; withheld as implausible" : "")
           : past.version.hold->is_for_sale ? "; its sale is withheld"
                                            : "; withheld");
 }

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "import/market_check.hpp"
 #include "model/request_error.hpp"
 #include "store/sinks.hpp"
 #include "text/wording.hpp"
@@ -102,6 +103,13 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
              std::ranges::count(status.last->warnings, Code::price_withheld, &Warning::code) > 0) {
     forget_released(*status.last, store.records().withheld_ids(feed.key));
   }
+  if (status.last && is_accepted(status.last->outcome)) {  // Other shops' commits open and lift these.
+    warn_of_holds(*status.last, MarketHolds(store).all(feed.key));
+  } else if (const auto verdict = store.feeds().verdict(feed.key); verdict && feed.accepted) {
+    status.has_new_settings =
+        feed.accepted->fingerprint != 0 && feed.accepted->fingerprint != verdict->fingerprint;
+  }
+  status.withheld = store.records().withheld_offers(feed.key);
   if (status.last && is_accepted(status.last->outcome)) {
     status.doubts = status.last->doubts;
   } else {
@@ -178,11 +186,8 @@ std::string remarks_on(const ShopStatus& status, Time now) {
   for (const Override& waiver : status.waivers) {
     remarks.push_back(fmt::format("{} waived for {}", waiver.detail, roughly(*waiver.until - now)));
   }
-  if (const auto& last = status.last; last && is_accepted(last->outcome)) {
-    const auto withheld = std::ranges::find(last->warnings, Code::price_withheld, &Warning::code);
-    if (withheld != last->warnings.end()) {
-      remarks.push_back(counted(withheld->count, "price") + " withheld");
-    }
+  if (status.withheld.count > 0) {
+    remarks.push_back(counted(status.withheld.count, "price") + " withheld");
   }
   std::string text;
   for (const std::string& remark : remarks) {

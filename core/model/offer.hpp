@@ -52,13 +52,17 @@ struct PublishedOffer {
   std::string matched_by;
 };
 
-/// Keeps an offer offline because its price is too far below the last published one to believe.
+/// Keeps an offer offline because its price is too far from the last published one to believe.
 struct PriceHold {
   Money last_published;
   bool is_for_sale = false;  ///< Only the sale price is in doubt, so the offer is online outside the sale.
 };
 
 bool is_on_sale(const Offer& offer, Time time);
+
+inline bool is_sold_out(const Offer& offer) {
+  return offer.availability == "out_of_stock";
+}
 
 /// What a customer pays at that time.
 Money price_at(const Offer& offer, Time time);

@@ -11,6 +11,26 @@ namespace pricefeed {
 using VersionId = std::int64_t;  ///< Zero is no version.
 using Position = std::int64_t;   ///< A commit's place in the change stream.
 
+/// Some of an offer's two prices. The numbers are stored, and are bits.
+enum class Prices : std::uint8_t { none = 0, plain = 1, sale = 2, both = 3 };
+
+constexpr Prices prices_of(bool plain, bool sale) {
+  return static_cast<Prices>((plain ? 1 : 0) + (sale ? 2 : 0));
+}
+
+/// Keeps a version offline while it has a price that is far from the other shops' prices for its product.
+struct MarketHold {
+  Prices prices = Prices::none;
+  Time since{};
+  bool was_online = false;  ///< The version was online until then, and had no product or another.
+  std::optional<Time> lifted_at{};
+
+  bool covers(const Offer& offer, Time time) const {
+    return prices != (is_on_sale(offer, time) ? Prices::plain : Prices::sale) &&
+           (!was_online || since <= time) && time < lifted_at.value_or(never);
+  }
+};
+
 /// A record as it was from one import until the next that changed it.
 struct Version {
   VersionId id = 0;
@@ -19,8 +39,14 @@ struct Version {
   bool deleted = false;
   std::optional<PriceHold> hold{};
   Offer offer{};  ///< Only its id, if it is deleted.
+  std::optional<MarketHold> market_hold{};
 
-  bool is_withheld_at(Time time) const { return hold && (!hold->is_for_sale || is_on_sale(offer, time)); }
+  bool is_withheld_at(Time time) const { return has_absurd_change_at(time) || is_implausible_at(time); }
+  bool has_absurd_change_at(Time time) const {
+    return hold && (!hold->is_for_sale || is_on_sale(offer, time));
+  }
+  bool is_implausible_at(Time time) const { return market_hold && market_hold->covers(offer, time); }
+  bool has_open_market_hold() const { return market_hold && !market_hold->lifted_at; }
 };
 
 /// The commit that made some versions current.
@@ -29,6 +55,7 @@ struct Commit {
   Time time;
   Time stamp;             ///< The time that the sender gave, or else that of the commit.
   Position position = 0;  ///< The store fills this in.
+  bool is_rolled_back = false;
 };
 
 }  // namespace pricefeed

@@ -1,5 +1,7 @@
 #include "operate/blocks.hpp"
 
+#include "inspect/suspects.hpp"
+#include "market/stored_offers.hpp"
 #include "store/record_writer.hpp"
 #include "store/version_stager.hpp"
 
@@ -23,6 +25,21 @@ RunId release(Store& store, const FeedState& feed, const StoredRecord& withheld,
   writer.finish(batch, run);
   store.feeds().expire_verdict(feed.key);  // Its report warns of this price.
   return run;
+}
+
+/// Takes the operator's word for a price that the other shops' prices speak against. Returns that price.
+std::optional<Money> vouch_for(Store& store, const FeedState& feed, const std::string& offer, Time now) {
+  MarketHolds holds(store);
+  const auto suspect = suspect_of(store, feed, offer, now);
+  if (!suspect || suspect->product.empty()) {
+    return std::nullopt;
+  }
+  holds.release(feed.key, offer, suspect->product, suspect->price);
+  if (auto hold = holds.of(feed.key, offer)) {
+    hold->prices = Prices::none;
+    store_hold_changes(store, {&*hold, 1}, now);
+  }
+  return suspect->price;
 }
 
 }  // namespace
@@ -52,14 +69,24 @@ Unblocked unblock(Store& store, const std::string& shop, const std::string& offe
   Transaction transaction = store.write(Store::Durability::full);
   result.was_blocked = store.overrides().set_blocked(feed.key, offer, false, now);
   Override entry{Action::unblock, by, now, offer};
+  // To undo a block on an offer that is otherwise online says nothing about its price.
+  const bool is_implausible = MarketHolds(store).of(feed.key, offer).has_value();
+  if (const auto price = result.was_withheld || is_implausible || !result.was_blocked
+                             ? vouch_for(store, feed, offer, now)
+                             : std::nullopt) {
+    entry.detail = "released the price " + to_string(*price);
+    result.was_suspect = true;
+  }
   if (result.was_withheld) {
     entry.detail = "released the price " + to_string(lowest_price(record->version.offer, now));
     // The catalogue may have changed its match meanwhile.
     entry.run = release(store, store.feeds().at(feed.key), store.records().current(feed.key, offer).value(),
                         copy, stager.batch(), now);
   }
-  if (result.was_blocked || result.was_withheld) {
+  result.was_withheld = result.was_withheld || is_implausible;
+  if (result.was_blocked || result.was_withheld || result.was_suspect) {
     store.overrides().add(feed.key, entry);
+    review_holds_on(store, {store.records().head(feed.key, offer).value_or(StoredHead{}).product}, now);
   }
   transaction.commit();
   return result;

@@ -12,9 +12,11 @@ bool block(Store& store, const std::string& shop, const std::string& offer, cons
 struct Unblocked {
   bool was_blocked = false;
   bool was_withheld = false;
+  bool was_suspect = false;  ///< Its price is no longer held against it.
 };
 
-/// Lifts a block, and publishes a withheld price as a new version.
+/// Lifts a block, and publishes a withheld price. It remembers that the price is right, whatever the other
+/// shops ask.
 Unblocked unblock(Store& store, const std::string& shop, const std::string& offer, const Signature& by,
                   Time now);
 

@@ -79,7 +79,8 @@ void RecordView::for_each_version(FeedKey key, const std::string& id,
        next = version.previous) {
     const Time stamp = store_.records().commit_of(next).stamp;
     RecordVersion shown = show_at(stamp, key, version, *head, stamp);
-    shown.sale = shown.payload.empty() || version.hold ? std::nullopt : version.offer.sale;
+    shown.sale = shown.payload.empty() || version.hold || version.has_open_market_hold() ? std::nullopt
+                                                                                         : version.offer.sale;
     visit(std::move(shown), false);
   }
   Backdated(store_).for_each(key, id, [&](const LateVersion& late) {

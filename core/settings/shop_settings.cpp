@@ -74,6 +74,15 @@ Binding growth_limit(std::optional<double>& member) {
           [&] { return member ? fmt::format("{}", *member) : ""; }};
 }
 
+Binding factor(double& member) {
+  return {[&](const Setting& setting) {
+            if (member = setting.as_number(0, 1e6); member != 0 && member <= 1) {
+              setting.refuse("must be over 1, or 0 to withhold nothing");
+            }
+          },
+          bind::percent(member).show};
+}
+
 std::string country_code(const Setting& setting) {
   const std::string& code = setting.as_text();
   if (!code.empty() && (code.size() != 2 || !std::ranges::all_of(code, is_letter))) {
@@ -202,8 +211,21 @@ Options shared_options(ShopSettings& shop) {
        "The limit of `price_jump`."},
       {"guards.max_field_lost_percent", bind::percent(guards.max_field_lost_percent),
        "The limit of `field_lost`."},
+      {"guards.max_price_shift_percent", bind::percent(guards.max_price_shift_percent),
+       "The limit of `price_shift`."},
+      {"guards.max_off_market_percent", bind::percent(guards.max_off_market_percent),
+       "The limit of `price_off_market`."},
+      {"guards.max_links_changed_percent", bind::percent(guards.max_links_changed_percent),
+       "The limit of `links_changed`."},
+      {"guards.max_stock_lost_percent", bind::percent(guards.max_stock_lost_percent),
+       "The limit of `stock_lost`."},
       {"guards.withhold_at_percent", bind::percent(guards.withhold_at_percent),
-       "A price that falls to this share of the last published one, or less, is withheld. 0 is never."},
+       "At 10, a price is withheld when it falls to a tenth of the last published one, or rises tenfold. 0 "
+       "is never."},
+      {"guards.implausible_below_factor", factor(guards.implausible.below),
+       "At 3, a price under a third of the other shops' lowest is withheld. 0 is never."},
+      {"guards.implausible_above_factor", factor(guards.implausible.above),
+       "At 5, a price over five times the other shops' highest is withheld. 0 is never."},
   };
 }
 
@@ -232,6 +254,8 @@ ShopSettings read_shop(const std::string& id, const Setting& table, const ShopSe
 }
 
 void update_fingerprint(ShopSettings& shop) {
+  constexpr auto beside_imports = std::to_array<std::string_view>(
+      {"name", "contact", "expire_after", "schedule.min_interval", "history.keep", "alert.frozen_after"});
   Hash hash = hash_of(shop.mapping.zone.name(), hash_of(build_info::source_digest()));
   hash = hash_of(shop.guards.has_catalog ? "catalog" : "", hash);
   hash = hash_of(shop.mapping.is_own_currency ? "own currency" : "", hash);
@@ -240,7 +264,10 @@ void update_fingerprint(ShopSettings& shop) {
   }
   for (const Option& option : shop_options(shop)) {
     // The fingerprint is stored where the site can read it, and a password could be guessed from it.
-    hash = hash_of(option.key == "download.password" ? "" : option.binding.show(), hash);
+    hash = hash_of(option.key == "download.password" || std::ranges::count(beside_imports, option.key) > 0
+                       ? ""
+                       : option.binding.show(),
+                   hash);
   }
   shop.fingerprint = hash;
 }

@@ -45,7 +45,8 @@ struct ShopSettings {
     return !std::filesystem::exists(file, unknown) && !unknown;
   }
   bool imports_like(const ShopSettings& other) const {
-    return fingerprint == other.fingerprint && fetch.password == other.fetch.password;
+    return fingerprint == other.fingerprint && fetch.password == other.fetch.password &&
+           min_interval == other.min_interval;
   }
 };
 

@@ -9,7 +9,8 @@
   "SELECT feed, name, offers, matched, checksum, charset, size, ended_mid_line, confirmed_at, "              \
   "changed_at, expire_after, last_run, failures, successes, paused, snoozed_until, polled_at, retry_after, " \
   "read_whole_at, is_free, streamed_as_expired, titles_stamp, fingerprint, silent_ms, "                      \
-  "without_title, without_link FROM feeds "
+  "without_title, without_link, sold_out, implausible_below, implausible_above, told_of_withheld_at FROM "   \
+  "feeds "
 
 namespace pricefeed {
 namespace {
@@ -28,7 +29,8 @@ std::optional<FeedState> next_feed(Rows& rows) {
                  feed.failures, feed.successes, feed.paused, feed.snoozed_until, feed.polled_at,
                  feed.retry_after, feed.read_whole_at, feed.is_free, feed.streamed_as_expired,
                  feed.titles_stamp, file.fingerprint, feed.silent_for, feed.gaps.without_title,
-                 feed.gaps.without_link)) {
+                 feed.gaps.without_link, feed.gaps.sold_out, feed.implausible.below, feed.implausible.above,
+                 feed.told_of_withheld_at)) {
     return std::nullopt;
   }
   if (!file.checksum.empty()) {
@@ -86,11 +88,11 @@ FeedState Feeds::state_of(std::string_view name) {
 void Feeds::accept(FeedKey feed, const AcceptedFile& file, Gaps gaps, std::optional<Time> changed_at) {
   database_.execute(R"(
       UPDATE feeds SET checksum = ?, charset = ?, size = ?, ended_mid_line = ?, fingerprint = ?,
-                       without_title = ?, without_link = ?, changed_at = coalesce(?, changed_at)
+                       without_title = ?, without_link = ?, sold_out = ?, changed_at = coalesce(?, changed_at)
       WHERE feed = ?)",
                     file.was_pushed() ? checksum_of_push : std::string_view(file.checksum), file.charset,
                     file.size, file.ended_mid_line, file.fingerprint, gaps.without_title, gaps.without_link,
-                    changed_at, feed);
+                    gaps.sold_out, changed_at, feed);
   database_.execute(
       "UPDATE runs SET size = ?, ended_mid_line = ? WHERE run = (SELECT last_run FROM feeds WHERE feed = ?)",
       file.size, file.ended_mid_line, feed);
@@ -110,8 +112,21 @@ bool Feeds::snooze(FeedKey feed, Time until) {
                            until, feed) > 0;
 }
 
-void Feeds::set_expire_after(FeedKey feed, Seconds span) {
-  database_.execute("UPDATE feeds SET expire_after = ? WHERE feed = ?", span, feed);
+void Feeds::set_limits(FeedKey feed, Seconds expire_after, MarketLimits implausible) {
+  database_.execute(
+      "UPDATE feeds SET expire_after = ?, implausible_below = ?, implausible_above = ? WHERE feed = ?",
+      expire_after, implausible.below, implausible.above, feed);
+}
+
+void Feeds::note_told_of_withheld(FeedKey feed, Time time) {
+  database_.execute("UPDATE feeds SET told_of_withheld_at = ? WHERE feed = ?", time, feed);
+}
+
+bool Feeds::has_two_shops_beside(FeedKey feed) {
+  return database_
+      .find<int>("SELECT 1 FROM feeds WHERE feed <> ? AND name <> 'catalog' AND NOT is_free LIMIT 1 OFFSET 1",
+                 feed)
+      .has_value();
 }
 
 void Feeds::add_silence(FeedKey feed, Time confirmed_at, std::chrono::milliseconds span) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "fetch/options.hpp"
+#include "guard/options.hpp"
 #include "memory/hash.hpp"
 #include "model/offer.hpp"
 #include "model/report.hpp"
@@ -27,15 +28,17 @@ struct AcceptedFile {
   bool was_pushed() const { return checksum.empty(); }
 };
 
-/// How many of a feed's records lack what a site needs to show them.
+/// How many of a feed's records lack what a site needs to show or sell them.
 struct Gaps {
   std::int64_t without_title = 0;
   std::int64_t without_link = 0;
+  std::int64_t sold_out = 0;
 
   /// Counts a record in or out, unless it is null.
   void count(const Offer* record, int step) {
     without_title += record != nullptr && record->title.empty() ? step : 0;
     without_link += record != nullptr && record->url.empty() ? step : 0;
+    sold_out += record != nullptr && is_sold_out(*record) ? step : 0;
   }
 };
 
@@ -63,6 +66,8 @@ struct FeedState {
   bool is_free = false;  ///< It holds free-form JSON, and is no shop.
   bool streamed_as_expired = false;
   Hash titles_stamp = 0;
+  MarketLimits implausible;
+  std::optional<Time> told_of_withheld_at;
 
   Time expires_at() const {
     return confirmed_at && name != catalog_id ? *confirmed_at + expire_after : never;
@@ -134,7 +139,13 @@ class Feeds : Queries {
   bool set_paused(FeedKey feed, bool is_paused);
   bool snooze(FeedKey feed, Time until);
 
-  void set_expire_after(FeedKey feed, Seconds span);
+  /// Stores the settings that count while the feed is not being imported.
+  void set_limits(FeedKey feed, Seconds expire_after, MarketLimits implausible);
+
+  void note_told_of_withheld(FeedKey feed, Time time);
+
+  /// Whether two shops other than that one are stored, so that their prices could speak against it.
+  bool has_two_shops_beside(FeedKey feed);
 
   /// Counts time in which no push came, unless the feed has been confirmed since `confirmed_at`.
   void add_silence(FeedKey feed, Time confirmed_at, std::chrono::milliseconds span);

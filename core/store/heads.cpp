@@ -69,11 +69,13 @@ std::int64_t Records::count_online(const FeedState& feed, Time now) {
     return 0;
   }
   Rows rows = database_.query(R"(
-    SELECT version, lingers_until, withheld, EXISTS (SELECT 1 FROM blocks b WHERE b.feed = ?1 AND b.id = h.id) FROM (
+    SELECT version, lingers_until, max(withheld), EXISTS (SELECT 1 FROM blocks b WHERE b.feed = ?1 AND b.id = h.id) FROM (
       SELECT id, version, lingers_until, withheld FROM heads INDEXED BY lingering_heads WHERE feed = ?1 AND lingers_until IS NOT NULL
       UNION SELECT id, version, lingers_until, withheld FROM heads INDEXED BY withheld_heads WHERE feed = ?1 AND withheld
+      UNION SELECT id, version, lingers_until, 1 FROM market_holds CROSS JOIN heads USING (feed, id, version)
+      WHERE feed = ?1 AND is_open
       UNION SELECT id, version, lingers_until, withheld FROM blocks CROSS JOIN heads USING (feed, id)
-            WHERE feed = ?1 AND digest IS NOT NULL) h)",
+            WHERE feed = ?1 AND digest IS NOT NULL) h GROUP BY id)",
                               feed.key);
   std::int64_t online = feed.offers;
   Version version;
@@ -84,6 +86,7 @@ std::int64_t Records::count_online(const FeedState& feed, Time now) {
     state.is_grace_over = lingers && grace_end <= now;
     if (!is_withheld || !load(version.id, version)) {
       version.hold.reset();
+      version.market_hold.reset();
     }
     online += (offline_reason(version, state, now) ? 0 : 1) - (lingers ? 0 : 1);
   }
@@ -146,6 +149,20 @@ std::int64_t Records::count_withheld(FeedKey feed) {
           "lingers_until IS NULL",
           feed)
       .value();
+}
+
+WithheldOffers Records::withheld_offers(FeedKey feed) {
+  WithheldOffers withheld;
+  VersionId last = 0;
+  database_
+      .query(R"(
+      SELECT count(DISTINCT id), max(version), max(since) FROM (
+        SELECT id, version, 0 AS since FROM heads INDEXED BY withheld_heads WHERE feed = ?1 AND withheld
+        UNION ALL SELECT id, 0, since FROM market_holds WHERE feed = ?1 AND is_open))",
+             feed)
+      .next(withheld.count, last, withheld.newest);
+  withheld.newest = std::max(withheld.newest, last != 0 ? commit_of(last).time : Time{});
+  return withheld;
 }
 
 }  // namespace pricefeed

@@ -27,6 +27,10 @@ bool Pruning::prune_some(FeedKey feed, Time cutoff) {
   database_.execute("DELETE FROM touches WHERE batch = ?", batch.id);
   const VersionId from = batch.first + pruned;
   const VersionId to = std::min(from + step, batch.end);
+  database_.execute(
+      "DELETE FROM market_holds WHERE version IN (SELECT previous FROM versions WHERE version >= ? AND "
+      "version < ?)",
+      from, to);
   if (database_.execute("DELETE FROM versions WHERE version IN (SELECT previous FROM versions WHERE version "
                         ">= ? AND version < ?)",
                         from, to) > 0) {

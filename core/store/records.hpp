@@ -56,6 +56,11 @@ struct StoredRecord {
   Version version;  ///< The current one, which may be a removal.
 };
 
+struct WithheldOffers {
+  std::int64_t count = 0;
+  Time newest{};  ///< When the last of them was withheld.
+};
+
 struct SharedGtin {
   VersionId example = 0;
   std::string shops;  ///< With commas between them.
@@ -99,6 +104,9 @@ class Records : Queries {
 
   /// How many of the feed's usable records are withheld.
   std::int64_t count_withheld(FeedKey feed);
+  /// The offers that their own last price withholds, and those that the other shops' prices do.
+  WithheldOffers withheld_offers(FeedKey feed);
+
   std::int64_t count_online(const FeedState& feed, Time now);
 
   /// Reads into `version`, whose texts keep their memory. False when that version has been pruned.

@@ -79,4 +79,9 @@ std::vector<Report> Runs::recent(FeedKey feed, std::int64_t most) {
   return reports;
 }
 
+void Runs::mark_rolled_back(FeedKey feed, RunId restored, RunId rollback) {
+  database_.execute("UPDATE batches SET is_rolled_back = 1 WHERE feed = ? AND run > ? AND run < ?", feed,
+                    restored, rollback);
+}
+
 }  // namespace pricefeed

@@ -25,6 +25,9 @@ class Runs : Queries {
   RunId add(FeedKey feed, const Report& report);
   std::optional<Report> find(FeedKey feed, RunId run);
 
+  /// Marks the prices of the feed's runs between those two as wrong.
+  void mark_rolled_back(FeedKey feed, RunId restored, RunId rollback);
+
   /// Reads into `file` the size and the ending that the feed's accepted file had after that run.
   void read_file_size(RunId run, AcceptedFile& file);
 

@@ -11,13 +11,20 @@ bool Records::load(VersionId id, Version& version) {
   Offer& offer = version.offer;
   Sale sale;
   PriceHold hold;
+  MarketHold market;
   const bool found =
-      database_.query("SELECT * FROM versions WHERE version = ?", id)
+      database_
+          .query(
+              "SELECT v.*, prices, since, was_online, lifted_at FROM versions v LEFT JOIN market_holds USING "
+              "(version) WHERE version = ?",
+              id)
           .next(version.id, version.previous, version.number, version.deleted, hold.last_published, offer.id,
                 offer.price, offer.regular_price, sale.price, sale.start, sale.end, offer.currency,
                 offer.shipping, offer.stock, offer.availability, offer.delivery_time, offer.condition,
                 offer.gtin, offer.mpn, offer.brand, offer.title, offer.url, offer.image, offer.category,
-                offer.description, offer.extra, hold.is_for_sale);
+                offer.description, offer.extra, hold.is_for_sale, market.prices, market.since,
+                market.was_online, market.lifted_at);
+  version.market_hold = market.prices != Prices::none ? std::optional(market) : std::nullopt;
   version.hold = hold.last_published.e4 > 0 ? std::optional(hold) : std::nullopt;
   offer.sale = sale.price.e4 > 0 ? std::optional(sale) : std::nullopt;
   return found;
@@ -50,9 +57,9 @@ Commit Records::commit_of(VersionId version) {
   Commit commit;
   database_
       .query(R"(
-    SELECT run, committed_at, stamp, position FROM batches WHERE first_version <= ? ORDER BY first_version DESC LIMIT 1)",
+    SELECT run, committed_at, stamp, position, is_rolled_back FROM batches WHERE first_version <= ? ORDER BY first_version DESC LIMIT 1)",
              version)
-      .next(commit.run, commit.time, commit.stamp, commit.position);
+      .next(commit.run, commit.time, commit.stamp, commit.position, commit.is_rolled_back);
   return commit;
 }
 

@@ -48,6 +48,7 @@ Exit set_block(Invocation& invocation, bool blocks) {
     result = undone.was_withheld  ? (undone.was_blocked ? "is unblocked, and its withheld price is released"
                                                         : "has its withheld price released")
              : undone.was_blocked ? "is unblocked"
+             : undone.was_suspect ? "is no longer suspect at this price"
                                   : "was neither blocked nor withheld";
   }
   print_line(invocation.json ? JsonObject()

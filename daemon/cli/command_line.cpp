@@ -30,6 +30,8 @@ constexpr auto commands = std::to_array<CommandEntry>({
     {"status", status_command, "Show each shop's state, or one shop's recent runs and warnings"},
     {"explain", explain_command, "Say why an offer is online or not, and where its values come from"},
     {"history", history_command, "Show an offer's versions, and its lowest price of the last 30 days"},
+    {"suspects", suspects_command,
+     "List the withheld offers, and those that other shops' prices speak against"},
     {"approve", approve_command, "Publish a held feed, without a new download"},
     {"waive", waive_command, "Let an announced change past a guard, for a time"},
     {"rollback", rollback_command, "Put an earlier run's offers back, and pause the shop"},

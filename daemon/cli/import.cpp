@@ -6,6 +6,7 @@
 #include "catalog/rematching.hpp"
 #include "cli/report_text.hpp"
 #include "import/dispatcher.hpp"
+#include "market/stored_offers.hpp"
 #include "match/catalog_changes.hpp"
 #include "os/log.hpp"
 #include "text/wording.hpp"
@@ -167,6 +168,9 @@ Exit import_command(Invocation& invocation) {
     }
   }
   round.finish();
+  if (shops.empty() && !options.dry_run) {
+    review_all_holds(store, system_now());
+  }
   round.print_summary();
   return any_invalid ? Exit::wrong_call : round.all_accepted() ? Exit::fine : Exit::trouble;
 }

@@ -4,6 +4,7 @@
 #include "cli/terminal.hpp"
 #include "inspect/status.hpp"
 #include "json/json_writer.hpp"
+#include "model/request_error.hpp"
 #include "operate/shop_overrides.hpp"
 
 namespace pricefeed::cli {
@@ -13,8 +14,10 @@ Exit waive_command(Invocation& invocation) {
   std::vector<std::string> reasons;
   std::string end;
   std::string note;
+  bool all = false;
   invocation.parse(
-      {{"shop", &shops, "The shops, or `catalog`", true},
+      {{"shop", &shops, "The shops, or `catalog`"},
+       {"--all", &all, "Every shop that has a file, but not the catalogue"},
        reasons_argument(reasons, "The guard, or several with commas", true),
        {"--until", &end,
         "A time such as 2027-11-30 or \"2027-11-30 09:00\", or a duration such as 3d; `now` ends a waiver",
@@ -22,7 +25,15 @@ Exit waive_command(Invocation& invocation) {
        note_argument(note)},
       "A smaller range needs size_shrunk,offers_removed; deep discounts need price_jump.");
 
+  if (all != shops.empty()) {
+    throw RequestError("Name the shops, or give --all.");
+  }
   const Settings settings = invocation.load_to_write();
+  for (const std::string& shop : all ? settings.ids() : std::set<std::string>()) {
+    if (shop != catalog_id) {
+      shops.push_back(shop);
+    }
+  }
   const Time now = system_now();
   const Time until = time_to_come(end, now, settings.site.zone());
   const std::vector<Code> codes = codes_named(reasons);

@@ -66,7 +66,7 @@ void serve(Settings settings, const std::string& program, Signals& signals) {
   Scheduler scheduler(daemon);
   const std::array jobs{
       keep_alerts(daemon, program), keep_house(daemon),    match_titles(daemon), watch_database(daemon),
-      verify_daily(daemon),         count_silence(daemon), run_sinks(daemon)};
+      verify_daily(daemon),         count_silence(daemon), run_sinks(daemon),    review_market_holds(daemon)};
   const Servers servers(daemon);
 
   Systemd systemd;

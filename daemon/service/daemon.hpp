@@ -36,4 +36,8 @@ std::jthread keep_house(DaemonState& daemon);
 /// Keeps the matches by title up with the catalogue.
 std::jthread match_titles(DaemonState& daemon);
 
+/// Releases the withheld offers that the market has come near without an import, as when another shop's sale
+/// starts.
+std::jthread review_market_holds(DaemonState& daemon);
+
 }  // namespace pricefeed::service

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "catalog/rematching.hpp"
+#include "market/stored_offers.hpp"
 #include "operate/housekeeping.hpp"
 #include "os/worker.hpp"
 #include "service/daemon.hpp"
@@ -22,9 +23,11 @@ void prune_what_is_due(Store& store, const Settings& settings, std::map<std::str
     if (!shop && settings.invalid.contains(feed.name)) {
       continue;
     }
-    if (shop && shop->expire_after != feed.expire_after) {  // For a shop that is paused, no import brings it.
+    if (shop &&
+        (shop->expire_after != feed.expire_after ||
+         shop->guards.implausible != feed.implausible)) {  // For a shop that is paused, no import brings it.
       Transaction transaction = store.write(Store::Durability::full);
-      store.feeds().set_expire_after(feed.key, shop->expire_after);
+      store.feeds().set_limits(feed.key, shop->expire_after, shop->guards.implausible);
       transaction.commit();
     }
     const auto own = settings.site.keep_by_feed.find(feed.name);
@@ -71,6 +74,18 @@ std::jthread match_titles(DaemonState& daemon) {
                                 refresh_matching(*store, *daemon.settings(), system_now, stop);
                                 store->rest();
                               });
+}
+
+std::jthread review_market_holds(DaemonState& daemon) {
+  return repeat_in_background(
+      "reviewing the withheld offers", 2s, [store = daemon.connect()](const std::stop_token& stop) {
+        const auto start = std::chrono::steady_clock::now();
+        review_all_holds(*store, system_now());
+        store->rest();
+        // It takes at most a fiftieth of a core.
+        sleep_for(50 * std::chrono::ceil<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start),
+                  stop);
+      });
 }
 
 }  // namespace pricefeed::service

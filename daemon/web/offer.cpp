@@ -16,8 +16,10 @@ std::optional<PageData> price_plot(const Visit& visit, const std::vector<PastVer
     const auto& [version, commit, changes] = history[at];
     const Time until = at + 1 < history.size() ? history[at + 1].commit.time : visit.now;
     const Sale sale = version.offer.sale.value_or(Sale{});
+    const MarketHold hold = version.market_hold.value_or(MarketHold{});
     const bool is_shown = !version.deleted && version.offer.currency == currency;
-    for (const Time time : {commit.time, sale.start.value_or(never), sale.end.value_or(never)}) {
+    for (const Time time : {commit.time, sale.start.value_or(never), sale.end.value_or(never), hold.since,
+                            hold.lifted_at.value_or(never)}) {
       if (time == commit.time || (time > commit.time && time <= until)) {
         steps.push_back({time, is_shown && !version.is_withheld_at(time)
                                    ? std::optional(price_at(version.offer, time).e4)

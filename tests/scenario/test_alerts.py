@@ -246,3 +246,12 @@ def test_alert_test_tries_the_hook(site, hook, status, words):
     site.configure(f"[alert]\nhook = {json.dumps(hook)}")
     done = site.run("alert", "test", status=status)
     assert words in done.stdout + done.stderr
+
+
+def test_a_hold_after_a_change_of_settings_is_not_mailed_to_the_shop(site, mailbox):
+    site.deliver(offers(100))
+    site.shop(CONTACT + "[fields]\nprice = { multiply = 100 }")
+    with Daemon(site) as daemon:
+        mail = mailbox.wait_for(1)
+        daemon.rounds(3)
+    assert "so the shop is not mailed" in mail.text and "push" not in mail.text and mailbox.to(SHOP) == []

@@ -142,3 +142,94 @@ def test_a_long_tail_shop_is_approved_once_and_held_again_when_it_loses_matches(
     assert site.deliver(offers(110, gtin=gtin, price="11.00"))["outcome"] == "published"
     report = site.deliver(offers(110, gtin=lambda n: gtin(n + 1000 * (n < lost))))
     assert codes(report) == ["unmatched_ratio"] * held
+
+
+def spread(factor=1.0, count=100):
+    """Prices from 20 to 1,000, of which the first `count` are multiplied."""
+    return lambda n: f"{(19.95 + 9.9 * n) * (factor if n < count else 1):.2f}"
+
+
+@pytest.mark.parametrize("factor, count, held", [
+    (1 / 1.21, 51, True), (1 / 1.21, 50, False), (1.19, 51, True), (1 / 1.07, 100, True), (1 / 1.255, 100, True),
+    (0.9, 100, False), (0.95, 100, False), (0.85, 100, False), (0.7, 100, False), (1.05, 100, False), (1.1, 100, False)])
+def test_most_prices_move_by_a_vat_rate(site, factor, count, held):
+    assert codes(second_import(site, offers(100, price=spread()), offers(100, price=spread(factor, count)))) == [
+        "price_shift"] * held
+
+
+def test_a_shop_with_two_vat_rates_loses_both(site):
+    net = offers(100, price=lambda n: spread(1 / (1.21 if n < 40 else 1.09), 80)(n))
+    reason, = second_import(site, offers(100, price=spread()), net)["reasons"]
+    assert "40 fall in price as if they had lost 21% VAT, such as A000 from 19.95 to 16.49" in reason["message"]
+    assert "lost 9% VAT" in reason["message"]
+
+
+@pytest.mark.parametrize("sale", [{"price": spread(0.8), "regular_price": spread()}, {"sale_price": spread(0.8)}])
+def test_a_sale_that_gives_the_former_price_is_no_shift(site, sale):
+    usual = offers(100, price=spread(), regular_price="", sale_price="")
+    reduced = offers(100, **{"price": spread(), "regular_price": "", "sale_price": "", **sale})
+    assert verdict(second_import(site, usual, reduced)) == ("published",)
+    assert verdict(site.deliver(usual)) == ("published",)
+
+
+@pytest.mark.parametrize("factor, code", [(0.3, "price_jump"), (0.05, "price_jump"), (0.8, "price_shift")])
+@pytest.mark.parametrize("end, held", [("2027-04-11", False), ("2027-04-13", True)])
+def test_going_back_to_the_prices_of_the_last_six_weeks_passes(site, factor, code, end, held):
+    site.set_clock("2027-03-01 12:00:00")
+    assert codes(second_import(site, offers(100, price=spread()), offers(100, price=spread(factor)))) == [code]
+    site.approve()
+    site.set_clock(f"{end} 12:00:00")
+    report = site.deliver(offers(100, price=spread()))
+    assert codes(report) == [code] * held and (held or report["warnings"] == [])
+
+
+def test_prices_that_were_rolled_back_are_held_when_they_come_again(site):
+    good = site.deliver(offers(100, price=spread()))["run"]
+    site.deliver(offers(100, price=spread(1 / 1.21)))
+    site.approve()
+    site.run("rollback", "acme", good, status=0)
+    site.run("resume", "acme", status=0)
+    assert codes(site.fetch()) == ["price_shift"]
+
+
+@pytest.mark.parametrize("count, held", [(25, False), (26, True)])
+@pytest.mark.parametrize("link, words", [
+    (lambda n: "https://shop.example/", "get one and the same link, https://shop.example/, such as A000"),
+    (lambda n: f"https://staging.shop.example/{n}", "such as A000 from shop.example to staging.shop.example")])
+def test_many_links_collapse_or_move(site, link, words, count, held):
+    before = offers(100, url=lambda n: f"https://shop.example/{n}")
+    report = second_import(site, before, offers(count, url=link) + before[count:])
+    assert codes(report) == ["links_changed"] * held and (not held or words in report["reasons"][0]["message"])
+
+
+@pytest.mark.parametrize("before, after", [
+    (lambda n: f"http://shop.example/{n}", lambda n: f"https://www.shop.example/{n}?ref=7"),
+    ("https://shop.example/shirt", "https://shop.example/t-shirt")])
+def test_links_may_change_otherwise(site, before, after):
+    assert second_import(site, offers(40, url=before), offers(40, url=after))["changed"] == 40
+
+
+@pytest.mark.parametrize("count, held", [(45, False), (46, True)])
+def test_nearly_all_that_was_available_goes_out_of_stock(site, count, held):
+    def stock(sold):
+        return offers(100, stock=lambda n: "0" if n < 50 + sold else "3")
+    assert codes(second_import(site, stock(0), stock(count))) == ["stock_lost"] * held
+
+
+@pytest.mark.parametrize("change, words", [
+    ({"price": "8.90"}, "30 of 30 offers (100%) fall to a third of their price or less, such as A000 from 89.00 to 8.90"),
+    ({"price": "267.00"}, "triple in price or more, such as A000 from 89.00 to 267.00"),
+    ({"price": "89.00 USD"}, "change currency, such as A000 from EUR to USD"),
+    ({"price": "ask"}, "lose a readable price, such as A000"), ({"title": ""}, "lose their title, such as A000")])
+def test_a_message_names_only_the_case_that_happened(site, change, words):
+    before = offers(30, price="89.00")
+    report = second_import(site, before, [{**row, **change} for row in before])
+    assert words + "; the limit is 25%" in report["reasons"][-1]["message"]
+
+
+def test_a_waiver_for_all_shops(site):
+    for name in ("acme", "bolt"):
+        site.deliver(offers(30, price="89.00"), name=name)
+    site.run("waive", "--reason", "price_jump", "--until", "1d", status=2)
+    site.run("waive", "--all", "--reason", "price_jump", "--until", "1d", status=0)
+    assert [site.deliver(offers(30, price="20.00"), name=name)["outcome"] for name in ("acme", "bolt")] == ["published"] * 2

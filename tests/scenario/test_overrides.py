@@ -81,7 +81,7 @@ def test_a_block_outlasts_changes_removal_and_return(site, daemon):
 
 def test_a_rollback_writes_new_versions_and_holds_until_resume(site, daemon):
     good = site.offers()
-    daemon.send(offers(40, start=5, price="1073.55"))
+    daemon.send(offers(40, start=5, price="1099.55"))
     site.deliver(offers(1), name="other")
     daemon.reload()
     report, = site.json("rollback", "acme", 1, "--note", "no VAT")
@@ -90,7 +90,7 @@ def test_a_rollback_writes_new_versions_and_holds_until_resume(site, daemon):
     assert site.offers() == good and site.status()["state"] == "paused" and logged(site) == [("rollback", "ops", "no VAT")]
     assert [version["version"] for version in site.json("history", "acme", "A010")[0]["versions"]] == [1, 2, 3]
     site.run("resume", "acme", status=0)
-    wait_until(lambda: set(site.prices().values()) == {"1073.55"})
+    wait_until(lambda: set(site.prices().values()) == {"1099.55"})
 
 
 def test_a_rollback_neither_waits_for_an_import_under_way_nor_is_undone_by_it(site, web):
@@ -138,7 +138,7 @@ def test_a_waiver_lets_a_held_feed_through_for_that_guard_only(site, daemon):
     daemon.send(offers(10, price="1299.00"))
     assert site.status()["outcome"] == "held"
     site.run("waive", "acme", "--reason", "price_jump", "--until", "now", status=0)
-    daemon.send(offers(40, price="1299.00"))
+    daemon.send(offers(40, price="1499.00"))
     assert verdict(site.status()) == ("held", "price_jump") and site.status()["waivers"] == []
 
 
@@ -150,7 +150,7 @@ def test_a_waiver_ends_by_the_clock_and_never_lets_a_shop_be_wiped(site):
     site.set_clock("2027-11-29 23:59:00")
     assert site.deliver(offers(40, price="20.00"))["outcome"] == "published"
     site.set_clock("2027-11-30 00:00:01")
-    assert site.deliver(offers(40, price="90.00"))["outcome"] == "held"
+    assert site.deliver(offers(40, price="70.00"))["outcome"] == "held"
     for reason in ("feed_empty", "price_jumps"):
         site.run("waive", "acme", "--reason", reason, "--until", "1d", status=2)
 
@@ -325,7 +325,7 @@ def test_a_sale_that_began_while_the_offer_was_removed_or_expired_is_no_baseline
 def test_a_price_that_was_imported_during_a_block_is_no_baseline(site):
     site.deliver(with_sale("1000.00"))
     site.run("block", "acme", "A", status=0)
-    assert [codes(site.deliver(with_sale(price)), "warnings") for price in ("150.00", "19.99", "20000.00", "900.00")] == [
+    assert [codes(site.deliver(with_sale(price)), "warnings") for price in ("150.00", "19.99", "9500.00", "900.00")] == [
         [], ["price_withheld"], [], []]
     site.deliver(with_sale("150.00"))
     site.deliver(with_sale(""))

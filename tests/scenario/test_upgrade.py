@@ -160,7 +160,7 @@ def test_the_stream_and_rollback_work_past_two_billion_batches(site):
     site.tamper(f"UPDATE sqlite_sequence SET seq = {2 ** 31 - 2} WHERE name = 'batches'")
     with Api(site) as api:
         cursor = api.changes("acme")[1]
-        for price in ("11.00", "12.00", "13.00"):
+        for price in ("11.00", "11.25", "13.00"):
             site.deliver(offers(20, price=price))
             changes, cursor = api.changes("acme", cursor)
             assert [change["payload"]["price"] for change in changes] == [price] * 20

@@ -17,6 +17,10 @@ Installation::Installation(std::string_view shop_settings) {
   std::ofstream(folder / "pricefeed.toml")
       << "state_dir = 'state'\ncurrency = 'EUR'\n[catalog]\nurl = 'catalog'\n";
   std::ofstream(folder / "shops" / "acme.toml") << "url = '../acme'\n" << shop_settings;
+  for (const std::string other : {"bolt", "cogs"}) {
+    std::ofstream(folder / "shops" / (other + ".toml"))
+        << "url = '../" << other << "'\nguards.max_unmatched_percent = 100\n";
+  }
   settings = load_settings(folder / "pricefeed.toml");
   store.emplace(settings.site.state_dir, Store::Access::write);
 }

@@ -10,13 +10,14 @@
 
 namespace pricefeed {
 
-/// A site with a catalogue and the shop `acme`, both local files, in a folder that goes with it.
+/// A site with a catalogue and the shops `acme`, `bolt` and `cogs`, all local files, in a folder that goes
+/// with it.
 class Installation {
  public:
   explicit Installation(std::string_view shop_settings = "");
   ~Installation();
 
-  /// Makes this the content of "acme" or "catalog".
+  /// Makes this the content of a shop's file, or of "catalog".
   void deliver(const std::string& feed, std::string_view content) const;
   Report import(const std::string& feed);
 

@@ -60,6 +60,8 @@ class Rows {
   static void read(sqlite3_value* value, T& target) {
     if constexpr (std::integral<T> || std::is_enum_v<T>) {
       target = static_cast<T>(sqlite3_value_int64(value));
+    } else if constexpr (std::floating_point<T>) {
+      target = sqlite3_value_double(value);
     } else if constexpr (std::same_as<T, Money> || Duration<T>) {
       target = T{sqlite3_value_int64(value)};
     } else if constexpr (std::same_as<T, Time>) {
@@ -218,6 +220,8 @@ class Database {
                   [[maybe_unused]] sqlite3_destructor_type lifetime) {
     if constexpr (std::integral<T> || std::is_enum_v<T>) {
       return sqlite3_bind_int64(handle, index, static_cast<std::int64_t>(value));
+    } else if constexpr (std::floating_point<T>) {
+      return sqlite3_bind_double(handle, index, value);
     } else if constexpr (std::same_as<T, Money>) {
       return sqlite3_bind_int64(handle, index, value.e4);
     } else if constexpr (Duration<T>) {

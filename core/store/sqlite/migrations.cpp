@@ -18,9 +18,14 @@ ALTER TABLE feeds ADD COLUMN fingerprint INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE feeds ADD COLUMN silent_ms INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE feeds ADD COLUMN without_title INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE feeds ADD COLUMN without_link INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE feeds ADD COLUMN sold_out INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE feeds ADD COLUMN implausible_below REAL NOT NULL DEFAULT 3;
+ALTER TABLE feeds ADD COLUMN implausible_above REAL NOT NULL DEFAULT 5;
+ALTER TABLE feeds ADD COLUMN told_of_withheld_at INTEGER;
 ALTER TABLE verdicts ADD COLUMN received_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE batches ADD COLUMN first_version INTEGER;
 ALTER TABLE batches ADD COLUMN end_version INTEGER;
+ALTER TABLE batches ADD COLUMN is_rolled_back INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE versions ADD COLUMN withheld_in_sale INTEGER;
 ALTER TABLE reassertions ADD COLUMN arrived_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE overrides ADD COLUMN position INTEGER NOT NULL DEFAULT 0;
@@ -31,12 +36,28 @@ CREATE TABLE replaced_decisions (
   PRIMARY KEY (feed, id, product_id)
 );
 
+CREATE TABLE market_holds (
+  version INTEGER PRIMARY KEY, feed INTEGER NOT NULL, id TEXT NOT NULL, product_id TEXT NOT NULL,
+  prices INTEGER NOT NULL, price INTEGER NOT NULL, since INTEGER NOT NULL, was_online INTEGER NOT NULL,
+  lifted_at INTEGER, is_open INTEGER NOT NULL
+);
+CREATE INDEX market_holds_by_offer ON market_holds (feed, id) WHERE is_open;
+CREATE INDEX market_holds_by_product ON market_holds (product_id) WHERE is_open;
+CREATE TABLE released_prices (
+  feed INTEGER, id TEXT, product_id TEXT, price INTEGER NOT NULL, PRIMARY KEY (feed, id)
+) WITHOUT ROWID;
 CREATE TABLE doubts (feed INTEGER, kind INTEGER, name TEXT, PRIMARY KEY (feed, kind, name)) WITHOUT ROWID;
 INSERT INTO doubts SELECT feed, 0, '*' FROM feeds WHERE offers > 0;
-UPDATE feeds SET (without_title, without_link) = (
-  SELECT count(*) FILTER (WHERE coalesce(title, '') = ''), count(*) FILTER (WHERE coalesce(url, '') = '')
+UPDATE feeds SET (without_title, without_link, sold_out) = (
+  SELECT count(*) FILTER (WHERE coalesce(title, '') = ''), count(*) FILTER (WHERE coalesce(url, '') = ''),
+    count(*) FILTER (WHERE availability = 'out_of_stock')
   FROM heads JOIN versions USING (version) WHERE heads.feed = feeds.feed AND digest IS NOT NULL)
 WHERE NOT is_free;
+
+-- A rollback's detail is "to run 17".
+UPDATE batches SET is_rolled_back = 1 WHERE batch IN (
+  SELECT batch FROM overrides o JOIN batches b USING (feed)
+  WHERE action = 'rollback' AND b.run > 0 + substr(detail, 8) AND b.run < o.run);
 
 -- A position is the commit's time in microseconds.
 UPDATE overrides SET position = min((time + 1) * 1000000 - 1, (SELECT position FROM site));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "store/sqlite/database.hpp"
+#include "store/sqlite/online_offers.hpp"
 
 namespace pricefeed {
 namespace {
@@ -50,7 +51,11 @@ CREATE TABLE feeds (
   fingerprint INTEGER NOT NULL DEFAULT 0,       -- of the settings under which the accepted file gave its offers
   silent_ms INTEGER NOT NULL DEFAULT 0,         -- how long the daemon has since waited for a push in vain
   without_title INTEGER NOT NULL DEFAULT 0,     -- how many of its records lack one
-  without_link INTEGER NOT NULL DEFAULT 0
+  without_link INTEGER NOT NULL DEFAULT 0,
+  sold_out INTEGER NOT NULL DEFAULT 0,
+  implausible_below REAL NOT NULL DEFAULT 3,    -- its settings, for when another feed's commit judges its offers
+  implausible_above REAL NOT NULL DEFAULT 5,
+  told_of_withheld_at INTEGER                   -- when the shop was last mailed about them
 );
 CREATE INDEX paused_feeds ON feeds (name) WHERE paused;
 
@@ -101,7 +106,8 @@ CREATE TABLE batches (
   stamp INTEGER,     -- the sender's time, or else that of the commit
   pruned INTEGER NOT NULL DEFAULT 0,  -- how many of its versions have lost their predecessor; -1 for all
   first_version INTEGER,  -- it has reserved the version ids from this one,
-  end_version INTEGER     -- up to but not including this one
+  end_version INTEGER,    -- up to but not including this one
+  is_rolled_back INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX batches_by_version ON batches (first_version);
 CREATE INDEX batches_by_feed ON batches (feed, position);
@@ -116,7 +122,7 @@ CREATE TABLE versions (
   previous INTEGER,
   number INTEGER NOT NULL,      -- counts the record's versions from 1
   deleted INTEGER NOT NULL,
-  withheld_from INTEGER,        -- the last published price, when this one is too far below it
+  withheld_from INTEGER,        -- the last published price, when this one is too far from it
   id TEXT NOT NULL,
   price INTEGER, regular_price INTEGER, sale_price INTEGER, sale_start INTEGER, sale_end INTEGER,
   currency TEXT, shipping INTEGER, stock INTEGER, availability TEXT, delivery_time TEXT, condition TEXT,
@@ -125,6 +131,21 @@ CREATE TABLE versions (
 );
 CREATE INDEX sale_starts ON versions (sale_start) WHERE sale_start IS NOT NULL;
 CREATE INDEX sale_ends ON versions (sale_end) WHERE sale_end IS NOT NULL;
+
+-- The versions that the other shops' prices keep or kept offline. A hold is open until it is lifted or its version
+-- is replaced. `prices` has a bit for the plain price (1) and one for the sale price (2).
+CREATE TABLE market_holds (
+  version INTEGER PRIMARY KEY, feed INTEGER NOT NULL, id TEXT NOT NULL, product_id TEXT NOT NULL,
+  prices INTEGER NOT NULL, price INTEGER NOT NULL, since INTEGER NOT NULL, was_online INTEGER NOT NULL,
+  lifted_at INTEGER, is_open INTEGER NOT NULL
+);
+CREATE INDEX market_holds_by_offer ON market_holds (feed, id) WHERE is_open;
+CREATE INDEX market_holds_by_product ON market_holds (product_id) WHERE is_open;
+
+-- The prices that an operator has called right.
+CREATE TABLE released_prices (
+  feed INTEGER, id TEXT, product_id TEXT, price INTEGER NOT NULL, PRIMARY KEY (feed, id)
+) WITHOUT ROWID;
 
 -- Back-dated records, which never were current, and when a record was last sent again unchanged.
 CREATE TABLE late_versions (
@@ -198,33 +219,12 @@ CREATE TABLE outbox (
 // It looks at the clock itself, so that sales end and offers expire while no import runs.
 constexpr const char* view = R"sql(
 CREATE VIEW published_offers AS
-SELECT shop, id, title, brand, gtin, mpn,
-       price_e4 / 1e4 AS price, regular_price_e4 / 1e4 AS regular_price, currency, shipping_e4 / 1e4 AS shipping,
-       delivery_time, availability, stock, condition, url, image, category, description, extra,
-       product_id, CASE match_kind WHEN 1 THEN 'gtin' WHEN 2 THEN 'mpn' WHEN 7 THEN 'pin' WHEN 8 THEN 'title' END
-    AS matched_by,
-       price_e4, regular_price_e4, shipping_e4, confirmed_at
-FROM (
-  SELECT *,
-         CASE WHEN on_sale THEN sale_price ELSE price END AS price_e4,
-         CASE WHEN on_sale THEN coalesce(regular_price, price) ELSE regular_price END AS regular_price_e4
-  FROM (
-    SELECT f.name AS shop, f.confirmed_at, h.id, h.product_id, h.match_kind, h.withheld, withheld_in_sale,
-           title, brand, gtin, mpn, price, regular_price, sale_price, currency, shipping AS shipping_e4,
-           delivery_time, availability, stock, condition, url, image, category, description, extra,
-           sale_price IS NOT NULL
-             AND (sale_start IS NULL OR sale_start <= 0 + strftime('%s', 'now'))
-             AND (sale_end IS NULL OR sale_end > 0 + strftime('%s', 'now')) AS on_sale
-    FROM feeds f JOIN heads h USING (feed) JOIN versions v USING (version)
-    WHERE f.name <> 'catalog'
-      AND f.confirmed_at + f.expire_after > 0 + strftime('%s', 'now')
-      AND h.digest IS NOT NULL
-      AND NOT EXISTS (SELECT 1 FROM blocks b WHERE b.feed = h.feed AND b.id = h.id)
-      AND (h.lingers_until IS NULL OR h.lingers_until > 0 + strftime('%s', 'now'))
-  )
-  WHERE NOT withheld OR (withheld_in_sale AND NOT on_sale)
-);
-)sql";
+SELECT shop, id, title, brand, gtin, mpn, price_e4 / 1e4 AS price, regular_price_e4 / 1e4 AS regular_price,
+  currency, shipping_e4 / 1e4 AS shipping, delivery_time, availability, stock, condition, url, image, category,
+  description, extra, product_id,
+  CASE match_kind WHEN 1 THEN 'gtin' WHEN 2 THEN 'mpn' WHEN 7 THEN 'pin' WHEN 8 THEN 'title' END AS matched_by,
+  price_e4, regular_price_e4, shipping_e4, confirmed_at
+FROM )sql" ONLINE_OFFERS("0 + strftime('%s', 'now')");
 
 }  // namespace
 

@@ -6,25 +6,28 @@ namespace pricefeed {
 namespace {
 
 constexpr Baseline hundred{.size = 1000, .offers = 100, .matched = 100, .shown = 100, .day_high = 100};
-constexpr Evidence calm{.size = 1000, .offers = 100, .shown = 100};
+const Evidence calm{.size = 1000, .offers = 100, .shown = 100};
 
 std::string verdict_on(const Evidence& evidence, const std::optional<Baseline>& baseline = hundred,
-                       bool are_jumps_waived = false) {
-  return codes_of(judge_feed(evidence, baseline, {.has_catalog = true}, are_jumps_waived));
+                       const std::vector<Reason>& waivers = {}) {
+  return codes_of(judge_feed(evidence, baseline, {.has_catalog = true}, waivers));
 }
 
 TEST_CASE("each guard passes at its limit, and holds just past it") {
   const auto [count, code] =
-      GENERATE(table<std::int64_t Evidence::*, std::string>({{&Evidence::vanished, "offers_removed"},
-                                                             {&Evidence::price_jumps, "price_jump"},
-                                                             {&Evidence::fields_lost, "field_lost"},
-                                                             {&Evidence::matches_lost, "unmatched_ratio"},
-                                                             {&Evidence::newly_unmatched, "unmatched_ratio"},
-                                                             {&Evidence::withheld, "offers_removed"}}));
+      GENERATE(table<Tally Evidence::*, std::string>({{&Evidence::vanished, "offers_removed"},
+                                                      {&Evidence::unreadable, "offers_removed"},
+                                                      {&Evidence::tripled, "price_jump"},
+                                                      {&Evidence::fallen, "price_jump"},
+                                                      {&Evidence::other_host, "links_changed"},
+                                                      {&Evidence::matches_lost, "unmatched_ratio"},
+                                                      {&Evidence::newly_unmatched, "unmatched_ratio"},
+                                                      {&Evidence::withheld, "offers_removed"},
+                                                      {&Evidence::implausible, "offers_removed"}}));
   Evidence evidence = calm;
-  evidence.*count = 25;
+  (evidence.*count).count = 25;
   CHECK(verdict_on(evidence).empty());
-  evidence.*count = 26;
+  (evidence.*count).count = 26;
   CHECK(verdict_on(evidence) == code);
 }
 
@@ -36,15 +39,15 @@ TEST_CASE("a file that shrinks by over a quarter is held, and a delta has no siz
 
 TEST_CASE("a small shop may change much, but not all, and a small delta anything") {
   constexpr Baseline eight{.size = 1000, .offers = 8, .shown = 8, .day_high = 8};
-  CHECK(verdict_on({.size = 1000, .offers = 8, .shown = 8, .price_jumps = 7}, eight).empty());
-  CHECK(verdict_on({.size = 1000, .offers = 8, .shown = 8, .price_jumps = 8}, eight) == "price_jump");
-  CHECK(verdict_on({.extent = Extent::delta, .delta_size = 8, .price_jumps = 8}, eight).empty());
+  CHECK(verdict_on({.size = 1000, .offers = 8, .shown = 8, .fallen = {7}}, eight).empty());
+  CHECK(verdict_on({.size = 1000, .offers = 8, .shown = 8, .fallen = {8}}, eight) == "price_jump");
+  CHECK(verdict_on({.extent = Extent::delta, .delta_size = 8, .fallen = {8}}, eight).empty());
 }
 
 TEST_CASE("a slow drain is held when the shop falls below half of its day's high") {
   constexpr Baseline drained{.size = 1000, .offers = 55, .shown = 55, .day_high = 100};
-  CHECK(verdict_on({.size = 1000, .offers = 50, .shown = 50, .vanished = 5}, drained).empty());
-  CHECK(verdict_on({.size = 1000, .offers = 49, .shown = 49, .vanished = 6}, drained) == "offers_removed");
+  CHECK(verdict_on({.size = 1000, .offers = 50, .shown = 50, .vanished = {5}}, drained).empty());
+  CHECK(verdict_on({.size = 1000, .offers = 49, .shown = 49, .vanished = {6}}, drained) == "offers_removed");
 }
 
 TEST_CASE("an empty feed is held, unless the shop was accepted as empty") {
@@ -61,9 +64,9 @@ TEST_CASE("a file that newly ends within a line is held only if its last record 
 }
 
 TEST_CASE("withheld prices count as lost offers once their jump is waived") {
-  constexpr Evidence fall{.size = 1000, .offers = 100, .shown = 60, .price_jumps = 40, .withheld = 40};
+  const Evidence fall{.size = 1000, .offers = 100, .shown = 60, .withheld = {40}, .fallen = {40}};
   CHECK(verdict_on(fall) == "price_jump");
-  CHECK(verdict_on(fall, hundred, true) == "offers_removed, price_jump");
+  CHECK(verdict_on(fall, hundred, {at_its_worst(Code::price_jump)}) == "offers_removed, price_jump");
 }
 
 TEST_CASE("a jump is measured from the published price, so mending a withheld one is none") {
@@ -73,8 +76,8 @@ TEST_CASE("a jump is measured from the published price, so mending a withheld on
     before.offer.price.e4 = from;
     after.price.e4 = to;
     Evidence evidence;
-    evidence.weigh_change(before, after, {});
-    return evidence.price_jumps;
+    evidence.weigh_prices(before, after, {}, [] { return false; });
+    return evidence.tripled.count;
   };
   CHECK(jumps(100, {}, 299) == 0);
   CHECK(jumps(100, {}, 300) == 1);

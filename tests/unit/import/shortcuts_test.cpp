@@ -100,9 +100,19 @@ std::string any_catalog() {
   return text;
 }
 
+/// Another shop's prices for the same products.
+std::string any_witness() {
+  std::string text = "id,price,gtin\n";
+  for (std::size_t at = 0; at < 3; ++at) {
+    text += fmt::format("W{},{},{}\n", at,
+                        pick_from(std::array{"1.50", "3.00", "11.00", "12.00", "60.00", ""}), values[4][at]);
+  }
+  return text;
+}
+
 /// The same history, once with the shortcuts and once without.
 struct Twins {
-  Twins(const std::string& settings, std::set<Outcome>& outcomes)
+  Twins(const std::string& settings, std::set<std::string_view>& outcomes)
       : quick(settings), full(settings), seen(outcomes) {
     full.options.full = true;
     full.now = quick.now;
@@ -113,7 +123,10 @@ struct Twins {
     quick.deliver(feed, content);
     full.deliver(feed, content);
     const Report report = quick.import(feed);
-    seen.insert(report.outcome);
+    seen.insert(name_of(report.outcome));
+    for (const Warning& warning : report.warnings) {
+      seen.insert(name_of(warning.code));
+    }
     RC_ASSERT(to_json(report) == to_json(full.import(feed)));
     if (report.outcome == Outcome::held && pick(3) > 0) {
       const auto approved = [&](Installation& site) {
@@ -126,11 +139,11 @@ struct Twins {
 
   Installation quick;
   Installation full;
-  std::set<Outcome>& seen;
+  std::set<std::string_view>& seen;  ///< The outcomes and the warnings.
 };
 
 TEST_CASE("any sequence of feeds publishes and reports the same with the shortcuts as without") {
-  std::set<Outcome> seen;
+  std::set<std::string_view> seen;
   check_property([&] {
     const std::string mapping = R"(
         fields.shipping = { multiply = 2 }
@@ -140,6 +153,8 @@ TEST_CASE("any sequence of feeds publishes and reports the same with the shortcu
     Twins twins((pick(3) == 0 ? mapping : "") + (pick(2) == 0 ? "" : "guards.max_unmatched_percent = 100"),
                 seen);
     twins.import("catalog", any_catalog());
+    twins.import("bolt", any_witness());
+    twins.import("cogs", any_witness());
     Feed feed;
     for (int step = 0; step < 15; ++step) {
       for (std::size_t changes = pick(3); changes > 0; --changes) {
@@ -148,18 +163,24 @@ TEST_CASE("any sequence of feeds publishes and reports the same with the shortcu
       if (pick(6) == 0) {
         twins.import("catalog", any_catalog());
       }
+      if (pick(4) == 0) {
+        twins.import(pick(2) == 0 ? "bolt" : "cogs", any_witness());
+      }
       twins.full.now = twins.quick.now += std::chrono::hours(pick(4) == 0 ? 13 : 0);
       std::string text = feed.text();
       text.resize(text.size() - (pick(10) == 0 ? pick(12) : 0));
       twins.import("acme", text);
     }
   });
-  CHECK(seen == std::set{Outcome::published, Outcome::unchanged, Outcome::held, Outcome::rejected});
+  for (const char* kind :
+       {"published", "unchanged", "held", "rejected", "price_withheld", "price_implausible"}) {
+    CHECK(seen.contains(kind));
+  }
 }
 
 TEST_CASE("a large feed gives the same on one thread as on several, also when it is broken") {
   const auto same_on_any_threads = [] {
-    std::set<Outcome> seen;
+    std::set<std::string_view> seen;
     Twins twins("guards.max_unmatched_percent = 100", seen);
     twins.full.options = {.threads = 3, .clock = twins.full.options.clock};
     twins.quick.options.threads = 1;

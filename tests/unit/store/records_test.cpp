@@ -18,7 +18,7 @@ struct Stored : Installation {
     Transaction transaction = store->write(Store::Durability::lazy);
     key = store->feeds().create("acme").key;
     store->feeds().confirm(key, now);
-    store->feeds().set_expire_after(key, std::chrono::hours(1));
+    store->feeds().set_limits(key, std::chrono::hours(1), {});
     transaction.commit();
   }
 
