@@ -25,6 +25,7 @@ find_package(Threads REQUIRED)
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET
   expat fmt libarchive libcrypto libcurl librabbitmq libutf8proc libxml-2.0 libxxhash pugixml re2 spdlog sqlite3 tomlplusplus zlib)
 pkg_check_modules(daemon_libraries REQUIRED IMPORTED_TARGET libjwt libmicrohttpd libsystemd)
+find_library(simdjson simdjson REQUIRED)
 find_library(cctz cctz REQUIRED)
 find_library(sqlitecpp SQLiteCpp REQUIRED)
 foreach(header CLI/CLI.hpp SQLiteCpp/Database.h cctz/time_zone.h kainjow/mustache.hpp libfccp/csv.h nlohmann/json.hpp)
@@ -56,7 +57,7 @@ add_library(core STATIC ${core_files} build_info.cpp presets.cpp)
 target_include_directories(core PUBLIC core)
 # fast-cpp-csv-parser shortens a file name on purpose.
 target_compile_options(core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-truncation>)
-target_link_libraries(core PUBLIC "${sqlitecpp}" "${cctz}" PkgConfig::libraries Threads::Threads)
+target_link_libraries(core PUBLIC "${sqlitecpp}" "${cctz}" "${simdjson}" PkgConfig::libraries Threads::Threads)
 
 file(GLOB_RECURSE daemon_files CONFIGURE_DEPENDS daemon/*.cpp)
 list(FILTER daemon_files EXCLUDE REGEX "/main\\.cpp$")

@@ -34,24 +34,46 @@ void note_product_change(CatalogChanges& changes, const BrandAliases& aliases, c
 
 namespace {
 
-/// The shops whose offers the changes could move.
-std::vector<FeedState> shops_under(Store& store, const CatalogChanges& changes) {
-  std::vector<FeedState> feeds = changes.can_move_offers() ? store.feeds().all() : std::vector<FeedState>();
-  std::erase_if(feeds, [](const FeedState& feed) { return feed.name == catalog_id; });
-  return feeds;
+/// The offers that the changes could concern, by the indexes. Nothing when a scan of all is quicker.
+std::optional<Records::HeadNames> look_up_concerned(Store& store, const CatalogChanges& changes) {
+  constexpr std::int64_t heads_scanned_per_lookup = 400;
+  const auto lookups =
+      static_cast<std::int64_t>(changes.added.size() + changes.removed.size() + changes.altered.size());
+  if (lookups > 10 && lookups * heads_scanned_per_lookup > store.feeds().site_counts().offers) {
+    return std::nullopt;
+  }
+  Records::HeadNames names;
+  std::set<std::string, std::less<>> products = changes.altered;
+  const auto look_up = [&](MatchKey key, std::string_view) {
+    store.records().find_by_key(key, names);
+    store.product_keys().for_each_with(key,
+                                       [&](MatchKey, std::string_view owner) { products.emplace(owner); });
+  };
+  changes.added.for_each(look_up);
+  changes.removed.for_each(look_up);
+  for (const std::string& product : products) {
+    store.records().find_by_product(product, names);
+  }
+  return names;
 }
 
-}  // namespace
-
-void for_each_move(Store& store, FeedKey feed, const CatalogChanges& changes, const VisitMove& visit) {
+/// Looks at the offers with these ids, or at all if that is null.
+void visit_moves(Store& store, FeedKey feed, const std::set<std::string>* ids, const CatalogChanges& changes,
+                 const VisitMove& visit) {
   std::deque<std::pair<std::string, StoredHead>> concerned;
-  store.records().for_each_head(feed, [&](const Head& head) {
+  const Records::VisitHead consider = [&](const Head& head) {
     const bool is_keyless = head.match.kind == MatchKind::pin || head.match.kind == MatchKind::title;
     if (head.digest && (changes.touches(head.keys.gtin) || changes.touches(head.keys.part) ||
                         (is_keyless && changes.altered.contains(head.match.product)))) {
       concerned.emplace_back(head.id, StoredHead::of(head));
     }
-  });
+  };
+  if (ids == nullptr) {
+    store.records().for_each_head(feed, consider);
+  }
+  for (const std::string& id : ids != nullptr ? *ids : std::set<std::string>()) {
+    store.records().visit_head(feed, id, consider);
+  }
   if (concerned.empty()) {
     return;
   }
@@ -80,36 +102,93 @@ void for_each_move(Store& store, FeedKey feed, const CatalogChanges& changes, co
   }
 }
 
-CatalogImpact impact_of(Store& store, const CatalogChanges& changes) {
-  CatalogImpact impact;
-  for (const FeedState& shop : shops_under(store, changes)) {
-    impact.matches += shop.matched;
-    for_each_move(
-        store, shop.key, changes, [&](const std::string&, const StoredHead& before, const Match& match) {
-          impact.undone +=
-              !before.lingers_until && !before.product.empty() && match.product != before.product ? 1 : 0;
-        });
-  }
-  return impact;
+}  // namespace
+
+void for_each_move(Store& store, FeedKey feed, const CatalogChanges& changes, const VisitMove& visit) {
+  visit_moves(store, feed, nullptr, changes, visit);
 }
 
-void apply_catalog_changes(Store& store, const CatalogChanges& changes, Time now) {
+void CatalogImpact::refresh(Store& store, const CatalogChanges& changes, Time now, bool uses_indexes) {
+  can_move_ = changes.can_move_offers();
+  if (is_current(store)) {
+    return;
+  }
+  const std::vector<FeedKey> shops =
+      store.feeds().shops_changed_after(std::exchange(commits_, store.feeds().generations().commits));
+  const auto concerned = uses_indexes ? look_up_concerned(store, changes) : std::nullopt;
+  for (const FeedKey shop : shops) {
+    by_shop_.erase(shop);
+    if (concerned && !concerned->contains(shop)) {
+      continue;
+    }
+    visit_moves(
+        store, shop, concerned ? &concerned->at(shop) : nullptr, changes,
+        [&](const std::string& id, const StoredHead& before, const Match& match) {
+          auto& [moves, texts, holds] = by_shop_[shop];
+          moves.push_back({texts.add(id), texts.add(before.product), texts.add(match.product), before.version,
+                           before.match, match.kind, before.lingers_until.has_value()});
+        });
+  }
+  judge_prices(store, shops, now);
+}
+
+/// The offers that get a product together are witnesses for each other. Many are judged in parts, to bound
+/// the memory.
+void CatalogImpact::judge_prices(Store& store, const std::vector<FeedKey>& shops, Time now) {
+  std::size_t count = 0;
+  for (const auto& [shop, found] : by_shop_) {
+    count += found.moves.size();
+  }
+  const std::size_t parts = count / 500'000 + 1;
+  for (std::size_t part = 0; part < parts; ++part) {
+    std::vector<PlacedOffer> moved;
+    for (auto& [shop, found] : by_shop_) {
+      if (count > 10'000 && std::ranges::count(shops, shop) == 0) {
+        continue;  // It has been judged, and this may be under the lock.
+      }
+      found.holds.resize(part == 0 ? 0 : found.holds.size());
+      for (const Move& move : found.moves) {
+        if (const std::string_view product = found.texts[move.product];
+            product != found.texts[move.old_product] && hash_of(product) % parts == part) {
+          moved.push_back({shop, move.version, product});
+        }
+      }
+    }
+    for (OpenHold& hold : judge_stored_offers(store, moved, now)) {
+      by_shop_[hold.feed].holds.push_back(std::move(hold));
+    }
+  }
+}
+
+std::int64_t CatalogImpact::undone() const {
+  std::int64_t count = 0;
+  for (const auto& shop : by_shop_) {
+    const ShopMoves& found = shop.second;
+    count += std::ranges::count_if(found.moves, [&](const Move& move) {
+      return !move.lingers && move.old_product.size > 0 &&
+             found.texts[move.product] != found.texts[move.old_product];
+    });
+  }
+  return count;
+}
+
+void CatalogImpact::apply(Store& store, const CatalogChanges& changes, Time now) const {
   if (changes.empty()) {
     return;
   }
-  std::vector<PlacedOffer> moved;
-  for (const FeedState& shop : shops_under(store, changes)) {
-    RecordWriter writer(store, shop.key, now);
-    for_each_move(store, shop.key, changes,
-                  [&](const std::string& id, const StoredHead& before, const Match& match) {
-                    writer.set_match(id, before, match);
-                    if (match.product != before.product) {
-                      moved.push_back({shop.key, before.version, std::string(match.product)});
-                    }
-                  });
+  for (const auto& [shop, found] : by_shop_) {
+    RecordWriter writer(store, shop, now, std::ssize(found.moves));
+    for (const Move& move : found.moves) {
+      const StoredHead before{move.version,
+                              move.lingers ? std::optional(now) : std::nullopt,
+                              move.old_kind,
+                              std::string(found.texts[move.old_product]),
+                              {}};
+      writer.set_match(found.texts[move.id], before, {move.kind, found.texts[move.product]});
+    }
     writer.finish();
+    store_hold_changes(store, found.holds, now);
   }
-  store_hold_changes(store, judge_stored_offers(store, moved, now), now);
   for (const std::string& product : changes.gone) {
     store.decisions().lapse_pins_to(product, "that product then left the catalogue, or became another");
   }

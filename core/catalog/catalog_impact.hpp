@@ -1,10 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "match/brand_aliases.hpp"
 #include "match/catalog_changes.hpp"
+#include "memory/large_array.hpp"
+#include "memory/text_pool.hpp"
 #include "model/offer.hpp"
+#include "store/market_holds.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
@@ -21,14 +25,46 @@ using VisitMove = std::function<void(const std::string& id, const StoredHead& be
 /// Visits each of a feed's offers whose match the changes would alter. They are not stored yet.
 void for_each_move(Store& store, FeedKey feed, const CatalogChanges& changes, const VisitMove& visit);
 
-struct CatalogImpact {
-  std::int64_t matches = 0;  ///< On the whole site, before.
-  std::int64_t undone = 0;   ///< How many of those would have no product afterwards, or another.
+/// The offers that a change of the catalogue moves. They are found before the write lock is taken.
+class CatalogImpact {
+ public:
+  /// Looks at the shops that have changed since the last call, and at first at all. `uses_indexes` lets it
+  /// find the offers of a small change without a scan. It is called within a transaction.
+  void refresh(Store& store, const CatalogChanges& changes, Time now, bool uses_indexes = true);
+
+  /// Whether no shop has changed since.
+  bool is_current(Store& store) const {
+    return !can_move_ || store.feeds().generations().commits == commits_;
+  }
+
+  /// How many matched offers would have no product afterwards, or another.
+  std::int64_t undone() const;
+
+  /// Stores the keys and the new matches. It is called inside a write transaction, in which it is current.
+  void apply(Store& store, const CatalogChanges& changes, Time now) const;
+
+ private:
+  struct Move {
+    TextPool::Ref id;
+    TextPool::Ref old_product;
+    TextPool::Ref product;
+    VersionId version;
+    MatchKind old_kind;
+    MatchKind kind;
+    bool lingers;
+  };
+
+  struct ShopMoves {
+    LargeArray<Move> moves;
+    TextPool texts;
+    std::vector<OpenHold> holds;
+  };
+
+  void judge_prices(Store& store, const std::vector<FeedKey>& shops, Time now);
+
+  std::map<FeedKey, ShopMoves> by_shop_;
+  std::int64_t commits_ = -1;
+  bool can_move_ = true;
 };
-
-CatalogImpact impact_of(Store& store, const CatalogChanges& changes);
-
-/// Stores the keys, and matches again every offer that they concern.
-void apply_catalog_changes(Store& store, const CatalogChanges& changes, Time now);
 
 }  // namespace pricefeed

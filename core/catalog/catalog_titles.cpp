@@ -7,18 +7,23 @@
 
 namespace pricefeed {
 
+namespace {
+
+std::mutex titles_mutex;
+std::shared_ptr<const CatalogTitles> last_titles;
+
+}  // namespace
+
 Hash titles_stamp(Store& store) {
   const auto position = static_cast<Hash>(store.records().last_position(catalog_id));
   return hash_of(store.product_keys().brand_aliases(), hash_of(build_info::source_digest(), position)) | 1;
 }
 
 std::shared_ptr<const CatalogTitles> catalog_titles(Store& store) {
-  static std::mutex mutex;
-  static std::shared_ptr<const CatalogTitles> last;
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(titles_mutex);
   const Hash stamp = titles_stamp(store);
-  if (!last || last->stamp != stamp) {
-    last.reset();
+  if (!last_titles || last_titles->stamp != stamp) {
+    last_titles.reset();
     auto titles = std::make_shared<CatalogTitles>(
         CatalogTitles{stamp, BrandAliases(store.product_keys().brand_aliases())});
     store.records().for_each_current(store.feeds().catalog().key, [&](const Offer& product) {
@@ -26,9 +31,14 @@ std::shared_ptr<const CatalogTitles> catalog_titles(Store& store) {
                         {!product.gtin.empty(), !product.brand.empty(), !product.mpn.empty()});
     });
     titles->index.seal();
-    last = std::move(titles);
+    last_titles = std::move(titles);
   }
-  return last;
+  return last_titles;
+}
+
+bool has_catalog_titles(Store& store) {
+  const std::unique_lock lock(titles_mutex, std::try_to_lock);
+  return lock && last_titles && last_titles->stamp == titles_stamp(store);
 }
 
 }  // namespace pricefeed

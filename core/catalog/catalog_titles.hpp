@@ -21,4 +21,7 @@ Hash titles_stamp(Store& store);
 /// one.
 std::shared_ptr<const CatalogTitles> catalog_titles(Store& store);
 
+/// Whether this process has that index ready.
+bool has_catalog_titles(Store& store);
+
 }  // namespace pricefeed

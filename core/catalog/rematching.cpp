@@ -90,8 +90,15 @@ void adopt_brand_aliases(Store& store, const Settings& settings, const Clock& cl
     changes.note_keys(product.id, keys_of_product(product, before), keys_of_product(product, after));
   });
   changes.seal();
+  const File matching = store.folder().lock_matching();
+  CatalogImpact impact;
+  {
+    const Transaction snapshot = store.snapshot();
+    impact.refresh(store, changes, clock());
+  }
   Transaction transaction = store.write(Store::Durability::full);
-  apply_catalog_changes(store, changes, clock());
+  impact.refresh(store, changes, clock());
+  impact.apply(store, changes, clock());
   store.product_keys().set_brand_aliases(wanted);
   transaction.commit();
 }

@@ -13,13 +13,13 @@ std::string from_to(const Offer& offer, std::string_view before, std::string_vie
   return fmt::format("{} from {} to {}", printable(offer.id, 60), printable(before), printable(after));
 }
 
-/// Whether `lower` times `factor` is `higher`, but for rounding. Large whole amounts may be rounded to a
-/// unit.
+/// Whether `lower` times `factor` is `higher`, but for a cent or a thousandth. Large whole amounts may be
+/// rounded to a unit.
 bool is_apart_by(double factor, Money lower, Money higher) {
   const bool are_whole =
       lower.e4 % Money::unit == 0 && higher.e4 % Money::unit == 0 && lower.e4 >= 200 * Money::unit;
   return std::abs(static_cast<double>(higher.e4) / factor - static_cast<double>(lower.e4)) <
-         (are_whole ? 0.6 : 0.01) * Money::unit;
+         std::max((are_whole ? 0.6 : 0.01) * Money::unit, 0.001 * static_cast<double>(lower.e4));
 }
 
 /// Shops often take 5, 10 or 15% off, or add 5 or 10%. Taking 20% off cannot be told from losing 25% VAT.

@@ -122,7 +122,11 @@ Verdict removed(const Evidence& now, const Baseline& before, const GuardOptions&
                                         {now.implausible, "get a price that is far from the other shops'"}});
   const auto cases = std::span<const Case>(all).first(counts_withheld ? 4 : 2);
   if (const Share gone{total_of(cases), before.offers}; gone.is_many(limit)) {
-    return hold(Code::offers_removed, gone, "offer", cases, limit);
+    Reason reason = hold(Code::offers_removed, gone, "offer", cases, limit);
+    reason.hint = total_of(cases) > total_of(cases.first(2))
+                      ? "Approving it publishes the rest of the feed, and takes those offers offline."
+                      : reason.hint;
+    return reason;
   }
   const double day_limit = std::max(50.0, limit);
   const std::int64_t shown = now.shown + (counts_withheld ? 0 : now.withheld.count);
@@ -272,6 +276,17 @@ bool accepts_loss(std::span<const Reason> waived) {
   return std::ranges::any_of(waived, [](const Reason& reason) {
     return reason.code == Code::offers_removed || reason.code == Code::feed_empty;
   });
+}
+
+std::vector<Reason> judge_prices(const Evidence& evidence, std::int64_t offers, const GuardOptions& options) {
+  std::vector<Reason> reasons;
+  for (const Verdict& verdict :
+       {price_jump(evidence, {.offers = offers}, options), off_market(evidence, options)}) {
+    if (verdict && !evidence.is_slight()) {
+      reasons.push_back(*verdict);
+    }
+  }
+  return reasons;
 }
 
 }  // namespace pricefeed

@@ -41,4 +41,8 @@ bool accepts_loss(std::span<const Reason> waived);
 /// Whether the prices that are off the market hold the feed, unless more offers turn out to be comparable.
 bool may_be_off_market(const Evidence& evidence, const GuardOptions& options);
 
+/// Only the guards whose approval or waiver accepts prices that are far from the market. The shop had so many
+/// `offers`.
+std::vector<Reason> judge_prices(const Evidence& evidence, std::int64_t offers, const GuardOptions& options);
+
 }  // namespace pricefeed

@@ -52,12 +52,10 @@ Market PriceRange::without(std::int64_t shop) const {
 
 Prices implausible_prices(const Asking& asking, const Market& market, MarketLimits limits, Prices held) {
   if (market.shops == 0 && limits != MarketLimits{0, 0}) {
-    return held;
+    return asking.where(held, [](Money) { return true; });
   }
-  const auto is_implausible = [&](Money price) {
-    return (held != Prices::none || market.shops >= 2) && market.side_of(price, limits) != 0;
-  };
-  return prices_of(is_implausible(asking.plain), is_implausible(asking.sale));
+  return asking.where(market.shops >= 2 ? Prices::both : held,
+                      [&](Money price) { return market.side_of(price, limits) != 0; });
 }
 
 bool is_much_the_same(Money one, Money other) {

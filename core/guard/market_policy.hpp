@@ -23,8 +23,16 @@ struct Asking {
 
   static Asking of(const Offer& offer, Time now);
   Money present() const { return is_on_sale ? sale : plain; }
-  bool has_prices_of(const Asking& other) const {
-    return plain == other.plain && sale == other.sale && basis == other.basis;
+  /// The prices that `before` did not ask.
+  Prices new_since(const Asking& before) const {
+    return basis != before.basis ? Prices::both : prices_of(plain != before.plain, sale != before.sale);
+  }
+
+  /// Those of `among` for which `is_one` holds.
+  template <class Predicate>
+  Prices where(Prices among, const Predicate& is_one) const {
+    return prices_of((among & Prices::plain) != Prices::none && plain.e4 > 0 && is_one(plain),
+                     (among & Prices::sale) != Prices::none && sale.e4 > 0 && is_one(sale));
   }
 };
 

@@ -13,7 +13,7 @@ void write_heads(Store& store, FeedKey feed, const Diff& diff, const OfferMatche
   const auto slot_after = [&](std::size_t at, std::size_t ahead) {
     return changes[std::min(at + ahead, changes.size() - 1)].slot;
   };
-  RecordWriter writer(store, feed, now, std::ssize(changes));
+  RecordWriter writer(store, feed, now, matches != nullptr ? std::ssize(changes) : 0);
   for (std::size_t at = 0; at < changes.size(); ++at) {
     fetch_ahead(&heads[slot_after(at, prefetch_distance)]);
     fetch_ahead(heads.id(slot_after(at, prefetch_distance / 2)).data());
@@ -21,6 +21,7 @@ void write_heads(Store& store, FeedKey feed, const Diff& diff, const OfferMatche
     Head head = heads.head(changes[at].slot);
     if (entry.fate != removed) {
       head.keys = changes[at].keys;
+      head.gtin_digits = entry.gtin_digits;
       head.match = matches != nullptr ? matches->of(at) : Match{};
     }
     writer.put(head, {entry.stored, entry.matched});
@@ -52,9 +53,9 @@ void publish(const ImportJob& job, const Comparison& comparison, const Report& r
     job.store.decisions().lapse_pin_of(feed, id, "the shop has since used its id for another article");
   }
   if (comparison.market) {
-    comparison.market->write(job.store, job.now);
+    comparison.market->write(job.store, report.run.value(), job.now);
   }
-  apply_catalog_changes(job.store, diff.catalog_changes, job.now);
+  comparison.impact.apply(job.store, diff.catalog_changes, job.now);
   const bool starts_anew = accepts_loss(report.waived) || diff.starts_afresh;
   feeds.forget_highs(feed, starts_anew ? never : job.now - day);
   if (!starts_anew && diff.evidence.shown < comparison.shown_before) {
@@ -111,6 +112,25 @@ void record_verdict(const ImportJob& job, FeedKey feed, PreparedImport& import) 
   feeds.save_verdict(feed, verdict);
 }
 
+/// Takes the write lock at a moment when the import's matches still hold. Matching again is done without that
+/// lock. A shop then keeps the catalogue from committing, so its second try succeeds. The catalogue's last
+/// try looks at the shops that have just changed, under the lock.
+Transaction begin_commit(const ImportJob& job, PreparedImport& import, std::optional<File>& matching) {
+  for (int tries_left = 2;; --tries_left) {
+    if (import.comparison && !matching && (job.shop.is_catalog() || tries_left < 2)) {
+      matching = job.store.folder().lock_matching();
+    }
+    if (!is_judged(job, import)) {
+      judge(job, import);
+    }
+    Transaction transaction =
+        job.store.write(import.comparison || import.file ? Store::Durability::full : Store::Durability::lazy);
+    if (is_judged(job, import) || tries_left == 0) {
+      return transaction;
+    }
+  }
+}
+
 }  // namespace
 
 void commit(const ImportJob& job, PreparedImport& import) {
@@ -123,8 +143,11 @@ void commit(const ImportJob& job, PreparedImport& import) {
     }
     store.folder().keep(job.shop.id, import.file->file, import.file->checksum);
   }
-  Transaction transaction =
-      store.write(import.comparison || import.file ? Store::Durability::full : Store::Durability::lazy);
+  const bool is_large =
+      import.comparison && is_accepted(report.outcome) && import.comparison->diff.changes.size() >= 100'000;
+  const auto turn = is_large ? std::optional(store.folder().lock_large_commit()) : std::nullopt;
+  std::optional<File> matching;
+  Transaction transaction = begin_commit(job, import, matching);
   if (import.comparison && !job.request.approval) {
     job.stop_if_paused();
   }

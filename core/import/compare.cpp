@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "import/differ.hpp"
 #include "import/mapping_pipeline.hpp"
 #include "import/stages.hpp"
@@ -50,24 +52,37 @@ bool has_stopped_pushing(const FeedState& feed, Time now) {
          (!feed.accepted->was_pushed() || feed.silent_for >= feed.expire_after);
 }
 
-}  // namespace
-
-Comparison compare_file(const ImportJob& job, const File& file, const std::string& charset,
-                        bool releases_prices) {
-  const OpenedFeed feed(file, charset, job.shop, job.store);
+Comparison compare_feed(const ImportJob& job, const OpenedFeed& feed, bool releases_prices) {
   Comparison comparison = start_comparison(job);
   Diff& diff = comparison.diff;
   DiffStage stage(job, comparison, feed.file_size(), releases_prices);
-  const FeedPass pass = map_feed(feed, job.options.full ? KnownRecords() : KnownRecords(diff.heads, job.now),
-                                 {[&](auto known) { stage.differ.take_known(known); },
-                                  [&](const MappedRecord& record) { return stage.take(record); }},
-                                 job.options);
+  diff.file.reading = feed.reading();
+  const FeedPass pass = map_feed(
+      feed, job.options.full ? KnownRecords() : KnownRecords(diff.heads, comparison.before, feed.reading()),
+      {[&](auto known) { stage.differ.take_known(known); },
+       [&](const MappedRecord& record) { return stage.take(record); }},
+      job.options);
   stage.finish();
   diff.evidence.ended_mid_line = pass.ended_mid_line;
   diff.warnings.insert(diff.warnings.end(), feed.plan().warnings.begin(), feed.plan().warnings.end());
   diff.source_fields = source_fields_of(feed, pass, job.store.feeds().source_fields(comparison.before.key));
   diff.doubts = open_doubts(job, feed, pass, diff.source_fields);
   return comparison;
+}
+
+}  // namespace
+
+Comparison compare_file(const ImportJob& job, const File& file, const std::string& charset,
+                        bool releases_prices) {
+  if (!job.options.full && !job.options.dry_run) {
+    try {
+      return compare_feed(job, *OpenedFeed::as_last_time(file, charset, job.shop, job.store),
+                          releases_prices);
+    } catch (const WrongGuess&) {
+      VersionStager::discard_staged(job.store, job.feed().key);
+    }
+  }
+  return compare_feed(job, OpenedFeed(file, charset, job.shop, job.store), releases_prices);
 }
 
 Comparison compare_push(const ImportJob& job, Delta& delta, bool& confirms) {
@@ -81,6 +96,7 @@ Comparison compare_push(const ImportJob& job, Delta& delta, bool& confirms) {
     const OpenedFeed feed(delta.file(), "", settings, job.store);
     Delta::check(feed.plan());
     const auto take = [&](const MappedRecord& record) {
+      delta.needed_other_rows = delta.needed_other_rows || record.mapped.needed_other_rows;
       return record.lacks_price_field ? (delta.end_at(record.line, feed.plan()), false) : stage.take(record);
     };
     diff.doubts = open_doubts(job, feed, map_feed(feed, {}, {.take_mapped = take}, job.options), {});
@@ -98,7 +114,7 @@ Comparison compare_push(const ImportJob& job, Delta& delta, bool& confirms) {
   stage.finish();
   confirms = has_offers || (diff.counts.removed > 0 && !has_stopped);
   diff.evidence.extent = Extent::delta;
-  diff.evidence.delta_size = delta.size();
+  diff.evidence.delta_size = delta.is_of_single_calls ? 1 : delta.size();
   diff.stamp = delta.stamp;
   return comparison;
 }
@@ -110,22 +126,35 @@ Comparison compare_past_run(const ImportJob& job, RunId run) {
   const VersionId first_too_new = records.first_after(comparison.before.key, run);
   const Time then = job.store.runs().find(comparison.before.key, run).value().time;
   DiffStage stage(job, comparison, 0);
+  std::vector<HeadTable::Slot> slots(heads.size());
+  std::iota(slots.begin(), slots.end(), 0);
+  std::ranges::sort(slots, {}, [&](HeadTable::Slot slot) {
+    return heads[slot].version;
+  });  // So that each page is read once.
   Version past;
   MappedRecord record;
-  for (HeadTable::Slot slot = 0; slot < heads.size(); ++slot) {
+  for (const HeadTable::Slot slot : slots) {
+    HeadTable::Entry& entry = heads[slot];
+    const bool is_from_then = entry.version < first_too_new;
     if (const auto until = heads.lingers_until(slot);
-        until && *until - job.shop.price_grace <= then && heads[slot].version < first_too_new) {
-      heads[slot].fate =
-          HeadTable::Fate::unreadable;  // It lingered then too, and its grace does not start anew.
+        until && *until - job.shop.price_grace <= then && is_from_then) {
+      entry.fate = HeadTable::Fate::unreadable;  // It lingered then too, and its grace does not start anew.
       continue;
     }
-    bool exists = records.load(heads[slot].version, past);
+    if (is_from_then && entry.stored == Presence::usable && !entry.withheld) {
+      stage.differ.take_known({{{slot, 0}}});
+      continue;
+    }
+    bool exists =
+        records.load(is_from_then ? entry.version : stage.builder.load_current(slot)->previous, past);
     while (exists && past.id >= first_too_new) {
       exists = records.load(past.previous, past);
     }
     if (exists && !past.deleted) {
       record.mapped.offer.id = past.offer.id;
       record.digest = digest_of(past.offer);
+      record.source_hash =
+          record.digest == entry.digest && entry.stored == Presence::usable ? entry.source_hash : 0;
       stage.builder.restore(stage.differ.take(record).value(), past);
     }
   }

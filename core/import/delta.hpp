@@ -41,6 +41,9 @@ class Delta {
 
   std::optional<Time> stamp;  ///< The time that the sender gave.
   std::string fault;          ///< What is wrong with the record at which it ends early.
+  bool is_of_single_calls =
+      false;  ///< Its records were sent one by one, so no ratio says anything about them.
+  bool needed_other_rows = false;  ///< A record was read by what the others show.
 
  private:
   BufferedFile lines_;

@@ -50,9 +50,10 @@ class Articles {
 /// What the other shops' prices are asked about an offer that has a new version.
 struct PriceChange {
   Asking asking{};
-  Money before{};           ///< The price that it was online at, on the same basis; else 0.
-  bool is_new = false;      ///< It was not online at these prices.
-  bool is_renamed = false;  ///< It may have another product than before.
+  Money before{};               ///< The price that it was online at, on the same basis; else 0.
+  Prices fresh = Prices::both;  ///< Those that it was not online with.
+  Prices held = Prices::none;   ///< Those that the market withheld in its last version.
+  bool is_renamed = false;      ///< It may have another product than before.
   bool is_jump = false;
 };
 

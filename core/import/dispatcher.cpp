@@ -6,7 +6,7 @@
 
 namespace pricefeed {
 
-// One more than the cores, so that a small shop gets by while large ones keep them all busy.
+// One more large feed than there are cores, since one of them is often waiting for the disk.
 Dispatcher::Dispatcher(const SiteSettings& site, Store::Access access)
     : state_dir_(site.state_dir),
       access_(access),

@@ -82,10 +82,11 @@ std::optional<Time> HeadTable::lingers_until(Slot slot) const {
   return entries_[slot].stored == Presence::lingering ? std::optional(deadlines.at(slot)) : std::nullopt;
 }
 
-// A record whose grace is over is offline, so its return is a change.
-KnownRecords::KnownRecords(const HeadTable& heads, Time now) : hashes_(heads.size(), 0) {
-  index_.insert_all(heads.size(), [&](HeadTable::Slot slot) {
-    hashes_[slot] = has_passed(heads.lingers_until(slot), now) ? 0 : heads[slot].source_hash;
+/// A record that lingers is never known, since its return may be a change.
+KnownRecords::KnownRecords(const HeadTable& heads, const FeedState& feed, Hash reading)
+    : hashes_(feed.accepted && feed.accepted->reading == reading ? heads.size() : 0, 0) {
+  index_.insert_all(static_cast<HeadTable::Slot>(hashes_.size()), [&](HeadTable::Slot slot) {
+    hashes_[slot] = heads[slot].stored == Presence::usable ? heads[slot].source_hash : 0;
     return hashes_[slot] != 0 ? std::optional(hashes_[slot]) : std::nullopt;
   });
 }

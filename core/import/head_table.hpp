@@ -33,6 +33,7 @@ class HeadTable {
     Fate fate = Fate::unseen;
     bool matched = false;  ///< As stored.
     bool withheld = false;
+    std::uint8_t gtin_digits = 0;  ///< Of its new version.
 
     bool is_live() const { return stored >= Presence::lingering; }
     bool is_claimed() const { return fate >= Fate::same && fate <= Fate::changed; }
@@ -84,7 +85,8 @@ class HeadTable {
 class KnownRecords {
  public:
   KnownRecords() = default;
-  KnownRecords(const HeadTable& heads, Time now);
+  /// It knows none unless the feed was last read with that very `reading`.
+  KnownRecords(const HeadTable& heads, const FeedState& feed, Hash reading);
 
   /// Starts to fetch the memory that `find` will look at.
   void expect(Hash hash) const { index_.prefetch(hash); }

@@ -17,7 +17,7 @@ namespace {
 Report take_through_stages(ImportJob& job) {
   PreparedImport import = prepare(job);
   judge(job, import);
-  if (!job.options.dry_run) {
+  if (!job.options.dry_run && (!job.request.may_commit || job.request.may_commit(import.report))) {
     commit(job, import);
   } else if (CatalogChanges* previewed = job.options.previewed_catalog;
              previewed != nullptr && job.shop.is_catalog() && import.comparison &&

@@ -98,6 +98,9 @@ struct ImportRequest {
   /// The lock on the feed's changes, if the caller has taken it to look at the feed first.
   std::optional<FeedLock> lock{};
 
+  /// If it is set, the import is committed only when this accepts its report.
+  std::function<bool(const Report&)> may_commit{};
+
   Extent extent() const {
     return std::holds_alternative<source::Push>(source) ? Extent::delta : Extent::whole;
   }

@@ -61,4 +61,12 @@ std::int64_t ImportJob::generation_of(const Report& held) const {
   return generation() + (rests_on_market ? Stream(store).last_position(std::nullopt) : 0);
 }
 
+std::vector<Reason> ImportJob::waivers() const {
+  std::vector<Reason> waived;
+  for (const Override& waiver : store.overrides().waivers(feed().key, now)) {
+    waived.push_back(at_its_worst(stored_code(waiver.detail)));
+  }
+  return waived;
+}
+
 }  // namespace pricefeed

@@ -36,6 +36,9 @@ struct ImportJob {
   /// Throws Interrupted when the shop is paused.
   void stop_if_paused() const;
 
+  /// The guards that the operator has waived beforehand.
+  std::vector<Reason> waivers() const;
+
   /// Where a download is written.
   std::filesystem::path spool_folder() const;
 

@@ -29,15 +29,6 @@ std::vector<std::string> notes_on(const Gaps& gaps, const Counts& counts) {
   return notes;
 }
 
-/// The guards that the operator has waived beforehand.
-std::vector<Reason> waivers_of(const ImportJob& job, FeedKey feed) {
-  std::vector<Reason> waived;
-  for (const Override& waiver : job.store.overrides().waivers(feed, job.now)) {
-    waived.push_back(at_its_worst(stored_code(waiver.detail)));
-  }
-  return waived;
-}
-
 std::vector<Reason> objections_to(const ImportJob& job, const Comparison& comparison) {
   const Diff& diff = comparison.diff;
   const FeedState& before = comparison.before;
@@ -53,11 +44,11 @@ std::vector<Reason> objections_to(const ImportJob& job, const Comparison& compar
   }
 
   std::vector<Reason> reasons = diff.doubts.holding;
-  std::ranges::move(judge_feed(diff.evidence, baseline, job.shop.guards, waivers_of(job, before.key)),
+  std::ranges::move(judge_feed(diff.evidence, baseline, job.shop.guards, job.waivers()),
                     std::back_inserter(reasons));
   if (job.shop.is_catalog() && !diff.evidence.is_slight()) {
-    const CatalogImpact impact = impact_of(job.store, diff.catalog_changes);
-    if (auto reason = judge_catalog(impact.undone, impact.matches, job.shop.guards)) {
+    if (auto reason = judge_catalog(comparison.impact.undone(), job.store.feeds().site_counts().matched,
+                                    job.shop.guards)) {
       reasons.push_back(std::move(*reason));
     }
   }
@@ -69,8 +60,7 @@ void decide_outcome(const ImportJob& job, const Comparison& comparison, Report& 
   const std::vector<Reason>& objections = *comparison.objections;
   const std::vector<Reason> approved =
       job.request.approval ? job.request.approval->waived : std::vector<Reason>();
-  const std::vector<Reason> waivers =
-      objections.empty() ? objections : waivers_of(job, comparison.before.key);
+  const std::vector<Reason> waivers = objections.empty() ? objections : job.waivers();
   const auto has_waiver = [&](const Reason& reason) { return is_covered_by(reason, waivers); };
   if (std::ranges::all_of(objections, [&](const Reason& reason) {
         return is_covered_by(reason, approved) || has_waiver(reason);
@@ -134,7 +124,9 @@ void judge(const ImportJob& job, PreparedImport& import) {
   const CatalogChanges* previewed = job.options.previewed_catalog;
   const bool has_moved = std::exchange(comparison.generation, job.generation()) != job.generation();
   if (has_moved || !comparison.objections) {
-    if (!job.shop.is_catalog()) {
+    if (job.shop.is_catalog()) {
+      comparison.impact.refresh(job.store, comparison.diff.catalog_changes, job.now, !job.options.full);
+    } else {
       if (has_moved || previewed != nullptr) {
         refresh_matches(job.store, comparison.before.key, comparison.diff.heads, previewed);
       }
@@ -145,6 +137,11 @@ void judge(const ImportJob& job, PreparedImport& import) {
     comparison.objections = objections_to(job, comparison);
   }
   import.report = report_on(job, comparison);
+}
+
+bool is_judged(const ImportJob& job, const PreparedImport& import) {
+  return !import.comparison || (job.shop.is_catalog() ? import.comparison->impact.is_current(job.store)
+                                                      : import.comparison->generation == job.generation());
 }
 
 }  // namespace pricefeed

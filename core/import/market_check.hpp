@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "import/job.hpp"
@@ -19,7 +20,7 @@ class MarketCheck {
 
   /// Stores the holds, and lifts those of other shops that the new prices are near. It is called inside the
   /// commit, once the heads are written.
-  void write(Store& store, Time now) const;
+  void write(Store& store, RunId run, Time now) const;
 
  private:
   struct Check;
@@ -29,6 +30,8 @@ class MarketCheck {
   std::vector<OpenHold> released_;  ///< By the approval.
   std::vector<VersionId> replaced_;
   std::vector<std::string> products_to_review_;
+  std::set<FeedKey>
+      feeds_to_judge_again_;  ///< The new prices may bear out one that their own last price withholds.
 };
 
 /// Makes the report's `price_implausible` warning that of these holds.

@@ -18,14 +18,23 @@ namespace pricefeed {
 class OpenedFeed {
  public:
   /// Throws a Refusal for a file that is no feed.
-  OpenedFeed(const File& file, const std::string& http_charset, const ShopSettings& shop, Store& store);
+  OpenedFeed(const File& file, const std::string& http_charset, const ShopSettings& shop, Store& store,
+             bool may_guess_layout = false);
+
+  /// Opens the file with a guessed layout, if it is then read as the shop's last accepted file was. That
+  /// saves a pass over a large JSON feed, but reading it may throw a WrongGuess.
+  static std::unique_ptr<OpenedFeed> as_last_time(const File& file, const std::string& http_charset,
+                                                  const ShopSettings& shop, Store& store);
 
   const ShopSettings& shop() const { return shop_; }
   const Layout& layout() const { return layout_; }
   const Plan& plan() const { return plan_; }
   std::int64_t file_size() const { return file_size_; }
 
-  std::unique_ptr<Splitter> splitter() const;
+  /// While this stays the same, a raw record with the same hash gives the same offer.
+  Hash reading() const;
+
+  std::unique_ptr<Splitter> splitter() const { return Splitter::open(text_, layout_); }
   std::unique_ptr<Parser> parser() const { return Parser::open(text_, layout_, selection_); }
   Reader reader() const { return {text_, layout_, selection_}; }
   Mapper mapper() const;

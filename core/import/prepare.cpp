@@ -21,7 +21,9 @@ void lock_feed(ImportJob& job) {
 PreparedImport prepare_file(ImportJob& job, Download download, Hash fingerprint,
                             bool releases_prices = false) {
   PreparedImport import;
-  job.place_in_memory.emplace(job.options.processing, job.options.stop);
+  // A small shop takes little memory, and is not to wait for large ones.
+  const bool is_small = download.feed->size < (4 << 20) && job.feed().offers < 50'000;
+  job.place_in_memory.emplace(is_small ? nullptr : job.options.processing, job.options.stop);
   try {
     import.comparison.emplace(compare_file(job, download.feed->file, download.charset, releases_prices));
   } catch (const Refusal& broken) {
@@ -37,8 +39,9 @@ PreparedImport prepare_file(ImportJob& job, Download download, Hash fingerprint,
   const FeedFile& file = import.file.emplace(std::move(*download.feed));
   if (import.comparison) {
     Diff& diff = import.comparison->diff;
-    diff.file = {file.checksum, download.charset, diff.evidence.size = file.size,
-                 diff.evidence.ended_mid_line, fingerprint};
+    diff.file = {
+        file.checksum, download.charset, diff.evidence.size = file.size, diff.evidence.ended_mid_line,
+        fingerprint,   diff.file.reading};
   }
   import.verdict = {file.checksum, download.charset, download.validators, fingerprint};
   return import;

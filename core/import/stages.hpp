@@ -1,5 +1,6 @@
 #pragma once
 
+#include "catalog/catalog_impact.hpp"
 #include "import/diff.hpp"
 #include "import/job.hpp"
 #include "import/market_check.hpp"
@@ -16,6 +17,7 @@ struct Comparison {
   Diff diff;
   std::optional<OfferMatches> matches{};
   std::optional<MarketCheck> market{};
+  CatalogImpact impact{};
   std::optional<std::vector<Reason>> objections{};  ///< Nothing until it has been judged.
 };
 
@@ -42,6 +44,9 @@ PreparedImport prepare(ImportJob& job);
 /// Matches the comparison's offers, asks the guards, and writes the report. Called again, it matches again
 /// only if another commit has moved the catalogue.
 void judge(const ImportJob& job, PreparedImport& import);
+
+/// Whether no commit since `judge` has changed what it rests on.
+bool is_judged(const ImportJob& job, const PreparedImport& import);
 
 /// Records the run and its verdict, and publishes what is accepted, all in one transaction.
 void commit(const ImportJob& job, PreparedImport& import);

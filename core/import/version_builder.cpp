@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "catalog/catalog_impact.hpp"
+#include "catalog/offer_matcher.hpp"
 #include "market/market_survey.hpp"
 #include "match/keys.hpp"
 
@@ -67,7 +68,8 @@ void VersionBuilder::restore(Slot slot, const Version& past) {
     stage_if_different(slot, past.offer, job_.shop.is_catalog() ? MatchKeys{} : keys_of_offer(past.offer),
                        past.hold);
     if (has_market_ && entry.needs_version()) {  // What was online then goes online again.
-      diff_.prices[diff_.prices.size() - 1].is_new = past.has_open_market_hold();
+      diff_.prices[diff_.prices.size() - 1].fresh =
+          past.has_open_market_hold() ? past.market_hold->prices : Prices::none;
     }
   }
 }
@@ -79,10 +81,11 @@ void VersionBuilder::remove(Slot slot) {
   stage(slot, tombstone, {}, std::nullopt);
 }
 
-void VersionBuilder::load_current(Slot slot) {
+const Version* VersionBuilder::load_current(Slot slot) {
   const HeadTable::Entry& entry = diff_.heads[slot];
-  current_ = entry.stored != Presence::absent && job_.store.records().load(entry.version, loaded_) ? &loaded_
-                                                                                                   : nullptr;
+  const bool is_there = entry.stored != Presence::absent &&
+                        (loaded_.id == entry.version || job_.store.records().load(entry.version, loaded_));
+  return current_ = is_there ? &loaded_ : nullptr;
 }
 
 std::optional<PriceHold> VersionBuilder::judge_prices(Slot slot, const Offer& offer) {
@@ -98,7 +101,8 @@ std::optional<PriceHold> VersionBuilder::judge_prices(Slot slot, const Offer& of
   const bool is_repriced = hold && current_ != nullptr &&
                            (current_->deleted || current_->offer.price != offer.price ||
                             lowest_price(current_->offer, job_.now) != lowest_price(offer, job_.now));
-  return is_repriced && (baselines_.was_online_lately(*current_, offer) || is_a_correction(offer, *hold))
+  return (is_repriced && baselines_.was_online_lately(*current_, offer)) ||
+                 (hold && is_a_correction(offer, *hold))
              ? std::nullopt
              : hold;
 }
@@ -106,24 +110,41 @@ std::optional<PriceHold> VersionBuilder::judge_prices(Slot slot, const Offer& of
 /// Whether the other shops' prices speak against the last published price, and not against the new one.
 bool VersionBuilder::is_a_correction(const Offer& offer, const PriceHold& hold) {
   const auto head = has_market_ ? job_.store.records().head(feed_.key, offer.id) : std::nullopt;
-  if (!head || head->keys != keys_of_offer(offer)) {
+  if (!head) {
     return false;
   }
+  const MatchKeys keys = keys_of_offer(offer);
+  const std::string product(head->keys == keys
+                                ? std::string_view(head->product)
+                                : products_for(
+                                      job_.store, 1, [&](std::size_t) { return keys; }, nullptr)
+                                      .match(keys)
+                                      .product);
   const Asking asking = Asking::of(offer, job_.now);
-  const Market market = market_of(job_.store, feed_.key, head->product, asking.basis, job_.now);
+  const Market market = market_of(job_.store, feed_.key, product, asking.basis, job_.now);
   return market.shops >= 2 && market.side_of(hold.last_published, off_market_limits) != 0 &&
          implausible_prices(asking, market, off_market_limits, Prices::none) == Prices::none;
 }
 
-PriceChange VersionBuilder::price_change(Slot slot, const Offer& offer, bool is_jump) const {
-  PriceChange change{.asking = Asking::of(offer, job_.now), .is_new = true, .is_jump = is_jump};
-  if (diff_.heads[slot].fate != Fate::changed || loaded_.is_withheld_at(job_.now)) {
+PriceChange VersionBuilder::price_change(Slot slot, const Offer& offer, bool is_jump) {
+  PriceChange change{.asking = Asking::of(offer, job_.now), .is_jump = is_jump};
+  const Fate fate = diff_.heads[slot].fate;
+  Version earlier;
+  // To leave the feed for a round ends no hold.
+  const Version* last =
+      fate == Fate::changed ? &loaded_
+      : fate == Fate::added && current_ != nullptr && job_.store.records().load(current_->previous, earlier)
+          ? &earlier
+          : nullptr;
+  change.held = last != nullptr && last->has_open_market_hold() ? last->market_hold->prices : Prices::none;
+  if (fate != Fate::changed) {
     return change;
   }
   const Asking before = Asking::of(loaded_.offer, job_.now);
   const auto identity = [](const Offer& one) { return std::tie(one.gtin, one.brand, one.mpn, one.title); };
-  change.before = before.basis == change.asking.basis ? before.present() : Money{};
-  change.is_new = loaded_.hold || !before.has_prices_of(change.asking);
+  change.before =
+      before.basis == change.asking.basis && !loaded_.is_withheld_at(job_.now) ? before.present() : Money{};
+  change.fresh = loaded_.hold ? Prices::both : change.asking.new_since(before);
   change.is_renamed = identity(loaded_.offer) != identity(offer);
   return change;
 }
@@ -155,8 +176,10 @@ void VersionBuilder::stage(Slot slot, const Offer& offer, MatchKeys keys, std::o
   bool is_jump = false;
   if (entry.fate == Fate::changed) {
     diff_.evidence.weigh_fields(loaded_.offer, offer);
-    is_jump = diff_.evidence.weigh_prices(loaded_, offer, job_.now,
-                                          [&] { return baselines_.was_online_lately(loaded_, offer); });
+    is_jump = diff_.evidence.weigh_prices(loaded_, offer, job_.now, [&] {
+      return std::holds_alternative<source::PastRun>(job_.request.source) ||
+             baselines_.was_online_lately(loaded_, offer);
+    });
   }
   if (has_market_) {
     diff_.prices.push_back(price_change(slot, offer, is_jump));
@@ -168,6 +191,7 @@ void VersionBuilder::stage(Slot slot, const Offer& offer, MatchKeys keys, std::o
     job_.options.observe_change(before, after, hold.has_value());
   }
   entry.withheld = hold.has_value();
+  entry.gtin_digits = static_cast<std::uint8_t>(keys.gtin != 0 ? offer.gtin.size() : 0);
   entry.version = stager_ ? stager_->add(offer, current_, removes, hold) : 0;
   diff_.changes.push_back({slot, static_cast<std::uint32_t>(diff_.changes.size()), keys});
   if (keeps_articles_) {

@@ -27,14 +27,17 @@ class VersionBuilder {
   void restore(Slot slot, const Version& past);
   void remove(Slot slot);
 
+  /// The slot's stored version, which is valid until the next call; null when it has none.
+  const Version* load_current(Slot slot);
+
   /// Waits until all versions are staged, and completes the diff's counts.
   void finish();
 
  private:
   std::optional<PriceHold> judge_prices(Slot slot, const Offer& offer);
   bool is_a_correction(const Offer& offer, const PriceHold& hold);
-  PriceChange price_change(Slot slot, const Offer& offer, bool is_jump) const;
-  void load_current(Slot slot);
+  PriceChange price_change(Slot slot, const Offer& offer, bool is_jump);
+
   void stage_if_different(Slot slot, const Offer& offer, MatchKeys keys, std::optional<PriceHold> hold);
   void stage(Slot slot, const Offer& offer, MatchKeys keys, std::optional<PriceHold> hold);
 

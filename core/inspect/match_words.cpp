@@ -24,6 +24,7 @@ std::string by_codes(Store& store, const StoredHead& head, const Offer& offer) {
     return "No product: there is no catalogue.";
   }
   switch (head.match) {
+    case MatchKind::gtin_and_mpn:
     case MatchKind::gtin: return fmt::format("Product {}, by its {}.", printable(head.product), gtin);
     case MatchKind::mpn: return fmt::format("Product {}, by its {}.", printable(head.product), part);
     case MatchKind::no_key: return "No product: it has neither a valid GTIN, nor a brand with a part number.";
@@ -44,12 +45,18 @@ std::string by_codes(Store& store, const StoredHead& head, const Offer& offer) {
 }
 
 std::string by_title(Store& store, const StoredHead& head, const Offer& offer) {
+  const std::string likeness =
+      fmt::format("Product {}, by its likeness to \"{}\"", printable(head.product),
+                  printable(product_with(store, head.product).value_or(Offer{}).title));
+  // How sure that is depends on the whole catalogue, and a large one takes seconds to index.
+  if (store.feeds().catalog().offers > 100'000 && !has_catalog_titles(store)) {
+    return likeness + ".";
+  }
   const auto titles = catalog_titles(store);
   TitleMatcher matcher(titles->index, titles->aliases);
   const auto candidates = matcher.rank(article_of(offer));
   const auto found = std::ranges::find(candidates, head.product, &Candidate::product);
-  return fmt::format("Product {}, by its likeness to \"{}\"{}.", printable(head.product),
-                     printable(product_with(store, head.product).value_or(Offer{}).title),
+  return fmt::format("{}{}.", likeness,
                      found == candidates.end() ? ""
                                                : fmt::format(", {:.0f}% sure: {}", 100 * found->confidence,
                                                              fmt::join(found->clues.in_words(), "; ")));

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "import/head_table.hpp"
 #include "import/opened_feed.hpp"
 #include "model/gtin.hpp"
 
@@ -41,27 +42,48 @@ SourceRecord source_record_of(Reader& reader, const FieldValues& fields, const R
   return source_record;
 }
 
+/// A record that is known to give another offer is not parsed.
+void search(Store& store, const OpenedFeed& feed, const std::vector<std::string>& ids, std::int64_t gtin,
+            std::vector<SourceRecord>& found) {
+  const FeedState state = store.feeds().state_of(feed.shop().id);
+  const HeadTable heads(store, state.key, Extent::whole);
+  const KnownRecords known(heads, state, feed.reading());
+  std::vector<HeadTable::Slot> wanted;
+  for (const std::string& id : ids) {
+    wanted.push_back(heads.find_loaded(id).value_or(heads.size()));
+  }
+  const std::function is_of_another = [&](Hash hash) {
+    const auto slot = known.find(hash);
+    return slot && std::ranges::count(wanted, *slot) == 0;
+  };
+  Reader reader = feed.reader();
+  Mapper mapper = feed.mapper();
+  for (const Record* record = nullptr;
+       found.size() < most_source_records && (record = reader.next(is_of_another)) != nullptr;) {
+    const Mapped& mapped = mapper.map(*record);
+    if (std::ranges::count(ids, mapped.offer.id) > 0 || (gtin != 0 && has_gtin(mapper.fields(), gtin))) {
+      found.push_back(source_record_of(reader, mapper.fields(), *record, mapped));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<SourceRecord> find_in_file(Store& store, const ShopSettings& shop, const File& file,
                                        const std::string& charset, const std::vector<std::string>& ids,
                                        std::int64_t gtin) {
-  std::vector<SourceRecord> source_records;
+  std::vector<SourceRecord> found;
   try {
-    const OpenedFeed feed(file, charset, shop, store);
-    Reader reader = feed.reader();
-    Mapper mapper = feed.mapper();
-    for (const Record* record = nullptr;
-         source_records.size() < most_source_records && (record = reader.next()) != nullptr;) {
-      const Mapped& mapped = mapper.map(*record);
-      if (std::ranges::count(ids, mapped.offer.id) > 0 || (gtin != 0 && has_gtin(mapper.fields(), gtin))) {
-        source_records.push_back(source_record_of(reader, mapper.fields(), *record, mapped));
-      }
+    try {
+      search(store, *OpenedFeed::as_last_time(file, charset, shop, store), ids, gtin, found);
+    } catch (const WrongGuess&) {
+      found.clear();
+      search(store, OpenedFeed(file, charset, shop, store), ids, gtin, found);
     }
   } catch (const Refusal&) {
-    return source_records;
+    return found;
   }
-  return source_records;
+  return found;
 }
 
 }  // namespace pricefeed

@@ -103,9 +103,12 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
              std::ranges::count(status.last->warnings, Code::price_withheld, &Warning::code) > 0) {
     forget_released(*status.last, store.records().withheld_ids(feed.key));
   }
-  if (status.last && is_accepted(status.last->outcome)) {  // Other shops' commits open and lift these.
+  if (status.last && status.last->outcome != Outcome::held) {  // Other shops' commits open and lift these.
     warn_of_holds(*status.last, MarketHolds(store).all(feed.key));
-  } else if (const auto verdict = store.feeds().verdict(feed.key); verdict && feed.accepted) {
+  }
+  if (const auto verdict =
+          status.last && !is_accepted(status.last->outcome) ? store.feeds().verdict(feed.key) : std::nullopt;
+      verdict && feed.accepted) {
     status.has_new_settings =
         feed.accepted->fingerprint != 0 && feed.accepted->fingerprint != verdict->fingerprint;
   }

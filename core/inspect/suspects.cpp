@@ -103,6 +103,7 @@ std::optional<Suspect> suspect_of(Store& store, const FeedState& feed, const std
                   .product = record->head.product,
                   .price = price_at(version.offer, now)};
   const Market market = look_at_others(store, feed.key, suspect, now);
+  const Money usual = suspect.expected;
   if (const auto& hold = version.hold) {
     suspect.code = Code::price_withheld;
     suspect.is_for_sale = hold->is_for_sale;
@@ -118,10 +119,11 @@ std::optional<Suspect> suspect_of(Store& store, const FeedState& feed, const std
     return std::nullopt;
   }
   suspect.is_withheld = version.hold || version.has_open_market_hold();
-  const auto product = version.hold ? std::nullopt : product_with(store, suspect.product);
-  if (suspect.expected.e4 > 0) {
-    suspect.cause =
-        likely_cause(version.offer, suspect.price, suspect.expected, product ? &*product : nullptr);
+  const bool is_off_market = market.side_of(suspect.price, off_market_limits) != 0;
+  const auto product = is_off_market ? product_with(store, suspect.product) : std::nullopt;
+  if (is_off_market || (version.hold && market.shops == 0)) {
+    suspect.cause = likely_cause(version.offer, suspect.price, is_off_market ? usual : suspect.expected,
+                                 product ? &*product : nullptr);
   }
   return suspect;
 }

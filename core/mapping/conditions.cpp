@@ -35,11 +35,11 @@ bool FieldValues::holds(const Condition& condition) {
     return std::ranges::any_of(values, [&](std::string_view value) { return passes(condition, value); });
   };
   const bool is_of_source = condition.field.empty();
-  const std::size_t source = is_of_source ? plan_.source(condition.source) : 0;
-  const Values own = is_of_source ? source_values(source) : all(plan_.field(condition.field));
+
+  const Values own = is_of_source ? source_values(condition.position) : all(condition.position);
   // What a filter rules out in a product, it rules out in all its variants.
   const bool asks_product = is_of_source && record_->product != nullptr && (own.empty() || is_negative);
-  const Values products = asks_product ? record_->product->values[source] : Values();
+  const Values products = asks_product ? record_->product->values[condition.position] : Values();
   const bool found =
       own.empty() && products.empty() ? passes(condition, "") : any_passes(own) || any_passes(products);
   return found != is_negative;
@@ -73,8 +73,11 @@ bool FieldValues::passes(const Condition& condition, std::string_view value) {
       return true;
     }
   }
+  if (condition.texts.empty()) {
+    return false;
+  }
   const auto text_passes = [&](std::string_view candidate) {
-    const std::string text = case_folded(candidate);
+    const std::string& text = folded_value(candidate);
     return std::ranges::any_of(condition.texts, [&](const std::string& operand) {
       switch (condition.test) {
         case Test::begins_with: return text.starts_with(operand);
@@ -89,6 +92,19 @@ bool FieldValues::passes(const Condition& condition, std::string_view value) {
                                     : condition.field == name_of(Field::condition)  ? condition_of(value)
                                                                                     : "";
   return text_passes(value) || (!standard.empty() && text_passes(standard));
+}
+
+/// Many rules test the same few values, so each is folded once.
+const std::string& FieldValues::folded_value(std::string_view value) {
+  constexpr std::size_t most_remembered = 16;
+  for (const auto& [known, text] : std::span(folded_).first(folded_count_)) {
+    if (known.data() == value.data() && known.size() == value.size()) {
+      return text;
+    }
+  }
+  folded_.resize(most_remembered);
+  folded_count_ = std::min(folded_count_ + 1, most_remembered);
+  return (folded_[folded_count_ - 1] = {value, case_folded(value)}).second;
 }
 
 }  // namespace pricefeed

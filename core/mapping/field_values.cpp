@@ -44,10 +44,9 @@ bool FieldValues::load(const Record& record) {
   record_ = &record;
   composed_.clear();
   faults_.clear();
+  folded_count_ = 0;
   for (Slot& slot : slots_) {
-    slot.values.clear();
-    slot.is_list = slot.is_literal = slot.spoilt = false;
-    slot.overruled_by = nullptr;
+    slot.clear();
   }
   for (const BoundRule& bound : plan_.rules) {
     if (Slot& slot = slots_[bound.field]; slot.values.empty() && !slot.spoilt) {
@@ -58,9 +57,10 @@ bool FieldValues::load(const Record& record) {
     return true;
   }
   for (const ConditionalRule& rule : plan_.conditional_rules) {
-    for (const auto& [field, value, copy_from] :
+    for (const auto& [field, value, copy_from, position, copy_position] :
          holds(rule.when) ? std::span(rule.steps) : std::span<const ConditionalRule::Step>()) {
-      Slot& slot = slots_[plan_.field(field)] = copy_from.empty() ? Slot{} : slots_[plan_.field(copy_from)];
+      Slot& slot = slots_[position];
+      copy_from.empty() ? slot.clear() : void(slot = slots_[copy_position]);
       slot.overruled_by = &rule;
       if (!value.empty()) {
         slot.values = {value};
@@ -71,8 +71,8 @@ bool FieldValues::load(const Record& record) {
     }
   }
   unmet_filter_ = nullptr;
-  for (const Condition* filter : plan_.filters) {
-    unmet_filter_ = unmet_filter_ != nullptr ? unmet_filter_ : find_unmet(*filter);
+  for (const Condition& filter : plan_.filters) {
+    unmet_filter_ = unmet_filter_ != nullptr ? unmet_filter_ : find_unmet(filter);
   }
   return unmet_filter_ == nullptr;
 }

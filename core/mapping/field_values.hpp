@@ -65,6 +65,14 @@ class FieldValues {
     bool is_list = false;
     bool is_literal = false;  ///< In JSON it takes no quotes.
     bool spoilt = false;
+
+    void clear() {
+      values.clear();
+      rule = nullptr;
+      factor = nullptr;
+      overruled_by = nullptr;
+      is_list = is_literal = spoilt = false;
+    }
   };
 
   Values source_values(std::size_t source);
@@ -82,6 +90,7 @@ class FieldValues {
   bool holds(const Condition& condition);
   const Condition* find_unmet(const Condition& condition);
   bool passes(const Condition& condition, std::string_view value);
+  const std::string& folded_value(std::string_view value);
   std::string_view keep(std::string text);
 
   const Plan& plan_;
@@ -92,6 +101,9 @@ class FieldValues {
   const Condition* unmet_filter_ = nullptr;
   std::vector<Slot> slots_;
   std::vector<Fault> faults_;
+  std::vector<std::pair<std::string_view, std::string>>
+      folded_;  ///< The first `folded_count_` are values of this record.
+  std::size_t folded_count_ = 0;
   std::deque<std::string> composed_;
   std::vector<std::string_view> inherited_;  ///< What `source_values` gave last, if a table had a part in it.
   bool is_inherited_literal_ = false;

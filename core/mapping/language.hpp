@@ -82,15 +82,18 @@ struct Condition {
   std::optional<Pattern> pattern{};
   std::vector<Condition> parts{};
   std::string origin{};
-  std::string written{};  ///< As TOML, for one that is a table of its own.
+  std::string written{};     ///< As TOML, for one that is a table of its own.
+  std::size_t position = 0;  ///< In a plan: that of its field or source.
 };
 
 /// Sets, copies or clears fields of the records that meet a condition.
 struct ConditionalRule {
   struct Step {
     std::string field;
-    std::string value{};      ///< Empty clears the field,
-    std::string copy_from{};  ///< unless this names another.
+    std::string value{};       ///< Empty clears the field,
+    std::string copy_from{};   ///< unless this names another.
+    std::size_t position = 0;  ///< In a plan: those of the two fields.
+    std::size_t copy_position = 0;
   };
 
   Condition when;

@@ -34,11 +34,12 @@ void bind(Plan& plan, const FieldRule& rule, const std::vector<std::string>& sou
   plan.rules.push_back(std::move(bound));
 }
 
-void bind(Plan& plan, const Condition& condition) {
+void bind(Plan& plan, Condition& condition) {
   if (condition.parts.empty() && condition.test != Condition::Test::all) {
-    condition.field.empty() ? enrol(plan.sources, condition.source) : enrol(plan.fields, condition.field);
+    condition.position =
+        condition.field.empty() ? enrol(plan.sources, condition.source) : enrol(plan.fields, condition.field);
   }
-  for (const Condition& part : condition.parts) {
+  for (Condition& part : condition.parts) {
     bind(plan, part);
   }
 }
@@ -50,15 +51,14 @@ void bind(Plan& plan, const Mapping& mapping, const std::vector<FieldRule>& over
       return std::ranges::count(overridden, step.field, &FieldRule::name) > 0;
     });
     bind(plan, rule.when);
-    for (const auto& step : rule.steps) {
-      enrol(plan.fields, step.field);
-      enrol(plan.fields, step.copy_from.empty() ? step.field : step.copy_from);
+    for (auto& step : rule.steps) {
+      step.position = enrol(plan.fields, step.field);
+      step.copy_position = enrol(plan.fields, step.copy_from.empty() ? step.field : step.copy_from);
     }
     plan.conditional_rules.push_back(std::move(rule));
   }
   for (const Condition& filter : mapping.filters) {
-    bind(plan, filter);
-    plan.filters.push_back(&filter);
+    bind(plan, plan.filters.emplace_back(filter));
   }
   for (const BoundRule& bound : plan.rules) {
     if (const auto relation = mapping.relations.find(bound.rule->relation);

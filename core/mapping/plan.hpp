@@ -35,7 +35,7 @@ struct Plan {
   std::vector<std::string> sources{};
   std::vector<BoundRule> rules{};
   std::vector<ConditionalRule> conditional_rules{};
-  std::vector<const Condition*> filters{};
+  std::vector<Condition> filters{};
   std::map<std::string, const Relation*> relations{};  ///< Those that its rules use.
   const Inheritance* inheritance = nullptr;
 

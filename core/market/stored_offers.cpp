@@ -64,14 +64,15 @@ std::vector<OpenHold> judge_stored_offers(Store& store, std::span<const PlacedOf
                             : Prices::none;
     Prices prices = implausible_prices(entrant.asking, entrant.market, feeds[offer.feed].implausible, held);
     if (held != Prices::none) {  // What is online is not taken offline because the market has moved.
-      prices = static_cast<Prices>(static_cast<int>(prices) & static_cast<int>(held));
+      prices = prices & held;
     }
     if (prices != held || (before != open.end() && held == Prices::none)) {
       store.records().load(offer.version, version);
-      const Money price = price_in_question(entrant.asking, prices);
-      const bool is_released = holds.is_released(offer.feed, version.offer.id, offer.product, price);
-      changes.push_back({offer.feed, version.offer.id, offer.version, offer.product,
-                         is_released ? Prices::none : prices, price, now});
+      const std::string& id = version.offer.id;
+      prices = entrant.asking.where(
+          prices, [&](Money price) { return !holds.is_released(offer.feed, id, offer.product, price); });
+      changes.push_back({offer.feed, id, offer.version, std::string(offer.product), prices,
+                         price_in_question(entrant.asking, prices), now});
     }
   }
   return changes;

@@ -13,7 +13,7 @@ namespace pricefeed {
 struct PlacedOffer {
   FeedKey feed = 0;
   VersionId version = 0;
-  std::string product;
+  std::string_view product;
 };
 
 /// What changes about the offers' holds. An entry without prices lifts one. The offers need not have their

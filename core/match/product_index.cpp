@@ -67,7 +67,8 @@ Match ProductIndex::match(MatchKeys keys) const {
     const std::string_view product = products_[by_gtin.front().product];
     const bool agree =
         by_part.empty() || products_[by_part.front().product] == product || contains(keys.part, product);
-    return agree ? Match{MatchKind::gtin, product} : Match{MatchKind::keys_disagree, ""};
+    return agree ? Match{by_part.empty() ? MatchKind::gtin : MatchKind::gtin_and_mpn, product}
+                 : Match{MatchKind::keys_disagree, ""};
   }
   if (!by_part.empty()) {
     return by_part.size() == 1 ? Match{MatchKind::mpn, products_[by_part.front().product]}

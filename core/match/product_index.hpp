@@ -18,6 +18,7 @@ class ProductIndex {
   bool contains(MatchKey key) const;
   bool contains(MatchKey key, std::string_view product) const;
   bool empty() const { return entries_.empty(); }
+  std::size_t size() const { return entries_.size(); }
 
   /// Matches by GTIN, then by brand and part number. The product's text is valid until the next `add`.
   Match match(MatchKeys keys) const;

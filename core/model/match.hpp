@@ -29,13 +29,15 @@ enum class MatchKind : std::uint8_t {
   pin = 7,
   title = 8,
   forbidden = 9,
+  gtin_and_mpn = 10,  ///< By its GTIN, and the product has its part number too.
 };
 
 /// The value of the view's `matched_by`; empty for a kind that is no match.
 constexpr std::string_view name_of(MatchKind kind) {
   switch (kind) {
     case MatchKind::pin: return "pin";
-    case MatchKind::gtin: return "gtin";
+    case MatchKind::gtin:
+    case MatchKind::gtin_and_mpn: return "gtin";
     case MatchKind::mpn: return "mpn";
     case MatchKind::title: return "title";
     default: return "";

@@ -18,6 +18,14 @@ constexpr Prices prices_of(bool plain, bool sale) {
   return static_cast<Prices>((plain ? 1 : 0) + (sale ? 2 : 0));
 }
 
+constexpr Prices operator&(Prices one, Prices other) {
+  return static_cast<Prices>(static_cast<int>(one) & static_cast<int>(other));
+}
+
+constexpr Prices operator|(Prices one, Prices other) {
+  return static_cast<Prices>(static_cast<int>(one) | static_cast<int>(other));
+}
+
 /// Keeps a version offline while it has a price that is far from the other shops' prices for its product.
 struct MarketHold {
   Prices prices = Prices::none;
@@ -40,6 +48,7 @@ struct Version {
   std::optional<PriceHold> hold{};
   Offer offer{};  ///< Only its id, if it is deleted.
   std::optional<MarketHold> market_hold{};
+  VersionId texts_in = 0;  ///< The earlier version whose row has its texts, if its own has not.
 
   bool is_withheld_at(Time time) const { return has_absurd_change_at(time) || is_implausible_at(time); }
   bool has_absurd_change_at(Time time) const {

@@ -18,8 +18,15 @@ RunId release(Store& store, const FeedState& feed, const StoredRecord& withheld,
   const RunId run = store.runs().add(
       feed.key, {.shop = feed.name, .time = now, .outcome = Outcome::published, .counts = counts});
   const StoredHead& before = withheld.head;
-  const Head head{withheld.version.offer.id, copy,  digest_of(withheld.version.offer), 0,
-                  before.lingers_until,      false, {before.match, before.product},    before.keys};
+  const Head head{withheld.version.offer.id,
+                  copy,
+                  digest_of(withheld.version.offer),
+                  0,
+                  before.lingers_until,
+                  false,
+                  {before.match, before.product},
+                  before.keys,
+                  static_cast<std::uint8_t>(withheld.version.offer.gtin.size())};
   RecordWriter writer(store, feed.key, now);
   writer.put(head, {head.presence(), head.match.found()});
   writer.finish(batch, run);
@@ -36,6 +43,10 @@ std::optional<Money> vouch_for(Store& store, const FeedState& feed, const std::s
   }
   holds.release(feed.key, offer, suspect->product, suspect->price);
   if (auto hold = holds.of(feed.key, offer)) {
+    if (hold->prices == Prices::both) {
+      holds.release(feed.key, offer, hold->product, suspect->offer.price);
+      holds.release(feed.key, offer, hold->product, suspect->offer.sale->price);
+    }
     hold->prices = Prices::none;
     store_hold_changes(store, {&*hold, 1}, now);
   }

@@ -21,6 +21,17 @@ using Verb = MatchOrder::Verb;
 constexpr auto verbs = std::to_array<std::string_view>({"pin", "forbid", "clear"});
 constexpr std::array actions{Action::match_pin, Action::match_forbid, Action::match_clear};
 
+/// Builds the index of titles before the write lock is taken, and keeps the catalogue as it is.
+std::optional<File> ready_to_match(Store& store, bool accepts_titles) {
+  if (!accepts_titles) {
+    return std::nullopt;
+  }
+  File matching = store.folder().lock_matching();
+  const Transaction snapshot = store.snapshot();
+  catalog_titles(store);
+  return matching;
+}
+
 /// The decisions about one shop that make one commit.
 class DecisionBatch {
  public:
@@ -29,6 +40,7 @@ class DecisionBatch {
         now_(now),
         accepts_titles_(settings.find(shop) && settings.find(shop)->accepts_titles()),
         lock_(store.folder(), (require_shop(store, settings, shop), shop)),
+        matching_(ready_to_match(store, accepts_titles_)),
         transaction_(store.write(Store::Durability::full)),
         feed_(store.feeds().state_of(shop).key) {}
 
@@ -146,6 +158,7 @@ class DecisionBatch {
   Time now_;
   bool accepts_titles_;
   FeedLock lock_;
+  std::optional<File> matching_;
   Transaction transaction_;
   FeedKey feed_;
 };

@@ -1,5 +1,8 @@
 #include "push/single_records.hpp"
 
+#include <map>
+#include <numeric>
+
 #include <fmt/core.h>
 
 #include "model/offer_columns.hpp"
@@ -11,6 +14,15 @@
 
 namespace pricefeed {
 namespace {
+
+/// Stands for a value's keys, at all depths.
+Hash shape_of(const Json& value) {
+  Hash shape = 0;
+  for (const Json& item : value.items) {
+    shape = hash_of(item.key, shape + shape_of(item));
+  }
+  return shape;
+}
 
 /// One record, while no other push to its feed is under way.
 class PushedRecord {
@@ -47,8 +59,82 @@ class PushedRecord {
     return result_of(before, write(nullptr, next_stamp()));
   }
 
+  void upsert_together(std::span<Upsert> upserts, std::optional<Time> stamp) {
+    const Time time = stamp.value_or(options_.clock());
+    // A record's mapping follows from its keys, so only records with the same keys share an import.
+    std::map<Hash, std::vector<Member>> groups;
+    for (Upsert& upsert : upserts) {
+      name_.id = upsert.id;
+      const auto before = current();
+      if (last_stamp(before) <= time && (!shop_ || upsert.payload->is(Json::Kind::object))) {
+        groups[shop_ ? shape_of(*upsert.payload) : 0].push_back({&upsert, before});
+      }
+    }
+    for (const auto& [shape, members] : groups) {
+      write_together(members, time);
+    }
+  }
+
  private:
-  FeedKey key() const { return store_.feeds().state_of(name_.feed).key; }
+  struct Member {
+    Upsert* upsert;
+    std::optional<Version> before;
+  };
+
+  /// When some have a fault, it tries each half.
+  void write_together(std::span<const Member> members, Time stamp) {
+    const std::int64_t faults = members.size() < 2 ? 1
+                                : shop_            ? import_together(members, stamp)
+                                                   : store_together(members, stamp);
+    if (faults == 0) {
+      for (const auto& [upsert, before] : members) {
+        name_.id = upsert->id;
+        upsert->result = result_of(before, {});
+      }
+    } else if (4 * faults < std::ssize(members)) {
+      write_together(members.first(members.size() / 2), stamp);
+      write_together(members.subspan(members.size() / 2), stamp);
+    }
+  }
+
+  /// Both return the number of faults, and store nothing unless that is 0.
+  std::int64_t store_together(std::span<const Member> members, Time stamp) {
+    FreeRecords records(store_, name_.feed, std::ssize(members), options_);
+    for (const Member& member : members) {
+      records.put(member.upsert->id, member.upsert->payload->str());
+    }
+    records.commit(stamp);
+    return 0;
+  }
+
+  std::int64_t import_together(std::span<const Member> members, Time stamp) {
+    Delta delta(store_.folder().of_feed(name_.feed));
+    for (const Member& member : members) {
+      delta.add(member.upsert->id, member.upsert->payload->str());
+    }
+    delta.stamp = stamp;
+    delta.is_of_single_calls = true;
+    std::int64_t faults = std::ssize(members);
+    const auto is_clean = [&](const Report& report) {
+      if (is_accepted(report.outcome) && delta.fault.empty() && !delta.needed_other_rows) {
+        faults =
+            std::accumulate(report.warnings.begin(), report.warnings.end(), report.counts.filtered,
+                            [](std::int64_t sum, const Warning& warning) { return sum + warning.count; });
+      }
+      return faults == 0;
+    };
+    try {
+      return is_accepted(run_import(store_, *shop_, {.source = source::Push{&delta}, .may_commit = is_clean},
+                                    options_)
+                             .outcome)
+                 ? faults
+                 : std::ssize(members);
+    } catch (const Refusal&) {
+      return std::ssize(members);
+    }
+  }
+
+  FeedKey key() const { return key_ != 0 ? key_ : key_ = store_.feeds().state_of(name_.feed).key; }
 
   std::optional<Version> current() const {
     const auto record = store_.records().current(key(), name_.id);
@@ -56,9 +142,10 @@ class PushedRecord {
   }
 
   /// When the record was last sent, changed or not.
-  Time last_stamp() const {
+  Time last_stamp() const { return last_stamp(current()); }
+
+  Time last_stamp(const std::optional<Version>& version) const {
     const Time now = options_.clock();
-    const auto version = current();
     const Commit commit = version ? store_.records().commit_of(version->id) : Commit{};
     return std::max(Stamp{commit.stamp, commit.time}.as_of(now),
                     Backdated(store_).last_reassertion(key(), name_.id).as_of(now));
@@ -152,6 +239,7 @@ class PushedRecord {
   RecordName name_;
   ShopPointer shop_;
   FeedLock turn_;
+  mutable FeedKey key_ = 0;
 };
 
 }  // namespace
@@ -194,6 +282,11 @@ Pushed upsert_record(Store& store, const Settings& settings, const RecordName& n
 Pushed delete_record(Store& store, const Settings& settings, const RecordName& name,
                      const ImportOptions& options) {
   return PushedRecord(store, settings, name, options).remove();
+}
+
+void upsert_together(Store& store, const Settings& settings, const std::string& feed,
+                     std::span<Upsert> upserts, std::optional<Time> stamp, const ImportOptions& options) {
+  PushedRecord(store, settings, {feed, ""}, options).upsert_together(upserts, stamp);
 }
 
 }  // namespace pricefeed

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,18 @@ struct Pushed {
 
 Pushed upsert_record(Store& store, const Settings& settings, const RecordName& name, const Json& payload,
                      std::optional<Time> stamp, const ImportOptions& options);
+
+struct Upsert {
+  std::string id;
+  const Json* payload = nullptr;
+  std::optional<Pushed> result{};
+};
+
+/// Stores records of one feed in few commits, with the results that `upsert_record` would give. It leaves
+/// those without a result that need a call of their own: the back-dated ones, and those with any fault. The
+/// ids differ as they are stored.
+void upsert_together(Store& store, const Settings& settings, const std::string& feed,
+                     std::span<Upsert> upserts, std::optional<Time> stamp, const ImportOptions& options);
 
 Pushed delete_record(Store& store, const Settings& settings, const RecordName& name,
                      const ImportOptions& options);

@@ -21,7 +21,7 @@ struct RawRecord {
 
 /// What the rest of the feed tells about some records, which their own bytes do not.
 struct ChunkContext {
-  Hash seed = 0;          ///< Covers all the following, and the settings. It is part of each record's hash.
+  Hash seed = 0;          ///< Covers all the following, and the header. It is part of each record's hash.
   std::size_t width = 0;  ///< In CSV, the number of cells in a row.
   std::size_t depth = 0;  ///< In XML, how deep the records are,
   XmlNames names{};       ///< which prefixes their ancestors declare,
@@ -30,6 +30,8 @@ struct ChunkContext {
 
 /// Whole records that follow each other in a feed. A chunk owns their text, so any thread can parse it.
 struct Chunk {
+  static constexpr std::size_t padding = 64;  ///< So many bytes can be read behind the last record.
+
   std::string text;
   std::vector<RawRecord> records;
   ChunkContext context;

@@ -12,7 +12,7 @@ namespace pricefeed {
 /// Finds the separator and the header, which title rows may precede.
 Layout detect_csv_layout(const FeedText& text, const ReadOptions& options,
                          const FindEssentials& find_essentials);
-std::unique_ptr<Splitter> open_csv_splitter(const FeedText& text, const Layout& layout, Hash seed);
+std::unique_ptr<Splitter> open_csv_splitter(const FeedText& text, const Layout& layout);
 std::unique_ptr<Parser> open_csv_parser(const FeedText& text, const Layout& layout,
                                         const Selection& selection);
 
@@ -20,14 +20,14 @@ std::unique_ptr<Parser> open_csv_parser(const FeedText& text, const Layout& layo
 /// categories may outnumber offers.
 Layout detect_xml_layout(const FeedText& text, const ReadOptions& options,
                          const FindEssentials& find_essentials);
-std::unique_ptr<Splitter> open_xml_splitter(const FeedText& text, const Layout& layout, Hash seed);
+std::unique_ptr<Splitter> open_xml_splitter(const FeedText& text, const Layout& layout);
 std::unique_ptr<Parser> open_xml_parser(const FeedText& text, const Layout& layout,
                                         const Selection& selection);
 
 /// Finds the records: the outermost objects that have an id and a price.
 Layout detect_json_layout(const FeedText& text, const ReadOptions& options,
                           const FindEssentials& find_essentials);
-std::unique_ptr<Splitter> open_json_splitter(const FeedText& text, const Layout& layout, Hash seed);
+std::unique_ptr<Splitter> open_json_splitter(const FeedText& text, const Layout& layout);
 std::unique_ptr<Parser> open_json_parser(const FeedText& text, const Layout& layout,
                                          const Selection& selection);
 

@@ -11,7 +11,8 @@ struct ReadOptions {
   std::string delimiter;
   std::string quote = "\"";  ///< Empty for a file without quoting.
   std::string encoding;
-  bool is_pushed = false;  ///< The records are the objects at the top, and all their names count.
+  bool is_pushed = false;         ///< The records are the objects at the top, and all their names count.
+  bool may_guess_layout = false;  ///< The caller starts again when it gets a WrongGuess.
 };
 
 inline constexpr std::size_t max_depth = 256;

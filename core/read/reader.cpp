@@ -12,7 +12,7 @@ std::unique_ptr<Parser> Parser::open(const FeedText& text, const Layout& layout,
   }
 }
 
-const Record* Reader::next() {
+const Record* Reader::next(const std::function<bool(Hash)>& is_known) {
   while (next_record_ == records_) {
     if (next_raw_ == chunk_.records.size()) {
       next_raw_ = 0;
@@ -20,17 +20,18 @@ const Record* Reader::next() {
         return nullptr;
       }
     }
-    records_ = parser_->parse(chunk_, chunk_.records[next_raw_++]);
+    const RawRecord& raw = chunk_.records[next_raw_++];
+    records_ = is_known && is_known(chunk_.hash_of(raw)) ? 0 : parser_->parse(chunk_, raw);
     next_record_ = 0;
   }
   return &parser_->record(next_record_++);
 }
 
-std::unique_ptr<Splitter> Splitter::open(const FeedText& text, const Layout& layout, Hash seed) {
+std::unique_ptr<Splitter> Splitter::open(const FeedText& text, const Layout& layout) {
   switch (layout.format) {
-    case Format::csv: return open_csv_splitter(text, layout, seed);
-    case Format::xml: return open_xml_splitter(text, layout, seed);
-    default: return open_json_splitter(text, layout, seed);
+    case Format::csv: return open_csv_splitter(text, layout);
+    case Format::xml: return open_xml_splitter(text, layout);
+    default: return open_json_splitter(text, layout);
   }
 }
 
@@ -47,6 +48,7 @@ bool Splitter::next(Chunk& chunk) {
   if (fault_ && chunk.records.empty()) {
     std::rethrow_exception(fault_);
   }
+  chunk.text.append(Chunk::padding, ' ');
   return !chunk.records.empty();
 }
 

@@ -12,10 +12,11 @@ class Reader {
  public:
   /// The reader refers to all three.
   Reader(const FeedText& text, const Layout& layout, const Selection& selection)
-      : splitter_(Splitter::open(text, layout, 0)), parser_(Parser::open(text, layout, selection)) {}
+      : splitter_(Splitter::open(text, layout)), parser_(Parser::open(text, layout, selection)) {}
 
-  /// The next record; null at the end. Throws a Refusal that says where the feed is broken.
-  const Record* next();
+  /// The next record; null at the end. Throws a Refusal that says where the feed is broken. It passes over
+  /// the raw records whose hash `is_known` accepts.
+  const Record* next(const std::function<bool(Hash)>& is_known = nullptr);
 
   /// Shows every value of the record that `next` returned.
   void for_each_field(const Parser::VisitField& visit) { parser_->for_each_field(visit); }

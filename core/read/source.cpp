@@ -59,11 +59,21 @@ SourceFinder::SourceFinder(const std::vector<std::string>& sources, std::string_
 const std::vector<std::size_t>& SourceFinder::wanting(std::string_view name) {
   constexpr std::size_t most_names = 2000;
   constexpr std::size_t longest_name = 200;
-  if (const auto known = known_.find(name); known != known_.end()) {
-    return known->second;
+  if (last_ != nullptr && last_->next != nullptr && last_->next->text == name) {
+    return (last_ = last_->next)->sources;
   }
-  auto& sources =
-      known_.size() < most_names && name.size() <= longest_name ? known_[std::string(name)] : unremembered_;
+  const auto follow = [&](Name& found) -> std::vector<std::size_t>& {
+    if (last_ != nullptr) {
+      last_->next = &found;
+    }
+    return (last_ = &found)->sources;
+  };
+  if (const auto known = known_.find(name); known != known_.end()) {
+    return follow(known->second);
+  }
+  auto& sources = known_.size() < most_names && name.size() <= longest_name
+                      ? follow(known_[std::string(name)] = {std::string(name), {}})
+                      : unremembered_;
   sources.clear();
   const std::string key = name_key(name);
   for (std::size_t source = 0; source < patterns_.size(); ++source) {

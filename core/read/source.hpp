@@ -55,7 +55,14 @@ class SourceFinder {
  private:
   std::vector<NamePattern> patterns_;
   std::vector<std::string> ignored_keys_;
-  std::map<std::string, std::vector<std::size_t>, std::less<>> known_;
+  struct Name {
+    std::string text;
+    std::vector<std::size_t> sources;
+    Name* next = nullptr;  ///< The one that followed it last time, and most likely does again.
+  };
+
+  std::map<std::string, Name, std::less<>> known_;
+  Name* last_ = nullptr;
   std::vector<std::size_t> unremembered_;
 };
 

@@ -13,8 +13,7 @@ namespace pricefeed {
 /// Parser.
 class Splitter {
  public:
-  /// `seed` covers the settings under which the records will be read.
-  static std::unique_ptr<Splitter> open(const FeedText& text, const Layout& layout, Hash seed);
+  static std::unique_ptr<Splitter> open(const FeedText& text, const Layout& layout);
   virtual ~Splitter() = default;
 
   /// Replaces the chunk's content, and returns false at the end. A fault is thrown as a Refusal, but only

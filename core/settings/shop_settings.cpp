@@ -254,22 +254,26 @@ ShopSettings read_shop(const std::string& id, const Setting& table, const ShopSe
 }
 
 void update_fingerprint(ShopSettings& shop) {
-  constexpr auto beside_imports = std::to_array<std::string_view>(
-      {"name", "contact", "expire_after", "schedule.min_interval", "history.keep", "alert.frozen_after"});
-  Hash hash = hash_of(shop.mapping.zone.name(), hash_of(build_info::source_digest()));
-  hash = hash_of(shop.guards.has_catalog ? "catalog" : "", hash);
-  hash = hash_of(shop.mapping.is_own_currency ? "own currency" : "", hash);
+  // The fingerprint is stored where the site can read it, and a password could be guessed from it.
+  constexpr auto left_out = std::to_array<std::string_view>(
+      {"download.password", "name", "contact", "expire_after", "schedule.", "history.", "alert."});
+  constexpr auto beside_reading =
+      std::to_array<std::string_view>({"url", "push", "price_grace", "download.", "match.", "guards."});
+  Hash reading = hash_of(shop.mapping.zone.name(), hash_of(build_info::source_digest()));
+  reading = hash_of(shop.mapping.is_own_currency ? "own currency" : "", reading);
   for (const Preset& known : *shop.mapping.presets) {
-    hash = hash_of(known.name, hash + known.digest);
+    reading = hash_of(known.name, reading + known.digest);
   }
+  Hash rest = hash_of(shop.guards.has_catalog ? "catalog" : "");
   for (const Option& option : shop_options(shop)) {
-    // The fingerprint is stored where the site can read it, and a password could be guessed from it.
-    hash = hash_of(option.key == "download.password" || std::ranges::count(beside_imports, option.key) > 0
-                       ? ""
-                       : option.binding.show(),
-                   hash);
+    const auto starts_it = [&](std::string_view start) { return option.key.starts_with(start); };
+    if (std::ranges::none_of(left_out, starts_it)) {
+      Hash& hash = std::ranges::any_of(beside_reading, starts_it) ? rest : reading;
+      hash = hash_of(option.binding.show(), hash);
+    }
   }
-  shop.fingerprint = hash;
+  shop.reading_fingerprint = reading;
+  shop.fingerprint = reading ^ rest;
 }
 
 }  // namespace pricefeed

@@ -35,6 +35,9 @@ struct ShopSettings {
 
   /// A hash of the settings and the program. While it stays the same, so does the result for the same bytes.
   Hash fingerprint = 0;
+
+  /// A hash of the part of them that makes offers of records.
+  Hash reading_fingerprint = 0;
   Origins origins;
 
   bool is_catalog() const { return mapping.is_catalog; }

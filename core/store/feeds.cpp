@@ -9,8 +9,8 @@
   "SELECT feed, name, offers, matched, checksum, charset, size, ended_mid_line, confirmed_at, "              \
   "changed_at, expire_after, last_run, failures, successes, paused, snoozed_until, polled_at, retry_after, " \
   "read_whole_at, is_free, streamed_as_expired, titles_stamp, fingerprint, silent_ms, "                      \
-  "without_title, without_link, sold_out, implausible_below, implausible_above, told_of_withheld_at FROM "   \
-  "feeds "
+  "without_title, without_link, sold_out, implausible_below, implausible_above, told_of_withheld_at, "       \
+  "reading FROM feeds "
 
 namespace pricefeed {
 namespace {
@@ -30,7 +30,7 @@ std::optional<FeedState> next_feed(Rows& rows) {
                  feed.retry_after, feed.read_whole_at, feed.is_free, feed.streamed_as_expired,
                  feed.titles_stamp, file.fingerprint, feed.silent_for, feed.gaps.without_title,
                  feed.gaps.without_link, feed.gaps.sold_out, feed.implausible.below, feed.implausible.above,
-                 feed.told_of_withheld_at)) {
+                 feed.told_of_withheld_at, file.reading)) {
     return std::nullopt;
   }
   if (!file.checksum.empty()) {
@@ -88,11 +88,11 @@ FeedState Feeds::state_of(std::string_view name) {
 void Feeds::accept(FeedKey feed, const AcceptedFile& file, Gaps gaps, std::optional<Time> changed_at) {
   database_.execute(R"(
       UPDATE feeds SET checksum = ?, charset = ?, size = ?, ended_mid_line = ?, fingerprint = ?,
-                       without_title = ?, without_link = ?, sold_out = ?, changed_at = coalesce(?, changed_at)
+                       without_title = ?, without_link = ?, sold_out = ?, reading = ?, changed_at = coalesce(?, changed_at)
       WHERE feed = ?)",
                     file.was_pushed() ? checksum_of_push : std::string_view(file.checksum), file.charset,
                     file.size, file.ended_mid_line, file.fingerprint, gaps.without_title, gaps.without_link,
-                    gaps.sold_out, changed_at, feed);
+                    gaps.sold_out, file.reading, changed_at, feed);
   database_.execute(
       "UPDATE runs SET size = ?, ended_mid_line = ? WHERE run = (SELECT last_run FROM feeds WHERE feed = ?)",
       file.size, file.ended_mid_line, feed);
@@ -240,6 +240,18 @@ Generations Feeds::generations() {
   Generations generations;
   database_.query("SELECT commits, catalog FROM site").next(generations.commits, generations.catalog);
   return generations;
+}
+
+std::vector<FeedKey> Feeds::shops_changed_after(std::int64_t commits) {
+  return database_.all<FeedKey>(
+      "SELECT feed FROM feeds WHERE revision > ? AND name <> 'catalog' AND NOT is_free", commits);
+}
+
+Counts Feeds::site_counts() {
+  Counts counts;
+  database_.query("SELECT sum(offers), sum(matched) FROM feeds WHERE name <> 'catalog'")
+      .next(counts.offers, counts.matched);
+  return counts;
 }
 
 }  // namespace pricefeed

@@ -24,6 +24,8 @@ struct AcceptedFile {
 
   /// The fingerprint of the settings under which the file gave the stored offers; 0 if it did not give them.
   Hash fingerprint = 0;
+  Hash reading =
+      0;  ///< While a file is read like this, the heads' source hashes tell which records are known.
 
   bool was_pushed() const { return checksum.empty(); }
 };
@@ -175,6 +177,12 @@ class Feeds : Queries {
   High high_since(FeedKey feed, Time since);
   void add_high(FeedKey feed, High high);
   void forget_highs(FeedKey feed, Time up_to);
+
+  /// The shops whose heads have changed since the site's `commits` had that number.
+  std::vector<FeedKey> shops_changed_after(std::int64_t commits);
+
+  /// The offers of all shops, and how many of them are matched.
+  Counts site_counts();
 
   Generations generations();
 };

@@ -1,6 +1,7 @@
 #include "model/offline_reason.hpp"
 #include "store/records.hpp"
 #include "store/sqlite/database.hpp"
+#include "store/sqlite/online_offers.hpp"
 
 namespace pricefeed {
 
@@ -10,7 +11,16 @@ namespace pricefeed {
   "SELECT id, version, digest, source_hash, lingers_until, withheld, match_kind, product_id, gtin_key, " \
   "part_key FROM heads "
 
+#define HAS_GTIN \
+  GTIN_TEXT " IN (printf('%08d', ?1), printf('%012d', ?1), printf('%013d', ?1), printf('%014d', ?1))"
+
 namespace {
+
+void add_names(Rows&& rows, Records::HeadNames& names) {
+  for (std::pair<FeedKey, std::string> name; rows.next(name.first, name.second);) {
+    names[name.first].insert(name.second);
+  }
+}
 
 void visit_heads(Rows&& rows, const Records::VisitHead& visit) {
   for (Head head;
@@ -98,10 +108,30 @@ std::int64_t Records::count_heads(FeedKey feed) {
 }
 
 std::vector<std::string> Records::ids_with_gtin(FeedKey feed, MatchKey gtin) {
-  return database_.all<std::string>(R"(
-      WITH found AS (SELECT id, digest IS NULL AS removed FROM heads WHERE feed = ? AND gtin_key = ?)
-      SELECT id FROM found WHERE removed = (SELECT min(removed) FROM found) LIMIT 20)",
-                                    feed, gtin);
+  return database_.all<std::string>(
+      "WITH found AS (SELECT id, digest IS NULL AS removed FROM heads INDEXED BY heads_by_gtin WHERE shelf = "
+      "(SELECT shelf FROM feeds WHERE feed = ?2) AND " HAS_GTIN
+      " AND feed = ?2) "
+      "SELECT id FROM found WHERE removed = (SELECT min(removed) FROM found) ORDER BY id LIMIT 20",
+      gtin, feed);
+}
+
+void Records::find_by_key(MatchKey key, HeadNames& found) {
+  add_names(key > 0
+                ? database_.query("SELECT feed, id FROM heads h INDEXED BY heads_by_gtin WHERE " ON_ANY_SHELF
+                                  " AND " HAS_GTIN,
+                                  key)
+                : database_.query("SELECT feed, id FROM heads h INDEXED BY heads_by_part WHERE " ON_ANY_SHELF
+                                  " AND part_key = ? AND " HAS_LOOSE_PART,
+                                  key),
+            found);
+}
+
+void Records::find_by_product(std::string_view product, HeadNames& found) {
+  add_names(database_.query("SELECT feed, id FROM heads h INDEXED BY heads_by_product WHERE " ON_ANY_SHELF
+                            " AND product_id = ?",
+                            product),
+            found);
 }
 
 std::vector<std::string> Records::ids_after(FeedKey feed, std::string_view id, std::int64_t most) {
@@ -125,7 +155,7 @@ std::vector<SharedGtin> Records::unknown_gtins(std::string_view shop, std::int64
   std::vector<SharedGtin> found;
   Rows rows = database_.query(R"(
     SELECT min(version), group_concat(DISTINCT name) FROM feeds CROSS JOIN heads USING (feed)
-    WHERE name <> 'catalog' AND match_kind <> 1 AND gtin_key <> 0 AND digest IS NOT NULL
+    WHERE name <> 'catalog' AND match_kind NOT IN (1, 10) AND gtin_key <> 0 AND digest IS NOT NULL
     GROUP BY gtin_key
     HAVING count(DISTINCT feed) > 1 AND max(name = coalesce(?, name))
       AND NOT EXISTS (SELECT 1 FROM product_keys WHERE key = gtin_key)

@@ -1,5 +1,7 @@
 #include "store/market_holds.hpp"
 
+#include <algorithm>
+
 #include "store/sqlite/database.hpp"
 #include "store/sqlite/online_offers.hpp"
 
@@ -87,14 +89,28 @@ void MarketHolds::close(VersionId version) {
   database_.execute("UPDATE market_holds SET is_open = 0 WHERE version = ?", version);
 }
 
-void MarketHolds::release(FeedKey feed, std::string_view id, std::string_view product, Money price) {
-  database_.execute("INSERT OR REPLACE INTO released_prices VALUES (?, ?, ?, ?)", feed, id, product, price);
+void MarketHolds::release(FeedKey feed, std::string_view id, std::string_view product, Money price,
+                          std::optional<RunId> run) {
+  database_.execute("INSERT OR REPLACE INTO released_prices VALUES (?, ?, ?, ?, ?)", feed, id, product, price,
+                    run);
 }
 
 bool MarketHolds::is_released(FeedKey feed, std::string_view id, std::string_view product, Money price) {
-  const auto released = database_.find<Money>(
-      "SELECT price FROM released_prices WHERE feed = ? AND id = ? AND product_id = ?", feed, id, product);
-  return released && is_much_the_same(*released, price);
+  return std::ranges::any_of(
+      database_.all<Money>("SELECT price FROM released_prices WHERE feed = ? AND id = ? AND product_id = ?",
+                           feed, id, product),
+      [&](Money released) { return is_much_the_same(released, price); });
+}
+
+std::multimap<std::string, FeedKey, std::less<>> MarketHolds::feeds_with_absurd_changes() {
+  std::multimap<std::string, FeedKey, std::less<>> feeds;
+  Rows rows = database_.query(
+      "SELECT product_id, feed FROM heads INDEXED BY withheld_heads WHERE withheld AND product_id IS NOT "
+      "NULL");
+  for (std::pair<std::string, FeedKey> one; rows.next(one.first, one.second);) {
+    feeds.insert(one);
+  }
+  return feeds;
 }
 
 }  // namespace pricefeed

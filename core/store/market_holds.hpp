@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,9 @@ class MarketHolds : Queries {
   std::vector<OpenHold> on_product(std::string_view product);
   std::optional<OpenHold> of(FeedKey feed, std::string_view id);
 
+  /// The feeds that have an offer withheld by its own last price, by the offer's product.
+  std::multimap<std::string, FeedKey, std::less<>> feeds_with_absurd_changes();
+
   /// Opens a hold, or changes the version's open one. `was_online` says that the version is not new.
   void open(const OpenHold& hold, bool was_online);
   void lift(VersionId version, Time now);
@@ -56,8 +60,10 @@ class MarketHolds : Queries {
   /// Closes the hold of a version that is being replaced.
   void close(VersionId version);
 
-  /// Remembers that an operator has called this price right for the offer on that product.
-  void release(FeedKey feed, std::string_view id, std::string_view product, Money price);
+  /// Remembers that an operator has called this price right for the offer on that product, perhaps by
+  /// approving a run.
+  void release(FeedKey feed, std::string_view id, std::string_view product, Money price,
+               std::optional<RunId> run = {});
 
   /// Whether a price much like this one was released.
   bool is_released(FeedKey feed, std::string_view id, std::string_view product, Money price);

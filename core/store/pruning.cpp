@@ -31,9 +31,20 @@ bool Pruning::prune_some(FeedKey feed, Time cutoff) {
       "DELETE FROM market_holds WHERE version IN (SELECT previous FROM versions WHERE version >= ? AND "
       "version < ?)",
       from, to);
+  // A row whose texts later versions share only leaves the history. It goes with the last of them.
+  database_.execute(R"(
+    DELETE FROM versions WHERE version IN (
+      SELECT last.texts_in FROM versions v JOIN versions last ON last.version = v.previous
+      WHERE v.version >= ? AND v.version < ? AND v.texts_in IS NULL))",
+                    from, to);
+  const int unlinked = database_.execute(
+      "UPDATE versions SET previous = NULL WHERE version >= ? AND version < ? AND previous = texts_in", from,
+      to);
   if (database_.execute("DELETE FROM versions WHERE version IN (SELECT previous FROM versions WHERE version "
                         ">= ? AND version < ?)",
-                        from, to) > 0) {
+                        from, to) +
+          unlinked >
+      0) {
     database_.execute(
         "UPDATE feeds SET oldest_whole_run = (SELECT run FROM batches WHERE batch = ?) WHERE feed = ?",
         batch.id, feed);

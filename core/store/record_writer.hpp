@@ -16,7 +16,7 @@ class RecordWriter : Queries {
     bool is_matched = false;
   };
 
-  /// `expected` says how many heads will get a new version, so that it can prepare for many.
+  /// `expected` says how many of a shop's heads will be written, so that it can prepare for many.
   RecordWriter(Store& store, FeedKey feed, Time now, std::int64_t expected = 0);
 
   /// Points a head at a staged version. It is quickest in the order of the ids. The texts stay valid until
@@ -36,11 +36,14 @@ class RecordWriter : Queries {
 
  private:
   void count(Presence presence, bool is_matched, int step);
-  void write_match(std::string_view id, const Match& match);
+  std::int64_t shelf();
   void insert_added();
 
   FeedKey feed_;
   Time now_;
+  std::int64_t expected_;
+  std::optional<std::int64_t> shelf_;
+  bool has_written_ = false;
   bool has_dropped_index_ = false;
   std::vector<Head> added_;
   std::vector<VersionId> touched_;  ///< Their published form has changed without a new version.

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +34,7 @@ struct Head {
   bool withheld = false;
   Match match{};
   MatchKeys keys{};
+  std::uint8_t gtin_digits = 0;  ///< It is only written, for the view.
 
   Presence presence() const {
     return !digest ? Presence::removed : lingers_until ? Presence::lingering : Presence::usable;
@@ -87,6 +90,12 @@ class Records : Queries {
 
   std::int64_t count_heads(FeedKey feed);
   std::vector<std::string> ids_after(FeedKey feed, std::string_view id, std::int64_t most);
+
+  /// These add to `found` the offers of all shops that have the key, or the product. An offer whose product
+  /// has its part number is found only by that product.
+  using HeadNames = std::map<FeedKey, std::set<std::string>>;
+  void find_by_key(MatchKey key, HeadNames& found);
+  void find_by_product(std::string_view product, HeadNames& found);
 
   /// The live records that have the GTIN, or else those that had it when they were removed.
   std::vector<std::string> ids_with_gtin(FeedKey feed, MatchKey gtin);

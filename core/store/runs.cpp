@@ -82,6 +82,7 @@ std::vector<Report> Runs::recent(FeedKey feed, std::int64_t most) {
 void Runs::mark_rolled_back(FeedKey feed, RunId restored, RunId rollback) {
   database_.execute("UPDATE batches SET is_rolled_back = 1 WHERE feed = ? AND run > ? AND run < ?", feed,
                     restored, rollback);
+  database_.execute("DELETE FROM released_prices WHERE feed = ? AND run > ?", feed, restored);
 }
 
 }  // namespace pricefeed

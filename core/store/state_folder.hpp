@@ -20,6 +20,13 @@ class StateFolder {
   std::filesystem::path database() const { return path_ / "pricefeed.db"; }
   std::filesystem::path writers_lock() const { return path_ / "writers.lock"; }
 
+  /// Waits for the lock that keeps the catalogue from committing, and holds it until the file is closed.
+  File lock_matching() const;
+
+  /// Waits until no other large commit is under way or due. One that has had to wait lets the small ones go
+  /// first.
+  File lock_large_commit() const;
+
   /// A daemon holds this lock while it runs.
   std::filesystem::path daemon_lock() const { return path_ / "daemon.lock"; }
 

@@ -115,7 +115,8 @@ void Stream::touch_what_is_due(Time now) {
   }
   for (const FeedKey key : database_.all<FeedKey>(TURNED_FEEDS, now)) {
     database_.execute(
-        "INSERT INTO touches SELECT ?, version FROM heads WHERE feed = ? AND digest IS NOT NULL",
+        "INSERT INTO touches SELECT ?, version FROM heads WHERE feed = ? AND digest IS NOT NULL ORDER BY "
+        "version",
         open_touch(key, now), key);
     database_.execute("UPDATE feeds SET streamed_as_expired = NOT streamed_as_expired WHERE feed = ?", key);
   }

@@ -1,5 +1,6 @@
 #include "store/version_stager.hpp"
 
+#include <algorithm>
 #include <span>
 #include <stdexcept>
 
@@ -10,26 +11,41 @@ namespace pricefeed {
 
 namespace {
 
+// The texts in the order of their columns. A version shares the last nine with the one before it, unless one
+// differs.
+constexpr std::array text_columns{
+    &Offer::id,    &Offer::currency, &Offer::availability, &Offer::delivery_time, &Offer::condition,
+    &Offer::gtin,  &Offer::mpn,      &Offer::brand,        &Offer::title,         &Offer::url,
+    &Offer::image, &Offer::category, &Offer::description,  &Offer::extra};
+constexpr std::size_t first_shared_text = 5;
+
+/// The version whose row has the offer's texts already; 0 if `before` has others.
+VersionId row_with_texts_of(const Offer& offer, const Version& before) {
+  const auto is_same = [&](auto text) { return offer.*text == before.offer.*text; };
+  const bool shares =
+      !before.deleted && std::all_of(text_columns.begin() + first_shared_text, text_columns.end(), is_same);
+  return !shares ? 0 : before.texts_in != 0 ? before.texts_in : before.id;
+}
+
 /// The statements on staged versions, for whichever connection has to run them.
 struct Staging : Queries {
   using Queries::Queries;
 
-  void append(std::span<const Version> versions) {
-    database_.insert_all("versions", versions, [](const Version& version) {
-      const Offer& offer = version.offer;
-      const Sale sale = offer.sale.value_or(Sale{});
-      const PriceHold hold = version.hold.value_or(PriceHold{});
+  void append(std::span<const StagedVersion> versions, const std::string& texts) {
+    database_.insert_all("versions", versions, [&](const StagedVersion& row) {
       const auto or_null = [](std::int64_t number) {
         return number != 0 ? std::optional(number) : std::nullopt;
       };
-      return std::tuple_cat(
-          std::tuple(version.id, or_null(version.previous), version.number, version.deleted,
-                     or_null(hold.last_published.e4), std::string_view(offer.id), or_null(offer.price.e4),
-                     offer.regular_price, or_null(sale.price.e4), sale.start, sale.end),
-          std::tie(offer.currency, offer.shipping, offer.stock, offer.availability, offer.delivery_time,
-                   offer.condition, offer.gtin, offer.mpn, offer.brand, offer.title, offer.url, offer.image,
-                   offer.category, offer.description, offer.extra),
-          std::tuple(or_null(hold.is_for_sale ? 1 : 0)));
+      const auto text = [&](std::size_t at) {
+        return std::string_view(texts.data() + row.text_bounds[at],
+                                row.text_bounds[at + 1] - row.text_bounds[at]);
+      };
+      return std::tuple(row.id, or_null(row.previous), row.number, row.deleted,
+                        or_null(row.hold.last_published.e4), text(0), or_null(row.price.e4),
+                        row.regular_price, or_null(row.sale.price.e4), row.sale.start, row.sale.end, text(1),
+                        row.shipping, row.stock, text(2), text(3), text(4), text(5), text(6), text(7),
+                        text(8), text(9), text(10), text(11), text(12), text(13),
+                        or_null(row.hold.is_for_sale ? 1 : 0), or_null(row.texts_in));
     });
   }
 
@@ -82,19 +98,23 @@ VersionId VersionStager::add(const Offer& offer, const Version* before, bool del
   if (next_ == batch_.end) {
     throw std::length_error("a batch has more versions than it has reserved ids for");
   }
-  auto& [versions, count, bytes] = filling_;
-  Version& version = count < versions.size() ? versions[count] : versions.emplace_back();
-  ++count;
-  version.id = next_;
-  version.previous = before != nullptr ? before->id : 0;
   const std::int64_t number = before != nullptr ? before->number : 0;
-  version.number = last_number_ =
-      has_late_versions_ ? Backdated(store_).next_number(feed_, offer.id, number) : number + 1;
-  version.deleted = deleted;
-  version.hold = hold;
-  version.offer = offer;
-  bytes += footprint_of(version.offer) + sizeof(Version);
-  if (bytes > most_bytes || (bytes > fewest_bytes && count % look_every == 0 && is_writer_idle())) {
+  last_number_ = has_late_versions_ ? Backdated(store_).next_number(feed_, offer.id, number) : number + 1;
+  const VersionId texts_in = before != nullptr && !deleted ? row_with_texts_of(offer, *before) : 0;
+  auto& [versions, texts] = filling_;
+  StagedVersion& row = versions.emplace_back(StagedVersion{
+      next_, before != nullptr ? before->id : 0, texts_in, last_number_, deleted, hold.value_or(PriceHold{}),
+      offer.price, offer.regular_price, offer.sale.value_or(Sale{}), offer.shipping, offer.stock});
+  row.text_bounds[0] = static_cast<std::uint32_t>(texts.size());
+  for (std::size_t at = 0; at < text_columns.size(); ++at) {
+    if (const std::string& text = offer.*text_columns[at];
+        !text.empty() && (texts_in == 0 || at < first_shared_text)) {
+      texts += text;
+    }
+    row.text_bounds[at + 1] = static_cast<std::uint32_t>(texts.size());
+  }
+  const std::size_t bytes = texts.size() + versions.size() * sizeof row;
+  if (bytes > most_bytes || (bytes > fewest_bytes && versions.size() % look_every == 0 && is_writer_idle())) {
     wait_for_writer();
     if (!writers_store_) {
       writers_store_.emplace(store_.folder().path(), Store::Access::write);
@@ -121,15 +141,14 @@ void VersionStager::finish() {
 }
 
 void VersionStager::Load::write_to(Store& store) {
-  if (count == 0) {
+  if (versions.empty()) {
     return;
   }
   Transaction transaction = store.write(Store::Durability::lazy);
-  Staging(store).append(std::span(versions).first(count));
+  Staging(store).append(versions, texts);
   transaction.commit();
-  // Long texts would otherwise stay allocated in every place that they ever had.
-  versions.resize(count);
-  count = bytes = 0;
+  versions.clear();
+  texts.clear();
 }
 
 void VersionStager::discard_staged(Store& store, FeedKey feed) {

@@ -1,11 +1,28 @@
 #pragma once
 
+#include <array>
 #include <future>
 #include <vector>
 
 #include "store/store.hpp"
 
 namespace pricefeed {
+
+/// A row of `versions` that waits to be written. Its texts are in its load.
+struct StagedVersion {
+  VersionId id;
+  VersionId previous;
+  VersionId texts_in;
+  std::int64_t number;
+  bool deleted;
+  PriceHold hold;
+  Money price;
+  std::optional<Money> regular_price;
+  Sale sale;
+  std::optional<Money> shipping;
+  std::optional<std::int64_t> stock;
+  std::array<std::uint32_t, 15> text_bounds{};
+};
 
 /// Writes a feed's new versions as one batch, which no reader sees until a RecordWriter points heads into it.
 /// It uses short transactions, so that other shops get their turn. With many versions, it writes on a second
@@ -32,9 +49,8 @@ class VersionStager : Queries {
 
  private:
   struct Load {
-    std::vector<Version> versions;  ///< Its first `count` are to be written; the rest only keep their memory.
-    std::size_t count = 0;
-    std::size_t bytes = 0;
+    std::vector<StagedVersion> versions;
+    std::string texts;  ///< Those of all the versions, one after the other.
 
     void write_to(Store& store);
   };

@@ -22,8 +22,17 @@ bool Records::load(VersionId id, Version& version) {
                 offer.price, offer.regular_price, sale.price, sale.start, sale.end, offer.currency,
                 offer.shipping, offer.stock, offer.availability, offer.delivery_time, offer.condition,
                 offer.gtin, offer.mpn, offer.brand, offer.title, offer.url, offer.image, offer.category,
-                offer.description, offer.extra, hold.is_for_sale, market.prices, market.since,
-                market.was_online, market.lifted_at);
+                offer.description, offer.extra, hold.is_for_sale, version.texts_in, market.prices,
+                market.since, market.was_online, market.lifted_at);
+  if (found && version.texts_in != 0 &&
+      !database_
+           .query("SELECT gtin, mpn, brand, title, url, image, category, description, extra FROM versions "
+                  "WHERE version = ?",
+                  version.texts_in)
+           .next(offer.gtin, offer.mpn, offer.brand, offer.title, offer.url, offer.image, offer.category,
+                 offer.description, offer.extra)) {
+    database_.refuse_as_damaged("the texts of a version are gone");
+  }
   version.market_hold = market.prices != Prices::none ? std::optional(market) : std::nullopt;
   version.hold = hold.last_published.e4 > 0 ? std::optional(hold) : std::nullopt;
   offer.sale = sale.price.e4 > 0 ? std::optional(sale) : std::nullopt;
@@ -34,7 +43,9 @@ void Records::for_each_current(FeedKey feed, const std::function<void(const Offe
   // In the order of the versions, which reads each of their pages once.
   Rows rows = database_.query(R"(
     SELECT id, title, brand, gtin, mpn FROM versions
-    WHERE version IN (SELECT version FROM heads WHERE feed = ? AND digest IS NOT NULL))",
+    WHERE version IN (
+        SELECT coalesce(texts_in, version) FROM versions
+        WHERE version IN (SELECT version FROM heads WHERE feed = ? AND digest IS NOT NULL)))",
                               feed);
   for (Offer record; rows.next(record.id, record.title, record.brand, record.gtin, record.mpn);) {
     visit(record);
@@ -44,8 +55,9 @@ void Records::for_each_current(FeedKey feed, const std::function<void(const Offe
 std::vector<Offer> Records::search(FeedKey feed, std::string_view words, std::int64_t most) {
   std::vector<Offer> found;
   Rows rows = database_.query(R"(
-    SELECT h.id, title, brand, gtin, mpn FROM heads h JOIN versions USING (version)
-    WHERE feed = ? AND digest IS NOT NULL AND has_words(?, h.id, title, brand, gtin, mpn) ORDER BY h.id LIMIT ?)",
+    SELECT h.id, t.title, t.brand, t.gtin, t.mpn
+      FROM heads h JOIN versions v USING (version) JOIN versions t ON t.version = coalesce(v.texts_in, v.version)
+      WHERE feed = ? AND digest IS NOT NULL AND has_words(?, h.id, t.title, t.brand, t.gtin, t.mpn) ORDER BY h.id LIMIT ?)",
                               feed, words, most);
   for (Offer record; rows.next(record.id, record.title, record.brand, record.gtin, record.mpn);) {
     found.push_back(record);

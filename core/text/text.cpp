@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include <re2/re2.h>
+#include <simdjson.h>
 #include <utf8proc.h>
 
 namespace pricefeed {
@@ -131,14 +132,10 @@ Character first_character(std::string_view text) {
 }
 
 std::size_t find_invalid_utf8(std::string_view text) {
+  if (text.size() >= 32 && simdjson::validate_utf8(text)) {
+    return std::string_view::npos;
+  }
   for (std::size_t at = 0; at < text.size();) {
-    if (std::uint64_t word = 0; text.size() - at >= sizeof word) {
-      std::memcpy(&word, &text[at], sizeof word);
-      if ((word & 0x8080808080808080) == 0) {
-        at += sizeof word;
-        continue;
-      }
-    }
     const auto [code, size] = first_character(text.substr(at));
     if (code < 0) {
       return at;

@@ -52,25 +52,41 @@ std::string attempt(RequestContext& call, const std::string& id, const std::stri
   }
 }
 
-std::string answer_one(RequestContext& call, const Json& request, bool has_room) {
-  const auto id = std::ranges::find(request.items, "id", &Json::key);
-  const bool is_notification = id == request.items.end();
-  const bool has_fit_id = is_notification || id->is_text_or_number() || id->is(Kind::null);
-  const std::string id_json = is_notification || !has_fit_id ? "null" : id->str();
-  const Json* version = request.find("jsonrpc");
-  const Json* method = request.find("method");
-  const Json* params = request.find("params");
-  if (!has_fit_id || version == nullptr || version->str() != "\"2.0\"" || method == nullptr ||
-      !method->is(Kind::string) ||
-      (params != nullptr && !params->is(Kind::array) && !params->is(Kind::object))) {
-    return failure(id_json, RpcCode::invalid_request,
+/// A request of a message, taken apart.
+struct RpcRequest {
+  explicit RpcRequest(const Json& request) : params(request.find("params")) {
+    const auto given = std::ranges::find(request.items, "id", &Json::key);
+    is_notification = given == request.items.end();
+    const bool has_fit_id = is_notification || given->is_text_or_number() || given->is(Kind::null);
+    id = is_notification || !has_fit_id ? "null" : given->str();
+    const Json* version = request.find("jsonrpc");
+    const Json* name = request.find("method");
+    is_valid = has_fit_id && version != nullptr && version->str() == "\"2.0\"" && name != nullptr &&
+               name->is(Kind::string) &&
+               (params == nullptr || params->is(Kind::array) || params->is(Kind::object));
+    method = is_valid ? name->text : "";
+  }
+
+  const Json* params;
+  std::string id;
+  std::string method;
+  bool is_notification = false;
+  bool is_valid = false;
+};
+
+/// `result` is not empty when the call has been made already.
+std::string answer_one(RequestContext& call, const RpcRequest& request, bool has_room,
+                       const std::string& result = "") {
+  if (!request.is_valid) {
+    return failure(request.id, RpcCode::invalid_request,
                    R"(A request is like {"jsonrpc": "2.0", "id": 1, "method": "echo", "params": []}.)");
   }
-  if (!has_room && !is_notification) {
-    return failure(id_json, RpcCode::refused, "Not called, because the batch's response is over 64 MiB.");
+  if (!has_room && !request.is_notification && result.empty()) {
+    return failure(request.id, RpcCode::refused, "Not called, because the batch's response is over 64 MiB.");
   }
-  const std::string answer = attempt(call, id_json, method->text, params);
-  return is_notification ? "" : answer;
+  const std::string answer = result.empty() ? attempt(call, request.id, request.method, request.params)
+                                            : response(request.id, "result", result);
+  return request.is_notification ? "" : answer;
 }
 
 }  // namespace
@@ -88,16 +104,25 @@ std::string answer_rpc(RequestContext& call, std::string_view message) {
                        fmt::format("The message cannot be read as JSON: {}.", error.what()));
   }
   if (!json.is(Kind::array)) {
-    return answer_one(call, json, true);
+    return answer_one(call, RpcRequest(json), true);
   }
   if (json.items.empty() || json.items.size() > most_in_a_batch) {
     return rpc_failure(RpcCode::invalid_request, "A batch has from 1 to 10,000 requests.");
   }
+  const std::vector<RpcRequest> requests(json.items.begin(), json.items.end());
+  std::vector<const Json*> upserts;  // The parameters of each request that is one.
+  std::ranges::transform(requests, std::back_inserter(upserts), [](const RpcRequest& request) {
+    return request.method == "upsert" ? request.params : nullptr;
+  });
   std::string answers;
-  for (const Json& request : json.items) {
-    if (const std::string answer = answer_one(call, request, answers.size() < longest_response);
-        !answer.empty()) {
-      answers.append(answers.empty() ? "[" : ",").append(answer);
+  for (std::size_t at = 0; at < requests.size();) {
+    const bool has_room = answers.size() < longest_response;
+    for (const std::string& result : has_room&& upserts[at] != nullptr
+                                         ? call_upserts(call, std::span(upserts).subspan(at))
+                                         : std::vector<std::string>(1)) {
+      if (const std::string answer = answer_one(call, requests[at++], has_room, result); !answer.empty()) {
+        answers.append(answers.empty() ? "[" : ",").append(answer);
+      }
     }
   }
   return answers.empty() ? "" : answers + "]";

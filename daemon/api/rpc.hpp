@@ -1,8 +1,10 @@
 #pragma once
 
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "context/request_context.hpp"
 #include "json/json.hpp"
@@ -39,5 +41,10 @@ std::string rpc_failure(RpcCode code, std::string_view why);
 
 /// Returns the result as JSON. `params` is an array, an object or null.
 std::string call_method(RequestContext& call, const std::string& method, const Json* params);
+
+/// Does the upserts that `params` start with, as far as they can share commits. A null stands for another
+/// call. It returns a result for each that it has looked at: as JSON, or empty for one that is left to
+/// `call_method`.
+std::vector<std::string> call_upserts(RequestContext& call, std::span<const Json* const> params);
 
 }  // namespace pricefeed::api

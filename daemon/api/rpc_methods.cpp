@@ -176,4 +176,42 @@ std::string call_method(RequestContext& call, const std::string& method, const J
                  fmt::format("There is no method \"{}\". There are: {}.", printable(method), listed(names)));
 }
 
+std::vector<std::string> call_upserts(RequestContext& call, std::span<const Json* const> params) {
+  std::string feed;
+  std::optional<Time> stamp;
+  std::vector<Upsert> upserts;
+  std::set<std::string> ids;
+  try {
+    for (const Json* one : params) {
+      const RpcParams record(one, methods.front().parameters);
+      if (upserts.empty()) {
+        feed = feed_in(call, record);
+        stamp = stamp_in(record, "timestamp");
+      }
+      // An id that storing would change could be that of another call.
+      const std::string id = record.id("prod_id");
+      std::string clean;
+      assign_clean(clean, id);
+      if (record.id("feed_id") != feed || stamp_in(record, "timestamp") != stamp || clean != id ||
+          !ids.insert(id).second) {
+        break;
+      }
+      upserts.push_back({id, &record.at("payload")});
+    }
+  } catch (const RpcError&) {  // That call is told by itself.
+  }
+  std::vector<std::string> results(std::max<std::size_t>(upserts.size(), 1));
+  try {
+    if (upserts.size() > 1) {
+      const PushQueue::Turn turn(call.backend.pushes, feed, call.options().stop);
+      upsert_together(call.store(), call.settings(), feed, upserts, stamp, call.options());
+    }
+  } catch (const std::exception&) {  // So is each call that has no result.
+  }
+  for (std::size_t at = 0; at < upserts.size(); ++at) {
+    results[at] = upserts[at].result ? result_of(call, {feed, upserts[at].id}, *upserts[at].result) : "";
+  }
+  return results;
+}
+
 }  // namespace pricefeed::api

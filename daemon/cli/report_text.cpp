@@ -11,7 +11,7 @@ namespace {
 std::string example_text(const Example& example) {
   std::string text = example.line > 0 ? fmt::format("line {}", example.line) : "";
   if (!example.id.empty()) {
-    text += ", id " + example.id;
+    text += (text.empty() ? "id " : ", id ") + example.id;
   }
   if (!example.value.empty()) {
     text += fmt::format("{}\"{}\"", text.empty() ? "" : ": ", example.value);

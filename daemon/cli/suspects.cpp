@@ -68,7 +68,8 @@ Exit suspects_command(Invocation& invocation) {
   if (!invocation.json && all.empty()) {
     print_line("No offer is withheld, and the other shops' prices speak against none.");
   } else if (!invocation.json) {
-    print_line("{} of {}.", shown.size(), counted(std::ssize(all), "suspect"));
+    print_line("{}{}.", shown.size() < all.size() ? fmt::format("The first {} of ", shown.size()) : "",
+               counted(std::ssize(all), "suspect"));
     print_line("If a price is right:        {}", invocation.command("unblock SHOP OFFER"));
     print_line("If the product is wrong:    {}", invocation.command("match forbid SHOP OFFER PRODUCT"));
     print_line("To take an offer offline:   {}", invocation.command("block SHOP OFFER"));

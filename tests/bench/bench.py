@@ -1,48 +1,28 @@
-"""Measures what docs/performance.md reports.  Usage: bench.py FOLDER [race] [round] [scale] [titles]
+"""Measures what docs/performance.md reports.  Usage: bench.py FOLDER [PART...]
+
+The parts are race, round, scale, titles, site, large-site, prices, waits, commands and pushes.
 
 OFFERS and LAPS in the environment change the size of the feed and the number of laps.
 """
 
 import collections
-import contextlib
-import http.server
 import json
-import os
 import shutil
-import statistics
 import sys
 import tempfile
-import threading
 from pathlib import Path
 
+import daily_work
+import whole_site
 from feeds import Feeds
-from importers import DuckDB, Measure, Pricefeed, SQLite, measure
-
-OFFERS = int(os.environ.get("OFFERS", 1_000_000))
-LAPS = int(os.environ.get("LAPS", 3))
-
-
-@contextlib.contextmanager
-def installed(importer, feeds, count):
-    with tempfile.TemporaryDirectory(dir=feeds.folder) as folder:
-        yield importer(Path(folder), feeds.catalog(count))
-
-
-def median(measures):
-    return Measure(statistics.median(one.seconds for one in measures), max(one.mib for one in measures), None)
-
-
-def show(work, ours, baseline=None, name=""):
-    line = f"{work:<32} {ours.seconds:6.2f} s {ours.mib:5.0f} MiB"
-    if baseline:
-        line += (f"   {name:<16} {baseline.seconds:6.2f} s {baseline.mib:5.0f} MiB"
-                 f"   speed {baseline.seconds / max(ours.seconds, 0.01):.2f}x")
-    print(line, flush=True)
+from harness import LAPS, OFFERS, installed, median, serving, show
+from importers import DuckDB, Pricefeed, SQLite, measure
 
 
 def race(feeds):
     """The importers take turns, and must agree on the counts."""
-    entrants = {"csv": (Pricefeed, "csv"), "xml": (Pricefeed, "xml"), "sqlite3": (SQLite, "csv")}
+    entrants = {"csv": (Pricefeed, "csv"), "xml": (Pricefeed, "xml"), "json": (Pricefeed, "json"),
+                "sqlite3": (SQLite, "csv")}
     if shutil.which("duckdb"):
         entrants["DuckDB"] = (DuckDB, "csv")
     else:
@@ -58,32 +38,12 @@ def race(feeds):
                     laps["unchanged"].append(importer.load(feeds.feed(OFFERS, 1)))
                     laps["openssl"].append(measure("openssl", "dgst", "-sha256", feeds.feed(OFFERS, 1)))
                     database, kept = importer.sizes()
-    for form in ("csv", "xml"):
+    for form in ("csv", "xml", "json"):
         for day, work in enumerate(("first import", "re-import")):
-            for name in sorted(entrants.keys() - {"csv", "xml"}):
+            for name in sorted(entrants.keys() - {"csv", "xml", "json"}):
                 show(f"{form}, {work}", median(laps[form, day]), median(laps[name, day]), name)
     show("csv, unchanged", median(laps["unchanged"]), median(laps["openssl"]), "openssl dgst")
     print(f"Per offer, with its product: {database / OFFERS:.0f} bytes of database and {kept / OFFERS:.0f} of kept feeds")
-
-
-@contextlib.contextmanager
-def serving(file_of):
-    """Sends no ETag and no date, so that every feed has to be fetched."""
-    class Handler(http.server.BaseHTTPRequestHandler):
-        protocol_version, disable_nagle_algorithm = "HTTP/1.1", True
-
-        def do_GET(self):
-            with open(path := file_of(int(self.path[1:])), "rb") as file:
-                self.wfile.write(f"HTTP/1.1 200 OK\r\nContent-Length: {path.stat().st_size}\r\n\r\n".encode())
-                self.connection.sendfile(file)
-
-    class Server(http.server.ThreadingHTTPServer):
-        request_queue_size = 256
-
-    with Server(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 def round_of_shops(feeds):
@@ -101,6 +61,14 @@ def round_of_shops(feeds):
             laps["ours"].append(done)
     show(f"{shops} shops, first round", laps["ours"][0])
     show(f"{shops} shops, a tenth changed", median(laps["ours"][1:]), median(laps["curl"][1:]), "curl, openssl")
+    large_shops_at_once(feeds)
+
+
+def large_shops_at_once(feeds):
+    with installed(Pricefeed, feeds, count := OFFERS // 10) as site:
+        for shop in range(32):
+            site.add_shop(f"shop{shop}", feeds.feed(count, 0))
+        show(f"32 shops of {count}, first round", site.run("import"))
 
 
 def scale(feeds):
@@ -139,7 +107,9 @@ def titles(feeds):
 
 
 def main(folder, *wanted):
-    parts = {"race": race, "round": round_of_shops, "scale": scale, "titles": titles}
+    parts = {"race": race, "round": round_of_shops, "scale": scale, "titles": titles,
+             "site": whole_site.usual, "large-site": whole_site.large, "prices": whole_site.wrong_prices,
+             "waits": daily_work.waits, "commands": daily_work.commands, "pushes": daily_work.pushes}
     if not parts.keys() >= set(wanted):
         sys.exit(__doc__)
     for name in wanted or parts:

@@ -1,6 +1,7 @@
 """Seeded feeds for the benchmarks. Each file is made once, and kept."""
 
 import itertools
+import json
 import random
 
 HEADER = "id,title,brand,gtin,mpn,price,shipping,delivery_time,availability,link,image_link,product_type,description"
@@ -50,6 +51,14 @@ def xml_lines(numbers, day):
     for number in numbers:
         yield f"<item>\n{item.format(*cells(number, day))}\n</item>\n"
     yield "</channel>\n</rss>\n"
+
+
+def json_lines(numbers, day):
+    start = '{"products": [\n'
+    for number in numbers:
+        yield start + json.dumps(dict(zip(HEADER.split(","), cells(number, day))), ensure_ascii=False)
+        start = ",\n"
+    yield "\n]}\n"
 
 
 def catalog_lines(count):
@@ -105,4 +114,4 @@ class Feeds:
         order = numbers(count, day)
         if form == "shuffled":
             order = random.Random(day).sample(order, len(order))
-        return self.kept(f"{form}-{count}-{day}", (xml_lines if form == "xml" else csv_lines)(order, day))
+        return self.kept(f"{form}-{count}-{day}", {"xml": xml_lines, "json": json_lines}.get(form, csv_lines)(order, day))

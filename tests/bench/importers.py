@@ -1,23 +1,25 @@
 """pricefeed and its baselines at the same job: checksum, diff, match, history and a durable commit."""
 
 import collections
+import contextlib
 import json
 import os
+import sqlite3
 import subprocess
 from pathlib import Path
 
 from feeds import HEADER
 
 PROGRAM = os.environ.get("PRICEFEED", Path(__file__).resolve().parents[2] / "build" / "pricefeed")
-Measure = collections.namedtuple("Measure", "seconds mib output")
+Measure = collections.namedtuple("Measure", "seconds mib output cpu", defaults=[0])
 
 
 def measure(*command):
     os.sync()
-    done = subprocess.run(["/usr/bin/time", "-f", "%e %M", *map(str, command)], capture_output=True, text=True)
+    done = subprocess.run(["/usr/bin/time", "-f", "%e %M %U %S", *map(str, command)], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-1000:] + done.stderr[-1000:]
-    seconds, kib = done.stderr.split()[-2:]
-    return Measure(float(seconds), int(kib) / 1024, done.stdout)
+    seconds, kib, user, system = done.stderr.split()[-4:]
+    return Measure(float(seconds), int(kib) / 1024, done.stdout, float(user) + float(system))
 
 
 class Pricefeed:
@@ -29,6 +31,13 @@ class Pricefeed:
 
     def run(self, *words):
         return measure("env", f"PRICEFEED_CONFIG={self.folder}/pricefeed.toml", PROGRAM, *words)
+
+    def start(self, *words):
+        return subprocess.Popen([PROGRAM, "--config", self.folder / "pricefeed.toml", *words], stdout=subprocess.DEVNULL)
+
+    def sql(self, query, *values):
+        with contextlib.closing(sqlite3.connect(self.folder / "state/pricefeed.db", timeout=60)) as database, database:
+            return database.execute(query, values).fetchall()
 
     def add_shop(self, name, url, settings=""):
         (self.folder / "shops" / f"{name}.toml").write_text(f'url = "{url}"\n{settings}')

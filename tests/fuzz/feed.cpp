@@ -42,7 +42,7 @@ Pass read(const FeedText& text, const Layout& layout, std::int64_t step, ValuesB
   Pass pass;
   const Selection selection{.sources = {"id", "price", "title"}, .price_sources = {1}};
   try {
-    const auto splitter = Splitter::open(text, layout, 0);
+    const auto splitter = Splitter::open(text, layout);
     const auto parser = Parser::open(text, layout, selection);
     for (Chunk chunk; splitter->next(chunk);) {
       for (const RawRecord& raw : chunk.records) {

@@ -211,7 +211,8 @@ def test_it_prunes_history_and_empties_the_wal_once_a_reader_lets_go(site):
                 sells_at(site, (1000 + cents) / 100)
             site.run("pause", "acme")
             assert wal.stat().st_size > 0
-        wait_until(lambda: site.sql("SELECT count(*), (SELECT count(*) <= 2 FROM runs) FROM versions") == [(3, 1)])
+        # Each offer keeps its current version, and the row with its texts.
+        wait_until(lambda: site.sql("SELECT count(*), (SELECT count(*) <= 2 FROM runs) FROM versions") == [(6, 1)])
         wait_until(lambda: wal.stat().st_size == 0)
     assert len(site.kept_files()) == 1 and sells_at(site, 10.5)
 

@@ -9,7 +9,7 @@ from api import Api
 from service import ALWAYS, Daemon
 from smtp import Mailbox
 from test_upgrade import old  # noqa: F401
-from world import ROOT, codes, csv, gtin, offers, verdict, xml
+from world import ROOT, codes, csv, gtin, offers, verdict, wait_until, xml
 
 HELD = ("held", "reading_doubtful")
 
@@ -77,7 +77,7 @@ def test_a_shop_from_before_the_doubts_gets_an_alert_and_stays_online(old):  # n
         for shop in ("held", "broken"):
             old.run("pause", shop, status=0)
         with Daemon(old):
-            assert "czech: feed in doubt" in box.wait_for(1).text
+            wait_until(lambda: any("czech: feed in doubt" in mail.text for mail in box.to()))
     assert codes(old.approve(name="czech"), "waived") == ["reading_doubtful"]
     assert "doubts" not in old.fetch("--full", name="czech") and old.status("czech")["reasons"] == []
 

@@ -62,11 +62,11 @@ def race(site, turn, *lines):
 def test_an_approval_that_races_an_import_ends_as_either_order_would(site, turn):
     site.deliver(offers(3000))
     assert site.deliver(offers(1000, price="11.00"))["outcome"] == "held"
-    site.write("acme.feed", csv(offers(1000, price="12.00")))
+    site.write("acme.feed", csv(offers(1000, price="12.50")))
     race(site, turn, "approve acme", "import acme")
-    assert list(site.prices().values()) == ["12.00"] * 1000
+    assert list(site.prices().values()) == ["12.50"] * 1000
     assert [version["offer"]["price"] for version in site.json("history", "acme", "A001")[0]["versions"]] in (
-        ["10.00", "12.00"], ["10.00", "11.00", "12.00"])
+        ["10.00", "12.50"], ["10.00", "11.00", "12.50"])
 
 
 @pytest.mark.parametrize("turn", range(4 * EFFORT))

@@ -81,7 +81,8 @@ class Pruning(Job):
         return daemon
 
     def is_pruned(self):
-        return self.site.sql("SELECT count(*), (SELECT count(*) FROM runs) FROM versions") == [(2000, 2)]
+        """Half of the offers keep an old row for its texts."""
+        return self.site.sql("SELECT count(*), (SELECT count(*) FROM runs) FROM versions") == [(3000, 2)]
 
     def finish(self):
         assert self.is_pruned() or self.run().returncode == 0
@@ -114,9 +115,9 @@ def approving(site):
 
 def pruning(site):
     site.configure('[history]\nkeep = "10d"\n[schedule]\nstart = "03:00"\nstop = "03:01"')
-    for day, price in (("01", "10.00"), ("02", "11.00"), ("03", "12.00"), ("20", "12.00")):
+    for day, price in (("01", "10.00"), ("02", "11.00"), ("03", "12.50"), ("20", "12.50")):
         site.set_clock(f"2099-03-{day} 12:00:00")
-        site.deliver(offers(2000, price=price))
+        site.deliver(offers(2000, price=price, description=lambda n: price * (n % 2)))
     return Pruning(site)
 
 

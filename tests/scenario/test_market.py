@@ -192,7 +192,7 @@ def test_the_most_harmful_suspects_come_first(site):
     assert [(one["id"], one["state"], one["code"]) for one in site.json("suspects", "acme")] == [
         ("A000", "online", "price_implausible"), ("A001", "online", "price_implausible"), ("A002", "online", "price_implausible"),
         ("A003", "withheld", "price_withheld"), ("A004", "withheld", "price_implausible")]
-    assert "1 of 5 suspects" in site.run("suspects", "--limit", "1", status=0).stdout
+    assert "The first 1 of 5 suspects" in site.run("suspects", "--limit", "1", status=0).stdout
 
 
 @pytest.mark.parametrize("typo, withheld", [("8989.99", False), ("8990.00", True)])
@@ -248,3 +248,63 @@ def test_the_operator_and_the_shop_are_told_of_withheld_offers(site):
             daemon.turns(10)
         assert "Daily digest: 1 offer withheld" in digest["Subject"] and "A000" in digest.text and " suspects" in digest.text
         assert len(mailbox.to("feeds@acme.example")) == 1
+
+
+def test_the_end_of_a_deep_sale_in_all_shops_passes(site):
+    open_market(site, ["50.00"] * 3)
+    site.run("waive", "--all", "--reason", "price_jump,price_off_market", "--until", "1d", status=0)
+    for price in ("7.50", "50.00"):
+        for name in ("shop0", "shop1", "shop2"):
+            report = site.deliver(offers(20, gtin=gtin, price=price), name=name)
+            assert verdict(report) == ("published",) and list(site.prices(name).values()) == [price] * 20
+        site.run("waive", "--all", "--reason", "price_jump,price_off_market", "--until", "now", status=0)
+
+
+def test_a_released_sale_price_says_nothing_of_the_plain_price(site):
+    site.set_clock("2027-03-01 12:00:00")
+    open_market(site)
+    site.deliver(listing("350.00", sale_price="70.00", sale_end="2027-03-03"))
+    site.run("unblock", "acme", "A000", status=0)
+    site.deliver(listing("3000.00", sale_price="70.00", sale_end="2027-03-03"))
+    assert phone(site) == "70.00"
+    site.set_clock("2027-03-04 12:00:00")
+    assert phone(site) is None
+
+
+def test_a_withheld_correction_returns_once_the_market_bears_it_out(site):
+    open_market(site, [])
+    for price in ("35.00", "350.00"):
+        site.deliver(listing(price))
+    assert phone(site) is None
+    open_market(site)
+    assert site.fetch()["changed"] == 1 and phone(site) == "350.00"
+
+
+def test_an_approval_releases_no_slip_among_the_prices_and_a_rollback_takes_it_back(site):
+    open_market(site, ["50.00", "50.00"])
+    good = site.deliver(listing("50.00"))["run"]
+    site.deliver(offers(20, gtin=gtin, price=lambda n: "15.00" if n else "0.15"))
+    site.approve()
+    assert len(site.offers()) == 19 and phone(site) is None
+    site.run("rollback", "acme", good, status=0)
+    site.run("resume", "acme", status=0)
+    site.deliver(offers(20, gtin=gtin, price=lambda n: "15.00" if n == 1 else "50.00"))
+    assert len(site.offers()) == 19 and phone(site) == "50.00"
+
+
+@pytest.mark.parametrize("between, price", [("", "60.00"), ("60.00", "20.00")])
+def test_one_witness_is_enough_to_keep_an_offer_withheld(site, between, price):
+    open_market(site)
+    site.deliver(listing("60.00"))
+    site.deliver(listing(""), name="shop0")
+    site.deliver(listing(between))
+    site.deliver(listing(price))
+    assert phone(site) is None
+
+
+def test_a_price_that_does_not_change_is_not_judged_with_one_that_does(site):
+    open_market(site, [])
+    site.deliver(listing("60.00"))
+    open_market(site)
+    site.deliver(listing("60.00", sale_price="55.00", sale_start="2099-03-01"))
+    assert phone(site) == "60.00"

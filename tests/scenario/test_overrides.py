@@ -121,7 +121,7 @@ def test_a_rollback_refuses_a_run_that_is_not_whole_and_changes_nothing(site):
         site.set_clock(f"2027-03-{day} 12:00:00")
         site.deliver(offers(3, price=price))
     with Daemon(site):
-        wait_until(lambda: site.sql("SELECT count(*) FROM versions") == [(6,)])
+        wait_until(lambda: len(site.json("history", "acme", "A000")[0]["versions"]) == 2)
     for run, words in [(1, "no longer all kept"), (4, "was held"), (99, "no run 99")]:
         assert words in site.run("rollback", "acme", run, status=2).stderr
     assert site.status()["state"] == "active"

@@ -14,6 +14,9 @@ class FolderSink final : public Sink {
   explicit FolderSink(SinkOptions options) : options_(std::move(options)) {}
 
   Cursor advance(Store& store, const std::optional<Cursor>& cursor, const std::stop_token& stop) override {
+    sleep_for(std::chrono::ceil<std::chrono::milliseconds>(rests_until_ - std::chrono::steady_clock::now()),
+              stop);
+    const auto start = std::chrono::steady_clock::now();
     Cursor reached = open_stream(store, {}, std::nullopt);
     reached.in_snapshot = false;
     const Position from = cursor && cursor->epoch == reached.epoch ? cursor->position : 0;
@@ -27,6 +30,11 @@ class FolderSink final : public Sink {
       if (is_wanted && feed != catalog_id && !store.feeds().state_of(feed).is_free) {
         write(store, feed, stop);
       }
+    }
+    // Changes that trickle in are gathered, so that writing takes at most a fifth of the time.
+    if (const auto now = std::chrono::steady_clock::now(); !feeds.empty()) {
+      rests_until_ =
+          now + std::clamp<std::chrono::steady_clock::duration>(4 * (now - start), Seconds(1), Seconds(60));
     }
     return reached;
   }
@@ -56,6 +64,7 @@ class FolderSink final : public Sink {
   }
 
   SinkOptions options_;
+  std::chrono::steady_clock::time_point rests_until_;
 };
 
 }  // namespace

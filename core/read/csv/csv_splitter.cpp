@@ -12,12 +12,12 @@ namespace {
 
 class CsvSplitter final : public Splitter {
  public:
-  CsvSplitter(const FeedText& text, const Layout& layout, Hash seed)
+  CsvSplitter(const FeedText& text, const Layout& layout)
       : text_(text),
         layout_(layout),
         window_(text, has_cr_line_ends(text.head(max_head_size))),
         cells_(layout.delimiter, layout.quote),
-        context_{hash_of(fmt::format("{}{}", layout.delimiter, layout.quote), seed)} {
+        context_{hash_of(fmt::format("{}{}", layout.delimiter, layout.quote))} {
     const CsvCells unquoted(layout.delimiter, 0);
     while (!layout.fields.empty() && next_line_ < layout.header_line) {
       const std::string_view title = next_row(unquoted).value();
@@ -89,8 +89,8 @@ class CsvSplitter final : public Splitter {
 
 }  // namespace
 
-std::unique_ptr<Splitter> open_csv_splitter(const FeedText& text, const Layout& layout, Hash seed) {
-  return std::make_unique<CsvSplitter>(text, layout, seed);
+std::unique_ptr<Splitter> open_csv_splitter(const FeedText& text, const Layout& layout) {
+  return std::make_unique<CsvSplitter>(text, layout);
 }
 
 }  // namespace pricefeed

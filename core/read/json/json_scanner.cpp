@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "memory/byte_block.hpp"
 #include "read/layout.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
@@ -14,6 +15,46 @@ namespace pricefeed {
 
 /// A NUL is not valid anywhere in JSON, so it can stand for the end.
 constexpr char end_of_text = '\0';
+
+namespace {
+
+/// The size of the object that the text starts with, if it is whole, at most so deep, and has no line break
+/// in a string. Otherwise 0.
+std::size_t size_of_object(std::string_view text, std::size_t most_depth) {
+  std::size_t depth = 0;
+  std::uint64_t carried_string = 0;
+  std::uint64_t carried_escape = 0;
+  for (std::size_t at = 0; at < text.size(); at += ByteBlock::size) {
+    const ByteBlock block(text, at);
+    std::uint64_t escaped = std::exchange(carried_escape, 0);
+    for (std::uint64_t slashes = block.any_of('\\') & ~escaped; slashes != 0; slashes &= ~escaped) {
+      const std::size_t bit = take_lowest(slashes);
+      bit == 63 ? carried_escape = 1 : escaped |= std::uint64_t{2} << bit;
+    }
+    // A byte is in a string when an odd number of quotes stand up to it.
+    std::uint64_t in_string = block.any_of('"') & ~escaped;
+    for (unsigned shift = 1; shift < ByteBlock::size; shift *= 2) {
+      in_string ^= in_string << shift;
+    }
+    in_string ^= carried_string;
+    carried_string = (in_string >> 63) != 0 ? ~std::uint64_t{0} : 0;
+    for (std::uint64_t marks =
+             (block.any_of('{', '[', '}', ']') & ~in_string) | (block.below(' ') & in_string);
+         marks != 0;) {
+      const std::size_t place = at + take_lowest(marks);
+      depth += text[place] == '{' || text[place] == '[' ? 1 : SIZE_MAX;
+      if (text[place] < ' ' || depth > most_depth) {
+        return 0;
+      }
+      if (depth == 0) {
+        return place + 1;
+      }
+    }
+  }
+  return 0;
+}
+
+}  // namespace
 
 void append_json_key(std::string& path, std::string_view key) {
   if (path.size() < max_name_size) {
@@ -154,7 +195,13 @@ void JsonScanner::read_key() {
 
 std::string_view JsonScanner::take_object() {
   pending_ = Value::none;
-  // What is broken is cut short, and the parser then finds the fault in it.
+  if (const std::size_t size =
+          size_of_object(window_.view(position_, window_.end()), max_depth - open_.size());
+      size > 0 && size <= max_record_size) {
+    return window_.view(begin_, position_ += static_cast<std::int64_t>(size));
+  }
+  // The object reaches past the window, or is broken. What is broken is cut short, and the parser then finds
+  // the fault in it.
   for (std::size_t depth = 0;;) {
     const char c = at(position_);
     if (c == end_of_text) {

@@ -8,12 +8,10 @@ namespace {
 
 class JsonSplitter final : public Splitter {
  public:
-  JsonSplitter(const FeedText& text, const Layout& layout, Hash seed)
-      : layout_(layout), seed_(seed), scanner_(text) {}
+  JsonSplitter(const FeedText& text, const Layout& layout) : layout_(layout), scanner_(text) {}
 
  private:
   void fill(Chunk& chunk) override {
-    chunk.context.seed = seed_;
     while (!chunk.is_full() && move_to_record()) {
       const std::string_view bytes = scanner_.take_object();
       chunk.add(bytes, scanner_.line(), scanner_.offset());
@@ -28,6 +26,9 @@ class JsonSplitter final : public Splitter {
           is_json_record(scanner_.path(), layout_.record_path[0])) {
         ++envelope_.records;
         return true;
+      }
+      if (layout_.is_guessed && envelope_.records > 0) {
+        throw WrongGuess();
       }
       std::string path = scanner_.path();
       std::ranges::replace(path, '.', '/');
@@ -45,14 +46,14 @@ class JsonSplitter final : public Splitter {
   }
 
   const Layout& layout_;
-  Hash seed_;
+
   JsonScanner scanner_;
 };
 
 }  // namespace
 
-std::unique_ptr<Splitter> open_json_splitter(const FeedText& text, const Layout& layout, Hash seed) {
-  return std::make_unique<JsonSplitter>(text, layout, seed);
+std::unique_ptr<Splitter> open_json_splitter(const FeedText& text, const Layout& layout) {
+  return std::make_unique<JsonSplitter>(text, layout);
 }
 
 }  // namespace pricefeed

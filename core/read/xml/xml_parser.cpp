@@ -3,13 +3,14 @@
 
 #include "read/formats.hpp"
 #include "read/variants.hpp"
+#include "read/xml/plain_xml.hpp"
 #include "read/xml/xml_scanner.hpp"
 #include "read/xml/xml_values.hpp"
 
 namespace pricefeed {
 namespace {
 
-/// expat checks each record, because pugixml accepts much that is not well-formed.
+/// expat checks each record that is not plain, because pugixml accepts much that is not well-formed.
 class XmlParser final : public Parser, XmlScanner::Listener {
  public:
   XmlParser(const FeedText& text, const Layout& layout, const Selection& selection)
@@ -19,14 +20,18 @@ class XmlParser final : public Parser, XmlScanner::Listener {
 
   std::size_t parse(const Chunk& chunk, const RawRecord& raw) override {
     bytes_ = chunk.bytes_of(raw);
-    if (std::exchange(checked_seed_, chunk.context.seed) != chunk.context.seed || !checker_) {
-      checker_.emplace(text_, static_cast<Listener&>(*this));
-      checker_->pretend_ancestors(std::max<std::size_t>(chunk.context.depth - 1, 1), chunk.context.has_dtd);
-    }
-    checker_->check_element(bytes_, raw.offset);
     record_.line = variant_.line = raw.line;
     counted_to_ = 0;
-    values_.extract(bytes_, chunk.context.names, record_);
+    const bool is_plain = is_plain_xml(bytes_, max_depth - chunk.context.depth);
+    if (!is_plain) {
+      check(chunk.context, raw.offset);
+    }
+    if (!values_.extract(bytes_, chunk.context.names, record_)) {
+      if (is_plain) {
+        check(chunk.context, raw.offset);
+      }
+      throw std::runtime_error(fmt::format("pugixml cannot read the record at line {}", raw.line));
+    }
     if (layout_.seeks_variants && !has_price(record_, selection_)) {
       values_.seek_variants(selection_);
     }
@@ -49,6 +54,14 @@ class XmlParser final : public Parser, XmlScanner::Listener {
   std::vector<std::string> names() const override { return values_.names(); }
 
  private:
+  void check(const ChunkContext& context, std::int64_t offset) {
+    if (std::exchange(checked_seed_, context.seed) != context.seed || !checker_) {
+      checker_.emplace(text_, static_cast<Listener&>(*this));
+      checker_->pretend_ancestors(std::max<std::size_t>(context.depth - 1, 1), context.has_dtd);
+    }
+    checker_->check_element(bytes_, offset);
+  }
+
   const FeedText& text_;
   const Layout& layout_;
   const Selection& selection_;

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "memory/byte_block.hpp"
 #include "read/formats.hpp"
 #include "read/options.hpp"
 #include "read/text_window.hpp"
@@ -35,6 +36,22 @@ bool starts_with_name(std::string_view text, std::string_view name) {
           static_cast<unsigned char>(text[name.size()]) <= ' ');
 }
 
+/// The next `<` after `at` that could start a tag whose name begins with `initial`, a comment, CDATA or an
+/// instruction.
+std::size_t next_candidate(std::string_view text, std::size_t at, char initial) {
+  // The blocks overlap, so that the two bytes behind each `<` are in its block.
+  constexpr std::size_t step = ByteBlock::size - 2;
+  for (at = std::min(at, text.size()) + 1; at < text.size(); at += step) {
+    const ByteBlock block(text, at);
+    const std::uint64_t names = block.any_of(initial);
+    const std::uint64_t follows = names | block.any_of('!', '?') | (block.any_of('/') & names >> 1);
+    if (std::uint64_t found = block.any_of('<') & follows >> 1 & (~std::uint64_t{0} >> 2); found != 0) {
+      return at + take_lowest(found);
+    }
+  }
+  return std::string_view::npos;
+}
+
 /// The size of the element of that name which `text` starts with; 0 when it starts otherwise, or ends first.
 /// It looks only at tags of that name, so it is right for well-formed text, and is no check.
 std::size_t size_of_element(std::string_view text, std::string_view name) {
@@ -42,7 +59,7 @@ std::size_t size_of_element(std::string_view text, std::string_view name) {
     return 0;
   }
   int depth = 0;
-  for (std::size_t at = 0; at < text.size() - 1; at = text.find('<', std::min(at, text.size()) + 1)) {
+  for (std::size_t at = 0; at < text.size() - 1; at = next_candidate(text, at, name.front())) {
     const std::string_view rest = text.substr(at + 1);
     const bool closes = rest.front() == '/';
     if (rest.front() == '!' || rest.front() == '?') {
@@ -62,11 +79,10 @@ std::size_t size_of_element(std::string_view text, std::string_view name) {
 /// expat, and is checked by the parser that gets it.
 class XmlSplitter final : public Splitter, XmlScanner::Listener {
  public:
-  XmlSplitter(const FeedText& text, const Layout& layout, Hash seed)
+  XmlSplitter(const FeedText& text, const Layout& layout)
       : text_(text),
         path_(layout.record_path),
         least_depth_(layout.record_depth),
-        seed_(seed),
         window_(text),
         scanner_(text, *this) {
     for (const std::string& name : path_) {
@@ -229,7 +245,7 @@ class XmlSplitter final : public Splitter, XmlScanner::Listener {
 
   const std::vector<std::string>& path_;
   std::size_t least_depth_;
-  Hash seed_;
+  Hash seed_ = 0;
   std::string end_tag_ = "</>";
   TextWindow window_;
   XmlScanner scanner_;
@@ -247,8 +263,8 @@ class XmlSplitter final : public Splitter, XmlScanner::Listener {
 
 }  // namespace
 
-std::unique_ptr<Splitter> open_xml_splitter(const FeedText& text, const Layout& layout, Hash seed) {
-  return std::make_unique<XmlSplitter>(text, layout, seed);
+std::unique_ptr<Splitter> open_xml_splitter(const FeedText& text, const Layout& layout) {
+  return std::make_unique<XmlSplitter>(text, layout);
 }
 
 }  // namespace pricefeed

@@ -57,6 +57,12 @@ pugi::xml_node label_of_pair(pugi::xml_node element) {
   return is_pair ? label : pugi::xml_node();
 }
 
+bool is_label(pugi::xml_attribute attribute) {
+  const std::string_view label = attribute.value();
+  return std::string_view(attribute.name()) == "name" && label.size() <= max_name_size &&
+         label.find('\'') == std::string_view::npos;
+}
+
 void rename_google_elements(pugi::xml_node element, XmlNames names) {
   for (const pugi::xml_attribute attribute : element.attributes()) {
     names.notice(attribute.name(), attribute.value());
@@ -95,17 +101,17 @@ XmlValues::XmlValues(const Selection& selection, std::vector<std::string> varian
       paths_.push_back({source, compile(xpath, variables_),
                         UnicodeXPath::is_needed_for(xpath)
                             ? std::make_unique<UnicodeXPath>(xpath, selection.country)
-                            : nullptr});
+                            : nullptr,
+                        std::string(first_step(xpath))});
     }
   }
 }
 
-void XmlValues::extract(std::string_view element, const XmlNames& names, Record& record) {
+bool XmlValues::extract(std::string_view element, const XmlNames& names, Record& record) {
   const auto parsed = document_.load_buffer(element.data(), element.size(),
                                             pugi::parse_default | pugi::parse_ws_pcdata, pugi::encoding_utf8);
   if (!parsed) {
-    throw std::runtime_error(
-        fmt::format("pugixml cannot read the record at line {}: {}", record.line, parsed.description()));
+    return false;
   }
   const pugi::xml_node root = document_.document_element();
   if (names.prefix() != "g:" || element.find("xmlns:") != std::string_view::npos) {
@@ -120,6 +126,7 @@ void XmlValues::extract(std::string_view element, const XmlNames& names, Record&
     variant_holder_ = variant_path_.front();
   }
   take_values(root, record);
+  return true;
 }
 
 void XmlValues::find_variants(pugi::xml_node element, std::span<const std::string> path) {
@@ -144,7 +151,7 @@ void XmlValues::seek_variants(const Selection& selection) {
       find_variants(product, {&variant_holder_, 1});
     }
   }
-  current_ = product;
+  list_children(product);
 }
 
 std::size_t XmlValues::extract_variant(std::size_t number, Record& record) {
@@ -161,8 +168,20 @@ std::size_t XmlValues::extract_variant(std::size_t number, Record& record) {
   return static_cast<std::size_t>(std::max<std::ptrdiff_t>(current_.offset_debug(), 0));
 }
 
+void XmlValues::list_children(pugi::xml_node element) {
+  current_ = element;
+  children_.clear();
+  for (pugi::xml_node child = element.first_child(); !child.empty(); child = child.next_sibling()) {
+    if (const char* name = child.name(); *name != '\0') {
+      const pugi::xml_node first = child.first_child();
+      const bool is_simple = first.next_sibling().empty() && child.first_attribute().empty();
+      children_.push_back({child, name, is_simple ? trim(first.value()) : ""});
+    }
+  }
+}
+
 void XmlValues::take_values(pugi::xml_node root, Record& record) {
-  current_ = root;
+  list_children(root);
   record.values.resize(source_count_);
   record.clear_values();
   take_by_name(root, record);
@@ -171,18 +190,15 @@ void XmlValues::take_values(pugi::xml_node root, Record& record) {
 
 void XmlValues::take_by_name(pugi::xml_node root, Record& record) {
   has_googles_.assign(source_count_, false);
-  for (const pugi::xml_node child : root.children()) {
-    if (!is_text(child)) {
-      for (const std::size_t source : finder_.wanting(child.name())) {
-        // Atom has an id, a title and a link of its own, and Google's go before those.
-        auto& values = record.values[source];
-        const std::size_t others = values.size();
-        record.add(source, value_of(child));
-        if (values.size() > others && std::string_view(child.name()).starts_with("g:") &&
-            !has_googles_[source]) {
-          has_googles_[source] = true;
-          values.erase(values.begin(), values.end() - 1);
-        }
+  for (const auto& [child, name, text] : children_) {
+    for (const std::size_t source : finder_.wanting(name)) {
+      // Atom has an id, a title and a link of its own, and Google's go before those.
+      auto& values = record.values[source];
+      const std::size_t others = values.size();
+      record.add(source, text.empty() ? value_of(child) : text);
+      if (values.size() > others && name.starts_with("g:") && !has_googles_[source]) {
+        has_googles_[source] = true;
+        values.erase(values.begin(), values.end() - 1);
       }
     }
   }
@@ -194,10 +210,14 @@ void XmlValues::take_by_name(pugi::xml_node root, Record& record) {
 }
 
 void XmlValues::take_by_path(pugi::xml_node root, Record& record) {
-  for (const auto& [source, query, by_character] : paths_) {
+  for (const auto& [source, query, by_character, step] : paths_) {
     if (query.return_type() != pugi::xpath_type_node_set) {
       record.add(source, composed_.emplace_back(by_character ? by_character->text_in(root)
                                                              : query.evaluate_string(root)));
+      continue;
+    }
+    if (!step.empty() && std::ranges::count(children_, step, &Child::name) == 0 &&
+        root.attribute(step.c_str()).empty()) {
       continue;
     }
     pugi::xpath_node_set found = by_character ? by_character->nodes_in(root) : query.evaluate_node_set(root);
@@ -220,11 +240,6 @@ void XmlValues::for_each_field(const Parser::VisitField& visit) {
 
 /// Each name is the XPath that reads it, so that it can be copied into `[fields]`.
 void XmlValues::visit_fields(pugi::xml_node element, const Parser::VisitField& visit) {
-  const auto is_label = [](pugi::xml_attribute attribute) {
-    const std::string_view label = attribute.value();
-    return std::string_view(attribute.name()) == "name" && label.size() <= max_name_size &&
-           label.find('\'') == std::string_view::npos;
-  };
   const bool is_record = element == current_;
   const std::size_t prefix = field_path_.size();
   const auto path_to = [&](std::string_view step) -> std::string& {
@@ -239,28 +254,38 @@ void XmlValues::visit_fields(pugi::xml_node element, const Parser::VisitField& v
   if (prefix > max_name_size || (!is_record && has_own_text(element))) {
     return;
   }
+  if (is_record) {
+    for (const auto& [child, name, text] : children_) {
+      text.empty() ? visit_child(child, prefix, visit) : visit(name, text);
+    }
+    return;
+  }
   for (const pugi::xml_node child : element.children()) {
-    if (is_text(child)) {
-      continue;
+    if (!is_text(child)) {
+      visit_child(child, prefix, visit);
     }
-    std::string& name = path_to(child.name());
-    if (const pugi::xml_node label = label_of_pair(child); !label.empty()) {
-      fmt::format_to(std::back_inserter(name), "[{}='{}']/value", label.name(), label.child_value());
-      visit(name, text_of(child.child("value")));
-      continue;
-    }
-    if (const pugi::xml_attribute label = child.attribute("name"); is_label(label) && *label.value() != 0) {
-      name.append("[@name='").append(label.value()).append("']");
-    }
-    const bool has_attributes = !child.first_attribute().empty();
-    const bool is_value = has_own_text(child) || (child.first_child().empty() && !has_attributes);
-    if (is_value) {
-      visit(name, text_of(child));
-    }
-    if (!is_value || has_attributes) {
-      name += '/';
-      visit_fields(child, visit);
-    }
+  }
+}
+
+/// `prefix` is the size of its parent's path.
+void XmlValues::visit_child(pugi::xml_node child, std::size_t prefix, const Parser::VisitField& visit) {
+  std::string& name = field_path_.erase(prefix).append(child.name());
+  if (const pugi::xml_node label = label_of_pair(child); !label.empty()) {
+    fmt::format_to(std::back_inserter(name), "[{}='{}']/value", label.name(), label.child_value());
+    visit(name, text_of(child.child("value")));
+    return;
+  }
+  if (const pugi::xml_attribute label = child.attribute("name"); is_label(label) && *label.value() != 0) {
+    name.append("[@name='").append(label.value()).append("']");
+  }
+  const bool has_attributes = !child.first_attribute().empty();
+  const bool is_value = has_own_text(child) || (child.first_child().empty() && !has_attributes);
+  if (is_value) {
+    visit(name, text_of(child));
+  }
+  if (!is_value || has_attributes) {
+    name += '/';
+    visit_fields(child, visit);
   }
 }
 

@@ -19,8 +19,8 @@ class XmlValues {
  public:
   XmlValues(const Selection& selection, std::vector<std::string> variant_path);
 
-  /// `element` is well-formed, and `names` is what its ancestors declare.
-  void extract(std::string_view element, const XmlNames& names, Record& record);
+  /// `names` is what the element's ancestors declare. Returns false when pugixml cannot read it.
+  bool extract(std::string_view element, const XmlNames& names, Record& record);
 
   /// Looks in the element that was extracted last for variants that have a price.
   void seek_variants(const Selection& selection);
@@ -40,6 +40,15 @@ class XmlValues {
     std::size_t source;
     pugi::xpath_query query;
     std::unique_ptr<UnicodeXPath> by_character;  ///< Takes the query's place where that would count bytes.
+    std::string first_step;  ///< It finds nothing in a record without a child or attribute of this name.
+                             ///< Empty if that is not known.
+  };
+
+  /// A child element of the record at hand.
+  struct Child {
+    pugi::xml_node node;
+    std::string_view name;
+    std::string_view text;  ///< Set when that is all that it has.
   };
 
   void take_by_name(pugi::xml_node root, Record& record);
@@ -48,6 +57,8 @@ class XmlValues {
   void find_variants(pugi::xml_node element, std::span<const std::string> path);
   std::string_view value_of(pugi::xml_node child);
   void visit_fields(pugi::xml_node element, const Parser::VisitField& visit);
+  void visit_child(pugi::xml_node child, std::size_t prefix, const Parser::VisitField& visit);
+  void list_children(pugi::xml_node element);
   std::string_view text_of(pugi::xml_node element);
 
   std::size_t source_count_;
@@ -58,8 +69,9 @@ class XmlValues {
   pugi::xml_document document_;
   std::vector<std::string> variant_path_;
   std::vector<pugi::xml_node> variants_;
-  std::string variant_holder_;  ///< The child of the record that they are, or are in.
-  pugi::xml_node current_;      ///< The document's element, or one of its variants.
+  std::string variant_holder_;   ///< The child of the record that they are, or are in.
+  pugi::xml_node current_;       ///< The document's element, or one of its variants.
+  std::vector<Child> children_;  ///< Of that one.
   std::vector<std::pair<std::string, std::string_view>> product_fields_;
   std::string field_path_;            ///< Down to the element whose fields are being visited.
   std::deque<std::string> composed_;  ///< Values that are not one piece of the document.

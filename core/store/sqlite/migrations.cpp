@@ -22,11 +22,17 @@ ALTER TABLE feeds ADD COLUMN sold_out INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE feeds ADD COLUMN implausible_below REAL NOT NULL DEFAULT 3;
 ALTER TABLE feeds ADD COLUMN implausible_above REAL NOT NULL DEFAULT 5;
 ALTER TABLE feeds ADD COLUMN told_of_withheld_at INTEGER;
+ALTER TABLE feeds ADD COLUMN reading INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE feeds ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE feeds ADD COLUMN shelf INTEGER;
+ALTER TABLE heads ADD COLUMN gtin_digits INTEGER;
+ALTER TABLE heads ADD COLUMN shelf INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE verdicts ADD COLUMN received_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE batches ADD COLUMN first_version INTEGER;
 ALTER TABLE batches ADD COLUMN end_version INTEGER;
 ALTER TABLE batches ADD COLUMN is_rolled_back INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE versions ADD COLUMN withheld_in_sale INTEGER;
+ALTER TABLE versions ADD COLUMN texts_in INTEGER;
 ALTER TABLE reassertions ADD COLUMN arrived_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE overrides ADD COLUMN position INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX block_overrides ON overrides (feed, offer) WHERE action IN ('block', 'unblock');
@@ -44,7 +50,7 @@ CREATE TABLE market_holds (
 CREATE INDEX market_holds_by_offer ON market_holds (feed, id) WHERE is_open;
 CREATE INDEX market_holds_by_product ON market_holds (product_id) WHERE is_open;
 CREATE TABLE released_prices (
-  feed INTEGER, id TEXT, product_id TEXT, price INTEGER NOT NULL, PRIMARY KEY (feed, id)
+  feed INTEGER, id TEXT, product_id TEXT, price INTEGER, run INTEGER, PRIMARY KEY (feed, id, product_id, price)
 ) WITHOUT ROWID;
 CREATE TABLE doubts (feed INTEGER, kind INTEGER, name TEXT, PRIMARY KEY (feed, kind, name)) WITHOUT ROWID;
 INSERT INTO doubts SELECT feed, 0, '*' FROM feeds WHERE offers > 0;
@@ -53,6 +59,17 @@ UPDATE feeds SET (without_title, without_link, sold_out) = (
     count(*) FILTER (WHERE availability = 'out_of_stock')
   FROM heads JOIN versions USING (version) WHERE heads.feed = feeds.feed AND digest IS NOT NULL)
 WHERE NOT is_free;
+
+-- The shops fill shelves of about a sixteenth of the site each.
+DROP INDEX heads_by_product;
+UPDATE feeds SET shelf = before / max(100000, total / 16) FROM (
+  SELECT feed AS shop, sum(offers) OVER (ORDER BY feed) - offers AS before, sum(offers) OVER () AS total
+  FROM feeds WHERE name <> 'catalog' AND NOT is_free) WHERE feed = shop;
+CREATE TABLE shelves (shelf INTEGER PRIMARY KEY);
+INSERT INTO shelves SELECT 0 UNION SELECT shelf FROM feeds WHERE shelf IS NOT NULL;
+UPDATE heads SET shelf = (SELECT shelf FROM feeds WHERE feeds.feed = heads.feed),
+  gtin_digits = iif(gtin_key = 0, NULL, coalesce((SELECT length(gtin) FROM versions v WHERE v.version = heads.version), 14))
+  WHERE feed IN (SELECT feed FROM feeds WHERE shelf IS NOT NULL);
 
 -- A rollback's detail is "to run 17".
 UPDATE batches SET is_rolled_back = 1 WHERE batch IN (

@@ -1,5 +1,12 @@
 #pragma once
 
+// Pieces of SQL that several statements share.
+
+/// A head's GTIN as the shop writes it. An index is used only where a query has these very words.
+#define GTIN_TEXT "CAST(substr(100000000000000 + gtin_key, -gtin_digits) AS TEXT)"
+#define HAS_LOOSE_PART "part_key <> 0 AND match_kind NOT IN (2, 10)"
+#define ON_ANY_SHELF "h.shelf IN (SELECT shelf FROM shelves)"
+
 /// A subquery for the offers that are online at the time which the SQL expression `now` gives. It says in SQL
 /// what `offline_reason` says in C++.
 // clang-format off
@@ -8,13 +15,14 @@
   "  CASE WHEN on_sale THEN coalesce(regular_price, price) ELSE regular_price END AS regular_price_e4 " \
   "FROM (" \
   "  SELECT f.name AS shop, f.confirmed_at, h.feed, h.id, h.version, h.product_id, h.match_kind, h.withheld," \
-  "    withheld_in_sale, title, brand, gtin, mpn, price, regular_price, sale_price, currency," \
-  "    shipping AS shipping_e4, delivery_time, availability, stock, condition, url, image, category," \
-  "    description, extra," \
-  "    sale_price IS NOT NULL AND (sale_start IS NULL OR sale_start <= " now ")" \
-  "      AND (sale_end IS NULL OR sale_end > " now ") AS on_sale" \
+  "    v.withheld_in_sale, t.title, t.brand, " GTIN_TEXT " AS gtin, t.mpn, v.price, v.regular_price," \
+  "    v.sale_price, v.currency, v.shipping AS shipping_e4, v.delivery_time, v.availability, v.stock," \
+  "    v.condition, t.url, t.image, t.category, t.description, t.extra," \
+  "    v.sale_price IS NOT NULL AND (v.sale_start IS NULL OR v.sale_start <= " now ")" \
+  "      AND (v.sale_end IS NULL OR v.sale_end > " now ") AS on_sale" \
   "  FROM feeds f JOIN heads h USING (feed) JOIN versions v USING (version)" \
-  "  WHERE f.name <> 'catalog' AND f.confirmed_at + f.expire_after > " now \
+  "    LEFT JOIN versions t ON t.version = coalesce(v.texts_in, v.version)" \
+  "  WHERE f.name <> 'catalog' AND f.confirmed_at + f.expire_after > " now " AND " ON_ANY_SHELF \
   "    AND h.digest IS NOT NULL AND NOT EXISTS (SELECT 1 FROM blocks b WHERE b.feed = h.feed AND b.id = h.id)" \
   "    AND (h.lingers_until IS NULL OR h.lingers_until > " now ")" \
   ") o " \

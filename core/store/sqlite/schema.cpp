@@ -12,7 +12,7 @@ namespace {
 // migrations.cpp.
 constexpr const char* tables = R"sql(
 CREATE TABLE site (
-  commits INTEGER NOT NULL,  -- counts the commits that changed records
+  commits INTEGER NOT NULL,  -- counts the commits that changed heads
   catalog INTEGER NOT NULL,  -- counts those that changed product_keys
   last_digest INTEGER,
   brand_aliases TEXT,              -- that product_keys was made with
@@ -55,7 +55,10 @@ CREATE TABLE feeds (
   sold_out INTEGER NOT NULL DEFAULT 0,
   implausible_below REAL NOT NULL DEFAULT 3,    -- its settings, for when another feed's commit judges its offers
   implausible_above REAL NOT NULL DEFAULT 5,
-  told_of_withheld_at INTEGER                   -- when the shop was last mailed about them
+  told_of_withheld_at INTEGER,                  -- when the shop was last mailed about withheld offers
+  reading INTEGER NOT NULL DEFAULT 0,           -- under which its heads' source_hash holds
+  revision INTEGER NOT NULL DEFAULT 0,          -- site.commits, when its heads last changed
+  shelf INTEGER
 );
 CREATE INDEX paused_feeds ON feeds (name) WHERE paused;
 
@@ -127,7 +130,8 @@ CREATE TABLE versions (
   price INTEGER, regular_price INTEGER, sale_price INTEGER, sale_start INTEGER, sale_end INTEGER,
   currency TEXT, shipping INTEGER, stock INTEGER, availability TEXT, delivery_time TEXT, condition TEXT,
   gtin TEXT, mpn TEXT, brand TEXT, title TEXT, url TEXT, image TEXT, category TEXT, description TEXT, extra TEXT,
-  withheld_in_sale INTEGER      -- set when only its sale price is too low
+  withheld_in_sale INTEGER,     -- set when only its sale price is too low
+  texts_in INTEGER              -- the earlier version whose row has its columns from gtin to extra
 );
 CREATE INDEX sale_starts ON versions (sale_start) WHERE sale_start IS NOT NULL;
 CREATE INDEX sale_ends ON versions (sale_end) WHERE sale_end IS NOT NULL;
@@ -142,9 +146,9 @@ CREATE TABLE market_holds (
 CREATE INDEX market_holds_by_offer ON market_holds (feed, id) WHERE is_open;
 CREATE INDEX market_holds_by_product ON market_holds (product_id) WHERE is_open;
 
--- The prices that an operator has called right.
+-- The prices that an operator has called right, by themselves or with the whole of a run.
 CREATE TABLE released_prices (
-  feed INTEGER, id TEXT, product_id TEXT, price INTEGER NOT NULL, PRIMARY KEY (feed, id)
+  feed INTEGER, id TEXT, product_id TEXT, price INTEGER, run INTEGER, PRIMARY KEY (feed, id, product_id, price)
 ) WITHOUT ROWID;
 
 -- Back-dated records, which never were current, and when a record was last sent again unchanged.
@@ -162,17 +166,24 @@ CREATE TABLE heads (
   id TEXT NOT NULL,
   version INTEGER NOT NULL,
   digest INTEGER,                -- of the values; NULL once the record is removed
-  source_hash INTEGER NOT NULL,  -- of bytes that give exactly these values, or 0
+  source_hash INTEGER NOT NULL,  -- of bytes that give exactly these values under the feed's reading, or 0
   lingers_until INTEGER,         -- set while the feed's price for it cannot be read
   withheld INTEGER NOT NULL,
   match_kind INTEGER NOT NULL,
   product_id TEXT,
   gtin_key INTEGER NOT NULL,     -- outlasts a removal, so that the offer can still be looked up
   part_key INTEGER NOT NULL,
+  gtin_digits INTEGER,           -- how many the shop writes, so with its leading zeros
+  shelf INTEGER NOT NULL DEFAULT 0,
   PRIMARY KEY (feed, id)
 ) WITHOUT ROWID;
 CREATE INDEX lingering_heads ON heads (feed, lingers_until) WHERE lingers_until IS NOT NULL;
 CREATE INDEX withheld_heads ON heads (feed) WHERE withheld;
+
+-- The indexes by product and by code start with the shelf, which some feeds share. So a commit writes only its
+-- own shelf's part of them, and a look-up asks each shelf.
+CREATE TABLE shelves (shelf INTEGER PRIMARY KEY);
+INSERT INTO shelves VALUES (0);
 
 CREATE TABLE overrides (
   entry INTEGER PRIMARY KEY,
@@ -222,7 +233,8 @@ CREATE VIEW published_offers AS
 SELECT shop, id, title, brand, gtin, mpn, price_e4 / 1e4 AS price, regular_price_e4 / 1e4 AS regular_price,
   currency, shipping_e4 / 1e4 AS shipping, delivery_time, availability, stock, condition, url, image, category,
   description, extra, product_id,
-  CASE match_kind WHEN 1 THEN 'gtin' WHEN 2 THEN 'mpn' WHEN 7 THEN 'pin' WHEN 8 THEN 'title' END AS matched_by,
+  CASE match_kind WHEN 1 THEN 'gtin' WHEN 10 THEN 'gtin' WHEN 2 THEN 'mpn' WHEN 7 THEN 'pin' WHEN 8 THEN 'title' END
+    AS matched_by,
   price_e4, regular_price_e4, shipping_e4, confirmed_at
 FROM )sql" ONLINE_OFFERS("0 + strftime('%s', 'now')");
 
@@ -236,12 +248,12 @@ void bring_up_to_date(Database& database) {
   database.run_script("PRAGMA synchronous = FULL; BEGIN IMMEDIATE");
   if (const std::int64_t from = format_of(database); from == 0) {
     database.run_script(tables);
-    database.run_script(product_index);
 
   } else {
     database.run_script("DROP VIEW published_offers");
     migrate(database, from);
   }
+  database.run_script(create_shelf_indexes);
   database.run_script(view);
   database.run_script(fmt::format("PRAGMA user_version = {}; COMMIT", format_version).c_str());
 }

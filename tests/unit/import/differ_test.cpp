@@ -69,9 +69,12 @@ TEST_CASE_METHOD(Diffing, "an unreadable price lingers for one grace, which does
   CHECK(diff.heads.head(1).lingers_until == noon + Seconds(1));
 }
 
-TEST_CASE_METHOD(Diffing, "a record is known by its bytes, unless its grace is over") {
-  const KnownRecords known(diff.heads, noon);
-  CHECK((known.find(10) == 0U && known.find(20) == 1U && !known.find(30) && !known.find(0)));
+TEST_CASE_METHOD(Diffing, "a record is known by its bytes under the same reading, unless it lingers") {
+  FeedState feed;
+  feed.accepted = {.checksum = "", .reading = 7};
+  const KnownRecords known(diff.heads, feed, 7);
+  CHECK((known.find(10) == 0U && !known.find(20) && !known.find(30) && !known.find(0)));
+  CHECK(!KnownRecords(diff.heads, feed, 8).find(10));
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ TEST_CASE("codes match only when they name one product") {
     products.add(key, product);
   }
   products.seal();
-  CHECK(products.match({1, -1}) == Match{gtin, "P"});
+  CHECK(products.match({1, -1}) == Match{gtin_and_mpn, "P"});
   CHECK(products.match({0, -2}) == Match{mpn, "Q"});
   CHECK(products.match({2, 0}).kind == ambiguous_gtin);
   CHECK(products.match({0, -3}).kind == ambiguous_mpn);

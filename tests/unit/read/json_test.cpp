@@ -1,5 +1,7 @@
 #include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
 
+#include "property.hpp"
 #include "read/records_in.hpp"
 
 namespace pricefeed {
@@ -17,6 +19,27 @@ TEST_CASE("JSON records far into a file are cut where they end, whatever they ho
   }));
   CHECK(after_many(records_in("{\"items\": [\n" + repeated("{\"id\": \"X\", \"price\": 5},\n") + rest)) ==
         expected);
+}
+
+TEST_CASE("a JSON record is read exactly when it is valid, wherever its escapes fall") {
+  constexpr auto pieces = std::to_array<std::string_view>(
+      {R"(\\)", R"(\")", "\\", "\"", "}", "{", "[", "x", R"(\u00e9)", R"(\ud800)", "\n", "\", \"k\": \""});
+  constexpr auto values =
+      std::to_array<std::string_view>({"1", "-0.5e3", "01", "1.", "1e999", "null", "nul", "true", "truth",
+                                       "[1,]", "[[], {}]", "1 2", "-", "12345678901234567890123"});
+  check_property([&] {
+    std::string record = R"({"id": "A", "price": 1, "d": ")" + std::string(pick(70), 'x');
+    for (std::size_t count = pick(4); count > 0; --count) {
+      record += pick_from(pieces);
+    }
+    record += fmt::format(R"(", "v": {}}})", pick_from(values));
+    std::string text;
+    for (int line = 0; line < 200; ++line) {
+      text += fmt::format("{{\"id\": \"X\", \"price\": 5, \"d\": \"{:700}\"}}\n", "");
+    }
+    RC_LOG() << record;
+    RC_ASSERT((records_in(text + record).back() == "201:A=1") == nlohmann::json::accept(record));
+  });
 }
 
 TEST_CASE("JSON records may be lines, or be keyed by their ids") {

@@ -1,6 +1,11 @@
 #include <catch2/catch.hpp>
+#include <expat.h>
+#include <pugixml.hpp>
 
+#include "os/c_library.hpp"
+#include "property.hpp"
 #include "read/records_in.hpp"
+#include "read/xml/plain_xml.hpp"
 
 namespace pricefeed {
 namespace {
@@ -29,6 +34,63 @@ TEST_CASE("XML records far into a file are cut where they end, whatever they hol
 TEST_CASE("the XML record is the element with an id and a price, though others outnumber it") {
   CHECK(records_in("<a><c><id>1</id></c><c><id>2</id></c><o id='A'><price>1</price></o></a>") ==
         Lines{"1:A=1"});
+}
+
+TEST_CASE("expat takes every element that is plain and that pugixml takes") {
+  constexpr auto pieces =
+      std::to_array<std::string_view>({"<b>",
+                                       "</b>",
+                                       "<b/>",
+                                       "<b",
+                                       " c='1'",
+                                       " c=\"<\"",
+                                       " d='&'",
+                                       "e='2'",
+                                       ">",
+                                       "/>",
+                                       " ",
+                                       "x",
+                                       "é",
+                                       "&amp;",
+                                       "&",
+                                       "&#0;",
+                                       "&#xD800;",
+                                       "&#65;",
+                                       "&#x;",
+                                       "&e;",
+                                       "<![CDATA[",
+                                       "]]>",
+                                       "]",
+                                       "<!--",
+                                       "--",
+                                       "-->",
+                                       "<?p?>",
+                                       "<1>",
+                                       "</1>",
+                                       "\x01",
+                                       "\xEF\xBF\xBE",
+                                       "\xFF",
+                                       "</a>",
+                                       "<a>",
+                                       "0123456789012345678901234567890123456789012345678901234567"});
+  int plain = 0;
+  check_property([&] {
+    for (int repeat = 0; repeat < 100; ++repeat) {
+      std::string element = "<a>";
+      for (std::size_t count = pick(6); count > 0; --count) {
+        element += pick_from(pieces);
+      }
+      element += "</a>";
+      if (is_plain_xml(element, 10) && pugi::xml_document().load_buffer(element.data(), element.size())) {
+        const Handle<XML_ParserStruct, XML_ParserFree> expat(XML_ParserCreate("UTF-8"));
+        RC_LOG() << element << "\n";
+        RC_ASSERT(XML_Parse(expat.get(), element.data(), static_cast<int>(element.size()), 1) ==
+                  XML_STATUS_OK);
+        ++plain;
+      }
+    }
+  });
+  CHECK(plain > 1000);
 }
 
 TEST_CASE("XML that declares entities is refused") {

@@ -5,6 +5,7 @@
 #include "installation.hpp"
 #include "model/offline_reason.hpp"
 #include "property.hpp"
+#include "store/market_holds.hpp"
 #include "store/published.hpp"
 #include "store/record_writer.hpp"
 #include "store/version_stager.hpp"
@@ -78,6 +79,13 @@ TEST_CASE("the view and the count have the offers that offline_reason calls onli
       site.put(version, lingers_until);
       Transaction transaction = site.store->write(Store::Durability::lazy);
       site.store->overrides().set_blocked(site.key, id, state.is_blocked, site.now);
+      if (!version.deleted && pick(3) == 0) {
+        version.market_hold = {pick_from(std::array{Prices::plain, Prices::sale, Prices::both})};
+        MarketHolds(*site.store)
+            .open({site.key, id, site.store->records().head(site.key, id)->version, "P",
+                   version.market_hold->prices},
+                  false);
+      }
       site.store->feeds().confirm(site.key, site.now - std::chrono::hours(has_expired ? 2 : 0));
       transaction.commit();
       if (!offline_reason(version, state, site.now)) {

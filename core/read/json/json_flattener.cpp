@@ -1,0 +1,180 @@
+#include "read/json/json_flattener.hpp"
+
+#include <nlohmann/json.hpp>
+#include <simdjson.h>
+
+#include "read/chunk.hpp"
+#include "read/json/json_scanner.hpp"
+#include "read/shipping_text.hpp"
+#include "read/source.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
+
+namespace pricefeed {
+
+static_assert(Chunk::padding >= simdjson::SIMDJSON_PADDING);
+
+namespace {
+
+constexpr std::size_t most_leaves = 100'000;
+
+/// simdjson says neither where a fault is nor much about it, so nlohmann-json is asked.
+JsonFlattener::Fault fault_in(std::string_view object, std::string otherwise) {
+  struct Listener : nlohmann::detail::json_sax_acceptor<nlohmann::json> {
+    bool parse_error(std::size_t position, const std::string& /*token*/,
+                     const nlohmann::json::exception& error) {
+      const std::string_view all = error.what();
+      const std::size_t dash = all.find(" - ");
+      std::string_view words = all.substr(dash == std::string_view::npos ? all.find("] ") + 2 : dash + 3);
+      words = words.substr(0, words.find("; last read"));
+      fault = {static_cast<std::int64_t>(position) - 1,
+               std::string(words.find("end of input") == std::string::npos ? words
+                                                                           : "the file seems to be cut off")};
+      return false;
+    }
+
+    JsonFlattener::Fault fault;
+  } listener;
+  listener.fault.words = std::move(otherwise);
+  nlohmann::json::sax_parse(object, &listener);
+  return listener.fault;
+}
+
+}  // namespace
+
+/// Visits every value, which is what makes simdjson check it.
+struct JsonFlattener::Walker {
+  using Type = simdjson::ondemand::json_type;
+
+  JsonFlattener& flattener;
+  simdjson::ondemand::parser parser{};
+
+  void walk(simdjson::ondemand::value value) {
+    switch (Type(value.type())) {
+      case Type::object: return walk_object(value.get_object());
+      case Type::array:
+        for (simdjson::ondemand::value item : value.get_array()) {
+          walk(item);
+        }
+        return;
+      case Type::string: flattener.add(value.get_string(), false); return;
+      case Type::boolean: flattener.add(bool(value.get_bool()) ? "true" : "false", true); return;
+      default: return walk_word(value);
+    }
+  }
+
+  /// A number keeps the digits that it was written with: 7.10 may be an id, and a price is no double.
+  void walk_word(simdjson::ondemand::value value) {
+    std::string_view written = value.raw_json_token();
+    written = written.substr(0, written.find_last_not_of(" \t\r\n") + 1);
+    if (written != "null" && value.get_double().error() != simdjson::SUCCESS) {
+      throw simdjson::simdjson_error(simdjson::NUMBER_ERROR);
+    }
+    flattener.add(written == "null" ? "" : written == "-0" ? "0" : written, written != "null");
+  }
+
+  void walk_object(simdjson::ondemand::object object) {
+    JsonFlattener& to = flattener;
+    const std::size_t start = to.path_.size();
+    const std::size_t first = to.count_;
+    const bool is_variant = !to.is_in_variant_ && !to.variant_path_.empty() && to.path_ == to.variant_path_;
+    to.variants_ += is_variant ? 1 : 0;
+    to.is_in_variant_ = to.is_in_variant_ || is_variant;
+    for (simdjson::ondemand::field field : object) {
+      append_json_key(to.path_, field.unescaped_key());
+      walk(field.value());
+      to.path_.resize(start);
+    }
+    if (to.own_path() == "shipping") {
+      to.close_shipping_rate(first);
+    } else if (!to.own_path().empty()) {
+      to.close_pair(first);
+    }
+    to.is_in_variant_ = to.is_in_variant_ && !is_variant;
+  }
+};
+
+JsonFlattener::JsonFlattener(std::string country)
+    : country_(std::move(country)), walker_(new Walker{*this}) {}
+
+JsonFlattener::~JsonFlattener() = default;
+
+std::optional<JsonFlattener::Fault> JsonFlattener::flatten(std::string_view object,
+                                                           std::string_view variant_path) {
+  variant_path_ = variant_path;
+  path_.clear();
+  composed_.clear();
+  count_ = variants_ = 0;
+  is_in_variant_ = false;
+  try {
+    simdjson::ondemand::document document = walker_->parser.iterate(object, object.size() + Chunk::padding);
+    walker_->walk_object(document.get_object());
+    if (document.current_location().error() == simdjson::SUCCESS) {
+      return fault_in(object, "something follows the record");
+    }
+  } catch (const simdjson::simdjson_error& error) {
+    return fault_in(object, error.what());
+  } catch (const std::length_error& error) {
+    return Fault{0, error.what()};
+  }
+  return std::nullopt;
+}
+
+/// The path from the record, or from the variant that is open.
+std::string_view JsonFlattener::own_path() const {
+  return std::string_view(path_).substr(is_in_variant_ ? std::min(variant_path_.size() + 1, path_.size())
+                                                       : 0);
+}
+
+JsonFlattener::Leaf& JsonFlattener::add(std::string_view text, bool is_literal) {
+  if (count_ == most_leaves) {
+    throw std::length_error("the record has over 100,000 values");
+  }
+  Leaf& leaf = count_ < leaves_.size() ? leaves_[count_] : leaves_.emplace_back();
+  ++count_;
+  leaf.name = own_path();
+  leaf.text = text;
+  leaf.is_literal = is_literal;
+  leaf.variant = is_in_variant_ ? variants_ : 0;
+  return leaf;
+}
+
+/// Drops a rate for another country, and gives the price of one with a service or an area the text form.
+void JsonFlattener::close_shipping_rate(std::size_t first) {
+  constexpr std::string_view prefix = "shipping.";
+  ShippingParts rate;
+  Leaf* price = nullptr;
+  for (Leaf& leaf : std::span(leaves_).subspan(first, count_ - first)) {
+    const std::string_view part =
+        std::string_view(leaf.name).substr(std::min(prefix.size(), leaf.name.size()));
+    rate.take(part, leaf.text);
+    price =
+        part == "price" || part == "price.value" || part == "price.amount" || part == "cost" ? &leaf : price;
+  }
+  if (!country_.empty() && rate.country.size() == 2 && ascii_upper(rate.country) != country_) {
+    count_ = first;
+  } else if (price != nullptr && !(rate.area.empty() && rate.service.empty())) {
+    rate.price = price->text;
+    price->text = composed_.emplace_back(rate.text());
+    price->is_literal = false;
+  }
+}
+
+/// Gives the value in `"meta": {"name": "active", "value": 0}` a second name, `meta[active]`.
+void JsonFlattener::close_pair(std::size_t first) {
+  constexpr std::size_t most_parts = 3;  // It may have an id too.
+  const std::size_t prefix = own_path().size() + 1;
+  const Leaf* label = nullptr;
+  const Leaf* value = nullptr;
+  for (const Leaf& leaf : leaves().subspan(count_ - first <= most_parts ? first : count_)) {
+    const std::string_view part = std::string_view(leaf.name).substr(std::min(prefix, leaf.name.size()));
+    label = is_label_name(part) ? &leaf : label;
+    value = part == "value" ? &leaf : value;
+  }
+  if (label != nullptr && value != nullptr && label->text.size() <= longest_label) {
+    std::string name = fmt::format("{}[{}]", own_path(), label->text);
+    add(value->text, value->is_literal).name = std::move(name);
+  }
+}
+
+}  // namespace pricefeed
