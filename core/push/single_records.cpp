@@ -1,7 +1,6 @@
 #include "push/single_records.hpp"
 
 #include <map>
-#include <numeric>
 
 #include <fmt/core.h>
 
@@ -116,10 +115,11 @@ class PushedRecord {
     delta.is_of_single_calls = true;
     std::int64_t faults = std::ssize(members);
     const auto is_clean = [&](const Report& report) {
-      if (is_accepted(report.outcome) && delta.fault.empty() && !delta.needed_other_rows) {
-        faults =
-            std::accumulate(report.warnings.begin(), report.warnings.end(), report.counts.filtered,
-                            [](std::int64_t sum, const Warning& warning) { return sum + warning.count; });
+      if (is_accepted(report.outcome) && delta.fault.empty()) {
+        faults = report.counts.filtered + (delta.needed_other_rows ? 1 : 0);
+        for (const Warning& warning : report.warnings) {
+          faults += warning.count;
+        }
       }
       return faults == 0;
     };

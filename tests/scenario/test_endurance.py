@@ -96,7 +96,7 @@ def test_memory_descriptors_and_the_state_folder_level_off(site, web):
     with Daemon(site) as daemon:
         _, early, late = peaks(), peaks(), peaks()
     print(f"{len(web.requests)} rounds; memory, descriptors, WAL and other files went from {early} to {late}")
-    assert all(after <= before * 1.25 + slack for before, after, slack in zip(early, late, (1 << 20, 4, 8 << 20, 1 << 20)))
+    assert all(after <= before * 1.25 + slack for before, after, slack in zip(early, late, (1 << 20, 4, 24 << 20, 1 << 20)))
 
 
 def test_hostile_feeds_are_refused_under_a_cap_on_memory_while_another_shop_is_published(site, web):

@@ -47,7 +47,7 @@ def test_one_that_is_overwritten_meanwhile_is_read_again_even_if_its_time_stays(
         process = site.start("import", "--json")
         wait_until(has_opened_it_twice)
         with open(feed, "r+") as file:
-            file.write(large(501, "12.50"))
+            file.write(large(501, "12.90"))
         os.utime(feed, (0, 0))
     assert verdict(json.loads(process.communicate(timeout=60)[0])) == ("published",)
-    assert set(site.prices().values()) == {"12.50"} and site.kept_files() == [feed.read_bytes()]
+    assert set(site.prices().values()) == {"12.90"} and site.kept_files() == [feed.read_bytes()]

@@ -84,4 +84,4 @@ def test_a_batch_of_upserts_gives_what_single_calls_give_in_few_commits(site, ki
     with Api(site) as api:
         assert api.ask(requests("together")) == [api.ask(request) for request in requests("singly")]
         assert stored("together") == stored("singly")
-    assert site.sql("SELECT count(*) < 40 FROM batches JOIN feeds USING (feed) WHERE name = 'together'") == [(1,)]
+    assert site.sql("SELECT count(*) FROM batches JOIN feeds USING (feed) WHERE name = 'together'")[0][0] < 40
