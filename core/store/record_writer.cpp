@@ -54,7 +54,8 @@ void RecordWriter::put(const Head& head, Before before) {
   count(before.presence, before.is_matched, -1);
   count(head.presence(), head.match.found(), 1);
   if (before.presence == Presence::absent) {
-    if (added_.push_back(head); added_.size() == 256) {
+    // A statement of several rows first copies each page that it changes, and in the indexes those are many.
+    if (added_.push_back(head); !has_dropped_index_ || added_.size() == 256) {
       insert_added();
     }
     return;
