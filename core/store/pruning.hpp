@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "model/report.hpp"
 #include "store/queries.hpp"
 

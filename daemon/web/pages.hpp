@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "context/request_context.hpp"
 #include "http/http.hpp"
 #include "web/visit.hpp"
@@ -10,7 +9,8 @@ namespace pricefeed::web {
 
 using Page = HttpResponse(Visit& visit);
 
-Page show_overview, show_shop, show_held, show_offer, show_products, show_product, show_review, show_check_form;
+Page show_overview, show_shop, show_held, show_offer, show_products, show_product, show_review,
+    show_check_form;
 Page import_now, approve_run, decide, undo, check_upload;
 
 /// The pages for people, behind signing in.
