@@ -94,7 +94,8 @@ def waits(feeds):
             with waiting_beside(site, f"first import of shop {shop + 1}"):
                 run = json.loads(site.run("import", f"shop{shop}", "--json").output.splitlines()[-1])["run"]
         site.add_shop("shop5", repriced(feeds, 5))
-        for work, words in (("import that changes every offer", ["import", "shop5"]), ("rollback of that", ["rollback", "shop5", run]),
+        for work, words in (("import that changes every offer", ["import", "shop5"]),
+                            ("rollback of that", ["rollback", "shop5", run]),
                             ("remove", ["remove", "shop5", "--yes"])):
             with waiting_beside(site, work):
                 site.run(*words)
@@ -138,7 +139,8 @@ def pushes(feeds):
                 calls = [upsert(feed, number, dict(zip(("title", "brand", "gtin", "mpn", "price"), cells(number, 0)[1:])))
                          for number in range(11_000)]
                 rates = []
-                for count, messages in ((1000, calls[:1000]), (10_000, [calls[at:at + 1000] for at in range(1000, 11_000, 1000)])):
+                batches = [calls[at:at + 1000] for at in range(1000, 11_000, 1000)]
+                for count, messages in ((1000, calls[:1000]), (10_000, batches)):
                     start = time.monotonic()
                     for message in messages:
                         send(message)

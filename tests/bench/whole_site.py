@@ -82,8 +82,10 @@ def rounds(feeds, offers):
 def look_up(site, column, keys):
     with contextlib.closing(sqlite3.connect(site.folder / "state/pricefeed.db")) as database:
         start = time.monotonic()
-        rows = sum(len(database.execute(f"SELECT * FROM published_offers WHERE {column} = ?", [key]).fetchall()) for key in keys)
-    print(f"  The view by {column}: {(time.monotonic() - start) / len(keys) * 1000:.2f} ms for {rows / len(keys):.1f} offers")
+        query = f"SELECT * FROM published_offers WHERE {column} = ?"
+        rows = sum(len(database.execute(query, [key]).fetchall()) for key in keys)
+        seconds = time.monotonic() - start
+    print(f"  The view by {column}: {seconds / len(keys) * 1000:.2f} ms for {rows / len(keys):.1f} offers")
 
 
 def usual(feeds):

@@ -17,7 +17,8 @@ def listing(price, count=20, **fields):
 
 
 def open_market(site, prices=("300.00", "400.00"), count=20, settings=""):
-    site.catalog([{"id": f"P{n}", "title": f"Article {n:03}" if n else PHONE, "gtin": gtin(n)} for n in range(count)], settings)
+    site.catalog([{"id": f"P{n}", "title": f"Article {n:03}" if n else PHONE, "gtin": gtin(n)} for n in range(count)],
+                 settings)
     for number, price in enumerate(prices):
         assert verdict(site.deliver(listing(price, count), name=f"shop{number}")) == ("published",)
 
@@ -190,7 +191,8 @@ def test_the_most_harmful_suspects_come_first(site):
     rows[3]["price"], rows[4]["price"] = "500.00", "10.00"
     site.deliver(rows)
     assert [(one["id"], one["state"], one["code"]) for one in site.json("suspects", "acme")] == [
-        ("A000", "online", "price_implausible"), ("A001", "online", "price_implausible"), ("A002", "online", "price_implausible"),
+        ("A000", "online", "price_implausible"), ("A001", "online", "price_implausible"),
+        ("A002", "online", "price_implausible"),
         ("A003", "withheld", "price_withheld"), ("A004", "withheld", "price_implausible")]
     assert "The first 1 of 5 suspects" in site.run("suspects", "--limit", "1", status=0).stdout
 
