@@ -49,6 +49,7 @@ void search(Store& store, const OpenedFeed& feed, const std::vector<std::string>
   const HeadTable heads(store, state.key, Extent::whole);
   const KnownRecords known(heads, state, feed.reading());
   std::vector<HeadTable::Slot> wanted;
+  wanted.reserve(ids.size());
   for (const std::string& id : ids) {
     wanted.push_back(heads.find_loaded(id).value_or(heads.size()));
   }

@@ -25,6 +25,12 @@ bool gives(const Reading& reading, Field field, const FeedNames& names) {
   });
 }
 
+/// A column's name such as `EAN / GTIN` or `Body (HTML)` only looks like an XPath.
+bool is_only_a_column(const std::string& source) {
+  return source.find(" / ") != std::string::npos || source.find(" (") != std::string::npos ||
+         source.ends_with(')');
+}
+
 /// Adds a preset's rules, except for the shop's own fields and the names that are `spoken_for`.
 void add_preset(Reading& reading, const Preset& preset, const std::set<std::string>& spoken_for,
                 const MappingOptions& options, const FeedNames& names) {
@@ -40,14 +46,8 @@ void add_preset(Reading& reading, const Preset& preset, const std::set<std::stri
     }
     ChosenRule chosen{&rule, {}, false};
     for (const std::string& source : rule.from) {
-      if ((takes_one && !chosen.sources.empty()) ||
+      if ((takes_one && !chosen.sources.empty()) || (is_xml && !is_for_xml && is_only_a_column(source)) ||
           (!spoken_for.empty() && spoken_for.contains(name_key(source)))) {
-        continue;
-      }
-      // A column such as `EAN / GTIN` or `Body (HTML)` only looks like an XPath.
-      if (is_xml && !is_for_xml &&
-          (source.find(" / ") != std::string::npos || source.find(" (") != std::string::npos ||
-           source.ends_with(')'))) {
         continue;
       }
       // Records of XML and JSON differ, so a name may yet turn up after the sample.

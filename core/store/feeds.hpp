@@ -169,7 +169,7 @@ class Feeds : Queries {
   void save_source_fields(FeedKey feed, const std::vector<std::string>& names);
 
   KnownDoubts doubts(FeedKey feed);
-  void save_doubts(FeedKey feed, const KnownDoubts& doubts);
+  void save_doubts(FeedKey feed, const KnownDoubts& known);
 
   /// The currencies of the feed's first offers.
   std::vector<std::string> currencies(FeedKey feed);
