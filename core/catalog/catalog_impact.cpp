@@ -136,9 +136,16 @@ void CatalogImpact::refresh(Store& store, const CatalogChanges& changes, Time no
 /// the memory.
 void CatalogImpact::judge_prices(Store& store, const std::vector<FeedKey>& shops, Time now) {
   std::size_t count = 0;
+  std::vector<VersionId> leaving;
   for (const auto& [shop, found] : by_shop_) {
     count += found.moves.size();
+    for (const Move& move : found.moves) {
+      if (move.old_product.size > 0 && found.texts[move.product] != found.texts[move.old_product]) {
+        leaving.push_back(move.version);
+      }
+    }
   }
+  std::ranges::sort(leaving);
   const std::size_t parts = count / 500'000 + 1;
   for (std::size_t part = 0; part < parts; ++part) {
     std::vector<PlacedOffer> moved;
@@ -154,7 +161,7 @@ void CatalogImpact::judge_prices(Store& store, const std::vector<FeedKey>& shops
         }
       }
     }
-    for (OpenHold& hold : judge_stored_offers(store, moved, now)) {
+    for (OpenHold& hold : judge_stored_offers(store, moved, now, leaving)) {
       by_shop_[hold.feed].holds.push_back(std::move(hold));
     }
   }

@@ -9,7 +9,8 @@ namespace pricefeed {
 
 namespace {
 
-void survey_product(Store& store, std::span<Entrant> entrants, MarketLimits near, Time now) {
+void survey_product(Store& store, std::span<Entrant> entrants, MarketLimits near, Time now,
+                    std::span<const VersionId> leaving) {
   std::map<PriceBasis, PriceRange> ranges;
   for (const Entrant& entrant : entrants) {
     if (entrant.is_witness) {
@@ -32,7 +33,9 @@ void survey_product(Store& store, std::span<Entrant> entrants, MarketLimits near
   if (needs_more()) {
     MarketHolds(store).visit_prices(entrants.front().product, is_one_feed ? first : 0, now,
                                     [&](const ListedPrice& listed) {
-                                      ranges[listed.basis].add(listed.feed, listed.price);
+                                      if (!std::ranges::binary_search(leaving, listed.version)) {
+                                        ranges[listed.basis].add(listed.feed, listed.price);
+                                      }
                                       return needs_more();
                                     });
   }
@@ -43,12 +46,13 @@ void survey_product(Store& store, std::span<Entrant> entrants, MarketLimits near
 
 }  // namespace
 
-void survey_markets(Store& store, std::span<Entrant> entrants, MarketLimits near, Time now) {
+void survey_markets(Store& store, std::span<Entrant> entrants, MarketLimits near, Time now,
+                    std::span<const VersionId> leaving) {
   std::ranges::sort(entrants, {}, &Entrant::product);
   for (auto begin = entrants.begin(); begin != entrants.end();) {
     const auto end = std::find_if(begin, entrants.end(),
                                   [&](const Entrant& entrant) { return entrant.product != begin->product; });
-    survey_product(store, {std::exchange(begin, end), end}, near, now);
+    survey_product(store, {std::exchange(begin, end), end}, near, now, leaving);
   }
   std::ranges::sort(entrants, {}, &Entrant::number);
 }

@@ -19,7 +19,9 @@ struct Entrant {
 
 /// Finds each entrant's market. It stops looking at a product once another shop's price is within `near` of
 /// all that its entrants ask, so a market is complete only where some price is far from it.
-void survey_markets(Store& store, std::span<Entrant> entrants, MarketLimits near, Time now);
+/// `leaving` is sorted, and names the versions that are about to lose their stored product.
+void survey_markets(Store& store, std::span<Entrant> entrants, MarketLimits near, Time now,
+                    std::span<const VersionId> leaving = {});
 
 /// The whole market of one offer.
 Market market_of(Store& store, FeedKey feed, std::string_view product, PriceBasis basis, Time now);

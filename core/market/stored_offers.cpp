@@ -27,7 +27,8 @@ std::vector<std::string> products_of(const std::vector<OpenHold>& holds) {
 
 }  // namespace
 
-std::vector<OpenHold> judge_stored_offers(Store& store, std::span<const PlacedOffer> offers, Time now) {
+std::vector<OpenHold> judge_stored_offers(Store& store, std::span<const PlacedOffer> offers, Time now,
+                                          std::span<const VersionId> leaving) {
   MarketHolds holds(store);
   if (offers.empty() || !store.feeds().has_two_shops_beside(offers.front().feed)) {
     return {};
@@ -53,7 +54,7 @@ std::vector<OpenHold> judge_stored_offers(Store& store, std::span<const PlacedOf
                           is_online && !offer.product.empty()});
     }
   }
-  survey_markets(store, entrants, near, now);
+  survey_markets(store, entrants, near, now, leaving);
 
   std::vector<OpenHold> changes;
   for (const Entrant& entrant : entrants) {

@@ -17,8 +17,10 @@ struct PlacedOffer {
 };
 
 /// What changes about the offers' holds. An entry without prices lifts one. The offers need not have their
-/// products yet, and those that get one at the same time are witnesses for each other.
-std::vector<OpenHold> judge_stored_offers(Store& store, std::span<const PlacedOffer> offers, Time now);
+/// products yet, and those that get one at the same time are witnesses for each other. The sorted versions in
+/// `leaving` no longer count for the product that they are stored with.
+std::vector<OpenHold> judge_stored_offers(Store& store, std::span<const PlacedOffer> offers, Time now,
+                                          std::span<const VersionId> leaving = {});
 
 /// Stores those changes, and puts them on the change stream. It is called inside a write transaction.
 void store_hold_changes(Store& store, std::span<const OpenHold> changes, Time now);

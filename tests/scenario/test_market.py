@@ -44,6 +44,26 @@ def test_a_new_or_repriced_offer_at_each_threshold_and_past_it(site, price, with
     assert site.fetch()["warnings"] == site.fetch("--full")["warnings"] == report["warnings"]
 
 
+@pytest.mark.parametrize("shops, first, second, is_online", [
+    ({"acme": (0, "10.00"), "b": (1, "900.00"), "c": (1, "900.00")}, [1], [0], True),
+    ({"acme": (0, "10.00"), "b": (2, "900.00"), "c": (2, "900.00"), "d": (1, "10.00")}, [1], [0, 2], False),
+])
+def test_offers_that_leave_a_product_are_no_witnesses_for_those_that_come(site, shops, first, second, is_online):
+    def load(*products):
+        site.catalog([{"id": f"P{n}", "title": "Phone", "gtin": "|".join(map(gtin, codes_of_one))}
+                      for n, codes_of_one in enumerate([*products, *([n] for n in range(10, 40))])])
+
+    load([0], [1], [2])
+    for name, (code, price) in shops.items():
+        rest = [{"id": f"R{n}", "gtin": gtin(n), "price": "50.00"} for n in range(10, 40)]
+        site.deliver([{"id": "A000", "gtin": gtin(code), "price": price}, *rest], name=name)
+    load(first, second)
+    site.run("import", "catalog", status=0)
+    assert site.sql("SELECT DISTINCT product_id FROM published_offers WHERE shop = 'b' AND id = 'A000'") == [
+        ("P0" if is_online else "P1",)]
+    assert phone(site) == ("10.00" if is_online else None)
+
+
 def test_both_factors_are_settings_and_a_change_of_them_releases(site):
     open_market(site)
     site.shop("[guards]\nimplausible_below_factor = 1.5\nimplausible_above_factor = 0")
