@@ -50,8 +50,8 @@ def test_a_new_or_repriced_offer_at_each_threshold_and_past_it(site, price, with
 ])
 def test_offers_that_leave_a_product_are_no_witnesses_for_those_that_come(site, shops, first, second, is_online):
     def load(*products):
-        site.catalog([{"id": f"P{n}", "title": "Phone", "gtin": "|".join(map(gtin, codes_of_one))}
-                      for n, codes_of_one in enumerate([*products, *([n] for n in range(10, 40))])])
+        site.catalog([{"id": f"P{n}", "title": "Phone", "gtin": "|".join(map(gtin, numbers))}
+                      for n, numbers in [*enumerate(products), *((n, [n]) for n in range(10, 40))]])
 
     load([0], [1], [2])
     for name, (code, price) in shops.items():
