@@ -70,9 +70,10 @@ void visit_moves(Store& store, FeedKey feed, const std::set<std::string>* ids, c
   };
   if (ids == nullptr) {
     store.records().for_each_head(feed, consider);
-  }
-  for (const std::string& id : ids != nullptr ? *ids : std::set<std::string>()) {
-    store.records().visit_head(feed, id, consider);
+  } else {
+    for (const std::string& id : *ids) {
+      store.records().visit_head(feed, id, consider);
+    }
   }
   if (concerned.empty()) {
     return;
@@ -140,7 +141,7 @@ void CatalogImpact::judge_prices(Store& store, const std::vector<FeedKey>& shops
   for (const auto& [shop, found] : by_shop_) {
     count += found.moves.size();
     for (const Move& move : found.moves) {
-      if (move.old_product.size > 0 && found.texts[move.product] != found.texts[move.old_product]) {
+      if (move.old_product.size > 0 && found.changes_product(move)) {
         leaving.push_back(move.version);
       }
     }
@@ -156,7 +157,7 @@ void CatalogImpact::judge_prices(Store& store, const std::vector<FeedKey>& shops
       found.holds.resize(part == 0 ? 0 : found.holds.size());
       for (const Move& move : found.moves) {
         if (const std::string_view product = found.texts[move.product];
-            product != found.texts[move.old_product] && hash_of(product) % parts == part) {
+            found.changes_product(move) && hash_of(product) % parts == part) {
           moved.push_back({shop, move.version, product});
         }
       }
@@ -172,8 +173,7 @@ std::int64_t CatalogImpact::undone() const {
   for (const auto& shop : by_shop_) {
     const ShopMoves& found = shop.second;
     count += std::ranges::count_if(found.moves, [&](const Move& move) {
-      return !move.lingers && move.old_product.size > 0 &&
-             found.texts[move.product] != found.texts[move.old_product];
+      return !move.lingers && move.old_product.size > 0 && found.changes_product(move);
     });
   }
   return count;

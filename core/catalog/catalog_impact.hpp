@@ -58,6 +58,9 @@ class CatalogImpact {
     LargeArray<Move> moves;
     TextPool texts;
     std::vector<OpenHold> holds;
+
+    /// False when only the kind of match changes.
+    bool changes_product(const Move& move) const { return texts[move.product] != texts[move.old_product]; }
   };
 
   void judge_prices(Store& store, const std::vector<FeedKey>& shops, Time now);
