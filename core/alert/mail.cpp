@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "fetch/address.hpp"
-#include "fetch/curl.hpp"
-#include "fetch/url.hpp"
+#include "net/address.hpp"
+#include "net/curl.hpp"
+#include "net/url.hpp"
 
 namespace pricefeed {
 namespace {

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "json/json_writer.hpp"
-#include "read/source.hpp"
+#include "read/source_field.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {

@@ -5,7 +5,7 @@
 #include "doubt/doubts.hpp"
 #include "mapping/recognition.hpp"
 #include "mapping/vocabulary.hpp"
-#include "read/source.hpp"
+#include "read/source_field.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 

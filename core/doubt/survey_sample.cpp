@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "read/source.hpp"
+#include "read/source_field.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {

@@ -5,26 +5,36 @@
 
 namespace pricefeed {
 
+/// The head that the change at that position leaves. The changes are best asked for in their order.
+static Head head_of_change(const Diff& diff, const OfferMatches* matches, std::size_t at) {
+  const HeadTable& heads = diff.heads;
+  const auto slot_ahead = [&](std::size_t ahead) {
+    return diff.changes[std::min(at + ahead, diff.changes.size() - 1)].slot;
+  };
+  fetch_ahead(&heads[slot_ahead(prefetch_distance)]);
+  fetch_ahead(heads.id(slot_ahead(prefetch_distance / 2)).data());
+  const Change& change = diff.changes[at];
+  Head head = heads.head(change.slot);
+  if (head.digest) {
+    head.keys = change.keys;
+    head.gtin_digits = heads[change.slot].gtin_digits;
+    head.match = matches != nullptr ? matches->of(at) : Match{};
+  }
+  return head;
+}
+
 void write_heads(Store& store, FeedKey feed, const Diff& diff, const OfferMatches* matches, RunId run,
                  Time now) {
   using enum HeadTable::Fate;
   const HeadTable& heads = diff.heads;
-  const auto& changes = diff.changes;
-  const auto slot_after = [&](std::size_t at, std::size_t ahead) {
-    return changes[std::min(at + ahead, changes.size() - 1)].slot;
-  };
-  RecordWriter writer(store, feed, now, matches != nullptr ? std::ssize(changes) : 0);
-  for (std::size_t at = 0; at < changes.size(); ++at) {
-    fetch_ahead(&heads[slot_after(at, prefetch_distance)]);
-    fetch_ahead(heads.id(slot_after(at, prefetch_distance / 2)).data());
-    const HeadTable::Entry& entry = heads[changes[at].slot];
-    Head head = heads.head(changes[at].slot);
-    if (entry.fate != removed) {
-      head.keys = changes[at].keys;
-      head.gtin_digits = entry.gtin_digits;
-      head.match = matches != nullptr ? matches->of(at) : Match{};
-    }
-    writer.put(head, {entry.stored, entry.matched});
+  const std::size_t unwritten = diff.staged_heads ? 0 : diff.changes.size();
+  RecordWriter writer(store, feed, now, matches != nullptr ? static_cast<std::int64_t>(unwritten) : 0);
+  if (diff.staged_heads) {
+    writer.adopt(*diff.staged_heads);
+  }
+  for (std::size_t at = 0; at < unwritten; ++at) {
+    const HeadTable::Entry& entry = heads[diff.changes[at].slot];
+    writer.put(head_of_change(diff, matches, at), {entry.stored, entry.matched});
   }
   for (HeadTable::Slot slot = 0; slot < heads.size(); ++slot) {
     const HeadTable::Entry& entry = heads[slot];
@@ -76,7 +86,7 @@ void record_approval(const ImportJob& job, FeedKey feed, const Approval& approva
                                    .run = run});
   if (approval.action == Action::rollback) {  // Or the next round would undo it.
     job.store.feeds().set_paused(feed, true);
-    job.store.runs().mark_rolled_back(feed, std::get<source::PastRun>(job.request.source).run, run);
+    job.store.runs().mark_rolled_back(feed, std::get<from::PastRun>(job.request.start).run, run);
   } else if (approval.action == Action::remove) {  // The id may go to another shop.
     job.store.feeds().save_doubts(feed, {});
   }
@@ -112,6 +122,28 @@ void record_verdict(const ImportJob& job, FeedKey feed, PreparedImport& import) 
   feeds.save_verdict(feed, verdict);
 }
 
+bool is_large(const ImportJob& job, const PreparedImport& import) {
+  return import.comparison && is_accepted(import.report.outcome) &&
+         import.comparison->diff.changes.size() >= job.options.large_commit;
+}
+
+/// Writes a large shop's first heads, with the matches that they have now, ahead of its commit.
+void stage_first_heads(const ImportJob& job, PreparedImport& import) {
+  if (!import.comparison || !import.comparison->matches) {
+    return;
+  }
+  Diff& diff = import.comparison->diff;
+  HeadStager stager(job.store, import.comparison->before.key);
+  diff.staged_heads.reset();
+  stager.discard();
+  if (is_large(job, import) && stager.is_first_commit() &&
+      !stager.outnumber_the_site(std::ssize(diff.changes))) {
+    diff.staged_heads = stager.stage(diff.changes.size(), [&](std::size_t at) {
+      return head_of_change(diff, &*import.comparison->matches, at);
+    });
+  }
+}
+
 /// Takes the write lock at a moment when the import's matches still hold. Matching again is done without that
 /// lock. A shop then keeps the catalogue from committing, so its second try succeeds. The catalogue's last
 /// try looks at the shops that have just changed, under the lock.
@@ -123,6 +155,7 @@ Transaction begin_commit(const ImportJob& job, PreparedImport& import, std::opti
     if (!is_judged(job, import)) {
       judge(job, import);
     }
+    stage_first_heads(job, import);
     Transaction transaction =
         job.store.write(import.comparison || import.file ? Store::Durability::full : Store::Durability::lazy);
     if (is_judged(job, import) || tries_left == 0) {
@@ -143,9 +176,7 @@ void commit(const ImportJob& job, PreparedImport& import) {
     }
     store.folder().keep(job.shop.id, import.file->file, import.file->checksum);
   }
-  const bool is_large =
-      import.comparison && is_accepted(report.outcome) && import.comparison->diff.changes.size() >= 100'000;
-  const auto turn = is_large ? std::optional(store.folder().lock_large_commit()) : std::nullopt;
+  const auto turn = is_large(job, import) ? std::optional(store.folder().lock_large_commit()) : std::nullopt;
   std::optional<File> matching;
   Transaction transaction = begin_commit(job, import, matching);
   if (import.comparison && !job.request.approval) {

@@ -9,6 +9,7 @@
 #include "import/open_doubts.hpp"
 #include "match/catalog_changes.hpp"
 #include "memory/large_array.hpp"
+#include "store/head_stager.hpp"
 #include "store/version_stager.hpp"
 
 namespace pricefeed {
@@ -65,6 +66,7 @@ struct Diff {
   Articles articles{};
   LargeArray<PriceChange> prices{};  ///< Empty on a site that has no other shops to compare with.
   BatchId batch = 0;
+  std::optional<StagedHeads> staged_heads{};
   std::optional<Time> stamp{};  ///< The time that a sender gave.
   Hash digest = 0;              ///< Of the changes, in any order.
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fetch/url.hpp"
+#include "net/url.hpp"
 
 namespace pricefeed {
 

@@ -7,10 +7,10 @@
 #include <thread>
 #include <variant>
 
-#include "fetch/download.hpp"
 #include "import/delta.hpp"
 #include "model/override.hpp"
 #include "settings/shop_settings.hpp"
+#include "sources/download.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
@@ -44,6 +44,7 @@ struct ImportOptions {
 
   unsigned threads =
       std::clamp(std::thread::hardware_concurrency(), 1U, 8U);  ///< They parse and map a large feed.
+  std::size_t large_commit = 100'000;  ///< Commits of so many changes queue behind each other.
   Clock clock = system_now;
   std::stop_token stop{};
   Progress* progress = nullptr;
@@ -52,11 +53,11 @@ struct ImportOptions {
   Semaphore* processing = nullptr;
 };
 
-/// Where an import's records come from. prepare.cpp has a function for each.
-namespace source {
+/// What an import starts from. prepare.cpp has a function for each.
+namespace from {
 
-/// The shop's `url`.
-struct Url {};
+/// The source that the shop's `url` names, whatever its kind.
+struct Source {};
 
 /// A file that the caller has fetched.
 struct Fetched {
@@ -81,7 +82,7 @@ struct PastRun {
   RunId run;
 };
 
-}  // namespace source
+}  // namespace from
 
 /// An operator's word that an import is to pass.
 struct Approval {
@@ -91,8 +92,7 @@ struct Approval {
 };
 
 struct ImportRequest {
-  std::variant<source::Url, source::Fetched, source::Kept, source::Nothing, source::Push, source::PastRun>
-      source{};
+  std::variant<from::Source, from::Fetched, from::Kept, from::Nothing, from::Push, from::PastRun> start{};
   std::optional<Approval> approval{};
 
   /// The lock on the feed's changes, if the caller has taken it to look at the feed first.
@@ -101,9 +101,7 @@ struct ImportRequest {
   /// If it is set, the import is committed only when this accepts its report.
   std::function<bool(const Report&)> may_commit{};
 
-  Extent extent() const {
-    return std::holds_alternative<source::Push>(source) ? Extent::delta : Extent::whole;
-  }
+  Extent extent() const { return std::holds_alternative<from::Push>(start) ? Extent::delta : Extent::whole; }
 };
 
 /// Takes a request through all stages. Whatever goes wrong is in the report, and then the last accepted

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "fetch/url.hpp"
 #include "import/stages.hpp"
+#include "net/url.hpp"
 
 namespace pricefeed {
 namespace {
@@ -101,7 +101,7 @@ Download fetch(ImportJob& job, const Validators& validators, bool may_defer_copy
   return fetched;
 }
 
-PreparedImport prepare_from(ImportJob& job, source::Url /*url*/) {
+PreparedImport prepare_from(ImportJob& job, from::Source /*source*/) {
   const Hash fingerprint = fingerprint_of(job.store, job.shop);
   const auto prepare_download = [&](Download fetched) {
     PreparedImport import = prepare_file(job, std::move(fetched), fingerprint);
@@ -126,7 +126,7 @@ PreparedImport prepare_from(ImportJob& job, source::Url /*url*/) {
   return prepare_download(fetch(job, {}, false));
 }
 
-PreparedImport prepare_from(ImportJob& job, source::Fetched& fetched) {
+PreparedImport prepare_from(ImportJob& job, from::Fetched& fetched) {
   lock_feed(job);
   return prepare_file(job, std::move(fetched.download), fingerprint_of(job.store, job.shop));
 }
@@ -154,7 +154,7 @@ bool is_about_a_jump(const ImportJob& job, const Verdict& held, const File& file
   return is_general_jump(trial.diff.evidence, trial.before.offers, job.shop.guards);
 }
 
-PreparedImport prepare_from(ImportJob& job, const source::Kept& kept) {
+PreparedImport prepare_from(ImportJob& job, const from::Kept& kept) {
   const Verdict& held = kept.verdict;
   const Hash fingerprint = fingerprint_of(job.store, job.shop);
   lock_feed(job);
@@ -167,13 +167,13 @@ PreparedImport prepare_from(ImportJob& job, const source::Kept& kept) {
   return import;
 }
 
-PreparedImport prepare_from(ImportJob& job, source::Nothing /*nothing*/) {
+PreparedImport prepare_from(ImportJob& job, from::Nothing /*nothing*/) {
   lock_feed(job);
   return prepare_file(job, {spool({job.spool_folder()}, [](const ByteSink&) {})},
                       fingerprint_of(job.store, job.shop));
 }
 
-PreparedImport prepare_from(ImportJob& job, source::Push push) {
+PreparedImport prepare_from(ImportJob& job, from::Push push) {
   lock_feed(job);
   bool confirms = false;
   PreparedImport import{.comparison = compare_push(job, *push.delta, confirms)};
@@ -181,7 +181,7 @@ PreparedImport prepare_from(ImportJob& job, source::Push push) {
   return import;
 }
 
-PreparedImport prepare_from(ImportJob& job, source::PastRun past) {
+PreparedImport prepare_from(ImportJob& job, from::PastRun past) {
   lock_feed(job);
   return {.comparison = compare_past_run(job, past.run)};
 }
@@ -189,7 +189,7 @@ PreparedImport prepare_from(ImportJob& job, source::PastRun past) {
 }  // namespace
 
 PreparedImport prepare(ImportJob& job) {
-  return std::visit([&](auto& source) { return prepare_from(job, source); }, job.request.source);
+  return std::visit([&](auto& start) { return prepare_from(job, start); }, job.request.start);
 }
 
 }  // namespace pricefeed

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "fetch/feed_file.hpp"
 #include "model/offer_columns.hpp"
 #include "text/wording.hpp"
+#include "unpack/feed_file.hpp"
 
 namespace pricefeed {
 namespace {

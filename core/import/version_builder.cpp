@@ -61,10 +61,11 @@ void VersionBuilder::take(Slot slot, const MappedRecord& record) {
   }
 }
 
-void VersionBuilder::restore(Slot slot, const Version& past) {
+void VersionBuilder::restore(Slot slot, Version& current, const Version& past) {
   if (const HeadTable::Entry& entry = diff_.heads[slot];
       entry.needs_version() || entry.withheld || past.hold) {
-    load_current(slot);
+    std::swap(loaded_, current);
+    current_ = &loaded_;
     stage_if_different(slot, past.offer, job_.shop.is_catalog() ? MatchKeys{} : keys_of_offer(past.offer),
                        past.hold);
     if (has_market_ && entry.needs_version()) {  // What was online then goes online again.
@@ -81,11 +82,11 @@ void VersionBuilder::remove(Slot slot) {
   stage(slot, tombstone, {}, std::nullopt);
 }
 
-const Version* VersionBuilder::load_current(Slot slot) {
+void VersionBuilder::load_current(Slot slot) {
   const HeadTable::Entry& entry = diff_.heads[slot];
   const bool is_there = entry.stored != Presence::absent &&
                         (loaded_.id == entry.version || job_.store.records().load(entry.version, loaded_));
-  return current_ = is_there ? &loaded_ : nullptr;
+  current_ = is_there ? &loaded_ : nullptr;
 }
 
 std::optional<PriceHold> VersionBuilder::judge_prices(Slot slot, const Offer& offer) {
@@ -177,7 +178,7 @@ void VersionBuilder::stage(Slot slot, const Offer& offer, MatchKeys keys, std::o
   if (entry.fate == Fate::changed) {
     diff_.evidence.weigh_fields(loaded_.offer, offer);
     is_jump = diff_.evidence.weigh_prices(loaded_, offer, job_.now, [&] {
-      return std::holds_alternative<source::PastRun>(job_.request.source) ||
+      return std::holds_alternative<from::PastRun>(job_.request.start) ||
              baselines_.was_online_lately(loaded_, offer);
     });
   }

@@ -23,17 +23,16 @@ class VersionBuilder {
   /// Takes a record that has won its slot, whether or not it differs from the stored one.
   void take(Slot slot, const MappedRecord& record);
 
-  /// Takes an earlier version that is put back, with the hold that it had.
-  void restore(Slot slot, const Version& past);
+  /// Takes an earlier version that is put back, with the hold that it had. `current` is the slot's stored
+  /// version, and is used up.
+  void restore(Slot slot, Version& current, const Version& past);
   void remove(Slot slot);
-
-  /// The slot's stored version, which is valid until the next call; null when it has none.
-  const Version* load_current(Slot slot);
 
   /// Waits until all versions are staged, and completes the diff's counts.
   void finish();
 
  private:
+  void load_current(Slot slot);
   std::optional<PriceHold> judge_prices(Slot slot, const Offer& offer);
   bool is_a_correction(const Offer& offer, const PriceHold& hold);
   PriceChange price_change(Slot slot, const Offer& offer, bool is_jump);

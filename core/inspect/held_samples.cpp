@@ -44,7 +44,7 @@ Samples sample_held_changes(Store& store, const ShopSettings& shop, ImportOption
   if (auto file = verdict ? store.folder().open_kept(shop.id, verdict->checksum) : std::nullopt) {
     const std::int64_t size = file->status().st_size;
     run_import(store, shop,
-               {source::Fetched{{FeedFile{std::move(*file), size, verdict->checksum}, {}, verdict->charset}}},
+               {from::Fetched{{FeedFile{std::move(*file), size, verdict->checksum}, {}, verdict->charset}}},
                options);
   }
   for (auto& [weight, sample] : changed) {

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "fetch/feed_file.hpp"
 #include "import/head_table.hpp"
 #include "import/job.hpp"
 #include "import/opened_feed.hpp"
 #include "store/maintenance.hpp"
 #include "store/state_folder.hpp"
 #include "text/wording.hpp"
+#include "unpack/feed_file.hpp"
 
 namespace pricefeed {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "read/source.hpp"
+#include "read/source_field.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {

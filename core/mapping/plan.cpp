@@ -7,7 +7,7 @@
 #include "mapping/currency.hpp"
 #include "mapping/field.hpp"
 #include "mapping/recognition.hpp"
-#include "read/source.hpp"
+#include "read/source_field.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 

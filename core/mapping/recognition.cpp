@@ -4,7 +4,7 @@
 #include <set>
 
 #include "mapping/field.hpp"
-#include "read/source.hpp"
+#include "read/source_field.hpp"
 
 namespace pricefeed {
 namespace {

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "fetch/download.hpp"
-#include "fetch/unpack.hpp"
 #include "import/opened_feed.hpp"
 #include "mapping/recognition.hpp"
 #include "read/reader.hpp"
-#include "read/source.hpp"
+#include "read/source_field.hpp"
+#include "sources/download.hpp"
 #include "store/state_folder.hpp"
 #include "text/wording.hpp"
+#include "unpack/unpack.hpp"
 
 namespace pricefeed {
 namespace {
@@ -110,7 +110,7 @@ Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options, 
         upload ? Download{unpack({std::move(*upload), size, ""}, spooling)} : look_at(shop.fetch, spooling);
     check.size = fetched.feed->size;
     as_far_as_it_goes([&] { survey(check, fetched, shop); });
-    check.report = run_import(store, shop, {source::Fetched{std::move(fetched)}}, options);
+    check.report = run_import(store, shop, {from::Fetched{std::move(fetched)}}, options);
   } catch (const Interrupted&) {
     throw;
   } catch (const std::exception& error) {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <system_error>
 
-#include "fetch/url.hpp"
 #include "json/json_writer.hpp"
 #include "model/request_error.hpp"
+#include "net/url.hpp"
 #include "settings/list_file.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"

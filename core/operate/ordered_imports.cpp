@@ -60,8 +60,8 @@ Report remove_shop(Store& store, const Settings& settings, const std::string& sh
   if (settings.has_file(shop)) {
     set_paused(store, shop, true, options.by, options.clock());
   }
-  return run_import(store, settings_or_defaults(settings, shop),
-                    {source::Nothing{}, Approval{Action::remove}}, options);
+  return run_import(store, settings_or_defaults(settings, shop), {from::Nothing{}, Approval{Action::remove}},
+                    options);
 }
 
 Report roll_back(Store& store, const Settings& settings, const std::string& shop, RunId run,
@@ -70,7 +70,7 @@ Report roll_back(Store& store, const Settings& settings, const std::string& shop
   check_restorable(store, shop, run);
   const Approval approval{Action::rollback, fmt::format("to run {}", run)};
   return run_import(store, settings_or_defaults(settings, shop),
-                    {source::PastRun{run}, approval, std::move(lock)}, options);
+                    {from::PastRun{run}, approval, std::move(lock)}, options);
 }
 
 namespace {
@@ -133,8 +133,8 @@ Report approve(Store& store, const ShopSettings& shop, std::optional<RunId> seen
   }
   const std::vector<Reason>& asked = to_approve(verdict->report);
   return run_import(
-      store, shop,
-      {source::Kept{*verdict}, Approval{Action::approve, codes_of(asked), asked}, std::move(lock)}, options);
+      store, shop, {from::Kept{*verdict}, Approval{Action::approve, codes_of(asked), asked}, std::move(lock)},
+      options);
 }
 
 }  // namespace pricefeed

@@ -124,9 +124,9 @@ class PushedRecord {
       return faults == 0;
     };
     try {
-      return is_accepted(run_import(store_, *shop_, {.source = source::Push{&delta}, .may_commit = is_clean},
-                                    options_)
-                             .outcome)
+      return is_accepted(
+                 run_import(store_, *shop_, {.start = from::Push{&delta}, .may_commit = is_clean}, options_)
+                     .outcome)
                  ? faults
                  : std::ssize(members);
     } catch (const Refusal&) {
@@ -170,7 +170,7 @@ class PushedRecord {
     Delta delta(store_.folder().of_feed(name_.feed));
     payload != nullptr ? delta.add(name_.id, payload->str()) : delta.remove(name_.id);
     delta.stamp = stamp;
-    return run_import(store_, *shop_, {source::Push{&delta}}, options);
+    return run_import(store_, *shop_, {from::Push{&delta}}, options);
   }
 
   /// It goes by this record's versions, since the report may count others too.

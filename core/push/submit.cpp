@@ -101,7 +101,7 @@ void submit(Store& store, const Settings& settings, const EntityMapping& mapping
     if (read_records(body, submission, [&](const Json& record, std::string_view text) {
           delta.add(mapping.id_in(record), text);
         }) > 0) {
-      submission.report = run_import(store, *shop, {source::Push{&delta}}, options);
+      submission.report = run_import(store, *shop, {from::Push{&delta}}, options);
     }
     submission.fault = delta.fault.empty() ? submission.fault : delta.fault;
     submission.accepted = submission.report.reasons.empty() ? delta.size() : 0;

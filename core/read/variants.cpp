@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "model/report.hpp"
-#include "read/source.hpp"
+#include "read/source_field.hpp"
 
 namespace pricefeed {
 

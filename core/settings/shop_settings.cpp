@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "fetch/url.hpp"
 #include "json/json_writer.hpp"
+#include "net/url.hpp"
 #include "os/build_info.hpp"
 #include "read/feed_text.hpp"
 #include "settings/mapping_tables.hpp"

@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "fetch/options.hpp"
 #include "guard/options.hpp"
 #include "mapping/options.hpp"
 #include "memory/hash.hpp"
+#include "net/fetch_options.hpp"
 #include "read/options.hpp"
 #include "settings/option.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "fetch/address.hpp"
-#include "fetch/url.hpp"
 #include "json/json_writer.hpp"
+#include "net/address.hpp"
+#include "net/url.hpp"
 #include "settings/presets.hpp"
 #include "settings/units.hpp"
 #include "text/text.hpp"

@@ -4,6 +4,7 @@
 
 #include "model/report_json.hpp"
 #include "store/sqlite/database.hpp"
+#include "store/sqlite/online_offers.hpp"
 
 #define SELECT_FEEDS                                                                                         \
   "SELECT feed, name, offers, matched, checksum, charset, size, ended_mid_line, confirmed_at, "              \
@@ -215,7 +216,7 @@ void Feeds::save_doubts(FeedKey feed, const KnownDoubts& known) {
 std::vector<std::string> Feeds::currencies(FeedKey feed) {
   return database_.all<std::string>(R"sql(
     SELECT DISTINCT currency FROM versions
-    WHERE version IN (SELECT version FROM heads WHERE feed = ? AND digest IS NOT NULL LIMIT 100))sql",
+    WHERE version IN (SELECT version FROM heads WHERE digest IS NOT NULL AND )sql" OF_FEED("?") " LIMIT 100)",
                                     feed);
 }
 

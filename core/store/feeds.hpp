@@ -6,11 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "fetch/options.hpp"
 #include "guard/options.hpp"
 #include "memory/hash.hpp"
 #include "model/offer.hpp"
 #include "model/report.hpp"
+#include "net/fetch_options.hpp"
 #include "store/queries.hpp"
 
 namespace pricefeed {

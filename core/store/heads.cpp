@@ -26,6 +26,10 @@ void visit_heads(Rows&& rows, const Records::VisitHead& visit) {
   for (Head head;
        rows.next(head.id, head.version, head.digest, head.source_hash, head.lingers_until, head.withheld,
                  head.match.kind, head.match.product, head.keys.gtin, head.keys.part);) {
+    if (!head.digest) {  // The row of a removed record keeps these, so that a removal changes no index.
+      head.match = {};
+      head.keys.part = 0;
+    }
     visit(head);
   }
 }
@@ -33,23 +37,21 @@ void visit_heads(Rows&& rows, const Records::VisitHead& visit) {
 }  // namespace
 
 void Records::for_each_head(FeedKey feed, const VisitHead& visit) {
-  visit_heads(database_.query(SELECT_HEADS "WHERE feed = ? ORDER BY id", feed), visit);
+  visit_heads(database_.query(SELECT_HEADS "WHERE " OF_FEED("?") " ORDER BY id", feed), visit);
 }
 
 void Records::visit_head(FeedKey feed, std::string_view id, const VisitHead& visit) {
-  visit_heads(database_.query(SELECT_HEADS "WHERE feed = ? AND id = ?", feed, id), visit);
+  visit_heads(database_.query(SELECT_HEADS "WHERE " OF_FEED("?") " AND id = ?", feed, id), visit);
 }
 
 void Records::scan_heads(FeedKey feed, const VisitHead& visit) {
   Head head;
   bool is_matched = false;
-  database_.scan(R"(
-    SELECT 1 FROM heads WHERE feed = ?
-    AND emit(?, id, version, digest, source_hash, lingers_until, withheld, product_id IS NOT NULL))",
+  database_.scan("SELECT 1 FROM heads WHERE " OF_FEED("?") " AND emit(?, id, version, digest, source_hash, lingers_until, withheld, product_id IS NOT NULL)",
                  std::tie(head.id, head.version, head.digest, head.source_hash, head.lingers_until,
                           head.withheld, is_matched),
                  [&] {
-                   head.match.product = is_matched ? "?" : "";
+                   head.match.product = is_matched && head.digest ? "?" : "";
                    visit(head);
                  },
                  feed);
@@ -104,7 +106,7 @@ std::int64_t Records::count_online(const FeedState& feed, Time now) {
 }
 
 std::int64_t Records::count_heads(FeedKey feed) {
-  return database_.find<std::int64_t>("SELECT count(*) FROM heads WHERE feed = ?", feed).value();
+  return database_.find<std::int64_t>("SELECT count(*) FROM heads WHERE " OF_FEED("?"), feed).value();
 }
 
 std::vector<std::string> Records::ids_with_gtin(FeedKey feed, MatchKey gtin) {
@@ -136,14 +138,15 @@ void Records::find_by_product(std::string_view product, HeadNames& found) {
 
 std::vector<std::string> Records::ids_after(FeedKey feed, std::string_view id, std::int64_t most) {
   return database_.all<std::string>(
-      "SELECT id FROM heads WHERE feed = ? AND id > coalesce(?, '') ORDER BY id LIMIT ?", feed, id, most);
+      "SELECT id FROM heads WHERE " OF_FEED("?") " AND id > coalesce(?, '') ORDER BY id LIMIT ?", feed, id,
+      most);
 }
 
 std::vector<std::pair<VersionId, bool>> Records::unmatched(FeedKey feed) {
   std::vector<std::pair<VersionId, bool>> found;
   Rows rows = database_.query(R"(
     SELECT version, EXISTS (SELECT 1 FROM decisions d WHERE d.feed = h.feed AND d.id = h.id)
-    FROM heads h WHERE feed = ? AND digest IS NOT NULL AND product_id IS NULL)",
+    FROM heads h WHERE digest IS NOT NULL AND product_id IS NULL AND )" OF_FEED("?"),
                               feed);
   for (std::pair<VersionId, bool> one; rows.next(one.first, one.second);) {
     found.push_back(one);
@@ -155,7 +158,7 @@ std::vector<SharedGtin> Records::unknown_gtins(std::string_view shop, std::int64
   std::vector<SharedGtin> found;
   Rows rows = database_.query(R"(
     SELECT min(version), group_concat(DISTINCT name) FROM feeds CROSS JOIN heads USING (feed)
-    WHERE name <> 'catalog' AND match_kind NOT IN (1, 10) AND gtin_key <> 0 AND digest IS NOT NULL
+    WHERE name <> 'catalog' AND feeds.shelf IS NOT NULL AND match_kind NOT IN (1, 10) AND gtin_key <> 0 AND digest IS NOT NULL
     GROUP BY gtin_key
     HAVING count(DISTINCT feed) > 1 AND max(name = coalesce(?, name))
       AND NOT EXISTS (SELECT 1 FROM product_keys WHERE key = gtin_key)

@@ -8,20 +8,9 @@
 
 namespace pricefeed {
 
-namespace {
-
-std::optional<std::uint8_t> digits_of(const Head& head) {
-  return head.gtin_digits != 0 ? std::optional(head.gtin_digits) : std::nullopt;
-}
-
-}  // namespace
-
 RecordWriter::RecordWriter(Store& store, FeedKey feed, Time now, std::int64_t expected)
     : Queries(store), feed_(feed), now_(now), expected_(expected) {
-  // When the heads outnumber those that the other shops have, it is quicker to index them all afterwards.
-  has_dropped_index_ =
-      expected >= 20'000 &&
-      database_.find<int>("SELECT 3 * total(offers) < ? FROM feeds WHERE name <> 'catalog'", expected) == 1;
+  has_dropped_index_ = HeadStager(store, feed).outnumber_the_site(expected);
   if (has_dropped_index_) {
     database_.run_script(drop_shelf_indexes);
   } else if (expected >= 1000) {  // The shelf is then written all over.
@@ -29,19 +18,23 @@ RecordWriter::RecordWriter(Store& store, FeedKey feed, Time now, std::int64_t ex
   }
 }
 
-/// A feed joins the newest shelf if that has room. Shelves grow with the site, so that their number grows
-/// slowly.
+// A feed keeps the shelf that it got with its first heads.
 std::int64_t RecordWriter::shelf() {
   if (!shelf_ && !(shelf_ = database_.find<std::int64_t>("SELECT shelf FROM feeds WHERE feed = ?", feed_))) {
-    shelf_ = database_.find<std::int64_t>(R"(
-        SELECT newest + (used > 0 AND used + ? > max(100000, site / 16)) FROM (
-          SELECT newest, total(offers) FILTER (WHERE shelf = newest AND name <> 'catalog') AS used, total(offers) AS site
-          FROM feeds, (SELECT max(shelf) AS newest FROM shelves)))",
-                                          expected_);
-    database_.execute("INSERT OR IGNORE INTO shelves VALUES (?)", shelf_);
-    database_.execute("UPDATE feeds SET shelf = ? WHERE feed = ?", shelf_, feed_);
+    set_shelf(HeadStager(store_, feed_).find_shelf(expected_));
   }
   return *shelf_;
+}
+
+void RecordWriter::set_shelf(std::int64_t shelf) {
+  database_.execute("UPDATE feeds SET shelf = ? WHERE feed = ?", shelf_ = shelf, feed_);
+}
+
+void RecordWriter::adopt(const StagedHeads& staged) {
+  set_shelf(staged.shelf);
+  has_written_ = true;
+  more_offers_ += staged.offers;
+  more_matched_ += staged.matched;
 }
 
 void RecordWriter::count(Presence presence, bool is_matched, int step) {
@@ -64,13 +57,14 @@ void RecordWriter::put(const Head& head, Before before) {
   const auto update = [&](const char* sql) {
     return database_.execute(sql, feed_, head.id, head.version, head.digest, head.source_hash,
                              head.lingers_until, head.withheld, head.match.kind, head.match.product,
-                             head.keys.part, head.keys.gtin, digits_of(head));
+                             head.keys.part, head.keys.gtin, head.stored_gtin_digits());
   };
 #define SET_VERSION \
   "UPDATE heads SET version = ?3, digest = ?4, source_hash = ?5, lingers_until = ?6, withheld = ?7"
 #define OF_HEAD " WHERE feed = ?1 AND id = ?2"
-  if (!head.digest) {  // It keeps its GTIN, so that it can still be looked up.
-    update(SET_VERSION ", match_kind = ?8, product_id = ?9, part_key = ?10" OF_HEAD " AND ?12 IS NULL");
+  if (!head.digest) {  // It keeps its match and its keys, so that no index changes.
+    database_.execute(SET_VERSION OF_HEAD, feed_, head.id, head.version, head.digest, head.source_hash,
+                      head.lingers_until, head.withheld);
   } else if (update(SET_VERSION OF_HEAD " AND (match_kind, product_id, part_key, gtin_key, gtin_digits) IS "
                                         "(?8, ?9, ?10, ?11, ?12)") == 0) {
     update(SET_VERSION
@@ -79,13 +73,10 @@ void RecordWriter::put(const Head& head, Before before) {
 }
 
 void RecordWriter::insert_added() {
-  const std::int64_t on_shelf = added_.empty() ? 0 : shelf();
-  database_.insert_all("heads", std::span<const Head>(added_), [&](const Head& head) {
-    return std::tuple(feed_, head.id, head.version, head.digest, head.source_hash, head.lingers_until,
-                      head.withheld, head.match.kind, head.match.product, head.keys.gtin, head.keys.part,
-                      digits_of(head), on_shelf);
-  });
-  added_.clear();
+  if (!added_.empty()) {
+    HeadStager(store_, feed_).insert(added_, shelf());
+    added_.clear();
+  }
 }
 
 void RecordWriter::keep(const Head& head, Before before) {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "store/head_stager.hpp"
 #include "store/records.hpp"
 
 namespace pricefeed {
@@ -23,6 +24,9 @@ class RecordWriter : Queries {
   /// `finish`.
   void put(const Head& head, Before before);
 
+  /// Takes the place of `put` for heads that are staged.
+  void adopt(const StagedHeads& staged);
+
   /// For a record whose version and match stay: writes its source hash, and until when it lingers.
   void keep(const Head& head, Before before);
 
@@ -37,6 +41,7 @@ class RecordWriter : Queries {
  private:
   void count(Presence presence, bool is_matched, int step);
   std::int64_t shelf();
+  void set_shelf(std::int64_t shelf);
   void insert_added();
 
   FeedKey feed_;

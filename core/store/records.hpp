@@ -36,6 +36,9 @@ struct Head {
   MatchKeys keys{};
   std::uint8_t gtin_digits = 0;  ///< It is only written, for the view.
 
+  std::optional<std::uint8_t> stored_gtin_digits() const {
+    return gtin_digits != 0 ? std::optional(gtin_digits) : std::nullopt;
+  }
   Presence presence() const {
     return !digest ? Presence::removed : lingers_until ? Presence::lingering : Presence::usable;
   }

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "store/backdated.hpp"
+#include "store/head_stager.hpp"
 #include "store/sqlite/database.hpp"
 
 namespace pricefeed {
@@ -152,6 +153,7 @@ void VersionStager::Load::write_to(Store& store) {
 }
 
 void VersionStager::discard_staged(Store& store, FeedKey feed) {
+  HeadStager(store, feed).discard();
   while (Staging(store).discard_some(feed)) {
   }
 }

@@ -32,7 +32,7 @@ class VersionStager : Queries {
   /// It takes at most `most` versions. The caller holds the feed's lock.
   VersionStager(Store& store, FeedKey feed, std::int64_t most);
 
-  /// Removes the versions that were staged for the feed and never committed.
+  /// Removes the versions and heads that were staged for the feed and never committed.
   static void discard_staged(Store& store, FeedKey feed);
 
   /// `before` is the version that it follows, if any. Returns the new version's id.

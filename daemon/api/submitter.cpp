@@ -2,9 +2,9 @@
 
 #include "api/receipt.hpp"
 #include "api/routes.hpp"
-#include "fetch/unpack.hpp"
 #include "model/request_error.hpp"
 #include "os/log.hpp"
+#include "unpack/unpack.hpp"
 
 namespace pricefeed::api {
 namespace {

@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 
 #include "cli/report_text.hpp"
-#include "fetch/url.hpp"
 #include "import/dispatcher.hpp"
 #include "model/request_error.hpp"
+#include "net/url.hpp"
 #include "onboard/new_shop.hpp"
 #include "os/log.hpp"
 #include "os/process.hpp"

@@ -1,8 +1,8 @@
 #include "cli/command.hpp"
 #include "cli/report_text.hpp"
 #include "cli/terminal.hpp"
-#include "fetch/url.hpp"
 #include "model/request_error.hpp"
+#include "net/url.hpp"
 
 namespace pricefeed::cli {
 namespace {

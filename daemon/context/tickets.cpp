@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "fetch/sha256.hpp"
 #include "os/output_file.hpp"
 #include "os/random.hpp"
 #include "text/hex.hpp"
 #include "text/text.hpp"
+#include "unpack/sha256.hpp"
 
 namespace pricefeed {
 

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 #include <microhttpd.h>
 
-#include "fetch/address.hpp"
+#include "net/address.hpp"
 #include "os/interrupted.hpp"
 #include "os/log.hpp"
 #include "text/text.hpp"

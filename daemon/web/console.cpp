@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 #include <openssl/crypto.h>
 
-#include "fetch/sha256.hpp"
 #include "model/request_error.hpp"
 #include "text/text.hpp"
+#include "unpack/sha256.hpp"
 #include "web/pages.hpp"
 #include "web/templates.hpp"
 

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <map>
 
-#include "fetch/unpack.hpp"
 #include "fuzz.hpp"
 #include "inspect/source_records.hpp"
 #include "model/offer_columns.hpp"
 #include "onboard/check.hpp"
 #include "read/reader.hpp"
+#include "unpack/unpack.hpp"
 
 namespace pricefeed::fuzz {
 namespace {

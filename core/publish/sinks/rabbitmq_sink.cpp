@@ -6,8 +6,8 @@
 #include <amqp_tcp_socket.h>
 #include <fmt/core.h>
 
-#include "fetch/amqp_address.hpp"
 #include "json/json_writer.hpp"
+#include "net/amqp_address.hpp"
 #include "os/c_library.hpp"
 #include "publish/sinks/sink.hpp"
 #include "text/wording.hpp"

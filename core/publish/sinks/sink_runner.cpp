@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "fetch/amqp_address.hpp"
-#include "fetch/url.hpp"
+#include "net/amqp_address.hpp"
+#include "net/url.hpp"
 #include "os/worker.hpp"
 #include "store/stream.hpp"
 

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "fetch/curl.hpp"
-#include "fetch/sha256.hpp"
-#include "fetch/url.hpp"
 #include "json/json_writer.hpp"
+#include "net/curl.hpp"
+#include "net/url.hpp"
 #include "publish/sinks/sink.hpp"
+#include "unpack/sha256.hpp"
 
 namespace pricefeed {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "read/csv/csv_cells.hpp"
 #include "read/formats.hpp"
-#include "read/source.hpp"
+#include "read/source_field.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {

@@ -5,7 +5,7 @@
 #include "read/envelope.hpp"
 #include "read/formats.hpp"
 #include "read/json/json_scanner.hpp"
-#include "read/source.hpp"
+#include "read/source_field.hpp"
 #include "read/variants.hpp"
 #include "text/text.hpp"
 

@@ -5,7 +5,7 @@
 #include "read/formats.hpp"
 #include "read/json/json_flattener.hpp"
 #include "read/json/json_scanner.hpp"
-#include "read/source.hpp"
+#include "read/source_field.hpp"
 #include "read/variants.hpp"
 
 namespace pricefeed {

@@ -7,7 +7,7 @@
 #include <re2/re2.h>
 
 #include "read/formats.hpp"
-#include "read/source.hpp"
+#include "read/source_field.hpp"
 #include "read/variants.hpp"
 #include "read/xml/xml_names.hpp"
 #include "read/xml/xml_scanner.hpp"

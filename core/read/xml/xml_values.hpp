@@ -8,7 +8,7 @@
 #include <pugixml.hpp>
 
 #include "read/parser.hpp"
-#include "read/source.hpp"
+#include "read/source_field.hpp"
 #include "read/xml/unicode_xpath.hpp"
 #include "read/xml/xml_names.hpp"
 

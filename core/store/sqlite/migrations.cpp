@@ -70,6 +70,7 @@ INSERT INTO shelves SELECT 0 UNION SELECT shelf FROM feeds WHERE shelf IS NOT NU
 UPDATE heads SET shelf = (SELECT shelf FROM feeds WHERE feeds.feed = heads.feed),
   gtin_digits = iif(gtin_key = 0, NULL, coalesce((SELECT length(gtin) FROM versions v WHERE v.version = heads.version), 14))
   WHERE feed IN (SELECT feed FROM feeds WHERE shelf IS NOT NULL);
+UPDATE feeds SET shelf = 0 WHERE shelf IS NULL;
 
 -- A rollback's detail is "to run 17".
 UPDATE batches SET is_rolled_back = 1 WHERE batch IN (

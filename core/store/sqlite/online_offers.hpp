@@ -7,6 +7,10 @@
 #define HAS_LOOSE_PART "part_key <> 0 AND match_kind NOT IN (2, 10)"
 #define ON_ANY_SHELF "h.shelf IN (SELECT shelf FROM shelves)"
 
+/// A feed gets its shelf with its first commit. Until then, any heads that it has are only staged.
+#define COMMITTED_FEEDS "(SELECT * FROM feeds WHERE shelf IS NOT NULL)"
+#define OF_FEED(key) "feed = (SELECT feed FROM " COMMITTED_FEEDS " WHERE feed = " key ")"
+
 /// A subquery for the offers that are online at the time which the SQL expression `now` gives. It says in SQL
 /// what `offline_reason` says in C++.
 // clang-format off
@@ -20,7 +24,7 @@
   "    v.condition, t.url, t.image, t.category, t.description, t.extra," \
   "    v.sale_price IS NOT NULL AND (v.sale_start IS NULL OR v.sale_start <= " now ")" \
   "      AND (v.sale_end IS NULL OR v.sale_end > " now ") AS on_sale" \
-  "  FROM feeds f JOIN heads h USING (feed) JOIN versions v USING (version)" \
+  "  FROM " COMMITTED_FEEDS " f JOIN heads h USING (feed) JOIN versions v USING (version)" \
   "    LEFT JOIN versions t ON t.version = coalesce(v.texts_in, v.version)" \
   "  WHERE f.name <> 'catalog' AND f.confirmed_at + f.expire_after > " now " AND " ON_ANY_SHELF \
   "    AND h.digest IS NOT NULL AND NOT EXISTS (SELECT 1 FROM blocks b WHERE b.feed = h.feed AND b.id = h.id)" \

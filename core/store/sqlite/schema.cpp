@@ -58,7 +58,7 @@ CREATE TABLE feeds (
   told_of_withheld_at INTEGER,                  -- when the shop was last mailed about withheld offers
   reading INTEGER NOT NULL DEFAULT 0,           -- under which its heads' source_hash holds
   revision INTEGER NOT NULL DEFAULT 0,          -- site.commits, when its heads last changed
-  shelf INTEGER
+  shelf INTEGER                                 -- NULL until its first heads are committed
 );
 CREATE INDEX paused_feeds ON feeds (name) WHERE paused;
 
@@ -171,7 +171,7 @@ CREATE TABLE heads (
   withheld INTEGER NOT NULL,
   match_kind INTEGER NOT NULL,
   product_id TEXT,
-  gtin_key INTEGER NOT NULL,     -- outlasts a removal, so that the offer can still be looked up
+  gtin_key INTEGER NOT NULL,     -- the match and the keys outlast a removal
   part_key INTEGER NOT NULL,
   gtin_digits INTEGER,           -- how many the shop writes, so with its leading zeros
   shelf INTEGER NOT NULL DEFAULT 0,

@@ -50,6 +50,15 @@ TEST_CASE("an import that races the catalogue gives the result of doing them in 
     site.import("catalog");
     CHECK(shop.finish().counts.matched == 3);
   }
+  SECTION("the catalogue commits while a large shop's first import is under way") {
+    site.options.large_commit = 2;
+    site.deliver("bolt", three_offers);
+    Paused shop(site, "bolt");
+    site.import("catalog");
+    CHECK(shop.finish().counts.matched == 3);
+    CHECK(site.select("SELECT count(product_id) FROM published_offers WHERE shop = 'bolt'") == "3");
+    site.import("acme");
+  }
   SECTION("the shop commits while the catalogue is under way") {
     Paused catalog(site, "catalog");
     site.import("acme");
@@ -71,6 +80,31 @@ TEST_CASE("a catalogue is held for matches that were made while it was under way
   site.deliver("acme", three_offers);
   site.import("acme");
   CHECK(catalog.finish().outcome == Outcome::held);
+}
+
+TEST_CASE("a large shop's first heads stay unseen until its commit, and go if there is none") {
+  Installation site;
+  site.options.large_commit = 2;
+  site.deliver("catalog", three_products);
+  site.deliver("acme", three_offers);
+  site.import("catalog");
+  const FeedKey feed = [&] {
+    Paused shop(site, "acme");
+    const FeedKey key = site.store->feeds().find("acme")->key;
+    HeadStager(*site.store, key).stage(1, [](std::size_t) {
+      return Head{.id = "A", .version = 4, .digest = 1, .match = {MatchKind::gtin, "P1"}};
+    });
+    return key;
+  }();
+  REQUIRE(site.select("SELECT count(*) FROM heads") == "4");
+  CHECK(site.published().empty());
+  CHECK(!site.store->records().head(feed, "A"));
+  CHECK(site.store->records().count_heads(feed) == 0);
+
+  const Counts counts = site.import("acme").counts;
+  CHECK((counts.added == 3 && counts.matched == 3));
+  CHECK(site.store->feeds().at(feed).matched == 3);
+  CHECK(site.select("SELECT count(*) FROM published_offers WHERE product_id = 'P2'") == "1");
 }
 
 TEST_CASE("what is staged stays unseen until its commit") {

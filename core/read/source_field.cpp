@@ -1,4 +1,4 @@
-#include "read/source.hpp"
+#include "read/source_field.hpp"
 
 #include <algorithm>
 #include <iterator>

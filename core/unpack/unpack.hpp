@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fetch/feed_file.hpp"
+#include "unpack/feed_file.hpp"
 
 namespace pricefeed {
 

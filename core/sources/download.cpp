@@ -1,9 +1,9 @@
-#include "fetch/download.hpp"
+#include "sources/download.hpp"
 
-#include "fetch/request.hpp"
-#include "fetch/unpack.hpp"
-#include "fetch/url.hpp"
+#include "net/url.hpp"
 #include "os/interrupted.hpp"
+#include "sources/request.hpp"
+#include "unpack/unpack.hpp"
 
 namespace pricefeed {
 namespace {

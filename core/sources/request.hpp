@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "fetch/curl.hpp"
-#include "fetch/feed_file.hpp"
-#include "fetch/options.hpp"
-#include "fetch/url.hpp"
 #include "model/report.hpp"
+#include "net/curl.hpp"
+#include "net/fetch_options.hpp"
+#include "net/url.hpp"
+#include "unpack/feed_file.hpp"
 
 namespace pricefeed {
 

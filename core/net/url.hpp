@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "fetch/options.hpp"
+#include "net/fetch_options.hpp"
 
 namespace pricefeed {
 

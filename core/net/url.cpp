@@ -1,4 +1,4 @@
-#include "fetch/url.hpp"
+#include "net/url.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "fetch/address.hpp"
+#include "net/address.hpp"
 
 #include <algorithm>
 #include <cstring>

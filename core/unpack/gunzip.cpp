@@ -1,6 +1,6 @@
 #include <new>
 
-#include "fetch/unpack.hpp"
+#include "unpack/unpack.hpp"
 #define ZLIB_CONST
 #include <zlib.h>
 

@@ -1,4 +1,4 @@
-#include "fetch/curl.hpp"
+#include "net/curl.hpp"
 
 #include <new>
 

@@ -1,4 +1,4 @@
-#include "fetch/unpack.hpp"
+#include "unpack/unpack.hpp"
 
 #include <algorithm>
 #include <array>

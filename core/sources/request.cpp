@@ -1,14 +1,14 @@
-#include "fetch/request.hpp"
+#include "sources/request.hpp"
 
 #include <cstring>
 
 #include <fmt/core.h>
 #include <sys/socket.h>
 
-#include "fetch/address.hpp"
-#include "fetch/sha256.hpp"
+#include "net/address.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
+#include "unpack/sha256.hpp"
 
 namespace pricefeed {
 namespace {

@@ -1,4 +1,4 @@
-#include "fetch/amqp_address.hpp"
+#include "net/amqp_address.hpp"
 
 #include <amqp.h>
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "fetch/feed_file.hpp"
-#include "fetch/options.hpp"
+#include "net/fetch_options.hpp"
+#include "unpack/feed_file.hpp"
 
 namespace pricefeed {
 

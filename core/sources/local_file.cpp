@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
-#include "fetch/download.hpp"
-#include "fetch/unpack.hpp"
 #include "os/read_verifier.hpp"
+#include "sources/download.hpp"
+#include "unpack/unpack.hpp"
 
 namespace pricefeed {
 namespace {

@@ -1,4 +1,4 @@
-#include "fetch/sha256.hpp"
+#include "unpack/sha256.hpp"
 
 #include <array>
 #include <stdexcept>

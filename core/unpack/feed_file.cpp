@@ -1,9 +1,9 @@
-#include "fetch/feed_file.hpp"
+#include "unpack/feed_file.hpp"
 
 #include <fmt/core.h>
 
-#include "fetch/sha256.hpp"
 #include "text/wording.hpp"
+#include "unpack/sha256.hpp"
 
 namespace pricefeed {
 

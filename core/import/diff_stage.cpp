@@ -1,0 +1,46 @@
+#include "import/diff_stage.hpp"
+
+#include <algorithm>
+
+namespace pricefeed {
+
+Comparison start_comparison(const ImportJob& job) {
+  const FeedState feed = job.feed();
+  return {.before = feed,
+          .shown_before = feed.offers - job.store.records().count_withheld(feed.key),
+          .day_high = job.store.feeds().high_since(feed.key, job.now - std::chrono::days(1)),
+          .generation = job.generation(),
+          .diff = {HeadTable(job.store, feed.key, job.request.extent())}};
+}
+
+void sort_by_version(std::span<HeadTable::Slot> slots, const HeadTable& heads) {
+  std::ranges::sort(slots, {}, [&](HeadTable::Slot slot) { return heads[slot].version; });
+}
+
+DiffStage::DiffStage(const ImportJob& import, Comparison& comparison, std::int64_t most_records,
+                     bool releases_prices)
+    : job(import),
+      heads(comparison.diff.heads),
+      differ(comparison.diff, job.now, job.shop.price_grace),
+      builder(job, comparison.before, comparison.diff, most_records, releases_prices) {}
+
+void DiffStage::take(const MappedRecord& record) {
+  if (const auto slot = differ.take(record)) {
+    builder.take(*slot, record);
+    if (job.options.observe) {
+      job.options.observe(record.mapped.offer);
+    }
+  }
+}
+
+void DiffStage::finish() {
+  LargeArray<HeadTable::Slot> removed;
+  differ.let_go_of_the_rest([&](HeadTable::Slot slot) { removed.push_back(slot); });
+  sort_by_version(removed, heads);
+  for (const HeadTable::Slot slot : removed) {
+    builder.remove(slot);
+  }
+  builder.finish();
+}
+
+}  // namespace pricefeed
