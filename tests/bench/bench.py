@@ -101,6 +101,10 @@ def titles(feeds):
                           f'match.by_title = "{mode}"\nguards.max_unmatched_percent = 100')
             laps[name] = site.run("import", name, "--json", "--dry-run")
             show(f"{size} offers, {mode}", laps[name])
+        site.add_shop("few", feeds.titled_feed(100, OFFERS), 'match.by_title = "accept"\nguards.max_unmatched_percent = 100')
+        site.run("import", "few")
+        (offer,), *_ = site.sql("SELECT id FROM published_offers WHERE matched_by = 'title'")
+        show("explain of a title match", site.run("explain", "few", offer))
     print(f"{count / (laps['accept'].seconds - laps['index'].seconds):.0f} offers a second once the index is built, "
           f"{count / laps['accept'].seconds:.0f} with building it; "
           f"{json.loads(laps['accept'].output.splitlines()[-1])['matched']} are matched")

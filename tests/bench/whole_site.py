@@ -3,12 +3,17 @@
 import concurrent.futures
 import contextlib
 import gzip
+import http.cookiejar
 import json
 import math
 import random
+import socket
 import sqlite3
 import time
+import timeit
+import urllib.request
 
+from daily_work import daemon_of
 from feeds import HEADER, TEXTS, cells
 from harness import LAPS, OFFERS, installed, median, serving, show
 from importers import Pricefeed
@@ -77,6 +82,28 @@ def rounds(feeds, offers):
             show(f"  {command}", site.run(*command.split()))
         look_up(site, "product_id", [str(number) for number in range(0, products, products // 2000)])
         look_up(site, "gtin", [cells(number, 0)[3] for number in range(0, products, products // 2000)])
+        pages_and_methods(site, offer)
+
+
+def pages_and_methods(site, offer):
+    """Each is asked for twice, since the daemon keeps some of what it has worked out."""
+    def time_twice(work, call):
+        first, second = timeit.repeat(call, number=1, repeat=2)
+        print(f"  {work:<40} {first:6.2f} s, and again {second:6.2f} s", flush=True)
+
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    token = site.run("token", "create", "--admin").output.strip()
+    browser = urllib.request.build_opener(urllib.request.ProxyHandler({}),
+                                          urllib.request.HTTPCookieProcessor(http.cookiejar.CookieJar()))
+    with daemon_of(site, f'[http]\nlisten = "{address}"') as send:
+        send({"jsonrpc": "2.0", "id": 1, "method": "echo", "params": []})
+        browser.open(f"http://{address}/sign-in", f"token={token}".encode()).close()
+        for page in ("/", "/shop?shop=shop0", "/shop?shop=shop0&q=nothing", f"/offer?shop=shop0&id={offer}", "/products",
+                     "/products?q=nothing", "/product?id=1", "/review"):
+            time_twice(page, lambda: browser.open(f"http://{address}{page}").close())
+        for method, *values in (("query", "shop0", offer), ("history", "shop0", offer), ("get_changes_to_HEAD", "shop0")):
+            time_twice(method, lambda: send({"jsonrpc": "2.0", "id": 1, "method": method, "params": values}))
 
 
 def look_up(site, column, keys):
