@@ -31,6 +31,8 @@ std::string_view headline(Code code) {
     case Code::offers_differ: return "offers differ from their feed";
     case Code::sink_failing: return "sink failing";
     case Code::feed_frozen: return "feed frozen";
+    case Code::supplement_broken: return "supplement broken";
+    case Code::supplement_stale: return "supplement stale";
     case Code::reading_doubtful: return "feed in doubt";
     case Code::offers_expiring: return "offers about to go offline";
     case Code::offers_expired: return "offers offline";

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "import/supplements.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
@@ -23,7 +24,7 @@ void add_trouble(ShopHealth& health, const Reason& reason) {
   }
 }
 
-void add_import_troubles(const ShopStatus& status, const ShopSettings& shop, ShopHealth& health) {
+void add_import_troubles(const ShopStatus& status, const ShopSettings& shop, Time now, ShopHealth& health) {
   if (status.held) {
     for (const Reason& reason : status.held->reasons) {
       add_trouble(health, reason);
@@ -43,6 +44,14 @@ void add_import_troubles(const ShopStatus& status, const ShopSettings& shop, Sho
   if (health.download_failed && feed.failures >= failures_to_alert) {
     Reason& reason = health.troubles.emplace_back(status.last->reasons.front());
     reason.what = fmt::format("{} imports in a row have failed. {}", feed.failures, reason.what);
+  }
+  for (const SupplementState& supplement : status.supplements) {
+    for (const Reason& trouble : troubles_of(supplement, now)) {
+      if (trouble.code == Code::supplement_stale || supplement.failures == 0 ||
+          supplement.failures >= failures_to_alert) {
+        add_trouble(health, trouble);
+      }
+    }
   }
   if (feed.offers > 0 && feed.changed_at && feed.confirmed_at &&
       *feed.confirmed_at - *feed.changed_at >= shop.frozen_after) {
@@ -90,7 +99,7 @@ ShopHealth health_of(const ShopStatus& status, const ShopSettings* shop, Time no
                     .told_of_withheld_at = feed.told_of_withheld_at};
   if (shop != nullptr && !health.retired) {
     health.contacts = shop->contact;
-    add_import_troubles(status, *shop, health);
+    add_import_troubles(status, *shop, now, health);
   }
   if (!status.settings_error.empty()) {
     health.troubles.push_back(make_reason(

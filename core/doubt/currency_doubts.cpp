@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "doubt/doubts.hpp"
-#include "mapping/currency.hpp"
+#include "model/currency.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 

@@ -33,10 +33,12 @@ std::string in_quotes(std::string_view text) {
 }
 
 Doubt make_doubt(std::string_view kind, std::string_view subject, std::string what, std::string_view advice) {
-  return {{.code = Code::reading_doubtful,
-           .what = std::move(what),
-           .hint = fmt::format("{} Or approve the import, to publish the feed as it is read now.", advice),
-           .topic = fmt::format("{}:{}", kind, printable(subject, 200))}};
+  return {.reason = {.code = Code::reading_doubtful,
+                     .what = std::move(what),
+                     .hint = fmt::format("{} Or approve the import, to publish the feed as it is read now.",
+                                         advice),
+                     .topic = fmt::format("{}:{}", kind, printable(subject, 200))},
+          .advice = std::string(advice)};
 }
 
 Doubt doubt_about_field(std::string_view kind, const std::string& field, std::string what,
@@ -57,9 +59,12 @@ std::vector<Doubt> doubts_about(const ReadFeed& feed) {
   // A push has a few records, and no approval.
   if (!feed.read.is_pushed) {
     add_price_doubts(feed, doubts);
-    add_switch_doubts(feed, doubts);
+    if (!feed.options.is_supplement) {  // It cannot take an offer offline.
+      add_switch_doubts(feed, doubts);
+    }
     add_envelope_doubts(feed, doubts);
   }
+
   for (Doubt& doubt : doubts) {
     doubt.is_about_new_field = feed.is_new(doubt.field);
   }

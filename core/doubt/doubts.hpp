@@ -20,6 +20,8 @@ struct Doubt {
   /// It rests on how most records look, and not on what any one says. A shop's range drifts from day to day,
   /// so such a doubt is raised only when its feed is new or has other fields.
   bool is_statistical = false;
+
+  std::string advice{};  ///< The hint without its words on an approval.
 };
 
 /// All that is known of a feed once it has been read.
@@ -34,6 +36,7 @@ struct ReadFeed {
   /// The source fields of the shop's last accepted file, sorted.
   const std::vector<std::string>& known_fields;
   Time now;
+  bool is_paged = false;  ///< All its pages have been fetched and counted.
 
   /// Whether the shop is online, and its feed did not have this field then.
   bool is_new(std::string_view field) const;

@@ -5,6 +5,7 @@
 #include "doubt/doubts.hpp"
 #include "mapping/recognition.hpp"
 #include "mapping/vocabulary.hpp"
+#include "read/paging.hpp"
 #include "read/source_field.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
@@ -19,16 +20,11 @@ bool promises_more(const std::string& path, std::string_view text, std::int64_t 
     return std::ranges::count(split(names, " "), key) > 0;
   };
   const std::int64_t number = parse_integer(text.substr(text.find('/') + 1)).value_or(0);  // The 5 of `1/5`.
-  if (is_one_of(
-          "page pages currentpage pagenumber totalpages totalpage pagecount pagestotal numpages nbpages "
-          "lastpage maxpage maxpages seite seiten pagina paginas pagine liczbastron")) {
+  if (is_page_count(path) || is_one_of("page currentpage pagenumber seite pagina")) {
     return number > 1;
   }
-  if (is_one_of("total count totalcount totalitems totalresults totalrecords totalproducts totalelements "
-                "totalhits totalrows totalsize itemcount productcount productscount resultcount recordcount "
-                "numfound nbhits found gesamt anzahl totaal aantal totale toplam всего")) {
-    static const RE2 other_things("(?i)categor|kategor|review|rating|brand|facet|filter");
-    return number > records && !RE2::PartialMatch(path, other_things);
+  if (is_record_count(path)) {
+    return number > records;
   }
   if (is_one_of("offset skip remaining")) {
     return number > 0;
@@ -36,11 +32,10 @@ bool promises_more(const std::string& path, std::string_view text, std::int64_t 
   if (is_one_of("last islast islastpage")) {
     return text == "false";
   }
-  const bool is_next =
-      key == "next" || key.starts_with("nextpage") || key.ends_with("nextlink") ||
-      is_one_of(
-          "nexturl nextcursor nexttoken cursor continuation continuationtoken scrollid truncated "
-          "hasmore hasmorepages hasnext hasnextpage more");
+  const bool is_next = is_about_next_page(path) ||
+                       is_one_of(
+                           "nextcursor nexttoken cursor continuation continuationtoken scrollid truncated "
+                           "hasmore hasmorepages hasnext hasnextpage more");
   return is_next && !text.empty() && truth_of(text) != "false";
 }
 
@@ -75,12 +70,13 @@ void add_doubt_about_pages(const ReadFeed& feed, std::vector<Doubt>& doubts) {
     signs.push_back(fmt::format("that is a page size of {}", feed.plan.preset));
   }
   if (!signs.empty()) {
-    doubts.push_back(make_doubt("pages", "",
-                                fmt::format("The feed may be one page of several: it has {}, and {}.",
-                                            counted(records, "record"), listed(signs, 4)),
-                                fmt::format("If it is, set url to an address that gives all offers at once. "
-                                            "If it is whole, set ignore = [{}] under [feed].",
-                                            fmt::join(names, ", "))));
+    doubts.push_back(
+        make_doubt("pages", "",
+                   fmt::format("The feed may be one page of several: it has {}, and {}.",
+                               counted(records, "record"), listed(signs, 4)),
+                   fmt::format("If it is, set page_parameter under [download] to the name that numbers the "
+                               "pages, such as \"page\". If it is whole, set ignore = [{}] under [feed].",
+                               fmt::join(names, ", "))));
   }
 }
 
@@ -170,7 +166,9 @@ void add_doubts_about_merged_lists(const ReadFeed& feed, std::vector<Doubt>& dou
 }  // namespace
 
 void add_envelope_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
-  add_doubt_about_pages(feed, doubts);
+  if (!feed.is_paged) {
+    add_doubt_about_pages(feed, doubts);
+  }
   add_doubts_about_discounts(feed, doubts);
   if (feed.read.record.empty()) {
     add_doubts_about_other_lists(feed, doubts);

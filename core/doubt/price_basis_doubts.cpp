@@ -96,23 +96,24 @@ std::string sign_of_cents(const ReadFeed& feed) {
 void add_price_basis_doubts(const ReadFeed& feed, bool has_gross_field, std::vector<Doubt>& doubts) {
   const std::string source = in_quotes(feed.price_source());
   const auto add = [&](std::string_view kind, std::string_view suspected, const std::string& stated,
-                       const std::string& inferred, std::string_view factor) {
+                       const std::string& inferred, std::string_view remedy) {
     if (const std::string& sign = stated.empty() ? inferred : stated; !sign.empty()) {
       doubts.push_back(
           make_doubt(kind, feed.price_source(),
                      fmt::format("The prices in {}, such as {}, may be {}: {}.", source,
                                  feed.survey.prices.examples(), suspected, sign),
-                     fmt::format("If they are, set price = {{ from = {0}, {1} }} under [fields]{2}. If not, "
-                                 "set price = {0} there.",
-                                 source, factor, kind == "net" ? ", with the shop's VAT rate" : "")));
+                     fmt::format("If they are, {}. If not, set price = {} there.", remedy, source)));
       doubts.back().is_statistical = stated.empty();
     }
   };
   const double rate = feed.survey.prices.vat_rate_that_rounds().value_or(21);
   add("net", "without VAT", has_gross_field ? "" : statement(feed, says_net),
       has_gross_field ? "" : sign_of_net_prices(feed),
-      fmt::format("multiply = {:g}, round = 2", 1 + rate / 100));
-  add("cents", "in cents", statement(feed, says_cents), sign_of_cents(feed), "multiply = 0.01");
+      fmt::format("set add_vat_percent = {{ value = {:g} }} under [fields], with the shop's VAT rate or the "
+                  "field that has it",
+                  rate));
+  add("cents", "in cents", statement(feed, says_cents), sign_of_cents(feed),
+      fmt::format("set price = {{ from = {}, multiply = 0.01 }} under [fields]", source));
 }
 
 }  // namespace pricefeed

@@ -217,7 +217,7 @@ void add_price_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
     }
   }
   if (feed.survey.offers > 0 && !feed.has_own_rule(Field::price)) {
-    add_price_basis_doubts(feed, has_gross_field, doubts);
+    add_price_basis_doubts(feed, has_gross_field || feed.plan.gives(Field::add_vat_percent), doubts);
   }
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "mapping/amount.hpp"
-#include "mapping/currency.hpp"
+#include "model/currency.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 

@@ -6,8 +6,8 @@
 #include <re2/re2.h>
 
 #include "mapping/amount.hpp"
-#include "mapping/currency.hpp"
 #include "mapping/dates.hpp"
+#include "model/currency.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
@@ -60,7 +60,8 @@ void Survey::add_offer(std::string_view written_price, const Mapped& mapped) {
 
   prices.add(written_price, offer.price);
   if (offers <= 5000 &&
-      first_prices_.try_emplace(hash_of(offer.id), offer.price).first->second != offer.price) {
+      first_prices_.try_emplace(hash_of(offer.id, hash_of(offer.seller)), offer.price).first->second !=
+          offer.price) {
     repeated_id = offer.id;
   }
   if (mapped.names_currency) {

@@ -43,7 +43,9 @@ class Survey {
 
   /// Whether a record that came to this can tell anything.
   static bool learns_from(const Mapped& mapped) {
-    return mapped.status != Mapped::Status::filtered && mapped.status != Mapped::Status::other_currency;
+    return mapped.status != Mapped::Status::filtered && mapped.status != Mapped::Status::other_currency &&
+           (mapped.status != Mapped::Status::usable ||
+            (mapped.offer.price.e4 > 0 && !mapped.has_supplements_price));
   }
 
   /// Takes each record that `learns_from` accepts, in the order of the feed.

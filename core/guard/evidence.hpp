@@ -37,6 +37,7 @@ struct Evidence {
   std::int64_t size = 0;
   bool ended_mid_line = false;
   bool last_record_differs = false;
+  std::string outdated_file{};  ///< The file's name, if it is older than the last accepted one.
   Extent extent = Extent::whole;
   std::int64_t delta_size = 0;  ///< The number of records in a delta.
   std::int64_t offers = 0;

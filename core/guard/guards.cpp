@@ -236,6 +236,12 @@ std::vector<Reason> judge_feed(const Evidence& evidence, const std::optional<Bas
            emptied ? Verdict(hold(Code::feed_empty, "The feed has no usable offer.")) : std::nullopt,
            is_file ? size_gate(evidence, before, options) : std::nullopt,
            truncated(evidence, before),
+           evidence.outdated_file.empty()
+               ? std::nullopt
+               : Verdict(
+                     hold(Code::file_outdated,
+                          fmt::format("The newest complete file, {}, is older than the last accepted one.",
+                                      evidence.outdated_file))),
            removed(evidence, before, options, counts_withheld),
            price_verdicts[0],
            price_shift(evidence, before, options),

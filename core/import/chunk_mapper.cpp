@@ -26,6 +26,7 @@ void ChunkMapper::fill(MappedBatch& batch) {
   }
   batch.entries.clear();
   batch.ends_chunk = false;
+  batch.part = chunk_.part;
   std::size_t mapped = 0;
   for (std::size_t bytes = 0; bytes < most_bytes && !batch.ends_chunk;) {
     if (next_parsed_ < parsed_) {
@@ -64,7 +65,14 @@ bool ChunkMapper::pass_over(Hash hash, std::int64_t line, MappedBatch& batch) co
 
 void ChunkMapper::map(const Record& record, Hash hash, MappedRecord& result) {
   const ShopSettings& shop = feed_.shop();
-  Mapped& mapped = mapper_.map(record);
+  Mapped& mapped = [&]() -> Mapped& {
+    try {
+      return mapper_.map(record);
+    } catch (const Refusal& refusal) {
+      throw refusal.reason.place.part.empty() ? refusal.in_part(feed_.content().name_of_part(chunk_.part))
+                                              : refusal;
+    }
+  }();
   result.line = record.line;
   // A record is remembered only if passing over it would lose nothing.
   result.source_hash = mapped.faults.empty() && !mapped.needed_other_rows ? hash : 0;

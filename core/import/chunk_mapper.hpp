@@ -32,6 +32,7 @@ struct MappedBatch {
   std::vector<Entry> entries;
   std::vector<MappedRecord> records;  ///< Any beyond the entries only keep their memory.
   bool ends_chunk = false;
+  std::size_t part = 0;
 };
 
 /// Parses and maps chunks. ChunkMappers share nothing that changes, so each thread has its own.

@@ -75,6 +75,9 @@ void publish(const ImportJob& job, const Comparison& comparison, const Report& r
     feeds.save_source_fields(feed, diff.source_fields);
     remember_doubts(job.store, feed, report, diff.doubts);
   }
+  if (diff.file.fingerprint != 0) {
+    Supplements(job.store).note_applied(feed, diff.file.checksum);
+  }
   feeds.accept(feed, diff.file, diff.gaps, diff.changes.empty() ? std::nullopt : std::optional(job.now));
 }
 
@@ -120,6 +123,15 @@ void record_verdict(const ImportJob& job, FeedKey feed, PreparedImport& import) 
     verdict.valid_until = feeds.verdict(feed).value().valid_until;  // A waiver may just have ended it.
   }
   feeds.save_verdict(feed, verdict);
+}
+
+/// Publishes without a word on the main feed, whose last run, verdict and confirmation stay.
+void commit_aside(const ImportJob& job, FeedKey feed, PreparedImport& import) {
+  if (is_accepted(import.report.outcome)) {
+    import.report.run = job.store.runs().add(feed, import.report);
+    publish(job, *import.comparison, import.report);
+    job.store.feeds().expire_verdict(feed);  // A held file would now make other changes.
+  }
 }
 
 bool is_large(const ImportJob& job, const PreparedImport& import) {
@@ -185,6 +197,13 @@ void commit(const ImportJob& job, PreparedImport& import) {
   judge(job, import);
 
   const FeedKey feed = store.feeds().create(job.shop.id).key;
+  if (job.request.is_aside()) {
+    commit_aside(job, feed, import);
+    return transaction.commit();
+  }
+  if (job.supplements) {
+    warn_of_supplements(report, job.supplements->states);
+  }
   report.run = store.runs().add_import(feed, report);
   store.feeds().set_limits(feed, job.shop.expire_after, job.shop.guards.implausible);
   if (job.options.scheduled) {

@@ -73,7 +73,8 @@ struct Diff {
   Counts counts{};
   Evidence evidence{};
   std::vector<Warning> warnings{};
-  Gaps gaps{};  ///< Of the whole shop, afterwards.
+  std::string part{};  ///< The file, page or sheet that is being read, for the warnings.
+  Gaps gaps{};         ///< Of the whole shop, afterwards.
 
   AcceptedFile file{""};
   std::vector<std::string> source_fields{};  ///< Sorted. Only a file has them.

@@ -42,7 +42,7 @@ bool Differ::claim(Slot slot, std::int64_t line) {
   diff_.evidence.last_record_differs = is_repeated;  // An id that is cut off can turn into another.
   ++(is_repeated ? diff_.counts.skipped : diff_.counts.offers);
   if (is_repeated) {
-    add_warning(diff_.warnings, Code::duplicate_id, line, heads_.id(slot), "");
+    add_warning(diff_.warnings, Code::duplicate_id, line, heads_.id(slot), "", diff_.part);
   }
   return !is_repeated;
 }
@@ -63,7 +63,7 @@ void Differ::skip(const MappedRecord& record) {
 
 void Differ::warn_of(const MappedRecord& record) {
   for (const Fault& fault : record.mapped.faults) {
-    add_warning(diff_.warnings, fault.code, record.line, record.mapped.offer.id, fault.value);
+    add_warning(diff_.warnings, fault.code, record.line, record.mapped.offer.id, fault.value, diff_.part);
   }
 }
 

@@ -83,12 +83,28 @@ std::optional<Time> HeadTable::lingers_until(Slot slot) const {
 }
 
 /// A record that lingers is never known, since its return may be a change.
-KnownRecords::KnownRecords(const HeadTable& heads, const FeedState& feed, Hash reading)
+KnownRecords::KnownRecords(const HeadTable& heads, const FeedState& feed, Hash reading,
+                           const Overlays& overlays)
     : hashes_(feed.accepted && feed.accepted->reading == reading ? heads.size() : 0, 0) {
   index_.insert_all(static_cast<HeadTable::Slot>(hashes_.size()), [&](HeadTable::Slot slot) {
     hashes_[slot] = heads[slot].stored == Presence::usable ? heads[slot].source_hash : 0;
     return hashes_[slot] != 0 ? std::optional(hashes_[slot]) : std::nullopt;
   });
+  if (overlays.empty()) {
+    return;
+  }
+  for (HeadTable::Slot slot = 0; slot < hashes_.size(); ++slot) {
+    // The id itself may have an @, so each is tried as the one before a seller.
+    const std::string_view id = heads.id(slot);
+    const auto has_row = [&](std::string_view plain_id) {
+      return std::ranges::any_of(overlays, [&](const auto& overlay) { return overlay->has_id(plain_id); });
+    };
+    bool is_supplemented = has_row(id);
+    for (std::size_t at = 0; (at = id.find('@', at + 1)) != std::string_view::npos;) {
+      is_supplemented = is_supplemented || has_row(id.substr(0, at));
+    }
+    hashes_[slot] = is_supplemented ? 0 : hashes_[slot];
+  }
 }
 
 }  // namespace pricefeed

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "mapping/overlay.hpp"
 #include "memory/hash_index.hpp"
 #include "memory/text_pool.hpp"
 #include "store/store.hpp"
@@ -86,7 +87,8 @@ class KnownRecords {
  public:
   KnownRecords() = default;
   /// It knows none unless the feed was last read with that very `reading`.
-  KnownRecords(const HeadTable& heads, const FeedState& feed, Hash reading);
+  /// The offers that a supplement has a row for are left out.
+  KnownRecords(const HeadTable& heads, const FeedState& feed, Hash reading, const Overlays& overlays = {});
 
   /// Starts to fetch the memory that `find` will look at.
   void expect(Hash hash) const { index_.prefetch(hash); }

@@ -47,15 +47,20 @@ Report record_failure(ImportJob& job, const Report& report) {
     job.lock();
     commit(job, failure);
   };
-  return !job.options.dry_run && tries_to("record the run", job, record) ? failure.report : report;
+  return !job.options.dry_run && !job.request.is_aside() && tries_to("record the run", job, record)
+             ? failure.report
+             : report;
 }
 
 /// Removes the files and staged versions that nothing refers to any more.
 void tidy_up(const ImportJob& job) {
   const FeedState feed = job.feed();
   const auto verdict = job.store.feeds().verdict(feed.key);
-  job.store.folder().keep_only(
-      feed.name, std::array{feed.accepted ? feed.accepted->checksum : "", verdict ? verdict->checksum : ""});
+  std::vector<std::string> in_use{feed.accepted ? feed.accepted->checksum : "",
+                                  verdict ? verdict->checksum : ""};
+  std::ranges::transform(Supplements(job.store).of(feed.key), std::back_inserter(in_use),
+                         &SupplementState::checksum);
+  job.store.folder().keep_only(feed.name, in_use);
   VersionStager::discard_staged(job.store, feed.key);
 }
 
@@ -75,8 +80,26 @@ Report run_import(Store& store, const ShopSettings& shop, ImportRequest request,
     }
     report = record_failure(job, report_of_failure(shop.id, options.clock(), error));
   }
+  if (job.supplements) {
+    warn_of_supplements(report, job.supplements->states);
+  }
   if (job.is_locked) {
     tries_to("tidy up, which is left to the next import", job, [&] { tidy_up(job); });
+  }
+  return report;
+}
+
+Report import_feed(Store& store, const ShopSettings& shop, const ImportOptions& options) {
+  Report report = run_import(store, shop, {}, options);
+  if (!shop.supplements.empty() && !options.dry_run && !is_accepted(report.outcome) &&
+      has_unapplied_supplement(store, store.feeds().state_of(shop.id).key)) {
+    const auto is_fine = [](const Report& aside) { return is_accepted(aside.outcome); };
+    if (const Report aside =
+            run_import(store, shop, {.start = from::LastAccepted{}, .may_commit = is_fine}, options);
+        aside.run) {
+      report.notes.push_back(fmt::format("Run {} has applied the supplements to the last accepted feed: {}.",
+                                         *aside.run, summary_of(aside)));
+    }
   }
   return report;
 }

@@ -62,7 +62,12 @@ struct Source {};
 /// A file that the caller has fetched.
 struct Fetched {
   Download download;
+  bool fetches_supplements = false;
 };
+
+/// The last accepted file, for a supplement that has changed. The run is not the shop's last, since it does
+/// not look at the main feed.
+struct LastAccepted {};
 
 /// The kept file that this verdict is about.
 struct Kept {
@@ -92,7 +97,9 @@ struct Approval {
 };
 
 struct ImportRequest {
-  std::variant<from::Source, from::Fetched, from::Kept, from::Nothing, from::Push, from::PastRun> start{};
+  std::variant<from::Source, from::Fetched, from::LastAccepted, from::Kept, from::Nothing, from::Push,
+               from::PastRun>
+      start{};
   std::optional<Approval> approval{};
 
   /// The lock on the feed's changes, if the caller has taken it to look at the feed first.
@@ -101,6 +108,7 @@ struct ImportRequest {
   /// If it is set, the import is committed only when this accepts its report.
   std::function<bool(const Report&)> may_commit{};
 
+  bool is_aside() const { return std::holds_alternative<from::LastAccepted>(start); }
   Extent extent() const { return std::holds_alternative<from::Push>(start) ? Extent::delta : Extent::whole; }
 };
 
@@ -110,10 +118,9 @@ struct ImportRequest {
 Report run_import(Store& store, const ShopSettings& shop, ImportRequest request,
                   const ImportOptions& options);
 
-/// The usual request: the shop's own address.
-inline Report import_feed(Store& store, const ShopSettings& shop, const ImportOptions& options) {
-  return run_import(store, shop, {}, options);
-}
+/// The usual request: the shop's own source. When that is not accepted, a supplement that has changed is
+/// still applied to the last accepted file.
+Report import_feed(Store& store, const ShopSettings& shop, const ImportOptions& options);
 
 /// The report of an import that an exception ended.
 Report report_of_failure(const std::string& shop, Time time, const std::exception& error);

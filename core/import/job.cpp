@@ -12,6 +12,11 @@ Hash fingerprint_of(Store& store, const ShopSettings& shop) {
   return shop.fingerprint ^ relations_stamp(store, shop.mapping.own);
 }
 
+Validators fresh_enough(const Validators& known, Time now, const ShopSettings& shop) {
+  const Seconds age_at_next_turn = std::chrono::abs(now - known.received_at) + shop.min_interval;
+  return known.etag.empty() && age_at_next_turn >= std::chrono::hours(1) ? Validators{} : known;
+}
+
 void ImportJob::wait_for_turn() {
   if (!options.dry_run) {
     turn.emplace(store.folder(), shop.id, options.stop, FeedLock::Kind::turn);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "import/import.hpp"
+#include "import/supplements.hpp"
 #include "os/semaphore.hpp"
 #include "settings/shop_settings.hpp"
 
@@ -9,6 +10,10 @@ namespace pricefeed {
 /// A hash of the shop's settings and its relations. While it stays the same, so do the offers that a file
 /// gives.
 Hash fingerprint_of(Store& store, const ShopSettings& shop);
+
+/// A server that goes by dates alone calls a restored older file "not modified". So its validators are left
+/// out at least once an hour.
+Validators fresh_enough(const Validators& known, Time now, const ShopSettings& shop);
 
 /// One import under way: what was asked, and the locks that it holds until its end.
 struct ImportJob {
@@ -23,6 +28,7 @@ struct ImportJob {
   std::optional<Semaphore::Pass> place_in_memory{};
   std::optional<Transaction> snapshot{};
   bool is_locked = false;
+  std::optional<FetchedSupplements> supplements{};  ///< Nothing for an import that goes by the stored ones.
 
   FeedState feed() const { return store.feeds().state_of(shop.id); }
 

@@ -105,6 +105,11 @@ Report report_on(const ImportJob& job, const Comparison& comparison) {
     warn_of_holds(report, comparison.market->holds());
   }
   decide_outcome(job, comparison, report);
+  if (const auto& last = comparison.before.accepted; last && last->checksum == diff.file.checksum &&
+                                                     !job.shop.supplements.empty() &&
+                                                     !report.reasons.empty()) {
+    report.reasons.front().what += " The main feed is as before, so look at its supplements.";
+  }
   if (job.request.extent() == Extent::whole && !job.shop.is_catalog()) {
     report.notes = notes_on(diff.gaps, diff.counts);
   } else if (job.request.extent() == Extent::delta && report.outcome == Outcome::held) {

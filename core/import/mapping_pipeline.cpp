@@ -125,6 +125,7 @@ bool hand_over(MappedBatch& batch, const OpenedFeed& feed, const RecordTaker& ta
   if (options.progress != nullptr) {
     options.progress->records += std::ssize(batch.entries);
   }
+  taker.enter_part(feed.content().name_of_part(batch.part));
   auto record = batch.records.begin();
   for (auto entry = batch.entries.begin(); entry != batch.entries.end();) {
     if (const auto end =
@@ -153,7 +154,7 @@ FeedPass map_feed(const OpenedFeed& feed, const KnownRecords& known, const Recor
   FeedPass pass{{feed.plan(), feed.shop().mapping}};
   const auto splitter = feed.splitter();
 
-  if (options.threads > 1 && feed.file_size() >= least_for_threads) {
+  if (options.threads > 1 && feed.content().size() >= least_for_threads) {
     Workers workers(feed, known, *splitter, options.threads);
     while (MappedBatch* batch = workers.next()) {
       if (!hand_over(*batch, feed, taker, options, pass)) {

@@ -22,6 +22,9 @@ struct RecordTaker {
 
   /// Returns false to end the pass before this record.
   std::function<bool(MappedRecord&)> take_mapped = [](auto&) { return true; };
+
+  /// Is told which file, page or sheet the following records are from.
+  std::function<void(const std::string&)> enter_part = [](auto&) {};
 };
 
 /// Splits, parses and maps a feed, a large one on several threads. Throws a Refusal for its first fault.

@@ -49,8 +49,9 @@ OpenDoubts open_doubts(const ImportJob& job, const OpenedFeed& feed, const FeedP
   };
   constexpr std::int64_t enough_values = 3;
   const auto unsettled = [&] {
-    std::vector<Doubt> doubts = doubts_about({feed.shop().mapping, feed.shop().read, feed.layout(),
-                                              feed.plan(), *survey, pass.envelope, known_fields, job.now});
+    std::vector<Doubt> doubts =
+        doubts_about({feed.shop().mapping, feed.shop().read, feed.layout(), feed.plan(), *survey,
+                      pass.envelope, known_fields, job.now, feed.content().is_paged()});
     const std::vector<std::string> newly_filled = unjudged_with(enough_values);
     std::erase_if(doubts, [&](const Doubt& doubt) {
       const bool is_due =

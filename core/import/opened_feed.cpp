@@ -1,56 +1,107 @@
 #include "import/opened_feed.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "import/relations.hpp"
+#include "json/json_writer.hpp"
+#include "mapping/feed_names.hpp"
 #include "mapping/pricing.hpp"
 #include "mapping/recognition.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 
 namespace {
 
-Layout layout_of(const FeedText& text, const ShopSettings& shop, bool may_guess) {
-  ReadOptions options = shop.read;
-  options.may_guess_layout = may_guess;
-  return detect_layout(text, options, essentials_finder(shop.mapping));
+ReadOptions guessing(ReadOptions options, bool may_guess_layout) {
+  options.may_guess_layout = may_guess_layout;
+  return options;
+}
+
+Plan plan_for(const FeedContent& content, const ShopSettings& shop, Store& store) {
+  const auto online_currencies = store.feeds().currencies(store.feeds().state_of(shop.id).key);
+  try {
+    return make_plan(shop.mapping, content.layout(), online_currencies);
+  } catch (const Refusal& refusal) {
+    throw refusal.in_part(content.name_of_part(0));
+  }
+}
+
+Hash key_of(const Offer& offer) {
+  return hash_of(offer.id, hash_of(offer.seller));
 }
 
 }  // namespace
 
 OpenedFeed::OpenedFeed(const File& file, const std::string& http_charset, const ShopSettings& shop,
-                       Store& store, bool may_guess_layout)
+                       Store& store, Overlays overlays, bool may_guess_layout)
     : shop_(shop),
-      file_size_(file.status().st_size),
-      text_(file, shop.read.encoding, http_charset),
-      layout_(layout_of(text_, shop, may_guess_layout)),
-      plan_(make_plan(shop.mapping, layout_, store.feeds().currencies(store.feeds().state_of(shop.id).key))),
-      tables_{load_relations(store, plan_, &text_), plan_.inheritance != nullptr
-                                                        ? read_inherited(text_, layout_, plan_)
-                                                        : std::map<std::size_t, Table>()},
-      selection_(plan_.selection(shop.mapping.country)) {}
+      content_(file, http_charset, guessing(shop.read, may_guess_layout), essentials_finder(shop.mapping)),
+      plan_(plan_for(content_, shop, store)),
+      tables_{load_relations(store, plan_, &content_),
+              plan_.inheritance != nullptr ? read_inherited(content_, plan_) : std::map<std::size_t, Table>(),
+              std::move(overlays)},
+      selection_(plan_.selection(shop.mapping.country)) {
+  check_sections();
+}
+
+/// One plan reads all parts. In a part that has its id or its price under another name, every offer would be
+/// lost.
+void OpenedFeed::check_sections() const {
+  for (const auto& [name, text, own] : content_.sections()) {
+    if (content_.sections().size() == 1 || own->fields.empty() ||
+        (content_.is_paged() && own->format != Format::csv)) {
+      continue;
+    }
+    const FeedNames names(own->fields, {}, own->format, shop_.mapping.country);
+    for (const Field field : {Field::id, Field::price}) {
+      std::vector<std::string> sources;
+      for (const BoundRule& bound : plan_.rules) {
+        for (const std::size_t source :
+             bound.field == index_of(field) ? bound.sources : std::vector<std::size_t>()) {
+          sources.push_back(plan_.sources[source]);
+        }
+      }
+      if (!sources.empty() &&
+          std::ranges::none_of(sources, [&](const std::string& source) { return names.has(source); })) {
+        Refusal refusal = Refusal::with_fix(
+            Code::parts_differ, R"(It lacks "{}", which the other parts have the {} in. It has: {}.)",
+            printable(sources.front()), name_of(field), listed(own->fields));
+        refusal.reason.hint = fmt::format("Or list all its names under [fields], as in {} = [{}, \"...\"].",
+                                          name_of(field), json_string(printable(sources.front())));
+        throw refusal.in_part(name);
+      }
+    }
+  }
+}
 
 std::unique_ptr<OpenedFeed> OpenedFeed::as_last_time(const File& file, const std::string& http_charset,
-                                                     const ShopSettings& shop, Store& store) {
+                                                     const ShopSettings& shop, Store& store,
+                                                     const Overlays& overlays) {
   const auto last = store.feeds().state_of(shop.id).accepted;
   try {
-    auto feed = std::make_unique<OpenedFeed>(file, http_charset, shop, store, last.has_value());
+    auto feed = std::make_unique<OpenedFeed>(file, http_charset, shop, store, overlays, last.has_value());
     if (!feed->layout().is_guessed || feed->reading() == last->reading) {
       return feed;
     }
   } catch (const Refusal&) {  // The whole file may show a better layout.
   } catch (const WrongGuess&) {
   }
-  return std::make_unique<OpenedFeed>(file, http_charset, shop, store);
+  return std::make_unique<OpenedFeed>(file, http_charset, shop, store, overlays);
 }
 
 Hash OpenedFeed::reading() const {
-  const std::string form = fmt::format("{} {} {} {} {}", name_of(layout_.format), text_.encoding(),
-                                       fmt::join(layout_.record_path, "/"),
-                                       fmt::join(layout_.variant_path, "/"), layout_.seeks_variants);
-  return hash_of(form, shop_.reading_fingerprint ^ plan_.digest()) ^ tables_.digest();
+  std::set<std::string> forms;
+  for (const auto& [name, text, own] : content_.sections()) {
+    forms.insert(fmt::format("{} {} {} {} {} {}", name_of(own->format), own->is_sheet, text.encoding(),
+                             fmt::join(own->record_path, "/"), fmt::join(own->variant_path, "/"),
+                             own->seeks_variants));
+  }
+  return hash_of(fmt::format("{}", fmt::join(forms, "\n")), shop_.reading_fingerprint ^ plan_.digest()) ^
+         tables_.digest();
 }
 
 Mapper OpenedFeed::mapper() const {
@@ -58,7 +109,8 @@ Mapper OpenedFeed::mapper() const {
           plan_,
           tables_,
           {[this] { return decimal_mark(); },
-           [this](std::string_view id) { return has_preferred_currency(id); }}};
+           [this](const Offer& offer) { return has_preferred_currency(offer); },
+           [this](std::string_view id) { return sellers_of(id).are_several; }}};
 }
 
 char OpenedFeed::decimal_mark() const {
@@ -71,20 +123,43 @@ char OpenedFeed::decimal_mark() const {
   return *decimal_mark_;
 }
 
-bool OpenedFeed::has_preferred_currency(std::string_view id) const {
+/// Maps each record by itself, without what the other records or a supplement would change.
+void OpenedFeed::for_each_record(const std::function<void(const Mapped&)>& visit) const {
+  Mapper mapper(shop_.mapping, plan_, tables_, {[this] { return decimal_mark(); }});
+  for (Reader records = reader(); const Record* record = records.next();) {
+    visit(mapper.map(*record));
+  }
+}
+
+bool OpenedFeed::has_preferred_currency(const Offer& offer) const {
   const std::lock_guard lock(mutex_);
   if (!preferred_ids_) {
     std::unordered_set<Hash> ids;
-    Mapper each_row(shop_.mapping, plan_, tables_, {[this] { return decimal_mark(); }});
-    for (Reader records = reader(); const Record* record = records.next();) {
-      if (const Mapped& mapped = each_row.map(*record);
-          mapped.status == Mapped::Status::usable && mapped.offer.currency == plan_.preferred_currency) {
-        ids.insert(hash_of(mapped.offer.id));
+    for_each_record([&](const Mapped& mapped) {
+      if (mapped.status == Mapped::Status::usable && mapped.offer.currency == plan_.preferred_currency) {
+        ids.insert(key_of(mapped.offer));
       }
-    }
+    });
     preferred_ids_ = std::move(ids);
   }
-  return preferred_ids_->contains(hash_of(id));
+  return preferred_ids_->contains(key_of(offer));
+}
+
+OpenedFeed::Sellers OpenedFeed::sellers_of(std::string_view id) const {
+  const std::lock_guard lock(mutex_);
+  if (!sellers_) {
+    std::unordered_map<Hash, Sellers> by_id;
+    for_each_record([&](const Mapped& mapped) {
+      if (const Hash seller = hash_of(mapped.offer.seller); mapped.status != Mapped::Status::filtered) {
+        Sellers& sellers = by_id.try_emplace(hash_of(mapped.offer.id), Sellers{seller}).first->second;
+        sellers.are_several = sellers.are_several || sellers.first != seller;
+        sellers.has_blank = sellers.has_blank || mapped.offer.seller.empty();
+      }
+    });
+    sellers_ = std::move(by_id);
+  }
+  const auto found = sellers_->find(hash_of(id));
+  return found != sellers_->end() ? found->second : Sellers{};
 }
 
 }  // namespace pricefeed

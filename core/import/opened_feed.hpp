@@ -19,35 +19,48 @@ class OpenedFeed {
  public:
   /// Throws a Refusal for a file that is no feed.
   OpenedFeed(const File& file, const std::string& http_charset, const ShopSettings& shop, Store& store,
-             bool may_guess_layout = false);
+             Overlays overlays = {}, bool may_guess_layout = false);
 
   /// Opens the file with a guessed layout, if it is then read as the shop's last accepted file was. That
   /// saves a pass over a large JSON feed, but reading it may throw a WrongGuess.
   static std::unique_ptr<OpenedFeed> as_last_time(const File& file, const std::string& http_charset,
-                                                  const ShopSettings& shop, Store& store);
+                                                  const ShopSettings& shop, Store& store,
+                                                  const Overlays& overlays);
 
   const ShopSettings& shop() const { return shop_; }
-  const Layout& layout() const { return layout_; }
+  const FeedContent& content() const { return content_; }
+  const Layout& layout() const { return content_.layout(); }
   const Plan& plan() const { return plan_; }
-  std::int64_t file_size() const { return file_size_; }
+  const Overlays& overlays() const { return tables_.overlays; }
 
   /// While this stays the same, a raw record with the same hash gives the same offer.
   Hash reading() const;
 
-  std::unique_ptr<Splitter> splitter() const { return Splitter::open(text_, layout_); }
-  std::unique_ptr<Parser> parser() const { return Parser::open(text_, layout_, selection_); }
-  Reader reader() const { return {text_, layout_, selection_}; }
+  std::unique_ptr<Splitter> splitter() const { return content_.splitter(); }
+  std::unique_ptr<Parser> parser() const { return content_.parser(selection_); }
+  Reader reader() const { return content_.reader(selection_); }
   Mapper mapper() const;
+
+  /// Who sells an id in this file.
+  struct Sellers {
+    Hash first = 0;
+    bool are_several = false;
+    bool has_blank = false;  ///< One of its records names no seller.
+  };
+
+  /// The first call takes a pass over the feed.
+  Sellers sellers_of(std::string_view id) const;
 
  private:
   // Each takes a pass of its own, so that the answer does not depend on which records are known.
   char decimal_mark() const;
-  bool has_preferred_currency(std::string_view id) const;
+  bool has_preferred_currency(const Offer& offer) const;
+
+  void for_each_record(const std::function<void(const Mapped&)>& visit) const;
+  void check_sections() const;
 
   const ShopSettings& shop_;
-  std::int64_t file_size_;
-  FeedText text_;
-  Layout layout_;
+  FeedContent content_;
   Plan plan_;
   Tables tables_;
   Selection selection_;
@@ -55,6 +68,7 @@ class OpenedFeed {
   mutable std::recursive_mutex mutex_;
   mutable std::optional<char> decimal_mark_;
   mutable std::optional<std::unordered_set<Hash>> preferred_ids_;
+  mutable std::optional<std::unordered_map<Hash, Sellers>> sellers_;
 };
 
 }  // namespace pricefeed

@@ -25,7 +25,7 @@ PreparedImport prepare_file(ImportJob& job, Download download, Hash fingerprint,
   const bool is_small = download.feed->size < (4 << 20) && job.feed().offers < 50'000;
   job.place_in_memory.emplace(is_small ? nullptr : job.options.processing, job.options.stop);
   try {
-    import.comparison.emplace(compare_file(job, download.feed->file, download.charset, releases_prices));
+    import.comparison.emplace(compare_file(job, download, releases_prices));
   } catch (const Refusal& broken) {
     if (info_of(broken.reason.code).outcome != Outcome::rejected) {
       throw;
@@ -38,25 +38,44 @@ PreparedImport prepare_file(ImportJob& job, Download download, Hash fingerprint,
   download.settle();
   const FeedFile& file = import.file.emplace(std::move(*download.feed));
   if (import.comparison) {
-    Diff& diff = import.comparison->diff;
-    diff.file = {
-        file.checksum, download.charset, diff.evidence.size = file.size, diff.evidence.ended_mid_line,
-        fingerprint,   diff.file.reading};
+    AcceptedFile& accepted = import.comparison->diff.file;
+    accepted.checksum = file.checksum;
+    accepted.charset = download.charset;
+    accepted.fingerprint = fingerprint;
   }
   import.verdict = {file.checksum, download.charset, download.validators, fingerprint};
   return import;
 }
 
-/// The last verdict, if the same file would get it again.
-std::optional<Verdict> standing_verdict(const ImportJob& job, Hash fingerprint) {
+/// The last verdict, if it was made under these settings and its file is still kept.
+std::optional<Verdict> kept_verdict(const ImportJob& job, Hash fingerprint) {
   const auto verdict = job.options.full ? std::nullopt : job.store.feeds().verdict(job.feed().key);
+  return verdict && verdict->fingerprint == fingerprint &&
+                 job.store.folder().open_kept(job.shop.id, verdict->checksum)
+             ? verdict
+             : std::nullopt;
+}
+
+/// Whether the same file would get that verdict again.
+bool stands(const Verdict& verdict, const ImportJob& job) {
   const CatalogChanges* previewed = job.options.previewed_catalog;
-  const bool stands = verdict && verdict->fingerprint == fingerprint && job.now < verdict->valid_until &&
-                      (verdict->report.outcome != Outcome::held ||
-                       verdict->generation == job.generation_of(verdict->report)) &&
-                      (previewed == nullptr || previewed->empty()) &&
-                      job.store.folder().open_kept(job.shop.id, verdict->checksum);
-  return stands ? verdict : std::nullopt;
+  return job.now < verdict.valid_until &&
+         (verdict.report.outcome != Outcome::held ||
+          verdict.generation == job.generation_of(verdict.report)) &&
+         (previewed == nullptr || previewed->empty()) && !job.supplements->have_changed;
+}
+
+/// Nothing when the file is gone or damaged.
+std::optional<FeedFile> reopen_kept(const ImportJob& job, const std::string& checksum) {
+  if (auto file = job.store.folder().open_kept(job.shop.id, checksum)) {
+    if (const std::int64_t size = file->status().st_size; checksum_of(*file, job.options.stop) == checksum) {
+      return FeedFile{std::move(*file), size, checksum};
+    }
+    if (!job.options.dry_run) {
+      std::filesystem::remove(job.store.folder().of_feed(job.shop.id) / checksum);
+    }
+  }
+  return std::nullopt;
 }
 
 PreparedImport repeat(const ImportJob& job, Verdict verdict, const Validators& validators) {
@@ -80,18 +99,10 @@ PreparedImport repeat(const ImportJob& job, Verdict verdict, const Validators& v
   return {.report = std::move(report), .verdict = std::move(verdict), .confirmed_at = job.now};
 }
 
-/// A server that goes by dates alone calls a restored older file "not modified". So it is asked for the file
-/// itself at least once an hour.
-Validators validators_to_send(const ImportJob& job, Hash fingerprint) {
-  const Validators known = standing_verdict(job, fingerprint).value_or(Verdict{}).validators;
-  const Seconds age_at_next_turn = std::chrono::abs(job.now - known.received_at) + job.shop.min_interval;
-  return known.etag.empty() && age_at_next_turn >= std::chrono::hours(1) ? Validators{} : known;
-}
-
 Download fetch(ImportJob& job, const Validators& validators, bool may_defer_copy) {
   const ImportOptions& options = job.options;
   Download fetched =
-      download(job.shop.fetch, validators,
+      download(job.shop, validators,
                {job.spool_folder(), job.shop.fetch.max_size, options.stop,
                 options.progress != nullptr ? &options.progress->bytes : nullptr, may_defer_copy});
   job.now = options.clock();
@@ -109,15 +120,25 @@ PreparedImport prepare_from(ImportJob& job, from::Source /*source*/) {
     return import;
   };
   job.wait_for_turn();
-  Download fetched = fetch(job, validators_to_send(job, fingerprint), true);
+  job.supplements = fetch_supplements(job);
+  const Verdict asked_about = kept_verdict(job, fingerprint).value_or(Verdict{});
+  // Whether a supplement counts may depend on the checksum, which a deferred copy does not have yet.
+  Download fetched =
+      fetch(job, fresh_enough(asked_about.validators, job.now, job.shop), job.shop.supplements.empty());
   lock_feed(job);
-  const auto standing = standing_verdict(job, fingerprint);
-  if (standing && (!fetched.feed ||
-                   (fetched.feed->checksum == standing->checksum && fetched.charset == standing->charset))) {
-    return repeat(job, *standing, fetched.validators);
+
+  const auto last = kept_verdict(job, fingerprint);
+  const bool is_last_file =
+      last && (fetched.feed ? fetched.feed->checksum == last->checksum && fetched.charset == last->charset
+                            : last->checksum == asked_about.checksum);
+  if (is_last_file && stands(*last, job)) {
+    return repeat(job, *last, fetched.validators);
+  }
+  if (is_last_file && !fetched.feed) {
+    fetched = {reopen_kept(job, last->checksum), fetched.validators, last->charset};
   }
   try {
-    if (fetched.feed) {  // Else it is not modified, but an operator has stepped in meanwhile.
+    if (fetched.feed) {  // Else it is not modified, but the kept file is no longer there.
       return prepare_download(std::move(fetched));
     }
   } catch (const PassingFailure&) {  // It was overwritten while it was read in place.
@@ -126,31 +147,37 @@ PreparedImport prepare_from(ImportJob& job, from::Source /*source*/) {
   return prepare_download(fetch(job, {}, false));
 }
 
+PreparedImport prepare_from(ImportJob& job, from::LastAccepted /*last*/) {
+  const Hash fingerprint = fingerprint_of(job.store, job.shop);
+  job.wait_for_turn();
+  lock_feed(job);
+  const AcceptedFile accepted = job.feed().accepted.value_or(AcceptedFile{});
+  const Verdict newest = job.store.feeds().verdict(job.feed().key).value_or(Verdict{});
+  // If that very file is held, it is held for the supplement.
+  const bool is_held = newest.checksum == accepted.checksum && job.now < newest.valid_until &&
+                       !is_accepted(newest.report.outcome);
+  auto file =
+      accepted.fingerprint == fingerprint && !is_held ? reopen_kept(job, accepted.checksum) : std::nullopt;
+  return file ? prepare_file(job, {std::move(file), {}, accepted.charset}, fingerprint) : PreparedImport{};
+}
+
 PreparedImport prepare_from(ImportJob& job, from::Fetched& fetched) {
+  if (fetched.fetches_supplements) {
+    job.supplements = fetch_supplements(job);
+  }
   lock_feed(job);
   return prepare_file(job, std::move(fetched.download), fingerprint_of(job.store, job.shop));
 }
 
-FeedFile reopen_kept(const ImportJob& job, const Verdict& verdict) {
-  if (auto file = job.store.folder().open_kept(job.shop.id, verdict.checksum)) {
-    if (const std::int64_t size = file->status().st_size; checksum_of(*file, {}) == verdict.checksum) {
-      return {std::move(*file), size, verdict.checksum};
-    }
-    std::filesystem::remove(job.store.folder().of_feed(job.shop.id) / verdict.checksum);
-  }
-  throw Refusal(Code::storage_failed,
-                "The held file is gone or damaged. Import the shop again, and approve that.");
-}
-
 /// Whether an approval of the held file is about prices that jump in general, and so releases them. Its
 /// report also warns of prices that earlier runs withheld, so it takes a dry run to count the new ones.
-bool is_about_a_jump(const ImportJob& job, const Verdict& held, const File& file) {
+bool is_about_a_jump(const ImportJob& job, const Verdict& held, const Download& download) {
   if (std::ranges::count(held.report.reasons, Code::price_jump, &Reason::code) == 0 ||
       std::ranges::count(held.report.warnings, Code::price_withheld, &Warning::code) == 0) {
     return false;
   }
   const ImportOptions dry_run{.dry_run = true, .clock = job.options.clock};
-  const Comparison trial = compare_file({job.store, job.shop, {}, dry_run}, file, held.charset, false);
+  const Comparison trial = compare_file({job.store, job.shop, {}, dry_run}, download, false);
   return is_general_jump(trial.diff.evidence, trial.before.offers, job.shop.guards);
 }
 
@@ -159,9 +186,13 @@ PreparedImport prepare_from(ImportJob& job, const from::Kept& kept) {
   const Hash fingerprint = fingerprint_of(job.store, job.shop);
   lock_feed(job);
   // The validators belong to the address, which may have changed with the settings.
-  Download download{reopen_kept(job, held), held.fingerprint == fingerprint ? held.validators : Validators{},
-                    held.charset};
-  const bool releases_prices = is_about_a_jump(job, held, download.feed->file);
+  Download download{reopen_kept(job, held.checksum),
+                    held.fingerprint == fingerprint ? held.validators : Validators{}, held.charset};
+  if (!download.feed) {
+    throw Refusal(Code::storage_failed,
+                  "The held file is gone or damaged. Import the shop again, and approve that.");
+  }
+  const bool releases_prices = is_about_a_jump(job, held, download);
   PreparedImport import = prepare_file(job, std::move(download), fingerprint, releases_prices);
   import.confirmed_at = held.report.time;
   return import;

@@ -7,6 +7,7 @@
 #include "model/offer_columns.hpp"
 #include "text/wording.hpp"
 #include "unpack/feed_file.hpp"
+#include "unpack/unpack.hpp"
 
 namespace pricefeed {
 namespace {
@@ -18,8 +19,7 @@ namespace {
 
 Table from_file(const std::string& name, const Relation& relation) {
   try {
-    const File file = File::open(relation.file);
-    return read_relation(FeedText(file, relation.encoding, ""), relation, false);
+    return read_relation_file(open_unpacked(relation.file), relation);
   } catch (const Refusal& broken) {
     refuse(name, fmt::format("{}: {}", relation.file.string(), broken.reason.what));
   } catch (const std::system_error& error) {
@@ -67,7 +67,7 @@ Hash relations_stamp(Store& store, const Mapping& mapping) {
   return stamp;
 }
 
-std::map<std::string, Table> load_relations(Store& store, const Plan& plan, const FeedText* feed) {
+std::map<std::string, Table> load_relations(Store& store, const Plan& plan, const FeedContent* feed) {
   std::map<std::string, Table> tables;
   for (const auto& [name, relation] : plan.relations) {
     if (!relation->feed.empty()) {
@@ -75,7 +75,7 @@ std::map<std::string, Table> load_relations(Store& store, const Plan& plan, cons
     } else if (!relation->file.empty()) {
       tables[name] = from_file(name, *relation);
     } else {
-      tables[name] = feed != nullptr ? read_relation(*feed, *relation, true)
+      tables[name] = feed != nullptr ? read_relation_in_feed(*feed, *relation)
                                      : (refuse(name, "An export has no feed to find it in."), Table());
     }
   }

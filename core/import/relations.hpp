@@ -11,6 +11,6 @@ Hash relations_stamp(Store& store, const Mapping& mapping);
 
 /// The relations that the plan uses. `feed` is the text that lists in the feed itself are read from. Throws a
 /// Refusal.
-std::map<std::string, Table> load_relations(Store& store, const Plan& plan, const FeedText* feed);
+std::map<std::string, Table> load_relations(Store& store, const Plan& plan, const FeedContent* feed);
 
 }  // namespace pricefeed

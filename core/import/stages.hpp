@@ -55,8 +55,7 @@ void commit(const ImportJob& job, PreparedImport& import);
 
 /// Throws a Refusal when the file is broken. `releases_prices` withholds no price that was not withheld
 /// before.
-Comparison compare_file(const ImportJob& job, const File& file, const std::string& charset,
-                        bool releases_prices);
+Comparison compare_file(const ImportJob& job, const Download& download, bool releases_prices);
 
 /// Compares only the records that were pushed. `confirms` is set if any of them was of use.
 Comparison compare_push(const ImportJob& job, Delta& delta, bool& confirms);

@@ -6,6 +6,7 @@
 
 #include "guard/guards.hpp"
 #include "import/price_baselines.hpp"
+#include "import/supplements.hpp"
 #include "inspect/match_words.hpp"
 #include "inspect/offer_lookup.hpp"
 #include "inspect/suspects.hpp"
@@ -31,21 +32,20 @@ std::string price_of(const Offer& offer, Time now) {
 /// Why a record gives no offer.
 Finding why_unusable(const SourceRecord& record, Asker asker) {
   if (record.status == Status::other_currency) {
-    return {"filtered",
-            fmt::format(
-                "The record at line {} is passed over, because another has this id in the shop's currency.",
-                record.line)};
+    return {
+        "filtered",
+        fmt::format("The record at {} is passed over, because another has this id in the shop's currency.",
+                    record.place())};
   }
   if (record.status == Status::filtered) {
-    return {"filtered",
-            fmt::format("Its record at line {} is filtered out: it does not meet {}.", record.line,
-                        asker == Asker::site ? record.filter : "a condition of the site's")};
+    return {"filtered", fmt::format("Its record at {} is filtered out: it does not meet {}.", record.place(),
+                                    asker == Asker::site ? record.filter : "a condition of the site's")};
   }
   const auto& [code, value] = record.faults.back();
   const CodeInfo& info = info_of(code);
   return {
       "skipped",
-      std::string(trim(fmt::format("Its record at line {} is skipped for {}{}. {} {}", record.line, info.name,
+      std::string(trim(fmt::format("Its record at {} is skipped for {}{}. {} {}", record.place(), info.name,
                                    value.empty() ? "" : fmt::format(", \"{}\"", printable(value)), info.fix,
                                    asker == Asker::site ? info.hint : "")))};
 }
@@ -233,15 +233,18 @@ class Explainer {
     } else if (suspect_) {
       add("suspect", "It is suspect: " + suspect_->in_words(), on_offer("block"));
     }
+    if (sent_ != nullptr && !sent_->supplemented_by.empty()) {
+      add("supplement",
+          fmt::format("The values at {} take the place of the main feed's.", sent_->supplemented_by));
+    }
     if (result_.head->product.empty()) {
       add("unmatched", "It is on no product's page. " + result_.match);
     }
     for (const SourceRecord& other : known_.accepted) {
       if (other.offer.id == result_.id && &other != sent_ && other.status == Status::usable) {
         add("duplicate",
-            fmt::format(
-                "The record at line {}, at {}, has the same id and is skipped; the one at line {} counts.",
-                other.line, price_of(other.offer, known_.now), sent_->line));
+            fmt::format("The record at {}, at {}, has the same id and is skipped; the one at {} counts.",
+                        other.place(), price_of(other.offer, known_.now), sent_->place()));
       }
     }
   }
@@ -350,13 +353,15 @@ std::vector<Explanation> explain(Store& store, const Settings& settings, const s
   std::vector<std::string> ids = offers_named(store, feed, id_or_gtin);
   const auto parsed = Gtin::parse(id_or_gtin);
   const std::int64_t gtin = parsed && ids != std::vector{id_or_gtin} ? parsed->number() : 0;
+  std::ranges::move(other_sellers_of(store, feed, id_or_gtin), std::back_inserter(ids));
   if (const ShopPointer own = settings.find(shop)) {
     known.guards = own->guards;
     std::vector<std::string> wanted = ids;
     wanted.emplace_back(trim(id_or_gtin));
     const auto find_in = [&](const auto& kept) {
       const auto file = store.folder().open_kept(shop, kept.checksum);
-      return file ? find_in_file(store, *own, *file, kept.charset, wanted, gtin)
+      return file ? find_in_file(store, *own, *file, kept.charset, wanted, gtin,
+                                 overlays_for(store, *own, kept.checksum))
                   : std::vector<SourceRecord>();
     };
     if (feed.accepted) {

@@ -21,6 +21,15 @@ std::vector<std::string> offers_named(Store& store, const FeedState& feed, const
   return gtin ? store.records().ids_with_gtin(feed.key, gtin->number()) : std::vector<std::string>();
 }
 
+std::vector<std::string> other_sellers_of(Store& store, const FeedState& feed, const std::string& id) {
+  std::vector<std::string> ids = store.records().ids_after(feed.key, id + "@", 20);
+  std::erase_if(ids, [&](const std::string& other) {
+    const auto offer = store.records().live(feed.key, other);
+    return !offer || other != id_with_seller(id, offer->seller);
+  });
+  return ids;
+}
+
 std::string offer_named(Store& store, const std::string& shop, const std::string& id_or_gtin) {
   const std::vector<std::string> ids = offers_named(store, store.feeds().state_of(shop), id_or_gtin);
   if (ids.size() != 1) {

@@ -7,6 +7,7 @@
 
 #include "import/head_table.hpp"
 #include "import/opened_feed.hpp"
+#include "import/seller_ids.hpp"
 #include "model/gtin.hpp"
 
 namespace pricefeed {
@@ -24,8 +25,11 @@ bool has_gtin(const FieldValues& fields, std::int64_t number) {
 
 SourceRecord source_record_of(Reader& reader, const FieldValues& fields, const Record& record,
                               const Mapped& mapped) {
-  SourceRecord source_record{
-      .line = record.line, .fields = fields.traces(), .status = mapped.status, .offer = mapped.offer};
+  SourceRecord source_record{.line = record.line,
+                             .supplemented_by = mapped.supplemented_by,
+                             .fields = fields.traces(),
+                             .status = mapped.status,
+                             .offer = mapped.offer};
   if (mapped.status != Mapped::Status::usable) {
     source_record.offer = {};  // The mapper stopped early, and the rest is an earlier record's.
     source_record.offer.id = mapped.offer.id;
@@ -47,7 +51,7 @@ void search(Store& store, const OpenedFeed& feed, const std::vector<std::string>
             std::vector<SourceRecord>& found) {
   const FeedState state = store.feeds().state_of(feed.shop().id);
   const HeadTable heads(store, state.key, Extent::whole);
-  const KnownRecords known(heads, state, feed.reading());
+  const KnownRecords known(heads, state, feed.reading(), feed.overlays());
   std::vector<HeadTable::Slot> wanted;
   wanted.reserve(ids.size());
   for (const std::string& id : ids) {
@@ -61,9 +65,11 @@ void search(Store& store, const OpenedFeed& feed, const std::vector<std::string>
   Mapper mapper = feed.mapper();
   for (const Record* record = nullptr;
        found.size() < most_source_records && (record = reader.next(is_of_another)) != nullptr;) {
-    const Mapped& mapped = mapper.map(*record);
+    Mapped& mapped = mapper.map(*record);
+    mapped.offer.id = stored_id_of(mapped.offer, heads);
     if (std::ranges::count(ids, mapped.offer.id) > 0 || (gtin != 0 && has_gtin(mapper.fields(), gtin))) {
       found.push_back(source_record_of(reader, mapper.fields(), *record, mapped));
+      found.back().part = feed.content().name_of_part(reader.part());
     }
   }
 }
@@ -72,14 +78,14 @@ void search(Store& store, const OpenedFeed& feed, const std::vector<std::string>
 
 std::vector<SourceRecord> find_in_file(Store& store, const ShopSettings& shop, const File& file,
                                        const std::string& charset, const std::vector<std::string>& ids,
-                                       std::int64_t gtin) {
+                                       std::int64_t gtin, const Overlays& overlays) {
   std::vector<SourceRecord> found;
   try {
     try {
-      search(store, *OpenedFeed::as_last_time(file, charset, shop, store), ids, gtin, found);
+      search(store, *OpenedFeed::as_last_time(file, charset, shop, store, overlays), ids, gtin, found);
     } catch (const WrongGuess&) {
       found.clear();
-      search(store, OpenedFeed(file, charset, shop, store), ids, gtin, found);
+      search(store, OpenedFeed(file, charset, shop, store, overlays), ids, gtin, found);
     }
   } catch (const Refusal&) {
     return found;

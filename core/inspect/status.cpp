@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "import/market_check.hpp"
+#include "import/supplements.hpp"
 #include "model/request_error.hpp"
 #include "store/sinks.hpp"
 #include "text/wording.hpp"
@@ -122,6 +123,10 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
   if (const ShopPointer own = settings.find(shop)) {
     status.name = own->name;
     status.is_pushed = own->is_pushed;
+    std::ranges::copy_if(Supplements(store).of(feed.key), std::back_inserter(status.supplements),
+                         [&](const SupplementState& state) {
+                           return std::ranges::count(own->supplements, state.name, &Supplement::name) > 0;
+                         });
   }
   if (const auto error = settings.invalid.find(shop); error != settings.invalid.end()) {
     status.settings_error = error->second;
@@ -164,6 +169,9 @@ std::vector<Reason> troubles_of(const ShopStatus& status, Time now) {
     reasons.insert(reasons.end(), status.held->reasons.begin(), status.held->reasons.end());
   }
   reasons.insert(reasons.end(), status.doubts.begin(), status.doubts.end());
+  for (const SupplementState& supplement : status.supplements) {
+    std::ranges::move(troubles_of(supplement, now), std::back_inserter(reasons));
+  }
   if (status.state == ShopStatus::State::invalid) {
     reasons.push_back({Code::settings_invalid, status.settings_error});
   }

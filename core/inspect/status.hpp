@@ -7,6 +7,7 @@
 
 #include "settings/settings.hpp"
 #include "store/store.hpp"
+#include "store/supplements.hpp"
 
 namespace pricefeed {
 
@@ -28,6 +29,7 @@ struct ShopStatus {
   std::vector<Reason> doubts;  ///< The doubts that the shop is online with.
 
   std::vector<Override> waivers;
+  std::vector<SupplementState> supplements;  ///< Those that its settings have.
 
   std::optional<Time> expires_at() const;
 

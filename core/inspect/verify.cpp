@@ -5,6 +5,8 @@
 #include "import/head_table.hpp"
 #include "import/job.hpp"
 #include "import/opened_feed.hpp"
+#include "import/seller_ids.hpp"
+#include "import/supplements.hpp"
 #include "store/maintenance.hpp"
 #include "store/state_folder.hpp"
 #include "text/wording.hpp"
@@ -68,6 +70,8 @@ class Verifier {
                            : feed.accepted->fingerprint != fingerprint_of(store_, *shop)
                                ? "it was rolled back, or its settings or the program have changed, since its "
                                  "last accepted import; the next import mends that"
+                           : has_unapplied_supplement(store_, feed.key)
+                               ? "a supplement has changed since its last accepted import"
                                : nullptr;
     if (obstacle != nullptr) {
       result_.not_compared.push_back(fmt::format("{}, because {}", feed.name, obstacle));
@@ -87,20 +91,21 @@ class Verifier {
   /// Describes the first offer that differs from the file. Empty when none does.
   std::string first_difference(const FeedState& feed, const ShopSettings& shop, const File& file) {
     HeadTable heads(store_, feed.key, Extent::whole);
-    const OpenedFeed opened(file, feed.accepted->charset, shop, store_);
+    const OpenedFeed opened(file, feed.accepted->charset, shop, store_,
+                            overlays_for(store_, shop, feed.accepted->checksum));
     Reader reader = opened.reader();
     Mapper mapper = opened.mapper();
     while (const Record* record = reader.next()) {
       throw_if_stopped(stop_);
       const Mapped& mapped = mapper.map(*record);
-      const auto slot = heads.find(mapped.offer.id);
+      const auto slot = heads.find(stored_id_of(mapped.offer, heads));
       if (mapped.status != Mapped::Status::usable || (slot && heads[*slot].is_claimed())) {
         continue;
       }
       if (!slot || heads[*slot].stored != Presence::usable ||
           heads[*slot].digest != digest_of(mapped.offer)) {
-        return fmt::format("{} at line {} is not stored as it stands there", printable(mapped.offer.id),
-                           record->line);
+        return fmt::format("{} at {} is not stored as it stands there", printable(mapped.offer.id),
+                           line_in_words(record->line, opened.content().name_of_part(reader.part())));
       }
       heads[*slot].fate = HeadTable::Fate::same;
     }

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "mapping/amount.hpp"
-#include "mapping/currency.hpp"
 #include "mapping/field_values.hpp"
 #include "mapping/vocabulary.hpp"
+#include "model/currency.hpp"
 
 // The part of FieldValues that tests conditions.
 namespace pricefeed {
@@ -13,7 +13,7 @@ namespace {
 using Test = Condition::Test;
 
 /// `XL5` is none. `5 kg` can be less or greater, but does not equal 5.
-bool is_number(std::string_view value, const Condition& condition) {
+bool is_comparable_number(std::string_view value, const Condition& condition) {
   const auto amount = parse_amount(value);
   const auto is_sign = [](std::string_view text) { return text.empty() || is_currency_sign(text); };
   return amount && (amount->before == "-" || is_sign(amount->before)) &&
@@ -62,8 +62,9 @@ bool FieldValues::passes(const Condition& condition, std::string_view value) {
   if (condition.test == Test::regex) {
     return condition.pattern->is_found_in(value);
   }
-  if (const auto number =
-          condition.numbers.empty() || !is_number(value, condition) ? std::nullopt : number_in(value)) {
+  if (const auto number = condition.numbers.empty() || !is_comparable_number(value, condition)
+                              ? std::nullopt
+                              : number_in(value)) {
     const auto compares = [&](Money operand) {
       return condition.test == Test::less      ? number < operand
              : condition.test == Test::greater ? number > operand

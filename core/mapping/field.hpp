@@ -36,9 +36,11 @@ enum class Field : std::uint8_t {
   image,
   category,
   description,
+  add_vat_percent,
+  seller,
 };
 
-inline constexpr std::array<std::string_view, static_cast<std::size_t>(Field::description) + 1> field_names{
+inline constexpr std::array<std::string_view, static_cast<std::size_t>(Field::seller) + 1> field_names{
     "id",
     "title",
     "brand",
@@ -64,7 +66,9 @@ inline constexpr std::array<std::string_view, static_cast<std::size_t>(Field::de
     "url",
     "image",
     "category",
-    "description"};
+    "description",
+    "add_vat_percent",
+    "seller"};
 
 constexpr std::size_t index_of(Field field) {
   return static_cast<std::size_t>(field);

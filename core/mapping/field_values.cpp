@@ -129,6 +129,9 @@ bool FieldValues::is_literal(std::string_view value) const {
 }
 
 void FieldValues::take_value(std::string_view value, const FieldRule& rule, Slot& slot) {
+  if (std::ranges::count(record_->errors, value.data()) > 0) {
+    return spoil(Code::bad_value, rule, value, slot);
+  }
   slot.is_literal = is_literal(value) && !rule.join;
   slot.values.push_back(slot.is_literal && (slot.factor != nullptr || is_amount(rule.name))
                             ? keep(unmistakable(value))
@@ -140,7 +143,8 @@ void FieldValues::take_sources(const BoundRule& bound, Slot& slot) {
   if (rule.constant && decimal_mark_ && !rule.constant->empty()) {
     slot.values.emplace_back(*rule.constant);
   }
-  for (std::size_t i = 0; i < bound.sources.size() && (rule.join || slot.values.empty()); ++i) {
+  for (std::size_t i = 0; i < bound.sources.size() && (rule.join || slot.values.empty()) && !slot.spoilt;
+       ++i) {
     slot.source = i;
     const Values own = source_values(bound.sources[i]);
     const bool inherits = rule.join && own.empty() && record_->product != nullptr;
@@ -148,7 +152,9 @@ void FieldValues::take_sources(const BoundRule& bound, Slot& slot) {
       take_value(value, rule, slot);
     }
   }
-  if (rule.join && slot.values.size() > 1) {
+  if (slot.spoilt) {
+    slot.values.clear();
+  } else if (rule.join && slot.values.size() > 1) {
     slot.values = {keep(fmt::format("{}", fmt::join(slot.values, *rule.join)))};
   } else if (!rule.join && record_->product != nullptr) {
     take_from_product(bound, slot);
@@ -196,7 +202,7 @@ void FieldValues::apply(const BoundRule& bound, Slot& slot) {
   slot.factor = rule.factor ? &*rule.factor : follows_price ? slots_[index_of(Field::price)].factor : nullptr;
   take_sources(bound, slot);
   if (rule.type != Type::automatic || !rule.actions.empty() || slot.factor != nullptr) {
-    if (slot.values.empty() && rule.pattern && rule.pattern->has_default()) {
+    if (slot.values.empty() && !slot.spoilt && rule.pattern && rule.pattern->has_default()) {
       slot.values.emplace_back();
     }
     apply_actions(rule, true, slot);

@@ -36,6 +36,9 @@ class FieldValues {
 
   /// Whether it had a value that did not fit its type.
   bool is_spoilt(Field field) const { return slots_[index_of(field)].spoilt; }
+  /// Whether its value is a number by the format's own word, and not text that looks like one.
+  bool is_number(Field field) const { return slots_[index_of(field)].is_literal; }
+
   const std::vector<Fault>& faults() const { return faults_; }
 
   /// The field as a JSON value; empty when it has none.

@@ -109,6 +109,7 @@ struct Relation {
   std::string encoding;
   std::string key;
   std::string value;
+  std::string sheet;
 };
 
 /// Lets a record take the sources that it leaves empty from another, as a variant does from its product.

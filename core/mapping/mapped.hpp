@@ -26,6 +26,9 @@ struct Mapped {
   std::vector<Fault> faults;
   bool needed_other_rows = false;  ///< So the same bytes may give another offer next time.
   bool names_currency = false;     ///< The record itself says which currency its price is in.
+  Money vat_added{};               ///< In percent.
+  bool has_supplements_price = false;
+  std::string supplemented_by{};  ///< The lines of supplements that have changed the offer, in words.
 };
 
 }  // namespace pricefeed

@@ -65,6 +65,7 @@ bool is_sum_row(const FieldValues& fields) {
 Mapper::Mapper(const MappingOptions& options, const Plan& plan, const Tables& tables, WholeFeed whole_feed)
     : options_(options),
       plan_(plan),
+      tables_(tables),
       whole_feed_(std::move(whole_feed)),
       fields_(plan, tables, options.zone,
               [this](std::string_view text, std::int64_t line) {
@@ -92,22 +93,32 @@ bool Mapper::has_row_in_preferred_currency() {
     return false;
   }
   mapped_.needed_other_rows = true;
-  return whole_feed_.has_preferred_currency(mapped_.offer.id);
+  return whole_feed_.has_preferred_currency(mapped_.offer);
 }
 
 Mapped& Mapper::map(const Record& record) {
-  mapped_.needed_other_rows = false;
-  if (!fields_.load(record)) {
+  mapped_.needed_other_rows = mapped_.has_supplements_price = false;
+  mapped_.supplemented_by.clear();
+  map_own_values(record);
+  for (const auto& overlay : whole_feed_.has_several_sellers ? std::span(tables_.overlays)
+                                                             : std::span<const Overlays::value_type>()) {
+    overlay->apply(mapped_, whole_feed_.has_several_sellers);
+  }
+  return mapped_;
+}
+
+void Mapper::map_own_values(const Record& record) {
+  const bool is_taken = fields_.load(record);
+  Offer& offer = mapped_.offer;
+  assign_clean(offer.id, fields_.first(Field::id));
+  assign_name(offer.seller, options_.is_catalog ? "" : shortened(fields_.first(Field::seller), 200));
+  if (!is_taken) {
     mapped_.status = Mapped::Status::filtered;
     mapped_.faults.clear();
-    assign_clean(mapped_.offer.id, fields_.first(Field::id));
-    return mapped_;
+    return;
   }
   mapped_.status = Mapped::Status::usable;
   mapped_.faults = fields_.faults();
-
-  Offer& offer = mapped_.offer;
-  assign_clean(offer.id, fields_.first(Field::id));
   if (offer.id.empty() || offer.id.size() > longest_id || is_sum_row(fields_)) {
     mapped_.status = Mapped::Status::no_id;
     mapped_.faults.emplace_back(Code::no_id, fields_.first(Field::title));
@@ -126,7 +137,6 @@ Mapped& Mapper::map(const Record& record) {
     read_link(Field::image, offer.image);
     read_extras();
   }
-  return mapped_;
 }
 
 void Mapper::read_names() {

@@ -16,8 +16,12 @@ class Mapper {
   struct WholeFeed {
     std::function<char()> decimal_mark;  ///< The one on which its prices agree, or 0.
 
-    /// Whether the id has a row in the plan's preferred currency. Unset, no row gives way to another.
-    std::function<bool(std::string_view id)> has_preferred_currency{};
+    /// Whether the offer's id and seller have a row in the plan's preferred currency. Unset, no row gives way
+    /// to another.
+    std::function<bool(const Offer&)> has_preferred_currency{};
+
+    /// Unset, no supplement is applied.
+    std::function<bool(std::string_view id)> has_several_sellers{};
   };
 
   Mapper(const MappingOptions& options, const Plan& plan, const Tables& tables, WholeFeed whole_feed);
@@ -30,6 +34,7 @@ class Mapper {
   const FieldValues& fields() const { return fields_; }
 
  private:
+  void map_own_values(const Record& record);
   char decimal_mark();
   bool has_row_in_preferred_currency();
   void read_names();
@@ -40,6 +45,7 @@ class Mapper {
 
   const MappingOptions& options_;
   const Plan& plan_;
+  const Tables& tables_;
   WholeFeed whole_feed_;
 
   std::optional<char> agreed_mark_;

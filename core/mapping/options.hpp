@@ -37,6 +37,7 @@ inline constexpr std::string_view plain_preset = "plain";
 
 struct MappingOptions {
   bool is_catalog = false;
+  bool is_supplement = false;  ///< Its records need no price.
   std::shared_ptr<const std::vector<Preset>> presets;
   std::string preset;  ///< Empty: recognise it.
   Mapping own;

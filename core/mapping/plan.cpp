@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "mapping/currency.hpp"
 #include "mapping/field.hpp"
 #include "mapping/recognition.hpp"
+#include "model/currency.hpp"
 #include "read/source_field.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
@@ -156,6 +156,14 @@ std::size_t Plan::field(const std::string& name) const {
 
 std::size_t Plan::source(const std::string& name) const {
   return position_in(sources, name);
+}
+
+bool Plan::gives(Field field) const {
+  const auto sets_it = [&](const ConditionalRule& rule) {
+    return std::ranges::count(rule.steps, index_of(field), &ConditionalRule::Step::position) > 0;
+  };
+  return std::ranges::count(rules, index_of(field), &BoundRule::field) > 0 ||
+         std::ranges::any_of(conditional_rules, sets_it);
 }
 
 Selection Plan::selection(const std::string& country) const {

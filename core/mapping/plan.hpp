@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "mapping/field.hpp"
 #include "mapping/options.hpp"
 #include "model/report.hpp"
 #include "read/layout.hpp"
@@ -44,6 +45,9 @@ struct Plan {
 
   std::size_t field(const std::string& name) const;
   std::size_t source(const std::string& name) const;
+
+  /// Whether a rule may give that field a value.
+  bool gives(Field field) const;
 
   /// What a reader has to be asked for.
   Selection selection(const std::string& country) const;

@@ -6,9 +6,9 @@
 #include <fmt/core.h>
 
 #include "mapping/amount.hpp"
-#include "mapping/currency.hpp"
 #include "mapping/dates.hpp"
 #include "mapping/vocabulary.hpp"
+#include "model/currency.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
@@ -39,10 +39,12 @@ Pricing::Pricing(const MappingOptions& options, const Plan& plan, const FieldVal
       plan_(plan),
       fields_(fields),
       mapped_(mapped),
-      decimal_mark_(std::move(decimal_mark)) {}
+      decimal_mark_(std::move(decimal_mark)),
+      adds_vat_(plan.gives(Field::add_vat_percent)) {}
 
 void Pricing::apply(std::int64_t line) {
   line_ = line;
+  has_vat_rate_ = read_vat_rate();
   mapped_.status = read_price();
   if (mapped_.status == Mapped::Status::usable && is_down_payment()) {
     mapped_.status = Mapped::Status::withdrawn;
@@ -53,7 +55,46 @@ void Pricing::apply(std::int64_t line) {
     mapped_.offer.regular_price = regular > mapped_.offer.price ? regular : std::nullopt;
     read_sale();
     read_shipping();
+  } else if (options_.is_supplement) {
+    read_without_price();
   }
+}
+
+/// A supplement's record may have only a sale, a shipping cost or stock. Its price is then 0.
+void Pricing::read_without_price() {
+  const bool has_no_price =
+      std::erase_if(mapped_.faults, [](const Fault& fault) { return fault.code == Code::no_price; }) > 0;
+  Offer& offer = mapped_.offer;
+  const std::string_view stated = currency_of(fields_.first(Field::currency), plan_.currency);
+  offer.currency = stated.empty() ? plan_.currency : stated;
+  mapped_.names_currency = !stated.empty();
+  offer.price = Money{has_no_price && has_vat_rate_ ? INT64_MAX : 0};
+  read_sale();
+  read_shipping();
+  offer.price = {};
+  offer.regular_price.reset();
+  mapped_.status = Mapped::Status::usable;
+}
+
+/// Returns false when the prices are net, and the record has no rate that can be believed.
+bool Pricing::read_vat_rate() {
+  mapped_.vat_added = {};
+  if (!adds_vat_) {
+    return true;
+  }
+  const auto rate = parse_amount(fields_.first(Field::add_vat_percent));
+  if (!rate || !rate->before.empty() || (!rate->after.empty() && rate->after != "%")) {
+    return false;
+  }
+  // No country has a rate of 0.21%, so that is a fraction. Turkey aside, a 1, 1.21 or 2 is a factor or the
+  // number of a tax class.
+  constexpr std::int64_t tenth = Money::unit / 10;
+  const std::int64_t percent =
+      rate->value.e4 * (rate->after.empty() && rate->value.e4 <= 3 * tenth ? 100 : 1);
+  mapped_.vat_added = {percent};
+  return percent == 0 ||
+         (percent <= 50 * Money::unit && (percent >= 21 * tenth || !rate->after.empty() ||
+                                          (percent == Money::unit && plan_.currency == "TRY")));
 }
 
 Mapped::Status Pricing::read_price() {
@@ -87,6 +128,11 @@ Mapped::Status Pricing::read_price() {
   }
   if (currency.empty()) {
     return unreadable(stated);
+  }
+  if (!has_vat_rate_) {
+    const std::string_view rate = fields_.first(Field::add_vat_percent);
+    return unreadable(rate.empty() ? fmt::format("{} without a VAT rate", text)
+                                   : fmt::format("{} with the VAT rate {}", text, rate));
   }
   const bool contradicted =
       !chosen && std::ranges::any_of(texts, [&](std::string_view other) { return other != text; });
@@ -239,9 +285,9 @@ std::optional<Pricing::Priced> Pricing::read(std::string_view text, std::string_
     return std::nullopt;
   }
   constexpr std::array<std::int64_t, 5> divisors{1, 10, 100, 1000, 10'000};
-  return Priced{{amount->read_with(mark).e4 / divisors.at(static_cast<std::size_t>(*decimals))},
-                before.empty() ? currency : before,
-                !before.empty()};
+  const Money money{amount->read_with(mark).e4 / divisors.at(static_cast<std::size_t>(*decimals))};
+  return Priced{field == Field::shipping || !has_vat_rate_ ? money : with_vat(money, mapped_.vat_added),
+                before.empty() ? currency : before, !before.empty()};
 }
 
 void refuse_ambiguous(std::string_view text, std::int64_t line) {
@@ -263,9 +309,9 @@ char agreed_decimal_mark(Reader& reader, FieldValues& fields) {
     fields.load(*record);
     for (const Field field : {Field::price, Field::regular_price, Field::sale_price}) {
       const auto amount = parse_amount(fields.first(field));
-      // A 0.00 is often a default in another style.
-      if (!amount || amount->mark == 0 || amount->value.e4 == 0 || !could_be_currency(amount->before) ||
-          !could_be_currency(amount->after)) {
+      // A 0.00 is often a default in another style, and a JSON or workbook number has no style.
+      if (!amount || fields.is_number(field) || amount->mark == 0 || amount->value.e4 == 0 ||
+          !could_be_currency(amount->before) || !could_be_currency(amount->after)) {
         continue;
       }
       if (agreed != 0 && agreed != amount->mark) {

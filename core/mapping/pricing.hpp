@@ -28,6 +28,8 @@ class Pricing {
   };
 
   Mapped::Status read_price();
+  bool read_vat_rate();
+  void read_without_price();
   bool is_down_payment();
   void read_sale();
   bool read_sale_window(Sale& sale);
@@ -51,6 +53,8 @@ class Pricing {
   const FieldValues& fields_;
   Mapped& mapped_;
   std::function<char()> decimal_mark_;
+  bool adds_vat_;
+  bool has_vat_rate_ = true;
   std::int64_t line_ = 0;
   std::vector<ShippingRate> rates_;
 };

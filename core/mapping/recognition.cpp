@@ -86,9 +86,14 @@ Reading reading_with(const Preset& preset, const MappingOptions& options, const 
     add_preset(reading, preset_named(options, plain_preset), spoken_for, options, names);
   }
   const auto has = [&](Field field) { return gives(reading, field, names); };
-  reading.essentials = {has(Field::id), options.is_catalog
-                                            ? has(Field::gtin) || has(Field::mpn) || has(Field::title)
-                                            : has(Field::price)};
+  reading.essentials = {
+      has(Field::id),
+      options.is_catalog ? has(Field::gtin) || has(Field::mpn) || has(Field::title)
+      : options.is_supplement
+          ? std::ranges::any_of(std::array{Field::price, Field::sale_price, Field::stock, Field::availability,
+                                           Field::shipping, Field::delivery_time},
+                                has)
+          : has(Field::price)};
   return reading;
 }
 

@@ -43,36 +43,65 @@ Hash Tables::digest() const {
   return digest;
 }
 
-Table read_relation(const FeedText& text, const Relation& relation, bool is_in_feed) {
-  const FindEssentials has_both = [&](std::span<const std::string> fields, Format format) {
+namespace {
+
+FindEssentials key_and_value_finder(const Relation& relation) {
+  return [&relation](std::span<const std::string> fields, Format format) {
     const FeedNames names(fields, {}, format, "");
     return Essentials{names.has(relation.key), names.has(relation.value)};
   };
+}
+
+ReadOptions options_for(const Relation& relation) {
   ReadOptions options;
   options.record = relation.record;
-  Layout layout = is_in_feed && trim(text.head(4096)).starts_with('<')
-                      ? Layout{Format::xml}
-                      : detect_layout(text, options, has_both);
-  if (is_in_feed && layout.format == Format::xml) {
-    const auto steps = split(relation.record, "/");
-    layout.record_path.assign(steps.begin(), steps.end());
-  } else if (!is_in_feed && !has_both(layout.fields, layout.format).complete()) {
-    throw Refusal(Code::field_missing, fmt::format("It needs the fields \"{}\" and \"{}\", and has: {}.",
+  options.encoding = relation.encoding;
+  options.sheet = relation.sheet;
+  return options;
+}
+
+/// The reader gives the key and the value. A workbook's error is no value.
+void add_pairs(Reader reader, Table& table) {
+  while (const Record* record = reader.next()) {
+    const std::string_view value = record->values[1].empty() ? "" : record->values[1].front();
+    for (const std::string_view key :
+         record->errors.empty() ? std::span(record->values[0]) : std::span<const std::string_view>()) {
+      table.add(key, value, record->is_literal(value));
+    }
+  }
+}
+
+}  // namespace
+
+Table read_relation_file(const File& file, const Relation& relation) {
+  const FindEssentials has_both = key_and_value_finder(relation);
+  const FeedContent content(file, "", options_for(relation), has_both);
+  if (const Layout& layout = content.layout(); !has_both(layout.fields, layout.format).complete()) {
+    throw Refusal(Code::field_missing, fmt::format(R"(It needs the fields "{}" and "{}", and has: {}.)",
                                                    relation.key, relation.value, listed(layout.fields)));
   }
   Table table;
   const Selection selection{{relation.key, relation.value}};
-  Reader reader(text, layout, selection);
-  while (const Record* record = reader.next()) {
-    for (const std::string_view key : record->values[0]) {
-      const std::string_view value = record->values[1].empty() ? "" : record->values[1].front();
-      table.add(key, value, record->is_literal(value));
-    }
+  add_pairs(content.reader(selection), table);
+  return table;
+}
+
+Table read_relation_in_feed(const FeedContent& feed, const Relation& relation) {
+  Table table;
+  const Selection selection{{relation.key, relation.value}};
+  const auto steps = split(relation.record, "/");
+  for (const auto& [name, text, own] : feed.sections()) {
+    const Layout layout = own->format == Format::xml
+                              ? Layout{.format = Format::xml, .record_path = {steps.begin(), steps.end()}}
+                          : own->is_sheet
+                              ? *own
+                              : detect_layout(text, options_for(relation), key_and_value_finder(relation));
+    add_pairs({text, layout, selection}, table);
   }
   return table;
 }
 
-std::map<std::size_t, Table> read_inherited(const FeedText& text, const Layout& layout, const Plan& plan) {
+std::map<std::size_t, Table> read_inherited(const FeedContent& feed, const Plan& plan) {
   const Inheritance& inheritance = *plan.inheritance;
   Selection selection{inheritance.parents};
   std::vector<std::size_t> positions;
@@ -94,7 +123,7 @@ std::map<std::size_t, Table> read_inherited(const FeedText& text, const Layout& 
       }
     }
   };
-  Reader reader(text, layout, selection);
+  Reader reader = feed.reader(selection);
   while (const Record* record = reader.next()) {
     for (std::size_t parent = 0; parent < inheritance.parents.size(); ++parent) {
       if (!record->values[parent].empty()) {

@@ -6,7 +6,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "mapping/overlay.hpp"
 #include "mapping/plan.hpp"
+#include "read/feed_content.hpp"
 #include "read/reader.hpp"
 
 namespace pricefeed {
@@ -38,13 +40,18 @@ struct Tables {
   std::map<std::string, Table> relations;
   std::map<std::size_t, Table> inherited;  ///< By the position of the source in the plan.
 
+  /// They are no part of the digest. Instead, an import passes over no record that one of them has a row for.
+  Overlays overlays{};
+
   Hash digest() const;
 };
 
-/// Reads a relation that is a file, or a list in the feed itself.
-Table read_relation(const FeedText& text, const Relation& relation, bool is_in_feed);
+Table read_relation_file(const File& file, const Relation& relation);
+
+/// Reads a relation that is a list in the feed itself.
+Table read_relation_in_feed(const FeedContent& feed, const Relation& relation);
 
 /// Takes a pass over the feed, so that a product may come after its variants.
-std::map<std::size_t, Table> read_inherited(const FeedText& text, const Layout& layout, const Plan& plan);
+std::map<std::size_t, Table> read_inherited(const FeedContent& feed, const Plan& plan);
 
 }  // namespace pricefeed

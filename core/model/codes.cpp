@@ -16,7 +16,7 @@ constexpr std::optional<Outcome> no_outcome;
 using enum Outcome;
 using enum Mender;
 
-constexpr auto codes = std::to_array<CodeInfo>({
+constexpr auto code_table = std::to_array<CodeInfo>({
     {Code::size_shrunk, "size_shrunk", held, shop,
      "The unpacked file is much smaller than the last accepted one.", "Check that the export ran to its end.",
      "If the change is meant, approve it."},
@@ -53,6 +53,9 @@ constexpr auto codes = std::to_array<CodeInfo>({
      "If the change is meant, approve it."},
     {Code::stock_lost, "stock_lost", held, shop, "Nearly all offers go out of stock at once.",
      "Check that the export gets its stock figures.", "If the change is meant, approve it."},
+    {Code::file_outdated, "file_outdated", held, shop,
+     "The newest file that fits the name with a * is older than the last accepted one.",
+     "Upload the newer file again.", "If the older file is meant, approve it."},
     {Code::reading_doubtful, "reading_doubtful", held, site,
      "Something in the feed is not understood, and could change prices, their currency or what is for sale.",
      "", "Add the line of settings that the message gives, or approve the import as it is."},
@@ -61,7 +64,15 @@ constexpr auto codes = std::to_array<CodeInfo>({
      "A packed feed is cut off or fails its checksum.",
      "Pack the feed again, and publish it only when it is complete."},
     {Code::archive_unclear, "archive_unclear", rejected, shop,
-     "An archive holds no file or several that could be the feed.", "Put the feed alone in the archive."},
+     "An archive holds no file or several that could be the feed.", "Put the feed alone in the archive.",
+     "Or set member under [feed] to its name. A * there takes several files as one feed."},
+    {Code::sheet_unclear, "sheet_unclear", rejected, shop,
+     "A workbook has several sheets that could be the feed, or lacks the one that the settings name.",
+     "Put all offers on one sheet, and keep its name.", "Or set sheet under [feed]."},
+    {Code::parts_differ, "parts_differ", rejected, shop,
+     "The files or pages of one feed differ in their format or currency, or in the name of the id or the "
+     "price.",
+     "Write them all in the same way."},
     {Code::feed_too_large, "feed_too_large", rejected, site, "The unpacked feed is over max_size.",
      "Check that the export does not repeat itself.",
      "If the feed really is that large, raise max_size under [download]."},
@@ -71,7 +82,7 @@ constexpr auto codes = std::to_array<CodeInfo>({
     {Code::html_page, "html_page", rejected, shop, "The address gives an HTML page, not a feed.",
      "Check the address, and whether it needs a login."},
     {Code::format_unknown, "format_unknown", rejected, shop, "The file is not in a format that can be read.",
-     "Send the feed as CSV, XML or JSON."},
+     "Send the feed as CSV, XML, JSON, xlsx or ods."},
     {Code::encoding_unknown, "encoding_unknown", rejected, shop,
      "The feed names an encoding that does not exist.", "Send the feed as UTF-8.",
      "Or set its real encoding under [feed]."},
@@ -123,6 +134,12 @@ constexpr auto codes = std::to_array<CodeInfo>({
     {Code::redirect_refused, "redirect_refused", failed, shop,
      "The server redirects endlessly, from HTTPS to HTTP, or to another protocol.",
      "Use the feed's final address."},
+    {Code::pages_incomplete, "pages_incomplete", failed, shop,
+     "The pages of a feed go round in a loop, lead to another server, or do not add up to their stated "
+     "total.",
+     "Check how the pages are numbered and linked."},
+    {Code::folder_given, "folder_given", failed, site, "The url names a folder, not a file.",
+     "Add the name of the file, with a * for the part that changes, as in prices_*.csv."},
     {Code::file_unreadable, "file_unreadable", failed, site,
      "A local feed is missing, unreadable or being written.", "Check the path and its permissions."},
     {Code::relation_unusable, "relation_unusable", failed, site,
@@ -150,7 +167,8 @@ constexpr auto codes = std::to_array<CodeInfo>({
     {Code::no_price, "no_price", no_outcome, shop, "A record's price is empty or zero, so it is not online.",
      "Nothing, if the article is not for sale."},
     {Code::bad_price, "bad_price", no_outcome, shop,
-     "A price or its currency cannot be read. The offer's last price stays online for a while (price_grace).",
+     "A price, its currency or its VAT rate cannot be read. The offer's last price stays online for a while "
+     "(price_grace).",
      "Write one positive amount, such as 19.95 or 19,95 EUR.",
      "For a sign such as $ or kr, set the shop's currency."},
     {Code::price_withheld, "price_withheld", no_outcome, shop,
@@ -180,7 +198,8 @@ constexpr auto codes = std::to_array<CodeInfo>({
     {Code::bad_stock, "bad_stock", no_outcome, shop, "A stock count is no whole number, and is left out.",
      "Write a whole number."},
     {Code::bad_value, "bad_value", no_outcome, shop,
-     "A value does not fit its field's type or regex, or takes the regex far too long, and is left out.",
+     "A value is a workbook's error, does not fit its field's type or regex, or takes the regex far too "
+     "long. It is left out.",
      "Write it like the field's other values.", "Or change its rule under [fields]."},
     {Code::not_in_relation, "not_in_relation", no_outcome, site,
      "A relation does not have a value's key, and the value is left out.",
@@ -191,6 +210,18 @@ constexpr auto codes = std::to_array<CodeInfo>({
     {Code::preset_doubtful, "preset_doubtful", no_outcome, site,
      "Two presets fit the feed, and the first was taken.", "Set preset under [feed]."},
 
+    {Code::supplement_id_unknown, "supplement_id_unknown", no_outcome, shop,
+     "A supplement has an id that the main feed lacks, and that record is passed over.",
+     "Use the same ids in both. A new offer has to come in the main feed."},
+    {Code::supplement_broken, "supplement_broken", no_outcome, shop,
+     "A supplement cannot be fetched or read, or has shrunk. Its last good file still counts. This is also "
+     "an alert.",
+     "Mend what the message names."},
+    {Code::supplement_stale, "supplement_stale", no_outcome, shop,
+     "A supplement has brought no change for stale_after, so it gives way to any newer main feed. This is "
+     "also an alert.",
+     "Check that the job which writes the supplement still runs.",
+     "If it rarely changes, raise its stale_after."},
     {Code::feed_frozen, "feed_frozen", no_outcome, shop,
      "The feed downloads, but no offer has changed for frozen_after.",
      "Check that the job which writes the feed still runs.",
@@ -217,8 +248,8 @@ constexpr auto codes = std::to_array<CodeInfo>({
 });
 
 constexpr bool is_in_enum_order() {
-  for (std::size_t i = 0; i < codes.size(); ++i) {
-    if (static_cast<std::size_t>(codes.at(i).code) != i) {
+  for (std::size_t i = 0; i < code_table.size(); ++i) {
+    if (static_cast<std::size_t>(code_table.at(i).code) != i) {
       return false;
     }
   }
@@ -246,16 +277,16 @@ std::optional<Outcome> outcome_named(std::string_view name) {
 }
 
 std::span<const CodeInfo> all_codes() {
-  return codes;
+  return code_table;
 }
 
 const CodeInfo& info_of(Code code) {
   const auto index = static_cast<std::size_t>(code);
-  if (index < codes.size()) {
-    return codes[index];
+  if (index < code_table.size()) {
+    return code_table[index];
   }
   const std::lock_guard lock(retired.mutex);
-  return retired.infos.at(index - codes.size());
+  return retired.infos.at(index - code_table.size());
 }
 
 std::string_view name_of(Code code) {
@@ -263,8 +294,8 @@ std::string_view name_of(Code code) {
 }
 
 std::optional<Code> code_named(std::string_view name) {
-  const auto* found = std::ranges::find(codes, name, &CodeInfo::name);
-  return found == codes.end() ? std::nullopt : std::optional(found->code);
+  const auto* found = std::ranges::find(code_table, name, &CodeInfo::name);
+  return found == code_table.end() ? std::nullopt : std::optional(found->code);
 }
 
 Code stored_code(std::string_view name) {
@@ -276,7 +307,7 @@ Code stored_code(std::string_view name) {
       known != retired.infos.end()) {
     return known->code;
   }
-  const auto code = static_cast<Code>(codes.size() + retired.infos.size());
+  const auto code = static_cast<Code>(code_table.size() + retired.infos.size());
   retired.infos.push_back(
       {code, retired.names.emplace_back(name), no_outcome, site, "An earlier release reported this.", ""});
   return code;

@@ -18,4 +18,7 @@ struct Money {
 /// Writes two decimals, or as many more as it takes: "19.90", "4.097".
 std::string to_string(Money money);
 
+/// Adds VAT at that many percent, and rounds to cents unless nothing would be left.
+Money with_vat(Money net, Money percent);
+
 }  // namespace pricefeed

@@ -59,7 +59,8 @@ Hash digest_of(const Offer& offer) {
   for (const auto text : texts) {
     digest = hash_of(offer.*text, digest);
   }
-  return digest;
+  return offer.seller.empty() ? digest
+                              : hash_of(offer.seller, digest);  // The digests from format 1 stay right.
 }
 
 }  // namespace pricefeed

@@ -41,7 +41,8 @@ struct Offer {
   std::string image;
   std::string category;
   std::string description;
-  std::string extra;  ///< A JSON object.
+  std::string extra;   ///< A JSON object.
+  std::string seller;  ///< On a marketplace.
 };
 
 /// A row of the `published_offers` view.
@@ -72,6 +73,11 @@ Offer as_published(Offer offer, Time now);
 
 /// The least that it will cost from now on.
 Money lowest_price(const Offer& offer, Time now);
+
+/// The id of a seller's offer, where another seller has the plain one.
+inline std::string id_with_seller(std::string_view id, std::string_view seller) {
+  return std::string(id).append("@").append(seller);
+}
 
 /// The memory that its texts hold.
 std::size_t footprint_of(const Offer& offer);

@@ -39,7 +39,9 @@ std::vector<Cell> cells_of(const Offer& offer) {
 std::vector<Cell> cells_of(const PublishedOffer& row) {
   std::vector<Cell> cells = cells_of(row.offer);
   cells.insert(cells.begin(), {"shop", row.shop});
-  cells.insert(cells.end(), {{"product_id", row.product_id}, {"matched_by", row.matched_by}});
+  cells.insert(
+      cells.end(),
+      {{"product_id", row.product_id}, {"matched_by", row.matched_by}, {"seller", row.offer.seller}});
   return cells;
 }
 
@@ -52,7 +54,8 @@ std::vector<Cell> stored_cells_of(const Offer& offer) {
   std::vector<Cell> cells = cells_of(offer);
   cells.insert(cells.end(), {{"sale_price", offer.sale ? to_string(sale.price) : "", Cell::Type::amount},
                              {"sale_start", sale.start ? to_iso(*sale.start) : ""},
-                             {"sale_end", sale.end ? to_iso(*sale.end) : ""}});
+                             {"sale_end", sale.end ? to_iso(*sale.end) : ""},
+                             {"seller", offer.seller}});
   return cells;
 }
 
@@ -65,7 +68,8 @@ std::string to_json(const std::vector<Cell>& cells) {
 }
 
 bool is_offer_column(std::string_view name) {
-  return name.starts_with(in_extra) || std::ranges::count(cells_of(Offer{}), name, &Cell::column) > 0;
+  return name.starts_with(in_extra) || name == "seller" ||
+         std::ranges::count(cells_of(Offer{}), name, &Cell::column) > 0;
 }
 
 std::vector<std::string> column_values(const Offer& offer, std::string_view name) {
@@ -74,7 +78,7 @@ std::vector<std::string> column_values(const Offer& offer, std::string_view name
     std::ranges::transform(split(offer.gtin, "|"), std::back_inserter(values),
                            [](auto gtin) { return std::string(gtin); });
   } else if (!name.starts_with(in_extra)) {
-    const std::vector<Cell> cells = cells_of(offer);
+    const std::vector<Cell> cells = stored_cells_of(offer);
     values.push_back(std::ranges::find(cells, name, &Cell::column)->value);
   } else if (offer.extra.starts_with('{')) {
     // Iterating over one value gives that value, and over null nothing.

@@ -31,16 +31,45 @@ std::string told_to_shop(const Reason& reason) {
              : reason.what;
 }
 
-void add_warning(std::vector<Warning>& warnings, Code code, std::int64_t line, std::string_view id,
-                 std::string_view value) {
-  constexpr std::size_t most_examples = 5;
-  auto warning = std::ranges::lower_bound(warnings, code, {}, &Warning::code);
-  if (warning == warnings.end() || warning->code != code) {
-    warning = warnings.insert(warning, {code});
+std::string line_in_words(std::int64_t line, std::string_view part) {
+  return line == 0 ? std::string(part) : fmt::format("line {}{}{}", line, part.empty() ? "" : " of ", part);
+}
+
+Refusal Refusal::in_part(const std::string& part) const {
+  Refusal named = *this;
+  if (!part.empty()) {
+    named.reason.what = fmt::format("In {}: {}", part, reason.what);
+    named.reason.place.part = reason.place.part.empty() ? part : part + ", " + reason.place.part;
   }
-  ++warning->count;
-  if (warning->examples.size() < most_examples) {
-    warning->examples.push_back({line, printable(id), printable(value)});
+  return named;
+}
+
+namespace {
+
+constexpr std::size_t most_examples = 5;
+
+Warning& warning_with(Code code, std::vector<Warning>& warnings) {
+  const auto warning = std::ranges::lower_bound(warnings, code, {}, &Warning::code);
+  return warning != warnings.end() && warning->code == code ? *warning : *warnings.insert(warning, {code});
+}
+
+}  // namespace
+
+void add_warning(std::vector<Warning>& warnings, Code code, std::int64_t line, std::string_view id,
+                 std::string_view value, std::string_view part) {
+  Warning& warning = warning_with(code, warnings);
+  ++warning.count;
+  if (warning.examples.size() < most_examples) {
+    warning.examples.push_back({line, printable(id), printable(value), std::string(part)});
+  }
+}
+
+void add_warnings(std::vector<Warning>& warnings, const std::vector<Warning>& others) {
+  for (const Warning& other : others) {
+    Warning& warning = warning_with(other.code, warnings);
+    warning.count += other.count;
+    warning.examples.insert(warning.examples.end(), other.examples.begin(), other.examples.end());
+    warning.examples.resize(std::min(warning.examples.size(), most_examples));
   }
 }
 

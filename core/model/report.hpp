@@ -30,7 +30,11 @@ struct Place {
   std::int64_t line = 0;
   std::int64_t column = 0;
   std::string excerpt{};
+  std::string part{};  ///< The file, page or sheet, in a feed that has such parts.
 };
+
+/// "line 5", or "line 5 of page 3"
+std::string line_in_words(std::int64_t line, std::string_view part);
 
 /// Why an import was not accepted.
 struct Reason {
@@ -76,6 +80,9 @@ class Refusal : public std::exception {
 
   Refusal at(Place place) const { return {reason.code, reason.what, std::move(place)}; }
 
+  /// The same refusal, said of that file, page or sheet, unless the name is empty.
+  Refusal in_part(const std::string& part) const;
+
   const char* what() const noexcept override { return reason.what.c_str(); }
 
   Reason reason;
@@ -86,6 +93,7 @@ struct Example {
   std::int64_t line = 0;
   std::string id;
   std::string value;
+  std::string part{};
 };
 
 struct Warning {
@@ -96,7 +104,10 @@ struct Warning {
 
 /// Counts a fault, and keeps it as an example if it is among the first of its kind.
 void add_warning(std::vector<Warning>& warnings, Code code, std::int64_t line, std::string_view id,
-                 std::string_view value);
+                 std::string_view value, std::string_view part = "");
+
+/// Adds the counts and examples of other warnings.
+void add_warnings(std::vector<Warning>& warnings, const std::vector<Warning>& others);
 
 struct Counts {
   std::int64_t offers = 0;  ///< Usable records in the feed.

@@ -27,6 +27,9 @@ std::string example_json(const Example& example) {
   if (example.line > 0) {
     object.number("line", example.line);
   }
+  if (!example.part.empty()) {
+    object.text("part", example.part);
+  }
   if (!example.id.empty()) {
     object.text("id", example.id);
   }
@@ -45,7 +48,8 @@ std::vector<Reason> reasons_from(const json& list) {
   for (const json& reason : list) {
     reasons.push_back({code_of(reason),
                        reason.at("message"),
-                       {reason.value("line", 0L), reason.value("column", 0L), reason.value("excerpt", "")},
+                       {reason.value("line", 0L), reason.value("column", 0L), reason.value("excerpt", ""),
+                        reason.value("part", "")},
                        reason.value("percent", 0.0),
                        reason.value("hint", ""),
                        reason.value("topic", "")});
@@ -56,8 +60,8 @@ std::vector<Reason> reasons_from(const json& list) {
 Warning warning_from(const json& object) {
   Warning warning{code_of(object), object.at("count")};
   for (const json& example : object.at("examples")) {
-    warning.examples.push_back(
-        {example.value("line", 0L), example.value("id", ""), example.value("value", "")});
+    warning.examples.push_back({example.value("line", 0L), example.value("id", ""),
+                                example.value("value", ""), example.value("part", "")});
   }
   return warning;
 }
@@ -69,6 +73,9 @@ void add_reason_as(JsonObject& object, const Reason& reason, std::string_view me
   }
   if (reason.place.column > 0) {
     object.number("column", reason.place.column);
+  }
+  if (!reason.place.part.empty()) {
+    object.text("part", reason.place.part);
   }
   if (!reason.place.excerpt.empty()) {
     object.text("excerpt", reason.place.excerpt);

@@ -27,10 +27,11 @@ int abort_when_stopped(void* stop, curl_off_t, curl_off_t, curl_off_t, curl_off_
 
 }  // namespace
 
-CookieJar make_cookie_jar() {
-  CookieJar jar(start(curl_share_init));
-  curl_share_setopt(jar.get(), CURLSHOPT_SHARE, CURL_LOCK_DATA_COOKIE);
-  return jar;
+CurlShare make_curl_share() {
+  CurlShare share(start(curl_share_init));
+  curl_share_setopt(share.get(), CURLSHOPT_SHARE, CURL_LOCK_DATA_COOKIE);
+  curl_share_setopt(share.get(), CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
+  return share;
 }
 
 Curl::Curl(const std::string& url, const char* protocols, std::stop_token stop)
@@ -51,8 +52,8 @@ void Curl::set_text(CURLoption option, const std::string& text) {
   }
 }
 
-void Curl::use(const CookieJar& jar) {
-  set(CURLOPT_SHARE, jar.get());
+void Curl::use(const CurlShare& share) {
+  set(CURLOPT_SHARE, share.get());
   set(CURLOPT_COOKIEFILE, "");  // Turns cookies on, and reads no file.
 }
 
@@ -70,6 +71,16 @@ void Curl::add_to_list(CURLoption option, const std::string& item) {
 std::string Curl::header(const char* name) const {
   curl_header* found = nullptr;
   return curl_easy_header(handle_.get(), name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK ? found->value : "";
+}
+
+std::string Curl::headers(const char* name) const {
+  std::string values;
+  curl_header* found = nullptr;
+  for (std::size_t at = 0; curl_easy_header(handle_.get(), name, at, CURLH_HEADER, -1, &found) == CURLHE_OK;
+       ++at) {
+    values.append(at > 0 ? "," : "").append(found->value);
+  }
+  return values;
 }
 
 CURLcode Curl::perform() {

@@ -11,9 +11,9 @@
 
 namespace pricefeed {
 
-/// Holds the cookies that servers set for the transfers that share it, which follow each other.
-using CookieJar = Handle<CURLSH, curl_share_cleanup>;
-CookieJar make_cookie_jar();
+/// Holds the cookies and the open connections of the transfers that share it, which follow each other.
+using CurlShare = Handle<CURLSH, curl_share_cleanup>;
+CurlShare make_curl_share();
 
 /// One libcurl transfer, held to the given protocols and deaf to the environment's proxies.
 class Curl {
@@ -32,8 +32,8 @@ class Curl {
   /// Leaves libcurl's default for empty text.
   void set_text(CURLoption option, const std::string& text);
 
-  /// The jar outlives the transfer.
-  void use(const CookieJar& jar);
+  /// The share outlives the transfer.
+  void use(const CurlShare& share);
 
   /// Adds to the one list that a transfer has: HTTP headers, or a mail's recipients.
   void add_to_list(CURLoption option, const std::string& item);
@@ -47,6 +47,9 @@ class Curl {
 
   /// The value of a header of the response; empty when it is missing.
   std::string header(const char* name) const;
+
+  /// The values of a header that may stand several times, with commas between them.
+  std::string headers(const char* name) const;
 
   /// Throws what a callback threw, or Interrupted.
   CURLcode perform();

@@ -21,6 +21,8 @@ struct FetchOptions {
   std::filesystem::path known_hosts;
   std::filesystem::path ssh_key;
   bool allow_private = false;
+  std::string page_parameter;
+  Seconds settle_time{3};
   Seconds timeout = std::chrono::minutes(30);
   Seconds stall_timeout = std::chrono::minutes(2);
   std::int64_t retries = 2;

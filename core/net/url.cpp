@@ -134,4 +134,14 @@ std::string shown_location(const std::string& location) {
   return url ? url->scheme + "://" + url->host + "/…" : "…";
 }
 
+std::string percent_encoded(std::string_view text) {
+  const Handle<char, curl_free> encoded(curl_easy_escape(nullptr, std::string(text).c_str(), 0));
+  return encoded ? encoded.get() : throw std::bad_alloc();
+}
+
+std::string percent_decoded(std::string_view text) {
+  const Handle<char, curl_free> decoded(curl_easy_unescape(nullptr, std::string(text).c_str(), 0, nullptr));
+  return decoded ? decoded.get() : throw std::bad_alloc();
+}
+
 }  // namespace pricefeed

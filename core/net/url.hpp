@@ -48,4 +48,8 @@ std::string shown_location(const std::string& location);
 /// be a key.
 void hide_secrets(std::string& text, const FetchOptions& options);
 
+/// Percent-encodes all but letters, digits and `-._~`.
+std::string percent_encoded(std::string_view text);
+std::string percent_decoded(std::string_view text);
+
 }  // namespace pricefeed

@@ -4,6 +4,7 @@
 
 #include "import/opened_feed.hpp"
 #include "mapping/recognition.hpp"
+#include "read/feed_content.hpp"
 #include "read/reader.hpp"
 #include "read/source_field.hpp"
 #include "sources/download.hpp"
@@ -47,9 +48,11 @@ void as_far_as_it_goes(const Work& work) {
 }
 
 void survey(Check& check, const Download& fetched, const ShopSettings& shop) {
-  const FeedText text(fetched.feed->file, shop.read.encoding, fetched.charset);
-  check.encoding = text.encoding();
-  check.layout = detect_layout(text, shop.read, essentials_finder(shop.mapping));
+  const FeedContent content(fetched.feed->file, fetched.charset, shop.read, essentials_finder(shop.mapping));
+  check.encoding = content.encoding();
+  check.layout = content.layout();
+  std::ranges::transform(content.sections(), std::back_inserter(check.parts), &FeedContent::Section::name);
+  std::erase(check.parts, "");
   const Layout& layout = *check.layout;
   const Reading reading =
       recognise(shop.mapping, FeedNames(layout.fields, layout.signs, layout.format, shop.mapping.country))
@@ -60,7 +63,7 @@ void survey(Check& check, const Download& fetched, const ShopSettings& shop) {
 
   const Selection selection = plan ? plan->selection(shop.mapping.country) : Selection{};
   as_far_as_it_goes([&] {
-    Reader reader(text, layout, selection);
+    Reader reader = content.reader(selection);
     count_fields(reader, plan ? &*plan : nullptr, check.fields, check.surveyed);
   });
   if (!reading.essentials.id) {
@@ -106,11 +109,11 @@ Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options, 
   try {
     const SpoolOptions spooling{scratch_folder(), shop.fetch.max_size, options.stop};
     const std::int64_t size = upload ? upload->status().st_size : 0;
-    Download fetched =
-        upload ? Download{unpack({std::move(*upload), size, ""}, spooling)} : look_at(shop.fetch, spooling);
+    Download fetched = upload ? Download{unpack({std::move(*upload), size, ""}, spooling, shop.read.member)}
+                              : look_at(shop, spooling);
     check.size = fetched.feed->size;
     as_far_as_it_goes([&] { survey(check, fetched, shop); });
-    check.report = run_import(store, shop, {from::Fetched{std::move(fetched)}}, options);
+    check.report = run_import(store, shop, {from::Fetched{std::move(fetched), !upload}}, options);
   } catch (const Interrupted&) {
     throw;
   } catch (const std::exception& error) {
@@ -128,6 +131,9 @@ std::string record_of(const Layout& layout) {
 
 std::string format_of(const Check& check) {
   const Layout& layout = *check.layout;
+  if (layout.is_sheet) {
+    return "workbook, " + listed(check.parts, 4);
+  }
   std::vector<std::string> parts{std::string(name_of(layout.format)), check.encoding, byte_size(check.size)};
   if (layout.format == Format::csv) {
     parts.push_back(layout.delimiter == '\t' ? "separated by tabs"
@@ -135,7 +141,7 @@ std::string format_of(const Check& check) {
   } else if (!record_of(layout).empty()) {
     parts.push_back("record " + record_of(layout));
   }
-  return listed(parts);
+  return listed(parts) + (check.parts.empty() ? "" : "; from " + listed(check.parts, 4));
 }
 
 std::string verdict_of(const Report& report, bool as_shop) {

@@ -51,7 +51,8 @@ bool is_usable(const Check& check) {
 std::string findings(const Check& check) {
   std::string text;
   if (check.layout && check.report.counts.offers > 0) {
-    text += comment(fmt::format("When it was added: {} with {}.", name_of(check.layout->format),
+    text += comment(fmt::format("When it was added: {} with {}.",
+                                check.layout->is_sheet ? "a workbook" : name_of(check.layout->format),
                                 counted(check.report.counts.offers, "offer")));
   }
   for (const Reason& reason : check.report.reasons) {

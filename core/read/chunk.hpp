@@ -35,6 +35,7 @@ struct Chunk {
   std::string text;
   std::vector<RawRecord> records;
   ChunkContext context;
+  std::size_t part = 0;  ///< Which of the feed's files, pages or sheets the records are from.
 
   void add(std::string_view bytes, std::int64_t line, std::int64_t offset) {
     records.push_back({text.size(), bytes.size(), line, offset});

@@ -25,6 +25,10 @@ class Envelope {
   void add_group(std::string_view path);
   void add_value(std::string_view path, std::string_view text);
 
+  /// Adds what stood in another part of the feed. A value that each part states once still counts as stated
+  /// once.
+  void merge(const Envelope& other);
+
   const std::map<std::string, std::int64_t, std::less<>>& groups() const { return groups_; }
   const std::map<std::string, Value, std::less<>>& values() const { return values_; }
 
@@ -33,6 +37,9 @@ class Envelope {
 
   /// How many records the feed has. A product with variants counts once.
   std::int64_t records = 0;
+
+  /// The address that the feed gives for its next page, if any.
+  std::string next_page;
 
  private:
   std::map<std::string, std::int64_t, std::less<>> groups_;

@@ -46,14 +46,15 @@ bool is_known_encoding(const std::string& name) {
   return converter_from(name) != nullptr;
 }
 
-FeedText::FeedText(const File& file, const std::string& setting, const std::string& http_charset)
-    : file_(file) {
+FeedText::FeedText(const File& file, const std::string& setting, const Part& part)
+    : file_(file), begin_(part.begin), size_(part.size) {
   constexpr auto marks =
       std::to_array<std::pair<std::string_view, std::string_view>>({{"\xEF\xBB\xBF", utf8},
                                                                     {"\xFF\xFE\0\0"sv, "UTF-32LE"},
                                                                     {"\xFF\xFE", "UTF-16LE"},
                                                                     {"\xFE\xFF", "UTF-16BE"}});
-  const std::string head = file.head(1024);
+  std::string head(1024, '\0');
+  head.resize(read_raw(0, head));
   for (const auto& [mark, encoding] : marks) {
     if (head.starts_with(mark)) {
       encoding_ = encoding;
@@ -61,7 +62,7 @@ FeedText::FeedText(const File& file, const std::string& setting, const std::stri
       return;
     }
   }
-  for (const std::string& name : {setting, declared_encoding(head), http_charset}) {
+  for (const std::string& name : {setting, declared_encoding(head), part.charset}) {
     encoding_ = encoding_.empty() ? name : encoding_;
   }
   if (const std::string name = ascii_upper(encoding_); name.empty() || name == utf8 || name == "UTF8") {
@@ -80,14 +81,19 @@ FeedText::FeedText(const File& file, const std::string& setting, const std::stri
   }
 }
 
+std::size_t FeedText::read_raw(std::int64_t offset, std::span<char> buffer) const {
+  return file_.read_at(begin_ + offset, buffer.first(static_cast<std::size_t>(std::clamp<std::int64_t>(
+                                            size_ - offset, 0, std::ssize(buffer)))));
+}
+
 FeedText::Stream::Stream(const FeedText& text, std::int64_t skipped)
-    : file_(text.file_),
+    : text_(text),
       offset_(std::max(text.bom_size_, skipped)),
       converter_(text.encoding_ == utf8 ? nullptr : converter_from(text.encoding_)) {}
 
 std::size_t FeedText::Stream::read(std::span<char> buffer) {
   if (!converter_) {
-    const std::size_t size = file_.read_at(offset_, buffer);
+    const std::size_t size = text_.read_raw(offset_, buffer);
     offset_ += static_cast<std::int64_t>(size);
     return size;
   }
@@ -102,7 +108,7 @@ std::size_t FeedText::Stream::read(std::span<char> buffer) {
 
 bool FeedText::Stream::convert_block() {
   std::string raw(block_size, '\0');
-  const std::size_t size = file_.read_at(offset_, raw);
+  const std::size_t size = text_.read_raw(offset_, raw);
   converted_.resize(4 * block_size);
   char* in = raw.data();
   char* out = converted_.data();
@@ -128,8 +134,7 @@ std::string FeedText::head(std::size_t size) const {
 std::string FeedText::tail(std::int64_t size) const {
   constexpr std::int64_t widest_character = 4;
   std::string text(static_cast<std::size_t>(widest_character * size), '\0');
-  text.resize(
-      Stream(*this, (file_.status().st_size - size) / widest_character * widest_character).read(text));
+  text.resize(Stream(*this, (size_ - size) / widest_character * widest_character).read(text));
   return text;
 }
 

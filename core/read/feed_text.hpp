@@ -11,6 +11,7 @@
 #include "os/c_library.hpp"
 #include "os/file.hpp"
 #include "read/options.hpp"
+#include "unpack/bundle.hpp"
 
 namespace pricefeed {
 
@@ -20,12 +21,16 @@ bool is_known_encoding(const std::string& name);
 class FeedText {
  public:
   /// The encoding is that of the BOM, else `setting`, else the XML declaration's, else `http_charset`.
-  FeedText(const File& file, const std::string& setting, const std::string& http_charset);
+  FeedText(const File& file, const std::string& setting, const std::string& http_charset)
+      : FeedText(file, setting, Part{.charset = http_charset, .size = file.status().st_size}) {}
+
+  /// The text of one part of the file.
+  FeedText(const File& file, const std::string& setting, const Part& part);
 
   /// One pass through the text.
   class Stream {
    public:
-    /// Leaves out the first `skipped` bytes of the file.
+    /// Leaves out the first `skipped` bytes of the part.
     explicit Stream(const FeedText& text, std::int64_t skipped = 0);
 
     /// Fills `buffer` unless the text ends first. Bytes that mean nothing in their encoding come out as
@@ -35,7 +40,7 @@ class FeedText {
    private:
     bool convert_block();
 
-    const File& file_;
+    const FeedText& text_;
     std::int64_t offset_;
     Handle<void, iconv_close> converter_;
     std::string converted_;
@@ -65,7 +70,12 @@ class FeedText {
   void check_name(std::string_view name, std::int64_t offset) const;
 
  private:
+  /// `offset` counts from the start of the part.
+  std::size_t read_raw(std::int64_t offset, std::span<char> buffer) const;
+
   const File& file_;
+  std::int64_t begin_;
+  std::int64_t size_;
   std::string encoding_;
   std::int64_t bom_size_ = 0;
 };

@@ -12,6 +12,7 @@ namespace pricefeed {
 /// Finds the separator and the header, which title rows may precede.
 Layout detect_csv_layout(const FeedText& text, const ReadOptions& options,
                          const FindEssentials& find_essentials);
+Layout detect_sheet_layout(const FeedText& text, const FindEssentials& find_essentials);
 std::unique_ptr<Splitter> open_csv_splitter(const FeedText& text, const Layout& layout);
 std::unique_ptr<Parser> open_csv_parser(const FeedText& text, const Layout& layout,
                                         const Selection& selection);

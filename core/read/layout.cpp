@@ -27,7 +27,7 @@ bool is_html(std::string_view head) {
 
 void refuse_other_formats(std::string_view head) {
   constexpr auto signatures = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"\xD0\xCF\x11\xE0", "a spreadsheet or document"},
+      {"\xD0\xCF\x11\xE0", "an old Excel workbook (xls), one with a password, or another office document"},
       {"%PDF", "a PDF"},
       {"Rar!", "a RAR archive"},
       {"7z\xBC\xAF", "a 7z archive"},

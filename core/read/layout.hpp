@@ -27,6 +27,7 @@ struct Layout {
   char delimiter = ',';
   char quote = '"';  ///< 0 for none.
   std::int64_t header_line = 1;
+  bool is_sheet = false;  ///< The text was made from a workbook, and a line is a row.
 
   /// A record is an element whose path ends like this, that is at least so deep, and is not inside another.
   /// In JSON, it is an object at the one dotted path here.

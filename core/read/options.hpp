@@ -11,6 +11,8 @@ struct ReadOptions {
   std::string delimiter;
   std::string quote = "\"";  ///< Empty for a file without quoting.
   std::string encoding;
+  std::string member;  ///< The files to take from an archive. It and the next may have a `*`.
+  std::string sheet;
   bool is_pushed = false;         ///< The records are the objects at the top, and all their names count.
   bool may_guess_layout = false;  ///< The caller starts again when it gets a WrongGuess.
 };

@@ -12,7 +12,9 @@ class Reader {
  public:
   /// The reader refers to all three.
   Reader(const FeedText& text, const Layout& layout, const Selection& selection)
-      : splitter_(Splitter::open(text, layout)), parser_(Parser::open(text, layout, selection)) {}
+      : Reader(Splitter::open(text, layout), Parser::open(text, layout, selection)) {}
+  Reader(std::unique_ptr<Splitter> splitter, std::unique_ptr<Parser> parser)
+      : splitter_(std::move(splitter)), parser_(std::move(parser)) {}
 
   /// The next record; null at the end. Throws a Refusal that says where the feed is broken. It passes over
   /// the raw records whose hash `is_known` accepts.
@@ -20,6 +22,9 @@ class Reader {
 
   /// Shows every value of the record that `next` returned.
   void for_each_field(const Parser::VisitField& visit) { parser_->for_each_field(visit); }
+
+  /// Which part of the feed that record is from.
+  std::size_t part() const { return chunk_.part; }
 
   /// The names that it has met so far, sorted.
   std::vector<std::string> names() const { return parser_->names(); }

@@ -27,6 +27,9 @@ struct Record {
   /// The sorted addresses of the values that the format itself calls numbers or truth values, as JSON does.
   std::vector<const char*> literals;
 
+  /// The addresses of the values that are a workbook's errors, such as #N/A.
+  std::vector<const char*> errors;
+
   /// For a variant that is nested in a product: the product's own values.
   const Record* product = nullptr;
 
@@ -37,6 +40,7 @@ struct Record {
 
   void clear_values() {
     literals.clear();
+    errors.clear();
     for (auto& of_source : values) {
       of_source.clear();
     }

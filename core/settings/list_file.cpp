@@ -2,21 +2,22 @@
 
 #include "mapping/feed_names.hpp"
 #include "model/request_error.hpp"
+#include "read/feed_content.hpp"
 #include "read/reader.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
+#include "unpack/unpack.hpp"
 
 namespace pricefeed {
 namespace {
 
-std::vector<ListRow> rows_in(const FeedText& text, const Layout& layout,
-                             const std::vector<ListColumn>& columns) {
+std::vector<ListRow> rows_in(const FeedContent& content, const std::vector<ListColumn>& columns) {
   Selection selection;
   for (const ListColumn& names : columns) {
     selection.sources.insert(selection.sources.end(), names.begin(), names.end());
   }
   std::vector<ListRow> rows;
-  Reader reader(text, layout, selection);
+  Reader reader = content.reader(selection);
   while (const Record* record = reader.next()) {
     ListRow& row = rows.emplace_back(ListRow{record->line});
     auto values = record->values.begin();
@@ -42,9 +43,9 @@ std::vector<ListRow> read_list(const std::filesystem::path& file, const std::vec
     return Essentials{has(required.front()), std::ranges::all_of(required, has)};
   };
   try {
-    const File opened = File::open(file);
-    const FeedText text(opened, "", "");
-    const Layout layout = detect_layout(text, {}, has_required);
+    const File opened = open_unpacked(file);
+    const FeedContent content(opened, "", {}, has_required);
+    const Layout& layout = content.layout();
     if (!has_required(layout.fields, layout.format).complete()) {
       const std::string others = joined(std::span(required).first(required.size() - 1), ", ",
                                         [](const ListColumn& column) { return column.front(); });
@@ -53,7 +54,7 @@ std::vector<ListRow> read_list(const std::filesystem::path& file, const std::vec
     }
     std::vector<ListColumn> columns = required;
     columns.insert(columns.end(), optional.begin(), optional.end());
-    return rows_in(text, layout, columns);
+    return rows_in(content, columns);
   } catch (const Refusal& broken) {
     throw RequestError("{}: {}", file.string(),
                        broken.reason.code == Code::encoding_invalid

@@ -12,7 +12,7 @@ namespace pricefeed {
 namespace {
 
 Relation read_relation(const Setting& table) {
-  table.allow_only({"file", "feed", "record", "encoding", "key", "value"});
+  table.allow_only({"file", "feed", "record", "encoding", "key", "value", "sheet"});
   const auto text_of = [&](const char* key) {
     return table.find(key) != nullptr ? table.at(key).as_text() : "";
   };
@@ -21,7 +21,8 @@ Relation read_relation(const Setting& table) {
                     text_of("record"),
                     text_of("encoding"),
                     table.at("key").as_text(),
-                    table.at("value").as_text()};
+                    table.at("value").as_text(),
+                    text_of("sheet")};
   if (relation.feed.empty() == (relation.file.empty() && relation.record.empty())) {
     table.refuse("needs one of file, feed and record");
   }

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "json/json_writer.hpp"
-#include "mapping/currency.hpp"
+#include "model/currency.hpp"
 #include "settings/units.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"

@@ -9,6 +9,7 @@
 #include "os/build_info.hpp"
 #include "read/feed_text.hpp"
 #include "settings/mapping_tables.hpp"
+#include "settings/supplement_settings.hpp"
 #include "settings/units.hpp"
 #include "text/text.hpp"
 
@@ -122,7 +123,9 @@ std::string decimal_mark(const Setting& setting) {
 Options own_options(ShopSettings& shop) {
   FetchOptions& fetch = shop.fetch;
   return {
-      {"url", location(fetch.url), "The feed: an http, https, ftp, ftps or sftp URL, or a path. A secret."},
+      {"url", location(fetch.url),
+       "The feed: an http, https, ftp, ftps or sftp URL, or a path. Except on the web, a `*` in the file's "
+       "name takes the newest file. A secret."},
       {"push", bind::flag(shop.is_pushed),
        "In the place of `url`: the records are sent to the [API](api.md)."},
       {"name", bind::text(shop.name), "The shop's name, for people."},
@@ -134,6 +137,11 @@ Options own_options(ShopSettings& shop) {
       {"download.host_key", bind::text(fetch.host_key), "The SFTP server's fingerprint, `SHA256:...`."},
       {"download.allow_private", bind::flag(fetch.allow_private),
        "Lets host names and redirects lead to loopback, private and link-local addresses."},
+      {"download.page_parameter", bind::text(fetch.page_parameter),
+       "The URL's parameter that numbers the pages. It is counted up until a page is empty."},
+      {"supplements", supplement_tables(shop.supplements),
+       "A table for each [supplement](recipes.md#a-small-file-of-prices-and-stock), by a name of your "
+       "choice."},
   };
 }
 
@@ -170,12 +178,19 @@ Options shared_options(ShopSettings& shop) {
        "Further tries after a broken connection or HTTP 408, 429 or 5xx."},
       {"download.retry_delay", bind::duration(fetch.retry_delay, 0s, 1min),
        "The wait before the first retry. It doubles each time."},
+      {"download.settle_time", bind::duration(fetch.settle_time, 0s, 10min),
+       "How long a new file that a `*` finds must stay unchanged before it counts as complete."},
       {"download.max_size", bind::size(fetch.max_size), "The largest feed, unpacked."},
 
       {"feed.preset", preset(shop.mapping), "The feed's dialect. Unset, it is recognised."},
       {"feed.record", bind::text(shop.read.record),
        "One offer's XML element, such as `products/product`, or JSON path, such as `data.items`. Unset, it "
        "is found."},
+      {"feed.member", bind::text(shop.read.member),
+       "The file to take from an archive. With a `*`, all that fit are one feed."},
+      {"feed.sheet", bind::text(shop.read.sheet),
+       "The sheet to take from a workbook, or with a `*` several. Unset, it is the one with an id and a "
+       "price."},
       {"feed.delimiter", bind::text(shop.read.delimiter, delimiter),
        "The CSV separator. Unset, it is found."},
       {"feed.quote",
@@ -249,14 +264,18 @@ ShopSettings read_shop(const std::string& id, const Setting& table, const ShopSe
                         table.key.empty() ? "above the first [table]" : "to this table");
   }
   check_mapping(shop.mapping.own, Direction::inward);
+  if (const Setting* supplements = table.find("supplements")) {
+    shop.supplements = read_supplements(*supplements, shop, defaults);
+  }
   update_fingerprint(shop);
   return shop;
 }
 
 void update_fingerprint(ShopSettings& shop) {
   // The fingerprint is stored where the site can read it, and a password could be guessed from it.
-  constexpr auto left_out = std::to_array<std::string_view>(
-      {"download.password", "name", "contact", "expire_after", "schedule.", "history.", "alert."});
+  constexpr auto left_out =
+      std::to_array<std::string_view>({"download.password", "name", "contact", "expire_after", "schedule.",
+                                       "history.", "alert.", "supplements"});
   constexpr auto beside_reading =
       std::to_array<std::string_view>({"url", "push", "price_grace", "download.", "match.", "guards."});
   Hash reading = hash_of(shop.mapping.zone.name(), hash_of(build_info::source_digest()));
@@ -271,6 +290,9 @@ void update_fingerprint(ShopSettings& shop) {
       Hash& hash = std::ranges::any_of(beside_reading, starts_it) ? rest : reading;
       hash = hash_of(option.binding.show(), hash);
     }
+  }
+  for (const Supplement& supplement : shop.supplements) {
+    rest = hash_of(supplement.name, rest + supplement.feed->fingerprint);
   }
   shop.reading_fingerprint = reading;
   shop.fingerprint = reading ^ rest;

@@ -15,6 +15,15 @@ namespace pricefeed {
 /// What a title does for an offer without a usable code.
 enum class ByTitle : std::uint8_t { suggest, accept, off };
 
+struct ShopSettings;
+
+/// A second file of a shop, whose values take the place of the main feed's.
+struct Supplement {
+  std::string name;
+  Seconds stale_after = std::chrono::days(1);
+  std::shared_ptr<const ShopSettings> feed{};  ///< How it is fetched and read.
+};
+
 /// All that holds for one shop, or for the catalogue.
 struct ShopSettings {
   std::string id;
@@ -32,6 +41,7 @@ struct ShopSettings {
   MappingOptions mapping;
   GuardOptions guards;
   ByTitle by_title = ByTitle::suggest;
+  std::vector<Supplement> supplements;  ///< By name. Of two that give one value, the later counts.
 
   /// A hash of the settings and the program. While it stays the same, so does the result for the same bytes.
   Hash fingerprint = 0;

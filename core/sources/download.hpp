@@ -4,6 +4,7 @@
 #include <string>
 
 #include "net/fetch_options.hpp"
+#include "settings/shop_settings.hpp"
 #include "unpack/feed_file.hpp"
 
 namespace pricefeed {
@@ -22,16 +23,11 @@ struct Download {
   void settle();
 };
 
-/// Fetches a URL or copies a local file. Throws a Refusal, or std::system_error when it cannot be stored.
-Download download(const FetchOptions& options, const Validators& validators, const SpoolOptions& spooling);
+/// Fetches a shop's feed from whatever kind of source its `url` names, and unpacks it. Throws a Refusal, or
+/// std::system_error when it cannot be stored.
+Download download(const ShopSettings& shop, const Validators& validators, const SpoolOptions& spooling);
 
 /// Fetches a feed that will not be imported, so a local file needs no copy and no checksum.
-Download look_at(const FetchOptions& options, const SpoolOptions& spooling);
-
-/// Throws a Refusal unless it is a regular file that can be read.
-File open_local(const std::string& path);
-
-/// Copies a local feed. Its size and checksum serve as an ETag, so an unchanged file is only hashed.
-Download fetch_local(const std::string& path, const Validators& validators, const SpoolOptions& spooling);
+Download look_at(const ShopSettings& shop, const SpoolOptions& spooling);
 
 }  // namespace pricefeed

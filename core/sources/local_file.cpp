@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 
 #include "os/read_verifier.hpp"
-#include "sources/download.hpp"
+#include "sources/folder.hpp"
+#include "sources/retries.hpp"
+#include "sources/source_kinds.hpp"
 #include "unpack/unpack.hpp"
 
 namespace pricefeed {
@@ -77,6 +79,9 @@ class Copying {
 File open_local(const std::string& path) {
   try {
     File file = File::open(path);
+    if (S_ISDIR(file.status().st_mode)) {
+      refuse_folder(local_folder(path, {})->names());
+    }
     if (!S_ISREG(file.status().st_mode)) {
       throw Refusal(Code::file_unreadable, fmt::format("{} is not a regular file. Check the path.", path));
     }
@@ -86,7 +91,14 @@ File open_local(const std::string& path) {
   }
 }
 
-Download fetch_local(const std::string& path, const Validators& validators, const SpoolOptions& spooling) {
+FeedFile copy_local(const std::string& path, const SpoolOptions& spooling) {
+  SpoolOptions at_once = spooling;
+  at_once.may_defer_copy = false;
+  return Copying(path, open_local(path), at_once).finish().feed.value();
+}
+
+static Download fetch_local_once(const std::string& path, const Validators& validators,
+                                 const SpoolOptions& spooling) {
   File file = open_local(path);
   const std::int64_t size = file.status().st_size;
   check_size(size, spooling);
@@ -99,6 +111,16 @@ Download fetch_local(const std::string& path, const Validators& validators, cons
     return copying->finish();
   }
   return {.feed = copying->original(), .finish_copy = [copying] { return copying->finish(); }};
+}
+
+Download fetch_local_file(const ShopSettings& shop, const Validators& validators,
+                          const SpoolOptions& spooling) {
+  Download result = with_retries(shop.fetch, spooling.stop,
+                                 [&] { return fetch_local_once(shop.fetch.url, validators, spooling); });
+  if (result.feed && !result.finish_copy) {
+    result.feed = unpack(std::move(*result.feed), spooling, shop.read.member);
+  }
+  return result;
 }
 
 }  // namespace pricefeed

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 #include <sys/socket.h>
 
 #include "net/address.hpp"
@@ -20,6 +21,23 @@ std::string charset_in(const std::string& content_type) {
   const std::size_t at = type.find("charset=");
   const auto words = split(std::string_view(type).substr(std::min(at, type.size())), "=;,\"' ");
   return words.size() < 2 || words[1] == "binary" ? "" : std::string(words[1]);
+}
+
+/// The address in `<address>; rel="next"`, among other such links.
+std::string next_link_in(const std::string& links) {
+  static const RE2 next(R"((?i)<([^<>]*)>[^<]*;\s*rel\s*=\s*(?:["'](?:[^"'<]*\s)?)?next(?:["'\s;,]|$))");
+  std::string address;
+  RE2::PartialMatch(links, next, &address);
+  return address;
+}
+
+std::optional<std::int64_t> first_number_in(const Curl& curl, std::initializer_list<const char*> headers) {
+  for (const char* name : headers) {
+    if (const auto number = parse_integer(curl.header(name))) {
+      return number;
+    }
+  }
+  return std::nullopt;
 }
 
 bool lacks_rsa_sha2() {
@@ -56,7 +74,7 @@ Request::Request(const Url& typed, const Url& target, const FetchOptions& option
   curl_.set(CURLOPT_USE_SSL, static_cast<long>(options.ftp_tls ? CURLUSESSL_ALL : CURLUSESSL_NONE));
   curl_.set_text(CURLOPT_CAINFO, options.ca_file);
   curl_.set_text(CURLOPT_USERAGENT, options.user_agent);
-  curl_.use(session.cookies);
+  curl_.use(session.share);
 
   // The body is unpacked by its content: libcurl's own decoder takes a gzip stream that is cut off.
   curl_.add_to_list(CURLOPT_HTTPHEADER, "Accept-Encoding: gzip");
@@ -140,7 +158,10 @@ void Request::receive(std::string_view bytes) {
   (*sink_)(bytes);
 }
 
-Response Request::send(const ByteSink& sink) {
+Response Request::send(Ask ask, const ByteSink& sink) {
+  curl_.set(CURLOPT_DIRLISTONLY, ask == Ask::listing ? 1L : 0L);
+  curl_.set(CURLOPT_NOBODY, ask == Ask::status ? 1L : 0L);
+  curl_.set(CURLOPT_FILETIME, ask == Ask::status ? 1L : 0L);
   sink_ = &sink;
   curl_.set(CURLOPT_WRITEDATA, this);
   curl_.set(
@@ -152,13 +173,20 @@ Response Request::send(const ByteSink& sink) {
   const CURLcode code = curl_.perform();
   const auto status = curl_.info<long>(CURLINFO_RESPONSE_CODE);
   const bool body_declined = is_http() && status > 200;
+  if (ask == Ask::status &&
+      (code == CURLE_REMOTE_FILE_NOT_FOUND || code == CURLE_SSH)) {  // It is gone, or is a folder.
+    return {.is_no_file = true};
+  }
   if (code != CURLE_OK && !body_declined) {
     refuse_transfer(code);
   }
-  return is_http() ? http_response(status) : Response{};
+  return is_http() ? http_response(status, ask)
+                   : Response{.size = curl_.info<curl_off_t>(CURLINFO_CONTENT_LENGTH_DOWNLOAD_T),
+                              .modified = Time(Seconds(
+                                  std::max<curl_off_t>(curl_.info<curl_off_t>(CURLINFO_FILETIME_T), 0)))};
 }
 
-Response Request::http_response(long status) const {
+Response Request::http_response(long status, Ask ask) const {
   if (status == 304 && conditional_) {
     return {.not_modified = true};
   }
@@ -169,11 +197,16 @@ Response Request::http_response(long status) const {
       (curl_.info<unsigned long>(CURLINFO_HTTPAUTH_AVAIL) & CURLAUTH_DIGEST) != 0) {
     return {.asks_for_digest = true};
   }
-  if (status != 200) {
+  if (status != 200 && (status != 204 || ask != Ask::page)) {
     refuse_status(status);
   }
-  Response response{.validators = {curl_.header("ETag"), curl_.header("Last-Modified")},
-                    .charset = charset_in(curl_.header("Content-Type"))};
+  Response response{
+      .validators = {curl_.header("ETag"), curl_.header("Last-Modified")},
+      .charset = charset_in(curl_.header("Content-Type")),
+      .next_page = next_link_in(curl_.headers("Link")),
+      .total_records =
+          first_number_in(curl_, {"X-Total-Count", "X-WP-Total", "X-Pagination-Total-Count", "X-Total"}),
+      .total_pages = first_number_in(curl_, {"X-Total-Pages", "X-WP-TotalPages", "X-Pagination-Page-Count"})};
   // A file that was served in the second in which it was written may change again within that second.
   if (response.validators.last_modified == curl_.header("Date")) {
     response.validators.last_modified.clear();

@@ -27,6 +27,8 @@ struct AcceptedFile {
   Hash reading =
       0;  ///< While a file is read like this, the heads' source hashes tell which records are known.
 
+  std::string date{};  ///< As in Bundle.
+
   bool was_pushed() const { return checksum.empty(); }
 };
 

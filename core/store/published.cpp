@@ -2,10 +2,11 @@
 
 #include "store/sqlite/database.hpp"
 
-#define SELECT_PUBLISHED                                                                              \
-  "SELECT shop, id, title, brand, gtin, mpn, price_e4, regular_price_e4, currency, shipping_e4, "     \
-  "delivery_time, "                                                                                   \
-  "availability, stock, condition, url, image, category, description, extra, product_id, matched_by " \
+#define SELECT_PUBLISHED                                                                               \
+  "SELECT shop, id, title, brand, gtin, mpn, price_e4, regular_price_e4, currency, shipping_e4, "      \
+  "delivery_time, "                                                                                    \
+  "availability, stock, condition, url, image, category, description, extra, product_id, matched_by, " \
+  "seller "                                                                                            \
   "FROM published_offers "
 
 namespace pricefeed {
@@ -18,7 +19,7 @@ void visit_all(Rows&& rows, const Published::Visit& visit) {
   while (rows.next(row.shop, offer.id, offer.title, offer.brand, offer.gtin, offer.mpn, offer.price,
                    offer.regular_price, offer.currency, offer.shipping, offer.delivery_time,
                    offer.availability, offer.stock, offer.condition, offer.url, offer.image, offer.category,
-                   offer.description, offer.extra, row.product_id, row.matched_by)) {
+                   offer.description, offer.extra, row.product_id, row.matched_by, offer.seller)) {
     visit(row);
   }
 }

@@ -12,13 +12,13 @@ namespace pricefeed {
 
 namespace {
 
-// The texts in the order of their columns. A version shares the last nine with the one before it, unless one
+// A version shares the last nine with the one before it, unless one
 // differs.
 constexpr std::array text_columns{
-    &Offer::id,    &Offer::currency, &Offer::availability, &Offer::delivery_time, &Offer::condition,
-    &Offer::gtin,  &Offer::mpn,      &Offer::brand,        &Offer::title,         &Offer::url,
-    &Offer::image, &Offer::category, &Offer::description,  &Offer::extra};
-constexpr std::size_t first_shared_text = 5;
+    &Offer::id,     &Offer::currency, &Offer::availability, &Offer::delivery_time, &Offer::condition,
+    &Offer::seller, &Offer::gtin,     &Offer::mpn,          &Offer::brand,         &Offer::title,
+    &Offer::url,    &Offer::image,    &Offer::category,     &Offer::description,   &Offer::extra};
+constexpr std::size_t first_shared_text = 6;
 
 /// The version whose row has the offer's texts already; 0 if `before` has others.
 VersionId row_with_texts_of(const Offer& offer, const Version& before) {
@@ -44,9 +44,9 @@ struct Staging : Queries {
       return std::tuple(row.id, or_null(row.previous), row.number, row.deleted,
                         or_null(row.hold.last_published.e4), text(0), or_null(row.price.e4),
                         row.regular_price, or_null(row.sale.price.e4), row.sale.start, row.sale.end, text(1),
-                        row.shipping, row.stock, text(2), text(3), text(4), text(5), text(6), text(7),
-                        text(8), text(9), text(10), text(11), text(12), text(13),
-                        or_null(row.hold.is_for_sale ? 1 : 0), or_null(row.texts_in));
+                        row.shipping, row.stock, text(2), text(3), text(4), text(6), text(7), text(8),
+                        text(9), text(10), text(11), text(12), text(13), text(14),
+                        or_null(row.hold.is_for_sale ? 1 : 0), or_null(row.texts_in), text(5));
     });
   }
 

@@ -21,7 +21,7 @@ struct StagedVersion {
   Sale sale;
   std::optional<Money> shipping;
   std::optional<std::int64_t> stock;
-  std::array<std::uint32_t, 15> text_bounds{};
+  std::array<std::uint32_t, 16> text_bounds{};
 };
 
 /// Writes a feed's new versions as one batch, which no reader sees until a RecordWriter points heads into it.

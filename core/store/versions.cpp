@@ -22,8 +22,8 @@ bool Records::load(VersionId id, Version& version) {
                 offer.price, offer.regular_price, sale.price, sale.start, sale.end, offer.currency,
                 offer.shipping, offer.stock, offer.availability, offer.delivery_time, offer.condition,
                 offer.gtin, offer.mpn, offer.brand, offer.title, offer.url, offer.image, offer.category,
-                offer.description, offer.extra, hold.is_for_sale, version.texts_in, market.prices,
-                market.since, market.was_online, market.lifted_at);
+                offer.description, offer.extra, hold.is_for_sale, version.texts_in, offer.seller,
+                market.prices, market.since, market.was_online, market.lifted_at);
   if (found && version.texts_in != 0 &&
       !database_
            .query("SELECT gtin, mpn, brand, title, url, image, category, description, extra FROM versions "

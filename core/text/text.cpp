@@ -8,6 +8,7 @@
 #include <memory>
 #include <stdexcept>
 
+#include <fnmatch.h>
 #include <re2/re2.h>
 #include <simdjson.h>
 #include <utf8proc.h>
@@ -329,6 +330,14 @@ std::string folded(std::string_view text) {
   }
   key.resize(size);
   return key;
+}
+
+bool fits_pattern(std::string_view name, std::string_view pattern) {
+  std::string glob;
+  for (const char c : pattern) {
+    glob.append(c == '?' || c == '[' || c == '\\' ? "\\" : "") += c;
+  }
+  return ::fnmatch(glob.c_str(), std::string(name).c_str(), FNM_CASEFOLD) == 0;
 }
 
 }  // namespace pricefeed

@@ -61,6 +61,10 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 std::string ascii_lower(std::string_view text);
 std::string ascii_upper(std::string_view text);
 
+/// Whether a name fits a pattern in which each `*` stands for any text. The case of ASCII letters does not
+/// count.
+bool fits_pattern(std::string_view name, std::string_view pattern);
+
 /// Text as it is published: NFC, trimmed, with line feeds for line ends and no other control characters.
 void assign_clean(std::string& target, std::string_view text);
 

@@ -2,94 +2,45 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
-#include <vector>
 
-#include <archive.h>
-#include <archive_entry.h>
-#include <fmt/core.h>
-#include <unistd.h>
-
-#include "model/report.hpp"
-#include "os/c_library.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
+#include "unpack/archive.hpp"
+#include "unpack/bundle.hpp"
+#include "unpack/workbook/workbook.hpp"
 
 namespace pricefeed {
+
 namespace {
 
 using namespace std::string_view_literals;
-using Unpacker = void (*)(const File&, const ByteSink&);
 
-/// Reads with libarchive. Any damage is a Refusal.
-class Archive {
- public:
-  enum class Kind {
-    stream,  ///< bzip2, xz or zstd: one file without a name.
-    files,   ///< zip or tar.
+enum class Packing : std::uint8_t { none, gzip, stream, files, empty_archive };
+
+Packing packing_of(const File& file) {
+  struct Signature {
+    std::size_t offset;
+    std::string_view bytes;
+    Packing packing;
   };
-
-  Archive(const File& packed, Kind kind) : reader_(archive_read_new()) {
-    archive* reader = reader_.get();
-    if (kind == Kind::stream) {
-      archive_read_support_filter_bzip2(reader);
-      archive_read_support_filter_xz(reader);
-      archive_read_support_filter_zstd(reader);
-      archive_read_support_format_raw(reader);
-      archive_read_support_format_empty(reader);
-    } else {
-      // Only the seekable reader insists on the directory at the end, and so notices a file that is cut off.
-      archive_read_support_format_zip_seekable(reader);
-      archive_read_support_format_tar(reader);
-    }
-    ::lseek(packed.descriptor(), 0, SEEK_SET);
-    if (archive_read_open_fd(reader, packed.descriptor(), block_size) != ARCHIVE_OK) {
-      refuse();
-    }
-    if (kind == Kind::stream && archive_filter_code(reader, 0) == ARCHIVE_FILTER_NONE) {
-      refuse();
+  constexpr auto signatures = std::to_array<Signature>({
+      {0, "\x1F\x8B", Packing::gzip},
+      {0, "PK\x03\x04", Packing::files},
+      {0, "PK\x05\x06", Packing::empty_archive},
+      {257, "ustar\0"sv, Packing::files},
+      {257, "ustar  \0"sv, Packing::files},
+      {0, "BZh", Packing::stream},
+      {0, "\xFD\x37zXZ", Packing::stream},
+      {0, "\x28\xB5\x2F\xFD", Packing::stream},
+  });
+  const std::string head = file.head(512);
+  for (const auto& [offset, bytes, packing] : signatures) {
+    if (head.size() > offset && std::string_view(head).substr(offset).starts_with(bytes)) {
+      return packing;
     }
   }
-
-  /// Moves to the next regular file, and gives its path.
-  std::optional<std::string> next_file() {
-    for (archive_entry* entry = nullptr;;) {
-      const int status = archive_read_next_header(reader_.get(), &entry);
-      if (status == ARCHIVE_EOF) {
-        return std::nullopt;
-      }
-      // A warning here is about a name that the locale cannot show.
-      if (status < ARCHIVE_WARN) {
-        refuse();
-      }
-      if (archive_entry_filetype(entry) == AE_IFREG) {
-        const char* path = archive_entry_pathname(entry);
-        return path != nullptr ? path : "?";
-      }
-    }
-  }
-
-  void extract(const ByteSink& sink) {
-    std::string block(block_size, '\0');
-    while (const la_ssize_t size = archive_read_data(reader_.get(), block.data(), block.size())) {
-      if (size < 0) {
-        refuse();
-      }
-      sink({block.data(), static_cast<std::size_t>(size)});
-    }
-  }
-
- private:
-  static constexpr std::size_t block_size = std::size_t{256} << 10;
-
-  [[noreturn]] void refuse() const {
-    const char* damage = archive_error_string(reader_.get());
-    throw Refusal::with_fix(Code::archive_damaged, "The packed file cannot be unpacked ({}).",
-                            printable(damage != nullptr ? damage : "it is damaged"));
-  }
-
-  Handle<archive, archive_read_free> reader_;
-};
+  return Packing::none;
+}
 
 void decompress(const File& packed, const ByteSink& sink) {
   Archive archive(packed, Archive::Kind::stream);
@@ -98,92 +49,123 @@ void decompress(const File& packed, const ByteSink& sink) {
   }
 }
 
+std::string file_name_of(const std::string& path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
 bool is_litter(const std::string& path) {
-  const std::string name = ascii_lower(std::filesystem::path(path).filename().native());
-  return path.starts_with("__MACOSX/") || name.starts_with('.') || name == "thumbs.db";
+  const std::string name = ascii_lower(file_name_of(path));
+  return path.starts_with("__MACOSX/") || name.starts_with('.') || name.starts_with("~$") ||
+         name == "thumbs.db";
 }
 
-bool has_feed_extension(const std::string& path) {
-  constexpr std::array extensions{".csv", ".tsv", ".xml", ".json", ".jsonl"};
-  return std::ranges::count(extensions, ascii_lower(std::filesystem::path(path).extension().native())) > 0;
-}
-
-[[noreturn]] void refuse_contents(const std::vector<std::string>& paths) {
-  throw Refusal::with_fix(Code::archive_unclear, "The archive holds {}.",
-                          paths.empty() ? "no file" : "several files: " + listed(paths));
-}
-
-std::string feed_inside(const File& packed) {
-  constexpr std::size_t most_files = 1000;
+std::vector<std::string> paths_in(const File& packed) {
+  constexpr std::size_t most_files = 10'000;
   std::vector<std::string> paths;
   Archive archive(packed, Archive::Kind::files);
-  for (auto path = archive.next_file(); path && paths.size() < most_files; path = archive.next_file()) {
-    if (*path == "[Content_Types].xml" || *path == "META-INF/manifest.xml") {
-      throw Refusal(Code::format_unknown,
-                    "The file is a spreadsheet or document, not a feed. Save it as CSV.");
+  for (std::size_t count = 0; const auto path = archive.next_file(); ++count) {
+    if (count == most_files) {
+      throw Refusal::with_fix(Code::archive_unclear, "The archive holds over {} files.", grouped(most_files));
     }
     if (!is_litter(*path)) {
       paths.push_back(*path);
     }
   }
-  if (paths.size() < most_files && std::ranges::count_if(paths, has_feed_extension) == 1) {
-    return *std::ranges::find_if(paths, has_feed_extension);
+  return paths;
+}
+
+/// The path of the one file that can be the feed.
+std::string lone_feed_among(const std::vector<std::string>& paths) {
+  for (const std::string_view endings : {".csv .tsv .xml .json .jsonl", ".xlsx .xlsm .ods"}) {
+    const auto has_ending = [&](const std::string& path) {
+      return std::ranges::count(split(endings, " "),
+                                ascii_lower(std::filesystem::path(path).extension().native())) > 0;
+    };
+    if (const auto count = std::ranges::count_if(paths, has_ending); count == 1) {
+      return *std::ranges::find_if(paths, has_ending);
+    } else if (count > 1) {
+      break;
+    }
   }
   if (paths.size() != 1) {
-    refuse_contents(paths);
+    throw Refusal::with_fix(Code::archive_unclear, "The archive holds {}.",
+                            paths.empty() ? "no file" : "several files: " + listed(paths));
   }
   return paths.front();
 }
 
-void extract_feed(const File& packed, const ByteSink& sink) {
-  const std::string feed = feed_inside(packed);
-  Archive archive(packed, Archive::Kind::files);
-  while (archive.next_file().value() != feed) {
+FeedFile unpack_layers(FeedFile feed, const SpoolOptions& spooling, const std::string& member,
+                       int layers_left);
+
+FeedFile bundle_members(const File& packed, const std::vector<std::string>& paths,
+                        const SpoolOptions& spooling, const std::string& member, int layers_left) {
+  const auto is_wanted = [&](const std::string& path) {
+    return !is_litter(path) && (fits_pattern(path, member) || fits_pattern(file_name_of(path), member));
+  };
+  if (std::ranges::none_of(paths, is_wanted)) {
+    Refusal refusal(Code::archive_unclear, fmt::format("The archive has no file named {}. It holds: {}.",
+                                                       printable(member), listed(paths)));
+    refusal.reason.hint = "If the name has changed, set member under [feed].";
+    throw Refusal(refusal);
   }
-  archive.extract(sink);
+  return BundleWriter::write(spooling, [&](BundleWriter& writer) {
+    Archive archive(packed, Archive::Kind::files);
+    for (std::int64_t extracted = 0; const auto path = archive.next_file();) {
+      if (!is_wanted(*path)) {
+        continue;
+      }
+      try {
+        FeedFile file = spool(spooling, [&](const ByteSink& sink) { archive.extract(sink); });
+        check_size(extracted += file.size, spooling);
+        writer.add(*path, unpack_layers(std::move(file), spooling, "", layers_left).file, "");
+      } catch (const Refusal& refusal) {
+        throw refusal.in_part(printable(*path));
+      }
+    }
+  });
 }
 
-Unpacker unpacker_for(const File& file) {
-  struct Signature {
-    std::size_t offset;
-    std::string_view bytes;
-    Unpacker unpacker;
-  };
-  constexpr auto signatures = std::to_array<Signature>({
-      {0, "\x1F\x8B", gunzip},
-      {0, "PK\x03\x04", extract_feed},
-      {0, "PK\x05\x06", [](const File&, const ByteSink&) { refuse_contents({}); }},
-      {257, "ustar\0"sv, extract_feed},
-      {257, "ustar  \0"sv, extract_feed},
-      {0, "BZh", decompress},
-      {0, "\xFD\x37zXZ", decompress},
-      {0, "\x28\xB5\x2F\xFD", decompress},
-  });
-  const std::string head = file.head(512);
-  for (const auto& [offset, bytes, unpacker] : signatures) {
-    if (head.size() > offset && std::string_view(head).substr(offset).starts_with(bytes)) {
-      return unpacker;
-    }
+FeedFile unpack_layers(FeedFile feed, const SpoolOptions& spooling, const std::string& member,
+                       int layers_left) {
+  const Packing packing = packing_of(feed.file);
+  if (packing == Packing::none) {
+    return feed;
   }
-  return nullptr;
+  if (layers_left == 0) {
+    throw Refusal(Code::archive_unclear, "The feed is packed over 4 times. Pack it once.");
+  }
+  const auto paths = packing == Packing::files ? paths_in(feed.file) : std::vector<std::string>();
+  if (is_office_file(paths)) {
+    return read_workbook(feed.file, paths, spooling);
+  }
+  if (packing == Packing::files && !member.empty()) {
+    return bundle_members(feed.file, paths, spooling, member, layers_left - 1);
+  }
+  feed = spool(spooling, [&](const ByteSink& sink) {
+    if (packing == Packing::gzip || packing == Packing::stream) {
+      return (packing == Packing::gzip ? gunzip : decompress)(feed.file, sink);
+    }
+    const std::string wanted = lone_feed_among(paths);
+    Archive archive(feed.file, Archive::Kind::files);
+    while (archive.next_file().value() != wanted) {
+    }
+    archive.extract(sink);
+  });
+  return unpack_layers(std::move(feed), spooling, member, layers_left - 1);
 }
 
 }  // namespace
 
 bool is_packed(const File& file) {
-  return unpacker_for(file) != nullptr;
+  return packing_of(file) != Packing::none;
 }
 
-FeedFile unpack(FeedFile feed, const SpoolOptions& spooling) {
-  constexpr int most_layers = 4;
-  for (int layers = 0; const Unpacker unpacker = unpacker_for(feed.file); ++layers) {
-    if (layers == most_layers) {
-      throw Refusal(Code::archive_unclear,
-                    fmt::format("The feed is packed over {} times. Pack it once.", most_layers));
-    }
-    feed = spool(spooling, [&](const ByteSink& sink) { unpacker(feed.file, sink); });
-  }
-  return feed;
+FeedFile unpack(FeedFile feed, const SpoolOptions& spooling, const std::string& member) {
+  return unpack_layers(std::move(feed), spooling, member, 4);
+}
+
+File open_unpacked(const std::filesystem::path& path) {
+  return unpack({File::open(path), 0, ""}, {scratch_folder(), std::int64_t{8} << 30}).file;
 }
 
 }  // namespace pricefeed

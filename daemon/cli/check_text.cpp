@@ -86,10 +86,13 @@ JsonObject check_json(const Check& check) {
   JsonObject object;
   add_report(object, check.report);
   if (const auto& layout = check.layout) {
-    object.text("format", ascii_lower(name_of(layout->format)))
+    object.text("format", layout->is_sheet ? "workbook" : ascii_lower(name_of(layout->format)))
+        .list("parts", check.parts, json_string)
         .text("encoding", check.encoding)
         .text("preset", check.preset);
-    object.text("delimiter", layout->format == Format::csv ? std::string(1, layout->delimiter) : "")
+    object
+        .text("delimiter",
+              layout->format == Format::csv && !layout->is_sheet ? std::string(1, layout->delimiter) : "")
         .text("record", record_of(*layout));
   }
   object.number("surveyed", check.surveyed).list("fields", check.fields, [&](const SourceField& field) {

@@ -34,7 +34,7 @@ std::string json_of(const std::string& shop, const Explanation& explanation, con
   object.text("product_id", explanation.head ? explanation.head->product : "")
       .text("match", explanation.match);
   if (const auto& record = explanation.record) {
-    object.text("file", explanation.record_file).number("line", record->line);
+    object.text("file", explanation.record_file).number("line", record->line).text("part", record->part);
     object.list("record", record->record, [](const auto& field) {
       return JsonObject().text("name", field.first).text("value", field.second).str();
     });
@@ -52,8 +52,8 @@ std::string json_of(const std::string& shop, const Explanation& explanation, con
 }
 
 void print_record(const SourceRecord& source_record, const std::string& file) {
-  print_line("\nAs the shop sent it, at line {} of the {} feed", source_record.line,
-             file == "accepted" ? "last accepted" : file);
+  print_line("\nAs the shop sent it, at {} {} the {} feed", source_record.place(),
+             source_record.part.empty() ? "of" : "in", file == "accepted" ? "last accepted" : file);
   Table sent({"    SOURCE", "VALUE"});
   for (const auto& [name, value] : source_record.record) {
     sent.add({{"    " + printable(name, 50)}, {printable(value, 80)}});

@@ -9,7 +9,7 @@ namespace pricefeed::cli {
 namespace {
 
 std::string example_text(const Example& example) {
-  std::string text = example.line > 0 ? fmt::format("line {}", example.line) : "";
+  std::string text = line_in_words(example.line, example.part);
   if (!example.id.empty()) {
     text += (text.empty() ? "id " : ", id ") + example.id;
   }

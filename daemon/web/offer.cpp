@@ -49,7 +49,9 @@ std::optional<PageData> record_of(const Visit& visit, const Explanation& explana
     return std::nullopt;
   }
   PageData record;
-  record.number("line", explanation.record->line).text("file", explanation.record_file);
+  record.text("place", explanation.record->place())
+      .text("joint", explanation.record->part.empty() ? "of" : "in")
+      .text("file", explanation.record_file);
   record.list("sent", explanation.record->record, [](const auto& field) {
     return PageData().text("name", printable(field.first, 80)).text("value", printable(field.second, 300));
   });

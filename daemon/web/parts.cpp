@@ -74,6 +74,7 @@ PageList faults_of(const Visit& visit, const std::vector<Warning>& warnings) {
     return fault.list("examples", warning.examples, [](const Example& example) {
       return PageData()
           .text("line", example.line > 0 ? grouped(example.line) : "")
+          .text("part", example.part)
           .text("id", example.id)
           .text("value", example.value);
     });

@@ -3,6 +3,7 @@
 import contextlib
 import http.server
 import os
+import re
 import statistics
 import tempfile
 import threading
@@ -39,7 +40,7 @@ def serving(file_of):
         protocol_version, disable_nagle_algorithm = "HTTP/1.1", True
 
         def do_GET(self):
-            with open(path := file_of(int(self.path[1:])), "rb") as file:
+            with open(path := file_of(int(re.search(r"\d+", self.path)[0])), "rb") as file:
                 self.wfile.write(f"HTTP/1.1 200 OK\r\nContent-Length: {path.stat().st_size}\r\n\r\n".encode())
                 self.connection.sendfile(file)
 

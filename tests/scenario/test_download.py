@@ -287,7 +287,7 @@ def test_sftp_sends_its_login_only_to_a_known_host_key(site):
             "unchanged",)
 
 
-@pytest.mark.parametrize("path", ["missing.csv", "."])
+@pytest.mark.parametrize("path", ["missing.csv", "/dev/null"])
 def test_a_local_path_must_be_a_file(site, path):
     site.shop(url=path)
     assert verdict(site.fetch()) == ("failed", "file_unreadable")

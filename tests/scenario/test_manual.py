@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from api import Api
+from servers import PASSWORD, USER, ftp_server
+from workbooks import by_openpyxl, zipped
 from world import PROGRAM, ROOT
 
 
@@ -38,9 +40,50 @@ def test_the_mapping_reference(site, example):
     if kind == "text":
         assert site.run("export", "--mapping", site.folder / "partner.toml", status=0).stdout == expected
         return
+    check_published(site, expected)
+
+
+def check_published(site, expected):
     wanted, published = [json.loads(line) for line in expected.splitlines()], list(site.offers().values())
     assert len(published) == len(wanted)
     assert [{field: offer[field] for field in fields} for offer, fields in zip(published, wanted)] == wanted
+
+
+def recipes():
+    example = []
+    for block in blocks_in("recipes.md"):
+        example.append(block)
+        if block[:2] == ("json", ""):
+            yield example
+            example = []
+    assert example == []
+
+
+def as_workbook(text):
+    return by_openpyxl({"Prices": [[float(cell) if cell[:1].isdigit() else cell for cell in line.split(",")]
+                                   for line in text.splitlines()]})
+
+
+@pytest.mark.parametrize("example", list(recipes()))
+def test_the_recipes(site, web, example):
+    (*_, settings), *files, (*_, expected) = example
+    members = {}
+    (site.folder / "out").mkdir()
+    for _, address, text in files:
+        path = address.split("acme.example")[1]
+        if address.startswith("ftp"):
+            site.write(path[1:], text)
+        elif ".zip/" in path:
+            path, member = path.rsplit("/", 1)
+            members[member] = text
+            web.serve(zipped(members), path=path)
+        else:
+            web.serve(as_workbook(text) if path.endswith(".xlsx") else text, path=path)
+    with ftp_server(site.folder) as port:
+        site.write("shops/acme.toml", settings.replace("https://acme.example", web.origin)
+                   .replace("ftp://acme.example", f"ftp://{USER}:{PASSWORD}@127.0.0.1:{port}"))
+        assert site.fetch()["outcome"] == "published"
+    check_published(site, expected)
 
 
 def test_the_feed_that_shops_are_shown_has_no_fault(site):

@@ -62,7 +62,7 @@ def test_a_file_that_is_cut_off_or_has_a_bit_flipped_is_rejected(site, packer):
 @pytest.mark.parametrize("content, code, words", [
     (zipped({"nl.csv": FEED, "be.csv": FEED}), "archive_unclear", "nl.csv, be.csv"),
     (zipped({}), "archive_unclear", "no file"),
-    (zipped({"[Content_Types].xml": "", "xl/workbook.xml": ""}), "format_unknown", "Save it as CSV"),
+    (zipped({"[Content_Types].xml": "", "xl/workbook.bin": ""}), "format_unknown", "Save it as xlsx"),
     (gzip.compress(b"\n" * 2_000_000), "feed_too_large", "1 MiB"),
 ], ids=["two feeds", "empty", "spreadsheet", "bomb"])
 def test_an_archive_without_one_feed_of_a_sane_size_is_rejected(site, content, code, words):

@@ -28,18 +28,26 @@ def old(site):
     return site
 
 
+def without_new_keys(found, expected):
+    """A later release may add keys to an object."""
+    if isinstance(found, dict) and isinstance(expected, dict):
+        return {key: without_new_keys(value, expected[key]) for key, value in found.items() if key in expected}
+    if isinstance(found, list) and isinstance(expected, list) and len(found) == len(expected):
+        return list(map(without_new_keys, found, expected))
+    return found
+
+
 def assert_reads_as_before(site, with_cursor=True):
     expected = dict(site.recorded["readings"])
     if not with_cursor:
         del expected["rpc cursor"]
     found = version_1.read(site, site.recorded["cursor"] if with_cursor else None)
-    for version in found["rpc history acme"]:
-        assert version.pop("sale")["price"] == "80.00"
+    assert all(version["sale"]["price"] == "80.00" for version in found["rpc history acme"])
     # A rule's origin is a line of a preset, and is not stored.
     for readings in (found, expected):
         for name in filter(lambda name: name.startswith("explain"), readings):
             readings[name][0].pop("fields", None)
-    assert found == expected
+    assert without_new_keys(found, expected) == expected
 
 
 def dump(site):

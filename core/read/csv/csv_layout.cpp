@@ -7,6 +7,7 @@
 #include "read/formats.hpp"
 #include "read/reader.hpp"
 #include "text/text.hpp"
+#include "unpack/workbook/sheet_text.hpp"
 
 namespace pricefeed {
 namespace {
@@ -92,6 +93,25 @@ Layout detect_csv_layout(const FeedText& text, const ReadOptions& options,
     }
   }
   return best;
+}
+
+Layout detect_sheet_layout(const FeedText& text, const FindEssentials& find_essentials) {
+  const auto as_names = [](std::span<const std::string> cells) {
+    std::vector<std::string> names;
+    for (const std::string& cell : cells) {
+      std::ranges::replace(names.emplace_back(sheet_text::without_mark(cell)), sheet_text::line_break, ' ');
+    }
+    return names;
+  };
+  ReadOptions options;
+  options.delimiter = "\t";
+  options.quote = "";
+  Layout layout = detect_csv_layout(text, options, [&](std::span<const std::string> cells, Format format) {
+    return find_essentials(as_names(cells), format);
+  });
+  layout.fields = as_names(layout.fields);
+  layout.is_sheet = true;
+  return layout;
 }
 
 }  // namespace pricefeed

@@ -4,6 +4,7 @@
 #include "read/formats.hpp"
 #include "read/source_field.hpp"
 #include "text/wording.hpp"
+#include "unpack/workbook/sheet_text.hpp"
 
 namespace pricefeed {
 namespace {
@@ -32,6 +33,11 @@ class CsvParser final : public Parser {
 
   std::size_t parse(const Chunk& chunk, const RawRecord& raw) override {
     record_.line = raw.line;
+    if (layout_.is_sheet) {  // A value cannot slip into another column here, so a row may have any width.
+      std::ranges::replace(sheet_row_ = chunk.bytes_of(raw), sheet_text::line_break, '\n');
+      cells_.split_or_refuse(sheet_row_, raw.line, text_);
+      return cells_.filled_size() > 0 ? 1 : 0;
+    }
     cells_.split_or_refuse(chunk.bytes_of(raw), raw.line, text_);
     const std::size_t filled = cells_.filled_size();
     if (filled > 0 && (cells_.size() != chunk.context.width || filled > columns_)) {
@@ -43,14 +49,18 @@ class CsvParser final : public Parser {
   const Record& record(std::size_t /*number*/) override {
     record_.clear_values();
     for (const auto [column, source] : links_) {
-      record_.add(source, without_text_formula(cells_[column]));
+      record_.add(source, value_in(column));
+      if (layout_.is_sheet) {
+        note_kind(column);
+      }
     }
+    std::ranges::sort(record_.literals);
     return record_;
   }
 
   void for_each_field(const VisitField& visit) override {
     for (std::size_t column = 0; column < columns_; ++column) {
-      visit(layout_.fields[column], without_text_formula(cells_[column]));
+      visit(layout_.fields[column], value_in(column));
     }
   }
 
@@ -61,6 +71,19 @@ class CsvParser final : public Parser {
     std::size_t column;
     std::size_t source;
   };
+
+  std::string_view value_in(std::size_t column) const {
+    return !layout_.is_sheet        ? without_text_formula(cells_[column])
+           : column < cells_.size() ? sheet_text::without_mark(cells_[column])
+                                    : "";
+  }
+
+  void note_kind(std::size_t column) {
+    if (const std::string_view value = value_in(column); !value.empty() && value != cells_[column]) {
+      (cells_[column].front() == sheet_text::number_mark ? record_.literals : record_.errors)
+          .push_back(value.data());
+    }
+  }
 
   [[noreturn]] void refuse_width(std::string_view bytes, std::size_t width) const {
     const std::string separator =
@@ -87,6 +110,7 @@ class CsvParser final : public Parser {
   const Layout& layout_;
   std::size_t columns_;
   CsvCells cells_;
+  std::string sheet_row_;
   SourceFinder finder_;
   std::vector<Link> links_;
   Record record_;

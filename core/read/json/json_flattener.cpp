@@ -6,7 +6,7 @@
 #include "read/chunk.hpp"
 #include "read/json/json_scanner.hpp"
 #include "read/shipping_text.hpp"
-#include "read/source.hpp"
+#include "read/source_field.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 

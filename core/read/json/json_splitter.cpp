@@ -1,7 +1,10 @@
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
+
 #include "read/formats.hpp"
 #include "read/json/json_scanner.hpp"
+#include "read/paging.hpp"
 
 namespace pricefeed {
 namespace {
@@ -34,16 +37,38 @@ class JsonSplitter final : public Splitter {
       std::ranges::replace(path, '.', '/');
       if (value == Value::object) {
         envelope_.add_group(path);
+        link_ = {};
       } else if (value == Value::scalar) {
-        const std::string_view written = scanner_.scalar();
-        path += path.ends_with("/rel") && written == R"("next")" ? "/next" : "";
-        envelope_.add_value(path, written.starts_with('"') ? written.substr(1, written.size() - 2)
-                                  : written == "null"      ? ""
-                                                           : written);
+        note_value(path, scanner_.scalar());
       }
     }
     return false;
   }
+
+  void note_value(const std::string& path, std::string_view written) {
+    const std::string text = written.starts_with('"') ? string_in(written)
+                             : written == "null"      ? ""
+                                                      : std::string(written);
+    const bool is_next = path.ends_with("/rel") && text == "next";
+    envelope_.add_value(is_next ? path + "/next" : path, text);
+    link_.is_next = link_.is_next || is_next;
+    link_.address = path.ends_with("/href") ? text : link_.address;
+    if (envelope_.next_page.empty()) {
+      envelope_.next_page = is_next_address(path, text) ? text : link_.is_next ? link_.address : "";
+    }
+  }
+
+  /// One that is broken is reported when the scanner moves on.
+  static std::string string_in(std::string_view written) {
+    const auto value = nlohmann::json::parse(written, nullptr, false);
+    return value.is_string() ? value.get<std::string>() : "";
+  }
+
+  /// The object at hand, in case it is like `{"rel": "next", "href": "..."}`.
+  struct Link {
+    bool is_next = false;
+    std::string address;
+  } link_;
 
   const Layout& layout_;
 

@@ -232,12 +232,17 @@ class XmlSplitter final : public Splitter, XmlScanner::Listener {
   void note_opening(std::span<const char* const> attributes) {
     const std::string path = open_path();
     envelope_.add_group(path);
+    bool is_next = false;
+    std::string_view address;
     for (std::size_t at = 0; at < attributes.size(); at += 2) {
       // Atom says what a link is for in its `rel`, as in `<link rel="next">`.
       const bool is_relation = std::string_view(attributes[at]) == "rel";
       envelope_.add_value(fmt::format("{}/{}", path, attributes[is_relation ? at + 1 : at]),
                           attributes[at + 1]);
+      is_next = is_next || (is_relation && std::string_view(attributes[at + 1]) == "next");
+      address = std::string_view(attributes[at]) == "href" ? attributes[at + 1] : address;
     }
+    envelope_.next_page = is_next ? address : envelope_.next_page;
     text_begin_ = scanner_.last_tag_end();
   }
 

@@ -25,6 +25,7 @@ ALTER TABLE feeds ADD COLUMN told_of_withheld_at INTEGER;
 ALTER TABLE feeds ADD COLUMN reading INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE feeds ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE feeds ADD COLUMN shelf INTEGER;
+ALTER TABLE feeds ADD COLUMN file_date TEXT;
 ALTER TABLE heads ADD COLUMN gtin_digits INTEGER;
 ALTER TABLE heads ADD COLUMN shelf INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE verdicts ADD COLUMN received_at INTEGER NOT NULL DEFAULT 0;
@@ -33,6 +34,7 @@ ALTER TABLE batches ADD COLUMN end_version INTEGER;
 ALTER TABLE batches ADD COLUMN is_rolled_back INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE versions ADD COLUMN withheld_in_sale INTEGER;
 ALTER TABLE versions ADD COLUMN texts_in INTEGER;
+ALTER TABLE versions ADD COLUMN seller TEXT;
 ALTER TABLE reassertions ADD COLUMN arrived_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE overrides ADD COLUMN position INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX block_overrides ON overrides (feed, offer) WHERE action IN ('block', 'unblock');
@@ -49,6 +51,13 @@ CREATE TABLE market_holds (
 );
 CREATE INDEX market_holds_by_offer ON market_holds (feed, id) WHERE is_open;
 CREATE INDEX market_holds_by_product ON market_holds (product_id) WHERE is_open;
+CREATE TABLE supplements (
+  feed INTEGER, name TEXT, settings INTEGER NOT NULL, checksum TEXT, charset TEXT, etag TEXT, last_modified TEXT,
+  received_at INTEGER NOT NULL, file_date TEXT, records INTEGER NOT NULL, ended_mid_line INTEGER NOT NULL,
+  digest INTEGER NOT NULL, changed_at INTEGER NOT NULL, main_checksum TEXT, is_applied INTEGER NOT NULL,
+  is_stale INTEGER NOT NULL, failures INTEGER NOT NULL, trouble TEXT, trouble_hint TEXT,
+  PRIMARY KEY (feed, name)
+);
 CREATE TABLE released_prices (
   feed INTEGER, id TEXT, product_id TEXT, price INTEGER, run INTEGER, PRIMARY KEY (feed, id, product_id, price)
 ) WITHOUT ROWID;

@@ -21,7 +21,7 @@
   "  SELECT f.name AS shop, f.confirmed_at, h.feed, h.id, h.version, h.product_id, h.match_kind, h.withheld," \
   "    v.withheld_in_sale, t.title, t.brand, " GTIN_TEXT " AS gtin, t.mpn, v.price, v.regular_price," \
   "    v.sale_price, v.currency, v.shipping AS shipping_e4, v.delivery_time, v.availability, v.stock," \
-  "    v.condition, t.url, t.image, t.category, t.description, t.extra," \
+  "    v.condition, t.url, t.image, t.category, t.description, t.extra, v.seller," \
   "    v.sale_price IS NOT NULL AND (v.sale_start IS NULL OR v.sale_start <= " now ")" \
   "      AND (v.sale_end IS NULL OR v.sale_end > " now ") AS on_sale" \
   "  FROM " COMMITTED_FEEDS " f JOIN heads h USING (feed) JOIN versions v USING (version)" \

@@ -58,7 +58,8 @@ CREATE TABLE feeds (
   told_of_withheld_at INTEGER,                  -- when the shop was last mailed about withheld offers
   reading INTEGER NOT NULL DEFAULT 0,           -- under which its heads' source_hash holds
   revision INTEGER NOT NULL DEFAULT 0,          -- site.commits, when its heads last changed
-  shelf INTEGER                                 -- NULL until its first heads are committed
+  shelf INTEGER,                                -- NULL until its first heads are committed
+  file_date TEXT                                -- of the accepted file, if it was chosen as the newest
 );
 CREATE INDEX paused_feeds ON feeds (name) WHERE paused;
 
@@ -74,6 +75,15 @@ CREATE TABLE verdicts (
   valid_until INTEGER NOT NULL,
   report TEXT NOT NULL,
   received_at INTEGER NOT NULL DEFAULT 0  -- when the server last sent the file itself
+);
+
+-- Each supplement's last good file. supplements.hpp explains the columns.
+CREATE TABLE supplements (
+  feed INTEGER, name TEXT, settings INTEGER NOT NULL, checksum TEXT, charset TEXT, etag TEXT, last_modified TEXT,
+  received_at INTEGER NOT NULL, file_date TEXT, records INTEGER NOT NULL, ended_mid_line INTEGER NOT NULL,
+  digest INTEGER NOT NULL, changed_at INTEGER NOT NULL, main_checksum TEXT, is_applied INTEGER NOT NULL,
+  is_stale INTEGER NOT NULL, failures INTEGER NOT NULL, trouble TEXT, trouble_hint TEXT,
+  PRIMARY KEY (feed, name)
 );
 
 -- The names in each feed's last accepted file.
@@ -131,7 +141,8 @@ CREATE TABLE versions (
   currency TEXT, shipping INTEGER, stock INTEGER, availability TEXT, delivery_time TEXT, condition TEXT,
   gtin TEXT, mpn TEXT, brand TEXT, title TEXT, url TEXT, image TEXT, category TEXT, description TEXT, extra TEXT,
   withheld_in_sale INTEGER,     -- set when only its sale price is too low
-  texts_in INTEGER              -- the earlier version whose row has its columns from gtin to extra
+  texts_in INTEGER,             -- the earlier version whose row has its columns from gtin to extra
+  seller TEXT
 );
 CREATE INDEX sale_starts ON versions (sale_start) WHERE sale_start IS NOT NULL;
 CREATE INDEX sale_ends ON versions (sale_end) WHERE sale_end IS NOT NULL;
@@ -235,7 +246,7 @@ SELECT shop, id, title, brand, gtin, mpn, price_e4 / 1e4 AS price, regular_price
   description, extra, product_id,
   CASE match_kind WHEN 1 THEN 'gtin' WHEN 10 THEN 'gtin' WHEN 2 THEN 'mpn' WHEN 7 THEN 'pin' WHEN 8 THEN 'title' END
     AS matched_by,
-  price_e4, regular_price_e4, shipping_e4, confirmed_at
+  price_e4, regular_price_e4, shipping_e4, confirmed_at, seller
 FROM )sql" ONLINE_OFFERS("0 + strftime('%s', 'now')");
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "mapping/currency.hpp"
+#include "model/currency.hpp"
 
 #include <algorithm>
 #include <array>

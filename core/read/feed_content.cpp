@@ -1,0 +1,161 @@
+#include "read/feed_content.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "read/formats.hpp"
+#include "read/sheet_choice.hpp"
+
+namespace pricefeed {
+
+namespace {
+
+template <class Work>
+decltype(auto) in_part(const std::string& name, const Work& work) {
+  try {
+    return work();
+  } catch (const Refusal& refusal) {
+    throw refusal.in_part(name);
+  }
+}
+
+class SectionsSplitter final : public Splitter {
+ public:
+  explicit SectionsSplitter(const FeedContent& content) : sections_(content.sections()) {}
+
+ private:
+  void fill(Chunk& chunk) override {
+    for (; part_ < sections_.size(); ++part_, current_.reset()) {
+      const FeedContent::Section& section = sections_[chunk.part = part_];
+      const bool has_records = in_part(section.name, [&] {
+        if (!current_) {
+          current_ = Splitter::open(section.text, *section.layout);
+        }
+        return current_->next(chunk);
+      });
+      if (has_records) {
+        return;
+      }
+      envelope_.merge(current_->envelope());
+      ended_mid_line_ = current_->ended_mid_line();
+    }
+  }
+
+  const std::deque<FeedContent::Section>& sections_;
+  std::size_t part_ = 0;
+  std::unique_ptr<Splitter> current_;
+};
+
+class SectionsParser final : public Parser {
+ public:
+  SectionsParser(const FeedContent& content, const Selection& selection)
+      : content_(content), selection_(selection) {
+    if (const Layout& layout = content.layout(); layout.format == Format::csv) {
+      names_.insert(layout.fields.begin(), layout.fields.end());
+      names_.erase("");
+    }
+  }
+
+  std::size_t parse(const Chunk& chunk, const RawRecord& raw) override {
+    const FeedContent::Section& section = content_.sections()[chunk.part];
+    return in_part(section.name, [&] {
+      if (section_ != &section) {
+        std::ranges::move(current_ ? current_->names() : std::vector<std::string>(),
+                          std::inserter(names_, names_.end()));
+        current_ = Parser::open(section.text, *section.layout, selection_);
+        section_ = &section;
+      }
+      return current_->parse(chunk, raw);
+    });
+  }
+
+  const Record& record(std::size_t number) override { return current_->record(number); }
+  void for_each_field(const VisitField& visit) override { current_->for_each_field(visit); }
+
+  std::vector<std::string> names() const override {
+    std::vector<std::string> all;
+    std::ranges::set_union(names_, current_ ? current_->names() : std::vector<std::string>(),
+                           std::back_inserter(all));
+    return all;
+  }
+
+ private:
+  const FeedContent& content_;
+  const Selection& selection_;
+  const FeedContent::Section* section_ = nullptr;
+  std::unique_ptr<Parser> current_;
+  std::set<std::string> names_;  ///< Of the sections before the current one.
+};
+
+}  // namespace
+
+FeedContent::FeedContent(const File& file, const std::string& http_charset, const ReadOptions& options,
+                         const FindEssentials& find_essentials) {
+  const Bundle bundle = Bundle::of(file, http_charset);
+  is_paged_ = bundle.is_paged;
+  date_ = bundle.date;
+  ReadOptions part_options = options;
+  part_options.may_guess_layout = options.may_guess_layout && bundle.parts.size() == 1;
+  for (auto part = bundle.parts.begin(); part != bundle.parts.end();) {
+    const auto end = std::find_if(part + 1, bundle.parts.end(), [&](const Part& next) {
+      return part->sheet.empty() || next.sheet.empty() || next.name != part->name;
+    });
+    for (const Part& chosen : part->sheet.empty() ? std::vector{*part} : in_part(part->name, [&] {
+           return choose_sheets(file, {part, end}, options.sheet, find_essentials);
+         })) {
+      add_section(file, chosen, part_options, find_essentials);
+    }
+    part = end;
+  }
+}
+
+void FeedContent::add_section(const File& file, const Part& part, const ReadOptions& options,
+                              const FindEssentials& find_essentials) {
+  const std::string name =
+      part.sheet.empty() ? part.name
+                         : fmt::format("{}{}sheet {}", part.name, part.name.empty() ? "" : ", ", part.sheet);
+  size_ += part.size;
+  in_part(name, [&] {
+    Section& section = sections_.emplace_back(
+        Section{name, FeedText(file, part.sheet.empty() ? options.encoding : "UTF-8", part), nullptr});
+    // A last page with one record could seem to be laid out otherwise.
+    if (is_paged_ && layout_.format != Format::csv && !sections_.front().layout->fields.empty()) {
+      section.layout = sections_.front().layout;
+      return;
+    }
+    section.layout = std::make_shared<const Layout>(
+        part.sheet.empty() ? detect_layout(section.text, options, find_essentials)
+                           : detect_sheet_layout(section.text, find_essentials));
+    merge_layout(section);
+  });
+}
+
+void FeedContent::merge_layout(const Section& section) {
+  const Layout& layout = *section.layout;
+  if (layout_.fields.empty()) {
+    layout_ = layout;
+  } else if (!layout.fields.empty()) {
+    if (layout.format != layout_.format || layout.currency != layout_.currency) {
+      throw Refusal::with_fix(
+          Code::parts_differ, "It {} than the parts before it.",
+          layout.format != layout_.format ? "has another format" : "states another currency");
+    }
+    const std::set<std::string> known(layout_.fields.begin(), layout_.fields.end());
+    std::ranges::copy_if(layout.fields, std::back_inserter(layout_.fields), [&](const std::string& field) {
+      return !known.contains(field) && known.size() < 5000;
+    });
+  }
+}
+
+std::unique_ptr<Splitter> FeedContent::splitter() const {
+  return sections_.size() == 1 && sections_[0].name.empty() ? Splitter::open(sections_[0].text, layout_)
+                                                            : std::make_unique<SectionsSplitter>(*this);
+}
+
+std::unique_ptr<Parser> FeedContent::parser(const Selection& selection) const {
+  return sections_.size() == 1 && sections_[0].name.empty()
+             ? Parser::open(sections_[0].text, layout_, selection)
+             : std::make_unique<SectionsParser>(*this, selection);
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,56 @@
+#include "read/paging.hpp"
+
+#include <algorithm>
+
+#include <re2/re2.h>
+
+#include "read/source_field.hpp"
+#include "text/text.hpp"
+
+namespace pricefeed {
+
+namespace {
+
+std::string last_key_of(std::string_view path) {
+  return name_key(path.substr(path.find_last_of("/:") + 1));
+}
+
+bool ends_in_one_of(std::string_view path, std::string_view keys) {
+  return std::ranges::count(split(keys, " "), last_key_of(path)) > 0;
+}
+
+}  // namespace
+
+bool is_record_count(std::string_view path) {
+  static const RE2 other_things("(?i)categor|kategor|review|rating|brand|facet|filter");
+  return ends_in_one_of(
+             path,
+             "total count totalcount totalitems totalresults totalrecords totalproducts totalelements "
+             "totalhits totalrows totalsize itemcount productcount productscount resultcount recordcount "
+             "numfound nbhits found gesamt anzahl totaal aantal totale toplam всего") &&
+         !RE2::PartialMatch(path, other_things);
+}
+
+bool is_page_count(std::string_view path) {
+  return ends_in_one_of(path,
+                        "pages totalpages totalpage pagecount pagestotal numpages nbpages lastpage maxpage "
+                        "maxpages seiten paginas pagine liczbastron");
+}
+
+bool is_about_next_page(std::string_view path) {
+  const std::string key = last_key_of(path);
+  return key == "next" || key == "nexturl" || key == "nexthref" || key.starts_with("nextpage") ||
+         key.ends_with("nextlink");
+}
+
+bool is_next_address(std::string_view path, std::string_view text) {
+  const bool is_in_link =
+      ends_in_one_of(path, "href url uri link") && is_about_next_page(path.substr(0, path.rfind('/')));
+  // A cursor may have slashes and equals signs too, but no question mark.
+  const bool is_address = text.starts_with("http://") || text.starts_with("https://") ||
+                          text.find('?') != std::string_view::npos ||
+                          (text.starts_with('/') && !text.ends_with('=')) || text.ends_with(".json");
+  return is_address && (is_in_link || is_about_next_page(path));
+}
+
+}  // namespace pricefeed
