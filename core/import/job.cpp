@@ -14,7 +14,8 @@ Hash fingerprint_of(Store& store, const ShopSettings& shop) {
 
 Validators fresh_enough(const Validators& known, Time now, const ShopSettings& shop) {
   const Seconds age_at_next_turn = std::chrono::abs(now - known.received_at) + shop.min_interval;
-  return known.etag.empty() && age_at_next_turn >= std::chrono::hours(1) ? Validators{} : known;
+  return known.etag.empty() && age_at_next_turn >= std::chrono::hours(1) ? Validators{.sent = known.sent}
+                                                                         : known;
 }
 
 void ImportJob::wait_for_turn() {

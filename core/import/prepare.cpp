@@ -106,7 +106,7 @@ Download fetch(ImportJob& job, const Validators& validators, bool may_defer_copy
                {job.spool_folder(), job.shop.fetch.max_size, options.stop,
                 options.progress != nullptr ? &options.progress->bytes : nullptr, may_defer_copy});
   job.now = options.clock();
-  if (fetched.feed) {
+  if (fetched.validators.received_at == Time{}) {
     fetched.validators.received_at = job.now;
   }
   return fetched;

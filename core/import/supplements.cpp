@@ -45,11 +45,10 @@ struct Refresh {
     Download fetched =
         download(feed, is_known ? fresh_enough(state.validators, job.now, job.shop) : Validators{},
                  {job.spool_folder(), feed.fetch.max_size, job.options.stop});
-    if (!fetched.feed) {
-      return;
+    if (fetched.validators.received_at == Time{}) {
+      fetched.validators.received_at = job.now;
     }
-    fetched.validators.received_at = job.now;
-    if (!is_known || fetched.feed->checksum != state.checksum) {
+    if (fetched.feed && (!is_known || fetched.feed->checksum != state.checksum)) {
       take(fetched);
       has_changed = has_changed || !is_kept;
     }

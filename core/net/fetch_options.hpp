@@ -32,9 +32,13 @@ struct FetchOptions {
 
 /// What an HTTP server is told so that it can answer "not modified".
 struct Validators {
-  std::string etag;
-  std::string last_modified;
+  std::string etag{};
+  std::string last_modified{};
   Time received_at{};  ///< When the server last sent the file with them.
+
+  /// The checksum and charset of the bytes as they were sent. The server is not told, but the same bytes are
+  /// not unpacked again.
+  std::string sent{};
 
   bool empty() const { return etag.empty() && last_modified.empty(); }
 };

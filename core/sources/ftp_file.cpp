@@ -20,14 +20,19 @@ std::vector<std::string> names_if_folder(const ShopSettings& shop, const SpoolOp
 
 }  // namespace
 
-Download fetch_ftp_file(const ShopSettings& shop, const Validators& /*validators*/,
+Download fetch_ftp_file(const ShopSettings& shop, const Validators& validators,
                         const SpoolOptions& spooling) {
   RemoteServer server(shop.fetch, spooling);
   if (const std::string& url = server.url().without_login; url.ends_with('/')) {
     refuse_folder(remote_folder(server, url)->names());
   }
   try {
-    return {unpack(server.get(server.url(), Ask::file).file.value(), spooling, shop.read.member)};
+    FeedFile file = server.get(server.url(), Ask::file).file.value();
+    const Validators present{.sent = file.checksum};
+    return {present.sent == validators.sent
+                ? std::nullopt
+                : std::optional(unpack(std::move(file), spooling, shop.read.member)),
+            present};
   } catch (const Refusal& refusal) {
     // FTP answers that there is no such file, and SFTP fails to read it.
     const bool may_be_folder =

@@ -33,6 +33,10 @@ bool mentions_next(const File& file) {
   return RE2::PartialMatch(head, start) && RE2::PartialMatch(head + tail, next);
 }
 
+bool speaks_of_pages(const Response& response) {
+  return !response.next_page.empty() || response.total_records || response.total_pages > 1;
+}
+
 class PageReader {
  public:
   PageReader(const ShopSettings& shop, const SpoolOptions& spooling)
@@ -43,6 +47,11 @@ class PageReader {
     RemoteServer::Answer answer = server_.get(server_.url(), Ask::file, validators);
     if (!answer.file) {
       return {std::nullopt, validators};
+    }
+    Response& response = answer.response;
+    response.validators.sent = answer.file->checksum + response.charset;
+    if (response.validators.sent == validators.sent && !speaks_of_pages(response)) {
+      return {std::nullopt, response.validators, response.charset};
     }
     Page page = unpacked(std::move(answer));
     if (!has_more(page)) {
@@ -140,9 +149,7 @@ class PageReader {
   /// Reads the first page if anything suggests that it is not the only one.
   bool has_more(Page& page) {
     const Response& response = page.answer.response;
-    const bool has_headers =
-        !response.next_page.empty() || response.total_records || response.total_pages > 1;
-    if (!has_headers && !mentions_next(page.answer.file->file)) {
+    if (!speaks_of_pages(response) && !mentions_next(page.answer.file->file)) {
       return false;
     }
     try {

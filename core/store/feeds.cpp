@@ -150,12 +150,12 @@ std::optional<Verdict> Feeds::verdict(FeedKey feed) {
   std::string_view report;
   Rows rows = database_.query(
       R"(
-    SELECT checksum, charset, etag, last_modified, received_at, fingerprint, generation, valid_until, report
+    SELECT checksum, charset, etag, last_modified, received_at, fingerprint, generation, valid_until, report, sent
     FROM verdicts WHERE feed = ?)",
       feed);
   if (!rows.next(verdict.checksum, verdict.charset, verdict.validators.etag, verdict.validators.last_modified,
                  verdict.validators.received_at, verdict.fingerprint, verdict.generation, verdict.valid_until,
-                 report)) {
+                 report, verdict.validators.sent)) {
     return std::nullopt;
   }
   verdict.report = from_stored_json(report);
@@ -163,10 +163,11 @@ std::optional<Verdict> Feeds::verdict(FeedKey feed) {
 }
 
 void Feeds::save_verdict(FeedKey feed, const Verdict& verdict) {
-  database_.execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", feed,
+  database_.execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", feed,
                     verdict.checksum, verdict.charset, verdict.validators.etag,
                     verdict.validators.last_modified, verdict.fingerprint, verdict.generation,
-                    verdict.valid_until, to_stored_json(verdict.report), verdict.validators.received_at);
+                    verdict.valid_until, to_stored_json(verdict.report), verdict.validators.received_at,
+                    verdict.validators.sent);
 }
 
 void Feeds::expire_verdict(FeedKey feed) {

@@ -11,7 +11,7 @@ std::vector<SupplementState> Supplements::of(FeedKey feed) {
        rows.next(feed, one.name, one.settings, one.checksum, one.charset, one.validators.etag,
                  one.validators.last_modified, one.validators.received_at, one.date, one.records,
                  one.ended_mid_line, one.digest, one.changed_at, one.main_checksum, one.is_applied,
-                 one.is_stale, one.failures, one.trouble.what, one.trouble.hint);) {
+                 one.is_stale, one.failures, one.trouble.what, one.trouble.hint, one.validators.sent);) {
     states.push_back(one);
   }
   return states;
@@ -23,7 +23,7 @@ void Supplements::save(FeedKey feed, const std::vector<SupplementState>& states)
     return std::tie(feed, one.name, one.settings, one.checksum, one.charset, one.validators.etag,
                     one.validators.last_modified, one.validators.received_at, one.date, one.records,
                     one.ended_mid_line, one.digest, one.changed_at, one.main_checksum, one.is_applied,
-                    one.is_stale, one.failures, one.trouble.what, one.trouble.hint);
+                    one.is_stale, one.failures, one.trouble.what, one.trouble.hint, one.validators.sent);
   });
 }
 

@@ -29,6 +29,7 @@ ALTER TABLE feeds ADD COLUMN file_date TEXT;
 ALTER TABLE heads ADD COLUMN gtin_digits INTEGER;
 ALTER TABLE heads ADD COLUMN shelf INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE verdicts ADD COLUMN received_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE verdicts ADD COLUMN sent TEXT;
 ALTER TABLE batches ADD COLUMN first_version INTEGER;
 ALTER TABLE batches ADD COLUMN end_version INTEGER;
 ALTER TABLE batches ADD COLUMN is_rolled_back INTEGER NOT NULL DEFAULT 0;
@@ -55,7 +56,7 @@ CREATE TABLE supplements (
   feed INTEGER, name TEXT, settings INTEGER NOT NULL, checksum TEXT, charset TEXT, etag TEXT, last_modified TEXT,
   received_at INTEGER NOT NULL, file_date TEXT, records INTEGER NOT NULL, ended_mid_line INTEGER NOT NULL,
   digest INTEGER NOT NULL, changed_at INTEGER NOT NULL, main_checksum TEXT, is_applied INTEGER NOT NULL,
-  is_stale INTEGER NOT NULL, failures INTEGER NOT NULL, trouble TEXT, trouble_hint TEXT,
+  is_stale INTEGER NOT NULL, failures INTEGER NOT NULL, trouble TEXT, trouble_hint TEXT, sent TEXT,
   PRIMARY KEY (feed, name)
 );
 CREATE TABLE released_prices (

@@ -74,7 +74,8 @@ CREATE TABLE verdicts (
   generation INTEGER NOT NULL,
   valid_until INTEGER NOT NULL,
   report TEXT NOT NULL,
-  received_at INTEGER NOT NULL DEFAULT 0  -- when the server last sent the file itself
+  received_at INTEGER NOT NULL DEFAULT 0,  -- when the server last sent the file itself
+  sent TEXT                                -- the checksum of what it sent, before unpacking
 );
 
 -- Each supplement's last good file. supplements.hpp explains the columns.
@@ -82,7 +83,7 @@ CREATE TABLE supplements (
   feed INTEGER, name TEXT, settings INTEGER NOT NULL, checksum TEXT, charset TEXT, etag TEXT, last_modified TEXT,
   received_at INTEGER NOT NULL, file_date TEXT, records INTEGER NOT NULL, ended_mid_line INTEGER NOT NULL,
   digest INTEGER NOT NULL, changed_at INTEGER NOT NULL, main_checksum TEXT, is_applied INTEGER NOT NULL,
-  is_stale INTEGER NOT NULL, failures INTEGER NOT NULL, trouble TEXT, trouble_hint TEXT,
+  is_stale INTEGER NOT NULL, failures INTEGER NOT NULL, trouble TEXT, trouble_hint TEXT, sent TEXT,
   PRIMARY KEY (feed, name)
 );
 
