@@ -23,7 +23,7 @@ include(cmake/sanitize.cmake)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET
-  expat fmt libarchive libcrypto libcurl librabbitmq libutf8proc libxml-2.0 libxxhash pugixml re2 spdlog sqlite3 tomlplusplus zlib)
+  expat fmt libarchive libcrypto libcurl libpq librabbitmq libutf8proc libxml-2.0 libxxhash pugixml re2 spdlog sqlite3 tomlplusplus zlib)
 pkg_check_modules(daemon_libraries REQUIRED IMPORTED_TARGET libjwt libmicrohttpd libsystemd)
 find_library(simdjson simdjson REQUIRED)
 find_library(cctz cctz REQUIRED)

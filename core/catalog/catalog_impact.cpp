@@ -20,6 +20,7 @@ void note_product_change(CatalogChanges& changes, const BrandAliases& aliases, c
   const auto identity = [](const Offer& product) {
     return std::tie(product.title, product.brand, product.gtin, product.mpn);
   };
+  changes.has_categories = changes.has_categories || !after.category.empty();
   changes.has_new_products = changes.has_new_products || before == nullptr;
   if (before != nullptr && (is_removed || identity(*before) != identity(after))) {
     changes.altered.insert(after.id);

@@ -1,6 +1,9 @@
 #include "catalog/catalog_impact.hpp"
 #include "import/stages.hpp"
 #include "store/backdated.hpp"
+#include "store/outages.hpp"
+#include "store/price_timeline.hpp"
+#include "store/product_summaries.hpp"
 #include "store/record_writer.hpp"
 
 namespace pricefeed {
@@ -34,6 +37,9 @@ void write_heads(Store& store, FeedKey feed, const Diff& diff, const OfferMatche
   }
   for (std::size_t at = 0; at < unwritten; ++at) {
     const HeadTable::Entry& entry = heads[diff.changes[at].slot];
+    if (const auto deadline = heads.lingers_until(diff.changes[at].slot); deadline && *deadline < now) {
+      Outages(store).add(feed, heads.id(diff.changes[at].slot), {*deadline, now});
+    }
     writer.put(head_of_change(diff, matches, at), {entry.stored, entry.matched});
   }
   for (HeadTable::Slot slot = 0; slot < heads.size(); ++slot) {
@@ -56,6 +62,9 @@ void publish(const ImportJob& job, const Comparison& comparison, const Report& r
   const Diff& diff = comparison.diff;
   const FeedKey feed = comparison.before.key;
   Feeds feeds = job.store.feeds();
+  if (diff.catalog_changes.has_categories) {
+    ProductSummaries(job.store).enable();
+  }
   write_heads(job.store, feed, diff, comparison.matches ? &*comparison.matches : nullptr, report.run.value(),
               job.now);
   for (const std::string& id :
@@ -90,6 +99,8 @@ void record_approval(const ImportJob& job, FeedKey feed, const Approval& approva
   if (approval.action == Action::rollback) {  // Or the next round would undo it.
     job.store.feeds().set_paused(feed, true);
     job.store.runs().mark_rolled_back(feed, std::get<from::PastRun>(job.request.start).run, run);
+    PriceTimeline(job.store, job.store.feeds().at(feed))
+        .forget_rolled_back(std::get<from::PastRun>(job.request.start).run, job.now);
   } else if (approval.action == Action::remove) {  // The id may go to another shop.
     job.store.feeds().save_doubts(feed, {});
   }
@@ -205,14 +216,14 @@ void commit(const ImportJob& job, PreparedImport& import) {
     warn_of_supplements(report, job.supplements->states);
   }
   report.run = store.runs().add_import(feed, report);
-  store.feeds().set_limits(feed, job.shop.expire_after, job.shop.guards.implausible);
+  store.feeds().store_settings(feed, job.shop.name, job.shop.expire_after, job.shop.guards.implausible);
   if (job.options.scheduled) {
     const bool has_read_whole = job.options.full && report.outcome != Outcome::failed;
     store.runs().note_poll(feed, report, has_read_whole ? std::optional(job.started_at) : std::nullopt);
   }
   if (is_accepted(report.outcome)) {
     if (import.confirmed_at) {
-      store.feeds().confirm(feed, *import.confirmed_at);
+      store.feeds().confirm(feed, *import.confirmed_at, job.now);
     }
     if (import.comparison) {
       publish(job, *import.comparison, report);

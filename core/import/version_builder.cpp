@@ -37,7 +37,11 @@ VersionBuilder::VersionBuilder(const ImportJob& job, const FeedState& feed, Diff
       keeps_articles_(job.shop.accepts_titles() || job.store.decisions().has_any(feed.key)),
       has_market_(!job.shop.is_catalog() && job.store.feeds().has_two_shops_beside(feed.key)),
       aliases_(job.shop.is_catalog() ? job.store.product_keys().brand_aliases() : ""),
-      baselines_(job.store, feed, job.now) {
+      baselines_(job.store, feed, job.now),
+      timeline_(job.store, feed) {
+  if (const auto* past = std::get_if<from::PastRun>(&job.request.start)) {
+    timeline_.skip_runs_after(past->run);
+  }
   diff.gaps = feed.gaps;
   if (!job.options.dry_run) {
     stager_.emplace(job.store, feed.key, most_records + diff.heads.size());
@@ -193,7 +197,13 @@ void VersionBuilder::stage(Slot slot, const Offer& offer, MatchKeys keys, std::o
   }
   entry.withheld = hold.has_value();
   entry.gtin_digits = static_cast<std::uint8_t>(keys.gtin != 0 ? offer.gtin.size() : 0);
-  entry.version = stager_ ? stager_->add(offer, current_, removes, hold) : 0;
+  entry.version = stager_
+                      ? stager_->add(offer, current_, removes, hold,
+                                     removes || job_.shop.is_catalog()
+                                         ? PriceContext{}
+                                         : timeline_.context_of(offer, hold, current_,
+                                                                diff_.heads.lingers_until(slot), job_.now))
+                      : 0;
   diff_.changes.push_back({slot, static_cast<std::uint32_t>(diff_.changes.size()), keys});
   if (keeps_articles_) {
     diff_.articles.add(offer);

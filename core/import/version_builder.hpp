@@ -48,6 +48,7 @@ class VersionBuilder {
   bool has_market_;
   BrandAliases aliases_;
   PriceBaselines baselines_;
+  PriceTimeline timeline_;
   std::optional<VersionStager> stager_;  ///< A dry run has none.
   Version loaded_;
   const Version* current_ = nullptr;  ///< Of the record at hand; null when it has none.

@@ -6,6 +6,7 @@
 
 #include "import/price_baselines.hpp"
 #include "model/offer_columns.hpp"
+#include "store/price_timeline.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
@@ -41,31 +42,31 @@ std::vector<PastVersion> history_of(Store& store, FeedKey feed, const std::strin
   return history;
 }
 
+std::vector<PriceSpan> seen_prices(Store& store, const FeedState& feed, const std::string& offer, Time now) {
+  std::vector<PriceSpan> spans;
+  if (const auto record = store.records().current(feed.key, offer)) {
+    const Time offline_from = std::min(record->head.lingers_until.value_or(never), feed.expires_at());
+    PriceTimeline(store, feed)
+        .for_each_span(record->version, offline_from, [&](const PriceSpan& span, bool /*is_same_article*/) {
+          if (span.since <= std::max(now, feed.confirmed_at.value_or(now))) {
+            spans.push_back(span);
+          }
+        });
+  }
+  std::ranges::reverse(spans);
+  return spans;
+}
+
 std::optional<LowestPrice> lowest_price(const std::vector<PastVersion>& history,
-                                        const std::vector<Override>& blocks, Time since, Time now) {
-  std::optional<LowestPrice> lowest;
+                                        const std::vector<PriceSpan>& seen, Time since) {
   if (!history.empty() && history.front().version.number > 1) {
     since = std::max(since, history.front().commit.time);
   }
-  Tenure tenure{.until = now + Seconds(1)};
-  for (auto past = history.rbegin(); past != history.rend() && tenure.until > since; ++past) {
-    const auto& [version, commit, changes] = *past;
-    tenure.committed = commit.position;
-    const auto until = last_unblocked_moment(tenure, blocks);
-    tenure = {.replaced = commit.position, .until = commit.time};
-    if (version.deleted || !until || *until < since ||
-        (lowest && lowest->currency != version.offer.currency)) {
-      continue;
-    }
-    // The price changes only where a sale starts or ends, or a hold is lifted.
-    const Time from = std::max(since, commit.time);
-    const Sale sale = version.offer.sale.value_or(Sale{});
-    for (const Time time : {from, sale.start.value_or(from), sale.end.value_or(from),
-                            version.market_hold.value_or(MarketHold{}).lifted_at.value_or(from)}) {
-      if ((time == from || (time > from && time < *until)) && !version.is_withheld_at(time)) {
-        const Money price = price_at(version.offer, time);
-        lowest = LowestPrice{lowest ? std::min(lowest->price, price) : price, version.offer.currency, since};
-      }
+  std::optional<LowestPrice> lowest;
+  for (auto span = seen.rbegin(); span != seen.rend(); ++span) {
+    if (span->price.e4 > 0 && (span->until > since || span->since == since) &&
+        (!lowest || (lowest->currency == span->currency && span->price < lowest->price))) {
+      lowest = LowestPrice{span->price, span->currency, since};
     }
   }
   return lowest;

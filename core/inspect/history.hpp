@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/price_spans.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
@@ -37,9 +38,12 @@ struct LowestPrice {
   Time since;  ///< Later than asked for when older versions have been pruned.
 };
 
-/// Of what was published from `since` until `now`, sales included, in the offer's newest currency.
-/// `blocks` tell when it was blocked, the newest first.
+/// The prices that customers could see until now, the earliest first. A span without a price is a time
+/// offline.
+std::vector<PriceSpan> seen_prices(Store& store, const FeedState& feed, const std::string& offer, Time now);
+
+/// Of what was published from `since` on, in the offer's newest currency.
 std::optional<LowestPrice> lowest_price(const std::vector<PastVersion>& history,
-                                        const std::vector<Override>& blocks, Time since, Time now);
+                                        const std::vector<PriceSpan>& seen, Time since);
 
 }  // namespace pricefeed

@@ -38,6 +38,7 @@ struct CatalogChanges {
   std::set<std::string, std::less<>> altered;  ///< The products that are gone, or have another title or code.
   std::set<std::string, std::less<>> gone;     ///< Also those whose id now stands for another article.
   bool has_new_products = false;
+  bool has_categories = false;
 };
 
 }  // namespace pricefeed

@@ -51,6 +51,7 @@ struct PublishedOffer {
   Offer offer;  ///< At the price that holds now, so without a sale.
   std::string product_id;
   std::string matched_by;
+  std::optional<Money> prior_price{};
 };
 
 /// Keeps an offer offline because its price is too far from the last published one to believe.

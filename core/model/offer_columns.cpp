@@ -39,9 +39,11 @@ std::vector<Cell> cells_of(const Offer& offer) {
 std::vector<Cell> cells_of(const PublishedOffer& row) {
   std::vector<Cell> cells = cells_of(row.offer);
   cells.insert(cells.begin(), {"shop", row.shop});
-  cells.insert(
-      cells.end(),
-      {{"product_id", row.product_id}, {"matched_by", row.matched_by}, {"seller", row.offer.seller}});
+  cells.insert(cells.end(),
+               {{"product_id", row.product_id},
+                {"matched_by", row.matched_by},
+                {"seller", row.offer.seller},
+                {"prior_price", row.prior_price ? to_string(*row.prior_price) : "", Cell::Type::amount}});
   return cells;
 }
 

@@ -39,6 +39,27 @@ struct MarketHold {
   }
 };
 
+/// The lowest price of the 30 days before each of a version's prices began. 0 means that there was none, or
+/// that it is not known.
+struct PriorPrices {
+  Money at_commit{};
+  std::optional<Money> in_sale{};  ///< These two are set when the sale starts or ends after the commit.
+  std::optional<Money> after_sale{};
+
+  /// When `at_commit` was last online. It is set only if the price began with this version, and spares the
+  /// next one a look further back.
+  std::optional<Time> last_seen{};
+
+  std::optional<Money> at(const Offer& offer, Time time) const {
+    const bool has_sale_ended = offer.sale && offer.sale->end.value_or(never) <= time;
+    const Money prior = (has_sale_ended            ? after_sale
+                         : is_on_sale(offer, time) ? in_sale
+                                                   : std::nullopt)
+                            .value_or(at_commit);
+    return prior.e4 > 0 ? std::optional(prior) : std::nullopt;
+  }
+};
+
 /// A record as it was from one import until the next that changed it.
 struct Version {
   VersionId id = 0;
@@ -49,6 +70,9 @@ struct Version {
   Offer offer{};  ///< Only its id, if it is deleted.
   std::optional<MarketHold> market_hold{};
   VersionId texts_in = 0;  ///< The earlier version whose row has its texts, if its own has not.
+  PriorPrices prior{};
+  VersionId article_since =
+      0;  ///< The versions before this one had another GTIN, and so were another article.
 
   bool is_withheld_at(Time time) const { return has_absurd_change_at(time) || is_implausible_at(time); }
   bool has_absurd_change_at(Time time) const {

@@ -73,8 +73,12 @@ Unblocked unblock(Store& store, const std::string& shop, const std::string& offe
   const auto record = store.records().current(feed.key, offer);
   Unblocked result{.was_withheld = record && record->version.hold};
   VersionStager stager(store, feed.key, 1);
-  const VersionId copy =
-      result.was_withheld ? stager.add(record->version.offer, &record->version, false, std::nullopt) : 0;
+  const VersionId copy = result.was_withheld
+                             ? stager.add(record->version.offer, &record->version, false, std::nullopt,
+                                          PriceTimeline(store, feed)
+                                              .context_of(record->version.offer, std::nullopt,
+                                                          &record->version, record->head.lingers_until, now))
+                             : 0;
   stager.finish();
 
   Transaction transaction = store.write(Store::Durability::full);

@@ -60,7 +60,7 @@ class PartnerColumns {
     for (const BoundRule& bound : plan_.rules) {
       const auto is_amount = [&](std::size_t source) {
         const std::string& name = plan_.sources[source];
-        return name == "price" || name == "regular_price" || name == "shipping";
+        return name == "price" || name == "regular_price" || name == "prior_price" || name == "shipping";
       };
       if (bound.rule->factor || std::ranges::any_of(bound.sources, is_amount) ||
           bound.rule->type == FieldRule::Type::integer) {

@@ -54,7 +54,8 @@ RecordVersion RecordView::show_at(Time time, FeedKey key, const Version& version
     const bool is_matched =
         !head.product.empty() && (version.id == head.version || keys_of_offer(version.offer) == head.keys);
     shown.payload = payload_of({state.name, as_published(version.offer, time), is_matched ? head.product : "",
-                                std::string(is_matched ? name_of(head.match) : "")});
+                                std::string(is_matched ? name_of(head.match) : ""),
+                                version.prior.at(version.offer, time)});
   }
 
   return shown;

@@ -29,7 +29,7 @@ ExportSettings load_export_settings(const std::filesystem::path& file) {
   }
   check_mapping(settings.mapping, Direction::outward);
 
-  std::vector<std::string> columns{"shop", "product_id", "matched_by"};
+  std::vector<std::string> columns{"shop", "product_id", "matched_by", "prior_price"};
   for (const Cell& cell : cells_of(Offer{})) {
     columns.emplace_back(cell.column);
   }

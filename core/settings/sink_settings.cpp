@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "net/amqp_address.hpp"
+#include "net/postgres_address.hpp"
 #include "net/url.hpp"
 #include "settings/units.hpp"
 
@@ -17,12 +18,22 @@ std::vector<std::string> keys_for(SinkType type) {
   std::vector<std::string> keys{"type", "feeds", "alert_after"};
   if (type == SinkType::folder) {
     keys.insert(keys.end(), {"path", "format"});
+  } else if (type == SinkType::postgresql) {
+    keys.insert(keys.end(), {"url", "timeout", "schema", "server"});
   } else if (type == SinkType::webhook) {
     keys.insert(keys.end(), {"url", "timeout", "ca_file", "secret"});
   } else {
     keys.insert(keys.end(), {"url", "timeout", "ca_file", "queue", "exchange"});
   }
   return keys;
+}
+
+std::string short_name(const Setting& setting) {
+  const std::string& name = setting.as_text();
+  if (name.empty() || name.size() > 63 || printable(name) != name) {
+    setting.refuse("must be a name of up to 63 bytes");
+  }
+  return name;
 }
 
 SinkOptions read_sink(const Setting& table) {
@@ -36,6 +47,8 @@ SinkOptions read_sink(const Setting& table) {
     table.at("path");
   } else if (sink.type == SinkType::rabbitmq && !AmqpAddress::parse(sink.url)) {
     table.at("url").refuse("must be like \"amqp://user:password@host:5672/vhost\"");
+  } else if (sink.type == SinkType::postgresql && !postgres_destination(sink.url)) {
+    table.at("url").refuse("must be like \"postgresql://user:password@host/database\"");
   } else if (sink.type == SinkType::webhook) {
     if (const auto url = is_url(sink.url) ? Url::parse(sink.url) : std::nullopt;
         !url || (url->scheme != "http" && url->scheme != "https")) {
@@ -67,16 +80,22 @@ std::string show(std::map<std::string, SinkOptions>& sinks, bool masked) {
 
 Options sink_options(SinkOptions& sink) {
   return {
-      {"type", bind::choice(sink.type, sink_type_names), "`rabbitmq`, `webhook` or `folder`."},
+      {"type", bind::choice(sink.type, sink_type_names), "`postgresql`, `rabbitmq`, `webhook` or `folder`."},
       {"feeds", bind::texts(sink.feeds, [](const Setting& feed) { return feed.as_text(); }),
        "The feed ids to follow. Unset, all."},
       {"alert_after", bind::duration(sink.alert_after), "A sink that has failed for so long is an alert."},
-      {"url", bind::secret(sink.url), "The broker, `amqp://` or `amqps://`, or the webhook. A secret."},
-      {"timeout", bind::duration(sink.timeout, 1s, 1h), "The longest wait for the broker or the webhook."},
+      {"url", bind::secret(sink.url),
+       "The database as a libpq URL; the broker, `amqp://` or `amqps://`; or the webhook. A secret."},
+      {"timeout", bind::duration(sink.timeout, 1s, 1h),
+       "The longest wait for the other side. A database gets longer for a large transaction."},
       {"ca_file", bind::path(sink.ca_file), "Certificates to trust for TLS."},
       {"secret", bind::secret(sink.secret), "The key of a webhook's signature. A secret."},
       {"queue", bind::text(sink.queue), "The RabbitMQ queue. It is declared if it is not there."},
       {"exchange", bind::text(sink.exchange), "An existing exchange to publish to instead."},
+      {"schema", bind::text(sink.schema, short_name),
+       "The PostgreSQL schema. It is created if it is not there."},
+      {"server", bind::text(sink.server, short_name),
+       "This installation's name among those that write to one schema. Unset, it makes one and keeps it."},
       {"path", bind::path(sink.path), "The folder."},
       {"format",
        bind::text(sink.format,

@@ -10,8 +10,8 @@
 
 namespace pricefeed {
 
-enum class SinkType : std::uint8_t { rabbitmq, webhook, folder, unset };
-inline const std::vector<std::string> sink_type_names{"rabbitmq", "webhook", "folder"};
+enum class SinkType : std::uint8_t { rabbitmq, webhook, folder, postgresql, unset };
+inline const std::vector<std::string> sink_type_names{"rabbitmq", "webhook", "folder", "postgresql"};
 
 struct SinkOptions {
   SinkType type = SinkType::unset;
@@ -27,6 +27,8 @@ struct SinkOptions {
 
   std::filesystem::path path;
   std::string format = "jsonl";
+  std::string schema = "pricefeed";
+  std::string server;
 
   bool operator==(const SinkOptions&) const = default;
 };

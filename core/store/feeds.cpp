@@ -3,15 +3,17 @@
 #include <array>
 
 #include "model/report_json.hpp"
+#include "store/outages.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/sqlite/online_offers.hpp"
+#include "store/stream.hpp"
 
 #define SELECT_FEEDS                                                                                         \
   "SELECT feed, name, offers, matched, checksum, charset, size, ended_mid_line, confirmed_at, "              \
   "changed_at, expire_after, last_run, failures, successes, paused, snoozed_until, polled_at, retry_after, " \
   "read_whole_at, is_free, streamed_as_expired, titles_stamp, fingerprint, silent_ms, "                      \
   "without_title, without_link, sold_out, implausible_below, implausible_above, told_of_withheld_at, "       \
-  "reading, file_date FROM feeds "
+  "reading, file_date, display_name, history_from FROM feeds "
 
 namespace pricefeed {
 namespace {
@@ -31,7 +33,7 @@ std::optional<FeedState> next_feed(Rows& rows) {
                  feed.retry_after, feed.read_whole_at, feed.is_free, feed.streamed_as_expired,
                  feed.titles_stamp, file.fingerprint, feed.silent_for, feed.gaps.without_title,
                  feed.gaps.without_link, feed.gaps.sold_out, feed.implausible.below, feed.implausible.above,
-                 feed.told_of_withheld_at, file.reading, file.date)) {
+                 feed.told_of_withheld_at, file.reading, file.date, feed.display_name, feed.history_from)) {
     return std::nullopt;
   }
   if (!file.checksum.empty()) {
@@ -99,7 +101,13 @@ void Feeds::accept(FeedKey feed, const AcceptedFile& file, Gaps gaps, std::optio
       file.size, file.ended_mid_line, feed);
 }
 
-void Feeds::confirm(FeedKey feed, Time time) {
+void Feeds::confirm(FeedKey feed, Time time, Time now) {
+  if (const FeedState before = at(feed); before.expires_at() < now && before.offers > 0) {
+    Outages(store_).add(feed, "", {before.expires_at(), now});
+    if (!before.streamed_as_expired) {
+      Stream(store_).touch_all(feed, now);
+    }  // Their histories have changed.
+  }
   database_.execute("UPDATE feeds SET confirmed_at = ?, silent_ms = 0 WHERE feed = ?", time, feed);
 }
 
@@ -113,10 +121,12 @@ bool Feeds::snooze(FeedKey feed, Time until) {
                            until, feed) > 0;
 }
 
-void Feeds::set_limits(FeedKey feed, Seconds expire_after, MarketLimits implausible) {
+void Feeds::store_settings(FeedKey feed, std::string_view display_name, Seconds expire_after,
+                           MarketLimits implausible) {
   database_.execute(
-      "UPDATE feeds SET expire_after = ?, implausible_below = ?, implausible_above = ? WHERE feed = ?",
-      expire_after, implausible.below, implausible.above, feed);
+      "UPDATE feeds SET display_name = ?, expire_after = ?, implausible_below = ?, implausible_above = ? "
+      "WHERE feed = ?",
+      display_name, expire_after, implausible.below, implausible.above, feed);
 }
 
 void Feeds::note_told_of_withheld(FeedKey feed, Time time) {

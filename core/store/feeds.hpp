@@ -72,6 +72,8 @@ struct FeedState {
   Hash titles_stamp = 0;
   MarketLimits implausible;
   std::optional<Time> told_of_withheld_at;
+  std::string display_name;
+  Time history_from{};  ///< Versions that were replaced by then may have been pruned.
 
   Time expires_at() const {
     return confirmed_at && name != catalog_id ? *confirmed_at + expire_after : never;
@@ -137,14 +139,16 @@ class Feeds : Queries {
   void accept(FeedKey feed, const AcceptedFile& file, Gaps gaps, std::optional<Time> changed_at);
 
   /// Notes that the shop stood by what is online at that time.
-  void confirm(FeedKey feed, Time time);
+  /// If it had expired by `now`, that becomes an outage.
+  void confirm(FeedKey feed, Time time, Time now);
 
   /// `set_paused` and `snooze` return whether the value is new.
   bool set_paused(FeedKey feed, bool is_paused);
   bool snooze(FeedKey feed, Time until);
 
   /// Stores the settings that count while the feed is not being imported.
-  void set_limits(FeedKey feed, Seconds expire_after, MarketLimits implausible);
+  void store_settings(FeedKey feed, std::string_view display_name, Seconds expire_after,
+                      MarketLimits implausible);
 
   void note_told_of_withheld(FeedKey feed, Time time);
 

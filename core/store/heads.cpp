@@ -75,6 +75,10 @@ std::optional<Offer> Records::live(FeedKey feed, std::string_view id) {
   return record && !record->version.deleted ? std::optional(record->version.offer) : std::nullopt;
 }
 
+std::optional<std::string> Records::last_product(FeedKey feed, std::string_view id) {
+  return database_.find<std::string>("SELECT product_id FROM heads WHERE feed = ? AND id = ?", feed, id);
+}
+
 // Most usable records are plainly online, so it looks only at those that linger, are withheld or are blocked.
 std::int64_t Records::count_online(const FeedState& feed, Time now) {
   if (feed.expires_at() <= now) {

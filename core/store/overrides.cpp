@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "store/outages.hpp"
 #include "store/records.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/stream.hpp"
@@ -51,6 +52,9 @@ bool Overrides::set_blocked(FeedKey feed, std::string_view offer, bool blocked, 
   const bool is_new = database_.execute(blocked ? "INSERT OR IGNORE INTO blocks VALUES (?, ?)"
                                                 : "DELETE FROM blocks WHERE feed = ? AND id = ?",
                                         feed, offer) > 0;
+  if (is_new) {
+    blocked ? Outages(store_).add(feed, offer, {now}) : Outages(store_).end(feed, offer, now);
+  }
   if (const auto head = Records(store_).head(feed, offer); head && is_new) {
     Stream(store_).touch(feed, {&head->version, 1}, now);
   }

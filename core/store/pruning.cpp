@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "store/price_timeline.hpp"
 #include "store/sqlite/database.hpp"
+#include "store/store.hpp"
 
 namespace pricefeed {
 
@@ -23,10 +25,14 @@ bool Pruning::prune_some(FeedKey feed, Time cutoff) {
   if (!found || committed_at > cutoff) {
     return false;
   }
-  database_.execute("UPDATE feeds SET horizon = ? WHERE feed = ?", position, feed);
+  database_.execute("UPDATE feeds SET horizon = ?, history_from = max(history_from, ?) WHERE feed = ?",
+                    position, committed_at, feed);
   database_.execute("DELETE FROM touches WHERE batch = ?", batch.id);
   const VersionId from = batch.first + pruned;
   const VersionId to = std::min(from + step, batch.end);
+  if (const FeedState state = store_.feeds().at(feed); !state.is_free && state.name != catalog_id) {
+    PriceTimeline(store_, state).keep_days_before(from, to);
+  }
   database_.execute(
       "DELETE FROM market_holds WHERE version IN (SELECT previous FROM versions WHERE version >= ? AND "
       "version < ?)",
@@ -66,6 +72,10 @@ bool Pruning::prune_some(FeedKey feed, Time cutoff) {
 }
 
 void Pruning::prune_batches(FeedKey feed) {
+  database_.execute(
+      "DELETE FROM outages WHERE feed = ?1 AND id <> '' AND until < ?2 AND NOT EXISTS (SELECT 1 FROM heads "
+      "WHERE feed = ?1 AND id = outages.id)",
+      feed, never);
   database_.execute(R"(
     DELETE FROM batches WHERE feed = ? AND pruned < 0
     AND NOT EXISTS (SELECT 1 FROM versions WHERE version >= first_version AND version < end_version))",

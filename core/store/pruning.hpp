@@ -15,7 +15,7 @@ class Pruning : Queries {
   /// when there are none left.
   bool prune_some(FeedKey feed, Time cutoff);
 
-  /// Deletes the batches whose versions have all been pruned.
+  /// Deletes the batches whose versions have all been pruned, and the past outages of offers that have.
   void prune_batches(FeedKey feed);
 
   /// The oldest run that has lost no version to pruning.

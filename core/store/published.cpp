@@ -6,7 +6,7 @@
   "SELECT shop, id, title, brand, gtin, mpn, price_e4, regular_price_e4, currency, shipping_e4, "      \
   "delivery_time, "                                                                                    \
   "availability, stock, condition, url, image, category, description, extra, product_id, matched_by, " \
-  "seller "                                                                                            \
+  "seller, round(prior_price * 1e4) "                                                                  \
   "FROM published_offers "
 
 namespace pricefeed {
@@ -19,7 +19,8 @@ void visit_all(Rows&& rows, const Published::Visit& visit) {
   while (rows.next(row.shop, offer.id, offer.title, offer.brand, offer.gtin, offer.mpn, offer.price,
                    offer.regular_price, offer.currency, offer.shipping, offer.delivery_time,
                    offer.availability, offer.stock, offer.condition, offer.url, offer.image, offer.category,
-                   offer.description, offer.extra, row.product_id, row.matched_by, offer.seller)) {
+                   offer.description, offer.extra, row.product_id, row.matched_by, offer.seller,
+                   row.prior_price)) {
     visit(row);
   }
 }

@@ -2,14 +2,21 @@
 
 #include <algorithm>
 
+#include "store/product_summaries.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/sqlite/schema.hpp"
+#include "store/store.hpp"
 #include "store/stream.hpp"
 
 namespace pricefeed {
 
 RecordWriter::RecordWriter(Store& store, FeedKey feed, Time now, std::int64_t expected)
-    : Queries(store), feed_(feed), now_(now), expected_(expected) {
+    : Queries(store),
+      feed_(feed),
+      now_(now),
+      expected_(expected),
+      marks_products_(ProductSummaries(store).is_enabled()),
+      is_catalog_(marks_products_ && store.feeds().catalog().key == feed) {
   has_dropped_index_ = HeadStager(store, feed).outnumber_the_site(expected);
   if (has_dropped_index_) {
     database_.run_script(drop_shelf_indexes);
@@ -32,6 +39,7 @@ void RecordWriter::set_shelf(std::int64_t shelf) {
 
 void RecordWriter::adopt(const StagedHeads& staged) {
   set_shelf(staged.shelf);
+  ProductSummaries(store_).mark_feed(feed_);
   has_written_ = true;
   more_offers_ += staged.offers;
   more_matched_ += staged.matched;
@@ -46,6 +54,9 @@ void RecordWriter::count(Presence presence, bool is_matched, int step) {
 void RecordWriter::put(const Head& head, Before before) {
   count(before.presence, before.is_matched, -1);
   count(head.presence(), head.match.found(), 1);
+  if (marks_products_ && (is_catalog_ || head.match.found())) {
+    changed_products_.push_back(is_catalog_ ? head.id : head.match.product);
+  }
   if (before.presence == Presence::absent) {
     // A statement of several rows first copies each page that it changes, and in the indexes those are many.
     if (added_.push_back(head); !has_dropped_index_ || added_.size() == 256) {
@@ -63,12 +74,20 @@ void RecordWriter::put(const Head& head, Before before) {
   "UPDATE heads SET version = ?3, digest = ?4, source_hash = ?5, lingers_until = ?6, withheld = ?7"
 #define OF_HEAD " WHERE feed = ?1 AND id = ?2"
   if (!head.digest) {  // It keeps its match and its keys, so that no index changes.
+    mark_former_product(head.id, before.is_matched);
     database_.execute(SET_VERSION OF_HEAD, feed_, head.id, head.version, head.digest, head.source_hash,
                       head.lingers_until, head.withheld);
   } else if (update(SET_VERSION OF_HEAD " AND (match_kind, product_id, part_key, gtin_key, gtin_digits) IS "
                                         "(?8, ?9, ?10, ?11, ?12)") == 0) {
+    mark_former_product(head.id, before.is_matched);
     update(SET_VERSION
            ", (match_kind, product_id, part_key, gtin_key, gtin_digits) = (?8, ?9, ?10, ?11, ?12)" OF_HEAD);
+  }
+}
+
+void RecordWriter::mark_former_product(std::string_view id, bool was_matched) {
+  if (marks_products_ && was_matched) {
+    ProductSummaries(store_).mark_offer(feed_, id);
   }
 }
 
@@ -84,7 +103,8 @@ void RecordWriter::keep(const Head& head, Before before) {
   count(head.presence(), before.is_matched, 1);
   database_.execute("UPDATE heads SET source_hash = ?, lingers_until = ? WHERE feed = ? AND id = ?",
                     head.source_hash, head.lingers_until, feed_, head.id);
-  if (before.presence == Presence::lingering) {  // Its grace may have run out while the feed was read.
+  if (before.presence == Presence::lingering ||
+      head.lingers_until) {  // A copy elsewhere has to know until when it is online.
     touched_.push_back(head.version);
   }
 }
@@ -93,6 +113,7 @@ void RecordWriter::set_match(std::string_view id, const StoredHead& before, cons
   const Presence presence = before.lingers_until ? Presence::lingering : Presence::usable;
   count(presence, !before.product.empty(), -1);
   count(presence, match.found(), 1);
+  mark_former_product(id, !before.product.empty());
   database_.execute("UPDATE heads SET match_kind = ?, product_id = ? WHERE feed = ? AND id = ?", match.kind,
                     match.product, feed_, id);
   if (match.product != before.product || name_of(match.kind) != name_of(before.match)) {
@@ -113,6 +134,7 @@ void RecordWriter::finish(BatchId batch, RunId run, std::optional<Time> stamp) {
         "WHERE feed = ? AND NOT is_free",
         more_offers_, more_matched_, feed_);
   }
+  ProductSummaries(store_).mark(std::move(changed_products_));
   std::ranges::sort(touched_);
   Stream stream(store_);
   stream.touch(feed_, touched_, now_);

@@ -7,8 +7,8 @@
 
 namespace pricefeed {
 
-/// The one way to change a feed's heads. It keeps the feed's counts and the change stream right. It is used
-/// inside a write transaction, and `finish` is called last.
+/// The one way to change a feed's heads. It keeps the feed's counts, the change stream and the list of stale
+/// products right. It is used inside a write transaction, and `finish` is called last.
 class RecordWriter : Queries {
  public:
   /// How a record stood before it was written.
@@ -43,10 +43,14 @@ class RecordWriter : Queries {
   std::int64_t shelf();
   void set_shelf(std::int64_t shelf);
   void insert_added();
+  void mark_former_product(std::string_view id, bool was_matched);
 
   FeedKey feed_;
   Time now_;
   std::int64_t expected_;
+  bool marks_products_;
+  bool is_catalog_;
+  std::vector<std::string_view> changed_products_;
   std::optional<std::int64_t> shelf_;
   bool has_written_ = false;
   bool has_dropped_index_ = false;

@@ -92,6 +92,10 @@ class Records : Queries {
   std::optional<Offer> live(FeedKey feed, std::string_view id);
 
   std::int64_t count_heads(FeedKey feed);
+
+  /// The product that the offer has, or had when it was removed.
+  std::optional<std::string> last_product(FeedKey feed, std::string_view id);
+
   std::vector<std::string> ids_after(FeedKey feed, std::string_view id, std::int64_t most);
 
   /// These add to `found` the offers of all shops that have the key, or the product. An offer whose product
@@ -123,6 +127,9 @@ class Records : Queries {
 
   /// Reads into `version`, whose texts keep their memory. False when that version has been pruned.
   bool load(VersionId id, Version& version);
+
+  /// Like `load`, but leaves the texts from `gtin` to `extra` as they are.
+  bool load_without_texts(VersionId id, Version& version);
   Commit commit_of(VersionId version);
 
   /// The feed's versions from the returned one on were committed after that run.

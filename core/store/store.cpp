@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "os/interrupted.hpp"
+#include "store/price_timeline.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/sqlite/schema.hpp"
 #include "store/stream.hpp"
@@ -133,7 +134,11 @@ bool Store::set_up() {
     database_->run_script("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL");
   }
   if (format < format_version) {
-    bring_up_to_date(*database_);
+    bring_up_to_date(*database_, [&] {
+      for (const FeedState& feed : feeds().all()) {
+        PriceTimeline(*this, feed).work_out_prior_prices();
+      }  // Format 1 has none.
+    });
   }
   return true;
 }

@@ -2,21 +2,9 @@
 
 #include <map>
 
+#include "store/product_summaries.hpp"
 #include "store/sqlite/database.hpp"
-
-// The moments from when the stream was last brought up to date until ?1, whichever way the clock has gone.
-#define SINCE_THEN(moment)                                           \
-  moment " > min(?1, (SELECT streamed_until FROM site)) AND " moment \
-         " <= max(?1, (SELECT streamed_until FROM site))"
-
-#define PASSED_MOMENTS \
-  "SELECT version, sale_start AS moment FROM versions WHERE " SINCE_THEN("sale_start") \
-  " UNION ALL SELECT version, sale_end FROM versions WHERE " SINCE_THEN("sale_end") \
-  " UNION ALL SELECT version, lingers_until FROM heads INDEXED BY lingering_heads WHERE " SINCE_THEN("lingers_until")
-
-#define TURNED_FEEDS                                                                                        \
-  "SELECT feed FROM feeds WHERE name <> 'catalog' AND streamed_as_expired <> (confirmed_at + expire_after " \
-  "<= ?1)"
+#include "store/sqlite/online_offers.hpp"
 
 namespace pricefeed {
 
@@ -26,6 +14,10 @@ std::int64_t Stream::epoch() {
 
 void Stream::renew_epoch() {
   database_.execute("UPDATE site SET epoch = random() & 0xFFFFFFFFFFFF");
+}
+
+std::int64_t Stream::installation() {
+  return database_.find<std::int64_t>("SELECT installation FROM site").value();
 }
 
 Position Stream::next_position() {
@@ -91,21 +83,25 @@ void Stream::touch(FeedKey feed, std::span<const VersionId> versions, Time now) 
   for (const VersionId version : versions) {
     database_.execute("INSERT OR IGNORE INTO touches VALUES (?, ?)", batch, version);
   }
+  ProductSummaries(store_).mark_versions(feed, versions);
+}
+
+void Stream::touch_all(FeedKey feed, Time now) {
+  database_.execute(
+      "INSERT INTO touches SELECT ?, version FROM heads WHERE feed = ? AND digest IS NOT NULL ORDER BY "
+      "version",
+      open_touch(feed, now), feed);
+  ProductSummaries(store_).mark_feed(feed);
 }
 
 bool Stream::is_anything_due(Time now) {
-  return database_.find<int>("SELECT EXISTS (" PASSED_MOMENTS ") OR EXISTS (" TURNED_FEEDS ")", now) == 1;
+  return database_.find<int>("SELECT EXISTS (" PASSED_MOMENTS("?1") ") OR EXISTS (" TURNED_FEEDS("?1") ")",
+                             now) == 1;
 }
 
 void Stream::touch_what_is_due(Time now) {
   std::map<FeedKey, std::vector<VersionId>> due;
-  // A moment that had passed at the commit was no news to anyone.
-  Rows rows = database_.query("SELECT b.feed, passed.version FROM (" PASSED_MOMENTS R"() passed
-    CROSS JOIN versions v USING (version) CROSS JOIN batches b
-      ON b.first_version = (SELECT max(first_version) FROM batches WHERE first_version <= passed.version)
-    CROSS JOIN heads h ON h.feed = b.feed AND h.id = v.id AND h.version = passed.version
-    WHERE moment > b.committed_at OR moment > ?1)",
-                              now);
+  Rows rows = database_.query("SELECT h.feed, h.version FROM " HEADS_CHANGED_BY_CLOCK("?1"), now);
   FeedKey feed = 0;
   for (VersionId version = 0; rows.next(feed, version);) {
     due[feed].push_back(version);
@@ -113,11 +109,8 @@ void Stream::touch_what_is_due(Time now) {
   for (const auto& [key, versions] : due) {
     touch(key, versions, now);
   }
-  for (const FeedKey key : database_.all<FeedKey>(TURNED_FEEDS, now)) {
-    database_.execute(
-        "INSERT INTO touches SELECT ?, version FROM heads WHERE feed = ? AND digest IS NOT NULL ORDER BY "
-        "version",
-        open_touch(key, now), key);
+  for (const FeedKey key : database_.all<FeedKey>(TURNED_FEEDS("?1"), now)) {
+    touch_all(key, now);
     database_.execute("UPDATE feeds SET streamed_as_expired = NOT streamed_as_expired WHERE feed = ?", key);
   }
   database_.execute("UPDATE site SET streamed_until = ?", now);

@@ -27,6 +27,9 @@ class Stream : Queries {
   std::int64_t epoch();
   void renew_epoch();
 
+  /// A random number that a backup of this database has too.
+  std::int64_t installation();
+
   /// Gives a batch its place. No position is given twice, also not by a copy of the database.
   Position next_position();
   Position last_position(std::optional<FeedKey> feed);
@@ -44,6 +47,7 @@ class Stream : Queries {
 
   /// Puts current versions on the stream again.
   void touch(FeedKey feed, std::span<const VersionId> versions, Time now);
+  void touch_all(FeedKey feed, Time now);
 
   /// Whether `touch_what_is_due` has work.
   bool is_anything_due(Time now);

@@ -46,7 +46,9 @@ struct Staging : Queries {
                         row.regular_price, or_null(row.sale.price.e4), row.sale.start, row.sale.end, text(1),
                         row.shipping, row.stock, text(2), text(3), text(4), text(6), text(7), text(8),
                         text(9), text(10), text(11), text(12), text(13), text(14),
-                        or_null(row.hold.is_for_sale ? 1 : 0), or_null(row.texts_in), text(5));
+                        or_null(row.hold.is_for_sale ? 1 : 0), or_null(row.texts_in), text(5),
+                        or_null(row.prior.at_commit.e4), row.prior.in_sale, row.prior.after_sale,
+                        row.prior.last_seen, or_null(row.article_since));
     });
   }
 
@@ -88,7 +90,7 @@ void VersionStager::open_batch() {
 }
 
 VersionId VersionStager::add(const Offer& offer, const Version* before, bool deleted,
-                             std::optional<PriceHold> hold) {
+                             std::optional<PriceHold> hold, const PriceContext& context) {
   // A load goes on growing while the writer is held up by a checkpoint.
   constexpr std::size_t fewest_bytes = std::size_t{2} << 20;
   constexpr std::size_t most_bytes = std::size_t{12} << 20;
@@ -103,9 +105,13 @@ VersionId VersionStager::add(const Offer& offer, const Version* before, bool del
   last_number_ = has_late_versions_ ? Backdated(store_).next_number(feed_, offer.id, number) : number + 1;
   const VersionId texts_in = before != nullptr && !deleted ? row_with_texts_of(offer, *before) : 0;
   auto& [versions, texts] = filling_;
-  StagedVersion& row = versions.emplace_back(StagedVersion{
-      next_, before != nullptr ? before->id : 0, texts_in, last_number_, deleted, hold.value_or(PriceHold{}),
-      offer.price, offer.regular_price, offer.sale.value_or(Sale{}), offer.shipping, offer.stock});
+  StagedVersion& row = versions.emplace_back(
+      StagedVersion{next_, before != nullptr ? before->id : 0, texts_in, last_number_, deleted,
+                    hold.value_or(PriceHold{}), offer.price, offer.regular_price, offer.sale.value_or(Sale{}),
+                    offer.shipping, offer.stock, context.prior,
+                    context.is_new_article ? next_
+                    : before != nullptr    ? before->article_since
+                                           : 0});
   row.text_bounds[0] = static_cast<std::uint32_t>(texts.size());
   for (std::size_t at = 0; at < text_columns.size(); ++at) {
     if (const std::string& text = offer.*text_columns[at];

@@ -4,6 +4,7 @@
 #include <future>
 #include <vector>
 
+#include "store/price_timeline.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
@@ -21,6 +22,8 @@ struct StagedVersion {
   Sale sale;
   std::optional<Money> shipping;
   std::optional<std::int64_t> stock;
+  PriorPrices prior;
+  VersionId article_since;
   std::array<std::uint32_t, 16> text_bounds{};
 };
 
@@ -36,7 +39,8 @@ class VersionStager : Queries {
   static void discard_staged(Store& store, FeedKey feed);
 
   /// `before` is the version that it follows, if any. Returns the new version's id.
-  VersionId add(const Offer& offer, const Version* before, bool deleted, std::optional<PriceHold> hold);
+  VersionId add(const Offer& offer, const Version* before, bool deleted, std::optional<PriceHold> hold,
+                const PriceContext& context = {});
 
   /// Which of its record's versions the last one added is, counted from 1.
   std::int64_t last_number() const { return last_number_; }

@@ -45,11 +45,12 @@ Exit history_command(Invocation& invocation) {
   require_known(store, settings, shop);
   const Transaction snapshot = store.snapshot();
   const std::string id = offer_named(store, shop, named);
-  const FeedKey feed = store.feeds().find(shop).value().key;
-  const std::vector<PastVersion> history = history_of(store, feed, id);
-  const std::vector<Override> blocks = store.overrides().blocks_of(feed, id);
+  const FeedState feed = store.feeds().find(shop).value();
+  const std::vector<PastVersion> history = history_of(store, feed.key, id);
   const Time now = system_now();
-  const auto lowest = shop == catalog_id ? std::nullopt : lowest_price(history, blocks, now - lowest_of, now);
+  const auto lowest = shop == catalog_id
+                          ? std::nullopt
+                          : lowest_price(history, seen_prices(store, feed, id, now), now - lowest_of);
   if (invocation.json) {
     JsonObject object;
     object.text("shop", shop).text("id", id).text("lowest_price", lowest ? to_string(lowest->price) : "");

@@ -66,7 +66,8 @@ void serve(Settings settings, const std::string& program, Signals& signals) {
   Scheduler scheduler(daemon);
   const std::array jobs{
       keep_alerts(daemon, program), keep_house(daemon),    match_titles(daemon), watch_database(daemon),
-      verify_daily(daemon),         count_silence(daemon), run_sinks(daemon),    review_market_holds(daemon)};
+      verify_daily(daemon),         count_silence(daemon), run_sinks(daemon),    review_market_holds(daemon),
+      summarise_products(daemon)};
   const Servers servers(daemon);
 
   Systemd systemd;

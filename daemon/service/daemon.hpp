@@ -40,4 +40,7 @@ std::jthread match_titles(DaemonState& daemon);
 /// starts.
 std::jthread review_market_holds(DaemonState& daemon);
 
+/// Keeps the lists by category in `published_products` quick.
+std::jthread summarise_products(DaemonState& daemon);
+
 }  // namespace pricefeed::service

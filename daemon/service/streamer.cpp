@@ -20,7 +20,9 @@ std::jthread run_sinks(DaemonState& daemon) {
           return !sinks.contains(entry.first) || sinks.at(entry.first) != entry.second.options();
         });
         for (const auto& [name, options] : sinks) {
-          runners.try_emplace(name, store->folder().path(), name, options);
+          runners.try_emplace(
+              name, store->folder().path(), name, options,
+              [&daemon](const std::string& shop) { return daemon.settings()->has_file(shop); });
         }
       });
 }

@@ -7,6 +7,7 @@
 #include "os/worker.hpp"
 #include "service/daemon.hpp"
 #include "store/maintenance.hpp"
+#include "store/product_summaries.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed::service {
@@ -24,10 +25,10 @@ void prune_what_is_due(Store& store, const Settings& settings, std::map<std::str
       continue;
     }
     if (shop &&
-        (shop->expire_after != feed.expire_after ||
+        (shop->name != feed.display_name || shop->expire_after != feed.expire_after ||
          shop->guards.implausible != feed.implausible)) {  // For a shop that is paused, no import brings it.
       Transaction transaction = store.write(Store::Durability::full);
-      store.feeds().set_limits(feed.key, shop->expire_after, shop->guards.implausible);
+      store.feeds().store_settings(feed.key, shop->name, shop->expire_after, shop->guards.implausible);
       transaction.commit();
     }
     const auto own = settings.site.keep_by_feed.find(feed.name);
@@ -86,6 +87,14 @@ std::jthread review_market_holds(DaemonState& daemon) {
         sleep_for(50 * std::chrono::ceil<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start),
                   stop);
       });
+}
+
+std::jthread summarise_products(DaemonState& daemon) {
+  return repeat_in_background("summarising the products", 500ms,
+                              [store = daemon.connect()](const std::stop_token& stop) {
+                                ProductSummaries(*store).refresh(system_now, stop);
+                                store->rest();
+                              });
 }
 
 }  // namespace pricefeed::service

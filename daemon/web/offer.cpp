@@ -9,25 +9,14 @@ namespace {
 constexpr std::size_t versions_shown = 30;
 
 /// Plots the offer's price in its newest currency, with the starts and ends of its sales.
-std::optional<PageData> price_plot(const Visit& visit, const std::vector<PastVersion>& history,
+std::optional<PageData> price_plot(const Visit& visit, const std::vector<PriceSpan>& seen,
                                    const std::string& currency) {
   std::vector<Step> steps;
-  for (std::size_t at = 0; at < history.size(); ++at) {
-    const auto& [version, commit, changes] = history[at];
-    const Time until = at + 1 < history.size() ? history[at + 1].commit.time : visit.now;
-    const Sale sale = version.offer.sale.value_or(Sale{});
-    const MarketHold hold = version.market_hold.value_or(MarketHold{});
-    const bool is_shown = !version.deleted && version.offer.currency == currency;
-    for (const Time time : {commit.time, sale.start.value_or(never), sale.end.value_or(never), hold.since,
-                            hold.lifted_at.value_or(never)}) {
-      if (time == commit.time || (time > commit.time && time <= until)) {
-        steps.push_back({time, is_shown && !version.is_withheld_at(time)
-                                   ? std::optional(price_at(version.offer, time).e4)
-                                   : std::nullopt});
-      }
-    }
+  steps.reserve(seen.size());
+  for (const PriceSpan& span : seen) {
+    steps.push_back({span.since, span.price.e4 > 0 && span.currency == currency ? std::optional(span.price.e4)
+                                                                                : std::nullopt});
   }
-  std::ranges::stable_sort(steps, {}, &Step::time);
   return plot_of(visit, "Price in " + currency, steps, [](std::int64_t e4) { return to_string(Money{e4}); });
 }
 
@@ -86,7 +75,9 @@ PageData offer_of(Visit& visit, const std::string& shop, const Explanation& expl
   data.list("findings", explanation.findings, [](const Finding& finding) {
     return PageData().text("message", finding.message).text("command", finding.command);
   });
-  data.section("plot", price_plot(visit, history, offer.currency))
+  data.section("plot",
+               price_plot(visit, seen_prices(store, store.feeds().state_of(shop), explanation.id, visit.now),
+                          offer.currency))
       .flag("has_versions", !history.empty())
       .list("versions", versions_of(visit, history));
   return data.section("record", record_of(visit, explanation))

@@ -48,7 +48,7 @@ class FolderSink final : public Sink {
           std::ranges::count(feeds, shop) == 0) {
         const std::string head = File::open(entry.path()).head(1024);
         if (head.starts_with(R"({"shop":")" + shop + "\",") ||
-            head.find(",matched_by\n\"" + shop + "\",") != std::string::npos) {
+            (head.starts_with("shop,id,title,") && head.find("\n\"" + shop + "\",") == head.find('\n'))) {
           feeds.push_back(shop);
         }
       }

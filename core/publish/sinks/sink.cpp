@@ -1,5 +1,7 @@
 #include "publish/sinks/sink.hpp"
 
+#include "publish/sinks/database_sink.hpp"
+
 namespace pricefeed {
 
 MessageSink::MessageSink(const SinkOptions& options)
@@ -21,11 +23,12 @@ Cursor MessageSink::advance(Store& store, const std::optional<Cursor>& cursor, c
   return page.cursor;
 }
 
-std::unique_ptr<Sink> make_sink(const SinkOptions& options) {
+std::unique_ptr<Sink> make_sink(const SinkOptions& options, HasShop has_shop) {
   switch (options.type) {
     case SinkType::rabbitmq: return make_rabbitmq_sink(options);
     case SinkType::webhook: return make_webhook_sink(options);
     case SinkType::folder: return make_folder_sink(options);
+    case SinkType::postgresql: return make_database_sink(options, std::move(has_shop), connect_to_postgresql);
     case SinkType::unset: break;
   }
   throw std::logic_error("a sink has no type");

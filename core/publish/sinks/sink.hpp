@@ -19,6 +19,12 @@ class Sink {
 
   /// Is called when the sink has caught up.
   virtual void rest() {}
+
+  /// Whether `advance` has work even though the stream has not moved.
+  virtual bool is_due(Store& /*store*/) { return false; }
+
+  /// What it has had to leave out, while it goes on with the rest. That is a failure too.
+  virtual std::string complaint() const { return ""; }
 };
 
 /// A sink that is sent the changes themselves.
@@ -39,7 +45,10 @@ class MessageSink : public Sink {
   StreamFilter filter_;
 };
 
-std::unique_ptr<Sink> make_sink(const SinkOptions& options);
+/// Whether this installation has a settings file for the shop. Any thread may call it.
+using HasShop = std::function<bool(const std::string&)>;
+
+std::unique_ptr<Sink> make_sink(const SinkOptions& options, HasShop has_shop);
 
 // Each type has a file of its own.
 std::unique_ptr<Sink> make_rabbitmq_sink(const SinkOptions& options);

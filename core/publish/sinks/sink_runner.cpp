@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "net/amqp_address.hpp"
+#include "net/postgres_address.hpp"
 #include "net/url.hpp"
 #include "os/worker.hpp"
 #include "store/stream.hpp"
@@ -18,7 +19,9 @@ using namespace std::chrono_literals;
 /// secret.
 Hash destination_of(const SinkOptions& options) {
   std::string server;
-  if (const auto broker = AmqpAddress::parse(options.url)) {
+  if (options.type == SinkType::postgresql) {
+    server = postgres_destination(options.url).value() + options.schema;
+  } else if (const auto broker = AmqpAddress::parse(options.url)) {
     server = fmt::format("{} {} {}", broker->host, broker->port, broker->vhost);
   } else if (const auto url = Url::parse(options.url)) {
     server = url->without_login.substr(0, url->without_login.find('?'));
@@ -31,11 +34,12 @@ Hash destination_of(const SinkOptions& options) {
 
 }  // namespace
 
-SinkRunner::SinkRunner(const std::filesystem::path& state_dir, std::string name, const SinkOptions& options)
+SinkRunner::SinkRunner(const std::filesystem::path& state_dir, std::string name, const SinkOptions& options,
+                       HasShop has_shop)
     : name_(std::move(name)),
       options_(options),
       store_(state_dir, Store::Access::write),
-      sink_(make_sink(options)),
+      sink_(make_sink(options, std::move(has_shop))),
       state_(Sinks(store_).find(name_)) {
   if (std::exchange(state_.destination, destination_of(options)) != destination_of(options)) {
     state_.cursor.clear();
@@ -44,11 +48,8 @@ SinkRunner::SinkRunner(const std::filesystem::path& state_dir, std::string name,
     try {
       catch_up(stop);
     } catch (const std::runtime_error& error) {
-      state_.failing_since = state_.failing_since.value_or(system_now());
-      if (std::exchange(state_.failure, error.what()) != error.what()) {
-        log::warn("", fmt::format("the sink {} fails, and is tried again: {}", name_, state_.failure));
-        save();
-      }
+      caught_up_to_ = -1;
+      note_failure(error.what());
       sleep_for(std::clamp<Seconds>((system_now() - *state_.failing_since) / 2, 1s, 30s), stop);
     }
   });
@@ -56,7 +57,7 @@ SinkRunner::SinkRunner(const std::filesystem::path& state_dir, std::string name,
 
 void SinkRunner::catch_up(const std::stop_token& stop) {
   const Position last = Stream(store_).last_position(std::nullopt);
-  if (last == caught_up_to_) {
+  if (last == caught_up_to_ && !sink_->is_due(store_)) {
     sink_->rest();
     return;
   }
@@ -64,7 +65,11 @@ void SinkRunner::catch_up(const std::stop_token& stop) {
     const auto cursor = advance(Cursor::parse(state_.cursor), stop);
     const std::string reached = cursor ? cursor->str() : "";
     const bool has_moved = std::exchange(state_.cursor, reached) != reached;
-    const bool has_recovered = cursor && state_.failing_since;
+    const std::string complaint = sink_->complaint();
+    if (!complaint.empty()) {
+      note_failure(complaint);
+    }
+    const bool has_recovered = cursor && state_.failing_since && complaint.empty();
     if (has_recovered) {
       log::info("", fmt::format("the sink {} works again", name_));
       state_ = {state_.destination, reached};
@@ -86,6 +91,14 @@ std::optional<Cursor> SinkRunner::advance(const std::optional<Cursor>& cursor, c
   } catch (const StaleCursor& stale) {
     log::warn("", fmt::format("the sink {} starts again with a snapshot. {}", name_, stale.what()));
     return std::nullopt;
+  }
+}
+
+void SinkRunner::note_failure(const std::string& failure) {
+  state_.failing_since = state_.failing_since.value_or(system_now());
+  if (std::exchange(state_.failure, failure) != failure) {
+    log::warn("", fmt::format("the sink {} fails, and is tried again: {}", name_, failure));
+    save();
   }
 }
 

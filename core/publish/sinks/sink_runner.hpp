@@ -14,13 +14,15 @@ namespace pricefeed {
 /// so a crash repeats that one at most.
 class SinkRunner {
  public:
-  SinkRunner(const std::filesystem::path& state_dir, std::string name, const SinkOptions& options);
+  SinkRunner(const std::filesystem::path& state_dir, std::string name, const SinkOptions& options,
+             HasShop has_shop);
 
   const SinkOptions& options() const { return options_; }
 
  private:
   void catch_up(const std::stop_token& stop);
   std::optional<Cursor> advance(const std::optional<Cursor>& cursor, const std::stop_token& stop);
+  void note_failure(const std::string& failure);
   void save();
 
   std::string name_;

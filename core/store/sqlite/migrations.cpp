@@ -14,6 +14,8 @@ namespace {
 
 constexpr const char* columns_of_2 = R"sql(
 ALTER TABLE site ADD COLUMN next_version INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE site ADD COLUMN installation INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE site ADD COLUMN has_categories INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE feeds ADD COLUMN fingerprint INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE feeds ADD COLUMN silent_ms INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE feeds ADD COLUMN without_title INTEGER NOT NULL DEFAULT 0;
@@ -26,6 +28,8 @@ ALTER TABLE feeds ADD COLUMN reading INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE feeds ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE feeds ADD COLUMN shelf INTEGER;
 ALTER TABLE feeds ADD COLUMN file_date TEXT;
+ALTER TABLE feeds ADD COLUMN display_name TEXT;
+ALTER TABLE feeds ADD COLUMN history_from INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE heads ADD COLUMN gtin_digits INTEGER;
 ALTER TABLE heads ADD COLUMN shelf INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE verdicts ADD COLUMN received_at INTEGER NOT NULL DEFAULT 0;
@@ -36,6 +40,11 @@ ALTER TABLE batches ADD COLUMN is_rolled_back INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE versions ADD COLUMN withheld_in_sale INTEGER;
 ALTER TABLE versions ADD COLUMN texts_in INTEGER;
 ALTER TABLE versions ADD COLUMN seller TEXT;
+ALTER TABLE versions ADD COLUMN prior_price INTEGER;
+ALTER TABLE versions ADD COLUMN prior_in_sale INTEGER;
+ALTER TABLE versions ADD COLUMN prior_after_sale INTEGER;
+ALTER TABLE versions ADD COLUMN prior_last_seen INTEGER;
+ALTER TABLE versions ADD COLUMN article_since INTEGER;
 ALTER TABLE reassertions ADD COLUMN arrived_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE overrides ADD COLUMN position INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX block_overrides ON overrides (feed, offer) WHERE action IN ('block', 'unblock');
@@ -59,6 +68,16 @@ CREATE TABLE supplements (
   is_stale INTEGER NOT NULL, failures INTEGER NOT NULL, trouble TEXT, trouble_hint TEXT, sent TEXT,
   PRIMARY KEY (feed, name)
 );
+CREATE TABLE outages (feed INTEGER NOT NULL, id TEXT NOT NULL, since INTEGER NOT NULL, until INTEGER NOT NULL);
+CREATE INDEX outages_by_offer ON outages (feed, id);
+CREATE TABLE old_prices (product_id TEXT, feed INTEGER, id TEXT, days TEXT NOT NULL, PRIMARY KEY (product_id, feed, id)) WITHOUT ROWID;
+CREATE INDEX old_prices_by_offer ON old_prices (feed, id);
+CREATE TABLE product_summaries (
+  product_id TEXT, title TEXT, brand TEXT, category TEXT, currency TEXT, offers INTEGER, lowest_price REAL, lowest_total REAL,
+  PRIMARY KEY (product_id, currency)
+) WITHOUT ROWID;
+CREATE INDEX product_summaries_by_category ON product_summaries (category, lowest_price);
+CREATE TABLE stale_products (product_id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE released_prices (
   feed INTEGER, id TEXT, product_id TEXT, price INTEGER, run INTEGER, PRIMARY KEY (feed, id, product_id, price)
 ) WITHOUT ROWID;
@@ -86,6 +105,15 @@ UPDATE feeds SET shelf = 0 WHERE shelf IS NULL;
 UPDATE batches SET is_rolled_back = 1 WHERE batch IN (
   SELECT batch FROM overrides o JOIN batches b USING (feed)
   WHERE action = 'rollback' AND b.run > 0 + substr(detail, 8) AND b.run < o.run);
+
+INSERT INTO outages SELECT feed, offer, time, until FROM (
+  SELECT *, coalesce(lead(time) OVER (PARTITION BY feed, offer ORDER BY entry), 1 << 40) AS until FROM (
+    SELECT entry, feed, offer, time, action FROM overrides WHERE action IN ('block', 'unblock')))
+WHERE action = 'block';
+
+INSERT INTO stale_products SELECT heads.id FROM feeds JOIN heads USING (feed) JOIN versions USING (version)
+WHERE name = 'catalog' AND category IS NOT NULL;
+UPDATE site SET installation = random() & 0xFFFFFFFFFFFF, has_categories = EXISTS (SELECT 1 FROM stale_products);
 
 -- A position is the commit's time in microseconds.
 UPDATE overrides SET position = min((time + 1) * 1000000 - 1, (SELECT position FROM site));

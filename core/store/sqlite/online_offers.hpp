@@ -22,6 +22,7 @@
   "    v.withheld_in_sale, t.title, t.brand, " GTIN_TEXT " AS gtin, t.mpn, v.price, v.regular_price," \
   "    v.sale_price, v.currency, v.shipping AS shipping_e4, v.delivery_time, v.availability, v.stock," \
   "    v.condition, t.url, t.image, t.category, t.description, t.extra, v.seller," \
+  "    v.sale_end <= " now " AS has_sale_ended, v.prior_price, v.prior_in_sale, v.prior_after_sale," \
   "    v.sale_price IS NOT NULL AND (v.sale_start IS NULL OR v.sale_start <= " now ")" \
   "      AND (v.sale_end IS NULL OR v.sale_end > " now ") AS on_sale" \
   "  FROM " COMMITTED_FEEDS " f JOIN heads h USING (feed) JOIN versions v USING (version)" \
@@ -33,4 +34,29 @@
   "WHERE (NOT withheld OR (withheld_in_sale AND NOT on_sale)) AND NOT EXISTS (" \
   "  SELECT 1 FROM market_holds m WHERE m.version = o.version AND is_open AND prices & (1 + on_sale))" \
   ") "
+// clang-format on
+
+/// The moments from when the stream was last brought up to date until `now`, whichever way the clock has
+/// gone.
+// clang-format off
+#define SINCE_THEN(moment, now) \
+  moment " > min(" now ", (SELECT streamed_until FROM site)) AND " moment " <= max(" now ", (SELECT streamed_until FROM site))"
+#define PASSED_MOMENTS(now) \
+  "SELECT version, sale_start AS moment FROM versions WHERE " SINCE_THEN("sale_start", now) \
+  " UNION ALL SELECT version, sale_end FROM versions WHERE " SINCE_THEN("sale_end", now) \
+  " UNION ALL SELECT version, lingers_until FROM heads INDEXED BY lingering_heads WHERE " SINCE_THEN("lingers_until", now)
+
+/// Joins the version `v` to its batch `b`.
+#define JOIN_BATCH \
+  " CROSS JOIN batches b ON b.first_version = (SELECT max(first_version) FROM batches WHERE first_version <= v.version) "
+
+/// The heads `h` whose published form those moments have changed. One that had passed at the commit was no news.
+#define HEADS_CHANGED_BY_CLOCK(now) \
+  "(" PASSED_MOMENTS(now) ") passed CROSS JOIN versions v USING (version)" JOIN_BATCH \
+  "CROSS JOIN heads h ON h.feed = b.feed AND h.id = v.id AND h.version = v.version" \
+  " WHERE (moment > b.committed_at OR moment > " now ")"
+
+/// The shops that have expired or come back, which the stream does not know yet.
+#define TURNED_FEEDS(now) \
+  "SELECT feed FROM feeds WHERE name <> 'catalog' AND streamed_as_expired <> (confirmed_at + expire_after <= " now ")"
 // clang-format on

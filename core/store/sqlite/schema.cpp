@@ -19,9 +19,11 @@ CREATE TABLE site (
   epoch INTEGER NOT NULL,          -- new when a backup is restored
   position INTEGER NOT NULL,       -- the last in the change stream
   streamed_until INTEGER NOT NULL, -- what the clock had changed by then is on the stream
-  next_version INTEGER NOT NULL DEFAULT 1  -- the first version id that no batch has reserved
+  next_version INTEGER NOT NULL DEFAULT 1,  -- the first version id that no batch has reserved
+  installation INTEGER NOT NULL DEFAULT 0,  -- unlike the epoch, it outlasts a restore
+  has_categories INTEGER NOT NULL DEFAULT 0 -- set once any product has had one
 );
-INSERT INTO site VALUES (0, 0, NULL, NULL, random() & 0xFFFFFFFFFFFF, 0, 0, 1);
+INSERT INTO site VALUES (0, 0, NULL, NULL, random() & 0xFFFFFFFFFFFF, 0, 0, 1, random() & 0xFFFFFFFFFFFF, 0);
 
 CREATE TABLE feeds (
   feed INTEGER PRIMARY KEY,
@@ -59,7 +61,9 @@ CREATE TABLE feeds (
   reading INTEGER NOT NULL DEFAULT 0,           -- under which its heads' source_hash holds
   revision INTEGER NOT NULL DEFAULT 0,          -- site.commits, when its heads last changed
   shelf INTEGER,                                -- NULL until its first heads are committed
-  file_date TEXT                                -- of the accepted file, if it was chosen as the newest
+  file_date TEXT,                               -- of the accepted file, if it was chosen as the newest
+  display_name TEXT,
+  history_from INTEGER NOT NULL DEFAULT 0       -- versions that were replaced by then may have been pruned
 );
 CREATE INDEX paused_feeds ON feeds (name) WHERE paused;
 
@@ -143,7 +147,12 @@ CREATE TABLE versions (
   gtin TEXT, mpn TEXT, brand TEXT, title TEXT, url TEXT, image TEXT, category TEXT, description TEXT, extra TEXT,
   withheld_in_sale INTEGER,     -- set when only its sale price is too low
   texts_in INTEGER,             -- the earlier version whose row has its columns from gtin to extra
-  seller TEXT
+  seller TEXT,
+  prior_price INTEGER,          -- these four are PriorPrices
+  prior_in_sale INTEGER,
+  prior_after_sale INTEGER,
+  prior_last_seen INTEGER,
+  article_since INTEGER
 );
 CREATE INDEX sale_starts ON versions (sale_start) WHERE sale_start IS NOT NULL;
 CREATE INDEX sale_ends ON versions (sale_end) WHERE sale_end IS NOT NULL;
@@ -197,6 +206,22 @@ CREATE INDEX withheld_heads ON heads (feed) WHERE withheld;
 CREATE TABLE shelves (shelf INTEGER PRIMARY KEY);
 INSERT INTO shelves VALUES (0);
 
+-- When an offer was offline whatever its version. An empty id stands for the whole shop.
+CREATE TABLE outages (feed INTEGER NOT NULL, id TEXT NOT NULL, since INTEGER NOT NULL, until INTEGER NOT NULL);
+CREATE INDEX outages_by_offer ON outages (feed, id);
+
+-- What pruned versions leave for the daily prices: a JSON list of [first day, last day, price, currency, rank].
+CREATE TABLE old_prices (product_id TEXT, feed INTEGER, id TEXT, days TEXT NOT NULL, PRIMARY KEY (product_id, feed, id)) WITHOUT ROWID;
+CREATE INDEX old_prices_by_offer ON old_prices (feed, id);
+
+-- The rows of published_products that have a category. They do not count for a product that is listed as stale.
+CREATE TABLE product_summaries (
+  product_id TEXT, title TEXT, brand TEXT, category TEXT, currency TEXT, offers INTEGER, lowest_price REAL, lowest_total REAL,
+  PRIMARY KEY (product_id, currency)
+) WITHOUT ROWID;
+CREATE INDEX product_summaries_by_category ON product_summaries (category, lowest_price);
+CREATE TABLE stale_products (product_id TEXT PRIMARY KEY) WITHOUT ROWID;
+
 CREATE TABLE overrides (
   entry INTEGER PRIMARY KEY,
   feed INTEGER NOT NULL, action TEXT NOT NULL, who TEXT, note TEXT, time INTEGER NOT NULL,
@@ -239,24 +264,13 @@ CREATE TABLE outbox (
 );
 )sql";
 
-// It looks at the clock itself, so that sales end and offers expire while no import runs.
-constexpr const char* view = R"sql(
-CREATE VIEW published_offers AS
-SELECT shop, id, title, brand, gtin, mpn, price_e4 / 1e4 AS price, regular_price_e4 / 1e4 AS regular_price,
-  currency, shipping_e4 / 1e4 AS shipping, delivery_time, availability, stock, condition, url, image, category,
-  description, extra, product_id,
-  CASE match_kind WHEN 1 THEN 'gtin' WHEN 10 THEN 'gtin' WHEN 2 THEN 'mpn' WHEN 7 THEN 'pin' WHEN 8 THEN 'title' END
-    AS matched_by,
-  price_e4, regular_price_e4, shipping_e4, confirmed_at, seller
-FROM )sql" ONLINE_OFFERS("0 + strftime('%s', 'now')");
-
 }  // namespace
 
 std::int64_t format_of(Database& database) {
   return database.find<std::int64_t>("PRAGMA user_version").value();
 }
 
-void bring_up_to_date(Database& database) {
+void bring_up_to_date(Database& database, const std::function<void()>& complete) {
   database.run_script("PRAGMA synchronous = FULL; BEGIN IMMEDIATE");
   if (const std::int64_t from = format_of(database); from == 0) {
     database.run_script(tables);
@@ -266,7 +280,8 @@ void bring_up_to_date(Database& database) {
     migrate(database, from);
   }
   database.run_script(create_shelf_indexes);
-  database.run_script(view);
+  create_views(database);
+  complete();
   database.run_script(fmt::format("PRAGMA user_version = {}; COMMIT", format_version).c_str());
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "store/sqlite/online_offers.hpp"
 
@@ -23,8 +24,12 @@ inline constexpr std::int64_t format_version = 2;
 /// The database's format; 0 for one that is still blank.
 std::int64_t format_of(Database& database);
 
-/// Brings a blank database, or one of an earlier format, to today's in one transaction.
-void bring_up_to_date(Database& database);
+/// Brings a blank database, or one of an earlier format, to today's in one transaction. `complete` is called
+/// last within it.
+void bring_up_to_date(
+    Database& database, const std::function<void()>& complete = [] {});
+
+void create_views(Database& database);
 
 /// Changes the tables from that format to today's, step by step. The caller has begun a transaction, and
 /// makes the views and the shelves' indexes anew.

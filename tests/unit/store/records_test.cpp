@@ -18,8 +18,8 @@ struct Stored : Installation {
   Stored() {
     Transaction transaction = store->write(Store::Durability::lazy);
     key = store->feeds().create("acme").key;
-    store->feeds().confirm(key, now);
-    store->feeds().set_limits(key, std::chrono::hours(1), {});
+    store->feeds().confirm(key, now, now);
+    store->feeds().store_settings(key, "", std::chrono::hours(1), {});
     transaction.commit();
   }
 
@@ -86,7 +86,7 @@ TEST_CASE("the view and the count have the offers that offline_reason calls onli
                    version.market_hold->prices},
                   false);
       }
-      site.store->feeds().confirm(site.key, site.now - std::chrono::hours(has_expired ? 2 : 0));
+      site.store->feeds().confirm(site.key, site.now - std::chrono::hours(has_expired ? 2 : 0), site.now);
       transaction.commit();
       if (!offline_reason(version, state, site.now)) {
         expected.insert(id);
