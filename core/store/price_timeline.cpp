@@ -79,11 +79,12 @@ void PriceTimeline::store_prior_prices(VersionId id) {
   Version before;
   store_.records().load(id, version);
   const bool has_before = store_.records().load(version.previous, before);
-  const PriorPrices prior = version.deleted
-                                ? PriorPrices{}
-                                : context_of(version.offer, version.hold, has_before ? &before : nullptr,
-                                             std::nullopt, commit_of(id).time)
-                                      .prior;
+  PriorPrices prior;
+  if (!version.deleted) {
+    prior = context_of(version.offer, version.hold, has_before ? &before : nullptr, std::nullopt,
+                       commit_of(id).time)
+                .prior;
+  }
   database_.execute(
       "UPDATE versions SET prior_price = nullif(?, 0), prior_in_sale = ?, prior_after_sale = ?, "
       "prior_last_seen = ? WHERE version = ?",

@@ -9,6 +9,7 @@
 #include "market/stored_offers.hpp"
 #include "match/catalog_changes.hpp"
 #include "os/log.hpp"
+#include "store/product_summaries.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed::cli {
@@ -172,6 +173,9 @@ Exit import_command(Invocation& invocation) {
     review_all_holds(store, system_now());
   }
   round.print_summary();
+  if (!options.dry_run) {
+    ProductSummaries(store).refresh(system_now, {});
+  }
   return any_invalid ? Exit::wrong_call : round.all_accepted() ? Exit::fine : Exit::trouble;
 }
 

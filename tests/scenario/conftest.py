@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from postgres import Postgres
 from servers import WebServer
 from world import Site
 
@@ -23,4 +24,10 @@ def site(tmp_path):
 @pytest.fixture
 def web():
     with WebServer() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres():
+    with Postgres() as server:
         yield server

@@ -83,6 +83,10 @@ class Site:
         self.environment.update(LD_PRELOAD=library, FAKETIME=f"@{utc}", FAKETIME_DONT_FAKE_MONOTONIC="1",
                                 NO_FAKE_STAT="1")
 
+    def stop_clock(self, seconds):
+        self.set_clock(time.strftime("%F %T", time.gmtime(seconds)))
+        self.environment["FAKETIME"] = self.environment["FAKETIME"].removeprefix("@")
+
     def start(self, *words, **options):
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         return subprocess.Popen([PROGRAM, *map(str, words)], env=self.environment, encoding="utf-8", **options)

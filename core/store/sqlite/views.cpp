@@ -131,7 +131,7 @@ FROM )sql" COMMITTED_FEEDS R"sql( f JOIN heads h USING (feed)
 WHERE f.name <> 'catalog' AND f.confirmed_at IS NOT NULL AND )sql" ON_ANY_SHELF R"sql(;
 
 CREATE VIEW price_history AS
-SELECT shop, id, )sql" ITEM(0) " / 1e4 AS price, " ITEM(1) " AS currency, " ITEM(2) " AS valid_from, " ITEM(3) R"sql( AS valid_until
+SELECT shop, offer.id AS id, )sql" ITEM(0) " / 1e4 AS price, " ITEM(1) " AS currency, " ITEM(2) " AS valid_from, " ITEM(3) R"sql( AS valid_until
 FROM (SELECT shop, id, history_from, expires_at, now, spans FROM private_price_spans) offer CROSS JOIN json_each((
   SELECT json_group_array(json_array(price, currency, max(since, history_from), CASE WHEN until <= now THEN until END))
   FROM (
