@@ -161,6 +161,13 @@ std::optional<CurrencySign> sign_against_default(const ReadFeed& feed) {
           fmt::format("{} writes them with {}", in_quotes(field.name), in_quotes(field.price_sign))};
     }
   }
+  // A currency cell that is merged over several rows has its value in the first only.
+  const auto is_currency = [](const std::string& field) { return FieldName(field).suggests(Hint::currency); };
+  if (const std::string& named = feed.survey.other_currency;
+      feed.layout.is_sheet && !named.empty() && !feed.survey.names_plans_currency &&
+      std::ranges::any_of(feed.layout.fields, is_currency)) {
+    return CurrencySign{named, fmt::format("other rows are in {}", named)};
+  }
   if (links && links->currency != plan.currency) {
     return links;
   }

@@ -21,7 +21,7 @@ bool ReadFeed::has_own_rule(Field field) const {
   return std::ranges::count(options.own.fields, name_of(field), &FieldRule::name) > 0;
 }
 
-std::string ReadFeed::price_source() const {
+std::string price_source_of(const Plan& plan, const Layout& layout) {
   const auto positions = plan.selection("").price_sources;
   const std::string source = positions.empty() ? "" : plan.sources[positions.front()];
   const auto written = std::ranges::find(layout.fields, name_key(source), name_key);

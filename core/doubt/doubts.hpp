@@ -24,6 +24,9 @@ struct Doubt {
   std::string advice{};  ///< The hint without its words on an approval.
 };
 
+/// The name in the feed that the price is read from.
+std::string price_source_of(const Plan& plan, const Layout& layout);
+
 /// All that is known of a feed once it has been read.
 struct ReadFeed {
   const MappingOptions& options;
@@ -44,8 +47,7 @@ struct ReadFeed {
   /// Whether the shop's own settings say how to read that standard field.
   bool has_own_rule(Field field) const;
 
-  /// The name in the feed that the price is read from.
-  std::string price_source() const;
+  std::string price_source() const { return price_source_of(plan, layout); }
 };
 
 /// Each doubt that the settings leave open.

@@ -85,7 +85,9 @@ void add_doubts_about_discounts(const ReadFeed& feed, std::vector<Doubt>& doubts
   for (const auto& [path, value] : feed.envelope.values()) {
     const FieldName name(path.substr(path.find_first_of('/') + 1));
     const std::string_view number = trim(std::string_view(value.text).substr(0, value.text.find('%')));
-    if (value.count == 1 && name.suggests(Hint::sale) && !name.suggests(Hint::no_money) &&
+    // "Current" suggests a sale price, but not in `current_page`.
+    const bool is_current = std::ranges::count(name.words(), "current") > 0;
+    if (value.count == 1 && name.suggests(Hint::sale) && !is_current && !name.suggests(Hint::no_money) &&
         !mentions_other_costs(path) && amount_near(number, {}).value_or(Money{}).e4 > 0 &&
         !feed.survey.ignores(path) && !feed.has_own_rule(Field::price)) {
       doubts.push_back(make_doubt("price", path,

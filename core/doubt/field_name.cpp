@@ -205,12 +205,34 @@ bool says_for_sale(std::string_view value) {
 }
 
 bool says_without_vat(std::string_view text) {
-  const FieldName phrase(text);
-  const bool is_about_prices = phrase.suggests(Hint::tax) || phrase.suggests(Hint::price);
-  return !phrase.suggests(Hint::gross) && !phrase.suggests(Hint::other_price) &&
-         ((is_about_prices && phrase.suggests(Hint::net)) ||
-          (text.starts_with('+') && phrase.suggests(Hint::tax)) ||
-          phrase.words() == std::vector<std::string>{"alv", "0"});  // As Finnish shops mark net prices.
+  static const RE2 price_list("(?i)price[ -]?list|listino|catalog|katalog");
+  std::string remark(shortened(text, 200));
+  RE2::GlobalReplace(&remark, price_list, "price");
+  const auto says_so = [&](const FieldName& phrase) {
+    const bool is_about_prices = phrase.suggests(Hint::tax) || phrase.suggests(Hint::price);
+    return !phrase.suggests(Hint::gross) && !phrase.suggests(Hint::other_price) &&
+           ((is_about_prices && phrase.suggests(Hint::net)) ||
+            (text.starts_with('+') && phrase.suggests(Hint::tax)) ||
+            phrase.words() == std::vector<std::string>{"alv", "0"});  // As Finnish shops mark net prices.
+  };
+  // What follows the tax's name does not take it back, as in "excl. VAT and shipping".
+  const FieldName whole(remark);
+  std::span<const std::string> start = whole.words();
+  while (!start.empty() && has_stem(start.first(start.size() - 1), tax_stems)) {
+    start = start.first(start.size() - 1);
+  }
+  return says_so(whole) ||
+         (!whole.suggests(Hint::gross) && says_so(FieldName(fmt::format("{}", fmt::join(start, " ")))));
+}
+
+bool names_gross_price(std::string_view name) {
+  const FieldName meaning(name);
+  return meaning.suggests(Hint::gross) && !meaning.suggests(Hint::net) &&
+         !meaning.suggests(Hint::other_price);
+}
+
+bool may_name_the_price(const FieldName& name) {
+  return name.suggests(Hint::price) && !name.suggests(Hint::other_price) && !name.suggests(Hint::no_money);
 }
 
 }  // namespace pricefeed

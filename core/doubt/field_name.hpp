@@ -57,4 +57,10 @@ bool says_for_sale(std::string_view value);
 /// Whether the text is a remark such as `Prices exclude VAT` or `zzgl. MwSt.`
 bool says_without_vat(std::string_view text);
 
+/// Whether a price under that name has VAT in it, as `price_incl_vat` has.
+bool names_gross_price(std::string_view name);
+
+/// Whether the name could be that of the price that customers pay, with or without VAT.
+bool may_name_the_price(const FieldName& name);
+
 }  // namespace pricefeed

@@ -107,11 +107,18 @@ void add_price_basis_doubts(const ReadFeed& feed, bool has_gross_field, std::vec
     }
   };
   const double rate = feed.survey.prices.vat_rate_that_rounds().value_or(21);
-  add("net", "without VAT", has_gross_field ? "" : statement(feed, says_net),
+  add("net", "without VAT",
+      has_gross_field                   ? ""
+      : !feed.survey.net_remark.empty() ? "a row says " + in_quotes(feed.survey.net_remark)
+                                        : statement(feed, says_net),
       has_gross_field ? "" : sign_of_net_prices(feed),
       fmt::format("set add_vat_percent = {{ value = {:g} }} under [fields], with the shop's VAT rate or the "
                   "field that has it",
                   rate));
+  if (feed.plan.gives(Field::add_vat_percent) && names_gross_price(feed.price_source())) {
+    add("gross", "with VAT already", "its name says so, yet add_vat_percent is set", "",
+        "take add_vat_percent out of [fields]");
+  }
   add("cents", "in cents", statement(feed, says_cents), sign_of_cents(feed),
       fmt::format("set price = {{ from = {}, multiply = 0.01 }} under [fields]", source));
 }

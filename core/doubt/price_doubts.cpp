@@ -111,10 +111,6 @@ std::optional<Doubt> doubt_about_variants(const ReadFeed& feed, const UnreadFiel
       fmt::format("To publish the variants, set record = {} under [feed].", in_quotes(variant)));
 }
 
-bool may_name_the_price(const FieldName& name) {
-  return name.suggests(Hint::price) && !name.suggests(Hint::other_price) && !name.suggests(Hint::no_money);
-}
-
 /// Whether it says how much is taken off, and not what is left. Set as the sale price, a discount of 10 would
 /// sell the article for 10.
 bool is_discount(const UnreadField& field) {

@@ -39,6 +39,11 @@ void Survey::add(const Mapped& mapped, const SurveySample& sample) {
   } else if (mapped.status == Mapped::Status::unreadable_price && !sample.second_price.empty()) {
     several_prices = fmt::format("{} and {} for {}", printable(sample.price, 20),
                                  printable(sample.second_price, 20), printable(mapped.offer.id, 40));
+  } else if (mapped.status == Mapped::Status::withdrawn) {
+    note_remark(mapped.offer.id);
+  } else if (mapped.status == Mapped::Status::no_id) {
+    note_remark(sample.price);
+    note_remark(mapped.faults.back().value);
   }
   const bool has_telling_values =
       mapped.status != Mapped::Status::unreadable_price || !sample.second_price.empty();
@@ -54,6 +59,14 @@ void Survey::add(const Mapped& mapped, const SurveySample& sample) {
   }
 }
 
+void Survey::note_remark(std::string_view text) {
+  constexpr int most_remarks = 1000;
+  if (net_remark.empty() && text.find(' ') != std::string_view::npos && ++remarks_ <= most_remarks &&
+      says_without_vat(text)) {
+    net_remark = text;
+  }
+}
+
 void Survey::add_offer(std::string_view written_price, const Mapped& mapped) {
   const Offer& offer = mapped.offer;
   ++offers;
@@ -65,6 +78,7 @@ void Survey::add_offer(std::string_view written_price, const Mapped& mapped) {
     repeated_id = offer.id;
   }
   if (mapped.names_currency) {
+    names_plans_currency = names_plans_currency || offer.currency == plan_.currency;
     if (other_currency.empty() && offer.currency != plan_.currency) {
       other_currency = offer.currency;
     }

@@ -62,6 +62,8 @@ class Survey {
   std::string currency_in_links;      ///< As in `?currency=USD`.
   std::string repeated_id;            ///< One of the first ids, which comes again with another price.
   std::string several_prices;         ///< Those of a record that has more than one.
+  std::string net_remark;             ///< Such as "All prices excl. VAT", in a row that is no offer.
+  bool names_plans_currency = false;  ///< Some record does.
 
   /// Of the offers without a currency: how many link to each top-level domain.
   std::map<std::string, std::int64_t, std::less<>> domains;
@@ -70,9 +72,11 @@ class Survey {
   UnreadField* field_named(std::string_view name, std::size_t position);
   void add_value(UnreadField& field, std::string_view value, const Mapped& mapped) const;
   void add_offer(std::string_view written_price, const Mapped& mapped);
+  void note_remark(std::string_view text);
 
   const Plan& plan_;
   const MappingOptions& options_;
+  int remarks_ = 0;
   std::map<std::string, UnreadField*, std::less<>> by_name_;
   std::vector<UnreadField*> by_position_;  ///< As in the last record, which the next one is mostly like.
   std::unordered_map<Hash, Money> first_prices_;  ///< By the hash of the id.

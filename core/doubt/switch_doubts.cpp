@@ -31,6 +31,10 @@ std::vector<std::string> off_values(const UnreadField& field) {
   std::vector<std::string> values;
   for (const auto& [value, count] : field.values) {
     const std::string_view truth = truth_of(value);
+    // Magento numbers the places that show an offer.
+    if (field.name == "visibility" && (value == "2" || value == "3" || value == "4")) {
+      continue;
+    }
     // A word that all offers share tells none apart, unless it says "off".
     const bool is_odd_status =
         ((field.values.size() > 1 && !is_display) || is_digit(value.front())) && !is_harmless_status(value);

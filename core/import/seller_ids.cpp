@@ -7,7 +7,7 @@
 namespace pricefeed {
 
 SellerIds::SellerIds(Store& store, const HeadTable& heads, const OpenedFeed& feed)
-    : store_(store), heads_(heads), feed_(feed) {
+    : store_(store), heads_(heads), feed_(feed), key_(store.feeds().state_of(feed.shop().id).key) {
   const FeedNames names(feed.layout().fields, {}, feed.layout().format, "");
   for (const BoundRule& bound : feed.plan().rules) {
     has_seller_field_ = has_seller_field_ || (bound.field == index_of(Field::seller) &&
@@ -45,6 +45,10 @@ bool SellerIds::may_have_plain_id(const MappedRecord& record, HeadTable::Slot sl
       slot < claimed_by_.size() && claimed_by_[slot] != 0 ? claimed_by_[slot] : stored_seller(slot);
   if (holder == hash_of(offer.seller) || entry.is_claimed()) {
     return holder == hash_of(offer.seller);
+  }
+  // A block is about its seller's offer, so that keeps the id.
+  if (holder != hash_of("") && store_.overrides().is_blocked(key_, offer.id)) {
+    return false;
   }
   // The id passes to another seller if that is its only one, or if the shop named none before.
   const OpenedFeed::Sellers sellers = feed_.sellers_of(offer.id);

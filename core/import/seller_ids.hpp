@@ -22,6 +22,7 @@ class SellerIds {
   Store& store_;
   const HeadTable& heads_;
   const OpenedFeed& feed_;
+  FeedKey key_;
   bool has_seller_field_ = false;
   LargeArray<Hash> claimed_by_;  ///< By slot: the seller that has won it in this import, or 0.
   Version version_;

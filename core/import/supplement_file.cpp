@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "doubt/doubts.hpp"
+#include "doubt/field_name.hpp"
+#include "doubt/survey_sample.hpp"
 #include "import/mapping_pipeline.hpp"
 #include "text/wording.hpp"
 
@@ -31,6 +33,21 @@ void check_price_rule(const ShopSettings& shop, const Supplement& supplement) {
   }
 }
 
+/// A supplement needs no price, so one under an unknown name would be passed over without a word.
+void check_has_no_unread_price(const OpenedFeed& feed, const Supplement& supplement) {
+  for (const std::string& field : feed.layout().fields) {
+    const auto reads_it = [&](const std::string& source) { return is_named_by(source, field); };
+    if (may_name_the_price(FieldName(field)) && std::ranges::none_of(feed.plan().sources, reads_it) &&
+        !is_ignored(field, feed.plan(), feed.shop().mapping)) {
+      refuse_supplement(Code::reading_doubtful,
+                        fmt::format("The field {} is not read, and may be the price.", in_quotes(field)),
+                        fmt::format("If it is, set price = {0} under [supplements.{1}.fields]. If not, set "
+                                    "ignore = [{0}] under [supplements.{1}.feed].",
+                                    in_quotes(field), supplement.name));
+    }
+  }
+}
+
 /// A supplement cannot be approved, so only what its fields say outright counts against it. Its currency is
 /// that of each offer.
 void check_doubts(const OpenedFeed& feed, const FeedPass& pass, const Supplement& supplement, Time now) {
@@ -56,8 +73,9 @@ void check_doubts(const OpenedFeed& feed, const FeedPass& pass, const Supplement
 SupplementFile read_supplement(Store& store, const ShopSettings& shop, const Supplement& supplement,
                                const File& file, const std::string& charset, Time now) {
   const OpenedFeed feed(file, charset, *supplement.feed, store);
-  const auto overlay =
-      std::make_shared<Overlay>("supplement " + supplement.name, !feed.plan().gives(Field::add_vat_percent));
+  const auto overlay = std::make_shared<Overlay>(
+      "supplement " + supplement.name, !feed.plan().gives(Field::add_vat_percent) &&
+                                           !names_gross_price(price_source_of(feed.plan(), feed.layout())));
   bool has_prices = false;
   const auto take = [&](const MappedRecord& record) {
     const Mapped& mapped = record.mapped;
@@ -71,6 +89,8 @@ SupplementFile read_supplement(Store& store, const ShopSettings& shop, const Sup
   overlay->seal();
   if (has_prices) {
     check_price_rule(shop, supplement);
+  } else {
+    check_has_no_unread_price(feed, supplement);
   }
   check_doubts(feed, pass, supplement, now);
   if (const std::int64_t unreadable = overlay->unreadable_prices();

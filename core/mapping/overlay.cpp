@@ -106,7 +106,7 @@ void Overlay::apply_prices(const Row& row, Mapped& record) const {
     offer.regular_price = row.regular_price ? std::optional(gross(*row.regular_price)) : std::nullopt;
   }
   if (has_price || row.sale) {
-    offer.sale = row.sale && gross(row.sale->price) < offer.price
+    offer.sale = row.sale && row.sale->price.e4 > 0 && gross(row.sale->price) < offer.price
                      ? std::optional(Sale{gross(row.sale->price), row.sale->start, row.sale->end})
                      : std::nullopt;
     record.has_supplements_price = true;

@@ -62,8 +62,9 @@ void Pricing::apply(std::int64_t line) {
 
 /// A supplement's record may have only a sale, a shipping cost or stock. Its price is then 0.
 void Pricing::read_without_price() {
-  const bool has_no_price =
-      std::erase_if(mapped_.faults, [](const Fault& fault) { return fault.code == Code::no_price; }) > 0;
+  const bool has_no_price = std::erase_if(mapped_.faults, [](const Fault& fault) {
+                              return fault.code == Code::no_price && fault.value.empty();
+                            }) > 0;
   Offer& offer = mapped_.offer;
   const std::string_view stated = currency_of(fields_.first(Field::currency), plan_.currency);
   offer.currency = stated.empty() ? plan_.currency : stated;
@@ -71,6 +72,9 @@ void Pricing::read_without_price() {
   offer.price = Money{has_no_price && has_vat_rate_ ? INT64_MAX : 0};
   read_sale();
   read_shipping();
+  if (const auto sale = parse_amount(fields_.first(Field::sale_price)); sale && sale->value.e4 == 0) {
+    offer.sale = Sale{};  // It ends the main feed's sale.
+  }
   offer.price = {};
   offer.regular_price.reset();
   mapped_.status = Mapped::Status::usable;
@@ -136,7 +140,12 @@ Mapped::Status Pricing::read_price() {
   }
   const bool contradicted =
       !chosen && std::ranges::any_of(texts, [&](std::string_view other) { return other != text; });
-  if (!price || contradicted || (!stated.empty() && price->currency != currency)) {
+  if (contradicted) {
+    return unreadable(
+        fmt::format("both {} and {}", text,
+                    *std::ranges::find_if(texts, [&](std::string_view other) { return other != text; })));
+  }
+  if (!price || (!stated.empty() && price->currency != currency)) {
     return unreadable(text);
   }
   mapped_.offer.price = price->money;

@@ -114,9 +114,15 @@ bool means_total(std::string_view text) {
   static const Phrases phrases{
       {"total",
        "total, totals, subtotal, grand total, sum, totaal, eindtotaal, summe, gesamt, gesamtsumme, "
-       "gesamtergebnis, totale, total général, totalt, summa, suma, razem, celkem, spolu, összesen, "
+       "gesamtergebnis, zwischensumme, subtotaal, totale, total général, totalt, summa, suma, razem, celkem, "
+       "spolu, összesen, "
        "toplam, yhteensä, итого, всего"}};
-  return !phrases.meaning_of(text.substr(0, text.find(':'))).empty();
+  const auto is_total = [](std::string_view phrase) { return !phrases.meaning_of(phrase).empty(); };
+  // Such as "Subtotal Kitchen" and "Garden Total". With a digit it may be an article, as "Total 5W30" is.
+  const bool has_words = text.find(' ') != std::string_view::npos && std::ranges::none_of(text, is_digit);
+  return is_total(text.substr(0, text.find(':'))) ||
+         (has_words &&
+          (is_total(text.substr(0, text.find(' '))) || is_total(text.substr(text.rfind(' ') + 1))));
 }
 
 bool means_free(std::string_view text) {

@@ -53,6 +53,7 @@ void survey(Check& check, const Download& fetched, const ShopSettings& shop) {
   check.layout = content.layout();
   std::ranges::transform(content.sections(), std::back_inserter(check.parts), &FeedContent::Section::name);
   std::erase(check.parts, "");
+  check.other_sheets = content.other_sheets();
   const Layout& layout = *check.layout;
   const Reading reading =
       recognise(shop.mapping, FeedNames(layout.fields, layout.signs, layout.format, shop.mapping.country))
@@ -132,7 +133,8 @@ std::string record_of(const Layout& layout) {
 std::string format_of(const Check& check) {
   const Layout& layout = *check.layout;
   if (layout.is_sheet) {
-    return "workbook, " + listed(check.parts, 4);
+    return "workbook, " + listed(check.parts, 4) +
+           (check.other_sheets.empty() ? "" : "; not read: " + listed(check.other_sheets, 4));
   }
   std::vector<std::string> parts{std::string(name_of(layout.format)), check.encoding, byte_size(check.size)};
   if (layout.format == Format::csv) {

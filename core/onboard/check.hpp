@@ -21,7 +21,8 @@ struct Check {
   /// The rest is there as far as the file could be read.
   std::optional<Layout> layout{};
   std::string encoding{};
-  std::vector<std::string> parts{};  ///< The names of its files, pages or sheets.
+  std::vector<std::string> parts{};         ///< The names of its files, pages or sheets.
+  std::vector<std::string> other_sheets{};  ///< Those that are not read.
   std::int64_t size = 0;
   std::string preset{};
   std::int64_t surveyed = 0;  ///< The first records, on which `fields` rest.

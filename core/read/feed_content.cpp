@@ -100,12 +100,16 @@ FeedContent::FeedContent(const File& file, const std::string& http_charset, cons
     const auto end = std::find_if(part + 1, bundle.parts.end(), [&](const Part& next) {
       return part->sheet.empty() || next.sheet.empty() || next.name != part->name;
     });
-    for (const Part& chosen : part->sheet.empty() ? std::vector{*part} : in_part(part->name, [&] {
-           return choose_sheets(file, {part, end}, options.sheet, find_essentials);
-         })) {
-      add_section(file, chosen, part_options, find_essentials);
+    const std::vector<Part> chosen = part->sheet.empty() ? std::vector{*part} : in_part(part->name, [&] {
+      return choose_sheets(file, {part, end}, options.sheet, find_essentials);
+    });
+    for (; part != end; ++part) {
+      if (std::ranges::count(chosen, part->sheet, &Part::sheet) > 0) {
+        add_section(file, *part, part_options, find_essentials);
+      } else if (!part->is_hidden && part->size > 0) {
+        other_sheets_.push_back(part->sheet);
+      }
     }
-    part = end;
   }
 }
 

@@ -35,6 +35,9 @@ class FeedContent {
   bool is_paged() const { return is_paged_; }
   const std::string& date() const { return date_; }
 
+  /// The names of the visible sheets that are not read.
+  const std::vector<std::string>& other_sheets() const { return other_sheets_; }
+
   // What these give refers to the content and the selection. Their Refusals name the part.
   std::unique_ptr<Splitter> splitter() const;
   std::unique_ptr<Parser> parser(const Selection& selection) const;
@@ -50,6 +53,7 @@ class FeedContent {
   std::int64_t size_ = 0;
   bool is_paged_ = false;
   std::string date_;
+  std::vector<std::string> other_sheets_;
 };
 
 }  // namespace pricefeed

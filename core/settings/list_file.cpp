@@ -19,6 +19,11 @@ std::vector<ListRow> rows_in(const FeedContent& content, const std::vector<ListC
   std::vector<ListRow> rows;
   Reader reader = content.reader(selection);
   while (const Record* record = reader.next()) {
+    if (!record->errors.empty()) {
+      throw Refusal(Code::bad_value, fmt::format("Line {} has a cell with an error, or a formula without a "
+                                                 "stored value. Mend it in the spreadsheet.",
+                                                 record->line));
+    }
     ListRow& row = rows.emplace_back(ListRow{record->line});
     auto values = record->values.begin();
     for (const ListColumn& names : columns) {

@@ -14,6 +14,12 @@ FetchFunction kind_of_source(const std::string& location) {
   if (is_url(location) && Url::parse(location).value().scheme.starts_with("http")) {
     return fetch_web_pages;
   }
+  if (const std::size_t star =
+          location.find('*', is_url(location) ? location.find('/', location.find("//") + 2) : 0);
+      star < location.rfind('/') && location.find('/') != std::string::npos) {
+    throw Refusal(Code::file_unreadable,
+                  "The url has a * in a folder's name, but that works only in the file's name.");
+  }
   const bool has_pattern = location.find('*', location.rfind('/')) != std::string::npos;
   return has_pattern ? fetch_newest_file : is_url(location) ? fetch_ftp_file : fetch_local_file;
 }

@@ -62,6 +62,24 @@ void PageTally::check_is_end(const FeedText& text, const Envelope& envelope) con
   }
 }
 
+/// All pages are read in the first one's currency, and with its word on VAT.
+void PageTally::check_price_terms(const Envelope& envelope) {
+  static const RE2 term(R"((?i)(currenc\w*|(^|[/_])(vat|tax|taxes)(_?incl\w*|_?excl\w*|_?rate)?)(/code)?$)");
+  std::vector<std::string> terms;
+  for (const auto& [path, value] : envelope.values()) {
+    if (RE2::PartialMatch(path, term) && !mentions_other_costs(path) &&
+        std::ranges::count(shop_.mapping.ignore, name_key(path), name_key) == 0) {
+      terms.push_back(fmt::format("{} is {}", printable(path), printable(value.text, 20)));
+    }
+  }
+  if (pages_ == 0) {
+    price_terms_ = terms;
+  } else if (terms != price_terms_ && !terms.empty()) {
+    throw Refusal::with_fix(Code::parts_differ, "Page {} says that {}, unlike the first page.", pages_ + 1,
+                            listed(terms));
+  }
+}
+
 bool PageTally::knows_any_of(const PageContent& page) const {
   return std::ranges::any_of(page.records, [&](Hash hash) { return known_.contains(hash); });
 }
@@ -76,8 +94,10 @@ void PageTally::add(const PageContent& page, const Response& response) {
   if (page.records.empty() && pages_ > 0) {
     return;
   }
+  check_price_terms(page.envelope);
   ++pages_;
-  records_ += std::ssize(page.records);
+  // A record that comes again has moved over from the page before, and may have pushed another out of sight.
+  records_ += std::ranges::count_if(page.records, [&](Hash hash) { return !known_.contains(hash); });
   known_.insert(page.records.begin(), page.records.end());
   const auto note = [&](const std::string& name, std::optional<std::int64_t> number, bool counts_pages,
                         bool is_certain) {
@@ -113,7 +133,7 @@ std::string PageTally::disagreement() const {
                                   (states(pages_) && ascii_lower(name).find("pages/") != std::string::npos);
     if (!agrees) {
       return fmt::format("{} {} {}, but {} says {}{}.", counted(pages_, "page"), pages_ == 1 ? "has" : "have",
-                         counted(records_, "record"), printable(name), grouped(statement.most),
+                         counted(records_, "different record"), printable(name), grouped(statement.most),
                          statement.least != statement.most
                              ? fmt::format(", and on another page {}", grouped(statement.least))
                              : "");

@@ -47,6 +47,7 @@ class PageTally {
   };
 
   bool has_total() const;
+  void check_price_terms(const Envelope& envelope);
   void check_is_end(const FeedText& text, const Envelope& envelope) const;
 
   const ShopSettings& shop_;
@@ -55,6 +56,7 @@ class PageTally {
   std::int64_t records_ = 0;
   std::int64_t pages_ = 0;
   std::map<std::string, Statement> statements_;
+  std::vector<std::string> price_terms_;
 };
 
 }  // namespace pricefeed

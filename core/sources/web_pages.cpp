@@ -98,14 +98,21 @@ class PageReader {
       for (std::int64_t number = first;; ++number) {
         const auto page = fetch_unless_past_the_end(url_of(number), number);
         if (!page || (page->content.records.empty() && number > first)) {
+          if (page && page->answer.file->size == 0 && !tally_.is_known_to_be_whole() &&
+              has_unread_records(url_of(number + 1), 1)) {
+            refuse_pages(fmt::format("Page {} is an empty file, but more records follow it.", number));
+          }
           break;
         }
         if (add(*page, number, writer); page->content.records.empty()) {
           break;
         }
       }
-      if (written.empty() && !tally_.is_known_to_be_whole()) {
-        check_is_no_page(url_of(0));
+      // Where pages are numbered from 0, starting at 1 would lose the first without a word.
+      if (written.empty() && !tally_.is_known_to_be_whole() && has_unread_records(url_of(0), 2)) {
+        refuse_pages("Page 0 has other records than the pages from 1 on.",
+                     fmt::format("Put the first page's number into the url, as in {0}=0 or {0}=1.",
+                                 printable(shop_.fetch.page_parameter)));
       }
     });
   }
@@ -196,20 +203,14 @@ class PageReader {
     }
   }
 
-  /// Where pages are numbered from 0, starting at 1 would lose the first without a word.
-  void check_is_no_page(const Url& page_zero) {
-    PageContent content;
+  /// Whether that page has at least so many records, none of which has been read.
+  bool has_unread_records(const Url& url, std::size_t least) {
     try {
-      Page page = unpacked(server_.try_once(page_zero, Ask::page));
+      Page page = unpacked(server_.try_once(url, Ask::page));
       read(page);
-      content = std::move(page.content);
+      return page.content.records.size() >= least && !tally_.knows_any_of(page.content);
     } catch (const Refusal&) {
-      return;
-    }
-    if (content.records.size() > 1 && !tally_.knows_any_of(content)) {
-      refuse_pages("Page 0 has other records than the pages from 1 on.",
-                   fmt::format("Put the first page's number into the url, as in {0}=0 or {0}=1.",
-                               printable(shop_.fetch.page_parameter)));
+      return false;
     }
   }
 

@@ -99,10 +99,24 @@ FeedFile unpack_layers(FeedFile feed, const SpoolOptions& spooling, const std::s
 
 FeedFile bundle_members(const File& packed, const std::vector<std::string>& paths,
                         const SpoolOptions& spooling, const std::string& member, int layers_left) {
+  // A file's name alone counts only if no whole path fits, so that old/offers.csv is not read with
+  // offers.csv.
+  const bool is_path =
+      std::ranges::any_of(paths, [&](const std::string& path) { return fits_pattern(path, member); });
   const auto is_wanted = [&](const std::string& path) {
-    return !is_litter(path) && (fits_pattern(path, member) || fits_pattern(file_name_of(path), member));
+    return !is_litter(path) && fits_pattern(is_path ? path : file_name_of(path), member);
   };
-  if (std::ranges::none_of(paths, is_wanted)) {
+  std::vector<std::string> wanted;
+  std::ranges::copy_if(paths, std::back_inserter(wanted), is_wanted);
+  const auto folder_of = [](const std::string& path) { return path.substr(0, path.rfind('/') + 1); };
+  if (!is_path &&
+      std::ranges::adjacent_find(wanted, std::ranges::not_equal_to(), folder_of) != wanted.end()) {
+    Refusal refusal(Code::archive_unclear, fmt::format("The archive has {} in several folders: {}.",
+                                                       printable(member), listed(wanted)));
+    refusal.reason.hint = "Put the folder into member under [feed], or */ for all folders.";
+    throw Refusal(refusal);
+  }
+  if (wanted.empty()) {
     Refusal refusal(Code::archive_unclear, fmt::format("The archive has no file named {}. It holds: {}.",
                                                        printable(member), listed(paths)));
     refusal.reason.hint = "If the name has changed, set member under [feed].";

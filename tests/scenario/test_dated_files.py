@@ -114,3 +114,8 @@ def test_a_local_file_that_is_open_for_writing_is_passed_over(site):
     with open(drop.put("p_01-01-2026.csv", "12.50"), "a"):
         drop.take("/p_*.csv")
     assert drop.price() == "11.00" and site.fetch()["changed"] == 3
+
+
+def test_a_star_in_a_folders_name_is_explained(site):
+    site.shop(url="../in/*/prices.csv")
+    assert "only in the file's name" in site.fetch()["reasons"][0]["message"]

@@ -53,3 +53,11 @@ def test_large_files_give_the_same_on_several_threads(site):
     site.deliver(zipped({f"offers-{n}": xml(offers(900, 900 * n, description="words " * 90, price=f"1{n}.00"))
                          for n in range(5)}))
     assert site.sql("SELECT count(*) FROM published_offers WHERE price = 10 + substr(id, 2) / 900") == [(4500,)]
+
+
+def test_a_file_of_the_same_name_in_another_folder_is_not_read(site):
+    old, new = csv(offers(3, price="9.99")), csv(offers(1, price="19.99"))
+    site.shop('feed.member = "offers.csv"')
+    assert "in several folders" in site.deliver(zipped({"old/offers.csv": old, "new/offers.csv": new}))["reasons"][0]["message"]
+    site.deliver(zipped({"old/offers.csv": old, "offers.csv": new}))
+    assert site.prices() == {"A000": "19.99"}

@@ -85,7 +85,7 @@ def test_pages_that_start_at_zero_lose_no_offer(site, web):
     ('{"products": [], "errors": ["timeout"]}', ("failed", "pages_incomplete"), "timeout"),
     (page(2, next="/feed"), ("failed", "pages_incomplete"), "loop"),
     (page(1, next="?page=3").replace("10.00", "11.00"), ("failed", "pages_incomplete"), "loop"),
-    (page(2, total=21), ("failed", "pages_incomplete"), "2 pages have 20 records, but total says 21"),
+    (page(2, total=21), ("failed", "pages_incomplete"), "2 pages have 20 different records, but total says 21"),
     (page(2, total_pages=3), ("failed", "pages_incomplete"), "total_pages says 3"),
     (Reply(page(2), headers={"X-Total-Count": 19}), ("failed", "pages_incomplete"), "says 19"),
 ])
@@ -146,3 +146,22 @@ def test_endless_pages_end_at_the_limit_or_at_max_size(site, web):
     assert verdict(site.fetch()) == ("rejected", "feed_too_large")
     site.shop(NUMBERED, url=web.origin + "/feed")
     assert "over 10,000 pages" in message(site.fetch())
+
+
+@pytest.mark.parametrize("first, second", [({"currency": "EUR"}, {"currency": "PLN"}), ({}, {"meta": {"currency": "PLN"}}),
+                                           ({"vat_included": True}, {"vat_included": False})])
+def test_a_later_page_with_other_price_terms_publishes_nothing(site, web, first, second):
+    site.shop(NUMBERED, url=serve_numbered(web, page(1, **first), page(2, **second), "[]"))
+    assert verdict(site.fetch()) == ("rejected", "parts_differ")
+
+
+@pytest.mark.parametrize("pages", [
+    (page(1, total=20), json.dumps({"total": 20, "products": offers(10, 9)}), "[]"), (page(1), "", page(3), "[]")])
+def test_a_record_that_shifts_or_a_blank_page_hides_no_lost_offer(site, web, pages):
+    site.shop(NUMBERED, url=serve_numbered(web, *pages))
+    assert verdict(site.fetch()) == ("failed", "pages_incomplete")
+
+
+def test_the_usual_answers_of_laravel_and_magento_raise_no_doubt(site):
+    feed = {"items": offers(3, visibility="4"), "meta": {"current_page": 1}, "search_criteria": {"currentPage": 1}}
+    assert verdict(site.deliver(json.dumps(feed))) == ("published",)

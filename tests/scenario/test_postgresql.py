@@ -141,13 +141,13 @@ def test_a_second_claim_is_refused_until_the_shop_is_moved_and_that_leaves_no_ga
         wait_until(lambda: postgres.sql(PRICES) == [("acme", "A1", 10)])
         with serving(other, postgres, 'server = "two"\nalert_after = "1s"'):
             other.deliver([offer(1, 12)], name="bolt")
-            wait_until(lambda: "acme (which is on the server one)" in other.run("status").stdout)
+            wait_until(lambda: "acme (which is on the server one)" in other.run("status").stderr)
             wait_until(lambda: postgres.sql(PRICES) == [("acme", "A1", 10), ("bolt", "A1", 12)])
             (site.folder / "shops/acme.toml").unlink()
             first.reload()
             while (rows := postgres.sql(PRICES)) != [("acme", "A1", 11), ("bolt", "A1", 12)]:
                 assert rows == [("acme", "A1", 10), ("bolt", "A1", 12)]
-            wait_until(lambda: "server one" not in other.run("status").stdout)
+            wait_until(lambda: "server one" not in other.run("status").stderr)
             site.run("remove", "acme", "--yes", status=0)
             site.deliver([offer(1, 13)], name="cato")
             wait_until(lambda: postgres.sql(PRICES) == [("acme", "A1", 11), ("bolt", "A1", 12), ("cato", "A1", 13)])

@@ -39,7 +39,7 @@ def test_its_values_replace_the_main_feeds_and_it_neither_adds_nor_removes(site)
     assert (published["A"]["regular_price"], published["A"]["currency"], published["A"]["stock"]) == (None, "GBP", 4)
     assert [published["C"][field] for field in ("availability", "stock", "title")] == ["out_of_stock", None, "New"]
     assert {warning["code"]: warning["count"] for warning in report["warnings"]} == {
-        "no_price": 1, "bad_price": 1, "bad_value": 1, "supplement_id_unknown": 2}
+        "no_price": 2, "bad_price": 1, "bad_value": 1, "supplement_id_unknown": 2}
     assert report["warnings"][-1]["examples"][0] == {"line": 9, "part": "supplement stock", "id": "X"}
     assert "line 2 of supplement stock" in site.run("explain", "acme", "A").stdout
 
@@ -160,3 +160,11 @@ def test_its_troubles_are_alerts(site):
 def test_wrong_settings_name_their_line(site, settings, words):
     site.shop(settings)
     assert words in site.run("config", status=2).stderr
+
+
+def test_no_price_that_it_states_is_passed_over_in_silence(site):
+    site.shop(STOCK)
+    site.write("stock.csv", "id,price,sale_price\nA,0,\nB,,0\n")
+    report = site.deliver("id,price,sale_price\nA,19.95,15\nB,29.95,25\n")
+    assert (codes(report, "warnings"), site.prices()) == (["no_price"], {"A": "15.00", "B": "29.95"})
+    assert "may be the price" in str(supplement(site, "id,price_excl_vat,stock\nA,9.00,3\nB,9.00,3\n")["warnings"])

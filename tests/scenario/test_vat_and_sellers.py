@@ -64,3 +64,21 @@ def test_no_order_of_sellers_loses_an_offer_or_moves_its_id(site):
         assert sorted((*key, published[id]["price"]) for key, id in now.items()) == sorted(rows)
         assert all(ids[key] == id for key, id in now.items() if key in ids)
         ids = now
+
+
+def test_a_blocked_offer_keeps_its_id_while_another_seller_is_the_only_one(site):
+    site.shop("guards = { max_shrink_percent = 100, max_removed_percent = 100 }")
+    site.deliver(market("A,x,10.00"))
+    site.run("block", "acme", "A", status=0)
+    for rows in (["A,y,11.00"], ["A,x,10.00", "A,y,11.00"]):
+        site.deliver(market(*rows))
+        assert site.prices() == {"A@y": "11.00"}
+
+
+def test_vat_is_not_added_to_a_price_that_says_it_has_it(site):
+    site.shop("fields.add_vat_percent = { value = 21 }")
+    assert "with VAT already" in site.deliver("id,price_incl_vat\nA,121.00\n")["reasons"][0]["message"]
+    site.shop('fields.add_vat_percent = { value = 21 }\nsupplements.stock.url = "../stock.csv"')
+    site.write("stock.csv", "id,price_incl_vat\nA,125.00\n")
+    site.deliver("id,price\nA,100.00\n")
+    assert site.prices() == {"A": "125.00"}

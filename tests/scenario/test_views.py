@@ -112,7 +112,7 @@ def test_the_daily_prices_outlast_the_kept_versions(site):
     assert (days := daily(site)) == [20] * 10 + [18] + [19] * 9 + [22] * 79 + [21] * 2
     del site.environment["LD_PRELOAD"]
     with Api(site, '[history]\nkeep = "2d"\n[catalog]\nurl = "catalog.csv"'):
-        wait_until(lambda: len(site.json("history", "acme", "A1")) == 2)
+        wait_until(lambda: len(site.json("history", "acme", "A1")[0]["versions"]) == 2)
     assert (daily(site), prior(site)) == (days, 22)
     assert [price for price, *_ in history(site)] == [22, 21]
 

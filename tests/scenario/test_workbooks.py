@@ -175,3 +175,38 @@ def test_texts_that_outgrow_the_memory_for_them_are_all_there(site):
     site.write("acme.feed", by_xlsxwriter({"S": sheet}))
     site.run("import", status=0, preexec_fn=cap())
     assert site.sql("SELECT count(*) FROM published_offers WHERE description LIKE (id % 2500) || ' word %word'") == [(3000,)]
+
+
+@pytest.mark.parametrize("table", [
+    [["Price list 2027 - all prices excl. VAT"], *rows(3)], [["Preise zzgl. MwSt. und Versand"], *rows(3)],
+    [*rows(3), ["All prices excl. VAT"]], [*rows(3), [None, "Prijzen exclusief btw"]],
+    [HEADER, [None, None, "excl. VAT", "incl. VAT"], *rows(3)[1:]],
+    [["sku", "price", "currency"], ["A", 10, "PLN"], ["B", 12]],
+])
+def test_a_word_on_vat_or_the_currency_counts_wherever_it_stands(site, table):
+    assert verdict(site.deliver(by_openpyxl({"Prices": table}))) == ("held", "reading_doubtful")
+
+
+@pytest.mark.parametrize("code, published", [('0.00" excl. VAT"', []), ('0.00" zł/szt"', [(10, "PLN")]),
+                                             ('0.00" incl. VAT"', [(10, "EUR")])])
+def test_the_words_in_a_number_format_count(site, code, published):
+    def finish(book):
+        book.worksheets()[0].write(1, 2, 10, book.add_format({"num_format": code}))
+
+    site.deliver(by_xlsxwriter({"Prices": rows(1)}, finish))
+    assert site.sql("SELECT price, currency FROM published_offers") == published
+
+
+def test_subtotals_and_a_repeated_header_are_no_offers_and_another_header_is_refused(site):
+    sums = [["Subtotal Kitchen", None, 21], HEADER, ["Garden Total", None, 21], ["Total incl. VAT", None, 21]]
+    site.deliver(by_openpyxl({"Prices": [*rows(20), *sums, ["Total 5W30", None, 9]], "Garden": [["sku", "Preis 2027"]]}))
+    assert site.prices().keys() == {"Total 5W30", *(f"A{n}" for n in range(20))}
+    assert "not read: Garden" in site.run("check", site.folder / "acme.feed").stdout
+    for feed in (by_openpyxl({"Prices": [*rows(20), ["SKU", "Price", "Title"], ["B", 7.5, 40]]}),
+                 "sku,price,stock\nA,10.5,3\nsku,stock,price\nB,40,7.5\n"):
+        assert verdict(site.deliver(feed)) == ("rejected", "parts_differ")
+
+
+def test_a_list_with_an_error_cell_is_refused(site):
+    shops = site.write("shops.xlsx", by_openpyxl({"Shops": [["id", "url"], ["acme", "=A1"]]}))
+    assert "Line 2 has a cell with an error" in site.run("add", "--from", shops, status=2).stderr

@@ -1,3 +1,5 @@
+#include <set>
+
 #include <fmt/core.h>
 
 #include "read/csv/csv_cells.hpp"
@@ -28,7 +30,9 @@ class CsvParser final : public Parser {
       for (const std::size_t source : finder_.wanting(layout.fields[column])) {
         links_.push_back({column, source});
       }
+      column_names_.insert(ascii_lower(layout.fields[column]));
     }
+    column_names_.erase("");
   }
 
   std::size_t parse(const Chunk& chunk, const RawRecord& raw) override {
@@ -47,6 +51,7 @@ class CsvParser final : public Parser {
   }
 
   const Record& record(std::size_t /*number*/) override {
+    check_is_no_other_header();
     record_.clear_values();
     for (const auto [column, source] : links_) {
       record_.add(source, value_in(column));
@@ -85,6 +90,31 @@ class CsvParser final : public Parser {
     }
   }
 
+  /// Tables that were pasted together may have their columns in another order, and the stock would be the
+  /// price.
+  void check_is_no_other_header() const {
+    std::size_t names = 0;
+    bool has_moved = false;
+    for (std::size_t column = 0; column < std::min(columns_, cells_.size()); ++column) {
+      if (const std::string_view value = value_in(column); !value.empty() && is_digit(value.front())) {
+        return;
+      }
+    }
+    for (std::size_t column = 0; column < std::min(columns_, cells_.size()); ++column) {
+      if (const std::string name = ascii_lower(trim(value_in(column))); column_names_.contains(name)) {
+        ++names;
+        has_moved = has_moved || name != ascii_lower(layout_.fields[column]);
+      }
+    }
+    if (names >= 2 && has_moved) {
+      throw Refusal(Code::parts_differ,
+                    fmt::format("Line {} is a second header, with the columns in another order. Write all "
+                                "rows under one header.",
+                                record_.line),
+                    {record_.line});
+    }
+  }
+
   [[noreturn]] void refuse_width(std::string_view bytes, std::size_t width) const {
     const std::string separator =
         layout_.delimiter == '\t' ? "a tab" : fmt::format("\"{}\"", layout_.delimiter);
@@ -113,6 +143,7 @@ class CsvParser final : public Parser {
   std::string sheet_row_;
   SourceFinder finder_;
   std::vector<Link> links_;
+  std::set<std::string> column_names_;  ///< In lower case.
   Record record_;
 };
 

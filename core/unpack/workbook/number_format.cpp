@@ -6,6 +6,7 @@
 
 #include <cctz/time_zone.h>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "model/currency.hpp"
 #include "text/text.hpp"
@@ -27,7 +28,16 @@ std::string rounded(double number, int decimals) {
 }
 
 std::string currency_in(std::string_view text) {
-  return std::string(is_currency_sign(trim(text)) ? trim(text) : "");
+  const auto words = split(text, " /");
+  const auto sign = std::ranges::find_if(words, is_currency_sign);
+  return std::string(is_currency_sign(trim(text)) ? trim(text) : sign != words.end() ? *sign : "");
+}
+
+/// The text, if it says that something is not in the amount, as "excl. VAT" does.
+std::string remark_in(std::string_view text) {
+  static const RE2 without(
+      R"((?i)\b(ex|exc|excl\w*|exkl\w*|zzgl|net|netto|ht|htva|bez|ohne|plus)\b|\+ *\pL)");
+  return std::string(RE2::PartialMatch(text, without) ? trim(shortened(text, 100)) : "");
 }
 
 /// Takes the start of a format code, up to and including `closer`, and returns what stands between.
@@ -84,7 +94,8 @@ NumberFormat NumberFormat::of_code(std::string_view code) {
               fraction.empty() && !is_scientific
                   ? std::min<std::size_t>(static_cast<std::size_t>(std::ranges::count(whole, '0')), 30)
                   : 0,
-          .currency = currency_in(text)};
+          .currency = currency_in(text),
+          .remark = remark_in(text)};
 }
 
 NumberFormat NumberFormat::built_in(std::int64_t id) {
@@ -100,8 +111,9 @@ NumberFormat NumberFormat::shown_as(std::string_view shown, double number) {
   const std::size_t first = std::min(shown.find_first_of(digits), shown.size());
   const std::string_view written = shown.substr(first, shown.find_last_of(digits) + 1 - first);
   const std::size_t mark = written.find_last_not_of(digits);
-  NumberFormat format{.currency =
-                          currency_in(first > 0 ? shown.substr(0, first) : shown.substr(written.size()))};
+  NumberFormat format{
+      .currency = currency_in(first > 0 ? shown.substr(0, first) : shown.substr(written.size())),
+      .remark = written.size() == shown.size() ? "" : remark_in(shown.substr(first + written.size()))};
   if (mark == std::string_view::npos) {
     format.least_digits = written.starts_with('0') ? std::min<std::size_t>(written.size(), 30) : 0;
   } else if (const int places = static_cast<int>(written.size() - mark - 1);
@@ -125,7 +137,7 @@ std::string NumberFormat::write(double number) const {
   if (text.size() < least_digits && std::ranges::all_of(text, is_digit)) {
     text.insert(0, least_digits - text.size(), '0');
   }
-  return currency.empty() ? text : currency + " " + text;
+  return !remark.empty() ? text + " " + remark : currency.empty() ? text : currency + " " + text;
 }
 
 std::string date_of_serial(double days, bool counts_from_1904) {

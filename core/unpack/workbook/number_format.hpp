@@ -26,6 +26,8 @@ struct NumberFormat {
                      ///< gives is meant to be.
   std::size_t least_digits = 0;  ///< Leading zeros fill a whole number up to so many.
   std::string currency{};
+  std::string
+      remark{};  ///< Such as "excl. VAT". It stays with the number, so that no one takes that for a price.
 };
 
 std::optional<double> parse_double(std::string_view text);

@@ -1,0 +1,87 @@
+"""What the site reads, in SQLite and in PostgreSQL: ten shops that share a catalogue with categories."""
+
+import contextlib
+import random
+import sqlite3
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from daily_work import daemon_of
+from feeds import catalog_lines, cells
+from harness import OFFERS, show
+from importers import Pricefeed
+
+sys.path.append(str(Path(__file__).parents[1] / "scenario"))
+from postgres import Postgres  # noqa: E402
+
+SHOPS, CATEGORIES = 10, 100
+QUERIES = {
+    "a product page": "SELECT s.name, o.* FROM published_offers o JOIN published_shops s ON s.shop = o.shop "
+                      "WHERE product_id = '{product}' ORDER BY price_e4",
+    "a product's offers": "SELECT * FROM published_offers WHERE product_id = '{product}'",
+    "a product": "SELECT * FROM published_products WHERE product_id = '{product}'",
+    "50 of a category": "SELECT * FROM published_products WHERE category = 'C{category}' AND currency = 'EUR' "
+                        "ORDER BY lowest_price LIMIT 50",
+    "a shop": "SELECT * FROM published_shops WHERE shop = 'shop1'",
+    "an offer's history": "SELECT * FROM price_history WHERE shop = 'shop1' AND id = '{offer}'",
+    "a product's days": "SELECT * FROM product_prices_daily WHERE product_id = '{product}'",
+}
+
+
+def categorised(count):
+    lines = catalog_lines(count)
+    yield next(lines).replace("\n", ",category\n")
+    for number, line in enumerate(lines):
+        yield line.replace("\n", f",C{number % CATEGORIES}\n")
+
+
+def time_queries(cursor, size, where):
+    chance = random.Random(4)
+    for name, query in QUERIES.items():
+        laps, rows = [], 0
+        for number in chance.sample(range(size), 21):
+            start = time.monotonic()
+            cursor.execute(query.format(product=number, category=number % CATEGORIES, offer=cells(number, 0)[0]))
+            rows += len(cursor.fetchall())
+            laps.append(time.monotonic() - start)
+        assert rows > 0
+        print(f"  {where}, {name:<24} {statistics.median(laps) * 1000:8.2f} ms", flush=True)
+
+
+def seconds_until(condition):
+    start = time.monotonic()
+    while not condition():
+        time.sleep(0.05)
+    return time.monotonic() - start
+
+
+def in_postgresql(site, feeds, size):
+    with Postgres(["shared_buffers=1GB", "max_wal_size=8GB"]) as postgres, daemon_of(site, postgres.sink()):
+        seconds = seconds_until(lambda: postgres.sql("SELECT 1 FROM private_servers"))
+        print(f"The first snapshot takes {seconds:.1f} s, so {SHOPS * size / seconds:.0f} offers a second")
+        is_summarised = "SELECT 1 WHERE NOT EXISTS (TABLE private_stale_products)"
+        print(f"The products are summarised {seconds_until(lambda: postgres.sql(is_summarised)):.1f} s later")
+        with postgres.connect() as connection:
+            time_queries(connection.cursor(), size, "PostgreSQL")
+        cursor = postgres.sql("SELECT cursor FROM private_servers")
+        site.add_shop("shop1", feeds.feed(size, 2))
+        site.run("import", "shop1")
+        seconds = seconds_until(lambda: postgres.sql("SELECT cursor FROM private_servers") != cursor)
+        print(f"A re-import has arrived {seconds:.2f} s after the command has ended")
+
+
+def views(feeds):
+    size = OFFERS // 5
+    with contextlib.ExitStack() as stack:
+        site = Pricefeed(Path(stack.enter_context(tempfile.TemporaryDirectory(dir=feeds.folder))),
+                         feeds.kept(f"categories-{size}.csv", categorised(size)))
+        for day, work in enumerate(("first round", "2% changed")):
+            for shop in range(SHOPS):
+                site.add_shop(f"shop{shop}", feeds.feed(size, day))
+            show(f"{SHOPS * size} offers, {work}", site.run("import"))
+        database = stack.enter_context(contextlib.closing(sqlite3.connect(site.folder / "state/pricefeed.db")))
+        time_queries(database.cursor(), size, "SQLite")
+        in_postgresql(site, feeds, size)
