@@ -43,11 +43,11 @@ def waiting_beside(site, work):
 
 
 @contextlib.contextmanager
-def daemon_of(site, more_settings=""):
-    """Gives a function that sends a JSON-RPC message. The daemon runs no rounds."""
+def daemon_of(site, more_settings="", is_resting=True):
+    """Gives a function that sends a JSON-RPC message. A daemon that rests runs no rounds, but verifies the database."""
     hour = (time.gmtime().tm_hour + 12) % 24
     settings = (config := site.folder / "pricefeed.toml").read_text()
-    config.write_text(f'{settings}[schedule]\nstart = "{hour:02}:00"\nstop = "{hour:02}:01"\n{more_settings}')
+    config.write_text(f'{settings}[schedule]\nstart = "{hour:02}:00"\nstop = "{hour:02}:0{is_resting:d}"\n{more_settings}')
     with site.start("daemon") as process, socket.socket(socket.AF_UNIX) as connection:
         try:
             while connection.connect_ex(str(site.folder / "state/rpc.sock")):

@@ -42,8 +42,10 @@ def xlsx(count, day):
         yield from (f"<si><t>{text}</t></si>" for text in texts)
         yield "</sst>"
 
-    links = "".join(f'<Relationship Id="{name}" Type="/{name}" Target="{name}.xml"/>' for name in ("worksheet", "sharedStrings"))
-    return {"[Content_Types].xml": ["<Types/>"], "xl/workbook.xml": ['<workbook><sheet name="S" id="worksheet"/></workbook>'],
+    links = "".join(f'<Relationship Id="{name}" Type="/{name}" Target="{name}.xml"/>'
+                    for name in ("worksheet", "sharedStrings"))
+    return {"[Content_Types].xml": ["<Types/>"],
+            "xl/workbook.xml": ['<workbook><sheet name="S" id="worksheet"/></workbook>'],
             "xl/_rels/workbook.xml.rels": [f"<Relationships>{links}</Relationships>"],
             "xl/worksheet.xml": sheet(), "xl/sharedStrings.xml": shared()}
 
@@ -55,7 +57,8 @@ def ods(count, day):
             yield "<table:table-row>" + "".join(
                 '<table:table-cell office:value-type="' +
                 (f'float" office:value="{value}' if row and column in NUMERIC else "string") +
-                f'"><text:p>{value}</text:p></table:table-cell>' for column, value in enumerate(values)) + "</table:table-row>"
+                f'"><text:p>{value}</text:p></table:table-cell>'
+                for column, value in enumerate(values)) + "</table:table-row>"
         yield "</table:table></office:spreadsheet>"
     return {"META-INF/manifest.xml": ["<manifest/>"], "content.xml": content()}
 
@@ -105,12 +108,14 @@ def source_on(kind, day, count, feeds, site):
     elif kind == "plain CSV":
         source = feeds.feed(count, day), ""
     else:
-        source = kept_zip(feeds, {"xlsx": xlsx, "ods": ods, "ten members": members}[kind], count, day), 'feed.member = "offers-*"'
+        files = {"xlsx": xlsx, "ods": ods, "ten members": members}[kind]
+        source = kept_zip(feeds, files, count, day), 'feed.member = "offers-*"'
     return contextlib.nullcontext(source)
 
 
 def sources(feeds):
-    kinds = ("plain CSV", "xlsx", "ods", "pages of 250", "dated names", "ten members", "supplement of a tenth", "vat", "seller")
+    kinds = ("plain CSV", "xlsx", "ods", "pages of 250", "dated names", "ten members", "supplement of a tenth",
+             "vat", "seller")
     for kind in kinds:
         for count in (OFFERS // 20, OFFERS // 2):
             with installed(Pricefeed, feeds, count) as site:

@@ -59,7 +59,8 @@ def seconds_until(condition):
 
 
 def in_postgresql(site, feeds, size):
-    with Postgres(["shared_buffers=1GB", "max_wal_size=8GB"]) as postgres, daemon_of(site, postgres.sink()):
+    with Postgres(["shared_buffers=1GB", "max_wal_size=8GB"]) as postgres, \
+            daemon_of(site, postgres.sink(), is_resting=False):
         seconds = seconds_until(lambda: postgres.sql("SELECT 1 FROM private_servers"))
         print(f"The first snapshot takes {seconds:.1f} s, so {SHOPS * size / seconds:.0f} offers a second")
         is_summarised = "SELECT 1 WHERE NOT EXISTS (TABLE private_stale_products)"

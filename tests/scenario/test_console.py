@@ -11,6 +11,7 @@ import pytest
 from api import Api
 from browser import chromium
 from session import Session, sign_in
+from workbooks import by_openpyxl
 from world import ROOT, csv, gtin, offers, wait_until
 
 CATALOG = '[catalog]\nurl = "catalog.csv"\n'
@@ -111,6 +112,15 @@ def test_a_skipped_record_is_shown_with_nothing_of_the_one_before(api):
     api.reload()
     page = Session(api, api.admin).get("/offer", shop="mini", id="B").text
     assert "<h1>Toaster" in page and "kettle" not in page.lower()
+
+
+def test_the_sheet_is_named_beside_the_line(api):
+    api.site.shop("guards.max_unmatched_percent = 100", "mini")
+    api.site.deliver(by_openpyxl({"Spring": [["id", "price"], ["A", 10], ["B", "abc"], ["C", 3]]}), name="mini")
+    api.reload()
+    session = Session(api, api.admin)
+    for page in (session.get("/offer", shop="mini", id="B"), session.get("/shop", shop="mini")):
+        assert re.search(r"(?i)line 3 of sheet Spring", page.text)
 
 
 def test_a_shop_follows_its_link_on_a_phone_and_checks_a_feed(api):

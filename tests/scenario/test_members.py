@@ -58,6 +58,7 @@ def test_large_files_give_the_same_on_several_threads(site):
 def test_a_file_of_the_same_name_in_another_folder_is_not_read(site):
     old, new = csv(offers(3, price="9.99")), csv(offers(1, price="19.99"))
     site.shop('feed.member = "offers.csv"')
-    assert "in several folders" in site.deliver(zipped({"old/offers.csv": old, "new/offers.csv": new}))["reasons"][0]["message"]
+    report = site.deliver(zipped({"old/offers.csv": old, "new/offers.csv": new}))
+    assert "in several folders" in report["reasons"][0]["message"]
     site.deliver(zipped({"old/offers.csv": old, "offers.csv": new}))
     assert site.prices() == {"A000": "19.99"}

@@ -55,7 +55,8 @@ def test_an_atom_link_is_followed(site, web):
     assert site.fetch()["offers"] == 6
 
 
-@pytest.mark.parametrize("end", ['{"products": []}', '{"products": null, "page": 3, "total": 0}', "[]", "", Reply(status=204)])
+@pytest.mark.parametrize("end", ['{"products": []}', '{"products": null, "page": 3, "total": 0}', "[]", "",
+                                 Reply(status=204)])
 def test_numbered_pages_end_with_an_empty_one(site, web, end):
     site.shop(NUMBERED, url=serve_numbered(web, page(1), page(2, 5), end))
     assert site.fetch()["offers"] == 15

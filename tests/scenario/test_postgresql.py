@@ -66,8 +66,8 @@ def test_both_databases_give_the_same_rows_after_months_of_changes_and_crashes(s
                 wait_for_the_same(postgres, site)
     assert all(rows_of(VIEWS, postgres).values())
     for view in VIEWS:
-        assert [name for name, in site.sql(f"SELECT name FROM pragma_table_info('{view}')")] == [
-            name for name, in postgres.sql(f"SELECT attname FROM pg_attribute WHERE attrelid = '{view}'::regclass ORDER BY attnum")]
+        assert site.sql(f"SELECT name FROM pragma_table_info('{view}')") == postgres.sql(
+            f"SELECT attname FROM pg_attribute WHERE attrelid = '{view}'::regclass ORDER BY attnum")
 
 
 def test_readers_see_an_import_whole_and_a_new_snapshot_replaces_nothing_early(site, postgres):

@@ -46,7 +46,8 @@ def test_its_values_replace_the_main_feeds_and_it_neither_adds_nor_removes(site)
 
 def test_a_change_takes_effect_without_a_new_download_and_with_the_shops_login(site, web):
     web.serve(csv(priced("10.30")), csv(priced("10.30")), csv(priced("10.70", 19)), path="/stock")
-    site.shop(f'download = {{ username = "{USER}", password = "{PASSWORD}" }}\n[supplements.stock]\nurl = "{web.origin}/stock"',
+    site.shop(f'download = {{ username = "{USER}", password = "{PASSWORD}" }}\n'
+              f'[supplements.stock]\nurl = "{web.origin}/stock"',
               url=web.serve(Reply(csv(offers(20)), headers={"ETag": '"1"'})))
     assert [site.fetch()["changed"] for _ in range(4)] == [0, 0, 20, 0]
     assert [request.answered for request in web.requests if request.path == "/feed"] == [200, 304, 304, 304]

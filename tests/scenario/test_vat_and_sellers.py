@@ -9,7 +9,8 @@ def test_vat_is_added_to_all_three_prices_and_not_to_shipping(site):
     site.shop("fields.add_vat_percent = { value = 21 }")
     report = site.deliver("id,price,sale_price,old_price,shipping\nA,16.52,,20.00,4.95\nB,100,50,,\nC,0.004,,,\n")
     assert verdict(report) == ("published",) and site.prices() == {"A": "19.99", "B": "60.50", "C": "0.0048"}
-    assert site.column("regular_price") == {"A": "24.20", "B": "121.00", "C": None} and site.column("shipping")["A"] == "4.95"
+    assert site.column("regular_price") == {"A": "24.20", "B": "121.00", "C": None}
+    assert site.column("shipping")["A"] == "4.95"
 
 
 def test_a_record_without_a_believable_rate_has_no_readable_price(site):
@@ -47,7 +48,8 @@ def test_ids_stay_as_they_are_with_one_seller_for_each(site):
     site.deliver("id,price\nA,10.00\nB,5.00\n")
     for seller in ("x", "y"):
         report = site.deliver(market(f"A,{seller},10.00", f"B,{seller},5.00"))
-        assert (report["changed"], codes(report, "warnings")) == (2, []) and site.column("seller") == dict.fromkeys("AB", seller)
+        assert (report["changed"], codes(report, "warnings")) == (2, [])
+        assert site.column("seller") == dict.fromkeys("AB", seller)
 
 
 def test_no_order_of_sellers_loses_an_offer_or_moves_its_id(site):

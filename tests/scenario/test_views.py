@@ -59,7 +59,8 @@ def test_products_and_shops_follow_the_clock_and_blocks_while_nothing_runs(site)
     assert site.sql(PRODUCT) == [(1, 15, None)]
     site.run("block", "acme", "A1", status=0)
     assert site.sql(PRODUCT) == []
-    assert site.sql("SELECT * FROM published_shops ORDER BY 1") == [("acme", "acme", 1, START), ("bolt", "Bolt & Co", 0, START)]
+    assert site.sql("SELECT * FROM published_shops ORDER BY 1") == [
+        ("acme", "acme", 1, START), ("bolt", "Bolt & Co", 0, START)]
 
 
 def test_a_product_has_a_row_for_each_currency(site):

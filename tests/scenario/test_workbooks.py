@@ -128,7 +128,8 @@ def test_lists_and_relations_can_be_workbooks(site):
     site.run("add", "--from", site.write("shops.xlsx", by_openpyxl({"S": [["Id", "URL"], ["bolt", "bolt.csv"]]})), status=0)
     site.write("rates.ods", by_odfpy({"Old": [["key", "cost"], [7, 1]], "New": [["key", "cost"], [7, 4.125]]}))
     site.shop('fields.shipping = { from = "id", relation = "rates" }\n'
-              'relations.rates = { file = "../rates.ods", sheet = "New", key = "key", value = "cost" }', "bolt", "../bolt.csv")
+              'relations.rates = { file = "../rates.ods", sheet = "New", key = "key", value = "cost" }',
+              "bolt", "../bolt.csv")
     site.run("import", status=0)
     pins = by_xlsxwriter({"S": [["shop", "offer", "decision", "product"], ["bolt", 7, "pin", "A001"]]})
     site.run("match", "load", site.write("pins.xlsx", pins), status=0)
@@ -153,7 +154,8 @@ def test_prefixes_runs_and_cells_without_a_reference_are_read(site):
     pytest.param(lambda book: edited(book, SHEET, lambda xml: "<a>" * 1000), "archive_damaged", id="deep"),
     pytest.param(lambda book: edited(book, SHEET, lambda xml: '<!DOCTYPE a [<!ENTITY b "c">]><a/>'), "archive_damaged",
                  id="entities"),
-    pytest.param(lambda _: zipped({"[Content_Types].xml": "<a/>", "word/document.xml": "<a/>"}), "format_unknown", id="docx"),
+    pytest.param(lambda _: zipped({"[Content_Types].xml": "<a/>", "word/document.xml": "<a/>"}), "format_unknown",
+                 id="docx"),
     pytest.param(lambda _: b"\xD0\xCF\x11\xE0" + bytes(600), "format_unknown", id="xls"),
     pytest.param(lambda _: b"\x7fpricefeed bundle\n0000000099", "archive_damaged", id="forged bundle"),
 ])

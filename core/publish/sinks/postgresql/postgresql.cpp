@@ -226,7 +226,13 @@ class PostgresDatabase final : public SiteDatabase {
     }
     connection_.run(refresh_summaries);
     connection_.run("SELECT pg_advisory_unlock(hashtext($1), hashtext('summaries'))", {lock_space_});
-    return has_work();
+    const bool is_more_left = has_work();
+    // The readers' queries would be planned for the long list that has just gone.
+    if (++refreshes_ > 1 && !is_more_left) {
+      connection_.run("VACUUM (ANALYZE, SKIP_LOCKED) private_stale_products, private_summaries");
+    }
+    refreshes_ = is_more_left ? refreshes_ : 0;
+    return is_more_left;
   }
 
  private:
@@ -242,6 +248,12 @@ class PostgresDatabase final : public SiteDatabase {
 
   void mark_stale_products() {
     const auto shops = std::exchange(changed_shops_, {});
+    if (is_first_) {
+      connection_.run(
+          "INSERT INTO private_stale_products SELECT product_id FROM private_products WHERE category IS NOT "
+          "NULL");
+      return;
+    }
     if (connection_
             .run("(SELECT FROM private_products WHERE category IS NOT NULL LIMIT 1) UNION ALL (SELECT FROM "
                  "private_summaries LIMIT 1)")
@@ -262,6 +274,7 @@ class PostgresDatabase final : public SiteDatabase {
   std::string lock_space_;
   bool is_first_ = false;  ///< The tables are empty, and this transaction has them to itself.
   std::vector<std::string> changed_shops_;
+  int refreshes_ = 0;  ///< Since no product was stale.
   CopyBuffer offers_{connection_, "private_offers"};
   CopyBuffer products_{connection_, "private_products"};
   CopyBuffer new_offers_{connection_, "new_offers"};

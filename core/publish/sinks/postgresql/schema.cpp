@@ -88,11 +88,11 @@ FROM private_products p, LATERAL (
   FROM private_offers_now o WHERE o.product_id = p.product_id AND NOT o.is_removed GROUP BY currency) prices;
 
 CREATE VIEW private_due_products AS
-SELECT product_id FROM private_stale_products UNION SELECT product_id FROM private_summaries WHERE valid_until <= {now};
+SELECT product_id FROM private_stale_products UNION SELECT product_id FROM private_summaries WHERE valid_until <= {known_now};
 
 CREATE VIEW published_products AS
 (SELECT {columns} FROM private_summaries s
- WHERE offers > 0 AND valid_until > {now} AND NOT EXISTS (SELECT FROM private_stale_products WHERE product_id = s.product_id)
+ WHERE offers > 0 AND valid_until + 0 > {now} AND NOT EXISTS (SELECT FROM private_stale_products WHERE product_id = s.product_id)
  ORDER BY lowest_price)
 UNION ALL SELECT {columns} FROM private_due_products JOIN private_live_products USING (product_id)
 WHERE offers > 0 AND category IS NOT NULL
@@ -130,10 +130,12 @@ WHERE NOT is_removed)sql";
 
 /// The step at each position brings the schema from that version to the next.
 std::vector<std::string> postgres_steps() {
+  // As a subquery it is worked out once, but the planner cannot tell how many rows it selects.
+  const std::string now = "floor(date_part('epoch', now()))::bigint";
   return {fmt::format(
       "{};{};{}", postgres_tables, create_offer_indexes,
       fmt::format(
-          fmt::runtime(postgres_views), fmt::arg("now", "(SELECT floor(date_part('epoch', now()))::bigint)"),
+          fmt::runtime(postgres_views), fmt::arg("now", "(SELECT " + now + ")"), fmt::arg("known_now", now),
           fmt::arg("unit", "(1::bigint << 53)"),
           fmt::arg("columns",
                    "product_id, title, brand, category, currency, offers, lowest_price, lowest_total")))};
