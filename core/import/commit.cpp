@@ -65,6 +65,11 @@ void publish(const ImportJob& job, const Comparison& comparison, const Report& r
   if (diff.catalog_changes.has_categories) {
     ProductSummaries(job.store).enable();
   }
+  PriceTimeline timeline(job.store, feeds.at(feed));
+  if (const auto* past = std::get_if<from::PastRun>(&job.request.start)) {
+    timeline.skip_runs_after(past->run);
+  }
+  timeline.keep_days_of_replaced_articles(diff.batch, job.now);
   write_heads(job.store, feed, diff, comparison.matches ? &*comparison.matches : nullptr, report.run.value(),
               job.now);
   for (const std::string& id :
@@ -216,15 +221,16 @@ void commit(const ImportJob& job, PreparedImport& import) {
     warn_of_supplements(report, job.supplements->states);
   }
   report.run = store.runs().add_import(feed, report);
-  store.feeds().store_settings(feed, job.shop.name, job.shop.expire_after, job.shop.guards.implausible);
+  if (is_accepted(report.outcome) && import.confirmed_at) {
+    store.feeds().confirm(feed, *import.confirmed_at, job.now);
+  }
+  store.feeds().store_settings(feed, job.shop.name, job.shop.expire_after, job.shop.guards.implausible,
+                               job.now);
   if (job.options.scheduled) {
     const bool has_read_whole = job.options.full && report.outcome != Outcome::failed;
     store.runs().note_poll(feed, report, has_read_whole ? std::optional(job.started_at) : std::nullopt);
   }
   if (is_accepted(report.outcome)) {
-    if (import.confirmed_at) {
-      store.feeds().confirm(feed, *import.confirmed_at, job.now);
-    }
     if (import.comparison) {
       publish(job, *import.comparison, report);
     }

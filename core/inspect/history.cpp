@@ -63,10 +63,11 @@ std::optional<LowestPrice> lowest_price(const std::vector<PastVersion>& history,
     since = std::max(since, history.front().commit.time);
   }
   std::optional<LowestPrice> lowest;
-  for (auto span = seen.rbegin(); span != seen.rend(); ++span) {
-    if (span->price.e4 > 0 && (span->until > since || span->since == since) &&
-        (!lowest || (lowest->currency == span->currency && span->price < lowest->price))) {
-      lowest = LowestPrice{span->price, span->currency, since};
+  for (std::size_t at = seen.size(); at-- > 0;) {
+    const PriceSpan& span = seen[at];
+    if (span.price.e4 > 0 && (span.until > since || span.since == since) &&
+        (!lowest || (lowest->currency == span.currency && span.price < lowest->price))) {
+      lowest = LowestPrice{span.price, span.currency, since};
     }
   }
   return lowest;

@@ -17,6 +17,9 @@ struct Cursor {
   static std::optional<Cursor> parse(std::string_view text);
   std::string str() const;
 
+  /// What the text of every cursor of that epoch starts with.
+  static std::string start_in(std::int64_t epoch) { return std::to_string(epoch) + "."; }
+
   /// All commits up to this one are dealt with, or will be by the snapshot.
   Position settled() const { return std::max(start, version == past_all ? position : position - 1); }
 

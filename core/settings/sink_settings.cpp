@@ -48,7 +48,9 @@ SinkOptions read_sink(const Setting& table) {
   } else if (sink.type == SinkType::rabbitmq && !AmqpAddress::parse(sink.url)) {
     table.at("url").refuse("must be like \"amqp://user:password@host:5672/vhost\"");
   } else if (sink.type == SinkType::postgresql && !postgres_destination(sink.url)) {
-    table.at("url").refuse("must be like \"postgresql://user:password@host/database\"");
+    table.at("url").refuse(
+        "must be like \"postgresql://user:password@host/database\", with only options that libpq knows. In "
+        "the password, write % as %25, / as %2F and @ as %40");
   } else if (sink.type == SinkType::webhook) {
     if (const auto url = is_url(sink.url) ? Url::parse(sink.url) : std::nullopt;
         !url || (url->scheme != "http" && url->scheme != "https")) {

@@ -53,6 +53,7 @@ std::vector<DatedFile> files_fitting(Folder& folder, const std::string& pattern)
     return date == date_in_name(name, never) ? date : std::nullopt;
   };
   std::vector<std::pair<std::optional<Time>, std::string>> by_date;
+  by_date.reserve(names.size());
   for (const std::string& name : names) {
     by_date.emplace_back(plain_date(name), name);
   }

@@ -101,13 +101,17 @@ void Feeds::accept(FeedKey feed, const AcceptedFile& file, Gaps gaps, std::optio
       file.size, file.ended_mid_line, feed);
 }
 
-void Feeds::confirm(FeedKey feed, Time time, Time now) {
-  if (const FeedState before = at(feed); before.expires_at() < now && before.offers > 0) {
-    Outages(store_).add(feed, "", {before.expires_at(), now});
-    if (!before.streamed_as_expired) {
-      Stream(store_).touch_all(feed, now);
-    }  // Their histories have changed.
+void Feeds::end_expiry(const FeedState& feed, Time now) {
+  if (feed.expires_at() < now && feed.offers > 0) {
+    Outages(store_).add(feed.key, "", {feed.expires_at(), now});
+    if (!feed.streamed_as_expired) {  // Their histories have changed.
+      Stream(store_).touch_all(feed.key, now);
+    }
   }
+}
+
+void Feeds::confirm(FeedKey feed, Time time, Time now) {
+  end_expiry(at(feed), now);
   database_.execute("UPDATE feeds SET confirmed_at = ?, silent_ms = 0 WHERE feed = ?", time, feed);
 }
 
@@ -122,11 +126,16 @@ bool Feeds::snooze(FeedKey feed, Time until) {
 }
 
 void Feeds::store_settings(FeedKey feed, std::string_view display_name, Seconds expire_after,
-                           MarketLimits implausible) {
+                           MarketLimits implausible, Time now) {
+  const FeedState before = at(feed);
+  if (before.lasting_for(expire_after, now) > before.expire_after) {
+    end_expiry(before, now);
+  }
+
   database_.execute(
       "UPDATE feeds SET display_name = ?, expire_after = ?, implausible_below = ?, implausible_above = ? "
       "WHERE feed = ?",
-      display_name, expire_after, implausible.below, implausible.above, feed);
+      display_name, before.lasting_for(expire_after, now), implausible.below, implausible.above, feed);
 }
 
 void Feeds::note_told_of_withheld(FeedKey feed, Time time) {

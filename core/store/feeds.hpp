@@ -78,6 +78,14 @@ struct FeedState {
   Time expires_at() const {
     return confirmed_at && name != catalog_id ? *confirmed_at + expire_after : never;
   }
+
+  /// What to store as `expire_after` when the setting is that. A change must not move the expiry within the
+  /// past.
+  Seconds lasting_for(Seconds setting, Time now) const {
+    return confirmed_at && *confirmed_at + setting < now && name != catalog_id
+               ? std::min(expire_after, now - *confirmed_at)
+               : setting;
+  }
 };
 
 /// What was decided about a feed's newest file, and what that depended on.
@@ -148,7 +156,7 @@ class Feeds : Queries {
 
   /// Stores the settings that count while the feed is not being imported.
   void store_settings(FeedKey feed, std::string_view display_name, Seconds expire_after,
-                      MarketLimits implausible);
+                      MarketLimits implausible, Time now);
 
   void note_told_of_withheld(FeedKey feed, Time time);
 
@@ -191,6 +199,10 @@ class Feeds : Queries {
   Counts site_counts();
 
   Generations generations();
+
+ private:
+  /// If the feed has expired, the time since then becomes an outage.
+  void end_expiry(const FeedState& feed, Time now);
 };
 
 }  // namespace pricefeed

@@ -47,14 +47,17 @@ std::vector<Outage> PriceTimeline::outages_of(std::string_view id, std::optional
 /// skipped, since a rollback has found its values right.
 bool PriceTimeline::walk_back(const Version& newest, bool is_current, Time until,
                               std::span<const Outage> outages, const VisitVersion& visit) {
+  spans_.clear();
   for (const Version* version = &newest;; version = &earlier_) {
-    if ((is_current && version == &newest) || !is_skipped(version->id)) {
-      const Time since = commit_of(version->id).time;
-      spans_.clear();
+    const Time since = commit_of(version->id).time;
+    if (!(is_current && version == &newest) && is_skipped(version->id)) {
+      spans_.push_back({since, std::max(since, std::exchange(until, since)), Money{}, ""});
+    } else {
       append_spans(spans_, *version, since, std::exchange(until, since), outages);
       if (!visit(*version, since, spans_)) {
         return true;
       }
+      spans_.clear();
     }
     if (const bool is_first = version->number == 1;
         !store_.records().load_without_texts(version->previous, earlier_)) {
@@ -136,15 +139,37 @@ void PriceTimeline::keep_days_before(VersionId first, VersionId end) {
         id < current.article_since) {
       continue;
     }
-    Time until = commit_of(first).time;
-    if (is_skipped(first)) {  // It counts until the next version that does.
-      walk_back(current, true, never, {}, [&](const Version& version, Time since, auto) {
-        until = version.id > id ? since : until;
-        return version.id > id;
-      });
+
+    std::vector<PriceSpan> spans;
+    append_spans(spans, replaced, commit_of(id).time, commit_of(first).time,
+                 outages_of(replaced.offer.id, std::nullopt));
+    std::ranges::reverse(spans);
+    OldPrices(store_).add(*product, feed_, replaced.offer.id, spans);
+  }
+}
+
+void PriceTimeline::keep_days_of_replaced_articles(BatchId batch, Time now) {
+  Version replaced;
+  for (const VersionId id : database_.all<VersionId>(R"(
+    SELECT previous FROM batches CROSS JOIN versions INDEXED BY new_articles
+    WHERE batch = ? AND article_since = version AND version >= first_version AND version < end_version)",
+                                                     batch)) {
+    const auto product = store_.records().load_without_texts(id, replaced)
+                             ? store_.records().last_product(feed_, replaced.offer.id)
+                             : std::nullopt;
+    if (!product) {
+      continue;
     }
     std::vector<PriceSpan> spans;
-    append_spans(spans, replaced, commit_of(id).time, until, outages_of(replaced.offer.id, std::nullopt));
+    const auto gather = [&](const Version& version, Time, std::span<const PriceSpan> more) {
+      const bool is_same_article = version.id >= replaced.article_since;
+      spans.insert(spans.end(), more.begin(), is_same_article ? more.end() : more.begin());
+      return is_same_article;
+    };
+    walk_back(
+        replaced, false, now,
+        outages_of(replaced.offer.id, store_.records().head(feed_, replaced.offer.id).value().lingers_until),
+        std::ref(gather));
     std::ranges::reverse(spans);
     OldPrices(store_).add(*product, feed_, replaced.offer.id, spans);
   }

@@ -15,7 +15,7 @@ struct PriceContext {
 };
 
 /// Tells from a shop's versions which prices customers could see. A version of a run that was rolled back is
-/// left out, and the one before it counts for its time.
+/// left out, so its time is a gap.
 class PriceTimeline : Queries {
  public:
   PriceTimeline(Store& store, const FeedState& feed);
@@ -44,6 +44,10 @@ class PriceTimeline : Queries {
 
   /// Keeps the daily prices of the versions that those from `first` up to `end` have replaced.
   void keep_days_before(VersionId first, VersionId end);
+
+  /// Before the batch is committed: where an id goes to another article, the old product keeps its daily
+  /// prices.
+  void keep_days_of_replaced_articles(BatchId batch, Time now);
 
  private:
   /// Gets a version that counts, and its spans. Returns false to stop.

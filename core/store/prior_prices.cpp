@@ -34,9 +34,16 @@ bool has_other_gtin(const Offer& one, const Offer& other) {
   return second && first->number() != second->number();
 }
 
-bool asks_the_same(const Version& version, const Offer& offer, Time now) {
-  return !version.deleted && !version.is_withheld_at(now) && version.offer.currency == offer.currency &&
-         price_at(version.offer, now) == price_at(offer, now);
+/// The prior price that a version hands on, if its last price is the offer's first.
+std::optional<Money> handed_on(const Version& version, std::span<const PriceSpan> spans, const Offer& offer,
+                               Time now) {
+  // The gap of a rollback comes first, and has no currency.
+  const auto last = std::ranges::find(spans, version.offer.currency, &PriceSpan::currency);
+  const Time end = last != spans.end() ? last->until : now;
+  const bool asks_the_same = !version.deleted && !version.is_withheld_at(end) &&
+                             version.offer.currency == offer.currency &&
+                             price_at(version.offer, end) == price_at(offer, now);
+  return asks_the_same ? std::optional(version.prior.at(version.offer, end).value_or(Money{})) : std::nullopt;
 }
 
 }  // namespace
@@ -47,8 +54,13 @@ PriceContext PriceTimeline::context_of(const Offer& offer, std::optional<PriceHo
   const Time last_change = std::max({now, sale.start.value_or(now), sale.end.value_or(now)});
   PriceContext context;
   if (before != nullptr) {
-    const bool is_back = before->deleted && store_.records().load(before->previous, earlier_);
-    context.is_new_article = has_other_gtin(offer, is_back ? earlier_.offer : before->offer);
+    // The last GTIN that it had may be some versions back.
+    const Version* known = before;
+    while (known->offer.gtin.empty() && !offer.gtin.empty() && known->id > before->article_since &&
+           store_.records().load(known->previous, earlier_)) {
+      known = &earlier_;
+    }
+    context.is_new_article = has_other_gtin(offer, known->offer);
   } else if (last_change == now) {
     return context;
   }
@@ -63,8 +75,10 @@ PriceContext PriceTimeline::context_of(const Offer& offer, std::optional<PriceHo
     if (version.id < before->article_since) {
       return false;
     }
-    if (!goes_on && goes_on.emplace(asks_the_same(version, offer, now))) {
-      prior.at_commit = version.prior.at(version.offer, now).value_or(Money{});
+    if (!goes_on) {
+      const auto inherited = handed_on(version, more, offer, now);
+      goes_on = inherited.has_value();
+      prior.at_commit = inherited.value_or(Money{});
     }
     spans.insert(spans.end(), more.begin(), more.end());
     // The lowest price before that version is the lowest of all the earlier ones, for as long as it lies

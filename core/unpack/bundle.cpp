@@ -97,7 +97,7 @@ FeedFile BundleWriter::write(const SpoolOptions& spooling,
   });
 }
 
-void BundleWriter::start(Part part) {
+void BundleWriter::start(const Part& part) {
   if (bundle.parts.size() == most_parts) {
     throw Refusal(Code::feed_too_large,
                   fmt::format("The feed has over {} files and sheets.", grouped(most_parts)));

@@ -38,7 +38,7 @@ class BundleWriter {
   static FeedFile write(const SpoolOptions& spooling, const std::function<void(BundleWriter&)>& produce);
 
   /// What is appended from now on belongs to that part.
-  void start(Part part);
+  void start(const Part& part);
   void append(std::string_view bytes);
 
   /// Adds a whole file under that name. If it is a bundle itself, its parts are added.

@@ -81,9 +81,11 @@ std::string lone_feed_among(const std::vector<std::string>& paths) {
       return std::ranges::count(split(endings, " "),
                                 ascii_lower(std::filesystem::path(path).extension().native())) > 0;
     };
-    if (const auto count = std::ranges::count_if(paths, has_ending); count == 1) {
+    const auto count = std::ranges::count_if(paths, has_ending);
+    if (count == 1) {
       return *std::ranges::find_if(paths, has_ending);
-    } else if (count > 1) {
+    }
+    if (count > 1) {
       break;
     }
   }

@@ -20,22 +20,23 @@ void prune_what_is_due(Store& store, const Settings& settings, std::map<std::str
                        const std::stop_token& stop) {
   for (const FeedState& feed : store.feeds().all(true)) {
     const ShopPointer shop = settings.find(feed.name);
+    const Time now = system_now();
     // The file that cannot be read may ask for a longer history than the default.
     if (!shop && settings.invalid.contains(feed.name)) {
       continue;
     }
     if (shop &&
-        (shop->name != feed.display_name || shop->expire_after != feed.expire_after ||
+        (shop->name != feed.display_name || feed.lasting_for(shop->expire_after, now) != feed.expire_after ||
          shop->guards.implausible != feed.implausible)) {  // For a shop that is paused, no import brings it.
       Transaction transaction = store.write(Store::Durability::full);
-      store.feeds().store_settings(feed.key, shop->name, shop->expire_after, shop->guards.implausible);
+      store.feeds().store_settings(feed.key, shop->name, shop->expire_after, shop->guards.implausible, now);
       transaction.commit();
     }
     const auto own = settings.site.keep_by_feed.find(feed.name);
     const Seconds keep = shop                                      ? shop->keep
                          : own != settings.site.keep_by_feed.end() ? own->second
                                                                    : settings.site.defaults.keep;
-    const Time now = system_now();
+
     Time& pruned_at = last_pruned[feed.name];
     if (!stop.stop_requested() && std::chrono::abs(now - pruned_at) >= std::min<Seconds>(keep, 1h) &&
         prune(store, feed, keep, now, stop)) {

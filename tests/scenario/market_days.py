@@ -36,7 +36,8 @@ def sale(price, start, end):
 
 
 class Market:
-    def __init__(self, site, seed, shops=("acme", "bolt", "cato")):
+    def __init__(self, site, seed, shops=("acme", "bolt", "cato"), reuses_ids=False):
+        self.reuses_ids = reuses_ids
         self.site, self.chance, self.runs = site, random.Random(seed), {shop: [] for shop in shops}
         self.rows = {shop: {number: offer(number, 20) for number in range(PRODUCTS)} for shop in shops}
         self.products, self.blocked = [product(number) for number in range(PRODUCTS)], set()
@@ -57,6 +58,7 @@ class Market:
                 sale(chance.randint(14, 17), start, start + step * chance.randint(1, 3)),
                 {"sale_price": "", "sale_price_effective_date": ""},
                 {"availability": chance.choice(["in_stock", "out_of_stock"]), "condition": chance.choice(["", "used"])},
+                {"gtin": gtin(chance.randrange(PRODUCTS) if self.reuses_ids else number)},
                 {"shipping": chance.choice(["", "0", "4.95"]), "description": f"C:\\new {chance.random()}"}]))
         if chance.random() < 0.3:
             rows.pop(chance.randrange(1, PRODUCTS), None)

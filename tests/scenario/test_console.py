@@ -120,7 +120,7 @@ def test_the_sheet_is_named_beside_the_line(api):
     api.reload()
     session = Session(api, api.admin)
     for page in (session.get("/offer", shop="mini", id="B"), session.get("/shop", shop="mini")):
-        assert re.search(r"(?i)line 3 of sheet Spring", page.text)
+        assert re.search(r"3 (of|<span[^>]*>in) sheet Spring", page.text)
 
 
 def test_a_shop_follows_its_link_on_a_phone_and_checks_a_feed(api):

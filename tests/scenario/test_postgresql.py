@@ -40,7 +40,7 @@ def other(tmp_path):
 
 @pytest.mark.parametrize("seed", range(2 * EFFORT))
 def test_both_databases_give_the_same_rows_after_months_of_changes_and_crashes(site, postgres, seed):
-    market = Market(site, seed)
+    market = Market(site, seed, reuses_ids=True)
     site.configure(CATALOG)
     for week in range(14, 0, -1):
         for hour in range(4):
@@ -152,6 +152,31 @@ def test_a_second_claim_is_refused_until_the_shop_is_moved_and_that_leaves_no_ga
             site.deliver([offer(1, 13)], name="cato")
             wait_until(lambda: postgres.sql(PRICES) == [("acme", "A1", 11), ("bolt", "A1", 12), ("cato", "A1", 13)])
     assert postgres.sql("SELECT lowest_price FROM product_prices_daily ORDER BY day")[:3] == [(10,)] * 3
+
+
+def test_a_server_keeps_its_shops_under_a_new_name_and_a_lost_servers_can_be_released(site, other, postgres):
+    for price, settings in ((10, ""), (11, 'server = "one"')):
+        site.deliver([offer(1, price)])
+        with serving(site, postgres, settings):
+            wait_for_the_same(postgres, site)
+    other.deliver([offer(1, 12)])
+    with serving(other, postgres) as api:
+        wait_until(lambda: "release_shops_of" in api.log())
+        postgres.sql("CALL pricefeed.release_shops_of('one')")
+        wait_for_the_same(postgres, other, views=["published_offers"])
+
+
+def test_a_restored_backup_takes_the_newer_shops_out(site, postgres):
+    site.deliver([offer(1, 10)])
+    site.run("backup", backup := site.folder / "backup.db", status=0)
+    site.deliver([offer(1, 7)], name="bolt")
+    with serving(site, postgres):
+        wait_for_the_same(postgres, site)
+    for path in site.state.glob("pricefeed.db*"):
+        path.unlink()
+    backup.rename(site.state / "pricefeed.db")
+    with serving(site, postgres):
+        wait_until(lambda: postgres.sql(PRICES) == [("acme", "A1", 10)])
 
 
 def test_the_manuals_queries_give_its_results_in_both_databases(site, postgres):

@@ -76,8 +76,8 @@ def test_a_rollback_takes_its_prices_out_of_the_history_the_days_and_the_prior_p
     site.run("rollback", "acme", good, status=0)
     site.run("resume", "acme", status=0)
     on_day(site, 90, offer(1, 110))
-    assert history(site) == [(121, 0, 90), (110, 90, None)]
-    assert daily(site) == [121] * 90 + [110] * 11
+    assert history(site) == [(121, 0, 80), (121, 82, 90), (110, 90, None)]
+    assert daily(site) == [121] * 80 + [None] * 2 + [121] * 8 + [110] * 11
     assert prior(site) == 121
 
 
@@ -100,8 +100,39 @@ def test_a_week_at_a_high_price_makes_no_reduction(site):
     assert (prior(site), site.column("prior_price")) == (700, {"A1": "700.00"})
 
 
+def test_a_rollback_shows_no_sale_that_was_cancelled_and_keeps_the_gap_of_a_removal(site):
+    good = on_day(site, 0, offer(1, 100, **sale(50, START + 85 * DAY, START + 88 * DAY)))["run"]
+    on_day(site, 70)
+    site.run("remove", "acme", "--yes", status=0)
+    site.run("resume", "acme", status=0)
+    on_day(site, 80, offer(1, 110))
+    on_day(site, 90)
+    site.run("rollback", "acme", good, status=0)
+    assert (history(site), prior(site)) == ([(100, 0, 70), (100, 90, None)], None)
+
+
+@pytest.mark.parametrize("first, second, expected", [("10d", "500d", [(100, 0, 10), (90, 95, None)]),
+                                                     ("10d", "20d", [(100, 0, 10), (90, 95, None)]),
+                                                     ("500d", "10d", [(100, 0, 60), (90, 95, None)])])
+def test_another_expire_after_does_not_rewrite_the_past(site, first, second, expected):
+    site.shop(LENIENT.replace("500d", first))
+    on_day(site, 0, offer(1, 100))
+    site.shop(LENIENT.replace("500d", second))
+    on_day(site, 60 if second != "500d" else 95)
+    assert site.deliver("<html>")["outcome"] == "rejected"
+    on_day(site, 95, offer(1, 90))
+    assert [row for row in history(site) if row[1] != row[2]] == expected
+
+
+def test_a_product_keeps_its_days_when_its_offers_id_goes_to_another(site):
+    on_day(site, 0, offer(1, 10), offer(7, 5), offer(8, 5), offer(9, 5))
+    on_day(site, 90, {**offer(1, 14), "gtin": gtin(2)}, offer(7, 5), offer(8, 5), offer(9, 5))
+    assert daily(site) == [10] * 90 + [None] * 11
+
+
 def test_an_id_that_is_reused_for_another_article_starts_afresh(site):
     on_day(site, 0, offer(1, 10), offer(7, 5), offer(8, 5), offer(9, 5))
+    on_day(site, 89, {**offer(1, 12), "gtin": ""}, offer(7, 5), offer(8, 5), offer(9, 5))
     on_day(site, 90, {**offer(1, 14), "gtin": gtin(2)}, offer(7, 5), offer(8, 5), offer(9, 5))
     assert prior(site) is None
     assert daily(site, "P2") == [None] * 90 + [14] * 11

@@ -30,8 +30,7 @@ class DatabaseSink final : public Sink {
                  const std::stop_token& stop) override {
     server_ =
         options_.server.empty() ? fmt::format("{:012x}", Stream(store).installation()) : options_.server;
-    auto target = target_ ? std::move(target_)
-                          : connect_(options_, server_, stop);  // It is kept only if all goes well.
+    auto target = target_ ? std::move(target_) : open(store, stop);  // It is kept only if all goes well.
     SiteDatabase::State state = target->begin();
     Cursor reached = copy(store, *target, state);
     target->commit(reached.str(), Stream(store).installation());
@@ -59,11 +58,19 @@ class DatabaseSink final : public Sink {
     return refused_.empty() ? ""
                             : fmt::format(
                                   "it leaves out {}, since a shop belongs to one server. To move a shop "
-                                  "here, delete its settings file there",
+                                  "here, delete its settings file there. If that server is gone for good, "
+                                  "run CALL release_shops_of('NAME') in the schema",
                                   listed(refused_));
   }
 
  private:
+  std::unique_ptr<SiteDatabase> open(Store& store, const std::stop_token& stop) const {
+    auto target = connect_(options_, server_, stop);
+    // The epoch tells this installation from one that was restored from its backup.
+    target->adopt_former_names(Stream(store).installation(), Cursor::start_in(Stream(store).epoch()));
+    return target;
+  }
+
   bool wants(const FeedState& feed) const {
     return !feed.is_free && feed.confirmed_at && (filter_.feeds.empty() || filter_.feeds.contains(feed.name));
   }
@@ -123,7 +130,7 @@ class DatabaseSink final : public Sink {
         FeedCopier(store, feed, target).copy_changes(changes[feed.key], *from);
       }
     }
-    let_go_of_unknown_shops(state, Stream(store).installation(), target);
+    let_go_of_unknown_shops(store, state, target);
     return reached;
   }
 
@@ -152,16 +159,17 @@ class DatabaseSink final : public Sink {
     return true;
   }
 
-  /// A restored backup or a new installation may not know a shop that the database has under our name. Its
-  /// offers stay if it is yet to be imported here, or if another installation wrote them.
-  void let_go_of_unknown_shops(const SiteDatabase::State& state, std::int64_t installation,
-                               SiteDatabase& target) const {
+  /// The database may have a shop under our name that is not known here. After a backup was restored it goes,
+  /// as it has here. A new installation leaves it online until it imports the shop, or until `remove`.
+  void let_go_of_unknown_shops(Store& store, const SiteDatabase::State& state, SiteDatabase& target) const {
+    const bool is_same_installation = state.installation == Stream(store).installation();
     for (const auto& [id, before] : state.shops) {
       if (before.server != server_ || own_.contains(id)) {
         continue;
       }
       const bool is_left_out = !filter_.feeds.empty() && !filter_.feeds.contains(id);
-      if (is_left_out || (!has_shop_(id) && !before.is_released && state.installation == installation)) {
+      if (is_left_out || (!before.is_released && !before.is_left_over && is_same_installation) ||
+          store.feeds().state_of(id).paused) {
         target.delete_shop(id);
       } else if (SiteDatabase::Shop shop = before;
                  before.is_released == has_shop_(id) || !before.is_left_over) {

@@ -56,6 +56,9 @@ class SiteDatabase {
 
   virtual ~SiteDatabase() = default;
 
+  /// Takes over the shops that this installation has sent under another name, with a cursor that starts so.
+  virtual void adopt_former_names(std::int64_t installation, const std::string& cursor_start) = 0;
+
   virtual State begin() = 0;
 
   /// Stores a shop as this server's. `before` is as `begin` gave it, and it is a failure if another server

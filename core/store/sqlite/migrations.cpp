@@ -68,6 +68,7 @@ CREATE TABLE supplements (
   is_stale INTEGER NOT NULL, failures INTEGER NOT NULL, trouble TEXT, trouble_hint TEXT, sent TEXT,
   PRIMARY KEY (feed, name)
 );
+CREATE INDEX new_articles ON versions (version) WHERE article_since = version;
 CREATE TABLE outages (feed INTEGER NOT NULL, id TEXT NOT NULL, since INTEGER NOT NULL, until INTEGER NOT NULL);
 CREATE INDEX outages_by_offer ON outages (feed, id);
 CREATE TABLE old_prices (product_id TEXT, feed INTEGER, id TEXT, days TEXT NOT NULL, PRIMARY KEY (product_id, feed, id)) WITHOUT ROWID;

@@ -154,6 +154,7 @@ CREATE TABLE versions (
   prior_last_seen INTEGER,
   article_since INTEGER
 );
+CREATE INDEX new_articles ON versions (version) WHERE article_since = version;
 CREATE INDEX sale_starts ON versions (sale_start) WHERE sale_start IS NOT NULL;
 CREATE INDEX sale_ends ON versions (sale_end) WHERE sale_end IS NOT NULL;
 

@@ -96,13 +96,13 @@ SELECT f.name AS shop, h.feed, h.id, h.product_id, f.history_from, f.confirmed_a
     SELECT v.version, v.previous, b.committed_at, )sql" NEVER R"sql(, 0, 0, v.article_since
     FROM versions v)sql" JOIN_BATCH R"sql(WHERE v.version = h.version
     UNION ALL
-    SELECT v.version, v.previous, b.committed_at, CASE WHEN is_skipped THEN until ELSE since END, b.is_rolled_back, age + 1,
+    SELECT v.version, v.previous, b.committed_at, since, b.is_rolled_back, age + 1,
       chain.article_since
     FROM chain CROSS JOIN versions v ON v.version = chain.previous)sql" JOIN_BATCH R"sql(
   ), moments AS (
     SELECT age, moment.value AS time, max(chain.since, chain.until) AS version_until, currency,
       CASE WHEN version >= coalesce(chain.article_since, 0) THEN )sql" RANK R"sql( END AS rank,
-      price, sale_price, deleted, withheld_from, withheld_in_sale,
+      price, sale_price, deleted OR is_skipped AS deleted, withheld_from, withheld_in_sale,
       sale_price IS NOT NULL AND coalesce(sale_start <= moment.value, 1) AND coalesce(sale_end > moment.value, 1) AS on_sale,
       CASE WHEN (NOT was_online OR hold.since <= moment.value) AND coalesce(lifted_at > moment.value, 1) THEN prices ELSE 0 END
         AS held,
@@ -112,7 +112,7 @@ SELECT f.name AS shop, h.feed, h.id, h.product_id, f.history_from, f.confirmed_a
       LEFT JOIN (SELECT version, since, was_online, lifted_at, prices FROM market_holds) hold USING (version)
       CROSS JOIN json_tree(json_array(chain.since, sale_start, sale_end, hold.since, lifted_at,
         json((SELECT json_group_array(json_array(since, until)) FROM )sql" OUTAGES R"sql()))) moment
-    WHERE NOT is_skipped AND moment.type = 'integer'
+    WHERE moment.type = 'integer'
       AND (moment.value = chain.since OR moment.value > chain.since AND moment.value < chain.until)
     GROUP BY age, time
   ), priced AS (

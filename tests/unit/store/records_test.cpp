@@ -19,7 +19,7 @@ struct Stored : Installation {
     Transaction transaction = store->write(Store::Durability::lazy);
     key = store->feeds().create("acme").key;
     store->feeds().confirm(key, now, now);
-    store->feeds().store_settings(key, "", std::chrono::hours(1), {});
+    store->feeds().store_settings(key, "", std::chrono::hours(1), {}, now);
     transaction.commit();
   }
 

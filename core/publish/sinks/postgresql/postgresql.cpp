@@ -78,6 +78,23 @@ class PostgresDatabase final : public SiteDatabase {
     connection_.run(session_setup);
   }
 
+  void adopt_former_names(std::int64_t installation, const std::string& cursor_start) override {
+    for (const auto& row : connection_.run("SELECT server FROM private_servers WHERE server <> $1 AND "
+                                           "installation = $2 AND starts_with(cursor, $3)",
+                                           {server_, std::to_string(installation), cursor_start})) {
+      // A name that is in use is that of a copy of this installation.
+      if (try_lock("server " + row[0])) {
+        connection_.run(R"sql(
+          WITH shops AS (UPDATE private_shops SET server = $1 WHERE server = $2),
+            days AS (UPDATE private_old_prices SET server = $1 WHERE server = $2 AND shop NOT IN (
+              SELECT shop FROM private_old_prices WHERE server = $1))
+          DELETE FROM private_servers WHERE server = $2)sql",
+                        {server_, row[0]});
+        unlock("server " + row[0]);
+      }
+    }
+  }
+
   State begin() override {
     const auto number = [](const std::string& text) { return parse_integer(text).value(); };
     const auto time = [&](const std::string& text) { return Time(Seconds(number(text))); };
@@ -225,7 +242,7 @@ class PostgresDatabase final : public SiteDatabase {
       return false;
     }
     connection_.run(refresh_summaries);
-    connection_.run("SELECT pg_advisory_unlock(hashtext($1), hashtext('summaries'))", {lock_space_});
+    unlock("summaries");
     const bool is_more_left = has_work();
     // The readers' queries would be planned for the long list that has just gone.
     if (++refreshes_ > 1 && !is_more_left) {
@@ -240,6 +257,10 @@ class PostgresDatabase final : public SiteDatabase {
   bool try_lock(const std::string& name) {
     return connection_.run("SELECT pg_try_advisory_lock(hashtext($1), hashtext($2))",
                            {lock_space_, name})[0][0] == "t";
+  }
+
+  void unlock(const std::string& name) {
+    connection_.run("SELECT pg_advisory_unlock(hashtext($1), hashtext($2))", {lock_space_, name});
   }
 
   void lock_products() {

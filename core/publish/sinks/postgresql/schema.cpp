@@ -47,7 +47,11 @@ CREATE TABLE private_summaries (
 CREATE INDEX ON private_summaries (category, lowest_price);
 CREATE INDEX ON private_summaries (valid_until);
 CREATE TABLE private_stale_products (product_id text COLLATE "C" NOT NULL);
-CREATE INDEX ON private_stale_products (product_id))sql";
+CREATE INDEX ON private_stale_products (product_id);
+
+-- For the operator, when a server is gone for good.
+CREATE PROCEDURE release_shops_of(lost_server text) LANGUAGE sql SET search_path FROM CURRENT
+  AS 'UPDATE private_shops SET is_released = true WHERE server = lost_server')sql";
 
 // They give the same rows, of the same types, as those in store/sqlite/views.cpp.
 constexpr const char* postgres_views = R"sql(
@@ -85,7 +89,8 @@ FROM private_products p, LATERAL (
     coalesce(min(min(least(CASE WHEN sale_start > now THEN sale_start END, CASE WHEN sale_end > now THEN sale_end END,
       CASE WHEN lingers_until > now THEN lingers_until END, CASE WHEN expires_at > now THEN expires_at END))) OVER (),
       1::bigint << 40) AS valid_until
-  FROM private_offers_now o WHERE o.product_id = p.product_id AND NOT o.is_removed GROUP BY currency) prices;
+  FROM private_offers_now o WHERE o.product_id = p.product_id AND NOT o.is_removed GROUP BY currency) prices
+WHERE NOT is_removed;
 
 CREATE VIEW private_due_products AS
 SELECT product_id FROM private_stale_products UNION SELECT product_id FROM private_summaries WHERE valid_until <= {known_now};
@@ -145,6 +150,11 @@ std::vector<std::string> postgres_steps() {
 
 void prepare_postgres_schema(PostgresConnection& connection, const std::string& schema) {
   const std::string name = connection.identifier(schema);
+  if (const std::string encoding = connection.run("SHOW server_encoding").at(0).at(0); encoding != "UTF8") {
+    throw std::runtime_error(fmt::format(
+        "the database has the encoding {}, which cannot hold every shop's text. Use one with UTF8.",
+        encoding));
+  }
   connection.run("SET search_path = " + name + "; BEGIN");
   connection.run("SELECT pg_advisory_xact_lock(hashtext($1), 0)", {"pricefeed " + schema});
   // Only to ask needs no right to create.
