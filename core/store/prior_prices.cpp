@@ -39,7 +39,7 @@ std::optional<Money> handed_on(const Version& version, std::span<const PriceSpan
                                Time now) {
   // The gap of a rollback comes first, and has no currency.
   const auto last = std::ranges::find(spans, version.offer.currency, &PriceSpan::currency);
-  const Time end = last != spans.end() ? last->until : now;
+  const Time end = last != spans.end() ? std::max(last->since, last->until - Seconds(1)) : now;
   const bool asks_the_same = !version.deleted && !version.is_withheld_at(end) &&
                              version.offer.currency == offer.currency &&
                              price_at(version.offer, end) == price_at(offer, now);

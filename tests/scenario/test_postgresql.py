@@ -55,7 +55,7 @@ def test_both_databases_give_the_same_rows_after_months_of_changes_and_crashes(s
             api.process.wait()
     del site.environment["LD_PRELOAD"]
     with Api(site, f'[history]\nkeep = "40d"\n{CATALOG}{postgres.sink()}'):
-        market.runs = {shop: runs[-1:] for shop, runs in market.runs.items()}
+        market.runs = {shop: [] for shop in market.runs}  # Their versions may be pruned.
         for number in range(24):
             market.step(int(time.time()), DAY)
             if number % 8 == 2:

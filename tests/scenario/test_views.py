@@ -163,7 +163,7 @@ def test_the_history_and_the_prior_prices_are_what_exports_showed(site, seed):
             began = next((at + 1 for at in range(number, -1, -1) if prices[at] != prices[number]), 0)
             if not any(key == blocked for _, blocked in market.ever_blocked):
                 lowest = min(filter(None, prices[max(began - 8, 0):began]), default=None)
-                assert (row["prior_price"] and float(row["prior_price"])) == lowest, (key, prices)
+                assert (row["prior_price"] and float(row["prior_price"])) == lowest, f"{key} {prices}"
     expected = []
     for key, prices in sorted(seen.items()):
         for price, run in itertools.groupby(enumerate(prices), lambda sample: sample[1]):
