@@ -63,7 +63,7 @@ def in_postgresql(site, feeds, size):
             daemon_of(site, postgres.sink(), is_resting=False):
         seconds = seconds_until(lambda: postgres.sql("SELECT 1 FROM private_servers"))
         print(f"The first snapshot takes {seconds:.1f} s, so {SHOPS * size / seconds:.0f} offers a second")
-        is_summarised = "SELECT 1 WHERE NOT EXISTS (TABLE private_stale_products)"
+        is_summarised = "SELECT 1 FROM pg_stat_user_tables WHERE relname = 'private_summaries' AND last_analyze IS NOT NULL"
         print(f"The products are summarised {seconds_until(lambda: postgres.sql(is_summarised)):.1f} s later")
         with postgres.connect() as connection:
             time_queries(connection.cursor(), size, "PostgreSQL")
