@@ -1,5 +1,9 @@
 #include "inspect/review.hpp"
 
+#include <atomic>
+#include <future>
+#include <thread>
+
 #include <fmt/format.h>
 
 #include "catalog/offer_matcher.hpp"
@@ -19,13 +23,16 @@ struct Ranked {
   VersionId version;
 };
 
-/// Finds the products that an unmatched offer could be.
+/// Finds the products that an unmatched offer could be. Each thread has its own, and they take turns at the
+/// store.
 class Suggester {
  public:
-  Suggester(Store& store, const Settings& settings) : store_(store), settings_(settings) {}
+  Suggester(Store& store, std::mutex& store_mutex, const Settings& settings)
+      : store_(store), store_mutex_(store_mutex), settings_(settings) {}
 
   /// Ranks the products for one offer. Unless `in_full`, a suggestion has only its id and confidence.
   Unmatched look_at(const FeedState& feed, VersionId version, bool in_full) {
+    std::unique_lock turn(store_mutex_);
     store_.records().load(version, version_);
     const Offer& offer = version_.offer;
     const StoredHead head = store_.records().head(feed.key, offer.id).value();
@@ -38,7 +45,11 @@ class Suggester {
     if (!shop || shop->by_title != ByTitle::off) {
       Article article = article_of(offer);
       article.keys.gtin = named.empty() ? article.keys.gtin : 0;
-      for (const Candidate& candidate : matcher().rank(article)) {
+      TitleMatcher& titles = matcher();
+      turn.unlock();
+      const std::span<const Candidate> candidates = titles.rank(article);
+      turn.lock();
+      for (const Candidate& candidate : candidates) {
         if (named.empty() ? candidate.confidence >= least_confidence
                           : std::ranges::count(named, candidate.product) > 0) {
           add(item, candidate.product, candidate.confidence,
@@ -87,6 +98,7 @@ class Suggester {
   }
 
   Store& store_;
+  std::mutex& store_mutex_;
   const Settings& settings_;
   Version version_;
   std::shared_ptr<const CatalogTitles> titles_;
@@ -96,6 +108,24 @@ class Suggester {
 float promise_of(const Unmatched& item) {
   const float confidence = item.suggestions.empty() ? 0 : item.suggestions.front().confidence;
   return (item.was_pinned ? 2.F : 0.F) + confidence / (item.offer.availability == "out_of_stock" ? 2.F : 1.F);
+}
+
+/// Works out the promise of the offers at those positions, on all cores.
+void rank_places(std::vector<Ranked>& places, std::span<const std::size_t> positions, Store& store,
+                 const Settings& settings, const std::stop_token& stop) {
+  std::mutex store_mutex;
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    Suggester suggester(store, store_mutex, settings);
+    for (std::size_t at = next++; at < positions.size(); at = next++) {
+      throw_if_stopped(stop);
+      Ranked& place = places[positions[at]];
+      place.promise = promise_of(suggester.look_at(*place.feed, place.version, false));
+    }
+  };
+  std::vector<std::future<void>> workers(std::clamp(std::thread::hardware_concurrency(), 1U, 4U));
+  std::ranges::generate(workers, [&] { return std::async(std::launch::async, work); });
+  std::ranges::for_each(workers, &std::future<void>::get);
 }
 
 std::vector<MissingProduct> missing_products(Store& store, const ReviewOptions& options) {
@@ -126,9 +156,10 @@ Review Reviewer::review(Store& store, const Settings& settings, const ReviewOpti
   if (!review.has_catalog) {
     return review;
   }
-  Suggester suggester(store, settings);
+  std::mutex store_mutex;
+  Suggester suggester(store, store_mutex, settings);
   std::vector<Ranked> places;
-  std::int64_t ranked = 0;
+  std::vector<std::size_t> to_rank;
   const std::vector<FeedState> feeds = store.feeds().all();
   for (const FeedState& feed : feeds) {
     if (feed.name == catalog_id || (!options.shop.empty() && feed.name != options.shop)) {
@@ -141,12 +172,16 @@ Review Reviewer::review(Store& store, const Settings& settings, const ReviewOpti
         promise = promise_of(suggester.look_at(feed, version, false));
       } else if (const auto remembered = known.find(version); remembered != known.end()) {
         promise = promise_[version] = remembered->second;
-      } else if (++ranked <= options.most_to_rank) {
-        promise = promise_[version] = promise_of(suggester.look_at(feed, version, false));
+      } else if (std::ssize(to_rank) < options.most_to_rank) {
+        to_rank.push_back(places.size() - 1);
       } else {
         ++review.unranked;
       }
     }
+  }
+  rank_places(places, to_rank, store, settings, options.stop);
+  for (const std::size_t at : to_rank) {
+    promise_[places[at].version] = places[at].promise;
   }
   if (!options.shop.empty()) {
     promise_.merge(known);

@@ -87,11 +87,11 @@ FeedFile BundleWriter::write(const SpoolOptions& spooling,
     sink(bundle_mark);
     BundleWriter writer(sink);
     produce(writer);
-    const Bundle& bundle = writer.bundle;
+    const Bundle& written = writer.bundle;
     const std::string list = JsonObject()
-                                 .flag("paged", bundle.is_paged)
-                                 .text("date", bundle.date)
-                                 .list("parts", bundle.parts, part_json)
+                                 .flag("paged", written.is_paged)
+                                 .text("date", written.date)
+                                 .list("parts", written.parts, part_json)
                                  .str();
     sink(fmt::format("{}{}{:0{}}", writer.pending_, list, list.size(), size_digits));
   });
