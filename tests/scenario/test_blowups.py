@@ -11,7 +11,7 @@ from world import SANITIZED, codes, gtin, offers, verdict
 
 MARKS = "a" + "\u0301\u0316" * 200_000
 LONG = "k" * 100_000
-SPELLINGS = ["g:brand" + f"{n:b}".replace("0", "_").replace("1", "-") for n in range(50_000)]
+SPELLINGS = ["g:brand" + f"{n:b}".replace("0", "_").replace("1", "-") for n in range(2000 if SANITIZED else 50_000)]
 
 
 def cap(megabytes=250):
