@@ -95,7 +95,9 @@ void publish(const ImportJob& job, const Comparison& comparison, const Report& r
   feeds.accept(feed, diff.file, diff.gaps, diff.changes.empty() ? std::nullopt : std::optional(job.now));
 }
 
-void record_approval(const ImportJob& job, FeedKey feed, const Approval& approval, RunId run) {
+void record_approval(const ImportJob& job, FeedKey feed, const PreparedImport& import) {
+  const Approval& approval = job.request.approval.value();
+  const RunId run = import.report.run.value();
   job.store.overrides().add(feed, {.action = approval.action,
                                    .by = job.options.by,
                                    .time = job.now,
@@ -105,7 +107,7 @@ void record_approval(const ImportJob& job, FeedKey feed, const Approval& approva
     job.store.feeds().set_paused(feed, true);
     job.store.runs().mark_rolled_back(feed, std::get<from::PastRun>(job.request.start).run, run);
     PriceTimeline(job.store, job.store.feeds().at(feed))
-        .forget_rolled_back(std::get<from::PastRun>(job.request.start).run, job.now);
+        .forget_rolled_back(import.comparison.value().diff.kept_later_versions, job.now);
   } else if (approval.action == Action::remove) {  // The id may go to another shop.
     job.store.feeds().save_doubts(feed, {});
   }
@@ -235,7 +237,7 @@ void commit(const ImportJob& job, PreparedImport& import) {
       publish(job, *import.comparison, report);
     }
     if (job.request.approval) {
-      record_approval(job, feed, *job.request.approval, *report.run);
+      record_approval(job, feed, import);
     }
   }
   record_verdict(job, feed, import);

@@ -16,6 +16,12 @@ struct NowAndThen {
   Hash past_digest = 0;
 };
 
+void copy_texts(const Offer& from, Offer& to) {
+  for (const auto text : shared_texts) {
+    to.*text = from.*text;
+  }
+}
+
 /// Reads those versions in groups, on a connection of its own, so that another thread can do it.
 class PastVersionReader {
  public:
@@ -45,13 +51,15 @@ class PastVersionReader {
   void read(HeadTable::Slot slot, NowAndThen& offer) {
     Records records = store_.records();
     offer.slot = slot;
-    offer.existed = records.load(heads_[slot].version, offer.current);
-    if (offer.current.id < first_too_new_) {
-      offer.past = offer.current;
+    offer.existed = records.load_without_texts(heads_[slot].version, offer.current);
+    VersionId next = offer.current.id < first_too_new_ ? offer.current.id : offer.current.previous;
+    while (offer.existed && (offer.existed = records.load(next, offer.past)) && next >= first_too_new_) {
+      next = offer.past.previous;
     }
-    for (const Version* version = &offer.current; offer.existed && version->id >= first_too_new_;
-         version = &offer.past) {
-      offer.existed = records.load(version->previous, offer.past);
+    if (offer.existed && offer.current.row_with_texts() == offer.past.row_with_texts()) {
+      copy_texts(offer.past.offer, offer.current.offer);
+    } else {
+      records.load(offer.current.id, offer.current);
     }
     offer.existed = offer.existed && !offer.past.deleted;
     offer.past_digest = digest_of(offer.past.offer);
@@ -110,6 +118,11 @@ Comparison compare_past_run(const ImportJob& job, RunId run) {
     reading.get();
   }
   stage.finish();
+  for (const HeadTable::Slot slot : to_look_up) {
+    if (!heads[slot].needs_version() && heads[slot].version >= first_too_new) {
+      comparison.diff.kept_later_versions.push_back(heads[slot].version);
+    }
+  }
 
   AcceptedFile& file = comparison.diff.file = comparison.before.accepted.value();
   file.fingerprint = 0;

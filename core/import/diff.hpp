@@ -80,6 +80,9 @@ struct Diff {
   std::vector<std::string> source_fields{};  ///< Sorted. Only a file has them.
   OpenDoubts doubts{};
 
+  /// In a rollback: the current versions from after its run that have the values of then, and so stay.
+  std::vector<VersionId> kept_later_versions{};
+
   /// The shop had stopped pushing, so this push replaces all its offers.
   bool starts_afresh = false;
 

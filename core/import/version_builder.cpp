@@ -70,8 +70,10 @@ void VersionBuilder::restore(Slot slot, Version& current, const Version& past) {
       entry.needs_version() || entry.withheld || past.hold) {
     std::swap(loaded_, current);
     current_ = &loaded_;
+    timeline_.note_loaded(&past);
     stage_if_different(slot, past.offer, job_.shop.is_catalog() ? MatchKeys{} : keys_of_offer(past.offer),
                        past.hold);
+    timeline_.note_loaded(nullptr);
     if (has_market_ && entry.needs_version()) {  // What was online then goes online again.
       diff_.prices[diff_.prices.size() - 1].fresh =
           past.has_open_market_hold() ? past.market_hold->prices : Prices::none;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -60,6 +61,11 @@ struct PriorPrices {
   }
 };
 
+/// The texts that a version shares with the one before it, unless one of them differs.
+inline constexpr std::array shared_texts{&Offer::gtin,     &Offer::mpn,         &Offer::brand,
+                                         &Offer::title,    &Offer::url,         &Offer::image,
+                                         &Offer::category, &Offer::description, &Offer::extra};
+
 /// A record as it was from one import until the next that changed it.
 struct Version {
   VersionId id = 0;
@@ -74,6 +80,7 @@ struct Version {
   VersionId article_since =
       0;  ///< The versions before this one had another GTIN, and so were another article.
 
+  VersionId row_with_texts() const { return texts_in != 0 ? texts_in : id; }
   bool is_withheld_at(Time time) const { return has_absurd_change_at(time) || is_implausible_at(time); }
   bool has_absurd_change_at(Time time) const {
     return hold && (!hold->is_for_sale || is_on_sale(offer, time));

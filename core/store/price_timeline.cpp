@@ -48,7 +48,7 @@ std::vector<Outage> PriceTimeline::outages_of(std::string_view id, std::optional
 bool PriceTimeline::walk_back(const Version& newest, bool is_current, Time until,
                               std::span<const Outage> outages, const VisitVersion& visit) {
   spans_.clear();
-  for (const Version* version = &newest;; version = &earlier_) {
+  for (const Version* version = &newest;;) {
     const Time since = commit_of(version->id).time;
     if (!(is_current && version == &newest) && is_skipped(version->id)) {
       spans_.push_back({since, std::max(since, std::exchange(until, since)), Money{}, ""});
@@ -59,8 +59,12 @@ bool PriceTimeline::walk_back(const Version& newest, bool is_current, Time until
       }
       spans_.clear();
     }
-    if (const bool is_first = version->number == 1;
-        !store_.records().load_without_texts(version->previous, earlier_)) {
+    const bool is_first = version->number == 1;
+    if (loaded_ != nullptr && loaded_->id == version->previous) {
+      version = loaded_;
+    } else if (store_.records().load_without_texts(version->previous, earlier_)) {
+      version = &earlier_;
+    } else {
       return is_first;
     }
   }
@@ -109,14 +113,8 @@ void PriceTimeline::work_out_prior_prices() {
   }
 }
 
-void PriceTimeline::forget_rolled_back(RunId restored, Time now) {
-  std::vector<VersionId> untouched;
-  const VersionId first_too_new = store_.records().first_after(feed_, restored);
-  store_.records().scan_heads(feed_, [&](const Head& head) {
-    if (head.version >= first_too_new && is_skipped(head.version)) {
-      untouched.push_back(head.version);
-    }
-  });
+void PriceTimeline::forget_rolled_back(std::vector<VersionId> untouched, Time now) {
+  std::erase_if(untouched, [&](VersionId id) { return !is_skipped(id); });
   std::ranges::sort(untouched);
   for (const VersionId id : untouched) {
     store_prior_prices(id);
@@ -143,9 +141,14 @@ void PriceTimeline::keep_days_before(VersionId first, VersionId end) {
     std::vector<PriceSpan> spans;
     append_spans(spans, replaced, commit_of(id).time, commit_of(first).time,
                  outages_of(replaced.offer.id, std::nullopt));
-    std::ranges::reverse(spans);
-    OldPrices(store_).add(*product, feed_, replaced.offer.id, spans);
+    keep_days(*product, replaced.offer.id, spans);
   }
+}
+
+void PriceTimeline::keep_days(const std::string& product, const std::string& id,
+                              std::vector<PriceSpan>& latest_first) {
+  std::ranges::reverse(latest_first);
+  OldPrices(store_).add(product, feed_, id, latest_first);
 }
 
 void PriceTimeline::keep_days_of_replaced_articles(BatchId batch, Time now) {
@@ -170,8 +173,7 @@ void PriceTimeline::keep_days_of_replaced_articles(BatchId batch, Time now) {
         replaced, false, now,
         outages_of(replaced.offer.id, store_.records().head(feed_, replaced.offer.id).value().lingers_until),
         std::ref(gather));
-    std::ranges::reverse(spans);
-    OldPrices(store_).add(*product, feed_, replaced.offer.id, spans);
+    keep_days(*product, replaced.offer.id, spans);
   }
 }
 

@@ -23,6 +23,9 @@ class PriceTimeline : Queries {
   /// Takes the runs after that one as rolled back already.
   void skip_runs_after(RunId run) { last_good_run_ = run; }
 
+  /// Spares it reading that version again, until the next call. Null for none.
+  void note_loaded(const Version* version) { loaded_ = version; }
+
   /// Visits an offer's kept spans, the latest first, and says of each whether the offer was today's article.
   /// They take no account of the shop's next expiry.
   void for_each_span(const Version& current, std::optional<Time> lingers_until,
@@ -39,8 +42,9 @@ class PriceTimeline : Queries {
   /// Stores the prior prices of all the shop's versions.
   void work_out_prior_prices();
 
-  /// After a rollback to that run: mends the offers that it did not change, but whose history it did.
-  void forget_rolled_back(RunId restored, Time now);
+  /// After a rollback: mends those of the current versions that it did not replace, but whose run it took
+  /// back.
+  void forget_rolled_back(std::vector<VersionId> untouched, Time now);
 
   /// Keeps the daily prices of the versions that those from `first` up to `end` have replaced.
   void keep_days_before(VersionId first, VersionId end);
@@ -58,6 +62,7 @@ class PriceTimeline : Queries {
   std::vector<Outage> outages_of(std::string_view id, std::optional<Time> lingers_until);
   bool is_skipped(VersionId version);
   void store_prior_prices(VersionId id);
+  void keep_days(const std::string& product, const std::string& id, std::vector<PriceSpan>& latest_first);
 
   FeedKey feed_;
   Time expires_at_;
@@ -65,6 +70,7 @@ class PriceTimeline : Queries {
   RunId last_good_run_ = INT64_MAX;
   std::map<VersionId, std::pair<VersionId, Commit>> commits_;  ///< By the end of their range, with its start.
   Version earlier_;
+  const Version* loaded_ = nullptr;
   std::vector<PriceSpan> spans_;
 };
 

@@ -16,7 +16,9 @@ RecordWriter::RecordWriter(Store& store, FeedKey feed, Time now, std::int64_t ex
       now_(now),
       expected_(expected),
       marks_products_(ProductSummaries(store).is_enabled()),
-      is_catalog_(marks_products_ && store.feeds().catalog().key == feed) {
+      is_catalog_(marks_products_ && store.feeds().catalog().key == feed),
+      updater_(store, feed, expected > 1 && 4 * expected > store.feeds().at(feed).offers,
+               [this](std::string_view id) { mark_former_product(id); }) {
   has_dropped_index_ = HeadStager(store, feed).outnumber_the_site(expected);
   if (has_dropped_index_) {
     database_.run_script(drop_shelf_indexes);
@@ -64,29 +66,14 @@ void RecordWriter::put(const Head& head, Before before) {
     }
     return;
   }
-  // To assign an indexed column rewrites its entry even when it stays the same, which it nearly always does.
-  const auto update = [&](const char* sql) {
-    return database_.execute(sql, feed_, head.id, head.version, head.digest, head.source_hash,
-                             head.lingers_until, head.withheld, head.match.kind, head.match.product,
-                             head.keys.part, head.keys.gtin, head.stored_gtin_digits());
-  };
-#define SET_VERSION \
-  "UPDATE heads SET version = ?3, digest = ?4, source_hash = ?5, lingers_until = ?6, withheld = ?7"
-#define OF_HEAD " WHERE feed = ?1 AND id = ?2"
-  if (!head.digest) {  // It keeps its match and its keys, so that no index changes.
-    mark_former_product(head.id, before.is_matched);
-    database_.execute(SET_VERSION OF_HEAD, feed_, head.id, head.version, head.digest, head.source_hash,
-                      head.lingers_until, head.withheld);
-  } else if (update(SET_VERSION OF_HEAD " AND (match_kind, product_id, part_key, gtin_key, gtin_digits) IS "
-                                        "(?8, ?9, ?10, ?11, ?12)") == 0) {
-    mark_former_product(head.id, before.is_matched);
-    update(SET_VERSION
-           ", (match_kind, product_id, part_key, gtin_key, gtin_digits) = (?8, ?9, ?10, ?11, ?12)" OF_HEAD);
+  if (!head.digest && before.is_matched) {
+    mark_former_product(head.id);
   }
+  updater_.update(head);
 }
 
-void RecordWriter::mark_former_product(std::string_view id, bool was_matched) {
-  if (marks_products_ && was_matched) {
+void RecordWriter::mark_former_product(std::string_view id) {
+  if (marks_products_) {
     ProductSummaries(store_).mark_offer(feed_, id);
   }
 }
@@ -113,7 +100,9 @@ void RecordWriter::set_match(std::string_view id, const StoredHead& before, cons
   const Presence presence = before.lingers_until ? Presence::lingering : Presence::usable;
   count(presence, !before.product.empty(), -1);
   count(presence, match.found(), 1);
-  mark_former_product(id, !before.product.empty());
+  if (!before.product.empty()) {
+    mark_former_product(id);
+  }
   database_.execute("UPDATE heads SET match_kind = ?, product_id = ? WHERE feed = ? AND id = ?", match.kind,
                     match.product, feed_, id);
   if (match.product != before.product || name_of(match.kind) != name_of(before.match)) {
@@ -122,6 +111,7 @@ void RecordWriter::set_match(std::string_view id, const StoredHead& before, cons
 }
 
 void RecordWriter::finish(BatchId batch, RunId run, std::optional<Time> stamp) {
+  updater_.flush();
   insert_added();
   if (has_dropped_index_) {
     database_.run_large_sort(create_shelf_indexes);

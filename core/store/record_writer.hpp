@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "store/head_stager.hpp"
+#include "store/head_updater.hpp"
 #include "store/records.hpp"
 
 namespace pricefeed {
@@ -43,13 +44,14 @@ class RecordWriter : Queries {
   std::int64_t shelf();
   void set_shelf(std::int64_t shelf);
   void insert_added();
-  void mark_former_product(std::string_view id, bool was_matched);
+  void mark_former_product(std::string_view id);
 
   FeedKey feed_;
   Time now_;
   std::int64_t expected_;
   bool marks_products_;
   bool is_catalog_;
+  HeadUpdater updater_;
   std::vector<std::string_view> changed_products_;
   std::optional<std::int64_t> shelf_;
   bool has_written_ = false;

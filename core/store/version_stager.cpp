@@ -12,20 +12,17 @@ namespace pricefeed {
 
 namespace {
 
-// A version shares the last nine with the one before it, unless one
-// differs.
+// In the order of their columns. The last are the `shared_texts`.
 constexpr std::array text_columns{
     &Offer::id,     &Offer::currency, &Offer::availability, &Offer::delivery_time, &Offer::condition,
     &Offer::seller, &Offer::gtin,     &Offer::mpn,          &Offer::brand,         &Offer::title,
     &Offer::url,    &Offer::image,    &Offer::category,     &Offer::description,   &Offer::extra};
-constexpr std::size_t first_shared_text = 6;
+constexpr std::size_t first_shared_text = text_columns.size() - shared_texts.size();
 
 /// The version whose row has the offer's texts already; 0 if `before` has others.
 VersionId row_with_texts_of(const Offer& offer, const Version& before) {
   const auto is_same = [&](auto text) { return offer.*text == before.offer.*text; };
-  const bool shares =
-      !before.deleted && std::all_of(text_columns.begin() + first_shared_text, text_columns.end(), is_same);
-  return !shares ? 0 : before.texts_in != 0 ? before.texts_in : before.id;
+  return !before.deleted && std::ranges::all_of(shared_texts, is_same) ? before.row_with_texts() : 0;
 }
 
 /// The statements on staged versions, for whichever connection has to run them.

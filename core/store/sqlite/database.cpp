@@ -41,8 +41,11 @@ constexpr const char* emitter_type = "Emitter";
 
 void emit(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) noexcept {
   auto& emitter = *static_cast<Emitter*>(sqlite3_value_pointer(arguments[0], emitter_type));
-  if (!emitter.guard.run([&] { emitter.take(arguments + 1); })) {
+  std::optional<std::int64_t> result;
+  if (!emitter.guard.run([&] { result = emitter.take(arguments + 1); })) {
     sqlite3_result_error_code(context, SQLITE_ABORT);
+  } else if (result) {
+    sqlite3_result_int64(context, *result);
   }
 }
 

@@ -81,13 +81,18 @@ class Rows {
     }
   }
 
+  template <class... Targets>
+  static void read_all(sqlite3_value** values, std::tuple<Targets&...> targets) {
+    std::apply([&](auto&... target) { (read(*values++, target), ...); }, targets);
+  }
+
  private:
   Prepared& prepared_;
 };
 
-/// What the SQL function `emit` hands its arguments to.
+/// What the SQL function `emit` hands its arguments to, and gets its result from.
 struct Emitter {
-  std::function<void(sqlite3_value**)> take;
+  std::function<std::optional<std::int64_t>(sqlite3_value**)> take;
   CallbackGuard guard{};
 
   /// Binds itself to that parameter.
@@ -129,10 +134,17 @@ class Database {
   /// `emit(?, column, ...)`, and `visit` is called whenever those columns have been read into `targets`.
   template <class Visit, class... Targets, class... Values>
   void scan(const char* sql, std::tuple<Targets&...> targets, const Visit& visit, const Values&... values) {
-    Emitter emitter{[&](sqlite3_value** columns) {
-      std::apply([&](auto&... target) { (Rows::read(*columns++, target), ...); }, targets);
+    const auto take = [&](sqlite3_value** columns) {
+      Rows::read_all(columns, targets);
       visit();
-    }};
+      return std::nullopt;
+    };
+    execute_with({take}, sql, values...);
+  }
+
+  /// Runs a statement in which `emit(?, ...)` calls the emitter. That parameter follows those of the values.
+  template <class... Values>
+  void execute_with(Emitter emitter, const char* sql, const Values&... values) {
     emitter.run(bound(sql, SQLITE_STATIC, values...), sizeof...(Values) + 1);
   }
 
