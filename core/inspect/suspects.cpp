@@ -2,30 +2,54 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 
 #include "catalog/offer_matcher.hpp"
 #include "market/market_survey.hpp"
 #include "memory/large_array.hpp"
+#include "os/parallel.hpp"
 #include "store/market_holds.hpp"
 
 namespace pricefeed {
 
 namespace {
 
+struct Listing {
+  Hash market;  ///< Stands for the product and the basis.
+  FeedKey feed;
+  VersionId version;
+  Money price;
+};
+
+/// The published prices of all products, or at least of those that one shop has. Most of a large site's time
+/// goes into reading its versions, so each thread reads other shops.
+LargeArray<Listing> listings_of(Store& store, std::optional<FeedKey> only,
+                                const std::map<FeedKey, FeedState>& feeds, Time now) {
+  constexpr std::int64_t offers_scanned_per_product = 20;
+  const bool looks_up =
+      only && feeds.at(*only).matched * offers_scanned_per_product < store.feeds().site_counts().matched;
+  const std::vector<FeedKey> shops = looks_up ? std::vector{*only} : store.feeds().shops_changed_after(-1);
+  const auto scope = looks_up ? MarketHolds::Scope::its_products : MarketHolds::Scope::its_offers;
+  LargeArray<Listing> listings;
+  std::mutex mutex;
+  for_each_in_parallel(shops.size(), [&] {
+    return [&, own = Store(store.folder().path(), Store::Access::read)](std::size_t at) mutable {
+      LargeArray<Listing> found;
+      MarketHolds(own).scan_prices(shops[at], scope, now, [&](const ListedPrice& listed) {
+        found.push_back({hash_of(listed.product, listed.basis), listed.feed, listed.version, listed.price});
+      });
+      const std::lock_guard lock(mutex);
+      listings.append(found);
+    };
+  });
+  return listings;
+}
+
 /// The published versions whose price is implausible, each with its feed.
 std::vector<std::pair<FeedKey, VersionId>> published_outliers(Store& store, std::optional<FeedKey> only,
                                                               const std::map<FeedKey, FeedState>& feeds,
                                                               Time now) {
-  struct Listing {
-    Hash market;  ///< Stands for the product and the basis.
-    FeedKey feed;
-    VersionId version;
-    Money price;
-  };
-  LargeArray<Listing> listings;
-  MarketHolds(store).scan_prices(only, now, [&](const ListedPrice& listed) {
-    listings.push_back({hash_of(listed.product, listed.basis), listed.feed, listed.version, listed.price});
-  });
+  LargeArray<Listing> listings = listings_of(store, only, feeds, now);
   std::ranges::sort(listings, {}, &Listing::market);
 
   std::vector<std::pair<FeedKey, VersionId>> outliers;
@@ -37,7 +61,7 @@ std::vector<std::pair<FeedKey, VersionId>> published_outliers(Store& store, std:
     }
     for (; begin != end; ++begin) {
       const Market market = range.without(begin->feed);
-      if (begin->feed == only.value_or(begin->feed) && market.shops >= 2 &&
+      if (begin->feed == only.value_or(begin->feed) && feeds.contains(begin->feed) && market.shops >= 2 &&
           market.side_of(begin->price, feeds.at(begin->feed).implausible) != 0) {
         outliers.emplace_back(begin->feed, begin->version);
       }
@@ -156,8 +180,10 @@ std::vector<Suspect> find_suspects(Store& store, const std::string& shop, Time n
   for (const auto& [feed, id] : published_outliers(
            store, shop.empty() ? std::nullopt : std::optional(store.feeds().state_of(shop).key), feeds,
            now)) {
-    store.records().load(id, version);
-    if (auto suspect = suspect_of(store, feeds.at(feed), version.offer.id, now);
+    // The other connections may have seen a later commit.
+    if (auto suspect = store.records().load(id, version)
+                           ? suspect_of(store, feeds.at(feed), version.offer.id, now)
+                           : std::nullopt;
         suspect && !suspect->is_withheld) {
       suspects.push_back(std::move(*suspect));
     }

@@ -40,19 +40,14 @@ void MarketHolds::visit_prices(std::string_view product, FeedKey except, Time no
   }
 }
 
-void MarketHolds::scan_prices(std::optional<FeedKey> feed, Time now,
+void MarketHolds::scan_prices(FeedKey feed, Scope scope, Time now,
                               const std::function<void(const ListedPrice&)>& visit) {
-  // In the order of the versions, which reads each of their pages once. The plus keeps SQLite from the index
-  // by product.
-#define SELECT_PRICES_OF(condition)                                                                         \
-  "SELECT o.feed, o.version, o.product_id, currency, condition, price_e4 FROM (SELECT feed, id FROM heads " \
-  "WHERE " condition " ORDER BY version LIMIT -1) sorted CROSS JOIN " ONLINE_OFFERS(                        \
-      "?1") " o ON o.feed = sorted.feed AND o.id = sorted.id"
-  database_.enlarge_cache();
-  Rows rows = feed ? database_.query(
-                         SELECT_PRICES_OF("+product_id IN (SELECT product_id FROM heads WHERE feed = ?2)"),
-                         now, *feed)
-                   : database_.query(SELECT_PRICES_OF("+product_id IS NOT NULL"), now);
+  // The plus keeps SQLite from going through the whole site by the index.
+  Rows rows =
+      scope == Scope::its_products
+          ? database_.query(
+                SELECT_PRICES "WHERE product_id IN (SELECT product_id FROM heads WHERE feed = ?2)", now, feed)
+          : database_.query(SELECT_PRICES "WHERE feed = ?2 AND +product_id IS NOT NULL", now, feed);
   for (ListedPrice listed; next_price(rows, listed);) {
     visit(listed);
   }

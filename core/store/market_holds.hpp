@@ -39,9 +39,9 @@ class MarketHolds : Queries {
   void visit_prices(std::string_view product, FeedKey except, Time now,
                     const std::function<bool(const ListedPrice&)>& visit);
 
-  /// Visits the published prices of all products, or of those that one feed has.
-  void scan_prices(std::optional<FeedKey> feed, Time now,
-                   const std::function<void(const ListedPrice&)>& visit);
+  /// Visits the published prices of a feed's matched offers, or all shops' prices for their products.
+  enum class Scope : std::uint8_t { its_offers, its_products };
+  void scan_prices(FeedKey feed, Scope scope, Time now, const std::function<void(const ListedPrice&)>& visit);
 
   bool has_any();
 

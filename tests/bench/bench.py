@@ -1,6 +1,7 @@
 """Measures what docs/performance.md reports.  Usage: bench.py FOLDER [PART...]
 
-The parts are race, round, scale, titles, site, large-site, prices, waits, commands, pushes, sources and views.
+The parts are race, round, scale, titles, site, large-site, prices, waits, commands, pushes, sources, views
+and histories.
 
 OFFERS and LAPS in the environment change the size of the feed and the number of laps.
 """
@@ -18,7 +19,7 @@ from feeds import Feeds
 from harness import LAPS, OFFERS, installed, median, serving, show
 from importers import DuckDB, Pricefeed, SQLite, measure
 from sources import sources
-from views import views
+from views import histories, views
 
 
 def race(feeds):
@@ -116,7 +117,7 @@ def main(folder, *wanted):
     parts = {"race": race, "round": round_of_shops, "scale": scale, "titles": titles,
              "site": whole_site.usual, "large-site": whole_site.large, "prices": whole_site.wrong_prices,
              "waits": daily_work.waits, "commands": daily_work.commands, "pushes": daily_work.pushes,
-             "sources": sources, "views": views}
+             "sources": sources, "views": views, "histories": histories}
     if not parts.keys() >= set(wanted):
         sys.exit(__doc__)
     for name in wanted or parts:

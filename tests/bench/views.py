@@ -1,6 +1,8 @@
 """What the site reads, in SQLite and in PostgreSQL: ten shops that share a catalogue with categories."""
 
 import contextlib
+import glob
+import os
 import random
 import sqlite3
 import statistics
@@ -8,10 +10,11 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 from daily_work import daemon_of
 from feeds import catalog_lines, cells
-from harness import OFFERS, show
+from harness import OFFERS, installed, show
 from importers import Pricefeed
 
 sys.path.append(str(Path(__file__).parents[1] / "scenario"))
@@ -38,13 +41,13 @@ def categorised(count):
         yield line.replace("\n", f",C{number % CATEGORIES}\n")
 
 
-def time_queries(cursor, size, where):
+def time_queries(cursor, size, where, names=QUERIES):
     chance = random.Random(4)
-    for name, query in QUERIES.items():
+    for name in names:
         laps, rows = [], 0
         for number in chance.sample(range(size), 21):
             start = time.monotonic()
-            cursor.execute(query.format(product=number, category=number % CATEGORIES, offer=cells(number, 0)[0]))
+            cursor.execute(QUERIES[name].format(product=number, category=number % CATEGORIES, offer=cells(number, 0)[0]))
             rows += len(cursor.fetchall())
             laps.append(time.monotonic() - start)
         assert rows > 0
@@ -86,3 +89,27 @@ def views(feeds):
         database = stack.enter_context(contextlib.closing(sqlite3.connect(site.folder / "state/pricefeed.db")))
         time_queries(database.cursor(), size, "SQLite")
         in_postgresql(site, feeds, size)
+
+
+def histories(feeds):
+    """Ten shops have changed every price weekly for three years, and daily in the 90 days that are kept."""
+    size, chance = 100, random.Random(5)
+    library, = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
+    with installed(Pricefeed, feeds, 2000) as site:
+        for days_ago in (*range(3 * 365, 90, -7), *range(90, -1, -1)):
+            for shop in range(SHOPS):
+                rows = (f"{cells(number, 0)[0]},{cells(number, 0)[3]},{chance.uniform(80, 120):.2f}\n" for number in range(size))
+                (site.folder / f"{shop}.csv").write_text("id,gtin,price\n" + "".join(rows))
+                site.add_shop(f"shop{shop}", site.folder / f"{shop}.csv")
+            with mock.patch.dict(os.environ, LD_PRELOAD=library, FAKETIME=f"-{days_ago}d", NO_FAKE_STAT="1",
+                                 FAKETIME_DONT_FAKE_MONOTONIC="1"):
+                site.run("import")
+        with daemon_of(site):
+            seconds_until(lambda: site.sql("SELECT count(*) FROM versions")[0][0] < 2000 + 95 * size * SHOPS)
+        names = ("a product page", "an offer's history", "a product's days")
+        with contextlib.closing(sqlite3.connect(site.folder / "state/pricefeed.db")) as database:
+            time_queries(database.cursor(), size, "SQLite", names)
+        with Postgres() as postgres, daemon_of(site, postgres.sink(), is_resting=False):
+            seconds_until(lambda: postgres.sql("SELECT 1 FROM private_servers"))
+            with postgres.connect() as connection:
+                time_queries(connection.cursor(), size, "PostgreSQL", names)

@@ -124,12 +124,16 @@ UNION ALL
 SELECT shop, id, product_id, (span->>0)::bigint, (span->>1)::bigint, (span->>2)::bigint, span->>3, (span->>4)::bigint
 FROM private_old_prices, jsonb_array_elements(days::jsonb) span;
 
+-- For generate_series itself the planner expects 1,000 rows, and then spends 0.3 s on compiling each chart's query.
+CREATE FUNCTION private_days(first bigint, last bigint) RETURNS SETOF bigint LANGUAGE sql IMMUTABLE STRICT ROWS 1
+  AS 'SELECT generate_series(first, last)';
+
 CREATE VIEW product_prices_daily AS
 SELECT product_id, currency, to_char(date '1970-01-01' + day::int, 'YYYY-MM-DD') AS day, best % {unit} / 1e4::float8 AS lowest_price,
   offers
 FROM private_products p, LATERAL (
   SELECT currency, day, min(rank * {unit} + price) AS best, count(DISTINCT shop || ' ' || id) AS offers
-  FROM (SELECT *, generate_series(first, last) AS day FROM private_price_days d WHERE d.product_id = p.product_id) d
+  FROM (SELECT *, private_days(first, last) AS day FROM private_price_days d WHERE d.product_id = p.product_id) d
   GROUP BY currency, day) days
 WHERE NOT is_removed)sql";
 
