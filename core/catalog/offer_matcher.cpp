@@ -58,7 +58,7 @@ std::string_view OfferMatcher::product_by_title(const Article& offer) {
     matcher_.emplace(titles_->index, titles_->aliases);
   }
   const auto candidates = matcher_->rank(offer);
-  return !candidates.empty() && candidates.front().confidence >= confident ? candidates.front().product : "";
+  return !candidates.empty() && candidates.front().confidence >= 0.8F ? candidates.front().product : "";
 }
 
 }  // namespace pricefeed

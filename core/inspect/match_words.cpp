@@ -59,7 +59,7 @@ std::string by_title(Store& store, const StoredHead& head, const Offer& offer) {
   return fmt::format("{}{}.", likeness,
                      found == candidates.end() ? ""
                                                : fmt::format(", {:.0f}% sure: {}", 100 * found->confidence,
-                                                             fmt::join(found->clues.in_words(), "; ")));
+                                                             found->clues.in_words()));
 }
 
 }  // namespace

@@ -52,8 +52,8 @@ class Suggester {
       for (const Candidate& candidate : candidates) {
         if (named.empty() ? candidate.confidence >= least_confidence
                           : std::ranges::count(named, candidate.product) > 0) {
-          add(item, candidate.product, candidate.confidence,
-              in_full ? fmt::format("{}", fmt::join(candidate.clues.in_words(), "; ")) : "", decisions);
+          add(item, candidate.product, candidate.confidence, in_full ? candidate.clues.in_words() : "",
+              decisions);
         }
       }
     }

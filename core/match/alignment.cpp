@@ -78,7 +78,7 @@ Alignment::Alignment(const WeighedTitle& offer, const WeighedTitle& product) {
         for (std::size_t step = 0; step < size; ++step) {
           of_product[at + step] = of_offer[in_offer + step] = true;
         }
-        longest = std::max(longest, size);
+
         note_codes(offer, product, at, at + size, in_offer);
       }
     }

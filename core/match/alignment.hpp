@@ -30,7 +30,7 @@ struct Alignment {
 
   Characters of_offer;
   Characters of_product;
-  std::size_t longest = 0;
+
   Code best_code;
   Code whole_code;  ///< The best that both have from end to end.
 
@@ -41,5 +41,17 @@ struct Alignment {
 
 /// How much of the word is among the shared characters, from 0 to 1.
 float share_of(const Title::Word& word, const Alignment::Characters& shared);
+
+/// A mean of such shares, in which rare words count for more.
+struct Coverage {
+  float covered = 0;
+  float whole = 0;
+
+  void add(float weight, float share) {
+    covered += weight * share;
+    whole += weight;
+  }
+  float share() const { return whole > 0 ? covered / whole : 0; }
+};
 
 }  // namespace pricefeed

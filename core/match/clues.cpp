@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
-
+#include "match/colours.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {
@@ -13,72 +12,15 @@ namespace {
 using Edge = Title::Edge;
 using Word = Title::Word;
 
-struct Meaning {
-  Clue clue;
-  float weight;
-  std::string_view words;       ///< {0} is its quote, and {1} its strength in percent.
-  bool takes_a_person = false;  ///< At full strength.
-};
-
-// docs/matching.md says what the weights were tuned on.
-constexpr float prior = -5.30F;
-constexpr auto meanings = std::to_array<Meaning>({
-    {Clue::offer_covered, 2.6F, "it has {1}% of the offer's title"},
-    {Clue::product_covered, 1.2F, "the offer has {1}% of its title"},
-    {Clue::plain_product_covered, 4.3F, ""},
-    {Clue::long_stretch, 2.6F, ""},
-    {Clue::product_has_code, 3.6F, ""},
-    {Clue::shared_code, 1.5F, "both have {0}"},
-    {Clue::whole_code, 3.0F, "the whole code agrees"},
-    {Clue::other_digits, -3.3F, "but the digits after {0} differ"},
-    {Clue::other_ending, -3.9F, "but the codes end differently after {0}"},
-    {Clue::longer_code, -0.6F, "but the offer's code goes on after {0}"},
-    {Clue::added_suffix, -1.5F, "but the offer adds a suffix to {0}"},
-    {Clue::similar_code, -0.9F, "but the offer's {0} is only partly there"},
-    {Clue::missing_code, -1.8F, "but the offer lacks {0}"},
-    {Clue::other_code, -2.8F, "but the offer has another code, {0}"},
-    {Clue::other_measure, -2.8F, "but it is {0}, and the offer is not"},
-    {Clue::other_number, -1.1F, "but the number after \"{0}\" differs"},
-    {Clue::other_quantity, -9.4F, "but the number of pieces differs", true},
-    {Clue::other_word, -3.6F, "but the offer has another word for \"{0}\""},
-    {Clue::other_variant, -7.0F, "but only one of them is \"{0}\"", true},
-    {Clue::accessory, -6.4F, "but the offer is something for it", true},
-    {Clue::missing_brand, -2.6F, "but the offer lacks \"{0}\""},
-    {Clue::added_word, -0.5F, "but the offer adds \"{0}\""},
-    {Clue::many_alike, -1.0F, "but other products share as much with the offer"},
-    {Clue::replaced, -1.0F, "but they are alike except for \"{0}\"", true},
-    {Clue::inserted, -1.0F, "but the offer puts in \"{0}\"", true},
-    {Clue::other_brand, -1.0F, "but its brand is not \"{0}\"", true},
-    {Clue::other_part_number, -1.0F, "but its part number is another", true},
-});
-static_assert(meanings.size() == static_cast<std::size_t>(Clue::count));
-
 struct Pair {
   const WeighedTitle& offer;
   const WeighedTitle& product;
   const Alignment& shared;
 };
 
-float if_so(bool holds) {
-  return holds ? 1.F : 0.F;
-}
-
 bool is_code(const Word& word) {
   return word.has_digit && !word.is_measure && word.size() >= 4;
 }
-
-/// A mean in which rare words count for more.
-struct Coverage {
-  float covered = 0;
-  float whole = 0;
-
-  void add(float weight, float share) {
-    covered += weight * share;
-    whole += weight;
-  }
-
-  float share() const { return whole > 0 ? covered / whole : 0; }
-};
 
 void note_shared_code(const Pair& pair, Clues& clues) {
   const auto& [offer, product, shared] = pair;
@@ -88,22 +30,26 @@ void note_shared_code(const Pair& pair, Clues& clues) {
   const bool offer_goes_on = offer.edges[end_in_offer] < Edge::word && !shared.of_offer[end_in_offer];
   const bool goes_on_in_digits = (product_goes_on && is_digit(product.text[end])) ||
                                  (offer_goes_on && is_digit(offer.text[end_in_offer]));
-  clues.note(Clue::shared_code, strength, code);
-  clues.note(Clue::whole_code, shared.whole_code.strength);
-  clues.note(Clue::other_digits, strength * if_so(goes_on_in_digits), code);
-  clues.note(Clue::other_ending, strength * if_so(product_goes_on && offer_goes_on), code);
-  clues.note(Clue::longer_code, strength * if_so(offer_goes_on && !product_goes_on), code);
-  clues.note(Clue::added_suffix,
-             strength * if_so(offer.edges[end_in_offer] == Edge::word && !shared.of_offer[end_in_offer]),
-             code);
+  const auto note = [&, whole = strength, theirs = offer.part(end_in_offer - code.size(), end_in_offer)](
+                        Clue clue, bool holds) { clues.note(clue, whole * if_so(holds), theirs, code); };
+  note(Clue::shared_code, true);
+  note(Clue::other_digits, goes_on_in_digits);
+  note(Clue::other_ending, product_goes_on && offer_goes_on);
+  note(Clue::longer_code, offer_goes_on && !product_goes_on);
+  note(Clue::added_suffix, offer.edges[end_in_offer] == Edge::word && !shared.of_offer[end_in_offer]);
 }
 
-/// Returns the rarity of the rarest of its codes that the offer does not have in full.
-float note_product_words(const Pair& pair, Clues& clues) {
+/// The rarest of a product's codes that the offer does not have in full.
+struct UnsharedCode {
+  float rarity = 0;
+  std::string_view text{};
+};
+
+UnsharedCode note_product_words(const Pair& pair, Clues& clues) {
   const auto& [offer, product, shared] = pair;
   Coverage all;
   Coverage rarest;
-  float unshared_code = 0;
+  UnsharedCode unshared_code;
   for (std::size_t at = 0; at < product.words.size(); ++at) {
     const Word& word = product.words[at];
     const float rarity = product.rarities[at];
@@ -112,10 +58,11 @@ float note_product_words(const Pair& pair, Clues& clues) {
     rarest.add(rarity * rarity * rarity, if_so(share == 1));
     if (is_code(word)) {
       clues.note(Clue::product_has_code, rarity);
-      clues.note(Clue::missing_code, rarity * if_so(share < 0.3F), product[word]);
-      unshared_code = std::max(unshared_code, rarity * if_so(share < 1));
+      clues.note(Clue::missing_code, rarity * if_so(share < 0.3F), "", product[word]);
+      unshared_code =
+          share < 1 && rarity > unshared_code.rarity ? UnsharedCode{rarity, product[word]} : unshared_code;
     }
-    clues.note(Clue::missing_brand, if_so(at == 0 && share < 0.5F), product[word]);
+    clues.note(Clue::missing_brand, if_so(at == 0 && share < 0.5F), "", product[word]);
   }
   clues.note(Clue::product_covered, rarest.share());
   clues.note(Clue::plain_product_covered,
@@ -123,7 +70,7 @@ float note_product_words(const Pair& pair, Clues& clues) {
   return unshared_code;
 }
 
-void note_offer_words(const Pair& pair, float unshared_code, Clues& clues) {
+void note_offer_words(const Pair& pair, UnsharedCode unshared_code, Clues& clues) {
   constexpr float weight_of_unknown = 0.6F;
   const auto& [offer, product, shared] = pair;
   Coverage all;
@@ -134,10 +81,10 @@ void note_offer_words(const Pair& pair, float unshared_code, Clues& clues) {
     all.add(rarity > 0 ? rarity : weight_of_unknown, share);
     if (is_code(word) && share < 1) {
       // A bare number is as often the shop's own.
-      clues.note(Clue::other_code,
-                 unshared_code * (rarity > 0 ? rarity : 1) * if_so(offer.end_of_run(word.begin) < word.end),
-                 offer[word]);
-      clues.note(Clue::similar_code, if_so(share >= 0.3F), offer[word]);
+      clues.note(
+          Clue::other_code,
+          unshared_code.rarity * (rarity > 0 ? rarity : 1) * if_so(offer.end_of_run(word.begin) < word.end),
+          offer[word], unshared_code.text);
     }
     if (at > 0 && share < 0.5F &&
         share_of(offer.words[at - 1], shared.of_offer) == 1) {  // `iphone 8` and then `plus`
@@ -168,13 +115,15 @@ void note_numbers(const Pair& pair, Clues& clues) {
   for_each_own_number(
       pair.product, pair.shared.of_product, [&](auto before, std::string_view number, auto after) {
         for_each_own_number(
-            pair.offer, pair.shared.of_offer, [&](auto their_before, auto /*theirs*/, auto their_after) {
+            pair.offer, pair.shared.of_offer,
+            [&](auto their_before, std::string_view theirs, auto their_after) {
               const bool starts_word =
                   pair.product.edges[static_cast<std::size_t>(number.data() - pair.product.text.data())] >=
                   Edge::word;
               clues.note(Clue::other_measure, if_so(starts_word && is_same_word(after, their_after)),
+                         {theirs.data(), theirs.size() + after.size()},
                          {number.data(), number.size() + after.size()});
-              clues.note(Clue::other_number, if_so(is_same_word(before, their_before)), before);
+              clues.note(Clue::other_number, if_so(is_same_word(before, their_before)), theirs, number);
             });
       });
 }
@@ -196,7 +145,8 @@ void note_replaced_words(const Pair& pair, Clues& clues) {
       if (word_at(product, at - 1) == word_at(offer, in_offer - 1) &&
           word_at(product, at + 1) == word_at(offer, in_offer + 1) &&
           word.has_digit == offer.words[in_offer].has_digit) {
-        clues.note(Clue::other_word, word.has_digit ? 1 : product.rarities[at], product[word]);
+        clues.note(Clue::other_word, word.has_digit ? 1 : product.rarities[at], offer[offer.words[in_offer]],
+                   product[word]);
       }
     }
   }
@@ -223,6 +173,14 @@ void note_accessory(const Pair& pair, Clues& clues) {
                  pair.offer[word]);
     }
   }
+}
+
+/// `Kettle 1.7 l red` and `Kettle 1.7 l white`
+void note_colour(const Pair& pair, Clues& clues) {
+  const Colours own = colours_in(pair.product);
+  const Colours theirs = own.all != 0 ? colours_in(pair.offer) : Colours{};
+  clues.note(Clue::other_colour, if_so(theirs.all != 0 && (theirs.all & own.all) == 0), theirs.first_word,
+             own.first_word);
 }
 
 /// A large one is known by its number alone: `174 nappies` are `174 pcs`.
@@ -254,10 +212,11 @@ void note_lone_difference(const Pair& pair, Clues& clues) {
     clues.note(Clue::inserted, if_so(!theirs.empty() && (is_in_name || (follows_number && size <= 2))),
                theirs);
   } else if (has_digit(own) && has_digit(theirs)) {
-    clues.note(Clue::replaced, if_so(size <= 6), own);
+    clues.note(Clue::replaced, if_so(size <= 6), theirs, own);
   } else if (!theirs.empty() && !has_digit(own) && !has_digit(theirs)) {
     clues.note(Clue::replaced,
-               if_so(is_in_code || (is_in_name && share_of({begin, end}, shared.of_product) < 1)), own);
+               if_so(is_in_code || (is_in_name && share_of({begin, end}, shared.of_product) < 1)), theirs,
+               own);
   }
 }
 
@@ -273,43 +232,34 @@ Clues::Clues(const WeighedTitle& offer, const WeighedTitle& product, const Align
   note_variant(offer, alignment.of_offer, *this);
   note_variant(product, alignment.of_product, *this);
   note_accessory(pair, *this);
+  note_colour(pair, *this);
   note_lone_difference(pair, *this);
-  note(Clue::long_stretch, static_cast<float>(std::min<std::size_t>(alignment.longest, 30)) / 30);
+
   note(Clue::other_quantity, if_so(!has_quantity_of(offer, product) && !has_quantity_of(product, offer)));
 }
 
-void Clues::note(Clue clue, float strength, std::string_view quote) {
+void Clues::note(Clue clue, float strength, std::string_view in_offer, std::string_view in_other) {
   if (Found& found = found_.at(static_cast<std::size_t>(clue)); strength > found.strength) {
-    found = {strength, quote};
+    found = {strength, in_offer, in_other};
   }
 }
 
 float Clues::score() const {
-  float score = prior;
-  for (const Meaning& meaning : meanings) {
+  float score = prior_score;
+  for (const ClueMeaning& meaning : clue_table()) {
     score += meaning.weight * strength_of(meaning.clue);
   }
   return score;
 }
 
 bool Clues::takes_a_person() const {
-  return std::ranges::any_of(meanings, [&](const Meaning& meaning) {
-    return meaning.takes_a_person && strength_of(meaning.clue) == 1;
-  });
-}
-
-std::vector<std::string> Clues::in_words() const {
-  std::vector<std::string> phrases;
-  for (const auto& [clue, weight, words, takes_a_person] : meanings) {
-    const auto& [strength, quote] = found_.at(static_cast<std::size_t>(clue));
-    if (!words.empty() && (clue <= Clue::product_covered ||
-                           std::abs(weight * strength) >= (clue == Clue::shared_code ? 0.3F : 0.6F))) {
-      phrases.push_back(fmt::format(fmt::runtime(words),
-                                    (offer_->holds(quote) ? offer_ : product_)->spelt_out(quote),
-                                    std::lround(100 * strength)));
-    }
+  // A title under which another shop sells the product has no difference that matters.
+  if (strength_of(Clue::peer_has_title) == 1) {
+    return strength_of(Clue::far_price) == 1 || strength_of(Clue::other_part_number) == 1;
   }
-  return phrases;
+  return std::ranges::any_of(clue_table(), [&](const ClueMeaning& meaning) {
+    return meaning.weighing == Weighing::set_to_ask && strength_of(meaning.clue) == 1;
+  });
 }
 
 }  // namespace pricefeed

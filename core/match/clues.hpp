@@ -7,40 +7,14 @@
 #include <vector>
 
 #include "match/alignment.hpp"
+#include "match/clue_table.hpp"
 
 namespace pricefeed {
 
-/// What speaks for or against a product. clues.cpp has each one's weight and wording.
-enum class Clue : std::uint8_t {
-  offer_covered,
-  product_covered,
-  plain_product_covered,
-  long_stretch,
-  product_has_code,
-  shared_code,
-  whole_code,
-  other_digits,
-  other_ending,
-  longer_code,
-  added_suffix,
-  similar_code,
-  missing_code,
-  other_code,
-  other_measure,
-  other_number,
-  other_quantity,
-  other_word,
-  other_variant,
-  accessory,
-  missing_brand,
-  added_word,
-  many_alike,
-  replaced,
-  inserted,
-  other_brand,
-  other_part_number,
-  count,
-};
+/// The strength of a clue that is there or not.
+constexpr float if_so(bool holds) {
+  return holds ? 1.F : 0.F;
+}
 
 /// The clues about one product for one offer. It refers to their titles.
 class Clues {
@@ -48,8 +22,8 @@ class Clues {
   /// Finds all clues except those that concern other products.
   Clues(const WeighedTitle& offer, const WeighedTitle& product, const Alignment& alignment);
 
-  /// Keeps the strongest. `quote` is the word that shows it.
-  void note(Clue clue, float strength, std::string_view quote = "");
+  /// Keeps the strongest. `in_offer` and `in_other` are the pieces of the titles that show it.
+  void note(Clue clue, float strength, std::string_view in_offer = "", std::string_view in_other = "");
 
   float strength_of(Clue clue) const { return found_.at(static_cast<std::size_t>(clue)).strength; }
 
@@ -58,14 +32,17 @@ class Clues {
   /// Whether there is a difference that no likeness makes up for.
   bool takes_a_person() const;
 
-  /// The clues that matter, as phrases: first those for the product, then those against.
-  std::vector<std::string> in_words() const;
+  /// The clues that matter, as sentences.
+  std::string in_words() const;
 
  private:
   struct Found {
     float strength = 0;
-    std::string_view quote;
+    std::string_view in_offer;
+    std::string_view in_other;
   };
+
+  std::string quoted(std::string_view piece) const;
 
   const Title* offer_;
   const Title* product_;

@@ -101,17 +101,21 @@ bool Title::holds(std::string_view piece) const {
   return std::less_equal()(text.data(), piece.data()) && std::less()(piece.data(), text.data() + text.size());
 }
 
-std::string Title::spelt_out(std::string_view piece) const {
+std::string Title::words_around(std::string_view piece) const {
   if (!holds(piece)) {
-    return std::string(piece);
+    return std::string(piece.substr(0, piece.find('\t')));
+  }
+  auto begin = static_cast<std::size_t>(piece.data() - text.data());
+  const std::size_t end = begin + piece.size();
+  while (edges[begin] != Edge::space) {
+    --begin;
   }
   std::string spelt;
-  for (const char& c : piece) {
-    if (const Edge edge = edges[static_cast<std::size_t>(&c - text.data())];
-        !spelt.empty() && edge >= Edge::word) {
-      spelt += edge == Edge::space ? ' ' : '-';
+  for (std::size_t at = begin; at < end || edges[at] != Edge::space; ++at) {
+    if (at > begin && edges[at] >= Edge::word) {
+      spelt += edges[at] == Edge::space ? ' ' : '-';
     }
-    spelt += c;
+    spelt += text[at];
   }
   return spelt;
 }

@@ -54,8 +54,9 @@ class Title {
 
   /// Whether it is a view into `text`.
   bool holds(std::string_view piece) const;
-  /// A piece of `text` with its spaces and hyphens again; any other text as it is.
-  std::string spelt_out(std::string_view piece) const;
+  /// A piece of `text`, from the space before it to the space after it, and with its hyphens again. Any other
+  /// text stays as it is.
+  std::string words_around(std::string_view piece) const;
   /// Where the run of letters or digits ends that starts there.
   std::size_t end_of_run(std::size_t begin) const;
 

@@ -39,7 +39,8 @@ def test_by_default_a_title_only_suggests(site):
     sure, *others = review(site)
     assert sure["id"] == "A2" and all(one["confidence"] < 0.5 for other in others for one in other["candidates"])
     best, = sure["candidates"]
-    assert best["product_id"] == "TV" and best["confidence"] > 0.9 and "both have nx-43e302b" in best["evidence"]
+    assert best["product_id"] == "TV" and best["confidence"] > 0.9
+    assert best["evidence"] == "Many words agree. Both have the model code NX-43E302B."
     assert "3 of 3 unmatched offers" in site.run("match", "review", status=0).stdout
     site.shop('[match]\nby_title = "off"')
     assert [line["candidates"] for line in review(site)] == [[]] * 3
