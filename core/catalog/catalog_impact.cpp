@@ -8,14 +8,17 @@
 #include "market/stored_offers.hpp"
 #include "match/keys.hpp"
 #include "match/title.hpp"
+#include "store/made_products.hpp"
+#include "store/old_prices.hpp"
 #include "store/record_writer.hpp"
 
 namespace pricefeed {
 
 void note_product_change(CatalogChanges& changes, const BrandAliases& aliases, const Offer* before,
-                         const Offer& after, bool is_removed) {
-  const auto old_keys = before != nullptr ? keys_of_product(*before, aliases) : std::vector<MatchKey>();
-  const auto new_keys = keys_of_product(after, aliases);
+                         const Offer& after, bool is_removed, KeyOwner old_owner, KeyOwner new_owner) {
+  const auto old_keys =
+      before != nullptr ? keys_of_product(*before, aliases, old_owner) : std::vector<MatchKey>();
+  const auto new_keys = keys_of_product(after, aliases, new_owner);
   changes.note_keys(after.id, old_keys, new_keys);
   const auto identity = [](const Offer& product) {
     return std::tie(product.title, product.brand, product.gtin, product.mpn);
@@ -25,12 +28,26 @@ void note_product_change(CatalogChanges& changes, const BrandAliases& aliases, c
   if (before != nullptr && (is_removed || identity(*before) != identity(after))) {
     changes.altered.insert(after.id);
   }
-  const bool has_other_codes = !old_keys.empty() && !new_keys.empty() &&
+  const bool has_other_codes = old_owner == new_owner && !old_keys.empty() && !new_keys.empty() &&
                                std::ranges::find_first_of(old_keys, new_keys) == old_keys.end();
   if (is_removed || (before != nullptr && has_other_codes &&
                      !is_same_article({"", before->title, ""}, {"", after.title, ""}))) {
     changes.gone.insert(after.id);
   }
+}
+
+void complete_changes(Store& store, CatalogChanges& changes) {
+  changes.has_own_keys = changes.has_own_keys || store.product_keys().has_own();
+  for (const std::string& product : changes.gone) {
+    for (const MatchKey gtin :
+         changes.has_own_keys ? store.decisions().gtins_pinned_to(product) : std::vector<MatchKey>()) {
+      changes.removed.add(key_for(KeyOwner::pin, gtin), product);
+      if (const auto successor = changes.successor_of(product)) {
+        changes.added.add(key_for(KeyOwner::pin, gtin), *successor);
+      }
+    }
+  }
+  changes.seal();
 }
 
 namespace {
@@ -45,10 +62,14 @@ std::optional<Records::HeadNames> look_up_concerned(Store& store, const CatalogC
   }
   Records::HeadNames names;
   std::set<std::string, std::less<>> products = changes.altered;
-  const auto look_up = [&](MatchKey key, std::string_view) {
-    store.records().find_by_key(key, names);
-    store.product_keys().for_each_with(key,
-                                       [&](MatchKey, std::string_view owner) { products.emplace(owner); });
+  const auto look_up = [&](MatchKey stored, std::string_view) {
+    for (const MatchKey key : keys_decided_by(stored)) {
+      if (key != 0) {
+        store.records().find_by_key(key, names);
+        store.product_keys().for_each_with(
+            key, [&](MatchKey, std::string_view owner) { products.emplace(owner); });
+      }
+    }
   };
   changes.added.for_each(look_up);
   changes.removed.for_each(look_up);
@@ -63,9 +84,9 @@ void visit_moves(Store& store, FeedKey feed, const std::set<std::string>* ids, c
                  const VisitMove& visit) {
   std::deque<std::pair<std::string, StoredHead>> concerned;
   const Records::VisitHead consider = [&](const Head& head) {
-    const bool is_keyless = head.match.kind == MatchKind::pin || head.match.kind == MatchKind::title;
-    if (head.digest && (changes.touches(head.keys.gtin) || changes.touches(head.keys.part) ||
-                        (is_keyless && changes.altered.contains(head.match.product)))) {
+    const bool is_keyless = is_own_pin(head.match.kind) || head.match.kind == MatchKind::title;
+    if (head.digest &&
+        (changes.touches(head.keys) || (is_keyless && changes.altered.contains(head.match.product)))) {
       concerned.emplace_back(head.id, StoredHead::of(head));
     }
   };
@@ -84,20 +105,21 @@ void visit_moves(Store& store, FeedKey feed, const std::set<std::string>* ids, c
   const bool has_decisions = store.decisions().has_any(feed);
   for (const auto& offer : concerned) {
     const StoredHead& head = offer.second;
-    const auto decisions = has_decisions ? store.decisions().of(feed, offer.first) : std::vector<Decision>();
+    auto decisions = has_decisions ? store.decisions().of(feed, offer.first) : std::vector<Decision>();
+    for (Decision& decision : decisions) {
+      decision.product = std::string(changes.successor_of(decision.product).value_or(decision.product));
+    }
     // No title is ranked here. A match by title that is in doubt goes, and `refresh_matching` looks for a new
     // one.
+    const std::string_view by_title =
+        head.match != MatchKind::title
+            ? ""
+            : changes.successor_of(head.product)
+                  .value_or(changes.altered.contains(head.product) ? "" : std::string_view(head.product));
     const Match match = resolve_match(
         decisions,
-        [&](const Decision& pin) {
-          return head.match == MatchKind::pin && !changes.gone.contains(pin.product);
-        },
-        products.match(head.keys),
-        [&] {
-          return head.match == MatchKind::title && !changes.altered.contains(head.product)
-                     ? std::string_view(head.product)
-                     : "";
-        });
+        [&](const Decision& pin) { return is_own_pin(head.match) && !changes.gone.contains(pin.product); },
+        products.match(head.keys), [&] { return by_title; });
     if (match != Match{head.match, head.product}) {
       visit(offer.first, head, match);
     }
@@ -123,13 +145,14 @@ void CatalogImpact::refresh(Store& store, const CatalogChanges& changes, Time no
     if (concerned && !concerned->contains(shop)) {
       continue;
     }
-    visit_moves(
-        store, shop, concerned ? &concerned->at(shop) : nullptr, changes,
-        [&](const std::string& id, const StoredHead& before, const Match& match) {
-          auto& [moves, texts, holds] = by_shop_[shop];
-          moves.push_back({texts.add(id), texts.add(before.product), texts.add(match.product), before.version,
-                           before.match, match.kind, before.lingers_until.has_value()});
-        });
+    visit_moves(store, shop, concerned ? &concerned->at(shop) : nullptr, changes,
+                [&](const std::string& id, const StoredHead& before, const Match& match) {
+                  auto& [moves, texts, holds] = by_shop_[shop];
+                  moves.push_back(
+                      {texts.add(id), texts.add(before.product), texts.add(match.product), before.version,
+                       before.match, match.kind, before.lingers_until.has_value(),
+                       changes.has_own_keys && match.found() && MadeProducts(store).find(before.product)});
+                });
   }
   judge_prices(store, shops, now);
 }
@@ -174,7 +197,8 @@ std::int64_t CatalogImpact::undone() const {
   for (const auto& shop : by_shop_) {
     const ShopMoves& found = shop.second;
     count += std::ranges::count_if(found.moves, [&](const Move& move) {
-      return !move.lingers && move.old_product.size > 0 && found.changes_product(move);
+      return !move.lingers && !move.leaves_made_product && move.old_product.size > 0 &&
+             found.changes_product(move);
     });
   }
   return count;
@@ -196,6 +220,13 @@ void CatalogImpact::apply(Store& store, const CatalogChanges& changes, Time now)
     }
     writer.finish();
     store_hold_changes(store, found.holds, now);
+  }
+  for (const auto& [product, successor] : changes.successors) {
+    store.decisions().hand_over(product, successor);
+    OldPrices(store).hand_over(product, successor, now);
+  }
+  for (const std::string& product : changes.adopted) {
+    MadeProducts(store).forget(product);
   }
   for (const std::string& product : changes.gone) {
     store.decisions().lapse_pins_to(product, "that product then left the catalogue, or became another");

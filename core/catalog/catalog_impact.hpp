@@ -16,7 +16,11 @@ namespace pricefeed {
 /// Notes what a new version of a product means for the offers that match it. `before` is null for a new
 /// product.
 void note_product_change(CatalogChanges& changes, const BrandAliases& aliases, const Offer* before,
-                         const Offer& after, bool is_removed);
+                         const Offer& after, bool is_removed, KeyOwner old_owner = KeyOwner::catalog,
+                         KeyOwner new_owner = KeyOwner::catalog);
+
+/// Notes what becomes of the pins for GTINs whose products are gone, and seals the changes.
+void complete_changes(Store& store, CatalogChanges& changes);
 
 // What a change of the catalogue does to the stored offers.
 
@@ -52,6 +56,7 @@ class CatalogImpact {
     MatchKind old_kind;
     MatchKind kind;
     bool lingers;
+    bool leaves_made_product;  ///< It has found a product in the catalogue, which is no loss.
   };
 
   struct ShopMoves {

@@ -19,9 +19,11 @@ ProductIndex products_for(Store& store, std::size_t count,
   if (scans) {
     store.product_keys().for_each(add);
   }
+  const bool has_own_keys = (pending != nullptr && pending->has_own_keys) || store.product_keys().has_own();
   std::vector<MatchKey> wanted;
   for (std::size_t at = 0; at < count && (!scans || pending != nullptr); ++at) {
-    wanted.insert(wanted.end(), {keys_at(at).gtin, keys_at(at).part});
+    const auto keys = deciding_keys(keys_at(at));
+    wanted.insert(wanted.end(), keys.begin(), has_own_keys ? keys.end() : keys.begin() + 2);
   }
   std::ranges::sort(wanted);
   wanted.erase(std::unique(wanted.begin(), wanted.end()), wanted.end());
@@ -37,28 +39,27 @@ ProductIndex products_for(Store& store, std::size_t count,
   return products;
 }
 
-Match OfferMatcher::decide(std::string_view id, const Article& offer, const Match& by_codes) {
+Match OfferMatcher::decide(std::string_view id, const TitleQuery& offer, const Match& by_codes) {
   if (has_decisions_) {
-    decisions_ = store_.decisions().of(feed_, id);
+    decisions_ = store_.decisions().of(offer.feed, id);
   }
   const auto still_fits = [&](const Decision& pin) {
-    const bool fits = is_same_article(pin.article, offer);
+    const bool fits = is_same_article(pin.article, offer.article);
     if (!fits) {
       reused_ids.emplace_back(id);
     }
     return fits;
   };
   return resolve_match(decisions_, std::ref(still_fits), by_codes,
-                       [&] { return accepts_titles_ ? product_by_title(offer) : ""; });
+                       [&] { return threshold_ ? product_by_title(offer) : ""; });
 }
 
-std::string_view OfferMatcher::product_by_title(const Article& offer) {
-  if (!titles_) {
-    titles_ = catalog_titles(store_);
-    matcher_.emplace(titles_->index, titles_->aliases);
+std::string_view OfferMatcher::product_by_title(const TitleQuery& offer) {
+  if (!ranker_) {
+    ranker_.emplace(store_, SiteTitles::of(store_, age_), now_);
   }
-  const auto candidates = matcher_->rank(offer);
-  return !candidates.empty() && candidates.front().confidence >= 0.8F ? candidates.front().product : "";
+  const auto candidates = ranker_->rank(offer);
+  return !candidates.empty() && candidates.front().confidence >= threshold_ ? candidates.front().product : "";
 }
 
 }  // namespace pricefeed

@@ -5,9 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "catalog/catalog_titles.hpp"
+#include "catalog/title_ranker.hpp"
 #include "match/catalog_changes.hpp"
-#include "match/title_matcher.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
@@ -26,27 +25,34 @@ inline std::optional<Offer> product_with(Store& store, const std::string& id) {
 /// Gathers from the store what `resolve_match` needs for a shop's offers. It is used within one transaction.
 class OfferMatcher {
  public:
-  OfferMatcher(Store& store, FeedKey feed, bool accepts_titles)
+  /// `threshold` is the confidence from which a title matches; nothing if none does.
+  OfferMatcher(Store& store, FeedKey feed, std::optional<float> threshold, Time now,
+               SiteTitles::Age age = SiteTitles::Age::recent)
       : store_(store),
-        feed_(feed),
-        accepts_titles_(accepts_titles),
+        threshold_(threshold),
+        now_(now),
+        age_(age),
         has_decisions_(store.decisions().has_any(feed)) {}
 
   /// The product's text is valid until the next call.
-  Match decide(std::string_view id, const Article& offer, const Match& by_codes);
+  Match decide(std::string_view id, const TitleQuery& offer, const Match& by_codes);
+
+  /// Up to where in the change stream the titles that it has ranked knew the site.
+  Position position() const { return ranker_ ? ranker_->position() : INT64_MAX; }
 
   /// The offers that have turned out to be another article than the one that was pinned.
   std::vector<std::string> reused_ids;
 
  private:
-  std::string_view product_by_title(const Article& offer);
+  std::string_view product_by_title(const TitleQuery& offer);
+
   Store& store_;
-  FeedKey feed_;
-  bool accepts_titles_;
+  std::optional<float> threshold_;
+  Time now_;
+  SiteTitles::Age age_;
   bool has_decisions_;
   std::vector<Decision> decisions_;
-  std::shared_ptr<const CatalogTitles> titles_;
-  std::optional<TitleMatcher> matcher_;
+  std::optional<TitleRanker> ranker_;
 };
 
 }  // namespace pricefeed

@@ -2,22 +2,18 @@
 
 #include <fmt/core.h>
 
-#include "catalog/catalog_impact.hpp"
+#include "catalog/catalog_edit.hpp"
 #include "market/stored_offers.hpp"
 #include "match/keys.hpp"
 #include "os/log.hpp"
+#include "store/bookmarks.hpp"
 #include "store/record_writer.hpp"
 #include "store/state_folder.hpp"
+#include "store/stream.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
-
-struct NewMatch {
-  std::string id;
-  MatchKind kind;
-  std::string product;
-};
 
 void store_matches(Store& store, FeedKey feed, const std::vector<NewMatch>& matches, Time now) {
   RecordWriter writer(store, feed, now);
@@ -36,43 +32,64 @@ void store_matches(Store& store, FeedKey feed, const std::vector<NewMatch>& matc
   writer.finish();
 }
 
-std::vector<NewMatch> changes_by_title(Store& store, FeedKey feed, bool accepts_titles,
-                                       const std::stop_token& stop) {
-  OfferMatcher matcher(store, feed, accepts_titles);
-  std::vector<NewMatch> changes;
-  Version version;
-  store.records().for_each_head(feed, [&](const Head& head) {
-    throw_if_stopped(stop);
-    if (head.digest &&
-        (head.match.kind == MatchKind::title || (accepts_titles && leaves_it_to_title(head.match.kind))) &&
-        store.records().load(head.version, version)) {
-      const Match by_codes{head.keys == MatchKeys{} ? MatchKind::no_key : MatchKind::not_in_catalog, ""};
-      if (const Match match = matcher.decide(head.id, article_of(version.offer), by_codes);
-          match != head.match) {
-        changes.push_back({std::string(head.id), match.kind, std::string(match.product)});
-      }
-    }
-  });
-  return changes;
+bool depends_on_title(MatchKind kind) {
+  return kind == MatchKind::title || leaves_it_to_title(kind);
 }
 
-/// The work is done outside the write lock, and dropped if the catalogue has moved on meanwhile.
-void refresh_titles(Store& store, const FeedState& feed, bool accepts_titles, const Clock& clock,
-                    const std::stop_token& stop) {
-  const FeedLock lock(store.folder(), feed.name, stop);
-  const auto [stamp, changes] = [&] {
+/// The work is done outside the write lock. What the catalogue has meanwhile overtaken is left to the next
+/// time.
+void refresh_titles(Store& store, const ShopSettings& shop, const TitleNews* news,
+                    std::optional<Bookmark> reached, const Clock& clock, const std::stop_token& stop) {
+  const FeedLock lock(store.folder(), shop.id, stop);
+  const FeedKey feed = store.feeds().state_of(shop.id).key;
+  std::vector<NewMatch> changes = [&] {
     const Transaction snapshot = store.snapshot();
-    return std::pair{titles_stamp(store), changes_by_title(store, feed.key, accepts_titles, stop)};
+    return changes_by_title(store, shop, news, clock(), stop);
   }();
   Transaction transaction = store.write(Store::Durability::full);
-  if (stamp == titles_stamp(store)) {
-    store_matches(store, feed.key, changes, clock());
-    store.feeds().set_titles_stamp(feed.key, accepts_titles ? stamp : 0);
-    transaction.commit();
-    if (const auto lost = std::ranges::count(changes, "", &NewMatch::product); !changes.empty()) {
-      log::info(feed.name, fmt::format("matched by title again: {} got a product, and {} lost theirs",
-                                       counted(std::ssize(changes) - lost, "offer"), lost));
+  std::erase_if(changes, [&](const NewMatch& change) {
+    return !depends_on_title(store.records().head(feed, change.id).value().match) ||
+           (!change.product.empty() && !product_with(store, change.product));
+  });
+  store_matches(store, feed, changes, clock());
+  Bookmarks(store, Bookmarks::Work::title_matches).set(feed, reached);
+  transaction.commit();
+  if (const auto lost = std::ranges::count(changes, "", &NewMatch::product); !changes.empty()) {
+    log::info(shop.id, fmt::format("matched by title again: {} got a product, and {} lost theirs",
+                                   counted(std::ssize(changes) - lost, "offer"), lost));
+  }
+}
+
+void refresh_all_titles(Store& store, const Settings& settings, const Clock& clock,
+                        const std::stop_token& stop) {
+  Bookmarks bookmarks(store, Bookmarks::Work::title_matches);
+  const std::map<FeedKey, Bookmark> last = bookmarks.all();
+  const Position position = Stream(store).last_position(std::nullopt);
+  NewsByPosition news(store);
+  std::map<FeedKey, Bookmark> unconcerned;
+  for (const FeedState& feed : store.feeds().all()) {
+    const ShopPointer shop = settings.find(feed.name);
+    const auto stamp = shop ? title_matches_stamp(store, *shop) : std::nullopt;
+    const auto reached = stamp ? std::optional(Bookmark{*stamp, position}) : std::nullopt;
+    const auto before = last.find(feed.key);
+    const bool has_bookmark = before != last.end();
+    if (!shop || (has_bookmark ? before->second == reached : !reached)) {
+      continue;
     }
+    const TitleNews* since =
+        has_bookmark && before->second.stamp == stamp ? &news.after(before->second.position) : nullptr;
+    if (since == nullptr || since->has_any_for(feed.key)) {
+      refresh_titles(store, *shop, since, reached, clock, stop);
+    } else {
+      unconcerned[feed.key] = reached.value();
+    }
+  }
+  if (!unconcerned.empty()) {
+    Transaction transaction = store.write(Store::Durability::lazy);
+    for (const auto& [feed, reached] : unconcerned) {
+      bookmarks.set(feed, reached);
+    }
+    transaction.commit();
   }
 }
 
@@ -82,25 +99,16 @@ void adopt_brand_aliases(Store& store, const Settings& settings, const Clock& cl
   if (store.product_keys().brand_aliases() == wanted) {
     return;
   }
-  const FeedLock lock(store.folder(), std::string(catalog_id), stop);
+  CatalogEdit edit(store, 0, stop);
   const BrandAliases before(store.product_keys().brand_aliases());
   const BrandAliases after(wanted);
-  CatalogChanges changes;
-  store.records().for_each_current(store.feeds().catalog().key, [&](const Offer& product) {
-    changes.note_keys(product.id, keys_of_product(product, before), keys_of_product(product, after));
+  store.records().for_each_current(edit.feed(), [&](const Offer& product) {
+    const KeyOwner owner =
+        !product.mpn.empty() && MadeProducts(store).find(product.id) ? KeyOwner::made : KeyOwner::catalog;
+    edit.changes().note_keys(product.id, keys_of_product(product, before, owner),
+                             keys_of_product(product, after, owner));
   });
-  changes.seal();
-  const File matching = store.folder().lock_matching();
-  CatalogImpact impact;
-  {
-    const Transaction snapshot = store.snapshot();
-    impact.refresh(store, changes, clock());
-  }
-  Transaction transaction = store.write(Store::Durability::full);
-  impact.refresh(store, changes, clock());
-  impact.apply(store, changes, clock());
-  store.product_keys().set_brand_aliases(wanted);
-  transaction.commit();
+  edit.commit(clock(), [&] { store.product_keys().set_brand_aliases(wanted); });
 }
 
 }  // namespace
@@ -110,21 +118,54 @@ void rematch(Store& store, FeedKey feed, const std::string& id, OfferMatcher& ma
     const MatchKeys keys = record->head.keys;
     const ProductIndex products = products_for(
         store, 1, [&](std::size_t) { return keys; }, nullptr);
-    const Match match = matcher.decide(id, article_of(record->version.offer), products.match(keys));
+    const Match match =
+        matcher.decide(id, TitleQuery::of(feed, record->version.offer, now), products.match(keys));
     store_matches(store, feed, {{id, match.kind, std::string(match.product)}}, now);
   }
 }
 
-void refresh_matching(Store& store, const Settings& settings, const Clock& clock,
-                      const std::stop_token& stop) {
-  adopt_brand_aliases(store, settings, clock, stop);
-  const Hash stamp = titles_stamp(store);
-  for (const FeedState& feed : store.feeds().all()) {
-    if (const ShopPointer shop = settings.find(feed.name);
-        shop && !shop->is_catalog() && feed.titles_stamp != (shop->accepts_titles() ? stamp : 0)) {
-      refresh_titles(store, feed, shop->accepts_titles(), clock, stop);
+std::optional<Hash> title_matches_stamp(Store& store, const ShopSettings& shop) {
+  return shop.accepts_titles()
+             ? std::optional(titles_stamp(store) + static_cast<Hash>(shop.min_confidence_percent))
+             : std::nullopt;
+}
+
+std::vector<NewMatch> changes_by_title(Store& store, const ShopSettings& shop, const TitleNews* news,
+                                       Time now, const std::stop_token& stop) {
+  const FeedKey feed = store.feeds().state_of(shop.id).key;
+  std::vector<OpenOffer> offers;
+  store.records().for_each_head(feed, [&](const Head& head) {
+    if (head.digest &&
+        (shop.accepts_titles() ? depends_on_title(head.match.kind) : head.match.kind == MatchKind::title)) {
+      offers.push_back({std::string(head.id), head.version});
+    }
+  });
+  if (news != nullptr) {
+    news->narrow_down(store, feed, offers, stop);
+  }
+  OfferMatcher matcher(store, feed, shop.title_threshold(), now, SiteTitles::Age::current);
+  std::vector<NewMatch> changes;
+  for (const OpenOffer& offer : offers) {
+    throw_if_stopped(stop);
+    const auto [head, version] = store.records().current(feed, offer.id).value();
+    const Match by_codes{head.keys == MatchKeys{} ? MatchKind::no_key : MatchKind::not_in_catalog, ""};
+    if (const Match match = matcher.decide(offer.id, TitleQuery::of(feed, version.offer, now), by_codes);
+        match != Match{head.match, head.product}) {
+      changes.push_back({offer.id, match.kind, std::string(match.product)});
     }
   }
+  return changes;
+}
+
+Growth refresh_matching(Store& store, const Settings& settings, const Clock& clock,
+                        const std::stop_token& stop) {
+  adopt_brand_aliases(store, settings, clock, stop);
+  const Growth growth = tend_made_products(store, settings.site.grows_catalog(), clock, stop);
+  if (growth.made > 0 || growth.moved > 0) {
+    log::info(catalog_id, growth.in_words());
+  }
+  refresh_all_titles(store, settings, clock, stop);
+  return growth;
 }
 
 }  // namespace pricefeed

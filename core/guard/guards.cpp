@@ -96,7 +96,7 @@ Verdict unmatched(const Evidence& now, const Baseline& before, const GuardOption
     return hold(Code::unmatched_ratio, lost, "matched offer",
                 {{{now.matches_lost, "would lose their match"}}}, limit);
   }
-  if (const Share fresh{now.newly_unmatched.count, now.offers}; fresh.exceeds(limit)) {
+  if (const Share fresh{now.newly_unmatched.count, now.offers}; options.has_catalog && fresh.exceeds(limit)) {
     return hold(Code::unmatched_ratio, fresh, "offer",
                 {{{now.newly_unmatched, "match no product and were not accepted so before"}}}, limit);
   }
@@ -250,7 +250,7 @@ std::vector<Reason> judge_feed(const Evidence& evidence, const std::optional<Bas
            links_changed(evidence, before, options),
            pattern(Code::stock_lost, {evidence.sold_out, "go out of stock"}, before.available,
                    "available offer", options.max_stock_lost_percent),
-           options.has_catalog ? unmatched(evidence, before, options) : std::nullopt,
+           options.has_catalog || options.catalog_grows ? unmatched(evidence, before, options) : std::nullopt,
        }) {
     if (verdict) {
       reasons.push_back(*verdict);

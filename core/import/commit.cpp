@@ -1,6 +1,8 @@
 #include "catalog/catalog_impact.hpp"
+#include "catalog/rematching.hpp"
 #include "import/stages.hpp"
 #include "store/backdated.hpp"
+#include "store/bookmarks.hpp"
 #include "store/outages.hpp"
 #include "store/price_timeline.hpp"
 #include "store/product_summaries.hpp"
@@ -58,6 +60,18 @@ namespace {
 
 constexpr Seconds day = std::chrono::days(1);
 
+/// A first import has matched all offers by title. After any other, `refresh_matching` goes on from the
+/// earlier position.
+void bookmark_title_matches(const ImportJob& job, const Comparison& comparison) {
+  if (const auto stamp = title_matches_stamp(job.store, job.shop); stamp && comparison.matches) {
+    Bookmarks bookmarks(job.store, Bookmarks::Work::title_matches);
+    Bookmark bookmark = bookmarks.of(comparison.before.key)
+                            .value_or(Bookmark{comparison.before.accepted ? 0 : *stamp, INT64_MAX});
+    bookmark.position = std::min(bookmark.position, comparison.matches->position);
+    bookmarks.set(comparison.before.key, bookmark);
+  }
+}
+
 void publish(const ImportJob& job, const Comparison& comparison, const Report& report) {
   const Diff& diff = comparison.diff;
   const FeedKey feed = comparison.before.key;
@@ -76,6 +90,7 @@ void publish(const ImportJob& job, const Comparison& comparison, const Report& r
        comparison.matches ? comparison.matches->reused_ids : std::vector<std::string>()) {
     job.store.decisions().lapse_pin_of(feed, id, "the shop has since used its id for another article");
   }
+  bookmark_title_matches(job, comparison);
   if (comparison.market) {
     comparison.market->write(job.store, report.run.value(), job.now);
   }

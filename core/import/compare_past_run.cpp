@@ -92,6 +92,9 @@ Comparison compare_past_run(const ImportJob& job, RunId run) {
   LargeArray<HeadTable::Slot> to_look_up;
   for (HeadTable::Slot slot = 0; slot < heads.size(); ++slot) {
     HeadTable::Entry& entry = heads[slot];
+    if (entry.is_made) {
+      continue;
+    }
     const bool is_from_then = entry.version < first_too_new;
     if (const auto until = heads.lingers_until(slot);
         until && *until - job.shop.price_grace <= then && is_from_then) {

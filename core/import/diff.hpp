@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "catalog/title_ranker.hpp"
 #include "guard/guards.hpp"
 #include "guard/market_policy.hpp"
 #include "import/head_table.hpp"
@@ -28,23 +29,33 @@ inline void count_fate(Counts& counts, HeadTable::Fate fate) {
   counts.removed += fate == HeadTable::Fate::removed ? 1 : 0;
 }
 
-/// The words of changed offers, for a shop whose matches depend on them.
+/// The words and prices of changed offers, for a shop whose matches depend on them.
 class Articles {
  public:
   bool empty() const { return entries_.empty(); }
 
-  void add(const Offer& offer) {
+  void add(const Offer& offer, Time now) {
     const auto keep = [&](std::string_view text) { return texts_.add(text.substr(0, UINT16_MAX)); };
-    entries_.push_back({keep(offer.brand), keep(offer.title), keep(offer.mpn)});
+    entries_.push_back({keep(offer.brand), keep(offer.title), keep(offer.mpn),
+                        basis_of(offer.currency, offer.condition), price_at(offer, now)});
   }
 
-  Article at(std::uint32_t number, MatchKeys keys) const {
-    const auto text = [&](std::size_t which) { return std::string(texts_[entries_[number].at(which)]); };
-    return {text(0), text(1), text(2), keys};
+  TitleQuery at(std::uint32_t number, FeedKey feed, MatchKeys keys) const {
+    const auto text = [&](TextPool::Ref ref) { return std::string(texts_[ref]); };
+    const Entry& entry = entries_[number];
+    return {feed, {text(entry.brand), text(entry.title), text(entry.mpn), keys}, entry.basis, entry.price};
   }
 
  private:
-  LargeArray<std::array<TextPool::Ref, 3>> entries_;
+  struct Entry {
+    TextPool::Ref brand;
+    TextPool::Ref title;
+    TextPool::Ref mpn;
+    PriceBasis basis;
+    Money price;
+  };
+
+  LargeArray<Entry> entries_;
   TextPool texts_;
 };
 

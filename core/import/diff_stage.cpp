@@ -2,10 +2,16 @@
 
 #include <algorithm>
 
+#include "store/made_products.hpp"
+
 namespace pricefeed {
 
 Comparison start_comparison(const ImportJob& job) {
-  const FeedState feed = job.feed();
+  FeedState feed = job.feed();
+  if (job.shop.is_catalog() &&
+      job.request.extent() == Extent::whole) {  // The guards are about its own products.
+    feed.offers -= MadeProducts(job.store).count_live();
+  }
   return {.before = feed,
           .shown_before = feed.offers - job.store.records().count_withheld(feed.key),
           .day_high = job.store.feeds().high_since(feed.key, job.now - std::chrono::days(1)),

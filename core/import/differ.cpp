@@ -70,7 +70,7 @@ void Differ::warn_of(const MappedRecord& record) {
 void Differ::let_go_of_the_rest(const std::function<void(Slot)>& remove) {
   for (Slot slot = 0; slot < heads_.size(); ++slot) {
     HeadTable::Entry& entry = heads_[slot];
-    if (!entry.is_live() || entry.is_claimed()) {
+    if (!entry.is_live() || entry.is_claimed() || entry.is_made) {
       continue;
     }
     if (entry.stored == Presence::usable) {

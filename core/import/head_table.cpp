@@ -1,6 +1,7 @@
 #include "import/head_table.hpp"
 
 #include "model/offline_reason.hpp"
+#include "store/made_products.hpp"
 
 namespace pricefeed {
 
@@ -12,6 +13,11 @@ HeadTable::HeadTable(Store& store, FeedKey feed, Extent extent) {
   } else {
     store.records().scan_heads(feed, [&](const Head& head) { append(head); });
     index_all();
+    MadeProducts(store).for_each_id(feed, [&](std::string_view made) {
+      if (const auto slot = find_loaded(made)) {
+        entries_[*slot].is_made = true;
+      }
+    });
   }
 }
 

@@ -34,6 +34,7 @@ class HeadTable {
     Fate fate = Fate::unseen;
     bool matched = false;  ///< As stored.
     bool withheld = false;
+    bool is_made = false;  ///< A product that was made here, so it stays when the catalogue's feed lacks it.
     std::uint8_t gtin_digits = 0;  ///< Of its new version.
 
     bool is_live() const { return stored >= Presence::lingering; }

@@ -112,6 +112,9 @@ Report report_on(const ImportJob& job, const Comparison& comparison) {
   }
   if (job.request.extent() == Extent::whole && !job.shop.is_catalog()) {
     report.notes = notes_on(diff.gaps, diff.counts);
+    if (!comparison.titles_note.empty()) {
+      report.notes.push_back(comparison.titles_note);
+    }
   } else if (job.request.extent() == Extent::delta && report.outcome == Outcome::held) {
     reject_held_push(report);
   }
@@ -135,8 +138,10 @@ void judge(const ImportJob& job, PreparedImport& import) {
       if (has_moved || previewed != nullptr) {
         refresh_matches(job.store, comparison.before.key, comparison.diff.heads, previewed);
       }
-      comparison.matches.emplace(job.store, comparison.before.key, job.shop.accepts_titles(), comparison.diff,
-                                 previewed);
+      if (job.options.dry_run && job.request.extent() == Extent::whole) {
+        comparison.titles_note = preview_title_matches(job, comparison.before.key, comparison.diff.heads);
+      }
+      comparison.matches.emplace(job, comparison.before.key, comparison.diff);
       comparison.market.emplace(job, comparison.before, comparison.diff, *comparison.matches);
     }
     comparison.objections = objections_to(job, comparison);

@@ -2,22 +2,30 @@
 
 #include "catalog/catalog_impact.hpp"
 #include "catalog/offer_matcher.hpp"
+#include "catalog/rematching.hpp"
+#include "match/consensus.hpp"
+#include "store/bookmarks.hpp"
+#include "store/stream.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 
-OfferMatches::OfferMatches(Store& store, FeedKey feed, bool accepts_titles, Diff& diff,
-                           const CatalogChanges* pending) {
+OfferMatches::OfferMatches(const ImportJob& job, FeedKey feed, Diff& diff) {
+  Store& store = job.store;
   const ProductIndex products = products_for(
-      store, diff.changes.size(), [&](std::size_t at) { return diff.changes[at].keys; }, pending);
-  OfferMatcher matcher(store, feed, accepts_titles);
+      store, diff.changes.size(), [&](std::size_t at) { return diff.changes[at].keys; },
+      job.options.previewed_catalog);
+  OfferMatcher matcher(store, feed, job.shop.title_threshold(), job.now);
   products.match_all(diff.changes, [&](Match match) {
     if (const Change& change = diff.changes[matches_.size()];
         !diff.articles.empty() && diff.heads[change.slot].fate != HeadTable::Fate::removed) {
-      match = matcher.decide(diff.heads.id(change.slot), diff.articles.at(change.serial, change.keys), match);
+      match = matcher.decide(diff.heads.id(change.slot), diff.articles.at(change.serial, feed, change.keys),
+                             match);
     }
     matches_.push_back({products_.add(match.product), match.kind});
   });
   reused_ids = std::move(matcher.reused_ids);
+  position = std::min(matcher.position(), Stream(store).last_position(std::nullopt));
   Counts& counts = diff.counts;
   Evidence& evidence = diff.evidence;
   counts.matched = 0;
@@ -37,7 +45,12 @@ OfferMatches::OfferMatches(Store& store, FeedKey feed, bool accepts_titles, Diff
                entry.fate == HeadTable::Fate::added ||
                (entry.fate == HeadTable::Fate::changed && entry.matched)) {
       const std::string_view id = diff.heads.id(diff.changes[change].slot);
-      evidence.newly_unmatched.add_id(id);
+      const bool awaits_second_shop = job.shop.guards.catalog_grows &&
+                                      of(change).kind == MatchKind::not_in_catalog &&
+                                      is_public_gtin(diff.changes[change].keys.gtin);
+      if (!awaits_second_shop) {
+        evidence.newly_unmatched.add_id(id);
+      }
       if (entry.stored == Presence::usable) {
         evidence.matches_lost.add_id(id);
       }
@@ -66,6 +79,34 @@ void refresh_matches(Store& store, FeedKey feed, HeadTable& heads, const Catalog
     for_each_move(store, feed, *pending,
                   [&](const std::string& id, const StoredHead&, const Match& match) { note(id, match); });
   }
+}
+
+std::string preview_title_matches(const ImportJob& job, FeedKey feed, HeadTable& heads) {
+  const auto bookmark = Bookmarks(job.store, Bookmarks::Work::title_matches).of(feed);
+  if (title_matches_stamp(job.store, job.shop) ==
+      (bookmark ? std::optional(bookmark->stamp) : std::nullopt)) {
+    return "";
+  }
+  Tally gained;
+  Tally lost;
+  for (const NewMatch& change : changes_by_title(job.store, job.shop, nullptr, job.now, job.options.stop)) {
+    if (HeadTable::Entry& entry = heads[heads.find(change.id).value()]; !entry.needs_version()) {
+      entry.matched = !change.product.empty();
+      entry.matched ? gained.add([&] {
+        return fmt::format("{} as {}", printable(change.id, 60), printable(change.product, 60));
+      })
+                    : lost.add_id(change.id);
+    }
+  }
+  const auto in_words = [](const Tally& tally, std::string_view what) {
+    return tally.count == 0
+               ? ""
+               : fmt::format(" {} would {}, such as {}.", counted(tally.count, "offer"), what, tally.example);
+  };
+  return gained.count + lost.count == 0
+             ? ""
+             : "The settings for titles have changed." + in_words(gained, "get a product by title") +
+                   in_words(lost, "lose the product that a title gave");
 }
 
 }  // namespace pricefeed

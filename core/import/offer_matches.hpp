@@ -3,15 +3,15 @@
 #include <vector>
 
 #include "import/diff.hpp"
+#include "import/job.hpp"
 
 namespace pricefeed {
 
 /// The products of a shop's new and changed offers, as the catalogue is at one moment.
 class OfferMatches {
  public:
-  /// `pending` are changes to the catalogue that are not stored; null for none. Fills in what `diff` counts
-  /// of matches.
-  OfferMatches(Store& store, FeedKey feed, bool accepts_titles, Diff& diff, const CatalogChanges* pending);
+  /// Fills in what `diff` counts of matches.
+  OfferMatches(const ImportJob& job, FeedKey feed, Diff& diff);
 
   /// The match of the change at that position in the diff.
   Match of(std::size_t change) const { return {matches_[change].kind, products_[matches_[change].product]}; }
@@ -19,6 +19,7 @@ class OfferMatches {
   std::int64_t matched_before() const { return matched_before_; }
 
   std::vector<std::string> reused_ids;  ///< The offers whose pins lapse.
+  Position position = 0;                ///< Up to here the matches by title know the change stream.
 
  private:
   struct Found {
@@ -33,5 +34,9 @@ class OfferMatches {
 
 /// Reads again which of the heads have a product, as they would after `pending` unless that is null.
 void refresh_matches(Store& store, FeedKey feed, HeadTable& heads, const CatalogChanges* pending);
+
+/// For a dry run after a change of `by_title`: lets the heads that stay have the matches that they would get.
+/// Returns a note on them, or nothing.
+std::string preview_title_matches(const ImportJob& job, FeedKey feed, HeadTable& heads);
 
 }  // namespace pricefeed

@@ -16,6 +16,7 @@ struct Comparison {
   std::int64_t generation = 0;  ///< In which the heads' matches were last read.
   Diff diff;
   std::optional<OfferMatches> matches{};
+  std::string titles_note{};  ///< In a dry run: what a change of `by_title` would do.
   std::optional<MarketCheck> market{};
   CatalogImpact impact{};
   std::optional<std::vector<Reason>> objections{};  ///< Nothing until it has been judged.

@@ -6,6 +6,7 @@
 #include "catalog/offer_matcher.hpp"
 #include "market/market_survey.hpp"
 #include "match/keys.hpp"
+#include "store/made_products.hpp"
 
 namespace pricefeed {
 
@@ -34,7 +35,9 @@ VersionBuilder::VersionBuilder(const ImportJob& job, const FeedState& feed, Diff
       feed_(feed),
       diff_(diff),
       releases_prices_(releases_prices),
-      keeps_articles_(job.shop.accepts_titles() || job.store.decisions().has_any(feed.key)),
+      keeps_articles_(job.shop.accepts_titles() ||
+                      (!job.shop.is_catalog() && job.store.decisions().has_any(feed.key))),
+      has_made_products_(job.shop.is_catalog() && MadeProducts(job.store).has_any()),
       has_market_(!job.shop.is_catalog() && job.store.feeds().has_two_shops_beside(feed.key)),
       aliases_(job.shop.is_catalog() ? job.store.product_keys().brand_aliases() : ""),
       baselines_(job.store, feed, job.now),
@@ -174,7 +177,8 @@ void VersionBuilder::stage(Slot slot, const Offer& offer, MatchKeys keys, std::o
   const bool removes = entry.fate == Fate::removed;
   const Offer* before = entry.fate == Fate::added ? nullptr : &loaded_.offer;
   const Offer* after = removes ? nullptr : &offer;
-  diff_.gaps.count(before, -1);
+  const bool adopts = has_made_products_ && MadeProducts(job_.store).find(offer.id);
+  diff_.gaps.count(adopts ? nullptr : before, -1);
   diff_.gaps.count(after, 1);
   diff_.digest += hash_of(offer.id, removes ? 0 : entry.digest);
   if (hold && !entry.withheld && entry.stored == Presence::usable) {
@@ -192,7 +196,11 @@ void VersionBuilder::stage(Slot slot, const Offer& offer, MatchKeys keys, std::o
     diff_.prices.push_back(price_change(slot, offer, is_jump));
   }
   if (job_.shop.is_catalog()) {
-    note_product_change(diff_.catalog_changes, aliases_, before, offer, removes);
+    note_product_change(diff_.catalog_changes, aliases_, before, offer, removes,
+                        adopts ? KeyOwner::made : KeyOwner::catalog);
+  }
+  if (adopts) {
+    diff_.catalog_changes.adopted.push_back(offer.id);
   }
   if (job_.options.observe_change) {
     job_.options.observe_change(before, after, hold.has_value());
@@ -208,7 +216,7 @@ void VersionBuilder::stage(Slot slot, const Offer& offer, MatchKeys keys, std::o
                       : 0;
   diff_.changes.push_back({slot, static_cast<std::uint32_t>(diff_.changes.size()), keys});
   if (keeps_articles_) {
-    diff_.articles.add(offer);
+    diff_.articles.add(offer, job_.now);
   }
 }
 
@@ -225,7 +233,9 @@ void VersionBuilder::finish() {
   diff_.evidence.offers = diff_.counts.offers += heads.extent() == Extent::delta ? unmentioned : 0;
   diff_.evidence.shown = diff_.counts.offers - withheld;
   sort_by_id(diff_.changes, heads);
-  diff_.catalog_changes.seal();
+  if (job_.shop.is_catalog()) {
+    complete_changes(job_.store, diff_.catalog_changes);
+  }
   if (stager_) {
     stager_->finish();
     diff_.batch = stager_->batch();

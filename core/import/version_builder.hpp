@@ -45,6 +45,7 @@ class VersionBuilder {
   Diff& diff_;
   bool releases_prices_;
   bool keeps_articles_;
+  bool has_made_products_;
   bool has_market_;
   BrandAliases aliases_;
   PriceBaselines baselines_;

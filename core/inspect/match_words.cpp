@@ -1,31 +1,45 @@
 #include "inspect/match_words.hpp"
 
-#include "catalog/catalog_titles.hpp"
+#include "catalog/site_titles.hpp"
+#include "match/consensus.hpp"
 #include "match/keys.hpp"
 #include "match/title_matcher.hpp"
+#include "store/bookmarks.hpp"
+#include "store/ignores.hpp"
+#include "store/made_products.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
 
-std::string products_with(Store& store, MatchKey key) {
-  std::vector<std::string> products;
-  store.product_keys().for_each_with(
-      key, [&](MatchKey, std::string_view product) { products.emplace_back(product); });
-  return listed(products, 5);
+bool is_growing(Store& store) {
+  return Bookmarks(store, Bookmarks::Work::growth).of(0).value_or(Bookmark{}).stamp != 0;
+}
+
+/// Why no product has been made for the GTIN.
+std::string_view why_not_grown(Store& store, MatchKey gtin) {
+  const auto made = MadeProducts(store).with_key(gtin);
+  return !is_public_gtin(gtin) ? " That GTIN is a filler, or for use inside one shop, so it makes no product."
+         : made && made->origin == MadeProduct::Origin::discarded
+             ? " The product that was made for it has been discarded."
+             : " One is made once two shops have that GTIN under titles that agree, and no shop has it on "
+               "unrelated articles.";
 }
 
 std::string by_codes(Store& store, const StoredHead& head, const Offer& offer) {
   const std::string gtin = "GTIN " + offer.gtin;
   const std::string part =
       fmt::format(R"(brand "{}" and part number "{}")", printable(offer.brand), printable(offer.mpn));
-  const auto named = [&](MatchKey key) { return products_with(store, key); };
-  if (head.product.empty() && store.feeds().catalog().offers == 0) {
+  const auto named = [&](MatchKey key) { return listed(store.product_keys().products_with(key), 5); };
+  if (head.product.empty() && store.feeds().catalog().offers == 0 && !is_growing(store)) {
     return "No product: there is no catalogue.";
   }
   switch (head.match) {
     case MatchKind::gtin_and_mpn:
     case MatchKind::gtin: return fmt::format("Product {}, by its {}.", printable(head.product), gtin);
+    case MatchKind::gtin_pin:
+      return fmt::format("Product {}, to which all offers with its {} are pinned.", printable(head.product),
+                         gtin);
     case MatchKind::mpn: return fmt::format("Product {}, by its {}.", printable(head.product), part);
     case MatchKind::no_key: return "No product: it has neither a valid GTIN, nor a brand with a part number.";
     case MatchKind::ambiguous_gtin:
@@ -38,26 +52,26 @@ std::string by_codes(Store& store, const StoredHead& head, const Offer& offer) {
     case MatchKind::forbidden: return "No product: the one that its codes name is forbidden for it.";
     default: break;
   }
-  return fmt::format("No product: the catalogue has none with its {}.", head.keys.gtin == 0 ? part
-                                                                        : head.keys.part == 0
-                                                                            ? gtin
-                                                                            : gtin + " or its " + part);
+  return fmt::format("No product: the catalogue has none with its {}.{}",
+                     head.keys.gtin == 0   ? part
+                     : head.keys.part == 0 ? gtin
+                                           : gtin + " or its " + part,
+                     head.keys.gtin != 0 && is_growing(store) ? why_not_grown(store, head.keys.gtin) : "");
 }
 
-std::string by_title(Store& store, const StoredHead& head, const Offer& offer) {
+std::string by_title(Store& store, FeedKey feed, const StoredHead& head, const Offer& offer) {
   const std::string likeness =
       fmt::format("Product {}, by its likeness to \"{}\"", printable(head.product),
                   printable(product_with(store, head.product).value_or(Offer{}).title));
   // How sure that is depends on the whole catalogue, and a large one takes seconds to index.
-  if (store.feeds().catalog().offers > 100'000 && !has_catalog_titles(store)) {
+  if (!SiteTitles::are_at_hand(store)) {
     return likeness + ".";
   }
-  const auto titles = catalog_titles(store);
-  TitleMatcher matcher(titles->index, titles->aliases);
-  const auto candidates = matcher.rank(article_of(offer));
+  const Time now = system_now();
+  TitleRanker ranker(store, SiteTitles::of(store), now);
+  const auto candidates = ranker.rank(TitleQuery::of(feed, offer, now));
   const auto found = std::ranges::find(candidates, head.product, &Candidate::product);
-  return fmt::format("{}{}.", likeness,
-                     found == candidates.end() ? ""
+  return likeness + (found == candidates.end() ? "."
                                                : fmt::format(", {:.0f}% sure: {}", 100 * found->confidence,
                                                              found->clues.in_words()));
 }
@@ -70,13 +84,18 @@ std::string match_in_words(Store& store, FeedKey feed, const StoredHead& head, c
     const std::string product = printable(decision.product);
     const std::string signature = "on " + to_iso(decision.time).substr(0, 10);
     if (decision.pins()) {
-      return fmt::format("Product {}, pinned {}.", product, signature);
+      return fmt::format("Product {}, pinned {}{}.", product, signature,
+                         decision.is_bulk ? " together with other suggestions" : "");
     }
     remarks += decision.is_pin
                    ? fmt::format(" It was pinned to {} {}, but {}.", product, signature, decision.lapse)
                    : fmt::format(" {} was forbidden {}.", product, signature);
   }
-  return (head.match == MatchKind::title ? by_title(store, head, offer) : by_codes(store, head, offer)) +
+  if (head.product.empty() && Ignores(store).covers(feed, offer)) {
+    remarks += " It has been taken out of the review.";
+  }
+  return (head.match == MatchKind::title ? by_title(store, feed, head, offer)
+                                         : by_codes(store, head, offer)) +
          remarks;
 }
 

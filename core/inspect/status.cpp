@@ -131,7 +131,8 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
   if (const auto error = settings.invalid.find(shop); error != settings.invalid.end()) {
     status.settings_error = error->second;
   }
-  status.state = !settings.has_file(shop)         ? State::no_file
+  status.state = !settings.has_file(shop) && !(shop == catalog_id && settings.site.grows_catalog())
+                     ? State::no_file
                  : !status.settings_error.empty() ? State::invalid
                  : feed.paused                    ? State::paused
                                                   : State::active;

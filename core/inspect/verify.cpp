@@ -110,7 +110,7 @@ class Verifier {
       heads[*slot].fate = HeadTable::Fate::same;
     }
     for (HeadTable::Slot slot = 0; slot < heads.size(); ++slot) {
-      if (heads[slot].stored == Presence::usable && !heads[slot].is_claimed()) {
+      if (heads[slot].stored == Presence::usable && !heads[slot].is_claimed() && !heads[slot].is_made) {
         return fmt::format("{} is stored, and the file does not have it", printable(heads.id(slot)));
       }
     }

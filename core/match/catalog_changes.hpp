@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -29,14 +30,26 @@ struct CatalogChanges {
     removed.seal();
   }
 
-  bool touches(MatchKey key) const { return added.contains(key) || removed.contains(key); }
+  bool touches(MatchKeys keys) const {
+    const auto has_changed = [&](MatchKey key) { return added.contains(key) || removed.contains(key); };
+    return has_own_keys ? std::ranges::any_of(deciding_keys(keys), has_changed)
+                        : has_changed(keys.gtin) || has_changed(keys.part);
+  }
+  std::optional<std::string_view> successor_of(std::string_view product) const {
+    const auto found = successors.find(product);
+    return found != successors.end() ? std::optional<std::string_view>(found->second) : std::nullopt;
+  }
   bool can_move_offers() const { return !added.empty() || !removed.empty() || !altered.empty(); }
-  bool empty() const { return !can_move_offers() && !has_new_products; }
+  bool empty() const { return !can_move_offers() && !has_new_products && adopted.empty(); }
 
   ProductIndex added;
   ProductIndex removed;
   std::set<std::string, std::less<>> altered;  ///< The products that are gone, or have another title or code.
   std::set<std::string, std::less<>> gone;     ///< Also those whose id now stands for another article.
+  std::map<std::string, std::string, std::less<>>
+      successors;                    ///< Where the offers of made products go that are gone.
+  std::vector<std::string> adopted;  ///< Made products whose id the catalogue itself now has.
+  bool has_own_keys = false;         ///< Some keys are those of made products or of pins.
   bool has_new_products = false;
   bool has_categories = false;
 };

@@ -44,7 +44,7 @@ MatchKeys keys_of_offer(const Offer& offer) {
   return {gtin_key(offer.gtin), part_key(offer.brand, offer.mpn)};
 }
 
-std::vector<MatchKey> keys_of_product(const Offer& product, const BrandAliases& aliases) {
+std::vector<MatchKey> keys_of_product(const Offer& product, const BrandAliases& aliases, KeyOwner owner) {
   std::vector<MatchKey> keys;
   for (const std::string& brand : aliases.names_of(product.brand)) {
     keys.push_back(part_key(brand, product.mpn));
@@ -53,6 +53,7 @@ std::vector<MatchKey> keys_of_product(const Offer& product, const BrandAliases& 
     keys.push_back(gtin_key(gtin));
   }
   std::erase(keys, 0);
+  std::ranges::transform(keys, keys.begin(), [&](MatchKey key) { return key_for(owner, key); });
   std::ranges::sort(keys);
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
   return keys;

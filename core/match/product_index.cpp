@@ -6,6 +6,7 @@ namespace pricefeed {
 
 void ProductIndex::add(MatchKey key, std::string_view product) {
   entries_.push_back({key, products_.add(product)});
+  has_pins_ = has_pins_ || key > key_for(KeyOwner::pin, 1);
 }
 
 void ProductIndex::seal() {
@@ -57,6 +58,21 @@ bool ProductIndex::contains(MatchKey key, std::string_view product) const {
 }
 
 Match ProductIndex::match(MatchKeys keys) const {
+  if (const auto pinned = has_pins_ ? named_by(key_for(KeyOwner::pin, keys.gtin)) : std::span<const Entry>();
+      !pinned.empty()) {
+    return {MatchKind::gtin_pin, products_[pinned.front().product]};
+  }
+  const Match in_catalog = match_among(keys);
+  if (in_catalog.kind != MatchKind::not_in_catalog) {
+    return in_catalog;
+  }
+  // A made product has one key. The offer's GTIN goes first, whatever its part number names.
+  const Match by_gtin = match_among({key_for(KeyOwner::made, keys.gtin), 0});
+  const Match made = by_gtin.found() ? by_gtin : match_among({0, key_for(KeyOwner::made, keys.part)});
+  return made.found() ? made : in_catalog;
+}
+
+Match ProductIndex::match_among(MatchKeys keys) const {
   const std::span<const Entry> by_gtin = named_by(keys.gtin);
   const std::span<const Entry> by_part = named_by(keys.part);
   if (by_gtin.size() > 1) {

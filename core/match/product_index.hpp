@@ -20,7 +20,8 @@ class ProductIndex {
   bool empty() const { return entries_.empty(); }
   std::size_t size() const { return entries_.size(); }
 
-  /// Matches by GTIN, then by brand and part number. The product's text is valid until the next `add`.
+  /// Matches by a pin for the GTIN, then by the catalogue's GTINs, its brands and part numbers, and last by
+  /// those of the made products. The product's text is valid until the next `add`.
   Match match(MatchKeys keys) const;
 
   /// Calls `visit(match)` for each item's `keys` in turn. A match takes three steps through scattered memory,
@@ -60,6 +61,8 @@ class ProductIndex {
   enum class Depth { bucket = 24, entry = 16, product = 8 };
   void prefetch(MatchKeys keys, Depth depth) const;
 
+  Match match_among(MatchKeys keys) const;
+
   /// The entries with that key, in the order of their products.
   std::span<const Entry> named_by(MatchKey key) const;
 
@@ -68,6 +71,7 @@ class ProductIndex {
   LargeArray<Entry> entries_;
   TextPool products_;
   HashIndex index_;  ///< Of each key's first entry.
+  bool has_pins_ = false;
 };
 
 }  // namespace pricefeed

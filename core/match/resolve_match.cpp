@@ -14,7 +14,7 @@ Match resolve_match(std::span<const Decision> decisions,
                     const std::function<std::string_view()>& by_title) {
   const auto pin = std::ranges::find(decisions, true, &Decision::is_pin);
   if (pin != decisions.end() && pin->pins() && still_fits(*pin)) {
-    return {MatchKind::pin, pin->product};
+    return {pin->is_bulk ? MatchKind::bulk_pin : MatchKind::pin, pin->product};
   }
   if (forbids(decisions, by_codes.product)) {
     return {MatchKind::forbidden, ""};

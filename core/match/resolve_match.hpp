@@ -16,8 +16,9 @@ struct Decision {
   bool is_pin = false;
   Signature by{};
   Time time{};
-  Article article{};    ///< What the offer was at that time.
-  std::string lapse{};  ///< Why a pin no longer holds.
+  Article article{};     ///< What the offer was at that time.
+  std::string lapse{};   ///< Why a pin no longer holds.
+  bool is_bulk = false;  ///< The pin was made together with others, from a suggestion.
 
   bool pins() const { return is_pin && lapse.empty(); }
 };

@@ -97,6 +97,15 @@ void Title::assign(std::string_view searchable_words) {
   quantity = find_quantity();
 }
 
+bool Title::has_word(std::string_view word) const {
+  for (std::size_t at = 0; (at = text.find(word, at)) != std::string::npos; ++at) {
+    if (edges[at] != Edge::none && edges[at + word.size()] != Edge::none) {
+      return true;
+    }
+  }
+  return false;
+}
+
 bool Title::holds(std::string_view piece) const {
   return std::less_equal()(text.data(), piece.data()) && std::less()(piece.data(), text.data() + text.size());
 }
@@ -228,14 +237,7 @@ bool is_same_article(const Article& before, const Article& after) {
   if (shorter.text.size() > longer.text.size()) {
     std::swap(shorter, longer);
   }
-  const auto is_kept = [&](const Title::Word& word) {
-    for (std::size_t at = 0; (at = longer.text.find(shorter[word], at)) != std::string::npos; ++at) {
-      if (longer.edges[at] != Title::Edge::none && longer.edges[at + word.size()] != Title::Edge::none) {
-        return true;
-      }
-    }
-    return false;
-  };
+  const auto is_kept = [&](const Title::Word& word) { return longer.has_word(shorter[word]); };
   const auto telling_words = [](const Title& title) {
     return std::ranges::count_if(title.words, [&](const Title::Word& word) {
       return names_variant(title[word]) || (leads_to_host(title[word]) && 2 * word.begin < title.text.size());

@@ -52,6 +52,9 @@ class Title {
     return {text.data() + begin, end - begin};
   }
 
+  /// Whether it has that word, or a run of letters or digits that is the word.
+  bool has_word(std::string_view word) const;
+
   /// Whether it is a view into `text`.
   bool holds(std::string_view piece) const;
   /// A piece of `text`, from the space before it to the space after it, and with its hyphens again. Any other

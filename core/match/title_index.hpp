@@ -25,6 +25,7 @@ class TitleIndex {
   /// Throws std::length_error past sixteen million.
   void add(std::string_view product, std::string_view words, Filled filled);
   void seal();
+  std::size_t size() const { return entries_.size(); }
 
   std::string_view product(Row row) const { return texts_[entries_[row].product]; }
   std::string_view words(Row row) const { return texts_[entries_[row].words]; }

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "inspect/offer_lookup.hpp"
-#include "settings/list_file.hpp"
 #include "settings/settings.hpp"
+#include "store/ignores.hpp"
 #include "store/store.hpp"
 
 // The operator's decisions on matches. They take effect at once. What cannot be done is a RequestError.
@@ -25,6 +25,7 @@ struct MatchOrder {
   Signature by;
   Time time;
   bool is_from_file = false;  ///< Then it replaces no later decision.
+  bool is_bulk = false;       ///< A pin that no person has looked at, and that therefore does not teach.
 
   // An order from a page is refused when the offer or the product is no longer as it was shown.
   std::optional<OfferStamp> shown_offer{};
@@ -41,21 +42,35 @@ Override decide_match(Store& store, const Settings& settings, const MatchOrder& 
 /// offer. Returns the new entry.
 Override undo_match(Store& store, const Settings& settings, const MatchOrder& order, std::int64_t entry);
 
-/// Writes the decisions as CSV, a line at a time. An empty `shop` stands for all shops.
-void export_decisions(Store& store, const std::string& shop,
-                      const std::function<void(std::string_view)>& write);
+/// The decisions about one shop that make one commit.
+class DecisionBatch {
+ public:
+  DecisionBatch(Store& store, const Settings& settings, const std::string& shop, Time now);
 
-struct Loaded {
-  std::int64_t decisions = 0;
-  std::int64_t lapsed = 0;
-  std::vector<std::string> refused{};  ///< A message for each line that was not taken.
+  /// `title`, if there is one, is what the offer was when this was decided. Nothing is changed when it
+  /// throws.
+  Override take(const MatchOrder& order, const std::string& title = "");
+  Override undo(const MatchOrder& order, std::int64_t number);
+
+  /// Takes offers out of the review, or with `false` brings them back. An offer may be named by its GTIN.
+  Override set_ignored(Ignore ignore, bool is_ignored);
+
+  void commit() { transaction_.commit(); }
+
+ private:
+  std::optional<Override> done_already(const Override& entry);
+  Override record(Override entry);
+  void check_is_informed(const MatchOrder& order, const std::string& id);
+  Article article_for(const MatchOrder& order, const std::string& id, const std::string& title);
+
+  Store& store_;
+  std::string shop_;
+  Time now_;
+  std::optional<float> threshold_;
+  FeedLock lock_;
+  std::optional<File> matching_;
+  Transaction transaction_;
+  FeedKey feed_;
 };
-
-/// A file such as `export_decisions` writes.
-std::vector<ListRow> read_decisions(const std::filesystem::path& file);
-
-/// `by` and `now` count where a line names no one and no time.
-Loaded load_decisions(Store& store, const Settings& settings, const std::vector<ListRow>& rows,
-                      const Signature& by, Time now);
 
 }  // namespace pricefeed

@@ -29,7 +29,7 @@ ShopSettings catalog_defaults(const ShopSettings& shops) {
 }
 
 Settings read_site(const std::filesystem::path& file) {
-  const Setting root = read_settings(file, file.parent_path());
+  Setting root = read_settings(file, file.parent_path());
   Settings settings{file, default_site_settings(file.parent_path() / "presets"), nullptr, {}, {}, ""};
   SiteSettings& site = settings.site;
 
@@ -39,13 +39,21 @@ Settings read_site(const std::filesystem::path& file) {
     options.push_back(
         {own.key, {[](const Setting& setting) { setting.refuse("belongs in a shop's own file"); }, {}}, ""});
   }
-  options.push_back({catalog_id, {[](const Setting&) {}, {}}, ""});
+  // Under [catalog], `grow` is the site's setting. All else there is about the catalogue's own feed.
+  std::optional<Setting> feed;
+  if (const auto table = std::ranges::find(root.items, catalog_id, &Setting::name);
+      table != root.items.end()) {
+    feed = *table;
+    const bool has_grow =
+        std::erase_if(feed->items, [](const Setting& item) { return item.name == "grow"; }) > 0;
+    std::erase_if(table->items, [](const Setting& item) { return item.name != "grow"; });
+    feed = has_grow && feed->items.empty() ? std::nullopt : feed;
+  }
   apply(root, options, site.origins);
   site.defaults.origins = site.origins;
-
-  if (const Setting* catalog = root.find(catalog_id)) {
-    settings.catalog = std::make_shared<const ShopSettings>(
-        read_shop(catalog->name, *catalog, catalog_defaults(site.defaults)));
+  if (feed) {
+    settings.catalog =
+        std::make_shared<const ShopSettings>(read_shop(feed->name, *feed, catalog_defaults(site.defaults)));
     site.defaults.guards.has_catalog = true;
   }
   return settings;
@@ -112,7 +120,7 @@ ShopPointer Settings::at(const std::string& id) const {
     return shop;
   }
   if (id == catalog_id) {
-    throw SettingsError("{} has no [catalog].", file.string());
+    throw SettingsError("{} has no [catalog]{}.", file.string(), site.grows_catalog() ? " with a url" : "");
   }
   if (const auto error = invalid.find(id); error != invalid.end()) {
     throw SettingsError(error->second);

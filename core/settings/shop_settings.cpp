@@ -215,6 +215,9 @@ Options shared_options(ShopSettings& shop) {
       {"match.by_title", bind::choice(shop.by_title, {"suggest", "accept", "off"}),
        "What a title does for an offer without a usable code: `suggest`, `accept` or `off`; see "
        "[Matching](matching.md)."},
+      {"match.min_confidence_percent", bind::integer(shop.min_confidence_percent, 50, 99),
+       "From this confidence on, `accept` takes a match. `pricefeed match audit` shows what each value "
+       "gives."},
       {"guards.max_shrink_percent", bind::percent(guards.max_shrink_percent), "The limit of `size_shrunk`."},
       {"guards.max_growth_percent", growth_limit(guards.max_growth_percent),
        "The limit of `size_grew`. Unset, that guard is off."},
@@ -283,7 +286,7 @@ void update_fingerprint(ShopSettings& shop) {
   for (const Preset& known : *shop.mapping.presets) {
     reading = hash_of(known.name, reading + known.digest);
   }
-  Hash rest = hash_of(shop.guards.has_catalog ? "catalog" : "");
+  Hash rest = hash_of(shop.guards.has_catalog ? "catalog" : "", shop.guards.catalog_grows ? 1 : 0);
   for (const Option& option : shop_options(shop)) {
     const auto starts_it = [&](std::string_view start) { return option.key.starts_with(start); };
     if (std::ranges::none_of(left_out, starts_it)) {

@@ -41,6 +41,7 @@ struct ShopSettings {
   MappingOptions mapping;
   GuardOptions guards;
   ByTitle by_title = ByTitle::suggest;
+  std::int64_t min_confidence_percent = 80;
   std::vector<Supplement> supplements;  ///< By name. Of two that give one value, the later counts.
 
   /// A hash of the settings and the program. While it stays the same, so does the result for the same bytes.
@@ -52,6 +53,11 @@ struct ShopSettings {
 
   bool is_catalog() const { return mapping.is_catalog; }
   bool accepts_titles() const { return by_title == ByTitle::accept && !is_catalog(); }
+
+  /// The confidence from which a title gives an offer its product; nothing if none does.
+  std::optional<float> title_threshold() const {
+    return accepts_titles() ? std::optional(static_cast<float>(min_confidence_percent) / 100) : std::nullopt;
+  }
 
   bool is_deleted() const {
     std::error_code unknown;

@@ -170,6 +170,9 @@ Options site_options(SiteSettings& site) {
       {"alert.min_free", bind::size(alert.min_free), "Less room than this in the state folder is an alert."},
       {"alert.max_wal_size", bind::size(alert.max_wal_size),
        "A reader that keeps more than this in `pricefeed.db-wal` is an alert."},
+      {"catalog.grow", bind::flag(site.defaults.guards.catalog_grows),
+       "Makes a product of each GTIN that several shops carry and the catalogue lacks; see "
+       "[Products](products.md). `[catalog]` then needs no `url`."},
       {"match.brand_aliases", brand_aliases(site.brand_aliases),
        "A table of brands and their other names, such as `HP = [\"Hewlett-Packard\"]`."},
       {"history.feeds", duration_table(site.keep_by_feed),

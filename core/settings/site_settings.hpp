@@ -67,6 +67,7 @@ struct SiteSettings {
   Origins origins;
 
   const cctz::time_zone& zone() const { return defaults.mapping.zone; }
+  bool grows_catalog() const { return defaults.guards.catalog_grows; }
 
   /// Where a browser finds the console, without a slash at the end. Empty when it is not served.
   std::string console_url() const;

@@ -2,8 +2,9 @@
 
 #include "store/sqlite/database.hpp"
 
-#define SELECT_DECISIONS                                                                               \
-  "SELECT id, product_id, is_pin, who, note, time, brand, title, mpn, gtin_key, part_key, lapse FROM " \
+#define SELECT_DECISIONS                                                                                   \
+  "SELECT id, product_id, is_pin, who, note, time, brand, title, mpn, gtin_key, part_key, lapse, is_bulk " \
+  "FROM "                                                                                                  \
   "decisions "
 
 namespace pricefeed {
@@ -16,7 +17,8 @@ std::vector<Decision> decisions_in(Rows&& rows) {
   Decision one;
   Article& article = one.article;
   while (rows.next(one.offer, one.product, one.is_pin, one.by.who, one.by.note, one.time, article.brand,
-                   article.title, article.mpn, article.keys.gtin, article.keys.part, one.lapse)) {
+                   article.title, article.mpn, article.keys.gtin, article.keys.part, one.lapse,
+                   one.is_bulk)) {
     decisions.push_back(one);
   }
   return decisions;
@@ -43,10 +45,10 @@ void Decisions::put(FeedKey feed, const Decision& decision) {
        {"INSERT INTO replaced_decisions SELECT * " REPLACED_BY_PUT, "DELETE " REPLACED_BY_PUT}) {
     database_.execute(sql, feed, decision.offer, decision.product, decision.is_pin);
   }
-  database_.execute("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", feed,
+  database_.execute("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", feed,
                     decision.offer, decision.product, decision.is_pin, decision.by.who, decision.by.note,
                     decision.time, article.brand, article.title, article.mpn, article.keys.gtin,
-                    article.keys.part, decision.lapse);
+                    article.keys.part, decision.lapse, decision.is_bulk);
 }
 
 void Decisions::undo_put(FeedKey feed, std::string_view offer, std::string_view product) {
@@ -70,6 +72,18 @@ void Decisions::lapse_pin_of(FeedKey feed, std::string_view offer, std::string_v
 void Decisions::lapse_pins_to(std::string_view product, std::string_view why) {
   database_.execute("UPDATE decisions SET lapse = ? WHERE product_id = ? AND is_pin AND lapse IS NULL", why,
                     product);
+}
+
+std::vector<MatchKey> Decisions::gtins_pinned_to(std::string_view product) {
+  return database_.all<MatchKey>(
+      "SELECT gtin_key FROM decisions JOIN feeds USING (feed) WHERE product_id = ? AND name = 'catalog' AND "
+      "lapse IS NULL",
+      product);
+}
+
+void Decisions::hand_over(std::string_view product, std::string_view successor) {
+  database_.execute("UPDATE OR IGNORE decisions SET product_id = ?2 WHERE product_id = ?1", product,
+                    successor);
 }
 
 }  // namespace pricefeed

@@ -18,6 +18,12 @@ class Decisions : Queries {
   std::vector<Decision> of(FeedKey feed, std::string_view offer);
   std::vector<Decision> all(FeedKey feed);
 
+  /// The GTINs that are pinned to the product for all offers.
+  std::vector<MatchKey> gtins_pinned_to(std::string_view product);
+
+  /// Makes all decisions about one product hold for another.
+  void hand_over(std::string_view product, std::string_view successor);
+
   /// Stores a decision. It replaces any about the same product, and a pin also replaces the offer's last pin.
   void put(FeedKey feed, const Decision& decision);
 

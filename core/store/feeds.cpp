@@ -11,7 +11,7 @@
 #define SELECT_FEEDS                                                                                         \
   "SELECT feed, name, offers, matched, checksum, charset, size, ended_mid_line, confirmed_at, "              \
   "changed_at, expire_after, last_run, failures, successes, paused, snoozed_until, polled_at, retry_after, " \
-  "read_whole_at, is_free, streamed_as_expired, titles_stamp, fingerprint, silent_ms, "                      \
+  "read_whole_at, is_free, streamed_as_expired, fingerprint, silent_ms, "                                    \
   "without_title, without_link, sold_out, implausible_below, implausible_above, told_of_withheld_at, "       \
   "reading, file_date, display_name, history_from FROM feeds "
 
@@ -31,9 +31,9 @@ std::optional<FeedState> next_feed(Rows& rows) {
                  file.ended_mid_line, feed.confirmed_at, feed.changed_at, feed.expire_after, feed.last_run,
                  feed.failures, feed.successes, feed.paused, feed.snoozed_until, feed.polled_at,
                  feed.retry_after, feed.read_whole_at, feed.is_free, feed.streamed_as_expired,
-                 feed.titles_stamp, file.fingerprint, feed.silent_for, feed.gaps.without_title,
-                 feed.gaps.without_link, feed.gaps.sold_out, feed.implausible.below, feed.implausible.above,
-                 feed.told_of_withheld_at, file.reading, file.date, feed.display_name, feed.history_from)) {
+                 file.fingerprint, feed.silent_for, feed.gaps.without_title, feed.gaps.without_link,
+                 feed.gaps.sold_out, feed.implausible.below, feed.implausible.above, feed.told_of_withheld_at,
+                 file.reading, file.date, feed.display_name, feed.history_from)) {
     return std::nullopt;
   }
   if (!file.checksum.empty()) {
@@ -152,10 +152,6 @@ bool Feeds::has_two_shops_beside(FeedKey feed) {
 void Feeds::add_silence(FeedKey feed, Time confirmed_at, std::chrono::milliseconds span) {
   database_.execute("UPDATE feeds SET silent_ms = silent_ms + ? WHERE feed = ? AND confirmed_at = ?", span,
                     feed, confirmed_at);
-}
-
-void Feeds::set_titles_stamp(FeedKey feed, Hash stamp) {
-  database_.execute("UPDATE feeds SET titles_stamp = ? WHERE feed = ?", stamp, feed);
 }
 
 void Feeds::reclaim(FeedKey feed) {

@@ -69,7 +69,7 @@ struct FeedState {
 
   bool is_free = false;  ///< It holds free-form JSON, and is no shop.
   bool streamed_as_expired = false;
-  Hash titles_stamp = 0;
+
   MarketLimits implausible;
   std::optional<Time> told_of_withheld_at;
   std::string display_name;
@@ -165,8 +165,6 @@ class Feeds : Queries {
 
   /// Counts time in which no push came, unless the feed has been confirmed since `confirmed_at`.
   void add_silence(FeedKey feed, Time confirmed_at, std::chrono::milliseconds span);
-
-  void set_titles_stamp(FeedKey feed, Hash stamp);
 
   /// Makes a shop of a feed of free-form records, if they are all deleted.
   void reclaim(FeedKey feed);

@@ -146,32 +146,11 @@ std::vector<std::string> Records::ids_after(FeedKey feed, std::string_view id, s
       most);
 }
 
-std::vector<std::pair<VersionId, bool>> Records::unmatched(FeedKey feed) {
-  std::vector<std::pair<VersionId, bool>> found;
-  Rows rows = database_.query(R"(
-    SELECT version, EXISTS (SELECT 1 FROM decisions d WHERE d.feed = h.feed AND d.id = h.id)
-    FROM heads h WHERE digest IS NOT NULL AND product_id IS NULL AND )" OF_FEED("?"),
-                              feed);
-  for (std::pair<VersionId, bool> one; rows.next(one.first, one.second);) {
-    found.push_back(one);
+void Records::for_each_unmatched(FeedKey feed, const std::function<bool(std::string_view)>& visit) {
+  Rows rows = database_.query(
+      "SELECT id FROM heads WHERE digest IS NOT NULL AND product_id IS NULL AND " OF_FEED("?"), feed);
+  for (std::string_view id; rows.next(id) && visit(id);) {
   }
-  return found;
-}
-
-std::vector<SharedGtin> Records::unknown_gtins(std::string_view shop, std::int64_t most) {
-  std::vector<SharedGtin> found;
-  Rows rows = database_.query(R"(
-    SELECT min(version), group_concat(DISTINCT name) FROM feeds CROSS JOIN heads USING (feed)
-    WHERE name <> 'catalog' AND feeds.shelf IS NOT NULL AND match_kind NOT IN (1, 10) AND gtin_key <> 0 AND digest IS NOT NULL
-    GROUP BY gtin_key
-    HAVING count(DISTINCT feed) > 1 AND max(name = coalesce(?, name))
-      AND NOT EXISTS (SELECT 1 FROM product_keys WHERE key = gtin_key)
-    ORDER BY count(DISTINCT feed) DESC, gtin_key LIMIT ?)",
-                              shop, most);
-  for (SharedGtin one; rows.next(one.example, one.shops);) {
-    found.push_back(one);
-  }
-  return found;
 }
 
 std::vector<std::string> Records::withheld_ids(FeedKey feed) {

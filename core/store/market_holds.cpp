@@ -97,10 +97,11 @@ void MarketHolds::release(FeedKey feed, std::string_view id, std::string_view pr
 }
 
 bool MarketHolds::is_released(FeedKey feed, std::string_view id, std::string_view product, Money price) {
-  return std::ranges::any_of(
-      database_.all<Money>("SELECT price FROM released_prices WHERE feed = ? AND id = ? AND product_id = ?",
-                           feed, id, product),
-      [&](Money released) { return is_much_the_same(released, price); });
+  return std::ranges::any_of(database_.all<Money>(R"(
+        SELECT price FROM released_prices WHERE feed = ? AND id = ?
+          AND (product_id = ? OR product_id IN (SELECT product_id FROM made_products)))",
+                                                  feed, id, product),
+                             [&](Money released) { return is_much_the_same(released, price); });
 }
 
 std::multimap<std::string, FeedKey, std::less<>> MarketHolds::feeds_with_absurd_changes() {

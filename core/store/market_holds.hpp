@@ -65,7 +65,7 @@ class MarketHolds : Queries {
   void release(FeedKey feed, std::string_view id, std::string_view product, Money price,
                std::optional<RunId> run = {});
 
-  /// Whether a price much like this one was released.
+  /// Whether a price much like this one was released. A release on a made product goes with the offer.
   bool is_released(FeedKey feed, std::string_view id, std::string_view product, Money price);
 };
 

@@ -1,8 +1,11 @@
 #include "store/old_prices.hpp"
 
+#include <map>
+
 #include "json/json.hpp"
 #include "json/json_writer.hpp"
 #include "store/sqlite/database.hpp"
+#include "store/stream.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {
@@ -48,6 +51,24 @@ void OldPrices::for_each(FeedKey feed, std::string_view id, const Visit& visit) 
   std::string_view product;
   for (std::string_view days; rows.next(id, product, days);) {
     visit(id, product, days);
+  }
+}
+
+void OldPrices::hand_over(std::string_view product, std::string_view successor, Time now) {
+  std::map<FeedKey, std::vector<VersionId>>
+      touched;  // So that a copy elsewhere gets them under the new product.
+  {
+    Rows rows = database_.query(
+        "SELECT feed, version FROM old_prices old CROSS JOIN heads USING (feed, id) WHERE old.product_id = ?",
+        product);
+    for (std::pair<FeedKey, VersionId> offer; rows.next(offer.first, offer.second);) {
+      touched[offer.first].push_back(offer.second);
+    }
+  }
+  database_.execute("UPDATE OR IGNORE old_prices SET product_id = ?2 WHERE product_id = ?1", product,
+                    successor);
+  for (const auto& [feed, versions] : touched) {
+    Stream(store_).touch(feed, versions, now);
   }
 }
 

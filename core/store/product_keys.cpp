@@ -38,4 +38,17 @@ void ProductKeys::advance_generation() {
   database_.execute("UPDATE site SET catalog = catalog + 1");
 }
 
+std::vector<std::string> ProductKeys::products_with(MatchKey key) {
+  std::vector<std::string> products;
+  for_each_with(key, [&](MatchKey, std::string_view product) { products.emplace_back(product); });
+  return products;
+}
+
+bool ProductKeys::has_own() {
+  return database_
+      .find<int>("SELECT 1 FROM made_products UNION ALL SELECT 1 FROM product_keys WHERE key >= ?",
+                 key_for(KeyOwner::made, 1))
+      .has_value();
+}
+
 }  // namespace pricefeed

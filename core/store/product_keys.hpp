@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string_view>
+#include <vector>
 
 #include "model/match.hpp"
 #include "store/queries.hpp"
@@ -17,6 +18,10 @@ class ProductKeys : Queries {
 
   void for_each(const Visit& visit);
   void for_each_with(MatchKey key, const Visit& visit);
+  std::vector<std::string> products_with(MatchKey key);
+
+  /// Whether there may be keys of made products, or of pins.
+  bool has_own();
 
   void add(MatchKey key, std::string_view product);
   void remove(MatchKey key, std::string_view product);

@@ -52,7 +52,8 @@ bool Pruning::prune_some(FeedKey feed, Time cutoff) {
           unlinked >
       0) {
     database_.execute(
-        "UPDATE feeds SET oldest_whole_run = (SELECT run FROM batches WHERE batch = ?) WHERE feed = ?",
+        "UPDATE feeds SET oldest_whole_run = max(oldest_whole_run, (SELECT run FROM batches WHERE batch = "
+        "?)) WHERE feed = ?",
         batch.id, feed);
   }
   database_.execute(R"(

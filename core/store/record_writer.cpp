@@ -105,7 +105,9 @@ void RecordWriter::set_match(std::string_view id, const StoredHead& before, cons
   }
   database_.execute("UPDATE heads SET match_kind = ?, product_id = ? WHERE feed = ? AND id = ?", match.kind,
                     match.product, feed_, id);
-  if (match.product != before.product || name_of(match.kind) != name_of(before.match)) {
+  // A pin that a person confirms looks the same, but begins to teach.
+  if (match.product != before.product || name_of(match.kind) != name_of(before.match) ||
+      (match.kind == MatchKind::bulk_pin) != (before.match == MatchKind::bulk_pin)) {
     touched_.push_back(before.version);
   }
 }

@@ -67,11 +67,6 @@ struct WithheldOffers {
   Time newest{};  ///< When the last of them was withheld.
 };
 
-struct SharedGtin {
-  VersionId example = 0;
-  std::string shops;  ///< With commas between them.
-};
-
 /// Reads the records of all feeds: their heads and their versions.
 class Records : Queries {
  public:
@@ -107,13 +102,8 @@ class Records : Queries {
   /// The live records that have the GTIN, or else those that had it when they were removed.
   std::vector<std::string> ids_with_gtin(FeedKey feed, MatchKey gtin);
 
-  /// The version of each live record without a product, and whether an operator has decided anything about
-  /// it.
-  std::vector<std::pair<VersionId, bool>> unmatched(FeedKey feed);
-
-  /// The GTINs that no product has and several shops do, `shop` among them unless it is empty. The most
-  /// shared first.
-  std::vector<SharedGtin> unknown_gtins(std::string_view shop, std::int64_t most);
+  /// Visits the ids of the live records without a product, until `visit` returns false.
+  void for_each_unmatched(FeedKey feed, const std::function<bool(std::string_view)>& visit);
 
   /// The sorted ids of the feed's withheld records.
   std::vector<std::string> withheld_ids(FeedKey feed);

@@ -62,6 +62,13 @@ class Round {
     }
   }
 
+  /// Says what has happened to the made products, unless that is empty.
+  void note(const std::string& growth) {
+    if (!growth.empty() && !invocation_.json) {
+      show([&] { print_line("{:{}}  {}", catalog_id, shop_width_, growth); });
+    }
+  }
+
   void print_summary() {
     std::string summary;
     for (const auto& [outcome, count] : outcomes_) {
@@ -156,7 +163,7 @@ Exit import_command(Invocation& invocation) {
     round.finish();
   }
   if (!options.dry_run) {
-    refresh_matching(store, settings, system_now, {});
+    round.note(refresh_matching(store, settings, system_now, {}).in_words());
   }
   bool any_invalid = false;
   for (const std::string& id : ids) {
@@ -169,6 +176,9 @@ Exit import_command(Invocation& invocation) {
     }
   }
   round.finish();
+  if (!options.dry_run) {
+    round.note(refresh_matching(store, settings, system_now, {}).in_words());
+  }
   if (shops.empty() && !options.dry_run) {
     review_all_holds(store, system_now());
   }

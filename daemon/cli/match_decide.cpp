@@ -1,43 +1,138 @@
-#include <fmt/core.h>
-
+#include "catalog/rematching.hpp"
+#include "cli/command.hpp"
 #include "cli/override_text.hpp"
 #include "cli/terminal.hpp"
 #include "inspect/status.hpp"
 #include "json/json_writer.hpp"
-#include "operate/match_decisions.hpp"
-#include "os/log.hpp"
-#include "text/wording.hpp"
+#include "model/request_error.hpp"
+#include "operate/product_decisions.hpp"
 
 namespace pricefeed::cli {
+
 namespace {
 
 using Verb = MatchOrder::Verb;
 
+/// The settings and the database, for a command that decides.
+struct Desk {
+  explicit Desk(const Invocation& invocation)
+      : settings(invocation.load_to_write()), store(settings.site.state_dir, Store::Access::write) {}
+
+  Settings settings;
+  Store store;
+};
+
+void print_match(Desk& desk, const std::string& shop, const std::string& id, bool json) {
+  const StoredHead head =
+      desk.store.records().head(desk.store.feeds().state_of(shop).key, id).value_or(StoredHead{});
+  print_line(json ? JsonObject()
+                        .text("shop", shop)
+                        .text("id", id)
+                        .text("product_id", head.product)
+                        .text("matched_by", name_of(head.match))
+                        .str()
+             : head.product.empty() ? fmt::format("{} {} now has no product.", shop, printable(id))
+                                    : fmt::format("{} {} is now product {}, by {}.", shop, printable(id),
+                                                  printable(head.product), name_of(head.match)));
+}
+
+void decide_for_gtin(Desk& desk, MatchOrder order, bool json) {
+  if (order.shop != "*") {
+    require_shop(desk.store, desk.settings, order.shop);
+    order.offer = gtin_of_offer(desk.store, order.shop, order.offer);
+  }
+  const std::string gtin = decide_gtin(desk.store, order);
+  tend_made_products(desk.store, desk.settings.site.grows_catalog(), system_now, {});
+  print_line(json ? JsonObject()
+                        .text("gtin", gtin)
+                        .text("product_id", order.verb == Verb::pin ? order.product : "")
+                        .str()
+             : order.verb == Verb::pin ? fmt::format("Every offer with the GTIN {} is now product {}.", gtin,
+                                                     printable(order.product))
+                                       : fmt::format("The GTIN {} is no longer pinned.", gtin));
+}
+
+/// The offer, brand or category that a command line names.
+struct IgnoreArguments {
+  std::string brand;
+  std::string category;
+
+  std::optional<Ignore> among(const MatchOrder& order) const {
+    if (std::ranges::count(std::array{order.offer, brand, category}, "") != 2) {
+      throw RequestError("Name one of these: an offer, a --brand or a --category.");
+    }
+    return order.offer.empty()
+               ? std::optional(Ignore{brand.empty() ? Ignore::Scope::category : Ignore::Scope::brand,
+                                      brand + category, order.by, order.time})
+               : std::nullopt;
+  }
+};
+
+/// How many of the shop's unmatched offers are out of the review.
+std::int64_t count_ignored(Store& store, FeedKey feed) {
+  const Transaction snapshot = store.snapshot();
+  std::int64_t count = 0;
+  store.records().for_each_unmatched(feed, [&](std::string_view id) {
+    count += Ignores(store).covers(feed, store.records().live(feed, std::string(id)).value()) ? 1 : 0;
+    return true;
+  });
+  return count;
+}
+
+void set_ignored(Desk& desk, const std::string& shop, const Ignore& ignore, bool is_ignored, bool json) {
+  std::string value = ignore.value;
+  {
+    DecisionBatch batch(desk.store, desk.settings, shop, ignore.time);
+    const Override entry = batch.set_ignored(ignore, is_ignored);
+    value = entry.offer.empty() ? value : entry.offer;
+    batch.commit();
+  }
+  const bool is_offer = ignore.scope == Ignore::Scope::offer;
+  const auto count = is_offer
+                         ? std::nullopt
+                         : std::optional(count_ignored(desk.store, desk.store.feeds().state_of(shop).key));
+  print_line(json ? JsonObject()
+                        .text("shop", shop)
+                        .text(is_offer ? "id" : name_of(ignore.scope), value)
+                        .flag("ignored", is_ignored)
+                        .number("offers_ignored", count)
+                        .str()
+                  : fmt::format("The {} \"{}\" of {} is {} the review.{}", name_of(ignore.scope),
+                                printable(value), shop, is_ignored ? "out of" : "back in",
+                                count ? fmt::format(" In all, it leaves out {} of that shop.",
+                                                    counted(*count, "unmatched offer"))
+                                      : ""));
+}
+
 Exit decide(Invocation& invocation, Verb verb) {
   MatchOrder order;
   order.verb = verb;
-  invocation.parse({{"shop", &order.shop, "The shop", true},
-                    {"offer", &order.offer, "The offer's id or GTIN", true},
-                    {"product", &order.product, "The product's id", order.verb != Verb::clear},
-                    note_argument(order.by.note)});
-
-  const Settings settings = invocation.load_to_write();
-  Store store(settings.site.state_dir, Store::Access::write);
+  bool for_gtin = false;
+  IgnoreArguments ignored;
+  std::vector<Argument> arguments{{"shop", &order.shop, "The shop", true},
+                                  {"offer", &order.offer, "The offer's id or GTIN", verb != Verb::clear},
+                                  {"product", &order.product, "The product's id", verb != Verb::clear},
+                                  note_argument(order.by.note)};
+  if (verb != Verb::forbid) {
+    arguments.push_back(
+        {"--gtin", &for_gtin,
+         "For every offer with that GTIN, present and future. With '*' for the shop, name the GTIN itself."});
+  }
+  if (verb == Verb::clear) {
+    arguments.push_back({"--brand", &ignored.brand, "Bring an ignored brand back into the review"});
+    arguments.push_back({"--category", &ignored.category, "Bring an ignored category back"});
+  }
+  invocation.parse(arguments);
+  Desk desk(invocation);
   order.by.who = invocation.user;
   order.time = system_now();
-  const std::string id = decide_match(store, settings, order).offer;
-  const StoredHead head =
-      store.records().head(store.feeds().find(order.shop).value().key, id).value_or(StoredHead{});
-  print_line(invocation.json ? JsonObject()
-                                   .text("shop", order.shop)
-                                   .text("id", id)
-                                   .text("product_id", head.product)
-                                   .text("matched_by", name_of(head.match))
-                                   .str()
-             : head.product.empty()
-                 ? fmt::format("{} {} now has no product.", order.shop, printable(id))
-                 : fmt::format("{} {} is now product {}, by {}.", order.shop, printable(id),
-                               printable(head.product), name_of(head.match)));
+  if (const auto ignore = ignored.among(order)) {
+    set_ignored(desk, order.shop, *ignore, false, invocation.json);
+  } else if (for_gtin) {
+    decide_for_gtin(desk, order, invocation.json);
+  } else {
+    print_match(desk, order.shop, decide_match(desk.store, desk.settings, order).offer, invocation.json);
+  }
   return Exit::fine;
 }
 
@@ -55,46 +150,60 @@ Exit match_clear_command(Invocation& invocation) {
   return decide(invocation, Verb::clear);
 }
 
-Exit match_export_command(Invocation& invocation) {
-  std::string shop;
-  invocation.parse({{"shop,--shop", &shop, "Only this shop's"}});
-
-  const Settings settings = invocation.load();
-  Store store(settings.site.state_dir, Store::Access::read);
-  if (!shop.empty()) {
-    require_shop(store, settings, shop);
-  }
-  export_decisions(store, shop, print);
+Exit match_ignore_command(Invocation& invocation) {
+  MatchOrder order;
+  IgnoreArguments ignored;
+  invocation.parse(
+      {{"shop", &order.shop, "The shop", true},
+       {"offer", &order.offer, "The offer's id or GTIN"},
+       {"--brand", &ignored.brand, "All the shop's offers of this brand, present and future"},
+       {"--category", &ignored.category, "All in this category of the shop's, or under it"},
+       note_argument(order.by.note)},
+      "The offers stay online, and can still be matched. `match clear` brings them back into the review.");
+  Desk desk(invocation);
+  order.by.who = invocation.user;
+  order.time = system_now();
+  set_ignored(desk, order.shop,
+              ignored.among(order).value_or(Ignore{Ignore::Scope::offer, order.offer, order.by, order.time}),
+              true, invocation.json);
   return Exit::fine;
 }
 
-Exit match_load_command(Invocation& invocation) {
-  std::string file;
+Exit match_create_command(Invocation& invocation) {
+  MatchOrder order;
+  Offer wanted;
   invocation.parse(
-      {{"file", &file, "With the columns shop, offer, decision and product, as `match export` writes it",
-        true}},
-      "A line that cannot be taken is named, and the others count. The exit status is then 1.");
+      {{"shop", &order.shop, "The shop", true},
+       {"offer", &order.offer, "The offer's id or GTIN", true},
+       {"--title", &wanted.title, "The product's title; else the offer's"},
+       {"--brand", &wanted.brand, "Its brand; else the offer's"},
+       {"--category", &wanted.category, "Its category; else the offer's"},
+       note_argument(order.by.note)},
+      "Other offers find the product by the offer's GTIN, or else by its brand and part number.");
+  Desk desk(invocation);
+  order.by.who = invocation.user;
+  order.time = system_now();
+  const Offer product = create_product(desk.store, desk.settings, order, wanted);
+  const std::string id = offer_named(desk.store, order.shop, order.offer);
+  if (!invocation.json) {
+    print_line("Made the product {}, \"{}\".", product.id, printable(product.title));
+  }
+  print_match(desk, order.shop, id, invocation.json);
+  return Exit::fine;
+}
 
-  const std::vector<ListRow> rows =
-      read_decisions(file);  // As who called, who may be the only one to read it.
-  const Settings settings = invocation.load_to_write();
-  Store store(settings.site.state_dir, Store::Access::write);
-  const Loaded loaded = load_decisions(store, settings, rows, {invocation.user}, system_now());
-  for (const std::string& refusal : loaded.refused) {
-    log::warn("", refusal);
-  }
-  if (loaded.lapsed > 0) {
-    log::warn("",
-              fmt::format("Passed over {}; write pin to renew one.", counted(loaded.lapsed, "lapsed pin")));
-  }
-  print_line(
-      invocation.json
-          ? JsonObject().number("loaded", loaded.decisions).list("refused", loaded.refused, json_string).str()
-          : fmt::format("Loaded {}{}.", counted(loaded.decisions, "decision"),
-                        loaded.refused.empty()
-                            ? ""
-                            : ", and left out " + counted(std::ssize(loaded.refused), "line")));
-  return loaded.refused.empty() ? Exit::fine : Exit::trouble;
+Exit match_discard_command(Invocation& invocation) {
+  std::string product;
+  std::string note;
+  invocation.parse(
+      {{"product", &product, "The id of a product that was grown or created", true}, note_argument(note)},
+      "Its offers stay online, and return to the review. It does not grow again, but `match create` can "
+      "bring it back.");
+  Desk desk(invocation);
+  discard_product(desk.store, product, {invocation.user, note}, system_now());
+  print_line(invocation.json ? JsonObject().text("product_id", product).flag("discarded", true).str()
+                             : fmt::format("The product {} is discarded.", printable(product)));
+  return Exit::fine;
 }
 
 }  // namespace pricefeed::cli

@@ -5,34 +5,48 @@
 
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
-#include "inspect/review.hpp"
 #include "inspect/status.hpp"
 #include "json/json_writer.hpp"
 #include "model/request_error.hpp"
+#include "review/review.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {
 
-void print_json(const Review& review) {
-  for (const auto& [shop, offer, why, was_pinned, suggestions, stamp] : review.offers) {
-    JsonObject line;
-    line.text("type", "offer")
-        .text("shop", shop)
-        .text("id", offer.id)
-        .text("title", offer.title)
-        .text("brand", offer.brand);
-    line.text("gtin", offer.gtin).text("mpn", offer.mpn).text("why", why).flag("was_pinned", was_pinned);
-    print_line(line.list("candidates", suggestions,
-                         [](const Suggestion& one) {
-                           return JsonObject()
-                               .text("product_id", one.product.id)
-                               .text("title", one.product.title)
-                               .raw("confidence", fmt::format("{:.3f}", one.confidence))
-                               .text("evidence", one.evidence)
-                               .str();
-                         })
-                   .str());
+/// `article` is the same number for the offers that are one article.
+void print_offer_json(const Unmatched& item, std::int64_t article) {
+  const auto& [shop, offer, why, was_pinned, suggestions, stamp] = item;
+  JsonObject line;
+  line.text("type", "offer")
+      .text("shop", shop)
+      .text("id", offer.id)
+      .text("title", offer.title)
+      .text("brand", offer.brand);
+  line.text("gtin", offer.gtin)
+      .text("mpn", offer.mpn)
+      .text("why", why)
+      .flag("was_pinned", was_pinned)
+      .number("article", article);
+  print_line(line.list("candidates", suggestions,
+                       [](const Suggestion& one) {
+                         return JsonObject()
+                             .text("product_id", one.product.id)
+                             .text("title", one.product.title)
+                             .raw("confidence", fmt::format("{:.3f}", one.confidence))
+                             .text("evidence", one.evidence)
+                             .str();
+                       })
+                 .str());
+}
+
+void print_json(const Review& review, std::size_t most_offers) {
+  for (std::int64_t article = 0; const ArticleOffers& offers : review.articles) {
+    ++article;
+    for (const Unmatched& item : std::span(offers).first(std::min(offers.size(), most_offers))) {
+      print_offer_json(item, article);
+      --most_offers;
+    }
   }
   for (const auto& [example, shops] : review.missing) {
     print_line(JsonObject()
@@ -44,9 +58,12 @@ void print_json(const Review& review) {
   }
 }
 
-void print_offer(const Unmatched& item) {
-  print_line("{}  {}", paint(fmt::format("{} {}", item.shop, printable(item.offer.id)), Colour::bold),
-             printable(item.offer.title));
+void print_article(const ArticleOffers& offers) {
+  for (const Unmatched& one : offers) {
+    print_line("{}  {}", paint(fmt::format("{} {}", one.shop, printable(one.offer.id)), Colour::bold),
+               printable(one.offer.title));
+  }
+  const Unmatched& item = offers.front();
   print_wrapped(item.why, 4);
   for (const auto& [product, confidence, evidence] : item.suggestions) {
     print_line("    {:3}%  {}  {}", std::lround(100 * confidence),
@@ -57,11 +74,25 @@ void print_offer(const Unmatched& item) {
 }
 
 void print_review(const Review& review, const Invocation& invocation) {
-  std::ranges::for_each(review.offers, print_offer);
-  print_line(review.unmatched == 0 ? "No offer that is online lacks its product."
-                                   : fmt::format("{} of {}. To decide on one: {}", review.offers.size(),
-                                                 counted(review.unmatched, "unmatched offer"),
-                                                 invocation.command("match pin SHOP OFFER PRODUCT")));
+  std::size_t shown = 0;
+  for (const ArticleOffers& offers : review.articles) {
+    print_article(offers);
+    shown += offers.size();
+  }
+  const std::string ignored = review.ignored > 0
+                                  ? fmt::format(", beside {} that {} ignored", grouped(review.ignored),
+                                                review.ignored == 1 ? "is" : "are")
+                                  : "";
+  print_line(review.unmatched == 0
+                 ? fmt::format("No offer that is online lacks its product{}.", ignored)
+                 : fmt::format("{} of {}{}. To decide on one: {}, or `match create` or `match ignore`", shown,
+                               counted(review.unmatched, "unmatched offer"), ignored,
+                               invocation.command("match pin SHOP OFFER PRODUCT")));
+  if (review.unranked > 0) {
+    print_line(
+        "{} of them have not been ranked. The daemon ranks them in the background, and --all does so now.",
+        grouped(review.unranked));
+  }
   if (!review.missing.empty()) {
     print_line("\nGTINs that several shops carry and the catalogue lacks");
     Table table({"GTIN", "TITLE", "SHOPS"});
@@ -78,7 +109,8 @@ Exit match_review_command(Invocation& invocation) {
   ReviewOptions options;
   std::optional<std::int64_t> limit;
   invocation.parse({{"shop,--shop", &options.shop, "Only this shop's"},
-                    {"--limit", &limit, "How many; 20 unless given, and all with --json"}});
+                    {"--limit", &limit, "How many; 20 unless given, and all with --json"},
+                    {"--all", &options.ranks_all, "Rank every offer now, however long that takes"}});
 
   const Settings settings = invocation.load();
   Store store(settings.site.state_dir, Store::Access::read);
@@ -89,12 +121,15 @@ Exit match_review_command(Invocation& invocation) {
     throw RequestError("--limit is 1 or more.");
   }
   options.limit = static_cast<std::size_t>(limit.value_or(invocation.json ? INT64_MAX : 20));
-  const Review review = Reviewer().review(store, settings, options);
-  if (!review.has_catalog) {
+  options.ranks_all = options.ranks_all || (invocation.json && !limit);
+  options.most_per_article = invocation.json ? options.limit : options.most_per_article;
+  if (store.feeds().catalog().offers == 0 && !settings.site.grows_catalog()) {
     throw RequestError(
-        "There are no products to match to. Name your [catalog] in pricefeed.toml, and import it.");
+        "There are no products to match to. Under [catalog] in pricefeed.toml, name its url or set grow = "
+        "true, and import.");
   }
-  invocation.json ? print_json(review) : print_review(review, invocation);
+  const Review review = review_offers(store, settings, options, system_now());
+  invocation.json ? print_json(review, options.limit) : print_review(review, invocation);
   return Exit::fine;
 }
 

@@ -10,7 +10,6 @@
 #include "context/tickets.hpp"
 #include "context/tokens.hpp"
 #include "import/import.hpp"
-#include "inspect/review.hpp"
 #include "os/semaphore.hpp"
 #include "store/store.hpp"
 
@@ -29,7 +28,7 @@ class ServerContext {
   Tokens tokens;
   Tickets sessions;
   Tickets links;
-  Reviewer reviewer;
+
   PushQueue pushes;
   Semaphore large_jobs{3};  ///< Limits how many uploads are in memory at once.
   std::stop_source stopping;

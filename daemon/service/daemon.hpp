@@ -33,8 +33,11 @@ std::jthread run_sinks(DaemonState& daemon);
 /// Prunes history, and empties the WAL.
 std::jthread keep_house(DaemonState& daemon);
 
-/// Keeps the matches by title up with the catalogue.
-std::jthread match_titles(DaemonState& daemon);
+/// Grows the catalogue, and keeps the matches by title up with it and with the other shops.
+std::jthread keep_matches(DaemonState& daemon);
+
+/// Ranks a large site's unmatched offers ahead of the review.
+std::jthread rank_review(DaemonState& daemon);
 
 /// Releases the withheld offers that the market has come near without an import, as when another shop's sale
 /// starts.

@@ -5,6 +5,7 @@
 #include "market/stored_offers.hpp"
 #include "operate/housekeeping.hpp"
 #include "os/worker.hpp"
+#include "review/queue_upkeep.hpp"
 #include "service/daemon.hpp"
 #include "store/maintenance.hpp"
 #include "store/product_summaries.hpp"
@@ -70,24 +71,38 @@ std::jthread keep_house(DaemonState& daemon) {
       });
 }
 
-std::jthread match_titles(DaemonState& daemon) {
-  return repeat_in_background("matching by title", 500ms,
-                              [&daemon, store = daemon.connect()](const std::stop_token& stop) {
-                                refresh_matching(*store, *daemon.settings(), system_now, stop);
-                                store->rest();
-                              });
+/// Does the work, and then rests until it has taken one part in `share` of the time.
+template <class Work>
+static void with_rest(int share, Store& store, const std::stop_token& stop, const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  store.rest();
+  sleep_for(
+      (share - 1) * std::chrono::ceil<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start),
+      stop);
+}
+
+std::jthread keep_matches(DaemonState& daemon) {
+  return repeat_in_background(
+      "keeping the matches up to date", 500ms,
+      [&daemon, store = daemon.connect()](const std::stop_token& stop) {
+        with_rest(4, *store, stop, [&] { refresh_matching(*store, *daemon.settings(), system_now, stop); });
+      });
+}
+
+std::jthread rank_review(DaemonState& daemon) {
+  return repeat_in_background(
+      "ranking the review", 1s, [&daemon, store = daemon.connect()](const std::stop_token& stop) {
+        with_rest(10, *store, stop,
+                  [&] { refresh_review_queue(*store, *daemon.settings(), system_now, stop); });
+      });
 }
 
 std::jthread review_market_holds(DaemonState& daemon) {
-  return repeat_in_background(
-      "reviewing the withheld offers", 2s, [store = daemon.connect()](const std::stop_token& stop) {
-        const auto start = std::chrono::steady_clock::now();
-        review_all_holds(*store, system_now());
-        store->rest();
-        // It takes at most a fiftieth of a core.
-        sleep_for(50 * std::chrono::ceil<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start),
-                  stop);
-      });
+  return repeat_in_background("reviewing the withheld offers", 2s,
+                              [store = daemon.connect()](const std::stop_token& stop) {
+                                with_rest(50, *store, stop, [&] { review_all_holds(*store, system_now()); });
+                              });
 }
 
 std::jthread summarise_products(DaemonState& daemon) {

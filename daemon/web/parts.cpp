@@ -143,4 +143,11 @@ std::optional<PageData> pager_of(const Visit& visit, Pairs query, std::size_t si
                          page > pages ? "Past the last page" : fmt::format("Page {} of {}", page, pages));
 }
 
+std::optional<PageData> open_pager_of(const Visit& visit, Pairs query, bool has_more,
+                                      const std::string& path) {
+  const std::size_t page = visit.page_number() + 1;
+  auto pager = pager_of(visit, std::move(query), 1, page + (has_more ? 1 : 0), path);
+  return pager && has_more ? pager->text("place", fmt::format("Page {}", page)) : pager;
+}
+
 }  // namespace pricefeed::web

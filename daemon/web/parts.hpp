@@ -47,4 +47,8 @@ struct Step {
 std::optional<PageData> plot_of(const Visit& visit, std::string_view name, const std::vector<Step>& steps,
                                 const std::function<std::string(std::int64_t)>& label);
 
+/// The same for a list whose length is not known.
+std::optional<PageData> open_pager_of(const Visit& visit, Pairs query, bool has_more,
+                                      const std::string& path = "");
+
 }  // namespace pricefeed::web

@@ -1,3 +1,5 @@
+#include "review/review.hpp"
+
 #include <charconv>
 #include <cmath>
 
@@ -13,9 +15,6 @@ namespace {
 
 constexpr std::size_t offers_per_page = 25;
 
-/// Ranking this many offers takes some seconds.
-constexpr std::int64_t most_ranked_at_once = 20'000;
-
 PageData& add_stamp(PageData& form, const OfferStamp& stamp) {
   return form.text("shown_article", std::to_string(stamp.article))
       .text("shown_decisions", std::to_string(stamp.decisions));
@@ -30,7 +29,8 @@ Hash stamp_in(const Visit& visit, std::string_view field) {
   return stamp;
 }
 
-PageData item_of(const Visit& visit, const Unmatched& item) {
+PageData item_of(const Visit& visit, const ArticleOffers& offers) {
+  const Unmatched& item = offers.front();
   const Offer offer = as_published(item.offer, visit.now);
   PageData data;
   add_stamp(data, item.stamp)
@@ -43,6 +43,14 @@ PageData item_of(const Visit& visit, const Unmatched& item) {
       .text("url", web_link(offer.url))
       .text("why", item.why)
       .flag("was_pinned", item.was_pinned);
+  data.list("alike", std::span(offers).subspan(1),
+            [](const Unmatched& one) {
+              return PageData()
+                  .text("alike_shop", one.shop)
+                  .text("alike_id", one.offer.id)
+                  .text("alike_link", offer_link(one.shop, one.offer.id));
+            })
+      .flag("has_alike", offers.size() > 1);
   return data.list("candidates", item.suggestions, [&](const Suggestion& one) {
     return PageData()
         .number("key", &one - item.suggestions.data() + 1)
@@ -80,20 +88,23 @@ std::optional<PageData> done_of(Visit& visit) {
 }
 
 HttpResponse review_page(Visit& visit, const std::string& shop, std::string_view refusal = "") {
-  const Review review =
-      visit.backend.reviewer.review(visit.store(), visit.settings(),
-                                    {shop, visit.page_number() * offers_per_page, offers_per_page,
-                                     most_ranked_at_once, visit.options().stop});
+  const Review review = review_offers(visit.store(), visit.settings(),
+                                      {.shop = shop,
+                                       .offset = visit.page_number() * offers_per_page,
+                                       .limit = offers_per_page,
+                                       .stop = visit.options().stop},
+                                      visit.now);
   PageData page;
   page.text("only_shop", shop)
       .text("page", visit["page"])
       .text("at", visit["at"])
       .section("done", done_of(visit))
       .text("refusal", refusal)
-      .flag("has_catalog", review.has_catalog);
+      .flag("has_catalog",
+            visit.store().feeds().catalog().offers > 0 || visit.settings().site.grows_catalog());
   page.text("unmatched", counted(review.unmatched, "unmatched offer"))
       .text("unranked", review.unranked > 0 ? grouped(review.unranked) : "");
-  page.list("items", review.offers, [&](const Unmatched& item) { return item_of(visit, item); })
+  page.list("items", review.articles, [&](const ArticleOffers& offers) { return item_of(visit, offers); })
       .flag("has_missing", !review.missing.empty());
   page.list("missing", review.missing, [](const MissingProduct& one) {
     return PageData()
@@ -102,8 +113,7 @@ HttpResponse review_page(Visit& visit, const std::string& shop, std::string_view
         .text("shops", listed(one.shops, 6));
   });
   return visit.show("review", "Match review",
-                    page.section("pager", pager_of(visit, {{"shop", shop}}, offers_per_page,
-                                                   static_cast<std::size_t>(review.unmatched), "/review")),
+                    page.section("pager", open_pager_of(visit, {{"shop", shop}}, review.has_more, "/review")),
                     refusal.empty() ? 200 : 409);
 }
 

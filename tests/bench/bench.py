@@ -1,7 +1,7 @@
 """Measures what docs/performance.md reports.  Usage: bench.py FOLDER [PART...]
 
-The parts are race, round, scale, titles, site, large-site, prices, waits, commands, pushes, sources, views
-and histories.
+The parts are race, round, scale, titles, peers, review, growth, site, large-site, prices, waits, commands, pushes, sources,
+views and histories.
 
 OFFERS and LAPS in the environment change the size of the feed and the number of laps.
 """
@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 
 import daily_work
+import matching
 import whole_site
 from feeds import Feeds
 from harness import LAPS, OFFERS, installed, median, serving, show
@@ -94,27 +95,9 @@ def scale(feeds):
     show(f"{count} offers after 100 imports", median(laps[-5:]), median(laps[2:7]), "after 2")
 
 
-def titles(feeds):
-    """Offers without codes against as many products as there usually are offers. One offer shows what the index takes."""
-    count, laps = OFFERS // 5, {}
-    with tempfile.TemporaryDirectory(dir=feeds.folder) as folder:
-        site = Pricefeed(Path(folder), feeds.titled_catalog(OFFERS))
-        for name, mode, size in (("suggest", "suggest", count), ("index", "accept", 1), ("accept", "accept", count)):
-            site.add_shop(name, feeds.titled_feed(size, OFFERS),
-                          f'match.by_title = "{mode}"\nguards.max_unmatched_percent = 100')
-            laps[name] = site.run("import", name, "--json", "--dry-run")
-            show(f"{size} offers, {mode}", laps[name])
-        site.add_shop("few", feeds.titled_feed(100, OFFERS), 'match.by_title = "accept"\nguards.max_unmatched_percent = 100')
-        site.run("import", "few")
-        (offer,), *_ = site.sql("SELECT id FROM published_offers WHERE matched_by = 'title'")
-        show("explain of a title match", site.run("explain", "few", offer))
-    print(f"{count / (laps['accept'].seconds - laps['index'].seconds):.0f} offers a second once the index is built, "
-          f"{count / laps['accept'].seconds:.0f} with building it; "
-          f"{json.loads(laps['accept'].output.splitlines()[-1])['matched']} are matched")
-
-
 def main(folder, *wanted):
-    parts = {"race": race, "round": round_of_shops, "scale": scale, "titles": titles,
+    parts = {"race": race, "round": round_of_shops, "scale": scale, "titles": matching.titles,
+             "peers": matching.peers, "review": matching.review, "growth": matching.growth,
              "site": whole_site.usual, "large-site": whole_site.large, "prices": whole_site.wrong_prices,
              "waits": daily_work.waits, "commands": daily_work.commands, "pushes": daily_work.pushes,
              "sources": sources, "views": views, "histories": histories}

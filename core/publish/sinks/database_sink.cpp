@@ -4,6 +4,7 @@
 #include <set>
 
 #include "publish/sinks/feed_copier.hpp"
+#include "store/made_products.hpp"
 #include "store/stream.hpp"
 #include "text/wording.hpp"
 
@@ -130,6 +131,8 @@ class DatabaseSink final : public Sink {
         FeedCopier(store, feed, target).copy_changes(changes[feed.key], *from);
       }
     }
+    MadeProducts(store).for_each_move(
+        from.value_or(0), [&](auto product, auto moved_to) { target.put_move(product, moved_to); });
     let_go_of_unknown_shops(store, state, target);
     return reached;
   }

@@ -73,6 +73,9 @@ class SiteDatabase {
   virtual void put_old_prices(std::string_view shop, std::string_view id, std::string_view product,
                               std::string_view days) = 0;
   virtual void put_product(const Version& product) = 0;
+  /// An empty `moved_to` takes the move back.
+  virtual void put_move(std::string_view product, std::string_view moved_to) = 0;
+
   virtual void commit(const std::string& cursor, std::int64_t installation) = 0;
 
   /// Does a part of any work that only keeps the views quick. Returns whether more is left.

@@ -61,7 +61,7 @@ class Rows {
     if constexpr (std::integral<T> || std::is_enum_v<T>) {
       target = static_cast<T>(sqlite3_value_int64(value));
     } else if constexpr (std::floating_point<T>) {
-      target = sqlite3_value_double(value);
+      target = static_cast<T>(sqlite3_value_double(value));
     } else if constexpr (std::same_as<T, Money> || Duration<T>) {
       target = T{sqlite3_value_int64(value)};
     } else if constexpr (std::same_as<T, Time>) {

@@ -45,13 +45,14 @@ ALTER TABLE versions ADD COLUMN prior_in_sale INTEGER;
 ALTER TABLE versions ADD COLUMN prior_after_sale INTEGER;
 ALTER TABLE versions ADD COLUMN prior_last_seen INTEGER;
 ALTER TABLE versions ADD COLUMN article_since INTEGER;
+ALTER TABLE decisions ADD COLUMN is_bulk INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE reassertions ADD COLUMN arrived_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE overrides ADD COLUMN position INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX block_overrides ON overrides (feed, offer) WHERE action IN ('block', 'unblock');
 CREATE TABLE replaced_decisions (
   feed INTEGER, id TEXT, product_id TEXT, is_pin INTEGER NOT NULL, who TEXT, note TEXT, time INTEGER NOT NULL,
   brand TEXT, title TEXT, mpn TEXT, gtin_key INTEGER NOT NULL, part_key INTEGER NOT NULL, lapse TEXT,
-  PRIMARY KEY (feed, id, product_id)
+  is_bulk INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (feed, id, product_id)
 );
 
 CREATE TABLE market_holds (
@@ -82,6 +83,30 @@ CREATE TABLE stale_products (product_id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE released_prices (
   feed INTEGER, id TEXT, product_id TEXT, price INTEGER, run INTEGER, PRIMARY KEY (feed, id, product_id, price)
 ) WITHOUT ROWID;
+CREATE TABLE made_products (
+  product_id TEXT PRIMARY KEY, key INTEGER NOT NULL, origin INTEGER NOT NULL, is_live INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX made_products_by_key ON made_products (key);
+CREATE TABLE product_moves (product_id TEXT PRIMARY KEY, moved_to TEXT, position INTEGER NOT NULL) WITHOUT ROWID;
+CREATE INDEX product_moves_by_target ON product_moves (moved_to);
+CREATE INDEX product_moves_by_position ON product_moves (position);
+CREATE TABLE bookmarks (
+  work INTEGER, feed INTEGER, stamp INTEGER NOT NULL, position INTEGER NOT NULL, PRIMARY KEY (work, feed)
+) WITHOUT ROWID;
+CREATE TABLE ignores (
+  feed INTEGER, scope INTEGER, value TEXT, written TEXT, who TEXT, note TEXT, time INTEGER NOT NULL,
+  PRIMARY KEY (feed, scope, value)
+) WITHOUT ROWID;
+CREATE TABLE review_queue (
+  feed INTEGER, id TEXT, is_due INTEGER NOT NULL, is_ignored INTEGER NOT NULL, promise REAL, article INTEGER,
+  gtin_key INTEGER, brand TEXT, category TEXT, suggestions TEXT, PRIMARY KEY (feed, id)
+) WITHOUT ROWID;
+CREATE INDEX review_queue_due ON review_queue (feed, promise) WHERE is_due;
+CREATE INDEX review_queue_ignored ON review_queue (feed) WHERE is_ignored;
+CREATE INDEX review_queue_by_promise ON review_queue (promise DESC, article) WHERE NOT is_ignored;
+CREATE INDEX review_queue_by_article ON review_queue (article, gtin_key) WHERE NOT is_ignored;
+INSERT INTO bookmarks SELECT 0, feed, 0, 0 FROM feeds WHERE feed IN (SELECT feed FROM heads WHERE match_kind = 8);
+ALTER TABLE feeds DROP COLUMN titles_stamp;
 CREATE TABLE doubts (feed INTEGER, kind INTEGER, name TEXT, PRIMARY KEY (feed, kind, name)) WITHOUT ROWID;
 INSERT INTO doubts SELECT feed, 0, '*' FROM feeds WHERE offers > 0;
 UPDATE feeds SET (without_title, without_link, sold_out) = (

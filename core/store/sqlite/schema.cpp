@@ -49,7 +49,6 @@ CREATE TABLE feeds (
   horizon INTEGER NOT NULL DEFAULT 0,           -- and so has the change stream up to this position
   is_free INTEGER NOT NULL DEFAULT 0,           -- free-form records, whose JSON is in versions.extra
   streamed_as_expired INTEGER NOT NULL DEFAULT 0,
-  titles_stamp INTEGER NOT NULL DEFAULT 0,      -- of the catalogue that its titles were last matched with
   fingerprint INTEGER NOT NULL DEFAULT 0,       -- of the settings under which the accepted file gave its offers
   silent_ms INTEGER NOT NULL DEFAULT 0,         -- how long the daemon has since waited for a push in vain
   without_title INTEGER NOT NULL DEFAULT 0,     -- how many of its records lack one
@@ -235,11 +234,12 @@ CREATE TABLE blocks (feed INTEGER, id TEXT, PRIMARY KEY (feed, id)) WITHOUT ROWI
 
 CREATE TABLE product_keys (key INTEGER, product_id TEXT, PRIMARY KEY (key, product_id)) WITHOUT ROWID;
 
--- Pins and forbidden matches, with what the offer was at the time.
+-- Pins and forbidden matches, with what the offer was at the time. A pin for a GTIN is under the catalogue's feed.
 CREATE TABLE decisions (
   feed INTEGER, id TEXT, product_id TEXT, is_pin INTEGER NOT NULL, who TEXT, note TEXT, time INTEGER NOT NULL,
   brand TEXT, title TEXT, mpn TEXT, gtin_key INTEGER NOT NULL, part_key INTEGER NOT NULL,
   lapse TEXT,  -- why a pin no longer holds
+  is_bulk INTEGER NOT NULL DEFAULT 0,
   PRIMARY KEY (feed, id, product_id)
 );
 CREATE INDEX decisions_by_product ON decisions (product_id);
@@ -248,8 +248,40 @@ CREATE INDEX decisions_by_product ON decisions (product_id);
 CREATE TABLE replaced_decisions (
   feed INTEGER, id TEXT, product_id TEXT, is_pin INTEGER NOT NULL, who TEXT, note TEXT, time INTEGER NOT NULL,
   brand TEXT, title TEXT, mpn TEXT, gtin_key INTEGER NOT NULL, part_key INTEGER NOT NULL, lapse TEXT,
-  PRIMARY KEY (feed, id, product_id)
+  is_bulk INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (feed, id, product_id)
 );
+
+-- The products that were made here, which are records of the catalogue's feed. `origin` is a MadeProduct::Origin.
+CREATE TABLE made_products (
+  product_id TEXT PRIMARY KEY, key INTEGER NOT NULL, origin INTEGER NOT NULL, is_live INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX made_products_by_key ON made_products (key);
+
+-- Where the offers of a made product have gone. `moved_to` is NULL when that holds no longer.
+CREATE TABLE product_moves (product_id TEXT PRIMARY KEY, moved_to TEXT, position INTEGER NOT NULL) WITHOUT ROWID;
+CREATE INDEX product_moves_by_target ON product_moves (moved_to);
+CREATE INDEX product_moves_by_position ON product_moves (position);
+
+-- How far in the change stream each kind of follow-up work has come for a feed, and under which settings.
+CREATE TABLE bookmarks (
+  work INTEGER, feed INTEGER, stamp INTEGER NOT NULL, position INTEGER NOT NULL, PRIMARY KEY (work, feed)
+) WITHOUT ROWID;
+
+-- The offers, brands and categories that the operator has taken out of the review.
+CREATE TABLE ignores (
+  feed INTEGER, scope INTEGER, value TEXT, written TEXT, who TEXT, note TEXT, time INTEGER NOT NULL,
+  PRIMARY KEY (feed, scope, value)
+) WITHOUT ROWID;
+
+-- A large site's unmatched offers, as the daemon has ranked them. `promise` is NULL until the first time.
+CREATE TABLE review_queue (
+  feed INTEGER, id TEXT, is_due INTEGER NOT NULL, is_ignored INTEGER NOT NULL, promise REAL, article INTEGER,
+  gtin_key INTEGER, brand TEXT, category TEXT, suggestions TEXT, PRIMARY KEY (feed, id)
+) WITHOUT ROWID;
+CREATE INDEX review_queue_due ON review_queue (feed, promise) WHERE is_due;
+CREATE INDEX review_queue_ignored ON review_queue (feed) WHERE is_ignored;
+CREATE INDEX review_queue_by_promise ON review_queue (promise DESC, article) WHERE NOT is_ignored;
+CREATE INDEX review_queue_by_article ON review_queue (article, gtin_key) WHERE NOT is_ignored;
 
 CREATE TABLE sinks (
   name TEXT PRIMARY KEY, destination INTEGER NOT NULL, cursor TEXT, failing_since INTEGER, failure TEXT

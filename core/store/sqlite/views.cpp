@@ -25,7 +25,8 @@ CREATE VIEW published_offers AS
 SELECT shop, id, title, brand, gtin, mpn,
   price_e4 / 1e4 AS price, regular_price_e4 / 1e4 AS regular_price, currency, shipping_e4 / 1e4 AS shipping,
   delivery_time, availability, stock, condition, url, image, category, description, extra, product_id,
-  CASE match_kind WHEN 1 THEN 'gtin' WHEN 10 THEN 'gtin' WHEN 2 THEN 'mpn' WHEN 7 THEN 'pin' WHEN 8 THEN 'title' END AS matched_by,
+  CASE WHEN match_kind IN (1, 10) THEN 'gtin' WHEN match_kind IN (7, 11, 12) THEN 'pin' WHEN match_kind = 2 THEN 'mpn'
+    WHEN match_kind = 8 THEN 'title' END AS matched_by,
   price_e4, regular_price_e4, shipping_e4, confirmed_at, seller,
   nullif(coalesce(CASE WHEN has_sale_ended THEN prior_after_sale WHEN on_sale THEN prior_in_sale END, prior_price), 0) / 1e4
     AS prior_price
@@ -56,6 +57,8 @@ CREATE VIEW private_products AS
 SELECT c.id AS product_id, t.title, t.brand, t.category
 FROM heads c CROSS JOIN versions v USING (version) CROSS JOIN versions t ON t.version = coalesce(v.texts_in, v.version)
 WHERE c.feed = (SELECT feed FROM feeds WHERE name = 'catalog') AND c.digest IS NOT NULL;
+
+CREATE VIEW moved_products AS SELECT product_id, moved_to FROM product_moves WHERE moved_to IS NOT NULL;
 
 CREATE VIEW private_live_products AS
 SELECT product.*, CAST()sql" ITEM(0) " AS TEXT) AS currency, CAST(" ITEM(1) R"sql( AS INTEGER) AS offers,

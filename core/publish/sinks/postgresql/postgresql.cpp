@@ -20,6 +20,7 @@ SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepaliv
 CREATE TEMP TABLE new_offers (LIKE private_offers) ON COMMIT DELETE ROWS;
 CREATE TEMP TABLE new_old_prices (LIKE private_old_prices) ON COMMIT DELETE ROWS;
 CREATE TEMP TABLE new_products (LIKE private_products) ON COMMIT DELETE ROWS;
+CREATE TEMP TABLE new_moves (LIKE private_moves) ON COMMIT DELETE ROWS;
 CREATE TEMP TABLE changed_products (product_id text COLLATE "C") ON COMMIT DELETE ROWS;
 CREATE TEMP TABLE new_prices ON COMMIT DELETE ROWS AS SELECT shop, id, )sql" PRICE_COLUMNS
                                       " FROM private_offers LIMIT 0";
@@ -47,6 +48,10 @@ WITH changed AS (
   DO UPDATE SET (is_removed, title, brand, category) = (excluded.is_removed, excluded.title, excluded.brand, excluded.category)
   WHERE p IS DISTINCT FROM excluded RETURNING product_id)
 INSERT INTO changed_products SELECT * FROM changed)sql";
+
+constexpr const char* merge_moves =
+    "INSERT INTO private_moves SELECT * FROM new_moves ON CONFLICT (product_id) DO UPDATE SET moved_to = "
+    "excluded.moved_to";
 
 constexpr const char* refresh_summaries = R"sql(
 BEGIN ISOLATION LEVEL REPEATABLE READ;
@@ -199,6 +204,11 @@ class PostgresDatabase final : public SiteDatabase {
     table.end_row();
   }
 
+  void put_move(std::string_view product, std::string_view moved_to) override {
+    new_moves_.add(product, moved_to);
+    new_moves_.end_row();
+  }
+
   void commit(const std::string& cursor, std::int64_t installation) override {
     products_.finish();
     const bool has_whole_shops = offers_.finish();
@@ -209,9 +219,10 @@ class PostgresDatabase final : public SiteDatabase {
     for (const auto& [table, merge] : {std::pair{&new_offers_, merge_offers},
                                        {&new_prices_, merge_prices},
                                        {&new_old_prices_, merge_old_prices},
-                                       {&new_products_, merge_products}}) {
+                                       {&new_products_, merge_products},
+                                       {&new_moves_, merge_moves}}) {
       if (table->finish()) {
-        if (table == &new_products_) {
+        if (table == &new_products_ || table == &new_moves_) {
           lock_products();
         }
         connection_.run(merge);
@@ -302,6 +313,7 @@ class PostgresDatabase final : public SiteDatabase {
   CopyBuffer new_prices_{connection_, "new_prices"};
   CopyBuffer new_old_prices_{connection_, "new_old_prices"};
   CopyBuffer new_products_{connection_, "new_products"};
+  CopyBuffer new_moves_{connection_, "new_moves"};
 };
 
 }  // namespace

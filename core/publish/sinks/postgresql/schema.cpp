@@ -38,6 +38,8 @@ CREATE TABLE private_products (
 );
 CREATE INDEX ON private_products (is_removed) WHERE category IS NOT NULL;
 
+CREATE TABLE private_moves (product_id text COLLATE "C" PRIMARY KEY, moved_to text COLLATE "C");
+
 -- The rows of published_products that have a category. They do not count once `valid_until` has passed, or while the
 -- product is listed as stale. That list may have it several times, so that no server's entry is lost to a refresh.
 CREATE TABLE private_summaries (
@@ -79,6 +81,8 @@ SELECT shop, name, CASE WHEN expires_at <= {now} THEN 0 ELSE usable_offers + (
     WHERE o.shop = s.shop AND NOT is_removed AND (offline <> 0 OR lingers_until IS NOT NULL)) END AS offers,
   confirmed_at
 FROM private_shops s;
+
+CREATE VIEW moved_products AS SELECT * FROM private_moves WHERE moved_to IS NOT NULL;
 
 CREATE VIEW private_live_products AS
 SELECT product_id, title, brand, category, currency, offers, best % {unit} / 1e4::float8 AS lowest_price,

@@ -1,0 +1,94 @@
+#include "catalog/catalog_edit.hpp"
+
+#include "catalog/catalog_impact.hpp"
+#include "store/product_summaries.hpp"
+#include "store/record_writer.hpp"
+
+namespace pricefeed {
+
+static FeedKey swept_catalog(Store& store) {
+  if (!store.feeds().find(catalog_id)) {
+    Transaction transaction = store.write(Store::Durability::lazy);
+    store.feeds().create(catalog_id);
+    transaction.commit();
+  }
+  const FeedKey feed = store.feeds().catalog().key;
+  VersionStager::discard_staged(store, feed);
+  return feed;
+}
+
+CatalogEdit::CatalogEdit(Store& store, std::int64_t most_products, const std::stop_token& stop)
+    : store_(store),
+      lock_(store.folder(), std::string(catalog_id), stop),
+      feed_(swept_catalog(store)),
+      aliases_(store.product_keys().brand_aliases()),
+      stager_(store, feed_, most_products) {
+  changes_.has_own_keys = true;
+}
+
+void CatalogEdit::put(MadeProduct made, const Offer& values) {
+  made.is_live = true;
+  stage({std::move(made)}, &values);
+}
+
+void CatalogEdit::retire(MadeProduct made, const std::string& successor) {
+  if (std::exchange(made.is_live, false) && !successor.empty()) {
+    changes_.successors[made.id] = successor;
+  }
+  stage({std::move(made), successor}, nullptr);
+}
+
+void CatalogEdit::stage(Entry entry, const Offer* values) {
+  const auto current = store_.records().current(feed_, entry.made.id);
+  const Offer* before = current && !current->version.deleted ? &current->version.offer : nullptr;
+  const auto digest = [](const Offer* product) {
+    return product != nullptr ? std::optional(digest_of(*product)) : std::nullopt;
+  };
+  if (digest(before) != digest(values)) {
+    Offer tombstone;
+    tombstone.id = entry.made.id;
+    const Offer& after = values != nullptr ? *values : tombstone;
+    note_product_change(changes_, aliases_, before, after, values == nullptr, KeyOwner::made, KeyOwner::made);
+    entry.head = {"",
+                  stager_.add(after, current ? &current->version : nullptr, values == nullptr, std::nullopt),
+                  digest(values)};
+    entry.before = before != nullptr ? Presence::usable : current ? Presence::removed : Presence::absent;
+  }
+  entries_.push_back(std::move(entry));
+}
+
+void CatalogEdit::commit(Time now, const std::function<void()>& also) {
+  stager_.finish();
+  complete_changes(store_, changes_);
+  const File matching = store_.folder().lock_matching();
+  CatalogImpact impact;
+  // Each look takes in only the shops that have changed since the one before.
+  for (int looks = 0; looks < 2; ++looks) {
+    const Transaction snapshot = store_.snapshot();
+    impact.refresh(store_, changes_, now);
+  }
+  Transaction transaction = store_.write(Store::Durability::full);
+  impact.refresh(store_, changes_, now);
+  if (changes_.has_categories) {
+    ProductSummaries(store_).enable();
+  }
+  RecordWriter writer(store_, feed_, now);
+  for (Entry& entry : entries_) {
+    MadeProducts(store_).put(entry.made, entry.moved_to);
+    if (entry.head) {
+      entry.head->id = entry.made.id;
+      writer.put(*entry.head, {entry.before});
+    }
+  }
+  writer.finish(stager_.batch());
+  impact.apply(store_, changes_, now);
+  if (!entries_.empty() && !store_.feeds().at(feed_).confirmed_at) {
+    store_.feeds().confirm(feed_, now, now);
+  }
+  if (also) {
+    also();
+  }
+  transaction.commit();
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <stop_token>
+
+#include "match/brand_aliases.hpp"
+#include "match/catalog_changes.hpp"
+#include "store/made_products.hpp"
+#include "store/store.hpp"
+#include "store/version_stager.hpp"
+
+namespace pricefeed {
+
+/// A change of the catalogue that is made here, and does not come from its feed: made products, pins for
+/// GTINs, and the brands' names. It holds the catalogue's lock.
+class CatalogEdit {
+ public:
+  /// It changes at most that many products.
+  CatalogEdit(Store& store, std::int64_t most_products, const std::stop_token& stop = {});
+
+  FeedKey feed() const { return feed_; }
+
+  /// Adds a made product, or changes its values.
+  void put(MadeProduct made, const Offer& values);
+
+  /// Takes a made product out of the catalogue. Its offers, pins and daily prices go to the successor, unless
+  /// that is empty.
+  void retire(MadeProduct made, const std::string& successor);
+
+  /// For the keys that no product of this edit brings.
+  CatalogChanges& changes() { return changes_; }
+
+  /// Stores it all and moves the offers, in one transaction, in which `also` is called last.
+  void commit(Time now, const std::function<void()>& also = {});
+
+ private:
+  struct Entry {
+    MadeProduct made;
+    std::string moved_to{};
+    std::optional<Head> head{};  ///< Without its id, and only if it has a new version.
+    Presence before = Presence::absent;
+  };
+
+  /// `values` is null for a removal.
+  void stage(Entry entry, const Offer* values);
+
+  Store& store_;
+  FeedLock lock_;
+  FeedKey feed_;
+  BrandAliases aliases_;
+  VersionStager stager_;
+  CatalogChanges changes_;
+  std::deque<Entry> entries_;
+};
+
+}  // namespace pricefeed

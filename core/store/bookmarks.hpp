@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "memory/hash.hpp"
+#include "store/queries.hpp"
+
+namespace pricefeed {
+
+struct Bookmark {
+  Hash stamp = 0;  ///< Of the settings and the program that the work was done with.
+  Position position = 0;
+
+  bool operator==(const Bookmark&) const = default;
+};
+
+/// How far in the change stream one kind of follow-up work has come for each feed.
+class Bookmarks : Queries {
+ public:
+  enum class Work : std::uint8_t { title_matches = 0, review = 1, growth = 2 };  ///< The numbers are stored.
+
+  Bookmarks(Store& store, Work work) : Queries(store), work_(work) {}
+
+  std::optional<Bookmark> of(FeedKey feed);
+  std::map<FeedKey, Bookmark> all();
+
+  /// Nothing removes the feed's bookmark.
+  void set(FeedKey feed, std::optional<Bookmark> bookmark);
+
+ private:
+  Work work_;
+};
+
+}  // namespace pricefeed

@@ -1,0 +1,101 @@
+#include "store/review_queue.hpp"
+
+#include <fmt/core.h>
+
+#include "json/json.hpp"
+#include "json/json_writer.hpp"
+#include "store/ignores.hpp"
+#include "store/sqlite/database.hpp"
+#include "text/text.hpp"
+
+namespace pricefeed {
+
+void ReviewQueue::for_each_article(FeedKey shop, const std::function<bool(Hash)>& visit) {
+  Rows rows = database_.query(R"(
+    SELECT article FROM review_queue INDEXED BY review_queue_by_promise
+    WHERE NOT is_ignored AND promise IS NOT NULL AND ? IN (0, feed) ORDER BY promise DESC, article)",
+                              shop);
+  for (Hash article = 0; rows.next(article) && visit(article);) {
+  }
+}
+
+std::vector<RankedOffer> ReviewQueue::offers_of(Hash article, FeedKey shop, std::int64_t most) {
+  std::vector<RankedOffer> offers;
+  Rows rows = database_.query(R"(
+    SELECT feed, id, promise, suggestions FROM review_queue INDEXED BY review_queue_by_article
+    WHERE NOT is_ignored AND article = ? AND ? IN (0, feed) ORDER BY promise DESC, feed, id LIMIT ?)",
+                              article, shop, most);
+  std::string_view suggestions;
+  for (RankedOffer offer; rows.next(offer.feed, offer.id, offer.promise, suggestions);) {
+    offers.push_back(offer);
+    for (const Json list = Json::parse(suggestions); const Json& one : list.items) {
+      offers.back().suggestions.push_back(
+          {one.items.at(0).text, static_cast<float>(parse_integer(one.items.at(1).text).value()) / 1000,
+           one.items.at(2).text});
+    }
+  }
+  return offers;
+}
+
+std::int64_t ReviewQueue::count_ignored(FeedKey shop) {
+  return database_
+      .find<std::int64_t>(
+          "SELECT count(*) FROM review_queue INDEXED BY review_queue_ignored WHERE is_ignored AND ? IN (0, "
+          "feed)",
+          shop)
+      .value();
+}
+
+std::int64_t ReviewQueue::count_never_ranked(FeedKey shop) {
+  return database_
+      .find<std::int64_t>(
+          "SELECT count(*) FROM review_queue INDEXED BY review_queue_due WHERE is_due AND promise IS NULL "
+          "AND ? IN (0, feed)",
+          shop)
+      .value();
+}
+
+std::vector<MatchKey> ReviewQueue::shared_gtins(FeedKey shop, std::int64_t most) {
+  return database_.all<MatchKey>(R"(
+    SELECT gtin_key FROM review_queue INDEXED BY review_queue_by_article WHERE NOT is_ignored AND gtin_key <> 0
+    GROUP BY article, gtin_key HAVING min(feed) < max(feed) AND max(? IN (0, feed)) ORDER BY count(*) DESC, gtin_key LIMIT ?)",
+                                 shop, most);
+}
+
+std::vector<OfferName> ReviewQueue::due(std::int64_t most) {
+  std::vector<OfferName> offers;
+  Rows rows = database_.query(
+      "SELECT feed, id FROM review_queue INDEXED BY review_queue_due WHERE is_due LIMIT ?", most);
+  for (OfferName offer; rows.next(offer.feed, offer.id);) {
+    offers.push_back(offer);
+  }
+  return offers;
+}
+
+void ReviewQueue::mark_due(FeedKey feed, std::string_view id) {
+  database_.execute(
+      "INSERT INTO review_queue (feed, id, is_due, is_ignored) VALUES (?, ?, 1, 0) ON CONFLICT DO UPDATE SET "
+      "is_due = 1",
+      feed, id);
+}
+
+void ReviewQueue::save(const RankedOffer& offer) {
+  const std::string suggestions = json_list(offer.suggestions, [](const SuggestedProduct& one) {
+    return fmt::format("[{},{:.0f},{}]", json_string(one.id), 1000 * one.confidence,
+                       json_string(one.evidence));
+  });
+  database_.execute("INSERT OR REPLACE INTO review_queue VALUES (?, ?, 0, ?, ?, ?, ?, ?, ?, ?)", offer.feed,
+                    offer.id, Ignores(store_).covers(offer.feed, offer.id, offer.brand, offer.category),
+                    offer.promise, offer.article, offer.missing_gtin, offer.brand, offer.category,
+                    suggestions);
+}
+
+void ReviewQueue::remove(FeedKey feed, std::string_view id) {
+  database_.execute("DELETE FROM review_queue WHERE feed = ? AND id = ?", feed, id);
+}
+
+void ReviewQueue::clear(FeedKey feed) {
+  database_.execute("DELETE FROM review_queue WHERE feed = ?", feed);
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,131 @@
+#include <cmath>
+
+#include "cli/command.hpp"
+#include "cli/override_text.hpp"
+#include "cli/terminal.hpp"
+#include "inspect/status.hpp"
+#include "json/json_writer.hpp"
+#include "model/request_error.hpp"
+#include "operate/decision_lists.hpp"
+#include "os/log.hpp"
+
+namespace pricefeed::cli {
+
+namespace {
+
+void list_suggestions(const std::vector<SureSuggestion>& all, bool json) {
+  constexpr std::size_t most_shown = 20;
+  Table table({">SURE", "OFFER", "TITLE", "PRODUCT", "TITLE"});
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    const SureSuggestion& one = all[at];
+    if (json) {
+      print_line(JsonObject()
+                     .text("shop", one.shop)
+                     .text("id", one.offer)
+                     .text("title", one.title)
+                     .text("product_id", one.product)
+                     .text("product_title", one.product_title)
+                     .raw("confidence", fmt::format("{:.3f}", one.confidence))
+                     .str());
+    } else if (at + most_shown >= all.size()) {
+      table.add({{fmt::format("{:.0f}%", 100 * one.confidence)},
+                 {one.shop + " " + printable(one.offer, 30)},
+                 {printable(one.title, 50)},
+                 {printable(one.product, 30)},
+                 {printable(one.product_title, 50)}});
+    }
+  }
+  if (!json && !all.empty()) {
+    table.print();
+  }
+  if (!json) {
+    print_line("{} to accept.{}", counted(std::ssize(all), "suggestion"),
+               all.size() > most_shown ? " These are the least sure; --json lists all." : "");
+  }
+}
+
+Exit report_on(const Loaded& loaded, std::string_view verb, std::string_view noun, std::string_view left_out,
+               bool json) {
+  for (const std::string& refusal : loaded.refused) {
+    log::warn("", refusal);
+  }
+  print_line(json ? JsonObject()
+                        .number(ascii_lower(verb), loaded.decisions)
+                        .list("refused", loaded.refused, json_string)
+                        .str()
+                  : fmt::format("{} {}{}.", verb, counted(loaded.decisions, noun),
+                                loaded.refused.empty()
+                                    ? ""
+                                    : ", and left out " + counted(std::ssize(loaded.refused), left_out)));
+  return loaded.refused.empty() ? Exit::fine : Exit::trouble;
+}
+
+}  // namespace
+
+Exit match_accept_command(Invocation& invocation) {
+  std::string shop;
+  std::optional<std::int64_t> percent;
+  std::string note;
+  bool dry_run = false;
+  bool yes = false;
+  invocation.parse({{"shop,--shop", &shop, "Only this shop's"},
+                    {"--above", &percent, "The least confidence, in percent", true},
+                    {"--dry-run", &dry_run, "Only list what would be accepted"},
+                    {"-y,--yes", &yes, "Do not ask on a terminal"},
+                    note_argument(note)},
+                   "Each offer is pinned to its best candidate. `match clear` takes one back.");
+  if (percent < 50 || percent > 100) {
+    throw RequestError("--above is a percentage from 50 to 100.");
+  }
+  const Settings settings = invocation.load_to_write();
+  Store store(settings.site.state_dir, dry_run ? Store::Access::read : Store::Access::write);
+  if (!shop.empty()) {
+    require_shop(store, settings, shop);
+  }
+  const Time now = system_now();
+  std::vector<SureSuggestion> sure =
+      sure_suggestions(store, settings, shop, static_cast<float>(*percent) / 100, now);
+  const bool asks = !yes && !invocation.json && is_interactive() && !sure.empty();
+  if (dry_run || asks) {
+    list_suggestions(sure, invocation.json);
+  }
+  if (dry_run || (asks && !confirm("Pin them?"))) {
+    return dry_run ? Exit::fine : Exit::trouble;
+  }
+  return report_on(accept_suggestions(store, settings, std::move(sure), {invocation.user, note}, now),
+                   "Accepted", "suggestion", "offer", invocation.json);
+}
+
+Exit match_export_command(Invocation& invocation) {
+  std::string shop;
+  invocation.parse({{"shop,--shop", &shop, "Only this shop's"}});
+
+  const Settings settings = invocation.load();
+  Store store(settings.site.state_dir, Store::Access::read);
+  if (!shop.empty()) {
+    require_shop(store, settings, shop);
+  }
+  export_decisions(store, shop, print);
+  return Exit::fine;
+}
+
+Exit match_load_command(Invocation& invocation) {
+  std::string file;
+  invocation.parse(
+      {{"file", &file, "With the columns shop, offer, decision and product, as `match export` writes it",
+        true}},
+      "A line that cannot be taken is named, and the others count. The exit status is then 1.");
+
+  const std::vector<ListRow> rows =
+      read_decisions(file);  // As who called, who may be the only one to read it.
+  const Settings settings = invocation.load_to_write();
+  Store store(settings.site.state_dir, Store::Access::write);
+  const Loaded loaded = load_decisions(store, settings, rows, {invocation.user}, system_now());
+  if (loaded.lapsed > 0) {
+    log::warn("",
+              fmt::format("Passed over {}; write pin to renew one.", counted(loaded.lapsed, "lapsed pin")));
+  }
+  return report_on(loaded, "Loaded", "decision", "line", invocation.json);
+}
+
+}  // namespace pricefeed::cli
