@@ -119,7 +119,7 @@ void visit_moves(Store& store, FeedKey feed, const std::set<std::string>* ids, c
     const Match match = resolve_match(
         decisions,
         [&](const Decision& pin) { return is_own_pin(head.match) && !changes.gone.contains(pin.product); },
-        products.match(head.keys), [&] { return by_title; });
+        products.match(head.keys), by_title);
     if (match != Match{head.match, head.product}) {
       visit(offer.first, head, match);
     }

@@ -11,6 +11,7 @@
 #include "store/articles.hpp"
 #include "store/bookmarks.hpp"
 #include "store/stream.hpp"
+#include "text/text.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
@@ -198,7 +199,7 @@ std::string Growth::in_words() const {
     parts.push_back(
         fmt::format("moved the offers of {} to the catalogue's own", counted(moved, "made product")));
   }
-  return listed(parts);
+  return joined(parts, ", and ", std::identity());
 }
 
 std::string digits_of(MatchKey gtin) {

@@ -39,27 +39,19 @@ ProductIndex products_for(Store& store, std::size_t count,
   return products;
 }
 
-Match OfferMatcher::decide(std::string_view id, const TitleQuery& offer, const Match& by_codes) {
+Match OfferMatcher::decide(std::string_view id, const Article& offer, const Match& by_codes,
+                           std::string_view by_title) {
   if (has_decisions_) {
-    decisions_ = store_.decisions().of(offer.feed, id);
+    decisions_ = store_.decisions().of(feed_, id);
   }
   const auto still_fits = [&](const Decision& pin) {
-    const bool fits = is_same_article(pin.article, offer.article);
+    const bool fits = is_same_article(pin.article, offer);
     if (!fits) {
       reused_ids.emplace_back(id);
     }
     return fits;
   };
-  return resolve_match(decisions_, std::ref(still_fits), by_codes,
-                       [&] { return threshold_ ? product_by_title(offer) : ""; });
-}
-
-std::string_view OfferMatcher::product_by_title(const TitleQuery& offer) {
-  if (!ranker_) {
-    ranker_.emplace(store_, SiteTitles::of(store_, age_), now_);
-  }
-  const auto candidates = ranker_->rank(offer);
-  return !candidates.empty() && candidates.front().confidence >= threshold_ ? candidates.front().product : "";
+  return resolve_match(decisions_, std::ref(still_fits), by_codes, by_title);
 }
 
 }  // namespace pricefeed

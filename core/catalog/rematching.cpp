@@ -113,13 +113,19 @@ void adopt_brand_aliases(Store& store, const Settings& settings, const Clock& cl
 
 }  // namespace
 
-void rematch(Store& store, FeedKey feed, const std::string& id, OfferMatcher& matcher, Time now) {
+void rematch(Store& store, FeedKey feed, const std::string& id, std::optional<float> threshold, Time now) {
   if (const auto record = store.records().current(feed, id); record && !record->version.deleted) {
     const MatchKeys keys = record->head.keys;
     const ProductIndex products = products_for(
         store, 1, [&](std::size_t) { return keys; }, nullptr);
-    const Match match =
-        matcher.decide(id, TitleQuery::of(feed, record->version.offer, now), products.match(keys));
+    const Match by_codes = products.match(keys);
+    const TitleQuery query = TitleQuery::of(feed, record->version.offer, now);
+    const TitleMatches by_title(
+        store, threshold && leaves_it_to_title(by_codes.kind) ? 1 : 0,
+        [&](Store&, std::size_t) { return query; }, threshold.value_or(1), now);
+    OfferMatcher matcher(store, feed);
+    const Match match = matcher.decide(id, query.article, by_codes,
+                                       by_title.products.empty() ? "" : by_title.products.front());
     store_matches(store, feed, {{id, match.kind, std::string(match.product)}}, now);
   }
 }
@@ -143,15 +149,24 @@ std::vector<NewMatch> changes_by_title(Store& store, const ShopSettings& shop, c
   if (news != nullptr) {
     news->narrow_down(store, feed, offers, stop);
   }
-  OfferMatcher matcher(store, feed, shop.title_threshold(), now, SiteTitles::Age::current);
+  const auto query_at = [&](Store& connection, std::size_t at) {
+    Version version;
+    connection.records().load(offers[at].version, version);
+    return TitleQuery::of(feed, version.offer, now);
+  };
+  const TitleMatches by_title(store, shop.accepts_titles() ? offers.size() : 0, query_at,
+                              shop.title_threshold().value_or(1), now, SiteTitles::Age::current, stop);
+  OfferMatcher matcher(store, feed);
   std::vector<NewMatch> changes;
-  for (const OpenOffer& offer : offers) {
-    throw_if_stopped(stop);
-    const auto [head, version] = store.records().current(feed, offer.id).value();
+  for (std::size_t at = 0; at < offers.size(); ++at) {
+    const std::string& id = offers[at].id;
+    const StoredHead head = store.records().head(feed, id).value();
     const Match by_codes{head.keys == MatchKeys{} ? MatchKind::no_key : MatchKind::not_in_catalog, ""};
-    if (const Match match = matcher.decide(offer.id, TitleQuery::of(feed, version.offer, now), by_codes);
+    // These offers have no pin that holds, so it does not matter which article they are.
+    if (const Match match =
+            matcher.decide(id, {}, by_codes, shop.accepts_titles() ? by_title.products[at] : "");
         match != Match{head.match, head.product}) {
-      changes.push_back({offer.id, match.kind, std::string(match.product)});
+      changes.push_back({id, match.kind, std::string(match.product)});
     }
   }
   return changes;

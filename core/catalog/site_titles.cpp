@@ -1,6 +1,7 @@
 #include "catalog/site_titles.hpp"
 
 #include <algorithm>
+#include <future>
 #include <mutex>
 
 #include "catalog/title_news.hpp"
@@ -23,7 +24,8 @@ bool is_small(Store& store) {
   return store.feeds().catalog().offers <= 100'000 && store.feeds().site_counts().offers <= 200'000;
 }
 
-std::shared_ptr<const CatalogTitles> index_catalog(Store& store) {
+/// Its index is not sealed yet.
+std::shared_ptr<CatalogTitles> read_catalog(Store& store) {
   auto titles = std::make_shared<CatalogTitles>(
       CatalogTitles{catalog_stamp(store), BrandAliases(store.product_keys().brand_aliases())});
   store.records().for_each_current(store.feeds().catalog().key, [&](const Offer& product) {
@@ -31,7 +33,6 @@ std::shared_ptr<const CatalogTitles> index_catalog(Store& store) {
                       {!product.gtin.empty(), !product.brand.empty(), !product.mpn.empty()});
     titles->has_gtins = titles->has_gtins || !product.gtin.empty();
   });
-  titles->index.seal();
   return titles;
 }
 
@@ -84,9 +85,12 @@ SiteTitles SiteTitles::of(Store& store, Age age) {
   const std::lock_guard lock(titles_mutex);
   if (!last_titles.catalog || last_titles.catalog->stamp != catalog_stamp(store)) {
     last_titles = {};
-    last_titles.catalog = index_catalog(store);
-  }
-  if (!last_titles.missing || !will_do(*last_titles.missing, store, age)) {
+    const auto catalog = read_catalog(store);
+    auto sealing = std::async(std::launch::async, [&] { catalog->index.seal(); });
+    const auto missing = index_missing(store, *catalog);
+    sealing.get();
+    last_titles = {catalog, missing};
+  } else if (!last_titles.missing || !will_do(*last_titles.missing, store, age)) {
     last_titles.missing.reset();
     last_titles.missing = index_missing(store, *last_titles.catalog);
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "match/keys.hpp"
+#include "os/interrupted.hpp"
+#include "os/parallel.hpp"
 #include "store/articles.hpp"
 
 namespace pricefeed {
@@ -49,6 +51,38 @@ Peers TitleRanker::peers_of(std::string_view product, const TitleQuery& query) {
         std::max({1.F, price / static_cast<float>(highest), static_cast<float>(lowest) / price});
   }
   return peers;
+}
+
+TitleMatches::TitleMatches(Store& store, std::size_t count, const QueryAt& query_at, float threshold,
+                           Time now, SiteTitles::Age age, const std::stop_token& stop)
+    : titles(count > 0 ? SiteTitles::of(store, age) : SiteTitles{}), products(count) {
+  constexpr std::size_t worth_threads = 500;
+  const auto match = [&](Store& connection, TitleRanker& ranker, std::size_t at) {
+    throw_if_stopped(stop);
+    const auto candidates = ranker.rank(query_at(connection, at));
+    products[at] =
+        !candidates.empty() && candidates.front().confidence >= threshold ? candidates.front().product : "";
+  };
+  if (count >= worth_threads) {
+    struct Worker {
+      Worker(const StateFolder& folder, const SiteTitles& all, Time time)
+          : store(folder.path(), Store::Access::read), snapshot(store.snapshot()), ranker(store, all, time) {}
+
+      Store store;
+      Transaction snapshot;
+      TitleRanker ranker;
+    };
+    for_each_in_parallel(count, [&] {
+      return [&, own = std::make_unique<Worker>(store.folder(), titles, now)](std::size_t at) {
+        match(own->store, own->ranker, at);
+      };
+    });
+  } else if (count > 0) {
+    TitleRanker ranker(store, titles, now);
+    for (std::size_t at = 0; at < count; ++at) {
+      match(store, ranker, at);
+    }
+  }
 }
 
 }  // namespace pricefeed

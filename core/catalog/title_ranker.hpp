@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stop_token>
 #include <unordered_map>
 
 #include "catalog/site_titles.hpp"
@@ -31,9 +32,6 @@ class TitleRanker {
   /// The best first, and valid until the next call. `hidden_product` counts as absent from the catalogue.
   std::span<const Candidate> rank(const TitleQuery& query, std::string_view hidden_product = "");
 
-  /// Up to here it knows the change stream.
-  Position position() const { return titles_.missing->position; }
-
  private:
   struct Peer {
     FeedKey feed;
@@ -50,6 +48,23 @@ class TitleRanker {
   TitleMatcher matcher_;
   std::unordered_map<std::string_view, std::vector<Peer>>
       peers_;  ///< By product, as far as they have been read.
+};
+
+/// The products that some offers' titles name beyond doubt.
+struct TitleMatches {
+  /// Is asked on several threads, each with its own connection.
+  using QueryAt = std::function<TitleQuery(Store&, std::size_t)>;
+
+  /// Ranks `count` offers, many of them on all cores. Call it within a transaction.
+  TitleMatches(Store& store, std::size_t count, const QueryAt& query_at, float threshold, Time now,
+               SiteTitles::Age age = SiteTitles::Age::recent, const std::stop_token& stop = {});
+
+  /// Up to where in the change stream they know the site.
+  Position position() const { return titles.missing ? titles.missing->position : INT64_MAX; }
+
+  SiteTitles titles;
+  std::vector<std::string_view>
+      products;  ///< Empty text where there is none. The texts are those of `titles`.
 };
 
 }  // namespace pricefeed

@@ -15,17 +15,39 @@ OfferMatches::OfferMatches(const ImportJob& job, FeedKey feed, Diff& diff) {
   const ProductIndex products = products_for(
       store, diff.changes.size(), [&](std::size_t at) { return diff.changes[at].keys; },
       job.options.previewed_catalog);
-  OfferMatcher matcher(store, feed, job.shop.title_threshold(), job.now);
+  const auto query_of = [&](const Change& change) {
+    return diff.articles.at(change.serial, feed, change.keys);
+  };
+  const auto is_removed = [&](const Change& change) {
+    return diff.heads[change.slot].fate == HeadTable::Fate::removed;
+  };
+  std::vector<const Change*> open;
+  for (const Change& change :
+       job.shop.accepts_titles() ? std::span<const Change>(diff.changes) : std::span<const Change>()) {
+    if (!is_removed(change) && leaves_it_to_title(products.match(change.keys).kind)) {
+      open.push_back(&change);
+    }
+  }
+  const TitleMatches by_title(
+      store, open.size(), [&](Store&, std::size_t at) { return query_of(*open[at]); },
+      job.shop.title_threshold().value_or(1), job.now, SiteTitles::Age::recent, job.options.stop);
+  position = std::min(by_title.position(), Stream(store).last_position(std::nullopt));
+
+  OfferMatcher matcher(store, feed);
+  std::size_t next_open = 0;
   products.match_all(diff.changes, [&](Match match) {
-    if (const Change& change = diff.changes[matches_.size()];
-        !diff.articles.empty() && diff.heads[change.slot].fate != HeadTable::Fate::removed) {
-      match = matcher.decide(diff.heads.id(change.slot), diff.articles.at(change.serial, feed, change.keys),
-                             match);
+    if (const Change& change = diff.changes[matches_.size()]; !diff.articles.empty() && !is_removed(change)) {
+      const bool is_open = next_open < open.size() && open[next_open] == &change;
+      match = matcher.decide(diff.heads.id(change.slot), query_of(change).article, match,
+                             is_open ? by_title.products[next_open++] : "");
     }
     matches_.push_back({products_.add(match.product), match.kind});
   });
   reused_ids = std::move(matcher.reused_ids);
-  position = std::min(matcher.position(), Stream(store).last_position(std::nullopt));
+  count_matches(job, feed, diff);
+}
+
+void OfferMatches::count_matches(const ImportJob& job, FeedKey feed, Diff& diff) {
   Counts& counts = diff.counts;
   Evidence& evidence = diff.evidence;
   counts.matched = 0;
@@ -57,7 +79,7 @@ OfferMatches::OfferMatches(const ImportJob& job, FeedKey feed, Diff& diff) {
     }
   }
   if (diff.heads.extent() == Extent::delta) {
-    const std::int64_t in_whole_shop = store.feeds().at(feed).matched;
+    const std::int64_t in_whole_shop = job.store.feeds().at(feed).matched;
     counts.matched += in_whole_shop - std::exchange(matched_before_, in_whole_shop);
   }
   counts.unmatched = counts.offers - counts.matched;

@@ -27,6 +27,8 @@ class OfferMatches {
     MatchKind kind;
   };
 
+  void count_matches(const ImportJob& job, FeedKey feed, Diff& diff);
+
   LargeArray<Found> matches_;
   TextPool products_;
   std::int64_t matched_before_ = 0;

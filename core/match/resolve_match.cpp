@@ -11,7 +11,7 @@ bool forbids(std::span<const Decision> decisions, std::string_view product) {
 
 Match resolve_match(std::span<const Decision> decisions,
                     const std::function<bool(const Decision&)>& still_fits, const Match& by_codes,
-                    const std::function<std::string_view()>& by_title) {
+                    std::string_view by_title) {
   const auto pin = std::ranges::find(decisions, true, &Decision::is_pin);
   if (pin != decisions.end() && pin->pins() && still_fits(*pin)) {
     return {pin->is_bulk ? MatchKind::bulk_pin : MatchKind::pin, pin->product};
@@ -21,7 +21,7 @@ Match resolve_match(std::span<const Decision> decisions,
   }
   // An offer whose pin has lapsed waits for a person.
   const std::string_view product =
-      leaves_it_to_title(by_codes.kind) && pin == decisions.end() ? by_title() : "";
+      leaves_it_to_title(by_codes.kind) && pin == decisions.end() ? by_title : "";
   return product.empty() || forbids(decisions, product) ? by_codes : Match{MatchKind::title, product};
 }
 

@@ -31,10 +31,10 @@ constexpr bool leaves_it_to_title(MatchKind by_codes) {
 }
 
 /// The one rule for which match wins: a pin, then the codes, then the title. A forbidden product never wins.
-/// `still_fits` is asked whether the offer's pin is still about the same two things. `by_title` gives the
-/// product that the title names beyond doubt, or nothing, and is called only when that matters.
+/// `still_fits` is asked whether the offer's pin is still about the same two things. `by_title` is the
+/// product that the title names beyond doubt, if any.
 Match resolve_match(std::span<const Decision> decisions,
                     const std::function<bool(const Decision&)>& still_fits, const Match& by_codes,
-                    const std::function<std::string_view()>& by_title);
+                    std::string_view by_title);
 
 }  // namespace pricefeed

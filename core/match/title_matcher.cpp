@@ -33,10 +33,10 @@ std::span<const Candidate> TitleMatcher::rank(const Article& offer, const SiteKn
 // Each product's peers have to be read from the store, so only the candidates that have a chance are looked
 // at.
 void TitleMatcher::ask_the_site(const SiteKnowledge& site) {
-  constexpr std::size_t most_asked = 6;
+  constexpr std::size_t most_asked = 3;
   constexpr std::size_t most_missing = 10;
   constexpr float least_score = -9;
-  constexpr float most_behind = 10;
+  constexpr float most_behind = 6;
   std::vector<std::pair<float, std::size_t>> ranking;
   for (std::size_t at = 0; at < candidates_.size(); ++at) {
     ranking.emplace_back(candidates_[at].clues.score(), at);

@@ -42,7 +42,7 @@ struct SiteKnowledge {
 /// Finds products by an offer's words. Each thread has its own.
 class TitleMatcher {
  public:
-  static constexpr std::size_t most_peers = 8;
+  static constexpr std::size_t most_peers = 12;
 
   TitleMatcher(const TitleIndex& index, const BrandAliases& aliases) : index_(index), aliases_(aliases) {}
 

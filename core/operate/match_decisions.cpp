@@ -136,8 +136,7 @@ std::optional<Override> DecisionBatch::done_already(const Override& entry) {
 
 Override DecisionBatch::record(Override entry) {
   entry.number = store_.overrides().add(feed_, entry);
-  OfferMatcher matcher(store_, feed_, threshold_, now_);
-  rematch(store_, feed_, entry.offer, matcher, now_);
+  rematch(store_, feed_, entry.offer, threshold_, now_);
   if (Bookmarks(store_, Bookmarks::Work::review).of(feed_)) {
     ReviewQueue(store_).mark_due(feed_, entry.offer);
   }

@@ -14,7 +14,7 @@ TEST_CASE("a pin wins over the codes, and the codes over the title, but never a 
   const Decision lapsed{.offer = "A", .product = "pinned", .is_pin = true, .lapse = "gone"};
   const auto resolved = [](const std::vector<Decision>& decisions, Match by_codes, bool fits = true) {
     const Match match = resolve_match(
-        decisions, [&](const Decision&) { return fits; }, by_codes, [] { return "titled"; });
+        decisions, [&](const Decision&) { return fits; }, by_codes, "titled");
     return std::pair(match.kind, std::string(match.product));
   };
   const auto match = [](MatchKind kind, const char* product = "") {
