@@ -207,7 +207,7 @@ void AlertTracker::tell_shops_of_withheld(Mailing& mailing) {
         mailing.now >= health.withheld.newest + 2s && (!told || mailing.now - *told >= 24h) &&
         !told_of_withheld_.contains(shop)) {
       if (const WithheldList list = withheld_of(health, 50, mailing.now); !list.examples.empty()) {
-        mailing.mail(AlertWording::withheld_for_shop(list), health.contacts);
+        mailing.mail(mailing.wording.withheld_for_shop(health, list), health.contacts);
         health.told_of_withheld_at = told_of_withheld_[shop] = mailing.now;
         unsaved_ = true;
       }
@@ -309,7 +309,7 @@ void AlertTracker::close(const std::vector<ShopHealth>& shops, Mailing& mailing)
       recovered.push_back(health);
     }
     if (shop_threads.erase(""); !shop_threads.empty()) {
-      mailing.mail(AlertWording::recovered_for_shop(health), health.contacts, shop_threads);
+      mailing.mail(mailing.wording.recovered_for_shop(health), health.contacts, shop_threads);
     }
   }
   for_each_mail(recovered, [&](std::span<const ShopHealth> group) {

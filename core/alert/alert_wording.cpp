@@ -6,6 +6,7 @@
 
 #include "json/json_writer.hpp"
 #include "model/report_json.hpp"
+#include "net/url.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
@@ -72,6 +73,34 @@ std::string excerpt_of(const Place& place) {
 
 }  // namespace
 
+static std::string name_of(const SiteSettings& site) {
+  const std::string& from = site.alert.from;
+  return !site.alert.site_name.empty() ? printable(site.alert.site_name)
+         : !from.empty()               ? from.substr(from.find('@') + 1)
+                                       : "";
+}
+
+AlertWording::AlertWording(std::string program, const SiteSettings& site)
+    : program_(std::move(program)),
+      site_name_(name_of(site)),
+      console_(site.console_url()),
+      is_console_public_(!site.public_url.empty()),
+      zone_(site.zone()) {}
+
+std::string AlertWording::greeting(const ShopHealth& health) const {
+  return paragraph(fmt::format("This is about the prices that {}{}{}, where your shop is known as {}.",
+                               site_name_.empty() ? "the price comparison site" : site_name_,
+                               health.is_pushed ? " gets from you through its API" : " reads from your feed",
+                               health.feed_address.empty() ? "" : " at " + health.feed_address, health.shop));
+}
+
+std::string AlertWording::link_to(std::string_view purpose, std::string_view page,
+                                  const std::string& shop) const {
+  return console_.empty() ? ""
+                          : fmt::format("{}:\n    {}{}{}\n", purpose, console_, page,
+                                        shop.empty() ? "" : "?shop=" + percent_encoded(shop));
+}
+
 std::string AlertWording::what_is_online(const ShopHealth& health) const {
   if (health.shop.empty()) {
     return paragraph(health.has(Code::database_damaged) || health.has(Code::database_replaced)
@@ -101,6 +130,11 @@ std::string AlertWording::section(const ShopHealth& health) const {
         "The shop's settings, or pricefeed itself, have changed since its last accepted import. That may be "
         "the cause, so the shop is not mailed about this file.");
   }
+  text += link_to("In the console",
+                  health.held_run       ? "/held"
+                  : health.shop.empty() ? "/"
+                                        : "/shop",
+                  health.shop);
   const auto advise = [&](std::string_view purpose, std::string_view words) {
     text += fmt::format("{}:\n    {} {}\n", purpose, program_, words);
   };
@@ -160,16 +194,19 @@ Letter AlertWording::digest(std::span<const ShopHealth> shops, std::span<const W
   }
   if (offers > 0) {
     topics.push_back(counted(offers, "offer") + " withheld");
-    body += fmt::format("To see them all, with the other shops' prices:\n    {} suspects\n", program_);
+    body += fmt::format("To see them all, with the other shops' prices:\n    {} suspects\n", program_) +
+            link_to("In the console", "/suspects");
   }
   return {"[pricefeed] Daily digest: " + listed(topics), body};
 }
 
-Letter AlertWording::withheld_for_shop(const WithheldList& withheld) {
+Letter AlertWording::withheld_for_shop(const ShopHealth& health, const WithheldList& withheld) const {
   return {
       fmt::format("Your price feed ({}): {} withheld", withheld.shop, counted(withheld.count, "offer")),
-      paragraph("The prices below look wrong, so their offers are offline while those prices apply. The rest "
-                "of your feed is published as usual.") +
+      greeting(health) +
+          paragraph(
+              "The prices below look wrong, so their offers are offline while those prices apply. The rest "
+              "of your feed is published as usual.") +
           lines_on(withheld) +
           paragraph(
               "An offer returns as soon as you have mended it. If a price is right, please let us know.")};
@@ -188,7 +225,7 @@ Letter AlertWording::recovered(std::span<const ShopHealth> shops) const {
 }
 
 Letter AlertWording::opened_for_shop(const ShopHealth& health) const {
-  Letter letter{fmt::format("Your price feed ({}) needs attention", health.shop), ""};
+  Letter letter{fmt::format("Your price feed ({}) needs attention", health.shop), greeting(health)};
   for (const Reason& trouble : health.troubles) {
     letter.body += paragraph(trouble.what) + excerpt_of(trouble.place);
   }
@@ -198,12 +235,15 @@ Letter AlertWording::opened_for_shop(const ShopHealth& health) const {
                             health.is_pushed
                                 ? "Send the records again once they are mended."
                                 : "The feed is fetched again regularly, so mending it is all it takes."));
+  if (is_console_public_) {
+    letter.body += link_to("If you have a sign-in, you can see more", "/shop", health.shop);
+  }
   return letter;
 }
 
-Letter AlertWording::recovered_for_shop(const ShopHealth& health) {
+Letter AlertWording::recovered_for_shop(const ShopHealth& health) const {
   return {fmt::format("Re: Your price feed ({}) needs attention", health.shop),
-          paragraph("This has been resolved, and there is nothing more to do about it.")};
+          greeting(health) + paragraph("This has been resolved, and there is nothing more to do about it.")};
 }
 
 std::string hook_json(std::string_view event, const ShopHealth& health, const Reason* reason, Time now) {

@@ -6,6 +6,7 @@
 #include "alert/mail.hpp"
 #include "alert/shop_health.hpp"
 #include "inspect/suspects.hpp"
+#include "settings/site_settings.hpp"
 
 namespace pricefeed {
 
@@ -20,7 +21,7 @@ struct WithheldList {
 class AlertWording {
  public:
   /// `program` is how the operator calls pricefeed, with --config if that is needed.
-  AlertWording(std::string program, cctz::time_zone zone) : program_(std::move(program)), zone_(zone) {}
+  AlertWording(std::string program, const SiteSettings& site);
 
   Letter opened(std::span<const ShopHealth> shops) const;
   Letter recovered(std::span<const ShopHealth> shops) const;
@@ -28,15 +29,24 @@ class AlertWording {
 
   /// A letter to a shop names no command, setting or path.
   Letter opened_for_shop(const ShopHealth& health) const;
-  static Letter recovered_for_shop(const ShopHealth& health);
-  static Letter withheld_for_shop(const WithheldList& withheld);
+  Letter recovered_for_shop(const ShopHealth& health) const;
+  Letter withheld_for_shop(const ShopHealth& health, const WithheldList& withheld) const;
 
  private:
   std::string sections(std::span<const ShopHealth> shops) const;
   std::string section(const ShopHealth& health) const;
   std::string what_is_online(const ShopHealth& health) const;
 
+  /// Says who writes, and about which feed.
+  std::string greeting(const ShopHealth& health) const;
+
+  /// Empty when the console is not served.
+  std::string link_to(std::string_view purpose, std::string_view page, const std::string& shop = "") const;
+
   std::string program_;
+  std::string site_name_;
+  std::string console_;
+  bool is_console_public_;
   cctz::time_zone zone_;
 };
 

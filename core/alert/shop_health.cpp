@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "import/supplements.hpp"
+#include "net/url.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
@@ -24,7 +25,7 @@ void add_trouble(ShopHealth& health, const Reason& reason) {
   }
 }
 
-void add_import_troubles(const ShopStatus& status, const ShopSettings& shop, Time now, ShopHealth& health) {
+void add_import_troubles(const ShopStatus& status, Time now, ShopHealth& health) {
   if (status.held) {
     for (const Reason& reason : status.held->reasons) {
       add_trouble(health, reason);
@@ -53,12 +54,8 @@ void add_import_troubles(const ShopStatus& status, const ShopSettings& shop, Tim
       }
     }
   }
-  if (feed.offers > 0 && feed.changed_at && feed.confirmed_at &&
-      *feed.confirmed_at - *feed.changed_at >= shop.frozen_after) {
-    health.troubles.push_back(make_reason(
-        Code::feed_frozen,
-        fmt::format("Nothing in the feed has changed for {}. {}",
-                    roughly(*feed.confirmed_at - *feed.changed_at), info_of(Code::feed_frozen).fix)));
+  if (const auto warning = status.frozen_warning()) {
+    health.troubles.push_back(*warning);
   }
 }
 
@@ -99,7 +96,8 @@ ShopHealth health_of(const ShopStatus& status, const ShopSettings* shop, Time no
                     .told_of_withheld_at = feed.told_of_withheld_at};
   if (shop != nullptr && !health.retired) {
     health.contacts = shop->contact;
-    add_import_troubles(status, *shop, now, health);
+    health.feed_address = is_url(shop->fetch.url) ? shown_location(shop->fetch.url) : "";
+    add_import_troubles(status, now, health);
   }
   if (!status.settings_error.empty()) {
     health.troubles.push_back(make_reason(

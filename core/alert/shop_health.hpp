@@ -13,6 +13,7 @@ struct ShopHealth {
   std::string shop;
   std::vector<Reason> troubles{};
   std::vector<std::string> contacts{};
+  std::string feed_address{};  ///< Without its path, which may be a secret. Empty for a file or a push.
   std::optional<RunId> held_run{};
   std::int64_t online = 0;
   std::optional<Time> confirmed_at{};

@@ -106,8 +106,11 @@ void visit_moves(Store& store, FeedKey feed, const std::set<std::string>* ids, c
   for (const auto& offer : concerned) {
     const StoredHead& head = offer.second;
     auto decisions = has_decisions ? store.decisions().of(feed, offer.first) : std::vector<Decision>();
-    for (Decision& decision : decisions) {
-      decision.product = std::string(changes.successor_of(decision.product).value_or(decision.product));
+    for (Decision& decision : decisions) {  // As `Decisions::hand_over` will.
+      if (const auto successor = changes.successor_of(decision.product);
+          successor && std::ranges::count(decisions, *successor, &Decision::product) == 0) {
+        decision.product = *successor;
+      }
     }
     // No title is ranked here. A match by title that is in doubt goes, and `refresh_matching` looks for a new
     // one.

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "catalog/catalog_edit.hpp"
-#include "match/consensus.hpp"
+#include "catalog/gardener.hpp"
 #include "match/keys.hpp"
+#include "model/gtin.hpp"
 #include "os/interrupted.hpp"
 #include "store/articles.hpp"
 #include "store/bookmarks.hpp"
@@ -18,13 +18,7 @@ namespace pricefeed {
 
 namespace {
 
-/// A live offer with a GTIN.
-struct Carrier {
-  MatchKey gtin;
-  FeedKey feed;
-  VersionId version;
-  bool has_other_product;  ///< So the catalogue has the article, though not under this GTIN.
-};
+constexpr std::string_view id_prefix = "gtin-";
 
 /// The sorted keys to look at again. After position 0 they are all.
 std::vector<MatchKey> keys_in_question(Store& store, bool grows, Position after) {
@@ -35,22 +29,34 @@ std::vector<MatchKey> keys_in_question(Store& store, bool grows, Position after)
   const BrandAliases aliases(store.product_keys().brand_aliases());
   Version version;
   const auto consider_product = [&](const Head& head) {
-    if (has_made && after != 0 && !made.find(head.id) && store.records().load(head.version, version)) {
-      std::ranges::copy(made.keys_moved_to(head.id), std::back_inserter(keys));
+    if (const auto gtin = head.id.starts_with(id_prefix) && !head.digest
+                              ? Gtin::parse(head.id.substr(id_prefix.size()))
+                              : std::nullopt) {
+      keys.push_back(gtin->number());  // The id is free again.
+    }
+    if (!has_made || after == 0) {
+      return;
+    }
+    std::ranges::copy(made.keys_moved_to(head.id), std::back_inserter(keys));
+    if (!made.find(head.id) && store.records().load(head.version, version)) {
       std::ranges::copy_if(keys_of_product(version.offer, aliases), std::back_inserter(keys),
                            [&](MatchKey key) { return made.with_key(key).has_value(); });
     }
+  };
+  const auto is_in_question = [&](const ArticleChange& change) {
+    const auto& [kind, product] = change.head.match;
+    const MatchKey gtin = change.head.keys.gtin;
+    return product.empty() ? grows
+           : kind == MatchKind::gtin_pin || kind == MatchKind::mpn
+               ? has_made && made.with_key(gtin)
+               : grows && change.has_new_texts && product == made_id_of(gtin);
   };
   StoredArticles(store).for_each_change(after, [&](const ArticleChange& change) {
     const Head& head = change.head;
     if (change.feed == catalog) {
       consider_product(head);
-    } else if (const MatchKey gtin = head.keys.gtin;
-               gtin != 0 && (!head.match.found() ? grows
-                                                 : head.match.kind == MatchKind::gtin_pin ||
-                                                       (grows && change.has_new_texts &&
-                                                        head.match.product == made_id_of(gtin)))) {
-      keys.push_back(gtin);
+    } else if (head.keys.gtin != 0 && is_in_question(change)) {
+      keys.push_back(head.keys.gtin);
     }
     return true;
   });
@@ -66,8 +72,8 @@ LargeArray<Carrier> carriers_of(Store& store, std::span<const MatchKey> keys) {
   const auto visitor_for = [&](FeedKey feed) -> Records::VisitHead {
     return [&, feed](const Head& head) {
       if (const MatchKey gtin = head.keys.gtin; head.digest && std::ranges::binary_search(keys, gtin)) {
-        carriers.push_back(
-            {gtin, feed, head.version, head.match.found() && head.match.product != made_id_of(gtin)});
+        carriers.push_back({gtin, feed, head.version, head.match.kind,
+                            head.match.found() && head.match.product != made_id_of(gtin)});
       }
     };
   };
@@ -91,103 +97,6 @@ LargeArray<Carrier> carriers_of(Store& store, std::span<const MatchKey> keys) {
   return carriers;
 }
 
-/// Decides what becomes of the products for some keys, in one commit.
-class Gardener {
- public:
-  Gardener(Store& store, std::size_t keys, Growth& growth, const std::stop_token& stop)
-      : store_(store), edit_(store, static_cast<std::int64_t>(keys), stop), growth_(growth) {}
-
-  /// `carriers` is empty unless the catalogue grows.
-  void tend(MatchKey key, std::span<const Carrier> carriers) {
-    const auto made = MadeProducts(store_).with_key(key);
-    if (made && made->origin == MadeProduct::Origin::discarded) {
-      return;
-    }
-    const std::string successor = successor_for(key, made ? made->id : "");
-    if (made && (made->is_live ? !successor.empty() : successor != MadeProducts(store_).moved_to(made->id))) {
-      growth_.moved += made->is_live ? 1 : 0;
-      if (!successor.empty() || !grow(key, made, carriers)) {
-        retire(*made, successor);
-      }
-    } else if (successor.empty() && (!made || !made->is_live || made->origin == MadeProduct::Origin::grown)) {
-      grow(key, made, carriers);
-    }
-  }
-
-  void commit(Time now) {
-    if (has_changed_) {
-      edit_.commit(now);
-    }
-  }
-
- private:
-  /// The other product that a pin or the catalogue gives the key.
-  std::string successor_for(MatchKey key, const std::string& own_id) {
-    for (const MatchKey stored : {key_for(KeyOwner::pin, key), key}) {
-      if (const auto products = store_.product_keys().products_with(stored); !products.empty()) {
-        return products.front() != own_id ? products.front() : "";
-      }
-    }
-    return "";
-  }
-
-  void retire(const MadeProduct& made, const std::string& successor) {
-    edit_.retire(made, successor);
-    has_changed_ = true;
-  }
-
-  /// Returns whether it has made or renamed the product.
-  bool grow(MatchKey gtin, const std::optional<MadeProduct>& made, std::span<const Carrier> carriers) {
-    const bool is_live = made && made->is_live;
-    if (carriers.empty() || !is_public_gtin(gtin) ||
-        (!is_live && (carriers.front().feed == carriers.back().feed ||
-                      std::ranges::any_of(carriers, &Carrier::has_other_product)))) {
-      return false;
-    }
-    Offer product;
-    product.id = made_id_of(gtin);
-    const auto before = store_.records().live(edit_.feed(), product.id);
-    if (before && !is_live) {  // The catalogue has given that id to something else.
-      return false;
-    }
-    const Consensus consensus = consensus_of(testimonies_of(carriers), before ? before->title : "");
-    if (consensus.kind == Consensus::Kind::placeholder && is_live) {
-      retire(*made, "");
-    }
-    product.gtin = digits_of(gtin);
-    product.title = consensus.title;
-    product.brand = consensus.brand;
-    product.category = consensus.category;
-    if (consensus.kind != Consensus::Kind::agreed || (before && digest_of(*before) == digest_of(product))) {
-      return false;
-    }
-    edit_.put({product.id, gtin}, product);
-    growth_.made += is_live ? 0 : 1;
-    return has_changed_ = true;
-  }
-
-  std::vector<Testimony> testimonies_of(std::span<const Carrier> carriers) {
-    constexpr std::size_t most_per_shop = 4;
-    constexpr std::size_t most = 40;
-    std::vector<Testimony> testimonies;
-    Article article;
-    std::string category;
-    for (std::size_t at = 0; at < carriers.size() && testimonies.size() < most; ++at) {
-      if (!carriers[at].has_other_product &&
-          (at < most_per_shop || carriers[at - most_per_shop].feed != carriers[at].feed) &&
-          StoredArticles(store_).load(carriers[at].version, article, &category)) {
-        testimonies.push_back({carriers[at].feed, article.title, article.brand, category});
-      }
-    }
-    return testimonies;
-  }
-
-  Store& store_;
-  CatalogEdit edit_;
-  Growth& growth_;
-  bool has_changed_ = false;
-};
-
 }  // namespace
 
 std::string Growth::in_words() const {
@@ -207,7 +116,7 @@ std::string digits_of(MatchKey gtin) {
 }
 
 std::string made_id_of(MatchKey gtin) {
-  return "gtin-" + digits_of(gtin);
+  return std::string(id_prefix) + digits_of(gtin);
 }
 
 Growth tend_made_products(Store& store, bool grows, const Clock& clock, const std::stop_token& stop) {
@@ -225,7 +134,7 @@ Growth tend_made_products(Store& store, bool grows, const Clock& clock, const st
       return {};
     }
     keys = keys_in_question(store, grows, last.stamp == reached.stamp ? last.position : 0);
-    if (grows && !keys.empty()) {
+    if (!keys.empty()) {
       carriers = carriers_of(store, keys);
     }
   }
@@ -233,7 +142,7 @@ Growth tend_made_products(Store& store, bool grows, const Clock& clock, const st
   for (std::span<const MatchKey> rest = keys; !rest.empty();) {
     const auto part = rest.first(std::min(rest.size(), keys_per_commit));
     rest = rest.subspan(part.size());
-    Gardener gardener(store, part.size(), growth, stop);
+    Gardener gardener(store, grows, part.size(), growth, stop);
     for (const MatchKey key : part) {
       throw_if_stopped(stop);
       const auto own = std::ranges::equal_range(carriers, key, {}, &Carrier::gtin);

@@ -39,7 +39,8 @@ bool depends_on_title(MatchKind kind) {
 /// The work is done outside the write lock. What the catalogue has meanwhile overtaken is left to the next
 /// time.
 void refresh_titles(Store& store, const ShopSettings& shop, const TitleNews* news,
-                    std::optional<Bookmark> reached, const Clock& clock, const std::stop_token& stop) {
+                    std::optional<Bookmark> read, std::optional<Bookmark> reached, const Clock& clock,
+                    const std::stop_token& stop) {
   const FeedLock lock(store.folder(), shop.id, stop);
   const FeedKey feed = store.feeds().state_of(shop.id).key;
   std::vector<NewMatch> changes = [&] {
@@ -52,7 +53,7 @@ void refresh_titles(Store& store, const ShopSettings& shop, const TitleNews* new
            (!change.product.empty() && !product_with(store, change.product));
   });
   store_matches(store, feed, changes, clock());
-  Bookmarks(store, Bookmarks::Work::title_matches).set(feed, reached);
+  Bookmarks(store, Bookmarks::Work::title_matches).advance(feed, read, reached);
   transaction.commit();
   if (const auto lost = std::ranges::count(changes, "", &NewMatch::product); !changes.empty()) {
     log::info(shop.id, fmt::format("matched by title again: {} got a product, and {} lost theirs",
@@ -79,7 +80,8 @@ void refresh_all_titles(Store& store, const Settings& settings, const Clock& clo
     const TitleNews* since =
         has_bookmark && before->second.stamp == stamp ? &news.after(before->second.position) : nullptr;
     if (since == nullptr || since->has_any_for(feed.key)) {
-      refresh_titles(store, *shop, since, reached, clock, stop);
+      refresh_titles(store, *shop, since, has_bookmark ? std::optional(before->second) : std::nullopt,
+                     reached, clock, stop);
     } else {
       unconcerned[feed.key] = reached.value();
     }
@@ -87,7 +89,7 @@ void refresh_all_titles(Store& store, const Settings& settings, const Clock& clo
   if (!unconcerned.empty()) {
     Transaction transaction = store.write(Store::Durability::lazy);
     for (const auto& [feed, reached] : unconcerned) {
-      bookmarks.set(feed, reached);
+      bookmarks.advance(feed, last.at(feed), reached);
     }
     transaction.commit();
   }
@@ -113,16 +115,18 @@ void adopt_brand_aliases(Store& store, const Settings& settings, const Clock& cl
 
 }  // namespace
 
-void rematch(Store& store, FeedKey feed, const std::string& id, std::optional<float> threshold, Time now) {
+void rematch(Store& store, FeedKey feed, const std::string& id, const SiteTitles& titles,
+             std::optional<float> threshold, Time now) {
   if (const auto record = store.records().current(feed, id); record && !record->version.deleted) {
     const MatchKeys keys = record->head.keys;
     const ProductIndex products = products_for(
         store, 1, [&](std::size_t) { return keys; }, nullptr);
     const Match by_codes = products.match(keys);
     const TitleQuery query = TitleQuery::of(feed, record->version.offer, now);
+    const bool ranks = threshold && leaves_it_to_title(by_codes.kind) &&
+                       std::ranges::none_of(store.decisions().of(feed, id), &Decision::is_pin);
     const TitleMatches by_title(
-        store, threshold && leaves_it_to_title(by_codes.kind) ? 1 : 0,
-        [&](Store&, std::size_t) { return query; }, threshold.value_or(1), now);
+        store, titles, ranks ? 1 : 0, [&](Store&, std::size_t) { return query; }, threshold.value_or(1), now);
     OfferMatcher matcher(store, feed);
     const Match match = matcher.decide(id, query.article, by_codes,
                                        by_title.products.empty() ? "" : by_title.products.front());
@@ -154,8 +158,10 @@ std::vector<NewMatch> changes_by_title(Store& store, const ShopSettings& shop, c
     connection.records().load(offers[at].version, version);
     return TitleQuery::of(feed, version.offer, now);
   };
-  const TitleMatches by_title(store, shop.accepts_titles() ? offers.size() : 0, query_at,
-                              shop.title_threshold().value_or(1), now, SiteTitles::Age::current, stop);
+  const bool ranks = shop.accepts_titles() && !offers.empty();
+  const TitleMatches by_title(store, ranks ? SiteTitles::of(store, SiteTitles::Age::current) : SiteTitles{},
+                              ranks ? offers.size() : 0, query_at, shop.title_threshold().value_or(1), now,
+                              stop);
   OfferMatcher matcher(store, feed);
   std::vector<NewMatch> changes;
   for (std::size_t at = 0; at < offers.size(); ++at) {

@@ -13,7 +13,8 @@ namespace pricefeed {
 
 /// Gives a stored offer the product that it should have now. The caller holds the feed's lock and a write
 /// transaction.
-void rematch(Store& store, FeedKey feed, const std::string& id, std::optional<float> threshold, Time now);
+void rematch(Store& store, FeedKey feed, const std::string& id, const SiteTitles& titles,
+             std::optional<float> threshold, Time now);
 
 /// The stamp of a shop's bookmark while its matches by title are made as its settings say; nothing if they
 /// allow none.

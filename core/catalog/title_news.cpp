@@ -31,24 +31,27 @@ bool TitleNews::is_any_after(Store& store, Position position) {
 TitleNews::TitleNews(Store& store, Position after) : aliases_(store.product_keys().brand_aliases()) {
   Article article;
   Version version;
-  StoredArticles(store).for_each_change(
-      after, [&, catalog = store.feeds().catalog().key](const ArticleChange& change) {
-        if (is_news(change, catalog) && titles_[change.feed].size() < most_per_feed) {
-          store.records().load_without_texts(change.head.version, version);
-          for (const VersionId id : {version.id, change.has_new_texts ? version.previous : 0}) {
-            if (StoredArticles(store).load(id, article)) {
-              titles_[change.feed].push_back(words_of(article, aliases_));
-            }
-          }
+  StoredArticles(store).for_each_change(after, [&, catalog = store.feeds().catalog().key](
+                                                   const ArticleChange& change) {
+    if (!is_news(change, catalog)) {
+      return true;
+    }
+    // An offer that has just lost its product is news to its own shop too.
+    const bool is_for_all = change.feed == catalog || (!change.has_new_texts && !change.head.match.found());
+    std::vector<std::string>& titles = titles_[is_for_all ? catalog : change.feed];
+    if (titles.size() < most_per_feed && store.records().load_without_texts(change.head.version, version)) {
+      for (const VersionId id : {version.id, change.has_new_texts ? version.previous : 0}) {
+        if (StoredArticles(store).load(id, article)) {
+          titles.push_back(words_of(article, aliases_));
         }
-        // Once two feeds have that much, every shop has to look at all its offers.
-        const bool is_sweeping =
-            is_news(change, catalog) && titles_[change.feed].size() >= most_per_feed &&
-            (change.feed == catalog || std::ranges::count_if(titles_, [](const auto& feed) {
-                                         return feed.second.size() >= most_per_feed;
-                                       }) > 1);
-        return !is_sweeping;
-      });
+      }
+    }
+    // Once the catalogue or two shops have that much, every shop has to look at all its offers.
+    return titles.size() < most_per_feed ||
+           (!is_for_all && std::ranges::count_if(titles_, [](const auto& feed) {
+                             return feed.second.size() >= most_per_feed;
+                           }) < 2);
+  });
 }
 
 bool TitleNews::has_any_for(FeedKey feed) const {

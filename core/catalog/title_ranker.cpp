@@ -53,9 +53,9 @@ Peers TitleRanker::peers_of(std::string_view product, const TitleQuery& query) {
   return peers;
 }
 
-TitleMatches::TitleMatches(Store& store, std::size_t count, const QueryAt& query_at, float threshold,
-                           Time now, SiteTitles::Age age, const std::stop_token& stop)
-    : titles(count > 0 ? SiteTitles::of(store, age) : SiteTitles{}), products(count) {
+TitleMatches::TitleMatches(Store& store, SiteTitles site_titles, std::size_t count, const QueryAt& query_at,
+                           float threshold, Time now, const std::stop_token& stop)
+    : titles(std::move(site_titles)), products(count) {
   constexpr std::size_t worth_threads = 500;
   const auto match = [&](Store& connection, TitleRanker& ranker, std::size_t at) {
     throw_if_stopped(stop);

@@ -55,9 +55,10 @@ struct TitleMatches {
   /// Is asked on several threads, each with its own connection.
   using QueryAt = std::function<TitleQuery(Store&, std::size_t)>;
 
-  /// Ranks `count` offers, many of them on all cores. Call it within a transaction.
-  TitleMatches(Store& store, std::size_t count, const QueryAt& query_at, float threshold, Time now,
-               SiteTitles::Age age = SiteTitles::Age::recent, const std::stop_token& stop = {});
+  /// Ranks `count` offers, many of them on all cores. The titles may be null if that is 0. Call it within a
+  /// transaction.
+  TitleMatches(Store& store, SiteTitles site_titles, std::size_t count, const QueryAt& query_at,
+               float threshold, Time now, const std::stop_token& stop = {});
 
   /// Up to where in the change stream they know the site.
   Position position() const { return titles.missing ? titles.missing->position : INT64_MAX; }

@@ -26,7 +26,8 @@ std::optional<Differ::Slot> Differ::take(const MappedRecord& record) {
   }
   warn_of(record);
   HeadTable::Entry& entry = heads_[slot];
-  if (entry.is_live() && entry.digest == record.digest && !has_passed(heads_.lingers_until(slot), now_)) {
+  if (entry.is_live() && !entry.is_made && entry.digest == record.digest &&
+      !has_passed(heads_.lingers_until(slot), now_)) {
     entry.fate = entry.withheld || record.source_hash == entry.source_hash ? Fate::same : Fate::rewritten;
   } else {
     entry.fate = entry.is_live() ? Fate::changed : Fate::added;
@@ -70,7 +71,7 @@ void Differ::warn_of(const MappedRecord& record) {
 void Differ::let_go_of_the_rest(const std::function<void(Slot)>& remove) {
   for (Slot slot = 0; slot < heads_.size(); ++slot) {
     HeadTable::Entry& entry = heads_[slot];
-    if (!entry.is_live() || entry.is_claimed() || entry.is_made) {
+    if (!entry.is_live() || entry.is_claimed() || (entry.is_made && heads_.extent() == Extent::whole)) {
       continue;
     }
     if (entry.stored == Presence::usable) {

@@ -7,6 +7,7 @@ namespace pricefeed {
 
 HeadTable::HeadTable(Store& store, FeedKey feed, Extent extent) {
   if (extent == Extent::delta) {
+    is_made_ = [&store, feed](std::string_view id) { return MadeProducts(store).has(feed, id); };
     load_one_ = [&store, feed](std::string_view id, const Records::VisitHead& visit) {
       store.records().visit_head(feed, id, visit);
     };
@@ -56,6 +57,7 @@ std::optional<HeadTable::Slot> HeadTable::find(std::string_view wanted) {
     load_one_(wanted, [&](const Head& head) {
       by_id_.insert(hash_of(wanted), found.emplace(size()));
       append(head);
+      entries_[size() - 1].is_made = is_made_(head.id);
     });
   }
   return found;

@@ -77,6 +77,7 @@ class HeadTable {
   void index_all();
 
   std::function<void(std::string_view id, const Records::VisitHead&)> load_one_;
+  std::function<bool(std::string_view id)> is_made_;
   LargeArray<Entry> entries_;
   TextPool ids_;
   HashIndex by_id_;

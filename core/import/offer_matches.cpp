@@ -29,8 +29,9 @@ OfferMatches::OfferMatches(const ImportJob& job, FeedKey feed, Diff& diff) {
     }
   }
   const TitleMatches by_title(
-      store, open.size(), [&](Store&, std::size_t at) { return query_of(*open[at]); },
-      job.shop.title_threshold().value_or(1), job.now, SiteTitles::Age::recent, job.options.stop);
+      store, open.empty() ? SiteTitles{} : SiteTitles::of(store), open.size(),
+      [&](Store&, std::size_t at) { return query_of(*open[at]); }, job.shop.title_threshold().value_or(1),
+      job.now, job.options.stop);
   position = std::min(by_title.position(), Stream(store).last_position(std::nullopt));
 
   OfferMatcher matcher(store, feed);

@@ -21,7 +21,7 @@ double weight_of(const Offer& before, const Offer& after, Time now) {
 
 }  // namespace
 
-Samples sample_held_changes(Store& store, const ShopSettings& shop, ImportOptions options) {
+Samples sample_changes(ImportOptions options, const std::function<Report(const ImportOptions&)>& run) {
   Samples samples;
   std::multimap<double, Sample, std::greater<>> changed;
   options.dry_run = true;
@@ -40,17 +40,26 @@ Samples sample_held_changes(Store& store, const ShopSettings& shop, ImportOption
       }
     }
   };
-  const auto verdict = store.feeds().verdict(store.feeds().state_of(shop.id).key);
-  if (auto file = verdict ? store.folder().open_kept(shop.id, verdict->checksum) : std::nullopt) {
-    const std::int64_t size = file->status().st_size;
-    run_import(store, shop,
-               {from::Fetched{{FeedFile{std::move(*file), size, verdict->checksum}, {}, verdict->charset}}},
-               options);
-  }
+  samples.counts = run(options).counts;
   for (auto& [weight, sample] : changed) {
     samples.changed.push_back(std::move(sample));
   }
   return samples;
+}
+
+Samples sample_held_changes(Store& store, const ShopSettings& shop, ImportOptions options) {
+  const auto verdict = store.feeds().verdict(store.feeds().state_of(shop.id).key);
+  auto file = verdict ? store.folder().open_kept(shop.id, verdict->checksum) : std::nullopt;
+  if (!file) {
+    return {};
+  }
+  const std::int64_t size = file->status().st_size;
+  return sample_changes(std::move(options), [&](const ImportOptions& dry_run) {
+    return run_import(
+        store, shop,
+        {from::Fetched{{FeedFile{std::move(*file), size, verdict->checksum}, {}, verdict->charset}}},
+        dry_run);
+  });
 }
 
 }  // namespace pricefeed

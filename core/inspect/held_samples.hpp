@@ -19,9 +19,13 @@ struct Samples {
   std::vector<Sample> added;
   std::vector<Sample> changed;  ///< Those whose price moves furthest, and then those that lose a field.
   std::vector<Sample> removed;
+  Counts counts;  ///< Of the dry run, which goes by the present settings.
 };
 
 /// Runs the held file dry, and returns a sample of its changes. The sample is empty if the file is gone.
 Samples sample_held_changes(Store& store, const ShopSettings& shop, ImportOptions options);
+
+/// The same for any import. `run` gets the options for a dry run.
+Samples sample_changes(ImportOptions options, const std::function<Report(const ImportOptions&)>& run);
 
 }  // namespace pricefeed

@@ -49,6 +49,16 @@ std::optional<Reason> ShopStatus::expiry_warning(Time now) const {
                         expired ? "went offline" : "will go offline in " + roughly(left), info_of(code).fix));
 }
 
+std::optional<Reason> ShopStatus::frozen_warning() const {
+  if (feed.offers == 0 || feed.paused || !feed.changed_at || !feed.confirmed_at ||
+      *feed.confirmed_at - *feed.changed_at < frozen_after) {
+    return std::nullopt;
+  }
+  return make_reason(Code::feed_frozen, fmt::format("Nothing in the feed has changed for {}. {}",
+                                                    roughly(*feed.confirmed_at - *feed.changed_at),
+                                                    info_of(Code::feed_frozen).fix));
+}
+
 std::string_view name_of(ShopStatus::State state) {
   constexpr auto names = std::to_array<std::string_view>({"active", "invalid", "paused", "no_file"});
   return names.at(static_cast<std::size_t>(state));
@@ -120,8 +130,10 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
     status.doubts = approvable_report(store, shop).value_or(Report{}).doubts;
   }
   status.waivers = store.overrides().waivers(feed.key, now);
+  status.alerts = Alerts(store).open_for(shop);
   if (const ShopPointer own = settings.find(shop)) {
     status.name = own->name;
+    status.frozen_after = own->frozen_after;
     status.is_pushed = own->is_pushed;
     std::ranges::copy_if(Supplements(store).of(feed.key), std::back_inserter(status.supplements),
                          [&](const SupplementState& state) {
@@ -153,6 +165,16 @@ std::optional<Reason> sink_trouble(Store& store, const SiteSettings& site, Time 
                                                      message.append(info_of(Code::sink_failing).fix)));
 }
 
+std::vector<Reason> other_site_alerts(Store& store, const std::vector<Reason>& known) {
+  std::vector<Reason> others;
+  for (const Alert& alert : Alerts(store).open_for("")) {
+    if (std::ranges::count(known, alert.code, &Reason::code) == 0 && alert.code != Code::sink_failing) {
+      others.push_back({alert.code, alert.message});
+    }
+  }
+  return others;
+}
+
 std::vector<ShopStatus> statuses(Store& store, const Settings& settings, Time now) {
   std::vector<ShopStatus> all;
   for (const std::string& shop : known_shops(store, settings)) {
@@ -176,8 +198,10 @@ std::vector<Reason> troubles_of(const ShopStatus& status, Time now) {
   if (status.state == ShopStatus::State::invalid) {
     reasons.push_back({Code::settings_invalid, status.settings_error});
   }
-  if (const auto warning = status.expiry_warning(now)) {
-    reasons.push_back(*warning);
+  for (const auto& warning : {status.expiry_warning(now), status.frozen_warning()}) {
+    if (warning) {
+      reasons.push_back(*warning);
+    }
   }
   return reasons;
 }
@@ -197,6 +221,10 @@ std::string remarks_on(const ShopStatus& status, Time now) {
   }
   for (const Override& waiver : status.waivers) {
     remarks.push_back(fmt::format("{} waived for {}", waiver.detail, roughly(*waiver.until - now)));
+  }
+  if (!status.alerts.empty() && troubles_of(status, now).empty()) {
+    remarks.push_back(fmt::format("working again after {}, whose alert is still open",
+                                  name_of(status.alerts.front().code)));
   }
   if (status.withheld.count > 0) {
     remarks.push_back(counted(status.withheld.count, "price") + " withheld");

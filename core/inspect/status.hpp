@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "settings/settings.hpp"
+#include "store/alerts.hpp"
 #include "store/store.hpp"
 #include "store/supplements.hpp"
 
@@ -30,11 +31,16 @@ struct ShopStatus {
 
   std::vector<Override> waivers;
   std::vector<SupplementState> supplements;  ///< Those that its settings have.
+  Seconds frozen_after = forever;
+  std::vector<Alert> alerts;  ///< Those that are open.
 
   std::optional<Time> expires_at() const;
 
   /// Warns when the shop's offers have expired, or will within days.
   std::optional<Reason> expiry_warning(Time now) const;
+
+  /// Warns when its feed arrives, but nothing in it changes.
+  std::optional<Reason> frozen_warning() const;
 };
 
 std::string_view name_of(ShopStatus::State state);
@@ -60,6 +66,9 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
 
 /// Names the sinks that have failed for longer than their `alert_after`.
 std::optional<Reason> sink_trouble(Store& store, const SiteSettings& site, Time now);
+
+/// The installation's open alerts, other than those with the codes of `known`.
+std::vector<Reason> other_site_alerts(Store& store, const std::vector<Reason>& known);
 
 /// The catalogue first. A shop that has been removed, and whose file is gone, is left out.
 std::vector<ShopStatus> statuses(Store& store, const Settings& settings, Time now);

@@ -7,6 +7,7 @@
 #include "catalog/offer_matcher.hpp"
 #include "market/market_survey.hpp"
 #include "memory/large_array.hpp"
+#include "os/interrupted.hpp"
 #include "os/parallel.hpp"
 #include "store/market_holds.hpp"
 
@@ -24,7 +25,8 @@ struct Listing {
 /// The published prices of all products, or at least of those that one shop has. Most of a large site's time
 /// goes into reading its versions, so each thread reads other shops.
 LargeArray<Listing> listings_of(Store& store, std::optional<FeedKey> only,
-                                const std::map<FeedKey, FeedState>& feeds, Time now) {
+                                const std::map<FeedKey, FeedState>& feeds, Time now,
+                                const std::stop_token& stop) {
   constexpr std::int64_t offers_scanned_per_product = 20;
   const bool looks_up =
       only && feeds.at(*only).matched * offers_scanned_per_product < store.feeds().site_counts().matched;
@@ -36,6 +38,7 @@ LargeArray<Listing> listings_of(Store& store, std::optional<FeedKey> only,
     return [&, own = Store(store.folder().path(), Store::Access::read)](std::size_t at) mutable {
       LargeArray<Listing> found;
       MarketHolds(own).scan_prices(shops[at], scope, now, [&](const ListedPrice& listed) {
+        throw_if_stopped(stop);
         found.push_back({hash_of(listed.product, listed.basis), listed.feed, listed.version, listed.price});
       });
       const std::lock_guard lock(mutex);
@@ -48,8 +51,8 @@ LargeArray<Listing> listings_of(Store& store, std::optional<FeedKey> only,
 /// The published versions whose price is implausible, each with its feed.
 std::vector<std::pair<FeedKey, VersionId>> published_outliers(Store& store, std::optional<FeedKey> only,
                                                               const std::map<FeedKey, FeedState>& feeds,
-                                                              Time now) {
-  LargeArray<Listing> listings = listings_of(store, only, feeds, now);
+                                                              Time now, const std::stop_token& stop) {
+  LargeArray<Listing> listings = listings_of(store, only, feeds, now, stop);
   std::ranges::sort(listings, {}, &Listing::market);
 
   std::vector<std::pair<FeedKey, VersionId>> outliers;
@@ -166,7 +169,8 @@ std::vector<Suspect> withheld_offers(Store& store, const FeedState& feed, Time n
   return suspects;
 }
 
-std::vector<Suspect> find_suspects(Store& store, const std::string& shop, Time now) {
+std::vector<Suspect> find_suspects(Store& store, const std::string& shop, Time now,
+                                   const std::stop_token& stop) {
   const Transaction snapshot = store.snapshot();
   std::map<FeedKey, FeedState> feeds;
   std::vector<Suspect> suspects;
@@ -178,8 +182,8 @@ std::vector<Suspect> find_suspects(Store& store, const std::string& shop, Time n
   }
   Version version;
   for (const auto& [feed, id] : published_outliers(
-           store, shop.empty() ? std::nullopt : std::optional(store.feeds().state_of(shop).key), feeds,
-           now)) {
+           store, shop.empty() ? std::nullopt : std::optional(store.feeds().state_of(shop).key), feeds, now,
+           stop)) {
     // The other connections may have seen a later commit.
     if (auto suspect = store.records().load(id, version)
                            ? suspect_of(store, feeds.at(feed), version.offer.id, now)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -34,7 +35,8 @@ struct Suspect {
 /// The suspects of one shop, or of all if `shop` is empty. The most harmful come first: those that are online
 /// and too cheap, then those that are online and too dear, then the withheld ones. Within each group, the
 /// largest gap is first.
-std::vector<Suspect> find_suspects(Store& store, const std::string& shop, Time now);
+std::vector<Suspect> find_suspects(Store& store, const std::string& shop, Time now,
+                                   const std::stop_token& stop = {});
 
 /// Only the withheld ones, which takes no look at the rest of the site.
 std::vector<Suspect> withheld_offers(Store& store, const FeedState& feed, Time now, std::size_t most);

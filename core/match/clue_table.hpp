@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -28,6 +29,7 @@ enum class Clue : std::uint8_t {
   other_word,
   other_quantity,
   other_variant,
+  other_fit,
   accessory,
   replaced,
   inserted,
@@ -63,6 +65,8 @@ struct ClueMeaning {
   float weight;
   std::string_view
       sentence;  ///< {0} is what shows the clue in the offer's title, and {1} in the other title.
+  std::optional<std::string_view>
+      without_code{};  ///< Takes its place when neither piece looks like a model code.
 };
 
 /// The logarithm of the odds of a product about which nothing is known.

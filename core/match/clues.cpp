@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "match/colours.hpp"
+#include "match/traits.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {
@@ -176,11 +176,16 @@ void note_accessory(const Pair& pair, Clues& clues) {
 }
 
 /// `Kettle 1.7 l red` and `Kettle 1.7 l white`
-void note_colour(const Pair& pair, Clues& clues) {
-  const Colours own = colours_in(pair.product);
-  const Colours theirs = own.all != 0 ? colours_in(pair.offer) : Colours{};
-  clues.note(Clue::other_colour, if_so(theirs.all != 0 && (theirs.all & own.all) == 0), theirs.first_word,
-             own.first_word);
+void note_traits(const Pair& pair, Clues& clues) {
+  const Traits theirs(pair.offer);
+  const Traits own(pair.product);
+  for (const auto& [trait, clue] : {std::pair{Trait::colour, Clue::other_colour},
+                                    {Trait::audience, Clue::other_fit},
+                                    {Trait::garment_size, Clue::other_fit}}) {
+    clues.note(clue, if_so(theirs[trait].contradict(own[trait])), theirs[trait].first_word,
+               own[trait].first_word);
+  }
+  clues.note(Clue::accessory, if_so(theirs[Trait::accessory].all > own[Trait::accessory].all));
 }
 
 /// A large one is known by its number alone: `174 nappies` are `174 pcs`.
@@ -223,7 +228,7 @@ void note_lone_difference(const Pair& pair, Clues& clues) {
 }  // namespace
 
 Clues::Clues(const WeighedTitle& offer, const WeighedTitle& product, const Alignment& alignment)
-    : offer_(&offer), product_(&product) {
+    : offer_(&offer), product_(&product), shared_in_offer_(alignment.of_offer) {
   const Pair pair{offer, product, alignment};
   note_shared_code(pair, *this);
   note_offer_words(pair, note_product_words(pair, *this), *this);
@@ -232,7 +237,7 @@ Clues::Clues(const WeighedTitle& offer, const WeighedTitle& product, const Align
   note_variant(offer, alignment.of_offer, *this);
   note_variant(product, alignment.of_product, *this);
   note_accessory(pair, *this);
-  note_colour(pair, *this);
+  note_traits(pair, *this);
   note_lone_difference(pair, *this);
 
   note(Clue::other_quantity, if_so(!has_quantity_of(offer, product) && !has_quantity_of(product, offer)));

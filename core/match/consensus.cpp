@@ -52,14 +52,32 @@ struct Overlap {
   }
 };
 
+/// `Case for Fono 8`, but not `Fono 8 with a case for it`.
+bool is_for_something(const Title& title) {
+  return std::ranges::any_of(std::span(title.words).first(std::min<std::size_t>(title.words.size() / 2, 3)),
+                             [&](const Title::Word& word) { return leads_to_host(title[word]); });
+}
+
 /// From 0 for titles that do not agree, to 1 for those with the same words.
 double agreement_of(const Title& one, const Title& other, const Title& brand) {
+  if (one.text == other.text) {
+    return 1;
+  }
   const Overlap there(one, other, brand);
   const Overlap back(other, one, brand);
-  return one.text == other.text ? 1
-         : one.quantity == other.quantity && (there.is_telling() || back.is_telling())
-             ? (there.share() + back.share()) / 2
-             : 0;
+  const bool is_same_kind =
+      one.quantity == other.quantity && is_for_something(one) == is_for_something(other);
+  return is_same_kind && (there.is_telling() || back.is_telling()) ? (there.share() + back.share()) / 2 : 0;
+}
+
+/// Whether each of the two names a brand that the other has nowhere.
+bool have_other_brands(const Testimony& one, const Testimony& other) {
+  const auto is_unknown_to = [](const Testimony& witness, const std::string& brand) {
+    const Title name = title_of(brand);
+    return !name.words.empty() &&
+           !title_of(witness.brand + " " + witness.title).has_word(name[name.words.front()]);
+  };
+  return one.brand != other.brand && is_unknown_to(one, other.brand) && is_unknown_to(other, one.brand);
 }
 
 /// The spelling that most of them use of the value that most of them have. Of equals, that of the first.
@@ -95,7 +113,11 @@ class Hearing {
     agreements_.assign(size(), std::vector<double>(size(), 1));
     for (std::size_t one = 0; one < size(); ++one) {
       for (std::size_t other = 0; other < one; ++other) {
-        agreements_[one][other] = agreements_[other][one] = agreement_of(titles_[one], titles_[other], brand);
+        agreements_[one][other] = agreements_[other][one] =
+            titles_[one].text != titles_[other].text &&
+                    have_other_brands(*testimonies_[one], *testimonies_[other])
+                ? 0
+                : agreement_of(titles_[one], titles_[other], brand);
         if (agreements_[one][other] == 0 && testimonies_[one]->shop == testimonies_[other]->shop) {
           reusing_shops_.insert(testimonies_[one]->shop);
         }
@@ -163,12 +185,15 @@ Consensus consensus_of(std::span<const Testimony> testimonies, std::string_view 
   const std::vector<const Testimony*> party = hearing.largest_party(present_title);
   const bool has_two_shops =
       std::ranges::count(party, party.front()->shop, &Testimony::shop) < std::ssize(party);
-  if (has_two_shops && hearing.reusing_shops() == 0 && 3 * party.size() >= 2 * hearing.size()) {
+  const std::size_t dissenters = hearing.size() - party.size();
+  if (has_two_shops && hearing.reusing_shops() == 0 &&
+      dissenters <= std::max<std::size_t>(1, hearing.size() / 5)) {
     return {Consensus::Kind::agreed, party.front()->title, commonest(party, &Testimony::brand),
             commonest(party, &Testimony::category)};
   }
-  return {hearing.reusing_shops() > 1 || 2 * party.size() < hearing.size() ? Consensus::Kind::placeholder
-                                                                           : Consensus::Kind::open};
+  return {hearing.reusing_shops() > 1 || dissenters > std::max<std::size_t>(1, hearing.size() / 4)
+              ? Consensus::Kind::placeholder
+              : Consensus::Kind::open};
 }
 
 }  // namespace pricefeed

@@ -168,6 +168,9 @@ bool Title::starts_contents(std::size_t begin) const {
 
 std::int64_t Title::find_quantity() const {
   constexpr auto packs = std::to_array<std::string_view>({"pack", "pk", "pcs", "stuks", "stuck"});
+  constexpr auto leads =
+      std::to_array<std::string_view>({"packof", "setof", "setvan", "lotde", "packde", "setde"});
+  bool has_had_contents = false;
   for (std::size_t begin = 0; begin < text.size(); begin = end_of_run(begin)) {
     const std::size_t end = end_of_run(begin);
     const std::string_view run = part(begin, end);
@@ -176,9 +179,15 @@ std::int64_t Title::find_quantity() const {
     if (run.starts_with("twinpack") || (run == "twin" && after.starts_with("pack"))) {
       return 2;
     }
+    const bool follows_contents = run == "x" && edges[begin] == Edge::space && end < text.size() &&
+                                  is_digit(text[end]) && has_had_contents;
+    if (follows_contents) {  // `500 g x12`
+      return parse_integer(part(end, end_of_run(end))).value_or(1);
+    }
+    has_had_contents = has_had_contents || starts_contents(begin);
     if (is_digit(run.front()) && edges[begin] >= Edge::word &&
         (std::ranges::count(packs, part(end, end_of_run(end))) > 0 || after.starts_with("erpack") ||
-         before.ends_with("packof") || before.ends_with("setof") || before.ends_with("setvan") ||
+         std::ranges::any_of(leads, [&](std::string_view lead) { return before.ends_with(lead); }) ||
          (part(end, end_of_run(end)) == "x" && (begin == 0 || starts_contents(end + 1))))) {
       return parse_integer(run).value_or(1);
     }

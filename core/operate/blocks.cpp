@@ -2,6 +2,7 @@
 
 #include "inspect/suspects.hpp"
 #include "market/stored_offers.hpp"
+#include "model/request_error.hpp"
 #include "store/record_writer.hpp"
 #include "store/version_stager.hpp"
 
@@ -67,10 +68,14 @@ bool block(Store& store, const std::string& shop, const std::string& offer, cons
 }
 
 Unblocked unblock(Store& store, const std::string& shop, const std::string& offer, const Signature& by,
-                  Time now) {
+                  Time now, std::optional<VersionId> shown) {
   const FeedLock lock(store.folder(), shop);
   const FeedState feed = store.feeds().find(shop).value();
   const auto record = store.records().current(feed.key, offer);
+  if (shown && shown != (record ? record->version.id : 0)) {
+    throw RequestError("{} {} has meanwhile changed, so nothing was released. Look at it again.", shop,
+                       printable(offer));
+  }
   Unblocked result{.was_withheld = record && record->version.hold};
   VersionStager stager(store, feed.key, 1);
   const VersionId copy = result.was_withheld

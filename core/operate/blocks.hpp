@@ -16,8 +16,8 @@ struct Unblocked {
 };
 
 /// Lifts a block, and publishes a withheld price. It remembers that the price is right, whatever the other
-/// shops ask.
+/// shops ask. Throws a RequestError when the offer no longer has the version that was `shown`.
 Unblocked unblock(Store& store, const std::string& shop, const std::string& offer, const Signature& by,
-                  Time now);
+                  Time now, std::optional<VersionId> shown = {});
 
 }  // namespace pricefeed

@@ -22,15 +22,10 @@ using Verb = MatchOrder::Verb;
 constexpr auto verbs = std::to_array<std::string_view>({"pin", "forbid", "clear"});
 constexpr std::array actions{Action::match_pin, Action::match_forbid, Action::match_clear};
 
-/// Builds the index of titles before the write lock is taken, and keeps the catalogue as it is.
-std::optional<File> ready_to_match(Store& store, bool accepts_titles) {
-  if (!accepts_titles) {
-    return std::nullopt;
-  }
-  File matching = store.folder().lock_matching();
+/// Builds the indexes of titles before the write lock is taken.
+SiteTitles titles_for(Store& store, bool accepts_titles) {
   const Transaction snapshot = store.snapshot();
-  SiteTitles::of(store);
-  return matching;
+  return accepts_titles ? SiteTitles::of(store) : SiteTitles{};
 }
 
 }  // namespace
@@ -64,7 +59,8 @@ DecisionBatch::DecisionBatch(Store& store, const Settings& settings, const std::
       now_(now),
       threshold_(settings.find(shop) ? settings.find(shop)->title_threshold() : std::nullopt),
       lock_(store.folder(), (require_shop(store, settings, shop), shop)),
-      matching_(ready_to_match(store, threshold_.has_value())),
+      matching_(threshold_ ? std::optional(store.folder().lock_matching()) : std::nullopt),
+      titles_(titles_for(store, threshold_.has_value())),
       transaction_(store.write(Store::Durability::full)),
       feed_(store.feeds().state_of(shop).key) {}
 
@@ -122,6 +118,11 @@ Override DecisionBatch::undo(const MatchOrder& order, std::int64_t number) {
                        printable(order.offer));
   }
   store_.decisions().undo_put(feed_, order.offer, last.detail);
+  for (const Decision& restored : store_.decisions().of(feed_, order.offer)) {
+    if (restored.pins() && !product_with(store_, restored.product)) {
+      store_.decisions().lapse_pin_of(feed_, order.offer, "that product then left the catalogue");
+    }
+  }
   return record(entry);
 }
 
@@ -136,7 +137,7 @@ std::optional<Override> DecisionBatch::done_already(const Override& entry) {
 
 Override DecisionBatch::record(Override entry) {
   entry.number = store_.overrides().add(feed_, entry);
-  rematch(store_, feed_, entry.offer, threshold_, now_);
+  rematch(store_, feed_, entry.offer, titles_, threshold_, now_);
   if (Bookmarks(store_, Bookmarks::Work::review).of(feed_)) {
     ReviewQueue(store_).mark_due(feed_, entry.offer);
   }

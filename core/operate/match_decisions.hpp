@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "catalog/site_titles.hpp"
 #include "inspect/offer_lookup.hpp"
 #include "settings/settings.hpp"
 #include "store/ignores.hpp"
@@ -68,7 +69,8 @@ class DecisionBatch {
   Time now_;
   std::optional<float> threshold_;
   FeedLock lock_;
-  std::optional<File> matching_;
+  std::optional<File> matching_;  ///< Keeps the catalogue as `titles_` have it.
+  SiteTitles titles_;
   Transaction transaction_;
   FeedKey feed_;
 };

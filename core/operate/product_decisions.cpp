@@ -38,10 +38,14 @@ MadeProduct name_product(Store& store, const std::string& shop, const StoredReco
   }
   const bool takes_part = are_free && keys.part != 0 && product.brand == offer.brand;
   product.mpn = takes_part ? offer.mpn : "";
-  const Hash name =
-      takes_part ? static_cast<Hash>(keys.part) : hash_of(offer.title, hash_of(offer.id, hash_of(shop)));
-  return {product.id = fmt::format("made-{:012x}", name >> 16 & 0xFFFF'FFFF'FFFF), takes_part ? keys.part : 0,
-          MadeProduct::Origin::created};
+  for (Hash name = takes_part ? static_cast<Hash>(keys.part)
+                              : hash_of(offer.title, hash_of(offer.id, hash_of(shop)));
+       ; name = hash_of(product.id, name)) {
+    product.id = fmt::format("made-{:012x}", name >> 16 & 0xFFFF'FFFF'FFFF);
+    if (!product_with(store, product.id)) {
+      return {product.id, takes_part ? keys.part : 0, MadeProduct::Origin::created};
+    }
+  }
 }
 
 std::string cleaned_or(const std::string& typed, const std::string& fallback) {
@@ -151,7 +155,9 @@ void discard_product(Store& store, const std::string& id, const Signature& by, T
     throw RequestError(
         product_with(store, id)
             ? fmt::format("{} is from the catalogue's own feed. Remove it there.", printable(id))
-            : fmt::format("The catalogue has no product \"{}\".", printable(id)));
+            : fmt::format(
+                  "The catalogue has no product \"{}\". A made product's id starts with gtin- or made-.",
+                  printable(id)));
   }
   made->origin = MadeProduct::Origin::discarded;
   edit.retire(*made, "");

@@ -25,14 +25,18 @@ void snooze(Store& store, const std::string& shop, Time until, const Signature& 
   transaction.commit();
 }
 
+// No shop announces the others, and a waiver would let a broken export wipe it or publish half a price.
+bool can_be_waived(Code code) {
+  return info_of(code).outcome == Outcome::held && code != Code::feed_empty && code != Code::feed_truncated &&
+         code != Code::reading_doubtful;
+}
+
 void waive(Store& store, const std::string& shop, const std::vector<Code>& codes, Time until,
            const Signature& by, Time now) {
   Transaction transaction = store.write(Store::Durability::full);
   const FeedKey feed = store.feeds().create(shop).key;
   for (const Code code : codes) {
-    // No shop announces these, and a waiver would let a broken export wipe it or publish half a price.
-    if (info_of(code).outcome != Outcome::held || code == Code::feed_empty || code == Code::feed_truncated ||
-        code == Code::reading_doubtful) {
+    if (!can_be_waived(code)) {
       throw RequestError("{} cannot be waived beforehand.{}", name_of(code),
                          info_of(code).outcome == Outcome::held ? " Approve such a feed when it is held."
                                                                 : " It is no guard.");

@@ -13,7 +13,7 @@ namespace pricefeed {
 
 namespace {
 
-constexpr std::size_t rows_per_commit = 10'000;
+constexpr std::size_t rows_per_commit = 4000;
 
 /// Calls `write(item)` for each, in short transactions.
 template <class Items, class Write>
@@ -57,6 +57,7 @@ Arrears find_arrears(Store& store, const Settings& settings, const std::stop_tok
   Arrears arrears;
   NewsByPosition news(store);
   Position earliest = position;
+  std::set<FeedKey> accepting;  // There a new price alone can change a match.
   for (const FeedState& feed : store.feeds().all()) {
     const ShopPointer shop = settings.find(feed.name);
     const bool by_title = !shop || shop->by_title != ByTitle::off;
@@ -64,6 +65,9 @@ Arrears find_arrears(Store& store, const Settings& settings, const std::stop_tok
     const auto before = last.find(feed.key);
     if (feed.name == catalog_id || (before != last.end() && before->second == reached)) {
       continue;
+    }
+    if (shop && shop->accepts_titles()) {
+      accepting.insert(feed.key);
     }
     arrears.bookmarks[feed.key] = reached;
     earliest = before != last.end() ? std::min(earliest, before->second.position) : earliest;
@@ -74,13 +78,16 @@ Arrears find_arrears(Store& store, const Settings& settings, const std::stop_tok
       arrears.add_unmatched(store, feed.key, since, stop);
     }
   }
-  StoredArticles(store).for_each_change(earliest, [&](const ArticleChange& change) {
-    if (last.contains(change.feed)) {
-      (change.head.digest && !change.head.match.found() ? arrears.due : arrears.settled)
-          .push_back({change.feed, std::string(change.head.id)});
-    }
-    return true;
-  });
+  StoredArticles(store).for_each_change(
+      earliest,
+      [&](const ArticleChange& change) {
+        if (last.contains(change.feed)) {
+          (change.head.digest && !change.head.match.found() ? arrears.due : arrears.settled)
+              .push_back({change.feed, std::string(change.head.id)});
+        }
+        return true;
+      },
+      accepting);
   return arrears;
 }
 

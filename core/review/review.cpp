@@ -71,6 +71,14 @@ std::size_t count_shops(const Ranking& offers) {
   return shops.size();
 }
 
+/// Puts an article at its kept place, and takes it away from any other.
+void keep_place(std::vector<Ranking>& articles, Ranking kept, std::size_t place) {
+  std::erase_if(articles,
+                [&](const Ranking& offers) { return offers.front().article == kept.front().article; });
+  articles.insert(articles.begin() + static_cast<std::ptrdiff_t>(std::min(place, articles.size())),
+                  std::move(kept));
+}
+
 Selection select_from(Ranking ranking, const ReviewOptions& options) {
   std::unordered_map<Hash, std::size_t> places;
   std::vector<Ranking> articles;
@@ -154,12 +162,20 @@ Review review_offers(Store& store, const Settings& settings, const ReviewOptions
   constexpr std::size_t most_ranked_on_the_spot = 10'000;
   const Transaction snapshot = store.snapshot();
   Review review;
+  const bool uses_queue = !options.ranks_all && needs_queue(store) && is_queue_kept(store);
   Selection selection =
-      !options.ranks_all && needs_queue(store) && is_queue_kept(store)
-          ? select_from_queue(store, options, review)
-          : select_from(rank_now(store, settings, options,
-                                 options.ranks_all ? SIZE_MAX : most_ranked_on_the_spot, now, review),
-                        options);
+      uses_queue ? select_from_queue(store, options, review)
+                 : select_from(rank_now(store, settings, options,
+                                        options.ranks_all ? SIZE_MAX : most_ranked_on_the_spot, now, review),
+                               options);
+  if (const auto& kept = options.kept_place) {
+    const OfferName name{store.feeds().state_of(kept->shop).key, kept->offer};
+    if (Ranking own = uses_queue ? ReviewQueue(store).find(name)
+                                 : rank_offers(store, settings, {&name, 1}, now, options.stop);
+        !own.empty() && in_full(store, own.front())) {
+      keep_place(selection.articles, std::move(own), kept->place);
+    }
+  }
   review.has_more = selection.articles.size() > options.limit;
   selection.articles.resize(std::min(selection.articles.size(), options.limit));
   for (const Ranking& article : selection.articles) {

@@ -41,12 +41,20 @@ struct Review {
   std::vector<MissingProduct> missing{};
 };
 
+/// An offer that is to stand at this place on the page, whatever its rank.
+struct KeptPlace {
+  std::string shop;
+  std::string offer;
+  std::size_t place = 0;
+};
+
 struct ReviewOptions {
   std::string shop{};      ///< Empty for all.
   std::size_t offset = 0;  ///< These two count articles.
   std::size_t limit = 20;
   std::size_t most_per_article = 20;
   bool ranks_all = false;  ///< However long that takes, and whatever the daemon has ranked.
+  std::optional<KeptPlace> kept_place{};
   std::stop_token stop{};
 };
 

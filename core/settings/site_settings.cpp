@@ -156,6 +156,8 @@ Options site_options(SiteSettings& site) {
        "The operator's addresses. Without this or `from`, no mail is sent."},
       {"alert.from", bind::text(alert.from, bind::mail_address),
        "The sender, to whom shops reply. Unset, it is `pricefeed@` this machine."},
+      {"alert.site_name", bind::text(alert.site_name),
+       "What mails to shops call the site. Unset, it is the domain of `from`."},
       {"alert.smtp", bind::text(alert.smtp, smtp_url),
        "The mail server: `smtp://`, or `smtps://` for implicit TLS."},
       {"alert.starttls", bind::text(alert.starttls, starttls),

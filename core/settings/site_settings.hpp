@@ -19,6 +19,7 @@ struct AlertOptions {
   std::string password;
   std::filesystem::path ca_file;
   std::string from;
+  std::string site_name;
   std::vector<std::string> to;
   std::vector<std::string> hook;
   Seconds hook_timeout{30};

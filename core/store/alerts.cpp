@@ -7,10 +7,10 @@
 
 namespace pricefeed {
 
-std::vector<Alert> Alerts::open() {
+#define SELECT_ALERTS "SELECT shop, code, message, opened_at, thread, shop_thread FROM alerts "
+
+static std::vector<Alert> alerts_in(Rows&& rows) {
   std::vector<Alert> alerts;
-  Rows rows = database_.query(
-      "SELECT shop, code, message, opened_at, thread, shop_thread FROM alerts ORDER BY rowid");
   std::string_view code;
   for (Alert alert;
        rows.next(alert.shop, code, alert.message, alert.opened_at, alert.thread, alert.shop_thread);) {
@@ -18,6 +18,14 @@ std::vector<Alert> Alerts::open() {
     alerts.push_back(alert);
   }
   return alerts;
+}
+
+std::vector<Alert> Alerts::open() {
+  return alerts_in(database_.query(SELECT_ALERTS "ORDER BY rowid"));
+}
+
+std::vector<Alert> Alerts::open_for(std::string_view shop) {
+  return alerts_in(database_.query(SELECT_ALERTS "WHERE shop IS ? ORDER BY rowid", shop));
 }
 
 std::optional<Time> Alerts::last_digest() {

@@ -37,6 +37,9 @@ class Alerts : Queries {
   using Queries::Queries;
 
   std::vector<Alert> open();
+
+  /// Those of a shop, or with an empty id those of the installation.
+  std::vector<Alert> open_for(std::string_view shop);
   std::optional<Time> last_digest();
   void save(const std::vector<Alert>& open, std::optional<Time> last_digest);
 

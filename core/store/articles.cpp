@@ -7,7 +7,8 @@
 
 namespace pricefeed {
 
-void StoredArticles::for_each_change(Position after, const std::function<bool(const ArticleChange&)>& visit) {
+void StoredArticles::for_each_change(Position after, const std::function<bool(const ArticleChange&)>& visit,
+                                     const std::set<FeedKey>& with_prices) {
   bool goes_on = true;
   for (auto batch = Stream(store_).batch_from(std::nullopt, after + 1); batch && goes_on;
        batch = Stream(store_).batch_from(std::nullopt, batch->position + 1)) {
@@ -28,8 +29,8 @@ void StoredArticles::for_each_change(Position after, const std::function<bool(co
             ? database_.query("SELECT id FROM touches CROSS JOIN versions USING (version) WHERE batch = ?",
                               batch->id)
             : database_.query(
-                  "SELECT id FROM versions WHERE version >= ? AND version < ? AND texts_in IS NULL",
-                  batch->first, batch->end);
+                  "SELECT id FROM versions WHERE version >= ? AND version < ? AND (texts_in IS NULL OR ?)",
+                  batch->first, batch->end, with_prices.contains(batch->feed));
     for (std::string_view id; goes_on && rows.next(id);) {
       store_.records().visit_head(batch->feed, id, visit_head);
     }

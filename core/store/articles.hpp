@@ -28,8 +28,9 @@ class StoredArticles : Queries {
   using Queries::Queries;
 
   /// Visits the offers and products that have changed so after that position, some more than once, until
-  /// `visit` returns false. A change of price or stock alone is none.
-  void for_each_change(Position after, const std::function<bool(const ArticleChange&)>& visit);
+  /// `visit` returns false. A change of price or stock alone is none, except in the feeds `with_prices`.
+  void for_each_change(Position after, const std::function<bool(const ArticleChange&)>& visit,
+                       const std::set<FeedKey>& with_prices = {});
 
   void for_each_peer(std::string_view product, Time now, const std::function<void(const PeerOffer&)>& visit);
 

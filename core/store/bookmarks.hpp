@@ -28,6 +28,13 @@ class Bookmarks : Queries {
   /// Nothing removes the feed's bookmark.
   void set(FeedKey feed, std::optional<Bookmark> bookmark);
 
+  /// Leaves a bookmark that is no longer as it was `read`, since an import has set it back.
+  void advance(FeedKey feed, std::optional<Bookmark> read, std::optional<Bookmark> reached) {
+    if (of(feed) == read) {
+      set(feed, reached);
+    }
+  }
+
  private:
   Work work_;
 };

@@ -53,8 +53,9 @@ void Decisions::put(FeedKey feed, const Decision& decision) {
 
 void Decisions::undo_put(FeedKey feed, std::string_view offer, std::string_view product) {
   remove(feed, offer, product);
-  database_.execute("INSERT INTO decisions SELECT * FROM replaced_decisions WHERE feed = ? AND id = ?", feed,
-                    offer);
+  database_.execute(
+      "INSERT OR IGNORE INTO decisions SELECT * FROM replaced_decisions WHERE feed = ? AND id = ?", feed,
+      offer);
   database_.execute("DELETE FROM replaced_decisions WHERE feed = ? AND id = ?", feed, offer);
 }
 
@@ -81,9 +82,14 @@ std::vector<MatchKey> Decisions::gtins_pinned_to(std::string_view product) {
       product);
 }
 
+// A forbidden match also stays with the old product, which may come back.
 void Decisions::hand_over(std::string_view product, std::string_view successor) {
-  database_.execute("UPDATE OR IGNORE decisions SET product_id = ?2 WHERE product_id = ?1", product,
-                    successor);
+  for (const char* sql :
+       {"UPDATE OR IGNORE decisions SET product_id = ?2 WHERE product_id = ?1 AND is_pin",
+        "INSERT OR IGNORE INTO decisions SELECT feed, id, ?2, is_pin, who, note, time, brand, title, mpn, "
+        "gtin_key, part_key, lapse, is_bulk FROM decisions WHERE product_id = ?1 AND NOT is_pin"}) {
+    database_.execute(sql, product, successor);
+  }
 }
 
 }  // namespace pricefeed

@@ -40,6 +40,15 @@ void MadeProducts::for_each_id(FeedKey feed, const std::function<void(std::strin
   }
 }
 
+bool MadeProducts::has(FeedKey feed, std::string_view id) {
+  return database_
+      .find<int>(
+          "SELECT 1 FROM made_products CROSS JOIN feeds WHERE product_id = ? AND feed = ? AND name = "
+          "'catalog'",
+          id, feed)
+      .has_value();
+}
+
 std::string MadeProducts::moved_to(std::string_view id) {
   return database_.find<std::string>("SELECT moved_to FROM product_moves WHERE product_id = ?", id)
       .value_or("");

@@ -39,6 +39,7 @@ class MadeProducts : Queries {
 
   /// Visits all their ids if that feed is the catalogue's, and else none.
   void for_each_id(FeedKey feed, const std::function<void(std::string_view)>& visit);
+  bool has(FeedKey feed, std::string_view id);
 
   /// Empty when it has not moved.
   std::string moved_to(std::string_view id);

@@ -5,6 +5,7 @@
 #include "json/json.hpp"
 #include "json/json_writer.hpp"
 #include "store/sqlite/database.hpp"
+#include "store/sqlite/online_offers.hpp"
 #include "store/stream.hpp"
 #include "text/text.hpp"
 
@@ -54,12 +55,15 @@ void OldPrices::for_each(FeedKey feed, std::string_view id, const Visit& visit) 
   }
 }
 
+#define REMOVED_FROM_PRODUCT ON_ANY_SHELF " AND product_id = ?1 AND digest IS NULL"
+
 void OldPrices::hand_over(std::string_view product, std::string_view successor, Time now) {
   std::map<FeedKey, std::vector<VersionId>>
       touched;  // So that a copy elsewhere gets them under the new product.
   {
     Rows rows = database_.query(
-        "SELECT feed, version FROM old_prices old CROSS JOIN heads USING (feed, id) WHERE old.product_id = ?",
+        "SELECT feed, version FROM old_prices old CROSS JOIN heads USING (feed, id) WHERE old.product_id = "
+        "?1 UNION SELECT feed, version FROM heads h WHERE " REMOVED_FROM_PRODUCT,
         product);
     for (std::pair<FeedKey, VersionId> offer; rows.next(offer.first, offer.second);) {
       touched[offer.first].push_back(offer.second);
@@ -67,6 +71,7 @@ void OldPrices::hand_over(std::string_view product, std::string_view successor, 
   }
   database_.execute("UPDATE OR IGNORE old_prices SET product_id = ?2 WHERE product_id = ?1", product,
                     successor);
+  database_.execute("UPDATE heads AS h SET product_id = ?2 WHERE " REMOVED_FROM_PRODUCT, product, successor);
   for (const auto& [feed, versions] : touched) {
     Stream(store_).touch(feed, versions, now);
   }

@@ -18,7 +18,7 @@ class OldPrices : Queries {
   /// The spans come the earliest first, and after all that were added before.
   void add(std::string_view product, FeedKey feed, std::string_view id, std::span<const PriceSpan> spans);
 
-  /// Gives the days of one product to another.
+  /// Gives the days of one product to another, and with them the history of its removed offers.
   void hand_over(std::string_view product, std::string_view successor, Time now);
 
   bool has_any(FeedKey feed);

@@ -19,14 +19,10 @@ void ReviewQueue::for_each_article(FeedKey shop, const std::function<bool(Hash)>
   }
 }
 
-std::vector<RankedOffer> ReviewQueue::offers_of(Hash article, FeedKey shop, std::int64_t most) {
+static std::vector<RankedOffer> ranked_offers_in(Rows&& rows) {
   std::vector<RankedOffer> offers;
-  Rows rows = database_.query(R"(
-    SELECT feed, id, promise, suggestions FROM review_queue INDEXED BY review_queue_by_article
-    WHERE NOT is_ignored AND article = ? AND ? IN (0, feed) ORDER BY promise DESC, feed, id LIMIT ?)",
-                              article, shop, most);
   std::string_view suggestions;
-  for (RankedOffer offer; rows.next(offer.feed, offer.id, offer.promise, suggestions);) {
+  for (RankedOffer offer; rows.next(offer.feed, offer.id, offer.promise, offer.article, suggestions);) {
     offers.push_back(offer);
     for (const Json list = Json::parse(suggestions); const Json& one : list.items) {
       offers.back().suggestions.push_back(
@@ -35,6 +31,19 @@ std::vector<RankedOffer> ReviewQueue::offers_of(Hash article, FeedKey shop, std:
     }
   }
   return offers;
+}
+
+#define SELECT_RANKED "SELECT feed, id, promise, article, suggestions FROM review_queue "
+
+std::vector<RankedOffer> ReviewQueue::offers_of(Hash article, FeedKey shop, std::int64_t most) {
+  return ranked_offers_in(database_.query(SELECT_RANKED R"(INDEXED BY review_queue_by_article
+    WHERE NOT is_ignored AND article = ? AND ? IN (0, feed) ORDER BY promise DESC, feed, id LIMIT ?)",
+                                          article, shop, most));
+}
+
+std::vector<RankedOffer> ReviewQueue::find(const OfferName& offer) {
+  return ranked_offers_in(database_.query(SELECT_RANKED "WHERE feed = ? AND id = ? AND promise IS NOT NULL",
+                                          offer.feed, offer.id));
 }
 
 std::int64_t ReviewQueue::count_ignored(FeedKey shop) {
@@ -57,8 +66,8 @@ std::int64_t ReviewQueue::count_never_ranked(FeedKey shop) {
 
 std::vector<MatchKey> ReviewQueue::shared_gtins(FeedKey shop, std::int64_t most) {
   return database_.all<MatchKey>(R"(
-    SELECT gtin_key FROM review_queue INDEXED BY review_queue_by_article WHERE NOT is_ignored AND gtin_key <> 0
-    GROUP BY article, gtin_key HAVING min(feed) < max(feed) AND max(? IN (0, feed)) ORDER BY count(*) DESC, gtin_key LIMIT ?)",
+    SELECT gtin_key FROM review_queue INDEXED BY review_queue_by_gtin WHERE NOT is_ignored AND gtin_key <> 0
+    GROUP BY gtin_key HAVING min(feed) < max(feed) AND max(? IN (0, feed)) ORDER BY count(*) DESC, gtin_key LIMIT ?)",
                                  shop, most);
 }
 

@@ -43,6 +43,9 @@ class ReviewQueue : Queries {
   /// The most promising first.
   std::vector<RankedOffer> offers_of(Hash article, FeedKey shop, std::int64_t most);
 
+  /// The offer, if it has been ranked.
+  std::vector<RankedOffer> find(const OfferName& offer);
+
   std::int64_t count_ignored(FeedKey shop);
   std::int64_t count_never_ranked(FeedKey shop);
 

@@ -6,6 +6,7 @@
 #include "json/json_writer.hpp"
 #include "model/request_error.hpp"
 #include "operate/product_decisions.hpp"
+#include "store/published.hpp"
 
 namespace pricefeed::cli {
 
@@ -128,7 +129,7 @@ Exit decide(Invocation& invocation, Verb verb) {
   order.time = system_now();
   if (const auto ignore = ignored.among(order)) {
     set_ignored(desk, order.shop, *ignore, false, invocation.json);
-  } else if (for_gtin) {
+  } else if (for_gtin || order.shop == "*") {
     decide_for_gtin(desk, order, invocation.json);
   } else {
     print_match(desk, order.shop, decide_match(desk.store, desk.settings, order).offer, invocation.json);
@@ -189,6 +190,12 @@ Exit match_create_command(Invocation& invocation) {
     print_line("Made the product {}, \"{}\".", product.id, printable(product.title));
   }
   print_match(desk, order.shop, id, invocation.json);
+  Published(desk.store).for_each_of_product(product.id, [&](const PublishedOffer& row) {
+    if (!invocation.json && (row.shop != order.shop || row.offer.id != id)) {
+      print_line("So is {} {}, \"{}\", by the same code.", row.shop, printable(row.offer.id),
+                 printable(row.offer.title));
+    }
+  });
   return Exit::fine;
 }
 

@@ -64,18 +64,19 @@ Exit report_on(const Loaded& loaded, std::string_view verb, std::string_view nou
 
 Exit match_accept_command(Invocation& invocation) {
   std::string shop;
-  std::optional<std::int64_t> percent;
+  std::string above;
   std::string note;
   bool dry_run = false;
   bool yes = false;
   invocation.parse({{"shop,--shop", &shop, "Only this shop's"},
-                    {"--above", &percent, "The least confidence, in percent", true},
+                    {"--above", &above, "The least confidence, in percent", true},
                     {"--dry-run", &dry_run, "Only list what would be accepted"},
                     {"-y,--yes", &yes, "Do not ask on a terminal"},
                     note_argument(note)},
                    "Each offer is pinned to its best candidate. `match clear` takes one back.");
+  const auto percent = parse_integer(above.substr(0, above.size() - (above.ends_with('%') ? 1 : 0)));
   if (percent < 50 || percent > 100) {
-    throw RequestError("--above is a percentage from 50 to 100.");
+    throw RequestError("--above is a percentage from 50 to 100, such as 95.");
   }
   const Settings settings = invocation.load_to_write();
   Store store(settings.site.state_dir, dry_run ? Store::Access::read : Store::Access::write);

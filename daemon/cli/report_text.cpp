@@ -43,8 +43,8 @@ void print_report(const Report& report, const Invocation& invocation, std::size_
   print_reasons(report.reasons);
   print_reasons(report.doubts);
   print_field_changes(report);
-  if (report.counts.added + report.counts.changed ==
-      report.counts.offers) {  // Else they would be said in every round.
+  // They are said of a new feed and in a dry run, and not in every round.
+  if (report.counts.added + report.counts.changed == report.counts.offers || !report.run) {
     print_notes(report);
   }
   if (!report.waived.empty()) {

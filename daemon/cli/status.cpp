@@ -162,6 +162,11 @@ Exit status_command(Invocation& invocation) {
     flush_output();
     log::warn("", trouble->message());
   }
+  for (const Reason& alert :
+       shop.empty() && damage.empty() ? other_site_alerts(store, {}) : std::vector<Reason>()) {
+    flush_output();
+    log::warn("", "an alert is open: " + alert.message());
+  }
   return damage.empty() ? Exit::fine : Exit::trouble;
 }
 

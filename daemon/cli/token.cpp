@@ -18,13 +18,16 @@ void print_grants(const std::vector<Grant>& grants, const Invocation& invocation
       print_line(JsonObject()
                      .text("id", grant.id)
                      .text("shop", grant.shop)
+                     .text("role", grant.is_staff() ? name_of(grant.role) : "shop")
                      .text("name", grant.name)
                      .text("created_by", grant.created_by)
                      .time("expires_at", grant.expires_at)
                      .str());
     }
     table.add({{grant.id},
-               {grant.is_admin() ? "everything" : grant.shop},
+               {grant.is_admin()   ? "everything"
+                : grant.is_staff() ? fmt::format("the console, as {}", name_of(grant.role))
+                                   : grant.shop},
                {printable(grant.name)},
                {printable(grant.created_by)},
                {local_text(grant.expires_at, settings.site.zone()),
@@ -40,21 +43,28 @@ void print_grants(const std::vector<Grant>& grants, const Invocation& invocation
 Exit token_create_command(Invocation& invocation) {
   bool admin = false;
   bool as_link = false;
+  std::string role;
   Grant grant;
   std::string expires = "90d";
   invocation.parse(
       {{"--admin", &admin, "It reaches everything"},
+       {"--role",
+        &role,
+        "It is for the console: a viewer looks, and an editor also acts",
+        false,
+        {"viewer", "editor"}},
        {"--shop", &grant.shop, "It reaches this shop alone"},
        {"--name", &grant.name, "Whose it is, for the record of what is done with it"},
        {"--expires", &expires, "A duration such as 12h or 365d, or a date; 90d unless given"},
        {"--link", &as_link, "Print a link that signs in to the console once, in the place of the token"}},
       "The token is shown this once. A link works for a week, and the sign-in then lasts 30 days at most.");
 
-  if (admin == !grant.shop.empty()) {
-    throw RequestError("Give either --admin or --shop ID.");
+  if (std::ranges::count(std::array{admin, !role.empty(), !grant.shop.empty()}, true) != 1) {
+    throw RequestError("Give one of --admin, --role ROLE and --shop ID.");
   }
+  grant.role = admin ? Role::admin : role_named(role);
   const Settings settings = invocation.load_to_write();
-  if (!admin) {
+  if (!grant.is_staff()) {
     settings.at(grant.shop);
   }
   const Time now = system_now();
@@ -73,6 +83,7 @@ Exit token_create_command(Invocation& invocation) {
                                    .text(as_link ? "link" : "token", token)
                                    .text("id", grant.id)
                                    .text("shop", grant.shop)
+                                   .text("role", grant.is_staff() ? name_of(grant.role) : "shop")
                                    .time("expires_at", grant.expires_at)
                                    .str()
                              : token);

@@ -55,6 +55,7 @@ std::string to_json(const Grant& grant) {
   return JsonObject()
       .text("id", grant.id)
       .text("shop", grant.shop)
+      .text("role", name_of(grant.role))
       .text("name", grant.name)
       .text("created_by", grant.created_by)
       .number("expires_at", grant.expires_at.time_since_epoch().count())
@@ -74,7 +75,8 @@ std::string Tokens::create(Grant& grant, Time now) const {
   grant.id = to_hex(random_bytes(6));
   write_privately(folder_ / (grant.id + ".json"), to_json(grant));
   JsonObject claims;
-  claims.text("jti", grant.id).text("sub", grant.is_admin() ? "admin" : "shop:" + grant.shop);
+  claims.text("jti", grant.id)
+      .text("sub", grant.is_staff() ? std::string(name_of(grant.role)) : "shop:" + grant.shop);
   claims.number("iat", now.time_since_epoch().count())
       .number("exp", grant.expires_at.time_since_epoch().count());
   return sign(claims.str(), read_file(folder_ / key_name));
@@ -100,8 +102,12 @@ std::optional<Grant> Tokens::find(const std::string& id) const {
   const auto member = [&](std::string_view key) {
     return json.find(key) != nullptr ? json.find(key)->text : "";
   };
-  return Grant{id, member("shop"), member("name"), member("created_by"),
-               Time(Seconds(parse_integer(member("expires_at")).value_or(0)))};
+  return Grant{id,
+               member("shop"),
+               member("name"),
+               member("created_by"),
+               Time(Seconds(parse_integer(member("expires_at")).value_or(0))),
+               json.find("role") != nullptr ? role_named(member("role")) : Role::admin};
 }
 
 std::optional<Grant> Tokens::verify(const std::string& token, Time now) const {

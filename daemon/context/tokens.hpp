@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -9,28 +10,52 @@
 
 namespace pricefeed {
 
+/// What one of the site's own people may do. Each role includes those before it.
+enum class Role : std::uint8_t {
+  viewer,  ///< Sees every page of the console.
+  editor,  ///< Also acts there.
+  admin,   ///< Also uses the API.
+};
+
+inline constexpr auto role_names = std::to_array<std::string_view>({"viewer", "editor", "admin"});
+
+constexpr std::string_view name_of(Role role) {
+  return role_names.at(static_cast<std::size_t>(role));
+}
+
+/// A name that is not known gives the fewest rights.
+constexpr Role role_named(std::string_view name) {
+  return name == name_of(Role::admin)    ? Role::admin
+         : name == name_of(Role::editor) ? Role::editor
+                                         : Role::viewer;
+}
+
 /// What a token stands for.
 struct Grant {
   std::string id{};
-  std::string shop{};  ///< Empty for an admin.
+  std::string shop{};  ///< Empty for the site's own people.
   std::string name{};  ///< Whose it is.
   std::string created_by{};
   Time expires_at{};
+  Role role = Role::admin;  ///< It counts only without a shop.
 
-  bool is_admin() const { return shop.empty(); }
+  bool is_staff() const { return shop.empty(); }
+  bool can_edit() const { return is_staff() && role >= Role::editor; }
+  bool is_admin() const { return is_staff() && role == Role::admin; }
+
+  std::string holder() const { return !name.empty() ? name : is_staff() ? std::string(name_of(role)) : shop; }
 
   /// How the log of overrides names the token's holder.
-  std::string who() const {
-    return (name.empty() ? is_admin() ? "admin" : shop : name) + " (token " + id + ")";
-  }
+  std::string who() const { return holder() + " (token " + id + ")"; }
 };
 
 inline constexpr std::string_view no_valid_token =
-    "The token is missing, invalid, expired or revoked. Send it as `Authorization: Bearer TOKEN`.";
+    "The token is missing, invalid, expired, revoked or for the console alone. Send it as `Authorization: "
+    "Bearer TOKEN`.";
 
 /// A shop is not told the operator's hints, nor of the site's own files.
 inline std::string told_to(const Grant& grant, const Reason& reason) {
-  return grant.is_admin() ? reason.message() : told_to_shop(reason);
+  return grant.is_staff() ? reason.message() : told_to_shop(reason);
 }
 
 /// Bearer tokens: JWTs, each valid while its file is in the state folder's `tokens/`. They are not in the

@@ -99,8 +99,8 @@ class Alerter {
     for (const ShopHealth& health : shops) {
       tracker_.review(health);
     }
-    tracker_.tell(settings.site.alert, AlertWording(program_, settings.site.zone()), settings.site.zone(),
-                  now, !shared.outlook.running.empty());
+    tracker_.tell(settings.site.alert, AlertWording(program_, settings.site), settings.site.zone(), now,
+                  !shared.outlook.running.empty());
   }
 
  private:

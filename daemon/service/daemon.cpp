@@ -43,7 +43,7 @@ void alert_directly(const Reason& trouble, const SiteSettings& site, const std::
   };
   for (const std::string& address : options.to) {
     const Mail mail =
-        compose_mail(AlertWording(program, site.zone()).opened(cases), {address}, {}, options, system_now());
+        compose_mail(AlertWording(program, site).opened(cases), {address}, {}, options, system_now());
     attempt([&] { send_mail(mail.text, {address}, options, {}); });
   }
   if (!options.hook.empty()) {

@@ -19,9 +19,12 @@ std::filesystem::path socket_path(const SiteSettings& site) {
 std::optional<Grant> bearer_of(const HttpRequest& request, const Tokens& tokens) {
   const std::string header = value_in(request.headers, "authorization");
   const std::vector<std::string_view> words = split(header, " ");
-  return words.size() == 2 && ascii_lower(words[0]) == "bearer"
-             ? tokens.verify(std::string(words[1]), system_now())
-             : std::nullopt;
+  const auto grant = words.size() == 2 && ascii_lower(words[0]) == "bearer"
+                         ? tokens.verify(std::string(words[1]), system_now())
+                         : std::nullopt;
+  return grant && (grant->is_admin() || !grant->is_staff())
+             ? grant
+             : std::nullopt;  // The others are for the console.
 }
 
 /// The metrics name every shop. They are for an admin, or for a program on this machine that is no proxy.

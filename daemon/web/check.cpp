@@ -10,12 +10,12 @@ constexpr std::int64_t largest_unpacked = std::int64_t{2} << 30;
 
 /// A shop's visitor always checks as that shop.
 std::string shop_for(Visit& visit) {
-  return !visit.grant.is_admin() ? visit.grant.shop : visit["shop"].empty() ? "" : visit.shop();
+  return !visit.grant.is_staff() ? visit.grant.shop : visit["shop"].empty() ? "" : visit.shop();
 }
 
 PageData form_of(Visit& visit, const std::string& shop) {
   const std::set<std::string> shops =
-      visit.grant.is_admin() ? visit.settings().ids() : std::set<std::string>();
+      visit.grant.is_staff() ? visit.settings().ids() : std::set<std::string>();
   return PageData().text("shop", shop).list("shops", shops, [&](const std::string& id) {
     return PageData().text("id", id).flag("is_chosen", id == shop);
   });
@@ -36,7 +36,7 @@ PageData result_of(const Visit& visit, const Check& check, bool as_shop) {
   for (const FieldProposal& proposal : check.proposals) {
     proposed += "\n" + proposal.setting();
   }
-  result.text("proposed", proposed).list("notes", report.notes);
+  result.text("proposed", visit.grant.is_staff() ? proposed : "").list("notes", report.notes);
   result.list("reasons", reasons_of(visit, reasons))
       .list("faults", faults_of(visit, report.warnings))
       .section("source", source_fields_of(check));
@@ -62,7 +62,7 @@ HttpResponse show_check_form(Visit& visit) {
 
 HttpResponse check_upload(Visit& visit) {
   const std::string id = shop_for(visit);
-  if (!visit.grant.is_admin() && !visit.reaches(id)) {
+  if (!visit.grant.is_staff() && !visit.reaches(id)) {
     throw PageError(404, "There is no such shop.");
   }
   ShopSettings shop = settings_to_check_with(visit.settings(), id);
@@ -74,7 +74,9 @@ HttpResponse check_upload(Visit& visit) {
                                  options, std::move(visit.body->file));
   log::info(id, options.by.who + " has checked a feed of " + byte_size(visit.body->size));
   return visit.show("check", "Check a feed",
-                    form_of(visit, id).section("result", result_of(visit, check, !id.empty())));
+                    form_of(visit, id)
+                        .flag("is_paused", !id.empty() && visit.store().feeds().state_of(id).paused)
+                        .section("result", result_of(visit, check, !id.empty())));
 }
 
 }  // namespace pricefeed::web

@@ -13,7 +13,7 @@ namespace {
 constexpr std::int64_t largest_form = 64 << 10;
 constexpr std::int64_t largest_feed = std::int64_t{256} << 20;
 
-enum class Audience : std::uint8_t { admins, everyone };
+enum class Audience : std::uint8_t { everyone, staff, editors };
 
 struct Route {
   std::string_view method;
@@ -51,15 +51,20 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/held", everyone, show_held},
     {"GET", "/offer", everyone, show_offer},
     {"GET", "/check", everyone, show_check_form},
-    {"GET", "/products", admins, show_products},
-    {"GET", "/product", admins, show_product},
-    {"GET", "/review", admins, show_review},
+    {"GET", "/products", staff, show_products},
+    {"GET", "/product", staff, show_product},
+    {"GET", "/review", staff, show_review},
+    {"GET", "/suspects", staff, show_suspects},
+    {"GET", "/held-shops", staff, show_held_shops},
+    {"GET", "/step-in", editors, preview_step},
     {"POST", "/check", everyone, check_upload},
     {"POST", "/sign-out", everyone, sign_out},
-    {"POST", "/import", admins, import_now},
-    {"POST", "/approve", admins, approve_run},
-    {"POST", "/decide", admins, decide},
-    {"POST", "/undo", admins, undo},
+    {"POST", "/import", editors, import_now},
+    {"POST", "/approve", editors, approve_run},
+    {"POST", "/approve-several", editors, approve_several},
+    {"POST", "/step-in", editors, take_step},
+    {"POST", "/decide", editors, decide},
+    {"POST", "/undo", editors, undo},
 });
 
 HttpResponse guarded(HttpResponse response) {
@@ -165,7 +170,7 @@ HttpResponse serve(const Route& route, ServerContext& backend, const Grant& gran
   } catch (const RequestError& error) {
     return failure(409, error.what());
   } catch (const SettingsError& error) {
-    return failure(409, grant.is_admin()
+    return failure(409, grant.is_staff()
                             ? error.what()
                             : "The shop's settings are wrong. That is for the site's operator to mend.");
   }
@@ -206,8 +211,12 @@ HttpReply serve_console(ServerContext& backend, const HttpRequest& request) {
         request.query_string.empty() ? request.path : request.path + "?" + request.query_string;
     return guarded(redirect(link("/sign-in", {{"next", here != "/" ? here : ""}})));
   }
-  if (route->audience == admins && !grant->is_admin()) {
+  if (route->audience != everyone && !grant->is_staff()) {
     return refusal(403, "That is for the site's operator.");
+  }
+  if (route->audience == editors && !grant->can_edit()) {
+    return refusal(
+        403, "Your token lets you look, but not act. The site's operator can give you one for an editor.");
   }
   if (request.only_reads()) {
     return serve(*route, backend, *grant, request, nullptr);

@@ -17,7 +17,8 @@ std::optional<PageData> price_plot(const Visit& visit, const std::vector<PriceSp
     steps.push_back({span.since, span.price.e4 > 0 && span.currency == currency ? std::optional(span.price.e4)
                                                                                 : std::nullopt});
   }
-  return plot_of(visit, "Price in " + currency, steps, [](std::int64_t e4) { return to_string(Money{e4}); });
+  return plot_of(visit, "Price in " + currency, steps,
+                 [&](std::int64_t e4) { return amount_text(Money{e4}, currency); });
 }
 
 PageList versions_of(const Visit& visit, const std::vector<PastVersion>& history) {
@@ -37,6 +38,11 @@ std::optional<PageData> record_of(const Visit& visit, const Explanation& explana
   if (!explanation.record) {
     return std::nullopt;
   }
+  // A shop is shown the names in its own feed, and not the paths of a preset.
+  const auto was_sent = [&](const std::string& name) {
+    return std::ranges::any_of(explanation.record->record,
+                               [&](const auto& field) { return field.first == name; });
+  };
   PageData record;
   record.text("place", explanation.record->place())
       .text("joint", explanation.record->part.empty() ? "of" : "in")
@@ -48,10 +54,35 @@ std::optional<PageData> record_of(const Visit& visit, const Explanation& explana
     return PageData()
         .text("field", trace.field)
         .text("value", printable(trace.value, 120))
-        .text("from", trace.source)
-        .text("rule", visit.grant.is_admin() ? trace.rule : "")
-        .text("origin", visit.grant.is_admin() ? trace.origin : "");
+        .text("from", visit.grant.is_staff() || was_sent(trace.source) ? trace.source : "")
+        .text("rule", visit.grant.is_staff() ? trace.rule : "")
+        .text("origin", visit.grant.is_staff() ? trace.origin : "");
   });
+}
+
+/// The overrides that make sense for the offer as it stands.
+PageList steps_for(const Visit& visit, const std::string& shop, const Explanation& explanation) {
+  const auto has = [&](std::string_view code) {
+    return std::ranges::count(explanation.findings, code, &Finding::code) > 0;
+  };
+  PageList steps;
+  const auto offer = [&](bool makes_sense, std::string_view words, const std::string& address) {
+    if (makes_sense && visit.grant.can_edit()) {
+      steps.push_back(PageData().text("words", words).text("link", address));
+    }
+  };
+  const std::string& id = explanation.id;
+  offer(has("blocked") || has("withheld") || has("sale_withheld") || has("withheld_after_sale") ||
+            has("suspect"),
+        "Release…", step_link("release", shop, id));
+  offer(!has("blocked") && (explanation.stored || explanation.record), "Block…",
+        step_link("block", shop, id));
+  offer(explanation.head && !explanation.head->product.empty(), "Take off this product…",
+        step_link("take-off", shop, id));
+  offer(has("unmatched"), "Make a product…", step_link("create", shop, id));
+  offer(has("held"), "See the held import", link("/held", {{"shop", shop}}));
+  offer(has("paused"), "Resume the shop…", step_link("resume", shop));
+  return steps;
 }
 
 PageData offer_of(Visit& visit, const std::string& shop, const Explanation& explanation) {
@@ -71,10 +102,10 @@ PageData offer_of(Visit& visit, const std::string& shop, const Explanation& expl
   data.text("price", explanation.online ? price_text(offer) : "")
       .text("match", says_match ? "" : explanation.match);
   data.text("product_link",
-            visit.grant.is_admin() && explanation.head ? product_link(explanation.head->product) : "");
-  data.list("findings", explanation.findings, [](const Finding& finding) {
-    return PageData().text("message", finding.message).text("command", finding.command);
-  });
+            visit.grant.is_staff() && explanation.head ? product_link(explanation.head->product) : "");
+  data.list("findings", explanation.findings,
+            [](const Finding& finding) { return PageData().text("message", finding.message); });
+  data.list("steps", steps_for(visit, shop, explanation));
   data.section("plot",
                price_plot(visit, seen_prices(store, store.feeds().state_of(shop), explanation.id, visit.now),
                           offer.currency))
@@ -93,7 +124,7 @@ HttpResponse show_offer(Visit& visit) {
   }
   const Semaphore::Pass pass(&visit.backend.large_jobs, visit.options().stop);
   const auto explanations = explain(visit.store(), visit.settings(), shop, visit["id"], visit.now,
-                                    visit.grant.is_admin() ? Asker::site : Asker::shop);
+                                    visit.grant.is_staff() ? Asker::site : Asker::shop);
   PageData page;
   page.text("shop", shop)
       .text("shop_link", shop_link(shop))

@@ -37,7 +37,8 @@ PageData row_of(const Visit& visit, const ShopStatus& status) {
   row.text("confirmed", ago(status.feed.confirmed_at, visit.now))
       .text("remarks", remarks_on(status, visit.now))
       .text("codes", codes_of(troubles));
-  row.text("trouble", troubles.empty() ? "" : printable(troubles.front().what, 220));
+  row.text("trouble",
+           troubles.empty() ? remarks_on(status, visit.now) : printable(troubles.front().what, 220));
   return row.text("held_link", status.held ? link("/held", {{"shop", status.shop}}) : "");
 }
 
@@ -53,7 +54,7 @@ bool is_found_by(const ShopStatus& status, const std::string& words, Time now) {
 }  // namespace
 
 HttpResponse show_overview(Visit& visit) {
-  if (!visit.grant.is_admin()) {
+  if (!visit.grant.is_staff()) {
     return redirect(shop_link(visit.grant.shop));
   }
   const std::vector<ShopStatus> all = statuses(visit.store(), visit.settings(), visit.now);
@@ -64,7 +65,7 @@ HttpResponse show_overview(Visit& visit) {
   std::int64_t shops = 0;
   std::int64_t online = 0;
   for (const ShopStatus& status : all) {
-    if (!troubles_of(status, visit.now).empty() &&
+    if ((!troubles_of(status, visit.now).empty() || !status.alerts.empty()) &&
         (!status.feed.paused || status.expiry_warning(visit.now))) {
       troubled.push_back(&status);
     }
@@ -91,6 +92,7 @@ HttpResponse show_overview(Visit& visit) {
   if (!visit.settings().site_error.empty()) {
     site_troubles.push_back({Code::settings_invalid, visit.settings().site_error});
   }
+  std::ranges::move(other_site_alerts(visit.store(), site_troubles), std::back_inserter(site_troubles));
   const bool has_catalog = visit.store().feeds().catalog().offers > 0;
   PageData page;
   page.section("round", round_of(visit))
@@ -100,8 +102,11 @@ HttpResponse show_overview(Visit& visit) {
   page.flag("has_catalog", has_catalog).flag("has_unmatched", has_catalog && totals.matched < totals.offers);
   page.list("reasons", reasons_of(visit, site_troubles))
       .text("troubled_count", troubled.empty() ? "" : grouped(std::ssize(troubled)));
-  page.list("troubled", rows(troubled, 0, most_troubled))
-      .flag("has_more_troubled", troubled.size() > most_troubled);
+  const bool shows_all = !visit["attention"].empty();
+  page.list("troubled", rows(troubled, 0, shows_all ? troubled.size() : most_troubled))
+      .flag("has_more_troubled", !shows_all && troubled.size() > most_troubled);
+  page.flag("has_several_held",
+            std::ranges::count_if(all, [](const ShopStatus& status) { return status.held.has_value(); }) > 1);
   page.text("q", visit["q"])
       .flag("is_browsing", !words.empty() || visit.page_number() > 0)
       .list("shops", rows(found, visit.page_number() * shops_per_page, shops_per_page));

@@ -14,8 +14,17 @@ PageData badge(std::string_view word, std::string_view tone) {
 
 }  // namespace
 
+std::string amount_text(Money amount, std::string_view currency) {
+  constexpr auto without_cents =
+      std::to_array<std::string_view>({"BIF", "CLP", "DJF", "GNF", "ISK", "JPY", "KMF", "KRW", "PYG", "RWF",
+                                       "UGX", "VND", "VUV", "XAF", "XOF", "XPF"});
+  return amount.e4 % Money::unit == 0 && std::ranges::count(without_cents, currency) > 0
+             ? std::to_string(amount.e4 / Money::unit)
+             : to_string(amount);
+}
+
 std::string price_text(const Offer& offer) {
-  return offer.price.e4 == 0 ? "" : to_string(offer.price) + " " + offer.currency;
+  return offer.price.e4 == 0 ? "" : amount_text(offer.price, offer.currency) + " " + offer.currency;
 }
 
 std::string availability_text(const Offer& offer) {
@@ -46,7 +55,11 @@ PageData badge_of(const ShopStatus& status) {
     case ShopStatus::State::invalid: return badge("wrong settings", "bad");
     case ShopStatus::State::paused: return badge("paused", "calm");
     case ShopStatus::State::no_file: return badge("no settings", "calm");
-    default: return status.last ? badge_of(status.last->outcome) : badge("new", "calm");
+    default:
+      return status.feed.offers > 0 && status.expires_at().value_or(never) <= system_now()
+                 ? badge("expired", "bad")
+             : status.last ? badge_of(status.last->outcome)
+                           : badge("new", "calm");
   }
 }
 
@@ -62,7 +75,7 @@ PageList reasons_of(const Visit& visit, const std::vector<Reason>& reasons) {
   });
 }
 
-PageList faults_of(const Visit& visit, const std::vector<Warning>& warnings) {
+PageList faults_of(const Visit& visit, const std::vector<Warning>& warnings, const std::string& shop) {
   return page_list(warnings, [&](const Warning& warning) {
     const CodeInfo& info = info_of(warning.code);
     PageData fault;
@@ -70,12 +83,14 @@ PageList faults_of(const Visit& visit, const std::vector<Warning>& warnings) {
         .text("count", grouped(warning.count))
         .text("meaning", info.meaning)
         .text("fix", info.fix)
-        .text("hint", visit.grant.is_admin() ? info.hint : "");
-    return fault.list("examples", warning.examples, [](const Example& example) {
+        .text("hint", visit.grant.is_staff() ? info.hint : "");
+    return fault.list("examples", warning.examples, [&](const Example& example) {
       return PageData()
           .text("line", example.line > 0 ? grouped(example.line) : "")
           .text("part", example.part)
           .text("id", example.id)
+          .text("link",
+                shop.empty() || shop == catalog_id || example.id.empty() ? "" : offer_link(shop, example.id))
           .text("value", example.value);
     });
   });
@@ -113,7 +128,7 @@ std::optional<PageData> source_fields_of(const Check& check) {
 }
 
 PageList overrides_of(const Visit& visit, const std::vector<Override>& entries) {
-  return page_list(visit.grant.is_admin() ? entries : std::vector<Override>(), [&](const Override& entry) {
+  return page_list(visit.grant.is_staff() ? entries : std::vector<Override>(), [&](const Override& entry) {
     return PageData()
         .text("time", visit.when(entry.time))
         .text("action", name_of(entry.action))

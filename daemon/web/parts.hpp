@@ -5,12 +5,16 @@
 #include <string>
 #include <vector>
 
+#include "inspect/held_samples.hpp"
 #include "inspect/status.hpp"
 #include "onboard/check.hpp"
 #include "web/visit.hpp"
 
 // What several pages show, as the data that their partials take.
 namespace pricefeed::web {
+
+/// "19.90", or "1990" in a currency without cents.
+std::string amount_text(Money amount, std::string_view currency);
 
 /// "19.90 EUR"
 std::string price_text(const Offer& offer);
@@ -27,8 +31,13 @@ PageData badge_of(const ShopStatus& status);
 PageData badge_of(Outcome outcome);
 
 PageList reasons_of(const Visit& visit, const std::vector<Reason>& reasons);
-PageList faults_of(const Visit& visit, const std::vector<Warning>& warnings);
+
+/// With a shop, each id leads to its offer.
+PageList faults_of(const Visit& visit, const std::vector<Warning>& warnings, const std::string& shop = "");
 PageList counts_of(const Report& report);
+
+/// What the partial `samples` takes.
+PageList sample_groups_of(const Visit& visit, const std::string& shop, const Samples& samples);
 std::optional<PageData> source_fields_of(const Check& check);
 PageList overrides_of(const Visit& visit, const std::vector<Override>& entries);
 

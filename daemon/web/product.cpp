@@ -13,20 +13,28 @@ Money total_of(const Offer& offer) {
   return {offer.price.e4 + offer.shipping.value_or(Money{}).e4};
 }
 
+/// Whether its total is what a customer can really have it for.
+bool has_sure_total(const PublishedOffer& row) {
+  return row.offer.shipping && !is_sold_out(row.offer);
+}
+
 PageData row_of(const Settings& settings, const PublishedOffer& row) {
   const Offer& offer = row.offer;
+  const auto amount = [&](Money money) { return amount_text(money, offer.currency); };
   const ShopPointer shop = settings.find(row.shop);
   PageData data;
   data.text("shop", shop && !shop->name.empty() ? shop->name : row.shop)
       .text("link", offer_link(row.shop, offer.id))
       .text("title", printable(offer.title, 120));
-  data.text("price", to_string(offer.price))
-      .text("regular_price", offer.regular_price ? to_string(*offer.regular_price) : "");
-  data.text("shipping", offer.shipping ? to_string(*offer.shipping) : "")
-      .text("total", to_string(total_of(offer)))
+  data.text("price", amount(offer.price))
+      .text("regular_price", offer.regular_price ? amount(*offer.regular_price) : "");
+  data.text("shipping", offer.shipping ? amount(*offer.shipping) : "")
+      .text("total", amount(total_of(offer)))
       .text("url", web_link(offer.url));
   data.text("availability", availability_text(offer)).text("stock", offer.stock ? grouped(*offer.stock) : "");
-  return data.text("condition", printable(offer.condition, 40)).text("matched_by", row.matched_by);
+  return data.text("condition", printable(offer.condition, 40))
+      .text("matched_by", row.matched_by)
+      .text("take_off_link", step_link("take-off", row.shop, offer.id));
 }
 
 PageData facts_of(const Offer& product) {
@@ -64,11 +72,13 @@ HttpResponse show_product(Visit& visit) {
   PageList currencies;
   for (auto& [currency, rows] : by_currency) {
     std::ranges::stable_sort(rows, {}, [](const PublishedOffer& row) { return total_of(row.offer); });
-    currencies.push_back(
-        PageData()
-            .text("currency", currency)
-            .text("count", counted(std::ssize(rows), "offer"))
-            .list("offers", rows, [&](const PublishedOffer& row) { return row_of(visit.settings(), row); }));
+    const PublishedOffer* cheapest = std::to_address(std::ranges::find_if(rows, has_sure_total));
+    currencies.push_back(PageData()
+                             .text("currency", currency)
+                             .text("count", counted(std::ssize(rows), "offer"))
+                             .list("offers", rows, [&](const PublishedOffer& row) {
+                               return row_of(visit.settings(), row).flag("is_cheapest", &row == cheapest);
+                             }));
   }
   return visit.show("product", printable(product->title.empty() ? product->id : product->title),
                     facts_of(*product).list("currencies", currencies));

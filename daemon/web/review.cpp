@@ -20,15 +20,6 @@ PageData& add_stamp(PageData& form, const OfferStamp& stamp) {
       .text("shown_decisions", std::to_string(stamp.decisions));
 }
 
-Hash stamp_in(const Visit& visit, std::string_view field) {
-  const std::string text = visit[field];
-  Hash stamp = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), stamp).ec != std::errc{}) {
-    throw PageError(400, "The form does not say what its page showed. Load the page again.");
-  }
-  return stamp;
-}
-
 PageData item_of(const Visit& visit, const ArticleOffers& offers) {
   const Unmatched& item = offers.front();
   const Offer offer = as_published(item.offer, visit.now);
@@ -51,6 +42,8 @@ PageData item_of(const Visit& visit, const ArticleOffers& offers) {
                   .text("alike_link", offer_link(one.shop, one.offer.id));
             })
       .flag("has_alike", offers.size() > 1);
+  data.text("create_link", step_link("create", item.shop, offer.id))
+      .text("ignore_link", step_link("ignore", item.shop, offer.id));
   return data.list("candidates", item.suggestions, [&](const Suggestion& one) {
     return PageData()
         .number("key", &one - item.suggestions.data() + 1)
@@ -88,17 +81,30 @@ std::optional<PageData> done_of(Visit& visit) {
 }
 
 HttpResponse review_page(Visit& visit, const std::string& shop, std::string_view refusal = "") {
+  const auto done = done_of(visit);
+  // An offer that was just decided about, and is still unmatched, keeps its place. The next key is then still
+  // about it.
+  const auto stays =
+      done ? std::optional(KeptPlace{
+                 visit["of"], visit["id"],
+                 static_cast<std::size_t>(std::max<std::int64_t>(0, parse_integer(visit["at"]).value_or(0)))})
+           : std::nullopt;
   const Review review = review_offers(visit.store(), visit.settings(),
                                       {.shop = shop,
                                        .offset = visit.page_number() * offers_per_page,
                                        .limit = offers_per_page,
+                                       .kept_place = stays,
                                        .stop = visit.options().stop},
                                       visit.now);
+  if (review.articles.empty() && visit.page_number() > 0 && refusal.empty()) {
+    return redirect(
+        link("/review", {{"shop", shop}, {"done", visit["done"]}, {"of", visit["of"]}, {"id", visit["id"]}}));
+  }
   PageData page;
   page.text("only_shop", shop)
       .text("page", visit["page"])
       .text("at", visit["at"])
-      .section("done", done_of(visit))
+      .section("done", done)
       .text("refusal", refusal)
       .flag("has_catalog",
             visit.store().feeds().catalog().offers > 0 || visit.settings().site.grows_catalog());
@@ -120,13 +126,12 @@ HttpResponse review_page(Visit& visit, const std::string& shop, std::string_view
 /// Has `act` carry out the form's order, and leads back to where the review was.
 template <class Act>
 HttpResponse act_on_offer(Visit& visit, const Act& act) {
-  MatchOrder order{
-      .shop = visit.shop(),
-      .offer = visit["id"],
-      .product = std::string(trim(visit["product"])),
-      .by = visit.options().by,
-      .time = visit.now,
-      .shown_offer = OfferStamp{stamp_in(visit, "shown_article"), stamp_in(visit, "shown_decisions")}};
+  MatchOrder order{.shop = visit.shop(),
+                   .offer = visit["id"],
+                   .product = std::string(trim(visit["product"])),
+                   .by = visit.options().by,
+                   .time = visit.now,
+                   .shown_offer = OfferStamp{visit.shown("shown_article"), visit.shown("shown_decisions")}};
   try {
     const Override entry = act(order);
     return redirect(link("/review", {{"shop", visit["only_shop"]},
@@ -154,7 +159,7 @@ HttpResponse decide(Visit& visit) {
   return act_on_offer(visit, [&](MatchOrder& order) {
     order.verb = *verb;
     if (!visit["shown_product"].empty()) {  // A product that was typed was not shown.
-      order.shown_product = stamp_in(visit, "shown_product");
+      order.shown_product = visit.shown("shown_product");
     }
     return decide_match(visit.store(), visit.settings(), order);
   });

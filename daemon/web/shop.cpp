@@ -45,6 +45,16 @@ PageData run_of(const Visit& visit, const Report& run) {
       .text("codes", run.waived.empty() ? codes_of(run.reasons) : "in spite of " + codes_of(run.waived));
 }
 
+PageList steps_for(const Visit& visit, const ShopStatus& status) {
+  const auto step = [&](const char* name, std::string_view words) {
+    return PageData().text("words", words).text("link", step_link(name, status.shop));
+  };
+  return !visit.grant.can_edit()
+             ? PageList()
+             : PageList{status.feed.paused ? step("resume", "Resume…") : step("pause", "Pause…"),
+                        step("waive", "Waive…"), step("snooze", "Snooze…")};
+}
+
 PageList offers_of(Visit& visit, const std::string& shop) {
   PageList rows;
   Published(visit.store())
@@ -72,15 +82,17 @@ HttpResponse show_shop(Visit& visit) {
   const std::vector<Report> runs = store.runs().recent(feed.key, runs_shown);
   const auto last_read =
       std::ranges::find_if(runs, [](const Report& run) { return !summary_of(run).empty(); });
+  const auto last_published = std::ranges::find(runs, Outcome::published, &Report::outcome);
   const auto done = std::ranges::find(runs, parse_integer(visit["ran"]), &Report::run);
   PageData page;
   page.text("shop", shop)
       .text("name", status.name)
       .section("badge", badge_of(status))
       .flag("is_catalog", shop == catalog_id);
-  page.text("remarks", visit.grant.is_admin() ? remarks_on(status, visit.now) : "")
+  page.text("remarks", visit.grant.is_staff() ? remarks_on(status, visit.now) : "")
       .flag("is_pushed", status.is_pushed);
-  page.flag("can_import", visit.grant.is_admin() && own && !status.is_pushed && !feed.paused)
+  page.list("steps", steps_for(visit, status));
+  page.flag("can_import", visit.grant.can_edit() && own && !status.is_pushed && !feed.paused)
       .text("check_link", own ? link("/check", {{"shop", shop}}) : "");
   page.section("done", done != runs.end() ? std::optional(run_of(visit, *done)) : std::nullopt)
       .list("reasons", reasons_of(visit, troubles_of(status, visit.now)));
@@ -92,10 +104,14 @@ HttpResponse show_shop(Visit& visit) {
       .text("confirmed", ago(feed.confirmed_at, visit.now))
       .text("changed", ago(feed.changed_at, visit.now));
   page.list("plots", plots_of(visit, status)).list("runs", runs, [&](const Report& run) {
-    return run_of(visit, run);
+    const bool can_go_back =
+        visit.grant.can_edit() && run.outcome == Outcome::published && run.run != last_published->run;
+    return run_of(visit, run)
+        .text("rollback_link",
+              can_go_back ? step_link("rollback", shop, std::to_string(run.run.value())) : "");
   });
   page.list("faults",
-            faults_of(visit, last_read != runs.end() ? last_read->warnings : std::vector<Warning>()));
+            faults_of(visit, last_read != runs.end() ? last_read->warnings : std::vector<Warning>(), shop));
   page.number("faults_run", last_read != runs.end() ? last_read->run : std::nullopt)
       .text("explain_link", offer_link(shop, visit["q"]));
   page.section("source", own ? source_fields_of(survey_kept_file(store, *own)) : std::nullopt)
@@ -108,9 +124,7 @@ HttpResponse show_shop(Visit& visit) {
 
 HttpResponse import_now(Visit& visit) {
   const std::string shop = visit.shop();
-  ImportOptions options = visit.options();
-  options.processing = &visit.backend.large_jobs;
-  const Report report = import_on_request(visit.store(), *visit.settings().at(shop), options);
+  const Report report = import_on_request(visit.store(), *visit.settings().at(shop), visit.import_options());
   visit.tell_alerts_of(shop);
   if (!report.run) {
     throw PageError(500, report.reasons.front().message());

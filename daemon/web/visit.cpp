@@ -1,5 +1,8 @@
 #include "web/visit.hpp"
 
+#include <array>
+#include <charconv>
+
 #include <fmt/core.h>
 
 #include "inspect/status.hpp"
@@ -7,6 +10,26 @@
 #include "web/templates.hpp"
 
 namespace pricefeed::web {
+
+/// What a page says first when it is reached from an action. The address names only which, so no link can put
+/// words on a page.
+static std::string_view news_of(std::string_view action) {
+  constexpr auto news = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"block", "The offer is blocked, and offline."},
+      {"release", "The offer is released."},
+      {"take-off", "The offer is taken off that product."},
+      {"pause", "The shop is paused."},
+      {"resume", "The shop is imported again."},
+      {"waive", "The waiver is recorded."},
+      {"snooze", "The snooze is recorded."},
+      {"rollback", "The shop is rolled back, and paused. Resume it once its feed is mended."},
+      {"ignore", "That is out of the review."},
+      {"create", "The product is made, and the offer is on its page."},
+      {"accept", "The suggestions are accepted."},
+  });
+  const auto* found = std::ranges::find(news, action, [](const auto& entry) { return entry.first; });
+  return found != news.end() ? found->second : "";
+}
 
 Visit::Visit(ServerContext& shared, Grant caller, const HttpRequest& sent, std::string form_key,
              HttpBody* form)
@@ -22,7 +45,7 @@ std::string Visit::operator[](std::string_view name) const {
 
 std::string Visit::shop() {
   std::string id = (*this)["shop"];
-  if (!reaches(id) || !is_known(store(), settings(), id)) {
+  if (!(grant.is_staff() || reaches(id)) || !is_known(store(), settings(), id)) {
     throw PageError(404, "There is no such shop.");
   }
   return id;
@@ -37,13 +60,27 @@ std::string Visit::when(Time time) const {
   return local_text(time, settings().site.zone());
 }
 
+Hash Visit::shown(std::string_view field) const {
+  const std::string text = (*this)[field];
+  Hash stamp = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), stamp).ec != std::errc{}) {
+    throw PageError(400, "The form does not say what its page showed. Load the page again.");
+  }
+  return stamp;
+}
+
+ImportOptions Visit::import_options() const {
+  ImportOptions ordered = options();
+  ordered.by = signature();
+  ordered.processing = &backend.large_jobs;
+  return ordered;
+}
+
 HttpResponse Visit::show(std::string_view template_name, std::string_view title, PageData data,
                          unsigned status) const {
   data.text("page_title", title).flag(fmt::format("on_{}", template_name), true).text("form_key", form_key_);
-  data.flag("is_admin", grant.is_admin())
-      .text("visitor", !grant.name.empty() ? grant.name
-                       : grant.is_admin()  ? "admin"
-                                           : grant.shop);
+  data.flag("is_staff", grant.is_staff()).flag("can_edit", grant.can_edit()).text("visitor", grant.holder());
+  data.text("news", news_of(value_in(request.query, "did")));
   return {status, render(template_name, data), "text/html; charset=utf-8"};
 }
 

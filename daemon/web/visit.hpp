@@ -35,6 +35,15 @@ class Visit : public RequestContext {
 
   std::string when(Time time) const;
 
+  /// A number that a form carries about what its page showed.
+  Hash shown(std::string_view field) const;
+
+  /// Who acts, with the form's note.
+  Signature signature() const { return {grant.who(), (*this)["note"]}; }
+
+  /// For an import that the visitor orders or previews.
+  ImportOptions import_options() const;
+
   HttpResponse show(std::string_view template_name, std::string_view title, PageData data,
                     unsigned status = 200) const;
 
@@ -60,6 +69,11 @@ inline std::string offer_link(const std::string& shop, const std::string& id) {
 /// The link to a product's page; empty for an empty id.
 inline std::string product_link(const std::string& id) {
   return id.empty() ? "" : link("/product", {{"id", id}});
+}
+
+/// The link to the preview of an override.
+inline std::string step_link(const std::string& step, const std::string& shop, const std::string& id = "") {
+  return link("/step-in", {{"step", step}, {"shop", shop}, {"id", id}});
 }
 
 inline HttpResponse redirect(std::string location) {

@@ -197,7 +197,7 @@ def test_no_page_is_served_without_a_valid_token_and_no_action_taken_from_anothe
 def test_a_products_offers_are_ordered_within_each_currency(api):
     api.site.deliver(offers(1, gtin=gtin, price="9.00 USD", stock="3", condition="used"), name="abroad")
     page = Session(api, api.admin).get("/product", id="A000").text
-    assert re.findall(r"<h2>(\w+)|<strong>([\d.]+)", page) == [
+    assert re.findall(r"<h2>(\w+)|<strong[^>]*>([\d.]+)", page) == [
         ("EUR", ""), ("", "12.34"), ("", "15.00"), ("USD", ""), ("", "9.00")]
     assert "(3)" in page and "used" in page
 

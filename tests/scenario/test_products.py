@@ -128,7 +128,8 @@ def test_fillers_and_codes_for_one_shop_make_no_product(site, code):
 @pytest.mark.parametrize("first, second, agree", [
     ("Brio Kettle 1.7 l steel", "Kettle Brio, steel", True), ("Brio Kettle", "Brio Toaster", False),
     ("Norrsken NX-43E302B TV", "Téléviseur NX43E302B", True), ("Garden hose 20 m", "USB cable 20 m", False),
-    ("Voltix battery", "Voltix battery 4-pack", False), ("Kettle", "KETTLE", True), ("Article 1", "Article 2", False)])
+    ("Voltix battery", "Voltix battery 4-pack", False), ("Kettle", "KETTLE", True), ("Article 1", "Article 2", False),
+    ("Helder Fono 8 black", "Case for Helder Fono 8 black", False)])
 def test_titles_have_to_agree(site, first, second, agree):
     grow_from(site, [row(0, f'"{first}"', brand="Brio")], [row(0, f'"{second}"')])
     assert pages(site) == ({made(0): 2} if agree else {})
@@ -141,10 +142,11 @@ def test_one_shop_is_not_enough_and_nor_are_two_that_use_the_gtin_for_anything(s
 
 
 def test_a_product_goes_when_its_gtin_turns_out_to_be_a_placeholder(site):
-    grow_from(site, [row(0)], [row(0)], [row(1, gtin=gtin(0))], [row(2, gtin=gtin(0))])
-    assert pages(site) == {made(0): 4}
-    site.deliver([row(3, gtin=gtin(0))], name="echo")
-    assert not pages(site) and site.sql("SELECT count(*) FROM published_offers") == [(5,)]
+    grow_from(site, [row(0)], [row(0)], [row(1, gtin=gtin(0))])
+    assert pages(site) == {made(0): 3}
+    for name in ("dune", "echo", "fara"):
+        site.deliver([row(1, gtin=gtin(0))], name=name)
+        assert not pages(site) and len(site.offers(name)) == 1
 
 
 def test_the_title_follows_the_shops_and_the_id_stays(site):
@@ -257,3 +259,72 @@ def test_a_pin_for_a_gtin_holds_for_all_offers_present_and_future(site):
     site.catalog([product(1), product(8)], LENIENT)
     site.run("import", "catalog", status=0)
     assert pages(site) == {"P8": 1, "P1": 2} and site.run("match", "export").stdout.count("lapsed") == 2
+
+
+def test_two_brands_do_not_agree(site):
+    grow_from(site, [row(0, "Loper 501 Jeans W32 L34", brand="Loper")], [row(0, "Texa Jeans W32 L34", brand="Texa")])
+    assert not pages(site)
+
+
+def test_the_days_of_a_removed_offer_go_to_the_real_product_too(site):
+    grow_from(site, [row(0, price="7.00"), row(1)], [row(0)])
+    site.deliver([row(1)])
+    real_catalog(site, [product(0)])
+    assert site.sql("SELECT lowest_price, offers FROM product_prices_daily WHERE product_id = 'P0' LIMIT 1") == [(7, 2)]
+
+
+def test_a_grown_product_moves_when_all_its_offers_do_so_by_their_part_number(site):
+    coded = [row(0, brand="Brio", mpn="K17")]
+    grow_from(site, coded, coded)
+    real_catalog(site, [product(9, gtin="", brand="Brio", mpn="K17")])
+    assert (pages(site), moves(site)) == ({"P9": 2}, {made(0): "P9"})
+
+
+def test_a_gtin_that_two_real_products_have_moves_nothing(site):
+    grow_from(site, [row(0)], [row(0)])
+    site.catalog([product(0), product(0, "Q0")], "grow = true\n" + LENIENT)
+    site.run("import", status=0)
+    assert not moves(site)
+
+
+def test_a_takeover_with_the_same_values_counts_and_can_be_undone(site):
+    grow_from(site, [row(0)], [row(0)])
+    site.catalog([product(0, made(0), title=ARTICLES[0]), product(9)], "grow = true\n" + LENIENT)
+    for name in ("acme", "bolt"):
+        site.deliver([row(0, ARTICLES[0] + " CHEAP")], name=name)
+    assert site.sql("SELECT title FROM published_products") == [(ARTICLES[0],)]
+    site.write("catalog.csv", csv([product(9)]))
+    site.run("import", status=0)
+    assert site.sql("SELECT product_id, title FROM published_products") == [(made(0), ARTICLES[0] + " CHEAP")]
+
+
+def test_a_created_product_never_takes_an_id_of_the_catalogue(site):
+    grow_from(site, [row(0, gtin="")])
+    first = create(site, "acme", "A0")
+    real_catalog(site, [product(5, first)])
+    site.run("match", "clear", "acme", "A0", status=0)
+    assert create(site, "acme", "A0") != first
+    assert real_catalog(site, [product(5, first), product(6)])["outcome"] == "published"
+
+
+@pytest.mark.parametrize("second, expected", [("P9", "P9"), (made(0), made(0))])
+def test_pins_for_gtins_in_a_chain_or_a_circle_lose_no_offer(site, second, expected):
+    real_catalog(site, [product(9)])
+    for name in ("acme", "bolt"):
+        site.shop(LENIENT, name)
+        site.deliver([row(0), row(1), row(2, gtin="")], name=name)
+    lines = f"acme,A2,pin,{made(0)}\n*,{gtin(0)},pin,{made(1)}\n*,{gtin(1)},pin,{second}\n"
+    site.run("match", "load", site.write("pins.csv", "shop,offer,decision,product\n" + lines), status=0)
+    site.run("import", status=0)
+    assert site.column("product_id")["A2"] == expected and all(site.column("product_id").values())
+
+
+def test_a_forbidden_match_outlasts_a_move_there_and_back(site):
+    grow_from(site, [row(0), row(1, gtin="")], [row(0)], [row(0)])
+    site.catalog([product(9)], "grow = true\n" + LENIENT)
+    site.run("import", status=0)
+    for words in (f"forbid acme A0 {made(0)}", "forbid acme A1 P9", f"pin acme A1 {made(0)}", "pin bolt A0 P9 --gtin"):
+        site.run("match", *words.split(), status=0)
+    assert site.column("product_id") == {"A0": None, "A1": None}
+    site.run("match", "clear", "*", gtin(0), status=0)
+    assert pages(site) == {made(0): 2}

@@ -79,6 +79,7 @@ def test_the_threshold_is_a_setting_and_a_dry_run_previews_its_change(site):
         site.shop(f"{ACCEPT}min_confidence_percent = {percent}")
         preview = site.fetch("--dry-run")
         assert preview["matched"] == matched and note in " ".join(preview["notes"]) and matches(site) == before
+        assert note in " ".join(site.run("import", "--dry-run", status=0).stdout.split())
         assert site.fetch()["matched"] == matched
 
 
@@ -175,3 +176,21 @@ def test_the_daemon_keeps_a_large_review_ranked(site):
         wait_for([("acme", "A2500", ["DECK"])])
         site.run("match", "ignore", "acme", "--brand", "wid", status=0)
         assert first(5) == [] and "beside 2,501 that are ignored" in site.run("match", "review", status=0).stdout
+
+
+def test_a_match_by_title_returns_when_a_pin_for_its_gtin_is_cleared(site):
+    site.catalog(products(), ACCEPT + LENIENT)
+    site.deliver(titled(PRODUCTS["TV"], gtin=gtin(9)))
+    for words, expected in (("pin acme A0 INK --gtin", "INK by pin"), ("clear acme A0 --gtin", "TV by title")):
+        site.run("match", *words.split(), status=0)
+        site.run("import", status=0)
+        assert matches(site) == [expected]
+
+
+def test_packs_accessories_and_other_fits_take_a_person_in_several_languages(site):
+    siblings = {"Pasta Bella Spaghetti 500 g": "Pasta Bella Spaghetti 500 g x12", "Bruis Cola 1.5 l": "Lot de 6 Bruis Cola 1.5 l",
+                "Helder Fono X24 noir": "Helder Fono X24 noir coque", "Loper Air 90 Herren 42": "Loper Air 90 Damen 42",
+                "Katoen Shirt Supima white M": "Katoen Shirt Supima white S"}
+    site.catalog(products({f"P{at}": title for at, title in enumerate(siblings)}), ACCEPT + LENIENT)
+    site.deliver(titled(*siblings, *siblings.values()))
+    assert matches(site) == [f"P{at} by title" for at in range(5)] + [None] * 5

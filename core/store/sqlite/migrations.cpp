@@ -101,10 +101,11 @@ CREATE TABLE review_queue (
   feed INTEGER, id TEXT, is_due INTEGER NOT NULL, is_ignored INTEGER NOT NULL, promise REAL, article INTEGER,
   gtin_key INTEGER, brand TEXT, category TEXT, suggestions TEXT, PRIMARY KEY (feed, id)
 ) WITHOUT ROWID;
-CREATE INDEX review_queue_due ON review_queue (feed, promise) WHERE is_due;
-CREATE INDEX review_queue_ignored ON review_queue (feed) WHERE is_ignored;
-CREATE INDEX review_queue_by_promise ON review_queue (promise DESC, article) WHERE NOT is_ignored;
-CREATE INDEX review_queue_by_article ON review_queue (article, gtin_key) WHERE NOT is_ignored;
+CREATE INDEX review_queue_due ON review_queue (feed, promise, is_due) WHERE is_due;
+CREATE INDEX review_queue_ignored ON review_queue (feed, is_ignored) WHERE is_ignored;
+CREATE INDEX review_queue_by_promise ON review_queue (promise DESC, article, is_ignored) WHERE NOT is_ignored;
+CREATE INDEX review_queue_by_article ON review_queue (article) WHERE NOT is_ignored;
+CREATE INDEX review_queue_by_gtin ON review_queue (gtin_key, is_ignored) WHERE gtin_key <> 0;
 INSERT INTO bookmarks SELECT 0, feed, 0, 0 FROM feeds WHERE feed IN (SELECT feed FROM heads WHERE match_kind = 8);
 ALTER TABLE feeds DROP COLUMN titles_stamp;
 CREATE TABLE doubts (feed INTEGER, kind INTEGER, name TEXT, PRIMARY KEY (feed, kind, name)) WITHOUT ROWID;

@@ -273,15 +273,17 @@ CREATE TABLE ignores (
   PRIMARY KEY (feed, scope, value)
 ) WITHOUT ROWID;
 
--- A large site's unmatched offers, as the daemon has ranked them. `promise` is NULL until the first time.
+-- A large site's unmatched offers, as the daemon has ranked them. `promise` is NULL until the first time. An index
+-- repeats the column of its condition, or SQLite would read the table for it.
 CREATE TABLE review_queue (
   feed INTEGER, id TEXT, is_due INTEGER NOT NULL, is_ignored INTEGER NOT NULL, promise REAL, article INTEGER,
   gtin_key INTEGER, brand TEXT, category TEXT, suggestions TEXT, PRIMARY KEY (feed, id)
 ) WITHOUT ROWID;
-CREATE INDEX review_queue_due ON review_queue (feed, promise) WHERE is_due;
-CREATE INDEX review_queue_ignored ON review_queue (feed) WHERE is_ignored;
-CREATE INDEX review_queue_by_promise ON review_queue (promise DESC, article) WHERE NOT is_ignored;
-CREATE INDEX review_queue_by_article ON review_queue (article, gtin_key) WHERE NOT is_ignored;
+CREATE INDEX review_queue_due ON review_queue (feed, promise, is_due) WHERE is_due;
+CREATE INDEX review_queue_ignored ON review_queue (feed, is_ignored) WHERE is_ignored;
+CREATE INDEX review_queue_by_promise ON review_queue (promise DESC, article, is_ignored) WHERE NOT is_ignored;
+CREATE INDEX review_queue_by_article ON review_queue (article) WHERE NOT is_ignored;
+CREATE INDEX review_queue_by_gtin ON review_queue (gtin_key, is_ignored) WHERE gtin_key <> 0;
 
 CREATE TABLE sinks (
   name TEXT PRIMARY KEY, destination INTEGER NOT NULL, cursor TEXT, failing_since INTEGER, failure TEXT

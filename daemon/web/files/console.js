@@ -1,4 +1,4 @@
-// Every page works without this. It adds the sign-in link and the keys of the match review.
+// Every page works without this. It adds the sign-in link and the keys of the review and the suspects.
 "use strict";
 
 // A link has its secret in the fragment, which no server or proxy is sent.
@@ -14,20 +14,31 @@ const followLink = () => {
 followLink();
 addEventListener("hashchange", followLink);
 
-const review = document.getElementById("review");
-if (review) {
-  const items = [...review.querySelectorAll("article")];
+const queue = document.getElementById("queue");
+if (queue) {
+  const items = [...queue.querySelectorAll("article")];
   const current = () => Math.max(0, items.indexOf(document.activeElement.closest("article")));
   const go = (at) => items[Math.max(0, Math.min(at, items.length - 1))]?.focus();
   const inCurrent = (selector, at = 0) => items[current()]?.querySelectorAll(selector)[at];
-  const pin = (at) => () => inCurrent("button[value=pin]", at)?.click();
+  const press = (selector, at) => () => inCurrent(selector, at)?.click();
+  const pin = (at) => press("button[value=pin]", at);
+  const turn = (direction, at) => {
+    const link = document.querySelector(`.pager [rel=${direction}]`);
+    if (link) {
+      location.assign(`${link.href}&at=${at}`);
+    }
+  };
   const keys = {
-    j: () => go(current() + 1),
-    k: () => go(current() - 1),
+    j: () => (current() + 1 < items.length ? go(current() + 1) : turn("next", 0)),
+    k: () => (current() > 0 ? go(current() - 1) : turn("prev", 1000)),
     1: pin(0),
     2: pin(1),
     3: pin(2),
-    x: () => inCurrent("button[value=forbid]")?.click(),
+    x: press("button[value=forbid], button[value=take-off]"),
+    r: press("button[value=release]"),
+    b: press("button[value=block]"),
+    c: press("a.create"),
+    i: press("a.ignore"),
     p: () => inCurrent(".other [name=product]")?.focus(),
     u: () => document.getElementById("undo")?.click(),
   };
@@ -36,14 +47,14 @@ if (review) {
     const repeatsDecision = event.repeat && !"jk".includes(event.key);
     if (event.key === "Escape") {
       go(current());
-    } else if (keys[event.key] && !repeatsDecision && !event.ctrlKey && !event.metaKey && !event.altKey && !event.target.matches("input")) {
+    } else if (keys[event.key] && !repeatsDecision && !event.ctrlKey && !event.metaKey && !event.altKey && !event.target.matches("input, select")) {
       event.preventDefault();
       keys[event.key]();
     }
   });
   // The next page takes up where this one was.
   for (const field of document.querySelectorAll("[name=at]")) {
-    field.value = field.closest("article") ? items.indexOf(field.closest("article")) : review.dataset.at;
+    field.value = field.closest("article") ? items.indexOf(field.closest("article")) : queue.dataset.at;
   }
-  go(Number(review.dataset.at) || 0);
+  go(Number(queue.dataset.at) || 0);
 }

@@ -21,8 +21,7 @@ struct Watched {
 
   void pass(Seconds span, Seconds step = 1s) {
     for (const Time end = site.now + span; site.now < end; site.now += step) {
-      watch.tell(options, AlertWording("pricefeed", cctz::utc_time_zone()), cctz::utc_time_zone(), site.now,
-                 false);
+      watch.tell(options, AlertWording("pricefeed", {}), cctz::utc_time_zone(), site.now, false);
     }
   }
 

@@ -1,0 +1,156 @@
+#include "model/request_error.hpp"
+#include "operate/ordered_imports.hpp"
+#include "operate/shop_overrides.hpp"
+#include "text/wording.hpp"
+#include "web/steps.hpp"
+
+namespace pricefeed::web {
+
+// Pausing, resuming, waiving, snoozing and rolling back.
+
+namespace {
+
+std::string shop_page(Visit& visit) {
+  return shop_link(visit.shop());
+}
+
+ShopStatus status_now(Visit& visit) {
+  return status_of(visit.store(), visit.settings(), visit.shop(), visit.now);
+}
+
+/// The end of the time that the form's `hours` give.
+Time end_of(const Visit& visit) {
+  constexpr std::int64_t most_hours = std::int64_t{24} * 31;
+  const auto hours = parse_integer(visit["hours"]);
+  if (!hours || hours < 0 || hours > most_hours) {
+    throw PageError(400, "Choose for how long.");
+  }
+  return visit.now + std::chrono::hours(*hours);
+}
+
+Preview preview_pause(Visit& visit) {
+  const ShopStatus status = status_now(visit);
+  return {"Pause " + status.shop,
+          "Pause it",
+          {status.is_pushed ? "Its pushes are refused until someone resumes it."
+                            : "Its feed is not imported until someone resumes it.",
+           fmt::format("What it has online stays there{}: {}.",
+                       status.expires_at() ? " until it expires on " + visit.when(*status.expires_at()) : "",
+                       counted(status.online, "record"))}};
+}
+
+void pause_shop(Visit& visit) {
+  set_paused(visit.store(), visit.shop(), true, visit.signature(), visit.now);
+}
+
+Preview preview_resume(Visit& visit) {
+  const ShopStatus status = status_now(visit);
+  return {"Resume " + status.shop,
+          "Resume it",
+          {status.is_pushed ? "It may push again."
+                            : "The next round imports its feed as it is now. After a rollback, make sure "
+                              "first that the feed is mended."}};
+}
+
+void resume_shop(Visit& visit) {
+  set_paused(visit.store(), visit.shop(), false, visit.signature(), visit.now);
+}
+
+Preview preview_snooze(Visit& visit) {
+  return {"Snooze the alerts of " + visit.shop(),
+          "Snooze them",
+          {"No mail goes out about this shop for that long. Its imports and guards go on as usual.",
+           "What is still wrong afterwards is told then."},
+          {},
+          PageData().flag("asks_hours", true)};
+}
+
+void snooze_shop(Visit& visit) {
+  snooze(visit.store(), visit.shop(), end_of(visit), visit.signature(), visit.now);
+}
+
+Preview preview_waive(Visit& visit) {
+  const ShopStatus status = status_now(visit);
+  PageList guards;
+  for (const CodeInfo& info : all_codes()) {
+    if (const Code code = code_named(info.name).value(); can_be_waived(code)) {
+      guards.push_back(PageData()
+                           .text("code", info.name)
+                           .text("meaning", info.meaning)
+                           .flag("holds_it_now", status.held && std::ranges::count(status.held->reasons, code,
+                                                                                   &Reason::code) > 0));
+    }
+  }
+  return {"Waive guards for " + status.shop,
+          "Waive them",
+          {"The guards that you tick do not hold this shop for that long, however large the change. This is "
+           "for a change that the shop has announced.",
+           status.held ? "The import that is held now is judged again in the next round."
+                       : "No import of it is held now."},
+          {},
+          PageData().flag("asks_hours", true).list("guards", guards)};
+}
+
+void waive_guards(Visit& visit) {
+  std::vector<Code> codes;
+  for (const CodeInfo& info : all_codes()) {
+    if (!visit[fmt::format("guard:{}", info.name)].empty()) {
+      codes.push_back(code_named(info.name).value());
+    }
+  }
+  if (codes.empty()) {
+    throw PageError(400, "Tick the guards to waive.");
+  }
+  waive(visit.store(), visit.shop(), codes, end_of(visit), visit.signature(), visit.now);
+}
+
+Report roll_back_as_asked(Visit& visit, const ImportOptions& options) {
+  return roll_back(visit.store(), visit.settings(), visit.shop(), parse_integer(visit["id"]).value_or(0),
+                   options);
+}
+
+Hash last_change_of(Visit& visit) {
+  return static_cast<Hash>(visit.store().records().last_position(visit.shop()));
+}
+
+Preview preview_rollback(Visit& visit) {
+  const std::string shop = visit.shop();
+  const Hash last_change = last_change_of(visit);
+  const Samples samples = sample_changes(visit.import_options(), [&](const ImportOptions& dry_run) {
+    return roll_back_as_asked(visit, dry_run);
+  });
+  const Counts& counts = samples.counts;
+  return {fmt::format("Roll {} back to run {}", shop, visit["id"]),
+          "Roll back",
+          {fmt::format("It is then as it was after that run: {} changed, {} removed and {} added.",
+                       grouped(counts.changed), grouped(counts.removed), grouped(counts.added)),
+           "The prices of the later runs leave the history. The shop is paused, or the next round would "
+           "bring them back."},
+          {{"shown_change", std::to_string(last_change)}},
+          PageData().list("groups", sample_groups_of(visit, shop, samples))};
+}
+
+void roll_shop_back(Visit& visit) {
+  if (visit.shown("shown_change") != last_change_of(visit)) {
+    throw RequestError("The offers of {} have changed since the preview, so nothing was rolled back.",
+                       visit.shop());
+  }
+  if (const Report report = roll_back_as_asked(visit, visit.import_options()); !is_accepted(report.outcome)) {
+    throw RequestError("Nothing was rolled back. {}", report.reasons.front().message());
+  }
+}
+
+}  // namespace
+
+std::span<const OverrideStep> shop_steps() {
+  static constexpr auto steps = std::to_array<OverrideStep>({
+      {"pause", preview_pause, pause_shop, shop_page},
+      {"resume", preview_resume, resume_shop, shop_page},
+      {"snooze", preview_snooze, snooze_shop, shop_page},
+      {"waive", preview_waive, waive_guards, shop_page},
+      {"rollback", preview_rollback, roll_shop_back, shop_page},
+  });
+  return steps;
+}
+
+}  // namespace pricefeed::web

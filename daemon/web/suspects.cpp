@@ -1,0 +1,75 @@
+#include "inspect/offer_lookup.hpp"
+#include "text/wording.hpp"
+#include "web/pages.hpp"
+#include "web/parts.hpp"
+
+namespace pricefeed::web {
+
+namespace {
+
+constexpr std::size_t suspects_per_page = 25;
+
+PageData card_of(Visit& visit, const FeedState& feed, const Suspect& suspect) {
+  const Offer& offer = suspect.offer;
+  const OfferStamp stamp = OfferStamp::of(visit.store(), feed.key, offer.id);
+  PageData card;
+  card.text("shop", suspect.shop)
+      .text("id", offer.id)
+      .text("link", offer_link(suspect.shop, offer.id))
+      .text("title", printable(offer.title, 300))
+      .text("url", web_link(offer.url));
+  card.flag("is_withheld", suspect.is_withheld)
+      .text("why", suspect.in_words())
+      .text("product", suspect.product)
+      .text("product_link", product_link(suspect.product));
+  card.number("shown_version", visit.store().records().head(feed.key, offer.id).value().version)
+      .text("shown_article", std::to_string(stamp.article))
+      .text("shown_decisions", std::to_string(stamp.decisions));
+  return card.list("others", std::span(suspect.others).first(std::min<std::size_t>(suspect.others.size(), 6)),
+                   [&](const Suspect::OtherPrice& other) {
+                     return PageData()
+                         .text("other_shop", other.shop)
+                         .text("other_price", amount_text(other.price, offer.currency));
+                   });
+}
+
+}  // namespace
+
+HttpResponse show_suspects(Visit& visit) {
+  Store& store = visit.store();
+  const std::string shop = visit["shop"].empty() ? "" : visit.shop();
+  const auto [found, searched_at] = visit.backend.suspects.get(store, visit.now, visit.options().stop);
+  const Transaction snapshot = store.snapshot();
+  PageList cards;
+  std::size_t passed = 0;
+  for (const Suspect& known : found) {
+    const FeedState feed =
+        shop.empty() || known.shop == shop ? store.feeds().state_of(known.shop) : FeedState{};
+    const auto suspect = store.overrides().is_blocked(feed.key, known.offer.id)
+                             ? std::nullopt
+                             : suspect_of(store, feed, known.offer.id, visit.now);
+    if (suspect && ++passed > visit.page_number() * suspects_per_page) {
+      if (cards.size() == suspects_per_page) {
+        break;
+      }
+      cards.push_back(card_of(visit, feed, *suspect));
+    }
+  }
+  if (cards.empty() && visit.page_number() > 0) {
+    return redirect(link("/suspects", {{"shop", shop}, {"did", visit["did"]}}));
+  }
+  PageData page;
+  page.text("only_shop", shop)
+      .text("page", visit["page"])
+      .text("at", visit["at"])
+      .list("items", cards)
+      .flag("is_searching", !searched_at);
+  page.text("searched", searched_at && searched_at != visit.now ? ago(searched_at, visit.now) : "");
+  return visit.show(
+      "suspects", "Suspects",
+      page.section("pager",
+                   open_pager_of(visit, {{"shop", shop}},
+                                 passed > (visit.page_number() + 1) * suspects_per_page, "/suspects")));
+}
+
+}  // namespace pricefeed::web

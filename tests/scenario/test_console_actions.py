@@ -1,0 +1,179 @@
+"""Stepping in from the console, and what each role may do."""
+
+import re
+
+import pytest
+
+from api import Api
+from browser import chromium
+from session import Session
+from test_console import CATALOG, ROUTES
+from world import gtin, offers
+
+LENIENT = "guards.max_unmatched_percent = 100\n"
+STEPS = ("block", "release", "take-off", "pause", "resume", "snooze", "waive", "rollback", "create", "ignore", "accept")
+
+
+@pytest.fixture
+def api(site):
+    """cato has two prices that are withheld, and two offers to review."""
+    site.catalog([*offers(20, gtin=gtin), {"id": "TV", "title": "Norrsken NX-43E302B LED TV", "price": "", "gtin": ""}])
+    for name in ("acme", "bolt"):
+        site.deliver(offers(20, gtin=gtin, price="100.00"), name=name)
+    site.deliver(offers(20, gtin=gtin, brand="", price=lambda number: "9.90" if number < 2 else "99.00") + [
+        {"id": key, "title": title, "price": "50.00", "gtin": "", "brand": "Zed" * (key == "Z")}
+        for key, title in (("T", "Norrsken NX-43E302B"), ("Z", "Rake"))], name="cato")
+    with Api(site, CATALOG) as daemon:
+        daemon.origin = f"http://127.0.0.1:{daemon.port}"
+        yield daemon
+
+
+def open_as_editor(api, page, path):
+    page.driver.get(api.origin + path)
+    page.enter("[name=token]", api.site.token("--role", "editor", "--name", "desk"))
+
+
+def test_an_editor_works_through_the_suspects_and_steps_in_on_an_offer(api):
+    site = api.site
+    with chromium() as page:
+        open_as_editor(api, page, "/suspects")
+        assert page.texts("article .badge") == ["withheld"] * 2
+        page.find("article [name=note]").send_keys("clearance\n\ue00c")
+        page.press("r")
+        assert site.prices("cato")["A000"] == "9.90" and "is released" in page.text()
+        page.press("b")
+        assert "No offer is withheld" in page.text() and "A001" not in site.prices("cato")
+
+        page.driver.get(api.origin + "/offer?shop=cato&id=A000")
+        assert re.search(r"unblock A000 .* by desk \(token \w+\) “clearance”", page.text())
+        page.click("Block…")
+        assert "at 9.90 EUR goes offline at once" in page.text() and "A000" in site.prices("cato")
+        page.click("Block it")
+        assert "not online" in page.text() and "pricefeed unblock" not in page.text()
+        page.click("Release…")
+        page.click("Release it")
+        page.click("Take off this product")
+        page.click("Take it off")
+        assert site.column("product_id", "cato")["A000"] is None
+
+
+def test_an_editor_rolls_a_shop_back_and_resumes_waives_and_snoozes_it(api):
+    site = api.site
+    site.deliver(offers(20, gtin=gtin, price="111.11"))
+    with chromium(width=390) as page:
+        open_as_editor(api, page, "/shop?shop=acme")
+        page.click("Roll back to this")
+        assert all(words in page.text() for words in ("20 changed", "111.11 EUR", "100.00 EUR"))
+        assert set(site.prices().values()) == {"111.11"}
+        page.click("Roll back")
+        assert set(site.prices().values()) == {"100.00"} and site.status()["paused"]
+        for link, button in (("Resume…", "Resume it"), ("Snooze…", "Snooze them"), ("Waive…", "Waive them")):
+            page.click(link)
+            if link == "Waive…":
+                page.find('[name="guard:size_shrunk"]').click()
+            page.click(button)
+    status = site.status()
+    assert not status["paused"] and status["snoozed_until"] and [one["detail"] for one in status["waivers"]] == ["size_shrunk"]
+
+
+def test_the_review_accepts_creates_and_ignores(api):
+    site = api.site
+    with chromium() as page:
+        open_as_editor(api, page, "/review")
+        page.click("Preview")
+        page.click("Accept 1 suggestion")
+        assert site.column("product_id", "cato")["T"] == "TV"
+        page.press("i")
+        page.find("[value=brand]").click()
+        page.click("Ignore")
+        assert "nothing to review" in page.text()
+        page.driver.get(api.origin + "/offer?shop=cato&id=Z")
+        page.click("Make a product")
+        page.enter("[name=category]", "Garden")
+    assert site.sql("SELECT title, offers FROM published_products WHERE category = 'Garden'") == [("Rake", 1)]
+
+
+def test_the_keys_of_the_review_stay_with_their_offer_and_turn_the_page(api):
+    site = api.site
+    site.shop(LENIENT, "dune")
+    site.deliver([{"id": f"D{number:02}", "title": f"Norrsken NX-43E302B {'x' * (number + 3)}", "price": "50.00"}
+                  for number in range(26)], name="dune")
+    with chromium() as page:
+        open_as_editor(api, page, "/review?shop=dune")
+        second = page.texts("article h3")[1]
+        page.press("jx")
+        assert page.find("article:focus h3").text == second
+        page.press("j" * 24)
+        assert len(page.texts("article")) == 1
+        page.press("pNOPE\n")
+        assert page.driver.execute_script("return document.querySelector('[role=alert]').getBoundingClientRect().top") >= 0
+        page.press("pTV\n")
+        assert len(page.texts("article")) == 25 and "is now product TV" in page.text()
+
+
+def test_several_held_shops_are_approved_together(api):
+    site = api.site
+    for name in ("acme", "bolt"):
+        assert site.deliver(offers(5, gtin=gtin, price="100.00"), name=name)["outcome"] == "held"
+    editor = Session(api, site.token("--role", "editor"))
+    assert "/held-shops" in editor.get("/").text
+    runs = dict(re.findall(r'name="(run:\w+)" value="(\d+)"', editor.get("/held-shops").text))
+    site.deliver(offers(2, gtin=gtin, price="100.00"), name="bolt")
+    answer = editor.post("/approve-several", **runs).text
+    assert "Published 5 offers" in answer and "Nothing was approved" in answer
+    assert (len(site.prices()), len(site.prices("bolt"))) == (5, 20)
+
+
+def test_an_action_is_refused_when_things_are_no_longer_as_its_preview_showed(api):
+    site, editor = api.site, Session(api, api.admin)
+    first = site.status()["run"]
+    site.deliver(offers(20, gtin=gtin, price="101.00"))
+    forms = [editor.form(f"/step-in?{query}", "/step-in") for query in (
+        "step=release&shop=cato&id=A000", f"step=rollback&shop=acme&id={first}", "step=accept&id=95")]
+    site.deliver(offers(20, gtin=gtin, price="102.00"))
+    site.deliver((site.folder / "cato.feed").read_text().replace("9.90", "8.80").replace("302B", "302B TV"), name="cato")
+    before = site.json("export")
+    assert [editor.post("/step-in", **form).status for form in forms] == [409] * 3 and site.json("export") == before
+
+
+def test_each_role_on_every_route(api):
+    site = api.site
+    tokens = {"viewer": site.token("--role", "viewer"), "editor": site.token("--role", "editor"), "admin": api.admin,
+              "shop": site.token("--shop", "cato")}
+    for_shops = {"/", "/shop", "/held", "/offer", "/check", "/sign-out"}
+    for role, token in tokens.items():
+        session, before = Session(api, token), site.json("status", "cato")
+        for method, path in sorted(ROUTES, key=lambda route: route[1] == "/sign-out"):
+            acts = path == "/step-in" or (method == "POST" and path not in for_shops)
+            is_refused = path not in for_shops if role == "shop" else acts and role == "viewer"
+            for step in STEPS if path == "/step-in" else STEPS[:1]:
+                answer = (session.get if method == "GET" else session.post)(path, shop="cato", id="A005", step=step)
+                assert (answer.status == 403) == is_refused and answer.status < 500, (role, method, path, step)
+                assert role in ("editor", "admin") or not re.search('"/(step-in|decide|approve|import)', answer.text), path
+        assert role in ("editor", "admin") or site.json("status", "cato") == before
+        assert (api.http("POST", "/rpc", "{}", token=token).status == 401) == (role in ("viewer", "editor"))
+    assert sorted(line["role"] for line in site.json("token", "list")) == sorted(tokens)
+
+
+def test_every_trouble_needs_attention_however_many_there_are(site):
+    site.set_clock("2020-01-01 10:00:00")
+    for name in ("frozen", "old"):
+        site.deliver(offers(3), name=name)
+    site.environment.pop("LD_PRELOAD")
+    site.fetch(name="frozen")
+    for number in range(11):
+        site.write(f"shops/wrong{number}.toml", "url = ")
+    assert [reason["code"] for reason in site.status("frozen")["reasons"]] == ["feed_frozen"]
+    with Api(site, "") as api:
+        admin = Session(api, api.admin)
+        assert "Show all 13" in admin.get("/").text
+        assert admin.get("/", attention="all").text.count('class="trouble"') == 13
+        assert '<span class="badge bad">expired' in admin.get("/shop", shop="old").text
+
+
+def test_a_product_page_marks_no_unknown_total_as_cheapest_and_writes_yen_whole(api):
+    for name, price, shipping in (("dune", "900", ""), ("echo", "950", "100")):
+        api.site.shop('currency = "JPY"', name)
+        api.site.deliver(offers(1, gtin=gtin, price=price, shipping=shipping), name=name)
+    page = Session(api, api.admin).get("/product", id="A000").text
+    assert re.findall(r'class="cheapest">([\d.]+)', page) == ["1050"] and "<strong>900<" in page
