@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "os/log.hpp"
+#include "store/incidents.hpp"
 
 namespace pricefeed {
 namespace {
@@ -329,6 +330,7 @@ void AlertTracker::save_and_post(std::vector<OutboxEntry> entries) {
   try {
     Transaction transaction = store_.write(Store::Durability::full);
     Alerts(store_).save(open_, last_digest_);
+    Incidents(store_).follow_alerts(system_now());
     for (OutboxEntry& entry : entries) {
       entry.id = Alerts(store_).add_to_outbox(entry);
     }

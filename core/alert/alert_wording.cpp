@@ -87,6 +87,11 @@ AlertWording::AlertWording(std::string program, const SiteSettings& site)
       is_console_public_(!site.public_url.empty()),
       zone_(site.zone()) {}
 
+std::string AlertWording::subject_for_shop(const ShopHealth& health) const {
+  return fmt::format("Your price feed ({}){} needs attention", health.shop,
+                     site_name_.empty() ? "" : " for " + site_name_);
+}
+
 std::string AlertWording::greeting(const ShopHealth& health) const {
   return paragraph(fmt::format("This is about the prices that {}{}{}, where your shop is known as {}.",
                                site_name_.empty() ? "the price comparison site" : site_name_,
@@ -225,7 +230,7 @@ Letter AlertWording::recovered(std::span<const ShopHealth> shops) const {
 }
 
 Letter AlertWording::opened_for_shop(const ShopHealth& health) const {
-  Letter letter{fmt::format("Your price feed ({}) needs attention", health.shop), greeting(health)};
+  Letter letter{subject_for_shop(health), greeting(health)};
   for (const Reason& trouble : health.troubles) {
     letter.body += paragraph(trouble.what) + excerpt_of(trouble.place);
   }
@@ -242,7 +247,7 @@ Letter AlertWording::opened_for_shop(const ShopHealth& health) const {
 }
 
 Letter AlertWording::recovered_for_shop(const ShopHealth& health) const {
-  return {fmt::format("Re: Your price feed ({}) needs attention", health.shop),
+  return {"Re: " + subject_for_shop(health),
           greeting(health) + paragraph("This has been resolved, and there is nothing more to do about it.")};
 }
 

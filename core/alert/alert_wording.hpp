@@ -39,6 +39,7 @@ class AlertWording {
 
   /// Says who writes, and about which feed.
   std::string greeting(const ShopHealth& health) const;
+  std::string subject_for_shop(const ShopHealth& health) const;
 
   /// Empty when the console is not served.
   std::string link_to(std::string_view purpose, std::string_view page, const std::string& shop = "") const;

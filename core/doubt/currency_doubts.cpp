@@ -185,6 +185,10 @@ std::optional<CurrencySign> sign_against_default(const ReadFeed& feed) {
   return std::nullopt;
 }
 
+Remedy priced_in(const std::string& currency) {
+  return {"The prices are in " + currency, "currency", in_quotes(currency)};
+}
+
 }  // namespace
 
 void add_currency_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
@@ -197,11 +201,12 @@ void add_currency_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
       std::ranges::find_if(stated, [&](const CurrencySign& sign) { return sign.currency != plan.currency; });
   const bool is_settled = plan.currency_source == CurrencySource::shop;
   if (other != stated.end() && !other->field.empty()) {
-    doubts.push_back(
-        doubt_about_field("currency", other->field,
-                          fmt::format("The prices are read as {}, but {}.", plan.currency, other->said),
-                          fmt::format("If that field has their currency, set currency = {} under [fields].",
-                                      in_quotes(other->field))));
+    doubts.push_back(doubt_about_field(
+        "currency", other->field,
+        fmt::format("The prices are read as {}, but {}.", plan.currency, other->said),
+        fmt::format("If that field has their currency, set currency = {} under [fields].",
+                    in_quotes(other->field)),
+        {{in_quotes(other->field) + " has the currency", "fields.currency", in_quotes(other->field)}}));
     return;
   }
   if (is_settled || (!stated.empty() && other == stated.end())) {
@@ -216,7 +221,8 @@ void add_currency_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
                    fmt::format("The prices, such as {}, have no currency and are read as {}, but {}.",
                                examples, plan.currency, sign->said),
                    fmt::format(R"(Set currency = "{}" or currency = "{}" at the top of the shop's file.)",
-                               sign->currency, plan.currency)));
+                               sign->currency, plan.currency),
+                   {priced_in(sign->currency), priced_in(plan.currency)}));
     doubts.back().is_statistical = other == stated.end() && plan.currency_source != CurrencySource::nobody;
   } else if (plan.currency_source == CurrencySource::nobody && feed.options.has_site) {
     doubts.push_back(make_doubt(
@@ -226,7 +232,8 @@ void add_currency_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
             examples, plan.currency),
         fmt::format(
             R"(Set currency = "{}", or the right code, at the top of pricefeed.toml or of the shop's file.)",
-            plan.currency)));
+            plan.currency),
+        {priced_in(plan.currency)}));
   }
 }
 

@@ -32,20 +32,32 @@ std::string in_quotes(std::string_view text) {
   return json_string(printable(text, 200));
 }
 
-Doubt make_doubt(std::string_view kind, std::string_view subject, std::string what, std::string_view advice) {
+Doubt make_doubt(std::string_view kind, std::string_view subject, std::string what, std::string_view advice,
+                 std::vector<Remedy> remedies) {
   return {.reason = {.code = Code::reading_doubtful,
                      .what = std::move(what),
                      .hint = fmt::format("{} Or approve the import, to publish the feed as it is read now.",
                                          advice),
-                     .topic = fmt::format("{}:{}", kind, printable(subject, 200))},
+                     .topic = fmt::format("{}:{}", kind, printable(subject, 200)),
+                     .remedies = std::move(remedies)},
           .advice = std::string(advice)};
 }
 
+Remedy ignoring(const std::string& field) {
+  return {in_quotes(field) + " does not matter", "feed.ignore", fmt::format("[{}]", in_quotes(field))};
+}
+
+Remedy filtering(std::string words, const std::string& source, std::string_view test) {
+  return {std::move(words), "filter", fmt::format("[{{ source = {}, {} }}]", in_quotes(source), test)};
+}
+
 Doubt doubt_about_field(std::string_view kind, const std::string& field, std::string what,
-                        std::string_view advice) {
+                        std::string_view advice, std::vector<Remedy> remedies) {
+  remedies.push_back(ignoring(field));
   Doubt doubt = make_doubt(
       kind, field, std::move(what),
-      fmt::format("{} If it does not matter, set ignore = [{}] under [feed].", advice, in_quotes(field)));
+      fmt::format("{} If it does not matter, set ignore = [{}] under [feed].", advice, in_quotes(field)),
+      std::move(remedies));
   doubt.field = field;
   return doubt;
 }

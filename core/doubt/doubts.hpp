@@ -60,12 +60,17 @@ void add_switch_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts);
 void add_currency_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts);
 void add_envelope_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts);
 
-/// `advice` gives the operator a line of settings for each reading.
-Doubt make_doubt(std::string_view kind, std::string_view subject, std::string what, std::string_view advice);
+/// `advice` gives the operator a line of settings for each reading, and `remedies` the same for the console.
+Doubt make_doubt(std::string_view kind, std::string_view subject, std::string what, std::string_view advice,
+                 std::vector<Remedy> remedies);
 
 /// Makes a doubt about a field. Its advice ends with the line that says the field does not matter.
 Doubt doubt_about_field(std::string_view kind, const std::string& field, std::string what,
-                        std::string_view advice);
+                        std::string_view advice, std::vector<Remedy> remedies);
+/// The remedy that says a field does not matter.
+Remedy ignoring(const std::string& field);
+/// The remedy that takes only the records whose source passes a test, such as `equals = "yes"`.
+Remedy filtering(std::string words, const std::string& source, std::string_view test);
 
 /// A feed's name or value, in quotes and fit for a message or a settings file.
 std::string in_quotes(std::string_view text);

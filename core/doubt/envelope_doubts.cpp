@@ -76,7 +76,9 @@ void add_doubt_about_pages(const ReadFeed& feed, std::vector<Doubt>& doubts) {
                                counted(records, "record"), listed(signs, 4)),
                    fmt::format("If it is, set page_parameter under [download] to the name that numbers the "
                                "pages, such as \"page\". If it is whole, set ignore = [{}] under [feed].",
-                               fmt::join(names, ", "))));
+                               fmt::join(names, ", ")),
+                   {{R"(It has pages, numbered by "page")", "download.page_parameter", in_quotes("page")},
+                    {"It is whole", "feed.ignore", fmt::format("[{}]", fmt::join(names, ", "))}}));
   }
 }
 
@@ -96,7 +98,8 @@ void add_doubts_about_discounts(const ReadFeed& feed, std::vector<Doubt>& doubts
                                               in_quotes(path), printable(value.text, 20)),
                                   fmt::format("If it is, ask the shop for the reduced prices. If it does not "
                                               "matter, set ignore = [{}] under [feed].",
-                                              in_quotes(path))));
+                                              in_quotes(path)),
+                                  {ignoring(path)}));
     }
   }
 }
@@ -114,6 +117,10 @@ bool looks_like_offers(const Envelope& envelope, const std::string& group,
   return std::ranges::any_of(fields, has_money) && std::ranges::any_of(fields, [](const std::string& field) {
            return FieldName(field).suggests(Hint::code);
          });
+}
+
+Remedy reading_only(const std::string& list) {
+  return {"Read only " + in_quotes(list), "feed.record", in_quotes(list)};
 }
 
 void add_doubts_about_other_lists(const ReadFeed& feed, std::vector<Doubt>& doubts) {
@@ -136,7 +143,8 @@ void add_doubts_about_other_lists(const ReadFeed& feed, std::vector<Doubt>& doub
                     in_quotes(feed.layout.record_path.back())),
         fmt::format("Set record = {} or record = {} under [feed]. To publish both, have the shop put them in "
                     "one list.",
-                    in_quotes(feed.layout.record_path.back()), in_quotes(path))));
+                    in_quotes(feed.layout.record_path.back()), in_quotes(path)),
+        {reading_only(feed.layout.record_path.back()), reading_only(path)}));
   }
 }
 
@@ -160,7 +168,9 @@ void add_doubts_about_merged_lists(const ReadFeed& feed, std::vector<Doubt>& dou
               in_quotes(list), in_quotes(*usual)),
           fmt::format(
               "To leave them out, set record = {} under [feed]. To read all lists, set record = {} there.",
-              in_quotes(*usual), in_quotes(feed.layout.record_path.front()))));
+              in_quotes(*usual), in_quotes(feed.layout.record_path.front())),
+          {reading_only(*usual),
+           {"Read all lists", "feed.record", in_quotes(feed.layout.record_path.front())}}));
     }
   }
 }

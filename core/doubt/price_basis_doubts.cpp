@@ -96,13 +96,14 @@ std::string sign_of_cents(const ReadFeed& feed) {
 void add_price_basis_doubts(const ReadFeed& feed, bool has_gross_field, std::vector<Doubt>& doubts) {
   const std::string source = in_quotes(feed.price_source());
   const auto add = [&](std::string_view kind, std::string_view suspected, const std::string& stated,
-                       const std::string& inferred, std::string_view remedy) {
+                       const std::string& inferred, std::string_view advice, const Remedy& remedy) {
     if (const std::string& sign = stated.empty() ? inferred : stated; !sign.empty()) {
       doubts.push_back(
           make_doubt(kind, feed.price_source(),
                      fmt::format("The prices in {}, such as {}, may be {}: {}.", source,
                                  feed.survey.prices.examples(), suspected, sign),
-                     fmt::format("If they are, {}. If not, set price = {} there.", remedy, source)));
+                     fmt::format("If they are, {}. If not, set price = {} there.", advice, source),
+                     {remedy, {"They are what customers pay", "fields.price", source}}));
       doubts.back().is_statistical = stated.empty();
     }
   };
@@ -114,13 +115,16 @@ void add_price_basis_doubts(const ReadFeed& feed, bool has_gross_field, std::vec
       has_gross_field ? "" : sign_of_net_prices(feed),
       fmt::format("set add_vat_percent = {{ value = {:g} }} under [fields], with the shop's VAT rate or the "
                   "field that has it",
-                  rate));
+                  rate),
+      {fmt::format("Add {:g}% VAT", rate), "fields.add_vat_percent",
+       fmt::format("{{ value = {:g} }}", rate)});
   if (feed.plan.gives(Field::add_vat_percent) && names_gross_price(feed.price_source())) {
     add("gross", "with VAT already", "its name says so, yet add_vat_percent is set", "",
-        "take add_vat_percent out of [fields]");
+        "take add_vat_percent out of [fields]", {"Add no VAT", "fields.add_vat_percent", in_quotes("")});
   }
   add("cents", "in cents", statement(feed, says_cents), sign_of_cents(feed),
-      fmt::format("set price = {{ from = {}, multiply = 0.01 }} under [fields]", source));
+      fmt::format("set price = {{ from = {}, multiply = 0.01 }} under [fields]", source),
+      {"They are in cents", "fields.price", fmt::format("{{ from = {}, multiply = 0.01 }}", source)});
 }
 
 }  // namespace pricefeed

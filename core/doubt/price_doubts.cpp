@@ -108,7 +108,8 @@ std::optional<Doubt> doubt_about_variants(const ReadFeed& feed, const UnreadFiel
       fmt::format("Some products have variants with prices of their own in {} ({}), and those are not read.",
                   in_quotes(field.name),
                   field.stand_in.empty() ? field.comparison.examples : printable(field.stand_in)),
-      fmt::format("To publish the variants, set record = {} under [feed].", in_quotes(variant)));
+      fmt::format("To publish the variants, set record = {} under [feed].", in_quotes(variant)),
+      {{"Publish the variants", "feed.record", in_quotes(variant)}});
 }
 
 /// Whether it says how much is taken off, and not what is left. Set as the sale price, a discount of 10 would
@@ -134,7 +135,9 @@ std::optional<Doubt> doubt_about_amounts(const ReadFeed& feed, const UnreadField
                     "{}, such as {}.",
                     in_quotes(feed.price_source()), in_quotes(field.name), printable(field.stand_in)),
         fmt::format("If that is their price, set price = [{}, {}] under [fields].",
-                    in_quotes(feed.price_source()), in_quotes(field.name)));
+                    in_quotes(feed.price_source()), in_quotes(field.name)),
+        {{"That is their price", "fields.price",
+          fmt::format("[{}, {}]", in_quotes(feed.price_source()), in_quotes(field.name))}});
     doubt.is_statistical = true;
     return doubt;
   }
@@ -146,18 +149,23 @@ std::optional<Doubt> doubt_about_amounts(const ReadFeed& feed, const UnreadField
   const std::string name = in_quotes(field.name);
   const char* reading = suspicion == Suspicion::gross ? "the price with VAT" : "a sale price";
   std::string advice = fmt::format("If it is, set {} = {} under [fields].", name_of(settled_by), name);
+  std::vector<Remedy> remedies{
+      {name + (suspicion == Suspicion::sale ? " is the sale price" : " is the price"),
+       fmt::format("fields.{}", name_of(settled_by)), name}};
   if (is_discount(field)) {
+    remedies.clear();
     reading = "a discount that the price does not show yet";
     advice = "If it is a percentage or an amount off, ask the shop for a field with the reduced price.";
   } else if (suspicion == Suspicion::retail) {
     reading = "the price that customers pay";
     advice += fmt::format(" If it is a former price, set regular_price = {} there.", name);
+    remedies.push_back({name + " is a former price", "fields.regular_price", name});
   }
   Doubt doubt = doubt_about_field(
       "price", field.name,
       fmt::format("The field {0} is not read, and may be {1}. The price is read from {2}, and {0} has {3}.",
                   name, reading, in_quotes(feed.price_source()), field.comparison.examples),
-      advice);
+      advice, std::move(remedies));
   doubt.is_statistical = !field.meaning.suggests(Hint::sale) &&
                          (!may_name_the_price(field.meaning) || field.meaning.suggests(Hint::net));
   return doubt;
@@ -173,19 +181,28 @@ std::optional<Doubt> doubt_about_price_kinds(const ReadFeed& feed, const UnreadF
   std::ranges::transform(field.values, std::back_inserter(kinds),
                          [](const auto& kind) { return in_quotes(kind.first); });
   const std::string source = feed.price_source();
+  std::vector<Remedy> remedies;
   if (!feed.survey.several_prices.empty() && field.name.starts_with(source + "/@")) {
-    const std::string one_kind =
-        fmt::format("{}[{}='{}']", source, field.name.substr(source.size() + 1), field.values.begin()->first);
+    const auto path_of = [&](const std::string& kind) {
+      return in_quotes(fmt::format("{}[{}='{}']", source, field.name.substr(source.size() + 1), kind));
+    };
+    for (const auto& [kind, count] : field.values) {
+      remedies.push_back({in_quotes(kind) + " is the price", "fields.price", path_of(kind)});
+    }
     return doubt_about_field(
         "kinds", field.name,
         fmt::format(
             "Some records have several prices, such as {}, and are skipped. {} tells them apart as {}.",
             feed.survey.several_prices, in_quotes(field.name), listed(kinds)),
         fmt::format("Choose one for price, and maybe one for sale_price, as in price = {} under [fields].",
-                    in_quotes(one_kind)));
+                    path_of(field.values.begin()->first)),
+        std::move(remedies));
   }
   if (!feed.survey.repeated_id.empty() &&
       (field.meaning.suggests(Hint::retail) || field.meaning.suggests(Hint::price)) && field.no_amounts > 0) {
+    for (const std::string& kind : kinds) {
+      remedies.push_back(filtering("Take the rows with " + kind, field.name, "equals = " + kind));
+    }
     Doubt doubt = doubt_about_field(
         "kinds", field.name,
         fmt::format("The id {} has several rows with different prices, and the first is taken. {} may tell "
@@ -193,7 +210,8 @@ std::optional<Doubt> doubt_about_price_kinds(const ReadFeed& feed, const UnreadF
                     printable(feed.survey.repeated_id, 40), in_quotes(field.name), listed(kinds)),
         fmt::format(
             "Choose one at the top of the shop's file, as in filter = {{ source = {}, equals = {} }}.",
-            in_quotes(field.name), kinds.back()));
+            in_quotes(field.name), kinds.back()),
+        std::move(remedies));
     doubt.is_statistical = true;
     return doubt;
   }

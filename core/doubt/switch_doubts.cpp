@@ -8,6 +8,8 @@
 namespace pricefeed {
 namespace {
 
+constexpr const char* not_for_sale = "Those are not for sale";
+
 /// Whether a status of this value is known to leave the offer for sale.
 bool is_harmless_status(std::string_view value) {
   const bool is_number = parse_integer(value).has_value();
@@ -81,7 +83,8 @@ void add_doubt_about_mark(const ReadFeed& feed, const UnreadField& field, std::v
                     in_quotes(field.name), counted(field.empty, "record")),
         fmt::format(
             R"(If those are not for sale, set filter = {{ source = {}, equals = "false" }} at the top of the shop's file.)",
-            in_quotes(test))));
+            in_quotes(test)),
+        {filtering(not_for_sale, test, R"(equals = "false")")}));
     doubts.back().is_statistical = true;
   }
 }
@@ -100,7 +103,8 @@ void add_doubt_about_end(const ReadFeed& feed, const UnreadField& field, std::ve
             in_quotes(field.name), to_iso(field.earliest_end - Seconds(1)).substr(0, 10)),
         fmt::format(
             R"(If those are not for sale, have the shop leave them out. To leave out every offer that has a date there, set filter = {{ source = {}, equals = "" }} at the top of the shop's file.)",
-            in_quotes(field.name))));
+            in_quotes(field.name)),
+        {filtering("Leave out every offer with a date there", field.name, R"(equals = "")")}));
     doubts.back().is_statistical = true;
   }
 }
@@ -133,7 +137,8 @@ void add_switch_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
                     counted(offers, "record")),
         fmt::format(
             "If those are not for sale, set filter = {{ source = {}, {} }} at the top of the shop's file.",
-            in_quotes(field.name), test)));
+            in_quotes(field.name), test),
+        {filtering(not_for_sale, field.name, test)}));
     doubts.back().is_statistical = !is_evident;
   }
 }

@@ -69,6 +69,9 @@ struct ShopFacts {
   cctz::time_zone zone;
   Time now;
   Asker asker;
+  bool reads_files;
+  bool has_read_files = false;  ///< That also takes the shop's settings.
+
   GuardOptions guards{};
   std::vector<SourceRecord> accepted{};
   std::vector<SourceRecord> waiting{};  ///< In the held or rejected file.
@@ -110,7 +113,9 @@ class Explainer {
     if (result_.online) {
       find_online();
     }
-    find_pending();
+    if (known_.has_read_files) {
+      find_pending();
+    }
     find_shop_state();
     return std::move(result_);
   }
@@ -188,7 +193,7 @@ class Explainer {
     if (!is_live()) {
       if (!history_.empty()) {
         add("removed", fmt::format("It was removed in {}{}.", run_of(history_.back()),
-                                   sent_ == nullptr && !known_.status.is_pushed
+                                   sent_ == nullptr && known_.has_read_files && !known_.status.is_pushed
                                        ? ", and the last accepted feed does not have it"
                                        : ""));
       }
@@ -298,7 +303,7 @@ class Explainer {
 
   void find_shop_state() {
     const ShopStatus& status = known_.status;
-    if (result_.findings.empty() && waiting_ == nullptr) {
+    if (result_.findings.empty() && waiting_ == nullptr && known_.reads_files) {
       add("unknown", why_unknown());
     }
     if (status.last && !status.last->reasons.empty() && status.last->outcome != Outcome::held) {
@@ -345,23 +350,30 @@ std::string describe(const Override& entry, const cctz::time_zone& zone) {
                      entry.until ? " until " + local_text(*entry.until, zone) : "", signed_on(entry, zone));
 }
 
-std::vector<Explanation> explain(Store& store, const Settings& settings, const std::string& shop,
-                                 const std::string& id_or_gtin, Time now, Asker asker) {
-  ShopFacts known{store, status_of(store, settings, shop, now), settings.site.zone(), now, asker};
+std::vector<Explanation> explain(Store& store, const Settings& settings, const Question& question, Time now) {
+  const std::string& shop = question.shop;
+  const std::string& id_or_gtin = question.id_or_gtin;
+  ShopFacts known{store,
+                  status_of(store, settings, shop, now),
+                  settings.site.zone(),
+                  now,
+                  question.asker,
+                  question.reads_files};
   const Transaction snapshot = store.snapshot();
   const FeedState& feed = known.status.feed;
   std::vector<std::string> ids = offers_named(store, feed, id_or_gtin);
   const auto parsed = Gtin::parse(id_or_gtin);
   const std::int64_t gtin = parsed && ids != std::vector{id_or_gtin} ? parsed->number() : 0;
   std::ranges::move(other_sellers_of(store, feed, id_or_gtin), std::back_inserter(ids));
-  if (const ShopPointer own = settings.find(shop)) {
+  if (const ShopPointer own = settings.find(shop); own && question.reads_files) {
     known.guards = own->guards;
+    known.has_read_files = true;
     std::vector<std::string> wanted = ids;
     wanted.emplace_back(trim(id_or_gtin));
     const auto find_in = [&](const auto& kept) {
       const auto file = store.folder().open_kept(shop, kept.checksum);
-      return file ? find_in_file(store, *own, *file, kept.charset, wanted, gtin,
-                                 overlays_for(store, *own, kept.checksum))
+      return file ? find_in_file({store, *own, *file, kept.charset, overlays_for(store, *own, kept.checksum)},
+                                 {wanted, gtin, question.title})
                   : std::vector<SourceRecord>();
     };
     if (feed.accepted) {

@@ -27,14 +27,23 @@ struct Explanation {
   std::optional<SourceRecord> record{};
   std::string record_file{};  ///< Which file that is from: "accepted", "rolled-back", "held" or "rejected".
   std::vector<Override> overrides{};
+
+  bool is_unknown() const { return !stored && !record; }
 };
 
 /// A shop is not told who stepped in or why, nor of the site's commands and files.
 enum class Asker : std::uint8_t { site, shop };
 
+struct Question {
+  std::string shop;
+  std::string id_or_gtin;
+  std::string title{};  ///< It tells apart the records that have no id.
+  Asker asker = Asker::site;
+  bool reads_files = true;  ///< Without the kept files the answer is quick, and lacks what only they tell.
+};
+
 /// Explains each offer that has this id or GTIN, in the store or in the kept files. The list is never empty.
-std::vector<Explanation> explain(Store& store, const Settings& settings, const std::string& shop,
-                                 const std::string& id_or_gtin, Time now, Asker asker = Asker::site);
+std::vector<Explanation> explain(Store& store, const Settings& settings, const Question& question, Time now);
 
 /// "block by anna on 2027-03-01 09:05: wrong price"
 std::string describe(const Override& entry, const cctz::time_zone& zone);

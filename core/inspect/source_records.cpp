@@ -33,7 +33,7 @@ SourceRecord source_record_of(Reader& reader, const FieldValues& fields, const R
   if (mapped.status != Mapped::Status::usable) {
     source_record.offer = {};  // The mapper stopped early, and the rest is an earlier record's.
     source_record.offer.id = mapped.offer.id;
-    source_record.offer.title = fields.first(Field::title);
+    source_record.offer.title = title_in(mapped, fields);
   }
   for (const Fault& fault : mapped.faults) {
     source_record.faults.emplace_back(fault.code, fault.value);
@@ -46,9 +46,20 @@ SourceRecord source_record_of(Reader& reader, const FieldValues& fields, const R
   return source_record;
 }
 
-/// A record that is known to give another offer is not parsed.
-void search(Store& store, const OpenedFeed& feed, const std::vector<std::string>& ids, std::int64_t gtin,
-            std::vector<SourceRecord>& found) {
+/// One record of a kept file, as it is read.
+struct Reached {
+  const OpenedFeed& feed;
+  Reader& reader;
+  const Record& record;
+  const Mapped& mapped;
+  const FieldValues& fields;
+  bool is_stored;
+};
+
+/// Visits records until `visit` returns false. One that is known to give a stored offer is not parsed, unless
+/// its id is among `ids`.
+void walk(Store& store, const OpenedFeed& feed, const std::vector<std::string>& ids,
+          const std::function<bool(const Reached&)>& visit) {
   const FeedState state = store.feeds().state_of(feed.shop().id);
   const HeadTable heads(store, state.key, Extent::whole);
   const KnownRecords known(heads, state, feed.reading(), feed.overlays());
@@ -63,34 +74,66 @@ void search(Store& store, const OpenedFeed& feed, const std::vector<std::string>
   };
   Reader reader = feed.reader();
   Mapper mapper = feed.mapper();
-  for (const Record* record = nullptr;
-       found.size() < most_source_records && (record = reader.next(is_of_another)) != nullptr;) {
+  while (const Record* record = reader.next(is_of_another)) {
     Mapped& mapped = mapper.map(*record);
     mapped.offer.id = stored_id_of(mapped.offer, heads);
-    if (std::ranges::count(ids, mapped.offer.id) > 0 || (gtin != 0 && has_gtin(mapper.fields(), gtin))) {
-      found.push_back(source_record_of(reader, mapper.fields(), *record, mapped));
-      found.back().part = feed.content().name_of_part(reader.part());
+    if (!visit({feed, reader, *record, mapped, mapper.fields(),
+                heads.find_loaded(mapped.offer.id).has_value()})) {
+      return;
     }
+  }
+}
+
+/// Calls `read`, and calls it again if the file turns out not to be laid out as the shop's last one.
+void read_kept(const KeptFeed& kept, const std::function<void(const OpenedFeed&)>& read) {
+  try {
+    try {
+      read(*OpenedFeed::as_last_time(kept.file, kept.charset, kept.shop, kept.store, kept.overlays));
+    } catch (const WrongGuess&) {
+      read(OpenedFeed(kept.file, kept.charset, kept.shop, kept.store, kept.overlays));
+    }
+  } catch (const Refusal&) {
+    return;
   }
 }
 
 }  // namespace
 
-std::vector<SourceRecord> find_in_file(Store& store, const ShopSettings& shop, const File& file,
-                                       const std::string& charset, const std::vector<std::string>& ids,
-                                       std::int64_t gtin, const Overlays& overlays) {
+std::string title_in(const Mapped& mapped, const FieldValues& fields) {
+  return mapped.status == Mapped::Status::usable ? mapped.offer.title
+                                                 : std::string(fields.first(Field::title));
+}
+
+std::vector<SourceRecord> find_in_file(const KeptFeed& kept, const WantedRecords& wanted) {
   std::vector<SourceRecord> found;
-  try {
-    try {
-      search(store, *OpenedFeed::as_last_time(file, charset, shop, store, overlays), ids, gtin, found);
-    } catch (const WrongGuess&) {
-      found.clear();
-      search(store, OpenedFeed(file, charset, shop, store, overlays), ids, gtin, found);
+  const auto take = [&](const Reached& at) {
+    const std::string& id = at.mapped.offer.id;
+    const bool has_other_title =
+        id.empty() && !wanted.title.empty() && wanted.title != title_in(at.mapped, at.fields);
+    if ((std::ranges::count(wanted.ids, id) > 0 && !has_other_title) ||
+        (wanted.gtin != 0 && has_gtin(at.fields, wanted.gtin))) {
+      found.push_back(source_record_of(at.reader, at.fields, at.record, at.mapped));
+      found.back().part = at.feed.content().name_of_part(at.reader.part());
     }
-  } catch (const Refusal&) {
-    return found;
-  }
+    return found.size() < most_source_records;
+  };
+  read_kept(kept, [&](const OpenedFeed& feed) {
+    found.clear();
+    walk(kept.store, feed, wanted.ids, take);
+  });
   return found;
+}
+
+void for_each_unstored(const KeptFeed& kept,
+                       const std::function<void(const Mapped&, const FieldValues&)>& visit) {
+  read_kept(kept, [&](const OpenedFeed& feed) {
+    walk(kept.store, feed, {}, [&](const Reached& at) {
+      if (!at.is_stored) {
+        visit(at.mapped, at.fields);
+      }
+      return true;
+    });
+  });
 }
 
 }  // namespace pricefeed

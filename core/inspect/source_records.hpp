@@ -25,10 +25,30 @@ struct SourceRecord {
   std::string place() const { return line_in_words(line, part); }
 };
 
-/// The first few records that have one of these ids or, if `gtin` is not 0, that GTIN. A broken file has
-/// those before the fault.
-std::vector<SourceRecord> find_in_file(Store& store, const ShopSettings& shop, const File& file,
-                                       const std::string& charset, const std::vector<std::string>& ids,
-                                       std::int64_t gtin, const Overlays& overlays = {});
+/// A shop's kept file, and all that reading it takes. A broken file has the records before its fault.
+struct KeptFeed {
+  Store& store;
+  const ShopSettings& shop;
+  const File& file;
+  const std::string& charset;
+  const Overlays& overlays;
+};
+
+/// What tells the wanted records from the others.
+struct WantedRecords {
+  std::vector<std::string> ids;
+  std::int64_t gtin = 0;  ///< Unless it is 0.
+  std::string title{};    ///< Of a record without an id, unless it is empty.
+};
+
+/// The first few of those records.
+std::vector<SourceRecord> find_in_file(const KeptFeed& kept, const WantedRecords& wanted);
+
+/// Visits the records whose id the database lacks. A record may come twice.
+void for_each_unstored(const KeptFeed& kept,
+                       const std::function<void(const Mapped&, const FieldValues&)>& visit);
+
+/// A record's title, also when the record gives no offer.
+std::string title_in(const Mapped& mapped, const FieldValues& fields);
 
 }  // namespace pricefeed

@@ -36,6 +36,13 @@ struct Place {
 /// "line 5", or "line 5 of page 3"
 std::string line_in_words(std::int64_t line, std::string_view part);
 
+/// A change of a shop's settings that would settle a doubt.
+struct Remedy {
+  std::string words;  ///< What the operator says by choosing it.
+  std::string key;
+  std::string toml;  ///< The new value. For `filter` and `feed.ignore` it is a list of what to add.
+};
+
 /// Why an import was not accepted.
 struct Reason {
   Code code;
@@ -45,6 +52,7 @@ struct Reason {
   std::string hint{};  ///< What the operator can do instead.
   std::string
       topic{};  ///< Tells reasons with one code apart. A doubt keeps its topic from one import to the next.
+  std::vector<Remedy> remedies{};
 
   /// The text for the operator, who also gets the hint.
   std::string message() const { return hint.empty() ? what : what + " " + hint; }

@@ -53,6 +53,9 @@ std::vector<Reason> reasons_from(const json& list) {
                        reason.value("percent", 0.0),
                        reason.value("hint", ""),
                        reason.value("topic", "")});
+    for (const json& remedy : reason.value("remedies", json::array())) {
+      reasons.back().remedies.push_back({remedy.at("words"), remedy.at("key"), remedy.at("toml")});
+    }
   }
   return reasons;
 }
@@ -90,6 +93,11 @@ std::string stored_reason_json(const Reason& reason) {
   add_reason_as(object, reason, reason.what);
   if (!reason.topic.empty()) {
     object.text("topic", reason.topic);
+  }
+  if (!reason.remedies.empty()) {
+    object.list("remedies", reason.remedies, [](const Remedy& remedy) {
+      return JsonObject().text("words", remedy.words).text("key", remedy.key).text("toml", remedy.toml).str();
+    });
   }
   return (reason.hint.empty() ? object : object.text("hint", reason.hint)).str();
 }

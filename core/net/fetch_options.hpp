@@ -21,6 +21,7 @@ struct FetchOptions {
   std::filesystem::path known_hosts;
   std::filesystem::path ssh_key;
   bool allow_private = false;
+  bool trusts_typed_host = true;  ///< The operator has written the URL, so its own host may be a private one.
   std::string page_parameter;
   Seconds settle_time{3};
   Seconds timeout = std::chrono::minutes(30);

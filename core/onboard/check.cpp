@@ -47,7 +47,7 @@ void as_far_as_it_goes(const Work& work) {
   }
 }
 
-void survey(Check& check, const Download& fetched, const ShopSettings& shop) {
+void survey(Check& check, const Download& fetched, const ShopSettings& shop, std::int64_t most_records) {
   const FeedContent content(fetched.feed->file, fetched.charset, shop.read, essentials_finder(shop.mapping));
   check.encoding = content.encoding();
   check.layout = content.layout();
@@ -65,7 +65,7 @@ void survey(Check& check, const Download& fetched, const ShopSettings& shop) {
   const Selection selection = plan ? plan->selection(shop.mapping.country) : Selection{};
   as_far_as_it_goes([&] {
     Reader reader = content.reader(selection);
-    count_fields(reader, plan ? &*plan : nullptr, check.fields, check.surveyed);
+    count_fields(reader, plan ? &*plan : nullptr, most_records, check.fields, check.surveyed);
   });
   if (!reading.essentials.id) {
     check.id_candidates = id_candidates(check.fields, check.surveyed);
@@ -85,21 +85,30 @@ ShopSettings settings_to_check_with(const Settings& settings, const std::string&
   return own;
 }
 
-Check survey_kept_file(Store& store, const ShopSettings& shop) {
-  const FeedState feed = store.feeds().state_of(shop.id);
+std::optional<Download> newest_kept_feed(Store& store, const std::string& shop) {
+  const FeedState feed = store.feeds().state_of(shop);
   const Verdict newest = store.feeds().verdict(feed.key).value_or(Verdict{});
-  const AcceptedFile kept = feed.accepted.value_or(AcceptedFile{newest.checksum, newest.charset});
+  const AcceptedFile kept = feed.accepted && newest.report.outcome != Outcome::held
+                                ? *feed.accepted
+                                : AcceptedFile{newest.checksum, newest.charset};
+  auto file = store.folder().open_kept(shop, kept.checksum);
+  const std::int64_t size = file ? file->status().st_size : 0;
+  return file ? std::optional(Download{FeedFile{std::move(*file), size, kept.checksum}, {}, kept.charset})
+              : std::nullopt;
+}
+
+Check survey_kept_file(Store& store, const ShopSettings& shop) {
+  constexpr std::int64_t most_records = 2'000;
   Check check;
-  if (auto file = store.folder().open_kept(shop.id, kept.checksum)) {
-    check.size = file->status().st_size;
-    as_far_as_it_goes([&] {
-      survey(check, {FeedFile{std::move(*file), check.size, ""}, {}, kept.charset}, shop);
-    });
+  if (const auto kept = newest_kept_feed(store, shop.id)) {
+    check.size = kept->feed->size;
+    as_far_as_it_goes([&] { survey(check, *kept, shop, most_records); });
   }
   return check;
 }
 
-Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options, std::optional<File> upload) {
+Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options, FeedToCheck feed) {
+  constexpr std::int64_t most_records = 20'000;
   Check check;
   options.dry_run = options.full = true;
   options.observe = [&](const Offer& offer) {
@@ -109,12 +118,17 @@ Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options, 
   };
   try {
     const SpoolOptions spooling{scratch_folder(), shop.fetch.max_size, options.stop};
-    const std::int64_t size = upload ? upload->status().st_size : 0;
-    Download fetched = upload ? Download{unpack({std::move(*upload), size, ""}, spooling, shop.read.member)}
-                              : look_at(shop, spooling);
+    File* upload = std::get_if<File>(&feed);
+    Download* kept = std::get_if<Download>(&feed);
+    const std::int64_t size = upload != nullptr ? upload->status().st_size : 0;
+    Download fetched = upload != nullptr
+                           ? Download{unpack({std::move(*upload), size, ""}, spooling, shop.read.member)}
+                       : kept != nullptr ? std::move(*kept)
+                                         : look_at(shop, spooling);
     check.size = fetched.feed->size;
-    as_far_as_it_goes([&] { survey(check, fetched, shop); });
-    check.report = run_import(store, shop, {from::Fetched{std::move(fetched), !upload}}, options);
+    as_far_as_it_goes([&] { survey(check, fetched, shop, most_records); });
+    check.report = run_import(
+        store, shop, {from::Fetched{std::move(fetched), upload == nullptr && kept == nullptr}}, options);
   } catch (const Interrupted&) {
     throw;
   } catch (const std::exception& error) {

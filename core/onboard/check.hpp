@@ -37,12 +37,15 @@ struct Check {
 /// A shop's, or with an empty id those of one that is yet to be added.
 ShopSettings settings_to_check_with(const Settings& settings, const std::string& shop);
 
-/// Reads the shop's feed, or `upload` in its place, and changes nothing. The report is that of a dry run
-/// against `store`.
-Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options,
-                 std::optional<File> upload = {});
+/// The shop's own source, a file that someone has sent in its place, or a kept feed.
+using FeedToCheck = std::variant<from::Source, File, Download>;
 
-/// The fields of the shop's last accepted file, or else of its newest; without a report.
+/// Reads a feed as the shop's, and changes nothing. The report is that of a dry run against `store`.
+Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options, FeedToCheck feed = {});
+
+/// The shop's held file, or else its last accepted one, or else its newest.
+std::optional<Download> newest_kept_feed(Store& store, const std::string& shop);
+/// The fields of that file, without a report.
 Check survey_kept_file(Store& store, const ShopSettings& shop);
 
 /// These put a check into words. `record_of` and `format_of` need one that has a layout.

@@ -55,8 +55,8 @@ void note_mapping(SourceField& field, std::string_view value, const Record& reco
 
 }  // namespace
 
-void count_fields(Reader& reader, const Plan* plan, std::vector<SourceField>& fields, std::int64_t& records) {
-  constexpr std::int64_t most_records = 20'000;
+void count_fields(Reader& reader, const Plan* plan, std::int64_t most_records,
+                  std::vector<SourceField>& fields, std::int64_t& records) {
   constexpr std::size_t most_fields = 500;
   struct Tally {
     std::size_t position;

@@ -108,7 +108,8 @@ ShopSettings settings_for(const NewShop& new_shop, const Settings& settings) {
   check_shop_id(new_shop.id);
   const fs::path file = settings.shops_folder() / (new_shop.id + ".toml");
   if (settings.has_file(new_shop.id)) {
-    throw RequestError("{} exists already, and is left as it is.", file.string());
+    throw RequestError("{} exists already, and is left as it is.",
+                       fs::exists(file) ? file.string() : "The shop " + new_shop.id);
   }
   return read_shop(new_shop.id, parse_settings(own_lines(new_shop), {file, settings.file.parent_path()}),
                    settings.site.defaults);

@@ -5,6 +5,7 @@
 
 #include "model/request_error.hpp"
 #include "store/backdated.hpp"
+#include "store/incidents.hpp"
 #include "store/maintenance.hpp"
 #include "store/pruning.hpp"
 #include "store/state_folder.hpp"
@@ -24,6 +25,7 @@ bool prune(Store& store, const FeedState& feed, Seconds keep, Time now, const st
     if (!more) {
       Pruning(store).prune_batches(feed.key);
       Backdated(store).prune(feed.key, now - keep);
+      Incidents(store).prune(feed.key, now - std::chrono::days(366));
       // Runs that changed nothing come by the hundred each day.
       const auto at_most = [&](int days) { return now - std::min<Seconds>(keep, std::chrono::days(days)); };
       Pruning(store).prune_runs(feed.key, now - keep, at_most(14), at_most(1));

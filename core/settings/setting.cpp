@@ -107,8 +107,8 @@ std::vector<std::string> Setting::as_texts() const {
 }
 
 std::string Setting::as_secret() const {
-  if (type == Type::text) {
-    return scalar;
+  if (type == Type::text || file->is_console) {
+    return as_text();
   }
   const Setting* path = find("file");
   const Setting* credential = find("credential");
@@ -147,7 +147,7 @@ void Setting::allow_only(const std::vector<std::string>& members) const {
 }
 
 std::string Setting::origin() const {
-  return fmt::format("{}:{}", file->path.string(), line);
+  return file->is_console ? file->path.string() : fmt::format("{}:{}", file->path.string(), line);
 }
 
 std::string Setting::to_toml() const {

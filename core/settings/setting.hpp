@@ -22,6 +22,7 @@ class SettingsError : public WordedError {
 struct SettingsFile {
   std::filesystem::path path;
   std::filesystem::path site_folder;  ///< Holds the main file.
+  bool is_console = false;            ///< It was typed in the console, and `path` says by whom.
 };
 
 /// A value in a settings file, which knows where it stands. Each `as_` throws a SettingsError for another

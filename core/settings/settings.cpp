@@ -59,18 +59,37 @@ Settings read_site(const std::filesystem::path& file) {
   return settings;
 }
 
-void read_shops(Settings& settings) {
-  const auto files = settings_files_in(settings.shops_folder());
+void read_shops(Settings& settings, const ReadEdits& read_edits) {
+  std::map<std::string, std::filesystem::path> files;
+  for (const auto& path : settings_files_in(settings.shops_folder())) {
+    files[path.stem()] = path;
+  }
+  std::string edits_error;
+  try {
+    settings.edits = read_edits(settings.site.state_dir);
+  } catch (const std::runtime_error& error) {  // Without its edits, a shop could be read wrongly.
+    edits_error = fmt::format("The settings that were made in the console cannot be read. {}", error.what());
+  }
+  for (const auto& [id, edits] : settings.edits) {
+    if (edits.contains("url")) {
+      files.try_emplace(id);
+    }
+  }
+
   settings.shops.clear();
   settings.invalid.clear();
-  for (const auto& path : files) {
+  for (const auto& [id, path] : files) {
     try {
-      check_shop_id(path.stem());
-      const Setting table = read_settings(path, settings.file.parent_path());
-      settings.shops[path.stem()] =
-          std::make_shared<const ShopSettings>(read_shop(path.stem(), table, settings.site.defaults));
+      check_shop_id(id);
+      if (!edits_error.empty()) {
+        throw SettingsError(edits_error);
+      }
+      auto file =
+          path.empty() ? std::nullopt : std::optional(read_settings(path, settings.file.parent_path()));
+      const Setting table = edited_table(std::move(file), settings.edits_of(id), settings.site);
+      settings.shops[id] = std::make_shared<const ShopSettings>(read_edited_shop(id, table, settings.site));
     } catch (const SettingsError& error) {
-      settings.invalid[path.stem() == catalog_id ? path.filename() : path.stem()] = error.what();
+      settings.invalid[id == catalog_id ? path.filename().string() : id] = error.what();
     }
   }
 }
@@ -131,13 +150,48 @@ ShopPointer Settings::at(const std::string& id) const {
                       meant.empty() ? "" : fmt::format(" Did you mean {}?", meant));
 }
 
-Settings load_settings(const std::filesystem::path& file) {
+std::optional<Setting> read_shop_file(const Settings& settings, const std::string& id) {
+  for (const auto& path : settings_files_in(settings.shops_folder())) {
+    if (path.stem() == id) {
+      return read_settings(path, settings.file.parent_path());
+    }
+  }
+  return std::nullopt;
+}
+
+Setting edited_table(std::optional<Setting> file, Edits edits, const SiteSettings& site) {
+  if (file) {
+    edits.erase("url");
+  }
+  Setting table = file ? std::move(*file) : parse_settings("", {"console", "", true});
+  lay_over(table, edits, site);
+  return table;
+}
+
+ShopSettings read_edited_shop(const std::string& id, const Setting& table, const SiteSettings& site) {
+  ShopSettings defaults = site.defaults;
+  if (table.file->is_console) {
+    restrict_to_public(defaults.fetch, table.at("url"), site);
+  }
+  ShopSettings shop = read_shop(id, table, defaults);
+  if (const Setting* fields = table.find("fields")) {
+    std::string& origin = shop.origins["fields"] = fields->file->is_console ? "" : fields->origin();
+    for (const Setting& field : fields->items) {
+      origin += field.file->is_console
+                    ? fmt::format("{}{}: {}", origin.empty() ? "" : "; ", field.name, field.origin())
+                    : "";
+    }
+  }
+  return shop;
+}
+
+Settings load_settings(const std::filesystem::path& file, const ReadEdits& read_edits) {
   Settings settings = read_site(file);
-  read_shops(settings);
+  read_shops(settings, read_edits);
   return settings;
 }
 
-Settings reload_settings(const Settings& earlier) {
+Settings reload_settings(const Settings& earlier, const ReadEdits& read_edits) {
   Settings settings = earlier;
   try {
     Settings fresh = read_site(earlier.file);
@@ -153,7 +207,7 @@ Settings reload_settings(const Settings& earlier) {
     settings.site_error = error.what();
   }
   try {
-    read_shops(settings);
+    read_shops(settings, read_edits);
   } catch (const SettingsError& error) {
     settings.site_error = error.what();
   }

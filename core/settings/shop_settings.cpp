@@ -256,7 +256,7 @@ Options shop_options(ShopSettings& shop) {
 ShopSettings read_shop(const std::string& id, const Setting& table, const ShopSettings& defaults) {
   ShopSettings shop = defaults;
   shop.id = id;
-  shop.file = table.file->path;
+  shop.file = table.file->is_console ? "" : table.file->path;
   apply(table, shop_options(shop), shop.origins);
   shop.mapping.is_own_currency = table.find("currency") != nullptr;
   if (shop.is_pushed && !shop.fetch.url.empty()) {

@@ -27,7 +27,8 @@ struct Supplement {
 /// All that holds for one shop, or for the catalogue.
 struct ShopSettings {
   std::string id;
-  std::filesystem::path file;
+  std::filesystem::path file;  ///< Empty for a shop that was added in the console.
+
   bool is_pushed = false;
   std::string name;
   std::vector<std::string> contact;
@@ -61,7 +62,7 @@ struct ShopSettings {
 
   bool is_deleted() const {
     std::error_code unknown;
-    return !std::filesystem::exists(file, unknown) && !unknown;
+    return !file.empty() && !std::filesystem::exists(file, unknown) && !unknown;
   }
   bool imports_like(const ShopSettings& other) const {
     return fingerprint == other.fingerprint && fetch.password == other.fetch.password &&

@@ -111,6 +111,13 @@ std::string starttls(const Setting& setting) {
   return setting.as_choice({"auto", "required", "off"});
 }
 
+std::string ip_address(const Setting& setting) {
+  if (!Address::parse(setting.as_text())) {
+    setting.refuse(R"(must be an IP address, such as "10.0.0.7")");
+  }
+  return ascii_lower(setting.scalar);
+}
+
 std::string listen_address(const Setting& setting) {
   if (!setting.as_text().empty() && !Endpoint::parse(setting.scalar)) {
     setting.refuse(R"(must be an address and a port, such as "127.0.0.1:8080" or "[::]:8080")");
@@ -184,6 +191,8 @@ Options site_options(SiteSettings& site) {
        "change needs a restart."},
       {"http.listen", bind::text(site.listen, listen_address),
        "Where HTTP is served, such as `127.0.0.1:8080`. Unset, nowhere. A change needs a restart."},
+      {"http.private_feed_hosts", bind::texts(site.private_feed_hosts, ip_address),
+       "The private IP addresses from which a shop that is added in the console may be fetched."},
       {"http.public_url", bind::text(site.public_url, public_url),
        "The console's address for browsers, such as `https://feeds.example.com`. Unset, links lead to "
        "`listen`."},

@@ -60,6 +60,7 @@ struct SiteSettings {
   AlertOptions alert;
   std::string listen;
   std::string public_url;
+  std::vector<std::string> private_feed_hosts;
   std::string brand_aliases;  ///< As BrandAliases takes them.
   std::filesystem::path socket;
   std::map<std::string, SinkOptions> sinks;

@@ -102,7 +102,8 @@ void Request::guard_addresses() {
         auto& self = *static_cast<Request*>(data);
         curl_socket_t opened = CURL_SOCKET_BAD;
         self.curl_.guard.run([&] {
-          if (const Address address = Address::of(peer->addr); may_connect(address, self.typed_.host)) {
+          if (const Address address = Address::of(peer->addr);
+              may_connect(address, self.options_.trusts_typed_host ? self.typed_.host : "")) {
             opened = ::socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
           } else {
             self.refused_address_ = address.to_string();

@@ -13,7 +13,7 @@
   "changed_at, expire_after, last_run, failures, successes, paused, snoozed_until, polled_at, retry_after, " \
   "read_whole_at, is_free, streamed_as_expired, fingerprint, silent_ms, "                                    \
   "without_title, without_link, sold_out, implausible_below, implausible_above, told_of_withheld_at, "       \
-  "reading, file_date, display_name, history_from FROM feeds "
+  "reading, file_date, display_name, history_from, without_gtin, without_shipping FROM feeds "
 
 namespace pricefeed {
 namespace {
@@ -33,7 +33,8 @@ std::optional<FeedState> next_feed(Rows& rows) {
                  feed.retry_after, feed.read_whole_at, feed.is_free, feed.streamed_as_expired,
                  file.fingerprint, feed.silent_for, feed.gaps.without_title, feed.gaps.without_link,
                  feed.gaps.sold_out, feed.implausible.below, feed.implausible.above, feed.told_of_withheld_at,
-                 file.reading, file.date, feed.display_name, feed.history_from)) {
+                 file.reading, file.date, feed.display_name, feed.history_from, feed.gaps.without_gtin,
+                 feed.gaps.without_shipping)) {
     return std::nullopt;
   }
   if (!file.checksum.empty()) {
@@ -91,11 +92,13 @@ FeedState Feeds::state_of(std::string_view name) {
 void Feeds::accept(FeedKey feed, const AcceptedFile& file, Gaps gaps, std::optional<Time> changed_at) {
   database_.execute(R"(
       UPDATE feeds SET checksum = ?, charset = ?, size = ?, ended_mid_line = ?, fingerprint = ?,
-                       without_title = ?, without_link = ?, sold_out = ?, reading = ?, file_date = ?, changed_at = coalesce(?, changed_at)
+                       without_title = ?, without_link = ?, sold_out = ?, without_gtin = ?, without_shipping = ?,
+                       reading = ?, file_date = ?, changed_at = coalesce(?, changed_at)
       WHERE feed = ?)",
                     file.was_pushed() ? checksum_of_push : std::string_view(file.checksum), file.charset,
                     file.size, file.ended_mid_line, file.fingerprint, gaps.without_title, gaps.without_link,
-                    gaps.sold_out, file.reading, file.date, changed_at, feed);
+                    gaps.sold_out, gaps.without_gtin, gaps.without_shipping, file.reading, file.date,
+                    changed_at, feed);
   database_.execute(
       "UPDATE runs SET size = ?, ended_mid_line = ? WHERE run = (SELECT last_run FROM feeds WHERE feed = ?)",
       file.size, file.ended_mid_line, feed);

@@ -37,12 +37,18 @@ struct Gaps {
   std::int64_t without_title = 0;
   std::int64_t without_link = 0;
   std::int64_t sold_out = 0;
+  std::int64_t without_gtin = 0;
+  std::int64_t without_shipping = 0;
 
   /// Counts a record in or out, unless it is null.
   void count(const Offer* record, int step) {
-    without_title += record != nullptr && record->title.empty() ? step : 0;
-    without_link += record != nullptr && record->url.empty() ? step : 0;
-    sold_out += record != nullptr && is_sold_out(*record) ? step : 0;
+    if (record != nullptr) {
+      without_title += record->title.empty() ? step : 0;
+      without_link += record->url.empty() ? step : 0;
+      sold_out += is_sold_out(*record) ? step : 0;
+      without_gtin += record->gtin.empty() ? step : 0;
+      without_shipping += record->shipping ? 0 : step;
+    }
   }
 };
 

@@ -146,6 +146,21 @@ std::vector<std::string> Records::ids_after(FeedKey feed, std::string_view id, s
       most);
 }
 
+std::vector<std::string> Records::live_ids(FeedKey feed, std::int64_t offset, std::int64_t most) {
+  return database_.all<std::string>(
+      "SELECT id FROM heads WHERE " OF_FEED("?") " AND digest IS NOT NULL ORDER BY id LIMIT ? OFFSET ?", feed,
+      most, offset);
+}
+
+std::int64_t Records::count_lingering(FeedKey feed) {
+  return database_
+      .find<std::int64_t>(
+          "SELECT count(*) FROM heads INDEXED BY lingering_heads WHERE feed = ? AND lingers_until IS NOT "
+          "NULL",
+          feed)
+      .value();
+}
+
 void Records::for_each_unmatched(FeedKey feed, const std::function<bool(std::string_view)>& visit) {
   Rows rows = database_.query(
       "SELECT id FROM heads WHERE digest IS NOT NULL AND product_id IS NULL AND " OF_FEED("?"), feed);

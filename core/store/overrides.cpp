@@ -33,11 +33,11 @@ std::int64_t Overrides::add(FeedKey feed, const Override& entry) {
 }
 
 std::vector<Override> Overrides::recent(FeedKey feed, std::optional<std::string_view> offer,
-                                        std::int64_t most) {
+                                        std::int64_t most, std::int64_t offset) {
   return overrides_in(database_.query(SELECT_OVERRIDES
                                       "WHERE feed = ?1 AND (?2 IS NULL OR offer IS NULL OR offer = ?2) "
-                                      "ORDER BY entry DESC LIMIT ?3",
-                                      feed, offer, most));
+                                      "ORDER BY entry DESC LIMIT ?3 OFFSET ?4",
+                                      feed, offer, most, offset));
 }
 
 std::vector<Override> Overrides::waivers(FeedKey feed, Time now) {

@@ -18,7 +18,8 @@ class Overrides : Queries {
   std::int64_t add(FeedKey feed, const Override& entry);
 
   /// The newest first: all of the feed's, or those that concern the whole shop or that offer.
-  std::vector<Override> recent(FeedKey feed, std::optional<std::string_view> offer, std::int64_t most);
+  std::vector<Override> recent(FeedKey feed, std::optional<std::string_view> offer, std::int64_t most,
+                               std::int64_t offset = 0);
 
   /// The waivers in force, each with one code as its detail. A later waiver of a code replaces the earlier.
   std::vector<Override> waivers(FeedKey feed, Time now);

@@ -40,12 +40,4 @@ void Published::for_each_of_product(std::string_view product, const Visit& visit
   visit_all(database_.query(SELECT_PUBLISHED "WHERE product_id = ?", product), visit);
 }
 
-void Published::search(std::string_view shop, std::string_view words, std::int64_t most, const Visit& visit) {
-  visit_all(
-      database_.query(SELECT_PUBLISHED
-                      "WHERE shop = ?1 AND has_words(?2, id, title, brand, gtin, mpn) ORDER BY id LIMIT ?3",
-                      shop, words, most),
-      visit);
-}
-
 }  // namespace pricefeed

@@ -17,9 +17,6 @@ class Published : Queries {
   /// Visits offers by shop and id. An empty `shop` stands for all, and then the caller needs a snapshot.
   void for_each(std::string_view shop, const Visit& visit);
   void for_each_of_product(std::string_view product, const Visit& visit);
-
-  /// The first that have all the words somewhere in their names and codes.
-  void search(std::string_view shop, std::string_view words, std::int64_t most, const Visit& visit);
 };
 
 }  // namespace pricefeed

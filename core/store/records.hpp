@@ -131,8 +131,10 @@ class Records : Queries {
   /// Visits the live records, with no more than their titles and codes.
   void for_each_current(FeedKey feed, const std::function<void(const Offer&)>& visit);
 
-  /// The first live records that have all the words somewhere in their titles and codes.
-  std::vector<Offer> search(FeedKey feed, std::string_view words, std::int64_t most);
+  /// The ids of the live records, in their order.
+  std::vector<std::string> live_ids(FeedKey feed, std::int64_t offset, std::int64_t most);
+  /// How many of the feed's records keep an earlier price, since theirs cannot be read.
+  std::int64_t count_lingering(FeedKey feed);
 };
 
 }  // namespace pricefeed

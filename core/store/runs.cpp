@@ -1,6 +1,7 @@
 #include "store/runs.hpp"
 
 #include "model/report_json.hpp"
+#include "store/incidents.hpp"
 #include "store/sqlite/database.hpp"
 
 namespace pricefeed {
@@ -17,6 +18,14 @@ std::optional<Report> next_report(Rows& rows) {
   return report;
 }
 
+std::vector<Report> reports_in(Rows&& rows) {
+  std::vector<Report> reports;
+  while (auto report = next_report(rows)) {
+    reports.push_back(std::move(*report));
+  }
+  return reports;
+}
+
 }  // namespace
 
 RunId Runs::add(FeedKey feed, const Report& report) {
@@ -31,6 +40,7 @@ RunId Runs::add_import(FeedKey feed, const Report& report) {
       "UPDATE feeds SET last_run = ?, failures = ? * (failures + 1), successes = ? * (successes + 1) WHERE "
       "feed = ?",
       run, report.outcome == Outcome::failed, is_accepted(report.outcome), feed);
+  Incidents(store_).note_import(feed, report);
   return run;
 }
 
@@ -65,18 +75,21 @@ std::vector<Runs::Size> Runs::trend(FeedKey feed, std::int64_t most) {
   return sizes;
 }
 
+#define RECENT_RUNS                                                                                          \
+  "SELECT run FROM (SELECT run FROM runs WHERE feed = ?1 ORDER BY run DESC LIMIT ?2) UNION "                 \
+  "SELECT run FROM (SELECT run FROM runs WHERE feed = ?1 AND outcome = 'published' ORDER BY run DESC LIMIT " \
+  "?2)"
+
 std::vector<Report> Runs::recent(FeedKey feed, std::int64_t most) {
-  std::vector<Report> reports;
-  Rows rows = database_.query(R"(
-      SELECT run, report FROM runs WHERE run IN (
-        SELECT run FROM (SELECT run FROM runs WHERE feed = ?1 ORDER BY run DESC LIMIT ?2) UNION
-        SELECT run FROM (SELECT run FROM runs WHERE feed = ?1 AND outcome = 'published' ORDER BY run DESC LIMIT ?2))
-      ORDER BY run DESC)",
-                              feed, most);
-  while (auto report = next_report(rows)) {
-    reports.push_back(std::move(*report));
-  }
-  return reports;
+  return reports_in(database_.query(
+      "SELECT run, report FROM runs WHERE run IN (" RECENT_RUNS ") ORDER BY run DESC", feed, most));
+}
+
+std::vector<Report> Runs::earlier(FeedKey feed, std::int64_t recent, std::int64_t offset, std::int64_t most) {
+  return reports_in(
+      database_.query("SELECT run, report FROM runs WHERE feed = ?1 AND run NOT IN (" RECENT_RUNS
+                      ") ORDER BY run DESC LIMIT ?3 OFFSET ?4",
+                      feed, recent, most, offset));
 }
 
 void Runs::mark_rolled_back(FeedKey feed, RunId restored, RunId rollback) {

@@ -33,6 +33,8 @@ class Runs : Queries {
 
   /// The last `most` runs, and the last `most` that published, which one can roll back to. The newest first.
   std::vector<Report> recent(FeedKey feed, std::int64_t most);
+  /// The runs that `recent` leaves out, the newest first.
+  std::vector<Report> earlier(FeedKey feed, std::int64_t recent, std::int64_t offset, std::int64_t most);
 
   struct Size {
     Time time;

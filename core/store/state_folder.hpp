@@ -19,6 +19,8 @@ class StateFolder {
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path database() const { return path_ / "pricefeed.db"; }
   std::filesystem::path writers_lock() const { return path_ / "writers.lock"; }
+  /// Holds the search index, which can be deleted at any time.
+  std::filesystem::path search_folder() const { return path_ / "search"; }
 
   /// Waits for the lock that keeps the catalogue from committing, and holds it until the file is closed.
   File lock_matching() const;

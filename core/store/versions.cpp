@@ -69,19 +69,6 @@ void Records::for_each_current(FeedKey feed, const std::function<void(const Offe
   }
 }
 
-std::vector<Offer> Records::search(FeedKey feed, std::string_view words, std::int64_t most) {
-  std::vector<Offer> found;
-  Rows rows = database_.query(R"(
-    SELECT h.id, t.title, t.brand, t.gtin, t.mpn
-      FROM heads h JOIN versions v USING (version) JOIN versions t ON t.version = coalesce(v.texts_in, v.version)
-      WHERE feed = ? AND digest IS NOT NULL AND has_words(?, h.id, t.title, t.brand, t.gtin, t.mpn) ORDER BY h.id LIMIT ?)",
-                              feed, words, most);
-  for (Offer record; rows.next(record.id, record.title, record.brand, record.gtin, record.mpn);) {
-    found.push_back(record);
-  }
-  return found;
-}
-
 Commit Records::commit_of(VersionId version) {
   Commit commit;
   database_

@@ -17,7 +17,7 @@ namespace {
 std::string offer_to_block(Store& store, const Settings& settings, const std::string& shop,
                            const std::string& offer) {
   if (offers_named(store, store.feeds().state_of(shop), offer).empty()) {
-    if (const auto found = explain(store, settings, shop, offer, system_now());
+    if (const auto found = explain(store, settings, {shop, offer}, system_now());
         found.size() == 1 && found.front().record) {
       return found.front().id;
     }

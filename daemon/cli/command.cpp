@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "operate/shop_editing.hpp"
 #include "os/process.hpp"
 #include "text/wording.hpp"
 
@@ -12,7 +13,7 @@ Settings Invocation::load() const {
     throw SettingsError("There is no settings file {}. Name one with --config FILE or $PRICEFEED_CONFIG.",
                         config.string());
   }
-  return load_settings(config);
+  return load_settings(config, read_stored_edits);
 }
 
 Settings Invocation::load_to_write() const {

@@ -32,6 +32,7 @@ constexpr auto commands = std::to_array<CommandEntry>({
     {"history", history_command, "Show an offer's versions, and its lowest price of the last 30 days"},
     {"suspects", suspects_command,
      "List the withheld offers, and those that other shops' prices speak against"},
+    {"report", report_command, "Show each shop's freshness, incidents, match rate, GTINs and shipping costs"},
     {"approve", approve_command, "Publish a held feed, without a new download"},
     {"waive", waive_command, "Let an announced change past a guard, for a time"},
     {"rollback", rollback_command, "Put an earlier run's offers back, and pause the shop"},

@@ -1,8 +1,11 @@
 #include <fmt/core.h>
 
 #include "cli/command.hpp"
+#include "cli/override_text.hpp"
 #include "cli/terminal.hpp"
 #include "json/json_writer.hpp"
+#include "model/request_error.hpp"
+#include "operate/shop_editing.hpp"
 #include "os/log.hpp"
 
 namespace pricefeed::cli {
@@ -35,19 +38,44 @@ void show_options(const std::string& shop, const Options& options, const Origins
   }
 }
 
+void take_back_edits(const Settings& settings, const std::string& shop, const Signature& by, bool json) {
+  if (shop.empty()) {
+    throw RequestError("--reset needs a shop.");
+  }
+  Store store(settings.site.state_dir, Store::Access::write);
+  ShopEditor editor(store, settings, shop);
+  editor.save(editor.changes_back_to(0), editor.last_edit(), by, system_now());
+  print_line(
+      json ? JsonObject().text("shop", shop).flag("has_file", editor.has_file()).str()
+      : editor.has_file()
+          ? fmt::format("{} now goes by its file alone.", shop)
+          : fmt::format(
+                "{} was added in the console, and now has no settings. `remove` takes its offers offline.",
+                shop));
+}
+
 }  // namespace
 
 Exit config_command(Invocation& invocation) {
   std::string only;
   bool show_secrets = false;
+  bool reset = false;
+  std::string note;
   invocation.parse({{"shop", &only, "Show every value of this shop, with those that it inherits"},
-                    {"--show-secrets", &show_secrets, "Show URLs, logins and headers in full"}});
+                    {"--show-secrets", &show_secrets, "Show URLs, logins and headers in full"},
+                    {"--reset", &reset, "Take back all that was set for this shop in the console"},
+                    note_argument(note)});
+  if (reset) {
+    take_back_edits(invocation.load_to_write(), only, {invocation.user, note}, invocation.json);
+    return Exit::fine;
+  }
 
   const auto show = [&](const std::string& id, const Options& options, const Origins& origins,
                         const Origins* inherited) {
     show_options(id, options, origins, inherited, invocation.json, show_secrets);
   };
   Settings settings = invocation.load();
+
   if (!only.empty()) {
     ShopSettings shop = *settings.at(only);
     show(shop.id, shop_options(shop), shop.origins, nullptr);

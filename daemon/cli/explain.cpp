@@ -3,21 +3,35 @@
 #include <fmt/core.h>
 
 #include "cli/override_text.hpp"
+#include "cli/status.hpp"
 #include "cli/terminal.hpp"
 #include "json/json_writer.hpp"
+#include "model/gtin.hpp"
 #include "model/offer_columns.hpp"
+#include "model/request_error.hpp"
+#include "os/log.hpp"
+#include "search/search.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {
 
 constexpr std::size_t overrides_shown = 10;
+constexpr std::size_t offers_shown = 10;
 
-std::string json_of(const std::string& shop, const Explanation& explanation, const Invocation& invocation,
-                    Time now) {
+/// An explanation, and how its offer was found.
+struct Answer {
+  std::string shop;
+  std::string_view by;  ///< As in Probe.
+  Explanation explanation;
+};
+
+std::string json_of(const Answer& answer, const Invocation& invocation, Time now) {
+  const Explanation& explanation = answer.explanation;
   JsonObject object;
-  object.text("shop", shop)
+  object.text("shop", answer.shop)
       .text("id", explanation.id)
+      .text("found_by", answer.by)
       .flag("online", explanation.online)
       .text("state", explanation.findings.front().code);
   object.list("findings", explanation.findings, [&](const Finding& finding) {
@@ -98,25 +112,77 @@ void print_explanation(const std::string& shop, Explanation explanation, const I
   print_overrides("Overrides", explanation.overrides, zone);
 }
 
+struct Answers {
+  std::vector<Answer> all;
+  bool has_more = false;
+};
+
+/// An id or a GTIN is explained if the shop has it. Anything else is searched, and the best kind of hit
+/// counts.
+Answers answers_to(Store& store, const Settings& settings, const std::string& shop, const std::string& text,
+                   Time now) {
+  Answers answers;
+  const auto ask = [&](const Question& question, std::string_view by) {
+    for (Explanation& explanation : explain(store, settings, question, now)) {
+      const std::string_view how = !by.empty()                                   ? by
+                                   : explanation.id != text && Gtin::parse(text) ? "gtin"
+                                                                                 : "id";
+      answers.all.push_back({question.shop, how, std::move(explanation)});
+    }
+  };
+  if (!shop.empty()) {
+    ask({shop, text}, "");
+    if (!answers.all.front().explanation.is_unknown()) {
+      return answers;
+    }
+  }
+  const SearchResult found =
+      search(store, settings, {.text = text, .shop = shop, .limit = offers_shown, .fit = WordFit::whole});
+  if (!found.hits.empty()) {
+    answers = {.all = {}, .has_more = found.has_more && found.hits.back().by == found.hits.front().by};
+  }
+  for (const Hit& hit : found.hits) {
+    if (hit.by == found.hits.front().by) {
+      ask({hit.shop, hit.id, hit.title}, hit.by);
+    }
+  }
+  return answers;
+}
+
 }  // namespace
 
 Exit explain_command(Invocation& invocation) {
   std::string shop;
-  std::string offer;
-  invocation.parse({{"shop", &shop, "The shop", true}, {"offer", &offer, "The offer's id or GTIN", true}});
+  std::string text;
+  invocation.parse(
+      {{"shop", &shop, "The shop. Without an offer, this is what to look for in all shops.", true},
+       {"offer", &text, "The offer's id, GTIN or link, or words of its title"}});
 
   const Settings settings = invocation.load();
   Store store(settings.site.state_dir, Store::Access::read);
-  require_shop(store, settings, shop);
+  if (text.empty() && is_known(store, settings, shop)) {
+    return show_status(invocation, settings, shop);
+  }
+  text.empty() ? text.swap(shop) : require_shop(store, settings, shop);
   const Time now = system_now();
-  bool is_first = true;
-  for (const Explanation& explanation : explain(store, settings, shop, offer, now)) {
+  const auto [answers, has_more] = answers_to(store, settings, shop, text, now);
+  if (answers.empty()) {
+    throw RequestError(R"(No shop has the id "{}", and no offer has it as its id, GTIN, link or title.)",
+                       printable(text));
+  }
+  if (!invocation.json && answers.front().by == "title") {
+    print_line("No offer has that id. These have the words{}:\n", has_more ? ", as do others" : "");
+  }
+  for (const Answer& answer : answers) {
     if (invocation.json) {
-      print_line(json_of(shop, explanation, invocation, now));
+      print_line(json_of(answer, invocation, now));
     } else {
-      print(std::exchange(is_first, false) ? "" : "\n");
-      print_explanation(shop, explanation, invocation, settings.site.zone());
+      print(&answer == &answers.front() ? "" : "\n");
+      print_explanation(answer.shop, answer.explanation, invocation, settings.site.zone());
     }
+  }
+  if (has_more) {
+    log::info("", fmt::format("more than {} offers fit: name the shop, or add words", offers_shown));
   }
   return Exit::fine;
 }

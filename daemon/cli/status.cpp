@@ -6,6 +6,7 @@
 
 #include "cli/override_text.hpp"
 #include "cli/report_text.hpp"
+#include "cli/status.hpp"
 #include "inspect/verify.hpp"
 #include "json/json_writer.hpp"
 #include "model/report_json.hpp"
@@ -101,24 +102,8 @@ bool is_wanted(const ShopStatus& status, std::optional<Outcome> outcome, std::op
 
 }  // namespace
 
-Exit status_command(Invocation& invocation) {
-  std::string shop;
-  std::string outcome;
-  std::string reason;
-  std::vector<std::string> codes;
-  for (const CodeInfo& info : all_codes()) {
-    codes.emplace_back(info.name);
-  }
-  invocation.parse(
-      {{"shop", &shop, "One shop, or `catalog`"},
-       {"--outcome",
-        &outcome,
-        "Only shops with this outcome",
-        false,
-        {"published", "unchanged", "held", "rejected", "failed"}},
-       {"--reason", &reason, "Only shops with this reason or warning, such as size_shrunk", false, codes}});
-
-  const Settings settings = invocation.load();
+Exit show_status(const Invocation& invocation, const Settings& settings, const std::string& shop,
+                 std::optional<Outcome> outcome, std::optional<Code> code) {
   Store store(settings.site.state_dir, Store::Access::read);
   const Time now = system_now();
   const std::vector<Reason> damage = database_troubles(store);
@@ -130,9 +115,7 @@ Exit status_command(Invocation& invocation) {
   }
   auto shops =
       shop.empty() ? statuses(store, settings, now) : std::vector{status_of(store, settings, shop, now)};
-  std::erase_if(shops, [&](const ShopStatus& status) {
-    return !is_wanted(status, outcome_named(outcome), code_named(reason));
-  });
+  std::erase_if(shops, [&](const ShopStatus& status) { return !is_wanted(status, outcome, code); });
 
   const auto runs = shop.empty() || shops.empty() ? std::vector<Report>()
                                                   : store.runs().recent(shops[0].feed.key, runs_shown);
@@ -168,6 +151,26 @@ Exit status_command(Invocation& invocation) {
     log::warn("", "an alert is open: " + alert.message());
   }
   return damage.empty() ? Exit::fine : Exit::trouble;
+}
+
+Exit status_command(Invocation& invocation) {
+  std::string shop;
+  std::string outcome;
+  std::string reason;
+  std::vector<std::string> codes;
+  for (const CodeInfo& info : all_codes()) {
+    codes.emplace_back(info.name);
+  }
+  invocation.parse(
+      {{"shop", &shop, "One shop, or `catalog`"},
+       {"--outcome",
+        &outcome,
+        "Only shops with this outcome",
+        false,
+        {"published", "unchanged", "held", "rejected", "failed"}},
+       {"--reason", &reason, "Only shops with this reason or warning, such as size_shrunk", false, codes}});
+
+  return show_status(invocation, invocation.load(), shop, outcome_named(outcome), code_named(reason));
 }
 
 }  // namespace pricefeed::cli

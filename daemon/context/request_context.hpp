@@ -5,6 +5,7 @@
 #include <stop_token>
 #include <vector>
 
+#include "context/background_work.hpp"
 #include "context/daemon_state.hpp"
 #include "context/push_queue.hpp"
 #include "context/suspect_list.hpp"
@@ -35,11 +36,14 @@ class ServerContext {
   Semaphore large_jobs{3};  ///< Limits how many uploads are in memory at once.
   std::stop_source stopping;
 
+  BackgroundWork& background() { return background_; }
+
  private:
   friend class RequestContext;
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<Store>> idle_stores_;
+  BackgroundWork background_;  ///< It comes last, since its threads use all the rest.
 };
 
 /// What one request works with: who asks, the settings in force, and a connection to the database.

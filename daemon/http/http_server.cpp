@@ -1,5 +1,6 @@
 #include "http/http_server.hpp"
 
+#include <cstring>
 #include <optional>
 
 #include <fmt/core.h>
@@ -81,7 +82,7 @@ class Exchange {
         store(bytes);
       } else if (MHD_post_process(form_.get(), bytes.data(), bytes.size()) != MHD_YES) {
         guard_.rethrow();
-        refuse(400, "The form is damaged.");
+        refuse(400, "The form is damaged, or too long.");
       }
     });
     return received_ <= limit_ + (std::int64_t{64} << 20);
@@ -126,12 +127,13 @@ class Exchange {
   static MHD_Result take_field(void* self, MHD_ValueKind /*kind*/, const char* name, const char* file_name,
                                const char* /*type*/, const char* /*encoding*/, const char* bytes,
                                std::uint64_t offset, std::size_t size) {
-    constexpr std::size_t most_fields = 32;
-    constexpr std::size_t longest_field = 16 << 10;
+    constexpr std::size_t most_fields = 4000;
+    constexpr std::size_t most_text = 512 << 10;
     auto& exchange = *static_cast<Exchange*>(self);
     Pairs& fields = exchange.body_->fields;
-    const bool fits = name != nullptr && fields.size() < most_fields &&
-                      (file_name != nullptr || offset + size <= longest_field);
+    exchange.form_text_ +=
+        (file_name == nullptr ? size : 0) + (name != nullptr && offset == 0 ? std::strlen(name) : 0);
+    const bool fits = name != nullptr && fields.size() < most_fields && exchange.form_text_ <= most_text;
     return fits && exchange.guard_.run([&] {
       // When the body is split just inside a value, its start is announced twice: first without any bytes.
       if (fields.empty() || (offset == 0 && (exchange.field_size_ > 0 || fields.back().first != name))) {
@@ -150,6 +152,7 @@ class Exchange {
   std::int64_t limit_ = 0;
   std::int64_t received_ = 0;
   std::uint64_t field_size_ = 0;  ///< Of the form's last field, so far.
+  std::size_t form_text_ = 0;     ///< The bytes of its names and values, which are held in memory.
   CallbackGuard guard_;
   Handle<MHD_PostProcessor, MHD_destroy_post_processor> form_;
 };

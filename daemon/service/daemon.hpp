@@ -39,6 +39,9 @@ std::jthread keep_matches(DaemonState& daemon);
 /// Ranks a large site's unmatched offers ahead of the review.
 std::jthread rank_review(DaemonState& daemon);
 
+/// Keeps the console's search index up with the records.
+std::jthread index_for_search(DaemonState& daemon);
+
 /// Releases the withheld offers that the market has come near without an import, as when another shop's sale
 /// starts.
 std::jthread review_market_holds(DaemonState& daemon);

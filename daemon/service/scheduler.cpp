@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "os/log.hpp"
+#include "store/shop_edits.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed::service {
@@ -107,7 +108,8 @@ void Scheduler::note(const Report& report) {
 }
 
 void Scheduler::reload() {
-  const auto settings = std::make_shared<const Settings>(reload_settings(*daemon_.settings()));
+  const auto settings = std::make_shared<const Settings>(reload_settings(
+      *daemon_.settings(), [&](const std::filesystem::path&) { return ShopEdits(store_).all(); }));
   log_invalid(*settings);
   dispatcher_.drop_waiting();
   dispatcher_.set_limits(settings->site);

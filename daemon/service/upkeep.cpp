@@ -6,6 +6,7 @@
 #include "operate/housekeeping.hpp"
 #include "os/worker.hpp"
 #include "review/queue_upkeep.hpp"
+#include "search/indexing.hpp"
 #include "service/daemon.hpp"
 #include "store/maintenance.hpp"
 #include "store/product_summaries.hpp"
@@ -95,6 +96,18 @@ std::jthread rank_review(DaemonState& daemon) {
       "ranking the review", 1s, [&daemon, store = daemon.connect()](const std::stop_token& stop) {
         with_rest(10, *store, stop,
                   [&] { refresh_review_queue(*store, *daemon.settings(), system_now, stop); });
+      });
+}
+
+std::jthread index_for_search(DaemonState& daemon) {
+  return repeat_in_background(
+      "indexing for the search", 2s, [&daemon, store = daemon.connect()](const std::stop_token& stop) {
+        for (bool has_more = !daemon.settings()->site.listen.empty(); has_more;) {
+          const bool is_importing =
+              daemon.with([](const SharedState& shared) { return !shared.outlook.running.empty(); });
+          with_rest(is_importing ? 8 : 2, *store, stop,
+                    [&] { has_more = extend_search_index(*store, *daemon.settings(), stop); });
+        }
       });
 }
 

@@ -21,7 +21,9 @@ PageData form_of(Visit& visit, const std::string& shop) {
   });
 }
 
-PageData result_of(const Visit& visit, const Check& check, bool as_shop) {
+}  // namespace
+
+PageData check_result_of(const Visit& visit, const Check& check, bool as_shop, Remedies remedies) {
   const Report& report = check.report;
   const std::vector<Offer> offers =
       report.outcome == Outcome::rejected ? std::vector<Offer>() : check.first_offers;
@@ -37,7 +39,7 @@ PageData result_of(const Visit& visit, const Check& check, bool as_shop) {
     proposed += "\n" + proposal.setting();
   }
   result.text("proposed", visit.grant.is_staff() ? proposed : "").list("notes", report.notes);
-  result.list("reasons", reasons_of(visit, reasons))
+  result.list("reasons", reasons_of(visit, reasons, remedies))
       .list("faults", faults_of(visit, report.warnings))
       .section("source", source_fields_of(check));
   result.text("id_candidates", listed(check.id_candidates, 4)).flag("has_offers", !offers.empty());
@@ -53,8 +55,6 @@ PageData result_of(const Visit& visit, const Check& check, bool as_shop) {
         .text("gtin", printable(offer.gtin, 30));
   });
 }
-
-}  // namespace
 
 HttpResponse show_check_form(Visit& visit) {
   return visit.show("check", "Check a feed", form_of(visit, shop_for(visit)));
@@ -76,7 +76,7 @@ HttpResponse check_upload(Visit& visit) {
   return visit.show("check", "Check a feed",
                     form_of(visit, id)
                         .flag("is_paused", !id.empty() && visit.store().feeds().state_of(id).paused)
-                        .section("result", result_of(visit, check, !id.empty())));
+                        .section("result", check_result_of(visit, check, !id.empty())));
 }
 
 }  // namespace pricefeed::web

@@ -5,12 +5,13 @@
 #include "text/text.hpp"
 #include "unpack/sha256.hpp"
 #include "web/pages.hpp"
+#include "web/progress.hpp"
 #include "web/templates.hpp"
 
 namespace pricefeed::web {
 namespace {
 
-constexpr std::int64_t largest_form = 64 << 10;
+constexpr std::int64_t largest_form = 512 << 10;
 constexpr std::int64_t largest_feed = std::int64_t{256} << 20;
 
 enum class Audience : std::uint8_t { everyone, staff, editors };
@@ -20,6 +21,8 @@ struct Route {
   std::string_view path;
   Audience audience;
   Page* serve;
+  /// For work that may take long: after this time the visitor is shown its progress.
+  std::optional<std::chrono::milliseconds> patience{};
 };
 
 /// A browser keeps one set of cookies for all of a host's ports, and each may have a console.
@@ -44,36 +47,46 @@ HttpResponse sign_out(Visit& visit) {
 }
 
 using enum Audience;
+using namespace std::chrono_literals;
 
 constexpr auto routes = std::to_array<Route>({
     {"GET", "/", everyone, show_overview},
     {"GET", "/shop", everyone, show_shop},
     {"GET", "/held", everyone, show_held},
     {"GET", "/offer", everyone, show_offer},
+    {"GET", "/search", everyone, show_search},
+    {"GET", "/report", everyone, show_report},
+    {"GET", "/report.csv", everyone, download_report},
     {"GET", "/check", everyone, show_check_form},
     {"GET", "/products", staff, show_products},
     {"GET", "/product", staff, show_product},
     {"GET", "/review", staff, show_review},
     {"GET", "/suspects", staff, show_suspects},
     {"GET", "/held-shops", staff, show_held_shops},
-    {"GET", "/step-in", editors, preview_step},
+    {"GET", "/step-in", editors, preview_step, 5s},
+    {"GET", "/mapping", editors, show_mapping},
+    {"GET", "/add-shop", editors, show_add_shop},
+    {"GET", "/progress", editors, show_progress},
     {"POST", "/check", everyone, check_upload},
     {"POST", "/sign-out", everyone, sign_out},
-    {"POST", "/import", editors, import_now},
-    {"POST", "/approve", editors, approve_run},
-    {"POST", "/approve-several", editors, approve_several},
-    {"POST", "/step-in", editors, take_step},
+    {"POST", "/import", editors, import_now, 1s},
+    {"POST", "/approve", editors, approve_run, 5s},
+    {"POST", "/approve-several", editors, approve_several, 5s},
+    {"POST", "/step-in", editors, take_step, 5s},
+    {"POST", "/mapping", editors, edit_mapping, 5s},
+    {"POST", "/settle", editors, settle_doubt, 5s},
     {"POST", "/decide", editors, decide},
     {"POST", "/undo", editors, undo},
 });
 
 HttpResponse guarded(HttpResponse response) {
-  response.headers.insert(response.headers.end(),
-                          {{"Content-Security-Policy",
-                            "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
-                            "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"},
-                           {"Referrer-Policy", "same-origin"},
-                           {"Cache-Control", "no-store"}});
+  response.headers.insert(
+      response.headers.end(),
+      {{"Content-Security-Policy",
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"},
+       {"Referrer-Policy", "same-origin"},
+       {"Cache-Control", "no-store"}});
   return response;
 }
 
@@ -149,31 +162,57 @@ HttpReply sign_in(ServerContext& backend, const HttpRequest& request) {
   return HttpUpload{largest_form, true, respond, refusal};
 }
 
-HttpResponse serve(const Route& route, ServerContext& backend, const Grant& grant, const HttpRequest& request,
-                   HttpBody* body) {
-  // Only who has the session can know it, so another site cannot put it in a form.
-  const std::string form_key = hmac_sha256(session_in_cookie(request), "form");
-  Visit visit(backend, grant, request, form_key, body);
+/// Only who has the session can know it, so another site cannot put it in a form.
+std::string form_key_of(const HttpRequest& request) {
+  return hmac_sha256(session_in_cookie(request), "form");
+}
+
+/// What `serve` answers, or a page that tells what it throws.
+HttpResponse page_or_error(Visit& visit, const std::function<HttpResponse(Visit&)>& serve) {
   const auto failure = [&](unsigned status, std::string_view why) {
-    return guarded(visit.show("error", status == 404 ? "Not found" : "That did not work",
-                              PageData().text("message", why).text("back", page_of_form(request)), status));
+    return visit.show("error", status == 404 ? "Not found" : "That did not work",
+                      PageData().text("message", why).text("back", page_of_form(visit.request)), status);
   };
   try {
-    if (const std::string sent = visit["form_key"];
-        body != nullptr &&
-        (sent.size() != form_key.size() || CRYPTO_memcmp(sent.data(), form_key.data(), sent.size()) != 0)) {
-      return failure(403, "The form is from an earlier sign-in, or from elsewhere. Load its page again.");
-    }
-    return guarded(route.serve(visit));
+    return serve(visit);
   } catch (const PageError& error) {
     return failure(error.status, error.what());
   } catch (const RequestError& error) {
     return failure(409, error.what());
   } catch (const SettingsError& error) {
-    return failure(409, grant.is_staff()
+    return failure(409, visit.grant.is_staff()
                             ? error.what()
                             : "The shop's settings are wrong. That is for the site's operator to mend.");
   }
+}
+
+HttpResponse serve_route(const Route& route, Visit& visit) {
+  const std::string form_key = form_key_of(visit.request);
+  if (const std::string sent = visit["form_key"];
+      visit.body != nullptr &&
+      (sent.size() != form_key.size() || CRYPTO_memcmp(sent.data(), form_key.data(), sent.size()) != 0)) {
+    throw PageError(403, "The form is from an earlier sign-in, or from elsewhere. Load its page again.");
+  }
+  if (!route.patience) {
+    return route.serve(visit);
+  }
+  const auto body = visit.body != nullptr ? std::make_shared<HttpBody>(std::move(*visit.body)) : nullptr;
+  if (body) {
+    visit.body->fields = body->fields;
+  }
+  return serve_in_background(visit, *route.patience,
+                             [&route, &backend = visit.backend, grant = visit.grant, request = visit.request,
+                              form_key, body](Progress& progress) {
+                               Visit later(backend, grant, request, form_key, body.get());
+                               later.progress = &progress;
+                               return page_or_error(later, route.serve);
+                             });
+}
+
+HttpResponse serve(const Route& route, ServerContext& backend, const Grant& grant, const HttpRequest& request,
+                   HttpBody* body) {
+  Visit visit(backend, grant, request, form_key_of(request), body);
+  return guarded(page_or_error(visit, [&](Visit& own) { return serve_route(route, own); }));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "text/text.hpp"
 #include "text/wording.hpp"
 #include "web/pages.hpp"
+#include "web/paging.hpp"
 #include "web/parts.hpp"
 
 namespace pricefeed::web {
@@ -28,8 +29,10 @@ HttpResponse show_held(Visit& visit) {
   if (!held) {
     return redirect(shop_link(shop));
   }
-  const Samples samples =
-      sample_held_changes(visit.store(), *visit.settings().at(shop), visit.import_options());
+  const std::string slow_part = visit.slow_part_link(shop);
+  const Samples samples = !slow_part.empty() ? Samples{}
+                                             : sample_held_changes(visit.store(), *visit.settings().at(shop),
+                                                                   visit.import_options());
   const PageList groups = sample_groups_of(visit, shop, samples);
   PageData page;
   page.text("shop", shop)
@@ -37,7 +40,8 @@ HttpResponse show_held(Visit& visit) {
       .number("run", held->run)
       .text("time", visit.when(held->time))
       .flag("is_paused", visit.store().feeds().find(shop).value().paused);
-  page.list("reasons", reasons_of(visit, held->reasons))
+  page.text("slow_part", slow_part).text("mapping_link", link("/mapping", {{"shop", shop}}));
+  page.list("reasons", reasons_of(visit, held->reasons, Remedies::offered))
       .list("counts", counts_of(groups.empty() ? *held : Report{.shop = shop, .counts = samples.counts}))
       .list("groups", groups);
   return visit.show("held", shop + ": held import",
@@ -66,8 +70,8 @@ HttpResponse show_held_shops(Visit& visit) {
                          .list("reasons", reasons_of(visit, held->reasons)));
     }
   }
-  return visit.show("held_shops", "Held imports",
-                    PageData().flag("has_shops", !rows.empty()).list("shops", rows));
+  PageData page = ListPage(visit, "shops", 50).cut_whole(rows);
+  return visit.show("held_shops", "Held imports", page.flag("has_shops", !rows.empty()).list("shops", rows));
 }
 
 HttpResponse approve_several(Visit& visit) {

@@ -1,12 +1,14 @@
 #include "inspect/explain.hpp"
 #include "text/wording.hpp"
 #include "web/pages.hpp"
+#include "web/paging.hpp"
 #include "web/parts.hpp"
 
 namespace pricefeed::web {
 namespace {
 
-constexpr std::size_t versions_shown = 30;
+constexpr std::int64_t versions_shown = 30;
+constexpr std::int64_t overrides_shown = 15;
 
 /// Plots the offer's price in its newest currency, with the starts and ends of its sales.
 std::optional<PageData> price_plot(const Visit& visit, const std::vector<PriceSpan>& seen,
@@ -21,9 +23,10 @@ std::optional<PageData> price_plot(const Visit& visit, const std::vector<PriceSp
                  [&](std::int64_t e4) { return amount_text(Money{e4}, currency); });
 }
 
-PageList versions_of(const Visit& visit, const std::vector<PastVersion>& history) {
+PageList versions_of(const Visit& visit, const std::vector<PastVersion>& history, const ListPage& page) {
   PageList rows;
-  for (std::size_t at = history.size(); at-- > 0 && rows.size() < versions_shown;) {
+  for (std::size_t at = history.size() - std::min(history.size(), static_cast<std::size_t>(page.offset()));
+       at-- > 0 && std::ssize(rows) <= page.size();) {
     const PastVersion& past = history[at];
     rows.push_back(PageData()
                        .number("number", past.version.number)
@@ -109,23 +112,34 @@ PageData offer_of(Visit& visit, const std::string& shop, const Explanation& expl
   data.section("plot",
                price_plot(visit, seen_prices(store, store.feeds().state_of(shop), explanation.id, visit.now),
                           offer.currency))
-      .flag("has_versions", !history.empty())
-      .list("versions", versions_of(visit, history));
-  return data.section("record", record_of(visit, explanation))
-      .list("overrides", overrides_of(visit, explanation.overrides));
+      .flag("has_versions", !history.empty());
+  const ListPage version_page(visit, "versions", versions_shown);
+  PageList versions = versions_of(visit, history, version_page);
+  data.section("version_pages", version_page.cut(versions)).list("versions", versions);
+  PageList overrides = overrides_of(visit, explanation.overrides);
+  data.section("log_pages", ListPage(visit, "log", overrides_shown).cut_whole(overrides))
+      .list("overrides", overrides);
+  return data.section("record", record_of(visit, explanation));
 }
 
 }  // namespace
 
 HttpResponse show_offer(Visit& visit) {
   const std::string shop = visit.shop();
-  if (shop == catalog_id || visit["id"].empty()) {
+  if (shop == catalog_id || (visit["id"].empty() && visit["title"].empty())) {
     throw PageError(404, "There is no such offer.");
   }
-  const Semaphore::Pass pass(&visit.backend.large_jobs, visit.options().stop);
-  const auto explanations = explain(visit.store(), visit.settings(), shop, visit["id"], visit.now,
-                                    visit.grant.is_staff() ? Asker::site : Asker::shop);
+  const std::string slow_part = visit.slow_part_link(shop);
+  const Semaphore::Pass pass(slow_part.empty() ? &visit.backend.large_jobs : nullptr, visit.options().stop);
+  const auto explanations = explain(visit.store(), visit.settings(),
+                                    {shop, visit["id"], visit["title"],
+                                     visit.grant.is_staff() ? Asker::site : Asker::shop, slow_part.empty()},
+                                    visit.now);
   PageData page;
+  page.text("slow_part", slow_part)
+      .text("search_link", explanations.front().is_unknown() && slow_part.empty()
+                               ? link("/search", {{"q", visit["id"]}})
+                               : "");
   page.text("shop", shop)
       .text("shop_link", shop_link(shop))
       .list("offers", explanations, [&](const Explanation& one) { return offer_of(visit, shop, one); });

@@ -3,6 +3,7 @@
 #include "text/text.hpp"
 #include "text/wording.hpp"
 #include "web/pages.hpp"
+#include "web/paging.hpp"
 #include "web/parts.hpp"
 
 namespace pricefeed::web {

@@ -63,13 +63,20 @@ PageData badge_of(const ShopStatus& status) {
   }
 }
 
-PageList reasons_of(const Visit& visit, const std::vector<Reason>& reasons) {
+PageList reasons_of(const Visit& visit, const std::vector<Reason>& reasons, Remedies remedies) {
   return page_list(reasons, [&](const Reason& reason) {
+    const bool has_remedies =
+        remedies == Remedies::offered && visit.grant.can_edit() && !reason.remedies.empty();
     const Place& place = reason.place;
     return PageData()
         .text("code", name_of(reason.code))
         .text("tone", info_of(reason.code).outcome.value_or(Outcome::held) == Outcome::held ? "wait" : "bad")
-        .text("message", told_to(visit.grant, reason))
+        .text("message", has_remedies ? reason.what : told_to(visit.grant, reason))
+        .flag("has_remedies", has_remedies)
+        .list("remedies", reason.remedies,
+              [](const Remedy& remedy) {
+                return PageData().text("words", remedy.words).text("value", button_value(remedy));
+              })
         .text("excerpt", place.excerpt)
         .number("line", place.line);
   });
@@ -138,31 +145,6 @@ PageList overrides_of(const Visit& visit, const std::vector<Override>& entries) 
         .text("who", entry.by.who)
         .text("note", entry.by.note);
   });
-}
-
-std::optional<PageData> pager_of(const Visit& visit, Pairs query, std::size_t size, std::size_t total,
-                                 const std::string& path) {
-  const std::size_t page = visit.page_number() + 1;
-  const std::size_t pages = (total + size - 1) / size;
-  query.emplace_back("page", "");
-  const auto to = [&](std::size_t other) {
-    query.back().second = std::to_string(other);
-    return other >= 1 && other <= pages ? link(path, query) : "";
-  };
-  return pages <= 1 && page == 1
-             ? std::optional<PageData>()
-             : PageData()
-                   .text("previous", to(std::min(page - 1, pages)))
-                   .text("next", to(page + 1))
-                   .text("place",
-                         page > pages ? "Past the last page" : fmt::format("Page {} of {}", page, pages));
-}
-
-std::optional<PageData> open_pager_of(const Visit& visit, Pairs query, bool has_more,
-                                      const std::string& path) {
-  const std::size_t page = visit.page_number() + 1;
-  auto pager = pager_of(visit, std::move(query), 1, page + (has_more ? 1 : 0), path);
-  return pager && has_more ? pager->text("place", fmt::format("Page {}", page)) : pager;
 }
 
 }  // namespace pricefeed::web

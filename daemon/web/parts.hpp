@@ -30,7 +30,17 @@ std::string percent_text(std::int64_t part, std::int64_t whole);
 PageData badge_of(const ShopStatus& status);
 PageData badge_of(Outcome outcome);
 
-PageList reasons_of(const Visit& visit, const std::vector<Reason>& reasons);
+/// An editor can be offered a button for each remedy of a doubt. They belong to the page's form `remedies`.
+enum class Remedies : std::uint8_t { hidden, offered };
+PageList reasons_of(const Visit& visit, const std::vector<Reason>& reasons,
+                    Remedies remedies = Remedies::hidden);
+/// The value of a remedy's button.
+inline std::string button_value(const Remedy& remedy) {
+  return remedy.key + " = " + remedy.toml;
+}
+/// What the partial `check_result` takes.
+PageData check_result_of(const Visit& visit, const Check& check, bool as_shop,
+                         Remedies remedies = Remedies::hidden);
 
 /// With a shop, each id leads to its offer.
 PageList faults_of(const Visit& visit, const std::vector<Warning>& warnings, const std::string& shop = "");
@@ -40,10 +50,6 @@ PageList counts_of(const Report& report);
 PageList sample_groups_of(const Visit& visit, const std::string& shop, const Samples& samples);
 std::optional<PageData> source_fields_of(const Check& check);
 PageList overrides_of(const Visit& visit, const std::vector<Override>& entries);
-
-/// The links before and after a page of `size` items out of `total`; nothing when there is only one.
-std::optional<PageData> pager_of(const Visit& visit, Pairs query, std::size_t size, std::size_t total,
-                                 const std::string& path);
 
 /// A value that holds from its time until the next step. A step without one is a gap.
 struct Step {
@@ -55,9 +61,5 @@ struct Step {
 /// until now.
 std::optional<PageData> plot_of(const Visit& visit, std::string_view name, const std::vector<Step>& steps,
                                 const std::function<std::string(std::int64_t)>& label);
-
-/// The same for a list whose length is not known.
-std::optional<PageData> open_pager_of(const Visit& visit, Pairs query, bool has_more,
-                                      const std::string& path = "");
 
 }  // namespace pricefeed::web

@@ -1,13 +1,15 @@
 #include "inspect/match_words.hpp"
 #include "store/published.hpp"
 #include "text/wording.hpp"
+#include "web/offer_list.hpp"
 #include "web/pages.hpp"
+#include "web/paging.hpp"
 #include "web/parts.hpp"
 
 namespace pricefeed::web {
 namespace {
 
-constexpr std::int64_t most_found = 100;
+constexpr std::int64_t rows_per_page = 50;
 
 Money total_of(const Offer& offer) {
   return {offer.price.e4 + offer.shipping.value_or(Money{}).e4};
@@ -52,12 +54,14 @@ PageData facts_of(const Offer& product) {
 }  // namespace
 
 HttpResponse show_products(Visit& visit) {
-  Store& store = visit.store();
-  const std::vector<Offer> products =
-      store.records().search(store.feeds().catalog().key, visit["q"], most_found);
-  PageData page;
-  page.text("q", visit["q"]).flag("is_cut", std::ssize(products) == most_found);
-  return visit.show("products", "Products", page.list("products", products, facts_of));
+  const ListPage list(visit, "products", rows_per_page);
+
+  const SearchResult found = page_of_records(visit, std::string(catalog_id), visit["q"], list);
+  PageData page = list.pager(found.has_more);
+  page.text("q", visit["q"]).flag("is_partial", found.is_partial);
+  return visit.show("products", "Products", page.list("products", found.hits, [&](const Hit& hit) {
+    return facts_of(product_with(visit.store(), hit.id).value_or(Offer{}));
+  }));
 }
 
 HttpResponse show_product(Visit& visit) {
@@ -72,13 +76,14 @@ HttpResponse show_product(Visit& visit) {
   PageList currencies;
   for (auto& [currency, rows] : by_currency) {
     std::ranges::stable_sort(rows, {}, [](const PublishedOffer& row) { return total_of(row.offer); });
-    const PublishedOffer* cheapest = std::to_address(std::ranges::find_if(rows, has_sure_total));
-    currencies.push_back(PageData()
-                             .text("currency", currency)
+    const auto cheapest = std::ranges::find_if(rows, has_sure_total);
+    PageList offers = page_list(rows, [&](const PublishedOffer& row) {
+      return row_of(visit.settings(), row).flag("is_cheapest", &row == std::to_address(cheapest));
+    });
+    PageData list = ListPage(visit, currency, rows_per_page).cut_whole(offers);
+    currencies.push_back(list.text("currency", currency)
                              .text("count", counted(std::ssize(rows), "offer"))
-                             .list("offers", rows, [&](const PublishedOffer& row) {
-                               return row_of(visit.settings(), row).flag("is_cheapest", &row == cheapest);
-                             }));
+                             .list("offers", offers));
   }
   return visit.show("product", printable(product->title.empty() ? product->id : product->title),
                     facts_of(*product).list("currencies", currencies));

@@ -5,15 +5,18 @@
 #include "store/published.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
+#include "web/offer_list.hpp"
 #include "web/pages.hpp"
+#include "web/paging.hpp"
 #include "web/parts.hpp"
+#include "web/progress.hpp"
 
 namespace pricefeed::web {
 namespace {
 
 constexpr std::int64_t runs_shown = 10;
 constexpr std::int64_t offers_shown = 10;
-constexpr std::int64_t offers_found = 100;
+constexpr std::int64_t log_lines_shown = 15;
 
 PageList plots_of(Visit& visit, const ShopStatus& status) {
   std::vector<Step> offers;
@@ -55,20 +58,23 @@ PageList steps_for(const Visit& visit, const ShopStatus& status) {
                         step("waive", "Waive…"), step("snooze", "Snooze…")};
 }
 
-PageList offers_of(Visit& visit, const std::string& shop) {
-  PageList rows;
-  Published(visit.store())
-      .search(shop, visit["q"], visit["q"].empty() ? offers_shown : offers_found,
-              [&](const PublishedOffer& row) {
-                rows.push_back(PageData()
-                                   .text("id", row.offer.id)
-                                   .text("link", offer_link(shop, row.offer.id))
-                                   .text("title", printable(row.offer.title, 200))
-                                   .text("price", price_text(row.offer))
-                                   .text("product", row.product_id)
-                                   .text("product_link", product_link(row.product_id)));
-              });
-  return rows;
+/// The first page has the latest runs, and the latest that one can roll back to. The others have the rest.
+PageData runs_of(Visit& visit, const ShopStatus& status, const std::vector<Report>& runs) {
+  constexpr std::int64_t runs_per_page = 25;
+  const auto published = std::ranges::find(runs, Outcome::published, &Report::outcome);
+  const RunId last_published = published != runs.end() ? published->run.value() : 0;
+  const ListPage page(visit, "runs", runs_per_page);
+  const std::int64_t offset = std::max<std::int64_t>(0, page.offset() - runs_per_page);
+  std::vector<Report> earlier = visit.store().runs().earlier(status.feed.key, runs_shown, offset,
+                                                             page.offset() == 0 ? 1 : runs_per_page + 1);
+  PageData list = page.offset() == 0 ? page.pager(!earlier.empty()) : page.cut(earlier);
+  return list.list("runs", page.offset() == 0 ? runs : earlier, [&](const Report& run) {
+    const bool can_go_back =
+        visit.grant.can_edit() && run.outcome == Outcome::published && run.run != last_published;
+    return run_of(visit, run)
+        .text("rollback_link",
+              can_go_back ? step_link("rollback", status.shop, std::to_string(run.run.value())) : "");
+  });
 }
 
 }  // namespace
@@ -82,7 +88,6 @@ HttpResponse show_shop(Visit& visit) {
   const std::vector<Report> runs = store.runs().recent(feed.key, runs_shown);
   const auto last_read =
       std::ranges::find_if(runs, [](const Report& run) { return !summary_of(run).empty(); });
-  const auto last_published = std::ranges::find(runs, Outcome::published, &Report::outcome);
   const auto done = std::ranges::find(runs, parse_integer(visit["ran"]), &Report::run);
   PageData page;
   page.text("shop", shop)
@@ -91,11 +96,15 @@ HttpResponse show_shop(Visit& visit) {
       .flag("is_catalog", shop == catalog_id);
   page.text("remarks", visit.grant.is_staff() ? remarks_on(status, visit.now) : "")
       .flag("is_pushed", status.is_pushed);
-  page.list("steps", steps_for(visit, status));
+  page.list("steps", steps_for(visit, status))
+      .text("import_link", visit.grant.can_edit() ? import_progress_link(visit, shop) : "");
+  page.text("mapping_link",
+            visit.grant.can_edit() && shop != catalog_id ? link("/mapping", {{"shop", shop}}) : "");
+  page.text("report_link", shop != catalog_id ? link("/report", {{"shop", shop}}) : "");
   page.flag("can_import", visit.grant.can_edit() && own && !status.is_pushed && !feed.paused)
       .text("check_link", own ? link("/check", {{"shop", shop}}) : "");
   page.section("done", done != runs.end() ? std::optional(run_of(visit, *done)) : std::nullopt)
-      .list("reasons", reasons_of(visit, troubles_of(status, visit.now)));
+      .list("reasons", reasons_of(visit, troubles_of(status, visit.now), Remedies::offered));
   page.text("held_link", status.held ? link("/held", {{"shop", shop}}) : "");
   page.text("online", grouped(status.online))
       .text("matched", percent_text(feed.matched, feed.offers))
@@ -103,23 +112,19 @@ HttpResponse show_shop(Visit& visit) {
   page.text("review_link", link("/review", {{"shop", shop}}))
       .text("confirmed", ago(feed.confirmed_at, visit.now))
       .text("changed", ago(feed.changed_at, visit.now));
-  page.list("plots", plots_of(visit, status)).list("runs", runs, [&](const Report& run) {
-    const bool can_go_back =
-        visit.grant.can_edit() && run.outcome == Outcome::published && run.run != last_published->run;
-    return run_of(visit, run)
-        .text("rollback_link",
-              can_go_back ? step_link("rollback", shop, std::to_string(run.run.value())) : "");
-  });
+  page.list("plots", plots_of(visit, status)).section("run_list", runs_of(visit, status, runs));
   page.list("faults",
             faults_of(visit, last_read != runs.end() ? last_read->warnings : std::vector<Warning>(), shop));
-  page.number("faults_run", last_read != runs.end() ? last_read->run : std::nullopt)
-      .text("explain_link", offer_link(shop, visit["q"]));
-  page.section("source", own ? source_fields_of(survey_kept_file(store, *own)) : std::nullopt)
-      .text("q", visit["q"])
-      .list("offers", offers_of(visit, shop));
-  return visit.show(
-      "shop", status.name.empty() ? shop : status.name,
-      page.list("overrides", overrides_of(visit, store.overrides().recent(feed.key, std::nullopt, 15))));
+  page.number("faults_run", last_read != runs.end() ? last_read->run : std::nullopt).text("q", visit["q"]);
+  page.section("source", own ? source_fields_of(survey_kept_file(store, *own)) : std::nullopt);
+  page.section("offer_list", shop != catalog_id
+                                 ? std::optional(offer_list_of(visit, shop, visit["q"], offers_shown))
+                                 : std::nullopt);
+  const ListPage log(visit, "log", log_lines_shown);
+  std::vector<Override> overrides =
+      store.overrides().recent(feed.key, std::nullopt, log.size() + 1, log.offset());
+  page.section("log_pages", log.cut(overrides)).list("overrides", overrides_of(visit, overrides));
+  return visit.show("shop", status.name.empty() ? shop : status.name, page);
 }
 
 HttpResponse import_now(Visit& visit) {

@@ -4,7 +4,8 @@
 namespace pricefeed::web {
 
 static const OverrideStep& step_of(const Visit& visit) {
-  for (const std::span<const OverrideStep> steps : {offer_steps(), shop_steps(), review_steps()}) {
+  for (const std::span<const OverrideStep> steps :
+       {offer_steps(), shop_steps(), review_steps(), settings_steps()}) {
     if (const auto step = std::ranges::find(steps, visit["step"], &OverrideStep::name); step != steps.end()) {
       return *step;
     }

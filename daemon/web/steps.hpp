@@ -28,5 +28,6 @@ struct OverrideStep {
 std::span<const OverrideStep> offer_steps();
 std::span<const OverrideStep> shop_steps();
 std::span<const OverrideStep> review_steps();
+std::span<const OverrideStep> settings_steps();
 
 }  // namespace pricefeed::web

@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 
 #include "inspect/status.hpp"
+#include "net/url.hpp"
+#include "onboard/check.hpp"
 #include "text/text.hpp"
 #include "web/templates.hpp"
 
@@ -26,6 +28,8 @@ static std::string_view news_of(std::string_view action) {
       {"ignore", "That is out of the review."},
       {"create", "The product is made, and the offer is on its page."},
       {"accept", "The suggestions are accepted."},
+      {"edit", "The settings are saved."},
+      {"revert", "The earlier settings are back."},
   });
   const auto* found = std::ranges::find(news, action, [](const auto& entry) { return entry.first; });
   return found != news.end() ? found->second : "";
@@ -51,9 +55,9 @@ std::string Visit::shop() {
   return id;
 }
 
-std::size_t Visit::page_number() const {
+std::size_t Visit::page_number(std::string_view parameter) const {
   return static_cast<std::size_t>(
-      std::clamp<std::int64_t>(parse_integer((*this)["page"]).value_or(1), 1, 1'000'000) - 1);
+      std::clamp<std::int64_t>(parse_integer((*this)[parameter]).value_or(1), 1, 1'000'000) - 1);
 }
 
 std::string Visit::when(Time time) const {
@@ -73,7 +77,18 @@ ImportOptions Visit::import_options() const {
   ImportOptions ordered = options();
   ordered.by = signature();
   ordered.processing = &backend.large_jobs;
+  ordered.progress = progress;
   return ordered;
+}
+
+std::string Visit::slow_part_link(const std::string& shop) {
+  constexpr std::int64_t largest_read_at_once = 4 << 20;
+  const auto kept = (*this)["whole"].empty() ? newest_kept_feed(store(), shop) : std::nullopt;
+  const bool is_large =
+      kept &&
+      std::max(kept->feed->size, store().feeds().state_of(shop).accepted.value_or(AcceptedFile{}).size) >
+          largest_read_at_once;
+  return is_large ? fmt::format("{}?{}&whole=1", request.path, request.query_string) : "";
 }
 
 HttpResponse Visit::show(std::string_view template_name, std::string_view title, PageData data,
@@ -88,12 +103,10 @@ std::string link(std::string path, const Pairs& query) {
   char separator = '?';
   for (const auto& [name, value] : query) {
     if (!value.empty()) {
-      path.append(1, std::exchange(separator, '&')).append(name).append("=");
-    }
-    for (const char c : value) {
-      path += is_letter(c) || is_digit(c) || c == '-' || c == '_' || c == '.'
-                  ? std::string(1, c)
-                  : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+      path.append(1, std::exchange(separator, '&'))
+          .append(percent_encoded(name))
+          .append("=")
+          .append(percent_encoded(value));
     }
   }
   return path;

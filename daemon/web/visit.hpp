@@ -31,7 +31,7 @@ class Visit : public RequestContext {
   std::string shop();
 
   /// The page of a list that is asked for, counted from 0.
-  std::size_t page_number() const;
+  std::size_t page_number(std::string_view parameter = "page") const;
 
   std::string when(Time time) const;
 
@@ -43,6 +43,9 @@ class Visit : public RequestContext {
 
   /// For an import that the visitor orders or previews.
   ImportOptions import_options() const;
+  /// For a page that would have to read the shop's large feed: the address from which the browser fetches
+  /// that part afterwards. Empty when the page is to read it now.
+  std::string slow_part_link(const std::string& shop);
 
   HttpResponse show(std::string_view template_name, std::string_view title, PageData data,
                     unsigned status = 200) const;
@@ -50,6 +53,7 @@ class Visit : public RequestContext {
   const HttpRequest& request;
   HttpBody* const body;
   const Time now = system_now();
+  Progress* progress = nullptr;  ///< Set when the request is served in the background.
 
  private:
   std::string form_key_;

@@ -11,6 +11,7 @@ import socket
 import sqlite3
 import time
 import timeit
+import urllib.parse
 import urllib.request
 
 from daily_work import daemon_of
@@ -99,9 +100,23 @@ def pages_and_methods(site, offer):
     with daemon_of(site, f'[http]\nlisten = "{address}"') as send:
         send({"jsonrpc": "2.0", "id": 1, "method": "echo", "params": []})
         browser.open(f"http://{address}/sign-in", f"token={token}".encode()).close()
-        for page in ("/", "/shop?shop=shop0", "/shop?shop=shop0&q=nothing", f"/offer?shop=shop0&id={offer}", "/products",
-                     "/products?q=nothing", "/product?id=1", "/review"):
-            time_twice(page, lambda: browser.open(f"http://{address}{page}").close())
+        def load(page):
+            with browser.open(f"http://{address}{page}") as answer:
+                return answer.read().decode()
+
+        start = time.monotonic()
+        while "still being indexed" in load("/search?q=nothing") + load("/products?q=nothing"):
+            time.sleep(2)
+        index = (site.folder / "state/search/index.db").stat().st_size
+        print(f"  The search index is ready after {time.monotonic() - start:.0f} s, and has {index >> 20} MiB")
+        title, code, link = site.sql("SELECT title, gtin, url FROM published_offers WHERE shop = 'shop7' AND gtin > '' LIMIT 1")[0]
+        searches = ["/search?" + urllib.parse.urlencode({"q": words}) for words in (
+            offer, "0" + code, title, link, title.split()[0][:4], "nothing", "nothing " + title.split()[0])]
+        for page in ("/", "/shop?shop=shop0", "/shop?shop=shop0&q=nothing", "/shop?shop=shop0&offers=2000",
+                     f"/offer?shop=shop0&id={offer}", f"/offer?shop=shop0&id={offer}&whole=1", "/mapping?shop=shop0",
+                     "/products", "/products?q=nothing", "/product?id=1", "/review", "/suspects", "/held-shops", "/report",
+                     *searches):
+            time_twice(page[:40], lambda: load(page))
         for method, *values in (("query", "shop0", offer), ("history", "shop0", offer), ("get_changes_to_HEAD", "shop0")):
             time_twice(method, lambda: send({"jsonrpc": "2.0", "id": 1, "method": method, "params": values}))
 

@@ -94,7 +94,7 @@ void check_commands(const File& file) {
   };
   require(std::ranges::all_of(check.first_offers, is_utf8), "offers are UTF-8");
   if (check.layout && !check.first_offers.empty() && !is_packed(file)) {
-    require(!find_in_file(store, shop, file, "", {check.first_offers.front().id}, 0).empty(),
+    require(!find_in_file({store, shop, file, "", {}}, {{check.first_offers.front().id}}).empty(),
             "explain finds what check shows");
   }
 }

@@ -40,11 +40,12 @@ class Answer:
 class Api(Daemon):
     """The daemon with HTTP on. It imports nothing by itself unless `rounds` is set."""
 
-    def __init__(self, site, settings="", rounds=False, currency="EUR"):
+    def __init__(self, site, settings="", rounds=False, currency="EUR", http=""):
         self.port = free_port()
         hour = 9 if time.gmtime().tm_hour in (2, 3) else 3
         hours = ALWAYS if rounds else f'[schedule]\nstart = "0{hour}:00"\nstop = "0{hour}:01"\n'
-        site.configure(f'{settings}\n{hours}[http]\nlisten = "127.0.0.1:{self.port}"', currency)
+        site.configure(f'{settings}\n{hours}[http]\nlisten = "127.0.0.1:{self.port}"\n{http}', currency)
+        self.origin = f"http://127.0.0.1:{self.port}"
         self.admin = site.token("--admin")
         super().__init__(site)
 

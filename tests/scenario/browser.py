@@ -6,6 +6,7 @@ import shutil
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.select import Select
 
 from world import wait_until
 
@@ -27,7 +28,8 @@ class Browser:
     def next_page(self):
         self.driver.execute_script("window.isOld = true")
         yield
-        wait_until(lambda: self.driver.execute_script("return !window.isOld && document.readyState == 'complete'"))
+        wait_until(lambda: self.driver.execute_script(
+            "return !window.isOld && document.readyState == 'complete' && !document.querySelector('progress')"))
 
     def click(self, words):
         with self.next_page():
@@ -36,6 +38,21 @@ class Browser:
     def enter(self, selector, text):
         with self.next_page():
             self.find(selector).send_keys(text + "\n")
+
+    def choose(self, name, value):
+        Select(self.find(f'[name="{name}"]')).select_by_value(value)
+
+    def fill(self, name, text):
+        field = self.find(f'[name="{name}"]')
+        self.driver.execute_script(
+            "for (let at = arguments[0]; (at = at.parentElement.closest('details'));) at.open = true;"
+            "arguments[0].scrollIntoView({block: 'center'})", field)
+        field.clear()
+        field.send_keys(text)
+
+    def sign_in(self, api, path, *flags):
+        self.driver.get(api.origin + path)
+        self.enter("[name=token]", api.site.token(*flags))
 
     def press(self, keys):
         with self.next_page():

@@ -17,11 +17,21 @@ class Session:
         self.key = re.search(r'name="form_key" value="(\w+)"', self.get("/check").text)[1]
 
     def get(self, path, **query):
-        return self.api.http("GET", f"{path}?{urlencode(query)}" if query else path, Cookie=self.cookie)
+        return self.outcome(self.api.http("GET", f"{path}?{urlencode(query)}" if query else path, Cookie=self.cookie))
 
-    def post(self, path, headers={}, **fields):
+    def start(self, path, headers={}, **fields):
         return self.api.http("POST", path, urlencode({"form_key": self.key, **fields}), Cookie=self.cookie, **headers,
                              **FORM)
+
+    def post(self, path, headers={}, **fields):
+        return self.outcome(self.start(path, headers, **fields))
+
+    def outcome(self, answer):
+        """Waits for work that goes on in the background."""
+        progress = answer.headers.get("Location", "")
+        while answer.headers.get("Location", "").startswith("/progress") or "Refresh" in answer.headers:
+            answer = self.api.http("GET", progress, Cookie=self.cookie)
+        return answer
 
     def form(self, page, action, **wanted):
         """The hidden fields of the page's first form for that action that has those values."""

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from smtp import OPERATOR, Mailbox
+from smtp import OPERATOR, Mailbox, free_port
 from servers import PASSWORD, USER, Reply, certificate
 from service import ALWAYS, Daemon
 from world import csv, gtin, offers, wait_until
@@ -255,3 +255,14 @@ def test_a_hold_after_a_change_of_settings_is_not_mailed_to_the_shop(site, mailb
         mail = mailbox.wait_for(1)
         daemon.rounds(3)
     assert "so the shop is not mailed" in mail.text and "push" not in mail.text and mailbox.to(SHOP) == []
+
+
+def test_mails_link_to_the_page_and_a_shop_learns_which_site_and_feed_they_are_about(site, mailbox, web):
+    site.configure(ALWAYS + mailbox.settings + 'site_name = "Penny Wise"\n'
+                   f'[http]\nlisten = "127.0.0.1:{free_port()}"\npublic_url = "https://feeds.site.example"')
+    site.shop(CONTACT, url=web.serve(csv(offers(100)), csv(offers(50)), path="/feed?key=hidden123"))
+    site.fetch()
+    with Daemon(site):
+        ours, theirs = mailbox.wait_for(1), mailbox.wait_for(1, SHOP)
+    assert "https://feeds.site.example/held?shop=acme" in ours.text and "https://feeds.site.example/" in theirs.text
+    assert "Penny Wise" in theirs["Subject"] and "127.0.0.1" in theirs.text and "hidden123" not in theirs.text

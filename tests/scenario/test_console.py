@@ -16,7 +16,7 @@ from world import ROOT, csv, gtin, offers, wait_until
 
 CATALOG = '[catalog]\nurl = "catalog.csv"\n'
 SCRIPT = "<script>document.title='owned'</script><img src=x>"
-ROUTES = re.findall(r'\{"(GET|POST)", "(/[a-z-]*)"', (ROOT / "daemon/web/console.cpp").read_text())
+ROUTES = re.findall(r'\{"(GET|POST)", "(/[a-z.-]*)"', (ROOT / "daemon/web/console.cpp").read_text())
 
 
 @pytest.fixture
@@ -31,7 +31,6 @@ def api(site):
     site.deliver(offers(20, **rival, price="12.34"), name="rival")
     assert site.deliver(offers(5, **rival, price="14.56"), name="rival")["outcome"] == "held"
     with Api(site, CATALOG) as daemon:
-        daemon.origin = f"http://127.0.0.1:{daemon.port}"
         yield daemon
 
 
@@ -64,12 +63,12 @@ def test_an_admin_signs_in_approves_pins_and_finds_the_price(api):
         page.press("pA007\n")
         assert site.column("product_id")["X"] == "A007"
         page.driver.get(api.origin + "/products")
-        page.enter("[name=q]", "003 ARTICLE")
+        page.enter("main [name=q]", "003 ARTICLE")
         page.click("Article 003")
         assert page.texts("td strong") == ["14.56", "15.00"]
 
         page.driver.get(api.origin + "/")
-        page.enter("[name=q]", "ACM")
+        page.enter("main [name=q]", "ACM")
         assert page.texts("#shops td a") == ["acme"]
         page.click("acme")
         site.write("acme.feed", (site.folder / "acme.feed").read_text().replace("349.00", "329.00"))

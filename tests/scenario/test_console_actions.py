@@ -1,17 +1,21 @@
 """Stepping in from the console, and what each role may do."""
 
 import re
+import threading
 
 import pytest
 
 from api import Api
 from browser import chromium
+from servers import Reply
 from session import Session
 from test_console import CATALOG, ROUTES
-from world import gtin, offers
+from world import csv, gtin, offers, wait_until
 
 LENIENT = "guards.max_unmatched_percent = 100\n"
-STEPS = ("block", "release", "take-off", "pause", "resume", "snooze", "waive", "rollback", "create", "ignore", "accept")
+ACTIONS = '"/(step-in|decide|approve|import|mapping|add-shop|settle)'
+STEPS = ("block", "release", "take-off", "pause", "resume", "snooze", "waive", "rollback", "create", "ignore", "accept",
+         "revert")
 
 
 @pytest.fixture
@@ -24,13 +28,11 @@ def api(site):
         {"id": key, "title": title, "price": "50.00", "gtin": "", "brand": "Zed" * (key == "Z")}
         for key, title in (("T", "Norrsken NX-43E302B"), ("Z", "Rake"))], name="cato")
     with Api(site, CATALOG) as daemon:
-        daemon.origin = f"http://127.0.0.1:{daemon.port}"
         yield daemon
 
 
 def open_as_editor(api, page, path):
-    page.driver.get(api.origin + path)
-    page.enter("[name=token]", api.site.token("--role", "editor", "--name", "desk"))
+    page.sign_in(api, path, "--role", "editor", "--name", "desk")
 
 
 def test_an_editor_works_through_the_suspects_and_steps_in_on_an_offer(api):
@@ -140,16 +142,16 @@ def test_each_role_on_every_route(api):
     site = api.site
     tokens = {"viewer": site.token("--role", "viewer"), "editor": site.token("--role", "editor"), "admin": api.admin,
               "shop": site.token("--shop", "cato")}
-    for_shops = {"/", "/shop", "/held", "/offer", "/check", "/sign-out"}
+    for_shops = {"/", "/shop", "/held", "/offer", "/check", "/search", "/report", "/report.csv", "/sign-out"}
     for role, token in tokens.items():
         session, before = Session(api, token), site.json("status", "cato")
         for method, path in sorted(ROUTES, key=lambda route: route[1] == "/sign-out"):
-            acts = path == "/step-in" or (method == "POST" and path not in for_shops)
+            acts = path in ("/step-in", "/mapping", "/add-shop", "/progress") or (method == "POST" and path not in for_shops)
             is_refused = path not in for_shops if role == "shop" else acts and role == "viewer"
             for step in STEPS if path == "/step-in" else STEPS[:1]:
                 answer = (session.get if method == "GET" else session.post)(path, shop="cato", id="A005", step=step)
                 assert (answer.status == 403) == is_refused and answer.status < 500, (role, method, path, step)
-                assert role in ("editor", "admin") or not re.search('"/(step-in|decide|approve|import)', answer.text), path
+                assert role in ("editor", "admin") or not re.search(ACTIONS, answer.text), path
         assert role in ("editor", "admin") or site.json("status", "cato") == before
         assert (api.http("POST", "/rpc", "{}", token=token).status == 401) == (role in ("viewer", "editor"))
     assert sorted(line["role"] for line in site.json("token", "list")) == sorted(tokens)
@@ -177,3 +179,52 @@ def test_a_product_page_marks_no_unknown_total_as_cheapest_and_writes_yen_whole(
         api.site.deliver(offers(1, gtin=gtin, price=price, shipping=shipping), name=name)
     page = Session(api, api.admin).get("/product", id="A000").text
     assert re.findall(r'class="cheapest">([\d.]+)', page) == ["1050"] and "<strong>900<" in page
+
+
+def test_import_now_shows_its_progress_queues_once_and_outlasts_the_request(api, web):
+    site, may_answer = api.site, threading.Event()
+    site.shop(LENIENT, "slow", web.serve(lambda request: may_answer.wait(60) and Reply(csv(offers(3)))(request)))
+    api.reload()
+    one, other = Session(api, api.admin), Session(api, site.token("--role", "editor"))
+    first, second = (session.start("/import", shop="slow") for session in (one, other))
+    progress = first.headers["Location"]
+    assert progress == second.headers["Location"]
+    assert "Importing slow" in api.http("GET", progress, Cookie=one.cookie).text
+    assert "Import now" not in one.get("/shop", shop="slow").text
+    may_answer.set()
+    assert "3 offers: 3 added" in one.get(one.outcome(first).headers["Location"]).text
+    assert other.outcome(second).headers["Location"] == "/shop?shop=slow" and len(web.requests) == 1
+
+
+def test_every_item_of_a_long_list_is_on_one_of_its_pages(api):
+    site, admin = api.site, Session(api, api.admin)
+    site.shop(LENIENT, "dune")
+    runs = {str(site.deliver(offers(23, price=f"10.{day:02}"), name="dune")["run"]) for day in range(37)}
+
+    def all_pages(address, name, pattern):
+        found = []
+        while address:
+            text = admin.get(address).text
+            found += re.findall(pattern, re.search(rf'(?s)<section id="{name}">.*?</section>', text)[0])
+            address = "".join(re.findall(rf'href="([^"]*)#{name}" rel="next"', text)).replace("&amp;", "&")
+        return sorted(found)
+
+    assert all_pages("/shop?shop=dune", "runs", r'<td class="number optional">(\d+)') == sorted(runs)
+    assert all_pages("/shop?shop=dune", "offers", r">(A\d+)</a>") == sorted(site.prices("dune"))
+    assert len(set(all_pages("/offer?shop=dune&id=A001", "versions", r'<td class="number optional">(\d+)'))) == 37
+    assert len(set(all_pages("/search?q=article", "offers", r'href="(/offer[^"]*)'))) == 83
+
+
+def test_what_takes_reading_a_large_feed_follows_the_rest_of_its_page(api):
+    site, large = api.site, {"description": "words " * 900}
+    site.shop(LENIENT, "dune")
+    site.deliver(offers(1000, **large), name="dune")
+    api.reload()
+    assert site.deliver(offers(1000, price="90.00", **large), name="dune")["outcome"] == "held"
+    first = Session(api, api.admin).get("/offer", shop="dune", id="A999").text
+    assert "It is online at 10.00 EUR" in first and "would be removed" not in first and "As it was sent" not in first
+    with chromium() as page:
+        open_as_editor(api, page, "/offer?shop=dune&id=A999")
+        wait_until(lambda: "It waits at 90.00 EUR" in page.text() and "As it was sent" in page.text())
+        page.click("See the held import")
+        wait_until(lambda: "Would change: 1,000" in page.text())

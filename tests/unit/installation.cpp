@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "operate/shop_editing.hpp"
 #include "publish/export.hpp"
 #include "store/sqlite/database.hpp"
 
@@ -21,7 +22,7 @@ Installation::Installation(std::string_view shop_settings) {
     std::ofstream(folder / "shops" / (other + ".toml"))
         << "url = '../" << other << "'\nguards.max_unmatched_percent = 100\n";
   }
-  settings = load_settings(folder / "pricefeed.toml");
+  settings = load_settings(folder / "pricefeed.toml", read_stored_edits);
   store.emplace(settings.site.state_dir, Store::Access::write);
 }
 

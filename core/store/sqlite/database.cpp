@@ -49,32 +49,6 @@ void emit(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) no
   }
 }
 
-/// `has_words(words, text, ...)`: whether each of the words is in one of the texts, whatever its case.
-void has_words(sqlite3_context* context, int count, sqlite3_value** arguments) noexcept {
-  const auto folded = [&](int from, int to) {
-    std::string all;
-    std::string_view text;
-    for (int at = from; at < to; ++at) {
-      Rows::read(arguments[at], text);
-      all.append(text) += ' ';
-    }
-    return case_folded(all);
-  };
-  const bool has_run = CallbackGuard().run([&] {
-    const std::string words = folded(0, 1);
-    const std::string text = folded(1, count);
-    sqlite3_result_int(context, std::ranges::all_of(split(words, " "),
-                                                    [&](std::string_view word) {
-                                                      return text.find(word) != std::string::npos;
-                                                    })
-                                    ? 1
-                                    : 0);
-  });
-  if (!has_run) {
-    sqlite3_result_error_nomem(context);
-  }
-}
-
 }  // namespace
 
 void Emitter::run(Prepared& prepared, int parameter) {
@@ -88,10 +62,12 @@ void Emitter::run(Prepared& prepared, int parameter) {
 }
 
 Prepared::Prepared(SQLite::Database& connection, const char* sql) try : statement(connection, sql) {
-  // The connection lists its statements from the newest on.
-  handle = sqlite3_next_stmt(connection.getHandle(), nullptr);
-  if (handle == nullptr || !std::string_view(sql).starts_with(sqlite3_sql(handle))) {
-    throw std::logic_error("SQLite lists another statement as its newest");
+  // The connection lists its statements from the newest on. FTS5 may have prepared some of its own since.
+  do {
+    handle = sqlite3_next_stmt(connection.getHandle(), handle);
+  } while (handle != nullptr && !std::string_view(sql).starts_with(sqlite3_sql(handle)));
+  if (handle == nullptr) {
+    throw std::logic_error("SQLite does not list a statement that it has prepared");
   }
 } catch (const SQLite::Exception& error) {
   throw_failure(connection.getHandle(), error.getErrorCode());
@@ -111,7 +87,7 @@ Database::Database(const std::filesystem::path& path, bool writable)
   int keep_wal = 1;
   sqlite3_file_control(connection_.getHandle(), "main", SQLITE_FCNTL_PERSIST_WAL, &keep_wal);
   connection_.createFunction("emit", -1, false, nullptr, emit);
-  connection_.createFunction("has_words", -1, true, nullptr, has_words);
+
   run_script(R"(
     PRAGMA secure_delete = OFF;
     PRAGMA temp_store = MEMORY;

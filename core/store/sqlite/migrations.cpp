@@ -110,9 +110,22 @@ INSERT INTO bookmarks SELECT 0, feed, 0, 0 FROM feeds WHERE feed IN (SELECT feed
 ALTER TABLE feeds DROP COLUMN titles_stamp;
 CREATE TABLE doubts (feed INTEGER, kind INTEGER, name TEXT, PRIMARY KEY (feed, kind, name)) WITHOUT ROWID;
 INSERT INTO doubts SELECT feed, 0, '*' FROM feeds WHERE offers > 0;
-UPDATE feeds SET (without_title, without_link, sold_out) = (
+CREATE TABLE shop_edits (feed INTEGER, entry INTEGER, key TEXT, toml TEXT, PRIMARY KEY (feed, entry, key)) WITHOUT ROWID;
+CREATE TABLE incidents (
+  feed INTEGER NOT NULL, is_alert INTEGER NOT NULL, code TEXT NOT NULL, message TEXT, since INTEGER NOT NULL, until INTEGER
+);
+CREATE INDEX incidents_by_feed ON incidents (feed, until);
+INSERT INTO incidents SELECT feed, 0, json_extract(report, '$.reasons[0].code'), json_extract(report, '$.reasons[0].message'), time,
+    (SELECT time FROM runs WHERE feed = first.feed AND run > first.run AND outcome IN ('published', 'unchanged') ORDER BY run)
+  FROM (SELECT *, lag(outcome, 1, 'published') OVER (PARTITION BY feed ORDER BY run) AS earlier FROM runs) first
+  WHERE earlier IN ('published', 'unchanged') AND outcome NOT IN ('published', 'unchanged')
+    AND json_array_length(report, '$.reasons') > 0;
+ALTER TABLE feeds ADD COLUMN without_gtin INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE feeds ADD COLUMN without_shipping INTEGER NOT NULL DEFAULT 0;
+UPDATE feeds SET (without_title, without_link, sold_out, without_gtin, without_shipping) = (
   SELECT count(*) FILTER (WHERE coalesce(title, '') = ''), count(*) FILTER (WHERE coalesce(url, '') = ''),
-    count(*) FILTER (WHERE availability = 'out_of_stock')
+    count(*) FILTER (WHERE availability = 'out_of_stock'), count(*) FILTER (WHERE coalesce(gtin, '') = ''),
+    count(*) FILTER (WHERE shipping IS NULL)
   FROM heads JOIN versions USING (version) WHERE heads.feed = feeds.feed AND digest IS NOT NULL)
 WHERE NOT is_free;
 

@@ -62,7 +62,9 @@ CREATE TABLE feeds (
   shelf INTEGER,                                -- NULL until its first heads are committed
   file_date TEXT,                               -- of the accepted file, if it was chosen as the newest
   display_name TEXT,
-  history_from INTEGER NOT NULL DEFAULT 0       -- versions that were replaced by then may have been pruned
+  history_from INTEGER NOT NULL DEFAULT 0,      -- versions that were replaced by then may have been pruned
+  without_gtin INTEGER NOT NULL DEFAULT 0,
+  without_shipping INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX paused_feeds ON feeds (name) WHERE paused;
 
@@ -284,6 +286,15 @@ CREATE INDEX review_queue_ignored ON review_queue (feed, is_ignored) WHERE is_ig
 CREATE INDEX review_queue_by_promise ON review_queue (promise DESC, article, is_ignored) WHERE NOT is_ignored;
 CREATE INDEX review_queue_by_article ON review_queue (article) WHERE NOT is_ignored;
 CREATE INDEX review_queue_by_gtin ON review_queue (gtin_key, is_ignored) WHERE gtin_key <> 0;
+
+-- What the console has set, by the entry in `overrides`. `toml` is NULL where an entry ends the edit of its key.
+CREATE TABLE shop_edits (feed INTEGER, entry INTEGER, key TEXT, toml TEXT, PRIMARY KEY (feed, entry, key)) WITHOUT ROWID;
+
+-- The times in which a feed's imports were not accepted, or an alert about something else was open.
+CREATE TABLE incidents (
+  feed INTEGER NOT NULL, is_alert INTEGER NOT NULL, code TEXT NOT NULL, message TEXT, since INTEGER NOT NULL, until INTEGER
+);
+CREATE INDEX incidents_by_feed ON incidents (feed, until);
 
 CREATE TABLE sinks (
   name TEXT PRIMARY KEY, destination INTEGER NOT NULL, cursor TEXT, failing_since INTEGER, failure TEXT

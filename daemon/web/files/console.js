@@ -1,4 +1,4 @@
-// Every page works without this. It adds the sign-in link and the keys of the review and the suspects.
+// Every page works without this. It adds the sign-in link, the slow parts of pages, and the keys of the queues.
 "use strict";
 
 // A link has its secret in the fragment, which no server or proxy is sent.
@@ -13,6 +13,17 @@ const followLink = () => {
 };
 followLink();
 addEventListener("hashchange", followLink);
+
+// What takes reading a large feed is fetched after the rest of the page.
+const slowPart = document.querySelector("a.slow-part");
+if (slowPart) {
+  fetch(slowPart.href).then(async (answer) => {
+    const whole = new DOMParser().parseFromString(await answer.text(), "text/html");
+    for (const part of document.querySelectorAll("[data-slow]")) {
+      part.replaceWith(whole.getElementById(part.id) ?? part);
+    }
+  });
+}
 
 const queue = document.getElementById("queue");
 if (queue) {
@@ -47,7 +58,7 @@ if (queue) {
     const repeatsDecision = event.repeat && !"jk".includes(event.key);
     if (event.key === "Escape") {
       go(current());
-    } else if (keys[event.key] && !repeatsDecision && !event.ctrlKey && !event.metaKey && !event.altKey && !event.target.matches("input, select")) {
+    } else if (keys[event.key] && !repeatsDecision && !event.ctrlKey && !event.metaKey && !event.altKey && !event.target.matches("input, select, textarea")) {
       event.preventDefault();
       keys[event.key]();
     }

@@ -3,13 +3,14 @@
 #include <catch2/catch.hpp>
 
 #include "installation.hpp"
+#include "operate/shop_editing.hpp"
 
 namespace pricefeed {
 namespace {
 
 Settings reloaded(const Installation& site, std::string_view shop_file) {
   std::ofstream(site.folder / "shops" / "acme.toml") << shop_file;
-  return reload_settings(site.settings);
+  return reload_settings(site.settings, read_stored_edits);
 }
 
 TEST_CASE("a shop's file overrides the site's, which overrides the defaults") {

@@ -1,0 +1,161 @@
+#include <fmt/core.h>
+
+#include "store/shop_edits.hpp"
+#include "web/mapping_inputs.hpp"
+#include "web/pages.hpp"
+#include "web/paging.hpp"
+#include "web/parts.hpp"
+#include "web/shop_edits.hpp"
+
+namespace pricefeed::web {
+
+// Adding a shop, and editing its mapping. The form is sent again and again for a preview, and is saved only
+// as it was last previewed.
+namespace {
+
+Hash digest_of_changes(const SettingChanges& changes) {
+  return hash_of(
+      joined(changes, "\n", [](const auto& change) { return change.first + "=" + change.second; }));
+}
+
+/// What the form says otherwise than the shop's present settings do.
+SettingChanges changes_in(const MappingForm& form, const ShopEditor& editor) {
+  const MappingForm present = MappingForm::of(editor.table());
+  SettingChanges changes;
+  for (const std::string& key : form.keys()) {
+    if (key == "url" && editor.has_file()) {
+      throw SettingsError("The address of a shop that has a file is set in that file.");
+    }
+    if (const std::string toml = form.toml_of(key); toml != present.toml_of(key)) {
+      changes[key] = editor.change_to(key, toml);
+    }
+  }
+  return changes;
+}
+
+/// Adds the shop's earlier edits, each with the way back.
+void add_edit_log(Visit& visit, const std::string& shop, PageData& page) {
+  ShopEdits edits(visit.store());
+  const ListPage list(visit, "edits", 10);
+  std::vector<Override> entries =
+      edits.log(visit.store().feeds().state_of(shop).key, list.size() + 1, list.offset());
+  const PageData pager = list.cut(entries);
+  page.section("edit_pages", visit.body == nullptr ? std::optional(pager) : std::nullopt)
+      .flag("has_edits", !entries.empty());
+  page.list("edits", entries, [&](const Override& entry) {
+    return PageData()
+        .text("time", visit.when(entry.time))
+        .text("who", entry.by.who)
+        .text("note", entry.by.note)
+        .list("lines", change_lines(edits.changes_of(entry.number)))
+        .text("revert_link", step_link("revert", shop, std::to_string(entry.number)));
+  });
+}
+
+HttpResponse mapping_page(Visit& visit, const std::string& shop, bool is_new, PageData page,
+                          unsigned status = 200) {
+  page.text("shop", shop).text("shop_link", shop_link(shop)).flag("is_new", is_new);
+  if (!is_new) {
+    add_edit_log(visit, shop, page);
+  }
+  return visit.show("mapping", is_new ? "Add a shop" : "Mapping of " + shop, page, status);
+}
+
+/// The form again, as it was sent, with what is wrong with it.
+HttpResponse refused_form(Visit& visit, const std::string& shop, bool is_new, const MappingForm& form,
+                          std::string_view why) {
+  const ShopPointer own = is_new ? nullptr : visit.settings().find(shop);
+  const Setting table = is_new ? edited_table({}, {}, visit.settings().site)
+                               : ShopEditor(visit.store(), visit.settings(), shop).table();
+  PageData page = mapping_inputs_of(form, own ? survey_kept_file(visit.store(), *own) : Check{}, table,
+                                    visit.settings().site);
+  page.flag("has_form", true)
+      .flag("has_sources", !form["has_sources"].empty())
+      .text("seen_edit", form["seen_edit"])
+      .text("refusal", why)
+      .text("note", form["note"]);
+  return mapping_page(visit, shop, is_new, page, 409);
+}
+
+HttpResponse preview_page(Visit& visit, const std::string& shop, bool is_new, const ShopEditor& editor,
+                          const SettingChanges& typed) {
+  const ShopSettings changed = editor.settings_after(typed);
+  const Setting table = editor.table(typed);
+  const MappingForm form = MappingForm::of(table);
+  const SettingChanges changes = changes_in(form, editor);
+  const Trial trial = try_changes(visit, changed, changes);
+  const bool can_save = !changes.empty() && (!is_new || trial.check.report.counts.offers > 0);
+
+  PageData page = mapping_inputs_of(form, trial.check, table, visit.settings().site);
+  page.flag("has_form", true)
+      .text("seen_edit", visit["seen_edit"].empty() ? std::to_string(editor.last_edit()) : visit["seen_edit"])
+      .text("note", visit["note"]);
+  page.text("previewed", can_save ? std::to_string(digest_of_changes(changes)) : "")
+      .list("changes", change_lines(changes));
+  page.flag("was_changed_again", !visit["save"].empty())
+      .list("groups", is_new ? PageList() : sample_groups_of(visit, shop, trial.samples));
+  return mapping_page(visit, shop, is_new,
+                      page.section("result", check_result_of(visit, trial.check, true, Remedies::offered)
+                                                 .text("proposed", "")
+                                                 .section("source", {})));
+}
+
+}  // namespace
+
+HttpResponse show_add_shop(Visit& visit) {
+  const Setting blank = edited_table({}, {}, visit.settings().site);
+  return mapping_page(
+      visit, "", true,
+      mapping_inputs_of(MappingForm::of(blank), {}, blank, visit.settings().site).flag("has_form", true));
+}
+
+HttpResponse show_mapping(Visit& visit) {
+  const std::string shop = visit.shop();
+  const ShopEditor editor(visit.store(), visit.settings(), shop);
+  try {
+    const Setting table = editor.table();
+    const Check survey = survey_kept_file(visit.store(), editor.settings_after({}));
+    PageData page = mapping_inputs_of(MappingForm::of(table), survey, table, visit.settings().site);
+    return mapping_page(visit, shop, false,
+                        page.flag("has_form", true).text("seen_edit", std::to_string(editor.last_edit())));
+  } catch (const SettingsError& error) {  // The way back is still open.
+    return mapping_page(
+        visit, shop, false,
+        PageData().text("refusal",
+                        visit.settings().has_file(shop) ? error.what() : "The shop has no settings."));
+  }
+}
+
+HttpResponse edit_mapping(Visit& visit) {
+  const bool is_new = !visit["is_new"].empty();
+  const std::string shop = is_new ? std::string(trim(visit["shop"])) : visit.shop();
+  std::map<std::string, std::string> inputs;
+  for (const auto& [name, value] : visit.body->fields) {
+    if (find_invalid_utf8(name) != std::string::npos || find_invalid_utf8(value) != std::string::npos) {
+      throw PageError(400, "The request is not valid UTF-8.");
+    }
+    inputs[name] = value;
+  }
+  const MappingForm form(std::move(inputs));
+  try {
+    ShopEditor editor(visit.store(), visit.settings(), shop);
+    if (is_new && (editor.has_file() || editor.edits().contains("url"))) {
+      throw SettingsError("There is a shop {} already. Choose another id.", shop);
+    }
+    SettingChanges changes = changes_in(form, editor);
+    if (const std::string remedy = visit["remedy"]; !remedy.empty()) {
+      const std::size_t sign = std::min(remedy.find(" = "), remedy.size());
+      changes = editor.changes_for(
+          {"", remedy.substr(0, sign), remedy.substr(std::min(sign + 3, remedy.size()))}, changes);
+    } else if (!visit["save"].empty() && visit["previewed"] == std::to_string(digest_of_changes(changes))) {
+      const auto run =
+          save_and_import(visit, editor, shop, changes, static_cast<std::int64_t>(visit.shown("seen_edit")));
+      return redirect(page_after_edit(shop, run));
+    }
+    return preview_page(visit, shop, is_new, editor, changes);
+  } catch (const SettingsError& error) {
+    return refused_form(visit, shop, is_new, form, error.what());
+  }
+}
+
+}  // namespace pricefeed::web

@@ -1,0 +1,293 @@
+#include "web/mapping_form.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include "json/json_writer.hpp"
+#include "mapping/field.hpp"
+#include "settings/mapping_tables.hpp"
+#include "settings/units.hpp"
+#include "text/text.hpp"
+
+namespace pricefeed::web {
+
+namespace {
+
+/// The keys of a field's rule that each have an input of the same name, and whether a number there is one.
+constexpr auto rule_inputs = std::to_array<std::pair<const char*, bool>>({{"value", true},
+                                                                          {"default", true},
+                                                                          {"type", false},
+                                                                          {"format", false},
+                                                                          {"regex", false},
+                                                                          {"unmapped", true},
+                                                                          {"multiply", true}});
+
+bool is_list_key(const std::string& key) {
+  return key == "contact" || key == "feed.ignore";
+}
+bool is_rows_key(const std::string& key) {
+  return key == "filter" || key == "rules";
+}
+
+/// A number is written as one, so that it does not depend on the feed's decimal mark.
+std::string literal(std::string_view text) {
+  static const RE2 number(R"(-?(0|[1-9]\d{0,8})(\.\d{1,6})?)");
+  return RE2::FullMatch(text, number) ? std::string(text) : json_string(text);
+}
+
+std::string inline_table(const std::vector<std::string>& members) {
+  return "{ " + joined(members, ", ", std::identity()) + " }";
+}
+std::string inline_list(const std::vector<std::string>& items) {
+  return "[" + joined(items, ", ", std::identity()) + "]";
+}
+
+/// Lines such as `op voorraad = in_stock`, as a table.
+std::string map_toml(const std::string& key, const std::string& lines) {
+  std::vector<std::string> entries;
+  for (const std::string_view line : split(lines, "\r\n")) {
+    const std::size_t sign = line.rfind('=');
+    if (sign == std::string_view::npos) {
+      throw SettingsError(R"(Each line in the value map of {} is like "yes = in_stock", and "{}" is not.)",
+                          key, printable(line));
+    }
+    entries.push_back(fmt::format("{} = {}", json_string(trim(line.substr(0, sign))),
+                                  literal(trim(line.substr(sign + 1)))));
+  }
+  return entries.empty() ? "" : inline_table(entries);
+}
+
+std::string text_of(const Setting* setting, std::string_view separator = " | ") {
+  return setting == nullptr
+             ? ""
+             : joined(setting->as_list(), separator, [](const Setting& item) { return item.scalar; });
+}
+
+/// The same for two settings that differ only in their order, their quotes, or a list around one value.
+std::string gist_of(const Setting& setting) {
+  if (setting.type == Setting::Type::list) {
+    return setting.items.size() == 1 ? gist_of(setting.items.front())
+                                     : "[" + joined(setting.items, ",", gist_of) + "]";
+  }
+  std::vector<std::string> members;
+  for (const Setting& item : setting.items) {
+    if (item.name != "from" ||
+        item.type != Setting::Type::text) {  // Without it, a rule reads the field's own name.
+      members.push_back(json_string(item.name) + "=" + gist_of(item));
+    }
+  }
+  std::ranges::sort(members);
+  return setting.type == Setting::Type::table ? inline_table(members) : json_string(setting.scalar);
+}
+
+}  // namespace
+
+std::vector<std::string> MappingForm::keys() const {
+  std::vector<std::string> keys;
+  for (const auto& [name, value] : inputs_) {
+    const std::string key =
+        name.starts_with("fields.") ? name.substr(0, name.rfind(':')) : name.substr(0, name.find(':'));
+    if ((key.starts_with("fields.") || std::ranges::count(editable_keys, key) > 0) &&
+        std::ranges::count(keys, key) == 0) {
+      keys.push_back(key);
+    }
+  }
+  std::ranges::stable_sort(keys, {}, [](const std::string& key) {
+    return std::ranges::find(field_names, key.substr(key.find('.') + 1));
+  });
+  return keys;
+}
+
+std::vector<std::string> MappingForm::rows_of(const std::string& key) const {
+  std::vector<std::string> rows;
+  for (std::string row; row = fmt::format("{}:{}", key, rows.size()),
+                        inputs_.contains(row + ":subject") || inputs_.contains(row + ":toml");) {
+    rows.push_back(row);
+  }
+  return rows;
+}
+
+std::string MappingForm::toml_of(const std::string& key) const {
+  if (key.starts_with("fields.")) {
+    return field_toml(key);
+  }
+  const std::string text = key == "feed.delimiter" ? (*this)[key] : std::string(trim((*this)[key]));
+  std::vector<std::string> items;
+  if (is_rows_key(key)) {
+    std::ranges::transform(rows_of(key), std::back_inserter(items),
+                           [&](const std::string& row) { return row_toml(row); });
+    std::erase(items, "");
+  } else if (is_list_key(key)) {
+    std::ranges::transform(split(text, key == "contact" ? ",; \r\n" : "\r\n"), std::back_inserter(items),
+                           json_string);
+  } else if (!text.empty()) {
+    return json_string(text);
+  }
+  return items.empty() ? "" : inline_list(items);
+}
+
+std::string MappingForm::field_toml(const std::string& key) const {
+  const auto input = [&](std::string_view part) { return (*this)[fmt::format("{}:{}", key, part)]; };
+  if (!trim(input("toml")).empty() || input("from") == no_source) {
+    return trim(input("toml")).empty() ? json_string("") : std::string(trim(input("toml")));
+  }
+  std::vector<std::string> members;
+  for (const auto& [name, may_be_number] : rule_inputs) {
+    if (const std::string text = input(name); !text.empty()) {
+      members.push_back(
+          fmt::format("{} = {}", name, may_be_number ? literal(trim(text)) : json_string(text)));
+    }
+  }
+  if (const std::string map = map_toml(key, input("map")); !map.empty()) {
+    members.push_back("map = " + map);
+  }
+  std::vector<std::string> actions;
+  for (const auto& [type, event] : {std::pair{"explode", "before"}, {"implode", "after"}}) {
+    if (const std::string delimiter = input(type); !delimiter.empty()) {
+      actions.push_back(fmt::format(R"({{ type = "{}", delimiter = {}, event = "{}" }})", type,
+                                    json_string(delimiter), event));
+    }
+  }
+  if (!actions.empty()) {
+    members.push_back("actions = " + inline_list(actions));
+  }
+  if (members.empty()) {
+    return input("from").empty() ? "" : json_string(input("from"));
+  }
+  if (const std::string from = input("from").empty() ? input("recognised") : input("from");
+      !from.empty() && input("value").empty()) {
+    members.insert(members.begin(), "from = " + json_string(from));
+  }
+  return inline_table(members);
+}
+
+std::string MappingForm::condition_toml(const std::string& row) const {
+  const std::string subject = (*this)[row + ":subject"];  // Such as "source:colour".
+  const std::string test = (*this)[row + ":test"];
+  const std::string operands = (*this)[row + ":operands"];
+  std::vector<std::string> values;
+  for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+    end = test == "regex" ? std::string::npos : operands.find('|', start);
+    const std::string_view value = std::string_view(operands).substr(start, end - start);
+    values.push_back(test == "regex"                       ? json_string(value)
+                     : test == "less" || test == "greater" ? literal(trim(value))
+                                                           : json_string(trim(value)));
+  }
+  return inline_table(
+      {fmt::format("{} = {}", toml_key(subject.substr(0, subject.find(':'))),
+                   json_string(subject.substr(subject.find(':') + 1))),
+       fmt::format("{} = {}", toml_key(test), values.size() == 1 ? values.front() : inline_list(values))});
+}
+
+std::string MappingForm::row_toml(const std::string& row) const {
+  if ((*this)[row + ":subject"].empty()) {
+    return std::string(trim((*this)[row + ":toml"]));
+  }
+  if (row.starts_with("filter")) {
+    return condition_toml(row);
+  }
+  const std::string action = (*this)[row + ":action"];
+  const std::string field = json_string((*this)[row + ":field"]);
+  const std::string step =
+      action == "clear" ? field : inline_table({field + " = " + literal(trim((*this)[row + ":to"]))});
+  return inline_table({"when = " + condition_toml(row), toml_key(action) + " = " + step});
+}
+
+void MappingForm::keep_if_faithful(const std::string& name, const std::string& composed,
+                                   const Setting& setting) {
+  const auto is_under_name = [&](const auto& input) { return input.first.starts_with(name + ":"); };
+  const bool has_line_break = std::ranges::any_of(inputs_, [&](const auto& input) {
+    return is_under_name(input) && !input.first.ends_with(":map") &&
+           input.second.find_first_of("\r\n") != std::string::npos;
+  });
+  if (has_line_break || composed.empty() ||
+      gist_of(parse_value("value", composed, "console")) != gist_of(setting)) {
+    std::erase_if(inputs_, is_under_name);
+    inputs_[name + ":toml"] = setting.to_toml();
+  }
+}
+
+void MappingForm::show_field(const std::string& key, const Setting& rule) {
+  const auto set = [&](std::string_view part, std::string value) {
+    inputs_[fmt::format("{}:{}", key, part)] = std::move(value);
+  };
+  if (rule.type != Setting::Type::table) {
+    set("from", rule.scalar.empty() ? std::string(no_source) : rule.scalar);
+  } else if (rule.find("value") == nullptr) {
+    set("from", rule.find("from") != nullptr ? rule.at("from").scalar : rule.name);
+  }
+  for (const auto& [name, may_be_number] : rule_inputs) {
+    set(name, text_of(rule.find(name)));
+  }
+  if (const Setting* map = rule.find("map")) {
+    set("map", joined(map->items, "\n", [](const Setting& entry) {
+          return printable(entry.name, 1000) + " = " + printable(entry.scalar, 1000);
+        }));
+  }
+  if (const Setting* actions = rule.find("actions")) {
+    for (const Setting& action : actions->as_list()) {
+      set(text_of(action.find("type")), text_of(action.find("delimiter")));
+    }
+  }
+  keep_if_faithful(key, field_toml(key), rule);
+}
+
+void MappingForm::show_row(const std::string& row, const Setting& item) {
+  const Setting& condition = item.find("when") != nullptr ? item.at("when") : item;
+  for (const Setting& part : condition.items) {
+    if (part.name == "field" || part.name == "source") {
+      inputs_[row + ":subject"] = part.name + ":" + part.scalar;
+    } else {
+      inputs_[row + ":test"] = part.name;
+      inputs_[row + ":operands"] = text_of(&part);
+    }
+  }
+  for (const char* action : {"set", "copy", "clear"}) {
+    if (const Setting* step = item.find(action)) {
+      const bool has_target = step->type == Setting::Type::table && !step->items.empty();
+      inputs_[row + ":action"] = action;
+      inputs_[row + ":field"] = has_target ? step->items.front().name : text_of(step);
+      inputs_[row + ":to"] = has_target ? step->items.front().scalar : "";
+    }
+  }
+  // `equals = 5` compares numbers, and the form would compare texts.
+  const Setting* operands = condition.find((*this)[row + ":test"]);
+  const bool compares_numbers = operands != nullptr && operands->name.ends_with("equals") &&
+                                std::ranges::any_of(operands->as_list(), [](const Setting& one) {
+                                  return one.type != Setting::Type::text;
+                                });
+  keep_if_faithful(row, compares_numbers ? "" : row_toml(row), item);
+}
+
+MappingForm MappingForm::of(const Setting& table) {
+  MappingForm form;
+  for (const std::string_view name : editable_keys) {
+    const std::string key(name);
+    const Setting* setting = setting_at(table, key);
+    if (!is_rows_key(key) && (key != "url" || table.file->is_console)) {  // A file's URL is a secret.
+      form.inputs_[key] = text_of(setting, key == "contact" ? ", " : "\n");
+    } else if (is_rows_key(key) && setting != nullptr) {
+      for (const Setting& item : setting->as_list()) {
+        form.show_row(fmt::format("{}:{}", key, form.rows_of(key).size()), item);
+      }
+    }
+  }
+  for (const std::string_view field : field_names) {
+    form.inputs_[fmt::format("fields.{}:from", field)] = "";
+  }
+  const Setting* fields = table.find("fields");
+  for (const Setting& rule : fields != nullptr ? std::span(fields->items) : std::span<const Setting>()) {
+    if (rule.name != "extra") {
+      form.show_field("fields." + field_name(rule, rule.name, Direction::inward), rule);
+      continue;
+    }
+    for (const Setting& extra : rule.items) {
+      form.show_field(fmt::format("fields.{}{}", extra_prefix, extra.name), extra);
+    }
+  }
+  return form;
+}
+
+}  // namespace pricefeed::web

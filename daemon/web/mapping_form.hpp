@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "settings/edits.hpp"
+
+namespace pricefeed::web {
+
+/// The inputs of the mapping editor by their names, and what they say as settings. A plain setting has an
+/// input named by its key. A field has several, such as `fields.price:regex`, and so has each condition, such
+/// as `filter:0:test`. What these cannot show stands as TOML in the input that ends in `:toml`.
+class MappingForm {
+ public:
+  /// Stands in a field's drop-down for no source at all.
+  static constexpr std::string_view no_source = "(nothing)";
+
+  explicit MappingForm(std::map<std::string, std::string> inputs = {}) : inputs_(std::move(inputs)) {}
+  /// The form that shows a shop's table.
+  static MappingForm of(const Setting& table);
+
+  /// Empty for an input that the form has not.
+  std::string operator[](const std::string& name) const {
+    return inputs_.contains(name) ? inputs_.at(name) : "";
+  }
+  /// The keys that the form has inputs for. The standard fields come first, in their usual order.
+  std::vector<std::string> keys() const;
+  /// What the names of the inputs of each of those conditions start with, such as `rules:2`.
+  std::vector<std::string> rows_of(const std::string& key) const;
+  /// A key's value as TOML; empty when the form gives it none. Throws a SettingsError.
+  std::string toml_of(const std::string& key) const;
+
+ private:
+  std::string field_toml(const std::string& key) const;
+  std::string condition_toml(const std::string& row) const;
+  std::string row_toml(const std::string& row) const;
+  void show_field(const std::string& key, const Setting& rule);
+  void show_row(const std::string& row, const Setting& item);
+  /// Shows the setting as TOML instead, unless the inputs under `name` say the same as it does.
+  void keep_if_faithful(const std::string& name, const std::string& composed, const Setting& setting);
+
+  std::map<std::string, std::string> inputs_;
+};
+
+}  // namespace pricefeed::web

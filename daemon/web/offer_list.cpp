@@ -1,0 +1,77 @@
+#include "web/offer_list.hpp"
+
+#include "model/offline_reason.hpp"
+#include "web/parts.hpp"
+
+namespace pricefeed::web {
+
+/// Empty for an offer that is online.
+static std::string_view why_offline(Store& store, const FeedState& feed, const StoredRecord& record,
+                                    Time now) {
+  const Circumstances circumstances{store.overrides().is_blocked(feed.key, record.version.offer.id),
+                                    has_passed(record.head.lingers_until, now), feed.expires_at() <= now};
+  const auto reason = offline_reason(record.version, circumstances, now);
+  return !reason ? "" : *reason == OfflineReason::price_unreadable ? "no price" : name_of(*reason);
+}
+
+static PageData row_of_hit(Visit& visit, const Hit& hit) {
+  Store& store = visit.store();
+  const FeedState feed = store.feeds().state_of(hit.shop);
+  const auto record = store.records().current(feed.key, hit.id);
+
+  const bool is_live = record && !record->version.deleted;
+  const std::string product = is_live ? record->head.product : "";
+  const std::string_view state = record ? why_offline(store, feed, *record, visit.now) : hit.unstored_as;
+
+  PageData row;
+  row.text("shop", hit.shop)
+      .text("shop_link", shop_link(hit.shop))
+      .text("id", hit.id.empty() ? "(no id)" : printable(hit.id, 200));
+  row.text("link",
+           link("/offer", {{"shop", hit.shop}, {"id", hit.id}, {"title", hit.id.empty() ? hit.title : ""}}));
+  row.text("title", printable(hit.title, 200))
+      .text("offline", state)
+      .text("price", is_live ? price_text(as_published(record->version.offer, visit.now)) : "");
+  return row.text("product", product)
+      .text("product_link", visit.grant.is_staff() ? product_link(product) : "");
+}
+
+SearchResult page_of_records(Visit& visit, const std::string& shop, const std::string& words,
+                             const ListPage& page) {
+  constexpr std::int64_t most_found = 10'000;
+  Store& store = visit.store();
+  if (!trim(words).empty()) {
+    if (page.offset() >= most_found) {
+      throw PageError(400, "A search lists the first 10,000. Add a word to narrow it down.");
+    }
+    return search(store, visit.settings(),
+                  {.text = words,
+                   .shop = shop,
+                   .offset = static_cast<std::size_t>(page.offset()),
+                   .limit = static_cast<std::size_t>(page.size()),
+                   .is_quick = true,
+                   .stop = visit.options().stop});
+  }
+  const Transaction snapshot = store.snapshot();
+  const FeedKey feed = store.feeds().state_of(shop).key;
+  std::vector<std::string> ids = store.records().live_ids(feed, page.offset(), page.size() + 1);
+  SearchResult result{.hits = {}, .has_more = std::ssize(ids) > page.size()};
+  page.cut(ids);
+  for (const std::string& id : ids) {
+    result.hits.push_back({shop, id, store.records().live(feed, id).value().title, "id"});
+  }
+  return result;
+}
+
+PageData offer_list_of(Visit& visit, const std::string& shop, const std::string& words,
+                       std::int64_t per_page) {
+  const ListPage page(visit, "offers", per_page);
+  const SearchResult found = page_of_records(visit, shop, words, page);
+  PageData list = page.pager(found.has_more);
+  list.flag("names_shops", shop.empty())
+      .flag("is_partial", found.is_partial)
+      .flag("has_offers", !found.hits.empty());
+  return list.list("offers", found.hits, [&](const Hit& hit) { return row_of_hit(visit, hit); });
+}
+
+}  // namespace pricefeed::web

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+
+#include "web/visit.hpp"
+
+namespace pricefeed::web {
+
+/// The links before and after a page of `size` items out of `total`; nothing when there is only one.
+std::optional<PageData> pager_of(const Visit& visit, Pairs query, std::size_t size, std::size_t total,
+                                 const std::string& path);
+/// The same for a list whose length is not known.
+std::optional<PageData> open_pager_of(const Visit& visit, Pairs query, bool has_more,
+                                      const std::string& path);
+
+/// The page of one of several lists in a document. The list's name is that of its parameter and of its
+/// section.
+class ListPage {
+ public:
+  ListPage(const Visit& visit, std::string name, std::int64_t size)
+      : visit_(visit),
+        name_(std::move(name)),
+        size_(size),
+        number_(static_cast<std::int64_t>(visit.page_number(name_))) {}
+
+  std::int64_t offset() const { return number_ * size_; }
+  std::int64_t size() const { return size_; }
+  /// Holds what the partial `pager` takes.
+  PageData pager(bool has_more) const;
+
+  /// Cuts down to this page a list that starts at its offset, and has an item more if another page follows.
+  template <class Item>
+  PageData cut(std::vector<Item>& items) const {
+    const bool has_more = std::ssize(items) > size_;
+    items.erase(items.begin() + std::min(size_, std::ssize(items)), items.end());
+    return pager(has_more);
+  }
+  /// The same for a whole list.
+  template <class Item>
+  PageData cut_whole(std::vector<Item>& items) const {
+    items.erase(items.begin(), items.begin() + std::min(offset(), std::ssize(items)));
+    return cut(items);
+  }
+
+ private:
+  const Visit& visit_;
+  std::string name_;
+  std::int64_t size_;
+  std::int64_t number_;
+};
+
+}  // namespace pricefeed::web

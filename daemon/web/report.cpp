@@ -1,0 +1,94 @@
+#include "inspect/quality.hpp"
+#include "web/pages.hpp"
+#include "web/paging.hpp"
+#include "web/parts.hpp"
+
+namespace pricefeed::web {
+
+namespace {
+
+/// The report that the request asks for. A shop's visitor gets that shop's.
+struct AskedReport {
+  explicit AskedReport(Visit& visit)
+      : shop(!visit.grant.is_staff() ? visit.grant.shop
+             : visit["shop"].empty() ? ""
+                                     : visit.shop()),
+        period(visit["since"].empty() ? "30d" : visit["since"]),
+        since(period_start(period, visit.settings().site.zone(), visit.now)) {
+    if (shop == catalog_id || (!visit.grant.is_staff() && !visit.reaches(shop))) {
+      throw PageError(404, "There is no such shop.");
+    }
+    qualities = feed_qualities(visit.store(), visit.settings(), shop, since, visit.now);
+  }
+
+  std::string shop;
+  std::string period;
+  Time since;
+  std::vector<FeedQuality> qualities;
+};
+
+PageData quality_row(const Visit& visit, const FeedQuality& one, const std::string& period) {
+  const auto share = [](std::optional<double> percent) { return percent ? share_text(percent) + "%" : "–"; };
+  PageData row;
+  row.text("shop", one.shop)
+      .text("link", link("/report", {{"shop", one.shop}, {"since", period}}))
+      .text("offers", grouped(one.feed.offers));
+  row.text("confirmed", ago(one.feed.confirmed_at, visit.now))
+      .text("changed", ago(one.feed.changed_at, visit.now));
+  row.text("incident_count", grouped(std::ssize(one.incidents)))
+      .text("in_trouble", one.incidents.empty() ? "" : roughly(one.in_trouble));
+  return row.text("matched", share(one.matched))
+      .text("with_gtin", share(one.with_gtin))
+      .text("with_shipping", share(one.with_shipping));
+}
+
+PageData incident_row(const Visit& visit, const Incident& incident) {
+  // Some messages name the site's own files.
+  const std::string message = visit.grant.is_staff()
+                                  ? incident.message
+                                  : told_to_shop({stored_code(incident.code), incident.message});
+  return PageData()
+      .text("time", visit.when(incident.since))
+      .text("code", incident.code)
+      .text("message", printable(message, 600))
+      .text("lasted", incident.until ? roughly(*incident.until - incident.since) : "");
+}
+
+}  // namespace
+
+HttpResponse show_report(Visit& visit) {
+  constexpr auto periods = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"1d", "A day"}, {"7d", "A week"}, {"30d", "30 days"}, {"90d", "90 days"}, {"365d", "A year"}});
+  AskedReport report(visit);
+  PageData page = ListPage(visit, "shops", 100).cut_whole(report.qualities);
+  page.text("only_shop", report.shop)
+      .text("shop_link", shop_link(report.shop))
+      .text("since", visit.when(report.since));
+  page.text("csv_link", link("/report.csv", {{"shop", report.shop}, {"since", report.period}}));
+  page.list("periods", periods, [&](const auto& period) {
+    return PageData()
+        .text("words", period.second)
+        .flag("is_chosen", period.first == report.period)
+        .text("link", link("/report", {{"shop", report.shop}, {"since", std::string(period.first)}}));
+  });
+  page.list("shops", report.qualities,
+            [&](const FeedQuality& one) { return quality_row(visit, one, report.period); });
+  std::vector<Incident> incidents = report.shop.empty() || report.qualities.empty()
+                                        ? std::vector<Incident>()
+                                        : report.qualities.front().incidents;
+  std::ranges::reverse(incidents);
+  page.section("incident_pages", ListPage(visit, "incidents", 25).cut_whole(incidents));
+  return visit.show("report", "Report", page.list("incidents", incidents, [&](const Incident& one) {
+    return incident_row(visit, one);
+  }));
+}
+
+HttpResponse download_report(Visit& visit) {
+  const AskedReport report(visit);
+  return {200,
+          quality_csv(report.qualities, report.since, visit.now),
+          "text/csv; charset=utf-8",
+          {{"Content-Disposition", R"(attachment; filename="report.csv")"}}};
+}
+
+}  // namespace pricefeed::web

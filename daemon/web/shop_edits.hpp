@@ -1,0 +1,32 @@
+#pragma once
+
+#include "inspect/held_samples.hpp"
+#include "onboard/check.hpp"
+#include "operate/shop_editing.hpp"
+#include "web/visit.hpp"
+
+namespace pricefeed::web {
+
+// What the pages that edit a shop's settings share.
+
+struct Trial {
+  Check check;
+  Samples samples;
+};
+
+/// Runs the shop's feed dry under the changed settings. The feed is fetched only if no kept file will do.
+Trial try_changes(Visit& visit, const ShopSettings& changed, const SettingChanges& changes);
+
+/// Saves the changes, and imports the shop with them unless it is paused or pushes. Returns that run, if it
+/// has anything to tell.
+std::optional<RunId> save_and_import(Visit& visit, ShopEditor& editor, const std::string& shop,
+                                     const SettingChanges& changes, std::int64_t seen_edit);
+
+inline std::string page_after_edit(const std::string& shop, std::optional<RunId> run) {
+  return link("/shop", {{"shop", shop}, {"did", "edit"}, {"ran", run ? std::to_string(*run) : ""}});
+}
+
+/// A line for each change.
+std::vector<std::string> change_lines(const SettingChanges& changes);
+
+}  // namespace pricefeed::web

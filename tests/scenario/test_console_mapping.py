@@ -1,0 +1,196 @@
+"""Adding a shop and editing its mapping in the console."""
+
+import html
+import re
+
+import pytest
+
+from api import Api
+from browser import chromium
+from session import Session
+from world import csv, gtin, offers, verdict
+
+FOREIGN = "nr;waar;kost;voorraadtekst;pad\n" + "".join(
+    f"N{number};Lamp {number};EUR {20 + number},95 p/st;{'ligt klaar' if number else 'niet meer'};Huis/Licht\n"
+    for number in range(6))
+
+
+@pytest.fixture
+def api(site):
+    site.deliver(offers(10, gtin=gtin, price="100.00", colour=lambda number: "red" if number else "blue"))
+    with Api(site, http='private_feed_hosts = ["127.0.0.1"]') as daemon:
+        yield daemon
+
+
+@pytest.fixture
+def editor(api):
+    return Session(api, api.site.token("--role", "editor", "--name", "desk"))
+
+
+def hidden(answer, name):
+    return re.search(rf'name="{name}" value="([^"]*)"', answer.text)[1]
+
+
+def save(editor, shop="acme", **inputs):
+    """Previews the inputs, and saves them."""
+    preview = editor.post("/mapping", shop=shop, **inputs)
+    assert preview.status == 200, re.findall('role="alert">(.*)', preview.text)
+    return editor.post("/mapping", shop=shop, save=1, previewed=hidden(preview, "previewed"),
+                       seen_edit=hidden(preview, "seen_edit"), **inputs)
+
+
+def test_an_editor_adds_a_shop_maps_it_and_goes_back(api, web):
+    site = api.site
+    with chromium() as page:
+        page.sign_in(api, "/", "--role", "editor", "--name", "desk")
+        page.click("Add a shop")
+        page.fill("shop", "lampen")
+        page.enter("[name=url]", web.serve(FOREIGN))
+        assert "would be rejected" in page.text() and "Save and import" not in page.text()
+        assert "kost: EUR 20,95 p/st" in page.texts('[name="fields.price:from"] option')
+        for field, source in (("id", "nr"), ("title", "waar"), ("price", "kost"), ("availability", "voorraadtekst"),
+                              ("category", "pad")):
+            page.choose(f"fields.{field}:from", source)
+        page.fill("fields.price:regex", r"EUR (\S+)")
+        page.fill("fields.availability:map", "ligt klaar = in_stock\nniet meer = out_of_stock")
+        page.fill("fields.category:explode", "/")
+        page.fill("fields.category:implode", " > ")
+        page.choose("filter:0:subject", "source:nr")
+        page.choose("filter:0:test", "not_equals")
+        page.fill("filter:0:operands", "N4 | N5")
+        page.choose("rules:0:subject", "field:price")
+        page.choose("rules:0:test", "greater")
+        page.fill("rules:0:operands", "22")
+        page.choose("rules:0:field", "shipping")
+        page.fill("rules:0:to", "0")
+        page.click("Preview")
+        assert "would be published" in page.find("#preview").text and "21.95 EUR" in page.text()
+        assert site.run("status", "lampen").returncode == 2
+        page.fill("note", "new partner")
+        page.click("Save and import")
+        assert "4 offers: 4 added" in page.text()
+        assert [(one["price"], one["availability"], one["category"], one["shipping"])
+                for one in site.offers("lampen").values()] == [
+            ("20.95", "out_of_stock", "Huis > Licht", None), ("21.95", "in_stock", "Huis > Licht", None),
+            ("22.95", "in_stock", "Huis > Licht", "0.00"), ("23.95", "in_stock", "Huis > Licht", "0.00")]
+
+        page.click("Mapping…")
+        page.click("Preview")
+        assert "None." in page.find("#preview").text
+        page.fill("fields.price:multiply", "1.1")
+        page.click("Preview")
+        assert "Would change: 4" in page.text() and site.prices("lampen")["N0"] == "20.95"
+        page.click("Save and import")
+        assert site.prices("lampen")["N0"] != "20.95"
+        page.click("Mapping…")
+        assert "“new partner”" in page.text()
+        page.click("Go back to before this")
+        page.click("Put them back")
+    assert site.prices("lampen")["N0"] == "20.95" and site.fetch(name="lampen")["outcome"] == "unchanged"
+
+
+def test_a_doubt_is_settled_with_one_click(api):
+    site = api.site
+    assert verdict(site.deliver(offers(10, gtin=gtin, price="100.00", colour="red", aktiepreis="89.95"))) == (
+        "held", "reading_doubtful")
+    with chromium(width=390) as page:
+        page.sign_in(api, "/held?shop=acme", "--role", "editor")
+        page.click('"aktiepreis" is the sale price')
+        assert "10 changed" in page.text()
+    assert set(site.prices().values()) == {"89.95"}
+
+
+@pytest.mark.parametrize("rows, words, prices", [
+    (offers(4, active=lambda number: "no" if number else "yes"), "Those are not for sale", ["10.00"]),
+    (offers(4, active=lambda number: "no" if number else "yes"), "does not matter", ["10.00"] * 4),
+    (offers(2, vat_included="false"), "Add 21% VAT", ["12.10"] * 2),
+    (offers(2, vat_included="false"), "what customers pay", ["10.00"] * 2),
+    (offers(2, url=lambda number: f"https://shop.example.uk/{number}"), "The prices are in GBP", ["10.00"] * 2),
+])
+def test_each_remedy_settles_its_doubt(api, editor, rows, words, prices):
+    assert verdict(api.site.deliver(rows, name="bolt")) == ("held", "reading_doubtful")
+    api.reload()
+    remedy = html.unescape(re.search(rf'name="remedy" value="([^"]*)"[^>]*>[^<]*{words}', editor.get("/held?shop=bolt").text)[1])
+    assert editor.post("/settle", shop="bolt", remedy='fields.price = "id"').status == 409
+    assert editor.post("/settle", shop="bolt", remedy=remedy).status == 303
+    assert list(api.site.prices("bolt").values()) == prices
+
+
+def test_edits_lie_over_the_file_show_their_origin_are_backed_up_and_can_be_reset(api, editor):
+    site = api.site
+    site.shop('name = "Acme"\n[fields]\nbrand = { value = "Own" }\nmpn = "id"')
+    api.reload()
+    assert save(editor, **{"fields.brand:from": "colour", "fields.mpn:from": "", "name": "Acme"}).status == 303
+    assert (site.offers()["A000"]["brand"], site.offers()["A000"]["mpn"]) == ("blue", None)
+    origins = {line["key"]: line["origin"] for line in site.json("config", "acme")}
+    assert origins["name"].endswith("acme.toml:2") and re.search(r"brand: console, by desk \(token \w+\) on 20", origins["fields"])
+
+    site.run("backup", site.folder / "backup.db", status=0)
+    site.run("config", "acme", "--reset", status=0)
+    assert site.fetch()["changed"] == 10 and site.offers()["A000"]["brand"] == "Own"
+    api.stop()
+    for file in site.state.glob("pricefeed.db*"):
+        file.unlink()
+    (site.folder / "backup.db").rename(site.state / "pricefeed.db")
+    assert site.fetch("--full")["changed"] == 0 and site.offers()["A000"]["brand"] == "blue"
+
+
+def test_a_form_that_is_sent_back_untouched_changes_nothing(api):
+    api.site.shop("""
+        contact = ["a@acme.example", "b@acme.example"]
+        filter = [{ source = "colour", not_equals = ["x|y", ""] }, { any = [{ field = "price", greater = 1.5 }] }]
+        rules = [{ when = { field = "price", equals = 100 }, set = { shipping = 4.95, brand = "B" } },
+                 { when = { source = "colour", regex = "a|b" }, copy = { mpn = "title" } }]
+        feed = { delimiter = ",", ignore = ["a, b"] }
+        [fields]
+        title = { from = ["title", "colour"], join = " " }
+        price = { multiply = 1.0, round = 2 }
+        brand = { from = "colour", type = "mapping", map = { "a = b" = "c", " red" = 1 }, unmapped = "" }
+        colour = { regex = "t/r/R/" }
+        extra.size = { value = "line\\nbreak" }
+        stock = ""
+    """)
+    api.reload()
+    with chromium() as page:
+        page.sign_in(api, "/mapping?shop=acme", "--admin")
+        page.click("Preview")
+        assert page.texts("#preview .prose") == ["None."]
+
+
+def test_only_what_was_previewed_is_saved_and_only_over_what_was_seen(api, editor):
+    brand = {"fields.brand:from": "colour"}
+    preview = editor.post("/mapping", shop="acme", **brand)
+    stamps = {name: hidden(preview, name) for name in ("previewed", "seen_edit")}
+    assert "nothing was saved" in editor.post("/mapping", shop="acme", save=1, **stamps, **{"fields.brand:from": "id"}).text
+    assert save(editor, name="Acme").status == 303
+    assert "Someone has edited" in editor.post("/mapping", shop="acme", save=1, **stamps, **brand).text
+    assert set(api.site.column("brand").values()) == {None}
+
+
+def test_a_mistake_is_named_and_the_form_keeps_what_was_typed(editor):
+    answer = editor.post("/mapping", shop="acme", has_sources=1, **{"fields.price:regex": "(x"})
+    assert answer.status == 409 and "fields.price.regex is not valid" in answer.text and 'value="(x"' in answer.text
+
+
+def test_nothing_typed_reaches_a_local_file_a_secret_or_a_private_address(site, web):
+    site.deliver(offers(2))
+    own, port = web.serve(csv(offers(2))), web.server_port
+    with Api(site) as api:
+        admin = Session(api, api.admin)
+        for url in (own, f"http://localhost:{port}/feed", f"http://127.1:{port}/feed", f"http://2130706433:{port}/feed",
+                    f"http://[::ffff:127.0.0.1]:{port}/feed", f"http://feeds.localhost:{port}/feed",
+                    f"sftp://127.0.0.1:{port}/feed", str(site.folder / "acme.feed"), f"file://{site.folder}/acme.feed"):
+            answer = admin.post("/mapping", is_new=1, shop="new", url=url)
+            assert re.search("url must|address_refused", answer.text) and hidden(answer, "previewed") == "", url
+        for inputs in ({"url": own}, {"fields.brand:toml": '"id"\n[download]\nallow_private = true'},
+                       {"remedy": 'relations = { all = { file = "../acme.feed", key = "id", value = "price" } }'},
+                       {"remedy": 'download.password = { credential = "key" }'}):
+            assert admin.post("/mapping", shop="acme", **inputs).status == 409, inputs
+        assert admin.post("/mapping", is_new=1, shop="../up", url=own).status == 409
+    assert web.requests == []
+
+
+def test_a_file_takes_over_the_address_of_a_shop_from_the_console(api, editor, web):
+    assert save(editor, "bolt", is_new=1, url=web.serve(csv(offers(2))), name="Bolt").status == 303
+    assert editor.post("/mapping", is_new=1, shop="bolt", url=web.origin).status == 409
+    assert api.site.deliver(offers(3), name="bolt")["offers"] == 3 and api.site.status("bolt")["name"] == "Bolt"
