@@ -152,7 +152,10 @@ class Search {
     };
     if (index_) {
       const bool is_of_all = request_.shop.empty();
-      index_->find(fmt::format("({}) {} {}", probe.to_query(), is_of_all ? "NOT" : "AND",
+      index_->find(fmt::format("({}) {} {}", probe.to_query([&](const std::string& start) {
+                     return index_->words_from(start);
+                   }),
+                               is_of_all ? "NOT" : "AND",
                                feed_term(is_of_all ? store_.feeds().catalog().key : feeds_.begin()->first)),
                    add_version, add_unstored);
     }

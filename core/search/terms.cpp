@@ -73,7 +73,7 @@ void add_code_probes(std::string_view text, std::vector<Probe>& probes) {
   }
 }
 
-Probe probe_for_words(std::string_view text, WordFit fit) {
+Probe probe_for_words(std::string_view text, WordFit fit, bool by_start) {
   constexpr std::size_t longest_text = 300;
   constexpr std::size_t shortest_start = 3;
   const std::string plain = plain_text(shortened(text, longest_text));
@@ -89,7 +89,7 @@ Probe probe_for_words(std::string_view text, WordFit fit) {
     }
     const std::string whole = in_one_piece(parts);
     Probe::Word& spellings = probe.words.emplace_back(
-        Probe::Word{Probe::Spelling{{whole, fit == WordFit::by_start && whole.size() >= shortest_start}}});
+        Probe::Word{Probe::Spelling{{whole, by_start && whole.size() >= shortest_start}}});
     // By itself, "A-7" is more likely an id than two words of a title.
     if (parts.size() > 1 &&
         (fit == WordFit::by_start || words.size() > 1 || std::ranges::none_of(whole, is_digit))) {
@@ -110,7 +110,10 @@ std::vector<std::string> terms_of(const Offer& record) {
     for (const std::string_view word : split(plain, " \t\n")) {
       std::vector<std::string> parts = parts_of(word);
       if (parts.size() > 1) {
-        terms.push_back(in_one_piece(parts));
+        const std::string whole = in_one_piece(parts);
+        terms.push_back(whole);
+        terms.push_back(whole.substr(
+            0, whole.find_first_of("0123456789")));  // So that a start without digits is that of such a term.
       }
       std::ranges::move(parts, std::back_inserter(terms));
     }
@@ -123,6 +126,7 @@ std::vector<std::string> terms_of(const Offer& record) {
       terms.push_back(gtin_term(*gtin));
     }
   }
+  std::erase(terms, "");
   std::ranges::sort(terms);
   terms.erase(std::unique(terms.begin(), terms.end()), terms.end());
   return terms;
@@ -139,9 +143,13 @@ bool Probe::fits(const std::vector<std::string>& terms) const {
   });
 }
 
-std::string Probe::to_query() const {
-  const auto term_query = [](const Term& term) {
-    return fmt::format(R"("{}"{})", term.text, term.is_start ? "*" : "");
+std::string Probe::to_query(const Complete& complete) const {
+  const auto quoted = [](const std::string& text) { return '"' + text + '"'; };
+  const auto term_query = [&](const Term& term) {
+    const auto whole = term.is_start ? complete(term.text) : std::vector<std::string>();
+    return !whole           ? quoted(term.text) + "*"
+           : whole->empty() ? quoted(term.text)
+                            : "(" + joined(*whole, " OR ", quoted) + ")";
   };
   const auto spelling_query = [&](const Spelling& spelling) {
     return "(" + joined(spelling, " AND ", term_query) + ")";
@@ -166,8 +174,11 @@ std::vector<Probe> probes_for(std::string_view text, WordFit fit) {
     std::for_each(probes.begin() + static_cast<std::ptrdiff_t>(sure), probes.end(),
                   [](Probe& probe) { probe.is_last_resort = true; });
   }
-  if (Probe words = probe_for_words(text, fit); !words.words.empty()) {
+  if (Probe words = probe_for_words(text, fit, false); !words.words.empty()) {
     probes.push_back(std::move(words));
+    if (fit == WordFit::by_start) {
+      probes.push_back(probe_for_words(text, fit, true));
+    }
   }
   return probes;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,7 +14,7 @@ namespace pricefeed {
 // term has only letters, digits and `_`.
 
 /// Changes whenever the same record would get other terms, so that an index is built anew.
-inline constexpr int terms_version = 1;
+inline constexpr int terms_version = 2;
 
 /// The terms of an offer or a product, sorted.
 std::vector<std::string> terms_of(const Offer& record);
@@ -31,8 +33,11 @@ struct Probe {
   bool is_last_resort = false;  ///< It counts only if the probes before it find nothing.
 
   bool fits(const std::vector<std::string>& terms) const;
-  /// The same test as an FTS5 query.
-  std::string to_query() const;
+  /// Gives the terms that start so, or nothing if it cannot.
+  using Complete = std::function<std::optional<std::vector<std::string>>(const std::string&)>;
+  /// The same test as an FTS5 query. FTS5 reads all entries for a start before it gives the first, so it is
+  /// told the whole terms where they are known.
+  std::string to_query(const Complete& complete) const;
 };
 
 enum class WordFit : std::uint8_t { by_start, whole };

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "store/sqlite/database.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 
@@ -19,8 +20,13 @@ CREATE VIRTUAL TABLE entries USING fts5(terms, content='', detail=none, columnsi
 INSERT INTO entries (entries, rank) VALUES ('hashsize', 16000000);
 CREATE TABLE unstored (number INTEGER PRIMARY KEY AUTOINCREMENT, feed INTEGER, digest INTEGER, id TEXT, title TEXT, state TEXT);
 CREATE INDEX unstored_by_feed ON unstored (feed, digest);
+CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;  -- the terms that are all letters
 CREATE TABLE files (feed INTEGER PRIMARY KEY, stamp INTEGER);
 COMMIT)sql";
+
+bool is_all_letters(std::string_view term) {
+  return term.find_first_of("_0123456789") == std::string_view::npos;
+}
 
 std::filesystem::path index_file(const StateFolder& folder) {
   return folder.search_folder() / "index.db";
@@ -82,6 +88,13 @@ std::map<FeedKey, Hash> SearchIndex::file_stamps() {
   return stamps;
 }
 
+std::optional<std::vector<std::string>> SearchIndex::words_from(const std::string& start) {
+  constexpr std::int64_t most = 30;
+  auto words = database_->all<std::string>(
+      "SELECT word FROM words WHERE word >= ?1 AND word < ?1 || char(1114111) LIMIT ?2", start, most);
+  return is_all_letters(start) && std::ssize(words) < most ? std::optional(std::move(words)) : std::nullopt;
+}
+
 void SearchIndex::find(const std::string& query, const std::function<bool(VersionId)>& visit_version,
                        const std::function<bool(const UnstoredRecord&)>& visit_unstored) {
   const auto visit = [&](std::int64_t entry) {
@@ -104,6 +117,9 @@ void SearchIndex::write(const std::function<void()>& work) {
   database_->run_script("PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE");
   try {
     work();
+    for (const std::string& word : std::exchange(new_words_, {})) {
+      database_->execute("INSERT OR IGNORE INTO words VALUES (?)", word);
+    }
     database_->execute("UPDATE state SET entries = entries + ?", std::exchange(added_, 0));
     database_->run_script("COMMIT");
   } catch (...) {
@@ -115,6 +131,11 @@ void SearchIndex::write(const std::function<void()>& work) {
 void SearchIndex::add_terms(std::int64_t entry, const std::string& terms) {
   database_->execute("INSERT INTO entries (rowid, terms) VALUES (?, ?)", entry, terms);
   ++added_;
+  for (const std::string_view term : split(terms, " ")) {
+    if (is_all_letters(term) && !new_words_.contains(term)) {
+      new_words_.emplace(term);
+    }
+  }
 }
 
 void SearchIndex::add_versions(const std::function<Cursor(const AddVersion&)>& fill) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "memory/hash.hpp"
 #include "model/version.hpp"
@@ -41,6 +42,8 @@ class SearchIndex {
   Cursor cursor();
   /// The stamps of the kept files whose unstored records it has, by feed.
   std::map<FeedKey, Hash> file_stamps();
+  /// The terms that start so. Nothing if they are many, or if the start is not all letters.
+  std::optional<std::vector<std::string>> words_from(const std::string& start);
   /// Visits the entries that an FTS5 query finds, until a visitor returns false.
   void find(const std::string& query, const std::function<bool(VersionId)>& visit_version,
             const std::function<bool(const UnstoredRecord&)>& visit_unstored);
@@ -63,6 +66,7 @@ class SearchIndex {
 
   std::unique_ptr<Database> database_;
   std::int64_t added_ = 0;
+  std::set<std::string, std::less<>> new_words_;
 };
 
 }  // namespace pricefeed

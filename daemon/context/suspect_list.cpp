@@ -23,11 +23,12 @@ SuspectList::Found SuspectList::get(Store& store, Time now, const std::stop_toke
   if (last_.searched_at) {
     return last_;
   }
-  constexpr std::size_t most_per_shop = 100;
+  constexpr std::size_t most_meanwhile = 100;
   Found withheld;
   for (const FeedState& feed : store.feeds().all()) {
-    std::ranges::move(withheld_offers(store, feed, now, most_per_shop),
-                      std::back_inserter(withheld.suspects));
+    if (const std::size_t room = most_meanwhile - withheld.suspects.size(); room > 0) {
+      std::ranges::move(withheld_offers(store, feed, now, room), std::back_inserter(withheld.suspects));
+    }
   }
   return withheld;
 }

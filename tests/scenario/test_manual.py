@@ -14,7 +14,7 @@ from world import PROGRAM, ROOT
 
 
 def blocks_in(page):
-    return re.findall(r"(?ms)^```(\w+) ?(\S*)\n(.*?)^```", (ROOT / "docs" / page).read_text())
+    return re.findall(r"(?ms)^```(\w*) ?(\S*)\n(.*?)^```", (ROOT / "docs" / page).read_text())
 
 
 def mapping_examples():
@@ -112,3 +112,12 @@ def test_the_api_reference_works_as_typed(site):
         lines = subprocess.check_output(["sh", "-ec", script], env={**site.environment, "PATH": path}).splitlines()
     for text, line in zip((text for kind, _, text in blocks if kind == "json"), lines, strict=True):
         assert fits(json.loads(text), json.loads(line)), line
+
+
+def test_the_tutorial_works_as_typed(site):
+    blocks = blocks_in("tutorial.md")
+    script = "".join(text for kind, _, text in blocks if kind == "sh")
+    path = f"{Path(PROGRAM).parent}:{site.environment['PATH']}"
+    output = subprocess.check_output(["sh", "-ec", script], cwd=site.folder, env={**site.environment, "PATH": path}, text=True)
+    shown, = (text for kind, _, text in blocks if kind == "text")
+    assert shown in output and "needs a look" in output and "It is online at 34.95 EUR" in output
