@@ -167,10 +167,9 @@ constexpr auto code_table = std::to_array<CodeInfo>({
     {Code::no_price, "no_price", no_outcome, shop, "A record's price is empty or zero, so it is not online.",
      "Nothing, if the article is not for sale."},
     {Code::bad_price, "bad_price", no_outcome, shop,
-     "A price, its currency or its VAT rate cannot be read. The offer's last price stays online for a while "
-     "(price_grace).",
+     "A price, its currency or its VAT rate cannot be read. The offer's last price stays online for a while.",
      "Write one positive amount, such as 19.95 or 19,95 EUR.",
-     "For a sign such as $ or kr, set the shop's currency."},
+     "For a sign such as $ or kr, set the shop's currency. The last price stays for price_grace."},
     {Code::price_withheld, "price_withheld", no_outcome, shop,
      "A price falls to a tenth of the last published one, or rises tenfold. The offer is offline while that "
      "price applies.",

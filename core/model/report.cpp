@@ -26,7 +26,9 @@ std::vector<Reason> every_reason() {
 
 std::string told_to_shop(const Reason& reason) {
   const CodeInfo& info = info_of(reason.code);
-  return info.mender == Mender::site && info.outcome == Outcome::failed
+  return reason.code == Code::xpath_invalid
+             ? "The site's settings for this feed are wrong. That is for the site's operator to mend."
+         : info.mender == Mender::site && info.outcome == Outcome::failed
              ? std::string(info.meaning) + " That is for the site's operator to mend."
              : reason.what;
 }

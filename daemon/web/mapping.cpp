@@ -83,7 +83,12 @@ HttpResponse preview_page(Visit& visit, const std::string& shop, bool is_new, co
   const Setting table = editor.table(typed);
   const MappingForm form = MappingForm::of(table);
   const SettingChanges changes = changes_in(form, editor);
-  const Trial trial = try_changes(visit, changed, changes);
+  Trial trial = try_changes(visit, changed, changes);
+  for (Reason& reason : trial.check.report.reasons) {
+    reason.hint = reason.code == Code::field_missing
+                      ? "If it has another name, choose that under Fields below."
+                      : reason.hint;
+  }
   const bool can_save = !changes.empty() && (!is_new || trial.check.report.counts.offers > 0);
 
   PageData page = mapping_inputs_of(form, trial.check, table, visit.settings().site);

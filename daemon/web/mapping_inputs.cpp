@@ -57,13 +57,14 @@ PageData field_inputs(const MappingForm& form, const std::string& key, const Che
     return std::ranges::count(source.mapped_to, field) > 0;
   });
   const bool is_recognised = origin.empty() && read != survey.fields.end();
+  const bool has_plan =
+      std::ranges::any_of(survey.fields, [](const SourceField& source) { return !source.mapped_to.empty(); });
   Choices sources = sources_of(survey, "");
-  sources.emplace(
-      sources.begin(), "",
-      is_recognised
-          ? "Recognised: " + sources.at(static_cast<std::size_t>(read - survey.fields.begin())).second
-      : origin.empty() ? "Not found in the feed"
-                       : "As it is recognised");
+  sources.emplace(sources.begin(), "",
+                  is_recognised ? sources.at(static_cast<std::size_t>(read - survey.fields.begin())).second +
+                                      " (recognised)"
+                  : origin.empty() && has_plan ? "Not found in the feed"
+                                               : "As it is recognised");
   sources.emplace_back(MappingForm::no_source, "Nothing");
   const auto proposal =
       std::ranges::find(survey.proposals, field, [](const FieldProposal& one) { return name_of(one.field); });
@@ -75,7 +76,7 @@ PageData field_inputs(const MappingForm& form, const std::string& key, const Che
       input("format", "Date format", "%d.%m.%Y"),    input("regex", "Regex", R"((\d+) days)"),
       input("explode", "Split into a list at", ","), input("implode", "Join a list with", " > "),
       input("multiply", "Multiply by", "0.01"),      input("default", "If it is empty", ""),
-      input("value", "Always this value", ""),       input("unmapped", "For values that the map lacks", "")};
+      input("value", "Always this value", ""),       input("unmapped", "If the map lacks it", "")};
   const bool has_rule = std::ranges::any_of(
       split("type format regex explode implode multiply default value unmapped map toml", " "),
       [&](std::string_view part) { return !form[fmt::format("{}:{}", key, part)].empty(); });
@@ -116,6 +117,7 @@ PageList condition_inputs(const MappingForm& form, const std::string& key, const
     subjects.emplace_back(fmt::format("field:{}", field), fmt::format("the mapped {}", field));
     fields.emplace_back(field, field);
   }
+  std::ranges::rotate(fields, fields.begin() + 1);  // A rule that sets the id is rarely meant.
   const Choices tests{{"equals", "is"},
                       {"not_equals", "is not"},
                       {"contains", "contains"},
@@ -166,7 +168,7 @@ PageData mapping_inputs_of(const MappingForm& form, const Check& survey, const S
           input("feed.delimiter", "CSV separator", ""), input("feed.encoding", "Encoding", survey.encoding),
           input("feed.member", "File in an archive", ""), input("feed.sheet", "Sheet of a workbook", ""),
           input("download.page_parameter", "Parameter that numbers pages", "")});
-  Choices presets{{"", survey.preset.empty() ? "As it is recognised" : "Recognised: " + survey.preset}};
+  Choices presets{{"", survey.preset.empty() ? "As it is recognised" : survey.preset + " (recognised)"}};
   std::ranges::transform(*site.defaults.mapping.presets, std::back_inserter(presets),
                          [](const Preset& preset) { return std::pair(preset.name, preset.name); });
   page.list("feed_selects",

@@ -43,7 +43,7 @@ PageData check_result_of(const Visit& visit, const Check& check, bool as_shop,
                          Remedies remedies = Remedies::hidden);
 
 /// With a shop, each id leads to its offer.
-PageList faults_of(const Visit& visit, const std::vector<Warning>& warnings, const std::string& shop = "");
+PageList faults_of(const Visit& visit, std::vector<Warning> warnings, const std::string& shop = "");
 PageList counts_of(const Report& report);
 
 /// What the partial `samples` takes.
