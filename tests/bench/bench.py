@@ -7,7 +7,6 @@ OFFERS and LAPS in the environment change the size of the feed and the number of
 """
 
 import collections
-import json
 import shutil
 import sys
 import tempfile

@@ -77,7 +77,8 @@ def review(feeds):
         site.run("import")
         show("match review, without the daemon", site.run("match", "review"))
         with daemon_of(site), waiting_beside(site, "the daemon ranks them"):
-            while not site.sql("SELECT 1 FROM bookmarks WHERE work = 1") or site.sql("SELECT 1 FROM review_queue WHERE is_due LIMIT 1"):
+            while (not site.sql("SELECT 1 FROM bookmarks WHERE work = 1")
+                   or site.sql("SELECT 1 FROM review_queue WHERE is_due LIMIT 1")):
                 time.sleep(0.5)
         show("match review", site.run("match", "review"))
         with waiting_beside(site, "match accept --above 99"):

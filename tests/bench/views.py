@@ -98,7 +98,8 @@ def histories(feeds):
     with installed(Pricefeed, feeds, 2000) as site:
         for days_ago in (*range(3 * 365, 90, -7), *range(90, -1, -1)):
             for shop in range(SHOPS):
-                rows = (f"{cells(number, 0)[0]},{cells(number, 0)[3]},{chance.uniform(80, 120):.2f}\n" for number in range(size))
+                rows = (f"{cells(number, 0)[0]},{cells(number, 0)[3]},{chance.uniform(80, 120):.2f}\n"
+                        for number in range(size))
                 (site.folder / f"{shop}.csv").write_text("id,gtin,price\n" + "".join(rows))
                 site.add_shop(f"shop{shop}", site.folder / f"{shop}.csv")
             with mock.patch.dict(os.environ, LD_PRELOAD=library, FAKETIME=f"-{days_ago}d", NO_FAKE_STAT="1",

@@ -100,6 +100,7 @@ def pages_and_methods(site, offer):
     with daemon_of(site, f'[http]\nlisten = "{address}"') as send:
         send({"jsonrpc": "2.0", "id": 1, "method": "echo", "params": []})
         browser.open(f"http://{address}/sign-in", f"token={token}".encode()).close()
+
         def load(page):
             with browser.open(f"http://{address}{page}") as answer:
                 return answer.read().decode()
@@ -109,7 +110,8 @@ def pages_and_methods(site, offer):
             time.sleep(2)
         index = (site.folder / "state/search/index.db").stat().st_size
         print(f"  The search index is ready after {time.monotonic() - start:.0f} s, and has {index >> 20} MiB")
-        title, code, link = site.sql("SELECT title, gtin, url FROM published_offers WHERE shop = 'shop7' AND gtin > '' LIMIT 1")[0]
+        title, code, link = site.sql(
+            "SELECT title, gtin, url FROM published_offers WHERE shop = 'shop7' AND gtin > '' LIMIT 1")[0]
         searches = ["/search?" + urllib.parse.urlencode({"q": words}) for words in (
             offer, "0" + code, title, link, title.split()[0][:4], "nothing", "nothing " + title.split()[0])]
         for page in ("/", "/shop?shop=shop0", "/shop?shop=shop0&q=nothing", "/shop?shop=shop0&offers=2000",

@@ -75,7 +75,8 @@ def test_an_editor_rolls_a_shop_back_and_resumes_waives_and_snoozes_it(api):
                 page.find('[name="guard:size_shrunk"]').click()
             page.click(button)
     status = site.status()
-    assert not status["paused"] and status["snoozed_until"] and [one["detail"] for one in status["waivers"]] == ["size_shrunk"]
+    assert not status["paused"] and status["snoozed_until"]
+    assert [one["detail"] for one in status["waivers"]] == ["size_shrunk"]
 
 
 def test_the_review_accepts_creates_and_ignores(api):

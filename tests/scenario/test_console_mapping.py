@@ -110,7 +110,8 @@ def test_a_doubt_is_settled_with_one_click(api):
 def test_each_remedy_settles_its_doubt(api, editor, rows, words, prices):
     assert verdict(api.site.deliver(rows, name="bolt")) == ("held", "reading_doubtful")
     api.reload()
-    remedy = html.unescape(re.search(rf'name="remedy" value="([^"]*)"[^>]*>[^<]*{words}', editor.get("/held?shop=bolt").text)[1])
+    remedy = html.unescape(re.search(rf'name="remedy" value="([^"]*)"[^>]*>[^<]*{words}',
+                                     editor.get("/held?shop=bolt").text)[1])
     assert editor.post("/settle", shop="bolt", remedy='fields.price = "id"').status == 409
     assert editor.post("/settle", shop="bolt", remedy=remedy).status == 303
     assert list(api.site.prices("bolt").values()) == prices
@@ -123,7 +124,8 @@ def test_edits_lie_over_the_file_show_their_origin_are_backed_up_and_can_be_rese
     assert save(editor, **{"fields.brand:from": "colour", "fields.mpn:from": "", "name": "Acme"}).status == 303
     assert (site.offers()["A000"]["brand"], site.offers()["A000"]["mpn"]) == ("blue", None)
     origins = {line["key"]: line["origin"] for line in site.json("config", "acme")}
-    assert origins["name"].endswith("acme.toml:2") and re.search(r"brand: console, by desk \(token \w+\) on 20", origins["fields"])
+    assert origins["name"].endswith("acme.toml:2")
+    assert re.search(r"brand: console, by desk \(token \w+\) on 20", origins["fields"])
 
     site.run("backup", site.folder / "backup.db", status=0)
     site.run("config", "acme", "--reset", status=0)

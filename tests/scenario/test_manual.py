@@ -118,6 +118,7 @@ def test_the_tutorial_works_as_typed(site):
     blocks = blocks_in("tutorial.md")
     script = "".join(text for kind, _, text in blocks if kind == "sh")
     path = f"{Path(PROGRAM).parent}:{site.environment['PATH']}"
-    output = subprocess.check_output(["sh", "-ec", script], cwd=site.folder, env={**site.environment, "PATH": path}, text=True)
+    output = subprocess.check_output(["sh", "-ec", script], cwd=site.folder, env={**site.environment, "PATH": path},
+                                     text=True)
     shown, = (text for kind, _, text in blocks if kind == "text")
     assert shown in output and "needs a look" in output and "It is online at 34.95 EUR" in output

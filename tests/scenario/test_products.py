@@ -59,7 +59,8 @@ def test_from_three_shops_and_no_catalogue_to_product_pages_and_on_to_a_real_cat
         site.write(f"{name}.feed", csv(rows))
     assert "made 3 products" in site.run("import", status=0).stdout
     assert pages(site) == {made(0): 3, made(1): 2, made(2): 2}
-    assert site.sql(f"SELECT title, brand, category, lowest_price FROM published_products WHERE product_id = '{made(0)}'") == [
+    assert site.sql("SELECT title, brand, category, lowest_price FROM published_products "
+                    f"WHERE product_id = '{made(0)}'") == [
         (ARTICLES[0], "Brio", "Kitchen", 9)]
     assert "once two shops have that GTIN" in site.run("explain", "acme", "A3", status=0).stdout
     assert "not in the settings" not in site.run("status", status=0).stdout

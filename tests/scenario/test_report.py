@@ -24,7 +24,8 @@ def test_it_counts_incidents_and_their_time_within_the_period(site):
         "published", "rejected", "held", "unchanged", "held"]
     site.set_clock("2020-01-09 12:00:00")
     report, = site.json("report")
-    assert [(one["code"], one["until"] is None) for one in report["incidents"]] == [("html_page", False), ("size_shrunk", True)]
+    assert [(one["code"], one["until"] is None) for one in report["incidents"]] == [
+        ("html_page", False), ("size_shrunk", True)]
     assert round(report["incident_seconds"] / 3600) == 8 and report["confirmed_at"].startswith("2020-01-02T16")
     assert (report["matched_percent"], report["gtin_percent"], report["shipping_percent"]) == (50, 75, 25)
     assert len(site.json("report", "acme", "--since", "3d")[0]["incidents"]) == 1

@@ -101,7 +101,8 @@ def test_ignored_offers_brands_and_categories_leave_the_review_and_stay_online(s
         return sorted(line["id"] for line in review(site))
 
     site.catalog(products(), LENIENT)
-    rows = [{"id": f"A{at}", "title": f"Thing {at}", "price": "1", "brand": brand, "category": category} for at, (brand, category)
+    rows = [{"id": f"A{at}", "title": f"Thing {at}", "price": "1", "brand": brand, "category": category}
+            for at, (brand, category)
             in enumerate([("Zed", ""), ("ZED", ""), ("", "Toys > Dolls"), ("", "Toys"), ("", "Toyshop"), ("", "")])]
     site.deliver(rows[1:])
     assert after(["ignore", "acme", "A5"]) == ["A1", "A2", "A3", "A4"]
@@ -188,7 +189,8 @@ def test_a_match_by_title_returns_when_a_pin_for_its_gtin_is_cleared(site):
 
 
 def test_packs_accessories_and_other_fits_take_a_person_in_several_languages(site):
-    siblings = {"Pasta Bella Spaghetti 500 g": "Pasta Bella Spaghetti 500 g x12", "Bruis Cola 1.5 l": "Lot de 6 Bruis Cola 1.5 l",
+    siblings = {"Pasta Bella Spaghetti 500 g": "Pasta Bella Spaghetti 500 g x12",
+                "Bruis Cola 1.5 l": "Lot de 6 Bruis Cola 1.5 l",
                 "Helder Fono X24 noir": "Helder Fono X24 noir coque", "Loper Air 90 Herren 42": "Loper Air 90 Damen 42",
                 "Katoen Shirt Supima white M": "Katoen Shirt Supima white S"}
     site.catalog(products({f"P{at}": title for at, title in enumerate(siblings)}), ACCEPT + LENIENT)

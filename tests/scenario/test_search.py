@@ -79,7 +79,8 @@ def test_the_console_finds_offers_online_or_not_with_its_index_and_without(shops
         for _ in ("at once", "with the index"):
             assert {words: found(admin, words)[0] for words in FIRST_HITS} == FIRST_HITS
             assert found(admin, "brul wh10") == found(admin, "cremebr") == [("C", "")]
-            assert found(admin, "screw") == [("(no id)", "skipped")] and found(admin, "https://acme.example/index.php?id=8") == []
+            assert found(admin, "screw") == [("(no id)", "skipped")]
+            assert found(admin, "https://acme.example/index.php?id=8") == []
             assert found(admin, '" OR * NEAR(') == [] and "/product?id=P1" in admin.get("/products", q="0" + UPC).text
             wait_until(lambda: is_indexed(shops))
         assert "/shop?shop=bolt" in admin.get("/search", q="son").text
