@@ -145,8 +145,8 @@ Growth tend_made_products(Store& store, bool grows, const Clock& clock, const st
     Gardener gardener(store, grows, part.size(), growth, stop);
     for (const MatchKey key : part) {
       throw_if_stopped(stop);
-      const auto own = std::ranges::equal_range(carriers, key, {}, &Carrier::gtin);
-      gardener.tend(key, {own.begin(), own.end()});
+      gardener.tend(key, {std::ranges::lower_bound(carriers, key, {}, &Carrier::gtin),
+                          std::ranges::upper_bound(carriers, key, {}, &Carrier::gtin)});
     }
     gardener.commit(clock());
   }

@@ -122,7 +122,7 @@ void rematch(Store& store, FeedKey feed, const std::string& id, const SiteTitles
     const ProductIndex products = products_for(
         store, 1, [&](std::size_t) { return keys; }, nullptr);
     const Match by_codes = products.match(keys);
-    const TitleQuery query = TitleQuery::of(feed, record->version.offer, now);
+    TitleQuery query = TitleQuery::of(feed, record->version.offer, now);
     const bool ranks = threshold && leaves_it_to_title(by_codes.kind) &&
                        std::ranges::none_of(store.decisions().of(feed, id), &Decision::is_pin);
     const TitleMatches by_title(

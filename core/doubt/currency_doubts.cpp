@@ -186,7 +186,7 @@ std::optional<CurrencySign> sign_against_default(const ReadFeed& feed) {
 }
 
 Remedy priced_in(const std::string& currency) {
-  return {"The prices are in " + currency, "currency", in_quotes(currency)};
+  return remedy_by("The prices are in " + currency, "currency", in_quotes(currency));
 }
 
 }  // namespace
@@ -201,12 +201,13 @@ void add_currency_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
       std::ranges::find_if(stated, [&](const CurrencySign& sign) { return sign.currency != plan.currency; });
   const bool is_settled = plan.currency_source == CurrencySource::shop;
   if (other != stated.end() && !other->field.empty()) {
-    doubts.push_back(doubt_about_field(
-        "currency", other->field,
-        fmt::format("The prices are read as {}, but {}.", plan.currency, other->said),
-        fmt::format("If that field has their currency, set currency = {} under [fields].",
-                    in_quotes(other->field)),
-        {{in_quotes(other->field) + " has the currency", "fields.currency", in_quotes(other->field)}}));
+    doubts.push_back(
+        doubt_about_field("currency", other->field,
+                          fmt::format("The prices are read as {}, but {}.", plan.currency, other->said),
+                          fmt::format("If that field has their currency, set currency = {} under [fields].",
+                                      in_quotes(other->field)),
+                          {remedy_by(in_quotes(other->field) + " has the currency", "fields.currency",
+                                     in_quotes(other->field))}));
     return;
   }
   if (is_settled || (!stated.empty() && other == stated.end())) {

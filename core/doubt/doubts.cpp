@@ -17,8 +17,25 @@ bool ReadFeed::is_new(std::string_view field) const {
   return !known_fields.empty() && !name.empty() && !std::ranges::binary_search(known_fields, name);
 }
 
+std::string ReadFeed::source_of(Field field) const {
+  for (const BoundRule& bound : plan.rules) {
+    for (const std::size_t source :
+         bound.field == index_of(field) ? bound.sources : std::vector<std::size_t>()) {
+      if (const auto written = std::ranges::find(layout.fields, name_key(plan.sources[source]), name_key);
+          written != layout.fields.end()) {
+        return *written;
+      }
+    }
+  }
+  return "";
+}
+
 bool ReadFeed::has_own_rule(Field field) const {
-  return std::ranges::count(options.own.fields, name_of(field), &FieldRule::name) > 0;
+  return std::ranges::any_of(options.own.fields, [&](const FieldRule& rule) {
+    const bool is_only_picked =
+        field == Field::price && rule.is_from_console && (!rule.factor || rule.factor->numerator == 1);
+    return rule.name == name_of(field) && !is_only_picked;
+  });
 }
 
 std::string price_source_of(const Plan& plan, const Layout& layout) {
@@ -44,11 +61,13 @@ Doubt make_doubt(std::string_view kind, std::string_view subject, std::string wh
 }
 
 Remedy ignoring(const std::string& field) {
-  return {in_quotes(field) + " does not matter", "feed.ignore", fmt::format("[{}]", in_quotes(field))};
+  return remedy_by(in_quotes(field) + " does not matter", "feed.ignore",
+                   fmt::format("[{}]", in_quotes(field)));
 }
 
 Remedy filtering(std::string words, const std::string& source, std::string_view test) {
-  return {std::move(words), "filter", fmt::format("[{{ source = {}, {} }}]", in_quotes(source), test)};
+  return remedy_by(std::move(words), "filter",
+                   fmt::format("[{{ source = {}, {} }}]", in_quotes(source), test));
 }
 
 Doubt doubt_about_field(std::string_view kind, const std::string& field, std::string what,

@@ -44,7 +44,10 @@ struct ReadFeed {
   /// Whether the shop is online, and its feed did not have this field then.
   bool is_new(std::string_view field) const;
 
-  /// Whether the shop's own settings say how to read that standard field.
+  /// The name in the feed that a standard field is read from; empty when the feed has none.
+  std::string source_of(Field field) const;
+  /// Whether the shop's own settings say how to read that standard field. A source that was only picked from
+  /// the console's list says nothing yet about its values.
   bool has_own_rule(Field field) const;
 
   std::string price_source() const { return price_source_of(plan, layout); }
@@ -67,6 +70,10 @@ Doubt make_doubt(std::string_view kind, std::string_view subject, std::string wh
 /// Makes a doubt about a field. Its advice ends with the line that says the field does not matter.
 Doubt doubt_about_field(std::string_view kind, const std::string& field, std::string what,
                         std::string_view advice, std::vector<Remedy> remedies);
+/// A remedy that sets one key.
+inline Remedy remedy_by(std::string words, const std::string& key, std::string toml) {
+  return {std::move(words), {{key, std::move(toml)}}};
+}
 /// The remedy that says a field does not matter.
 Remedy ignoring(const std::string& field);
 /// The remedy that takes only the records whose source passes a test, such as `equals = "yes"`.

@@ -70,15 +70,15 @@ void add_doubt_about_pages(const ReadFeed& feed, std::vector<Doubt>& doubts) {
     signs.push_back(fmt::format("that is a page size of {}", feed.plan.preset));
   }
   if (!signs.empty()) {
-    doubts.push_back(
-        make_doubt("pages", "",
-                   fmt::format("The feed may be one page of several: it has {}, and {}.",
-                               counted(records, "record"), listed(signs, 4)),
-                   fmt::format("If it is, set page_parameter under [download] to the name that numbers the "
-                               "pages, such as \"page\". If it is whole, set ignore = [{}] under [feed].",
-                               fmt::join(names, ", ")),
-                   {{R"(It has pages, numbered by "page")", "download.page_parameter", in_quotes("page")},
-                    {"It is whole", "feed.ignore", fmt::format("[{}]", fmt::join(names, ", "))}}));
+    doubts.push_back(make_doubt(
+        "pages", "",
+        fmt::format("The feed may be one page of several: it has {}, and {}.", counted(records, "record"),
+                    listed(signs, 4)),
+        fmt::format("If it is, set page_parameter under [download] to the name that numbers the "
+                    "pages, such as \"page\". If it is whole, set ignore = [{}] under [feed].",
+                    fmt::join(names, ", ")),
+        {remedy_by(R"(It has pages, numbered by "page")", "download.page_parameter", in_quotes("page")),
+         remedy_by("It is whole", "feed.ignore", fmt::format("[{}]", fmt::join(names, ", ")))}));
   }
 }
 
@@ -120,7 +120,7 @@ bool looks_like_offers(const Envelope& envelope, const std::string& group,
 }
 
 Remedy reading_only(const std::string& list) {
-  return {"Read only " + in_quotes(list), "feed.record", in_quotes(list)};
+  return remedy_by("Read only " + in_quotes(list), "feed.record", in_quotes(list));
 }
 
 void add_doubts_about_other_lists(const ReadFeed& feed, std::vector<Doubt>& doubts) {
@@ -170,7 +170,7 @@ void add_doubts_about_merged_lists(const ReadFeed& feed, std::vector<Doubt>& dou
               "To leave them out, set record = {} under [feed]. To read all lists, set record = {} there.",
               in_quotes(*usual), in_quotes(feed.layout.record_path.front())),
           {reading_only(*usual),
-           {"Read all lists", "feed.record", in_quotes(feed.layout.record_path.front())}}));
+           remedy_by("Read all lists", "feed.record", in_quotes(feed.layout.record_path.front()))}));
     }
   }
 }

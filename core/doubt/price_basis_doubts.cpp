@@ -91,40 +91,78 @@ std::string sign_of_cents(const ReadFeed& feed) {
              : "";
 }
 
+/// A rate that the prices bear out, or else Europe's usual ones.
+std::vector<Remedy> ways_to_add_vat(std::optional<double> rate) {
+  std::vector<Remedy> remedies;
+  for (const double percent : rate ? std::vector{*rate} : std::vector<double>{19, 20, 21, 22, 23, 25}) {
+    remedies.push_back(remedy_by(fmt::format("Add {:g}% VAT", percent), "fields.add_vat_percent",
+                                 fmt::format("{{ value = {:g} }}", percent)));
+  }
+  return remedies;
+}
+
+std::string in_cents(const std::string& source) {
+  return fmt::format("{{ from = {}, multiply = 0.01 }}", in_quotes(source));
+}
+
+std::vector<Remedy> ways_to_read_cents(const ReadFeed& feed) {
+  const Remedy prices = remedy_by("They are in cents", "fields.price", in_cents(feed.price_source()));
+  const std::string shipping = feed.source_of(Field::shipping);
+  if (shipping.empty()) {
+    return {prices};
+  }
+  Remedy both{"They are in cents, and so is the shipping", prices.settings};
+  both.settings["fields.shipping"] = in_cents(shipping);
+  return {both, {"They are in cents, and the shipping is not", prices.settings}};
+}
+
 }  // namespace
 
 void add_price_basis_doubts(const ReadFeed& feed, bool has_gross_field, std::vector<Doubt>& doubts) {
   const std::string source = in_quotes(feed.price_source());
-  const auto add = [&](std::string_view kind, std::string_view suspected, const std::string& stated,
-                       const std::string& inferred, std::string_view advice, const Remedy& remedy) {
-    if (const std::string& sign = stated.empty() ? inferred : stated; !sign.empty()) {
+  struct Suspected {
+    std::string_view kind;
+    std::string_view words;
+    std::string_view otherwise;  ///< What the operator says if it is not so.
+  };
+  const auto add = [&](const Suspected& suspected, const std::string& stated, const std::string& inferred,
+                       std::string_view advice, std::vector<Remedy> remedies) {
+    const std::string& sign = stated.empty() ? inferred : stated;
+    const std::string subject = fmt::format("whether {} is {}", feed.price_source(), suspected.words);
+    if (!sign.empty() && !feed.survey.ignores(subject)) {
+      remedies.push_back({std::string(suspected.otherwise), ignoring(subject).settings});
       doubts.push_back(
-          make_doubt(kind, feed.price_source(),
+          make_doubt(suspected.kind, feed.price_source(),
                      fmt::format("The prices in {}, such as {}, may be {}: {}.", source,
-                                 feed.survey.prices.examples(), suspected, sign),
+                                 feed.survey.prices.examples(), suspected.words, sign),
                      fmt::format("If they are, {}. If not, set price = {} there.", advice, source),
-                     {remedy, {"They are what customers pay", "fields.price", source}}));
+                     std::move(remedies)));
       doubts.back().is_statistical = stated.empty();
     }
   };
-  const double rate = feed.survey.prices.vat_rate_that_rounds().value_or(21);
-  add("net", "without VAT",
+  const auto rate = feed.survey.prices.vat_rate_that_rounds();
+  add({"net", "without VAT", "They have VAT already"},
       has_gross_field                   ? ""
       : !feed.survey.net_remark.empty() ? "a row says " + in_quotes(feed.survey.net_remark)
                                         : statement(feed, says_net),
       has_gross_field ? "" : sign_of_net_prices(feed),
       fmt::format("set add_vat_percent = {{ value = {:g} }} under [fields], with the shop's VAT rate or the "
                   "field that has it",
-                  rate),
-      {fmt::format("Add {:g}% VAT", rate), "fields.add_vat_percent",
-       fmt::format("{{ value = {:g} }}", rate)});
+                  rate.value_or(21)),
+      ways_to_add_vat(rate));
   if (feed.plan.gives(Field::add_vat_percent) && names_gross_price(feed.price_source())) {
-    add("gross", "with VAT already", "its name says so, yet add_vat_percent is set", "",
-        "take add_vat_percent out of [fields]", {"Add no VAT", "fields.add_vat_percent", in_quotes("")});
+    add({"gross", "with VAT already", "They lack VAT, so go on adding it"},
+        "its name says so, yet add_vat_percent is set", "", "take add_vat_percent out of [fields]",
+        {remedy_by("They have VAT, so add none", "fields.add_vat_percent", in_quotes(""))});
   }
-  add("cents", "in cents", statement(feed, says_cents), sign_of_cents(feed),
-      fmt::format("set price = {{ from = {}, multiply = 0.01 }} under [fields]", source),
-      {"They are in cents", "fields.price", fmt::format("{{ from = {}, multiply = 0.01 }}", source)});
+  const auto is_multiplied = [](const BoundRule& bound) {
+    return bound.is_own && bound.field == index_of(Field::price) && bound.rule->factor;
+  };
+  if (std::ranges::none_of(feed.plan.rules, is_multiplied)) {
+    add({"cents", "in cents", "They are not in cents"}, statement(feed, says_cents), sign_of_cents(feed),
+        fmt::format("set price = {} under [fields]", in_cents(feed.price_source())),
+        ways_to_read_cents(feed));
+  }
 }
 
 }  // namespace pricefeed

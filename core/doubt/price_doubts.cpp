@@ -109,7 +109,7 @@ std::optional<Doubt> doubt_about_variants(const ReadFeed& feed, const UnreadFiel
                   in_quotes(field.name),
                   field.stand_in.empty() ? field.comparison.examples : printable(field.stand_in)),
       fmt::format("To publish the variants, set record = {} under [feed].", in_quotes(variant)),
-      {{"Publish the variants", "feed.record", in_quotes(variant)}});
+      {remedy_by("Publish the variants", "feed.record", in_quotes(variant))});
 }
 
 /// Whether it says how much is taken off, and not what is left. Set as the sale price, a discount of 10 would
@@ -136,8 +136,8 @@ std::optional<Doubt> doubt_about_amounts(const ReadFeed& feed, const UnreadField
                     in_quotes(feed.price_source()), in_quotes(field.name), printable(field.stand_in)),
         fmt::format("If that is their price, set price = [{}, {}] under [fields].",
                     in_quotes(feed.price_source()), in_quotes(field.name)),
-        {{"That is their price", "fields.price",
-          fmt::format("[{}, {}]", in_quotes(feed.price_source()), in_quotes(field.name))}});
+        {remedy_by("That is their price", "fields.price",
+                   fmt::format("[{}, {}]", in_quotes(feed.price_source()), in_quotes(field.name)))});
     doubt.is_statistical = true;
     return doubt;
   }
@@ -150,16 +150,23 @@ std::optional<Doubt> doubt_about_amounts(const ReadFeed& feed, const UnreadField
   const char* reading = suspicion == Suspicion::gross ? "the price with VAT" : "a sale price";
   std::string advice = fmt::format("If it is, set {} = {} under [fields].", name_of(settled_by), name);
   std::vector<Remedy> remedies{
-      {name + (suspicion == Suspicion::sale ? " is the sale price" : " is the price"),
-       fmt::format("fields.{}", name_of(settled_by)), name}};
+      remedy_by(name + (suspicion == Suspicion::sale ? " is the sale price" : " is the price"),
+                fmt::format("fields.{}", name_of(settled_by)), name)};
   if (is_discount(field)) {
     remedies.clear();
     reading = "a discount that the price does not show yet";
     advice = "If it is a percentage or an amount off, ask the shop for a field with the reduced price.";
+  } else if (suspicion == Suspicion::gross && !feed.source_of(Field::sale_price).empty()) {
+    // That sale price may lack VAT too.
+    Remedy without_sales{name + " is the price, and sale prices are left out", remedies.front().settings};
+    without_sales.settings["fields.sale_price"] = in_quotes("");
+    remedies.front().words += ", and the sale price has VAT too";
+    remedies.push_back(without_sales);
+    advice += " If the sale price lacks VAT too, set add_vat_percent there instead.";
   } else if (suspicion == Suspicion::retail) {
     reading = "the price that customers pay";
     advice += fmt::format(" If it is a former price, set regular_price = {} there.", name);
-    remedies.push_back({name + " is a former price", "fields.regular_price", name});
+    remedies.push_back(remedy_by(name + " is a former price", "fields.regular_price", name));
   }
   Doubt doubt = doubt_about_field(
       "price", field.name,
@@ -187,7 +194,7 @@ std::optional<Doubt> doubt_about_price_kinds(const ReadFeed& feed, const UnreadF
       return in_quotes(fmt::format("{}[{}='{}']", source, field.name.substr(source.size() + 1), kind));
     };
     for (const auto& [kind, count] : field.values) {
-      remedies.push_back({in_quotes(kind) + " is the price", "fields.price", path_of(kind)});
+      remedies.push_back(remedy_by(in_quotes(kind) + " is the price", "fields.price", path_of(kind)));
     }
     return doubt_about_field(
         "kinds", field.name,

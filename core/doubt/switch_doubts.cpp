@@ -138,7 +138,9 @@ void add_switch_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
         fmt::format(
             "If those are not for sale, set filter = {{ source = {}, {} }} at the top of the shop's file.",
             in_quotes(field.name), test),
-        {filtering(not_for_sale, field.name, test)}));
+        {filtering(test.starts_with("not_") ? not_for_sale
+                                            : "Take only the records with " + test.substr(test.find('[')),
+                   field.name, test)}));
     doubts.back().is_statistical = !is_evident;
   }
 }

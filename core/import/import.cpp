@@ -5,17 +5,39 @@
 #include <fmt/core.h>
 
 #include "import/stages.hpp"
+#include "model/request_error.hpp"
 #include "os/log.hpp"
 #include "store/fault.hpp"
+#include "store/shop_edits.hpp"
 #include "store/version_stager.hpp"
 
 namespace pricefeed {
 namespace {
 
+/// Whether the console has edited the shop since the job's settings were read. An edit that comes after this
+/// look is imported after this job, which holds the feed's lock.
+bool has_outdated_settings(ImportJob& job) {
+  const bool maps_records = !std::holds_alternative<from::Nothing>(job.request.start) &&
+                            !std::holds_alternative<from::PastRun>(job.request.start);
+  if (job.options.dry_run || !maps_records) {
+    return false;
+  }
+  job.lock();
+  return digest_of(ShopEdits(job.store).of(job.feed().key)) != job.shop.edits_digest;
+}
+
 //  source -> checksum -> split -> parse and map -> diff -> match -> guards -> one transaction
 //  \______________________ prepare ____________________/   \___ judge ___/    \___ commit __/
 Report take_through_stages(ImportJob& job) {
   PreparedImport import = prepare(job);
+  if (has_outdated_settings(job)) {
+    const std::string why =
+        "The shop's settings have just been edited in the console, so this import changed nothing. Try it "
+        "again.";
+    return job.request.extent() == Extent::delta
+               ? throw RequestError(why)
+               : refused(job.shop.id, job.now, {Code::settings_invalid, why});
+  }
   judge(job, import);
   if (!job.options.dry_run && (!job.request.may_commit || job.request.may_commit(import.report))) {
     commit(job, import);

@@ -258,6 +258,9 @@ class Explainer {
     if (waiting_ == nullptr || waiting_->status != Status::usable) {
       return waiting_ != nullptr ? " " + unusable(*waiting_).message : "";
     }
+    if (std::ranges::count(known_.status.held->reasons, Code::price_jump, &Reason::code) > 0) {
+      return "";  // An approval of that guard publishes the jumps.
+    }
     const Offer& offer = waiting_->offer;
     const PriceBaseline baseline =
         history_.empty() ? PriceBaseline{}

@@ -49,7 +49,7 @@ std::vector<FeedQuality> feed_qualities(Store& store, const Settings& settings, 
   std::vector<FeedQuality> qualities;
   for (const std::string& id : shop.empty() ? known_shops(store, settings) : std::set{shop}) {
     const FeedState feed = store.feeds().state_of(id);
-    if (id == catalog_id || (shop.empty() && !settings.has_file(id) && feed.offers == 0)) {
+    if (id == catalog_id || (shop.empty() && !settings.has_settings(id) && feed.offers == 0)) {
       continue;
     }
     const ShopPointer own = settings.find(id);

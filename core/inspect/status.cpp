@@ -83,7 +83,7 @@ std::set<std::string> known_shops(Store& store, const Settings& settings) {
 
 bool is_known(Store& store, const Settings& settings, const std::string& shop) {
   const auto stored = store.feeds().find(shop);
-  return settings.has_file(shop) || (stored && !stored->is_free);
+  return settings.has_settings(shop) || (stored && !stored->is_free);
 }
 
 void require_known(Store& store, const Settings& settings, const std::string& shop) {
@@ -143,7 +143,7 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
   if (const auto error = settings.invalid.find(shop); error != settings.invalid.end()) {
     status.settings_error = error->second;
   }
-  status.state = !settings.has_file(shop) && !(shop == catalog_id && settings.site.grows_catalog())
+  status.state = !settings.has_settings(shop) && !(shop == catalog_id && settings.site.grows_catalog())
                      ? State::no_file
                  : !status.settings_error.empty() ? State::invalid
                  : feed.paused                    ? State::paused

@@ -58,6 +58,7 @@ struct FieldRule {
   std::optional<Factor> factor{};
   std::string origin{};   ///< "file:line"
   std::string written{};  ///< As TOML, unless it only names sources.
+  bool is_from_console = false;
 };
 
 struct Condition {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <exception>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -39,8 +40,8 @@ std::string line_in_words(std::int64_t line, std::string_view part);
 /// A change of a shop's settings that would settle a doubt.
 struct Remedy {
   std::string words;  ///< What the operator says by choosing it.
-  std::string key;
-  std::string toml;  ///< The new value. For `filter` and `feed.ignore` it is a list of what to add.
+  /// New values as TOML, by key. For `filter` and `feed.ignore` it is a list of what to add.
+  std::map<std::string, std::string> settings;
 };
 
 /// Why an import was not accepted.

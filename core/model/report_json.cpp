@@ -54,7 +54,7 @@ std::vector<Reason> reasons_from(const json& list) {
                        reason.value("hint", ""),
                        reason.value("topic", "")});
     for (const json& remedy : reason.value("remedies", json::array())) {
-      reasons.back().remedies.push_back({remedy.at("words"), remedy.at("key"), remedy.at("toml")});
+      reasons.back().remedies.push_back({remedy.at("words"), remedy.at("settings")});
     }
   }
   return reasons;
@@ -96,7 +96,10 @@ std::string stored_reason_json(const Reason& reason) {
   }
   if (!reason.remedies.empty()) {
     object.list("remedies", reason.remedies, [](const Remedy& remedy) {
-      return JsonObject().text("words", remedy.words).text("key", remedy.key).text("toml", remedy.toml).str();
+      return JsonObject()
+          .text("words", remedy.words)
+          .raw("settings", json(remedy.settings).dump(-1, ' ', false, json::error_handler_t::replace))
+          .str();
     });
   }
   return (reason.hint.empty() ? object : object.text("hint", reason.hint)).str();

@@ -59,6 +59,11 @@ void survey(Check& check, const Download& fetched, const ShopSettings& shop, std
       recognise(shop.mapping, FeedNames(layout.fields, layout.signs, layout.format, shop.mapping.country))
           .reading;
   check.preset = reading.preset->name;
+  for (const ChosenRule& chosen : reading.rules) {
+    if (!chosen.rule->written.empty()) {
+      check.conversions.try_emplace(chosen.rule->name, chosen.rule->written);
+    }
+  }
   std::optional<Plan> plan;
   as_far_as_it_goes([&] { plan = make_plan(shop.mapping, layout); });
 
@@ -88,9 +93,10 @@ ShopSettings settings_to_check_with(const Settings& settings, const std::string&
 std::optional<Download> newest_kept_feed(Store& store, const std::string& shop) {
   const FeedState feed = store.feeds().state_of(shop);
   const Verdict newest = store.feeds().verdict(feed.key).value_or(Verdict{});
-  const AcceptedFile kept = feed.accepted && newest.report.outcome != Outcome::held
-                                ? *feed.accepted
-                                : AcceptedFile{newest.checksum, newest.charset};
+  const bool has_fields = newest.report.outcome == Outcome::held ||
+                          std::ranges::count(newest.report.reasons, Code::field_missing, &Reason::code) > 0;
+  const AcceptedFile kept =
+      feed.accepted && !has_fields ? *feed.accepted : AcceptedFile{newest.checksum, newest.charset};
   auto file = store.folder().open_kept(shop, kept.checksum);
   const std::int64_t size = file ? file->status().st_size : 0;
   return file ? std::optional(Download{FeedFile{std::move(*file), size, kept.checksum}, {}, kept.charset})

@@ -32,6 +32,8 @@ struct Check {
   /// For a feed without ids: fields that are filled and differ in every record, the best first.
   std::vector<std::string> id_candidates{};
   std::vector<FieldProposal> proposals{};
+  std::map<std::string, std::string>
+      conversions{};  ///< The rules that do more than name a source, as TOML by field.
 };
 
 /// A shop's, or with an empty id those of one that is yet to be added.
@@ -43,7 +45,7 @@ using FeedToCheck = std::variant<from::Source, File, Download>;
 /// Reads a feed as the shop's, and changes nothing. The report is that of a dry run against `store`.
 Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options, FeedToCheck feed = {});
 
-/// The shop's held file, or else its last accepted one, or else its newest.
+/// The shop's newest file, unless that is broken and there is an accepted one.
 std::optional<Download> newest_kept_feed(Store& store, const std::string& shop);
 /// The fields of that file, without a report.
 Check survey_kept_file(Store& store, const ShopSettings& shop);

@@ -107,9 +107,15 @@ std::vector<NewShop> read_new_shops(const std::filesystem::path& list) {
 ShopSettings settings_for(const NewShop& new_shop, const Settings& settings) {
   check_shop_id(new_shop.id);
   const fs::path file = settings.shops_folder() / (new_shop.id + ".toml");
-  if (settings.has_file(new_shop.id)) {
+  if (settings.has_settings(new_shop.id)) {
     throw RequestError("{} exists already, and is left as it is.",
                        fs::exists(file) ? file.string() : "The shop " + new_shop.id);
+  }
+  if (!settings.edits_of(new_shop.id).empty()) {
+    throw RequestError(
+        "An earlier shop with the id {0} has left settings that were made in the console. Take them back "
+        "with `pricefeed config {0} --reset`.",
+        new_shop.id);
   }
   return read_shop(new_shop.id, parse_settings(own_lines(new_shop), {file, settings.file.parent_path()}),
                    settings.site.defaults);

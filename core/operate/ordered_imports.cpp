@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "model/request_error.hpp"
+#include "operate/shop_editing.hpp"
 #include "operate/shop_overrides.hpp"
 #include "store/pruning.hpp"
 
@@ -57,8 +58,11 @@ Report import_on_request(Store& store, const ShopSettings& shop, const ImportOpt
 
 Report remove_shop(Store& store, const Settings& settings, const std::string& shop,
                    const ImportOptions& options) {
-  if (settings.has_file(shop)) {
+  if (settings.has_settings(shop)) {
     set_paused(store, shop, true, options.by, options.clock());
+  } else if (!settings.edits_of(shop).empty()) {  // They would apply to whoever gets its id next.
+    ShopEditor editor(store, settings, shop);
+    editor.save(editor.changes_back_to(0), editor.last_edit(), options.by, options.clock());
   }
   return run_import(store, settings_or_defaults(settings, shop), {from::Nothing{}, Approval{Action::remove}},
                     options);

@@ -57,31 +57,30 @@ ShopSettings ShopEditor::settings_after(const SettingChanges& changes) const {
 }
 
 std::string ShopEditor::change_to(const std::string& key, const std::string& toml) const {
+  check_editable(key);
   const auto file = read_shop_file(settings_, shop_);
-  const Setting* in_file = file ? setting_at(*file, key) : nullptr;
+  if (file && key == "url") {
+    throw SettingsError("The address of a shop that has a file is set in that file.");
+  }
+  const Setting* in_file = file && !is_additive(key) ? setting_at(*file, key) : nullptr;
   return in_file == nullptr           ? toml
          : toml.empty()               ? std::string(unset_value)
          : toml == in_file->to_toml() ? ""
                                       : toml;
 }
 
-SettingChanges ShopEditor::changes_for(const Remedy& remedy, SettingChanges changes) const {
-  if (remedy.key != "filter" && remedy.key != "feed.ignore") {
-    changes[remedy.key] = change_to(remedy.key, remedy.toml);
-    return changes;
+SettingChanges ShopEditor::changes_for(const SettingChanges& remedy, SettingChanges changes) const {
+  for (const auto& [key, toml] : remedy) {
+    const std::string so_far = changes.contains(key)  ? changes.at(key)
+                               : edits_.contains(key) ? edits_.at(key).toml
+                                                      : "";
+    const auto items_of = [&name = key](const std::string& list) {
+      return joined(parse_value(name, list, "console").as_list(), ", ", std::mem_fn(&Setting::to_toml));
+    };
+    changes[key] = change_to(key, is_additive(key) && !so_far.empty()
+                                      ? fmt::format("[{}, {}]", items_of(so_far), items_of(toml))
+                                      : toml);
   }
-  std::vector<std::string> items;
-  const auto add = [&](const Setting& list) {
-    std::ranges::transform(list.as_list(), std::back_inserter(items), &Setting::to_toml);
-  };
-  if (const Setting now = table(changes);
-      remedy.key == "feed.ignore") {  // The shop's list replaces the site's.
-    std::ranges::transform(settings_after(changes).mapping.ignore, std::back_inserter(items), json_string);
-  } else if (const Setting* filter = now.find("filter")) {
-    add(*filter);
-  }
-  add(parse_value(remedy.key, remedy.toml, "console"));
-  changes[remedy.key] = "[" + joined(items, ", ", std::identity()) + "]";
   return changes;
 }
 
@@ -103,8 +102,9 @@ void ShopEditor::save(const SettingChanges& changes, std::int64_t seen_edit, con
   if (changes.empty()) {
     throw RequestError("That would change none of the settings of {}.", shop_);
   }
-  // Taking all edits back must work whatever is wrong. A shop without a file is then gone.
-  if (changes != changes_back_to(0)) {
+  // Edits can be taken back whatever is wrong. A shop without a file is gone when all are.
+  if (std::ranges::any_of(changes, [](const auto& change) { return !change.second.empty(); }) ||
+      (!has_file() && changes != changes_back_to(0))) {
     settings_after(changes);
   }
   Transaction transaction = store_.write(Store::Durability::full);

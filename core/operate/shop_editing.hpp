@@ -7,7 +7,8 @@ namespace pricefeed {
 
 // Editing a shop's settings in the state, where the console keeps them.
 
-/// The ReadEdits of a command. A database that cannot be opened has none: nothing can be imported into it.
+/// The ReadEdits of a command. A database that cannot be opened gives none. No import commits without its
+/// edits.
 std::map<std::string, Edits> read_stored_edits(const std::filesystem::path& state_dir);
 
 /// A shop's settings as they are stored now, and what changes would make of them.
@@ -26,8 +27,8 @@ class ShopEditor {
 
   /// The change that leaves a key with that value, or with none when it is empty.
   std::string change_to(const std::string& key, const std::string& toml) const;
-  /// Those changes, and the remedy on top of them.
-  SettingChanges changes_for(const Remedy& remedy, SettingChanges changes = {}) const;
+  /// Those changes, and a remedy's on top of them.
+  SettingChanges changes_for(const SettingChanges& remedy, SettingChanges changes = {}) const;
   /// The changes that put back what the console had set before that edit. 0 takes back all.
   SettingChanges changes_back_to(std::int64_t edit) const;
 

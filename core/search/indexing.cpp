@@ -89,9 +89,9 @@ bool extend_search_index(Store& store, const Settings& settings, const std::stop
       SearchIndex::discard(store.folder());
     }
     return false;
-  } catch (const DatabaseFault&) {  // If it is the index that is damaged, a new one mends it.
+  } catch (const DatabaseFault&) {  // If it is the main database that is damaged, its own alert says so.
     SearchIndex::discard(store.folder());
-    throw;
+    throw std::runtime_error("it met damage, and builds its index anew");
   }
 }
 

@@ -107,7 +107,9 @@ class Search {
       }
       const bool is_indexed = stamps[files.feed()] == files.stamp();
       const std::int64_t size = is_indexed ? 0 : files.size(store_) + bytes_for_opening;
-      if (is_indexed || (request_.is_quick && size > left)) {  // The shop's last file is better than none.
+      // Where there is no time to read the files, what the index has of the earlier ones is better than
+      // nothing.
+      if (is_indexed || (request_.is_quick && size > left)) {
         result_.is_partial = result_.is_partial || stamps[files.feed()] == 0;
         indexed_files_.insert(files.feed());
         continue;

@@ -4,6 +4,7 @@
 #include "inspect/source_records.hpp"
 #include "os/worker.hpp"
 #include "store/findable_records.hpp"
+#include "store/supplements.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {
@@ -38,6 +39,10 @@ std::int64_t UnstoredFiles::size(Store& store) const {
   std::int64_t bytes = 0;
   for (const Kept& kept : files_) {
     const auto file = store.folder().open_kept(shop_->id, kept.checksum);
+    bytes += file ? file->status().st_size : 0;
+  }
+  for (const SupplementState& supplement : Supplements(store).of(feed_)) {
+    const auto file = store.folder().open_kept(shop_->id, supplement.checksum);
     bytes += file ? file->status().st_size : 0;
   }
   return bytes;

@@ -51,6 +51,23 @@ void put_in(Setting& root, const std::string& key, Setting value) {
       .items.push_back(std::move(value));
 }
 
+/// A list of the file's items, and then the console's.
+Setting added_to(const Setting* in_file, Setting added, const SiteSettings& site) {
+  std::vector<Setting> items;
+  if (in_file != nullptr) {
+    std::ranges::copy(in_file->as_list(), std::back_inserter(items));
+  } else if (added.key == "feed.ignore") {  // A shop's list replaces the site's.
+    for (const std::string& name : site.defaults.mapping.ignore) {
+      items.push_back(
+          {Setting::Type::text, added.name, added.key, name, {}, std::make_shared<const SettingsFile>()});
+    }
+  }
+  std::ranges::copy(added.as_list(), std::back_inserter(items));
+  added.type = Setting::Type::list;
+  added.items = std::move(items);
+  return added;
+}
+
 }  // namespace
 
 const Setting* setting_at(const Setting& table, std::string_view key) {
@@ -60,6 +77,12 @@ const Setting* setting_at(const Setting& table, std::string_view key) {
 }
 
 Setting parse_value(const std::string& key, const std::string& toml, const std::string& origin) {
+  // Each dot in a key nests a table, and the parser has no limit on those.
+  constexpr std::ptrdiff_t most_dots = 2000;
+  if (std::ranges::count(toml, '.') > most_dots) {
+    throw SettingsError("{}: {} is too long for the console. It belongs in the shop's file.", origin,
+                        printable(key));
+  }
   const auto [table, name] = table_and_name(key);
   const std::string dotted = table.empty() ? toml_key(name) : toml_key(table) + "." + toml_key(name);
   const Setting root = parse_settings(dotted + " = " + toml, {origin, "", true});
@@ -76,17 +99,40 @@ std::string origin_of(const EditedValue& value, const cctz::time_zone& zone) {
              : fmt::format("console, by {} on {}", printable(value.who), local_text(value.time, zone));
 }
 
-void lay_over(Setting& table, const Edits& edits, const SiteSettings& site) {
+void check_editable(const std::string& key) {
+  if (std::ranges::count(editable_keys, key) == 0 && (!key.starts_with("fields.") || key == "fields.extra")) {
+    throw SettingsError("{} can be set only in the shop's file.", printable(key));
+  }
+}
+
+Hash digest_of(const Edits& edits) {
+  Hash digest = 0;
   for (const auto& [key, value] : edits) {
-    const std::string origin = origin_of(value, site.zone());
-    if (std::ranges::count(editable_keys, key) == 0 &&
-        (!key.starts_with("fields.") || key == "fields.extra")) {
-      throw SettingsError("{}: {} can be set only in the shop's file.", origin, printable(key));
+    digest = hash_of(key, hash_of(value.toml, digest));
+  }
+  return digest;
+}
+
+void lay_over(Setting& table, const Edits& edits, const SiteSettings& site) {
+  for (const auto& [key, edit] : edits) {
+    check_editable(key);
+    const Setting* in_file = setting_at(table, key);
+    if (edit.toml == unset_value) {
+      take_out(table, in_file);
+      continue;
     }
-    take_out(table, setting_at(table, key));
-    if (value.toml != unset_value) {
-      put_in(table, key, parse_value(key, value.toml, origin));
+    const bool replaces = in_file != nullptr && !is_additive(key);
+    Setting value =
+        parse_value(key, edit.toml,
+                    origin_of(edit, site.zone()) +
+                        (replaces ? fmt::format(", in the place of {}:{}",
+                                                in_file->file->path.filename().string(), in_file->line)
+                                  : ""));
+    if (is_additive(key)) {
+      value = added_to(in_file, std::move(value), site);
     }
+    take_out(table, in_file);
+    put_in(table, key, std::move(value));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "memory/hash.hpp"
 #include "model/override.hpp"
 #include "settings/site_settings.hpp"
 
@@ -33,6 +34,17 @@ inline constexpr auto editable_keys = std::to_array<std::string_view>(
     {"url", "name", "contact", "currency", "country", "feed.preset", "feed.record", "feed.member",
      "feed.sheet", "feed.delimiter", "feed.encoding", "feed.decimal_mark", "feed.ignore",
      "download.page_parameter", "filter", "rules"});
+
+/// Throws a SettingsError unless the console may set that key.
+void check_editable(const std::string& key);
+
+/// Whether the console's value is a list of what it adds to the file's, and not one that replaces it.
+inline bool is_additive(std::string_view key) {
+  return key == "filter" || key == "rules" || key == "feed.ignore";
+}
+
+/// Differs when any value differs. It is 0 for no edits.
+Hash digest_of(const Edits& edits);
 
 /// The setting that such a key names in a shop's table; null when there is none.
 const Setting* setting_at(const Setting& table, std::string_view key);

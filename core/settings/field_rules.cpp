@@ -116,7 +116,7 @@ void check_rule(const Setting& table, FieldRule& rule) {
 }
 
 FieldRule read_rule(const Setting& setting, const std::string& name) {
-  FieldRule rule{.name = name, .origin = setting.origin()};
+  FieldRule rule{.name = name, .origin = setting.origin(), .is_from_console = setting.file->is_console};
   if (setting.type != Setting::Type::table) {
     if (setting.type != Setting::Type::text && setting.type != Setting::Type::list) {
       setting.refuse(

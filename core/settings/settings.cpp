@@ -87,7 +87,9 @@ void read_shops(Settings& settings, const ReadEdits& read_edits) {
       auto file =
           path.empty() ? std::nullopt : std::optional(read_settings(path, settings.file.parent_path()));
       const Setting table = edited_table(std::move(file), settings.edits_of(id), settings.site);
-      settings.shops[id] = std::make_shared<const ShopSettings>(read_edited_shop(id, table, settings.site));
+      ShopSettings shop = read_edited_shop(id, table, settings.site);
+      shop.edits_digest = digest_of(settings.edits_of(id));
+      settings.shops[id] = std::make_shared<const ShopSettings>(std::move(shop));
     } catch (const SettingsError& error) {
       settings.invalid[id == catalog_id ? path.filename().string() : id] = error.what();
     }
@@ -180,6 +182,14 @@ ShopSettings read_edited_shop(const std::string& id, const Setting& table, const
       origin += field.file->is_console
                     ? fmt::format("{}{}: {}", origin.empty() ? "" : "; ", field.name, field.origin())
                     : "";
+    }
+  }
+  for (const std::string_view key : editable_keys) {
+    const Setting* list = is_additive(key) ? setting_at(table, key) : nullptr;
+    if (list != nullptr && list->file->is_console && !list->items.empty() && list->items.front().line > 0 &&
+        !list->items.front().file->is_console) {
+      shop.origins[std::string(key)] =
+          fmt::format("{}; then {}", list->items.front().origin(), list->origin());
     }
   }
   return shop;

@@ -37,7 +37,8 @@ struct Settings {
   /// Throws a SettingsError where `find` gives null.
   ShopPointer at(const std::string& id) const;
 
-  bool has_file(const std::string& id) const { return find(id) || invalid.contains(id); }
+  /// Whether the shop has settings, valid or not, in a file or from the console.
+  bool has_settings(const std::string& id) const { return find(id) || invalid.contains(id); }
   std::filesystem::path shops_folder() const { return file.parent_path() / "shops"; }
   /// What the console has set for that shop.
   Edits edits_of(const std::string& id) const { return edits.contains(id) ? edits.at(id) : Edits(); }

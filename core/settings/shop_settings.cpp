@@ -152,7 +152,7 @@ Options shared_options(ShopSettings& shop) {
       {"currency", bind::text(shop.mapping.currency, bind::currency_code),
        "The currency where the feed names none. A feed that leaves it in [doubt](feeds.md#doubts) is held."},
       {"country", bind::text(shop.mapping.country, country_code),
-       "Whose shipping cost counts; of several, the cheapest. Unset, every country counts."},
+       "The country whose shipping cost counts. Unset, the cheapest to any country does."},
       {"expire_after", bind::duration(shop.expire_after, 1s),
        "Offers that no import has confirmed for so long go offline."},
       {"price_grace", bind::duration(shop.price_grace),

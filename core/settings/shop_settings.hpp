@@ -50,6 +50,7 @@ struct ShopSettings {
 
   /// A hash of the part of them that makes offers of records.
   Hash reading_fingerprint = 0;
+  Hash edits_digest = 0;  ///< Of the console's edits that these settings were read with.
   Origins origins;
 
   bool is_catalog() const { return mapping.is_catalog; }

@@ -17,7 +17,8 @@ struct UnstoredRecord {
   FeedKey feed = 0;
   std::string id;  ///< Empty when it has none.
   std::string title;
-  std::string state;  ///< "skipped", "filtered", "held" or "rejected"
+  std::string
+      state;  ///< "skipped", "filtered", "held", "rejected", or "not imported" under the present settings
 };
 
 /// An FTS5 index from search terms to versions and unstored records. It is a database of its own, so writing

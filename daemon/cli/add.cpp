@@ -37,7 +37,7 @@ void check_all(std::vector<Application>& applications, const Settings& settings)
       if (!ids.insert(id).second) {
         throw RequestError("The list has this id twice, and the first was taken.");
       }
-      application.existed = settings.has_file(id);
+      application.existed = settings.has_settings(id);
       const auto shop = std::make_shared<const ShopSettings>(settings_for(application.new_shop, settings));
       dispatcher.submit(
           shop, {},

@@ -43,7 +43,7 @@ Exit remove_command(Invocation& invocation) {
       print_line(
           "It is paused. To bring it back, roll it back to a run that `status {}` lists, and resume it.",
           shop);
-    } else if (settings.has_file(shop)) {
+    } else if (settings.has_settings(shop)) {
       print_line("It still has its settings, so it is paused. To bring it back: " +
                  invocation.command("resume " + shop));
     }

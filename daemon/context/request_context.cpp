@@ -26,7 +26,7 @@ Store& RequestContext::store() {
 }
 
 void RequestContext::tell_alerts_of(const std::string& feed) const {
-  if (settings_->has_file(feed)) {
+  if (settings_->has_settings(feed)) {
     backend.daemon.with([&](SharedState& shared) { shared.imported.insert(feed); });
   }
 }

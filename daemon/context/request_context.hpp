@@ -60,7 +60,7 @@ class RequestContext {
 
   /// A shop's token reaches that shop alone, and only while it has its file.
   bool reaches(const std::string& feed) const {
-    return grant.is_admin() || (feed == grant.shop && settings_->has_file(feed));
+    return grant.is_admin() || (feed == grant.shop && settings_->has_settings(feed));
   }
 
   /// Has the alerts look at a feed that the request may have changed.

@@ -22,7 +22,7 @@ std::jthread run_sinks(DaemonState& daemon) {
         for (const auto& [name, options] : sinks) {
           runners.try_emplace(
               name, store->folder().path(), name, options,
-              [&daemon](const std::string& shop) { return daemon.settings()->has_file(shop); });
+              [&daemon](const std::string& shop) { return daemon.settings()->has_settings(shop); });
         }
       });
 }

@@ -4,6 +4,7 @@
 #include "catalog/rematching.hpp"
 #include "market/stored_offers.hpp"
 #include "operate/housekeeping.hpp"
+#include "operate/shop_editing.hpp"
 #include "os/worker.hpp"
 #include "review/queue_upkeep.hpp"
 #include "search/indexing.hpp"
@@ -47,6 +48,18 @@ void prune_what_is_due(Store& store, const Settings& settings, std::map<std::str
   }
 }
 
+/// A shop that was added in the console and has got a file must stop when that file is deleted.
+void forget_replaced_addresses(Store& store, const Settings& settings) {
+  for (const auto& [id, edits] : settings.edits) {
+    if (const ShopPointer shop = settings.find(id); shop && !shop->file.empty() && edits.contains("url")) {
+      if (ShopEditor editor(store, settings, id); editor.edits().contains("url") && editor.has_file()) {
+        editor.save({{"url", ""}}, editor.last_edit(), {"pricefeed", "the shop has a file now"},
+                    system_now());
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::jthread keep_house(DaemonState& daemon) {
@@ -56,6 +69,7 @@ std::jthread keep_house(DaemonState& daemon) {
        last_pruned = std::map<std::string, Time>()](const std::stop_token& stop) mutable {
         try {
           prune_what_is_due(*store, *daemon.settings(), last_pruned, stop);
+          forget_replaced_addresses(*store, *daemon.settings());
           const std::int64_t held_back = Maintenance(*store).checkpoint();
           daemon.with([&](SharedState& shared) { shared.wal_held_back = held_back; });
           store->rest();

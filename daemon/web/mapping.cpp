@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "json/json.hpp"
 #include "store/shop_edits.hpp"
 #include "web/mapping_inputs.hpp"
 #include "web/pages.hpp"
@@ -23,14 +24,48 @@ SettingChanges changes_in(const MappingForm& form, const ShopEditor& editor) {
   const MappingForm present = MappingForm::of(editor.table());
   SettingChanges changes;
   for (const std::string& key : form.keys()) {
-    if (key == "url" && editor.has_file()) {
-      throw SettingsError("The address of a shop that has a file is set in that file.");
-    }
     if (const std::string toml = form.toml_of(key); toml != present.toml_of(key)) {
       changes[key] = editor.change_to(key, toml);
     }
   }
   return changes;
+}
+
+/// Stands for the settings that a form was opened on, whether they are from the file or the console.
+std::string stamp_of_settings(const ShopEditor& editor) {
+  const MappingForm form = MappingForm::of(editor.table());
+  return std::to_string(
+      hash_of(joined(form.keys(), "\n", [&](const std::string& key) { return key + form.toml_of(key); }),
+              static_cast<Hash>(editor.last_edit())));
+}
+
+/// What a remedy's button carries.
+SettingChanges remedy_in(const std::string& json) {
+  SettingChanges changes;
+  try {
+    for (const Json& member : Json::parse(json).items) {
+      changes[member.key] = member.text;
+    }
+  } catch (const std::invalid_argument&) {
+    throw PageError(400, "The form is damaged.");
+  }
+  return changes;
+}
+
+/// A new shop must not get what an earlier one has left.
+void check_is_free(Visit& visit, const std::string& shop, const ShopEditor& editor) {
+  for (const std::string& other : visit.settings().ids()) {
+    if (ascii_lower(other) == ascii_lower(shop)) {
+      throw SettingsError("There is a shop {} already. Choose another id.", other);
+    }
+  }
+  if (editor.has_file() || !editor.edits().empty() || visit.store().feeds().state_of(shop).offers > 0 ||
+      std::ranges::count(visit.backend.tokens.all(), shop, &Grant::shop) > 0) {
+    throw SettingsError(
+        "The id {0} still has offers, settings or tokens of an earlier shop. Choose another, or have the "
+        "site's operator run `pricefeed remove {0}`.",
+        shop);
+  }
 }
 
 /// Adds the shop's earlier edits, each with the way back.
@@ -71,7 +106,7 @@ HttpResponse refused_form(Visit& visit, const std::string& shop, bool is_new, co
                                     visit.settings().site);
   page.flag("has_form", true)
       .flag("has_sources", !form["has_sources"].empty())
-      .text("seen_edit", form["seen_edit"])
+      .text("seen", form["seen"])
       .text("refusal", why)
       .text("note", form["note"]);
   return mapping_page(visit, shop, is_new, page, 409);
@@ -81,9 +116,14 @@ HttpResponse preview_page(Visit& visit, const std::string& shop, bool is_new, co
                           const SettingChanges& typed) {
   const ShopSettings changed = editor.settings_after(typed);
   const Setting table = editor.table(typed);
-  const MappingForm form = MappingForm::of(table);
+  MappingForm form = MappingForm::of(table);
+  for (const auto& [key, toml] : typed) {
+    if (key.starts_with("fields.")) {
+      form.add_field(key);
+    }
+  }
   const SettingChanges changes = changes_in(form, editor);
-  Trial trial = try_changes(visit, changed, changes);
+  Trial trial = try_changes(visit, changed);
   for (Reason& reason : trial.check.report.reasons) {
     reason.hint = reason.code == Code::field_missing
                       ? "If it has another name, choose that under Fields below."
@@ -91,9 +131,12 @@ HttpResponse preview_page(Visit& visit, const std::string& shop, bool is_new, co
   }
   const bool can_save = !changes.empty() && (!is_new || trial.check.report.counts.offers > 0);
 
-  PageData page = mapping_inputs_of(form, trial.check, table, visit.settings().site);
+  PageData page = mapping_inputs_of(
+      form, trial.check.fields.empty() ? survey_kept_file(visit.store(), changed) : trial.check, table,
+      visit.settings().site);
   page.flag("has_form", true)
-      .text("seen_edit", visit["seen_edit"].empty() ? std::to_string(editor.last_edit()) : visit["seen_edit"])
+      .text("seen", stamp_of_settings(editor))
+      .flag("is_paused", visit.store().feeds().state_of(shop).paused)
       .text("note", visit["note"]);
   page.text("previewed", can_save ? std::to_string(digest_of_changes(changes)) : "")
       .list("changes", change_lines(changes));
@@ -122,12 +165,12 @@ HttpResponse show_mapping(Visit& visit) {
     const Check survey = survey_kept_file(visit.store(), editor.settings_after({}));
     PageData page = mapping_inputs_of(MappingForm::of(table), survey, table, visit.settings().site);
     return mapping_page(visit, shop, false,
-                        page.flag("has_form", true).text("seen_edit", std::to_string(editor.last_edit())));
+                        page.flag("has_form", true).text("seen", stamp_of_settings(editor)));
   } catch (const SettingsError& error) {  // The way back is still open.
     return mapping_page(
         visit, shop, false,
         PageData().text("refusal",
-                        visit.settings().has_file(shop) ? error.what() : "The shop has no settings."));
+                        visit.settings().has_settings(shop) ? error.what() : "The shop has no settings."));
   }
 }
 
@@ -144,17 +187,19 @@ HttpResponse edit_mapping(Visit& visit) {
   const MappingForm form(std::move(inputs));
   try {
     ShopEditor editor(visit.store(), visit.settings(), shop);
-    if (is_new && (editor.has_file() || editor.edits().contains("url"))) {
-      throw SettingsError("There is a shop {} already. Choose another id.", shop);
+    if (is_new) {
+      check_is_free(visit, shop, editor);
+    } else if (!visit["seen"].empty() && visit["seen"] != stamp_of_settings(editor)) {
+      throw RequestError(
+          "The settings of {} have changed since you opened the form, so nothing was saved. Open its mapping "
+          "again.",
+          shop);
     }
     SettingChanges changes = changes_in(form, editor);
     if (const std::string remedy = visit["remedy"]; !remedy.empty()) {
-      const std::size_t sign = std::min(remedy.find(" = "), remedy.size());
-      changes = editor.changes_for(
-          {"", remedy.substr(0, sign), remedy.substr(std::min(sign + 3, remedy.size()))}, changes);
+      changes = editor.changes_for(remedy_in(remedy), changes);
     } else if (!visit["save"].empty() && visit["previewed"] == std::to_string(digest_of_changes(changes))) {
-      const auto run =
-          save_and_import(visit, editor, shop, changes, static_cast<std::int64_t>(visit.shown("seen_edit")));
+      const auto run = save_and_import(visit, editor, shop, changes, editor.last_edit());
       return redirect(page_after_edit(shop, run));
     }
     return preview_page(visit, shop, is_new, editor, changes);

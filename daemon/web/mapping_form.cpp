@@ -15,14 +15,8 @@ namespace pricefeed::web {
 
 namespace {
 
-/// The keys of a field's rule that each have an input of the same name, and whether a number there is one.
-constexpr auto rule_inputs = std::to_array<std::pair<const char*, bool>>({{"value", true},
-                                                                          {"default", true},
-                                                                          {"type", false},
-                                                                          {"format", false},
-                                                                          {"regex", false},
-                                                                          {"unmapped", true},
-                                                                          {"multiply", true}});
+/// Stands for an empty value among the lines of a condition.
+constexpr std::string_view empty_operand = R"("")";
 
 bool is_list_key(const std::string& key) {
   return key == "contact" || key == "feed.ignore";
@@ -32,9 +26,29 @@ bool is_rows_key(const std::string& key) {
 }
 
 /// A number is written as one, so that it does not depend on the feed's decimal mark.
-std::string literal(std::string_view text) {
+std::string number_or_text(std::string_view text) {
   static const RE2 number(R"(-?(0|[1-9]\d{0,8})(\.\d{1,6})?)");
   return RE2::FullMatch(text, number) ? std::string(text) : json_string(text);
+}
+
+/// A value for that field. Elsewhere than in an amount, 2.10 is not 2.1.
+std::string value_for(std::string_view field, std::string_view text) {
+  const bool is_amount =
+      std::ranges::count(split("price regular_price sale_price shipping add_vat_percent stock", " "), field) >
+      0;
+  return is_amount ? number_or_text(trim(text)) : json_string(trim(text));
+}
+
+std::string field_of(const std::string& key) {
+  return key.substr(key.find('.') + 1);
+}
+
+/// The items of a list that the console has added.
+std::vector<Setting> added_items(const Setting* list) {
+  std::vector<Setting> items;
+  std::ranges::copy_if(list != nullptr ? list->as_list() : std::span<const Setting>(),
+                       std::back_inserter(items), [](const Setting& item) { return item.file->is_console; });
+  return items;
 }
 
 std::string inline_table(const std::vector<std::string>& members) {
@@ -54,18 +68,18 @@ std::string map_toml(const std::string& key, const std::string& lines) {
                           key, printable(line));
     }
     entries.push_back(fmt::format("{} = {}", json_string(trim(line.substr(0, sign))),
-                                  literal(trim(line.substr(sign + 1)))));
+                                  value_for(field_of(key), line.substr(sign + 1))));
   }
   return entries.empty() ? "" : inline_table(entries);
 }
 
-std::string text_of(const Setting* setting, std::string_view separator = " | ") {
+std::string text_of(const Setting* setting, std::string_view separator = "\n") {
   return setting == nullptr
              ? ""
              : joined(setting->as_list(), separator, [](const Setting& item) { return item.scalar; });
 }
 
-/// The same for two settings that differ only in their order, their quotes, or a list around one value.
+/// The same for two settings that differ only in the order of their keys, or in a list around one value.
 std::string gist_of(const Setting& setting) {
   if (setting.type == Setting::Type::list) {
     return setting.items.size() == 1 ? gist_of(setting.items.front())
@@ -74,12 +88,12 @@ std::string gist_of(const Setting& setting) {
   std::vector<std::string> members;
   for (const Setting& item : setting.items) {
     if (item.name != "from" ||
-        item.type != Setting::Type::text) {  // Without it, a rule reads the field's own name.
+        item.type != Setting::Type::text) {  // The form always shows that one, and may add it.
       members.push_back(json_string(item.name) + "=" + gist_of(item));
     }
   }
   std::ranges::sort(members);
-  return setting.type == Setting::Type::table ? inline_table(members) : json_string(setting.scalar);
+  return setting.type == Setting::Type::table ? inline_table(members) : setting.to_toml();
 }
 
 }  // namespace
@@ -128,16 +142,21 @@ std::string MappingForm::toml_of(const std::string& key) const {
   return items.empty() ? "" : inline_list(items);
 }
 
-std::string MappingForm::field_toml(const std::string& key) const {
+std::vector<std::string> MappingForm::conversion_of(const std::string& key) const {
   const auto input = [&](std::string_view part) { return (*this)[fmt::format("{}:{}", key, part)]; };
-  if (!trim(input("toml")).empty() || input("from") == no_source) {
-    return trim(input("toml")).empty() ? json_string("") : std::string(trim(input("toml")));
-  }
   std::vector<std::string> members;
-  for (const auto& [name, may_be_number] : rule_inputs) {
-    if (const std::string text = input(name); !text.empty()) {
-      members.push_back(
-          fmt::format("{} = {}", name, may_be_number ? literal(trim(text)) : json_string(text)));
+  for (const std::string_view name : rule_inputs) {
+    std::string text = input(name);
+    const bool is_number = name == "multiply" || name == "round";
+    const bool is_value = name == "value" || name == "default" || name == "unmapped";
+    if (is_number) {
+      std::ranges::replace(text, ',', '.');
+    }
+    if (!text.empty()) {
+      members.push_back(fmt::format("{} = {}", name,
+                                    is_number  ? number_or_text(trim(text))
+                                    : is_value ? value_for(field_of(key), text)
+                                               : json_string(text)));
     }
   }
   if (const std::string map = map_toml(key, input("map")); !map.empty()) {
@@ -153,12 +172,39 @@ std::string MappingForm::field_toml(const std::string& key) const {
   if (!actions.empty()) {
     members.push_back("actions = " + inline_list(actions));
   }
-  if (members.empty()) {
-    return input("from").empty() ? "" : json_string(input("from"));
+  return members;
+}
+
+bool MappingForm::has_conversion(const std::string& key) const {
+  return std::ranges::any_of(inputs_, [&](const auto& input) {
+    const std::string& name = input.first;
+    return name.starts_with(key + ":") && !input.second.empty() && !name.ends_with(":from") &&
+           !name.ends_with(":recognised") && !name.ends_with(":inherited");
+  });
+}
+
+std::string MappingForm::field_toml(const std::string& key) const {
+  const std::string from = (*this)[key + ":from"];
+  std::vector<std::string> members = conversion_of(key);
+  if (std::string toml(trim((*this)[key + ":toml"])); !toml.empty()) {
+    return from.empty() && members.empty() ? toml
+                                           : throw SettingsError(
+                                                 "{} has a rule in TOML, and also a source or a conversion. "
+                                                 "Change that rule, or empty its box.",
+                                                 field_of(key));
   }
-  if (const std::string from = input("from").empty() ? input("recognised") : input("from");
-      !from.empty() && input("value").empty()) {
-    members.insert(members.begin(), "from = " + json_string(from));
+  if (members.empty() || from == no_source) {
+    return from.empty() ? "" : json_string(from == no_source ? "" : from);
+  }
+  if (from.empty() && !(*this)[key + ":inherited"].empty()) {
+    throw SettingsError(
+        "Your conversion would replace the rule that {} has now, {}. Choose its source to confirm that, or "
+        "write the whole rule in TOML.",
+        field_of(key), printable((*this)[key + ":inherited"], 300));
+  }
+  if (const std::string source = from.empty() ? (*this)[key + ":recognised"] : from;
+      !source.empty() && (*this)[key + ":value"].empty()) {
+    members.insert(members.begin(), "from = " + json_string(source));
   }
   return inline_table(members);
 }
@@ -168,12 +214,12 @@ std::string MappingForm::condition_toml(const std::string& row) const {
   const std::string test = (*this)[row + ":test"];
   const std::string operands = (*this)[row + ":operands"];
   std::vector<std::string> values;
-  for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
-    end = test == "regex" ? std::string::npos : operands.find('|', start);
-    const std::string_view value = std::string_view(operands).substr(start, end - start);
-    values.push_back(test == "regex"                       ? json_string(value)
-                     : test == "less" || test == "greater" ? literal(trim(value))
-                                                           : json_string(trim(value)));
+  for (const std::string_view line : split(operands, "\r\n")) {
+    values.push_back(test == "less" || test == "greater" ? number_or_text(line)
+                                                         : json_string(line == empty_operand ? "" : line));
+  }
+  if (values.empty()) {
+    values.push_back(json_string(""));
   }
   return inline_table(
       {fmt::format("{} = {}", toml_key(subject.substr(0, subject.find(':'))),
@@ -191,7 +237,10 @@ std::string MappingForm::row_toml(const std::string& row) const {
   const std::string action = (*this)[row + ":action"];
   const std::string field = json_string((*this)[row + ":field"]);
   const std::string step =
-      action == "clear" ? field : inline_table({field + " = " + literal(trim((*this)[row + ":to"]))});
+      action == "clear"
+          ? field
+          : inline_table({field + " = " +
+                          value_for(action == "copy" ? "" : (*this)[row + ":field"], (*this)[row + ":to"])});
   return inline_table({"when = " + condition_toml(row), toml_key(action) + " = " + step});
 }
 
@@ -199,7 +248,7 @@ void MappingForm::keep_if_faithful(const std::string& name, const std::string& c
                                    const Setting& setting) {
   const auto is_under_name = [&](const auto& input) { return input.first.starts_with(name + ":"); };
   const bool has_line_break = std::ranges::any_of(inputs_, [&](const auto& input) {
-    return is_under_name(input) && !input.first.ends_with(":map") &&
+    return is_under_name(input) && !input.first.ends_with(":map") && !input.first.ends_with(":operands") &&
            input.second.find_first_of("\r\n") != std::string::npos;
   });
   if (has_line_break || composed.empty() ||
@@ -218,7 +267,7 @@ void MappingForm::show_field(const std::string& key, const Setting& rule) {
   } else if (rule.find("value") == nullptr) {
     set("from", rule.find("from") != nullptr ? rule.at("from").scalar : rule.name);
   }
-  for (const auto& [name, may_be_number] : rule_inputs) {
+  for (const std::string_view name : rule_inputs) {
     set(name, text_of(rule.find(name)));
   }
   if (const Setting* map = rule.find("map")) {
@@ -241,7 +290,9 @@ void MappingForm::show_row(const std::string& row, const Setting& item) {
       inputs_[row + ":subject"] = part.name + ":" + part.scalar;
     } else {
       inputs_[row + ":test"] = part.name;
-      inputs_[row + ":operands"] = text_of(&part);
+      inputs_[row + ":operands"] = joined(part.as_list(), "\n", [](const Setting& one) {
+        return one.scalar.empty() ? std::string(empty_operand) : one.scalar;
+      });
     }
   }
   for (const char* action : {"set", "copy", "clear"}) {
@@ -252,13 +303,7 @@ void MappingForm::show_row(const std::string& row, const Setting& item) {
       inputs_[row + ":to"] = has_target ? step->items.front().scalar : "";
     }
   }
-  // `equals = 5` compares numbers, and the form would compare texts.
-  const Setting* operands = condition.find((*this)[row + ":test"]);
-  const bool compares_numbers = operands != nullptr && operands->name.ends_with("equals") &&
-                                std::ranges::any_of(operands->as_list(), [](const Setting& one) {
-                                  return one.type != Setting::Type::text;
-                                });
-  keep_if_faithful(row, compares_numbers ? "" : row_toml(row), item);
+  keep_if_faithful(row, row_toml(row), item);
 }
 
 MappingForm MappingForm::of(const Setting& table) {
@@ -266,12 +311,15 @@ MappingForm MappingForm::of(const Setting& table) {
   for (const std::string_view name : editable_keys) {
     const std::string key(name);
     const Setting* setting = setting_at(table, key);
-    if (!is_rows_key(key) && (key != "url" || table.file->is_console)) {  // A file's URL is a secret.
-      form.inputs_[key] = text_of(setting, key == "contact" ? ", " : "\n");
-    } else if (is_rows_key(key) && setting != nullptr) {
-      for (const Setting& item : setting->as_list()) {
+    if (is_rows_key(key)) {
+      for (const Setting& item : added_items(setting)) {
         form.show_row(fmt::format("{}:{}", key, form.rows_of(key).size()), item);
       }
+      form.inputs_[fmt::format("{}:{}:subject", key, form.rows_of(key).size())] = "";
+    } else if (is_additive(key)) {
+      form.inputs_[key] = joined(added_items(setting), "\n", std::mem_fn(&Setting::scalar));
+    } else if (key != "url" || table.file->is_console) {  // A file's URL is a secret.
+      form.inputs_[key] = text_of(setting, ", ");
     }
   }
   for (const std::string_view field : field_names) {

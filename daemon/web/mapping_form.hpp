@@ -17,13 +17,20 @@ class MappingForm {
   static constexpr std::string_view no_source = "(nothing)";
 
   explicit MappingForm(std::map<std::string, std::string> inputs = {}) : inputs_(std::move(inputs)) {}
-  /// The form that shows a shop's table.
+  /// The inputs of a field that each hold the value of one key of its rule.
+  static constexpr auto rule_inputs = std::to_array<std::string_view>(
+      {"value", "default", "type", "format", "regex", "unmapped", "multiply", "round"});
+  /// The form that shows a shop's table. Of the lists that the console adds to, it has the console's items.
   static MappingForm of(const Setting& table);
+  /// Gives a field empty inputs if it has none, so that the form can say that it has no rule.
+  void add_field(const std::string& key) { inputs_.try_emplace(key + ":from"); }
 
   /// Empty for an input that the form has not.
   std::string operator[](const std::string& name) const {
     return inputs_.contains(name) ? inputs_.at(name) : "";
   }
+  /// Whether any of the field's inputs beside its source is filled.
+  bool has_conversion(const std::string& key) const;
   /// The keys that the form has inputs for. The standard fields come first, in their usual order.
   std::vector<std::string> keys() const;
   /// What the names of the inputs of each of those conditions start with, such as `rules:2`.
@@ -32,6 +39,7 @@ class MappingForm {
   std::string toml_of(const std::string& key) const;
 
  private:
+  std::vector<std::string> conversion_of(const std::string& key) const;
   std::string field_toml(const std::string& key) const;
   std::string condition_toml(const std::string& row) const;
   std::string row_toml(const std::string& row) const;

@@ -57,14 +57,21 @@ PageData field_inputs(const MappingForm& form, const std::string& key, const Che
     return std::ranges::count(source.mapped_to, field) > 0;
   });
   const bool is_recognised = origin.empty() && read != survey.fields.end();
+  const bool is_in_toml = !form[key + ":toml"].empty();
+  const std::string inherited =
+      origin.empty() && survey.conversions.contains(field) && read != survey.fields.end()
+          ? survey.conversions.at(field)
+          : "";
   const bool has_plan =
       std::ranges::any_of(survey.fields, [](const SourceField& source) { return !source.mapped_to.empty(); });
   Choices sources = sources_of(survey, "");
-  sources.emplace(sources.begin(), "",
-                  is_recognised ? sources.at(static_cast<std::size_t>(read - survey.fields.begin())).second +
-                                      " (recognised)"
-                  : origin.empty() && has_plan ? "Not found in the feed"
-                                               : "As it is recognised");
+  sources.emplace(
+      sources.begin(), "",
+      is_in_toml ? "By the rule in TOML below"
+      : is_recognised
+          ? sources.at(static_cast<std::size_t>(read - survey.fields.begin())).second + " (recognised)"
+      : origin.empty() && has_plan ? "Not found in the feed"
+                                   : "As it is recognised");
   sources.emplace_back(MappingForm::no_source, "Nothing");
   const auto proposal =
       std::ranges::find(survey.proposals, field, [](const FieldProposal& one) { return name_of(one.field); });
@@ -75,11 +82,10 @@ PageData field_inputs(const MappingForm& form, const std::string& key, const Che
   const PageList inputs{
       input("format", "Date format", "%d.%m.%Y"),    input("regex", "Regex", R"((\d+) days)"),
       input("explode", "Split into a list at", ","), input("implode", "Join a list with", " > "),
-      input("multiply", "Multiply by", "0.01"),      input("default", "If it is empty", ""),
-      input("value", "Always this value", ""),       input("unmapped", "If the map lacks it", "")};
-  const bool has_rule = std::ranges::any_of(
-      split("type format regex explode implode multiply default value unmapped map toml", " "),
-      [&](std::string_view part) { return !form[fmt::format("{}:{}", key, part)].empty(); });
+      input("multiply", "Multiply by", "0.01"),      input("round", "And round to decimals", "2"),
+      input("default", "If it is empty", ""),        input("value", "Always this value", ""),
+      input("unmapped", "If the map lacks it", "")};
+  const bool has_rule = form.has_conversion(key);
   constexpr auto usual =
       std::to_array<std::string_view>({"id", "title", "brand", "gtin", "mpn", "price", "currency", "shipping",
                                        "availability", "stock", "url", "image", "category"});
@@ -89,7 +95,8 @@ PageData field_inputs(const MappingForm& form, const std::string& key, const Che
       .text("field", field)
       .text("origin", origin)
       .text("recognised", is_recognised ? read->name : "")
-      .flag("has_rule", has_rule);
+      .flag("has_rule", has_rule)
+      .text("inherited", inherited);
   data.flag("is_rare", !has_rule && !is_recognised && origin.empty() && form[key + ":from"].empty() &&
                            std::ranges::count(usual, field) == 0);
   data.text("proposal", proposal != survey.proposals.end()
@@ -108,6 +115,18 @@ PageData field_inputs(const MappingForm& form, const std::string& key, const Che
   return data.text("map", form[key + ":map"]).text("toml", form[key + ":toml"]);
 }
 
+/// The conditions in the shop's file, to which the console can only add.
+std::vector<std::string> items_in_file(const Setting& table, std::string_view key) {
+  std::vector<std::string> items;
+  const Setting* list = table.find(key);
+  for (const Setting& item : list != nullptr ? list->as_list() : std::span<const Setting>()) {
+    if (!item.file->is_console) {
+      items.push_back(item.to_toml());
+    }
+  }
+  return items;
+}
+
 /// The rows that say something, and an empty one for the next.
 PageList condition_inputs(const MappingForm& form, const std::string& key, const Check& survey) {
   Choices subjects = sources_of(survey, "source:");
@@ -117,7 +136,7 @@ PageList condition_inputs(const MappingForm& form, const std::string& key, const
     subjects.emplace_back(fmt::format("field:{}", field), fmt::format("the mapped {}", field));
     fields.emplace_back(field, field);
   }
-  std::ranges::rotate(fields, fields.begin() + 1);  // A rule that sets the id is rarely meant.
+  std::rotate(fields.begin(), fields.begin() + 1, fields.end());  // A rule that sets the id is rarely meant.
   const Choices tests{{"equals", "is"},
                       {"not_equals", "is not"},
                       {"contains", "contains"},
@@ -180,9 +199,9 @@ PageData mapping_inputs_of(const MappingForm& form, const Check& survey, const S
   std::erase_if(keys, [](const std::string& key) { return !key.starts_with("fields."); });
   page.list("fields", keys, [&](const std::string& key) { return field_inputs(form, key, survey, table); });
   page.list("filters", condition_inputs(form, "filter", survey))
-      .text("filter_origin", origin_in(table, "filter"));
+      .list("fixed_filters", items_in_file(table, "filter"));
   return page.list("rules", condition_inputs(form, "rules", survey))
-      .text("rules_origin", origin_in(table, "rules"));
+      .list("fixed_rules", items_in_file(table, "rules"));
 }
 
 }  // namespace pricefeed::web

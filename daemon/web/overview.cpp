@@ -80,6 +80,9 @@ HttpResponse show_overview(Visit& visit) {
       totals.matched += status.feed.matched;
     }
   }
+  // A shop that works again, with an alert that is still open, comes last.
+  std::stable_partition(troubled.begin(), troubled.end(),
+                        [&](const ShopStatus* status) { return !troubles_of(*status, visit.now).empty(); });
   const auto rows = [&](std::span<const ShopStatus* const> listed_shops, std::size_t from, std::size_t most) {
     listed_shops = listed_shops.subspan(std::min(from, listed_shops.size()));
     return page_list(listed_shops.first(std::min(most, listed_shops.size())),

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "json/json_writer.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
@@ -61,6 +62,14 @@ PageData badge_of(const ShopStatus& status) {
              : status.last ? badge_of(status.last->outcome)
                            : badge("new", "calm");
   }
+}
+
+std::string button_value(const Remedy& remedy) {
+  JsonObject object;
+  for (const auto& [key, toml] : remedy.settings) {
+    object.text(key, toml);
+  }
+  return object.str();
 }
 
 PageList reasons_of(const Visit& visit, const std::vector<Reason>& reasons, Remedies remedies) {

@@ -35,9 +35,7 @@ enum class Remedies : std::uint8_t { hidden, offered };
 PageList reasons_of(const Visit& visit, const std::vector<Reason>& reasons,
                     Remedies remedies = Remedies::hidden);
 /// The value of a remedy's button.
-inline std::string button_value(const Remedy& remedy) {
-  return remedy.key + " = " + remedy.toml;
-}
+std::string button_value(const Remedy& remedy);
 /// What the partial `check_result` takes.
 PageData check_result_of(const Visit& visit, const Check& check, bool as_shop,
                          Remedies remedies = Remedies::hidden);

@@ -34,7 +34,7 @@ HttpResponse answer_of(const Visit& visit, const BackgroundWork::Job& job) {
 HttpResponse serve_in_background(Visit& visit, std::chrono::milliseconds patience,
                                  std::function<HttpResponse(Progress&)> work) {
   const std::string name = job_name(visit);
-  const std::string page = visit.settings().has_file(visit["shop"]) ? shop_link(visit["shop"]) : "/";
+  const std::string page = visit.settings().has_settings(visit["shop"]) ? shop_link(visit["shop"]) : "/";
   const auto job =
       visit.backend.background().start(name, session_in_cookie(visit.request), page, std::move(work));
   if (!job) {

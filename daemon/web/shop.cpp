@@ -132,7 +132,7 @@ HttpResponse import_now(Visit& visit) {
   const Report report = import_on_request(visit.store(), *visit.settings().at(shop), visit.import_options());
   visit.tell_alerts_of(shop);
   if (!report.run) {
-    throw PageError(500, report.reasons.front().message());
+    throw PageError(503, report.reasons.front().message());
   }
   return redirect(link("/shop", {{"shop", shop}, {"ran", std::to_string(*report.run)}}));
 }

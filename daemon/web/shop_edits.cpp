@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "inspect/status.hpp"
 #include "operate/ordered_imports.hpp"
 #include "os/worker.hpp"
 #include "web/pages.hpp"
@@ -52,7 +51,7 @@ Preview preview_revert(Visit& visit) {
         "expire.");
     return preview;
   }
-  const Trial trial = try_changes(visit, editor.settings_after(changes), changes);
+  const Trial trial = try_changes(visit, editor.settings_after(changes));
   preview.effects.push_back("The feed is imported at once. " + verdict_of(trial.check.report, true));
   preview.more.list("groups", sample_groups_of(visit, shop, trial.samples));
   return preview;
@@ -66,10 +65,8 @@ void revert(Visit& visit) {
 
 }  // namespace
 
-Trial try_changes(Visit& visit, const ShopSettings& changed, const SettingChanges& changes) {
-  const bool fetches_anew = changes.contains("url") || changes.contains("feed.member") ||
-                            changes.contains("download.page_parameter");
-  auto kept = fetches_anew ? std::nullopt : newest_kept_feed(visit.store(), changed.id);
+Trial try_changes(Visit& visit, const ShopSettings& changed) {
+  auto kept = changed.is_pushed ? newest_kept_feed(visit.store(), changed.id) : std::nullopt;
   if (!kept && changed.is_pushed) {
     return {{.report = refused(changed.id, visit.now,
                                {Code::file_unreadable,
@@ -110,15 +107,21 @@ std::vector<std::string> change_lines(const SettingChanges& changes) {
 HttpResponse settle_doubt(Visit& visit) {
   const std::string shop = visit.shop();
   ShopEditor editor(visit.store(), visit.settings(), shop);
-  for (const Reason& doubt :
-       troubles_of(status_of(visit.store(), visit.settings(), shop, visit.now), visit.now)) {
+  // The shop may have mended its feed since, and then the remedy would spoil it.
+  Report now = try_changes(visit, editor.settings_after({})).check.report;
+  std::ranges::move(now.doubts, std::back_inserter(now.reasons));
+  for (const Reason& doubt : now.reasons) {
     if (const auto remedy = std::ranges::find(doubt.remedies, visit["remedy"], button_value);
         remedy != doubt.remedies.end()) {
-      const auto run = save_and_import(visit, editor, shop, editor.changes_for(*remedy), editor.last_edit());
-      return redirect(page_after_edit(shop, run));
+      return redirect(page_after_edit(
+          shop,
+          save_and_import(visit, editor, shop, editor.changes_for(remedy->settings), editor.last_edit())));
     }
   }
-  throw RequestError("{} no longer has that doubt, so nothing was changed.", shop);
+  throw RequestError("Nothing was changed. {}",
+                     now.outcome == Outcome::failed
+                         ? now.reasons.front().what
+                         : "The feed no longer raises that doubt. Import it again to see how it is now.");
 }
 
 std::span<const OverrideStep> settings_steps() {

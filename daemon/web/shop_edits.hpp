@@ -14,8 +14,8 @@ struct Trial {
   Samples samples;
 };
 
-/// Runs the shop's feed dry under the changed settings. The feed is fetched only if no kept file will do.
-Trial try_changes(Visit& visit, const ShopSettings& changed, const SettingChanges& changes);
+/// Fetches the shop's feed, and runs it dry under those settings.
+Trial try_changes(Visit& visit, const ShopSettings& changed);
 
 /// Saves the changes, and imports the shop with them unless it is paused or pushes. Returns that run, if it
 /// has anything to tell.

@@ -1,14 +1,17 @@
 """Adding a shop and editing its mapping in the console."""
 
 import html
+import json
 import re
+import threading
 
 import pytest
 
 from api import Api
 from browser import chromium
+from servers import Reply
 from session import Session
-from world import csv, gtin, offers, verdict
+from world import csv, gtin, offers, verdict, wait_until
 
 FOREIGN = "nr;waar;kost;voorraadtekst;pad\n" + "".join(
     f"N{number};Lamp {number};EUR {20 + number},95 p/st;{'ligt klaar' if number else 'niet meer'};Huis/Licht\n"
@@ -31,12 +34,16 @@ def hidden(answer, name):
     return re.search(rf'name="{name}" value="([^"]*)"', answer.text)[1]
 
 
+def button(answer, words):
+    return html.unescape(re.search(rf'name="remedy" value="([^"]*)"[^>]*>[^<]*{words}', answer.text)[1])
+
+
 def save(editor, shop="acme", **inputs):
     """Previews the inputs, and saves them."""
     preview = editor.post("/mapping", shop=shop, **inputs)
     assert preview.status == 200, re.findall('role="alert">(.*)', preview.text)
     return editor.post("/mapping", shop=shop, save=1, previewed=hidden(preview, "previewed"),
-                       seen_edit=hidden(preview, "seen_edit"), **inputs)
+                       seen=hidden(preview, "seen"), **inputs)
 
 
 def test_an_editor_adds_a_shop_maps_it_and_goes_back(api, web):
@@ -57,7 +64,7 @@ def test_an_editor_adds_a_shop_maps_it_and_goes_back(api, web):
         page.fill("fields.category:implode", " > ")
         page.choose("filter:0:subject", "source:nr")
         page.choose("filter:0:test", "not_equals")
-        page.fill("filter:0:operands", "N4 | N5")
+        page.fill("filter:0:operands", "N4\nN5")
         page.choose("rules:0:subject", "field:price")
         page.choose("rules:0:test", "greater")
         page.fill("rules:0:operands", "22")
@@ -103,16 +110,16 @@ def test_a_doubt_is_settled_with_one_click(api):
 @pytest.mark.parametrize("rows, words, prices", [
     (offers(4, active=lambda number: "no" if number else "yes"), "Those are not for sale", ["10.00"]),
     (offers(4, active=lambda number: "no" if number else "yes"), "does not matter", ["10.00"] * 4),
-    (offers(2, vat_included="false"), "Add 21% VAT", ["12.10"] * 2),
-    (offers(2, vat_included="false"), "what customers pay", ["10.00"] * 2),
+    (offers(2, vat_included="false"), "Add 19% VAT", ["11.90"] * 2),
+    (offers(2, vat_included="false"), "have VAT already", ["10.00"] * 2),
+    (offers(2, prix_ttc="12.00", sale_price="9.00"), "sale prices are left out", ["12.00"] * 2),
     (offers(2, url=lambda number: f"https://shop.example.uk/{number}"), "The prices are in GBP", ["10.00"] * 2),
 ])
 def test_each_remedy_settles_its_doubt(api, editor, rows, words, prices):
     assert verdict(api.site.deliver(rows, name="bolt")) == ("held", "reading_doubtful")
     api.reload()
-    remedy = html.unescape(re.search(rf'name="remedy" value="([^"]*)"[^>]*>[^<]*{words}',
-                                     editor.get("/held?shop=bolt").text)[1])
-    assert editor.post("/settle", shop="bolt", remedy='fields.price = "id"').status == 409
+    remedy = button(editor.get("/held?shop=bolt"), words)
+    assert editor.post("/settle", shop="bolt", remedy=json.dumps({"fields.price": '"id"'})).status == 409
     assert editor.post("/settle", shop="bolt", remedy=remedy).status == 303
     assert list(api.site.prices("bolt").values()) == prices
 
@@ -162,10 +169,10 @@ def test_a_form_that_is_sent_back_untouched_changes_nothing(api):
 def test_only_what_was_previewed_is_saved_and_only_over_what_was_seen(api, editor):
     brand = {"fields.brand:from": "colour"}
     preview = editor.post("/mapping", shop="acme", **brand)
-    stamps = {name: hidden(preview, name) for name in ("previewed", "seen_edit")}
+    stamps = {name: hidden(preview, name) for name in ("previewed", "seen")}
     assert "nothing was saved" in editor.post("/mapping", shop="acme", save=1, **stamps, **{"fields.brand:from": "id"}).text
     assert save(editor, name="Acme").status == 303
-    assert "Someone has edited" in editor.post("/mapping", shop="acme", save=1, **stamps, **brand).text
+    assert "have changed since you opened" in editor.post("/mapping", shop="acme", save=1, **stamps, **brand).text
     assert set(api.site.column("brand").values()) == {None}
 
 
@@ -185,8 +192,10 @@ def test_nothing_typed_reaches_a_local_file_a_secret_or_a_private_address(site, 
             answer = admin.post("/mapping", is_new=1, shop="new", url=url)
             assert re.search("url must|address_refused", answer.text) and hidden(answer, "previewed") == "", url
         for inputs in ({"url": own}, {"fields.brand:toml": '"id"\n[download]\nallow_private = true'},
-                       {"remedy": 'relations = { all = { file = "../acme.feed", key = "id", value = "price" } }'},
-                       {"remedy": 'download.password = { credential = "key" }'}):
+                       {"fields.brand:toml": "{" + "a." * 100000 + "a = 1}"},
+                       *({"remedy": json.dumps(settings)} for settings in (
+                           {"relations": '{ all = { file = "../acme.feed", key = "id", value = "price" } }'},
+                           {"download.password": '{ credential = "key" }'}, {"url": '"../acme.feed"'}))):
             assert admin.post("/mapping", shop="acme", **inputs).status == 409, inputs
         assert admin.post("/mapping", is_new=1, shop="../up", url=own).status == 409
     assert web.requests == []
@@ -196,3 +205,83 @@ def test_a_file_takes_over_the_address_of_a_shop_from_the_console(api, editor, w
     assert save(editor, "bolt", is_new=1, url=web.serve(csv(offers(2))), name="Bolt").status == 303
     assert editor.post("/mapping", is_new=1, shop="bolt", url=web.origin).status == 409
     assert api.site.deliver(offers(3), name="bolt")["offers"] == 3 and api.site.status("bolt")["name"] == "Bolt"
+    api.reload()
+    wait_until(lambda: "the shop has a file now" in editor.get("/mapping", shop="bolt").text)
+    (api.site.folder / "shops/bolt.toml").unlink()
+    assert api.site.status("bolt")["state"] == "no_file"
+
+
+def test_a_picked_price_is_still_asked_about_and_cents_take_the_shipping_along(api, editor, web):
+    url = web.serve(json.dumps([{"id": "A", "kost": 1495, "shipping": 495}, {"id": "B", "kost": 2995, "shipping": 495}]))
+    inputs = {"is_new": 1, "url": url, "fields.price:from": "kost"}
+    assert save(editor, "bolt", **inputs).status == 303 and api.site.status("bolt")["outcome"] == "held"
+    editor.post("/settle", shop="bolt", remedy=button(editor.get("/held?shop=bolt"), "so is the shipping"))
+    assert (api.site.prices("bolt")["A"], api.site.offers("bolt")["A"]["shipping"]) == ("14.95", "4.95")
+
+
+def test_a_preview_and_a_remedy_go_by_the_feed_as_it_is_now(api, editor):
+    site = api.site
+    assert site.deliver('[{"id": "A", "price": 1495}, {"id": "B", "price": 2995}]', name="bolt")["outcome"] == "held"
+    api.reload()
+    remedy = button(editor.get("/held?shop=bolt"), "They are in cents")
+    site.write("bolt.feed", "id,price\nA,14.95\n")
+    assert "no longer raises" in editor.post("/settle", shop="bolt", remedy=remedy).text and site.prices("bolt") == {}
+    assert "14.95 EUR" in editor.post("/mapping", shop="bolt").text
+    assert verdict(site.deliver("id,kost\nA,1.00\n")) == ("rejected", "field_missing")
+    assert "kost: 1.00" in editor.get("/mapping", shop="acme").text
+
+
+def test_conditions_add_to_those_of_the_file_and_can_be_taken_out_again(api, editor):
+    site = api.site
+    rule = 'feed.decimal_mark = ","\nrules = [{ when = { field = "id", equals = "A001" }, set = { price = "1.299" } }]\n'
+    site.shop(rule, "bolt")
+    site.deliver(offers(9, price="999", title=lambda number: "Home | Kitchen" if number == 2 else "Home"), name="bolt")
+    api.reload()
+    save(editor, "bolt", **{"filter:0:subject": "field:title", "filter:0:test": "not_equals",
+                            "filter:0:operands": "Home | Kitchen", "rules:0:subject": "field:id", "rules:0:test": "equals",
+                            "rules:0:operands": "A001", "rules:0:action": "set", "rules:0:field": "mpn", "rules:0:to": "2.10"})
+    assert (site.prices("bolt")["A001"], site.offers("bolt")["A001"]["mpn"]) == ("1299.00", "2.10")
+    site.shop(rule + 'filter = { field = "id", not_equals = "A003" }', "bolt")
+    site.fetch(name="bolt")
+    assert not {"A002", "A003"} & site.prices("bolt").keys()
+    api.reload()
+    save(editor, "bolt", **{"filter:0:subject": ""})
+    assert {"A002", "A003"} & site.prices("bolt").keys() == {"A002"}
+
+
+def test_a_rule_is_not_replaced_unseen(site):
+    site.deliver(offers(3))
+    with Api(site, 'fields.price = { from = "price", multiply = 1.02 }') as api:
+        admin = Session(api, api.admin)
+        form = admin.get("/mapping", shop="acme")
+        inherited = {"fields.price:inherited": html.unescape(hidden(form, "fields.price:inherited"))}
+        assert "would replace" in admin.post("/mapping", shop="acme", **inherited, **{"fields.price:regex": ".*"}).text
+        assert admin.post("/mapping", shop="acme", **{"fields.mpn:toml": '"id"', "fields.mpn:regex": "A"}).status == 409
+        site.shop('fields.mpn = "id"')
+        assert "have changed since" in admin.post("/mapping", shop="acme", seen=hidden(form, "seen"), name="Acme").text
+
+
+def test_an_import_that_began_before_an_edit_does_not_undo_it(api, editor, web):
+    site, may_answer = api.site, threading.Event()
+    site.config.write_text(site.config.read_text() + '\n[catalog]\nurl = "{}"\n'.format(
+        web.serve(lambda request: may_answer.wait(60) and Reply(csv(offers(10, gtin=gtin)))(request))))
+    with site.start("import") as earlier:
+        wait_until(lambda: web.requests)
+        site.config.write_text(site.config.read_text().split("[catalog]")[0])
+        save(editor, **{"fields.price:from": "price", "fields.price:multiply": "1,02"})
+        may_answer.set()
+        assert "edited in the console" in earlier.communicate()[0]
+    assert set(site.prices().values()) == {"102.00"}
+
+
+def test_a_new_shop_gets_nothing_that_an_earlier_one_has_left(api, editor, web):
+    site, url = api.site, web.serve(csv(offers(2, price="80.00")))
+    save(editor, **{"fields.price:from": "price", "fields.price:multiply": "1.02"})
+    (site.folder / "shops/acme.toml").unlink()
+    api.reload()
+    assert "earlier shop" in editor.post("/mapping", is_new=1, shop="acme", url=url).text
+    assert "earlier shop" in site.run("add", "acme", url, status=2).stderr
+    site.run("remove", "acme", status=0)
+    site.run("add", "acme", url, status=0)
+    site.fetch()
+    assert set(site.prices().values()) == {"80.00"}

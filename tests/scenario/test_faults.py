@@ -158,7 +158,7 @@ def test_a_failing_disk_is_named_keeps_the_old_offers_and_needs_no_help_afterwar
 def test_a_full_disk_during_a_download_is_not_blamed_on_the_shop(site, web):
     site.shop(url=web.serve(csv(offers(3)), csv(offers(50_000, price="11.00"))))
     site.fetch()
-    site.environment.update(LD_PRELOAD=SHIM, FAULT="full", FAULT_AT="12")
+    site.environment.update(LD_PRELOAD=SHIM, FAULT="full", FAULT_AT="20")
     assert codes(site.fetch()) == ["storage_failed"] and len(view(site)) == 3
     del site.environment["FAULT"]
     assert site.fetch()["outcome"] == "published"
