@@ -9,6 +9,7 @@
 #include "import/supplements.hpp"
 #include "inspect/match_words.hpp"
 #include "inspect/offer_lookup.hpp"
+#include "inspect/override_words.hpp"
 #include "inspect/suspects.hpp"
 #include "model/gtin.hpp"
 #include "model/offline_reason.hpp"
@@ -19,11 +20,6 @@ namespace pricefeed {
 namespace {
 
 using Status = Mapped::Status;
-
-std::string signed_on(const Override& entry, const cctz::time_zone& zone) {
-  return fmt::format("by {} on {}{}", printable(entry.by.who), local_text(entry.time, zone),
-                     entry.by.note.empty() ? "" : fmt::format(" (\"{}\")", printable(entry.by.note, 300)));
-}
 
 std::string price_of(const Offer& offer, Time now) {
   return fmt::format("{} {}", to_string(as_published(offer, now).price), offer.currency);
@@ -345,13 +341,6 @@ class Explainer {
 };
 
 }  // namespace
-
-std::string describe(const Override& entry, const cctz::time_zone& zone) {
-  return fmt::format("{}{}{}{} {}", name_of(entry.action),
-                     entry.offer.empty() ? "" : " " + printable(entry.offer),
-                     entry.detail.empty() ? "" : " (" + entry.detail + ")",
-                     entry.until ? " until " + local_text(*entry.until, zone) : "", signed_on(entry, zone));
-}
 
 std::vector<Explanation> explain(Store& store, const Settings& settings, const Question& question, Time now) {
   const std::string& shop = question.shop;

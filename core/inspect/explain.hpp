@@ -45,7 +45,4 @@ struct Question {
 /// Explains each offer that has this id or GTIN, in the store or in the kept files. The list is never empty.
 std::vector<Explanation> explain(Store& store, const Settings& settings, const Question& question, Time now);
 
-/// "block by anna on 2027-03-01 09:05: wrong price"
-std::string describe(const Override& entry, const cctz::time_zone& zone);
-
 }  // namespace pricefeed

@@ -55,7 +55,7 @@ Setting parse_value(const std::string& key, const std::string& toml, const std::
 /// Lays the edits over a shop's table. Throws a SettingsError for a key that the console may not set.
 void lay_over(Setting& table, const Edits& edits, const SiteSettings& site);
 
-/// "console, by anna on 2027-03-01 09:05"
+/// "console, by desk on 2027-03-01 09:05"
 std::string origin_of(const EditedValue& value, const cctz::time_zone& zone);
 
 /// Keeps a URL from the console away from this machine's files, keys and network. Throws a SettingsError.

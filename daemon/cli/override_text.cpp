@@ -4,6 +4,7 @@
 
 #include "cli/terminal.hpp"
 #include "inspect/explain.hpp"
+#include "inspect/override_words.hpp"
 #include "json/json_writer.hpp"
 #include "mapping/dates.hpp"
 #include "model/request_error.hpp"

@@ -239,7 +239,8 @@ def test_conditions_add_to_those_of_the_file_and_can_be_taken_out_again(api, edi
     api.reload()
     save(editor, "bolt", **{"filter:0:subject": "field:title", "filter:0:test": "not_equals",
                             "filter:0:operands": "Home | Kitchen", "rules:0:subject": "field:id", "rules:0:test": "equals",
-                            "rules:0:operands": "A001", "rules:0:action": "set", "rules:0:field": "mpn", "rules:0:to": "2.10"})
+                            "rules:0:operands": "A001", "rules:0:action": "set", "rules:0:field": "mpn",
+                            "rules:0:to": "2.10"})
     assert (site.prices("bolt")["A001"], site.offers("bolt")["A001"]["mpn"]) == ("1299.00", "2.10")
     site.shop(rule + 'filter = { field = "id", not_equals = "A003" }', "bolt")
     site.fetch(name="bolt")
