@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "store/articles.hpp"
-
 namespace pricefeed {
 
 void Gardener::tend(MatchKey key, std::span<const Carrier> carriers) {
@@ -84,9 +82,7 @@ void Gardener::retire(const MadeProduct& made, const std::string& successor) {
 bool Gardener::grow(MatchKey gtin, const std::optional<MadeProduct>& made,
                     std::span<const Carrier> carriers) {
   const bool is_live = made && made->is_live;
-  if (!grows_ || carriers.empty() || !is_public_gtin(gtin) ||
-      (!is_live && (carriers.front().feed == carriers.back().feed ||
-                    std::ranges::any_of(carriers, &Carrier::has_other_product)))) {
+  if (!grows_ || carriers.empty() || (!is_live && !obstacle_to_product(gtin, carriers).empty())) {
     return false;
   }
   Offer product;
@@ -95,7 +91,7 @@ bool Gardener::grow(MatchKey gtin, const std::optional<MadeProduct>& made,
   if (before && !is_live) {  // The catalogue has given that id to something else.
     return false;
   }
-  const Consensus consensus = consensus_of(testimonies_of(carriers), before ? before->title : "");
+  const Consensus consensus = consensus_of(testimonies_of(store_, carriers), before ? before->title : "");
   if (consensus.kind == Consensus::Kind::placeholder && is_live) {
     retire(*made, "");
   }
@@ -109,22 +105,6 @@ bool Gardener::grow(MatchKey gtin, const std::optional<MadeProduct>& made,
   edit_.put({product.id, gtin}, product);
   growth_.made += is_live ? 0 : 1;
   return has_changed_ = true;
-}
-
-std::vector<Testimony> Gardener::testimonies_of(std::span<const Carrier> carriers) {
-  constexpr std::size_t most_per_shop = 4;
-  constexpr std::size_t most = 40;
-  std::vector<Testimony> testimonies;
-  Article article;
-  std::string category;
-  for (std::size_t at = 0; at < carriers.size() && testimonies.size() < most; ++at) {
-    if (!carriers[at].has_other_product &&
-        (at < most_per_shop || carriers[at - most_per_shop].feed != carriers[at].feed) &&
-        StoredArticles(store_).load(carriers[at].version, article, &category)) {
-      testimonies.push_back({carriers[at].feed, article.title, article.brand, category});
-    }
-  }
-  return testimonies;
 }
 
 }  // namespace pricefeed

@@ -2,20 +2,11 @@
 
 #include <span>
 
+#include "catalog/carriers.hpp"
 #include "catalog/catalog_edit.hpp"
 #include "catalog/growth.hpp"
-#include "match/consensus.hpp"
 
 namespace pricefeed {
-
-/// A live offer with a GTIN.
-struct Carrier {
-  MatchKey gtin;
-  FeedKey feed;
-  VersionId version;
-  MatchKind kind;
-  bool has_other_product;  ///< So the catalogue has the article, though not under this GTIN.
-};
 
 /// Decides what becomes of the made products for some keys, in one commit.
 class Gardener {
@@ -33,7 +24,6 @@ class Gardener {
   void move(const MadeProduct& made, std::string successor);
   void retire(const MadeProduct& made, const std::string& successor);
   bool grow(MatchKey gtin, const std::optional<MadeProduct>& made, std::span<const Carrier> carriers);
-  std::vector<Testimony> testimonies_of(std::span<const Carrier> carriers);
 
   Store& store_;
   bool grows_;

@@ -65,38 +65,6 @@ std::vector<MatchKey> keys_in_question(Store& store, bool grows, Position after)
   return keys;
 }
 
-/// The offers that have one of the keys as their GTIN, in the order of those.
-LargeArray<Carrier> carriers_of(Store& store, std::span<const MatchKey> keys) {
-  constexpr std::int64_t heads_scanned_per_lookup = 400;
-  LargeArray<Carrier> carriers;
-  const auto visitor_for = [&](FeedKey feed) -> Records::VisitHead {
-    return [&, feed](const Head& head) {
-      if (const MatchKey gtin = head.keys.gtin; head.digest && std::ranges::binary_search(keys, gtin)) {
-        carriers.push_back({gtin, feed, head.version, head.match.kind,
-                            head.match.found() && head.match.product != made_id_of(gtin)});
-      }
-    };
-  };
-  if (std::ssize(keys) * heads_scanned_per_lookup > store.feeds().site_counts().offers) {
-    for (const FeedKey feed : store.feeds().shops_changed_after(-1)) {
-      store.records().for_each_head(feed, visitor_for(feed));
-    }
-  } else {
-    Records::HeadNames names;
-    for (const MatchKey key : keys) {
-      store.records().find_by_key(key, names);
-    }
-    for (const auto& [feed, ids] : names) {
-      for (const std::string& id : ids) {
-        store.records().visit_head(feed, id, visitor_for(feed));
-      }
-    }
-  }
-  std::ranges::sort(carriers, {},
-                    [](const Carrier& one) { return std::tie(one.gtin, one.feed, one.version); });
-  return carriers;
-}
-
 }  // namespace
 
 std::string Growth::in_words() const {

@@ -97,6 +97,10 @@ class Explainer {
     }
     if (is_live()) {
       result_.match = match_in_words(known_.store, feed_.key, *result_.head, result_.stored->version.offer);
+      if (const std::string why = is_for_shop() ? "" : why_not_grown(known_.store, *result_.head);
+          !why.empty()) {
+        result_.match += " " + why;
+      }
     }
     if (const SourceRecord* record = sent_ != nullptr ? sent_ : waiting_) {
       result_.record = *record;

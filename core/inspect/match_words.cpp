@@ -1,7 +1,7 @@
 #include "inspect/match_words.hpp"
 
+#include "catalog/carriers.hpp"
 #include "catalog/site_titles.hpp"
-#include "match/consensus.hpp"
 #include "match/keys.hpp"
 #include "match/title_matcher.hpp"
 #include "store/bookmarks.hpp"
@@ -14,16 +14,6 @@ namespace {
 
 bool is_growing(Store& store) {
   return Bookmarks(store, Bookmarks::Work::growth).of(0).value_or(Bookmark{}).stamp != 0;
-}
-
-/// Why no product has been made for the GTIN.
-std::string_view why_not_grown(Store& store, MatchKey gtin) {
-  const auto made = MadeProducts(store).with_key(gtin);
-  return !is_public_gtin(gtin) ? " That GTIN is a filler, or for use inside one shop, so it makes no product."
-         : made && made->origin == MadeProduct::Origin::discarded
-             ? " The product that was made for it has been discarded."
-             : " One is made once two shops have that GTIN under titles that agree, and no shop has it on "
-               "unrelated articles.";
 }
 
 std::string by_codes(Store& store, const StoredHead& head, const Offer& offer) {
@@ -52,11 +42,10 @@ std::string by_codes(Store& store, const StoredHead& head, const Offer& offer) {
     case MatchKind::forbidden: return "No product: the one that its codes name is forbidden for it.";
     default: break;
   }
-  return fmt::format("No product: the catalogue has none with its {}.{}",
-                     head.keys.gtin == 0   ? part
-                     : head.keys.part == 0 ? gtin
-                                           : gtin + " or its " + part,
-                     head.keys.gtin != 0 && is_growing(store) ? why_not_grown(store, head.keys.gtin) : "");
+  return fmt::format("No product: the catalogue has none with its {}.", head.keys.gtin == 0 ? part
+                                                                        : head.keys.part == 0
+                                                                            ? gtin
+                                                                            : gtin + " or its " + part);
 }
 
 std::string by_title(Store& store, FeedKey feed, const StoredHead& head, const Offer& offer) {
@@ -97,6 +86,41 @@ std::string match_in_words(Store& store, FeedKey feed, const StoredHead& head, c
   return (head.match == MatchKind::title ? by_title(store, feed, head, offer)
                                          : by_codes(store, head, offer)) +
          remarks;
+}
+
+std::string why_not_grown(Store& store, const StoredHead& head) {
+  const MatchKey gtin = head.keys.gtin;
+  if (gtin == 0 || !head.product.empty() || !is_growing(store) ||
+      !store.product_keys().products_with(gtin).empty()) {
+    return "";
+  }
+  const auto made = MadeProducts(store).with_key(gtin);
+  if (made && (made->is_live || made->origin == MadeProduct::Origin::discarded)) {
+    return made->is_live ? "" : "The product that was made for it has been discarded.";
+  }
+  // A filler may be on very many offers, and they need not be read.
+  const LargeArray<Carrier> carriers =
+      is_public_gtin(gtin) ? carriers_of(store, {&gtin, 1}) : LargeArray<Carrier>();
+  if (const std::string_view obstacle = obstacle_to_product(gtin, carriers); !obstacle.empty()) {
+    return std::string(obstacle);
+  }
+  const Consensus consensus = consensus_of(testimonies_of(store, carriers), "");
+  if (consensus.dispute.empty()) {
+    return consensus.kind == Consensus::Kind::agreed
+               ? ""
+               : "None is made, since fewer than two shops give it a title.";
+  }
+  return "None is made, since " +
+         std::string(consensus.dispute[0].shop == consensus.dispute[1].shop
+                         ? "a shop has that GTIN on unrelated articles: "
+                         : "the shops disagree about that GTIN: ") +
+         joined(consensus.dispute, ", and ",
+                [&](const Testimony& one) {
+                  return fmt::format(R"({} has "{}"{})", store.feeds().at(one.shop).name,
+                                     printable(one.title),
+                                     one.brand.empty() ? "" : " by " + printable(one.brand));
+                }) +
+         ".";
 }
 
 }  // namespace pricefeed

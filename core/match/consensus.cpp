@@ -119,7 +119,7 @@ class Hearing {
                 ? 0
                 : agreement_of(titles_[one], titles_[other], brand);
         if (agreements_[one][other] == 0 && testimonies_[one]->shop == testimonies_[other]->shop) {
-          reusing_shops_.insert(testimonies_[one]->shop);
+          reusing_shops_.try_emplace(testimonies_[one]->shop, other, one);
         }
       }
     }
@@ -153,11 +153,24 @@ class Hearing {
     return party;
   }
 
+  /// Two titles of one shop that disagree, or else the party's and one from outside it.
+  std::vector<Testimony> dispute_with(const std::vector<const Testimony*>& party) const {
+    if (!reusing_shops_.empty()) {
+      const auto [one, other] = reusing_shops_.begin()->second;
+      return {*testimonies_[one], *testimonies_[other]};
+    }
+    const auto outsider = std::ranges::find_if(
+        testimonies_, [&](const Testimony* one) { return std::ranges::count(party, one) == 0; });
+    return outsider == testimonies_.end() ? std::vector<Testimony>()
+                                          : std::vector{*party.front(), **outsider};
+  }
+
  private:
   std::vector<const Testimony*> testimonies_;
   std::vector<Title> titles_;
   std::vector<std::vector<double>> agreements_;
-  std::set<std::int64_t> reusing_shops_;
+  std::map<std::int64_t, std::pair<std::size_t, std::size_t>>
+      reusing_shops_;  ///< Each with two of its titles.
 };
 
 }  // namespace
@@ -191,9 +204,10 @@ Consensus consensus_of(std::span<const Testimony> testimonies, std::string_view 
     return {Consensus::Kind::agreed, party.front()->title, commonest(party, &Testimony::brand),
             commonest(party, &Testimony::category)};
   }
-  return {hearing.reusing_shops() > 1 || dissenters > std::max<std::size_t>(1, hearing.size() / 4)
-              ? Consensus::Kind::placeholder
-              : Consensus::Kind::open};
+  const bool is_placeholder =
+      hearing.reusing_shops() > 1 || dissenters > std::max<std::size_t>(1, hearing.size() / 4);
+  return {.kind = is_placeholder ? Consensus::Kind::placeholder : Consensus::Kind::open,
+          .dispute = hearing.dispute_with(party)};
 }
 
 }  // namespace pricefeed

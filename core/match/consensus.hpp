@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "model/match.hpp"
 
@@ -32,6 +33,8 @@ struct Consensus {
   std::string title{};  ///< These three are set if it is agreed.
   std::string brand{};
   std::string category{};
+  /// If it is not agreed: two testimonies that disagree, where there are any.
+  std::vector<Testimony> dispute{};
 };
 
 /// It compares each with each, so they are some dozens at most. Of equally good titles it takes

@@ -1,0 +1,71 @@
+#include "catalog/carriers.hpp"
+
+#include <algorithm>
+
+#include "catalog/growth.hpp"
+#include "store/articles.hpp"
+
+namespace pricefeed {
+
+LargeArray<Carrier> carriers_of(Store& store, std::span<const MatchKey> keys) {
+  constexpr std::int64_t heads_scanned_per_lookup = 400;
+  LargeArray<Carrier> carriers;
+  const auto visitor_for = [&](FeedKey feed) -> Records::VisitHead {
+    return [&, feed](const Head& head) {
+      if (const MatchKey gtin = head.keys.gtin; head.digest && std::ranges::binary_search(keys, gtin)) {
+        carriers.push_back({gtin, feed, head.version, head.match.kind,
+                            head.match.found() && head.match.product != made_id_of(gtin)});
+      }
+    };
+  };
+  if (std::ssize(keys) * heads_scanned_per_lookup > store.feeds().site_counts().offers) {
+    for (const FeedKey feed : store.feeds().shops_changed_after(-1)) {
+      store.records().for_each_head(feed, visitor_for(feed));
+    }
+  } else {
+    Records::HeadNames names;
+    for (const MatchKey key : keys) {
+      store.records().find_by_key(key, names);
+    }
+    for (const auto& [feed, ids] : names) {
+      for (const std::string& id : ids) {
+        store.records().visit_head(feed, id, visitor_for(feed));
+      }
+    }
+  }
+  std::ranges::sort(carriers, {},
+                    [](const Carrier& one) { return std::tie(one.gtin, one.feed, one.version); });
+  return carriers;
+}
+
+std::string_view obstacle_to_product(MatchKey gtin, std::span<const Carrier> carriers) {
+  if (!is_public_gtin(gtin)) {
+    return "That GTIN is a filler, or for use inside one shop, so it makes no product.";
+  }
+  if (std::ranges::any_of(carriers, &Carrier::has_other_product)) {
+    return "Another offer with that GTIN has a product already, so none is made. Pin the GTIN to that "
+           "product.";
+  }
+  if (carriers.empty() || carriers.front().feed == carriers.back().feed) {
+    return "No other shop has that GTIN. A product is made once one has it under a title that agrees.";
+  }
+  return "";
+}
+
+std::vector<Testimony> testimonies_of(Store& store, std::span<const Carrier> carriers) {
+  constexpr std::size_t most_per_shop = 4;
+  constexpr std::size_t most = 40;
+  std::vector<Testimony> testimonies;
+  Article article;
+  std::string category;
+  for (std::size_t at = 0; at < carriers.size() && testimonies.size() < most; ++at) {
+    if (!carriers[at].has_other_product &&
+        (at < most_per_shop || carriers[at - most_per_shop].feed != carriers[at].feed) &&
+        StoredArticles(store).load(carriers[at].version, article, &category)) {
+      testimonies.push_back({carriers[at].feed, article.title, article.brand, category});
+    }
+  }
+  return testimonies;
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+
+#include "match/consensus.hpp"
+#include "memory/large_array.hpp"
+#include "store/store.hpp"
+
+namespace pricefeed {
+
+/// A live offer with a GTIN.
+struct Carrier {
+  MatchKey gtin;
+  FeedKey feed;
+  VersionId version;
+  MatchKind kind;
+  bool has_other_product;  ///< So the catalogue has the article, though not under this GTIN.
+};
+
+/// The offers that have one of the sorted keys as their GTIN, by key and then by shop.
+LargeArray<Carrier> carriers_of(Store& store, std::span<const MatchKey> keys);
+
+/// What keeps a GTIN from becoming a product whatever its carriers' titles are, as a sentence. Empty if
+/// nothing does.
+std::string_view obstacle_to_product(MatchKey gtin, std::span<const Carrier> carriers);
+
+/// What the carriers of one GTIN call the article. Of very many, only some dozens are heard.
+std::vector<Testimony> testimonies_of(Store& store, std::span<const Carrier> carriers);
+
+}  // namespace pricefeed
