@@ -11,6 +11,7 @@
 #include "os/log.hpp"
 #include "os/process.hpp"
 #include "store/store.hpp"
+#include "text/text.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed::cli {
@@ -108,17 +109,24 @@ CLI::App* add_parser(CLI::App& app, const std::string& name, const char* summary
 }
 
 std::string complaint_about(const CLI::App& app, const CLI::ParseError& error) {
-  if (!app.get_subcommands().empty() || app.remaining().empty()) {
-    return error.what();
-  }
+  const CLI::App* group = app.get_subcommands().empty() ? &app : app.get_subcommands().front();
   std::vector<std::string> names;
-  for (const CLI::App* command : app.get_subcommands({})) {
+  for (const CLI::App* command : group->get_subcommands({})) {
     names.push_back(command->get_name());
   }
-  const std::string word = app.remaining().front();
-  return "There is no " + (word.starts_with('-')
-                               ? "option " + word
-                               : "command \"" + word + "\"; did you mean " + nearest(word, names));
+  const std::vector<std::string> unknown = app.remaining(true);
+  if (names.empty() || !group->get_subcommands().empty() || (unknown.empty() && group == &app)) {
+    return error.what();
+  }
+  const std::string prefix = group == &app ? "" : group->get_name() + " ";
+  if (unknown.empty()) {
+    return fmt::format("\"{}\" needs a second word: {}", group->get_name(),
+                       joined(names, ", ", std::identity()));
+  }
+  const std::string& word = unknown.front();
+  return word.starts_with('-') ? "There is no option " + word
+                               : fmt::format("There is no command \"{0}{1}\"; did you mean {0}{2}", prefix,
+                                             word, nearest(word, names));
 }
 
 Exit parse_and_run(int argc, char** argv) {

@@ -84,6 +84,7 @@ def test_a_dry_run_changes_nothing(site):
 
 
 @pytest.mark.parametrize("words, complaint", [
+    (["match", "reveiw"], "did you mean match review"), (["token"], "second word: create, list, revoke"),
     (["improt"], "did you mean import"), (["import", "acne"], "Did you mean acme?"),
     (["export", "--shop", "acne"], "Did you mean acme?"), (["status", "acne"], "Did you mean acme?"),
     (["export", "--format", "xls"], "csv,jsonl"), (["import", "catalog"], "no [catalog]"),
