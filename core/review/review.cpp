@@ -16,7 +16,8 @@ namespace {
 
 using Ranking = std::vector<RankedOffer>;
 
-/// The articles of one page, and the GTINs that are missing, each with its offers.
+/// One page of the articles and one of the missing GTINs, each with its offers. A list has an item more if it
+/// goes on.
 struct Selection {
   std::vector<Ranking> articles;
   std::vector<Ranking> missing;
@@ -87,13 +88,15 @@ Selection select_from(Ranking ranking, const ReviewOptions& options) {
     (place < articles.size() ? articles[place] : articles.emplace_back()).push_back(std::move(offer));
   }
   Selection selection;
-  std::ranges::copy_if(articles, std::back_inserter(selection.missing), [](const Ranking& offers) {
-    return offers.front().missing_gtin != 0 && count_shops(offers) > 1;
+  std::ranges::copy_if(articles, std::back_inserter(selection.missing), [&](const Ranking& offers) {
+    return options.offset == 0 && offers.front().missing_gtin != 0 && count_shops(offers) > 1;
   });
   std::ranges::sort(selection.missing, {}, [](const Ranking& offers) {
     return std::pair(~count_shops(offers), offers.front().missing_gtin);
   });
-  selection.missing.resize(std::min(selection.missing.size(), options.limit));
+  selection.missing.erase(selection.missing.begin(),
+                          selection.missing.begin() + static_cast<std::ptrdiff_t>(std::min(
+                                                          options.missing_offset, selection.missing.size())));
   for (std::size_t at = options.offset; at < articles.size() && selection.articles.size() <= options.limit;
        ++at) {
     articles[at].resize(std::min(articles[at].size(), options.most_per_article));
@@ -116,7 +119,8 @@ Selection select_from_queue(Store& store, const ReviewOptions& options, Review& 
     return selection.articles.size() <= options.limit;
   });
   for (const MatchKey gtin : options.offset == 0
-                                 ? queue.shared_gtins(shop, static_cast<std::int64_t>(options.limit))
+                                 ? queue.shared_gtins(shop, static_cast<std::int64_t>(options.missing_offset),
+                                                      static_cast<std::int64_t>(options.limit + 1))
                                  : std::vector<MatchKey>()) {
     selection.missing.push_back(queue.offers_of(static_cast<Hash>(gtin), 0, most_shops));
   }
@@ -178,6 +182,8 @@ Review review_offers(Store& store, const Settings& settings, const ReviewOptions
   }
   review.has_more = selection.articles.size() > options.limit;
   selection.articles.resize(std::min(selection.articles.size(), options.limit));
+  review.has_more_missing = selection.missing.size() > options.limit;
+  selection.missing.resize(std::min(selection.missing.size(), options.limit));
   for (const Ranking& article : selection.articles) {
     ArticleOffers offers;
     for (const RankedOffer& ranked : article) {

@@ -38,7 +38,8 @@ struct Review {
   std::int64_t unranked = 0;  ///< How many of the unmatched offers have not been looked at.
   std::vector<ArticleOffers> articles{};
   bool has_more = false;
-  std::vector<MissingProduct> missing{};
+  std::vector<MissingProduct> missing{};  ///< Only beside the first articles.
+  bool has_more_missing = false;
 };
 
 /// An offer that is to stand at this place on the page, whatever its rank.
@@ -52,6 +53,7 @@ struct ReviewOptions {
   std::string shop{};      ///< Empty for all.
   std::size_t offset = 0;  ///< These two count articles.
   std::size_t limit = 20;
+  std::size_t missing_offset = 0;  ///< Counts GTINs, of which there are `limit` too.
   std::size_t most_per_article = 20;
   bool ranks_all = false;  ///< However long that takes, and whatever the daemon has ranked.
   std::optional<KeptPlace> kept_place{};

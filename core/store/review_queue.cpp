@@ -64,11 +64,12 @@ std::int64_t ReviewQueue::count_never_ranked(FeedKey shop) {
       .value();
 }
 
-std::vector<MatchKey> ReviewQueue::shared_gtins(FeedKey shop, std::int64_t most) {
+std::vector<MatchKey> ReviewQueue::shared_gtins(FeedKey shop, std::int64_t offset, std::int64_t most) {
   return database_.all<MatchKey>(R"(
     SELECT gtin_key FROM review_queue INDEXED BY review_queue_by_gtin WHERE NOT is_ignored AND gtin_key <> 0
-    GROUP BY gtin_key HAVING min(feed) < max(feed) AND max(? IN (0, feed)) ORDER BY count(*) DESC, gtin_key LIMIT ?)",
-                                 shop, most);
+    GROUP BY gtin_key HAVING min(feed) < max(feed) AND max(? IN (0, feed))
+    ORDER BY count(*) DESC, gtin_key LIMIT ? OFFSET ?)",
+                                 shop, most, offset);
 }
 
 std::vector<OfferName> ReviewQueue::due(std::int64_t most) {

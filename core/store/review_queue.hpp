@@ -50,7 +50,7 @@ class ReviewQueue : Queries {
   std::int64_t count_never_ranked(FeedKey shop);
 
   /// The missing GTINs that several shops have, the most shared first.
-  std::vector<MatchKey> shared_gtins(FeedKey shop, std::int64_t most);
+  std::vector<MatchKey> shared_gtins(FeedKey shop, std::int64_t offset, std::int64_t most);
 
   std::vector<OfferName> due(std::int64_t most);
 

@@ -9,8 +9,8 @@
 namespace pricefeed::web {
 namespace {
 
-constexpr std::size_t shops_per_page = 100;
-constexpr std::size_t most_troubled = 10;
+constexpr std::int64_t shops_per_page = 100;
+constexpr std::int64_t troubled_per_page = 20;
 
 PageData round_of(const Visit& visit) {
   const RoundState outlook = visit.backend.daemon.snapshot().outlook;
@@ -83,11 +83,7 @@ HttpResponse show_overview(Visit& visit) {
   // A shop that works again, with an alert that is still open, comes last.
   std::stable_partition(troubled.begin(), troubled.end(),
                         [&](const ShopStatus* status) { return !troubles_of(*status, visit.now).empty(); });
-  const auto rows = [&](std::span<const ShopStatus* const> listed_shops, std::size_t from, std::size_t most) {
-    listed_shops = listed_shops.subspan(std::min(from, listed_shops.size()));
-    return page_list(listed_shops.first(std::min(most, listed_shops.size())),
-                     [&](const ShopStatus* status) { return row_of(visit, *status); });
-  };
+  const auto row = [&](const ShopStatus* status) { return row_of(visit, *status); };
   const auto sinks = sink_trouble(visit.store(), visit.settings().site, visit.now);
   std::vector<Reason> site_troubles = visit.backend.daemon.snapshot().database_troubles;
   if (sinks) {
@@ -98,7 +94,8 @@ HttpResponse show_overview(Visit& visit) {
   }
   std::ranges::move(other_site_alerts(visit.store(), site_troubles), std::back_inserter(site_troubles));
   const bool has_catalog = visit.store().feeds().catalog().offers > 0;
-  PageData page;
+  const ListPage list(visit, "shops", shops_per_page);
+  PageData page = list.cut_whole(found);
   page.section("round", round_of(visit))
       .text("shop_count", grouped(shops))
       .text("online_count", grouped(online))
@@ -106,17 +103,15 @@ HttpResponse show_overview(Visit& visit) {
   page.flag("has_catalog", has_catalog).flag("has_unmatched", has_catalog && totals.matched < totals.offers);
   page.list("reasons", reasons_of(visit, site_troubles))
       .text("troubled_count", troubled.empty() ? "" : grouped(std::ssize(troubled)));
-  const bool shows_all = !visit["attention"].empty();
-  page.list("troubled", rows(troubled, 0, shows_all ? troubled.size() : most_troubled))
-      .flag("has_more_troubled", !shows_all && troubled.size() > most_troubled);
+
   page.flag("has_several_held",
             std::ranges::count_if(all, [](const ShopStatus& status) { return status.held.has_value(); }) > 1);
+  page.section("troubled_pages", ListPage(visit, "attention", troubled_per_page).cut_whole(troubled))
+      .list("troubled", troubled, row);
   page.text("q", visit["q"])
-      .flag("is_browsing", !words.empty() || visit.page_number() > 0)
-      .list("shops", rows(found, visit.page_number() * shops_per_page, shops_per_page));
-  return visit.show(
-      "overview", "Overview",
-      page.section("pager", pager_of(visit, {{"q", visit["q"]}}, shops_per_page, found.size(), "/")));
+      .flag("is_browsing", !words.empty() || list.offset() > 0)
+      .list("shops", found, row);
+  return visit.show("overview", "Overview", page);
 }
 
 }  // namespace pricefeed::web

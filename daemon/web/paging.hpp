@@ -1,27 +1,17 @@
 #pragma once
 
-#include <optional>
-
 #include "web/visit.hpp"
 
 namespace pricefeed::web {
-
-/// The links before and after a page of `size` items out of `total`; nothing when there is only one.
-std::optional<PageData> pager_of(const Visit& visit, Pairs query, std::size_t size, std::size_t total,
-                                 const std::string& path);
-/// The same for a list whose length is not known.
-std::optional<PageData> open_pager_of(const Visit& visit, Pairs query, bool has_more,
-                                      const std::string& path);
 
 /// The page of one of several lists in a document. The list's name is that of its parameter and of its
 /// section.
 class ListPage {
  public:
-  ListPage(const Visit& visit, std::string name, std::int64_t size)
-      : visit_(visit),
-        name_(std::move(name)),
-        size_(size),
-        number_(static_cast<std::int64_t>(visit.page_number(name_))) {}
+  /// Its links lead to the address of this visit.
+  ListPage(const Visit& visit, std::string name, std::int64_t size);
+  /// Its links lead to that address.
+  ListPage(const Visit& visit, std::string name, std::int64_t size, std::string path, Pairs query);
 
   std::int64_t offset() const { return number_ * size_; }
   std::int64_t size() const { return size_; }
@@ -43,7 +33,8 @@ class ListPage {
   }
 
  private:
-  const Visit& visit_;
+  std::string path_;
+  Pairs query_;
   std::string name_;
   std::int64_t size_;
   std::int64_t number_;

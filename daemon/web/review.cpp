@@ -14,7 +14,7 @@
 namespace pricefeed::web {
 namespace {
 
-constexpr std::size_t offers_per_page = 25;
+constexpr std::int64_t offers_per_page = 25;
 
 PageData& add_stamp(PageData& form, const OfferStamp& stamp) {
   return form.text("shown_article", std::to_string(stamp.article))
@@ -90,18 +90,21 @@ HttpResponse review_page(Visit& visit, const std::string& shop, std::string_view
                  visit["of"], visit["id"],
                  static_cast<std::size_t>(std::max<std::int64_t>(0, parse_integer(visit["at"]).value_or(0)))})
            : std::nullopt;
+  const ListPage list(visit, "page", offers_per_page, "/review", {{"shop", shop}});
+  const ListPage missing(visit, "missing", offers_per_page, "/review", {{"shop", shop}});
   const Review review = review_offers(visit.store(), visit.settings(),
                                       {.shop = shop,
-                                       .offset = visit.page_number() * offers_per_page,
+                                       .offset = static_cast<std::size_t>(list.offset()),
                                        .limit = offers_per_page,
+                                       .missing_offset = static_cast<std::size_t>(missing.offset()),
                                        .kept_place = stays,
                                        .stop = visit.options().stop},
                                       visit.now);
-  if (review.articles.empty() && visit.page_number() > 0 && refusal.empty()) {
+  if (review.articles.empty() && list.offset() > 0 && refusal.empty()) {
     return redirect(
         link("/review", {{"shop", shop}, {"done", visit["done"]}, {"of", visit["of"]}, {"id", visit["id"]}}));
   }
-  PageData page;
+  PageData page = list.pager(review.has_more);
   page.text("only_shop", shop)
       .text("page", visit["page"])
       .text("at", visit["at"])
@@ -112,16 +115,15 @@ HttpResponse review_page(Visit& visit, const std::string& shop, std::string_view
   page.text("unmatched", counted(review.unmatched, "unmatched offer"))
       .text("unranked", review.unranked > 0 ? grouped(review.unranked) : "");
   page.list("items", review.articles, [&](const ArticleOffers& offers) { return item_of(visit, offers); })
-      .flag("has_missing", !review.missing.empty());
+      .flag("has_missing", !review.missing.empty())
+      .section("missing_pages", missing.pager(review.has_more_missing));
   page.list("missing", review.missing, [](const MissingProduct& one) {
     return PageData()
         .text("gtin", one.example.gtin)
         .text("title", printable(one.example.title))
         .text("shops", listed(one.shops, 6));
   });
-  return visit.show("review", "Match review",
-                    page.section("pager", open_pager_of(visit, {{"shop", shop}}, review.has_more, "/review")),
-                    refusal.empty() ? 200 : 409);
+  return visit.show("review", "Match review", page, refusal.empty() ? 200 : 409);
 }
 
 /// Has `act` carry out the form's order, and leads back to where the review was.

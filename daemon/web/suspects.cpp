@@ -8,7 +8,7 @@ namespace pricefeed::web {
 
 namespace {
 
-constexpr std::size_t suspects_per_page = 25;
+constexpr std::int64_t suspects_per_page = 25;
 
 PageData card_of(Visit& visit, const FeedState& feed, const Suspect& suspect) {
   const Offer& offer = suspect.offer;
@@ -42,35 +42,32 @@ HttpResponse show_suspects(Visit& visit) {
   const auto [found, searched_at] = visit.backend.suspects.get(store, visit.now, visit.options().stop);
   const Transaction snapshot = store.snapshot();
   PageList cards;
-  std::size_t passed = 0;
+  const ListPage list(visit, "page", suspects_per_page, "/suspects", {{"shop", shop}});
+  std::int64_t passed = 0;
   for (const Suspect& known : found) {
     const FeedState feed =
         shop.empty() || known.shop == shop ? store.feeds().state_of(known.shop) : FeedState{};
     const auto suspect = store.overrides().is_blocked(feed.key, known.offer.id)
                              ? std::nullopt
                              : suspect_of(store, feed, known.offer.id, visit.now);
-    if (suspect && ++passed > visit.page_number() * suspects_per_page) {
-      if (cards.size() == suspects_per_page) {
+    if (suspect && ++passed > list.offset()) {
+      if (std::ssize(cards) == list.size()) {
         break;
       }
       cards.push_back(card_of(visit, feed, *suspect));
     }
   }
-  if (cards.empty() && visit.page_number() > 0) {
+  if (cards.empty() && list.offset() > 0) {
     return redirect(link("/suspects", {{"shop", shop}, {"did", visit["did"]}}));
   }
-  PageData page;
+  PageData page = list.pager(passed > list.offset() + list.size());
   page.text("only_shop", shop)
       .text("page", visit["page"])
       .text("at", visit["at"])
       .list("items", cards)
       .flag("is_searching", !searched_at);
   page.text("searched", searched_at && searched_at != visit.now ? ago(searched_at, visit.now) : "");
-  return visit.show(
-      "suspects", "Suspects",
-      page.section("pager",
-                   open_pager_of(visit, {{"shop", shop}},
-                                 passed > (visit.page_number() + 1) * suspects_per_page, "/suspects")));
+  return visit.show("suspects", "Suspects", page);
 }
 
 }  // namespace pricefeed::web

@@ -31,7 +31,7 @@ class Visit : public RequestContext {
   std::string shop();
 
   /// The page of a list that is asked for, counted from 0.
-  std::size_t page_number(std::string_view parameter = "page") const;
+  std::size_t page_number(std::string_view parameter) const;
 
   std::string when(Time time) const;
 

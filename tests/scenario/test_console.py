@@ -209,7 +209,7 @@ def test_the_overview_tells_of_the_rounds_and_comes_in_pages(site, web):
     with Api(site, rounds=True) as api:
         admin = Session(api, api.admin)
         wait_until(lambda: "Importing slow" in admin.get("/").text)
-        first, second = admin.get("/").text, admin.get("/", page=2).text
+        first, second = admin.get("/").text, admin.get("/", shops=2).text
         assert "Did you mean url" in first and "s098" in first and "s099" not in first and "s099" in second
         assert SCRIPT not in first and SCRIPT in html.unescape(first)
         assert [admin.get(path, shop=name).status for path in ("/shop", "/check")

@@ -164,13 +164,12 @@ def test_every_trouble_needs_attention_however_many_there_are(site):
         site.deliver(offers(3), name=name)
     site.environment.pop("LD_PRELOAD")
     site.fetch(name="frozen")
-    for number in range(11):
+    for number in range(21):
         site.write(f"shops/wrong{number}.toml", "url = ")
     assert [reason["code"] for reason in site.status("frozen")["reasons"]] == ["feed_frozen"]
     with Api(site, "") as api:
         admin = Session(api, api.admin)
-        assert "Show all 13" in admin.get("/").text
-        assert admin.get("/", attention="all").text.count('class="trouble"') == 13
+        assert [admin.get("/", attention=page).text.count('class="trouble"') for page in (1, 2)] == [20, 3]
         assert '<span class="badge bad">expired' in admin.get("/shop", shop="old").text
 
 

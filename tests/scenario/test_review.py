@@ -1,6 +1,11 @@
 """The review, and what titles learn from the site's other offers."""
 
+import re
+
+import pytest
+
 from api import Api
+from session import Session
 from test_matching import ACCEPT, LENIENT, PRODUCTS, matches, products, review, titled
 from world import gtin, wait_until
 
@@ -177,6 +182,20 @@ def test_the_daemon_keeps_a_large_review_ranked(site):
         wait_for([("acme", "A2500", ["DECK"])])
         site.run("match", "ignore", "acme", "--brand", "wid", status=0)
         assert first(5) == [] and "beside 2,501 that are ignored" in site.run("match", "review", status=0).stdout
+
+
+@pytest.mark.parametrize("count", [30, 1001])
+def test_the_missing_gtins_come_in_pages_whether_the_daemon_has_ranked_them_or_not(site, count):
+    site.catalog(products(), LENIENT)
+    rows = [{"id": f"A{number}", "title": "Widget", "price": "10.00", "gtin": gtin(number)} for number in range(count)]
+    for name in ("acme", "bolt"):
+        site.deliver(rows, name=name)
+    with Api(site, "") as api:
+        wait_until(lambda: count < 1000 or site.sql("SELECT count(promise) FROM review_queue") == [(2 * count,)])
+        pages = [Session(api, api.admin).get("/review", missing=page).text for page in (1, 2)]
+    listed = [code for page in pages for code in re.findall(r'<td class="tight">(\d+)</td>', page)]
+    assert listed == [row["gtin"] for row in rows[:50]]
+    assert "missing=2#missing" in pages[0] and ("missing=3" in pages[1]) == (count > 50)
 
 
 def test_a_match_by_title_returns_when_a_pin_for_its_gtin_is_cleared(site):

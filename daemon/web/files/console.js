@@ -34,9 +34,9 @@ if (queue) {
   const press = (selector, at) => () => inCurrent(selector, at)?.click();
   const pin = (at) => press("button[value=pin]", at);
   const turn = (direction, at) => {
-    const link = document.querySelector(`.pager [rel=${direction}]`);
+    const link = document.querySelector(`#queue + .pager [rel=${direction}]`);
     if (link) {
-      location.assign(`${link.href}&at=${at}`);
+      location.assign(`${link.pathname}${link.search}&at=${at}`);
     }
   };
   const keys = {
