@@ -38,18 +38,11 @@ LargeArray<Carrier> carriers_of(Store& store, std::span<const MatchKey> keys) {
   return carriers;
 }
 
-std::string_view obstacle_to_product(MatchKey gtin, std::span<const Carrier> carriers) {
-  if (!is_public_gtin(gtin)) {
-    return "That GTIN is a filler, or for use inside one shop, so it makes no product.";
-  }
-  if (std::ranges::any_of(carriers, &Carrier::has_other_product)) {
-    return "Another offer with that GTIN has a product already, so none is made. Pin the GTIN to that "
-           "product.";
-  }
-  if (carriers.empty() || carriers.front().feed == carriers.back().feed) {
-    return "No other shop has that GTIN. A product is made once one has it under a title that agrees.";
-  }
-  return "";
+Obstacle obstacle_to_product(MatchKey gtin, std::span<const Carrier> carriers) {
+  return !is_public_gtin(gtin)                                               ? Obstacle::not_public
+         : std::ranges::any_of(carriers, &Carrier::has_other_product)        ? Obstacle::other_product
+         : carriers.empty() || carriers.front().feed == carriers.back().feed ? Obstacle::one_shop
+                                                                             : Obstacle::none;
 }
 
 std::vector<Testimony> testimonies_of(Store& store, std::span<const Carrier> carriers) {

@@ -20,9 +20,9 @@ struct Carrier {
 /// The offers that have one of the sorted keys as their GTIN, by key and then by shop.
 LargeArray<Carrier> carriers_of(Store& store, std::span<const MatchKey> keys);
 
-/// What keeps a GTIN from becoming a product whatever its carriers' titles are, as a sentence. Empty if
-/// nothing does.
-std::string_view obstacle_to_product(MatchKey gtin, std::span<const Carrier> carriers);
+/// What keeps a GTIN from becoming a product, whatever its carriers' titles are.
+enum class Obstacle : std::uint8_t { none, not_public, other_product, one_shop };
+Obstacle obstacle_to_product(MatchKey gtin, std::span<const Carrier> carriers);
 
 /// What the carriers of one GTIN call the article. Of very many, only some dozens are heard.
 std::vector<Testimony> testimonies_of(Store& store, std::span<const Carrier> carriers);

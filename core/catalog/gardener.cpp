@@ -82,7 +82,7 @@ void Gardener::retire(const MadeProduct& made, const std::string& successor) {
 bool Gardener::grow(MatchKey gtin, const std::optional<MadeProduct>& made,
                     std::span<const Carrier> carriers) {
   const bool is_live = made && made->is_live;
-  if (!grows_ || carriers.empty() || (!is_live && !obstacle_to_product(gtin, carriers).empty())) {
+  if (!grows_ || carriers.empty() || (!is_live && obstacle_to_product(gtin, carriers) != Obstacle::none)) {
     return false;
   }
   Offer product;

@@ -16,6 +16,33 @@ bool is_growing(Store& store) {
   return Bookmarks(store, Bookmarks::Work::growth).of(0).value_or(Bookmark{}).stamp != 0;
 }
 
+std::string about_other_product(Store& store, const Carrier& carrier) {
+  Version version;
+  store.records().load_without_texts(carrier.version, version);
+  return fmt::format(
+      "None is made, since {} {} has that GTIN, and is product {} already. Pin the GTIN to that product if "
+      "it is the same.",
+      store.feeds().at(carrier.feed).name, printable(version.offer.id),
+      printable(store.records().head(carrier.feed, version.offer.id).value_or(StoredHead{}).product));
+}
+
+std::string about_titles(Store& store, const Consensus& consensus) {
+  const std::vector<Testimony>& dispute = consensus.dispute;
+  if (dispute.empty()) {
+    return consensus.kind == Consensus::Kind::agreed
+               ? ""
+               : "None is made, since fewer than two shops give it a title.";
+  }
+  const auto quoted = [&](const Testimony& one) {
+    return fmt::format(R"({} has "{}"{})", store.feeds().at(one.shop).name, printable(one.title),
+                       one.brand.empty() ? "" : " by " + printable(one.brand));
+  };
+  return fmt::format("None is made, since {}: {}, and {}.",
+                     dispute[0].shop == dispute[1].shop ? "a shop has that GTIN on unrelated articles"
+                                                        : "the shops disagree about that GTIN",
+                     quoted(dispute[0]), quoted(dispute[1]));
+}
+
 std::string by_codes(Store& store, const StoredHead& head, const Offer& offer) {
   const std::string gtin = "GTIN " + offer.gtin;
   const std::string part =
@@ -101,26 +128,16 @@ std::string why_not_grown(Store& store, const StoredHead& head) {
   // A filler may be on very many offers, and they need not be read.
   const LargeArray<Carrier> carriers =
       is_public_gtin(gtin) ? carriers_of(store, {&gtin, 1}) : LargeArray<Carrier>();
-  if (const std::string_view obstacle = obstacle_to_product(gtin, carriers); !obstacle.empty()) {
-    return std::string(obstacle);
+  switch (obstacle_to_product(gtin, carriers)) {
+    case Obstacle::not_public:
+      return "That GTIN is a filler, a coupon's, or for use inside one shop, so it makes no product.";
+    case Obstacle::other_product:
+      return about_other_product(store, *std::ranges::find_if(carriers, &Carrier::has_other_product));
+    case Obstacle::one_shop:
+      return "No other shop has an accepted offer with that GTIN. A product is made once one has, under a "
+             "title that agrees.";
+    default: return about_titles(store, consensus_of(testimonies_of(store, carriers), ""));
   }
-  const Consensus consensus = consensus_of(testimonies_of(store, carriers), "");
-  if (consensus.dispute.empty()) {
-    return consensus.kind == Consensus::Kind::agreed
-               ? ""
-               : "None is made, since fewer than two shops give it a title.";
-  }
-  return "None is made, since " +
-         std::string(consensus.dispute[0].shop == consensus.dispute[1].shop
-                         ? "a shop has that GTIN on unrelated articles: "
-                         : "the shops disagree about that GTIN: ") +
-         joined(consensus.dispute, ", and ",
-                [&](const Testimony& one) {
-                  return fmt::format(R"({} has "{}"{})", store.feeds().at(one.shop).name,
-                                     printable(one.title),
-                                     one.brand.empty() ? "" : " by " + printable(one.brand));
-                }) +
-         ".";
 }
 
 }  // namespace pricefeed

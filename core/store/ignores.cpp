@@ -6,10 +6,14 @@
 namespace pricefeed {
 
 // clang-format off
+#define IGNORES_ID(id) "scope = 0 AND value = " id
+#define IGNORES_BRAND(brand) "scope = 1 AND value = " brand
+#define IGNORES_CATEGORY(category) "scope = 2 AND instr(" category ", value) = 1"
 #define IS_IGNORED(feed, id, brand, category) \
-  "(EXISTS (SELECT 1 FROM ignores i WHERE i.feed = " feed " AND scope = 0 AND value = " id ")" \
-  " OR EXISTS (SELECT 1 FROM ignores i WHERE i.feed = " feed " AND scope = 1 AND value = " brand ")" \
-  " OR EXISTS (SELECT 1 FROM ignores i WHERE i.feed = " feed " AND scope = 2 AND instr(" category ", value) = 1))"
+  "(EXISTS (SELECT 1 FROM ignores i WHERE i.feed = " feed " AND " IGNORES_ID(id) ")" \
+  " OR EXISTS (SELECT 1 FROM ignores i WHERE i.feed = " feed " AND " IGNORES_BRAND(brand) ")" \
+  " OR EXISTS (SELECT 1 FROM ignores i WHERE i.feed = " feed " AND " IGNORES_CATEGORY(category) "))"
+#define SELECT_IGNORES "SELECT scope, written, who, note, time FROM ignores WHERE feed = ?1"
 // clang-format on
 
 std::string comparable(Ignore::Scope scope, std::string_view value) {
@@ -19,13 +23,24 @@ std::string comparable(Ignore::Scope scope, std::string_view value) {
              : joined(split(value, ">/|"), "", [](std::string_view level) { return folded(level) + "/"; });
 }
 
-std::vector<Ignore> Ignores::all(FeedKey feed) {
+static std::vector<Ignore> ignores_in(Rows rows) {
   std::vector<Ignore> ignores;
-  Rows rows = database_.query("SELECT scope, written, who, note, time FROM ignores WHERE feed = ?", feed);
   for (Ignore one; rows.next(one.scope, one.value, one.by.who, one.by.note, one.time);) {
     ignores.push_back(one);
   }
   return ignores;
+}
+
+std::vector<Ignore> Ignores::all(FeedKey feed) {
+  return ignores_in(database_.query(SELECT_IGNORES, feed));
+}
+
+std::vector<Ignore> Ignores::covering(FeedKey feed, const Offer& offer) {
+  const std::string brand = comparable(Ignore::Scope::brand, offer.brand);
+  const std::string category = comparable(Ignore::Scope::category, offer.category);
+  return ignores_in(database_.query(
+      SELECT_IGNORES " AND (" IGNORES_ID("?2") " OR " IGNORES_BRAND("?3") " OR " IGNORES_CATEGORY("?4") ")",
+      feed, offer.id, brand, category));
 }
 
 bool Ignores::covers(FeedKey feed, std::string_view id, std::string_view brand, std::string_view category) {

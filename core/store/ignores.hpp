@@ -32,6 +32,7 @@ class Ignores : Queries {
   using Queries::Queries;
 
   std::vector<Ignore> all(FeedKey feed);
+  std::vector<Ignore> covering(FeedKey feed, const Offer& offer);
 
   /// The brand and the category are `comparable`. A category covers those under it.
   bool covers(FeedKey feed, std::string_view id, std::string_view brand, std::string_view category);

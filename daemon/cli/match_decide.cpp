@@ -3,6 +3,7 @@
 #include "cli/override_text.hpp"
 #include "cli/terminal.hpp"
 #include "inspect/status.hpp"
+#include "inspect/suspects.hpp"
 #include "json/json_writer.hpp"
 #include "model/request_error.hpp"
 #include "operate/product_decisions.hpp"
@@ -35,6 +36,11 @@ void print_match(Desk& desk, const std::string& shop, const std::string& id, boo
              : head.product.empty() ? fmt::format("{} {} now has no product.", shop, printable(id))
                                     : fmt::format("{} {} is now product {}, by {}.", shop, printable(id),
                                                   printable(head.product), name_of(head.match)));
+  if (const auto suspect =
+          json ? std::nullopt : suspect_of(desk.store, desk.store.feeds().state_of(shop), id, system_now());
+      suspect && suspect->is_withheld) {
+    print_line("Its price is withheld. {}", suspect->in_words());
+  }
 }
 
 void decide_for_gtin(Desk& desk, MatchOrder order, bool json) {

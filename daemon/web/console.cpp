@@ -5,6 +5,7 @@
 #include "text/text.hpp"
 #include "unpack/sha256.hpp"
 #include "web/pages.hpp"
+#include "web/paging.hpp"
 #include "web/progress.hpp"
 #include "web/templates.hpp"
 
@@ -175,6 +176,8 @@ HttpResponse page_or_error(Visit& visit, const std::function<HttpResponse(Visit&
   };
   try {
     return serve(visit);
+  } catch (const PastLastPage& first_page) {
+    return redirect(first_page.what());
   } catch (const PageError& error) {
     return failure(error.status, error.what());
   } catch (const RequestError& error) {

@@ -66,6 +66,7 @@ HttpResponse show_held_shops(Visit& visit) {
                          .text("shop", id)
                          .text("held_link", link("/held", {{"shop", id}}))
                          .number("run", held->run)
+                         .flag("is_paused", visit.store().feeds().state_of(id).paused)
                          .text("summary", summary_of(*held))
                          .list("reasons", reasons_of(visit, held->reasons)));
     }
@@ -83,6 +84,9 @@ HttpResponse approve_several(Visit& visit) {
         name.starts_with(prefix) && run && visit.settings().shops.contains(shop)) {
       PageData& result = results.emplace_back().text("shop", shop).text("shop_link", shop_link(shop));
       try {
+        if (visit.store().feeds().state_of(shop).paused) {
+          throw RequestError("It is paused, so it is approved only from its own page.");
+        }
         result.text("outcome", "Published " + summary_of(approve_shown(visit, shop, *run)) + ".")
             .text("tone", "good");
       } catch (const RequestError& error) {

@@ -199,8 +199,7 @@ HttpResponse edit_mapping(Visit& visit) {
     if (const std::string remedy = visit["remedy"]; !remedy.empty()) {
       changes = editor.changes_for(remedy_in(remedy), changes);
     } else if (!visit["save"].empty() && visit["previewed"] == std::to_string(digest_of_changes(changes))) {
-      const auto run = save_and_import(visit, editor, shop, changes, editor.last_edit());
-      return redirect(page_after_edit(shop, run));
+      return redirect(save_and_import(visit, editor, shop, changes, editor.last_edit()));
     }
     return preview_page(visit, shop, is_new, editor, changes);
   } catch (const SettingsError& error) {

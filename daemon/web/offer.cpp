@@ -1,4 +1,5 @@
 #include "inspect/explain.hpp"
+#include "store/ignores.hpp"
 #include "text/wording.hpp"
 #include "web/pages.hpp"
 #include "web/paging.hpp"
@@ -64,7 +65,7 @@ std::optional<PageData> record_of(const Visit& visit, const Explanation& explana
 }
 
 /// The overrides that make sense for the offer as it stands.
-PageList steps_for(const Visit& visit, const std::string& shop, const Explanation& explanation) {
+PageList steps_for(Visit& visit, const std::string& shop, const Explanation& explanation) {
   const auto has = [&](std::string_view code) {
     return std::ranges::count(explanation.findings, code, &Finding::code) > 0;
   };
@@ -83,6 +84,10 @@ PageList steps_for(const Visit& visit, const std::string& shop, const Explanatio
   offer(explanation.head && !explanation.head->product.empty(), "Take off this product…",
         step_link("take-off", shop, id));
   offer(has("unmatched"), "Make a product…", step_link("create", shop, id));
+  offer(has("unmatched") &&
+            Ignores(visit.store())
+                .covers(visit.store().feeds().state_of(shop).key, explanation.stored->version.offer),
+        "Bring back into the review…", step_link("unignore", shop, id));
   offer(has("held"), "See the held import", link("/held", {{"shop", shop}}));
   offer(has("paused"), "Resume the shop…", step_link("resume", shop));
   return steps;

@@ -1,16 +1,14 @@
 #include "web/offer_list.hpp"
 
-#include "model/offline_reason.hpp"
 #include "web/parts.hpp"
 
 namespace pricefeed::web {
 
 /// Empty for an offer that is online.
-static std::string_view why_offline(Store& store, const FeedState& feed, const StoredRecord& record,
-                                    Time now) {
-  const Circumstances circumstances{store.overrides().is_blocked(feed.key, record.version.offer.id),
-                                    has_passed(record.head.lingers_until, now), feed.expires_at() <= now};
-  const auto reason = offline_reason(record.version, circumstances, now);
+static std::string_view why_offline(Visit& visit, const FeedState& feed, const StoredRecord& record) {
+  const Circumstances circumstances = circumstances_of(visit, feed, record);
+  const auto reason = circumstances.is_blocked ? OfflineReason::blocked
+                                               : offline_reason(record.version, circumstances, visit.now);
   return !reason ? "" : *reason == OfflineReason::price_unreadable ? "no price" : name_of(*reason);
 }
 
@@ -21,7 +19,7 @@ static PageData row_of_hit(Visit& visit, const Hit& hit) {
 
   const bool is_live = record && !record->version.deleted;
   const std::string product = is_live ? record->head.product : "";
-  const std::string_view state = record ? why_offline(store, feed, *record, visit.now) : hit.unstored_as;
+  const std::string_view state = record ? why_offline(visit, feed, *record) : hit.unstored_as;
 
   PageData row;
   row.text("shop", hit.shop)
@@ -44,13 +42,15 @@ SearchResult page_of_records(Visit& visit, const std::string& shop, const std::s
     if (page.offset() >= most_found) {
       throw PageError(400, "A search lists the first 10,000. Add a word to narrow it down.");
     }
-    return search(store, visit.settings(),
-                  {.text = words,
-                   .shop = shop,
-                   .offset = static_cast<std::size_t>(page.offset()),
-                   .limit = static_cast<std::size_t>(page.size()),
-                   .is_quick = true,
-                   .stop = visit.options().stop});
+    SearchResult found = search(store, visit.settings(),
+                                {.text = words,
+                                 .shop = shop,
+                                 .offset = static_cast<std::size_t>(page.offset()),
+                                 .limit = static_cast<std::size_t>(page.size()),
+                                 .is_quick = true,
+                                 .stop = visit.options().stop});
+    page.check_exists(found.hits.empty());
+    return found;
   }
   const Transaction snapshot = store.snapshot();
   const FeedKey feed = store.feeds().state_of(shop).key;

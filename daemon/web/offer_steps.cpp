@@ -40,10 +40,6 @@ struct NamedOffer {
   std::optional<StoredRecord> record;
 };
 
-std::string offer_page(Visit& visit) {
-  return offer_link(visit.shop(), visit["id"]);
-}
-
 Preview preview_block(Visit& visit) {
   const NamedOffer offer(visit);
   return {
@@ -96,11 +92,13 @@ Preview preview_take_off(Visit& visit) {
     throw RequestError("{} has no product.", offer.name());
   }
   const OfferStamp stamp = OfferStamp::of(visit.store(), offer.feed.key, offer.id);
+  const std::string effect = effect_of_losing_product(visit, offer.feed, *offer.record);
   return {fmt::format("Take {} off its product", offer.name()),
           "Take it off",
           {fmt::format("{} leaves the page of {}, \"{}\", and is never matched to it again.", offer.title(),
                        printable(product->id), printable(product->title)),
-           "The offer is not blocked. Unless another product fits it, it goes to the review."},
+           (effect.empty() ? "The offer is not blocked." : effect) +
+               " Unless another product fits it, it goes to the review."},
           {{"product", product->id},
            {"shown_article", std::to_string(stamp.article)},
            {"shown_decisions", std::to_string(stamp.decisions)}}};

@@ -21,6 +21,12 @@ ListPage::ListPage(const Visit& visit, std::string name, std::int64_t size, std:
       size_(size),
       number_(static_cast<std::int64_t>(visit.page_number(name_))) {}
 
+void ListPage::check_exists(bool is_empty) const {
+  if (is_empty && number_ > 0) {
+    throw PastLastPage(link(path_, query_) + "#" + name_);
+  }
+}
+
 PageData ListPage::pager(bool has_more) const {
   const auto to = [&](std::int64_t number) {
     Pairs query = query_;

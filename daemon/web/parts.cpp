@@ -160,4 +160,22 @@ PageList overrides_of(const Visit& visit, const std::vector<Override>& entries) 
   });
 }
 
+std::string effect_of_losing_product(Visit& visit, const FeedState& feed, const StoredRecord& record) {
+  const Circumstances circumstances = circumstances_of(visit, feed, record);
+  Version alone = record.version;
+  alone.market_hold.reset();
+  return offline_reason(record.version, circumstances, visit.now) &&
+                 !offline_reason(alone, circumstances, visit.now)
+             ? fmt::format(
+                   "Taken off its product, it is no longer withheld: it goes online at {}, on no product's "
+                   "page.",
+                   price_text(as_published(alone.offer, visit.now)))
+             : "";
+}
+
+Circumstances circumstances_of(Visit& visit, const FeedState& feed, const StoredRecord& record) {
+  return {visit.store().overrides().is_blocked(feed.key, record.version.offer.id),
+          has_passed(record.head.lingers_until, visit.now), feed.expires_at() <= visit.now};
+}
+
 }  // namespace pricefeed::web

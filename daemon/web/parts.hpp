@@ -7,6 +7,7 @@
 
 #include "inspect/held_samples.hpp"
 #include "inspect/status.hpp"
+#include "model/offline_reason.hpp"
 #include "onboard/check.hpp"
 #include "web/visit.hpp"
 
@@ -22,6 +23,12 @@ std::string availability_text(const Offer& offer);
 
 /// The address if it is http or https, and else nothing.
 std::string web_link(const std::string& address);
+
+Circumstances circumstances_of(Visit& visit, const FeedState& feed, const StoredRecord& record);
+
+/// Says that an offer goes online once it has no product. Empty unless only the other shops' prices keep it
+/// offline.
+std::string effect_of_losing_product(Visit& visit, const FeedState& feed, const StoredRecord& record);
 
 /// "97%", or nothing of nothing.
 std::string percent_text(std::int64_t part, std::int64_t whole);

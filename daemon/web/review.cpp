@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "inspect/suspects.hpp"
 #include "model/request_error.hpp"
 #include "operate/match_decisions.hpp"
 #include "text/text.hpp"
@@ -21,7 +22,8 @@ PageData& add_stamp(PageData& form, const OfferStamp& stamp) {
       .text("shown_decisions", std::to_string(stamp.decisions));
 }
 
-PageData item_of(const Visit& visit, const ArticleOffers& offers) {
+/// `place` is where the steps that have a page of their own come back to.
+PageData item_of(const Visit& visit, const ArticleOffers& offers, const Pairs& place) {
   const Unmatched& item = offers.front();
   const Offer offer = as_published(item.offer, visit.now);
   PageData data;
@@ -43,8 +45,8 @@ PageData item_of(const Visit& visit, const ArticleOffers& offers) {
                   .text("alike_link", offer_link(one.shop, one.offer.id));
             })
       .flag("has_alike", offers.size() > 1);
-  data.text("create_link", step_link("create", item.shop, offer.id))
-      .text("ignore_link", step_link("ignore", item.shop, offer.id));
+  data.text("create_link", link(step_link("create", item.shop, offer.id), place))
+      .text("ignore_link", link(step_link("ignore", item.shop, offer.id), place));
   return data.list("candidates", item.suggestions, [&](const Suggestion& one) {
     return PageData()
         .number("key", &one - item.suggestions.data() + 1)
@@ -72,6 +74,8 @@ std::optional<PageData> done_of(Visit& visit) {
   }
   PageData done;
   add_stamp(done, OfferStamp::of(store, feed->key, last->offer)).number("entry", last->number);
+  const auto suspect = suspect_of(store, *feed, last->offer, visit.now);
+  done.text("withheld", suspect && suspect->is_withheld ? suspect->in_words() : "");
   done.flag("is_pin", is_pin)
       .flag("is_forbid", last->action == Action::match_forbid)
       .flag("is_undo", last->action == Action::match_undo);
@@ -104,6 +108,7 @@ HttpResponse review_page(Visit& visit, const std::string& shop, std::string_view
     return redirect(
         link("/review", {{"shop", shop}, {"done", visit["done"]}, {"of", visit["of"]}, {"id", visit["id"]}}));
   }
+  missing.check_exists(review.missing.empty());
   PageData page = list.pager(review.has_more);
   page.text("only_shop", shop)
       .text("page", visit["page"])
@@ -114,7 +119,14 @@ HttpResponse review_page(Visit& visit, const std::string& shop, std::string_view
             visit.store().feeds().catalog().offers > 0 || visit.settings().site.grows_catalog());
   page.text("unmatched", counted(review.unmatched, "unmatched offer"))
       .text("unranked", review.unranked > 0 ? grouped(review.unranked) : "");
-  page.list("items", review.articles, [&](const ArticleOffers& offers) { return item_of(visit, offers); })
+  page.list("items", review.articles,
+            [&](const ArticleOffers& offers) {
+              return item_of(visit, offers,
+                             {{"from", "review"},
+                              {"only_shop", shop},
+                              {"page", visit["page"]},
+                              {"at", std::to_string(&offers - review.articles.data())}});
+            })
       .flag("has_missing", !review.missing.empty())
       .section("missing_pages", missing.pager(review.has_more_missing));
   page.list("missing", review.missing, [](const MissingProduct& one) {

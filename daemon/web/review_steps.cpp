@@ -86,6 +86,31 @@ void ignore_offers(Visit& visit) {
   batch.commit();
 }
 
+std::vector<Ignore> ignores_asked_for(Visit& visit) {
+  std::vector<Ignore> ignores =
+      Ignores(visit.store())
+          .covering(visit.store().feeds().state_of(visit.shop()).key, offer_asked_for(visit));
+  return !ignores.empty() ? std::move(ignores) : throw RequestError("That offer is not ignored.");
+}
+
+Preview preview_unignore(Visit& visit) {
+  Preview preview{"Bring offers back into the review", "Bring them back", {}};
+  for (const Ignore& ignore : ignores_asked_for(visit)) {
+    preview.effects.push_back(fmt::format("The {} \"{}\" of {} is no longer ignored.", name_of(ignore.scope),
+                                          printable(ignore.value), visit.shop()));
+  }
+  return preview;
+}
+
+void unignore_offers(Visit& visit) {
+  const std::vector<Ignore> ignores = ignores_asked_for(visit);
+  DecisionBatch batch(visit.store(), visit.settings(), visit.shop(), visit.now);
+  for (const Ignore& ignore : ignores) {
+    batch.set_ignored({ignore.scope, ignore.value, visit.signature(), visit.now}, false);
+  }
+  batch.commit();
+}
+
 /// The suggestions from the percentage in `id` on.
 std::vector<SureSuggestion> suggestions_asked_for(Visit& visit) {
   const auto percent = parse_integer(visit["id"]);
@@ -143,8 +168,9 @@ void accept_all(Visit& visit) {
 
 std::span<const OverrideStep> review_steps() {
   static constexpr auto steps = std::to_array<OverrideStep>({
-      {"create", preview_create, create_from_offer, review_of_shop},
-      {"ignore", preview_ignore, ignore_offers, review_of_shop},
+      {"create", preview_create, create_from_offer, offer_page},
+      {"ignore", preview_ignore, ignore_offers, offer_page},
+      {"unignore", preview_unignore, unignore_offers, offer_page},
       {"accept", preview_accept, accept_all, review_of_shop},
   });
   return steps;

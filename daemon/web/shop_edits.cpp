@@ -82,16 +82,25 @@ Trial try_changes(Visit& visit, const ShopSettings& changed) {
   return trial;
 }
 
-std::optional<RunId> save_and_import(Visit& visit, ShopEditor& editor, const std::string& shop,
-                                     const SettingChanges& changes, std::int64_t seen_edit) {
+std::string save_and_import(Visit& visit, ShopEditor& editor, const std::string& shop,
+                            const SettingChanges& changes, std::int64_t seen_edit) {
+  constexpr std::int64_t runs_looked_at = 3;
   editor.save(changes, seen_edit, visit.signature(), visit.now);
+  const FeedState feed = visit.store().feeds().state_of(shop);
   const ShopPointer own = reloaded_settings(visit, shop)->find(shop);
-  if (!own || own->is_pushed || visit.store().feeds().state_of(shop).paused) {
-    return std::nullopt;
+  if (!own || own->is_pushed || feed.paused) {
+    return link("/shop", {{"shop", shop}, {"did", feed.paused ? "edit-paused" : "edit"}});
   }
-  const Report report = import_feed(visit.store(), *own, visit.import_options());
+  Report report = import_feed(visit.store(), *own, visit.import_options());
   visit.tell_alerts_of(shop);
-  return report.outcome != Outcome::unchanged ? report.run : std::nullopt;  // The round may have come first.
+  // The round takes up new settings at once, and may have come first.
+  for (const Report& run : visit.store().runs().recent(feed.key, runs_looked_at)) {
+    if (report.outcome == Outcome::unchanged && run.time >= visit.now) {
+      report = run;
+    }
+  }
+  return link("/shop",
+              {{"shop", shop}, {"did", "edit"}, {"ran", report.run ? std::to_string(*report.run) : ""}});
 }
 
 std::vector<std::string> change_lines(const SettingChanges& changes) {
@@ -113,15 +122,15 @@ HttpResponse settle_doubt(Visit& visit) {
   for (const Reason& doubt : now.reasons) {
     if (const auto remedy = std::ranges::find(doubt.remedies, visit["remedy"], button_value);
         remedy != doubt.remedies.end()) {
-      return redirect(page_after_edit(
-          shop,
-          save_and_import(visit, editor, shop, editor.changes_for(remedy->settings), editor.last_edit())));
+      return redirect(
+          save_and_import(visit, editor, shop, editor.changes_for(remedy->settings), editor.last_edit()));
     }
   }
-  throw RequestError("Nothing was changed. {}",
-                     now.outcome == Outcome::failed
-                         ? now.reasons.front().what
-                         : "The feed no longer raises that doubt. Import it again to see how it is now.");
+  throw RequestError(
+      "Nothing was changed. {}",
+      now.outcome == Outcome::failed
+          ? now.reasons.front().what
+          : "The feed no longer raises that doubt. The shop's next import shows how it is now.");
 }
 
 std::span<const OverrideStep> settings_steps() {

@@ -17,14 +17,10 @@ struct Trial {
 /// Fetches the shop's feed, and runs it dry under those settings.
 Trial try_changes(Visit& visit, const ShopSettings& changed);
 
-/// Saves the changes, and imports the shop with them unless it is paused or pushes. Returns that run, if it
-/// has anything to tell.
-std::optional<RunId> save_and_import(Visit& visit, ShopEditor& editor, const std::string& shop,
-                                     const SettingChanges& changes, std::int64_t seen_edit);
-
-inline std::string page_after_edit(const std::string& shop, std::optional<RunId> run) {
-  return link("/shop", {{"shop", shop}, {"did", "edit"}, {"ran", run ? std::to_string(*run) : ""}});
-}
+/// Saves the changes, and imports the shop with them unless it is paused or pushes. Returns the address of
+/// the page that tells the result.
+std::string save_and_import(Visit& visit, ShopEditor& editor, const std::string& shop,
+                            const SettingChanges& changes, std::int64_t seen_edit);
 
 /// A line for each change.
 std::vector<std::string> change_lines(const SettingChanges& changes);

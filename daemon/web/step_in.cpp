@@ -13,13 +13,23 @@ static const OverrideStep& step_of(const Visit& visit) {
   throw PageError(404, "There is no such action.");
 }
 
+/// A step that is taken from one of the queues leads back to its place there.
+static std::string way_back(Visit& visit, const OverrideStep& step) {
+  const std::string queue = visit["from"];
+  return queue == "suspects" || queue == "review"
+             ? link("/" + queue, {{"shop", visit["only_shop"]}, {"page", visit["page"]}, {"at", visit["at"]}})
+             : step.page(visit);
+}
+
 HttpResponse preview_step(Visit& visit) {
   const OverrideStep& step = step_of(visit);
   Preview preview = step.preview(visit);
-  for (const char* name : {"step", "shop", "id"}) {
+  for (const char* name : {"step", "shop", "id", "from", "only_shop", "page", "at"}) {
     preview.shown.emplace_back(name, visit[name]);
   }
-  preview.more.text("button", preview.button).text("back", step.page(visit)).list("effects", preview.effects);
+  preview.more.text("button", preview.button)
+      .text("back", way_back(visit, step))
+      .list("effects", preview.effects);
   return visit.show("step", preview.title, preview.more.list("shown", preview.shown, [](const auto& field) {
     return PageData().text("name", field.first).text("value", field.second);
   }));
@@ -29,12 +39,7 @@ HttpResponse take_step(Visit& visit) {
   const OverrideStep& step = step_of(visit);
   step.carry_out(visit);
   visit.tell_alerts_of(visit["shop"]);
-  const std::string page =
-      visit["from"] == "suspects"
-          ? link("/suspects", {{"shop", visit["only_shop"]}, {"page", visit["page"]}, {"at", visit["at"]}})
-          : step.page(visit);
-  return redirect(
-      fmt::format("{}{}did={}", page, page.find('?') == std::string::npos ? '?' : '&', step.name));
+  return redirect(link(way_back(visit, step), {{"did", std::string(step.name)}}));
 }
 
 }  // namespace pricefeed::web

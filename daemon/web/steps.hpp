@@ -25,6 +25,10 @@ struct OverrideStep {
   std::string (*page)(Visit&);
 };
 
+inline std::string offer_page(Visit& visit) {
+  return offer_link(visit.shop(), visit["id"]);
+}
+
 std::span<const OverrideStep> offer_steps();
 std::span<const OverrideStep> shop_steps();
 std::span<const OverrideStep> review_steps();

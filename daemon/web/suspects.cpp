@@ -23,7 +23,9 @@ PageData card_of(Visit& visit, const FeedState& feed, const Suspect& suspect) {
       .text("why", suspect.in_words())
       .text("product", suspect.product)
       .text("product_link", product_link(suspect.product));
-  card.number("shown_version", visit.store().records().head(feed.key, offer.id).value().version)
+  const StoredRecord record = visit.store().records().current(feed.key, offer.id).value();
+  card.text("effect", effect_of_losing_product(visit, feed, record));
+  card.number("shown_version", record.head.version)
       .text("shown_article", std::to_string(stamp.article))
       .text("shown_decisions", std::to_string(stamp.decisions));
   return card.list("others", std::span(suspect.others).first(std::min<std::size_t>(suspect.others.size(), 6)),

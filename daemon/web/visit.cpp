@@ -26,9 +26,12 @@ static std::string_view news_of(std::string_view action) {
       {"snooze", "The snooze is recorded."},
       {"rollback", "The shop is rolled back, and paused. Resume it once its feed is mended."},
       {"ignore", "That is out of the review."},
+      {"unignore", "The offer is back in the review."},
       {"create", "The product is made, and the offer is on its page."},
       {"accept", "The suggestions are accepted."},
       {"edit", "The settings are saved."},
+      {"edit-paused",
+       "The settings are saved. The shop is paused, so all below stays as it is until you resume it."},
       {"revert", "The earlier settings are back."},
   });
   const auto* found = std::ranges::find(news, action, [](const auto& entry) { return entry.first; });
@@ -100,7 +103,7 @@ HttpResponse Visit::show(std::string_view template_name, std::string_view title,
 }
 
 std::string link(std::string path, const Pairs& query) {
-  char separator = '?';
+  char separator = path.find('?') == std::string::npos ? '?' : '&';
   for (const auto& [name, value] : query) {
     if (!value.empty()) {
       path.append(1, std::exchange(separator, '&'))

@@ -59,7 +59,7 @@ class Visit : public RequestContext {
   std::string form_key_;
 };
 
-/// A path with those of the parameters that have a value.
+/// Adds to an address those of the parameters that have a value.
 std::string link(std::string path, const Pairs& query);
 
 inline std::string shop_link(const std::string& shop) {

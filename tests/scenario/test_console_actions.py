@@ -1,5 +1,6 @@
 """Stepping in from the console, and what each role may do."""
 
+import html
 import re
 import threading
 
@@ -15,7 +16,7 @@ from world import csv, gtin, offers, wait_until
 LENIENT = "guards.max_unmatched_percent = 100\n"
 ACTIONS = '"/(step-in|decide|approve|import|mapping|add-shop|settle)'
 STEPS = ("block", "release", "take-off", "pause", "resume", "snooze", "waive", "rollback", "create", "ignore", "accept",
-         "revert")
+         "revert", "unignore")
 
 
 @pytest.fixture
@@ -91,6 +92,10 @@ def test_the_review_accepts_creates_and_ignores(api):
         page.click("Ignore")
         assert "nothing to review" in page.text()
         page.driver.get(api.origin + "/offer?shop=cato&id=Z")
+        page.click("Bring back into the review")
+        assert 'The brand "Zed" of cato is no longer ignored' in page.text()
+        page.click("Bring them back")
+        assert [line["id"] for line in site.json("match", "review")] == ["Z"]
         page.click("Make a product")
         page.enter("[name=category]", "Garden")
     assert site.sql("SELECT title, offers FROM published_products WHERE category = 'Garden'") == [("Rake", 1)]
@@ -106,6 +111,9 @@ def test_the_keys_of_the_review_stay_with_their_offer_and_turn_the_page(api):
         second = page.texts("article h3")[1]
         page.press("jx")
         assert page.find("article:focus h3").text == second
+        page.press("i")
+        page.click("Cancel")
+        assert page.driver.current_url.endswith("/review?shop=dune&at=1")
         page.press("j" * 24)
         assert len(page.texts("article")) == 1
         page.press("pNOPE\n")
@@ -125,6 +133,42 @@ def test_several_held_shops_are_approved_together(api):
     answer = editor.post("/approve-several", **runs).text
     assert "Published 5 offers" in answer and "Nothing was approved" in answer
     assert (len(site.prices()), len(site.prices("bolt"))) == (5, 20)
+
+
+def test_a_paused_shop_is_not_approved_with_others(api):
+    site, editor = api.site, Session(api, api.admin)
+    run = site.deliver(offers(5, gtin=gtin, price="100.00"))["run"]
+    site.run("pause", "acme", status=0)
+    assert 'name="run:acme"' not in editor.get("/held-shops").text
+    assert "It is paused" in editor.post("/approve-several", **{"run:acme": run}).text and len(site.prices()) == 20
+
+
+def test_a_decision_on_a_match_says_when_it_puts_a_price_online_or_withholds_it(api):
+    site, editor = api.site, Session(api, api.admin)
+    promise = "it goes online at 9.90 EUR"
+    assert promise in editor.get("/suspects").text
+    assert promise in editor.get("/step-in", step="take-off", shop="cato", id="A000").text
+    site.run("block", "cato", "A001", status=0)
+    assert promise not in editor.get("/step-in", step="take-off", shop="cato", id="A001").text
+    editor.post("/step-in", **editor.form("/step-in?step=take-off&shop=cato&id=A000", "/step-in"))
+    assert site.prices("cato")["A000"] == "9.90"
+    answer = editor.post("/decide", **{**editor.form("/review", "/decide", id="A000", verb="pin"), "product": "A007"})
+    assert "Its price is withheld" in editor.get(answer.headers["Location"]).text and "A000" not in site.prices("cato")
+    assert "Its price is withheld" in site.run("match", "pin", "cato", "A000", "A008", status=0).stdout
+
+
+def test_a_step_from_the_review_returns_to_its_place(api):
+    editor = Session(api, api.admin)
+    link = html.unescape(re.findall(r'class="button ignore" href="([^"]*)', editor.get("/review", page=1).text)[1])
+    answer = editor.post("/step-in", **editor.form(link, "/step-in"))
+    assert answer.headers["Location"] == "/review?page=1&at=1&did=ignore"
+
+
+@pytest.mark.parametrize("address, first", [
+    ("/?attention=9", "/#attention"), ("/products?products=9", "/products#products"),
+    ("/search?q=rake&offers=9", "/search?q=rake#offers"), ("/review?missing=9", "/review#missing")])
+def test_a_page_past_the_end_of_a_list_leads_to_its_first(api, address, first):
+    assert Session(api, api.admin).get(address).headers["Location"] == first
 
 
 def test_an_action_is_refused_when_things_are_no_longer_as_its_preview_showed(api):

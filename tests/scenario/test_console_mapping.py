@@ -46,6 +46,18 @@ def save(editor, shop="acme", **inputs):
                        seen=hidden(preview, "seen"), **inputs)
 
 
+def test_a_save_tells_of_the_run_that_applied_it_although_the_round_may_come_first(site):
+    site.deliver(offers(10, price="100.00"))
+    with Api(site, rounds=True) as api:
+        editor = Session(api, api.admin)
+        answer = save(editor, **{"fields.price:from": "price", "fields.price:multiply": "1.1"})
+        assert re.search(r'(?s)role="status">Run \d+:[^\n]*published.{0,30}10 changed', editor.get(answer.headers["Location"]).text)
+        site.run("pause", "acme", status=0)
+        answer = save(editor, **{"fields.price:from": "price", "fields.price:multiply": "1.2"})
+        assert "until you resume it" in editor.get(answer.headers["Location"]).text
+    assert set(site.prices().values()) == {"110.00"}
+
+
 def test_an_editor_adds_a_shop_maps_it_and_goes_back(api, web):
     site = api.site
     with chromium() as page:

@@ -62,7 +62,7 @@ def test_from_three_shops_and_no_catalogue_to_product_pages_and_on_to_a_real_cat
     assert site.sql("SELECT title, brand, category, lowest_price FROM published_products "
                     f"WHERE product_id = '{made(0)}'") == [
         (ARTICLES[0], "Brio", "Kitchen", 9)]
-    assert "No other shop has that GTIN" in site.run("explain", "acme", "A3", status=0).stdout
+    assert "No other shop has" in site.run("explain", "acme", "A3", status=0).stdout
     assert "not in the settings" not in site.run("status", status=0).stdout
 
     assert real_catalog(site, [product(0), product(1), product(3)])["outcome"] == "published"
@@ -143,7 +143,7 @@ def test_one_shop_is_not_enough_and_nor_are_two_that_use_the_gtin_for_anything(s
 
 
 @pytest.mark.parametrize("shops, reason", [
-    ([[row(0)]], "No other shop has that GTIN"),
+    ([[row(0)]], "No other shop has"),
     ([[row(0, gtin="1234567890128")]] * 2, "is a filler"),
     ([[row(0, "Brio Kettle")], [row(0, "Garden hose")]], 'bolt has "Garden hose"'),
     ([[row(0), row(1, gtin=gtin(0))], [row(0)]], "a shop has that GTIN on unrelated articles"),
@@ -175,7 +175,7 @@ def test_an_article_that_the_catalogue_has_by_its_part_number_gets_no_second_pro
     site.deliver([row(0, brand="Brio", mpn="K17"), row(1, brand="Norrsken", mpn="N1")])
     site.deliver([row(0), row(1)], name="bolt")
     assert pages(site) == {"P9": 1, made(1): 2}
-    assert "has a product already" in " ".join(site.run("explain", "bolt", "A0", status=0).stdout.split())
+    assert "acme A0 has that GTIN, and is product P9" in " ".join(site.run("explain", "bolt", "A0", status=0).stdout.split())
     real_catalog(site, [product(9, gtin="", brand="Brio", mpn="K17"), product(8, gtin="", brand="Norrsken", mpn="N1")])
     assert pages(site) == {"P9": 1, "P8": 1, made(1): 1}
 
