@@ -63,6 +63,13 @@ def daemon_of(site, more_settings="", is_resting=True):
     config.write_text(settings)
 
 
+def wait_until_ranked(site):
+    """Waits for the daemon to rank the review's offers."""
+    while (not site.sql("SELECT 1 FROM bookmarks WHERE work = 1")
+           or site.sql("SELECT 1 FROM review_queue WHERE is_due LIMIT 1")):
+        time.sleep(0.5)
+
+
 def upsert(feed, number, payload):
     return {"jsonrpc": "2.0", "id": 1, "method": "upsert", "params": [feed, str(number), payload]}
 

@@ -3,10 +3,9 @@
 import json
 import random
 import tempfile
-import time
 from pathlib import Path
 
-from daily_work import daemon_of, waiting_beside
+from daily_work import daemon_of, wait_until_ranked, waiting_beside
 from feeds import WORDS, article, gtin
 from harness import OFFERS, show
 from importers import Pricefeed
@@ -77,9 +76,7 @@ def review(feeds):
         site.run("import")
         show("match review, without the daemon", site.run("match", "review"))
         with daemon_of(site), waiting_beside(site, "the daemon ranks them"):
-            while (not site.sql("SELECT 1 FROM bookmarks WHERE work = 1")
-                   or site.sql("SELECT 1 FROM review_queue WHERE is_due LIMIT 1")):
-                time.sleep(0.5)
+            wait_until_ranked(site)
         show("match review", site.run("match", "review"))
         with waiting_beside(site, "match accept --above 99"):
             print(site.run("match", "accept", "--above", "99").output.strip())

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from unittest import mock
 
-from daily_work import daemon_of
+from daily_work import daemon_of, wait_until_ranked
 from feeds import catalog_lines, cells
 from harness import OFFERS, installed, show
 from importers import Pricefeed
@@ -62,6 +62,8 @@ def seconds_until(condition):
 
 
 def in_postgresql(site, feeds, size):
+    with daemon_of(site, is_resting=False):  # A daemon's first start would take a core from the snapshot.
+        wait_until_ranked(site)
     with Postgres(["shared_buffers=1GB", "max_wal_size=8GB"]) as postgres, \
             daemon_of(site, postgres.sink(), is_resting=False):
         seconds = seconds_until(lambda: postgres.sql("SELECT 1 FROM private_servers"))
