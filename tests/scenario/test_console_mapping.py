@@ -51,7 +51,8 @@ def test_a_save_tells_of_the_run_that_applied_it_although_the_round_may_come_fir
     with Api(site, rounds=True) as api:
         editor = Session(api, api.admin)
         answer = save(editor, **{"fields.price:from": "price", "fields.price:multiply": "1.1"})
-        assert re.search(r'(?s)role="status">Run \d+:[^\n]*published.{0,30}10 changed', editor.get(answer.headers["Location"]).text)
+        page = editor.get(answer.headers["Location"]).text
+        assert re.search(r'(?s)role="status">Run \d+:[^\n]*published.{0,30}10 changed', page)
         site.run("pause", "acme", status=0)
         answer = save(editor, **{"fields.price:from": "price", "fields.price:multiply": "1.2"})
         assert "until you resume it" in editor.get(answer.headers["Location"]).text
