@@ -38,6 +38,15 @@ LargeArray<Carrier> carriers_of(Store& store, std::span<const MatchKey> keys) {
   return carriers;
 }
 
+CarriedOffer offer_of(Store& store, const Carrier& carrier) {
+  Version version;
+  if (!store.records().load_without_texts(carrier.version, version)) {
+    return {};
+  }
+  return {version.offer.id,
+          store.records().head(carrier.feed, version.offer.id).value_or(StoredHead{}).product};
+}
+
 Obstacle obstacle_to_product(MatchKey gtin, std::span<const Carrier> carriers) {
   return !is_public_gtin(gtin)                                               ? Obstacle::not_public
          : std::ranges::any_of(carriers, &Carrier::has_other_product)        ? Obstacle::other_product

@@ -20,6 +20,14 @@ struct Carrier {
 /// The offers that have one of the sorted keys as their GTIN, by key and then by shop.
 LargeArray<Carrier> carriers_of(Store& store, std::span<const MatchKey> keys);
 
+struct CarriedOffer {
+  std::string id;
+  std::string product;
+};
+
+/// The carrier's id and its present product. Both are empty if its version is gone.
+CarriedOffer offer_of(Store& store, const Carrier& carrier);
+
 /// What keeps a GTIN from becoming a product, whatever its carriers' titles are.
 enum class Obstacle : std::uint8_t { none, not_public, other_product, one_shop };
 Obstacle obstacle_to_product(MatchKey gtin, std::span<const Carrier> carriers);

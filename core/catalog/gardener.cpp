@@ -44,12 +44,11 @@ std::vector<std::string> Gardener::owners_of(MatchKey key) {
 /// The product that all these offers have by their brand and part number, if there is one.
 std::string Gardener::product_by_part_number(std::span<const Carrier> carriers) {
   std::set<std::string> products;
-  Version version;
   for (const Carrier& carrier : carriers) {
-    if (carrier.kind != MatchKind::mpn || !store_.records().load_without_texts(carrier.version, version)) {
+    if (carrier.kind != MatchKind::mpn) {
       return "";
     }
-    products.insert(store_.records().head(carrier.feed, version.offer.id).value_or(StoredHead{}).product);
+    products.insert(offer_of(store_, carrier).product);
   }
   return products.size() == 1 ? *products.begin() : "";
 }

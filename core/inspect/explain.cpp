@@ -171,9 +171,8 @@ class Explainer {
   }
 
   void find_obstacles() {
-    const Circumstances circumstances{known_.store.overrides().is_blocked(feed_.key, result_.id),
-                                      is_live() && has_passed(result_.head->lingers_until, known_.now),
-                                      feed_.expires_at() <= known_.now};
+    const Circumstances circumstances = circumstances_of(
+        known_.store, feed_, result_.id, is_live() ? result_.head->lingers_until : std::nullopt, known_.now);
     const Version version = history_.empty() ? Version{} : history_.back().version;
     const auto is_offline_as = [&](OfflineReason reason) {
       return applies(reason, version, circumstances, known_.now);

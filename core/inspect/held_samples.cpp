@@ -4,7 +4,7 @@
 #include <map>
 
 #include "guard/guards.hpp"
-#include "store/state_folder.hpp"
+#include "import/kept_download.hpp"
 
 namespace pricefeed {
 namespace {
@@ -49,16 +49,13 @@ Samples sample_changes(ImportOptions options, const std::function<Report(const I
 
 Samples sample_held_changes(Store& store, const ShopSettings& shop, ImportOptions options) {
   const auto verdict = store.feeds().verdict(store.feeds().state_of(shop.id).key);
-  auto file = verdict ? store.folder().open_kept(shop.id, verdict->checksum) : std::nullopt;
-  if (!file) {
+  auto kept =
+      verdict ? kept_download(store.folder(), shop.id, verdict->checksum, verdict->charset) : std::nullopt;
+  if (!kept) {
     return {};
   }
-  const std::int64_t size = file->status().st_size;
   return sample_changes(std::move(options), [&](const ImportOptions& dry_run) {
-    return run_import(
-        store, shop,
-        {from::Fetched{{FeedFile{std::move(*file), size, verdict->checksum}, {}, verdict->charset}}},
-        dry_run);
+    return run_import(store, shop, {from::Fetched{std::move(*kept)}}, dry_run);
   });
 }
 

@@ -17,13 +17,11 @@ bool is_growing(Store& store) {
 }
 
 std::string about_other_product(Store& store, const Carrier& carrier) {
-  Version version;
-  store.records().load_without_texts(carrier.version, version);
+  const CarriedOffer offer = offer_of(store, carrier);
   return fmt::format(
       "None is made, since {} {} has that GTIN, and is product {} already. Pin the GTIN to that product if "
       "it is the same.",
-      store.feeds().at(carrier.feed).name, printable(version.offer.id),
-      printable(store.records().head(carrier.feed, version.offer.id).value_or(StoredHead{}).product));
+      store.feeds().at(carrier.feed).name, printable(offer.id), printable(offer.product));
 }
 
 std::string about_titles(Store& store, const Consensus& consensus) {

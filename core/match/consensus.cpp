@@ -60,9 +60,6 @@ bool is_for_something(const Title& title) {
 
 /// From 0 for titles that do not agree, to 1 for those with the same words.
 double agreement_of(const Title& one, const Title& other, const Title& brand) {
-  if (one.text == other.text) {
-    return 1;
-  }
   const Overlap there(one, other, brand);
   const Overlap back(other, one, brand);
   const bool is_same_kind =
@@ -114,8 +111,8 @@ class Hearing {
     for (std::size_t one = 0; one < size(); ++one) {
       for (std::size_t other = 0; other < one; ++other) {
         agreements_[one][other] = agreements_[other][one] =
-            titles_[one].text != titles_[other].text &&
-                    have_other_brands(*testimonies_[one], *testimonies_[other])
+            titles_[one].text == titles_[other].text ? 1
+            : have_other_brands(*testimonies_[one], *testimonies_[other])
                 ? 0
                 : agreement_of(titles_[one], titles_[other], brand);
         if (agreements_[one][other] == 0 && testimonies_[one]->shop == testimonies_[other]->shop) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "import/kept_download.hpp"
 #include "import/opened_feed.hpp"
 #include "mapping/recognition.hpp"
 #include "read/feed_content.hpp"
@@ -97,10 +98,7 @@ std::optional<Download> newest_kept_feed(Store& store, const std::string& shop) 
                           std::ranges::count(newest.report.reasons, Code::field_missing, &Reason::code) > 0;
   const AcceptedFile kept =
       feed.accepted && !has_fields ? *feed.accepted : AcceptedFile{newest.checksum, newest.charset};
-  auto file = store.folder().open_kept(shop, kept.checksum);
-  const std::int64_t size = file ? file->status().st_size : 0;
-  return file ? std::optional(Download{FeedFile{std::move(*file), size, kept.checksum}, {}, kept.charset})
-              : std::nullopt;
+  return kept_download(store.folder(), shop, kept.checksum, kept.charset);
 }
 
 Check survey_kept_file(Store& store, const ShopSettings& shop) {

@@ -53,9 +53,7 @@ void UnstoredFiles::for_each(Store& store, const std::stop_token& stop,
   Offer offer;
   for (const Kept& kept : files_) {
     const auto take = [&](const Mapped& mapped, const FieldValues& fields) {
-      if (stop.stop_requested()) {
-        throw Interrupted();
-      }
+      throw_if_stopped(stop);
       const bool is_usable = mapped.status == Mapped::Status::usable;
       const bool is_filtered =
           mapped.status == Mapped::Status::filtered || mapped.status == Mapped::Status::other_currency;

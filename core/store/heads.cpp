@@ -110,7 +110,7 @@ std::int64_t Records::count_online(const FeedState& feed, Time now) {
 }
 
 std::int64_t Records::count_heads(FeedKey feed) {
-  return database_.find<std::int64_t>("SELECT count(*) FROM heads WHERE " OF_FEED("?"), feed).value();
+  return database_.count("SELECT count(*) FROM heads WHERE " OF_FEED("?"), feed);
 }
 
 std::vector<std::string> Records::ids_with_gtin(FeedKey feed, MatchKey gtin) {
@@ -153,12 +153,10 @@ std::vector<std::string> Records::live_ids(FeedKey feed, std::int64_t offset, st
 }
 
 std::int64_t Records::count_lingering(FeedKey feed) {
-  return database_
-      .find<std::int64_t>(
-          "SELECT count(*) FROM heads INDEXED BY lingering_heads WHERE feed = ? AND lingers_until IS NOT "
-          "NULL",
-          feed)
-      .value();
+  return database_.count(
+      "SELECT count(*) FROM heads INDEXED BY lingering_heads WHERE feed = ? AND lingers_until IS NOT "
+      "NULL",
+      feed);
 }
 
 void Records::for_each_unmatched(FeedKey feed, const std::function<bool(std::string_view)>& visit) {
@@ -174,12 +172,10 @@ std::vector<std::string> Records::withheld_ids(FeedKey feed) {
 }
 
 std::int64_t Records::count_withheld(FeedKey feed) {
-  return database_
-      .find<std::int64_t>(
-          "SELECT count(*) FROM heads INDEXED BY withheld_heads WHERE feed = ? AND withheld AND "
-          "lingers_until IS NULL",
-          feed)
-      .value();
+  return database_.count(
+      "SELECT count(*) FROM heads INDEXED BY withheld_heads WHERE feed = ? AND withheld AND "
+      "lingers_until IS NULL",
+      feed);
 }
 
 WithheldOffers Records::withheld_offers(FeedKey feed) {

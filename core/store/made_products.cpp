@@ -16,7 +16,7 @@ bool MadeProducts::has_any() {
 }
 
 std::int64_t MadeProducts::count_live() {
-  return database_.find<std::int64_t>("SELECT count(*) FROM made_products WHERE is_live").value();
+  return database_.count("SELECT count(*) FROM made_products WHERE is_live");
 }
 
 std::optional<MadeProduct> MadeProducts::find(std::string_view id) {

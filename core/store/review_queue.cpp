@@ -47,21 +47,17 @@ std::vector<RankedOffer> ReviewQueue::find(const OfferName& offer) {
 }
 
 std::int64_t ReviewQueue::count_ignored(FeedKey shop) {
-  return database_
-      .find<std::int64_t>(
-          "SELECT count(*) FROM review_queue INDEXED BY review_queue_ignored WHERE is_ignored AND ? IN (0, "
-          "feed)",
-          shop)
-      .value();
+  return database_.count(
+      "SELECT count(*) FROM review_queue INDEXED BY review_queue_ignored WHERE is_ignored AND ? IN (0, "
+      "feed)",
+      shop);
 }
 
 std::int64_t ReviewQueue::count_never_ranked(FeedKey shop) {
-  return database_
-      .find<std::int64_t>(
-          "SELECT count(*) FROM review_queue INDEXED BY review_queue_due WHERE is_due AND promise IS NULL "
-          "AND ? IN (0, feed)",
-          shop)
-      .value();
+  return database_.count(
+      "SELECT count(*) FROM review_queue INDEXED BY review_queue_due WHERE is_due AND promise IS NULL "
+      "AND ? IN (0, feed)",
+      shop);
 }
 
 std::vector<MatchKey> ReviewQueue::shared_gtins(FeedKey shop, std::int64_t offset, std::int64_t most) {

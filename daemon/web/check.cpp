@@ -8,11 +8,6 @@ namespace {
 
 constexpr std::int64_t largest_unpacked = std::int64_t{2} << 30;
 
-/// A shop's visitor always checks as that shop.
-std::string shop_for(Visit& visit) {
-  return !visit.grant.is_staff() ? visit.grant.shop : visit["shop"].empty() ? "" : visit.shop();
-}
-
 PageData form_of(Visit& visit, const std::string& shop) {
   const std::set<std::string> shops =
       visit.grant.is_staff() ? visit.settings().ids() : std::set<std::string>();
@@ -57,11 +52,11 @@ PageData check_result_of(const Visit& visit, const Check& check, bool as_shop, R
 }
 
 HttpResponse show_check_form(Visit& visit) {
-  return visit.show("check", "Check a feed", form_of(visit, shop_for(visit)));
+  return visit.show("check", "Check a feed", form_of(visit, visit.shop_or_all()));
 }
 
 HttpResponse check_upload(Visit& visit) {
-  const std::string id = shop_for(visit);
+  const std::string id = visit.shop_or_all();
   if (!visit.grant.is_staff() && !visit.reaches(id)) {
     throw PageError(404, "There is no such shop.");
   }

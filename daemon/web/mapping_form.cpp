@@ -39,10 +39,6 @@ std::string value_for(std::string_view field, std::string_view text) {
   return is_amount ? number_or_text(trim(text)) : json_string(trim(text));
 }
 
-std::string field_of(const std::string& key) {
-  return key.substr(key.find('.') + 1);
-}
-
 /// The items of a list that the console has added.
 std::vector<Setting> added_items(const Setting* list) {
   std::vector<Setting> items;
@@ -108,9 +104,8 @@ std::vector<std::string> MappingForm::keys() const {
       keys.push_back(key);
     }
   }
-  std::ranges::stable_sort(keys, {}, [](const std::string& key) {
-    return std::ranges::find(field_names, key.substr(key.find('.') + 1));
-  });
+  std::ranges::stable_sort(
+      keys, {}, [](const std::string& key) { return std::ranges::find(field_names, field_of(key)); });
   return keys;
 }
 

@@ -8,6 +8,11 @@
 
 namespace pricefeed::web {
 
+/// `price` of the key `fields.price`.
+inline std::string field_of(const std::string& key) {
+  return key.substr(key.find('.') + 1);
+}
+
 /// The inputs of the mapping editor by their names, and what they say as settings. A plain setting has an
 /// input named by its key. A field has several, such as `fields.price:regex`, and so has each condition, such
 /// as `filter:0:test`. What these cannot show stands as TOML in the input that ends in `:toml`.

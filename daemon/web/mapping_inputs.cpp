@@ -51,7 +51,7 @@ std::string origin_in(const Setting& table, const std::string& key) {
 
 PageData field_inputs(const MappingForm& form, const std::string& key, const Check& survey,
                       const Setting& table) {
-  const std::string field = key.substr(key.find('.') + 1);
+  const std::string field = field_of(key);
   const std::string origin = origin_in(table, key);
   const auto read = std::ranges::find_if(survey.fields, [&](const SourceField& source) {
     return std::ranges::count(source.mapped_to, field) > 0;

@@ -112,7 +112,7 @@ void take_off(Visit& visit) {
                 .product = visit["product"],
                 .by = visit.signature(),
                 .time = visit.now,
-                .shown_offer = OfferStamp{visit.shown("shown_article"), visit.shown("shown_decisions")}});
+                .shown_offer = shown_stamp(visit)});
 }
 
 }  // namespace

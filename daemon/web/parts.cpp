@@ -161,7 +161,8 @@ PageList overrides_of(const Visit& visit, const std::vector<Override>& entries) 
 }
 
 std::string effect_of_losing_product(Visit& visit, const FeedState& feed, const StoredRecord& record) {
-  const Circumstances circumstances = circumstances_of(visit, feed, record);
+  const Circumstances circumstances =
+      circumstances_of(visit.store(), feed, record.version.offer.id, record.head.lingers_until, visit.now);
   Version alone = record.version;
   alone.market_hold.reset();
   return offline_reason(record.version, circumstances, visit.now) &&
@@ -173,9 +174,13 @@ std::string effect_of_losing_product(Visit& visit, const FeedState& feed, const 
              : "";
 }
 
-Circumstances circumstances_of(Visit& visit, const FeedState& feed, const StoredRecord& record) {
-  return {visit.store().overrides().is_blocked(feed.key, record.version.offer.id),
-          has_passed(record.head.lingers_until, visit.now), feed.expires_at() <= visit.now};
+PageData& add_stamp(PageData& form, const OfferStamp& stamp) {
+  return form.text("shown_article", std::to_string(stamp.article))
+      .text("shown_decisions", std::to_string(stamp.decisions));
+}
+
+OfferStamp shown_stamp(const Visit& visit) {
+  return {visit.shown("shown_article"), visit.shown("shown_decisions")};
 }
 
 }  // namespace pricefeed::web

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "inspect/held_samples.hpp"
+#include "inspect/offer_lookup.hpp"
 #include "inspect/status.hpp"
-#include "model/offline_reason.hpp"
 #include "onboard/check.hpp"
 #include "web/visit.hpp"
 
@@ -24,7 +24,9 @@ std::string availability_text(const Offer& offer);
 /// The address if it is http or https, and else nothing.
 std::string web_link(const std::string& address);
 
-Circumstances circumstances_of(Visit& visit, const FeedState& feed, const StoredRecord& record);
+/// Adds what the partial `decision` carries about the offer, and `shown_stamp` reads from the form.
+PageData& add_stamp(PageData& form, const OfferStamp& stamp);
+OfferStamp shown_stamp(const Visit& visit);
 
 /// Says that an offer goes online once it has no product. Empty unless only the other shops' prices keep it
 /// offline.

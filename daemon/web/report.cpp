@@ -10,9 +10,7 @@ namespace {
 /// The report that the request asks for. A shop's visitor gets that shop's.
 struct AskedReport {
   explicit AskedReport(Visit& visit)
-      : shop(!visit.grant.is_staff() ? visit.grant.shop
-             : visit["shop"].empty() ? ""
-                                     : visit.shop()),
+      : shop(visit.shop_or_all()),
         period(visit["since"].empty() ? "30d" : visit["since"]),
         since(period_start(period, visit.settings().site.zone(), visit.now)) {
     if (shop == catalog_id || (!visit.grant.is_staff() && !visit.reaches(shop))) {

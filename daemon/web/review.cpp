@@ -17,11 +17,6 @@ namespace {
 
 constexpr std::int64_t offers_per_page = 25;
 
-PageData& add_stamp(PageData& form, const OfferStamp& stamp) {
-  return form.text("shown_article", std::to_string(stamp.article))
-      .text("shown_decisions", std::to_string(stamp.decisions));
-}
-
 /// `place` is where the steps that have a page of their own come back to.
 PageData item_of(const Visit& visit, const ArticleOffers& offers, const Pairs& place) {
   const Unmatched& item = offers.front();
@@ -146,7 +141,7 @@ HttpResponse act_on_offer(Visit& visit, const Act& act) {
                    .product = std::string(trim(visit["product"])),
                    .by = visit.options().by,
                    .time = visit.now,
-                   .shown_offer = OfferStamp{visit.shown("shown_article"), visit.shown("shown_decisions")}};
+                   .shown_offer = shown_stamp(visit)};
   try {
     const Override entry = act(order);
     return redirect(link("/review", {{"shop", visit["only_shop"]},
@@ -163,7 +158,7 @@ HttpResponse act_on_offer(Visit& visit, const Act& act) {
 }  // namespace
 
 HttpResponse show_review(Visit& visit) {
-  return review_page(visit, visit["shop"].empty() ? "" : visit.shop());
+  return review_page(visit, visit.shop_or_all());
 }
 
 HttpResponse decide(Visit& visit) {

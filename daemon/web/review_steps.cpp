@@ -117,7 +117,7 @@ std::vector<SureSuggestion> suggestions_asked_for(Visit& visit) {
   if (!percent || percent < 50 || percent > 100) {
     throw PageError(400, "The least confidence is a percentage from 50 to 100.");
   }
-  return sure_suggestions(visit.store(), visit.settings(), visit["shop"].empty() ? "" : visit.shop(),
+  return sure_suggestions(visit.store(), visit.settings(), visit.shop_or_all(),
                           static_cast<float>(*percent) / 100, visit.now);
 }
 

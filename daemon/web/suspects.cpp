@@ -25,9 +25,7 @@ PageData card_of(Visit& visit, const FeedState& feed, const Suspect& suspect) {
       .text("product_link", product_link(suspect.product));
   const StoredRecord record = visit.store().records().current(feed.key, offer.id).value();
   card.text("effect", effect_of_losing_product(visit, feed, record));
-  card.number("shown_version", record.head.version)
-      .text("shown_article", std::to_string(stamp.article))
-      .text("shown_decisions", std::to_string(stamp.decisions));
+  add_stamp(card, stamp).number("shown_version", record.head.version);
   return card.list("others", std::span(suspect.others).first(std::min<std::size_t>(suspect.others.size(), 6)),
                    [&](const Suspect::OtherPrice& other) {
                      return PageData()
@@ -40,7 +38,7 @@ PageData card_of(Visit& visit, const FeedState& feed, const Suspect& suspect) {
 
 HttpResponse show_suspects(Visit& visit) {
   Store& store = visit.store();
-  const std::string shop = visit["shop"].empty() ? "" : visit.shop();
+  const std::string shop = visit.shop_or_all();
   const auto [found, searched_at] = visit.backend.suspects.get(store, visit.now, visit.options().stop);
   const Transaction snapshot = store.snapshot();
   PageList cards;

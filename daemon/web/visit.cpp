@@ -58,6 +58,10 @@ std::string Visit::shop() {
   return id;
 }
 
+std::string Visit::shop_or_all() {
+  return !grant.is_staff() ? grant.shop : (*this)["shop"].empty() ? "" : shop();
+}
+
 std::size_t Visit::page_number(std::string_view parameter) const {
   return static_cast<std::size_t>(
       std::clamp<std::int64_t>(parse_integer((*this)[parameter]).value_or(1), 1, 1'000'000) - 1);

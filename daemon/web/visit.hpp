@@ -30,6 +30,10 @@ class Visit : public RequestContext {
   /// The shop that the request names. One that the visitor may not see is as absent as one that is not there.
   std::string shop();
 
+  /// The shop that a page is limited to: a shop's visitor's own, or the one that the request names. Empty for
+  /// all.
+  std::string shop_or_all();
+
   /// The page of a list that is asked for, counted from 0.
   std::size_t page_number(std::string_view parameter) const;
 

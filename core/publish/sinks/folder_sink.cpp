@@ -58,7 +58,8 @@ class FolderSink final : public Sink {
   void write(Store& store, const std::string& shop, const std::stop_token& stop) const {
     OutputFile file(options_.path / (shop + "." + options_.format), 0666);
     export_offers(store, {.shop = shop, .as_json = options_.format == "jsonl"}, [&](std::string_view line) {
-      stop.stop_requested() ? throw Interrupted() : file.append(line);
+      throw_if_stopped(stop);
+      file.append(line);
     });
     file.commit();
   }

@@ -119,6 +119,12 @@ class Database {
     return result;
   }
 
+  /// The result of a `SELECT count(*)`.
+  template <class... Values>
+  std::int64_t count(const char* sql, const Values&... values) {
+    return find<std::int64_t>(sql, values...).value();
+  }
+
   /// The first column of all rows.
   template <class T, class... Values>
   std::vector<T> all(const char* sql, const Values&... values) {
