@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(pricefeed VERSION 0.1.0 DESCRIPTION "Imports shops' price feeds for a price comparison site" LANGUAGES CXX)
+project(pricefeed VERSION 0.3.0 DESCRIPTION "Imports shops' price feeds for a price comparison site" LANGUAGES CXX)
 
 option(PRICEFEED_TESTS "Build the unit tests" OFF)
 option(PRICEFEED_FUZZERS "Build the fuzzers, which takes clang" OFF)
@@ -44,16 +44,18 @@ function(embed output pattern header function)
     VERBATIM)
 endfunction()
 embed(presets.cpp config/presets/*.toml os/build_info.hpp pricefeed::build_info::presets)
+embed(languages.cpp config/languages/*.toml os/build_info.hpp pricefeed::build_info::languages)
 embed(web_files.cpp daemon/web/files/* web/templates.hpp pricefeed::web::files)
 
 file(GLOB_RECURSE core_files CONFIGURE_DEPENDS core/*.cpp core/*.hpp)
+file(GLOB data_files CONFIGURE_DEPENDS config/presets/*.toml config/languages/*.toml)
 
 add_custom_command(OUTPUT build_info.cpp
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DVERSION=${PROJECT_VERSION}" -DOUTPUT=build_info.cpp
           -P "${PROJECT_SOURCE_DIR}/cmake/build_info.cmake"
-  DEPENDS cmake/build_info.cmake ${core_files}
+  DEPENDS cmake/build_info.cmake ${core_files} ${data_files}
   VERBATIM)
-add_library(core STATIC ${core_files} build_info.cpp presets.cpp)
+add_library(core STATIC ${core_files} build_info.cpp presets.cpp languages.cpp)
 target_include_directories(core PUBLIC core)
 # fast-cpp-csv-parser shortens a file name on purpose.
 target_compile_options(core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-truncation>)

@@ -1,6 +1,7 @@
-# Writes the C++ file behind core/model/build_info.hpp. Run as a script, with ROOT, VERSION and OUTPUT.
+# Writes the C++ file behind core/os/build_info.hpp. Run as a script, with ROOT, VERSION and OUTPUT.
 
-file(GLOB_RECURSE sources "${ROOT}/core/*.cpp" "${ROOT}/core/*.hpp")
+file(GLOB_RECURSE sources "${ROOT}/core/*.cpp" "${ROOT}/core/*.hpp" "${ROOT}/config/presets/*.toml"
+     "${ROOT}/config/languages/*.toml")
 set(digest "${VERSION}")
 foreach(source IN LISTS sources)
   file(SHA256 "${source}" source_digest)

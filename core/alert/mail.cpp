@@ -9,6 +9,8 @@
 #include "net/address.hpp"
 #include "net/curl.hpp"
 #include "net/url.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
@@ -38,11 +40,24 @@ std::string quoted_printable(std::string_view text) {
   return encoded;
 }
 
-std::string header_text(std::string text) {
-  for (char& c : text) {
-    c = c >= ' ' && c <= '~' ? c : '?';
+/// Text for a header. Beyond ASCII it is written in the encoded words of RFC 2047, each of whole characters.
+std::string header_text(std::string_view untrusted) {
+  const std::string text = printable(untrusted, 200);
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; }) &&
+      text.find("=?") == std::string::npos) {
+    return text;
   }
-  return text.substr(0, 200);
+  std::vector<std::string> words;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view piece = shortened(rest, 18);
+    rest.remove_prefix(piece.size());
+    words.push_back(fmt::format("=?utf-8?Q?{}?=", joined(piece, "", [](char c) {
+                                  return is_letter(c) || is_digit(c)
+                                             ? std::string(1, c)
+                                             : fmt::format("={:02X}", static_cast<unsigned char>(c));
+                                })));
+  }
+  return fmt::format("{}", fmt::join(words, "\r\n "));
 }
 
 /// A password, or a shop's trouble, does not cross a network in the clear unless the operator says so.

@@ -12,63 +12,6 @@
 namespace pricefeed {
 namespace {
 
-/// Each currency with the top-level domains of its countries. Those that are sold to anyone, like .io, are
-/// left out.
-constexpr auto domains_by_currency = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"EUR", "at be bg cy de ee es fi fr gr hr ie it lt lu lv mt nl pt si sk"},
-    {"GBP", "uk"},
-    {"CHF", "ch"},
-    {"SEK", "se"},
-    {"NOK", "no"},
-    {"DKK", "dk"},
-    {"ISK", "is"},
-    {"PLN", "pl"},
-    {"CZK", "cz"},
-    {"HUF", "hu"},
-    {"RON", "ro"},
-    {"RSD", "rs"},
-    {"BAM", "ba"},
-    {"MKD", "mk"},
-    {"MDL", "md"},
-    {"UAH", "ua"},
-    {"BYN", "by"},
-    {"RUB", "ru рф xn--p1ai"},
-    {"KZT", "kz"},
-    {"TRY", "tr"},
-    {"GEL", "ge"},
-    {"ILS", "il"},
-    {"AED", "ae"},
-    {"SAR", "sa"},
-    {"EGP", "eg"},
-    {"MAD", "ma"},
-    {"TND", "tn"},
-    {"ZAR", "za"},
-    {"NGN", "ng"},
-    {"KES", "ke"},
-    {"INR", "in"},
-    {"PKR", "pk"},
-    {"CNY", "cn"},
-    {"HKD", "hk"},
-    {"TWD", "tw"},
-    {"JPY", "jp"},
-    {"KRW", "kr"},
-    {"SGD", "sg"},
-    {"MYR", "my"},
-    {"THB", "th"},
-    {"VND", "vn"},
-    {"IDR", "id"},
-    {"PHP", "ph"},
-    {"AUD", "au"},
-    {"NZD", "nz"},
-    {"USD", "us"},
-    {"CAD", "ca"},
-    {"MXN", "mx"},
-    {"BRL", "br"},
-    {"ARS", "ar"},
-    {"CLP", "cl"},
-    {"PEN", "pe"},
-});
-
 /// Something in the feed that speaks for a currency.
 struct CurrencySign {
   std::string currency;
@@ -76,70 +19,79 @@ struct CurrencySign {
   std::string field{};  ///< The one that has it in each record.
 };
 
-/// Many codes are also words, such as ALL and TOP. These are the ones that shops do use.
-bool is_common_code(std::string_view code) {
-  return code != "PEN" && code != "GEL" && code != "MAD" &&
-         std::ranges::count(domains_by_currency, code, [](const auto& entry) { return entry.first; }) > 0;
-}
-
 /// A sign that means a currency under whatever name it stands.
 bool is_unmistakable_sign(std::string_view text) {
   return std::ranges::count(split("zł Kč £ ₺ ₽ ₴ грн руб", " "), text) > 0;
 }
 
 std::optional<CurrencySign> sign_in_links(const Survey& survey) {
-  if (const std::string code = ascii_upper(survey.currency_in_links); is_common_code(code)) {
+  if (const std::string code = ascii_upper(survey.currency_in_links); is_common_currency_code(code)) {
     return CurrencySign{code, fmt::format("the shop's links ask for {}", code)};
   }
   const auto most =
       std::ranges::max_element(survey.domains, {}, [](const auto& domain) { return domain.second; });
-  for (const auto& [currency, domains] : domains_by_currency) {
-    if (most != survey.domains.end() && std::ranges::count(split(domains, " "), most->first) > 0) {
-      return CurrencySign{
-          std::string(currency),
-          fmt::format("the shop's links end in .{}, where prices are in {}", most->first, currency)};
-    }
+  if (const std::string_view currency = most == survey.domains.end() ? "" : currency_of_country(most->first);
+      !currency.empty()) {
+    return CurrencySign{
+        std::string(currency),
+        fmt::format("the shop's links end in .{}, where prices are in {}", most->first, currency)};
   }
   return std::nullopt;
+}
+
+/// Adds the currency that a name and its value state, if they do.
+void add_statement(std::vector<CurrencySign>& signs, const ReadFeed& feed, const std::string& name,
+                   const FieldName& meaning, std::string_view value) {
+  const bool is_about_price =
+      !meaning.suggests(Hint::other_price) || meaning.words() == std::vector<std::string>{"unit"};
+  const bool is_currency =
+      meaning.suggests(Hint::currency) || is_common_currency_code(value) || is_unmistakable_sign(value);
+  if (const std::string_view code =
+          is_about_price && is_currency ? currency_of(value, feed.plan.currency) : "";
+      !code.empty()) {
+    signs.push_back({std::string(code), fmt::format("{} is {}", in_quotes(name), in_quotes(value))});
+  }
+}
+
+std::vector<CurrencySign> statements_outside_records(const ReadFeed& feed) {
+  static const FieldName no_name("");
+  std::vector<CurrencySign> signs;
+  for (const auto& [path, value] : feed.envelope.values()) {
+    if (feed.survey.ignores(path)) {
+      continue;
+    }
+    if (!mentions_other_costs(path) && (value.count == 1 || path.ends_with("currency"))) {
+      add_statement(signs, feed, path, FieldName(path.substr(path.rfind('/') + 1)), value.text);
+    }
+    // A line above a CSV header, such as "Prices in GBP".
+    for (const std::string_view word :
+         split(feed.layout.format == Format::csv ? value.text : std::string_view(), " ,;\t.:()\"")) {
+      add_statement(signs, feed, path, no_name, word == "€" ? "EUR" : word);
+    }
+  }
+  return signs;
 }
 
 /// What the feed says of its currency where the plan does not look.
 std::vector<CurrencySign> unread_statements(const ReadFeed& feed) {
   std::vector<CurrencySign> signs;
-  const auto consider = [&](const std::string& name, const FieldName& meaning, std::string_view value,
-                            bool is_field) {
-    const bool is_about_price =
-        !meaning.suggests(Hint::other_price) || meaning.words() == std::vector<std::string>{"unit"};
-    const std::string_view code = is_about_price && (meaning.suggests(Hint::currency) ||
-                                                     is_common_code(value) || is_unmistakable_sign(value))
-                                      ? currency_of(value, feed.plan.currency)
-                                      : "";
-    if (!code.empty()) {
-      signs.push_back({std::string(code), fmt::format("{} is {}", in_quotes(name), in_quotes(value)),
-                       is_field ? name : ""});
-    }
-  };
   for (const UnreadField& field : feed.survey.fields) {
+    const std::size_t before = signs.size();
     for (auto value = field.values.begin();
          value != field.values.end() && !field.is_read && !field.has_many_values; ++value) {
-      consider(field.name, field.meaning, value->first, true);
+      add_statement(signs, feed, field.name, field.meaning, value->first);
+    }
+    for (CurrencySign& sign : std::span(signs).subspan(before)) {
+      sign.field = field.name;
     }
   }
-  for (const auto& [path, value] : feed.envelope.values()) {
-    if (!feed.survey.ignores(path) && !mentions_other_costs(path) &&
-        (value.count == 1 || path.ends_with("currency"))) {
-      consider(path, FieldName(path.substr(path.rfind('/') + 1)), value.text, false);
-    }
-    // A line above a CSV header, such as "Prices in GBP".
-    for (const std::string_view word :
-         split(feed.layout.format == Format::csv ? value.text : std::string_view(), " ,;\t.:()\"")) {
-      consider(path, FieldName(""), word, false);
-    }
-  }
+  std::ranges::move(statements_outside_records(feed), std::back_inserter(signs));
   const std::string source = feed.price_source();
-  const FieldName name(source);
-  for (const std::string& word : name.words()) {
-    if (const std::string code = ascii_upper(word); is_common_code(code)) {
+  std::vector<std::string> codes = FieldName(source).words();
+  // A sign that the plan could resolve has decided the currency, so this is one that several share.
+  codes.emplace_back(usual_currency_of(currency_sign_in_name(source)));
+  for (const std::string& word : codes) {
+    if (const std::string code = ascii_upper(word); is_common_currency_code(code)) {
       signs.push_back({code, fmt::format("the price is read from {}", in_quotes(source))});
     }
   }
@@ -171,12 +123,14 @@ std::optional<CurrencySign> sign_against_default(const ReadFeed& feed) {
   if (links && links->currency != plan.currency) {
     return links;
   }
-  if (!usual.empty() && !site.empty() && site != usual.front() &&
-      !(links && plan.currency_source == CurrencySource::site)) {
+  if (!usual.empty() && !site.empty() && plan.currency != site) {
     return CurrencySign{
-        plan.currency == site ? usual.front() : site,
-        fmt::format("feeds of the dialect {} are usually in {}, and the site's currency is {}", plan.preset,
-                    usual.front(), site)};
+        site, fmt::format("that is only what the dialect {} usually has, and the site's currency is {}",
+                          plan.preset, site)};
+  }
+  if (!usual.empty() && !site.empty() && std::ranges::count(usual, site) == 0 && !links) {
+    return CurrencySign{usual.front(),
+                        fmt::format("feeds of the dialect {} are usually in {}", plan.preset, usual.front())};
   }
   if (site.empty() && usual.size() > 1 && !links) {
     return CurrencySign{usual[1],
@@ -190,6 +144,12 @@ Remedy priced_in(const std::string& currency) {
 }
 
 }  // namespace
+
+std::string currency_stated_by(const ReadFeed& part) {
+  const std::vector<CurrencySign> signs = statements_outside_records(part);
+  const bool agrees = std::ranges::count(signs, part.plan.currency, &CurrencySign::currency) > 0;
+  return agrees ? part.plan.currency : signs.empty() ? "" : signs.front().currency;
+}
 
 void add_currency_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
   const Plan& plan = feed.plan;
@@ -210,7 +170,8 @@ void add_currency_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
                                      in_quotes(other->field))}));
     return;
   }
-  if (is_settled || (!stated.empty() && other == stated.end())) {
+  // Unless a supplement states its currency, it has that of each offer.
+  if (is_settled || (other == stated.end() && (!stated.empty() || feed.options.is_supplement))) {
     return;
   }
   const std::string examples = feed.survey.prices.examples();

@@ -17,32 +17,12 @@ bool ReadFeed::is_new(std::string_view field) const {
   return !known_fields.empty() && !name.empty() && !std::ranges::binary_search(known_fields, name);
 }
 
-std::string ReadFeed::source_of(Field field) const {
-  for (const BoundRule& bound : plan.rules) {
-    for (const std::size_t source :
-         bound.field == index_of(field) ? bound.sources : std::vector<std::size_t>()) {
-      if (const auto written = std::ranges::find(layout.fields, name_key(plan.sources[source]), name_key);
-          written != layout.fields.end()) {
-        return *written;
-      }
-    }
-  }
-  return "";
-}
-
 bool ReadFeed::has_own_rule(Field field) const {
   return std::ranges::any_of(options.own.fields, [&](const FieldRule& rule) {
     const bool is_only_picked =
         field == Field::price && rule.is_from_console && (!rule.factor || rule.factor->numerator == 1);
     return rule.name == name_of(field) && !is_only_picked;
   });
-}
-
-std::string price_source_of(const Plan& plan, const Layout& layout) {
-  const auto positions = plan.selection("").price_sources;
-  const std::string source = positions.empty() ? "" : plan.sources[positions.front()];
-  const auto written = std::ranges::find(layout.fields, name_key(source), name_key);
-  return written == layout.fields.end() ? source : *written;
 }
 
 std::string in_quotes(std::string_view text) {
@@ -100,6 +80,29 @@ std::vector<Doubt> doubts_about(const ReadFeed& feed) {
     doubt.is_about_new_field = feed.is_new(doubt.field);
   }
   return doubts;
+}
+
+std::vector<std::string> notes_on_unread_fields(const ReadFeed& feed) {
+  std::vector<std::string> notes;
+  for (const auto& [standard, count, what] :
+       {std::tuple{Field::gtin, &UnreadField::gtins, "GTINs"},
+        {Field::url, &UnreadField::links, "links"},
+        {Field::availability, &UnreadField::availabilities, "the availability"}}) {
+    const auto found = std::ranges::find_if(feed.survey.fields, [&, count = count](const UnreadField& field) {
+      const bool tells_offers_apart = field.values.size() > 1 || field.filled == 1;
+      return !field.is_read && 10 * (field.*count) > 8 * field.tried &&
+             !field.meaning.suggests(Hint::picture) &&
+             (tells_offers_apart || count == &UnreadField::availabilities);
+    });
+    const bool is_read = !feed.source_of(standard).empty() || feed.has_own_rule(standard) ||
+                         (standard == Field::availability && !feed.source_of(Field::stock).empty());
+    if (found != feed.survey.fields.end() && !is_read) {
+      notes.push_back(fmt::format(
+          "The field {0} is not read, and seems to hold {1}. If it does, set {2} = {0} under [fields].",
+          in_quotes(found->name), what, name_of(standard)));
+    }
+  }
+  return notes;
 }
 
 }  // namespace pricefeed

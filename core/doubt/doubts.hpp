@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,10 +25,7 @@ struct Doubt {
   std::string advice{};  ///< The hint without its words on an approval.
 };
 
-/// The name in the feed that the price is read from.
-std::string price_source_of(const Plan& plan, const Layout& layout);
-
-/// All that is known of a feed once it has been read.
+/// All that is known of a feed, or of one of its parts, once it has been read.
 struct ReadFeed {
   const MappingOptions& options;
   const ReadOptions& read;
@@ -38,6 +36,8 @@ struct ReadFeed {
 
   /// The source fields of the shop's last accepted file, sorted.
   const std::vector<std::string>& known_fields;
+  /// The unread fields and the switches' values that earlier imports have judged.
+  const std::set<std::string>& judged;
   Time now;
   bool is_paged = false;  ///< All its pages have been fetched and counted.
 
@@ -45,16 +45,37 @@ struct ReadFeed {
   bool is_new(std::string_view field) const;
 
   /// The name in the feed that a standard field is read from; empty when the feed has none.
-  std::string source_of(Field field) const;
+  std::string source_of(Field field) const { return plan.name_in(layout, field); }
   /// Whether the shop's own settings say how to read that standard field. A source that was only picked from
   /// the console's list says nothing yet about its values.
   bool has_own_rule(Field field) const;
 
-  std::string price_source() const { return price_source_of(plan, layout); }
+  std::string price_source() const { return plan.price_name_in(layout); }
 };
 
 /// Each doubt that the settings leave open.
 std::vector<Doubt> doubts_about(const ReadFeed& feed);
+
+/// What a file, page or sheet says about all its prices, outside its records.
+struct PriceTerms {
+  std::string currency{};
+  std::optional<bool> include_vat{};
+};
+PriceTerms terms_stated_by(const ReadFeed& part);
+std::string currency_stated_by(const ReadFeed& part);
+
+/// How a switch's value is listed among what has been judged. With an empty value, it stands for the switch.
+inline std::string switch_value_key(const std::string& source, const std::string& value) {
+  return source + "=" + value;
+}
+
+/// False for a switch's dates and times, which are new every day.
+inline bool is_worth_asking_about(const std::string& value) {
+  return !value.empty() && (!is_digit(value.front()) || value.size() <= 4);
+}
+
+/// A line for each unread field that plainly holds the GTINs, links or availability that the offers lack.
+std::vector<std::string> notes_on_unread_fields(const ReadFeed& feed);
 
 // The kinds of doubt, each in a file of its own.
 void add_price_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts);

@@ -42,9 +42,7 @@ bool promises_more(const std::string& path, std::string_view text, std::int64_t 
 /// Whether the feed has as many records as it says that a page can hold, and gives no total.
 bool is_full_page(const std::string& path, std::string_view text, const Envelope& envelope) {
   const auto key_of = [](std::string_view name) { return name_key(name.substr(name.rfind('/') + 1)); };
-  const std::string key = key_of(path);
-  return (key == "limit" || key == "perpage" || key == "pagesize") &&
-         parse_integer(text) == envelope.records &&
+  return is_page_size(path) && parse_integer(text) == envelope.records &&
          std::ranges::none_of(envelope.values(), [&](const auto& value) {
            const std::string other = key_of(value.first);
            return other.starts_with("total") || other == "pages" || other == "lastpage";

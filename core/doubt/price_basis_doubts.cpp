@@ -23,22 +23,67 @@ bool says_net(const FieldName& name, std::string_view value) {
   return says_without_vat(value) || (is_about_prices && said.suggests(Hint::net) && said.words().size() <= 4);
 }
 
-/// The first name and value, in the records or outside them, that `says_it`; empty when none does.
-std::string statement(const ReadFeed& feed, bool (*says_it)(const FieldName&, std::string_view)) {
-  for (const UnreadField& field : feed.survey.fields) {
-    for (const auto& [value, count] : field.values) {
-      if (!field.is_read && !field.has_many_values && says_it(field.meaning, value)) {
-        return fmt::format("{} is {}", in_quotes(field.name), in_quotes(value));
-      }
-    }
-  }
+/// The opposite: `vat_included="true"`, or `Prices incl. VAT`.
+bool says_gross(const FieldName& name, std::string_view value) {
+  const std::string_view truth = truth_of(value);
+  const FieldName said(value);
+  const bool is_about_prices = std::ranges::any_of(std::array{&name, &said}, [](const FieldName* words) {
+    return words->suggests(Hint::tax) || words->suggests(Hint::price);
+  });
+  return truth.empty() ? is_about_prices && said.suggests(Hint::gross) && !says_net(name, value)
+                       : says_net(name, truth == "true" ? "false" : "true");
+}
+
+using SaysIt = bool (*)(const FieldName&, std::string_view);
+
+/// The first name and value outside the records that `says_it`; empty when none does.
+std::string statement_outside_records(const ReadFeed& feed, SaysIt says_it) {
   for (const auto& [path, value] : feed.envelope.values()) {
-    if (value.count == 1 && !mentions_other_costs(path) &&
+    if (value.count == 1 && !mentions_other_costs(path) && !feed.survey.ignores(path) &&
         says_it(FieldName(path.substr(path.rfind('/') + 1)), value.text)) {
       return fmt::format("{} is {}", in_quotes(path), in_quotes(value.text));
     }
   }
   return "";
+}
+
+/// The same, in the records or outside them.
+std::string statement(const ReadFeed& feed, SaysIt says_it) {
+  // Once `price[@type='gross']` is chosen, `price/@type` speaks of the other prices.
+  const std::string source = feed.price_source();
+  const std::string siblings = source.substr(0, source.find('[')) + "/@";
+  const bool is_chosen = source.find('[') != std::string::npos;
+  for (const UnreadField& field : feed.survey.fields) {
+    if (field.is_read || field.has_many_values ||
+        (is_chosen && field.name.starts_with(siblings) && names_gross_price(source))) {
+      continue;
+    }
+    for (const auto& [value, count] : field.values) {
+      if (says_it(field.meaning, value)) {
+        return fmt::format("{} is {}", in_quotes(field.name), in_quotes(value));
+      }
+    }
+  }
+  return statement_outside_records(feed, says_it);
+}
+
+/// What says outright that the prices lack VAT; empty when nothing does.
+std::string statement_of_net_prices(const ReadFeed& feed) {
+  if (feed.plan.dialect->has_net_prices) {
+    return fmt::format("so are all prices of the dialect {}", feed.plan.preset);
+  }
+  if (!feed.survey.net_remark.empty()) {
+    return "a row says " + in_quotes(feed.survey.net_remark);
+  }
+  for (const UnreadField& field : feed.survey.fields) {
+    if (field.is_markup && !field.is_read && field.comparison.is_usual(field.comparison.with_vat)) {
+      return fmt::format("{} shows them with VAT ({})", in_quotes(field.name), field.comparison.examples);
+    }
+    if (!field.net_suffix.empty() && !field.is_read) {
+      return fmt::format("{} says {}", in_quotes(field.name), in_quotes(field.net_suffix));
+    }
+  }
+  return statement(feed, says_net);
 }
 
 bool says_cents(const FieldName& name, std::string_view value) {
@@ -118,6 +163,13 @@ std::vector<Remedy> ways_to_read_cents(const ReadFeed& feed) {
 
 }  // namespace
 
+PriceTerms terms_stated_by(const ReadFeed& part) {
+  return {currency_stated_by(part), !statement_outside_records(part, says_net).empty() ? std::optional(false)
+                                    : !statement_outside_records(part, says_gross).empty()
+                                        ? std::optional(true)
+                                        : std::nullopt};
+}
+
 void add_price_basis_doubts(const ReadFeed& feed, bool has_gross_field, std::vector<Doubt>& doubts) {
   const std::string source = in_quotes(feed.price_source());
   struct Suspected {
@@ -141,10 +193,7 @@ void add_price_basis_doubts(const ReadFeed& feed, bool has_gross_field, std::vec
     }
   };
   const auto rate = feed.survey.prices.vat_rate_that_rounds();
-  add({"net", "without VAT", "They have VAT already"},
-      has_gross_field                   ? ""
-      : !feed.survey.net_remark.empty() ? "a row says " + in_quotes(feed.survey.net_remark)
-                                        : statement(feed, says_net),
+  add({"net", "without VAT", "They have VAT already"}, has_gross_field ? "" : statement_of_net_prices(feed),
       has_gross_field ? "" : sign_of_net_prices(feed),
       fmt::format("set add_vat_percent = {{ value = {:g} }} under [fields], with the shop's VAT rate or the "
                   "field that has it",

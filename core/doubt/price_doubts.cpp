@@ -2,8 +2,10 @@
 #include <optional>
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include "doubt/doubts.hpp"
+#include "language/word_lists.hpp"
 #include "mapping/vocabulary.hpp"
 #include "read/variants.hpp"
 #include "text/wording.hpp"
@@ -19,7 +21,11 @@ bool has_no_prices(const UnreadField& field) {
   const bool is_flag_or_rate = std::ranges::all_of(field.values, [&](const auto& value) {
     return !truth_of(value.first).empty() || (name.suggests(Hint::tax) && is_vat_rate(value.first));
   });
-  return is_flag_or_rate || (name.suggests(Hint::no_money) && !name.suggests(Hint::price));
+  const bool is_constant =
+      field.values.size() == 1 && field.comparison.prices >= 3 && !name.suggests(Hint::sale);
+  return is_flag_or_rate || field.is_markup ||
+         (!name.suggests(Hint::price) && (name.suggests(Hint::no_money) || is_constant ||
+                                          (name.suggests(Hint::code) && field.comparison.like_money == 0)));
 }
 
 /// Nothing when the name does not tell.
@@ -121,6 +127,23 @@ bool is_discount(const UnreadField& field) {
   return field.meaning.suggests(Hint::sale) && !field.meaning.suggests(Hint::price) && !follows_price;
 }
 
+/// If the price that is read lacks VAT, so may the former price and the sale price beside it.
+void add_ways_for_other_prices(const ReadFeed& feed, std::vector<Remedy>& remedies, std::string& advice) {
+  if (!feed.source_of(Field::regular_price).empty()) {
+    remedies.front().settings["fields.regular_price"] = in_quotes("");
+    advice += R"( Set regular_price = "" too, unless the former price has VAT.)";
+  }
+  if (const std::string sale_price = feed.source_of(Field::sale_price); !sale_price.empty()) {
+    Remedy without_sales{remedies.front().words + ", and sale prices are left out",
+                         remedies.front().settings};
+    without_sales.settings["fields.sale_price"] = in_quotes("");
+    remedies.front().words += ", and the sale price has VAT too";
+    remedies.front().settings["fields.sale_price"] = in_quotes(sale_price);
+    remedies.push_back(without_sales);
+    advice += " If the sale price lacks VAT too, set add_vat_percent there instead.";
+  }
+}
+
 std::optional<Doubt> doubt_about_amounts(const ReadFeed& feed, const UnreadField& field) {
   if (const std::string variant = variant_in(feed, field.name);
       !variant.empty() &&
@@ -156,13 +179,8 @@ std::optional<Doubt> doubt_about_amounts(const ReadFeed& feed, const UnreadField
     remedies.clear();
     reading = "a discount that the price does not show yet";
     advice = "If it is a percentage or an amount off, ask the shop for a field with the reduced price.";
-  } else if (suspicion == Suspicion::gross && !feed.source_of(Field::sale_price).empty()) {
-    // That sale price may lack VAT too.
-    Remedy without_sales{name + " is the price, and sale prices are left out", remedies.front().settings};
-    without_sales.settings["fields.sale_price"] = in_quotes("");
-    remedies.front().words += ", and the sale price has VAT too";
-    remedies.push_back(without_sales);
-    advice += " If the sale price lacks VAT too, set add_vat_percent there instead.";
+  } else if (suspicion == Suspicion::gross) {
+    add_ways_for_other_prices(feed, remedies, advice);
   } else if (suspicion == Suspicion::retail) {
     reading = "the price that customers pay";
     advice += fmt::format(" If it is a former price, set regular_price = {} there.", name);
@@ -205,8 +223,11 @@ std::optional<Doubt> doubt_about_price_kinds(const ReadFeed& feed, const UnreadF
                     path_of(field.values.begin()->first)),
         std::move(remedies));
   }
-  if (!feed.survey.repeated_id.empty() &&
-      (field.meaning.suggests(Hint::retail) || field.meaning.suggests(Hint::price)) && field.no_amounts > 0) {
+  const bool names_kinds =
+      (field.meaning.suggests(Hint::retail) || field.meaning.suggests(Hint::price)) && field.no_amounts > 0;
+  const bool counts_pieces =
+      field.meaning.suggests(Hint::stock) && field.values.contains("1") && !field.values.contains("0");
+  if (!feed.survey.repeated_id.empty() && (names_kinds || counts_pieces)) {
     for (const std::string& kind : kinds) {
       remedies.push_back(filtering("Take the rows with " + kind, field.name, "equals = " + kind));
     }
@@ -217,7 +238,7 @@ std::optional<Doubt> doubt_about_price_kinds(const ReadFeed& feed, const UnreadF
                     printable(feed.survey.repeated_id, 40), in_quotes(field.name), listed(kinds)),
         fmt::format(
             "Choose one at the top of the shop's file, as in filter = {{ source = {}, equals = {} }}.",
-            in_quotes(field.name), kinds.back()),
+            in_quotes(field.name), counts_pieces ? in_quotes("1") : kinds.back()),
         std::move(remedies));
     doubt.is_statistical = true;
     return doubt;
@@ -225,16 +246,85 @@ std::optional<Doubt> doubt_about_price_kinds(const ReadFeed& feed, const UnreadF
   return std::nullopt;
 }
 
+/// Wholesalers quote small parts per 100 or 1,000, and say so in a column.
+std::optional<Doubt> doubt_about_price_unit(const ReadFeed& /*feed*/, const UnreadField& field) {
+  static const RE2 many_pieces(
+      R"((?i)(?:(per|pro|je|par|por|za|/) ?)?(?:10|100|1[.,]?000)(?:[.,]0+)? ?(\pL*)\.?)");
+  static const Phrases pieces("titles", {"pieces"});
+  const auto says_many = [&](const auto& value) {
+    std::string per;
+    std::string unit;
+    return RE2::FullMatch(value.first, many_pieces, &per, &unit) &&
+           (unit.empty() || unit == "St" || pieces.contains(unit)) &&
+           (!per.empty() || field.meaning.suggests(Hint::price_unit));
+  };
+  const auto many = std::ranges::find_if(field.values, says_many);
+  // A column of prices per piece has other amounts too.
+  if (many == field.values.end() || field.has_many_values || (field.comparison.like_shop_price > 0)) {
+    return std::nullopt;
+  }
+  const std::string test = "not_equals = " + in_quotes(many->first);
+  return doubt_about_field(
+      "unit", field.name,
+      fmt::format("The field {} is not read, and may say that a price is for many pieces. It is {} in {}.",
+                  in_quotes(field.name), in_quotes(many->first), counted(many->second, "record")),
+      fmt::format(
+          "If customers can buy fewer, ask the shop for the price of one. To leave those offers out, set "
+          "filter = {{ source = {}, {} }} at the top of the shop's file.",
+          in_quotes(field.name), test),
+      {filtering("Leave those offers out", field.name, test)});
+}
+
+/// Without its dates, a sale would be online before it starts and after it ends.
+std::optional<Doubt> doubt_about_sale_dates(const ReadFeed& feed, const UnreadField& field) {
+  const bool is_only_in_sales =
+      field.filled_in_sales == field.filled && 2 * field.filled <= feed.survey.offers;
+  const bool is_named_so = field.meaning.suggests(Hint::sale);
+  if (field.date_in_sale.empty() || !(is_named_so || is_only_in_sales)) {
+    return std::nullopt;
+  }
+  const std::string name = in_quotes(field.name);
+  Doubt doubt = doubt_about_field(
+      "dates", field.name,
+      fmt::format("The field {} is not read, and may say when a sale holds. It has dates such as {}.", name,
+                  printable(field.date_in_sale, 40)),
+      fmt::format("If it does, set sale_start = {0} or sale_end = {0} under [fields].", name),
+      {remedy_by(name + " is the sale's start", "fields.sale_start", name),
+       remedy_by(name + " is the sale's end", "fields.sale_end", name)});
+  doubt.is_statistical = !is_named_so;
+  return doubt;
+}
+
+/// A surcharge is without VAT. Beside a price that has VAT already, no rate is known to add to it.
+void add_doubt_about_surcharge(const ReadFeed& feed, std::vector<Doubt>& doubts) {
+  const std::string source = feed.source_of(Field::price_surcharge);
+  if (feed.survey.has_surcharges && !feed.plan.gives(Field::add_vat_percent) &&
+      !feed.has_own_rule(Field::price_surcharge) &&
+      (names_gross_price(feed.price_source()) || feed.has_own_rule(Field::price))) {
+    doubts.push_back(make_doubt(
+        "surcharge", source,
+        fmt::format("The amounts in {} are added to the price, but they may lack VAT.", in_quotes(source)),
+        fmt::format(
+            R"(To add 20% VAT to them, set price_surcharge = {{ from = {}, multiply = 1.2 }} under [fields]. )"
+            R"(If the price includes them, set price_surcharge = "" there.)",
+            in_quotes(source)),
+        {remedy_by("The price includes them", "fields.price_surcharge", in_quotes(""))}));
+  }
+}
+
 }  // namespace
 
 void add_price_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
+  add_doubt_about_surcharge(feed, doubts);
   bool has_gross_field = false;
   for (const UnreadField& field : feed.survey.fields) {
-    if (auto doubt = field.is_read ? std::nullopt : doubt_about_amounts(feed, field)) {
-      doubts.push_back(std::move(*doubt));
-      has_gross_field = has_gross_field || suspicion_of(field, feed.survey) == Suspicion::gross;
-    } else if (auto kinds = field.is_read ? std::nullopt : doubt_about_price_kinds(feed, field)) {
-      doubts.push_back(std::move(*kinds));
+    for (const auto doubt_about :
+         {doubt_about_price_unit, doubt_about_amounts, doubt_about_price_kinds, doubt_about_sale_dates}) {
+      if (auto doubt = field.is_read ? std::nullopt : doubt_about(feed, field)) {
+        doubts.push_back(std::move(*doubt));
+        has_gross_field = has_gross_field || suspicion_of(field, feed.survey) == Suspicion::gross;
+        break;
+      }
     }
   }
   if (feed.survey.offers > 0 && !feed.has_own_rule(Field::price)) {

@@ -25,16 +25,22 @@ bool ends_like_a_price(double e4) {
   return std::ranges::count(endings, std::llround(e4 / cent) % 100) > 0;
 }
 
-/// Below so many minor units, hardly anything is sold. 0 for a currency whose prices have no minor units.
+/// Below so many hundredths of that currency, hardly anything is sold. Shop systems count in hundredths even
+/// where no coin is so small.
 std::int64_t least_usual_price(std::string_view currency) {
-  constexpr auto floors =
-      std::to_array<std::pair<std::string_view, std::int64_t>>({{"EUR USD GBP CHF CAD AUD NZD SGD", 100},
-                                                                {"PLN RON BRL ILS AED", 500},
-                                                                {"SEK NOK DKK", 2000},
-                                                                {"CZK MXN ZAR TRY UAH", 5000}});
+  constexpr auto floors = std::to_array<std::pair<std::string_view, std::int64_t>>({
+      {"EUR USD GBP CHF CAD AUD NZD SGD BGN BAM AZN", 100},
+      {"PLN RON BRL ILS AED SAR QAR MYR PEN GEL BYN TND", 500},
+      {"SEK NOK DKK CNY HKD MAD", 2000},
+      {"RUB INR RSD MKD PHP JPY ISK KES ALL BDT DZD NPR", 20'000},
+      {"HUF KZT PKR AMD LKR CRC", 80'000},
+      {"KRW CLP ARS NGN IQD TZS UGX MNT MMK", 300'000},
+      {"COP PYG KHR", 1'000'000},
+      {"IDR VND UZS IRR LAK LBP", 4'000'000},
+  });
   const auto* found = std::ranges::find_if(
       floors, [&](const auto& floor) { return floor.first.find(currency) != std::string_view::npos; });
-  return found == floors.end() ? 0 : found->second;
+  return found == floors.end() ? 5000 : found->second;
 }
 
 }  // namespace
@@ -105,7 +111,7 @@ bool PriceComparison::add(std::string_view text, const Offer& offer) {
 
 void PriceSample::add(std::string_view text, Money price) {
   has_fraction_or_sign_ = has_fraction_or_sign_ || parse_integer(text) != price.e4 / Money::unit;
-  if (first_.size() < 200) {
+  if (first_.size() < most_) {
     first_.try_emplace(price, shortened(text, 24));
   }
 }
@@ -128,7 +134,7 @@ bool PriceSample::look_like_cents(std::string_view currency, bool is_json) const
   });
   const bool end_like_cents =
       count >= 4 && 3 * at_least(floor) >= 2 * count && 5 * end_in_5_or_9 >= 4 * count;
-  return !has_fraction_or_sign_ && floor > 0 && (are_high || end_like_cents);
+  return !has_fraction_or_sign_ && (are_high || end_like_cents);
 }
 
 std::optional<double> PriceSample::vat_rate_that_rounds() const {

@@ -46,6 +46,7 @@ struct PriceComparison {
 /// What a feed's prices show by themselves.
 class PriceSample {
  public:
+  explicit PriceSample(std::size_t most = 200) : most_(most) {}
   void add(std::string_view text, Money price);
 
   /// Whether they are all whole numbers, and higher than is usual in that currency. JSON often has cents, so
@@ -59,6 +60,7 @@ class PriceSample {
   std::string examples() const;
 
  private:
+  std::size_t most_;
   std::map<Money, std::string> first_;  ///< The first different ones.
   bool has_fraction_or_sign_ = false;
 };

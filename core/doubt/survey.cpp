@@ -7,12 +7,16 @@
 
 #include "mapping/amount.hpp"
 #include "mapping/dates.hpp"
+#include "mapping/vocabulary.hpp"
 #include "model/currency.hpp"
+#include "model/gtin.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
+
+constexpr std::int64_t sample_size = 2000;
 
 std::string_view top_level_domain(std::string_view link) {
   std::string_view host = link.substr(link.find("//") + 2);
@@ -20,20 +24,42 @@ std::string_view top_level_domain(std::string_view link) {
   return host.substr(host.rfind('.') + 1);
 }
 
-/// The `$` of `<span>&#36;</span>19.95`, if that is the price.
-std::string sign_beside(std::string_view value, Money price) {
-  static const RE2 tag("<[^<>]*>");
-  std::string text(shortened(value, 500));
-  RE2::GlobalReplace(&text, tag, "");
+/// What a page shows of `<del>9.00</del> <ins><span>&#36;</span>7.50</ins>`: `$7.50`.
+std::string shown_text(std::string_view markup) {
+  static const RE2 unseen(R"(^.*<ins\b[^<>]*>|</ins>.*|<[^<>]*(?:>|$))");
+  std::string text(markup);
+  RE2::GlobalReplace(&text, unseen, "");
   decode_entities(text);
+  return text;
+}
+
+/// The `$` of `$19.95`, if that is the price.
+std::string sign_beside(std::string_view text, Money price) {
   const Amount amount = parse_amount(text).value_or(Amount{});
   const std::string_view sign = amount.before.empty() ? amount.after : amount.before;
   return std::string(amount.value == price && is_currency_sign(sign) ? sign : "");
 }
 
+void try_as_standard_field(UnreadField& field, std::string_view value) {
+  ++field.tried;
+  field.gtins += Gtin::parse(value) ? 1 : 0;
+  field.links += value.starts_with("http") && !is_picture_link(value) ? 1 : 0;
+  const bool is_worded =
+      !parse_amount(value) && (field.meaning.suggests(Hint::stock) || truth_of(value).empty());
+  field.availabilities += is_worded && !availability_of(value).empty() ? 1 : 0;
+}
+
 }  // namespace
 
-void Survey::add(const Mapped& mapped, const SurveySample& sample) {
+bool is_picture_link(std::string_view link) {
+  static const RE2 ending(R"((?i)\.(jpe?g|png|webp|gif))");
+  return RE2::PartialMatch(link, ending);
+}
+
+void Survey::add_price(const Mapped& mapped, const SurveySample& sample) {
+  if (!learns_from(mapped)) {
+    return;
+  }
   if (mapped.status == Mapped::Status::usable) {
     add_offer(sample.price, mapped);
   } else if (mapped.status == Mapped::Status::unreadable_price && !sample.second_price.empty()) {
@@ -45,6 +71,25 @@ void Survey::add(const Mapped& mapped, const SurveySample& sample) {
     note_remark(sample.price);
     note_remark(mapped.faults.back().value);
   }
+}
+
+void Survey::add(const Mapped& mapped, const SurveySample& sample) {
+  for (std::size_t at = 0; at < switch_values.size(); ++at) {
+    if (auto& values = switch_values[at]; values.size() <= UnreadField::most_values) {
+      values[sample.switch_values[at]] |= mapped.status != Mapped::Status::filtered;
+    }
+  }
+  if (!learns_from(mapped)) {
+    return;
+  }
+  add_price(mapped, sample);
+  if (const Offer& offer = mapped.offer;
+      mapped.status == Mapped::Status::usable && offers <= 5000 &&
+      first_prices_.try_emplace(hash_of(offer.id, hash_of(offer.seller)), offer.price).first->second !=
+          offer.price) {
+    repeated_id = offer.id;
+  }
+
   const bool has_telling_values =
       mapped.status != Mapped::Status::unreadable_price || !sample.second_price.empty();
   for (std::size_t at = 0; at < sample.size(); ++at) {
@@ -72,11 +117,7 @@ void Survey::add_offer(std::string_view written_price, const Mapped& mapped) {
   ++offers;
 
   prices.add(written_price, offer.price);
-  if (offers <= 5000 &&
-      first_prices_.try_emplace(hash_of(offer.id, hash_of(offer.seller)), offer.price).first->second !=
-          offer.price) {
-    repeated_id = offer.id;
-  }
+  has_surcharges = has_surcharges || mapped.has_surcharge;
   if (mapped.names_currency) {
     names_plans_currency = names_plans_currency || offer.currency == plan_.currency;
     if (other_currency.empty() && offer.currency != plan_.currency) {
@@ -129,27 +170,57 @@ void Survey::add_value(UnreadField& field, std::string_view value, const Mapped&
   if (mapped.status != Mapped::Status::usable) {
     return;
   }
-  // A name that promises a price is checked in every record. Of any other field, a sample shows how it
-  // behaves.
-  constexpr std::int64_t sample_size = 2000;
+  if (field.tried < UnreadField::most_tried) {
+    try_as_standard_field(field, value);
+  }
+  note_date(field, value, mapped.offer);
+  compare_with_price(field, value, mapped.offer);
+}
 
+void Survey::note_date(UnreadField& field, std::string_view value, const Offer& offer) const {
+  const bool is_undated_sale = offer.sale && !offer.sale->start && !offer.sale->end;
+  field.filled_in_sales += is_undated_sale ? 1 : 0;
+  const bool may_end_offer = field.filled <= sample_size && field.meaning.suggests(Hint::end);
+  if (!may_end_offer && !(is_undated_sale && field.filled_in_sales <= 3)) {
+    return;
+  }
+  // Of a date's two readings, either serves.
+  const Time time =
+      parse_time(value, DayEdge::end, options_.zone, [] { return DateOrders(1); }).value_or(Time{});
+  if (time > Time(std::chrono::days(2))) {  // 1970 is no date.
+    field.earliest_end = may_end_offer ? std::min(field.earliest_end, time) : never;
+    field.date_in_sale = is_undated_sale ? value : field.date_in_sale;
+  }
+}
+
+/// A name that promises a price is checked in every record. Of any other field, a sample shows how it
+/// behaves.
+void Survey::compare_with_price(UnreadField& field, std::string_view value, const Offer& offer) const {
   const FieldName& name = field.meaning;
-  if (field.filled <= sample_size && name.suggests(Hint::end)) {
-    const Time end = parse_time(value, DayEdge::end, options_.zone).value_or(never);
-    field.earliest_end =
-        std::min(field.earliest_end, end > Time(std::chrono::days(2)) ? end : never);  // 1970 is no date.
+  const bool may_be_price =
+      (name.suggests(Hint::price) || name.suggests(Hint::sale)) && !name.suggests(Hint::other_price);
+  if (field.filled > sample_size && (!may_be_price || field.is_markup)) {
+    return;
   }
-  if (field.filled <= 20 && field.price_sign.empty() && name.suggests(Hint::price) &&
-      !name.suggests(Hint::other_price)) {
-    field.price_sign = sign_beside(value, mapped.offer.price);
+  std::string shown;
+  if (may_be_price && name.suggests(Hint::price) && value.starts_with('<')) {
+    static const RE2 first_amount(R"((\d[\d.,]*(?:\pZ\d{3}[\d.,]*)*))");
+    field.is_markup = true;
+    shown = shown_text(value);
+    value = shown;
+    if (field.filled <= 20 && says_without_vat(shown)) {
+      field.net_suffix = shown;
+    }
+    field.price_sign = field.price_sign.empty() ? sign_beside(value, offer.price) : field.price_sign;
+    if (re2::StringPiece amount; RE2::PartialMatch(shown, first_amount, &amount)) {
+      value = {amount.data(), amount.size()};
+    }
+  } else if (field.filled <= 20 && field.price_sign.empty() && may_be_price && name.suggests(Hint::price)) {
+    field.price_sign = sign_beside(value, offer.price);
   }
-  if (field.filled <= sample_size ||
-      ((name.suggests(Hint::price) || name.suggests(Hint::sale)) && !name.suggests(Hint::other_price))) {
-    const bool is_percentage = name.suggests(Hint::sale) && value.ends_with('%');
-    value.remove_suffix(is_percentage ? 1 : 0);
-    field.no_amounts += field.comparison.add(value, mapped.offer) ? 0 : 1;
-    field.offers_sampled = field.filled == sample_size ? offers : 0;
-  }
+  value.remove_suffix(name.suggests(Hint::sale) && value.ends_with('%') ? 1 : 0);
+  field.no_amounts += field.comparison.add(value, offer) ? 0 : 1;
+  field.offers_sampled = field.filled == sample_size ? offers : 0;
 }
 
 }  // namespace pricefeed

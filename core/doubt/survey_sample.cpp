@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "doubt/survey.hpp"
 #include "read/source_field.hpp"
 #include "text/text.hpp"
 
@@ -65,7 +66,15 @@ SurveySampler::SeenField& SurveySampler::field_at(std::size_t position, std::str
   return *(by_position_[position] = &known->second);
 }
 
-void SurveySampler::take(Parser& parser, const Record& record, const Mapper& mapper, SurveySample& sample) {
+void SurveySampler::take(Parser& parser, const Record& record, Mapper& mapper, const Mapped& mapped,
+                         SurveySample& sample) {
+  sample.switch_values.clear();
+  for (const std::size_t source : plan_.switches) {
+    sample.switch_values.emplace_back(shortened(mapper.fields().first_of_source(source), 40));
+  }
+  if (!Survey::learns_from(mapped)) {
+    return;
+  }
   constexpr std::size_t longest_value = 500;
   const auto prices = mapper.fields().all(Field::price);
   sample.price = prices.empty() ? "" : shortened(prices[0], longest_value);

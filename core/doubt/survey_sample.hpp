@@ -30,8 +30,9 @@ class SurveySample {
   std::size_t size() const { return ends_.size(); }
   Value operator[](std::size_t at) const;
 
-  std::string price;         ///< As it was written.
-  std::string second_price;  ///< Empty unless the record has several.
+  std::string price;                       ///< As it was written.
+  std::string second_price;                ///< Empty unless the record has several.
+  std::vector<std::string> switch_values;  ///< One for each of the plan's switches.
 
  private:
   friend class SurveySampler;
@@ -52,7 +53,7 @@ class SurveySampler {
   SurveySampler(const Plan& plan, const MappingOptions& options);
 
   /// Samples the record that the parser and the mapper have just given.
-  void take(Parser& parser, const Record& record, const Mapper& mapper, SurveySample& sample);
+  void take(Parser& parser, const Record& record, Mapper& mapper, const Mapped& mapped, SurveySample& sample);
 
  private:
   struct SeenField {

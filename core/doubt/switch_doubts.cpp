@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "doubt/doubts.hpp"
+#include "mapping/amount.hpp"
 #include "mapping/vocabulary.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
@@ -18,6 +19,17 @@ bool is_harmless_status(std::string_view value) {
   }
   return truth_of(value) == "true" || says_for_sale(value) || !condition_of(value).empty() ||
          (!is_number && truth_of(value).empty() && !availability_of(value).empty());
+}
+
+/// True for `sold` or `display_order` with values such as 0, 3 and 17. A switch has only a few.
+bool is_counter(const UnreadField& field) {
+  std::int64_t highest = 0;
+  for (const auto& [value, count] : field.values) {
+    highest = std::max(highest, parse_integer(value).value_or(INT64_MAX));
+  }
+  constexpr std::int64_t least_timestamp = 10'000'000;
+  return highest > 1 && highest < least_timestamp &&
+         (field.has_many_values || field.meaning.suggests(Hint::counter));
 }
 
 /// The values of the field that may turn an offer off.
@@ -53,12 +65,10 @@ std::vector<std::string> off_values(const UnreadField& field) {
   return values;
 }
 
-/// A status or a date may get other values later, so the test for those lists what is on, and not what is
-/// off.
+/// A switch may get other values later, so its test lists what is on, and not what is off.
 std::string test_for(const UnreadField& field, const std::vector<std::string>& off) {
-  const bool is_yes_or_no =
-      std::ranges::none_of(off, [](const std::string& value) { return truth_of(value).empty(); });
-  const bool lists_off = is_yes_or_no || !(field.meaning.is_on_switch() || field.meaning.is_off_switch());
+  const bool lists_off = !(field.meaning.is_on_switch() || field.meaning.is_off_switch());
+
   std::vector<std::string> values;
   for (const auto& [value, count] : field.values) {
     if ((std::ranges::count(off, value) > 0) == lists_off) {
@@ -101,21 +111,56 @@ void add_doubt_about_end(const ReadFeed& feed, const UnreadField& field, std::ve
         fmt::format(
             "The field {} is not read, and may turn offers off. It has dates that have passed, such as {}.",
             in_quotes(field.name), to_iso(field.earliest_end - Seconds(1)).substr(0, 10)),
-        fmt::format(
-            R"(If those are not for sale, have the shop leave them out. To leave out every offer that has a date there, set filter = {{ source = {}, equals = "" }} at the top of the shop's file.)",
-            in_quotes(field.name)),
-        {filtering("Leave out every offer with a date there", field.name, R"(equals = "")")}));
+        fmt::format("If those offers have ended, set offer_end = {} under [fields].", in_quotes(field.name)),
+        {remedy_by("The offers end on those dates", "fields.offer_end", in_quotes(field.name))}));
     doubts.back().is_statistical = true;
+  }
+}
+
+bool mentions(const Condition& condition, const std::string& value) {
+  const auto number = parse_amount(value);
+  return std::ranges::count(condition.texts, case_folded(value)) > 0 ||
+         (number && std::ranges::count(condition.numbers, number->value) > 0) ||
+         std::ranges::any_of(condition.parts, [&](const Condition& part) { return mentions(part, value); });
+}
+
+/// The shop's filter has settled a switch for the values that it had then. Nothing says what a later one
+/// means.
+void add_doubts_about_new_values(const ReadFeed& feed, std::size_t number, std::vector<Doubt>& doubts) {
+  const std::string& source = feed.plan.sources[feed.plan.switches[number]];
+  const auto& values = feed.survey.switch_values[number];
+  if (!feed.judged.contains(switch_value_key(source, "")) || values.size() > UnreadField::most_values ||
+      feed.survey.ignores(source)) {
+    return;
+  }
+  for (const auto& [value, is_taken] : values) {
+    const auto names_it = [&value = value](const Condition& filter) { return mentions(filter, value); };
+
+    if (feed.judged.contains(switch_value_key(source, value)) ||
+        std::ranges::any_of(feed.options.own.filters, names_it) || (!is_taken && says_not_for_sale(value)) ||
+        !is_worth_asking_about(value)) {
+      continue;
+    }
+    doubts.push_back(
+        make_doubt("switch", switch_value_key(source, value),
+                   fmt::format("The field {} has a new value, {}. The shop's filter {} those records.",
+                               in_quotes(source), in_quotes(value), is_taken ? "takes" : "leaves out"),
+                   "If that is wrong, add the value to the filter.",
+                   {filtering(not_for_sale, source, "not_equals = " + in_quotes(value))}));
   }
 }
 
 }  // namespace
 
 void add_switch_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
+  for (std::size_t number = 0; number < feed.plan.switches.size(); ++number) {
+    add_doubts_about_new_values(feed, number, doubts);
+  }
   for (const UnreadField& field : feed.survey.fields) {
     add_doubt_about_mark(feed, field, doubts);
     add_doubt_about_end(feed, field, doubts);
-    const std::vector<std::string> off = field.is_read ? std::vector<std::string>() : off_values(field);
+    const std::vector<std::string> off =
+        field.is_read || is_counter(field) ? std::vector<std::string>() : off_values(field);
     std::vector<std::string> values = off;
     if (values.empty()) {
       continue;

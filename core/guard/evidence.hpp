@@ -35,13 +35,21 @@ inline constexpr std::array vat_rates{50,  55,  60,  70,  77,  80,  81,  90,  10
 /// What an import would do.
 struct Evidence {
   std::int64_t size = 0;
-  bool ended_mid_line = false;
-  bool last_record_differs = false;
+  bool last_record_differs = false;  ///< From the stored one, of the records so far.
+  /// Set if the file, or one of its parts, ends within a line, and that last record differs from the stored
+  /// one. It has the part's name, if that has one.
+  std::optional<std::string> cut_off_part{};
   std::string outdated_file{};  ///< The file's name, if it is older than the last accepted one.
   Extent extent = Extent::whole;
   std::int64_t delta_size = 0;  ///< The number of records in a delta.
   std::int64_t offers = 0;
   std::int64_t shown = 0;  ///< Of the offers, those that their own last price does not withhold.
+
+  Tally unreadable_records{};  ///< Those whose price cannot be read, stored or not.
+
+  // The offers for which the last accepted file gives another price or id, now that a new release reads it.
+  Tally reread_prices{};
+  Tally reread_ids{};
 
   // The offers that were online, and go offline or lose their price.
   Tally vanished{};

@@ -104,12 +104,53 @@ Verdict unmatched(const Evidence& now, const Baseline& before, const GuardOption
 }
 
 Verdict truncated(const Evidence& now, const Baseline& before) {
-  if (!now.ended_mid_line || before.ended_mid_line || !now.last_record_differs) {
+  if (!now.cut_off_part || before.ended_mid_line) {
     return std::nullopt;
   }
   return hold(Code::feed_truncated,
-              "The file ends in the middle of a line, unlike the last accepted one, so its last record may "
-              "be cut off.");
+              fmt::format("The {} ends in the middle of a line, unlike the last accepted one, so its last "
+                          "record may be cut off.",
+                          now.cut_off_part->empty() ? "file" : "part " + *now.cut_off_part));
+}
+
+Verdict outdated(const Evidence& now) {
+  return now.outdated_file.empty()
+             ? std::nullopt
+             : Verdict(hold(Code::file_outdated,
+                            fmt::format("The newest complete file, {}, is older than the last accepted one.",
+                                        now.outdated_file)));
+}
+
+/// Once a shop has offers, `removed` counts those that lose their price.
+Verdict unreadable(const Evidence& now, const Baseline& before, const GuardOptions& options) {
+  constexpr std::int64_t least = 3;  // One or two are a slip, even in a small feed.
+  const Share share{now.unreadable_records.count, now.unreadable_records.count + now.offers};
+  return before.offers == 0 && now.extent == Extent::whole && share.exceeds(options.max_removed_percent) &&
+                 (share.part >= least || share.part == share.whole)
+             ? Verdict(hold(Code::prices_unreadable, share, "price",
+                            {{{now.unreadable_records, "cannot be read"}}}, options.max_removed_percent))
+             : std::nullopt;
+}
+
+Verdict reading_changed(const Evidence& now, const Baseline& before) {
+  const bool has_other_ids = now.reread_ids.count > 0;
+  const Tally& offers = has_other_ids ? now.reread_ids : now.reread_prices;
+  return offers.count == 0 ? std::nullopt
+                           : Verdict(hold(Code::reading_changed,
+                                          fmt::format("This release reads the shop's last accepted file in "
+                                                      "another way: {} get another {}, such as {}.",
+                                                      Share{offers.count, before.offers}.of("offer"),
+                                                      has_other_ids ? "id" : "price", offers.example)));
+}
+
+std::vector<Reason> reasons_among(std::initializer_list<Verdict> verdicts) {
+  std::vector<Reason> reasons;
+  for (const Verdict& verdict : verdicts) {
+    if (verdict) {
+      reasons.push_back(*verdict);
+    }
+  }
+  return reasons;
 }
 
 /// `counts_withheld` says whether the offers that this import withholds count as lost.
@@ -231,32 +272,29 @@ std::vector<Reason> judge_feed(const Evidence& evidence, const std::optional<Bas
   const bool counts_withheld = std::ranges::all_of(
       price_verdicts, [&](const Verdict& verdict) { return !verdict || is_covered_by(*verdict, waivers); });
 
-  std::vector<Reason> reasons;
-  for (const Verdict& verdict : {
-           emptied ? Verdict(hold(Code::feed_empty, "The feed has no usable offer.")) : std::nullopt,
-           is_file ? size_gate(evidence, before, options) : std::nullopt,
-           truncated(evidence, before),
-           evidence.outdated_file.empty()
-               ? std::nullopt
-               : Verdict(
-                     hold(Code::file_outdated,
-                          fmt::format("The newest complete file, {}, is older than the last accepted one.",
-                                      evidence.outdated_file))),
-           removed(evidence, before, options, counts_withheld),
-           price_verdicts[0],
-           price_shift(evidence, before, options),
-           price_verdicts[1],
-           field_lost(evidence, before, options),
-           links_changed(evidence, before, options),
-           pattern(Code::stock_lost, {evidence.sold_out, "go out of stock"}, before.available,
-                   "available offer", options.max_stock_lost_percent),
-           options.has_catalog || options.catalog_grows ? unmatched(evidence, before, options) : std::nullopt,
-       }) {
-    if (verdict) {
-      reasons.push_back(*verdict);
-    }
-  }
-  return reasons;
+  return reasons_among({
+      emptied ? Verdict(hold(Code::feed_empty, "The feed has no usable offer.")) : std::nullopt,
+      is_file ? size_gate(evidence, before, options) : std::nullopt,
+      truncated(evidence, before),
+      outdated(evidence),
+      evidence.offers > 0 ? unreadable(evidence, before, options) : std::nullopt,
+      reading_changed(evidence, before),
+      removed(evidence, before, options, counts_withheld),
+      price_verdicts[0],
+      price_shift(evidence, before, options),
+      price_verdicts[1],
+      field_lost(evidence, before, options),
+      links_changed(evidence, before, options),
+      pattern(Code::stock_lost, {evidence.sold_out, "go out of stock"}, before.available, "available offer",
+              options.max_stock_lost_percent),
+      options.has_catalog || options.catalog_grows ? unmatched(evidence, before, options) : std::nullopt,
+  });
+}
+
+std::vector<Reason> judge_delivery(const Evidence& evidence, const Baseline& before,
+                                   const GuardOptions& options) {
+  return reasons_among(
+      {truncated(evidence, before), outdated(evidence), unreadable(evidence, before, options)});
 }
 
 std::optional<Reason> judge_catalog(std::int64_t undone, std::int64_t matches, const GuardOptions& options) {
@@ -285,14 +323,9 @@ bool accepts_loss(std::span<const Reason> waived) {
 }
 
 std::vector<Reason> judge_prices(const Evidence& evidence, std::int64_t offers, const GuardOptions& options) {
-  std::vector<Reason> reasons;
-  for (const Verdict& verdict :
-       {price_jump(evidence, {.offers = offers}, options), off_market(evidence, options)}) {
-    if (verdict && !evidence.is_slight()) {
-      reasons.push_back(*verdict);
-    }
-  }
-  return reasons;
+  return evidence.is_slight() ? std::vector<Reason>()
+                              : reasons_among({price_jump(evidence, {.offers = offers}, options),
+                                               off_market(evidence, options)});
 }
 
 }  // namespace pricefeed

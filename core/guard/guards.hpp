@@ -29,6 +29,10 @@ struct Baseline {
 std::vector<Reason> judge_feed(const Evidence& evidence, const std::optional<Baseline>& baseline,
                                const GuardOptions& options, std::span<const Reason> waivers = {});
 
+/// Those of them that a supplement has to pass too: it is whole, is not older than the last, and can be read.
+std::vector<Reason> judge_delivery(const Evidence& evidence, const Baseline& before,
+                                   const GuardOptions& options);
+
 /// Holds a catalogue that would take too many of the site's `matches` from their product.
 std::optional<Reason> judge_catalog(std::int64_t undone, std::int64_t matches, const GuardOptions& options);
 

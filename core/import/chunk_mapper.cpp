@@ -75,15 +75,15 @@ void ChunkMapper::map(const Record& record, Hash hash, MappedRecord& result) {
   }();
   result.line = record.line;
   // A record is remembered only if passing over it would lose nothing.
-  result.source_hash = mapped.faults.empty() && !mapped.needed_other_rows ? hash : 0;
+  result.source_hash = mapped.faults.empty() && !mapped.depends_on_context ? hash : 0;
   if (mapped.status == Mapped::Status::usable) {
     result.digest = digest_of(mapped.offer);
     result.keys = shop.is_catalog() ? MatchKeys{} : keys_of_offer(mapped.offer);
   }
   result.lacks_price_field = shop.read.is_pushed && mapped.status == Mapped::Status::withdrawn &&
                              Delta::lacks_price_field(*parser_, feed_.plan());
-  if (!shop.is_catalog() && Survey::learns_from(mapped)) {
-    sampler_.take(*parser_, record, mapper_, result.sample);
+  if (!shop.is_catalog()) {
+    sampler_.take(*parser_, record, mapper_, mapped, result.sample);
   }
   std::swap(result.mapped, mapped);  // The mapper goes on with the memory of an earlier offer.
 }

@@ -131,7 +131,7 @@ void record_approval(const ImportJob& job, FeedKey feed, const PreparedImport& i
 /// The time from which the same file would give another report.
 Time valid_until(const Comparison& comparison, Outcome outcome) {
   const HeadTable& heads = comparison.diff.heads;
-  Time until = std::min(comparison.diff.withheld_until,
+  Time until = std::min(comparison.diff.valid_until,
                         outcome == Outcome::held ? comparison.day_high.until + day : never);
   for (const auto& [slot, deadline] : heads.deadlines) {
     until = std::min(until, heads.head(slot).lingers_until.value_or(never));

@@ -1,12 +1,30 @@
 #include "import/diff_stage.hpp"
 #include "import/mapping_pipeline.hpp"
 #include "import/open_doubts.hpp"
+#include "import/rereading.hpp"
 #include "import/seller_ids.hpp"
 #include "import/supplements.hpp"
+#include "os/build_info.hpp"
+#include "sources/file_date.hpp"
 
 namespace pricefeed {
 
 namespace {
+
+/// A new release may read a feed in another way, which must not change a shop's ids or prices unseen.
+void weigh_upgrade(const ImportJob& job, const FeedState& before, Evidence& evidence) {
+  if (!before.accepted || before.accepted->was_pushed() || job.shop.is_catalog() || evidence.offers == 0 ||
+      job.store.feeds().doubts(before.key).read_by.contains(std::string(build_info::source_digest())) ||
+      !obstacle_to_rereading(job.store, before).empty()) {
+    return;
+  }
+  try {
+    const Rereading reread = reread_accepted_file(job.store, job.shop, before, job.now, job.options.stop);
+    evidence.reread_prices = reread.other_prices;
+    evidence.reread_ids = reread.new_ids.count > 0 ? reread.lost_ids : Tally{};
+  } catch (const Refusal&) {  // Then only the other guards can judge the new file.
+  }
+}
 
 Comparison compare_feed(const ImportJob& job, const OpenedFeed& feed, bool releases_prices) {
   Comparison comparison = start_comparison(job);
@@ -16,27 +34,43 @@ Comparison compare_feed(const ImportJob& job, const OpenedFeed& feed, bool relea
   diff.file.reading = feed.reading();
   diff.file.date = feed.content().date();
   diff.file.size = diff.evidence.size = feed.content().size();
+  // For each part, whether its last record is another than the stored one.
+  std::vector<bool> ends_differently(feed.content().sections().size());
+  std::size_t part = 0;
+  const auto enter_part = [&](std::size_t next) {
+    ends_differently[std::exchange(part, next)] = diff.evidence.last_record_differs;
+    stage.differ.enter_part(feed.content().name_of_part(next));
+  };
   const RecordTaker taker{[&](auto known) { stage.differ.take_known(known); },
                           [&](MappedRecord& record) {
                             seller_ids.assign(record);
                             stage.take(record);
                             return true;
                           },
-                          [&](const std::string& part) { stage.differ.enter_part(part); }};
+                          enter_part};
   const FeedPass pass = map_feed(
       feed,
       job.options.full ? KnownRecords()
                        : KnownRecords(diff.heads, comparison.before, feed.reading(), feed.overlays()),
       taker, job.options);
+  enter_part(0);
   stage.finish();
   for (const auto& overlay : feed.overlays()) {
     add_warnings(diff.warnings, overlay->warnings());
   }
   if (const auto& last = comparison.before.accepted;
-      last && !diff.file.date.empty() && diff.file.date < last->date && !diff.changes.empty()) {
+      last && is_outdated(diff.file.date, last->date, job.now) && !diff.changes.empty()) {
     diff.evidence.outdated_file = feed.content().name_of_part(0);
   }
-  diff.file.ended_mid_line = diff.evidence.ended_mid_line = pass.ended_mid_line;
+  diff.file.ended_mid_line = pass.ended_mid_line();
+  for (std::size_t at = 0; at < pass.endings.size(); ++at) {
+    if (pass.endings[at].is_mid_line && ends_differently[at]) {
+      diff.evidence.cut_off_part = feed.content().name_of_part(at);
+    }
+  }
+  if (!diff.changes.empty()) {
+    weigh_upgrade(job, comparison.before, diff.evidence);
+  }
   diff.warnings.insert(diff.warnings.end(), feed.plan().warnings.begin(), feed.plan().warnings.end());
   diff.source_fields = source_fields_of(feed, pass, job.store.feeds().source_fields(comparison.before.key));
   diff.doubts = open_doubts(job, feed, pass, diff.source_fields);
@@ -52,13 +86,15 @@ Comparison compare_file(const ImportJob& job, const Download& download, bool rel
                                          job.supplements ? &*job.supplements : nullptr);
   if (!job.options.full && !job.options.dry_run) {
     try {
-      return compare_feed(job, *OpenedFeed::as_last_time(file, charset, job.shop, job.store, overlays),
+      return compare_feed(job,
+                          *OpenedFeed::as_last_time(file, charset, job.shop, job.store, job.now, overlays),
                           releases_prices);
     } catch (const WrongGuess&) {
       VersionStager::discard_staged(job.store, job.feed().key);
     }
   }
-  return compare_feed(job, OpenedFeed(file, charset, job.shop, job.store, overlays), releases_prices);
+  return compare_feed(job, OpenedFeed(file, charset, job.shop, job.store, job.now, overlays),
+                      releases_prices);
 }
 
 }  // namespace pricefeed

@@ -24,10 +24,10 @@ Comparison compare_push(const ImportJob& job, Delta& delta, bool& confirms) {
   DiffStage stage(job, comparison, delta.size() + (has_stopped ? job.store.records().count_heads(key) : 0));
   if (delta.size() > std::ssize(delta.removals())) {
     const ShopSettings settings = Delta::settings_for(job.shop);
-    const OpenedFeed feed(delta.file(), "", settings, job.store);
+    const OpenedFeed feed(delta.file(), "", settings, job.store, job.now);
     Delta::check(feed.plan());
     const auto take = [&](const MappedRecord& record) {
-      delta.needed_other_rows = delta.needed_other_rows || record.mapped.needed_other_rows;
+      delta.needed_other_rows = delta.needed_other_rows || record.mapped.depends_on_context;
       record.lacks_price_field ? delta.end_at(record.line, feed.plan()) : stage.take(record);
       return !record.lacks_price_field;
     };

@@ -97,7 +97,7 @@ struct Diff {
   /// The shop had stopped pushing, so this push replaces all its offers.
   bool starts_afresh = false;
 
-  Time withheld_until = never;  ///< When the first withheld sale ends, and its offer is due back.
+  Time valid_until = never;  ///< When an offer next starts or ends, or is due back after a withheld sale.
 };
 
 }  // namespace pricefeed

@@ -16,6 +16,7 @@ void Differ::take_known(std::span<const MappedBatch::Entry> known) {
 }
 
 std::optional<Differ::Slot> Differ::take(const MappedRecord& record) {
+  diff_.valid_until = std::min(diff_.valid_until, record.mapped.valid_until);
   if (record.mapped.status != Mapped::Status::usable) {
     skip(record);
     return std::nullopt;
@@ -51,9 +52,12 @@ bool Differ::claim(Slot slot, std::int64_t line) {
 void Differ::skip(const MappedRecord& record) {
   using Status = Mapped::Status;
   const Status status = record.mapped.status;
-  ++(status == Status::filtered || status == Status::other_currency ? diff_.counts.filtered
-                                                                    : diff_.counts.skipped);
+  ++(status == Status::filtered || status == Status::outranked ? diff_.counts.filtered
+                                                               : diff_.counts.skipped);
   warn_of(record);
+  if (status == Status::unreadable_price) {
+    diff_.evidence.unreadable_records.add_id(record.mapped.offer.id);
+  }
   const auto slot = heads_.find(record.mapped.offer.id);
   const bool is_open = slot && heads_[*slot].is_live() && !heads_[*slot].is_claimed();
   diff_.evidence.last_record_differs = is_open || status == Status::no_id;

@@ -112,6 +112,7 @@ Report report_on(const ImportJob& job, const Comparison& comparison) {
   }
   if (job.request.extent() == Extent::whole && !job.shop.is_catalog()) {
     report.notes = notes_on(diff.gaps, diff.counts);
+    report.notes.insert(report.notes.end(), diff.doubts.notes.begin(), diff.doubts.notes.end());
     if (!comparison.titles_note.empty()) {
       report.notes.push_back(comparison.titles_note);
     }

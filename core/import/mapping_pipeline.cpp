@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <deque>
 #include <list>
+#include <numeric>
 #include <set>
 #include <thread>
 
@@ -125,7 +126,7 @@ bool hand_over(MappedBatch& batch, const OpenedFeed& feed, const RecordTaker& ta
   if (options.progress != nullptr) {
     options.progress->records += std::ssize(batch.entries);
   }
-  taker.enter_part(feed.content().name_of_part(batch.part));
+  taker.enter_part(batch.part);
   auto record = batch.records.begin();
   for (auto entry = batch.entries.begin(); entry != batch.entries.end();) {
     if (const auto end =
@@ -135,8 +136,11 @@ bool hand_over(MappedBatch& batch, const OpenedFeed& feed, const RecordTaker& ta
       pass.passed_over_any = true;
       continue;
     }
-    if (!feed.shop().is_catalog() && Survey::learns_from(record->mapped)) {
+    if (!feed.shop().is_catalog()) {
       pass.survey.add(record->mapped, record->sample);
+    }
+    if (!pass.part_surveys.empty()) {
+      pass.part_surveys[batch.part].add_price(record->mapped, record->sample);
     }
     if (!taker.take_mapped(*record++)) {
       return false;
@@ -152,6 +156,11 @@ FeedPass map_feed(const OpenedFeed& feed, const KnownRecords& known, const Recor
                   const ImportOptions& options) {
   constexpr std::int64_t least_for_threads = std::int64_t{1} << 20;
   FeedPass pass{{feed.plan(), feed.shop().mapping}};
+  const std::size_t parts = feed.content().sections().size();
+  while (parts > 1 && !feed.shop().is_catalog() && pass.part_surveys.size() < parts) {
+    constexpr std::size_t prices_per_part = 30;
+    pass.part_surveys.emplace_back(feed.plan(), feed.shop().mapping, prices_per_part);
+  }
   const auto splitter = feed.splitter();
 
   if (options.threads > 1 && feed.content().size() >= least_for_threads) {
@@ -171,8 +180,14 @@ FeedPass map_feed(const OpenedFeed& feed, const KnownRecords& known, const Recor
     }
     pass.names = mapper.names();
   }
-  pass.envelope = splitter->envelope();
-  pass.ended_mid_line = splitter->ended_mid_line();
+  pass.endings = splitter->take_endings();
+  // A total that a part states may be that of the whole feed.
+  const std::int64_t records = std::accumulate(
+      pass.endings.begin(), pass.endings.end(), std::int64_t{0},
+      [](std::int64_t sum, const PartEnding& ending) { return sum + ending.envelope.records; });
+  for (PartEnding& ending : pass.endings) {
+    ending.envelope.records = records;
+  }
   return pass;
 }
 

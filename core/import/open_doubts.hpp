@@ -13,7 +13,9 @@ namespace pricefeed {
 struct OpenDoubts {
   std::vector<Reason> holding{};
   std::vector<Reason> standing{};  ///< The shop is online with these already, so they do not hold it.
-  std::vector<std::string> newly_judged{};  ///< Unread fields that have enough values for the first time.
+  std::vector<std::string>
+      newly_judged{};  ///< Unread fields that have enough values for the first time, and switches' values.
+  std::vector<std::string> notes{};  ///< On unread fields that could be of use.
 };
 
 /// All the feed's source fields, sorted. A record that was passed over can have only names that are `known`,

@@ -37,8 +37,9 @@ Hash key_of(const Offer& offer) {
 }  // namespace
 
 OpenedFeed::OpenedFeed(const File& file, const std::string& http_charset, const ShopSettings& shop,
-                       Store& store, Overlays overlays, bool may_guess_layout)
+                       Store& store, Time now, Overlays overlays, bool may_guess_layout)
     : shop_(shop),
+      now_(now),
       content_(file, http_charset, guessing(shop.read, may_guess_layout), essentials_finder(shop.mapping)),
       plan_(plan_for(content_, shop, store)),
       tables_{load_relations(store, plan_, &content_),
@@ -59,11 +60,8 @@ void OpenedFeed::check_sections() const {
     const FeedNames names(own->fields, {}, own->format, shop_.mapping.country);
     for (const Field field : {Field::id, Field::price}) {
       std::vector<std::string> sources;
-      for (const BoundRule& bound : plan_.rules) {
-        for (const std::size_t source :
-             bound.field == index_of(field) ? bound.sources : std::vector<std::size_t>()) {
-          sources.push_back(plan_.sources[source]);
-        }
+      for (const std::size_t source : plan_.sources_of(field)) {
+        sources.push_back(plan_.sources[source]);
       }
       if (!sources.empty() &&
           std::ranges::none_of(sources, [&](const std::string& source) { return names.has(source); })) {
@@ -79,18 +77,19 @@ void OpenedFeed::check_sections() const {
 }
 
 std::unique_ptr<OpenedFeed> OpenedFeed::as_last_time(const File& file, const std::string& http_charset,
-                                                     const ShopSettings& shop, Store& store,
+                                                     const ShopSettings& shop, Store& store, Time now,
                                                      const Overlays& overlays) {
   const auto last = store.feeds().state_of(shop.id).accepted;
   try {
-    auto feed = std::make_unique<OpenedFeed>(file, http_charset, shop, store, overlays, last.has_value());
+    auto feed =
+        std::make_unique<OpenedFeed>(file, http_charset, shop, store, now, overlays, last.has_value());
     if (!feed->layout().is_guessed || feed->reading() == last->reading) {
       return feed;
     }
   } catch (const Refusal&) {  // The whole file may show a better layout.
   } catch (const WrongGuess&) {
   }
-  return std::make_unique<OpenedFeed>(file, http_charset, shop, store, overlays);
+  return std::make_unique<OpenedFeed>(file, http_charset, shop, store, now, overlays);
 }
 
 Hash OpenedFeed::reading() const {
@@ -104,13 +103,25 @@ Hash OpenedFeed::reading() const {
          tables_.digest();
 }
 
+Mapper::WholeFeed OpenedFeed::whole_feed() const {
+  return {[this] { return decimal_mark(); }, [this](std::size_t field) { return date_orders(field); }};
+}
+
 Mapper OpenedFeed::mapper() const {
-  return {shop_.mapping,
-          plan_,
-          tables_,
-          {[this] { return decimal_mark(); },
-           [this](const Offer& offer) { return has_preferred_currency(offer); },
-           [this](std::string_view id) { return sellers_of(id).are_several; }}};
+  Mapper::WholeFeed whole = whole_feed();
+  whole.best_row_rank = [this](const Offer& offer) { return best_row_rank(offer); };
+  whole.has_several_sellers = [this](std::string_view id) { return sellers_of(id).are_several; };
+  return {shop_.mapping, plan_, tables_, std::move(whole), now_};
+}
+
+DateOrders OpenedFeed::date_orders(std::size_t field) const {
+  const std::lock_guard lock(mutex_);
+  if (!date_orders_.contains(field)) {
+    FieldValues fields(plan_, tables_, shop_.mapping.zone, nullptr);
+    Reader records = reader();
+    date_orders_[field] = agreed_date_orders(records, fields, field);
+  }
+  return date_orders_[field];
 }
 
 char OpenedFeed::decimal_mark() const {
@@ -125,24 +136,26 @@ char OpenedFeed::decimal_mark() const {
 
 /// Maps each record by itself, without what the other records or a supplement would change.
 void OpenedFeed::for_each_record(const std::function<void(const Mapped&)>& visit) const {
-  Mapper mapper(shop_.mapping, plan_, tables_, {[this] { return decimal_mark(); }});
+  Mapper mapper(shop_.mapping, plan_, tables_, whole_feed(), now_);
   for (Reader records = reader(); const Record* record = records.next();) {
     visit(mapper.map(*record));
   }
 }
 
-bool OpenedFeed::has_preferred_currency(const Offer& offer) const {
+std::int64_t OpenedFeed::best_row_rank(const Offer& offer) const {
   const std::lock_guard lock(mutex_);
-  if (!preferred_ids_) {
-    std::unordered_set<Hash> ids;
+  if (!best_ranks_) {
+    std::unordered_map<Hash, std::int64_t> ranks;
     for_each_record([&](const Mapped& mapped) {
-      if (mapped.status == Mapped::Status::usable && mapped.offer.currency == plan_.preferred_currency) {
-        ids.insert(key_of(mapped.offer));
+      if (mapped.status == Mapped::Status::usable || mapped.status == Mapped::Status::unreadable_price ||
+          mapped.status == Mapped::Status::withdrawn) {
+        std::int64_t& best = ranks.try_emplace(key_of(mapped.offer), mapped.row_rank).first->second;
+        best = std::min(best, mapped.row_rank);
       }
     });
-    preferred_ids_ = std::move(ids);
+    best_ranks_ = std::move(ranks);
   }
-  return preferred_ids_->contains(key_of(offer));
+  return best_ranks_->at(key_of(offer));
 }
 
 OpenedFeed::Sellers OpenedFeed::sellers_of(std::string_view id) const {

@@ -3,7 +3,6 @@
 #include <mutex>
 #include <optional>
 #include <string>
-#include <unordered_set>
 
 #include "doubt/doubts.hpp"
 #include "mapping/mapper.hpp"
@@ -19,12 +18,12 @@ class OpenedFeed {
  public:
   /// Throws a Refusal for a file that is no feed.
   OpenedFeed(const File& file, const std::string& http_charset, const ShopSettings& shop, Store& store,
-             Overlays overlays = {}, bool may_guess_layout = false);
+             Time now, Overlays overlays = {}, bool may_guess_layout = false);
 
   /// Opens the file with a guessed layout, if it is then read as the shop's last accepted file was. That
   /// saves a pass over a large JSON feed, but reading it may throw a WrongGuess.
   static std::unique_ptr<OpenedFeed> as_last_time(const File& file, const std::string& http_charset,
-                                                  const ShopSettings& shop, Store& store,
+                                                  const ShopSettings& shop, Store& store, Time now,
                                                   const Overlays& overlays);
 
   const ShopSettings& shop() const { return shop_; }
@@ -54,12 +53,15 @@ class OpenedFeed {
  private:
   // Each takes a pass of its own, so that the answer does not depend on which records are known.
   char decimal_mark() const;
-  bool has_preferred_currency(const Offer& offer) const;
+  DateOrders date_orders(std::size_t field) const;
+  std::int64_t best_row_rank(const Offer& offer) const;
+  Mapper::WholeFeed whole_feed() const;
 
   void for_each_record(const std::function<void(const Mapped&)>& visit) const;
   void check_sections() const;
 
   const ShopSettings& shop_;
+  Time now_;
   FeedContent content_;
   Plan plan_;
   Tables tables_;
@@ -67,7 +69,8 @@ class OpenedFeed {
 
   mutable std::recursive_mutex mutex_;
   mutable std::optional<char> decimal_mark_;
-  mutable std::optional<std::unordered_set<Hash>> preferred_ids_;
+  mutable std::map<std::size_t, DateOrders> date_orders_;
+  mutable std::optional<std::unordered_map<Hash, std::int64_t>> best_ranks_;
   mutable std::optional<std::unordered_map<Hash, Sellers>> sellers_;
 };
 

@@ -9,12 +9,9 @@ namespace pricefeed {
 SellerIds::SellerIds(Store& store, const HeadTable& heads, const OpenedFeed& feed)
     : store_(store), heads_(heads), feed_(feed), key_(store.feeds().state_of(feed.shop().id).key) {
   const FeedNames names(feed.layout().fields, {}, feed.layout().format, "");
-  for (const BoundRule& bound : feed.plan().rules) {
-    has_seller_field_ = has_seller_field_ || (bound.field == index_of(Field::seller) &&
-                                              std::ranges::any_of(bound.sources, [&](std::size_t source) {
-                                                return names.has(feed.plan().sources[source]);
-                                              }));
-  }
+  has_seller_field_ = std::ranges::any_of(feed.plan().sources_of(Field::seller), [&](std::size_t source) {
+    return names.has(feed.plan().sources[source]);
+  });
 }
 
 void SellerIds::assign(MappedRecord& record) {

@@ -3,9 +3,12 @@
 #include <algorithm>
 
 #include "doubt/doubts.hpp"
-#include "doubt/field_name.hpp"
 #include "doubt/survey_sample.hpp"
+#include "guard/guards.hpp"
+#include "import/delivery_doubts.hpp"
 #include "import/mapping_pipeline.hpp"
+#include "language/field_name.hpp"
+#include "sources/file_date.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
@@ -48,19 +51,11 @@ void check_has_no_unread_price(const OpenedFeed& feed, const Supplement& supplem
   }
 }
 
-/// A supplement cannot be approved, so only what its fields say outright counts against it. Its currency is
-/// that of each offer.
-void check_doubts(const OpenedFeed& feed, const FeedPass& pass, const Supplement& supplement, Time now) {
-  for (const Doubt& doubt : doubts_about({feed.shop().mapping,
-                                          feed.shop().read,
-                                          feed.layout(),
-                                          feed.plan(),
-                                          pass.survey,
-                                          pass.envelope,
-                                          {},
-                                          now,
-                                          feed.content().is_paged()})) {
-    if (!doubt.is_statistical && !(doubt.reason.topic.starts_with("currency") && doubt.field.empty())) {
+/// As in a main feed, how most of its prices look is asked about only at first.
+void check_doubts(const OpenedFeed& feed, const FeedPass& pass, const Supplement& supplement, bool is_first,
+                  Time now) {
+  for (const Doubt& doubt : doubts_about_delivery(feed, pass, {}, now)) {
+    if (is_first || !doubt.is_statistical) {
       refuse_supplement(
           Code::reading_doubtful, doubt.reason.what,
           fmt::format("{} These tables go under [supplements.{}].", doubt.advice, supplement.name));
@@ -68,43 +63,8 @@ void check_doubts(const OpenedFeed& feed, const FeedPass& pass, const Supplement
   }
 }
 
-}  // namespace
-
-SupplementFile read_supplement(Store& store, const ShopSettings& shop, const Supplement& supplement,
-                               const File& file, const std::string& charset, Time now) {
-  const OpenedFeed feed(file, charset, *supplement.feed, store);
-  const auto overlay = std::make_shared<Overlay>(
-      "supplement " + supplement.name, !feed.plan().gives(Field::add_vat_percent) &&
-                                           !names_gross_price(price_source_of(feed.plan(), feed.layout())));
-  bool has_prices = false;
-  const auto take = [&](const MappedRecord& record) {
-    const Mapped& mapped = record.mapped;
-    overlay->add(mapped, record.line,
-                 mapped.names_currency || feed.plan().currency_source == CurrencySource::feed);
-    has_prices = has_prices || (mapped.status == Mapped::Status::usable &&
-                                (mapped.offer.price.e4 > 0 || mapped.offer.sale));
-    return true;
-  };
-  const FeedPass pass = map_feed(feed, {}, {.take_mapped = take}, {});
-  overlay->seal();
-  if (has_prices) {
-    check_price_rule(shop, supplement);
-  } else {
-    check_has_no_unread_price(feed, supplement);
-  }
-  check_doubts(feed, pass, supplement, now);
-  if (const std::int64_t unreadable = overlay->unreadable_prices();
-      4 * unreadable > overlay->size() && (unreadable >= 10 || unreadable >= overlay->size())) {
-    refuse_supplement(Code::offers_removed,
-                      fmt::format("{} of its {} cannot be read. {}", grouped(unreadable),
-                                  counted(overlay->size(), "price"), info_of(Code::bad_price).fix));
-  }
-  return {overlay, pass.ended_mid_line, feed.content().date()};
-}
-
-void check_against_last(const SupplementFile& file, const SupplementState& last,
-                        const Supplement& supplement) {
-  const std::int64_t records = file.overlay->size();
+/// Its size is measured in records, since its other values come and go.
+void check_has_not_shrunk(std::int64_t records, const SupplementState& last, const Supplement& supplement) {
   const double limit = supplement.feed->guards.max_shrink_percent;
   if (static_cast<double>(last.records - records) * 100 > limit * static_cast<double>(last.records)) {
     refuse_supplement(
@@ -114,16 +74,47 @@ void check_against_last(const SupplementFile& file, const SupplementState& last,
         fmt::format("If that is meant, set guards.max_shrink_percent = 100 under [supplements.{}].",
                     supplement.name));
   }
-  if (file.ended_mid_line && !last.ended_mid_line && last.records > 0 &&
-      file.overlay->digest() != last.digest) {
-    refuse_supplement(Code::feed_truncated,
-                      "It ends in the middle of a line, unlike the last good one, so its last record may be "
-                      "cut off. End every line with a line break.");
+}
+
+}  // namespace
+
+SupplementFile read_supplement(Store& store, const ShopSettings& shop, const Supplement& supplement,
+                               const File& file, const std::string& charset, const SupplementState& last,
+                               Time now) {
+  const OpenedFeed feed(file, charset, *supplement.feed, store, now);
+  const auto overlay = std::make_shared<Overlay>(
+      "supplement " + supplement.name, !feed.plan().gives(Field::add_vat_percent) &&
+                                           !names_gross_price(feed.plan().price_name_in(feed.layout())));
+  Evidence evidence;
+  bool has_prices = false;
+  const auto take = [&](const MappedRecord& record) {
+    const Mapped& mapped = record.mapped;
+    overlay->add(mapped, record.line,
+                 mapped.names_currency || feed.plan().currency_source == CurrencySource::feed);
+    if (std::ranges::count(mapped.faults, Code::bad_price, &Fault::code) > 0) {
+      evidence.unreadable_records.add_id(mapped.offer.id);
+    } else if (mapped.status == Mapped::Status::usable) {
+      ++evidence.offers;
+      has_prices = has_prices || mapped.offer.price.e4 > 0 || mapped.offer.sale;
+    }
+    return true;
+  };
+  const FeedPass pass = map_feed(feed, {}, {.take_mapped = take}, {});
+  overlay->seal();
+  has_prices ? check_price_rule(shop, supplement) : check_has_no_unread_price(feed, supplement);
+  check_doubts(feed, pass, supplement, last.records == 0, now);
+  check_has_not_shrunk(overlay->size(), last, supplement);
+
+  const std::string& date = feed.content().date();
+  if (pass.ended_mid_line() && overlay->digest() != last.digest) {
+    evidence.cut_off_part = "";
   }
-  if (!file.date.empty() && file.date < last.date) {
-    refuse_supplement(Code::file_outdated,
-                      "Its newest complete file is older than the last good one. Upload a newer file.");
+  evidence.outdated_file = is_outdated(date, last.date, now) ? feed.content().name_of_part(0) : "";
+  const Baseline before{.ended_mid_line = last.ended_mid_line || last.records == 0};
+  for (const Reason& reason : judge_delivery(evidence, before, supplement.feed->guards)) {
+    refuse_supplement(reason.code, reason.what);
   }
+  return {overlay, pass.ended_mid_line(), date};
 }
 
 }  // namespace pricefeed

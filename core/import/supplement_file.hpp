@@ -14,12 +14,10 @@ struct SupplementFile {
   std::string date{};  ///< As in Bundle.
 };
 
-/// Throws a Refusal when the file is broken, or leaves a doubt about its prices.
+/// Reads a supplement's file, and holds it to the checks of a main feed. It cannot be approved, so whatever
+/// would hold a main feed is thrown as a Refusal. `last` describes the last good file.
 SupplementFile read_supplement(Store& store, const ShopSettings& shop, const Supplement& supplement,
-                               const File& file, const std::string& charset, Time now);
-
-/// Throws a Refusal when the file is cut off, much smaller or older than the last good one.
-void check_against_last(const SupplementFile& file, const SupplementState& last,
-                        const Supplement& supplement);
+                               const File& file, const std::string& charset, const SupplementState& last,
+                               Time now);
 
 }  // namespace pricefeed

@@ -59,7 +59,8 @@ struct Refresh {
     const bool is_kept_file = fetched.feed->checksum == state.checksum;
     SupplementFile file = [&] {
       try {
-        return read_supplement(job.store, job.shop, supplement, fetched.feed->file, fetched.charset, job.now);
+        return read_supplement(job.store, job.shop, supplement, fetched.feed->file, fetched.charset, state,
+                               job.now);
       } catch (const Refusal&) {
         if (is_kept_file) {  // It is no good under the new settings.
           state.checksum.clear();
@@ -68,7 +69,7 @@ struct Refresh {
         throw;
       }
     }();
-    check_against_last(file, state, supplement);
+
     if (file.overlay->digest() != state.digest || state.changed_at == Time{}) {
       state.changed_at = job.now;
       state.main_checksum.clear();
@@ -153,7 +154,8 @@ Overlays overlays_for(Store& store, const ShopSettings& shop, const std::string&
     } else if (const auto file = kept_file_of(store, shop, *state)) {
       try {
         overlays.push_back(
-            read_supplement(store, shop, supplement, *file, state->charset, state->changed_at).overlay);
+            read_supplement(store, shop, supplement, *file, state->charset, *state, state->changed_at)
+                .overlay);
       } catch (const Refusal& refusal) {  // Its settings have changed, and it has brought no good file since.
         log::warn(shop.id, fmt::format("the last good file of the supplement {} is left out: {}",
                                        supplement.name, refusal.reason.what));

@@ -63,7 +63,7 @@ void VersionBuilder::take(Slot slot, const MappedRecord& record) {
     add_warning(diff_.warnings, Code::price_withheld, record.line, offer.id,
                 to_string(lowest_price(offer, job_.now)), diff_.part);
     if (offer.sale && offer.sale->end > job_.now) {
-      diff_.withheld_until = std::min(diff_.withheld_until, *offer.sale->end);
+      diff_.valid_until = std::min(diff_.valid_until, *offer.sale->end);
     }
   }
 }

@@ -27,11 +27,10 @@ std::string price_of(const Offer& offer, Time now) {
 
 /// Why a record gives no offer.
 Finding why_unusable(const SourceRecord& record, Asker asker) {
-  if (record.status == Status::other_currency) {
-    return {
-        "filtered",
-        fmt::format("The record at {} is passed over, because another has this id in the shop's currency.",
-                    record.place())};
+  if (record.status == Status::outranked) {
+    return {"filtered", fmt::format("The record at {} is passed over, because another has this id in the "
+                                    "shop's currency, or for fewer pieces.",
+                                    record.place())};
   }
   if (record.status == Status::filtered) {
     return {"filtered", fmt::format("Its record at {} is filtered out: it does not meet {}.", record.place(),

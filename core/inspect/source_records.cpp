@@ -88,9 +88,10 @@ void walk(Store& store, const OpenedFeed& feed, const std::vector<std::string>& 
 void read_kept(const KeptFeed& kept, const std::function<void(const OpenedFeed&)>& read) {
   try {
     try {
-      read(*OpenedFeed::as_last_time(kept.file, kept.charset, kept.shop, kept.store, kept.overlays));
+      read(*OpenedFeed::as_last_time(kept.file, kept.charset, kept.shop, kept.store, system_now(),
+                                     kept.overlays));
     } catch (const WrongGuess&) {
-      read(OpenedFeed(kept.file, kept.charset, kept.shop, kept.store, kept.overlays));
+      read(OpenedFeed(kept.file, kept.charset, kept.shop, kept.store, system_now(), kept.overlays));
     }
   } catch (const Refusal&) {
     return;

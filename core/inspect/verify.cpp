@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "import/head_table.hpp"
 #include "import/job.hpp"
-#include "import/opened_feed.hpp"
-#include "import/seller_ids.hpp"
-#include "import/supplements.hpp"
+#include "import/rereading.hpp"
+#include "os/interrupted.hpp"
 #include "store/maintenance.hpp"
 #include "store/state_folder.hpp"
 #include "text/wording.hpp"
@@ -64,57 +62,27 @@ class Verifier {
 
   void compare_with_kept_file(const FeedState& feed) {
     const ShopPointer shop = settings_.find(feed.name);
-    const auto file = store_.folder().open_kept(feed.name, feed.accepted->checksum);
-    const char* obstacle = !file   ? "its kept feed is gone, as after a restore"
-                           : !shop ? "it has no valid settings"
-                           : feed.accepted->fingerprint != fingerprint_of(store_, *shop)
-                               ? "it was rolled back, or its settings or the program have changed, since its "
-                                 "last accepted import; the next import mends that"
-                           : has_unapplied_supplement(store_, feed.key)
-                               ? "a supplement has changed since its last accepted import"
-                               : nullptr;
-    if (obstacle != nullptr) {
+    std::string_view obstacle = shop ? obstacle_to_rereading(store_, feed) : "it has no valid settings";
+    if (obstacle.empty() && feed.accepted->fingerprint != fingerprint_of(store_, *shop)) {
+      obstacle =
+          "its settings or the program have changed since its last accepted import; the next import mends "
+          "that";
+    }
+    if (!obstacle.empty()) {
       result_.not_compared.push_back(fmt::format("{}, because {}", feed.name, obstacle));
       return;
     }
     ++result_.compared;
-    const std::string difference = checksum_of(*file, stop_) != feed.accepted->checksum
-                                       ? "that file is damaged"
-                                       : first_difference(feed, *shop, *file);
+    const File file = store_.folder().open_kept(feed.name, feed.accepted->checksum).value();
+    const std::string difference =
+        checksum_of(file, stop_) != feed.accepted->checksum
+            ? "that file is damaged"
+            : reread_accepted_file(store_, *shop, feed, system_now(), stop_).first_difference;
     if (!difference.empty()) {
       result_.findings.push_back(make_reason(
           Code::offers_differ, fmt::format("The offers of {} differ from its kept feed: {}. {}", feed.name,
                                            difference, info_of(Code::offers_differ).fix)));
     }
-  }
-
-  /// Describes the first offer that differs from the file. Empty when none does.
-  std::string first_difference(const FeedState& feed, const ShopSettings& shop, const File& file) {
-    HeadTable heads(store_, feed.key, Extent::whole);
-    const OpenedFeed opened(file, feed.accepted->charset, shop, store_,
-                            overlays_for(store_, shop, feed.accepted->checksum));
-    Reader reader = opened.reader();
-    Mapper mapper = opened.mapper();
-    while (const Record* record = reader.next()) {
-      throw_if_stopped(stop_);
-      const Mapped& mapped = mapper.map(*record);
-      const auto slot = heads.find(stored_id_of(mapped.offer, heads));
-      if (mapped.status != Mapped::Status::usable || (slot && heads[*slot].is_claimed())) {
-        continue;
-      }
-      if (!slot || heads[*slot].stored != Presence::usable ||
-          heads[*slot].digest != digest_of(mapped.offer)) {
-        return fmt::format("{} at {} is not stored as it stands there", printable(mapped.offer.id),
-                           line_in_words(record->line, opened.content().name_of_part(reader.part())));
-      }
-      heads[*slot].fate = HeadTable::Fate::same;
-    }
-    for (HeadTable::Slot slot = 0; slot < heads.size(); ++slot) {
-      if (heads[slot].stored == Presence::usable && !heads[slot].is_claimed() && !heads[slot].is_made) {
-        return fmt::format("{} is stored, and the file does not have it", printable(heads.id(slot)));
-      }
-    }
-    return "";
   }
 
   const Settings& settings_;

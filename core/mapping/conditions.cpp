@@ -91,7 +91,9 @@ bool FieldValues::passes(const Condition& condition, std::string_view value) {
   // So that `equals = "out_of_stock"` holds in whatever words the shop says it.
   const std::string_view standard = condition.field == name_of(Field::availability) ? availability_of(value)
                                     : condition.field == name_of(Field::condition)  ? condition_of(value)
-                                                                                    : "";
+                                    : condition.field == name_of(Field::currency)
+                                        ? currency_of(value.empty() ? plan_.currency : value)
+                                        : "";
   return text_passes(value) || (!standard.empty() && text_passes(standard));
 }
 

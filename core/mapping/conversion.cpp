@@ -12,9 +12,10 @@
 namespace pricefeed {
 namespace {
 
-std::optional<Time> time_in(std::string_view text, const FieldRule& rule, const cctz::time_zone& zone) {
+std::optional<Time> time_in(std::string_view text, const FieldRule& rule, const cctz::time_zone& zone,
+                            const std::function<DateOrders()>& orders_of_column) {
   if (rule.format.empty()) {
-    return parse_time(text, DayEdge::start, zone);
+    return parse_time(text, DayEdge::start, zone, orders_of_column);
   }
   Time time;
   return cctz::parse(rule.format, std::string(text), zone, &time) ? std::optional(time) : std::nullopt;
@@ -23,7 +24,8 @@ std::optional<Time> time_in(std::string_view text, const FieldRule& rule, const 
 }  // namespace
 
 std::optional<std::string> standard_form(std::string_view text, const FieldRule& rule,
-                                         const cctz::time_zone& zone) {
+                                         const cctz::time_zone& zone,
+                                         const std::function<DateOrders()>& orders_of_column) {
   using Type = FieldRule::Type;
   if (rule.type == Type::integer) {
     const auto number =
@@ -34,7 +36,7 @@ std::optional<std::string> standard_form(std::string_view text, const FieldRule&
     const std::string_view truth = truth_of(text);
     return truth.empty() ? std::nullopt : std::optional(std::string(truth));
   }
-  const auto time = time_in(text, rule, zone);
+  const auto time = time_in(text, rule, zone, orders_of_column);
   // A date that drops its time, or a time that gains one, would move the end of a sale.
   const bool has_clock = text.find(':') != std::string_view::npos;
   if (!time || (rule.format.empty() && has_clock != (rule.type == Type::datetime))) {

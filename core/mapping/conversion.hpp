@@ -6,6 +6,7 @@
 
 #include <cctz/time_zone.h>
 
+#include "mapping/dates.hpp"
 #include "mapping/language.hpp"
 
 // What the mapping language does to one value. Each gives nothing for a value that does not fit.
@@ -13,7 +14,8 @@ namespace pricefeed {
 
 /// For the types `int`, `bool`, `date` and `datetime`: the value in its one standard form.
 std::optional<std::string> standard_form(std::string_view text, const FieldRule& rule,
-                                         const cctz::time_zone& zone);
+                                         const cctz::time_zone& zone,
+                                         const std::function<DateOrders()>& orders_of_column = nullptr);
 
 std::optional<Money> multiplied(Money money, const Factor& factor);
 

@@ -18,6 +18,8 @@ class FeedNames {
 
   /// An XPath that could start anywhere is taken to be there.
   bool has(const std::string& source) const;
+  /// Takes a name in the form that `name_key` gives.
+  bool has_key(std::string_view key) const { return keys_.contains(key); }
 
   /// Whether the feed shows a sign of a dialect. Unlike `has`, it tells `g:id` from `id`.
   bool shows(const std::string& sign) const;

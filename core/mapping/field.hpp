@@ -37,6 +37,12 @@ enum class Field : std::uint8_t {
   category,
   description,
   add_vat_percent,
+  price_from_quantity,
+  price_surcharge,
+  sale_percent_of_price,
+  free_shipping_from,
+  offer_start,
+  offer_end,
   seller,
 };
 
@@ -68,6 +74,12 @@ inline constexpr std::array<std::string_view, static_cast<std::size_t>(Field::se
     "category",
     "description",
     "add_vat_percent",
+    "price_from_quantity",
+    "price_surcharge",
+    "sale_percent_of_price",
+    "free_shipping_from",
+    "offer_start",
+    "offer_end",
     "seller"};
 
 constexpr std::size_t index_of(Field field) {

@@ -33,11 +33,12 @@ std::string full_title(std::string_view product, std::string_view variant) {
 }  // namespace
 
 FieldValues::FieldValues(const Plan& plan, const Tables& tables, cctz::time_zone zone,
-                         DecimalMark decimal_mark)
+                         DecimalMark decimal_mark, ColumnOrders date_orders)
     : plan_(plan),
       tables_(tables),
       zone_(zone),
       decimal_mark_(std::move(decimal_mark)),
+      date_orders_(std::move(date_orders)),
       slots_(plan.fields.size()) {}
 
 bool FieldValues::load(const Record& record) {
@@ -102,6 +103,32 @@ std::vector<FieldValues::Trace> FieldValues::traces() const {
   return traces;
 }
 
+std::function<DateOrders()> FieldValues::orders_of(std::size_t field) const {
+  return [this, field] { return date_orders_ ? date_orders_(field) : ~DateOrders(); };
+}
+
+/// A spreadsheet may leave a date as its number of days since 1899.
+std::optional<Time> FieldValues::time_in(std::string_view text, Field field, DayEdge edge) const {
+  constexpr std::int64_t seconds_per_day = 86'400;
+  const auto serial =
+      text.find_first_not_of("0123456789.,") == std::string_view::npos ? parse_amount(text) : std::nullopt;
+  const std::int64_t days = serial ? serial->value.e4 / Money::unit : 0;
+  if (days < 36'526 || days > 73'050) {  // The years 2000 to 2099.
+    return parse_time(text, edge, zone_, orders_of(index_of(field)));
+  }
+  const std::int64_t seconds = serial->value.e4 % Money::unit * seconds_per_day / Money::unit;
+  const cctz::civil_day day =
+      cctz::civil_day(1899, 12, 30) + days + (seconds == 0 && edge == DayEdge::end ? 1 : 0);
+  return cctz::convert(cctz::civil_minute(day) + (seconds + 30) / 60, zone_);
+}
+
+std::string_view FieldValues::first_of_source(std::size_t source) {
+  const Values own = source_values(source);
+  const Values values =
+      own.empty() && record_->product != nullptr ? Values(record_->product->values[source]) : own;
+  return values.empty() ? "" : values.front();
+}
+
 std::string_view FieldValues::keep(std::string text) {
   return composed_.emplace_back(std::move(text));
 }
@@ -129,13 +156,14 @@ bool FieldValues::is_literal(std::string_view value) const {
 }
 
 void FieldValues::take_value(std::string_view value, const FieldRule& rule, Slot& slot) {
-  if (std::ranges::count(record_->errors, value.data()) > 0) {
+  if (record_->is_error(value)) {
     return spoil(Code::bad_value, rule, value, slot);
   }
-  slot.is_literal = is_literal(value) && !rule.join;
-  slot.values.push_back(slot.is_literal && (slot.factor != nullptr || is_amount(rule.name))
-                            ? keep(unmistakable(value))
-                            : value);
+  const bool is_typed = is_literal(value);
+  slot.is_literal = is_typed && !rule.join;
+  slot.has_number = slot.has_number || is_typed;
+  slot.values.push_back(
+      is_typed && (slot.factor != nullptr || is_amount(rule.name)) ? keep(unmistakable(value)) : value);
 }
 
 void FieldValues::take_sources(const BoundRule& bound, Slot& slot) {
@@ -250,8 +278,9 @@ void FieldValues::convert(const BoundRule& bound, std::string_view text, Slot& s
     if (slot.factor != nullptr && decimal_mark_) {
       result = multiply(*result, bound, *slot.factor);
     }
-    if (result && rule.type != Type::string && rule.type >= Type::integer && rule.type <= Type::datetime) {
-      result = standard_form(*result, rule, zone_);
+    const bool is_date = rule.type == Type::date || rule.type == Type::datetime;
+    if (result && (rule.type == Type::integer || rule.type == Type::boolean || (is_date && decimal_mark_))) {
+      result = standard_form(*result, rule, zone_, orders_of(bound.field));
     }
     result ? slot.values.push_back(keep(std::move(*result))) : spoil(Code::bad_value, rule, text, slot);
   };

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "mapping/dates.hpp"
 #include "mapping/field.hpp"
 #include "mapping/mapped.hpp"
 #include "mapping/tables.hpp"
@@ -22,9 +23,13 @@ class FieldValues {
   /// Decides an ambiguous number, given its text and line. It may throw; 0 is no answer.
   using DecimalMark = std::function<char(std::string_view, std::int64_t)>;
 
-  /// Without `decimal_mark`, only what the feed itself says is given: no constant, default, product or
-  /// conditional rule.
-  FieldValues(const Plan& plan, const Tables& tables, cctz::time_zone zone, DecimalMark decimal_mark);
+  /// Gives the orders that all dates in a field allow, given its position in the plan.
+  using ColumnOrders = std::function<DateOrders(std::size_t)>;
+
+  /// Without `decimal_mark`, only what the feed itself says is given: no constant, default, multiplied
+  /// number, converted date or conditional rule.
+  FieldValues(const Plan& plan, const Tables& tables, cctz::time_zone zone, DecimalMark decimal_mark,
+              ColumnOrders date_orders = nullptr);
 
   /// Runs the plan on a record. Returns false when a filter turns the record away.
   bool load(const Record& record);
@@ -37,7 +42,11 @@ class FieldValues {
   /// Whether it had a value that did not fit its type.
   bool is_spoilt(Field field) const { return slots_[index_of(field)].spoilt; }
   /// Whether its value is a number by the format's own word, and not text that looks like one.
-  bool is_number(Field field) const { return slots_[index_of(field)].is_literal; }
+  bool is_number(Field field) const { return slots_[index_of(field)].has_number; }
+  /// Reads one of the field's values as a date.
+  std::optional<Time> time_in(std::string_view text, Field field, DayEdge edge) const;
+  /// The first value of the source at that position in the plan.
+  std::string_view first_of_source(std::size_t source);
 
   const std::vector<Fault>& faults() const { return faults_; }
 
@@ -67,6 +76,7 @@ class FieldValues {
     std::vector<std::string_view> values;
     bool is_list = false;
     bool is_literal = false;  ///< In JSON it takes no quotes.
+    bool has_number = false;  ///< It was made from a value that the format calls a number.
     bool spoilt = false;
 
     void clear() {
@@ -74,7 +84,7 @@ class FieldValues {
       rule = nullptr;
       factor = nullptr;
       overruled_by = nullptr;
-      is_list = is_literal = spoilt = false;
+      is_list = is_literal = has_number = spoilt = false;
     }
   };
 
@@ -95,11 +105,13 @@ class FieldValues {
   bool passes(const Condition& condition, std::string_view value);
   const std::string& folded_value(std::string_view value);
   std::string_view keep(std::string text);
+  std::function<DateOrders()> orders_of(std::size_t field) const;
 
   const Plan& plan_;
   const Tables& tables_;
   cctz::time_zone zone_;
   DecimalMark decimal_mark_;
+  ColumnOrders date_orders_;
   const Record* record_ = nullptr;
   const Condition* unmet_filter_ = nullptr;
   std::vector<Slot> slots_;

@@ -115,9 +115,9 @@ struct Relation {
 
 /// Lets a record take the sources that it leaves empty from another, as a variant does from its product.
 struct Inheritance {
-  std::string by;  ///< The source that names the other record,
-  std::vector<std::string>
-      parents;  ///< and those that hold that name there: `A1` for the first, `id:7` for others.
+  std::string by;                     ///< The source that names the other record.
+  std::vector<std::string> parents;   ///< The sources that hold that name in the other record.
+  std::vector<std::string> prefixes;  ///< For each parent, what `by` has before the name: `id:` in `id:7`.
   std::vector<std::string> sources;
   std::vector<std::string> combined;  ///< Sources in which a record has the other's value beside its own.
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <re2/re2.h>
+
 #include "json/json_writer.hpp"
 #include "mapping/amount.hpp"
 #include "mapping/vocabulary.hpp"
@@ -53,6 +55,15 @@ std::optional<std::int64_t> parse_count(std::string_view text) {
                                               : std::nullopt;
 }
 
+/// The 10 of `10`, `from 10` and `10-49`; 1 for text without a number.
+std::int64_t least_pieces(std::string_view text) {
+  static const RE2 number(R"((\d[\d.,]*))");
+  std::string written;
+  const auto amount =
+      !text.empty() && RE2::PartialMatch(text, number, &written) ? parse_amount(written) : std::nullopt;
+  return amount ? std::max<std::int64_t>(amount->read_with(0).e4 / Money::unit, 1) : 1;
+}
+
 /// The row of sums under a spreadsheet's table.
 bool is_sum_row(const FieldValues& fields) {
   const std::string_view title = fields.first(Field::title);
@@ -62,47 +73,91 @@ bool is_sum_row(const FieldValues& fields) {
 
 }  // namespace
 
-Mapper::Mapper(const MappingOptions& options, const Plan& plan, const Tables& tables, WholeFeed whole_feed)
+Mapper::Mapper(const MappingOptions& options, const Plan& plan, const Tables& tables, WholeFeed whole_feed,
+               Time now)
     : options_(options),
       plan_(plan),
       tables_(tables),
       whole_feed_(std::move(whole_feed)),
-      fields_(plan, tables, options.zone,
-              [this](std::string_view text, std::int64_t line) {
-                if (decimal_mark() == 0) {
-                  refuse_ambiguous(text, line);
-                }
-                return decimal_mark();
-              }),
+      now_(now),
+      fields_(
+          plan, tables, options.zone,
+          [this](std::string_view text, std::int64_t line) {
+            if (decimal_mark() == 0) {
+              refuse_ambiguous(text, line);
+            }
+            return decimal_mark();
+          },
+          [this](std::size_t field) {
+            mapped_.depends_on_context = true;
+            return whole_feed_.date_orders(field);
+          }),
       pricing_(options, plan, fields_, mapped_, [this] { return decimal_mark(); }) {}
 
 char Mapper::decimal_mark() {
   if (!options_.decimal_mark.empty()) {
     return options_.decimal_mark.front();
   }
-  mapped_.needed_other_rows = true;
+  mapped_.depends_on_context = true;
   if (!agreed_mark_) {
     agreed_mark_ = whole_feed_.decimal_mark();
   }
   return *agreed_mark_;
 }
 
-bool Mapper::has_row_in_preferred_currency() {
-  if (plan_.preferred_currency.empty() || mapped_.offer.currency == plan_.preferred_currency ||
-      !mapped_.names_currency || !whole_feed_.has_preferred_currency) {
-    return false;
+/// A feed may have a row for each currency, or for each quantity from which a price holds. The price for a
+/// hundred pieces never stands in for the price of one, even if that cannot be read.
+void Mapper::rank_row() {
+  constexpr std::int64_t rank_of_other_currency = std::int64_t{1} << 40;
+  const bool is_usable = mapped_.status == Mapped::Status::usable;
+  const std::string_view quantity = fields_.first(Field::price_from_quantity);
+  const bool is_foreign = is_usable ? mapped_.names_currency && !plan_.preferred_currency.empty() &&
+                                          mapped_.offer.currency != plan_.preferred_currency
+                                    : quantity.empty();
+  mapped_.row_rank = (is_foreign ? rank_of_other_currency : 0) + least_pieces(quantity) - 1;
+  if (is_usable && mapped_.row_rank > 0 && whole_feed_.best_row_rank) {
+    mapped_.depends_on_context = true;
+    if (whole_feed_.best_row_rank(mapped_.offer) < mapped_.row_rank) {
+      mapped_.status = Mapped::Status::outranked;
+      mapped_.faults.clear();
+    }
   }
-  mapped_.needed_other_rows = true;
-  return whole_feed_.has_preferred_currency(mapped_.offer);
+}
+
+/// Withdraws an offer that has not started, or has ended.
+void Mapper::check_period() {
+  for (const auto& [field, edge] :
+       {std::pair{Field::offer_start, DayEdge::start}, {Field::offer_end, DayEdge::end}}) {
+    const std::string_view text = fields_.first(field);
+    if (text.empty()) {
+      continue;
+    }
+    const auto time = fields_.time_in(text, field, edge);
+    if (!time) {
+      mapped_.faults.emplace_back(Code::bad_value, fmt::format("{}: {}", name_of(field), text));
+      continue;
+    }
+    mapped_.has_period = true;
+    if (*time > now_) {
+      mapped_.valid_until = std::min(mapped_.valid_until, *time);
+      mapped_.depends_on_context = true;
+    }
+    if ((*time > now_) == (edge == DayEdge::start)) {
+      mapped_.status = Mapped::Status::withdrawn;
+      mapped_.faults.emplace_back(Code::outside_period, text);
+    }
+  }
 }
 
 Mapped& Mapper::map(const Record& record) {
-  mapped_.needed_other_rows = mapped_.has_supplements_price = false;
+  mapped_.depends_on_context = mapped_.has_supplements_price = mapped_.has_period = false;
+  mapped_.valid_until = never;
   mapped_.supplemented_by.clear();
   map_own_values(record);
   for (const auto& overlay : whole_feed_.has_several_sellers ? std::span(tables_.overlays)
                                                              : std::span<const Overlays::value_type>()) {
-    overlay->apply(mapped_, whole_feed_.has_several_sellers);
+    overlay->apply(mapped_, {whole_feed_.has_several_sellers,
+                             [this](Sale& sale) { return pricing_.read_sale_window(sale); }});
   }
   return mapped_;
 }
@@ -124,10 +179,10 @@ void Mapper::map_own_values(const Record& record) {
     mapped_.faults.emplace_back(Code::no_id, fields_.first(Field::title));
   } else if (!options_.is_catalog) {
     pricing_.apply(record.line);
-    if (mapped_.status == Mapped::Status::usable && has_row_in_preferred_currency()) {
-      mapped_.status = Mapped::Status::other_currency;
-      mapped_.faults.clear();
+    if (mapped_.status == Mapped::Status::usable) {
+      check_period();
     }
+    rank_row();
   }
   if (mapped_.status == Mapped::Status::usable) {
     read_names();
@@ -214,6 +269,10 @@ void Mapper::read_extras() {
 void Mapper::read_link(Field field, std::string& link) {
   const std::string_view text = fields_.first(field);
   assign_clean(link, field == Field::image ? first_of_links(text) : text);
+  // Each pass through an HTML template turns `&` into `&amp;` once more.
+  for (int passes = 0; passes < 3 && link.find(';') != std::string::npos; ++passes) {
+    decode_entities(link);
+  }
   if (!link.empty() && !is_web_address(link)) {
     mapped_.faults.emplace_back(Code::bad_link, text);
     link.clear();

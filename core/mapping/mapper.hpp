@@ -16,15 +16,15 @@ class Mapper {
   struct WholeFeed {
     std::function<char()> decimal_mark;  ///< The one on which its prices agree, or 0.
 
-    /// Whether the offer's id and seller have a row in the plan's preferred currency. Unset, no row gives way
-    /// to another.
-    std::function<bool(const Offer&)> has_preferred_currency{};
-
+    FieldValues::ColumnOrders date_orders{};
+    /// The lowest rank among the rows with the offer's id and seller. Unset, no row gives way to another.
+    std::function<std::int64_t(const Offer&)> best_row_rank{};
     /// Unset, no supplement is applied.
     std::function<bool(std::string_view id)> has_several_sellers{};
   };
 
-  Mapper(const MappingOptions& options, const Plan& plan, const Tables& tables, WholeFeed whole_feed);
+  Mapper(const MappingOptions& options, const Plan& plan, const Tables& tables, WholeFeed whole_feed,
+         Time now);
 
   /// The result is used again by the next call, so that its texts keep their memory. Throws a Refusal for a
   /// price that can be read in two ways.
@@ -32,11 +32,13 @@ class Mapper {
 
   /// The field values of the record that was mapped last.
   const FieldValues& fields() const { return fields_; }
+  FieldValues& fields() { return fields_; }
 
  private:
   void map_own_values(const Record& record);
   char decimal_mark();
-  bool has_row_in_preferred_currency();
+  void rank_row();
+  void check_period();
   void read_names();
   void read_gtins();
   void read_stock();
@@ -47,6 +49,7 @@ class Mapper {
   const Plan& plan_;
   const Tables& tables_;
   WholeFeed whole_feed_;
+  Time now_;
 
   std::optional<char> agreed_mark_;
   FieldValues fields_;

@@ -27,6 +27,8 @@ struct Preset {
 
   /// A feed with exactly so many records may be one page of an API's answer.
   std::vector<std::int64_t> page_sizes{};
+  bool has_net_prices = false;  ///< Its prices are without VAT, though no name says so.
+  bool has_short_rows = false;  ///< Its CSV may leave out the last cells of a row.
   Mapping mapping{};
   std::vector<FieldRule> xml_fields{};  ///< Take the place of the mapping's fields in XML.
   Hash digest = 0;

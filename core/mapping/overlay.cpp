@@ -33,7 +33,6 @@ void Overlay::add(const Mapped& record, std::int64_t line, bool names_currency) 
   const Offer& offer = record.offer;
   for (const Fault& fault : record.faults) {
     add_warning(warnings_, fault.code, line, offer.id, fault.value, name_);
-    unreadable_prices_ += fault.code == Code::bad_price ? 1 : 0;
   }
   if (record.status != Mapped::Status::usable) {
     return;
@@ -57,10 +56,10 @@ void Overlay::add(const Mapped& record, std::int64_t line, bool names_currency) 
   digest_ += hash_of(offer.id, digest_of(offer));
 }
 
-void Overlay::apply(Mapped& record, const std::function<bool(std::string_view)>& has_several_sellers) const {
+void Overlay::apply(Mapped& record, const MainFeed& main) const {
   Offer& offer = record.offer;
   auto found = find(offer.id, offer.seller);
-  if (!found && !offer.seller.empty() && (found = find(offer.id, "")) && has_several_sellers(offer.id)) {
+  if (!found && !offer.seller.empty() && (found = find(offer.id, "")) && main.has_several_sellers(offer.id)) {
     found.reset();
   }
   if (!found) {
@@ -71,8 +70,8 @@ void Overlay::apply(Mapped& record, const std::function<bool(std::string_view)>&
     return;
   }
   const Row& row = rows_[*found];
-  record.needed_other_rows = true;
-  apply_prices(row, record);
+  record.depends_on_context = true;
+  apply_prices(row, record, main);
   apply_stock(row, offer);
   const Offer& others = other_texts_[row.other_texts];
   for (const auto text : rare_texts) {
@@ -87,7 +86,7 @@ void Overlay::apply(Mapped& record, const std::function<bool(std::string_view)>&
       .append(line_in_words(row.line, name_));
 }
 
-void Overlay::apply_prices(const Row& row, Mapped& record) const {
+void Overlay::apply_prices(const Row& row, Mapped& record, const MainFeed& main) const {
   Offer& offer = record.offer;
   if (const std::string_view currency = texts_[row.currency];
       !currency.empty() && currency != offer.currency) {
@@ -109,6 +108,9 @@ void Overlay::apply_prices(const Row& row, Mapped& record) const {
     offer.sale = row.sale && row.sale->price.e4 > 0 && gross(row.sale->price) < offer.price
                      ? std::optional(Sale{gross(row.sale->price), row.sale->start, row.sale->end})
                      : std::nullopt;
+    if (offer.sale && !offer.sale->start && !offer.sale->end && !main.read_sale_window(*offer.sale)) {
+      offer.sale.reset();
+    }
     record.has_supplements_price = true;
   }
   offer.shipping = row.shipping ? row.shipping : offer.shipping;

@@ -23,10 +23,16 @@ class Overlay {
   void add(const Mapped& record, std::int64_t line, bool names_currency);
   void seal() { is_used_ = std::vector<std::atomic<bool>>(rows_.size()); }
 
+  /// What it may have to ask about the main feed.
+  struct MainFeed {
+    const std::function<bool(std::string_view id)>& has_several_sellers;
+    /// Gives the sale the dates of the main feed's record. Returns false if they cannot be read.
+    std::function<bool(Sale&)> read_sale_window;
+  };
+
   /// Puts the supplement's values in the place of the record's. A row without a seller is for an id that has
   /// only one.
-  void apply(Mapped& record, const std::function<bool(std::string_view id)>& has_several_sellers) const;
-
+  void apply(Mapped& record, const MainFeed& main) const;
   /// Whether it has a row with that id, for any seller.
   bool has_id(std::string_view id) const;
 
@@ -34,7 +40,6 @@ class Overlay {
   std::vector<Warning> warnings() const;
 
   std::int64_t size() const { return std::ssize(rows_); }
-  std::int64_t unreadable_prices() const { return unreadable_prices_; }
 
   /// The same for the same values, in any order.
   Hash digest() const { return digest_; }
@@ -57,7 +62,7 @@ class Overlay {
   };
 
   std::optional<HashIndex::Row> find(std::string_view id, std::string_view seller) const;
-  void apply_prices(const Row& row, Mapped& record) const;
+  void apply_prices(const Row& row, Mapped& record, const MainFeed& main) const;
   void apply_stock(const Row& row, Offer& offer) const;
 
   std::string name_;
@@ -69,7 +74,7 @@ class Overlay {
   HashIndex first_by_id_;
   mutable std::vector<std::atomic<bool>> is_used_;
   std::vector<Warning> warnings_;
-  std::int64_t unreadable_prices_ = 0;
+
   Hash digest_ = 0;
 };
 

@@ -4,9 +4,12 @@
 
 #include <fmt/core.h>
 
+#include "language/field_name.hpp"
+#include "mapping/amount.hpp"
 #include "mapping/field.hpp"
 #include "mapping/recognition.hpp"
 #include "model/currency.hpp"
+#include "model/gtin.hpp"
 #include "read/source_field.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
@@ -72,38 +75,69 @@ void bind(Plan& plan, const Mapping& mapping, const std::vector<FieldRule>& over
   }
 }
 
+/// Of a field's alternative sources, one is enough.
 void warn_of_missing_sources(Plan& plan, const Mapping& own, const FeedNames& names) {
-  for (const std::string& source : make_plan(own).sources) {
-    if (!names.has(source)) {
-      add_warning(plan.warnings, Code::source_missing, 0, "", source);
+  const Plan alone = make_plan(own);
+  const auto is_there = [&](std::size_t source) { return names.has(alone.sources[source]); };
+  std::set<std::size_t> spare;
+  for (const BoundRule& bound : alone.rules) {
+    if (!bound.rule->join && std::ranges::any_of(alone.rules, [&](const BoundRule& other) {
+          return other.field == bound.field && std::ranges::any_of(other.sources, is_there);
+        })) {
+      spare.insert(bound.sources.begin(), bound.sources.end());
+    }
+  }
+  for (std::size_t source = 0; source < alone.sources.size(); ++source) {
+    if (!is_there(source) && !spare.contains(source)) {
+      add_warning(plan.warnings, Code::source_missing, 0, "", alone.sources[source]);
     }
   }
 }
 
-[[noreturn]] void refuse_missing(Field field, const MappingOptions& options, const Layout& layout,
-                                 const Preset& preset) {
-  const auto own = std::ranges::find(options.own.fields, name_of(field), &FieldRule::name);
-  const std::string lack =
-      own == options.own.fields.end()
-          ? fmt::format("The feed has no {} field{}", name_of(field),
-                        preset.name == plain_preset ? "" : " for its preset, " + preset.name)
-          : fmt::format("The feed has no field \"{}\" to take the {} from", listed(own->from),
-                        name_of(field));
+/// True for `56.39` and for a GTIN, which no column is named.
+bool is_value(const std::string& name) {
+  const auto amount = parse_amount(name);
+  return Gtin::parse(name) ||
+         (amount && amount->mark != 0 && amount->before.empty() && amount->after.empty());
+}
+
+[[noreturn]] void refuse_missing(const Reading& reading, const MappingOptions& options,
+                                 const Layout& layout) {
+  const bool is_csv = layout.format == Format::csv;
+  const Place place{is_csv ? layout.header_line : 0};
+  if (is_csv && std::ranges::any_of(layout.fields, is_value)) {
+    throw Refusal(
+        Code::field_missing,
+        fmt::format("The feed has no header row: line {} holds values, such as {}. Start it with a row that "
+                    "names the columns.",
+                    layout.header_line, listed(layout.fields, 4)),
+        place);
+  }
+  std::vector<std::string> lacks;
+  for (const auto& [is_there, field] :
+       {std::pair{reading.essentials.id, Field::id},
+        {reading.essentials.price, options.is_catalog ? Field::gtin : Field::price}}) {
+    const auto own = std::ranges::find(options.own.fields, name_of(field), &FieldRule::name);
+    if (!is_there) {
+      lacks.push_back(own == options.own.fields.end() ? fmt::format("no {} field", name_of(field))
+                                                      : fmt::format("no field \"{}\" to take the {} from",
+                                                                    listed(own->from), name_of(field)));
+    }
+  }
+  const std::string& preset = reading.preset->name;
   throw Refusal(
       Code::field_missing,
-      fmt::format("{}. Its {} are: {}. {}", lack, layout.format == Format::csv ? "columns" : "fields",
+      fmt::format("The feed has {}{}. Its {} are: {}. {}", fmt::join(lacks, " and "),
+                  preset == plain_preset ? "" : " for its preset, " + preset, is_csv ? "columns" : "fields",
                   listed(layout.fields, 30), info_of(Code::field_missing).fix),
-      {layout.format == Format::csv ? layout.header_line : 0});
+      place);
 }
 
 void check_recognition(Plan& plan, const Recognition& recognition, const MappingOptions& options,
                        const Layout& layout) {
   const auto& [reading, rival, disputed] = recognition;
   if (!reading.essentials.complete()) {
-    refuse_missing(!reading.essentials.id ? Field::id
-                   : options.is_catalog   ? Field::gtin
-                                          : Field::price,
-                   options, layout, *reading.preset);
+    refuse_missing(reading, options, layout);
   }
   const std::string doubt = fmt::format("{} or {}, which differ on the {}", plan.preset, rival, disputed);
   if (disputed == name_of(Field::id) || disputed == name_of(Field::price)) {
@@ -119,19 +153,65 @@ void choose_currency(Plan& plan, const MappingOptions& options, const Layout& la
   const std::vector<std::string>& usual = plan.dialect->currencies;
   const bool is_online = std::ranges::count(online, options.currency) > 0;
   // Where the site and the dialect disagree, that is a doubt. Until it is settled, what is online stays so.
-  const bool follows_dialect = !usual.empty() && !options.is_own_currency && !is_online;
+  const bool fits_site = std::ranges::count(usual, options.currency) > 0 && online.empty();
+  const bool follows_dialect = !usual.empty() && !options.is_own_currency && !is_online && !fits_site;
   plan.currency = follows_dialect ? usual.front() : options.currency.empty() ? "EUR" : options.currency;
   plan.currency_source = follows_dialect            ? CurrencySource::dialect
                          : options.is_own_currency  ? CurrencySource::shop
                          : options.currency.empty() ? CurrencySource::nobody
                                                     : CurrencySource::site;
-  if (const std::string_view stated = currency_of(trim(layout.currency), plan.currency); !stated.empty()) {
-    plan.currency = stated;
-    plan.currency_source = CurrencySource::feed;
+  for (const std::string& sign : {layout.currency, currency_sign_in_name(plan.price_name_in(layout))}) {
+    if (const std::string_view stated = currency_of(trim(sign), plan.currency); !stated.empty()) {
+      plan.currency = stated;
+      plan.currency_source = CurrencySource::feed;
+    }
   }
   // Looking for other rows takes a pass over the feed, which a shop that sells only abroad is spared.
   if (options.is_own_currency || is_online || online.empty()) {
     plan.preferred_currency = options.currency;
+  }
+}
+
+/// Where a feed has its price both with and without VAT, a sale price or former price may be either. Then
+/// only the shop's own rule, or a name that says "with VAT", has them read.
+void leave_out_amounts_of_unknown_vat(Plan& plan, std::vector<ChosenRule>& rules, const Layout& layout) {
+  const std::string price = plan.price_name_in(layout);
+  const auto is_net_price = [&](const std::string& name) {
+    const FieldName meaning(name);
+    return name != price && may_name_the_price(meaning) && !meaning.suggests(Hint::sale) &&
+           (meaning.suggests(Hint::net) || meaning.words().size() == 1) && !meaning.suggests(Hint::gross);
+  };
+  if ((plan.preset != plain_preset && !plan.rules.front().is_own) || !names_gross_price(price) ||
+      std::ranges::none_of(layout.fields, is_net_price)) {
+    return;
+  }
+  for (ChosenRule& chosen : rules) {
+    const auto field = field_named(chosen.rule->name);
+    if (!chosen.is_own && (field == Field::sale_price || field == Field::regular_price)) {
+      std::erase_if(chosen.sources,
+                    [](const std::string& source) { return !FieldName(source).suggests(Hint::gross); });
+    }
+  }
+}
+
+/// A preset cannot require a value in a source that the feed lacks altogether.
+void drop_tests_of_missing_sources(Condition& filter, const FeedNames& names) {
+  if (filter.test != Condition::Test::all) {
+    return;
+  }
+  std::erase_if(filter.parts, [&](Condition& part) {
+    drop_tests_of_missing_sources(part, names);
+    return part.test == Condition::Test::not_equals && part.texts == std::vector<std::string>{""} &&
+           part.field.empty() && !names.has(part.source);
+  });
+}
+
+void find_switches(Plan& plan, const Condition& condition) {
+  if (const FieldName name(condition.source); name.is_on_switch() || name.is_off_switch()) {
+    plan.switches.push_back(condition.position);
+  }
+  for (const Condition& part : condition.parts) {
+    find_switches(plan, part);
   }
 }
 
@@ -166,12 +246,40 @@ bool Plan::gives(Field field) const {
          std::ranges::any_of(conditional_rules, sets_it);
 }
 
-Selection Plan::selection(const std::string& country) const {
-  Selection selection{.sources = sources, .country = country, .ignored = dialect->ignore};
+std::vector<std::size_t> Plan::sources_of(Field field) const {
+  std::vector<std::size_t> positions;
   for (const BoundRule& bound : rules) {
-    if (bound.field == index_of(Field::price)) {
-      std::ranges::copy(bound.sources, std::back_inserter(selection.price_sources));
+    if (bound.field == index_of(field)) {
+      positions.insert(positions.end(), bound.sources.begin(), bound.sources.end());
     }
+  }
+  return positions;
+}
+
+std::string Plan::name_in(const Layout& layout, Field field) const {
+  for (const std::size_t source : sources_of(field)) {
+    if (const auto written = std::ranges::find(layout.fields, name_key(sources[source]), name_key);
+        written != layout.fields.end()) {
+      return *written;
+    }
+  }
+  return "";
+}
+
+std::string Plan::price_name_in(const Layout& layout) const {
+  const std::string name = name_in(layout, Field::price);
+  const std::vector<std::size_t> positions = sources_of(Field::price);
+  return name.empty() && !positions.empty() ? sources[positions.front()] : name;
+}
+
+Selection Plan::selection(const std::string& country) const {
+  Selection selection{.sources = sources,
+                      .country = country,
+                      .price_sources = sources_of(Field::price),
+                      .ignored = dialect->ignore,
+                      .allows_short_rows = dialect->has_short_rows};
+  for (const Field field : {Field::price, Field::sale_price, Field::regular_price, Field::shipping}) {
+    std::ranges::copy(sources_of(field), std::back_inserter(selection.amount_sources));
   }
   return selection;
 }
@@ -190,26 +298,41 @@ Hash Plan::digest() const {
 Plan make_plan(const MappingOptions& options, const Layout& layout,
                const std::vector<std::string>& online_currencies) {
   const FeedNames names(layout.fields, layout.signs, layout.format, options.country);
-  const Recognition recognition = recognise(options, names);
-  const Preset& preset = *recognition.reading.preset;
-  Plan plan{.preset = preset.name,
-            .dialect = &preset,
+  Recognition recognition = recognise(options, layout);
+  Reading& reading = recognition.reading;
+  Plan plan{.preset = reading.preset->name,
+            .dialect = reading.preset,
             .shipping_orders = shipping_orders_in(layout),
             .fields = {field_names.begin(), field_names.end()}};
-  choose_currency(plan, options, layout, online_currencies);
   if (layout.fields.empty()) {
+    choose_currency(plan, options, layout, online_currencies);
     return plan;
   }
   check_recognition(plan, recognition, options, layout);
-  for (const ChosenRule& chosen : recognition.reading.rules) {
-    bind(plan, *chosen.rule, chosen.sources);
-    plan.rules.back().is_own = chosen.is_own;
+  const auto bind_rules = [&](bool of_price) {
+    for (const ChosenRule& chosen : reading.rules) {
+      if ((chosen.rule->name == name_of(Field::price)) == of_price) {
+        bind(plan, *chosen.rule, chosen.sources);
+        plan.rules.back().is_own = chosen.is_own;
+      }
+    }
+  };
+  bind_rules(true);  // First, because the sale price takes the factor of whichever rule gives the price.
+  if (!plan.rules.empty()) {
+    leave_out_amounts_of_unknown_vat(plan, reading.rules, layout);
   }
-  // The sale price takes the factor of whichever rule gives the price.
-  std::stable_partition(plan.rules.begin(), plan.rules.end(),
-                        [](const BoundRule& bound) { return bound.field == index_of(Field::price); });
-  bind(plan, preset.mapping, options.own.fields);
+  bind_rules(false);
+  choose_currency(plan, options, layout, online_currencies);
+
+  bind(plan, plan.dialect->mapping, options.own.fields);
+  for (Condition& filter : plan.filters) {
+    drop_tests_of_missing_sources(filter, names);
+  }
+  const std::size_t presets_filters = plan.filters.size();
   bind(plan, options.own, {});
+  for (const Condition& filter : std::span(plan.filters).subspan(presets_filters)) {
+    find_switches(plan, filter);
+  }
   warn_of_missing_sources(plan, options.own, names);
   return plan;
 }

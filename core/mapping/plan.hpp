@@ -28,7 +28,7 @@ struct Plan {
   std::string currency{};
   CurrencySource currency_source = CurrencySource::nobody;
   std::string preferred_currency{};  ///< Of several rows with one id, the row in this currency counts.
-  const Preset* dialect = nullptr;
+  std::shared_ptr<const Preset> dialect{};
 
   /// The order of the parts in a shipping rate, for each column whose header states one.
   std::vector<std::vector<std::string>> shipping_orders{};
@@ -40,6 +40,8 @@ struct Plan {
   std::map<std::string, const Relation*> relations{};  ///< Those that its rules use.
   const Inheritance* inheritance = nullptr;
 
+  /// The positions of the sources that the shop's filter tests, and that are named like a switch.
+  std::vector<std::size_t> switches{};
   /// About the feed as a whole.
   std::vector<Warning> warnings{};
 
@@ -48,6 +50,13 @@ struct Plan {
 
   /// Whether a rule may give that field a value.
   bool gives(Field field) const;
+
+  /// The positions of all sources that the field may come from, best first.
+  std::vector<std::size_t> sources_of(Field field) const;
+  /// The field's first source as the feed writes it; empty if the feed shows none of them.
+  std::string name_in(const Layout& layout, Field field) const;
+  /// The name that the price is read from, even if that is a path.
+  std::string price_name_in(const Layout& layout) const;
 
   /// What a reader has to be asked for.
   Selection selection(const std::string& country) const;

@@ -6,32 +6,13 @@
 #include <fmt/core.h>
 
 #include "mapping/amount.hpp"
-#include "mapping/dates.hpp"
+#include "mapping/conversion.hpp"
 #include "mapping/vocabulary.hpp"
 #include "model/currency.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
-
-namespace {
-
-/// A spreadsheet may leave a date as its number of days since 1899.
-std::optional<Time> parse_sale_time(std::string_view text, DayEdge edge, const cctz::time_zone& zone) {
-  constexpr std::int64_t seconds_per_day = 86'400;
-  const auto serial =
-      text.find_first_not_of("0123456789.,") == std::string_view::npos ? parse_amount(text) : std::nullopt;
-  const std::int64_t days = serial ? serial->value.e4 / Money::unit : 0;
-  if (days < 36'526 || days > 73'050) {  // The years 2000 to 2099.
-    return parse_time(text, edge, zone);
-  }
-  const std::int64_t seconds = serial->value.e4 % Money::unit * seconds_per_day / Money::unit;
-  const cctz::civil_day day =
-      cctz::civil_day(1899, 12, 30) + days + (seconds == 0 && edge == DayEdge::end ? 1 : 0);
-  return cctz::convert(cctz::civil_minute(day) + (seconds + 30) / 60, zone);
-}
-
-}  // namespace
 
 Pricing::Pricing(const MappingOptions& options, const Plan& plan, const FieldValues& fields, Mapped& mapped,
                  std::function<char()> decimal_mark)
@@ -101,6 +82,16 @@ bool Pricing::read_vat_rate() {
                                           (percent == Money::unit && plan_.currency == "TRY")));
 }
 
+/// Returns false if there is one that cannot be read.
+bool Pricing::read_surcharge() {
+  const std::string_view text = fields_.first(Field::price_surcharge);
+  const auto amount = parse_amount(text);
+  // No surcharge is in the thousands, so `1.500` is one and a half.
+  surcharge_ = amount && amount->before != "-" ? amount->value : Money{};
+  mapped_.has_surcharge = surcharge_.e4 > 0;
+  return text.empty() || (amount && amount->before != "-");
+}
+
 Mapped::Status Pricing::read_price() {
   if (fields_.is_spoilt(Field::price) || fields_.is_spoilt(Field::currency)) {
     return Mapped::Status::unreadable_price;
@@ -119,6 +110,9 @@ Mapped::Status Pricing::read_price() {
       !divisor.empty() && divisor != "1" &&
       std::ranges::count(options_.own.fields, name_of(Field::price), &FieldRule::name) == 0) {
     return unreadable(text);
+  }
+  if (!read_surcharge()) {
+    return unreadable(fmt::format("{} with the surcharge {}", text, fields_.first(Field::price_surcharge)));
   }
   const auto currencies = fields_.all(Field::currency);
   const std::string_view stated = !chosen                             ? fields_.first(Field::currency)
@@ -196,9 +190,22 @@ std::optional<Money> Pricing::read_other_price(Field field) {
                            is_sale ? fields_.all(Field::sale_currency) : FieldValues::Values());
 }
 
+std::optional<Money> Pricing::read_sale_price() {
+  const std::string_view text = fields_.first(Field::sale_percent_of_price);
+  if (text.empty()) {
+    return read_other_price(Field::sale_price);
+  }
+  const auto percent = parse_amount(text);
+  if (!percent || !percent->before.empty() || percent->value.e4 > 100 * Money::unit) {
+    mapped_.faults.emplace_back(Code::bad_sale, text);
+    return std::nullopt;
+  }
+  return multiplied(mapped_.offer.price, {percent->value.e4, 100 * Money::unit, 2});
+}
+
 void Pricing::read_sale() {
   mapped_.offer.sale.reset();
-  const auto price = read_other_price(Field::sale_price);
+  const auto price = read_sale_price();
   if (price && price->e4 > 0 && price < mapped_.offer.price) {
     if (Sale sale{*price, {}, {}}; read_sale_window(sale)) {
       mapped_.offer.sale = sale;
@@ -211,22 +218,15 @@ bool Pricing::read_sale_window(Sale& sale) {
       fields_.is_spoilt(Field::sale_end)) {
     return false;
   }
-  std::string_view start = fields_.first(Field::sale_start);
-  std::string_view end = fields_.first(Field::sale_end);
   const std::string_view window = fields_.first(Field::sale_window);
-  // Dates may have slashes of their own, and then the middle one parts them.
-  std::size_t slash = window.find('/');
-  for (auto more = std::ranges::count(window, '/') / 2; more > 0; --more) {
-    slash = window.find('/', slash + 1);
-  }
-  if (slash != std::string_view::npos) {
-    start = trim(window.substr(0, slash));
-    end = trim(window.substr(slash + 1));
-  }
-  sale.start = parse_sale_time(start, DayEdge::start, options_.zone);
-  sale.end = parse_sale_time(end, DayEdge::end, options_.zone);
+  const auto ends = split_window(window);
+  const auto [start, end] =
+      ends.value_or(std::pair(fields_.first(Field::sale_start), fields_.first(Field::sale_end)));
+  sale.start = fields_.time_in(start, Field::sale_window, DayEdge::start);
+  sale.end = fields_.time_in(end, Field::sale_window, DayEdge::end);
+
   const bool bad_start = !start.empty() && !sale.start;
-  if (bad_start || (!end.empty() && !sale.end) || (!window.empty() && slash == std::string_view::npos)) {
+  if (bad_start || (!end.empty() && !sale.end) || (!window.empty() && !ends)) {
     mapped_.faults.emplace_back(Code::bad_sale, !window.empty() ? window : bad_start ? start : end);
     return false;
   }
@@ -249,7 +249,20 @@ void Pricing::read_shipping() {
                        : national = std::min(national.value_or(*cost), *cost);
     }
   }
-  mapped_.offer.shipping = national ? national : regional;
+  mapped_.offer.shipping = is_shipped_free() ? Money{0} : national ? national : regional;
+}
+
+/// True if the offer reaches the amount from which shipping is free, also during its sale.
+bool Pricing::is_shipped_free() {
+  rates_.clear();
+  for (const std::string_view text : fields_.all(Field::free_shipping_from)) {
+    append_home_rates(rates_, text, {}, options_.country);
+  }
+  const Offer& offer = mapped_.offer;
+  return std::ranges::any_of(rates_, [&](const ShippingRate& rate) {
+    const auto threshold = read_beside_price(rate.cost, Field::shipping, {});
+    return threshold && (offer.sale ? offer.sale->price : offer.price) >= *threshold;
+  });
 }
 
 std::optional<Money> Pricing::read_beside_price(std::string_view text, Field field,
@@ -290,11 +303,14 @@ std::optional<Pricing::Priced> Pricing::read(std::string_view text, std::string_
   }
   const std::string_view places = field == Field::shipping ? "" : fields_.first(Field::price_decimals);
   const auto decimals = places.empty() ? std::optional<std::int64_t>(0) : parse_integer(places);
-  if (mark == 0 || !decimals || *decimals < 0 || *decimals > 4) {
+  // An amount in cents has no decimals of its own.
+  if (mark == 0 || !decimals || *decimals < 0 || *decimals > 4 ||
+      (*decimals > 0 && amount->read_with(mark).e4 % Money::unit != 0)) {
     return std::nullopt;
   }
   constexpr std::array<std::int64_t, 5> divisors{1, 10, 100, 1000, 10'000};
-  const Money money{amount->read_with(mark).e4 / divisors.at(static_cast<std::size_t>(*decimals))};
+  Money money{amount->read_with(mark).e4 / divisors.at(static_cast<std::size_t>(*decimals))};
+  money.e4 += field != Field::shipping && money.e4 > 0 ? surcharge_.e4 : 0;
   return Priced{field == Field::shipping || !has_vat_rate_ ? money : with_vat(money, mapped_.vat_added),
                 before.empty() ? currency : before, !before.empty()};
 }
@@ -330,6 +346,25 @@ char agreed_decimal_mark(Reader& reader, FieldValues& fields) {
     }
   }
   return agreed;
+}
+
+DateOrders agreed_date_orders(Reader& reader, FieldValues& fields, std::size_t field) {
+  constexpr std::array of_sale{index_of(Field::sale_window), index_of(Field::sale_start),
+                               index_of(Field::sale_end)};
+  const auto columns =
+      std::ranges::count(of_sale, field) > 0 ? std::span<const std::size_t>(of_sale) : std::span(&field, 1);
+  DateOrders orders = ~DateOrders();
+  while (const Record* record = reader.next()) {
+    fields.load(*record);
+    for (const std::size_t column : columns) {
+      for (const std::string_view text : fields.all(column)) {
+        const auto ends = column == index_of(Field::sale_window) ? split_window(text) : std::nullopt;
+        orders &=
+            ends ? orders_allowed_by(ends->first) & orders_allowed_by(ends->second) : orders_allowed_by(text);
+      }
+    }
+  }
+  return orders;
 }
 
 }  // namespace pricefeed

@@ -20,6 +20,9 @@ class Pricing {
   /// Sets the status too. Throws a Refusal for a price that can be read in two ways.
   void apply(std::int64_t line);
 
+  /// Gives the sale the record's dates. Returns false if they cannot be read.
+  bool read_sale_window(Sale& sale);
+
  private:
   struct Priced {
     Money money;
@@ -29,10 +32,12 @@ class Pricing {
 
   Mapped::Status read_price();
   bool read_vat_rate();
+  bool read_surcharge();
   void read_without_price();
   bool is_down_payment();
   void read_sale();
-  bool read_sale_window(Sale& sale);
+  std::optional<Money> read_sale_price();
+  bool is_shipped_free();
   void read_shipping();
 
   /// Where a field has a value per currency, finds the position of the value in `wanted`.
@@ -55,6 +60,7 @@ class Pricing {
   std::function<char()> decimal_mark_;
   bool adds_vat_;
   bool has_vat_rate_ = true;
+  Money surcharge_{};
   std::int64_t line_ = 0;
   std::vector<ShippingRate> rates_;
 };
@@ -65,5 +71,9 @@ class Pricing {
 /// Reads a whole feed for the decimal mark on which its prices agree; 0 when they show none, or both.
 /// `fields` has no decimal mark of its own.
 char agreed_decimal_mark(Reader& reader, FieldValues& fields);
+
+/// Reads a whole feed for the orders that all dates in the field at that position allow. A sale's start, end
+/// and window count as one field.
+DateOrders agreed_date_orders(Reader& reader, FieldValues& fields, std::size_t field);
 
 }  // namespace pricefeed

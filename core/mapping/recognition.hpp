@@ -14,9 +14,9 @@ struct ChosenRule {
   bool is_own;                       ///< The shop's, and not a preset's.
 };
 
-/// The shop's own rules, then a preset's for the other fields, then the plain names that are left.
+/// The shop's own rules, then a preset's for the other fields, then the standard names that are left.
 struct Reading {
-  const Preset* preset = nullptr;
+  std::shared_ptr<const Preset> preset;
   std::vector<ChosenRule> rules{};
   Essentials essentials{};
 };
@@ -30,7 +30,7 @@ struct Recognition {
   std::string disputed_field{};
 };
 
-Recognition recognise(const MappingOptions& options, const FeedNames& names);
+Recognition recognise(const MappingOptions& options, const Layout& layout);
 
 /// Makes the function that `detect_layout` needs. It refers to `options`.
 FindEssentials essentials_finder(const MappingOptions& options);

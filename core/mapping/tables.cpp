@@ -103,7 +103,7 @@ Table read_relation_in_feed(const FeedContent& feed, const Relation& relation) {
 
 std::map<std::size_t, Table> read_inherited(const FeedContent& feed, const Plan& plan) {
   const Inheritance& inheritance = *plan.inheritance;
-  Selection selection{inheritance.parents};
+  Selection selection{.sources = inheritance.parents, .allows_short_rows = plan.dialect->has_short_rows};
   std::vector<std::size_t> positions;
   for (std::size_t position = 0; position < plan.sources.size(); ++position) {
     const std::string key = name_key(plan.sources[position]);
@@ -127,8 +127,7 @@ std::map<std::size_t, Table> read_inherited(const FeedContent& feed, const Plan&
   while (const Record* record = reader.next()) {
     for (std::size_t parent = 0; parent < inheritance.parents.size(); ++parent) {
       if (!record->values[parent].empty()) {
-        std::string prefix = parent == 0 ? "" : ascii_lower(inheritance.parents[parent]) + ":";
-        add_under(prefix.append(record->values[parent].front()), *record);
+        add_under(inheritance.prefixes[parent] + std::string(record->values[parent].front()), *record);
       }
     }
   }

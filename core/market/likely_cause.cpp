@@ -5,6 +5,8 @@
 
 #include <re2/re2.h>
 
+#include "language/languages.hpp"
+#include "language/word_lists.hpp"
 #include "match/title.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
@@ -13,29 +15,36 @@ namespace pricefeed {
 
 namespace {
 
+/// A regex for any of the words under that key of `[titles]`.
+std::string any_title_word(std::string_view key) {
+  return joined(words_in_all_languages("titles", key), "|", [](const std::string& word) {
+    static const RE2 star(R"(\\\*)");
+    static const RE2 space(R"(\\ )");
+    std::string pattern = RE2::QuoteMeta(word);
+    RE2::GlobalReplace(&pattern, star, R"(\\pL*)");
+    RE2::GlobalReplace(&pattern, space, "[ -]?");
+    return pattern;
+  });
+}
+
 /// The 6 in "6-pack", "6 x 330 ml" or "set of 6"; 1 when the title names no number of pieces.
 std::int64_t pieces_in(const std::string& title) {
-  static const RE2 pack(
-      R"((?i)\b(?:(\d{1,4})[ -]?(?:packs?|pk|pcs|pieces|count|stuks|stück|stk|pièces|pezzi|uds|szt|ks|er[ -]?(?:pack|set))\b|)"
-      R"((\d{1,4}) ?[x×](?:\s|\d+ ?[a-z]{1,2}\b)|(?:pack|set|box|case|lot|doos) (?:of|van|de|da|à) (\d{1,4})\b))");
+  static const RE2 pack(fmt::format(
+      R"(\b(\d{{1,4}})[ -]?(?:{})(?:\PL|$)|\b(\d{{1,4}}) ?x(?:\s|\d+ ?[a-z]{{1,2}}\b)|(?:^|\PL)(?:{}) (\d{{1,4}})\b)",
+      any_title_word("pieces"), any_title_word("pack_of")));
   std::string before_word;
   std::string before_times;
   std::string after_word;
-  RE2::PartialMatch(title, pack, &before_word, &before_times, &after_word);
+  RE2::PartialMatch(plain_letters(title), pack, &before_word, &before_times, &after_word);
   return std::max<std::int64_t>(1, parse_integer(before_word + before_times + after_word).value_or(1));
 }
 
 /// A word of the offer's title that names an accessory, and that the product's title lacks.
 std::string accessory_in(const std::string& title, const std::string& product_title) {
-  static const RE2 accessory(
-      R"(\b(case|cover|sleeve|skin|protector|strap|holder|mount|stand|charger|cable|adapter|battery|filter|refill|remote|spare|)"
-      R"(replacement|compatible|\w*hoes|\w*hoesje|\w*houder|\w*lader|\w*kabel|screenprotector|\w*hulle|\w*tasche|\w*folie|\w*halterung|)"
-      R"(ersatz\w*|coque|housse|etui|chargeur|funda|carcasa|cargador|custodia|pouzdro|kryt)\b)");
-  const std::string words = without_accents(title);
-  const std::string known = without_accents(product_title);
-  re2::StringPiece rest = words;
-  for (std::string word; RE2::FindAndConsume(&rest, accessory, &word);) {
-    if (known.find(word) == std::string::npos) {
+  static const RE2 accessory(any_title_word("accessory") + "|" + any_title_word("maybe_accessory"));
+  const std::string known = plain_letters(product_title);
+  for (const std::string& word : words_of(plain_letters(title))) {
+    if (RE2::FullMatch(word, accessory) && known.find(word) == std::string::npos) {
       return word;
     }
   }

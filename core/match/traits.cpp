@@ -1,56 +1,43 @@
 #include "match/traits.hpp"
 
+#include <deque>
 #include <unordered_map>
 
+#include "language/languages.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {
 
 namespace {
 
-/// Shops use the words on one line for one and the same article.
-constexpr auto words_by_value = std::to_array<std::pair<Trait, std::string_view>>({
-    {Trait::colour, "black zwart schwarz noir negro nero"},
-    {Trait::colour, "white wit weiss blanc blanco bianco"},
-    {Trait::colour,
-     "grey gray silver steel graphite grijs zilver rvs grau silber edelstahl gris argent inox plata grigio "
-     "argento"},
-    {Trait::colour, "red rood rot rouge rojo rosso"},
-    {Trait::colour, "blue blauw blau bleu azul"},
-    {Trait::colour, "green groen grun vert verde"},
-    {Trait::colour, "yellow geel gelb jaune amarillo giallo"},
-    {Trait::colour, "gold goud dore dorado oro"},
-    {Trait::colour, "pink roze rosa"},
-    {Trait::colour, "purple violet paars lila viola"},
-    {Trait::colour, "brown bruin braun marron marrone"},
-    {Trait::colour, "cream beige creme"},
-    {Trait::audience, "men mens heren herren homme hommes hombre uomo"},
-    {Trait::audience, "women womens ladies dames damen femme femmes mujer donna"},
-    {Trait::audience, "kids boys girls kinder kinderen jongens meisjes enfant enfants ninos bambini"},
-    {Trait::garment_size, "xs"},
-    {Trait::garment_size, "s"},
-    {Trait::garment_size, "m"},
-    {Trait::garment_size, "l"},
-    {Trait::garment_size, "xl"},
-    {Trait::garment_size, "xxl"},
-    {Trait::accessory,
-     "hoes hoesje hulle schutzhulle coque housse funda custodia screenprotector panzerglas schutzfolie "
-     "schutzglas "
-     "earpads ohrpolster oorkussens ersatzteil zubehor accessoire"},
+/// The values of the traits. Each is a key under `[titles]` in the language files, whose words all mean it.
+constexpr auto trait_values = std::to_array<std::pair<Trait, std::string_view>>({
+    {Trait::colour, "black"},        {Trait::colour, "white"},    {Trait::colour, "grey"},
+    {Trait::colour, "red"},          {Trait::colour, "blue"},     {Trait::colour, "green"},
+    {Trait::colour, "yellow"},       {Trait::colour, "gold"},     {Trait::colour, "pink"},
+    {Trait::colour, "purple"},       {Trait::colour, "brown"},    {Trait::colour, "cream"},
+    {Trait::audience, "men"},        {Trait::audience, "women"},  {Trait::audience, "kids"},
+    {Trait::garment_size, "xs"},     {Trait::garment_size, "s"},  {Trait::garment_size, "m"},
+    {Trait::garment_size, "l"},      {Trait::garment_size, "xl"}, {Trait::garment_size, "xxl"},
+    {Trait::accessory, "accessory"},
 });
 
 }  // namespace
 
 Traits::Traits(const Title& title) {
   static const auto value_by_word = [] {
+    static std::deque<std::string> words;
     std::unordered_map<std::string_view, std::size_t> values;
-    for (std::size_t at = 0; at < words_by_value.size(); ++at) {
-      for (const std::string_view word : split(words_by_value.at(at).second, " ")) {
-        values[word] = at;
+    for (std::size_t at = 0; at < trait_values.size(); ++at) {
+      for (const Language& language : languages()) {
+        for (const std::string& word : language.words("titles", trait_values.at(at).second)) {
+          values.emplace(words.emplace_back(without_accents(word)), at);
+        }
       }
     }
     return values;
   }();
+
   bool follows_number = false;
   for (const Title::Word& word : title.words) {
     const auto value = word.has_digit ? value_by_word.end() : value_by_word.find(title[word]);
@@ -58,7 +45,7 @@ Traits::Traits(const Title& title) {
     const bool is_no_word =
         word.size() == 1 && (follows_number || title.edges[word.begin] != Title::Edge::space);
     if (value != value_by_word.end() && !is_no_word) {
-      TraitValues& found = values_.at(static_cast<std::size_t>(words_by_value.at(value->second).first));
+      TraitValues& found = values_.at(static_cast<std::size_t>(trait_values.at(value->second).first));
       found = {found.all == 0 ? title[word] : found.first_word, found.all | 1U << value->second};
     }
     follows_number = word.has_digit;

@@ -6,7 +6,7 @@
 
 namespace pricefeed {
 
-// What plain words say about an article, in English, Dutch, German, French, Spanish and Italian.
+// What plain words say about an article.
 
 enum class Trait : std::uint8_t { colour, audience, garment_size, accessory };
 

@@ -56,10 +56,18 @@ constexpr auto code_table = std::to_array<CodeInfo>({
     {Code::file_outdated, "file_outdated", held, shop,
      "The newest file that fits the name with a * is older than the last accepted one.",
      "Upload the newer file again.", "If the older file is meant, approve it."},
+    {Code::prices_unreadable, "prices_unreadable", held, shop,
+     "Many prices in a shop's first feed cannot be read.",
+     "Write each price as one positive amount, such as 19.95 or 19,95 EUR.",
+     "Approving it publishes the other offers."},
     {Code::reading_doubtful, "reading_doubtful", held, site,
      "Something in the feed is not understood, and could change prices, their currency or what is for sale.",
      "", "Add the line of settings that the message gives, or approve the import as it is."},
 
+    {Code::reading_changed, "reading_changed", held, site,
+     "After an upgrade, the shop's last accepted file gives other ids or prices than those that are online.",
+     "CHANGELOG.md says what is read differently. To keep the old reading, name its sources under [fields].",
+     "If the new reading is right, approve it."},
     {Code::archive_damaged, "archive_damaged", rejected, shop,
      "A packed feed is cut off or fails its checksum.",
      "Pack the feed again, and publish it only when it is complete."},
@@ -70,8 +78,8 @@ constexpr auto code_table = std::to_array<CodeInfo>({
      "A workbook has several sheets that could be the feed, or lacks the one that the settings name.",
      "Put all offers on one sheet, and keep its name.", "Or set sheet under [feed]."},
     {Code::parts_differ, "parts_differ", rejected, shop,
-     "The files or pages of one feed differ in their format or currency, or in the name of the id or the "
-     "price.",
+     "The files, pages or sheets of one feed differ in their format, currency or VAT, or in the name of the "
+     "id or the price.",
      "Write them all in the same way."},
     {Code::feed_too_large, "feed_too_large", rejected, site, "The unpacked feed is over max_size.",
      "Check that the export does not repeat itself.",
@@ -182,6 +190,9 @@ constexpr auto code_table = std::to_array<CodeInfo>({
     {Code::down_payment, "down_payment", no_outcome, shop,
      "A price is far below what its installments add up to, so it is a down payment and is not online.",
      "Give the article's full price."},
+    {Code::outside_period, "outside_period", no_outcome, shop,
+     "An offer's start date has not come, or its end date has passed, so it is not online.",
+     "If it is for sale, change or remove that date."},
     {Code::bad_sale, "bad_sale", no_outcome, shop,
      "A sale price, former price or sale window cannot be read, and is left out.",
      "Write amounts like the price, and a window as 2027-03-01/2027-03-07."},
@@ -197,7 +208,8 @@ constexpr auto code_table = std::to_array<CodeInfo>({
     {Code::bad_stock, "bad_stock", no_outcome, shop, "A stock count is no whole number, and is left out.",
      "Write a whole number."},
     {Code::bad_value, "bad_value", no_outcome, shop,
-     "A value is a workbook's error, does not fit its field's type or regex, or takes the regex far too "
+     "A value is a workbook's error or JSON that cannot be decoded, does not fit its field's type or regex, "
+     "or takes the regex far too "
      "long. It is left out.",
      "Write it like the field's other values.", "Or change its rule under [fields]."},
     {Code::not_in_relation, "not_in_relation", no_outcome, site,

@@ -32,7 +32,9 @@ enum class Code : std::uint16_t {
   links_changed,
   stock_lost,
   file_outdated,
+  prices_unreadable,
   reading_doubtful,
+  reading_changed,
 
   archive_damaged,
   archive_unclear,
@@ -79,6 +81,7 @@ enum class Code : std::uint16_t {
   price_withheld,
   price_implausible,
   down_payment,
+  outside_period,
   bad_sale,
   bad_gtin,
   bad_link,

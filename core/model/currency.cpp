@@ -4,6 +4,8 @@
 #include <array>
 #include <string>
 
+#include <re2/re2.h>
+
 #include "text/text.hpp"
 
 namespace pricefeed {
@@ -44,11 +46,74 @@ constexpr auto currency_signs = std::to_array<Sign>({
     {"₩", "KRW"},
     {"₪", "ILS"},
     {"฿", "THB"},
+    {"₫", "VND"},
+    {"₸", "KZT"},
+    {"лв", "BGN"},
+    {"дин", "RSD"},
+    {"sfr", "CHF"},
+    {"р", "RUB BYN"},
     {"fr", "CHF XAF XOF XPF"},
     {"¥", "JPY CNY"},
     {"kr", "SEK NOK DKK ISK"},
     {"rs", "INR PKR LKR NPR MUR"},
     {"$", "USD CAD AUD NZD MXN SGD HKD TWD ARS CLP COP UYU"},
+});
+
+/// Each currency with its countries, by their codes and top-level domains. Domains that are sold to anyone,
+/// like .io, are left out.
+constexpr auto countries_by_currency = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"EUR", "at be bg cy de ee es fi fr gr hr ie it lt lu lv mt nl pt si sk"},
+    {"GBP", "uk gb"},
+    {"CHF", "ch"},
+    {"SEK", "se"},
+    {"NOK", "no"},
+    {"DKK", "dk"},
+    {"ISK", "is"},
+    {"PLN", "pl"},
+    {"CZK", "cz"},
+    {"HUF", "hu"},
+    {"RON", "ro"},
+    {"RSD", "rs"},
+    {"BAM", "ba"},
+    {"MKD", "mk"},
+    {"MDL", "md"},
+    {"UAH", "ua"},
+    {"BYN", "by"},
+    {"RUB", "ru рф xn--p1ai"},
+    {"KZT", "kz"},
+    {"TRY", "tr"},
+    {"GEL", "ge"},
+    {"ILS", "il"},
+    {"AED", "ae"},
+    {"SAR", "sa"},
+    {"EGP", "eg"},
+    {"MAD", "ma"},
+    {"TND", "tn"},
+    {"ZAR", "za"},
+    {"NGN", "ng"},
+    {"KES", "ke"},
+    {"INR", "in"},
+    {"PKR", "pk"},
+    {"CNY", "cn"},
+    {"HKD", "hk"},
+    {"TWD", "tw"},
+    {"JPY", "jp"},
+    {"KRW", "kr"},
+    {"SGD", "sg"},
+    {"MYR", "my"},
+    {"THB", "th"},
+    {"VND", "vn"},
+    {"IDR", "id"},
+    {"PHP", "ph"},
+    {"AUD", "au"},
+    {"NZD", "nz"},
+    {"USD", "us"},
+    {"CAD", "ca"},
+    {"MXN", "mx"},
+    {"BRL", "br"},
+    {"ARS", "ar"},
+    {"CLP", "cl"},
+    {"PEN", "pe"},
 });
 
 std::string_view find_code(std::string_view codes, std::string_view code) {
@@ -84,6 +149,29 @@ std::string_view currency_of(std::string_view sign, std::string_view expected) {
 
 std::string_view usual_currency_of(std::string_view sign) {
   return codes_for(sign).substr(0, 3);
+}
+
+std::string_view currency_of_country(std::string_view country) {
+  const auto* found = std::ranges::find_if(countries_by_currency, [&](const auto& entry) {
+    return std::ranges::count(split(entry.second, " "), country) > 0;
+  });
+  return found == countries_by_currency.end() ? "" : found->first;
+}
+
+bool is_common_currency_code(std::string_view code) {
+  return code != "PEN" && code != "GEL" && code != "MAD" &&
+         std::ranges::count(countries_by_currency, code, [](const auto& entry) { return entry.first; }) > 0;
+}
+
+std::string currency_sign_in_name(std::string_view name) {
+  static const RE2 sign(R"((\b[A-Z]{1,2}\$|\p{Sc}|(?i:zł|kč|грн|руб|лв))(?:\PL|$)|\((\pL{1,4}\.?)\))");
+  std::string symbol;
+  std::string in_brackets;
+  RE2::PartialMatch(name, sign, &symbol, &in_brackets);
+  // `Price (FR)` is the price in France.
+  const bool is_country =
+      in_brackets.size() == 2 && in_brackets != "TL" && in_brackets == ascii_upper(in_brackets);
+  return !is_country && is_currency_sign(symbol + in_brackets) ? symbol + in_brackets : "";
 }
 
 bool is_currency_sign(std::string_view sign) {

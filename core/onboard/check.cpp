@@ -56,9 +56,7 @@ void survey(Check& check, const Download& fetched, const ShopSettings& shop, std
   std::erase(check.parts, "");
   check.other_sheets = content.other_sheets();
   const Layout& layout = *check.layout;
-  const Reading reading =
-      recognise(shop.mapping, FeedNames(layout.fields, layout.signs, layout.format, shop.mapping.country))
-          .reading;
+  const Reading reading = recognise(shop.mapping, layout).reading;
   check.preset = reading.preset->name;
   for (const ChosenRule& chosen : reading.rules) {
     if (!chosen.rule->written.empty()) {

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "doubt/doubts.hpp"
-#include "doubt/field_name.hpp"
+#include "language/field_name.hpp"
 #include "mapping/dates.hpp"
 #include "mapping/vocabulary.hpp"
 #include "text/text.hpp"
@@ -54,16 +54,15 @@ struct SourceFit {
            bonus(Hint::sale, 5) - bonus(Hint::other_price, 10);
   }
 
-  /// One number in ten has a right check digit by chance.
+  /// One number in ten has a right check digit by chance. A number that all records share is no article's.
   int as_gtin() const {
-    return is_mostly(field.gtins) ? 1 + static_cast<int>(std::min<std::int64_t>(field.gtins, 1000)) : 0;
+    return is_mostly(field.gtins) && (field.different > 1 || field.filled == 1)
+               ? 1 + static_cast<int>(std::min<std::int64_t>(field.gtins, 1000))
+               : 0;
   }
 
   int as_link() const {
-    const std::string link = ascii_lower(field.sample);
-    const bool is_picture =
-        std::ranges::any_of(std::array{".jpg", ".jpeg", ".png", ".webp", ".gif"},
-                            [&](const char* end) { return link.find(end) != std::string::npos; });
+    const bool is_picture = is_picture_link(field.sample);
     return is_mostly(field.links) && is_well_filled() && 2 * field.different > field.filled && !is_picture &&
                    !name.suggests(Hint::picture)
                ? 1

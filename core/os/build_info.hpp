@@ -23,4 +23,7 @@ std::string_view source_digest();
 /// The files of config/presets.
 std::span<const EmbeddedFile> presets();
 
+/// The files of config/languages.
+std::span<const EmbeddedFile> languages();
+
 }  // namespace pricefeed::build_info

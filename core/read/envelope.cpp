@@ -36,18 +36,4 @@ std::vector<std::string> Envelope::fields_of(const std::string& group) const {
   return fields;
 }
 
-void Envelope::merge(const Envelope& other) {
-  records += other.records;
-  for (const auto& [path, count] : other.groups_) {
-    if (has_room(groups_.size(), path)) {
-      groups_[path] += count;
-    }
-  }
-  for (const auto& [path, value] : other.values_) {
-    if (has_room(values_.size(), path)) {
-      values_.try_emplace(path, value);
-    }
-  }
-}
-
 }  // namespace pricefeed

@@ -25,10 +25,6 @@ class Envelope {
   void add_group(std::string_view path);
   void add_value(std::string_view path, std::string_view text);
 
-  /// Adds what stood in another part of the feed. A value that each part states once still counts as stated
-  /// once.
-  void merge(const Envelope& other);
-
   const std::map<std::string, std::int64_t, std::less<>>& groups() const { return groups_; }
   const std::map<std::string, Value, std::less<>>& values() const { return values_; }
 

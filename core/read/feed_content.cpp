@@ -23,6 +23,8 @@ class SectionsSplitter final : public Splitter {
  public:
   explicit SectionsSplitter(const FeedContent& content) : sections_(content.sections()) {}
 
+  std::vector<PartEnding> take_endings() override { return std::move(endings_); }
+
  private:
   void fill(Chunk& chunk) override {
     for (; part_ < sections_.size(); ++part_, current_.reset()) {
@@ -36,14 +38,14 @@ class SectionsSplitter final : public Splitter {
       if (has_records) {
         return;
       }
-      envelope_.merge(current_->envelope());
-      ended_mid_line_ = current_->ended_mid_line();
+      endings_.push_back(std::move(current_->take_endings().front()));
     }
   }
 
   const std::deque<FeedContent::Section>& sections_;
   std::size_t part_ = 0;
   std::unique_ptr<Splitter> current_;
+  std::vector<PartEnding> endings_;
 };
 
 class SectionsParser final : public Parser {
@@ -138,15 +140,13 @@ void FeedContent::merge_layout(const Section& section) {
   const Layout& layout = *section.layout;
   if (layout_.fields.empty()) {
     layout_ = layout;
+    known_fields_.insert(layout.fields.begin(), layout.fields.end());
   } else if (!layout.fields.empty()) {
-    if (layout.format != layout_.format || layout.currency != layout_.currency) {
-      throw Refusal::with_fix(
-          Code::parts_differ, "It {} than the parts before it.",
-          layout.format != layout_.format ? "has another format" : "states another currency");
+    if (layout.format != layout_.format) {
+      throw Refusal::with_fix(Code::parts_differ, "It has another format than the parts before it.");
     }
-    const std::set<std::string> known(layout_.fields.begin(), layout_.fields.end());
     std::ranges::copy_if(layout.fields, std::back_inserter(layout_.fields), [&](const std::string& field) {
-      return !known.contains(field) && known.size() < 5000;
+      return known_fields_.size() < 5000 && known_fields_.insert(field).second;
     });
   }
 }

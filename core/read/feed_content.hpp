@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <memory>
+#include <set>
 
 #include "read/reader.hpp"
 
@@ -50,6 +51,7 @@ class FeedContent {
 
   std::deque<Section> sections_;
   Layout layout_;
+  std::set<std::string> known_fields_;  ///< Those in `layout_`.
   std::int64_t size_ = 0;
   bool is_paged_ = false;
   std::string date_;

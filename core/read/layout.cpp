@@ -29,6 +29,7 @@ void refuse_other_formats(std::string_view head) {
   constexpr auto signatures = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"\xD0\xCF\x11\xE0", "an old Excel workbook (xls), one with a password, or another office document"},
       {"%PDF", "a PDF"},
+      {"{\\rtf", "rich text (RTF), as a word processor saves it, and not plain text"},
       {"Rar!", "a RAR archive"},
       {"7z\xBC\xAF", "a 7z archive"},
 
@@ -37,6 +38,12 @@ void refuse_other_formats(std::string_view head) {
     if (head.starts_with(signature)) {
       throw Refusal::with_fix(Code::format_unknown, "The file is {}.", what);
     }
+  }
+  static const RE2 comment_before_json(R"((?:(?://|#).*\n\s*|(?s:/\*.*?\*/)\s*)+(?:\{\s*"|\[\s*\{))",
+                                       RE2::Latin1);
+  if (re2::StringPiece start(head); RE2::Consume(&start, comment_before_json)) {
+    throw Refusal(Code::json_malformed,
+                  "The file starts with a comment, which JSON does not allow. Take it out.", {1});
   }
   if (is_html(head)) {
     throw Refusal::with_fix(Code::html_page, "An HTML page, not a feed.");

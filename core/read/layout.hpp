@@ -17,6 +17,9 @@ enum class Format : std::uint8_t { csv, xml, json };
 
 std::string_view name_of(Format format);
 
+/// Trovaprezzi's text feeds end their rows with this.
+inline constexpr std::string_view end_mark = "<endrecord>";
+
 /// How a feed is arranged.
 struct Layout {
   Format format = Format::csv;
@@ -27,7 +30,8 @@ struct Layout {
   char delimiter = ',';
   char quote = '"';  ///< 0 for none.
   std::int64_t header_line = 1;
-  bool is_sheet = false;  ///< The text was made from a workbook, and a line is a row.
+  bool has_end_marks = false;  ///< Each row ends in `end_mark`, and may have line breaks before that.
+  bool is_sheet = false;       ///< The text was made from a workbook, and a line is a row.
 
   /// A record is an element whose path ends like this, that is at least so deep, and is not inside another.
   /// In JSON, it is an object at the one dotted path here.

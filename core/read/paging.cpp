@@ -4,6 +4,7 @@
 
 #include <re2/re2.h>
 
+#include "language/word_lists.hpp"
 #include "read/source_field.hpp"
 #include "text/text.hpp"
 
@@ -22,19 +23,28 @@ bool ends_in_one_of(std::string_view path, std::string_view keys) {
 }  // namespace
 
 bool is_record_count(std::string_view path) {
+  static const Phrases names("names", {"record_count"});
   static const RE2 other_things("(?i)categor|kategor|review|rating|brand|facet|filter");
-  return ends_in_one_of(
-             path,
-             "total count totalcount totalitems totalresults totalrecords totalproducts totalelements "
-             "totalhits totalrows totalsize itemcount productcount productscount resultcount recordcount "
-             "numfound nbhits found gesamt anzahl totaal aantal totale toplam всего") &&
-         !RE2::PartialMatch(path, other_things);
+  return names.contains(last_key_of(path)) && !RE2::PartialMatch(path, other_things);
 }
 
 bool is_page_count(std::string_view path) {
-  return ends_in_one_of(path,
-                        "pages totalpages totalpage pagecount pagestotal numpages nbpages lastpage maxpage "
-                        "maxpages seiten paginas pagine liczbastron");
+  static const Phrases names("names", {"page_count"});
+  return names.contains(last_key_of(path));
+}
+
+bool is_page_size(std::string_view path) {
+  return ends_in_one_of(path, "limit perpage pagesize");
+}
+
+bool reports_failure(std::string_view path, std::string_view text) {
+  static const RE2 error("(?i)(^|/)(errors?|exception|fault)(_?(message|msg|code))?(/|$)");
+  static const RE2 bad_status(R"((?i)error|fail\w*|[45]\d\d)");
+  const bool says_no = text == "false" || text == "0";
+  return ends_in_one_of(path, "success ok issuccess succeeded") ? says_no
+         : ends_in_one_of(path, "status statuscode result ack")
+             ? RE2::FullMatch(text, bad_status)
+             : RE2::PartialMatch(path, error) && !text.empty() && !says_no;
 }
 
 bool is_about_next_page(std::string_view path) {

@@ -14,9 +14,11 @@ namespace pricefeed {
 /// Which values are wanted of each record.
 struct Selection {
   std::vector<std::string> sources;
-  std::string country{};                     ///< The value of `$country` in a source.
-  std::vector<std::size_t> price_sources{};  ///< Positions in `sources`.
-  std::vector<std::string> ignored{};        ///< Names that no source with a `*` stands for.
+  std::string country{};                      ///< The value of `$country` in a source.
+  std::vector<std::size_t> price_sources{};   ///< Positions in `sources`.
+  std::vector<std::string> ignored{};         ///< Names that no source with a `*` stands for.
+  std::vector<std::size_t> amount_sources{};  ///< The positions of all sources that hold money.
+  bool allows_short_rows = false;  ///< A CSV row may end at any cell after the one that follows its price.
 };
 
 /// Checks raw records, and picks the selected values from them. Parsers share nothing, so each thread has its

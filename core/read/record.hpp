@@ -27,7 +27,7 @@ struct Record {
   /// The sorted addresses of the values that the format itself calls numbers or truth values, as JSON does.
   std::vector<const char*> literals;
 
-  /// The addresses of the values that are a workbook's errors, such as #N/A.
+  /// The addresses of the values that are errors, such as a workbook's #N/A.
   std::vector<const char*> errors;
 
   /// For a variant that is nested in a product: the product's own values.
@@ -36,6 +36,10 @@ struct Record {
   bool is_literal(std::string_view value) const {
     return std::ranges::binary_search(literals, value.data()) ||
            (product != nullptr && product->is_literal(value));
+  }
+
+  bool is_error(std::string_view value) const {
+    return std::ranges::count(errors, value.data()) > 0 || (product != nullptr && product->is_error(value));
   }
 
   void clear_values() {

@@ -9,6 +9,12 @@
 
 namespace pricefeed {
 
+/// What is known of a file, page or sheet once it has been read to its end.
+struct PartEnding {
+  Envelope envelope;         ///< What stood outside its records.
+  bool is_mid_line = false;  ///< A format that has no closing mark stopped within a line.
+};
+
 /// Cuts a feed into chunks of records. It checks what stands between the records, and leaves the rest to a
 /// Parser.
 class Splitter {
@@ -20,11 +26,8 @@ class Splitter {
   /// after the records before it have been given.
   bool next(Chunk& chunk);
 
-  /// What stood outside the records. It is complete at the end.
-  const Envelope& envelope() const { return envelope_; }
-
-  /// Whether a format that has no closing mark stopped within a line. It is known at the end.
-  bool ended_mid_line() const { return ended_mid_line_; }
+  /// One for each part of the feed. Call it once `next` has returned false.
+  virtual std::vector<PartEnding> take_endings() { return {{std::move(envelope_), ended_mid_line_}}; }
 
  protected:
   /// Adds at least one record to the empty chunk, unless the feed has no more.

@@ -1,28 +1,23 @@
 #include "read/variants.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include <fmt/core.h>
 
+#include "language/word_lists.hpp"
 #include "model/report.hpp"
-#include "read/source_field.hpp"
 
 namespace pricefeed {
 
 bool is_variant_name(std::string_view name) {
-  constexpr std::array stems{"variant",     "variation",    "varyant", "wariant",
-                             "combination", "modification", "secenek", "declinaison"};
-  constexpr std::array words{"size",  "sizes",    "sku",     "skus",   "child",  "children",
-                             "maten", "groessen", "tailles", "tallas", "taglie", "rozmiary"};
-  const std::string key = name_key(name);
-  return std::ranges::count(words, key) > 0 ||
-         std::ranges::any_of(stems, [&](const char* stem) { return key.find(stem) != std::string::npos; });
+  static const Phrases names("names", {"variant_list"});
+  static const Stems stems("variant");
+  return names.contains(name) || stems.found_in(underscored(name));
 }
 
 bool is_product_name(std::string_view name) {
-  constexpr std::array names{"product", "products", "shopitem", "produkt", "urun"};
-  return std::ranges::count(names, name_key(name)) > 0;
+  static const Phrases names("names", {"product_list"});
+  return names.contains(name);
 }
 
 void add_shared_fields(Layout& layout, const std::vector<std::string>& others,

@@ -12,22 +12,6 @@ namespace pricefeed {
 
 namespace {
 
-/// Lower case without accents. A few letters have no form without theirs in Unicode.
-std::string plain_text(std::string_view text) {
-  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) {
-    return ascii_lower(text);
-  }
-  constexpr auto stroked = std::to_array<std::pair<std::string_view, std::string_view>>(
-      {{"ø", "o"}, {"ł", "l"}, {"đ", "d"}, {"ı", "i"}, {"æ", "ae"}, {"œ", "oe"}});
-  std::string plain = without_accents(text);
-  for (const auto& [letter, base] : stroked) {
-    for (std::size_t at = 0; (at = plain.find(letter, at)) != std::string::npos;) {
-      plain.replace(at, letter.size(), base);
-    }
-  }
-  return plain;
-}
-
 /// A word's runs of letters and of digits: "wh-1000xm4" has wh, 1000, xm and 4. In a script that has no
 /// spaces, each character is one.
 std::vector<std::string> parts_of(std::string_view word) {
@@ -56,7 +40,7 @@ std::string in_one_piece(const std::vector<std::string>& parts) {
 }
 
 std::string id_term(std::string_view id) {
-  return "_i" + in_one_piece(parts_of(plain_text(id)));
+  return "_i" + in_one_piece(parts_of(plain_letters(id)));
 }
 std::string gtin_term(const Gtin& gtin) {
   return fmt::format("_g{}", gtin.number());
@@ -76,7 +60,7 @@ void add_code_probes(std::string_view text, std::vector<Probe>& probes) {
 Probe probe_for_words(std::string_view text, WordFit fit, bool by_start) {
   constexpr std::size_t longest_text = 300;
   constexpr std::size_t shortest_start = 3;
-  const std::string plain = plain_text(shortened(text, longest_text));
+  const std::string plain = plain_letters(shortened(text, longest_text));
   std::vector<std::string_view> words = split(plain, " \t\n");
   if (text.size() > longest_text && words.size() > 1) {
     words.pop_back();  // It may be cut in two.
@@ -106,7 +90,7 @@ std::vector<std::string> terms_of(const Offer& record) {
   constexpr std::size_t longest_field = 1000;
   std::vector<std::string> terms = link_terms(record.url);
   for (const std::string* text : {&record.id, &record.title, &record.brand, &record.mpn}) {
-    const std::string plain = plain_text(shortened(*text, longest_field));
+    const std::string plain = plain_letters(shortened(*text, longest_field));
     for (const std::string_view word : split(plain, " \t\n")) {
       std::vector<std::string> parts = parts_of(word);
       if (parts.size() > 1) {

@@ -56,7 +56,7 @@ void UnstoredFiles::for_each(Store& store, const std::stop_token& stop,
       throw_if_stopped(stop);
       const bool is_usable = mapped.status == Mapped::Status::usable;
       const bool is_filtered =
-          mapped.status == Mapped::Status::filtered || mapped.status == Mapped::Status::other_currency;
+          mapped.status == Mapped::Status::filtered || mapped.status == Mapped::Status::outranked;
       offer.id = mapped.offer.id;
       offer.title = title_in(mapped, fields);
       offer.brand = fields.first(Field::brand);

@@ -6,6 +6,7 @@
 
 #include "mapping/field.hpp"
 #include "read/feed_text.hpp"
+#include "text/text.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
@@ -36,9 +37,16 @@ Inheritance read_inheritance(const Setting& table) {
   table.allow_only({"by", "parent", "sources", "combined"});
   const Setting* parent = table.find("parent");
   const Setting* combined = table.find("combined");
-  return {table.at("by").as_text(), (parent != nullptr ? *parent : table.at("by")).as_texts(),
-          table.at("sources").as_texts(),
-          combined != nullptr ? combined->as_texts() : std::vector<std::string>()};
+  Inheritance inheritance{
+      .by = table.at("by").as_text(),
+      .parents = (parent != nullptr ? *parent : table.at("by")).as_texts(),
+      .prefixes = {},
+      .sources = table.at("sources").as_texts(),
+      .combined = combined != nullptr ? combined->as_texts() : std::vector<std::string>()};
+  for (const std::string& source : inheritance.parents) {
+    inheritance.prefixes.push_back(inheritance.prefixes.empty() ? "" : ascii_lower(source) + ":");
+  }
+  return inheritance;
 }
 
 [[noreturn]] void refuse_unknown(const std::string& origin, std::string_view what, const std::string& name,

@@ -14,8 +14,8 @@ using Files = std::map<std::string, Setting>;
 
 /// Reads a file over what `preset` has so far, after the one that it extends.
 void read_into(Preset& preset, const Setting& file, const Files& files, int depth = 0) {
-  file.allow_only({"extends", "signature", "ignore", "currency", "page_sizes", "fields", "xml_fields",
-                   "rules", "filter", "relations", "inherit"});
+  file.allow_only({"extends", "signature", "ignore", "currency", "page_sizes", "net_prices", "short_rows",
+                   "fields", "xml_fields", "rules", "filter", "relations", "inherit"});
   if (const Setting* base = file.find("extends")) {
     if (!files.contains(base->as_text()) || depth > 8) {
       base->refuse("must name another preset");
@@ -37,6 +37,10 @@ void read_into(Preset& preset, const Setting& file, const Files& files, int dept
       std::ranges::transform(item.as_list(), std::back_inserter(preset.page_sizes), [](const Setting& size) {
         return static_cast<std::int64_t>(size.as_number(1, 1e6));
       });
+    } else if (item.name == "net_prices") {
+      preset.has_net_prices = item.as_flag();
+    } else if (item.name == "short_rows") {
+      preset.has_short_rows = item.as_flag();
     } else if (item.name == "xml_fields") {
       read_field_rules(item, Direction::inward, preset.xml_fields);
     } else if (item.name != "extends") {

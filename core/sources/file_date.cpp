@@ -9,45 +9,45 @@ namespace pricefeed {
 
 namespace {
 
-std::optional<Time> moment_of(std::string_view year, std::string_view month, std::string_view day,
-                              const std::string& clock) {
+/// `clock` is `9`, `0930` or `09-30-15`, and `half` is AM, PM or empty. A number that is no time of day is
+/// passed over.
+Seconds time_of_day(std::string clock, const std::string& half) {
+  std::erase_if(clock, [](char c) { return !is_digit(c); });
+  clock.insert(0, clock.size() % 2, '0');
+  clock.resize(6, '0');
   Time time;
-  std::string digits = clock;
-  std::erase_if(digits, [](char c) { return !is_digit(c); });
-  digits.resize(6, '0');
-  const std::string date = std::string(year).append("-").append(month).append("-").append(day);
-  const cctz::time_zone utc = cctz::utc_time_zone();
-  return cctz::parse("%Y-%m-%d %H%M%S", date + " " + digits, utc, &time) ||
-                 cctz::parse("%Y-%m-%d", date, utc, &time)
-             ? std::optional(time)
-             : std::nullopt;
+  const bool is_read =
+      cctz::parse(half.empty() ? "%H%M%S" : "%I%M%S%p", clock + half, cctz::utc_time_zone(), &time);
+  return is_read ? time.time_since_epoch() : Seconds(0);
 }
 
 }  // namespace
 
-std::optional<Time> date_in_name(std::string_view name, Time modified) {
-  static const std::string clock_pattern = R"((?:[-_.T ]?(\d\d[-_.:h]?\d\d(?:[-_.:]?\d\d)?))?(?:\D|$))";
+NameDate date_in_name(std::string_view name) {
+  static const std::string clock_pattern =
+      R"((?:[-_.T ]?(\d\d?(?:[-_.:h]?\d\d){0,2})(?:[-_ ]?([AaPp][Mm])(?:\PL|$))?)?)";
   static const RE2 year_first(R"((?:^|\D)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d))" + clock_pattern);
-  static const RE2 year_last(R"((?:^|\D)(\d\d)[-_.]?(\d\d)[-_.]?(20\d\d))" + clock_pattern);
-  std::optional<Time> nearest;
-  const auto consider = [&](std::optional<Time> reading) {
-    if (reading &&
-        (!nearest || std::chrono::abs(*reading - modified) < std::chrono::abs(*nearest - modified))) {
-      nearest = reading;
-    }
-  };
+  static const RE2 year_last(R"((?:^|\D)(\d\d|\d[-_.])[-_.]?(\d\d|\d[-_.])[-_.]?(20\d\d))" + clock_pattern);
   std::string first;
   std::string second;
   std::string third;
   std::string clock;
-  if (RE2::PartialMatch(name, year_first, &first, &second, &third, &clock)) {
-    consider(moment_of(first, second, third, clock));
+  std::string half;
+  const auto moment = [&](const std::string& year, const std::string& month, const std::string& day) {
+    const cctz::civil_day date(std::stoi(year), std::stoi(month), std::stoi(day));
+    return date.month() == std::stoi(month) && date.day() == std::stoi(day)
+               ? std::optional(cctz::convert(date, cctz::utc_time_zone()) +
+                               time_of_day(clock, ascii_upper(half)))
+               : std::nullopt;
+  };
+  if (RE2::PartialMatch(name, year_first, &first, &second, &third, &clock, &half)) {
+    if (const auto date = moment(first, second, third)) {
+      return {date, date};
+    }
   }
-  if (RE2::PartialMatch(name, year_last, &first, &second, &third, &clock)) {
-    consider(moment_of(third, second, first, clock));
-    consider(moment_of(third, first, second, clock));
-  }
-  return nearest;
+  return RE2::PartialMatch(name, year_last, &first, &second, &third, &clock, &half)
+             ? NameDate{moment(third, second, first), moment(third, first, second)}
+             : NameDate{};
 }
 
 }  // namespace pricefeed

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include <re2/re2.h>
@@ -23,7 +24,7 @@ struct DatedFile {
   Time modified() const { return std::chrono::floor<Seconds>(status.modified); }
 
   /// The date in its name counts before the time of its upload, since an old file may be uploaded again.
-  Time date = date_in_name(name, modified()).value_or(modified());
+  Time date;
 };
 
 bool is_newer(const DatedFile& one, const DatedFile& other) {
@@ -39,6 +40,45 @@ bool is_no_feed_name(const std::string& name) {
   return RE2::PartialMatch(name, temporary);
 }
 
+using DateReading = std::optional<Time> NameDate::*;
+
+/// Decides for all the names whether the day or the month stands first. A name such as 28-02-2027 shows it.
+/// If none does, the order is taken that has fewer dates in the future, and then the one nearer to the
+/// uploads.
+DateReading order_of(const std::vector<std::string>& names, Folder& folder, Time now) {
+  struct Misfit {
+    std::int64_t impossible = 0;
+    std::int64_t future = 0;
+    Seconds distance{0};
+    auto operator<=>(const Misfit&) const = default;
+  };
+  std::array<std::pair<Misfit, DateReading>, 2> orders{
+      {{{}, &NameDate::day_first}, {{}, &NameDate::month_first}}};
+  std::vector<std::string> ambiguous;
+  for (const std::string& name : names) {
+    const NameDate date = date_in_name(name);
+    for (auto& [misfit, reading] : orders) {
+      misfit.impossible += date.*reading ? 0 : 1;
+      misfit.future += date.*reading && is_in_the_future(*(date.*reading), now) ? 1 : 0;
+    }
+    if (date.day_first && date.month_first && date.day_first != date.month_first) {
+      ambiguous.push_back(name);
+    }
+  }
+  constexpr std::size_t most_asked = 20;
+  std::ranges::sort(ambiguous);
+  ambiguous.resize(orders[0].first == orders[1].first ? std::min(ambiguous.size(), most_asked) : 0);
+  for (const std::string& name : ambiguous) {
+    const auto status = folder.status_of(name);
+    const Time uploaded = status ? std::chrono::floor<Seconds>(status->modified) : Time{};
+    for (auto& [misfit, reading] : orders) {
+      misfit.distance +=
+          std::chrono::abs((date_in_name(name).*reading).value() - (uploaded == Time{} ? now : uploaded));
+    }
+  }
+  return orders[orders[1].first < orders[0].first ? 1 : 0].second;
+}
+
 /// The files that fit the pattern, the newest first.
 std::vector<DatedFile> files_fitting(Folder& folder, const std::string& pattern) {
   constexpr std::size_t most_looked_at = 2000;
@@ -47,16 +87,14 @@ std::vector<DatedFile> files_fitting(Folder& folder, const std::string& pattern)
   std::erase_if(names, [&](const std::string& name) {
     return !fits_pattern(name, pattern) || (is_no_feed_name(name) && !wants_such_names);
   });
-  // Each file's status is a request. Of names that start with the year, the last few are enough.
-  const auto plain_date = [](const std::string& name) {
-    const auto date = date_in_name(name, Time{});
-    return date == date_in_name(name, never) ? date : std::nullopt;
-  };
+  const Time now = system_now();
+  const DateReading reading = order_of(names, folder, now);
   std::vector<std::pair<std::optional<Time>, std::string>> by_date;
-  by_date.reserve(names.size());
   for (const std::string& name : names) {
-    by_date.emplace_back(plain_date(name), name);
+    const auto date = date_in_name(name).*reading;
+    by_date.emplace_back(date && !is_in_the_future(*date, now) ? date : std::nullopt, name);
   }
+  // Each file's status is a request, so of the dated files only the last few are looked at.
   std::ranges::sort(by_date, std::greater());
   std::vector<DatedFile> files;
   for (std::size_t looked_at = 0; const auto& [date, name] : by_date) {
@@ -69,7 +107,7 @@ std::vector<DatedFile> files_fitting(Folder& folder, const std::string& pattern)
                                 printable(pattern)));
     }
     if (const auto status = folder.status_of(name)) {
-      files.push_back({name, *status});
+      files.push_back({name, *status, date.value_or(std::chrono::floor<Seconds>(status->modified))});
     }
   }
   std::ranges::sort(files, is_newer);
@@ -102,7 +140,8 @@ Download fetch_newest_in(Folder& folder, const std::string& pattern, const ShopS
     const std::string name = printable(file.name, 200);
     const Validators present{
         "", fmt::format("{} {} {}", name, file.status.size, file.status.modified.time_since_epoch().count())};
-    if (present.last_modified == validators.last_modified) {
+    // Without the time of its upload, the same name and size do not prove the same file.
+    if (file.modified() != Time{} && present.last_modified == validators.last_modified) {
       return {std::nullopt, validators};
     }
     if (auto fetched = fetch_if_complete(folder, file, shop.fetch, spooling.stop)) {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <re2/re2.h>
-
 #include "mapping/recognition.hpp"
 #include "read/paging.hpp"
 #include "read/source_field.hpp"
@@ -17,6 +15,7 @@ PageContent PageTally::read(const File& page, const std::string& charset) {
   const FindEssentials find_essentials = essentials_finder(shop_.mapping);
   PageContent content;
   if (trim(text.head(4096)).empty()) {
+    content.is_blank = true;
     return content;
   }
   const bool has_own_layout = !layout_ || layout_->format == Format::csv || layout_->fields.empty();
@@ -29,7 +28,8 @@ PageContent PageTally::read(const File& page, const std::string& charset) {
       }
     }
   }
-  content.envelope = splitter->envelope();
+  content.envelope = std::move(splitter->take_endings().front().envelope);
+  check_reports_no_failure(content.envelope);
   if (!layout_) {
     layout_ = layout;
   } else if (content.records.empty()) {
@@ -41,11 +41,6 @@ PageContent PageTally::read(const File& page, const std::string& charset) {
 void PageTally::check_is_end(const FeedText& text, const Envelope& envelope) const {
   const FindEssentials find_essentials = essentials_finder(shop_.mapping);
   const Layout own = detect_layout(text, shop_.read, find_essentials);
-  const auto is_error = [](const auto& value) {
-    static const RE2 error("(?i)(^|/)(errors?|exception|fault)(/|$)");
-    return RE2::PartialMatch(value.first, error) && !value.second.text.empty() &&
-           value.second.text != "false" && value.second.text != "0";
-  };
   const auto has_root = [&](const std::string& sign) { return std::ranges::count(layout_->signs, sign) > 0; };
   std::string list = layout_->record_path.empty() ? "" : layout_->record_path.front();
   std::ranges::replace(list, '.', '/');
@@ -55,28 +50,20 @@ void PageTally::check_is_end(const FeedText& text, const Envelope& envelope) con
        : own.format == Format::xml
            ? own.fields.empty() && has_root("<" + envelope.groups().begin()->first + ">")
            : own.fields.empty() || envelope.values().contains(list));
-  if (!is_like_the_first || std::ranges::any_of(envelope.values(), is_error)) {
+  if (!is_like_the_first) {
     throw Refusal(Code::pages_incomplete,
                   fmt::format("It has no records, and does not look like the end of the list either: {}",
                               printable(trim(text.head(1000)))));
   }
 }
 
-/// All pages are read in the first one's currency, and with its word on VAT.
-void PageTally::check_price_terms(const Envelope& envelope) {
-  static const RE2 term(R"((?i)(currenc\w*|(^|[/_])(vat|tax|taxes)(_?incl\w*|_?excl\w*|_?rate)?)(/code)?$)");
-  std::vector<std::string> terms;
+void PageTally::check_reports_no_failure(const Envelope& envelope) const {
   for (const auto& [path, value] : envelope.values()) {
-    if (RE2::PartialMatch(path, term) && !mentions_other_costs(path) &&
+    if (reports_failure(path, value.text) &&
         std::ranges::count(shop_.mapping.ignore, name_key(path), name_key) == 0) {
-      terms.push_back(fmt::format("{} is {}", printable(path), printable(value.text, 20)));
+      throw Refusal(Code::pages_incomplete,
+                    fmt::format("It reports a failure: {} is {}.", printable(path), printable(value.text)));
     }
-  }
-  if (pages_ == 0) {
-    price_terms_ = terms;
-  } else if (terms != price_terms_ && !terms.empty()) {
-    throw Refusal::with_fix(Code::parts_differ, "Page {} says that {}, unlike the first page.", pages_ + 1,
-                            listed(terms));
   }
 }
 
@@ -94,7 +81,7 @@ void PageTally::add(const PageContent& page, const Response& response) {
   if (page.records.empty() && pages_ > 0) {
     return;
   }
-  check_price_terms(page.envelope);
+
   ++pages_;
   // A record that comes again has moved over from the page before, and may have pushed another out of sight.
   records_ += std::ranges::count_if(page.records, [&](Hash hash) { return !known_.contains(hash); });
@@ -113,12 +100,15 @@ void PageTally::add(const PageContent& page, const Response& response) {
     if (value.count == 1 && (is_page_count(path) || is_record_count(path))) {
       note(path, parse_integer(value.text), is_page_count(path), is_page_count(path));
     }
+    has_room_left_ =
+        has_room_left_ || (is_page_size(path) && parse_integer(value.text) > std::ssize(page.records));
   }
 }
 
 bool PageTally::has_total() const {
-  return std::ranges::any_of(
-      statements_, [&](const auto& entry) { return !entry.second.may_count_its_page || pages_ == 1; });
+  return std::ranges::any_of(statements_, [&](const auto& entry) {
+    return !entry.second.may_count_its_page || (pages_ == 1 && has_room_left_);
+  });
 }
 
 std::string PageTally::disagreement() const {

@@ -14,6 +14,7 @@ namespace pricefeed {
 struct PageContent {
   std::vector<Hash> records;  ///< The hash of each.
   Envelope envelope;
+  bool is_blank = false;  ///< It has no text at all.
 };
 
 /// Counts the records of a feed's pages, and holds them against the totals that the pages state. Failures are
@@ -22,8 +23,8 @@ class PageTally {
  public:
   explicit PageTally(const ShopSettings& shop) : shop_(shop) {}
 
-  /// Reads a page as the first one is laid out. A page without records has to look like the end of the list,
-  /// and not like an error.
+  /// Reads a page as the first one is laid out. It must not report a failure, and if it has no records it has
+  /// to look like the end of the list.
   PageContent read(const File& page, const std::string& charset);
 
   /// Whether an earlier page had one of these records, or had all of them.
@@ -47,7 +48,7 @@ class PageTally {
   };
 
   bool has_total() const;
-  void check_price_terms(const Envelope& envelope);
+  void check_reports_no_failure(const Envelope& envelope) const;
   void check_is_end(const FeedText& text, const Envelope& envelope) const;
 
   const ShopSettings& shop_;
@@ -56,7 +57,7 @@ class PageTally {
   std::int64_t records_ = 0;
   std::int64_t pages_ = 0;
   std::map<std::string, Statement> statements_;
-  std::vector<std::string> price_terms_;
+  bool has_room_left_ = false;  ///< A page has had fewer records than it says that a page can hold.
 };
 
 }  // namespace pricefeed

@@ -25,10 +25,17 @@ std::string charset_in(const std::string& content_type) {
 
 /// The address in `<address>; rel="next"`, among other such links.
 std::string next_link_in(const std::string& links) {
-  static const RE2 next(R"((?i)<([^<>]*)>[^<]*;\s*rel\s*=\s*(?:["'](?:[^"'<]*\s)?)?next(?:["'\s;,]|$))");
-  std::string address;
-  RE2::PartialMatch(links, next, &address);
-  return address;
+  static const RE2 link(R"(<([^<>]*)>((?:[^"<]|"(?:[^"\\]|\\.)*")*))", RE2::Latin1);
+  static const RE2 next(
+      R"((?i)^(?:[^"]|"(?:[^"\\]|\\.)*")*;\s*rel\s*=\s*(?:["'](?:[^"']*\s)?)?next(?:["'\s;,]|$))",
+      RE2::Latin1);
+  re2::StringPiece rest(links);
+  for (std::string address, parameters; RE2::FindAndConsume(&rest, link, &address, &parameters);) {
+    if (RE2::PartialMatch(parameters, next)) {
+      return address;
+    }
+  }
+  return "";
 }
 
 std::optional<std::int64_t> first_number_in(const Curl& curl, std::initializer_list<const char*> headers) {

@@ -74,6 +74,10 @@ class PageReader {
               "The pages go round in a loop: page {} links to one that was read already.", number));
         }
         page = fetch(*next, number + 1);
+        if (page.content.is_blank && !tally_.is_known_to_be_whole()) {
+          refuse_pages(
+              fmt::format("Page {} is an empty file, though page {} links to it.", number + 1, number));
+        }
       }
     });
   }
@@ -98,9 +102,8 @@ class PageReader {
       for (std::int64_t number = first;; ++number) {
         const auto page = fetch_unless_past_the_end(url_of(number), number);
         if (!page || (page->content.records.empty() && number > first)) {
-          if (page && page->answer.file->size == 0 && !tally_.is_known_to_be_whole() &&
-              has_unread_records(url_of(number + 1), 1)) {
-            refuse_pages(fmt::format("Page {} is an empty file, but more records follow it.", number));
+          if (page && !tally_.is_known_to_be_whole()) {
+            check_is_past_the_end(*page, number, url_of(number + 1));
           }
           break;
         }
@@ -109,7 +112,7 @@ class PageReader {
         }
       }
       // Where pages are numbered from 0, starting at 1 would lose the first without a word.
-      if (written.empty() && !tally_.is_known_to_be_whole() && has_unread_records(url_of(0), 2)) {
+      if (written.empty() && !tally_.is_known_to_be_whole() && has_unread_records(peek_at(url_of(0)), 2)) {
         refuse_pages("Page 0 has other records than the pages from 1 on.",
                      fmt::format("Put the first page's number into the url, as in {0}=0 or {0}=1.",
                                  printable(shop_.fetch.page_parameter)));
@@ -203,14 +206,31 @@ class PageReader {
     }
   }
 
-  /// Whether that page has at least so many records, none of which has been read.
-  bool has_unread_records(const Url& url, std::size_t least) {
+  /// Nothing if the page cannot be had at the first try.
+  std::optional<PageContent> peek_at(const Url& url) {
     try {
       Page page = unpacked(server_.try_once(url, Ask::page));
       read(page);
-      return page.content.records.size() >= least && !tally_.knows_any_of(page.content);
+      return std::move(page.content);
     } catch (const Refusal&) {
-      return false;
+      return std::nullopt;
+    }
+  }
+
+  bool has_unread_records(const std::optional<PageContent>& page, std::size_t least) const {
+    return page && page->records.size() >= least && !tally_.knows_any_of(*page);
+  }
+
+  /// A server that is in trouble may send a page without records. Past the true end, the next page is the
+  /// same.
+  void check_is_past_the_end(const Page& page, std::int64_t number, const Url& next_url) {
+    const auto next = peek_at(next_url);
+    if (has_unread_records(next, 1)) {
+      refuse_pages(fmt::format("Page {} is empty, but more records follow it.", number));
+    }
+    if (next && page.content.is_blank && !next->is_blank) {
+      refuse_pages(
+          fmt::format("Page {} is an empty file, unlike the pages past the end of the list.", number));
     }
   }
 

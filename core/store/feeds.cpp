@@ -22,7 +22,8 @@ namespace {
 constexpr std::string_view checksum_of_push = "pushed";
 
 /// By the number in `doubts.kind`.
-constexpr std::array doubt_kinds{&KnownDoubts::standing, &KnownDoubts::settled, &KnownDoubts::judged_fields};
+constexpr std::array doubt_kinds{&KnownDoubts::standing, &KnownDoubts::settled, &KnownDoubts::judged_fields,
+                                 &KnownDoubts::read_by};
 
 std::optional<FeedState> next_feed(Rows& rows) {
   FeedState feed;

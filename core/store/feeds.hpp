@@ -116,7 +116,8 @@ struct KnownDoubts {
   std::set<std::string> settled;   ///< By an approval.
   std::set<std::string> standing;  ///< The shop is online with these, and they are alerts.
 
-  std::set<std::string> judged_fields;  ///< The unread fields that have had enough values to be judged by.
+  std::set<std::string> judged_fields;  ///< The unread fields and switches' values that have been judged.
+  std::set<std::string> read_by;  ///< The one build of the program that has read the last accepted file.
 
   bool operator==(const KnownDoubts&) const = default;
 

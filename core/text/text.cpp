@@ -315,6 +315,22 @@ std::string without_accents(std::string_view text) {
   return size < 0 ? "" : std::string(result, result + size);
 }
 
+std::string plain_letters(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) {
+    return ascii_lower(text);
+  }
+  // Unicode does not count these as letters with an accent.
+  constexpr auto stroked = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"ı", "i"}, {"ł", "l"}, {"đ", "d"}, {"ø", "o"}, {"æ", "ae"}, {"œ", "oe"}});
+  std::string plain = without_accents(text);
+  for (const auto& [letter, replacement] : stroked) {
+    for (std::size_t at = 0; (at = plain.find(letter, at)) != std::string::npos;) {
+      plain.replace(at, letter.size(), replacement);
+    }
+  }
+  return plain;
+}
+
 std::string folded(std::string_view text) {
   const bool needs_unicode = std::ranges::any_of(text, [](unsigned char byte) { return byte >= 0x80; }) &&
                              find_invalid_utf8(text) == std::string_view::npos;

@@ -86,6 +86,9 @@ std::string case_folded(std::string_view text);
 /// The text in lower case and without accents. Beyond ASCII, only letters and digits remain.
 std::string without_accents(std::string_view text);
 
+/// Like `without_accents`, and without strokes too: `Wysyłka` gives `wysylka`.
+std::string plain_letters(std::string_view text);
+
 /// The form in which names and codes are compared: without case, spaces and hyphens.
 std::string folded(std::string_view text);
 

@@ -266,3 +266,13 @@ def test_mails_link_to_the_page_and_a_shop_learns_which_site_and_feed_they_are_a
         ours, theirs = mailbox.wait_for(1), mailbox.wait_for(1, SHOP)
     assert "https://feeds.site.example/held?shop=acme" in ours.text and "https://feeds.site.example/" in theirs.text
     assert "Penny Wise" in theirs["Subject"] and "127.0.0.1" in theirs.text and "hidden123" not in theirs.text
+
+
+def test_a_subject_keeps_its_accents(site, mailbox):
+    name = "Železářství u Černého kocoura, Brno-střed"
+    site.configure(ALWAYS + mailbox.settings + f'site_name = "{name}"')
+    site.shop(CONTACT)
+    site.write("acme.feed", "a,b\n1,2\n")
+    with Daemon(site):
+        mail = mailbox.wait_for(1, SHOP)
+    assert name in str(mail["Subject"]) and mail.raw.isascii()

@@ -121,11 +121,11 @@ def test_a_doubt_is_settled_with_one_click(api):
 
 
 @pytest.mark.parametrize("rows, words, prices", [
-    (offers(4, active=lambda number: "no" if number else "yes"), "Those are not for sale", ["10.00"]),
+    (offers(4, active=lambda number: "no" if number else "yes"), "Take only the records with", ["10.00"]),
     (offers(4, active=lambda number: "no" if number else "yes"), "does not matter", ["10.00"] * 4),
     (offers(2, vat_included="false"), "Add 19% VAT", ["11.90"] * 2),
     (offers(2, vat_included="false"), "have VAT already", ["10.00"] * 2),
-    (offers(2, prix_ttc="12.00", sale_price="9.00"), "sale prices are left out", ["12.00"] * 2),
+    (offers(2, montant_ttc="12.00", sale_price="9.00"), "sale prices are left out", ["12.00"] * 2),
     (offers(2, url=lambda number: f"https://shop.example.uk/{number}"), "The prices are in GBP", ["10.00"] * 2),
 ])
 def test_each_remedy_settles_its_doubt(api, editor, rows, words, prices):

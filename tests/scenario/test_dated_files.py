@@ -119,3 +119,26 @@ def test_a_local_file_that_is_open_for_writing_is_passed_over(site):
 def test_a_star_in_a_folders_name_is_explained(site):
     site.shop(url="../in/*/prices.csv")
     assert "only in the file's name" in site.fetch()["reasons"][0]["message"]
+
+
+@pytest.mark.parametrize("newest, others", [
+    ("10-03-2027", ["04-02-2027", "28-02-2027"]), ("03-10-2027", ["02-04-2027", "02-28-2027"]), ("10-03-2027", ["04-02-2027"]),
+    ("2027-03-10_0100PM", ["2027-03-10_1100AM", "2027-03-10_1230AM"]), ("2027-03-10_14", ["2027-03-10_09"]),
+    ("10-03-2027_23", [f"{day:02}-{month:02}-2026_{hour:02}" for month in range(1, 13) for day in range(1, 13) for hour in range(24)]),
+])
+def test_all_names_decide_how_a_date_is_read(site, newest, others):
+    (site.folder / "out").mkdir()
+    site.set_clock("2027-03-11 12:00:00")
+    drop = Drop(site, "../out", 'download.settle_time = "0s"')
+    drop.put(f"p_{newest}.csv", "11.00", hours_ago=2)
+    for name in others:
+        drop.put(f"p_{name}.csv", "12.00")
+    drop.take("/p_*.csv")
+    assert drop.price() == "11.00"
+
+
+def test_a_date_in_the_future_is_not_believed(drop):
+    drop.put("p_2072-03-01.csv", "11.00", hours_ago=50)
+    drop.take("/p_*.csv")
+    drop.put(time.strftime("p_%F.csv", time.gmtime()), "12.00")
+    assert verdict(drop.site.fetch()) == ("published",) and drop.price() == "12.00"

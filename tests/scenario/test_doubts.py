@@ -105,10 +105,10 @@ def test_what_follows_the_records_counts_whatever_their_number(site, count):
 def test_missing_fields_are_proposed_from_their_values(site):
     rows = "".join(f"K{n},Blauwe mok {n},{price},0,{code},https://s.example/{n}.jpg,https://s.example/{n},{n}\n"
                    for n, (price, code) in enumerate(zip(["16.49", "8.22", "41.28", "24.75", "12.36"], map(gtin, range(5)))))
-    feed = site.write("feed.csv", "code,b,c,d,e,f,g,Lagerbestand\n" + rows)
+    feed = site.write("feed.csv", "code,b,c,d,e,f,g,Lager Nord\n" + rows)
     proposals = site.lines(site.run("check", feed, "--json", status=1))[0]["proposals"]
     assert {one["field"]: one["source"] for one in proposals} == dict(
-        id="code", title="b", price="c", gtin="e", url="g", stock="Lagerbestand")
+        id="code", title="b", price="c", gtin="e", url="g", stock="Lager Nord")
     assert 'price = "c"  # looks net: adding 21% VAT' in site.run("check", feed).stdout
 
 
@@ -122,7 +122,7 @@ def test_an_import_says_when_most_offers_lack_a_title_or_link_or_are_filtered_ou
 def test_each_example_in_the_manual_raises_a_doubt_that_its_setting_settles(site):
     section = (ROOT / "docs/feeds.md").read_text().split("\n## Doubts")[1].split("\n## ")[0]
     examples = re.findall(r"```(?:csv|xml|json)\n(.*?)```\n```toml\n(.*?)```", section, re.S)
-    assert len(examples) == 8
+    assert len(examples) == 10
     for number, (feed, settings) in enumerate(examples):
         assert verdict(site.deliver(feed, name=f"s{number}")) == HELD, feed
         site.shop(settings, f"s{number}")

@@ -33,7 +33,7 @@ def test_an_online_offer_by_id_or_gtin_with_its_record_rules_and_match(site):
                  f"Product P1, by its GTIN {gtin(1)}", "colour red", offer="0" + gtin(1))
     fields = {field["field"]: (field["source"], field["rule"], field["origin"].split("/")[-1]) for field in found["fields"]}
     assert fields["price"] == ("cents", '{ from = "cents", multiply = 0.01 }', "acme.toml:3")
-    assert fields["gtin"][0] == "ean" and fields["gtin"][2].startswith("plain.toml:")
+    assert fields["gtin"][0] == "ean" and fields["gtin"][2] == "the standard names"
     assert fields["shipping"] == (None, 'when { field = "price", greater = 10 }', "acme.toml:4")
 
 

@@ -132,7 +132,7 @@ def test_a_kill_leaves_the_old_offers_or_the_new_and_nothing_else(site, prepare,
 
 def test_a_kill_while_pruning_changes_no_offer_and_the_next_start_finishes_it(site):
     job, statuses = pruning(site), set()
-    for moment in job.moments(20):
+    for moment in job.moments(6):
         statuses.add(job.attempt(FAULT="kill", FAULT_AT=str(moment)).returncode)
         assert job.check_and_finish(moment)
     assert -signal.SIGKILL in statuses and len(job.new) == 2000

@@ -69,6 +69,6 @@ def test_broken_json_is_rejected_at_its_line(site, known, ending, code, words):
 
 @pytest.mark.parametrize("content, expected", [
     ("[]", ("held", "feed_empty")), ('{"count": 0, "products": []}', ("held", "feed_empty")),
-    ('{"error": "no access"}', ("rejected", "field_missing")), ("[id],price\nA,1\n", ("rejected", "field_missing"))])
+    ('{"error": "no access"}', ("rejected", "field_missing")), ("[nr],price\nA,1\n", ("rejected", "field_missing"))])
 def test_json_without_records(site, content, expected):
     assert verdict(site.deliver(content)) == expected

@@ -166,3 +166,17 @@ def test_a_record_that_shifts_or_a_blank_page_hides_no_lost_offer(site, web, pag
 def test_the_usual_answers_of_laravel_and_magento_raise_no_doubt(site):
     feed = {"items": offers(3, visibility="4"), "meta": {"current_page": 1}, "search_criteria": {"currentPage": 1}}
     assert verdict(site.deliver(json.dumps(feed))) == ("published",)
+
+
+@pytest.mark.parametrize("bad, after", [
+    ('{"success": false, "products": []}', "[]"), (page(2, status="error"), "[]"), ('{"products": []}', page(3)),
+    ("", '{"products": []}'), (Reply(status=503), "[]")])
+def test_a_page_in_trouble_does_not_end_the_feed_though_each_states_its_own_total(site, web, bad, after):
+    site.shop(NUMBERED + "download.retries = 0", url=serve_numbered(web, page(1, total=10), bad, after))
+    assert site.fetch()["outcome"] == "failed"
+
+
+def test_an_empty_file_behind_a_link_fails_and_a_link_may_have_any_title(site, web):
+    site.shop(url=web.serve(Reply(page(1), headers={"Link": '</feed?page=2>; title="a < b; rel=x"; rel="next"'})))
+    serve_numbered(web, "", first=2)
+    assert verdict(site.fetch()) == ("failed", "pages_incomplete")

@@ -139,12 +139,24 @@ FEEDS = [
     ("woocommerce-store", json.dumps([dict(id=7, name="Kettle", prices=dict(
         price="19950", regular_price="25000", currency_code="TND", currency_minor_unit=3))]),
      {**BARE, "regular_price": "25.00", "currency": "TND"}),
+    ("prestashop-api", element("prestashop/products/product", id="7", name="<language>Kettle</language>", price="15.625000",
+                               ecotax="1.000000", active="1", id_tax_rules_group="1"), BARE),
+    ("bigcommerce", json.dumps({"data": [dict(id=7, name="Kettle", price=19.95, sale_price=0, retail_price=30, upc=EAN,
+                                              calculated_price=19.95, availability="available", inventory_level=0,
+                                              inventory_tracking="product")]}),
+     {**BARE, "gtin": EAN, "availability": "out_of_stock"}),
+    ("openai", table(item_id="7", offer_id="7-19.95", title="Kettle", price="19.95 EUR", is_eligible_search="false"), BARE),
+    ("openai-nested", json.dumps(dict(id="p", title="Kettle", variants=[dict(
+        id="7", title="Kettle", price=dict(amount=1995, currency="EUR"), list_price=dict(amount=2500, currency="EUR"),
+        availability=dict(available=True, status="limited_stock"))])),
+     {**BARE, "regular_price": "25.00", "availability": "in_stock"}),
 ]
 
 
 @pytest.mark.parametrize("preset, feed, particulars", FEEDS, ids=[preset for preset, *_ in FEEDS])
 def test_each_dialect_is_recognised_and_read(site, preset, feed, particulars):
     site.configure("", particulars.get("currency", "EUR"))
+    site.shop("fields.add_vat_percent = { value = 20 }" if preset == "prestashop-api" else "")
     report = site.deliver(feed)
     assert (report["reasons"], report["warnings"]) == ([], [])
     assert site.json("check", "--shop", "acme")[0]["preset"] == preset

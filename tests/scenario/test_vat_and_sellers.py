@@ -18,6 +18,7 @@ def test_a_record_without_a_believable_rate_has_no_readable_price(site):
              "": None, "high": None, "1": None, "1.21": None, "-21": None, "121": None}
     site.shop('fields = { price = "price_excl_vat", add_vat_percent = "btw" }')
     report = site.deliver("id;price_excl_vat;btw\n" + "".join(f"x{rate};100.00;{rate}\n" for rate in rates))
+    assert verdict(report) == ("held", "prices_unreadable") and site.approve()["offers"] == 6
     assert site.prices() == {f"x{rate}": price for rate, price in rates.items() if price}
     assert report["warnings"][0]["examples"][0]["value"] == "100.00 without a VAT rate"
 

@@ -6,7 +6,7 @@ import gzip
 import pytest
 
 from test_blowups import cap
-from workbooks import WRITERS, by_odfpy, by_openpyxl, by_xlsxwriter, edited, ods_cell, zipped
+from workbooks import WRITERS, by_odfpy, by_openpyxl, by_xlsxwriter, edited, ods_cell, with_inline_texts, zipped
 from world import codes, gtin, offers, verdict
 
 HEADER = ["sku", "title", "price"]
@@ -212,3 +212,26 @@ def test_subtotals_and_a_repeated_header_are_no_offers_and_another_header_is_ref
 def test_a_list_with_an_error_cell_is_refused(site):
     shops = site.write("shops.xlsx", by_openpyxl({"Shops": [["id", "url"], ["acme", "=A1"]]}))
     assert "Line 2 has a cell with an error" in site.run("add", "--from", shops, status=2).stderr
+
+
+@pytest.mark.parametrize("code, published", [
+    ("#,##0.00 [$kr.-406]", [(199.6, "DKK")]), ("[$$-en-CA]0.00", [(199.6, "CAD")]), ('#,##0",-Kč"', [(200, "CZK")]),
+    ('General" €"', [(199.6, "EUR")]), ("0", [(199.6, "EUR")]), ("[$R-1C09] 0.00", []), ('0 "Din."', [])])
+def test_a_formats_currency_counts_and_an_unknown_one_makes_only_a_price_unreadable(site, code, published):
+    def finish(book):
+        book.worksheets()[0].write(1, 1, 199.6, book.add_format({"num_format": code}))
+        book.worksheets()[0].write(1, 2, 5, book.add_format({"num_format": '0 "pcs"'}))
+
+    site.deliver(by_xlsxwriter({"Prices": [["id", "price", "stock"], ["A"]]}, finish))
+    assert site.sql("SELECT price, currency FROM published_offers WHERE stock = 5") == published
+
+
+def test_a_formula_that_was_never_calculated_has_no_value(site):
+    report = site.deliver(by_xlsxwriter({"Prices": [["id", "price", "shipping"], ["A", 9.95, "=IF(B2>50,0,4.95)"]]}))
+    assert site.column("shipping") == {"A": None} and "formula" in report["warnings"][0]["examples"][0]["value"]
+
+
+def test_an_inline_string_is_not_joined_with_a_value(site):
+    book = with_inline_texts({"Prices": [["id", "price"], ["A", "20"]]})
+    site.deliver(edited(book, "xl/worksheets/sheet1.xml", lambda xml: xml.replace("<is><t>20", "<v>20</v><is><t>20")))
+    assert site.prices() == {"A": "20.00"}

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <libfccp/csv.h>
+#include <re2/re2.h>
 
 #include "read/csv/csv_cells.hpp"
 #include "read/formats.hpp"
@@ -16,6 +17,8 @@ constexpr std::size_t most_title_lines = 100;
 constexpr std::string_view usual_delimiters = ",;\t|^~";
 
 std::vector<std::string> first_lines(std::string head) {
+  static const RE2 marked_end(std::string(end_mark) + R"([ \r]*\n?)", RE2::Latin1);
+  RE2::GlobalReplace(&head, marked_end, "\n");
   if (has_cr_line_ends(head)) {
     std::ranges::replace(head, '\r', '\n');
   }
@@ -40,6 +43,23 @@ std::vector<std::string> names_in(std::string_view text, char delimiter, char qu
     names.emplace_back(trim(row[cell]));
   }
   return names;
+}
+
+/// True if every row ends in one empty cell more than the header has. In `A,19,95,` under `id,price,note`
+/// that cell is the note, so one row must be free of what could be an amount that was split at its comma.
+bool has_extra_empty_cell(const Layout& layout, std::span<const std::string> rows) {
+  static const RE2 split_amount(R"((?:^|,)[^\d,]{0,5}\d[\d. ]{0,8},(?:\d\d?|\d{3}(?:\.\d+)?|-)[^\d,]{0,5},)",
+                                RE2::Latin1);
+  bool is_shown = false;
+  for (const std::string& row : rows) {
+    const auto cells = names_in(row + "\n", layout.delimiter, layout.quote);
+    if (cells.size() == layout.fields.size() + 1 && cells.back().empty()) {
+      is_shown = is_shown || layout.delimiter != ',' || !RE2::PartialMatch(row, split_amount);
+    } else if (&row == rows.data() && !cells.empty()) {
+      return false;  // The parser holds all other rows to the first.
+    }
+  }
+  return is_shown;
 }
 
 }  // namespace
@@ -92,6 +112,11 @@ Layout detect_csv_layout(const FeedText& text, const ReadOptions& options,
       text.refuse_encoding(place_in(header, best.header_line, invalid));
     }
   }
+  best.has_end_marks = head.find(end_mark) != std::string::npos;
+  if (!best.fields.empty() &&
+      has_extra_empty_cell(best, std::span(lines).subspan(static_cast<std::size_t>(best.header_line)))) {
+    best.fields.emplace_back();
+  }
   return best;
 }
 
@@ -99,7 +124,8 @@ Layout detect_sheet_layout(const FeedText& text, const FindEssentials& find_esse
   const auto as_names = [](std::span<const std::string> cells) {
     std::vector<std::string> names;
     for (const std::string& cell : cells) {
-      std::ranges::replace(names.emplace_back(sheet_text::without_mark(cell)), sheet_text::line_break, ' ');
+      std::ranges::replace(names.emplace_back(sheet_text::without_label(sheet_text::without_mark(cell))),
+                           sheet_text::line_break, ' ');
     }
     return names;
   };
@@ -111,6 +137,7 @@ Layout detect_sheet_layout(const FeedText& text, const FindEssentials& find_esse
   });
   layout.fields = as_names(layout.fields);
   layout.is_sheet = true;
+  layout.has_end_marks = false;
   return layout;
 }
 

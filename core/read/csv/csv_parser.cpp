@@ -1,3 +1,4 @@
+#include <deque>
 #include <set>
 
 #include <fmt/core.h>
@@ -23,12 +24,17 @@ class CsvParser final : public Parser {
       : text_(text),
         layout_(layout),
         columns_(layout.named_columns()),
+        shortest_row_(selection.allows_short_rows ? 1 : SIZE_MAX),
         cells_(layout.delimiter, layout.quote),
         finder_(selection.sources, selection.country, selection.ignored) {
     record_.values.resize(selection.sources.size());
     for (std::size_t column = 0; column < columns_; ++column) {
       for (const std::size_t source : finder_.wanting(layout.fields[column])) {
-        links_.push_back({column, source});
+        links_.push_back({column, source, std::ranges::count(selection.amount_sources, source) > 0});
+        // A row that ends at its price may be cut off within it.
+        if (std::ranges::count(selection.price_sources, source) > 0) {
+          shortest_row_ = std::max(shortest_row_, column + 2);
+        }
       }
       column_names_.insert(ascii_lower(layout.fields[column]));
     }
@@ -44,7 +50,8 @@ class CsvParser final : public Parser {
     }
     cells_.split_or_refuse(chunk.bytes_of(raw), raw.line, text_);
     const std::size_t filled = cells_.filled_size();
-    if (filled > 0 && (cells_.size() != chunk.context.width || filled > columns_)) {
+    const bool may_be_short = cells_.size() >= shortest_row_ && cells_.size() <= layout_.fields.size();
+    if (filled > 0 && ((cells_.size() != chunk.context.width && !may_be_short) || filled > columns_)) {
       refuse_width(chunk.bytes_of(raw), chunk.context.width);
     }
     return filled > 0 ? 1 : 0;
@@ -53,8 +60,9 @@ class CsvParser final : public Parser {
   const Record& record(std::size_t /*number*/) override {
     check_is_no_other_header();
     record_.clear_values();
-    for (const auto [column, source] : links_) {
-      record_.add(source, value_in(column));
+    labelled_.clear();
+    for (const auto [column, source, is_amount] : links_) {
+      record_.add(source, is_amount && layout_.is_sheet ? amount_in(column) : value_in(column));
       if (layout_.is_sheet) {
         note_kind(column);
       }
@@ -75,12 +83,22 @@ class CsvParser final : public Parser {
   struct Link {
     std::size_t column;
     std::size_t source;
+    bool is_amount;
   };
 
   std::string_view value_in(std::size_t column) const {
-    return !layout_.is_sheet        ? without_text_formula(cells_[column])
-           : column < cells_.size() ? sheet_text::without_mark(cells_[column])
-                                    : "";
+    return column >= cells_.size() ? ""
+           : layout_.is_sheet      ? sheet_text::without_label(sheet_text::without_mark(cells_[column]))
+                                   : without_text_formula(cells_[column]);
+  }
+
+  /// A number with its label, which may be a currency.
+  std::string_view amount_in(std::size_t column) {
+    const std::string_view value = value_in(column);
+    const std::string_view whole = column < cells_.size() ? sheet_text::without_mark(cells_[column]) : value;
+    return whole.size() == value.size()
+               ? value
+               : labelled_.emplace_back(fmt::format("{} {}", value, whole.substr(value.size() + 1)));
   }
 
   void note_kind(std::size_t column) {
@@ -139,8 +157,11 @@ class CsvParser final : public Parser {
   const FeedText& text_;
   const Layout& layout_;
   std::size_t columns_;
+  std::size_t shortest_row_;
   CsvCells cells_;
+
   std::string sheet_row_;
+  std::deque<std::string> labelled_;
   SourceFinder finder_;
   std::vector<Link> links_;
   std::set<std::string> column_names_;  ///< In lower case.

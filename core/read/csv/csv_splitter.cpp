@@ -27,6 +27,7 @@ class CsvSplitter final : public Splitter {
       cells_.split_or_refuse(*header, line_, text_);
       context_.seed = hash_of(*header, context_.seed);
     }
+    has_header_ = true;
   }
 
  private:
@@ -43,7 +44,7 @@ class CsvSplitter final : public Splitter {
   /// The next row without its line end. It is valid until the next call.
   std::optional<std::string_view> next_row(const CsvCells& syntax) {
     std::size_t end = 0;
-    while ((end = syntax.end_of_row(ahead())) == std::string_view::npos && ahead().size() < max_record_size &&
+    while ((end = end_of_row(syntax)) == std::string_view::npos && ahead().size() < max_record_size &&
            window_.advance(position_)) {
     }
     std::string_view row = ahead().substr(0, end);
@@ -55,18 +56,33 @@ class CsvSplitter final : public Splitter {
     if (end == std::string_view::npos && row.empty()) {
       return std::nullopt;
     }
-    ended_mid_line_ = end == std::string_view::npos && !row.ends_with('\r');
+    ended_mid_line_ = end == std::string_view::npos && !row.ends_with('\r') && !trim(row).empty();
     position_ += std::ssize(ahead().substr(0, row.size() + 1));
     next_line_ = window_.line_at(position_);
     row.remove_suffix(row.ends_with('\r') ? 1 : 0);
-    return row;
+    return layout_.has_end_marks ? without_end_mark(row) : row;
+  }
+
+  /// The position of the row's last byte: its line feed, or the end of its mark.
+  std::size_t end_of_row(const CsvCells& syntax) const {
+    const std::size_t mark = layout_.has_end_marks ? ahead().find(end_mark) : std::string_view::npos;
+    const std::size_t marked_end = mark == std::string_view::npos ? mark : mark + end_mark.size() - 1;
+    const bool needs_mark = layout_.has_end_marks && has_header_;
+    return needs_mark ? marked_end : std::min(marked_end, syntax.end_of_row(ahead()));
+  }
+
+  /// Also drops the line break that follows the mark of the row before.
+  std::string_view without_end_mark(std::string_view row) {
+    const std::size_t start = std::min(row.find_first_not_of("\r\n"), row.size());
+    line_ += std::ranges::count(row.substr(0, start), '\n');
+    row.remove_prefix(start);
+    return row.substr(0, row.rfind(end_mark.substr(0, end_mark.size() - 1)));
   }
 
   std::string_view ahead() const { return window_.view(position_, window_.end()); }
 
-  /// Some exports end only the header with a separator, which the first row shows. The reverse cannot be
-  /// allowed: `A,19,95,` under `id,price,note` would be 19. Returns false for a blank row, which shows
-  /// nothing.
+  /// Some exports end only the header with a separator, which the first row shows. Returns false for a blank
+  /// row, which shows nothing.
   bool adopt_width(std::string_view row) {
     cells_.split_or_refuse(row, line_, text_);
     if (cells_.filled_size() == 0) {
@@ -82,6 +98,7 @@ class CsvSplitter final : public Splitter {
   TextWindow window_;
   CsvCells cells_;
   ChunkContext context_;
+  bool has_header_ = false;
   std::int64_t position_ = 0;
   std::int64_t line_ = 0;  ///< Where the last row started.
   std::int64_t next_line_ = 1;

@@ -57,10 +57,29 @@ struct JsonFlattener::Walker {
           walk(item);
         }
         return;
-      case Type::string: flattener.add(value.get_string(), false); return;
+      case Type::string: return walk_string(value);
       case Type::boolean: flattener.add(bool(value.get_bool()) ? "true" : "false", true); return;
       default: return walk_word(value);
     }
+  }
+
+  /// A text that was cut within a character may end in half a surrogate pair. That is valid JSON, but no
+  /// text.
+  void walk_string(simdjson::ondemand::value value) {
+    const std::string_view written = value.raw_json_token();
+    if (std::string_view text; value.get_string().get(text) == simdjson::SUCCESS) {
+      flattener.add(text, false);
+      return;
+    }
+    add_unreadable(written, simdjson::STRING_ERROR);
+  }
+
+  /// Costs only that value, if its syntax is right.
+  void add_unreadable(std::string_view written, simdjson::error_code otherwise) {
+    if (!is_json_scalar(written)) {
+      throw simdjson::simdjson_error(otherwise);
+    }
+    flattener.add(written, false).is_error = true;
   }
 
   /// A number keeps the digits that it was written with: 7.10 may be an id, and a price is no double.
@@ -68,7 +87,7 @@ struct JsonFlattener::Walker {
     std::string_view written = value.raw_json_token();
     written = written.substr(0, written.find_last_not_of(" \t\r\n") + 1);
     if (written != "null" && value.get_double().error() != simdjson::SUCCESS) {
-      throw simdjson::simdjson_error(simdjson::NUMBER_ERROR);
+      return add_unreadable(written, simdjson::NUMBER_ERROR);
     }
     flattener.add(written == "null" ? "" : written == "-0" ? "0" : written, written != "null");
   }
@@ -135,6 +154,7 @@ JsonFlattener::Leaf& JsonFlattener::add(std::string_view text, bool is_literal) 
   leaf.name = own_path();
   leaf.text = text;
   leaf.is_literal = is_literal;
+  leaf.is_error = false;
   leaf.variant = is_in_variant_ ? variants_ : 0;
   return leaf;
 }

@@ -17,6 +17,7 @@ class JsonFlattener {
     std::string name;
     std::string_view text;
     bool is_literal = false;  ///< A number, true or false.
+    bool is_error = false;    ///< It is valid JSON that has no value, such as `1e400`.
     std::size_t variant = 0;  ///< From 1, for a value of a nested variant. Its name then starts there.
   };
 

@@ -109,8 +109,8 @@ class JsonParser final : public Parser {
     for (const Leaf* leaf : leaves) {
       for (const std::size_t source : finder_.wanting(leaf->name)) {
         record.add(source, leaf->text);
-        if (leaf->is_literal) {
-          record.literals.push_back(leaf->text.data());
+        if (leaf->is_literal || leaf->is_error) {
+          (leaf->is_error ? record.errors : record.literals).push_back(leaf->text.data());
         }
       }
     }

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <re2/re2.h>
 
 #include "memory/byte_block.hpp"
 #include "read/layout.hpp"
@@ -61,6 +62,12 @@ void append_json_key(std::string& path, std::string_view key) {
     path.append(path.empty() ? "" : ".");
     path.append(shortened(key, std::min(max_name_size / 4, max_name_size - path.size())));
   }
+}
+
+bool is_json_scalar(std::string_view written) {
+  static const RE2 syntax(R"((?:true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?|)"
+                          R"("(?:[^"\\\x00-\x1F]|\\["\\/bfnrt]|\\u[[:xdigit:]]{4})*")\s*)");
+  return RE2::FullMatch(written, syntax) && find_invalid_utf8(written) == std::string_view::npos;
 }
 
 void refuse_json(const FeedText& text, std::int64_t offset, std::string_view fault) {
@@ -141,7 +148,7 @@ void JsonScanner::leave_value() {
     ++position_;
   } else if (value == Value::scalar) {
     const std::string_view written = scalar();
-    if (!nlohmann::json::accept(written)) {
+    if (!is_json_scalar(written)) {
       refuse(find_invalid_utf8(written) != std::string_view::npos ? "UTF-8" : "a value");
     }
     position_ += std::ssize(written);

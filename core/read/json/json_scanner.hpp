@@ -67,6 +67,9 @@ inline bool is_json_record(std::string_view path, std::string_view record) {
              : path == record;
 }
 
+/// True if the syntax is right, even for `1e400` or half a surrogate pair, which have no value.
+bool is_json_scalar(std::string_view written);
+
 /// `offset` is where the fault is in the feed.
 [[noreturn]] void refuse_json(const FeedText& text, std::int64_t offset, std::string_view fault);
 

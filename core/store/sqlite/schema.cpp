@@ -95,8 +95,9 @@ CREATE TABLE supplements (
 -- The names in each feed's last accepted file.
 CREATE TABLE source_fields (feed INTEGER, name TEXT, PRIMARY KEY (feed, name)) WITHOUT ROWID;
 
--- The topics of the doubts that a feed is online with (kind 0) or that were approved (1), and the unread fields
--- that have been judged by their values (2). The topic * stands for all doubts of a shop from format 1.
+-- The topics of the doubts that a feed is online with (kind 0) or that were approved (1), the unread fields and
+-- switches' values that have been judged (2), and the build that read it last (3).
+-- The topic * stands for all doubts of a shop from format 1.
 CREATE TABLE doubts (feed INTEGER, kind INTEGER, name TEXT, PRIMARY KEY (feed, kind, name)) WITHOUT ROWID;
 
 -- The number of offers that a feed had until it fell.

@@ -1,6 +1,7 @@
 #include "unpack/workbook/number_format.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -8,6 +9,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "language/field_name.hpp"
 #include "model/currency.hpp"
 #include "text/text.hpp"
 
@@ -28,6 +30,7 @@ std::string rounded(double number, int decimals) {
 }
 
 std::string currency_in(std::string_view text) {
+  text = text.substr(text.starts_with(",-") || text.starts_with(".-") ? 2 : 0);
   const auto words = split(text, " /");
   const auto sign = std::ranges::find_if(words, is_currency_sign);
   return std::string(is_currency_sign(trim(text)) ? trim(text) : sign != words.end() ? *sign : "");
@@ -38,6 +41,36 @@ std::string remark_in(std::string_view text) {
   static const RE2 without(
       R"((?i)\b(ex|exc|excl\w*|exkl\w*|zzgl|net|netto|ht|htva|bez|ohne|plus)\b|\+ *\pL)");
   return std::string(RE2::PartialMatch(text, without) ? trim(shortened(text, 100)) : "");
+}
+
+/// Sorts the text beside a number into its currency, remark or label.
+NumberFormat with_text(NumberFormat format, std::string_view text) {
+  static const RE2 meaningful(R"(\pL|\p{Sc})");
+  format.currency = currency_in(text);
+  format.remark = remark_in(text);
+  if (format.currency.empty() && format.remark.empty() && RE2::PartialMatch(text, meaningful) &&
+      !FieldName(text).suggests(Hint::gross)) {
+    format.label = trim(shortened(text, 100));
+  }
+  return format;
+}
+
+/// The sign in a tag such as `[$kr.-406]` or `[$kr-da-DK]`. Where currencies share the sign, the locale says
+/// which one is meant.
+std::string sign_in_tag(std::string_view tag) {
+  constexpr auto countries = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"404", "tw"},  {"406", "dk"},  {"409", "us"},  {"40f", "is"},  {"411", "jp"},  {"414", "no"},
+       {"419", "ru"},  {"41d", "se"},  {"420", "pk"},  {"423", "by"},  {"439", "in"},  {"804", "cn"},
+       {"807", "ch"},  {"80a", "mx"},  {"810", "ch"},  {"814", "no"},  {"c04", "hk"},  {"c09", "au"},
+       {"c0c", "ca"},  {"1004", "sg"}, {"1009", "ca"}, {"100c", "ch"}, {"1409", "nz"}, {"2c0a", "ar"},
+       {"340a", "cl"}, {"4009", "in"}, {"4809", "sg"}});
+  const std::string_view sign = tag.substr(0, tag.find('-'));
+  std::string locale = ascii_lower(tag.substr(tag.rfind('-') + 1));
+  locale.erase(0, locale.find_first_not_of('0'));
+  const auto* numbered = std::ranges::find(countries, locale, [](const auto& entry) { return entry.first; });
+  const std::string_view code =
+      currency_of(sign, currency_of_country(numbered != countries.end() ? numbered->second : locale));
+  return std::string(currency_of(sign).empty() && !code.empty() ? code : sign);
 }
 
 /// Takes the start of a format code, up to and including `closer`, and returns what stands between.
@@ -58,7 +91,7 @@ std::pair<std::string, std::string> symbols_and_text(std::string_view code) {
       text += take_enclosed(code, '"');
     } else if (first == '[') {  // A colour, a condition, or a currency with its locale: [$€-413].
       const std::string_view inner = take_enclosed(code, ']');
-      text += inner.starts_with('$') ? inner.substr(1, inner.find('-') - 1) : "";
+      text += inner.starts_with('$') ? sign_in_tag(inner.substr(1)) : "";
     } else {
       const bool is_pair = (first == '\\' || first == '_' || first == '*') && code.size() > 1;
       code.remove_prefix(is_pair ? 1 : 0);
@@ -86,24 +119,28 @@ NumberFormat NumberFormat::of_code(std::string_view code) {
   const std::string_view fraction = std::string_view(symbols).substr(whole.size());
   const bool is_scientific = symbols.find("e+") != std::string::npos;
   const auto digits = std::ranges::count(fraction, '0') + std::ranges::count(fraction, '#');
-  return {.is_date = symbols.find_first_of("dmyhs") != std::string::npos &&
-                     whole.find_first_of("0#") == std::string_view::npos && symbols != "standard",
-          .is_percentage = symbols.find('%') != std::string::npos,
-          .decimals = is_scientific || digits > 10 ? 0 : static_cast<int>(digits),
-          .least_digits =
-              fraction.empty() && !is_scientific
-                  ? std::min<std::size_t>(static_cast<std::size_t>(std::ranges::count(whole, '0')), 30)
-                  : 0,
-          .currency = currency_in(text),
-          .remark = remark_in(text)};
+  const bool has_fixed_digits =
+      !is_scientific && digits <= 10 && symbols.find_first_of("0#") != std::string::npos;
+  return with_text({.is_date = symbols.find_first_of("dmyhs") != std::string::npos &&
+                               whole.find_first_of("0#") == std::string_view::npos && symbols != "standard",
+                    .is_percentage = symbols.find('%') != std::string::npos,
+                    .decimals = has_fixed_digits ? std::optional(static_cast<int>(digits)) : std::nullopt,
+                    .least_digits = fraction.empty() && !is_scientific
+                                        ? std::min<std::size_t>(
+                                              static_cast<std::size_t>(std::ranges::count(whole, '0')), 30)
+                                        : 0},
+                   text);
 }
 
 NumberFormat NumberFormat::built_in(std::int64_t id) {
   const auto is_within = [&](std::int64_t first, std::int64_t last) { return id >= first && id <= last; };
-  return {
-      .is_date = is_within(14, 22) || is_within(27, 36) || is_within(45, 47) || is_within(50, 58),
-      .is_percentage = is_within(9, 10),
-      .decimals = id == 2 || id == 4 || is_within(7, 8) || is_within(39, 40) || is_within(43, 44) ? 2 : 0};
+  return {.is_date = is_within(14, 22) || is_within(27, 36) || is_within(45, 47) || is_within(50, 58),
+          .is_percentage = is_within(9, 10),
+          .decimals = id == 2 || id == 4 || is_within(7, 8) || is_within(39, 40) || is_within(43, 44)
+                          ? std::optional(2)
+                      : is_within(5, 6) || id == 42 ? std::optional(0)
+                                                    : std::nullopt,
+          .has_local_currency = is_within(5, 8) || id == 42 || id == 44};
 }
 
 NumberFormat NumberFormat::shown_as(std::string_view shown, double number) {
@@ -111,19 +148,21 @@ NumberFormat NumberFormat::shown_as(std::string_view shown, double number) {
   const std::size_t first = std::min(shown.find_first_of(digits), shown.size());
   const std::string_view written = shown.substr(first, shown.find_last_of(digits) + 1 - first);
   const std::size_t mark = written.find_last_not_of(digits);
-  NumberFormat format{
-      .currency = currency_in(first > 0 ? shown.substr(0, first) : shown.substr(written.size())),
-      .remark = written.size() == shown.size() ? "" : remark_in(shown.substr(first + written.size()))};
+  NumberFormat format =
+      with_text({}, fmt::format("{} {}", shown.substr(0, first), shown.substr(first + written.size())));
   if (mark == std::string_view::npos) {
     format.least_digits = written.starts_with('0') ? std::min<std::size_t>(written.size(), 30) : 0;
-  } else if (const int places = static_cast<int>(written.size() - mark - 1);
-             places <= 4 && (written[mark] == '.' || written[mark] == ',')) {
-    // The last mark groups thousands, unless all the digits together are the number at so many decimals.
-    std::string all(written);
-    std::erase_if(all, [](char c) { return !is_digit(c); });
-    format.decimals =
-        std::abs(parse_double(all).value_or(0) - std::abs(number) * std::pow(10, places)) <= 0.51 ? places
-                                                                                                  : 0;
+  }
+  // The last mark groups thousands, unless all the digits together are the number at so many decimals.
+  std::string all(written);
+  std::erase_if(all, [](char c) { return !is_digit(c); });
+  const bool may_have_fraction =
+      mark != std::string_view::npos && (written[mark] == '.' || written[mark] == ',');
+  for (const int places : {0, may_have_fraction ? static_cast<int>(written.size() - mark - 1) : 0}) {
+    if (places <= 4 &&
+        std::abs(parse_double(all).value_or(-1) - std::abs(number) * std::pow(10, places)) <= 0.51) {
+      format.decimals = places;
+    }
   }
   return format;
 }
@@ -132,8 +171,9 @@ std::string NumberFormat::write(double number) const {
   if (is_percentage) {
     return in_fifteen_digits(100 * number) + "%";
   }
+  const bool is_rounded = decimals && (decimals >= 2 || has_local_currency || !currency.empty());
   std::string text =
-      decimals >= 2 && std::abs(number) < 1e12 ? rounded(number, decimals) : in_fifteen_digits(number);
+      is_rounded && std::abs(number) < 1e12 ? rounded(number, *decimals) : in_fifteen_digits(number);
   if (text.size() < least_digits && std::ranges::all_of(text, is_digit)) {
     text.insert(0, least_digits - text.size(), '0');
   }

@@ -22,12 +22,16 @@ struct NumberFormat {
 
   bool is_date = false;
   bool is_percentage = false;
-  int decimals = 0;  ///< The number is rounded to these if there are two or more, as a price that a formula
-                     ///< gives is meant to be.
-  std::size_t least_digits = 0;  ///< Leading zeros fill a whole number up to so many.
+  /// How many are shown, if the format says so. A price that a formula gives is meant as it is shown, so the
+  /// number is rounded if it has two or more, or a currency.
+  std::optional<int> decimals{};
+  std::size_t least_digits = 0;     ///< Leading zeros fill a whole number up to so many.
+  bool has_local_currency = false;  ///< It shows the currency of whichever computer opens it.
   std::string currency{};
   std::string
       remark{};  ///< Such as "excl. VAT". It stays with the number, so that no one takes that for a price.
+  std::string
+      label{};  ///< Any other text, such as a unit or an unknown currency. It counts only in an amount.
 };
 
 std::optional<double> parse_double(std::string_view text);

@@ -85,28 +85,37 @@ class OdsListener final : public WorkbookXml::Listener {
     has_formula_ = !attributes["formula"].empty();
   }
 
-  std::pair<Kind, std::string> content() const {
-    if (type_ == "error" ||
-        (has_formula_ && (shown_.starts_with("Err:") ||
-                          (type_ == "string" && shown_.starts_with('#') &&
-                           (shown_.ends_with('!') || shown_.ends_with('?') || shown_ == "#N/A"))))) {
-      return {Kind::error, shown_.empty() ? "#error" : shown_};
-    }
-    if (const auto number = type_ != "string" && type_ != "boolean" ? parse_double(value_) : std::nullopt) {
+  bool is_error() const {
+    const bool looks_so =
+        shown_.starts_with('#') && (shown_.ends_with('!') || shown_.ends_with('?') || shown_ == "#N/A");
+    return type_ == "error" ||
+           (has_formula_ && (shown_.starts_with("Err:") || (type_ == "string" && looks_so)));
+  }
+
+  void add_cell(std::int64_t column) {
+    if (is_error()) {
+      sheet_.add_cell(column, Kind::error, shown_.empty() ? "#error" : shown_);
+    } else if (const auto number =
+                   type_ != "string" && type_ != "boolean" ? parse_double(value_) : std::nullopt) {
       NumberFormat format = NumberFormat::shown_as(shown_, *number);
       format.is_percentage = type_ == "percentage";
-      format.currency = currency_.empty() ? format.currency : currency_;
-      return {Kind::number, format.write(*number)};
+      if (!currency_.empty()) {
+        format.currency = currency_;
+        format.label.clear();
+      }
+      sheet_.add_number(column, *number, format);
+    } else {
+      sheet_.add_cell(column, Kind::text,
+                      type_ == "date"  ? without_midnight(value_)
+                      : value_.empty() ? shown_
+                                       : value_);
     }
-    return {Kind::text, std::string(type_ == "date"  ? without_midnight(value_)
-                                    : value_.empty() ? shown_
-                                                     : value_)};
   }
 
   void end_cell() {
-    const auto [kind, text] = content();
-    for (std::int64_t repeat = 0; repeat < column_repeats_ && !text.empty(); ++repeat) {
-      sheet_.add_cell(column_ + repeat, kind, text);
+    const bool is_blank = shown_.empty() && value_.empty() && type_ != "error";
+    for (std::int64_t repeat = 0; repeat < column_repeats_ && !is_blank; ++repeat) {
+      add_cell(column_ + repeat);
     }
     column_ += column_repeats_;
     is_in_cell_ = is_in_paragraph_ = false;

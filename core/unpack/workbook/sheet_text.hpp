@@ -12,6 +12,12 @@ inline constexpr char number_mark =
 inline constexpr char error_mark = '\x02';  ///< Starts a cell that has an error, such as #N/A.
 inline constexpr char line_break = '\x03';  ///< Stands for a line break within a cell.
 
+inline constexpr char label_mark = '\x04';  ///< Stands between a number and other text that its format shows.
+
+inline std::string_view without_label(std::string_view cell) {
+  return cell.substr(0, cell.find(label_mark));
+}
+
 inline std::string_view without_mark(std::string_view cell) {
   return cell.substr(cell.starts_with(number_mark) || cell.starts_with(error_mark) ? 1 : 0);
 }

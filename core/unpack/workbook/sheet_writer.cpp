@@ -27,6 +27,18 @@ void SheetWriter::add_cell(std::int64_t column, Kind kind, std::string_view text
   next_column_ = column + 1;
   line_.append(kind == Kind::text ? 0 : 1,
                kind == Kind::number ? sheet_text::number_mark : sheet_text::error_mark);
+  append_text(text);
+}
+
+void SheetWriter::add_number(std::int64_t column, double number, const NumberFormat& format) {
+  add_cell(column, Kind::number, format.write(number));
+  if (!format.label.empty()) {
+    line_ += sheet_text::label_mark;
+    append_text(format.label);
+  }
+}
+
+void SheetWriter::append_text(std::string_view text) {
   while (!text.empty()) {
     const std::string_view plain(text.begin(),
                                  std::ranges::find_if(text, [](unsigned char c) { return c < ' '; }));

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "unpack/bundle.hpp"
+#include "unpack/workbook/number_format.hpp"
 
 namespace pricefeed {
 
@@ -19,11 +20,13 @@ class SheetWriter {
 
   void start_sheet(std::string_view name, bool is_hidden);
   void add_cell(std::int64_t column, Kind kind, std::string_view text);
+  void add_number(std::int64_t column, double number, const NumberFormat& format);
 
   /// Writes the cells that were added as that row, and as any repeats of it.
   void end_row(std::int64_t row, std::int64_t repeats = 1);
 
  private:
+  void append_text(std::string_view text);
   BundleWriter& bundle_;
   std::string line_;
   std::int64_t next_column_ = 0;

@@ -40,7 +40,7 @@ class RichTextListener : public WorkbookXml::Listener {
  public:
   void open(std::string_view name, Attributes /*attributes*/) override {
     is_in_hint_ = is_in_hint_ || name == "rPh";
-    text_target = (name == "t" || name == "v") && !is_in_hint_ ? &text_ : nullptr;
+    text_target = name == "t" && !is_in_hint_ ? &text_ : nullptr;
   }
 
   void close(std::string_view name) override {
@@ -79,6 +79,8 @@ struct XlsxContext {
   SharedStrings strings;
   std::vector<NumberFormat> formats{};  ///< By a cell's style.
   bool counts_from_1904 = false;
+  /// The program that wrote it has left the formulas to the first spreadsheet that opens it.
+  bool is_uncalculated = false;
 };
 
 class XlsxSheetListener final : public RichTextListener {
@@ -93,6 +95,9 @@ class XlsxSheetListener final : public RichTextListener {
       style_ = static_cast<std::size_t>(parse_integer(attributes["s"]).value_or(0));
       has_formula_ = false;
       text_.clear();
+      value_.clear();
+    } else if (name == "v") {
+      text_target = &value_;
     } else if (name == "row") {
       row_ = std::clamp<std::int64_t>(parse_integer(attributes["r"]).value_or(row_ + 2), 0, INT32_MAX) - 1;
       column_ = -1;
@@ -121,15 +126,20 @@ class XlsxSheetListener final : public RichTextListener {
 
   void add_cell() {
     using Kind = SheetWriter::Kind;
-    const auto number = type_.empty() || type_ == "n" ? parse_double(trim(text_)) : std::nullopt;
-    if (text_.empty()) {
-      sheet_.add_cell(column_, Kind::error, has_formula_ && type_ != "str" ? SheetWriter::no_value : "");
-    } else if (number) {
+    // A cell may have both an inline string and a value, and its type says which counts.
+    if (!value_.empty() && (text_.empty() || type_ != "inlineStr")) {
+      text_ = value_;
+    }
+
+    if (text_.empty() || (has_formula_ && context_.is_uncalculated && text_ == "0")) {
+      sheet_.add_cell(column_, Kind::error,
+                      has_formula_ && (type_ != "str" || !text_.empty()) ? SheetWriter::no_value : "");
+    } else if (const auto number = parse_double(type_.empty() || type_ == "n" ? trim(text_) : "")) {
       static const NumberFormat general;
       const NumberFormat& format = style_ < context_.formats.size() ? context_.formats[style_] : general;
-      sheet_.add_cell(
-          column_, format.is_date ? Kind::text : Kind::number,
-          format.is_date ? date_of_serial(*number, context_.counts_from_1904) : format.write(*number));
+      format.is_date
+          ? sheet_.add_cell(column_, Kind::text, date_of_serial(*number, context_.counts_from_1904))
+          : sheet_.add_number(column_, *number, format);
     } else if (type_ == "s") {
       sheet_.add_cell(column_, Kind::text, context_.strings.at(parse_integer(trim(text_)).value_or(-1)));
     } else if (type_ == "b") {
@@ -146,6 +156,7 @@ class XlsxSheetListener final : public RichTextListener {
   std::int64_t row_ = -1;
   std::int64_t column_ = -1;
   std::string type_;
+  std::string value_;
   std::size_t style_ = 0;
   bool has_formula_ = false;
 };
@@ -219,6 +230,8 @@ void read_xlsx(WorkbookXml& workbook, const std::vector<std::string>& paths, She
   workbook.for_each_element(*main, [&](std::string_view name, Attributes attributes) {
     context.counts_from_1904 =
         context.counts_from_1904 || (name == "workbookPr" && is_set(attributes["date1904"]));
+    context.is_uncalculated =
+        context.is_uncalculated || (name == "calcPr" && is_set(attributes["fullCalcOnLoad"]));
     if (const auto file = files.find(attributes["id"]);
         name == "sheet" && file != files.end() && file->second.type == "worksheet") {
       listed_sheets.push_back({std::string(shortened(attributes["name"], 200)),

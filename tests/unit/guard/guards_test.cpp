@@ -56,11 +56,8 @@ TEST_CASE("an empty feed is held, unless the shop was accepted as empty") {
 }
 
 TEST_CASE("a file that newly ends within a line is held only if its last record differs") {
-  CHECK(verdict_on({.size = 1000, .ended_mid_line = true, .offers = 100, .shown = 100}).empty());
-  CHECK(
-      verdict_on(
-          {.size = 1000, .ended_mid_line = true, .last_record_differs = true, .offers = 100, .shown = 100}) ==
-      "feed_truncated");
+  CHECK(verdict_on({.size = 1000, .last_record_differs = true, .offers = 100, .shown = 100}).empty());
+  CHECK(verdict_on({.size = 1000, .cut_off_part = "", .offers = 100, .shown = 100}) == "feed_truncated");
 }
 
 TEST_CASE("withheld prices count as lost offers once their jump is waived") {

@@ -18,12 +18,14 @@ enum class Hint : std::uint8_t {
   no_money,     ///< A measure, a count, a date or a code.
   tax,
   minor_unit,
+  price_unit,  ///< For how many pieces the price holds.
   currency,
   code,
   title,
   stock,
   picture,
-  end,  ///< The last day of something.
+  end,      ///< The last day of something.
+  counter,  ///< A number of sales or views, or a place in a list.
 };
 
 /// What the name of a field suggests, in any of the languages that shops usually write in.
@@ -42,8 +44,6 @@ class FieldName {
   const std::vector<std::string>& words() const { return words_; }
 
  private:
-  bool is_only(std::string_view stems) const;
-
   std::vector<std::string> words_;
   unsigned hints_ = 0;
 };
