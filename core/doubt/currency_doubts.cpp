@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "doubt/doubts.hpp"
+#include "language/word_lists.hpp"
 #include "model/currency.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
@@ -55,6 +56,7 @@ void add_statement(std::vector<CurrencySign>& signs, const ReadFeed& feed, const
 
 std::vector<CurrencySign> statements_outside_records(const ReadFeed& feed) {
   static const FieldName no_name("");
+  static const Phrases currency_names("currencies", {"$", "£", "€", "CHF", "PLN"});
   std::vector<CurrencySign> signs;
   for (const auto& [path, value] : feed.envelope.values()) {
     if (feed.survey.ignores(path)) {
@@ -66,7 +68,12 @@ std::vector<CurrencySign> statements_outside_records(const ReadFeed& feed) {
     // A line above a CSV header, such as "Prices in GBP".
     for (const std::string_view word :
          split(feed.layout.format == Format::csv ? value.text : std::string_view(), " ,;\t.:()\"")) {
-      add_statement(signs, feed, path, no_name, word == "€" ? "EUR" : word);
+      const std::string_view named = word == "€" || word == "$" ? word : currency_names.meaning_of(word);
+      const std::string_view expected = currency_of(named, feed.plan.currency);
+      add_statement(signs, feed, path, no_name,
+                    named.empty()      ? word
+                    : expected.empty() ? usual_currency_of(named)
+                                       : expected);
     }
   }
   return signs;

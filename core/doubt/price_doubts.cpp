@@ -6,6 +6,7 @@
 
 #include "doubt/doubts.hpp"
 #include "language/word_lists.hpp"
+#include "mapping/standard_names.hpp"
 #include "mapping/vocabulary.hpp"
 #include "read/variants.hpp"
 #include "text/wording.hpp"
@@ -226,7 +227,8 @@ std::optional<Doubt> doubt_about_price_kinds(const ReadFeed& feed, const UnreadF
   const bool names_kinds =
       (field.meaning.suggests(Hint::retail) || field.meaning.suggests(Hint::price)) && field.no_amounts > 0;
   const bool counts_pieces =
-      field.meaning.suggests(Hint::stock) && field.values.contains("1") && !field.values.contains("0");
+      field.values.contains("1") &&
+      std::ranges::all_of(field.values, [](const auto& value) { return parse_integer(value.first) > 0; });
   if (!feed.survey.repeated_id.empty() && (names_kinds || counts_pieces)) {
     for (const std::string& kind : kinds) {
       remedies.push_back(filtering("Take the rows with " + kind, field.name, "equals = " + kind));
@@ -251,12 +253,13 @@ std::optional<Doubt> doubt_about_price_unit(const ReadFeed& /*feed*/, const Unre
   static const RE2 many_pieces(
       R"((?i)(?:(per|pro|je|par|por|za|/) ?)?(?:10|100|1[.,]?000)(?:[.,]0+)? ?(\pL*)\.?)");
   static const Phrases pieces("titles", {"pieces"});
+  static const Phrases units("names", {"unit"});
   const auto says_many = [&](const auto& value) {
     std::string per;
     std::string unit;
     return RE2::FullMatch(value.first, many_pieces, &per, &unit) &&
            (unit.empty() || unit == "St" || pieces.contains(unit)) &&
-           (!per.empty() || field.meaning.suggests(Hint::price_unit));
+           (!per.empty() || field.meaning.suggests(Hint::price_unit) || units.contains(field.name));
   };
   const auto many = std::ranges::find_if(field.values, says_many);
   // A column of prices per piece has other amounts too.
@@ -312,9 +315,30 @@ void add_doubt_about_surcharge(const ReadFeed& feed, std::vector<Doubt>& doubts)
   }
 }
 
+/// Variants may be numbered within their product, and then neither id tells all rows apart.
+void add_doubt_about_variant_ids(const ReadFeed& feed, std::vector<Doubt>& doubts) {
+  if (!feed.survey.has_repeated_ids || feed.has_own_rule(Field::id)) {
+    return;
+  }
+  const StandardNames names(feed.layout.fields, feed.layout.format);
+  if (const auto ids = names.sources_for(Field::id, false); !ids.empty() && !names.variant_id().empty()) {
+    const std::string rule = fmt::format(R"({{ from = [{}, {}], join = "-" }})", in_quotes(ids.front()),
+                                         in_quotes(names.variant_id()));
+    doubts.push_back(make_doubt(
+        "ids", names.variant_id(),
+        fmt::format(
+            "Some rows have the same id in {}, and only the first is taken. They may be different variants.",
+            in_quotes(feed.source_of(Field::id))),
+        fmt::format("If they are, set id = {} under [fields].", rule),
+        {remedy_by("Make the id of the product's and the variant's", "fields.id", rule)}));
+    doubts.back().is_statistical = true;
+  }
+}
+
 }  // namespace
 
 void add_price_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
+  add_doubt_about_variant_ids(feed, doubts);
   add_doubt_about_surcharge(feed, doubts);
   bool has_gross_field = false;
   for (const UnreadField& field : feed.survey.fields) {

@@ -83,13 +83,12 @@ void Survey::add(const Mapped& mapped, const SurveySample& sample) {
     return;
   }
   add_price(mapped, sample);
-  if (const Offer& offer = mapped.offer;
-      mapped.status == Mapped::Status::usable && offers <= 5000 &&
-      first_prices_.try_emplace(hash_of(offer.id, hash_of(offer.seller)), offer.price).first->second !=
-          offer.price) {
-    repeated_id = offer.id;
+  if (const Offer& offer = mapped.offer; mapped.status == Mapped::Status::usable && offers <= 5000) {
+    const auto [first, is_new] =
+        first_prices_.try_emplace(hash_of(offer.id, hash_of(offer.seller)), offer.price);
+    has_repeated_ids = has_repeated_ids || !is_new;
+    repeated_id = first->second != offer.price ? offer.id : repeated_id;
   }
-
   const bool has_telling_values =
       mapped.status != Mapped::Status::unreadable_price || !sample.second_price.empty();
   for (std::size_t at = 0; at < sample.size(); ++at) {
@@ -208,7 +207,7 @@ void Survey::compare_with_price(UnreadField& field, std::string_view value, cons
     field.is_markup = true;
     shown = shown_text(value);
     value = shown;
-    if (field.filled <= 20 && says_without_vat(shown)) {
+    if (field.filled <= 20 && says_without_vat(shown.substr(shown.find_last_of("0123456789") + 1))) {
       field.net_suffix = shown;
     }
     field.price_sign = field.price_sign.empty() ? sign_beside(value, offer.price) : field.price_sign;

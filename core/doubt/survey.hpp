@@ -80,6 +80,7 @@ class Survey {
   std::string net_remark;             ///< Such as "All prices excl. VAT", in a row that is no offer.
   bool names_plans_currency = false;  ///< Some record does.
   bool has_surcharges = false;
+  bool has_repeated_ids = false;  ///< Among the first offers.
   /// For each of the plan's switches: its first different values, and whether a record with that value was
   /// taken.
   std::vector<std::map<std::string, bool>> switch_values;

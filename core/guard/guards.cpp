@@ -108,9 +108,10 @@ Verdict truncated(const Evidence& now, const Baseline& before) {
     return std::nullopt;
   }
   return hold(Code::feed_truncated,
-              fmt::format("The {} ends in the middle of a line, unlike the last accepted one, so its last "
+              fmt::format("The {} ends in the middle of a line{}, unlike the last accepted one, so its last "
                           "record may be cut off.",
-                          now.cut_off_part->empty() ? "file" : "part " + *now.cut_off_part));
+                          now.cut_off_part->empty() ? "file" : "part " + *now.cut_off_part,
+                          now.cut_off_part->empty() ? "" : " or is empty"));
 }
 
 Verdict outdated(const Evidence& now) {

@@ -64,7 +64,9 @@ Comparison compare_feed(const ImportJob& job, const OpenedFeed& feed, bool relea
   }
   diff.file.ended_mid_line = pass.ended_mid_line();
   for (std::size_t at = 0; at < pass.endings.size(); ++at) {
-    if (pass.endings[at].is_mid_line && ends_differently[at]) {
+    const bool is_empty = feed.content().sections()[at].layout->fields.empty();
+    if (pass.endings[at].is_mid_line &&
+        (is_empty ? pass.endings.size() > 1 && diff.evidence.vanished.count > 0 : ends_differently[at])) {
       diff.evidence.cut_off_part = feed.content().name_of_part(at);
     }
   }

@@ -74,8 +74,8 @@ std::vector<Doubt> doubts_about_delivery(const OpenedFeed& feed, const FeedPass&
     } catch (const Refusal& refusal) {
       throw refusal.in_part(name);
     }
-    // One page of a sorted list, or a file for each product, is no fair sample of a shop's prices.
-    const bool is_fair_sample = !whole.is_paged && part.survey.offers >= 3;
+    // A file for each product is no fair sample of a shop's prices.
+    const bool is_fair_sample = part.survey.offers >= 3;
     for (Doubt& doubt : doubts_about(part)) {
       const auto is_it = [&](const Doubt& known) { return known.reason.topic == doubt.reason.topic; };
       if ((is_fair_sample || !doubt.is_statistical) && std::ranges::none_of(doubts, is_it)) {

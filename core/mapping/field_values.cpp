@@ -41,6 +41,15 @@ FieldValues::FieldValues(const Plan& plan, const Tables& tables, cctz::time_zone
       date_orders_(std::move(date_orders)),
       slots_(plan.fields.size()) {}
 
+/// Most of a preset's rules are for names that the record does not have.
+bool FieldValues::may_give_value(const BoundRule& bound) const {
+  const FieldRule& rule = *bound.rule;
+  return std::ranges::any_of(bound.sources,
+                             [&](std::size_t source) { return !record_->values[source].empty(); }) ||
+         record_->product != nullptr || !tables_.inherited.empty() || rule.constant || rule.fallback ||
+         rule.factor || (rule.pattern && rule.pattern->has_default());
+}
+
 bool FieldValues::load(const Record& record) {
   record_ = &record;
   composed_.clear();
@@ -50,7 +59,7 @@ bool FieldValues::load(const Record& record) {
     slot.clear();
   }
   for (const BoundRule& bound : plan_.rules) {
-    if (Slot& slot = slots_[bound.field]; slot.values.empty() && !slot.spoilt) {
+    if (Slot& slot = slots_[bound.field]; slot.values.empty() && !slot.spoilt && may_give_value(bound)) {
       apply(bound, slot);
     }
   }

@@ -88,6 +88,7 @@ class FieldValues {
     }
   };
 
+  bool may_give_value(const BoundRule& bound) const;
   Values source_values(std::size_t source);
   bool is_literal(std::string_view value) const;
   void take_sources(const BoundRule& bound, Slot& slot);

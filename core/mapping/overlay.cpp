@@ -99,6 +99,16 @@ void Overlay::apply_prices(const Row& row, Mapped& record, const MainFeed& main)
     return takes_main_vat_ ? with_vat(amount, record.vat_added) : amount;
   };
   const bool has_price = row.price.e4 > 0;
+  // One of the two is in cents, or has lost its decimal mark, and nothing says which.
+  constexpr std::int64_t most_ratio = 30;
+  if (const auto [low, high] = std::minmax(row.price.e4, offer.price.e4);
+      has_price && high / most_ratio >= low) {
+    record.status = Mapped::Status::unreadable_price;
+    record.faults.emplace_back(Code::bad_price,
+                               fmt::format("{} in the main feed, but {} at {}", to_string(offer.price),
+                                           to_string(row.price), line_in_words(row.line, name_)));
+    return;
+  }
   // The main feed's sale and former price were about another price.
   if (has_price) {
     offer.price = gross(row.price);

@@ -166,6 +166,13 @@ void choose_currency(Plan& plan, const MappingOptions& options, const Layout& la
       plan.currency_source = CurrencySource::feed;
     }
   }
+  if (const std::string sign = currency_sign_in_name(plan.price_name_in(layout));
+      !sign.empty() && !is_currency_sign(sign)) {
+    throw Refusal(Code::field_missing,
+                  fmt::format("The prices in \"{}\" are in an unknown currency. Write its code beside each "
+                              "price, and take the sign out of the header.",
+                              printable(plan.price_name_in(layout))));
+  }
   // Looking for other rows takes a pass over the feed, which a shop that sells only abroad is spared.
   if (options.is_own_currency || is_online || online.empty()) {
     plan.preferred_currency = options.currency;
@@ -321,8 +328,14 @@ Plan make_plan(const MappingOptions& options, const Layout& layout,
   if (!plan.rules.empty()) {
     leave_out_amounts_of_unknown_vat(plan, reading.rules, layout);
   }
-  bind_rules(false);
   choose_currency(plan, options, layout, online_currencies);
+  for (ChosenRule& chosen : reading.rules) {  // `Sale price £` does not go with a price in euros.
+    std::erase_if(chosen.sources, [&](const std::string& source) {
+      const std::string sign = chosen.is_own ? "" : currency_sign_in_name(source);
+      return !sign.empty() && currency_of(sign, plan.currency) != plan.currency;
+    });
+  }
+  bind_rules(false);
 
   bind(plan, plan.dialect->mapping, options.own.fields);
   for (Condition& filter : plan.filters) {

@@ -28,8 +28,10 @@ std::string_view availability_of_count(const Amount& count) {
 std::string_view availability_of(std::string_view text) {
   static const Phrases phrases("values", {"in_stock", "out_of_stock", "preorder", "backorder"});
   // "Auf Lager, Lieferzeit 2-4 Werktage": the first clause says it.
-  const std::string_view clause =
-      without_schema_url(text).substr(0, without_schema_url(text).find_first_of(",;(.!"));
+  const std::string_view words = without_schema_url(text);
+  const std::string_view clause(words.begin(), std::ranges::find_if(words, [](char c) {
+                                  return c == ',' || c == ';' || c == '(' || c == '.' || c == '!';
+                                }));
   if (std::ranges::none_of(clause, is_digit)) {
     const std::string_view meaning = phrases.meaning_of(clause);
     const std::string_view truth = meaning.empty() ? truth_of(clause) : "";

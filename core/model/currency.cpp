@@ -164,14 +164,15 @@ bool is_common_currency_code(std::string_view code) {
 }
 
 std::string currency_sign_in_name(std::string_view name) {
-  static const RE2 sign(R"((\b[A-Z]{1,2}\$|\p{Sc}|(?i:zł|kč|грн|руб|лв))(?:\PL|$)|\((\pL{1,4}\.?)\))");
+  static const RE2 sign(
+      R"((\b[A-Z]{1,2}\$|\p{Sc}|(?i:zł|kč|грн|руб|лв)|\b(?:kr|Ft|lei|TL)\.?$)(?:\PL|$)|\((\pL{1,4}\.?)\))");
   std::string symbol;
   std::string in_brackets;
   RE2::PartialMatch(name, sign, &symbol, &in_brackets);
   // `Price (FR)` is the price in France.
   const bool is_country =
       in_brackets.size() == 2 && in_brackets != "TL" && in_brackets == ascii_upper(in_brackets);
-  return !is_country && is_currency_sign(symbol + in_brackets) ? symbol + in_brackets : "";
+  return !symbol.empty() ? symbol : !is_country && is_currency_sign(in_brackets) ? in_brackets : "";
 }
 
 bool is_currency_sign(std::string_view sign) {

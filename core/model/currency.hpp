@@ -18,7 +18,8 @@ std::string_view currency_of_country(std::string_view country);
 /// Many codes are also words, such as ALL and TOP. This is true only for the codes that shops do use.
 bool is_common_currency_code(std::string_view code);
 
-/// The `€` of a column named `Preis €`, or the `kr` of `Pris (kr)`; empty if the name has no sign.
+/// The `€` of a column named `Preis €`, or the `kr` of `Pris (kr)`; empty if the name has no sign. A symbol
+/// may be of an unknown currency.
 std::string currency_sign_in_name(std::string_view name);
 
 /// Whether it stands for any currency at all.

@@ -38,7 +38,12 @@ class SectionsSplitter final : public Splitter {
       if (has_records) {
         return;
       }
-      endings_.push_back(std::move(current_->take_endings().front()));
+      PartEnding& ending = endings_.emplace_back(std::move(current_->take_endings().front()));
+      if (section.layout->is_sheet) {  // Such as "USD" or "Net prices".
+        ending.envelope.add_value("the name", section.name);
+      } else if (section.text.head(1).empty()) {
+        ending.is_mid_line = true;  // It is cut off at its very start.
+      }
     }
   }
 

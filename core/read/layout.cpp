@@ -39,8 +39,8 @@ void refuse_other_formats(std::string_view head) {
       throw Refusal::with_fix(Code::format_unknown, "The file is {}.", what);
     }
   }
-  static const RE2 comment_before_json(R"((?:(?://|#).*\n\s*|(?s:/\*.*?\*/)\s*)+(?:\{\s*"|\[\s*\{))",
-                                       RE2::Latin1);
+  static const RE2 comment_before_json(
+      R"((?:(?://|#).*\n\s*|(?s:/\*.*?\*/|<!--.*?-->)\s*)+(?:\{\s*"|\[\s*\{))", RE2::Latin1);
   if (re2::StringPiece start(head); RE2::Consume(&start, comment_before_json)) {
     throw Refusal(Code::json_malformed,
                   "The file starts with a comment, which JSON does not allow. Take it out.", {1});

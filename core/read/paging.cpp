@@ -40,10 +40,11 @@ bool is_page_size(std::string_view path) {
 bool reports_failure(std::string_view path, std::string_view text) {
   static const RE2 error("(?i)(^|/)(errors?|exception|fault)(_?(message|msg|code))?(/|$)");
   static const RE2 bad_status(R"((?i)error|fail\w*|[45]\d\d)");
-  const bool says_no = text == "false" || text == "0";
+  const bool is_false = ascii_lower(text) == "false";
+  const bool says_no = is_false || text == "0";
   return ends_in_one_of(path, "success ok issuccess succeeded") ? says_no
-         : ends_in_one_of(path, "status statuscode result ack")
-             ? RE2::FullMatch(text, bad_status)
+         : ends_in_one_of(path, "status statuscode code result ack")
+             ? is_false || RE2::FullMatch(text, bad_status)
              : RE2::PartialMatch(path, error) && !text.empty() && !says_no;
 }
 

@@ -14,7 +14,7 @@ PageContent PageTally::read(const File& page, const std::string& charset) {
   const FeedText text(page, shop_.read.encoding, charset);
   const FindEssentials find_essentials = essentials_finder(shop_.mapping);
   PageContent content;
-  if (trim(text.head(4096)).empty()) {
+  if (const std::string head(trim(text.head(4096))); head.empty() || head == "{}") {
     content.is_blank = true;
     return content;
   }

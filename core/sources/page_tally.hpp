@@ -14,7 +14,7 @@ namespace pricefeed {
 struct PageContent {
   std::vector<Hash> records;  ///< The hash of each.
   Envelope envelope;
-  bool is_blank = false;  ///< It has no text at all.
+  bool is_blank = false;  ///< It has no text, or only `{}`.
 };
 
 /// Counts the records of a feed's pages, and holds them against the totals that the pages state. Failures are

@@ -47,10 +47,10 @@ def test_so_has_each_part_in_json(site, web, deliver, first, second):
     assert verdict(deliver(site, web, parts)) == ("rejected", "parts_differ")
 
 
-@pytest.mark.parametrize("deliver", [as_members, as_sheets])
+@pytest.mark.parametrize("deliver", [as_members, as_pages, as_sheets])
 def test_one_part_in_cents_is_a_doubt_that_names_it(site, web, deliver):
     report = deliver(site, web, [csv(offers(5)), csv(CENTS)])
-    assert verdict(report) == ("held", "reading_doubtful") and report["reasons"][0]["part"].endswith("1")
+    assert verdict(report) == ("held", "reading_doubtful") and report["reasons"][0]["part"] in ("o1", "page 2", "sheet s1")
 
 
 @pytest.mark.parametrize("deliver", [as_members, as_pages])
@@ -89,3 +89,21 @@ def test_verify_leaves_out_a_shop_whose_supplement_is_no_longer_kept(site):
     site.deliver(offers(3))
     next(path for path in (site.state / "feeds/acme").iterdir() if path.read_bytes() == content).unlink()
     assert "supplement is gone" in " ".join(site.run("verify", status=0).stdout.split())
+
+
+def test_a_price_that_is_a_hundred_times_the_main_feeds_is_not_published(site):
+    site.shop('supplements.stock.url = "../stock.csv"')
+    site.write("stock.csv", "id,price\nA000,120\n")
+    assert codes(site.deliver(offers(3, price="1.20")), "warnings") == ["bad_price"]
+    assert site.prices() == {"A001": "1.20", "A002": "1.20"}
+
+
+def test_a_file_that_has_become_empty_removes_no_offer(site, web):
+    as_members(site, web, [csv(offers(20)), csv(offers(2, 20))])
+    assert verdict(as_members(site, web, [csv(offers(20)), ""])) == ("held", "feed_truncated")
+
+
+def test_a_sheets_name_may_state_its_currency(site):
+    site.shop('feed.sheet = "*"')
+    sheets = {name: [["id", "price"], [name, 9.95]] for name in ("EUR", "USD")}
+    assert verdict(site.deliver(by_openpyxl(sheets))) == ("rejected", "parts_differ")

@@ -36,10 +36,10 @@ std::string currency_in(std::string_view text) {
   return std::string(is_currency_sign(trim(text)) ? trim(text) : sign != words.end() ? *sign : "");
 }
 
-/// The text, if it says that something is not in the amount, as "excl. VAT" does.
+/// The text, if it says that the amount is not what one piece costs, as "excl. VAT" and "per 100" do.
 std::string remark_in(std::string_view text) {
   static const RE2 without(
-      R"((?i)\b(ex|exc|excl\w*|exkl\w*|zzgl|net|netto|ht|htva|bez|ohne|plus)\b|\+ *\pL)");
+      R"((?i)\b(ex|exc|excl\w*|exkl\w*|zzgl|net|netto|ht|htva|bez|ohne|plus)\b|\+ *\pL|\b1[.,]?000?\b)");
   return std::string(RE2::PartialMatch(text, without) ? trim(shortened(text, 100)) : "");
 }
 
@@ -58,18 +58,18 @@ NumberFormat with_text(NumberFormat format, std::string_view text) {
 /// The sign in a tag such as `[$kr.-406]` or `[$kr-da-DK]`. Where currencies share the sign, the locale says
 /// which one is meant.
 std::string sign_in_tag(std::string_view tag) {
-  constexpr auto countries = std::to_array<std::pair<std::string_view, std::string_view>>(
-      {{"404", "tw"},  {"406", "dk"},  {"409", "us"},  {"40f", "is"},  {"411", "jp"},  {"414", "no"},
-       {"419", "ru"},  {"41d", "se"},  {"420", "pk"},  {"423", "by"},  {"439", "in"},  {"804", "cn"},
-       {"807", "ch"},  {"80a", "mx"},  {"810", "ch"},  {"814", "no"},  {"c04", "hk"},  {"c09", "au"},
-       {"c0c", "ca"},  {"1004", "sg"}, {"1009", "ca"}, {"100c", "ch"}, {"1409", "nz"}, {"2c0a", "ar"},
-       {"340a", "cl"}, {"4009", "in"}, {"4809", "sg"}});
+  constexpr auto locales = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"404", "TWD"},  {"406", "DKK"},  {"409", "USD"},  {"40f", "ISK"},  {"411", "JPY"},  {"414", "NOK"},
+       {"419", "RUB"},  {"41d", "SEK"},  {"420", "PKR"},  {"423", "BYN"},  {"439", "INR"},  {"804", "CNY"},
+       {"807", "CHF"},  {"80a", "MXN"},  {"810", "CHF"},  {"814", "NOK"},  {"c04", "HKD"},  {"c09", "AUD"},
+       {"c0c", "CAD"},  {"1004", "SGD"}, {"1009", "CAD"}, {"100c", "CHF"}, {"1409", "NZD"}, {"240a", "COP"},
+       {"2c0a", "ARS"}, {"340a", "CLP"}, {"380a", "UYU"}, {"4009", "INR"}, {"4809", "SGD"}});
   const std::string_view sign = tag.substr(0, tag.find('-'));
   std::string locale = ascii_lower(tag.substr(tag.rfind('-') + 1));
   locale.erase(0, locale.find_first_not_of('0'));
-  const auto* numbered = std::ranges::find(countries, locale, [](const auto& entry) { return entry.first; });
+  const auto* numbered = std::ranges::find(locales, locale, [](const auto& entry) { return entry.first; });
   const std::string_view code =
-      currency_of(sign, currency_of_country(numbered != countries.end() ? numbered->second : locale));
+      currency_of(sign, numbered != locales.end() ? numbered->second : currency_of_country(locale));
   return std::string(currency_of(sign).empty() && !code.empty() ? code : sign);
 }
 
