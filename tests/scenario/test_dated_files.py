@@ -122,10 +122,12 @@ def test_a_star_in_a_folders_name_is_explained(site):
 
 
 @pytest.mark.parametrize("newest, others", [
-    ("10-03-2027", ["04-02-2027", "28-02-2027"]), ("03-10-2027", ["02-04-2027", "02-28-2027"]), ("10-03-2027", ["04-02-2027"]),
+    ("10-03-2027", ["04-02-2027", "28-02-2027"]), ("03-10-2027", ["02-04-2027", "02-28-2027"]),
+    ("10-03-2027", ["04-02-2027"]),
     ("2027-03-10_0100PM", ["2027-03-10_1100AM", "2027-03-10_1230AM"]), ("2027-03-10_14", ["2027-03-10_09"]),
     ("2027-03-10 at 1.05.00 p.m.", ["2027-03-10 at 11.00.00 a.m."]),
-    ("10-03-2027_23", [f"{day:02}-{month:02}-2026_{hour:02}" for month in range(1, 13) for day in range(1, 13) for hour in range(24)]),
+    ("10-03-2027_23",
+     [f"{day:02}-{month:02}-2026_{hour:02}" for month in range(1, 13) for day in range(1, 13) for hour in range(24)]),
 ])
 def test_all_names_decide_how_a_date_is_read(site, newest, others):
     (site.folder / "out").mkdir()

@@ -27,7 +27,8 @@ def test_no_word_has_two_meanings(table, same):
 
 def test_no_language_has_a_key_that_the_readme_does_not_explain():
     readme = (ROOT / "config/languages/README.md").read_text()
-    keys = {key for language in LANGUAGES.values() for table in ("values", "names", "stems", "titles") for key in language[table]}
+    keys = {key for language in LANGUAGES.values() for table in ("values", "names", "stems", "titles")
+            for key in language[table]}
     assert [key for key in keys if f"`{key}`" not in readme] == []
 
 
@@ -36,9 +37,11 @@ def test_a_feed_in_each_language_needs_no_settings(site):
         names, values = {**LANGUAGES["en"]["fields"], **language["fields"]}, language["values"]
         header = ";".join(names[field][-1].upper() for field in ("id", "title", "price", "regular_price", "availability"))
         site.shop(name=code)
-        site.write(f"{code}.feed", f"{header}\nA;Mug;9,95;12,50;{values['in_stock'][0]}\nB;Pan;5,50;;{values['out_of_stock'][0]}\n")
+        site.write(f"{code}.feed",
+                   f"{header}\nA;Mug;9,95;12,50;{values['in_stock'][0]}\nB;Pan;5,50;;{values['out_of_stock'][0]}\n")
     site.run("import", status=0)
-    assert site.sql("SELECT id, title, price, regular_price, availability, count(*) FROM published_offers GROUP BY 1, 2, 3, 4, 5") == [
+    assert site.sql("SELECT id, title, price, regular_price, availability, count(*) FROM published_offers GROUP BY 1, "
+                    "2, 3, 4, 5") == [
         ("A", "Mug", 9.95, 12.5, "in_stock", len(LANGUAGES)), ("B", "Pan", 5.5, None, "out_of_stock", len(LANGUAGES))]
 
 
@@ -46,7 +49,8 @@ def test_woocommerces_header_is_read_in_each_translation(site):
     rows = {"ID": "1 2 3 4", "Type": "simple simple variable variation", "SKU": "A B C D", "Name": "Mug Pan Cap Cap",
             "Published": "1 2 1 1", "In stock?": "1 1 1 0", "Sale price": "8.00 _ _ _", "Regular price": "9.95 5.50 _ 7.50",
             "Categories": "Home Home Hats _", "Description": "a b c _", "Parent": "_ _ _ id:3"}
-    tables = {code: language["preset-woocommerce"] for code, language in LANGUAGES.items() if "preset-woocommerce" in language}
+    tables = {code: language["preset-woocommerce"] for code, language in LANGUAGES.items()
+              if "preset-woocommerce" in language}
     for code, table in tables.items():
         columns = [[table.get(name, [name])[0], *cells.split()] for name, cells in rows.items()]
         site.shop(name=code)
