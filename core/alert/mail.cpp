@@ -42,7 +42,7 @@ std::string quoted_printable(std::string_view text) {
 
 /// Text for a header. Beyond ASCII it is written in the encoded words of RFC 2047, each of whole characters.
 std::string header_text(std::string_view untrusted) {
-  const std::string text = printable(untrusted, 200);
+  std::string text = printable(untrusted, 200);
   if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; }) &&
       text.find("=?") == std::string::npos) {
     return text;

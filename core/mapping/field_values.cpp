@@ -279,20 +279,7 @@ void FieldValues::apply_actions(const FieldRule& rule, bool before, Slot& slot) 
 
 void FieldValues::convert(const BoundRule& bound, std::string_view text, Slot& slot) {
   const FieldRule& rule = *bound.rule;
-  const auto finish = [&](std::string_view translated) {
-    std::optional<std::string> result(trim(translated));
-    if (result->empty()) {
-      return;
-    }
-    if (slot.factor != nullptr && decimal_mark_) {
-      result = multiply(*result, bound, *slot.factor);
-    }
-    const bool is_date = rule.type == Type::date || rule.type == Type::datetime;
-    if (result && (rule.type == Type::integer || rule.type == Type::boolean || (is_date && decimal_mark_))) {
-      result = standard_form(*result, rule, zone_, orders_of(bound.field));
-    }
-    result ? slot.values.push_back(keep(std::move(*result))) : spoil(Code::bad_value, rule, text, slot);
-  };
+  const auto finish = [&](std::string_view translated) { add_typed(bound, translated, text, slot); };
   if (rule.type == Type::regex) {
     if (const auto result = rule.pattern->apply(text)) {
       finish(*result);
@@ -313,6 +300,25 @@ void FieldValues::convert(const BoundRule& bound, std::string_view text, Slot& s
   } else if (!rule.fallback) {
     spoil(Code::not_in_relation, rule, text, slot);
   }
+}
+
+/// Adds `translated` to the slot, multiplied and in the standard form of the rule's type. `text` is what the
+/// feed said.
+void FieldValues::add_typed(const BoundRule& bound, std::string_view translated, std::string_view text,
+                            Slot& slot) {
+  const FieldRule& rule = *bound.rule;
+  std::optional<std::string> result(trim(translated));
+  if (result->empty()) {
+    return;
+  }
+  if (slot.factor != nullptr && decimal_mark_) {
+    result = multiply(*result, bound, *slot.factor);
+  }
+  const bool is_date = rule.type == Type::date || rule.type == Type::datetime;
+  if (result && (rule.type == Type::integer || rule.type == Type::boolean || (is_date && decimal_mark_))) {
+    result = standard_form(*result, rule, zone_, orders_of(bound.field));
+  }
+  result ? slot.values.push_back(keep(std::move(*result))) : spoil(Code::bad_value, rule, text, slot);
 }
 
 void FieldValues::spoil(Code code, const FieldRule& rule, std::string_view text, Slot& slot) {

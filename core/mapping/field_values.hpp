@@ -98,6 +98,7 @@ class FieldValues {
   void apply(const BoundRule& bound, Slot& slot);
   void apply_actions(const FieldRule& rule, bool before, Slot& slot);
   void convert(const BoundRule& bound, std::string_view text, Slot& slot);
+  void add_typed(const BoundRule& bound, std::string_view translated, std::string_view text, Slot& slot);
   void spoil(Code code, const FieldRule& rule, std::string_view text, Slot& slot);
   std::optional<std::string> multiply(std::string_view text, const BoundRule& bound, const Factor& factor);
   std::optional<Money> number_in(std::string_view text);

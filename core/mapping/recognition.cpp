@@ -26,6 +26,7 @@ bool is_only_a_column(const std::string& source) {
 const std::vector<FieldRule>& standard_rules() {
   static const auto rules = [] {
     std::vector<FieldRule> all;
+    all.reserve(field_names.size());
     for (const std::string_view name : field_names) {
       all.push_back({.name = std::string(name), .origin = "the standard names"});
     }
