@@ -27,8 +27,7 @@ pkg_check_modules(libraries REQUIRED IMPORTED_TARGET
 pkg_check_modules(daemon_libraries REQUIRED IMPORTED_TARGET libjwt libmicrohttpd libsystemd)
 find_library(simdjson simdjson REQUIRED)
 find_library(cctz cctz REQUIRED)
-find_library(sqlitecpp SQLiteCpp REQUIRED)
-foreach(header CLI/CLI.hpp SQLiteCpp/Database.h cctz/time_zone.h kainjow/mustache.hpp libfccp/csv.h nlohmann/json.hpp)
+foreach(header CLI/CLI.hpp cctz/time_zone.h kainjow/mustache.hpp libfccp/csv.h nlohmann/json.hpp)
   find_file(path_of_${header} ${header})
   if(NOT path_of_${header})
     message(FATAL_ERROR "The header ${header} is missing. `./dev build` installs all libraries.")
@@ -59,7 +58,7 @@ add_library(core STATIC ${core_files} build_info.cpp presets.cpp languages.cpp)
 target_include_directories(core PUBLIC core)
 # fast-cpp-csv-parser shortens a file name on purpose.
 target_compile_options(core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-truncation>)
-target_link_libraries(core PUBLIC "${sqlitecpp}" "${cctz}" "${simdjson}" PkgConfig::libraries Threads::Threads)
+target_link_libraries(core PUBLIC "${cctz}" "${simdjson}" PkgConfig::libraries Threads::Threads)
 
 file(GLOB_RECURSE daemon_files CONFIGURE_DEPENDS daemon/*.cpp)
 list(FILTER daemon_files EXCLUDE REGEX "/main\\.cpp$")

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "os/log.hpp"
-#include "store/incidents.hpp"
+#include "store/delivery/incidents.hpp"
 
 namespace pricefeed {
 namespace {

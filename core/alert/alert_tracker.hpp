@@ -9,7 +9,7 @@
 
 #include "alert/alert_wording.hpp"
 #include "alert/shop_health.hpp"
-#include "store/alerts.hpp"
+#include "store/delivery/alerts.hpp"
 
 namespace pricefeed {
 

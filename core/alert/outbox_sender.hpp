@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "settings/site_settings.hpp"
-#include "store/alerts.hpp"
+#include "store/delivery/alerts.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {

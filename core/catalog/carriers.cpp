@@ -1,50 +1,38 @@
 #include "catalog/carriers.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "catalog/growth.hpp"
-#include "store/articles.hpp"
+#include "model/thresholds.hpp"
+#include "store/catalog/articles.hpp"
 
 namespace pricefeed {
 
 LargeArray<Carrier> carriers_of(Store& store, std::span<const MatchKey> keys) {
-  constexpr std::int64_t heads_scanned_per_lookup = 400;
+  std::map<FeedKey, std::uint64_t> ranks;
+  for (const FeedState& feed : store.feeds().all()) {
+    ranks.emplace(feed.key, ranks.size());
+  }
   LargeArray<Carrier> carriers;
-  const auto visitor_for = [&](FeedKey feed) -> Records::VisitHead {
-    return [&, feed](const Head& head) {
-      if (const MatchKey gtin = head.keys.gtin; head.digest && std::ranges::binary_search(keys, gtin)) {
-        carriers.push_back({gtin, feed, head.version, head.match.kind,
-                            head.match.found() && head.match.product != made_id_of(gtin)});
-      }
-    };
+  const Records::VisitHead consider = [&](const Head& head) {
+    if (const MatchKey gtin = head.keys.gtin; head.digest && std::ranges::binary_search(keys, gtin)) {
+      carriers.push_back({gtin, head.feed(), head.record, head.version,
+                          ranks[head.feed()] << 32 | hash_of(head.id) >> 32, head.match,
+                          !head.product.empty() && head.product != made_id_of(gtin)});
+    }
   };
-  if (std::ssize(keys) * heads_scanned_per_lookup > store.feeds().site_counts().offers) {
+  if (std::ssize(keys) * threshold::heads_per_lookup_on_all_shelves > store.feeds().site_counts().offers) {
     for (const FeedKey feed : store.feeds().shops_changed_after(-1)) {
-      store.records().for_each_head(feed, visitor_for(feed));
+      store.records().for_each_head(feed, consider);
     }
   } else {
-    Records::HeadNames names;
     for (const MatchKey key : keys) {
-      store.records().find_by_key(key, names);
-    }
-    for (const auto& [feed, ids] : names) {
-      for (const std::string& id : ids) {
-        store.records().visit_head(feed, id, visitor_for(feed));
-      }
+      store.records().for_each_with_key(key, consider);
     }
   }
-  std::ranges::sort(carriers, {},
-                    [](const Carrier& one) { return std::tie(one.gtin, one.feed, one.version); });
+  std::ranges::sort(carriers, {}, [](const Carrier& one) { return std::tie(one.gtin, one.order); });
   return carriers;
-}
-
-CarriedOffer offer_of(Store& store, const Carrier& carrier) {
-  Version version;
-  if (!store.records().load_without_texts(carrier.version, version)) {
-    return {};
-  }
-  return {version.offer.id,
-          store.records().head(carrier.feed, version.offer.id).value_or(StoredHead{}).product};
 }
 
 Obstacle obstacle_to_product(MatchKey gtin, std::span<const Carrier> carriers) {

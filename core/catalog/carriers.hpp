@@ -12,21 +12,15 @@ namespace pricefeed {
 struct Carrier {
   MatchKey gtin;
   FeedKey feed;
+  RecordNumber record;
   VersionId version;
+  std::uint64_t order;  ///< By the names of the shop and the offer, so the same on any site.
   MatchKind kind;
   bool has_other_product;  ///< So the catalogue has the article, though not under this GTIN.
 };
 
 /// The offers that have one of the sorted keys as their GTIN, by key and then by shop.
 LargeArray<Carrier> carriers_of(Store& store, std::span<const MatchKey> keys);
-
-struct CarriedOffer {
-  std::string id;
-  std::string product;
-};
-
-/// The carrier's id and its present product. Both are empty if its version is gone.
-CarriedOffer offer_of(Store& store, const Carrier& carrier);
 
 /// What keeps a GTIN from becoming a product, whatever its carriers' titles are.
 enum class Obstacle : std::uint8_t { none, not_public, other_product, one_shop };

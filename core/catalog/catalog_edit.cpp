@@ -1,8 +1,9 @@
 #include "catalog/catalog_edit.hpp"
 
 #include "catalog/catalog_impact.hpp"
-#include "store/product_summaries.hpp"
-#include "store/record_writer.hpp"
+#include "place/market_review.hpp"
+#include "store/catalog/product_summaries.hpp"
+#include "store/records/record_writer.hpp"
 
 namespace pricefeed {
 
@@ -49,10 +50,14 @@ void CatalogEdit::stage(Entry entry, const Offer* values) {
     tombstone.id = entry.made.id;
     const Offer& after = values != nullptr ? *values : tombstone;
     note_product_change(changes_, aliases_, before, after, values == nullptr, KeyOwner::made, KeyOwner::made);
-    entry.head = {"",
-                  stager_.add(after, current ? &current->version : nullptr, values == nullptr, std::nullopt),
-                  digest(values)};
-    entry.before = before != nullptr ? Presence::usable : current ? Presence::removed : Presence::absent;
+    products_.records.push_back(
+        Placement{.record = current ? current->head.record : ++last_number_,
+                  .id = products_.texts.add(after.id),
+                  .version = stager_.add(after, current ? &current->version : nullptr, values == nullptr),
+                  .digest = digest_of(after),
+                  .was = current ? current->head.presence() : Presence::absent,
+                  .is_removed = values == nullptr,
+                  .has_new_version = true});
   }
   entries_.push_back(std::move(entry));
 }
@@ -72,22 +77,21 @@ void CatalogEdit::commit(Time now, const std::function<void()>& also) {
   if (changes_.has_categories) {
     ProductSummaries(store_).enable();
   }
-  RecordWriter writer(store_, feed_, now);
-  for (Entry& entry : entries_) {
+  for (const Entry& entry : entries_) {
     MadeProducts(store_).put(entry.made, entry.moved_to);
-    if (entry.head) {
-      entry.head->id = entry.made.id;
-      writer.put(*entry.head, {entry.before});
-    }
   }
-  writer.finish(stager_.batch());
+  products_.now = now;
+  products_.batch = stager_.batch();
+  products_.sort();
+  RecordWriter(store_).write(products_);
   impact.apply(store_, changes_, now);
   if (!entries_.empty() && !store_.feeds().at(feed_).confirmed_at) {
-    store_.feeds().confirm(feed_, now, now);
+    store_.feeds().confirm(feed_, now);
   }
   if (also) {
     also();
   }
+  review_markets(store_, now);
   transaction.commit();
 }
 

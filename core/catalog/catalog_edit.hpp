@@ -1,14 +1,14 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <stop_token>
+#include <vector>
 
 #include "match/brand_aliases.hpp"
 #include "match/catalog_changes.hpp"
-#include "store/made_products.hpp"
+#include "store/catalog/made_products.hpp"
+#include "store/records/version_stager.hpp"
 #include "store/store.hpp"
-#include "store/version_stager.hpp"
 
 namespace pricefeed {
 
@@ -38,8 +38,6 @@ class CatalogEdit {
   struct Entry {
     MadeProduct made;
     std::string moved_to{};
-    std::optional<Head> head{};  ///< Without its id, and only if it has a new version.
-    Presence before = Presence::absent;
   };
 
   /// `values` is null for a removal.
@@ -50,8 +48,10 @@ class CatalogEdit {
   FeedKey feed_;
   BrandAliases aliases_;
   VersionStager stager_;
+  RecordNumber last_number_ = store_.records().last_number(feed_);
   CatalogChanges changes_;
-  std::deque<Entry> entries_;
+  std::vector<Entry> entries_;
+  Placements products_{feed_};
 };
 
 }  // namespace pricefeed

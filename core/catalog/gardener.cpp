@@ -48,7 +48,7 @@ std::string Gardener::product_by_part_number(std::span<const Carrier> carriers) 
     if (carrier.kind != MatchKind::mpn) {
       return "";
     }
-    products.insert(offer_of(store_, carrier).product);
+    products.insert(store_.records().head(carrier.record).product);
   }
   return products.size() == 1 ? *products.begin() : "";
 }

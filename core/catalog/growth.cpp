@@ -7,10 +7,11 @@
 #include "catalog/gardener.hpp"
 #include "match/keys.hpp"
 #include "model/gtin.hpp"
+#include "model/thresholds.hpp"
 #include "os/interrupted.hpp"
-#include "store/articles.hpp"
-#include "store/bookmarks.hpp"
-#include "store/stream.hpp"
+#include "store/catalog/articles.hpp"
+#include "store/records/bookmarks.hpp"
+#include "store/records/stream.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
@@ -44,7 +45,8 @@ std::vector<MatchKey> keys_in_question(Store& store, bool grows, Position after)
     }
   };
   const auto is_in_question = [&](const ArticleChange& change) {
-    const auto& [kind, product] = change.head.match;
+    const MatchKind kind = change.head.match;
+    const std::string& product = change.head.product;
     const MatchKey gtin = change.head.keys.gtin;
     return product.empty() ? grows
            : kind == MatchKind::gtin_pin || kind == MatchKind::mpn
@@ -88,7 +90,6 @@ std::string made_id_of(MatchKey gtin) {
 }
 
 Growth tend_made_products(Store& store, bool grows, const Clock& clock, const std::stop_token& stop) {
-  constexpr std::size_t keys_per_commit = 50'000;
   constexpr FeedKey whole_site = 0;
   Bookmarks bookmarks(store, Bookmarks::Work::growth);
   Bookmark reached{grows ? 1U : 0U};
@@ -108,7 +109,7 @@ Growth tend_made_products(Store& store, bool grows, const Clock& clock, const st
   }
   Growth growth;
   for (std::span<const MatchKey> rest = keys; !rest.empty();) {
-    const auto part = rest.first(std::min(rest.size(), keys_per_commit));
+    const auto part = rest.first(std::min(rest.size(), threshold::grown_keys_per_commit));
     rest = rest.subspan(part.size());
     Gardener gardener(store, grows, part.size(), growth, stop);
     for (const MatchKey key : part) {

@@ -3,34 +3,18 @@
 #include <fmt/core.h>
 
 #include "catalog/catalog_edit.hpp"
-#include "market/stored_offers.hpp"
 #include "match/keys.hpp"
 #include "os/log.hpp"
-#include "store/bookmarks.hpp"
-#include "store/record_writer.hpp"
+#include "place/market_review.hpp"
+#include "place/place.hpp"
+#include "store/records/bookmarks.hpp"
+#include "store/records/record_writer.hpp"
+#include "store/records/stream.hpp"
 #include "store/state_folder.hpp"
-#include "store/stream.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
-
-void store_matches(Store& store, FeedKey feed, const std::vector<NewMatch>& matches, Time now) {
-  RecordWriter writer(store, feed, now);
-  std::vector<PlacedOffer> moved;
-  for (const auto& [id, kind, product] : matches) {
-    const StoredHead before = store.records().head(feed, id).value();
-    writer.set_match(id, before, {kind, product});
-    if (product != before.product) {
-      moved.push_back({feed, before.version, product});
-    }
-  }
-  store_hold_changes(store, judge_stored_offers(store, moved, now), now);
-  if (writer.has_touched_any()) {
-    store.feeds().expire_verdict(feed);  // Its counts, and whether it is held, rest on the matches.
-  }
-  writer.finish();
-}
 
 bool depends_on_title(MatchKind kind) {
   return kind == MatchKind::title || leaves_it_to_title(kind);
@@ -43,21 +27,31 @@ void refresh_titles(Store& store, const ShopSettings& shop, const TitleNews* new
                     const std::stop_token& stop) {
   const FeedLock lock(store.folder(), shop.id, stop);
   const FeedKey feed = store.feeds().state_of(shop.id).key;
-  std::vector<NewMatch> changes = [&] {
+  Placements offers = [&] {
     const Transaction snapshot = store.snapshot();
-    return changes_by_title(store, shop, news, clock(), stop);
+    return place_by_title(store, shop, news, clock(), stop);
   }();
   Transaction transaction = store.write(Store::Durability::full);
-  std::erase_if(changes, [&](const NewMatch& change) {
-    return !depends_on_title(store.records().head(feed, change.id).value().match) ||
-           (!change.product.empty() && !product_with(store, change.product));
-  });
-  store_matches(store, feed, changes, clock());
+  std::int64_t gained = 0;
+  std::int64_t lost = 0;
+  for (Placement& offer : offers.records) {
+    offer.needs_match = offer.has_new_match && depends_on_title(store.records().head(offer.record).match) &&
+                        (!offer.is_matched() || product_with(store, std::string(offers.product_of(offer))));
+    (offer.is_matched() ? gained : lost) += offer.needs_match && offer.has_new_product ? 1 : 0;
+  }
+  offers.records.erase_if([](const Placement& offer) { return !offer.needs_match; });
+  offers.spans = {};
+  offers.now = clock();
+  place_again(store, offers, {});
+  if (commit_placements(store, offers)) {
+    store.feeds().expire_verdict(feed);  // Its counts, and whether it is held, rest on the matches.
+    review_markets(store, offers.now);
+  }
   Bookmarks(store, Bookmarks::Work::title_matches).advance(feed, read, reached);
   transaction.commit();
-  if (const auto lost = std::ranges::count(changes, "", &NewMatch::product); !changes.empty()) {
+  if (gained + lost > 0) {
     log::info(shop.id, fmt::format("matched by title again: {} got a product, and {} lost theirs",
-                                   counted(std::ssize(changes) - lost, "offer"), lost));
+                                   counted(gained, "offer"), lost));
   }
 }
 
@@ -115,67 +109,32 @@ void adopt_brand_aliases(Store& store, const Settings& settings, const Clock& cl
 
 }  // namespace
 
-void rematch(Store& store, FeedKey feed, const std::string& id, const SiteTitles& titles,
-             std::optional<float> threshold, Time now) {
-  if (const auto record = store.records().current(feed, id); record && !record->version.deleted) {
-    const MatchKeys keys = record->head.keys;
-    const ProductIndex products = products_for(
-        store, 1, [&](std::size_t) { return keys; }, nullptr);
-    const Match by_codes = products.match(keys);
-    TitleQuery query = TitleQuery::of(feed, record->version.offer, now);
-    const bool ranks = threshold && leaves_it_to_title(by_codes.kind) &&
-                       std::ranges::none_of(store.decisions().of(feed, id), &Decision::is_pin);
-    const TitleMatches by_title(
-        store, titles, ranks ? 1 : 0, [&](Store&, std::size_t) { return query; }, threshold.value_or(1), now);
-    OfferMatcher matcher(store, feed);
-    const Match match = matcher.decide(id, query.article, by_codes,
-                                       by_title.products.empty() ? "" : by_title.products.front());
-    store_matches(store, feed, {{id, match.kind, std::string(match.product)}}, now);
-  }
-}
-
 std::optional<Hash> title_matches_stamp(Store& store, const ShopSettings& shop) {
   return shop.accepts_titles()
              ? std::optional(titles_stamp(store) + static_cast<Hash>(shop.min_confidence_percent))
              : std::nullopt;
 }
 
-std::vector<NewMatch> changes_by_title(Store& store, const ShopSettings& shop, const TitleNews* news,
-                                       Time now, const std::stop_token& stop) {
-  const FeedKey feed = store.feeds().state_of(shop.id).key;
-  std::vector<OpenOffer> offers;
-  store.records().for_each_head(feed, [&](const Head& head) {
-    if (head.digest &&
-        (shop.accepts_titles() ? depends_on_title(head.match.kind) : head.match.kind == MatchKind::title)) {
-      offers.push_back({std::string(head.id), head.version});
+Placements place_by_title(Store& store, const ShopSettings& shop, const TitleNews* news, Time now,
+                          const std::stop_token& stop) {
+  Placements offers{store.feeds().state_of(shop.id).key, now};
+  PlacingRules rules{.title_threshold = shop.title_threshold(), .stop = stop};
+  store.records().for_each_head(offers.feed, [&](const Head& head) {
+    throw_if_stopped(stop);
+    if (!head.digest ||
+        !(shop.accepts_titles() ? depends_on_title(head.match) : head.match == MatchKind::title)) {
+      return;
+    }
+    if (shop.accepts_titles() && !rules.titles.catalog) {
+      rules.titles = SiteTitles::of(store, SiteTitles::Age::current);
+    }
+    if (news == nullptr || !shop.accepts_titles() || news->concerns(store, *rules.titles.catalog, head)) {
+      offers.add(head).needs_match = true;
     }
   });
-  if (news != nullptr) {
-    news->narrow_down(store, feed, offers, stop);
-  }
-  const auto query_at = [&](Store& connection, std::size_t at) {
-    Version version;
-    connection.records().load(offers[at].version, version);
-    return TitleQuery::of(feed, version.offer, now);
-  };
-  const bool ranks = shop.accepts_titles() && !offers.empty();
-  const TitleMatches by_title(store, ranks ? SiteTitles::of(store, SiteTitles::Age::current) : SiteTitles{},
-                              ranks ? offers.size() : 0, query_at, shop.title_threshold().value_or(1), now,
-                              stop);
-  OfferMatcher matcher(store, feed);
-  std::vector<NewMatch> changes;
-  for (std::size_t at = 0; at < offers.size(); ++at) {
-    const std::string& id = offers[at].id;
-    const StoredHead head = store.records().head(feed, id).value();
-    const Match by_codes{head.keys == MatchKeys{} ? MatchKind::no_key : MatchKind::not_in_catalog, ""};
-    // These offers have no pin that holds, so it does not matter which article they are.
-    if (const Match match =
-            matcher.decide(id, {}, by_codes, shop.accepts_titles() ? by_title.products[at] : "");
-        match != Match{head.match, head.product}) {
-      changes.push_back({id, match.kind, std::string(match.product)});
-    }
-  }
-  return changes;
+  offers.sort();
+  place(store, offers, rules);
+  return offers;
 }
 
 Growth refresh_matching(Store& store, const Settings& settings, const Clock& clock,

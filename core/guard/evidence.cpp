@@ -92,14 +92,13 @@ bool Evidence::weigh_prices(const Version& before, const Offer& after, Time now,
     }
     return true;
   }
-  const Money price =
-      before.hold && !before.hold->is_for_sale ? before.hold->last_published : before.offer.price;
-  const Money lowest = before.hold ? price : lowest_price(before.offer, now);
+  const Money price = before.hold.absurd == Prices::both ? before.hold.last_published : before.offer.price;
+  const Money lowest = any(before.hold.absurd) ? price : lowest_price(before.offer, now);
   for (const auto& step : {std::pair{price, after.price}, {lowest, lowest_price(after, now)}}) {
     const auto [low, high] = std::minmax(step.first, step.second);
     if (low != high && high.e4 >= 3 * low.e4) {
       // A withheld price was never seen, so to mend it is no jump.
-      if (!before.has_open_market_hold() && !is_return()) {
+      if (!any(before.hold.implausible) && !is_return()) {
         (step.second > step.first ? tripled : fallen).add([&] {
           return from_to(after, to_string(step.first), to_string(step.second));
         });

@@ -68,6 +68,11 @@ struct Evidence {
   Tally over_market{};
   std::int64_t comparable = 0;
 
+  /// For a new shop whose comparable prices are nearly all below the others' by about a VAT rate: those of a
+  /// sample.
+  Tally under_by_vat{};
+  std::int64_t sampled = 0;
+
   std::int64_t fields_lost = 0;  ///< The offers that lose any of the following.
   Tally title_lost{};
   Tally link_lost{};

@@ -218,10 +218,15 @@ Verdict price_shift(const Evidence& now, const Baseline& before, const GuardOpti
 Verdict off_market(const Evidence& now, const GuardOptions& options) {
   const auto cases = std::to_array<Case>({{now.under_market, "cost under half of what the other shops ask"},
                                           {now.over_market, "cost over twice what the other shops ask"}});
-  const Share share{total_of(cases), now.comparable};
-  return share.is_a_pattern(options.max_off_market_percent)
-             ? Verdict(hold(Code::price_off_market, share, "comparable offer", cases,
-                            options.max_off_market_percent))
+  const auto by_vat = std::to_array<Case>(
+      {{now.under_by_vat, "cost less than the other shops ask by about a VAT rate, so they may lack VAT"}});
+  const double limit = options.max_off_market_percent;
+  if (const Share share{total_of(cases), now.comparable}; share.is_a_pattern(limit)) {
+    return hold(Code::price_off_market, share, "comparable offer", cases, limit);
+  }
+  const Share share{now.under_by_vat.count, now.sampled};
+  return share.is_a_pattern(limit)
+             ? Verdict(hold(Code::price_off_market, share, "sampled offer", by_vat, limit))
              : std::nullopt;
 }
 

@@ -1,23 +1,13 @@
 #include "guard/market_policy.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace pricefeed {
 
-PriceBasis basis_of(std::string_view currency, std::string_view condition) {
-  return static_cast<PriceBasis>(hash_of(currency, hash_of(condition.empty() ? "new" : condition)));
-}
-
-Asking Asking::of(const Offer& offer, Time now) {
-  const bool on_sale = pricefeed::is_on_sale(offer, now);
-  const bool has_sale = offer.sale && offer.sale->end.value_or(never) > now;
-  return {on_sale && !offer.sale->end ? Money{} : offer.price, has_sale ? offer.sale->price : Money{},
-          basis_of(offer.currency, offer.condition), on_sale};
-}
-
 int Market::side_of(Money price, MarketLimits limits) const {
   const auto amount = [](Money money) { return static_cast<double>(money.e4); };
-  if (shops == 0 || price.e4 == 0) {
+  if (lowest.e4 == 0 || price.e4 == 0) {
     return 0;
   }
   return limits.below > 0 && amount(price) * limits.below < amount(lowest)    ? -1
@@ -25,48 +15,52 @@ int Market::side_of(Money price, MarketLimits limits) const {
                                                                               : 0;
 }
 
-void PriceRange::Least::add(ShopPrice price) {
-  if (price.e4 < first.e4) {
-    second = price.shop == first.shop ? second : first;
-    first = price;
-  } else if (price.shop != first.shop && price.e4 < second.e4) {
-    second = price;
+Witnesses::Witnesses(std::vector<Vote> votes) {
+  constexpr std::int64_t whole_vote = 720'720'000;  // It divides evenly among up to 16 offers.
+  std::map<FeedKey, std::int64_t> offers;
+  for (const Vote& vote : votes) {
+    if (offers[vote.shop]++ == 0) {
+      shops_.push_back(vote.shop);
+    }
+  }
+  const auto weight_of = [&](const Vote& vote) {
+    return whole_vote / offers[vote.shop] + (vote.is_established ? 1 : 0);
+  };
+
+  std::int64_t lead_of_dearer = 0;
+  for (const Vote& vote : votes) {
+    lead_of_dearer += weight_of(vote);
+  }
+  std::ranges::sort(votes, {}, &Vote::price);
+  for (auto vote = votes.begin(); vote != votes.end() && lead_of_dearer >= 0; ++vote) {
+    median_ = vote->price;
+    lead_of_dearer -= 2 * weight_of(*vote);
+  }
+  // Between two shops, nothing says which is the outlier.
+  std::erase_if(votes, [&](const Vote& vote) {
+    return shops_.size() > 2 && Market{1, median_, median_}.side_of(vote.price, {}) != 0;
+  });
+
+  for (auto* extremes : {&lowest_, &highest_}) {
+    if (!votes.empty()) {
+      const auto other =
+          std::ranges::find_if(votes, [&](const Vote& vote) { return vote.shop != votes[0].shop; });
+      *extremes = {votes[0], other != votes.end() ? *other : Vote{}};
+    }
+    std::ranges::reverse(votes);
   }
 }
 
-void PriceRange::add(std::int64_t shop, Money price) {
-  lowest_.add({shop, price.e4});
-  negated_highest_.add({shop, -price.e4});
-  if (auto* place =
-          std::ranges::find_if(shops_, [&](std::int64_t known) { return known == shop || known == 0; });
-      place != shops_.end()) {
-    *place = shop;
-  }
-}
-
-Market PriceRange::without(std::int64_t shop) const {
-  const auto others =
-      std::ranges::count_if(shops_, [&](std::int64_t known) { return known != shop && known != 0; });
-  return {std::min(static_cast<int>(others), 2), {lowest_.without(shop)}, {-negated_highest_.without(shop)}};
-}
-
-Prices implausible_prices(const Asking& asking, const Market& market, MarketLimits limits, Prices held) {
-  if (market.shops == 0 && limits != MarketLimits{0, 0}) {
-    return asking.where(held, [](Money) { return true; });
-  }
-  return asking.where(market.shops >= 2 ? Prices::both : held,
-                      [&](Money price) { return market.side_of(price, limits) != 0; });
+Market Witnesses::without(FeedKey shop) const {
+  const auto of_others = [&](const std::array<Vote, 2>& extremes) {
+    return extremes[extremes[0].shop == shop ? 1 : 0].price;
+  };
+  return {shops_.size() - static_cast<std::size_t>(std::ranges::count(shops_, shop)), of_others(lowest_),
+          of_others(highest_), median_};
 }
 
 bool is_much_the_same(Money one, Money other) {
   return 2 * std::max(one, other).e4 <= 3 * std::min(one, other).e4;
-}
-
-MarketLimits narrower(MarketLimits one, MarketLimits other) {
-  const auto least = [](double left, double right) {
-    return left == 0 || right == 0 ? left + right : std::min(left, right);
-  };
-  return {least(one.below, other.below), least(one.above, other.above)};
 }
 
 }  // namespace pricefeed

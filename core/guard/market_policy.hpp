@@ -1,88 +1,60 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
+#include <vector>
 
 #include "guard/options.hpp"
-#include "model/version.hpp"
-
-namespace pricefeed {
+#include "model/head.hpp"
 
 // How one offer's price is judged by the other shops' prices for its product.
-
-/// Prices are comparable when they have the same basis, which is their currency and their condition.
-using PriceBasis = std::uint32_t;
-PriceBasis basis_of(std::string_view currency, std::string_view condition);
-
-/// The prices that an offer asks from now on. One that will never apply is 0.
-struct Asking {
-  Money plain;
-  Money sale;
-  PriceBasis basis = 0;
-  bool is_on_sale = false;
-
-  static Asking of(const Offer& offer, Time now);
-  Money present() const { return is_on_sale ? sale : plain; }
-  /// The prices that `before` did not ask.
-  Prices new_since(const Asking& before) const {
-    return basis != before.basis ? Prices::both : prices_of(plain != before.plain, sale != before.sale);
-  }
-
-  /// Those of `among` for which `is_one` holds.
-  template <class Predicate>
-  Prices where(Prices among, const Predicate& is_one) const {
-    return prices_of((among & Prices::plain) != Prices::none && plain.e4 > 0 && is_one(plain),
-                     (among & Prices::sale) != Prices::none && sale.e4 > 0 && is_one(sale));
-  }
-};
-
-/// The other shops' comparable prices for a product.
-struct Market {
-  int shops = 0;  ///< It is counted no further than 2.
-  Money lowest{};
-  Money highest{};
-
-  /// -1 when the price is far below these prices, 1 when it is far above them, and else 0.
-  int side_of(Money price, MarketLimits limits) const;
-};
+namespace pricefeed {
 
 /// From here on a price counts towards `price_off_market`.
 inline constexpr MarketLimits off_market_limits{2, 2};
 
-/// Gathers a product's comparable prices, and can then leave out any one shop's.
-class PriceRange {
- public:
-  void add(std::int64_t shop, Money price);
-  Market without(std::int64_t shop) const;
+/// What the other shops ask for a product, on one basis.
+struct Market {
+  std::size_t shops = 0;
+  Money lowest{};  ///< These two leave the outliers out, and are 0 if no price remains.
+  Money highest{};
+  Money usual{};  ///< The median of all shops.
 
- private:
-  struct ShopPrice {
-    std::int64_t shop = 0;
-    std::int64_t e4 = INT64_MAX;
-  };
+  /// -1 when the price is far below these prices, 1 when it is far above them, and else 0.
+  int side_of(Money price, MarketLimits limits) const;
 
-  /// The least value, and the least of any other shop.
-  struct Least {
-    ShopPrice first;
-    ShopPrice second;
-
-    void add(ShopPrice price);
-    std::int64_t without(std::int64_t shop) const { return first.shop == shop ? second.e4 : first.e4; }
-  };
-
-  Least lowest_;
-  Least negated_highest_;
-  std::array<std::int64_t, 3> shops_{};
+  /// Those of an offer's prices from `now` on that are far from these.
+  Prices far_prices(const Terms& terms, MarketLimits limits, Time now) const {
+    return terms.where(terms.asked_from(now), [&](Money price) { return side_of(price, limits) != 0; });
+  }
 };
 
-/// The prices that the market speaks against. It takes two shops to withhold an offer. Prices that are `held`
-/// already stay so until some shop's price is near them, so that a gap in the other feeds releases nothing.
-Prices implausible_prices(const Asking& asking, const Market& market, MarketLimits limits, Prices held);
+/// A price that has a say in its product's market.
+struct Vote {
+  FeedKey shop = 0;
+  Money price{};
+  bool is_established = false;  ///< It is online, and its trial is over.
+};
+
+/// The prices that others are judged by: those that are not far from the median. Each shop has one vote,
+/// which its offers share. Of two parties of equal size the established one wins, and else the dearer one. So
+/// the result does not depend on the order in which the prices came.
+class Witnesses {
+ public:
+  explicit Witnesses(std::vector<Vote> votes = {});
+
+  /// The market as that shop faces it.
+  Market without(FeedKey shop) const;
+
+ private:
+  std::vector<FeedKey> shops_;
+  Money median_;
+
+  /// The most extreme witness, and the most extreme one of any other shop.
+  std::array<Vote, 2> lowest_{};
+  std::array<Vote, 2> highest_{};
+};
 
 /// Whether what was decided about one of these prices also holds for the other.
 bool is_much_the_same(Money one, Money other);
-
-/// The limits within which a price is within both of these.
-MarketLimits narrower(MarketLimits one, MarketLimits other);
 
 }  // namespace pricefeed

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "doubt/survey_sample.hpp"
-#include "import/head_table.hpp"
+#include "import/known_records.hpp"
 #include "import/opened_feed.hpp"
 
 namespace pricefeed {

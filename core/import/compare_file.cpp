@@ -26,20 +26,22 @@ void weigh_upgrade(const ImportJob& job, const FeedState& before, Evidence& evid
   }
 }
 
-Comparison compare_feed(const ImportJob& job, const OpenedFeed& feed, bool releases_prices) {
+Comparison compare_feed(const ImportJob& job, const OpenedFeed& feed) {
   Comparison comparison = start_comparison(job);
   Diff& diff = comparison.diff;
-  DiffStage stage(job, comparison, feed.content().size(), releases_prices);
-  SellerIds seller_ids(job.store, diff.heads, feed);
+  DiffStage stage(job, comparison, feed.content().size());
+  SellerIds seller_ids(job.store, stage.heads, feed);
   diff.file.reading = feed.reading();
   diff.file.date = feed.content().date();
   diff.file.size = diff.evidence.size = feed.content().size();
   // For each part, whether its last record is another than the stored one.
   std::vector<bool> ends_differently(feed.content().sections().size());
-  std::size_t part = 0;
+  diff.parts.resize(ends_differently.size());
+  for (std::size_t part = 0; part < diff.parts.size(); ++part) {
+    diff.parts[part] = feed.content().name_of_part(part);
+  }
   const auto enter_part = [&](std::size_t next) {
-    ends_differently[std::exchange(part, next)] = diff.evidence.last_record_differs;
-    stage.differ.enter_part(feed.content().name_of_part(next));
+    ends_differently[std::exchange(diff.part, next)] = diff.evidence.last_record_differs;
   };
   const RecordTaker taker{[&](auto known) { stage.differ.take_known(known); },
                           [&](MappedRecord& record) {
@@ -48,18 +50,18 @@ Comparison compare_feed(const ImportJob& job, const OpenedFeed& feed, bool relea
                             return true;
                           },
                           enter_part};
-  const FeedPass pass = map_feed(
-      feed,
-      job.options.full ? KnownRecords()
-                       : KnownRecords(diff.heads, comparison.before, feed.reading(), feed.overlays()),
-      taker, job.options);
+  if (!job.options.full) {
+    SourceHashes::load(job.store, job.shop.id, feed.reading(), stage.heads);
+  }
+  const FeedPass pass = map_feed(feed, KnownRecords(stage.heads, feed.overlays()), taker, job.options);
   enter_part(0);
   stage.finish();
+  diff.hashes = SourceHashes(job.store, stage.heads, feed.reading());
   for (const auto& overlay : feed.overlays()) {
     add_warnings(diff.warnings, overlay->warnings());
   }
   if (const auto& last = comparison.before.accepted;
-      last && is_outdated(diff.file.date, last->date, job.now) && !diff.changes.empty()) {
+      last && is_outdated(diff.file.date, last->date, job.now) && diff.has_changes()) {
     diff.evidence.outdated_file = feed.content().name_of_part(0);
   }
   diff.file.ended_mid_line = pass.ended_mid_line();
@@ -70,7 +72,7 @@ Comparison compare_feed(const ImportJob& job, const OpenedFeed& feed, bool relea
       diff.evidence.cut_off_part = feed.content().name_of_part(at);
     }
   }
-  if (!diff.changes.empty()) {
+  if (diff.has_changes()) {
     weigh_upgrade(job, comparison.before, diff.evidence);
   }
   diff.warnings.insert(diff.warnings.end(), feed.plan().warnings.begin(), feed.plan().warnings.end());
@@ -81,7 +83,7 @@ Comparison compare_feed(const ImportJob& job, const OpenedFeed& feed, bool relea
 
 }  // namespace
 
-Comparison compare_file(const ImportJob& job, const Download& download, bool releases_prices) {
+Comparison compare_file(const ImportJob& job, const Download& download) {
   const File& file = download.feed->file;
   const std::string& charset = download.charset;
   const Overlays overlays = overlays_for(job.store, job.shop, download.feed->checksum,
@@ -89,14 +91,12 @@ Comparison compare_file(const ImportJob& job, const Download& download, bool rel
   if (!job.options.full && !job.options.dry_run) {
     try {
       return compare_feed(job,
-                          *OpenedFeed::as_last_time(file, charset, job.shop, job.store, job.now, overlays),
-                          releases_prices);
+                          *OpenedFeed::as_last_time(file, charset, job.shop, job.store, job.now, overlays));
     } catch (const WrongGuess&) {
       VersionStager::discard_staged(job.store, job.feed().key);
     }
   }
-  return compare_feed(job, OpenedFeed(file, charset, job.shop, job.store, job.now, overlays),
-                      releases_prices);
+  return compare_feed(job, OpenedFeed(file, charset, job.shop, job.store, job.now, overlays));
 }
 
 }  // namespace pricefeed

@@ -72,22 +72,21 @@ class PastVersionReader {
 };
 
 void restore(NowAndThen& offer, DiffStage& stage, MappedRecord& record) {
-  const HeadTable::Entry& entry = stage.heads[offer.slot];
-  record.mapped.offer.id = offer.past.offer.id;
+  std::swap(record.mapped.offer, offer.past.offer);
   record.digest = offer.past_digest;
-  record.source_hash =
-      record.digest == entry.digest && entry.stored == Presence::usable ? entry.source_hash : 0;
-  stage.builder.restore(stage.differ.take(record).value(), offer.current, offer.past);
+  record.keys = keys_of_offer(record.mapped.offer);
+  stage.builder.provide(offer.current);
+  stage.take(record);
 }
 
 }  // namespace
 
 Comparison compare_past_run(const ImportJob& job, RunId run) {
   Comparison comparison = start_comparison(job);
-  HeadTable& heads = comparison.diff.heads;
   const VersionId first_too_new = job.store.records().first_after(comparison.before.key, run);
   const Time then = job.store.runs().find(comparison.before.key, run).value().time;
   DiffStage stage(job, comparison, 0);
+  HeadTable& heads = stage.heads;
 
   LargeArray<HeadTable::Slot> to_look_up;
   for (HeadTable::Slot slot = 0; slot < heads.size(); ++slot) {
@@ -96,10 +95,10 @@ Comparison compare_past_run(const ImportJob& job, RunId run) {
       continue;
     }
     const bool is_from_then = entry.version < first_too_new;
-    if (const auto until = heads.lingers_until(slot);
-        until && *until - job.shop.price_grace <= then && is_from_then) {
+    if (entry.stored == Presence::lingering && heads.deadlines.at(slot) - job.shop.price_grace <= then &&
+        is_from_then) {
       entry.fate = HeadTable::Fate::unreadable;  // It lingered then too, and its grace does not start anew.
-    } else if (is_from_then && entry.stored == Presence::usable && !entry.withheld) {
+    } else if (is_from_then && entry.stored == Presence::usable && !entry.is_absurd) {
       stage.differ.take_known({{{slot, 0}}});
     } else {
       to_look_up.push_back(slot);
@@ -121,12 +120,13 @@ Comparison compare_past_run(const ImportJob& job, RunId run) {
     reading.get();
   }
   stage.finish();
-  for (const HeadTable::Slot slot : to_look_up) {
-    if (!heads[slot].needs_version() && heads[slot].version >= first_too_new) {
-      comparison.diff.kept_later_versions.push_back(heads[slot].version);
-    }
-  }
-
+  // An offer whose values stay may still have spans that are now undone.
+  Placements& offers = comparison.diff.records;
+  job.store.records().for_each_placed_after(
+      offers.feed, run, [&, known = offers.records.size()](const Head& head) {
+        offers.has(head.record, known) ? void() : void(offers.add(head));
+      });
+  offers.sort();
   AcceptedFile& file = comparison.diff.file = comparison.before.accepted.value();
   file.fingerprint = 0;
   job.store.runs().read_file_size(run, file);

@@ -21,7 +21,8 @@ Comparison compare_push(const ImportJob& job, Delta& delta, bool& confirms) {
   Diff& diff = comparison.diff;
   const FeedKey key = comparison.before.key;
   const bool has_stopped = has_stopped_pushing(comparison.before, job.now);
-  DiffStage stage(job, comparison, delta.size() + (has_stopped ? job.store.records().count_heads(key) : 0));
+  DiffStage stage(job, comparison,
+                  delta.size() + (has_stopped ? job.store.records().last_number(key) - records_of(key) : 0));
   if (delta.size() > std::ssize(delta.removals())) {
     const ShopSettings settings = Delta::settings_for(job.shop);
     const OpenedFeed feed(delta.file(), "", settings, job.store, job.now);
@@ -35,13 +36,13 @@ Comparison compare_push(const ImportJob& job, Delta& delta, bool& confirms) {
   }
   // A head that is in the table, and that no record has claimed, is removed.
   for (const std::string& id : delta.removals()) {
-    diff.heads.find_or_add(id);
+    stage.heads.find_or_add(id);
   }
   // A push confirms the shop, which must not bring back the old prices of one that had stopped.
   const bool has_offers = diff.counts.offers > 0;
   diff.starts_afresh = has_stopped && has_offers;
   if (diff.starts_afresh) {
-    job.store.records().for_each_head(key, [&](const Head& head) { diff.heads.find(head.id); });
+    job.store.records().for_each_head(key, [&](const Head& head) { stage.heads.find(head.id); });
   }
   stage.finish();
   confirms = has_offers || (diff.counts.removed > 0 && !has_stopped);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "store/made_products.hpp"
+#include "store/catalog/made_products.hpp"
 
 namespace pricefeed {
 
@@ -13,22 +13,19 @@ Comparison start_comparison(const ImportJob& job) {
     feed.offers -= MadeProducts(job.store).count_live();
   }
   return {.before = feed,
-          .shown_before = feed.offers - job.store.records().count_withheld(feed.key),
-          .day_high = job.store.feeds().high_since(feed.key, job.now - std::chrono::days(1)),
-          .generation = job.generation(),
-          .diff = {HeadTable(job.store, feed.key, job.request.extent())}};
+          .shown_before = feed.offers - job.store.records().count_absurd(feed.key),
+          .day_high = job.store.feeds().high_since(feed.key, job.now - std::chrono::days(1))};
 }
 
 void sort_by_version(std::span<HeadTable::Slot> slots, const HeadTable& heads) {
   std::ranges::sort(slots, {}, [&](HeadTable::Slot slot) { return heads[slot].version; });
 }
 
-DiffStage::DiffStage(const ImportJob& import, Comparison& comparison, std::int64_t most_records,
-                     bool releases_prices)
+DiffStage::DiffStage(const ImportJob& import, Comparison& comparison, std::int64_t most_records)
     : job(import),
-      heads(comparison.diff.heads),
-      differ(comparison.diff, job.now, job.shop.price_grace),
-      builder(job, comparison.before, comparison.diff, most_records, releases_prices) {}
+      heads(job.store, comparison.before.key, job.request.extent()),
+      differ(heads, comparison.diff, job.now, job.shop.price_grace),
+      builder(job, comparison.before, heads, comparison.diff, most_records) {}
 
 void DiffStage::take(const MappedRecord& record) {
   if (const auto slot = differ.take(record)) {

@@ -8,7 +8,7 @@
 
 namespace pricefeed {
 
-/// Loads the feed's heads, and what the guards will compare with.
+/// Reads what the guards will compare with.
 Comparison start_comparison(const ImportJob& job);
 
 /// Puts slots in the order in which each page of their stored versions is read only once.
@@ -16,9 +16,8 @@ void sort_by_version(std::span<HeadTable::Slot> slots, const HeadTable& heads);
 
 /// Sends each record through the differ, and on to the version builder.
 struct DiffStage {
-  /// `most_records` and `releases_prices` are for the builder.
-  DiffStage(const ImportJob& import, Comparison& comparison, std::int64_t most_records,
-            bool releases_prices = false);
+  /// `most_records` bounds the number that it is given.
+  DiffStage(const ImportJob& import, Comparison& comparison, std::int64_t most_records);
 
   void take(const MappedRecord& record);
 
@@ -26,7 +25,7 @@ struct DiffStage {
   void finish();
 
   const ImportJob& job;
-  const HeadTable& heads;
+  HeadTable heads;
   Differ differ;
   VersionBuilder builder;
 };

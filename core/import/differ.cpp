@@ -1,7 +1,5 @@
 #include "import/differ.hpp"
 
-#include "model/offline_reason.hpp"
-
 namespace pricefeed {
 
 using Fate = HeadTable::Fate;
@@ -27,9 +25,9 @@ std::optional<Differ::Slot> Differ::take(const MappedRecord& record) {
   }
   warn_of(record);
   HeadTable::Entry& entry = heads_[slot];
-  if (entry.is_live() && !entry.is_made && entry.digest == record.digest &&
-      !has_passed(heads_.lingers_until(slot), now_)) {
-    entry.fate = entry.withheld || record.source_hash == entry.source_hash ? Fate::same : Fate::rewritten;
+  const bool is_past_grace = entry.stored == Presence::lingering && heads_.deadlines.at(slot) <= now_;
+  if (entry.is_live() && !entry.is_made && entry.digest == record.digest && !is_past_grace) {
+    entry.fate = Fate::same;
   } else {
     entry.fate = entry.is_live() ? Fate::changed : Fate::added;
     diff_.evidence.last_record_differs = true;
@@ -44,7 +42,7 @@ bool Differ::claim(Slot slot, std::int64_t line) {
   diff_.evidence.last_record_differs = is_repeated;  // An id that is cut off can turn into another.
   ++(is_repeated ? diff_.counts.skipped : diff_.counts.offers);
   if (is_repeated) {
-    add_warning(diff_.warnings, Code::duplicate_id, line, heads_.id(slot), "", diff_.part);
+    add_warning(diff_.warnings, Code::duplicate_id, line, heads_.id(slot), "", diff_.parts[diff_.part]);
   }
   return !is_repeated;
 }
@@ -68,7 +66,8 @@ void Differ::skip(const MappedRecord& record) {
 
 void Differ::warn_of(const MappedRecord& record) {
   for (const Fault& fault : record.mapped.faults) {
-    add_warning(diff_.warnings, fault.code, record.line, record.mapped.offer.id, fault.value, diff_.part);
+    add_warning(diff_.warnings, fault.code, record.line, record.mapped.offer.id, fault.value,
+                diff_.parts[diff_.part]);
   }
 }
 
@@ -79,8 +78,9 @@ void Differ::let_go_of_the_rest(const std::function<void(Slot)>& remove) {
       continue;
     }
     if (entry.stored == Presence::usable) {
-      (entry.fate == Fate::unreadable ? diff_.evidence.unreadable : diff_.evidence.vanished)
-          .add_id(heads_.id(slot));
+      (entry.fate == Fate::unreadable ? diff_.evidence.unreadable : diff_.evidence.vanished).add([&] {
+        return printable(heads_.id(slot), 60);
+      });
     }
     if (entry.fate != Fate::unreadable ||
         heads_.deadlines.try_emplace(slot, now_ + price_grace_).first->second <= now_) {

@@ -11,11 +11,8 @@ class Differ {
  public:
   using Slot = HeadTable::Slot;
 
-  Differ(Diff& diff, Time now, Seconds price_grace)
-      : diff_(diff), heads_(diff.heads), now_(now), price_grace_(price_grace) {}
-
-  /// The warnings about the following records name that file, page or sheet.
-  void enter_part(std::string_view name) { diff_.part = name; }
+  Differ(HeadTable& heads, Diff& diff, Time now, Seconds price_grace)
+      : diff_(diff), heads_(heads), now_(now), price_grace_(price_grace) {}
 
   /// A record that was passed over still claims its id.
   void take_known(std::span<const MappedBatch::Entry> known);

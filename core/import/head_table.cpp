@@ -1,118 +1,145 @@
 #include "import/head_table.hpp"
 
-#include "model/offline_reason.hpp"
-#include "store/made_products.hpp"
+#include <algorithm>
+
+#include "model/thresholds.hpp"
+#include "store/catalog/made_products.hpp"
 
 namespace pricefeed {
 
-HeadTable::HeadTable(Store& store, FeedKey feed, Extent extent) {
-  if (extent == Extent::delta) {
-    is_made_ = [&store, feed](std::string_view id) { return MadeProducts(store).has(feed, id); };
-    load_one_ = [&store, feed](std::string_view id, const Records::VisitHead& visit) {
-      store.records().visit_head(feed, id, visit);
-    };
-  } else {
-    store.records().scan_heads(feed, [&](const Head& head) { append(head); });
-    index_all();
+HeadTable::HeadTable(Store& store, FeedKey feed, Extent extent)
+    : store_(&store), feed_(feed), extent_(extent) {
+  if (extent == Extent::whole) {
+    store.records().scan_standings(feed, [&](const Standing& head) { append(head); });
+    stored_count_ = size();
     MadeProducts(store).for_each_id(feed, [&](std::string_view made) {
-      if (const auto slot = find_loaded(made)) {
+      if (const auto slot = find(made)) {
         entries_[*slot].is_made = true;
       }
     });
   }
 }
 
-HeadTable::HeadTable(std::span<const Head> heads) {
+HeadTable::HeadTable(std::span<const Head> heads) : has_all_ids_(true) {
   for (const Head& head : heads) {
     append(head);
+    name(size() - 1, head.id);
   }
-  index_all();
 }
 
-void HeadTable::append(const Head& head) {
+void HeadTable::append(const Standing& head) {
   if (head.lingers_until) {
     deadlines[size()] = *head.lingers_until;
   }
-  withheld_as_stored_ += head.withheld && !head.lingers_until ? 1 : 0;
-  entries_.push_back({.id = ids_.add(head.id),
-                      .version = head.version,
+  entries_.push_back({.version = head.version,
                       .digest = head.digest.value_or(0),
-                      .source_hash = head.source_hash,
+                      .serial = static_cast<std::uint32_t>(head.record),
                       .stored = head.presence(),
-                      .matched = head.match.found(),
-                      .withheld = head.withheld});
+                      .is_absurd = any(head.offline.absurd())});
 }
 
-void HeadTable::index_all() {
-  by_id_.insert_all(size(), [&](Slot slot) { return std::optional(hash_of(id(slot))); });
+void HeadTable::name(Slot slot, std::string_view id) {
+  by_id_.insert(hash_of(id), slot);
+  entries_[slot].id = ids_.add(id);
 }
 
-std::optional<HeadTable::Slot> HeadTable::find_loaded(std::string_view wanted) const {
-  return by_id_.find(hash_of(wanted), [&](Slot slot) { return id(slot) == wanted; });
+/// False once all ids are in memory. They are loaded when the look-ups have cost as much as that does.
+bool HeadTable::may_look_up() {
+  if (!has_all_ids_ && extent_ == Extent::whole && ++lookups_ * threshold::ids_per_lookup > stored_count_) {
+    has_all_ids_ = true;
+    Slot slot = 0;
+    store_->records().scan_ids(feed_, [&](RecordNumber number, std::string_view id) {
+      if (slot < stored_count_ && number == record(slot)) {
+        entries_[slot++].id = ids_.add(id);
+      }
+    });
+    by_id_ = {};
+    by_id_.insert_all(size(), [&](Slot one) { return std::optional(hash_of(ids_[entries_[one].id])); });
+  }
+  return !has_all_ids_;
+}
+
+std::string_view HeadTable::id(Slot slot) {
+  if (entries_[slot].id.size == 0 && may_look_up()) {
+    name(slot, store_->records().head(record(slot)).id);
+  }
+  return ids_[entries_[slot].id];
 }
 
 std::optional<HeadTable::Slot> HeadTable::find(std::string_view wanted) {
-  std::optional<Slot> found = find_loaded(wanted);
-  if (!found && load_one_) {
-    load_one_(wanted, [&](const Head& head) {
-      by_id_.insert(hash_of(wanted), found.emplace(size()));
-      append(head);
-      entries_[size() - 1].is_made = is_made_(head.id);
-    });
+  const bool looks_up = may_look_up();
+  const auto known =
+      by_id_.find(hash_of(wanted), [&](Slot slot) { return ids_[entries_[slot].id] == wanted; });
+  const auto head = !known && looks_up ? store_->records().head(feed_, wanted) : std::nullopt;
+  if (!head) {
+    return known;
   }
-  return found;
+  Slot slot = size();
+  if (extent_ == Extent::whole) {
+    const std::span stored(entries_.begin(), stored_count_);
+    slot = static_cast<Slot>(
+        std::ranges::lower_bound(stored, static_cast<std::uint32_t>(head->record), {}, &Entry::serial) -
+        stored.begin());
+  } else {
+    append(*head);
+    entries_[slot].is_made = MadeProducts(*store_).has(feed_, wanted);
+  }
+  name(slot, wanted);
+  return slot;
 }
 
 HeadTable::Slot HeadTable::find_or_add(std::string_view id) {
   if (const auto known = find(id)) {
     return *known;
   }
-  by_id_.insert(hash_of(id), size());
-  entries_.push_back({ids_.add(id)});
+  entries_.push_back({});
+  name(size() - 1, id);
   return size() - 1;
 }
 
-Head HeadTable::head(Slot slot) const {
+Placement& HeadTable::place_version(Slot slot, Placements& placements) {
   const Entry& entry = entries_[slot];
-  if (entry.fate == Fate::removed) {
-    return {id(slot), entry.version};
-  }
-  // A withheld record is judged again in each import, so it must not be passed over.
-  return {id(slot),
-          entry.version,
-          entry.digest,
-          entry.withheld ? 0 : entry.source_hash,
-          entry.fate == Fate::unreadable ? std::optional(deadlines.at(slot)) : std::nullopt,
-          entry.withheld};
+  placements.records.push_back(Placement{.record = entry.stored == Presence::absent ? slot : record(slot),
+                                         .id = placements.texts.add(id(slot)),
+                                         .version = entry.version,
+                                         .digest = entry.digest,
+                                         .was = entry.stored,
+                                         .is_removed = entry.fate == Fate::removed,
+                                         .has_new_version = true});
+  return placements.records[placements.records.size() - 1];
 }
 
-std::optional<Time> HeadTable::lingers_until(Slot slot) const {
-  return entries_[slot].stored == Presence::lingering ? std::optional(deadlines.at(slot)) : std::nullopt;
-}
-
-/// A record that lingers is never known, since its return may be a change.
-KnownRecords::KnownRecords(const HeadTable& heads, const FeedState& feed, Hash reading,
-                           const Overlays& overlays)
-    : hashes_(feed.accepted && feed.accepted->reading == reading ? heads.size() : 0, 0) {
-  index_.insert_all(static_cast<HeadTable::Slot>(hashes_.size()), [&](HeadTable::Slot slot) {
-    hashes_[slot] = heads[slot].stored == Presence::usable ? heads[slot].source_hash : 0;
-    return hashes_[slot] != 0 ? std::optional(hashes_[slot]) : std::nullopt;
-  });
-  if (overlays.empty()) {
-    return;
-  }
-  for (HeadTable::Slot slot = 0; slot < hashes_.size(); ++slot) {
-    // The id itself may have an @, so each is tried as the one before a seller.
-    const std::string_view id = heads.id(slot);
-    const auto has_row = [&](std::string_view plain_id) {
-      return std::ranges::any_of(overlays, [&](const auto& overlay) { return overlay->has_id(plain_id); });
-    };
-    bool is_supplemented = has_row(id);
-    for (std::size_t at = 0; (at = id.find('@', at + 1)) != std::string_view::npos;) {
-      is_supplemented = is_supplemented || has_row(id.substr(0, at));
+void HeadTable::sort(Placements& placements) {
+  struct NewRecord {
+    std::uint64_t sort_key;  ///< Eight bytes of its id, so that sorting seldom has to look the id up.
+    Slot slot;
+  };
+  LargeArray<NewRecord> added;
+  std::string_view shared;
+  for (const Placement& one : placements.records) {
+    if (one.was == Presence::absent) {
+      const std::string_view own = placements.id_of(one);
+      shared = added.empty() ? own : std::string_view(shared.begin(), std::ranges::mismatch(shared, own).in1);
+      added.push_back({0, static_cast<Slot>(one.record)});
     }
-    hashes_[slot] = is_supplemented ? 0 : hashes_[slot];
   }
+  for (auto& [sort_key, slot] : added) {
+    const std::string_view rest = id(slot).substr(shared.size());
+    for (std::size_t at = 0; at < sizeof sort_key; ++at) {
+      sort_key = sort_key << 8 | (at < rest.size() ? static_cast<unsigned char>(rest[at]) : 0U);
+    }
+  }
+  std::ranges::sort(added, [&](const NewRecord& one, const NewRecord& other) {
+    return one.sort_key != other.sort_key ? one.sort_key < other.sort_key : id(one.slot) < id(other.slot);
+  });
+  auto serial = static_cast<std::uint32_t>(store_->records().last_number(feed_));
+  for (const NewRecord& one : added) {
+    entries_[one.slot].serial = ++serial;
+  }
+  for (Placement& one : placements.records) {
+    one.record = one.was == Presence::absent ? record(static_cast<Slot>(one.record)) : one.record;
+  }
+  placements.sort();
 }
 
 }  // namespace pricefeed

@@ -7,9 +7,10 @@
 #include "import/stages.hpp"
 #include "model/request_error.hpp"
 #include "os/log.hpp"
+#include "place/market_review.hpp"
 #include "store/fault.hpp"
-#include "store/shop_edits.hpp"
-#include "store/version_stager.hpp"
+#include "store/operator/shop_edits.hpp"
+#include "store/records/version_stager.hpp"
 
 namespace pricefeed {
 namespace {
@@ -24,6 +25,20 @@ bool has_outdated_settings(ImportJob& job) {
   }
   job.lock();
   return digest_of(ShopEdits(job.store).of(job.feed().key)) != job.shop.edits_digest;
+}
+
+/// Runs `work`, and only logs its failure, since the store may be what is failing.
+template <class Work>
+bool tries_to(std::string_view purpose, const ImportJob& job, const Work& work) {
+  try {
+    work();
+    return true;
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const std::exception& error) {
+    log::error(job.shop.id, fmt::format("could not {}: {}", purpose, error.what()));
+    return false;
+  }
 }
 
 //  source -> checksum -> split -> parse and map -> diff -> match -> guards -> one transaction
@@ -41,26 +56,18 @@ Report take_through_stages(ImportJob& job) {
   judge(job, import);
   if (!job.options.dry_run && (!job.request.may_commit || job.request.may_commit(import.report))) {
     commit(job, import);
+    tries_to("finish the work that follows the commit", job, [&] {
+      if (import.comparison && is_accepted(import.report.outcome)) {
+        import.comparison->diff.hashes.save(job.store.folder(), job.shop.id);
+      }
+      review_all_markets(job.store, job.options.clock, {});
+    });
   } else if (CatalogChanges* previewed = job.options.previewed_catalog;
              previewed != nullptr && job.shop.is_catalog() && import.comparison &&
              is_accepted(import.report.outcome)) {
     *previewed = std::move(import.comparison->diff.catalog_changes);
   }
   return import.report;
-}
-
-/// Runs `work`, and only logs its failure, since the store may be what is failing.
-template <class Work>
-bool tries_to(std::string_view purpose, const ImportJob& job, const Work& work) {
-  try {
-    work();
-    return true;
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const std::exception& error) {
-    log::error(job.shop.id, fmt::format("could not {}: {}", purpose, error.what()));
-    return false;
-  }
 }
 
 Report record_failure(ImportJob& job, const Report& report) {

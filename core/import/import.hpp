@@ -17,6 +17,7 @@ namespace pricefeed {
 
 class Semaphore;
 struct CatalogChanges;
+struct Placements;
 
 /// Imports under way count here how far they are, and another thread shows it.
 struct Progress {
@@ -40,11 +41,12 @@ struct ImportOptions {
   std::function<void(const Offer&)> observe{};
 
   /// Is called with each change. `before` is null for an added offer, and `after` for a removed one.
-  std::function<void(const Offer* before, const Offer* after, bool is_withheld)> observe_change{};
+  std::function<void(const Offer* before, const Offer* after)> observe_change{};
+  /// Is then called with where those offers would stand.
+  std::function<void(const Placements&)> observe_placed{};
 
   unsigned threads =
       std::clamp(std::thread::hardware_concurrency(), 1U, 8U);  ///< They parse and map a large feed.
-  std::size_t large_commit = 100'000;  ///< Commits of so many changes queue behind each other.
   Clock clock = system_now;
   std::stop_token stop{};
   Progress* progress = nullptr;
@@ -110,6 +112,10 @@ struct ImportRequest {
 
   bool is_aside() const { return std::holds_alternative<from::LastAccepted>(start); }
   Extent extent() const { return std::holds_alternative<from::Push>(start) ? Extent::delta : Extent::whole; }
+  std::optional<RunId> rolls_back_to() const {
+    const auto* past = std::get_if<from::PastRun>(&start);
+    return past != nullptr ? std::optional(past->run) : std::nullopt;
+  }
 };
 
 /// Takes a request through all stages. Whatever goes wrong is in the report, and then the last accepted

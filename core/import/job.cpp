@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "import/relations.hpp"
-#include "store/stream.hpp"
-#include "store/version_stager.hpp"
+#include "store/records/stream.hpp"
+#include "store/records/version_stager.hpp"
 
 namespace pricefeed {
 
@@ -41,6 +41,13 @@ void ImportJob::lock() {
     }
     VersionStager::discard_staged(store, feed().key);
   }
+}
+
+void ImportJob::unlock() {
+  place_in_memory.reset();
+  snapshot.reset();
+  request.lock.reset();
+  is_locked = false;
 }
 
 void ImportJob::stop_if_paused() const {

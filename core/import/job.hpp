@@ -39,8 +39,16 @@ struct ImportJob {
   /// instead.
   void lock();
 
+  void unlock();
+
   /// Throws Interrupted when the shop is paused.
   void stop_if_paused() const;
+
+  /// Whether the import is an `approve` that covers the reason.
+  bool approves(const Reason& reason) const {
+    return request.approval && request.approval->action == Action::approve &&
+           is_covered_by(reason, request.approval->waived);
+  }
 
   /// The guards that the operator has waived beforehand.
   std::vector<Reason> waivers() const;

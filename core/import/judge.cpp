@@ -4,6 +4,7 @@
 
 #include "catalog/catalog_impact.hpp"
 #include "import/stages.hpp"
+#include "place/markets.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
@@ -37,14 +38,14 @@ std::vector<Reason> objections_to(const ImportJob& job, const Comparison& compar
     baseline = {before.accepted->size,
                 before.accepted->ended_mid_line,
                 before.offers,
-                comparison.matches ? comparison.matches->matched_before() : 0,
+                comparison.matched_before,
                 comparison.shown_before,
                 std::max(comparison.day_high.offers, comparison.shown_before),
                 before.offers - before.gaps.sold_out};
   }
 
   std::vector<Reason> reasons = diff.doubts.holding;
-  std::ranges::move(judge_feed(diff.evidence, baseline, job.shop.guards, job.waivers()),
+  std::ranges::move(judge_feed(comparison.findings.evidence, baseline, job.shop.guards, job.waivers()),
                     std::back_inserter(reasons));
   if (job.shop.is_catalog() && !diff.evidence.is_slight()) {
     if (auto reason = judge_catalog(comparison.impact.undone(), job.store.feeds().site_counts().matched,
@@ -57,7 +58,7 @@ std::vector<Reason> objections_to(const ImportJob& job, const Comparison& compar
 
 /// The import is held unless the approval and the shop's waivers cover all objections.
 void decide_outcome(const ImportJob& job, const Comparison& comparison, Report& report) {
-  const std::vector<Reason>& objections = *comparison.objections;
+  const std::vector<Reason>& objections = comparison.objections;
   const std::vector<Reason> approved =
       job.request.approval ? job.request.approval->waived : std::vector<Reason>();
   const std::vector<Reason> waivers = objections.empty() ? objections : job.waivers();
@@ -65,7 +66,7 @@ void decide_outcome(const ImportJob& job, const Comparison& comparison, Report& 
   if (std::ranges::all_of(objections, [&](const Reason& reason) {
         return is_covered_by(reason, approved) || has_waiver(reason);
       })) {
-    report.outcome = comparison.diff.changes.empty() ? Outcome::unchanged : Outcome::published;
+    report.outcome = comparison.findings.has_changes() ? Outcome::published : Outcome::unchanged;
     report.waived = objections;
   } else {
     report.outcome = Outcome::held;
@@ -93,17 +94,15 @@ Report report_on(const ImportJob& job, const Comparison& comparison) {
   const Diff& diff = comparison.diff;
   Report report{.shop = job.shop.id,
                 .time = job.now,
-                .warnings = diff.warnings,
-                .counts = diff.counts,
-                .changes = diff.digest};
+                .warnings = comparison.findings.warnings,
+                .counts = comparison.findings.counts,
+                .changes = comparison.findings.digest};
   if (const auto known = job.store.feeds().source_fields(comparison.before.key);
       !known.empty() && !diff.source_fields.empty()) {
     std::ranges::set_difference(diff.source_fields, known, std::back_inserter(report.new_fields));
     std::ranges::set_difference(known, diff.source_fields, std::back_inserter(report.vanished_fields));
   }
-  if (comparison.market) {
-    warn_of_holds(report, comparison.market->holds());
-  }
+  warn_of_holds(report, job.store, comparison.before.key, diff.records, job.request.extent());
   decide_outcome(job, comparison, report);
   if (const auto& last = comparison.before.accepted; last && last->checksum == diff.file.checksum &&
                                                      !job.shop.supplements.empty() &&
@@ -130,23 +129,15 @@ void judge(const ImportJob& job, PreparedImport& import) {
   }
   Comparison& comparison = *import.comparison;
   const Transaction snapshot = job.store.snapshot();
-  const CatalogChanges* previewed = job.options.previewed_catalog;
-  const bool has_moved = std::exchange(comparison.generation, job.generation()) != job.generation();
-  if (has_moved || !comparison.objections) {
-    if (job.shop.is_catalog()) {
-      comparison.impact.refresh(job.store, comparison.diff.catalog_changes, job.now, !job.options.full);
-    } else {
-      if (has_moved || previewed != nullptr) {
-        refresh_matches(job.store, comparison.before.key, comparison.diff.heads, previewed);
-      }
-      if (job.options.dry_run && job.request.extent() == Extent::whole) {
-        comparison.titles_note = preview_title_matches(job, comparison.before.key, comparison.diff.heads);
-      }
-      comparison.matches.emplace(job, comparison.before.key, comparison.diff);
-      comparison.market.emplace(job, comparison.before, comparison.diff, *comparison.matches);
-    }
-    comparison.objections = objections_to(job, comparison);
+  comparison.generation = job.generation();
+  if (job.shop.is_catalog()) {
+    comparison.findings = comparison.diff;
+    comparison.findings.evidence.shown = comparison.findings.counts.offers;
+    comparison.impact.refresh(job.store, comparison.diff.catalog_changes, job.now, !job.options.full);
+  } else {
+    place_and_weigh(job, comparison, import.confirmed_at.has_value());
   }
+  comparison.objections = objections_to(job, comparison);
   import.report = report_on(job, comparison);
 }
 

@@ -4,6 +4,7 @@
 
 #include "import/stages.hpp"
 #include "net/url.hpp"
+#include "place/markets.hpp"
 
 namespace pricefeed {
 namespace {
@@ -18,14 +19,13 @@ void lock_feed(ImportJob& job) {
 }
 
 /// `fingerprint` is from before anything was read.
-PreparedImport prepare_file(ImportJob& job, Download download, Hash fingerprint,
-                            bool releases_prices = false) {
+PreparedImport prepare_file(ImportJob& job, Download download, Hash fingerprint) {
   PreparedImport import;
   // A small shop takes little memory, and is not to wait for large ones.
   const bool is_small = download.feed->size < (4 << 20) && job.feed().offers < 50'000;
   job.place_in_memory.emplace(is_small ? nullptr : job.options.processing, job.options.stop);
   try {
-    import.comparison.emplace(compare_file(job, download, releases_prices));
+    import.comparison.emplace(compare_file(job, download));
   } catch (const Refusal& broken) {
     if (info_of(broken.reason.code).outcome != Outcome::rejected) {
       throw;
@@ -60,6 +60,7 @@ std::optional<Verdict> kept_verdict(const ImportJob& job, Hash fingerprint) {
 bool stands(const Verdict& verdict, const ImportJob& job) {
   const CatalogChanges* previewed = job.options.previewed_catalog;
   return job.now < verdict.valid_until &&
+         (!is_accepted(verdict.report.outcome) || job.now <= job.feed().expires_at()) &&
          (verdict.report.outcome != Outcome::held ||
           verdict.generation == job.generation_of(verdict.report)) &&
          (previewed == nullptr || previewed->empty()) && !job.supplements->have_changed;
@@ -92,7 +93,7 @@ PreparedImport repeat(const ImportJob& job, Verdict verdict, const Validators& v
     if (!job.shop.is_catalog()) {
       counts.matched = job.feed().matched;
       counts.unmatched = counts.offers - counts.matched;
-      warn_of_holds(report, MarketHolds(job.store).all(job.feed().key));
+      warn_of_holds(report, job.store, job.feed().key);
     }
   }
   verdict.validators = validators;
@@ -142,9 +143,11 @@ PreparedImport prepare_from(ImportJob& job, from::Source /*source*/) {
       return prepare_download(std::move(fetched));
     }
   } catch (const PassingFailure&) {  // It was overwritten while it was read in place.
-    job.place_in_memory.reset();
   }
-  return prepare_download(fetch(job, {}, false));
+  job.unlock();
+  fetched = fetch(job, {}, false);
+  lock_feed(job);
+  return prepare_download(std::move(fetched));
 }
 
 PreparedImport prepare_from(ImportJob& job, from::LastAccepted /*last*/) {
@@ -169,18 +172,6 @@ PreparedImport prepare_from(ImportJob& job, from::Fetched& fetched) {
   return prepare_file(job, std::move(fetched.download), fingerprint_of(job.store, job.shop));
 }
 
-/// Whether an approval of the held file is about prices that jump in general, and so releases them. Its
-/// report also warns of prices that earlier runs withheld, so it takes a dry run to count the new ones.
-bool is_about_a_jump(const ImportJob& job, const Verdict& held, const Download& download) {
-  if (std::ranges::count(held.report.reasons, Code::price_jump, &Reason::code) == 0 ||
-      std::ranges::count(held.report.warnings, Code::price_withheld, &Warning::code) == 0) {
-    return false;
-  }
-  const ImportOptions dry_run{.dry_run = true, .clock = job.options.clock};
-  const Comparison trial = compare_file({job.store, job.shop, {}, dry_run}, download, false);
-  return is_general_jump(trial.diff.evidence, trial.before.offers, job.shop.guards);
-}
-
 PreparedImport prepare_from(ImportJob& job, const from::Kept& kept) {
   const Verdict& held = kept.verdict;
   const Hash fingerprint = fingerprint_of(job.store, job.shop);
@@ -192,8 +183,7 @@ PreparedImport prepare_from(ImportJob& job, const from::Kept& kept) {
     throw Refusal(Code::storage_failed,
                   "The held file is gone or damaged. Import the shop again, and approve that.");
   }
-  const bool releases_prices = is_about_a_jump(job, held, download);
-  PreparedImport import = prepare_file(job, std::move(download), fingerprint, releases_prices);
+  PreparedImport import = prepare_file(job, std::move(download), fingerprint);
   import.confirmed_at = held.report.time;
   return import;
 }

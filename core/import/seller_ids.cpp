@@ -6,7 +6,7 @@
 
 namespace pricefeed {
 
-SellerIds::SellerIds(Store& store, const HeadTable& heads, const OpenedFeed& feed)
+SellerIds::SellerIds(Store& store, HeadTable& heads, const OpenedFeed& feed)
     : store_(store), heads_(heads), feed_(feed), key_(store.feeds().state_of(feed.shop().id).key) {
   const FeedNames names(feed.layout().fields, {}, feed.layout().format, "");
   has_seller_field_ = std::ranges::any_of(feed.plan().sources_of(Field::seller), [&](std::size_t source) {
@@ -20,8 +20,8 @@ void SellerIds::assign(MappedRecord& record) {
     return;
   }
   std::string own_id = id_with_seller(offer.id, offer.seller);
-  const auto plain = heads_.find_loaded(offer.id);
-  if (heads_.find_loaded(own_id) || (plain && !may_have_plain_id(record, *plain))) {
+  const auto plain = heads_.find(offer.id);
+  if (heads_.find(own_id) || (plain && !may_have_plain_id(record, *plain))) {
     offer.id = std::move(own_id);
   } else if (record.mapped.status == Mapped::Status::usable) {
     const HeadTable::Slot slot = plain.value_or(heads_.size());
@@ -60,9 +60,9 @@ Hash SellerIds::stored_seller(HeadTable::Slot slot) {
   return hash_of(is_kept ? version_.offer.seller : "");
 }
 
-std::string stored_id_of(const Offer& offer, const HeadTable& heads) {
+std::string stored_id_of(const Offer& offer, HeadTable& heads) {
   std::string own_id = id_with_seller(offer.id, offer.seller);
-  return heads.find_loaded(own_id) ? own_id : offer.id;
+  return heads.find(own_id) ? own_id : offer.id;
 }
 
 }  // namespace pricefeed

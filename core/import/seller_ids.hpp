@@ -10,7 +10,7 @@ namespace pricefeed {
 /// history, blocks and pins stay with it.
 class SellerIds {
  public:
-  SellerIds(Store& store, const HeadTable& heads, const OpenedFeed& feed);
+  SellerIds(Store& store, HeadTable& heads, const OpenedFeed& feed);
 
   /// Takes the records in the order of the feed, each just before the differ does.
   void assign(MappedRecord& record);
@@ -20,7 +20,7 @@ class SellerIds {
   Hash stored_seller(HeadTable::Slot slot);
 
   Store& store_;
-  const HeadTable& heads_;
+  HeadTable& heads_;
   const OpenedFeed& feed_;
   FeedKey key_;
   bool has_seller_field_ = false;
@@ -29,6 +29,6 @@ class SellerIds {
 };
 
 /// The id under which an imported offer is stored.
-std::string stored_id_of(const Offer& offer, const HeadTable& heads);
+std::string stored_id_of(const Offer& offer, HeadTable& heads);
 
 }  // namespace pricefeed

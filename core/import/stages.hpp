@@ -3,8 +3,7 @@
 #include "catalog/catalog_impact.hpp"
 #include "import/diff.hpp"
 #include "import/job.hpp"
-#include "import/market_check.hpp"
-#include "import/offer_matches.hpp"
+#include "place/place.hpp"
 
 namespace pricefeed {
 
@@ -13,13 +12,16 @@ struct Comparison {
   FeedState before;
   std::int64_t shown_before = 0;  ///< The offers that were not withheld.
   High day_high{};
-  std::int64_t generation = 0;  ///< In which the heads' matches were last read.
-  Diff diff;
-  std::optional<OfferMatches> matches{};
+  Diff diff{};
+
+  // The results of `judge`.
+  std::optional<std::int64_t> generation{};  ///< Of the catalogue that it went by.
+  Findings findings{};
+  PlacingRules rules{};
+  std::int64_t matched_before = 0;
   std::string titles_note{};  ///< In a dry run: what a change of `by_title` would do.
-  std::optional<MarketCheck> market{};
   CatalogImpact impact{};
-  std::optional<std::vector<Reason>> objections{};  ///< Nothing until it has been judged.
+  std::vector<Reason> objections{};
 };
 
 /// What an import has come to before its commit.
@@ -42,8 +44,7 @@ struct PreparedImport {
 /// published. A file that is broken gives a report, and any other trouble an exception.
 PreparedImport prepare(ImportJob& job);
 
-/// Matches the comparison's offers, asks the guards, and writes the report. Called again, it matches again
-/// only if another commit has moved the catalogue.
+/// Places the comparison's offers, asks the guards, and writes the report.
 void judge(const ImportJob& job, PreparedImport& import);
 
 /// Whether no commit since `judge` has changed what it rests on.
@@ -54,18 +55,16 @@ void commit(const ImportJob& job, PreparedImport& import);
 
 // Each reads a source's records to their end and compares them with the store, under the feed's lock.
 
-/// Throws a Refusal when the file is broken. `releases_prices` withholds no price that was not withheld
-/// before.
-Comparison compare_file(const ImportJob& job, const Download& download, bool releases_prices);
+/// Throws a Refusal when the file is broken.
+Comparison compare_file(const ImportJob& job, const Download& download);
 
 /// Compares only the records that were pushed. `confirms` is set if any of them was of use.
 Comparison compare_push(const ImportJob& job, Delta& delta, bool& confirms);
 
 Comparison compare_past_run(const ImportJob& job, RunId run);
 
-/// Makes the diff's staged versions current, inside a write transaction. `matches` is null for records that
-/// have no products.
-void write_heads(Store& store, FeedKey feed, const Diff& diff, const OfferMatches* matches, RunId run,
-                 Time now);
+/// The part of `judge` that places a shop's offers, and adds to the findings what that shows. `confirms` is
+/// set if the commit will confirm the shop.
+void place_and_weigh(const ImportJob& job, Comparison& comparison, bool confirms);
 
 }  // namespace pricefeed

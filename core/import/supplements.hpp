@@ -4,8 +4,8 @@
 
 #include "mapping/overlay.hpp"
 #include "settings/shop_settings.hpp"
+#include "store/feeds/supplements.hpp"
 #include "store/store.hpp"
-#include "store/supplements.hpp"
 
 namespace pricefeed {
 

@@ -5,14 +5,13 @@
 #include <fmt/core.h>
 
 #include "guard/guards.hpp"
-#include "import/price_baselines.hpp"
 #include "import/supplements.hpp"
 #include "inspect/match_words.hpp"
 #include "inspect/offer_lookup.hpp"
 #include "inspect/override_words.hpp"
 #include "inspect/suspects.hpp"
 #include "model/gtin.hpp"
-#include "model/offline_reason.hpp"
+#include "place/place.hpp"
 #include "store/state_folder.hpp"
 #include "text/wording.hpp"
 
@@ -149,18 +148,18 @@ class Explainer {
 
   std::string hold_in_words() const {
     const auto& [version, commit, changes] = history_.back();
-    if (!version.hold) {
+    if (!any(version.hold.absurd)) {
       return fmt::format(
           "It is withheld since {} as price_implausible. {} It returns when the shop mends it, or another "
           "shop's price comes near.",
           when(suspect_->since), suspect_->in_words());
     }
-    const std::string from = to_string(version.hold->last_published);
+    const std::string from = to_string(version.hold.last_published);
     const std::string cause = suspect_->cause.words.empty() ? "" : " " + suspect_->cause.words;
-    if (!version.hold->is_for_sale) {
+    if (version.hold.absurd == Prices::both) {
       return fmt::format(
           "Its price is withheld since {}: it {} from {} to {}.{} It returns when the shop mends it.",
-          run_of(history_.back()), version.offer.price < version.hold->last_published ? "fell" : "rose", from,
+          run_of(history_.back()), version.offer.price < version.hold.last_published ? "fell" : "rose", from,
           to_string(version.offer.price), cause);
     }
     return fmt::format(
@@ -170,14 +169,13 @@ class Explainer {
   }
 
   void find_obstacles() {
-    const Circumstances circumstances = circumstances_of(
-        known_.store, feed_, result_.id, is_live() ? result_.head->lingers_until : std::nullopt, known_.now);
-    const Version version = history_.empty() ? Version{} : history_.back().version;
+    const Standing head = result_.head.value_or(Head{});
+    const Terms terms = history_.empty() ? Terms{} : Terms::of(history_.back().version.offer);
     const auto is_offline_as = [&](OfflineReason reason) {
-      return applies(reason, version, circumstances, known_.now);
+      return head.is_offline_as(reason, terms, feed_.expires_at(), known_.now);
     };
-    result_.online = !history_.empty() && !offline_reason(version, circumstances, known_.now);
-    if (is_offline_as(OfflineReason::blocked)) {
+    result_.online = !head.offline_reason(terms, feed_.expires_at(), known_.now);
+    if (known_.store.overrides().is_blocked(feed_.key, result_.id)) {  // A block outlasts its offer.
       const auto entry = std::ranges::find(result_.overrides, Action::block, &Override::action);
       add("blocked",
           fmt::format("It was blocked {}.",
@@ -185,7 +183,8 @@ class Explainer {
           on_offer("unblock"));
     }
 
-    if (sent_ != nullptr && sent_->status != Status::usable && (!is_live() || circumstances.is_grace_over)) {
+    if (sent_ != nullptr && sent_->status != Status::usable &&
+        (!is_live() || is_offline_as(OfflineReason::price_unreadable))) {
       result_.findings.push_back(unusable(*sent_));
     }
     if (!is_live()) {
@@ -259,16 +258,19 @@ class Explainer {
     if (std::ranges::count(known_.status.held->reasons, Code::price_jump, &Reason::code) > 0) {
       return "";  // An approval of that guard publishes the jumps.
     }
-    const Offer& offer = waiting_->offer;
-    const PriceBaseline baseline =
-        history_.empty() ? PriceBaseline{}
-                         : PriceBaselines(known_.store, feed_, known_.now)
-                               .of(history_.back().version, result_.head->lingers_until, offer.currency);
-    const auto hold = hold_for(offer, baseline, known_.now, known_.guards);
-    return hold ? fmt::format(" {} so far from {} that it will be withheld, unless many prices move so.",
-                              hold->is_for_sale ? "Its sale price is" : "That is",
-                              to_string(hold->last_published))
-                : "";
+    const Head head = result_.head.value_or(Head{});
+    Placements trial{feed_.key, known_.now};
+    Placement& offer = trial.add(head);
+    offer.was = result_.head ? offer.was : Presence::absent;
+    offer.terms = Terms::of(waiting_->offer);
+    offer.is_removed = false;
+    offer.has_new_version = offer.is_repriced = true;
+    place(known_.store, trial, {.guards = &known_.guards});
+    return any(offer.offline.absurd())
+               ? fmt::format(" {} so far from {} that it will be withheld, unless many prices move so.",
+                             offer.offline.absurd() == Prices::sale ? "Its sale price is" : "That is",
+                             to_string(trial.holds.at(head.record).last_published))
+               : "";
   }
 
   void find_pending() {

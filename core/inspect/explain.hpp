@@ -22,7 +22,7 @@ struct Explanation {
   bool online = false;
   std::vector<Finding> findings{};      ///< The one that decides comes first.
   std::optional<PastVersion> stored{};  ///< Its last version that was no removal.
-  std::optional<StoredHead> head{};
+  std::optional<Head> head{};
   std::string match{};  ///< In words.
   std::optional<SourceRecord> record{};
   std::string record_file{};  ///< Which file that is from: "accepted", "rolled-back", "held" or "rejected".

@@ -5,6 +5,7 @@
 
 #include "guard/guards.hpp"
 #include "import/kept_download.hpp"
+#include "model/placement.hpp"
 
 namespace pricefeed {
 namespace {
@@ -24,25 +25,35 @@ double weight_of(const Offer& before, const Offer& after, Time now) {
 Samples sample_changes(ImportOptions options, const std::function<Report(const ImportOptions&)>& run) {
   Samples samples;
   std::multimap<double, Sample, std::greater<>> changed;
+  std::set<std::string> withheld;
   options.dry_run = true;
-  options.observe_change = [&, now = options.clock()](const Offer* before, const Offer* after,
-                                                      bool is_withheld) {
+  options.observe_change = [&, now = options.clock()](const Offer* before, const Offer* after) {
     if (before == nullptr || after == nullptr) {
       if (std::vector<Sample>& some = before == nullptr ? samples.added : samples.removed;
           some.size() < most_samples) {
-        some.push_back(before == nullptr ? Sample{{}, *after, is_withheld} : Sample{*before, {}});
+        some.push_back(before == nullptr ? Sample{{}, *after} : Sample{*before, {}});
       }
     } else if (const double weight = weight_of(*before, *after, now);
                changed.size() < most_samples || weight > changed.rbegin()->first) {
-      changed.emplace(weight, Sample{*before, *after, is_withheld});
+      changed.emplace(weight, Sample{*before, *after});
       if (changed.size() > most_samples) {
         changed.erase(std::prev(changed.end()));
       }
     }
   };
+  options.observe_placed = [&](const Placements& placed) {
+    for (const Placement& offer : placed.records) {
+      any(offer.offline.withheld()) ? void(withheld.emplace(placed.id_of(offer))) : void();
+    }
+  };
   samples.counts = run(options).counts;
   for (auto& [weight, sample] : changed) {
     samples.changed.push_back(std::move(sample));
+  }
+  for (auto* some : {&samples.added, &samples.changed}) {
+    for (Sample& sample : *some) {
+      sample.is_withheld = withheld.contains(sample.after->id);
+    }
   }
   return samples;
 }

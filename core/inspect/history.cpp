@@ -4,9 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "import/price_baselines.hpp"
 #include "model/offer_columns.hpp"
-#include "store/price_timeline.hpp"
+#include "store/records/timeline.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
@@ -42,32 +41,35 @@ std::vector<PastVersion> history_of(Store& store, FeedKey feed, const std::strin
   return history;
 }
 
-std::vector<PriceSpan> seen_prices(Store& store, const FeedState& feed, const std::string& offer, Time now) {
-  std::vector<PriceSpan> spans;
-  if (const auto record = store.records().current(feed.key, offer)) {
-    const Time offline_from = std::min(record->head.lingers_until.value_or(never), feed.expires_at());
-    PriceTimeline(store, feed)
-        .for_each_span(record->version, offline_from, [&](const PriceSpan& span, bool /*is_same_article*/) {
-          if (span.since <= std::max(now, feed.confirmed_at.value_or(now))) {
-            spans.push_back(span);
-          }
-        });
+std::vector<Span> seen_prices(Store& store, const FeedState& feed, const std::string& offer, Time now) {
+  std::vector<Span> spans;
+  if (feed.expires_at() <= now) {
+    spans.push_back({feed.expires_at()});
+  }
+  Timeline timeline(store, feed, now);
+  timeline.open(store.records().head(feed.key, offer).value_or(Head{}).span);
+  for (std::size_t back = 0; const auto span = timeline.seen(back); ++back) {
+    spans.push_back(*span);
+    if (span->since <= feed.history_from) {
+      break;
+    }
   }
   std::ranges::reverse(spans);
   return spans;
 }
 
 std::optional<LowestPrice> lowest_price(const std::vector<PastVersion>& history,
-                                        const std::vector<PriceSpan>& seen, Time since) {
+                                        const std::vector<Span>& seen, Time since) {
   if (!history.empty() && history.front().version.number > 1) {
     since = std::max(since, history.front().commit.time);
   }
   std::optional<LowestPrice> lowest;
   for (std::size_t at = seen.size(); at-- > 0;) {
-    const PriceSpan& span = seen[at];
-    if (span.price.e4 > 0 && (span.until > since || span.since == since) &&
-        (!lowest || (lowest->currency == span.currency && span.price < lowest->price))) {
-      lowest = LowestPrice{span.price, span.currency, since};
+    const Span& span = seen[at];
+    const bool is_recent = at + 1 == seen.size() || seen[at + 1].since > since || span.since == since;
+    if (span.is_online() && is_recent &&
+        (!lowest || (lowest->currency == span.currency.code() && span.price < lowest->price))) {
+      lowest = LowestPrice{span.price, std::string(span.currency.code()), since};
     }
   }
   return lowest;
@@ -88,12 +90,12 @@ std::string what_changed(const PastVersion& past, const PastVersion* before) {
                             : before == nullptr
                                 ? (past.version.number == 1 ? "added" : "the oldest that is kept")
                             : before->version.deleted ? "added again"
-                            : before->version.hold && !past.version.hold && past.changes.empty() ? "released"
-                                                                                                 : "";
+                                                      : "";
   return event + (event.empty() || past.changes.empty() ? "" : "; ") + in_words(past.changes) +
-         (!past.version.hold ? (past.version.has_open_market_hold() ? "; withheld as implausible" : "")
-          : past.version.hold->is_for_sale ? "; its sale is withheld"
-                                           : "; withheld");
+         (past.version.hold.absurd == Prices::sale ? "; its sale is withheld"
+          : any(past.version.hold.absurd)          ? "; withheld"
+          : any(past.version.hold.implausible)     ? "; withheld as implausible"
+                                                   : "");
 }
 
 }  // namespace pricefeed

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/price_spans.hpp"
+#include "model/span.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
@@ -40,10 +40,10 @@ struct LowestPrice {
 
 /// The prices that customers could see until now, the earliest first. A span without a price is a time
 /// offline.
-std::vector<PriceSpan> seen_prices(Store& store, const FeedState& feed, const std::string& offer, Time now);
+std::vector<Span> seen_prices(Store& store, const FeedState& feed, const std::string& offer, Time now);
 
 /// Of what was published from `since` on, in the offer's newest currency.
 std::optional<LowestPrice> lowest_price(const std::vector<PastVersion>& history,
-                                        const std::vector<PriceSpan>& seen, Time since);
+                                        const std::vector<Span>& seen, Time since);
 
 }  // namespace pricefeed

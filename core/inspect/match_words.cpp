@@ -1,12 +1,13 @@
 #include "inspect/match_words.hpp"
 
 #include "catalog/carriers.hpp"
-#include "catalog/site_titles.hpp"
 #include "match/keys.hpp"
 #include "match/title_matcher.hpp"
-#include "store/bookmarks.hpp"
-#include "store/ignores.hpp"
-#include "store/made_products.hpp"
+#include "place/site_titles.hpp"
+#include "place/title_ranker.hpp"
+#include "store/catalog/made_products.hpp"
+#include "store/records/bookmarks.hpp"
+#include "store/review/ignores.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
@@ -17,7 +18,7 @@ bool is_growing(Store& store) {
 }
 
 std::string about_other_product(Store& store, const Carrier& carrier) {
-  const CarriedOffer offer = offer_of(store, carrier);
+  const Head offer = store.records().head(carrier.record);
   return fmt::format(
       "None is made, since {} {} has that GTIN, and is product {} already. Pin the GTIN to that product if "
       "it is the same.",
@@ -41,7 +42,7 @@ std::string about_titles(Store& store, const Consensus& consensus) {
                      quoted(dispute[0]), quoted(dispute[1]));
 }
 
-std::string by_codes(Store& store, const StoredHead& head, const Offer& offer) {
+std::string by_codes(Store& store, const Head& head, const Offer& offer) {
   const std::string gtin = "GTIN " + offer.gtin;
   const std::string part =
       fmt::format(R"(brand "{}" and part number "{}")", printable(offer.brand), printable(offer.mpn));
@@ -73,7 +74,7 @@ std::string by_codes(Store& store, const StoredHead& head, const Offer& offer) {
                                                                             : gtin + " or its " + part);
 }
 
-std::string by_title(Store& store, FeedKey feed, const StoredHead& head, const Offer& offer) {
+std::string by_title(Store& store, FeedKey feed, const Head& head, const Offer& offer) {
   const std::string likeness =
       fmt::format("Product {}, by its likeness to \"{}\"", printable(head.product),
                   printable(product_with(store, head.product).value_or(Offer{}).title));
@@ -82,7 +83,7 @@ std::string by_title(Store& store, FeedKey feed, const StoredHead& head, const O
     return likeness + ".";
   }
   const Time now = system_now();
-  TitleRanker ranker(store, SiteTitles::of(store), now);
+  TitleRanker ranker(store, SiteTitles::of(store));
   const auto candidates = ranker.rank(TitleQuery::of(feed, offer, now));
   const auto found = std::ranges::find(candidates, head.product, &Candidate::product);
   return likeness + (found == candidates.end() ? "."
@@ -92,7 +93,7 @@ std::string by_title(Store& store, FeedKey feed, const StoredHead& head, const O
 
 }  // namespace
 
-std::string match_in_words(Store& store, FeedKey feed, const StoredHead& head, const Offer& offer) {
+std::string match_in_words(Store& store, FeedKey feed, const Head& head, const Offer& offer) {
   std::string remarks;
   for (const Decision& decision : store.decisions().of(feed, offer.id)) {
     const std::string product = printable(decision.product);
@@ -113,7 +114,7 @@ std::string match_in_words(Store& store, FeedKey feed, const StoredHead& head, c
          remarks;
 }
 
-std::string why_not_grown(Store& store, const StoredHead& head) {
+std::string why_not_grown(Store& store, const Head& head) {
   const MatchKey gtin = head.keys.gtin;
   if (gtin == 0 || !head.product.empty() || !is_growing(store) ||
       !store.product_keys().products_with(gtin).empty()) {

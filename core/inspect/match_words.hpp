@@ -2,16 +2,16 @@
 
 #include <string>
 
-#include "catalog/offer_matcher.hpp"
+#include "place/matching.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
 
 /// Which product a stored offer has and by which key, or why it has none.
-std::string match_in_words(Store& store, FeedKey feed, const StoredHead& head, const Offer& offer);
+std::string match_in_words(Store& store, FeedKey feed, const Head& head, const Offer& offer);
 
 /// Why a growing catalogue has made no product of an unmatched offer's GTIN; empty for any other offer. It
 /// may quote other shops.
-std::string why_not_grown(Store& store, const StoredHead& head);
+std::string why_not_grown(Store& store, const Head& head);
 
 }  // namespace pricefeed

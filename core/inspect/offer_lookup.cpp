@@ -47,14 +47,8 @@ Hash stamp_of(const Offer& product) {
   return hash_of(product.title, hash_of(product.brand, hash_of(product.gtin, hash_of(product.mpn))));
 }
 
-Circumstances circumstances_of(Store& store, const FeedState& feed, const std::string& id,
-                               std::optional<Time> lingers_until, Time now) {
-  return {store.overrides().is_blocked(feed.key, id), has_passed(lingers_until, now),
-          feed.expires_at() <= now};
-}
-
 OfferStamp OfferStamp::of(Store& store, FeedKey feed, const std::string& id) {
-  const StoredHead head = store.records().head(feed, id).value_or(StoredHead{});
+  const Head head = store.records().head(feed, id).value_or(Head{});
   Version version;
   store.records().load(head.version, version);
   OfferStamp stamp{hash_of(id, stamp_of(version.offer)), hash_of(head.product)};

@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "model/offline_reason.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
@@ -16,10 +15,6 @@ std::vector<std::string> other_sellers_of(Store& store, const FeedState& feed, c
 
 /// The one offer that is meant. Throws a RequestError when there is none, or several.
 std::string offer_named(Store& store, const std::string& shop, const std::string& id_or_gtin);
-
-/// What decides now, beside its version, whether an offer is online. `lingers_until` is that of its head.
-Circumstances circumstances_of(Store& store, const FeedState& feed, const std::string& id,
-                               std::optional<Time> lingers_until, Time now);
 
 /// Stands for what a page showed of an offer. The price is no part of it.
 struct OfferStamp {

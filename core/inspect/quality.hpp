@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "settings/settings.hpp"
-#include "store/incidents.hpp"
+#include "store/delivery/incidents.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {

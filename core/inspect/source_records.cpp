@@ -61,12 +61,13 @@ struct Reached {
 void walk(Store& store, const OpenedFeed& feed, const std::vector<std::string>& ids,
           const std::function<bool(const Reached&)>& visit) {
   const FeedState state = store.feeds().state_of(feed.shop().id);
-  const HeadTable heads(store, state.key, Extent::whole);
-  const KnownRecords known(heads, state, feed.reading(), feed.overlays());
+  HeadTable heads(store, state.key, Extent::whole);
+  SourceHashes::load(store, state.name, feed.reading(), heads);
+  const KnownRecords known(heads, feed.overlays());
   std::vector<HeadTable::Slot> wanted;
   wanted.reserve(ids.size());
   for (const std::string& id : ids) {
-    wanted.push_back(heads.find_loaded(id).value_or(heads.size()));
+    wanted.push_back(heads.find(id).value_or(heads.size()));
   }
   const std::function is_of_another = [&](Hash hash) {
     const auto slot = known.find(hash);
@@ -77,8 +78,7 @@ void walk(Store& store, const OpenedFeed& feed, const std::vector<std::string>& 
   while (const Record* record = reader.next(is_of_another)) {
     Mapped& mapped = mapper.map(*record);
     mapped.offer.id = stored_id_of(mapped.offer, heads);
-    if (!visit({feed, reader, *record, mapped, mapper.fields(),
-                heads.find_loaded(mapped.offer.id).has_value()})) {
+    if (!visit({feed, reader, *record, mapped, mapper.fields(), heads.find(mapped.offer.id).has_value()})) {
       return;
     }
   }

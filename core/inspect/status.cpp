@@ -5,10 +5,11 @@
 
 #include <fmt/core.h>
 
-#include "import/market_check.hpp"
 #include "import/supplements.hpp"
 #include "model/request_error.hpp"
-#include "store/sinks.hpp"
+#include "place/markets.hpp"
+#include "store/delivery/sinks.hpp"
+#include "store/records/published.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
@@ -106,16 +107,19 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
   status.shop = shop;
   status.feed = store.feeds().state_of(shop);
   const FeedState& feed = status.feed;
-  status.online = store.records().count_online(feed, now);
+  status.online = Published(store).count(feed);
   status.last = store.runs().find(feed.key, feed.last_run.value_or(0));
   if (status.last && !is_accepted(status.last->outcome)) {
     status.held = held_report(store, shop);
   } else if (status.last &&
              std::ranges::count(status.last->warnings, Code::price_withheld, &Warning::code) > 0) {
-    forget_released(*status.last, store.records().withheld_ids(feed.key));
+    std::vector<std::string> absurd;
+    store.records().for_each_odd(
+        feed.key, [&](const Head& head) { any(head.offline.absurd()) ? absurd.push_back(head.id) : void(); });
+    forget_released(*status.last, absurd);
   }
   if (status.last && status.last->outcome != Outcome::held) {  // Other shops' commits open and lift these.
-    warn_of_holds(*status.last, MarketHolds(store).all(feed.key));
+    warn_of_holds(*status.last, store, feed.key);
   }
   if (const auto verdict =
           status.last && !is_accepted(status.last->outcome) ? store.feeds().verdict(feed.key) : std::nullopt;

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "settings/settings.hpp"
-#include "store/alerts.hpp"
+#include "store/delivery/alerts.hpp"
+#include "store/feeds/supplements.hpp"
 #include "store/store.hpp"
-#include "store/supplements.hpp"
 
 namespace pricefeed {
 

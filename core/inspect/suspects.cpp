@@ -2,96 +2,36 @@
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 
-#include "catalog/offer_matcher.hpp"
-#include "market/market_survey.hpp"
-#include "memory/large_array.hpp"
 #include "os/interrupted.hpp"
-#include "os/parallel.hpp"
-#include "store/market_holds.hpp"
+#include "place/markets.hpp"
+#include "place/matching.hpp"
+#include "store/market/price_bands.hpp"
+#include "store/market/released_prices.hpp"
 
 namespace pricefeed {
 
 namespace {
 
-struct Listing {
-  Hash market;  ///< Stands for the product and the basis.
-  FeedKey feed;
-  VersionId version;
-  Money price;
-};
-
-/// The published prices of all products, or at least of those that one shop has. Most of a large site's time
-/// goes into reading its versions, so each thread reads other shops.
-LargeArray<Listing> listings_of(Store& store, std::optional<FeedKey> only,
-                                const std::map<FeedKey, FeedState>& feeds, Time now,
-                                const std::stop_token& stop) {
-  constexpr std::int64_t offers_scanned_per_product = 20;
-  const bool looks_up =
-      only && feeds.at(*only).matched * offers_scanned_per_product < store.feeds().site_counts().matched;
-  const std::vector<FeedKey> shops = looks_up ? std::vector{*only} : store.feeds().shops_changed_after(-1);
-  const auto scope = looks_up ? MarketHolds::Scope::its_products : MarketHolds::Scope::its_offers;
-  LargeArray<Listing> listings;
-  std::mutex mutex;
-  for_each_in_parallel(shops.size(), [&] {
-    return [&, own = Store(store.folder().path(), Store::Access::read)](std::size_t at) mutable {
-      LargeArray<Listing> found;
-      MarketHolds(own).scan_prices(shops[at], scope, now, [&](const ListedPrice& listed) {
-        throw_if_stopped(stop);
-        found.push_back({hash_of(listed.product, listed.basis), listed.feed, listed.version, listed.price});
-      });
-      const std::lock_guard lock(mutex);
-      listings.append(found);
-    };
-  });
-  return listings;
-}
-
-/// The published versions whose price is implausible, each with its feed.
-std::vector<std::pair<FeedKey, VersionId>> published_outliers(Store& store, std::optional<FeedKey> only,
-                                                              const std::map<FeedKey, FeedState>& feeds,
-                                                              Time now, const std::stop_token& stop) {
-  LargeArray<Listing> listings = listings_of(store, only, feeds, now, stop);
-  std::ranges::sort(listings, {}, &Listing::market);
-
-  std::vector<std::pair<FeedKey, VersionId>> outliers;
-  for (const Listing* begin = listings.begin(); begin != listings.end();) {
-    PriceRange range;
-    const Listing* end = begin;
-    for (; end != listings.end() && end->market == begin->market; ++end) {
-      range.add(end->feed, end->price);
-    }
-    for (; begin != end; ++begin) {
-      const Market market = range.without(begin->feed);
-      if (begin->feed == only.value_or(begin->feed) && feeds.contains(begin->feed) && market.shops >= 2 &&
-          market.side_of(begin->price, feeds.at(begin->feed).implausible) != 0) {
-        outliers.emplace_back(begin->feed, begin->version);
-      }
+/// Fills in the other shops' prices.
+void look_at_others(Markets& markets, FeedKey feed, Suspect& suspect, Time now) {
+  constexpr std::size_t most_shown = 20;
+  const PriceBasis basis = Terms::of(suspect.offer).basis;
+  std::vector<std::pair<Money, FeedKey>> prices;
+  for (const Listing& other : markets.open(suspect.product).listings()) {
+    if (other.is_online && other.head.feed() != feed && other.terms.basis == basis) {
+      prices.emplace_back(other.terms.at(now), other.head.feed());
     }
   }
-  return outliers;
-}
-
-/// Fills in the other shops' prices, and returns their range.
-Market look_at_others(Store& store, FeedKey feed, Suspect& suspect, Time now) {
-  constexpr std::size_t most_shown = 20;
-  const PriceBasis basis = basis_of(suspect.offer.currency, suspect.offer.condition);
-  std::vector<std::pair<Money, FeedKey>> prices;
-  PriceRange range;
-  MarketHolds(store).visit_prices(suspect.product, feed, now, [&](const ListedPrice& listed) {
-    if (listed.basis == basis) {
-      prices.emplace_back(listed.price, listed.feed);
-      range.add(listed.feed, listed.price);
-    }
-    return true;
-  });
   std::ranges::sort(prices);
   for (const auto& [price, other] : std::span(prices).first(std::min(prices.size(), most_shown))) {
-    suspect.others.push_back({store.feeds().at(other).name, price});
+    suspect.others.push_back({markets.shop(other).name, price});
   }
   suspect.expected = prices.empty() ? Money{} : prices[(prices.size() - 1) / 2].first;
-  return range.without(feed);
+}
+
+bool is_implausible(const Market& market, Money price, const FeedState& shop) {
+  return market.shops >= 2 && market.side_of(price, shop.implausible) != 0;
 }
 
 void sort_by_harm(std::vector<Suspect>& suspects) {
@@ -115,7 +55,7 @@ std::string Suspect::in_words() const {
           ? fmt::format("{} is far {} its last published price, {}.", asked, side, to_string(expected))
       : others.empty() ? asked + " was far from the other shops' prices. None of them has the product now."
                        : fmt::format("{} is far {} the other shops' prices, which start at {}.", asked, side,
-                                     to_string(others.front().price));
+                                     to_string(std::max(lowest_witness, others.front().price)));
   return cause.words.empty() ? comparison : comparison + " " + cause.words;
 }
 
@@ -129,26 +69,30 @@ std::optional<Suspect> suspect_of(Store& store, const FeedState& feed, const std
                   .offer = version.offer,
                   .product = record->head.product,
                   .price = price_at(version.offer, now)};
-  const Market market = look_at_others(store, feed.key, suspect, now);
+  Markets markets(store, now);
+  const Market market = markets.open(suspect.product).facing(feed.key, Terms::of(version.offer).basis);
+  look_at_others(markets, feed.key, suspect, now);
   const Money usual = suspect.expected;
-  if (const auto& hold = version.hold) {
+  const Hold& hold = version.hold;
+  if (any(hold.absurd)) {
     suspect.code = Code::price_withheld;
-    suspect.is_for_sale = hold->is_for_sale;
-    suspect.price = hold->is_for_sale ? version.offer.sale->price : version.offer.price;
-    suspect.expected = hold->last_published;
-    suspect.since = store.records().commit_of(version.id).time;
-  } else if (const auto open = MarketHolds(store).of(feed.key, id)) {
-    suspect.is_for_sale = open->prices == Prices::sale;
-    suspect.price = open->price;
-    suspect.since = open->since;
-  } else if (market.shops < 2 || market.side_of(suspect.price, feed.implausible) == 0 ||
-             MarketHolds(store).is_released(feed.key, id, suspect.product, suspect.price)) {
+    suspect.price = hold.absurd == Prices::sale ? version.offer.sale->price : version.offer.price;
+    suspect.expected = hold.last_published;
+  } else if (any(hold.implausible)) {
+    suspect.price = hold.price;
+  } else if (!is_implausible(market, suspect.price, feed) ||
+             ReleasedPrices(store).covers(feed.key, id, suspect.product, suspect.price,
+                                          Rollbacks(store, feed.key))) {
     return std::nullopt;
   }
-  suspect.is_withheld = version.hold || version.has_open_market_hold();
+  suspect.is_withheld = any(hold.prices());
+  suspect.is_blocked = record->head.offline.is_blocked();
+  suspect.is_for_sale = (any(hold.absurd) ? hold.absurd : hold.implausible) == Prices::sale;
+  suspect.since = hold.since;
+  suspect.lowest_witness = market.lowest;
   const bool is_off_market = market.side_of(suspect.price, off_market_limits) != 0;
   const auto product = is_off_market ? product_with(store, suspect.product) : std::nullopt;
-  if (is_off_market || (version.hold && market.shops == 0)) {
+  if (is_off_market || (any(hold.absurd) && market.shops == 0)) {
     suspect.cause = likely_cause(version.offer, suspect.price, is_off_market ? usual : suspect.expected,
                                  product ? &*product : nullptr);
   }
@@ -157,14 +101,12 @@ std::optional<Suspect> suspect_of(Store& store, const FeedState& feed, const std
 
 std::vector<Suspect> withheld_offers(Store& store, const FeedState& feed, Time now, std::size_t most) {
   const Transaction snapshot = store.snapshot();
-  std::vector<std::string> ids = store.records().withheld_ids(feed.key);
-  std::ranges::transform(MarketHolds(store).all(feed.key), std::back_inserter(ids), &OpenHold::id);
-  std::ranges::sort(ids);
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
   std::vector<Suspect> suspects;
-  for (const std::string& id : std::span(ids).first(std::min(ids.size(), most))) {
-    suspects.push_back(suspect_of(store, feed, id, now).value());
-  }
+  store.records().for_each_odd(feed.key, [&](const Head& head) {
+    if (any(head.offline.withheld()) && suspects.size() < most) {
+      suspects.push_back(suspect_of(store, feed, head.id, now).value());
+    }
+  });
   sort_by_harm(suspects);
   return suspects;
 }
@@ -172,24 +114,24 @@ std::vector<Suspect> withheld_offers(Store& store, const FeedState& feed, Time n
 std::vector<Suspect> find_suspects(Store& store, const std::string& shop, Time now,
                                    const std::stop_token& stop) {
   const Transaction snapshot = store.snapshot();
-  std::map<FeedKey, FeedState> feeds;
   std::vector<Suspect> suspects;
   for (const FeedState& feed : store.feeds().all()) {
-    feeds[feed.key] = feed;
     if (shop.empty() || shop == feed.name) {
       std::ranges::move(withheld_offers(store, feed, now, SIZE_MAX), std::back_inserter(suspects));
     }
   }
-  Version version;
-  for (const auto& [feed, id] : published_outliers(
-           store, shop.empty() ? std::nullopt : std::optional(store.feeds().state_of(shop).key), feeds, now,
-           stop)) {
-    // The other connections may have seen a later commit.
-    if (auto suspect = store.records().load(id, version)
-                           ? suspect_of(store, feeds.at(feed), version.offer.id, now)
-                           : std::nullopt;
-        suspect && !suspect->is_withheld) {
-      suspects.push_back(std::move(*suspect));
+  Markets markets(store, now);
+  for (const std::string& product : PriceBands(store).wide()) {
+    throw_if_stopped(stop);
+    ProductMarket& market = markets.open(product);
+    for (const auto& [head, terms, is_online, votes] : market.listings()) {
+      const FeedState& feed = markets.shop(head.feed());
+      if (is_online && !any(head.offline.withheld()) && (shop.empty() || shop == feed.name) &&
+          is_implausible(market.facing(feed.key, terms.basis), terms.at(now), feed)) {
+        if (auto suspect = suspect_of(store, feed, head.id, now)) {
+          suspects.push_back(std::move(*suspect));
+        }
+      }
     }
   }
   sort_by_harm(suspects);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "market/likely_cause.hpp"
+#include "inspect/likely_cause.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
@@ -21,10 +21,12 @@ struct Suspect {
   std::string product{};
   Code code = Code::price_implausible;  ///< `price_withheld` when it is judged by its own last price.
   bool is_withheld = false;             ///< Else it is online, and stays so.
-  bool is_for_sale = false;             ///< Only its sale price is in doubt.
+  bool is_blocked = false;
+  bool is_for_sale = false;  ///< Only its sale price is in doubt.
   Money price{};
-  Money expected{};  ///< Its last published price, or else the median of the others; 0 if none is left.
-  Time since{};      ///< When it was withheld.
+  Money expected{};        ///< Its last published price, or else the median of the others; 0 if none is left.
+  Time since{};            ///< When it was withheld.
+  Money lowest_witness{};  ///< The lowest of the other prices that is no outlier itself.
   std::vector<OtherPrice> others{};  ///< The cheapest first.
   LikelyCause cause{};
 

@@ -41,7 +41,7 @@ class Verifier {
     store_.records().for_each_head(feed.key, [&](const Head& head) {
       throw_if_stopped(stop_);
       const bool is_intact = store_.records().load(head.version, version) && version.offer.id == head.id &&
-                             version.hold.has_value() == head.withheld &&
+                             Offline::of(version.hold, head.offline.is_blocked()) == head.offline &&
                              (version.deleted ? !head.digest : head.digest == digest_of(version.offer));
       if (!is_intact) {
         throw DatabaseFault::damaged(
@@ -49,7 +49,7 @@ class Verifier {
       }
       if (head.digest && !head.lingers_until) {
         ++counts.offers;
-        counts.matched += head.match.found() ? 1 : 0;
+        counts.matched += head.product.empty() ? 0 : 1;
       }
     });
     if (!feed.is_free && (counts.offers != feed.offers || counts.matched != feed.matched)) {

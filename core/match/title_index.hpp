@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -36,6 +37,11 @@ class TitleIndex {
 
   /// From 1 for a word that one product has, towards 0 for one that all have. 0 for one that none has.
   float rarity(std::string_view word) const;
+
+  /// The same for one of a title's keys, but 1 for a key that no product has.
+  float rarity_of_key(Hash key) const {
+    return rarity_among(std::max<std::size_t>(1, postings_of(key).size()));
+  }
 
  private:
   struct Entry {

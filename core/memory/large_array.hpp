@@ -47,6 +47,11 @@ class LargeArray {
 
   void push_back(const T& value) { append({&value, 1}); }
 
+  template <class Predicate>
+  void erase_if(const Predicate& predicate) {
+    size_ = static_cast<std::size_t>(std::remove_if(begin(), end(), predicate) - begin());
+  }
+
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   T* begin() { return data_; }

@@ -54,12 +54,6 @@ struct PublishedOffer {
   std::optional<Money> prior_price{};
 };
 
-/// Keeps an offer offline because its price is too far from the last published one to believe.
-struct PriceHold {
-  Money last_published;
-  bool is_for_sale = false;  ///< Only the sale price is in doubt, so the offer is online outside the sale.
-};
-
 bool is_on_sale(const Offer& offer, Time time);
 
 inline bool is_sold_out(const Offer& offer) {

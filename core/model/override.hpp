@@ -55,9 +55,7 @@ struct Override {
   std::optional<Time> until{};
   std::optional<RunId> run{};  ///< The run that it made.
 
-  // The store fills in these two.
-  std::int64_t number = 0;
-  std::int64_t position = 0;  ///< Of the last commit before it, which orders it among an offer's versions.
+  std::int64_t number = 0;  ///< The store fills this in.
 };
 
 }  // namespace pricefeed

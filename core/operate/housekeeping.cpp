@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include "model/request_error.hpp"
-#include "store/backdated.hpp"
-#include "store/incidents.hpp"
+#include "store/delivery/incidents.hpp"
 #include "store/maintenance.hpp"
-#include "store/pruning.hpp"
+#include "store/records/backdated.hpp"
+#include "store/records/pruning.hpp"
+#include "store/records/version_stager.hpp"
 #include "store/state_folder.hpp"
-#include "store/version_stager.hpp"
 
 namespace pricefeed {
 
@@ -50,8 +50,8 @@ void back_up(const fs::path& state_dir, const fs::path& target) {
   }
   const fs::path partial = fmt::format("{}.{}.partial", place.string(), ::getpid());
   try {
-    const File file = File::open_or_create(partial);
-    Maintenance::copy(live, partial);
+    const File file = File::create(partial, 0600);  // It has the addresses that were typed in the console.
+    Maintenance::copy(StateFolder(state_dir), partial);
     file.sync();
     fs::rename(partial, place);
     File::open(place.parent_path()).sync();

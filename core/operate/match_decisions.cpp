@@ -8,8 +8,11 @@
 #include "mapping/dates.hpp"
 #include "match/keys.hpp"
 #include "model/request_error.hpp"
-#include "store/bookmarks.hpp"
-#include "store/review_queue.hpp"
+#include "place/market_review.hpp"
+#include "place/matching.hpp"
+#include "place/place.hpp"
+#include "store/records/bookmarks.hpp"
+#include "store/review/review_queue.hpp"
 #include "store/state_folder.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
@@ -63,6 +66,11 @@ DecisionBatch::DecisionBatch(Store& store, const Settings& settings, const std::
       titles_(titles_for(store, threshold_.has_value())),
       transaction_(store.write(Store::Durability::full)),
       feed_(store.feeds().state_of(shop).key) {}
+
+void DecisionBatch::commit() {
+  review_markets(store_, now_);
+  transaction_.commit();
+}
 
 Override DecisionBatch::set_ignored(Ignore ignore, bool is_ignored) {
   const bool is_offer = ignore.scope == Ignore::Scope::offer;
@@ -137,9 +145,15 @@ std::optional<Override> DecisionBatch::done_already(const Override& entry) {
 
 Override DecisionBatch::record(Override entry) {
   entry.number = store_.overrides().add(feed_, entry);
-  rematch(store_, feed_, entry.offer, titles_, threshold_, now_);
-  if (Bookmarks(store_, Bookmarks::Work::review).of(feed_)) {
-    ReviewQueue(store_).mark_due(feed_, entry.offer);
+  Placements offers{feed_, now_};
+  if (const auto head = store_.records().head(feed_, entry.offer); head && head->digest) {
+    Placement& offer = offers.add(*head);
+    offer.needs_match = true;
+    place(store_, offers, {.title_threshold = threshold_, .titles = titles_});
+    commit_placements(store_, offers);
+    if (Bookmarks(store_, Bookmarks::Work::review).of(feed_)) {
+      ReviewQueue(store_).mark_due({feed_, entry.offer}, !offer.is_matched());
+    }
   }
   return entry;
 }

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "catalog/site_titles.hpp"
 #include "inspect/offer_lookup.hpp"
+#include "place/site_titles.hpp"
 #include "settings/settings.hpp"
-#include "store/ignores.hpp"
+#include "store/review/ignores.hpp"
 #include "store/store.hpp"
 
 // The operator's decisions on matches. They take effect at once. What cannot be done is a RequestError.
@@ -56,7 +56,7 @@ class DecisionBatch {
   /// Takes offers out of the review, or with `false` brings them back. An offer may be named by its GTIN.
   Override set_ignored(Ignore ignore, bool is_ignored);
 
-  void commit() { transaction_.commit(); }
+  void commit();
 
  private:
   std::optional<Override> done_already(const Override& entry);

@@ -7,7 +7,7 @@
 #include "model/request_error.hpp"
 #include "operate/shop_editing.hpp"
 #include "operate/shop_overrides.hpp"
-#include "store/pruning.hpp"
+#include "store/records/pruning.hpp"
 
 namespace pricefeed {
 

@@ -4,12 +4,12 @@
 
 #include "catalog/catalog_edit.hpp"
 #include "catalog/growth.hpp"
-#include "catalog/offer_matcher.hpp"
 #include "inspect/status.hpp"
 #include "match/consensus.hpp"
 #include "match/keys.hpp"
 #include "model/gtin.hpp"
 #include "model/request_error.hpp"
+#include "place/matching.hpp"
 
 namespace pricefeed {
 
@@ -28,10 +28,8 @@ StoredRecord live_offer(Store& store, const std::string& shop, const std::string
 MadeProduct name_product(Store& store, const std::string& shop, const StoredRecord& record, Offer& product) {
   const Offer& offer = record.version.offer;
   const MatchKeys keys = record.head.keys;
-  const bool are_free = products_for(
-                            store, 1, [&](std::size_t) { return keys; }, nullptr)
-                            .match(keys)
-                            .kind == MatchKind::not_in_catalog;
+  const bool are_free =
+      products_for(store, std::array{Placement{.keys = keys}}).match(keys).kind == MatchKind::not_in_catalog;
   if (are_free && is_public_gtin(keys.gtin) && !product_with(store, made_id_of(keys.gtin))) {
     product.gtin = digits_of(keys.gtin);
     return {product.id = made_id_of(keys.gtin), keys.gtin, MadeProduct::Origin::created};
@@ -141,7 +139,7 @@ Offer create_product(Store& store, const Settings& settings, MatchOrder order, c
       store.overrides().add(feed, {Action::match_create, order.by, order.time, offer.id, product.id});
     });
   }
-  if (store.records().head(feed, order.offer).value_or(StoredHead{}).product != product.id) {
+  if (store.records().head(feed, order.offer).value_or(Head{}).product != product.id) {
     decide_match(store, settings,
                  {MatchOrder::Verb::pin, order.shop, order.offer, product.id, order.by, order.time});
   }

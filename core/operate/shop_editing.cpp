@@ -8,7 +8,7 @@
 #include "model/request_error.hpp"
 #include "os/log.hpp"
 #include "store/fault.hpp"
-#include "store/shop_edits.hpp"
+#include "store/operator/shop_edits.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {
@@ -22,7 +22,7 @@ std::map<std::string, Edits> read_stored_edits(const std::filesystem::path& stat
   std::optional<Store> store;
   try {
     if (std::filesystem::exists(StateFolder(state_dir).database())) {
-      store.emplace(state_dir, Store::Access::read);
+      store.emplace(state_dir, Store::Access::read_edits);
     }
   } catch (const UnknownFormat&) {  // These two are told by whatever opens the database next.
     return {};

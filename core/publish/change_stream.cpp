@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "store/stream.hpp"
+#include "store/records/stream.hpp"
 
 namespace pricefeed {
 namespace {
@@ -178,10 +178,10 @@ ChangePage read_stream(Store& store, const StreamFilter& filter, const Cursor& c
   return PageReader(store, filter, cursor, clock()).read();
 }
 
-void stream_what_is_due(Store& store, const Clock& clock) {
-  if (Stream(store).is_anything_due(clock())) {
+void stream_what_is_due(Store& store) {
+  if (Stream(store).is_anything_due()) {
     Transaction transaction = store.write(Store::Durability::full);
-    Stream(store).touch_what_is_due(clock());
+    Stream(store).touch_what_is_due();
     transaction.commit();
   }
 }

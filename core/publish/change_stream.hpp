@@ -38,6 +38,6 @@ Cursor open_stream(Store& store, const StreamFilter& filter, std::optional<Time>
 ChangePage read_stream(Store& store, const StreamFilter& filter, const Cursor& cursor, const Clock& clock);
 
 /// Puts on the stream what the clock alone has changed in the view.
-void stream_what_is_due(Store& store, const Clock& clock);
+void stream_what_is_due(Store& store);
 
 }  // namespace pricefeed

@@ -7,7 +7,7 @@
 #include "import/relations.hpp"
 #include "mapping/field_values.hpp"
 #include "model/offer_columns.hpp"
-#include "store/published.hpp"
+#include "store/records/published.hpp"
 #include "text/csv_writer.hpp"
 
 namespace pricefeed {

@@ -5,8 +5,8 @@
 #include "json/json_writer.hpp"
 #include "match/keys.hpp"
 #include "model/offer_columns.hpp"
-#include "model/offline_reason.hpp"
-#include "store/backdated.hpp"
+#include "store/records/backdated.hpp"
+#include "store/records/timeline.hpp"
 
 namespace pricefeed {
 
@@ -36,16 +36,21 @@ const FeedState& RecordView::feed(FeedKey key) {
   return known != feeds_.end() ? known->second : feeds_[key] = store_.feeds().at(key);
 }
 
-RecordVersion RecordView::show_at(Time time, FeedKey key, const Version& version, const StoredHead& head,
+RecordVersion RecordView::show_at(Time time, FeedKey key, const Version& version, const Head& head,
                                   Time stamp) {
   const FeedState& state = feed(key);
   RecordVersion shown{state.name, version.offer.id, version.number, stamp};
-  const bool is_current_offer = version.id == head.version && !state.is_free;
-  const Circumstances circumstances =
-      is_current_offer ? Circumstances{store_.overrides().is_blocked(key, shown.id),
-                                       has_passed(head.lingers_until, now_), state.streamed_as_expired}
-                       : Circumstances{};
-  if (const auto reason = offline_reason(version, circumstances, time)) {
+  // A replaced version has only its own reasons to be offline.
+  const bool is_current = version.id == head.version;
+  const Standing standing = is_current
+                                ? Standing(head)
+
+                                : Standing{.digest = version.deleted ? std::nullopt : std::optional<Hash>(0),
+                                           .offline = Offline::of(version.hold, false),
+                                           .lingers_until = {}};
+  const Terms terms = Terms::of(version.offer);
+  if (const auto reason =
+          standing.offline_reason(terms, is_current && state.streamed_as_expired ? Time{} : never, time)) {
     shown.offline = reason == OfflineReason::removed ? "" : name_of(*reason);
   } else if (state.is_free) {
     shown.payload = version.offer.extra;
@@ -53,15 +58,19 @@ RecordVersion RecordView::show_at(Time time, FeedKey key, const Version& version
     // Only the current match is stored, and it says nothing of a version that was another article.
     const bool is_matched =
         !head.product.empty() && (version.id == head.version || keys_of_offer(version.offer) == head.keys);
-    shown.payload = payload_of({state.name, as_published(version.offer, time), is_matched ? head.product : "",
-                                std::string(is_matched ? name_of(head.match) : ""),
-                                version.prior.at(version.offer, time)});
+    shown.payload = payload_of(
+        {state.name, as_published(version.offer, time), is_matched ? head.product : "",
+         std::string(is_matched ? name_of(head.match) : ""),
+         Timeline(store_, state, now_)
+             .open(head.span)
+             .prior_price(terms.at(time),
+                          is_current ? now_ : std::max(time, store_.records().commit_of(version.id).time))});
   }
 
   return shown;
 }
 
-RecordVersion RecordView::show(FeedKey key, const Version& version, const StoredHead& head, Time stamp) {
+RecordVersion RecordView::show(FeedKey key, const Version& version, const Head& head, Time stamp) {
   return show_at(version.id == head.version ? now_ : stamp, key, version, head, stamp);
 }
 
@@ -80,8 +89,7 @@ void RecordView::for_each_version(FeedKey key, const std::string& id,
        next = version.previous) {
     const Time stamp = store_.records().commit_of(next).stamp;
     RecordVersion shown = show_at(stamp, key, version, *head, stamp);
-    shown.sale = shown.payload.empty() || version.hold || version.has_open_market_hold() ? std::nullopt
-                                                                                         : version.offer.sale;
+    shown.sale = shown.payload.empty() || any(version.hold.prices()) ? std::nullopt : version.offer.sale;
     visit(std::move(shown), false);
   }
   Backdated(store_).for_each(key, id, [&](const LateVersion& late) {

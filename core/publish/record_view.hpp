@@ -32,7 +32,7 @@ class RecordView {
   const FeedState& feed(FeedKey key);
 
   /// The current version as it would be published now, and a replaced one as it was when it was new.
-  RecordVersion show(FeedKey key, const Version& version, const StoredHead& head, Time stamp);
+  RecordVersion show(FeedKey key, const Version& version, const Head& head, Time stamp);
 
   std::optional<RecordVersion> newest(FeedKey key, const std::string& id);
 
@@ -48,7 +48,7 @@ class RecordView {
   /// Visits the versions from the current one back, and then those that arrived late.
   void for_each_version(FeedKey key, const std::string& id,
                         const std::function<void(RecordVersion, bool is_late)>& visit);
-  RecordVersion show_at(Time time, FeedKey key, const Version& version, const StoredHead& head, Time stamp);
+  RecordVersion show_at(Time time, FeedKey key, const Version& version, const Head& head, Time stamp);
 
   Store& store_;
   Time now_;

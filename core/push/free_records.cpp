@@ -1,6 +1,7 @@
 #include "push/free_records.hpp"
 
-#include "import/stages.hpp"
+#include "store/records/backdated.hpp"
+#include "store/records/record_writer.hpp"
 
 namespace pricefeed {
 namespace {
@@ -26,13 +27,13 @@ FreeRecords::FreeRecords(Store& store, const std::string& feed, std::int64_t mos
       options_(options),
       lock_(store.folder(), feed, options.stop),
       state_(swept_feed(store, feed)),
-      diff_{HeadTable(store, state_.key, Extent::delta)},
+      heads_(store, state_.key, Extent::delta),
       stager_(store, state_.key, most) {}
 
 void FreeRecords::write(std::string_view id, std::string payload) {
   throw_if_stopped(options_.stop);
-  const HeadTable::Slot slot = diff_.heads.find_or_add(id);
-  HeadTable::Entry& entry = diff_.heads[slot];
+  const HeadTable::Slot slot = heads_.find_or_add(id);
+  HeadTable::Entry& entry = heads_[slot];
   Version before;
   if (slot == numbers_.size()) {
     numbers_.push_back(store_.records().load(entry.version, before) ? before.number : 0);
@@ -46,12 +47,9 @@ void FreeRecords::write(std::string_view id, std::string payload) {
   if (exists ? digest == entry.digest : removes) {
     return;
   }
-  if (entry.fate == Fate::unseen) {
-    diff_.changes.push_back({slot, 0, {}});
-  }
   before.id = entry.version;
   before.number = numbers_[slot];
-  entry.version = stager_.add(record, before.id != 0 ? &before : nullptr, removes, std::nullopt);
+  entry.version = stager_.add(record, before.id != 0 ? &before : nullptr, removes);
   entry.digest = digest;
   entry.fate = removes ? Fate::removed : entry.is_live() ? Fate::changed : Fate::added;
   numbers_[slot] = stager_.last_number();
@@ -59,15 +57,19 @@ void FreeRecords::write(std::string_view id, std::string payload) {
 
 Counts FreeRecords::commit(std::optional<Time> stamp) {
   stager_.finish();
-  diff_.batch = stager_.batch();
-  diff_.stamp = stamp;
-  for (const Change& change : diff_.changes) {
-    count_fate(diff_.counts, diff_.heads[change.slot].fate);
-  }
+  Placements records{.feed = state_.key, .now = options_.clock(), .batch = stager_.batch()};
+  Findings findings;
   Transaction transaction = store_.write(Store::Durability::full);
-  write_heads(store_, state_.key, diff_, nullptr, 0, options_.clock());
+  for (HeadTable::Slot slot = 0; slot < heads_.size(); ++slot) {
+    findings.count(heads_[slot].fate);
+    heads_[slot].needs_version()
+        ? void(heads_.place_version(slot, records))
+        : Backdated(store_).reassert(state_.key, heads_.id(slot), {stamp.value_or(records.now), records.now});
+  }
+  heads_.sort(records);
+  RecordWriter(store_).write(records, 0, stamp);
   transaction.commit();
-  return diff_.counts;
+  return findings.counts;
 }
 
 }  // namespace pricefeed

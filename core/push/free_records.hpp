@@ -6,8 +6,8 @@
 
 #include "import/diff.hpp"
 #include "import/import.hpp"
+#include "store/records/version_stager.hpp"
 #include "store/state_folder.hpp"
-#include "store/version_stager.hpp"
 
 namespace pricefeed {
 
@@ -31,7 +31,7 @@ class FreeRecords {
   const ImportOptions& options_;
   FeedLock lock_;
   FeedState state_;
-  Diff diff_;
+  HeadTable heads_;
   LargeArray<std::int64_t> numbers_;  ///< Of each slot's newest version, which may not be written yet.
   VersionStager stager_;
 };

@@ -7,7 +7,7 @@
 #include "model/offer_columns.hpp"
 #include "model/request_error.hpp"
 #include "push/free_records.hpp"
-#include "store/backdated.hpp"
+#include "store/records/backdated.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
@@ -219,7 +219,7 @@ class PushedRecord {
       }
     };
     Backdated(store_).for_each(key(), name_.id, consider);
-    const Version newest = current().value_or(Version{0, 0, 0, false, {}, {}});
+    const Version newest = current().value_or(Version{.number = 0});
     Version past;
     for (VersionId id = newest.id; store_.records().load(id, past); id = past.previous) {
       consider({past.number, store_.records().commit_of(id).stamp,

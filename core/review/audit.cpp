@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "catalog/offer_matcher.hpp"
-#include "store/review_queue.hpp"
+#include "place/matching.hpp"
+#include "place/title_ranker.hpp"
+#include "store/review/review_queue.hpp"
 
 namespace pricefeed {
 
@@ -17,12 +18,12 @@ std::vector<OfferName> draw_sample(Store& store, const std::string& shop, std::s
       continue;
     }
     store.records().for_each_head(feed.key, [&, seed = hash_of(feed.name)](const Head& head) {
-      if (name_of(head.match.kind) != "gtin" && head.match.kind != MatchKind::mpn) {
+      if (!head.digest || (name_of(head.match) != "gtin" && head.match != MatchKind::mpn)) {
         return;
       }
       ++audit.matched_by_code;
       if (const Hash hash = hash_of(head.id, seed); lowest.size() < size || hash < lowest.rbegin()->first) {
-        lowest.emplace(hash, OfferName{feed.key, std::string(head.id)});
+        lowest.emplace(hash, OfferName{feed.key, head.id});
       }
       if (lowest.size() > size) {
         lowest.erase(std::prev(lowest.end()));
@@ -52,7 +53,7 @@ Audit audit_titles(Store& store, const std::string& shop, std::size_t sample,
   Audit audit;
   std::ranges::transform(percents, std::back_inserter(audit.rows),
                          [](std::int64_t percent) { return AuditRow{percent}; });
-  TitleRanker ranker(store, SiteTitles::of(store), now);
+  TitleRanker ranker(store, SiteTitles::of(store));
   for (const OfferName& name : draw_sample(store, shop, sample, audit)) {
     const auto [head, version] = store.records().current(name.feed, name.id).value();
     TitleQuery query = TitleQuery::of(name.feed, version.offer, now);

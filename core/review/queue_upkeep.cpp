@@ -2,59 +2,44 @@
 
 #include <algorithm>
 
-#include "catalog/title_news.hpp"
+#include "model/thresholds.hpp"
 #include "os/interrupted.hpp"
+#include "place/title_news.hpp"
 #include "review/ranking.hpp"
-#include "store/articles.hpp"
-#include "store/bookmarks.hpp"
-#include "store/stream.hpp"
+#include "store/catalog/articles.hpp"
+#include "store/records/bookmarks.hpp"
+#include "store/records/stream.hpp"
 
 namespace pricefeed {
 
 namespace {
 
-constexpr std::size_t rows_per_commit = 4000;
-
-/// Calls `write(item)` for each, in short transactions.
-template <class Items, class Write>
-void write_in_parts(Store& store, const Items& items, const std::stop_token& stop, const Write& write) {
-  for (std::size_t at = 0; at < items.size();) {
-    throw_if_stopped(stop);
-    Transaction transaction = store.write(Store::Durability::lazy);
-    for (const std::size_t end = std::min(items.size(), at + rows_per_commit); at < end; ++at) {
-      write(items[at]);
-    }
-    transaction.commit();
-  }
-}
-
 /// What has to change about the queue.
-struct Arrears {
-  std::vector<OfferName> due;
-  std::vector<OfferName> settled;
+struct QueueChanges {
+  std::vector<std::pair<OfferName, bool>> due;  ///< Each with whether it is unmatched.
   std::map<FeedKey, Bookmark> bookmarks;
 
+  /// Without news, all the feed's unmatched offers are due.
   void add_unmatched(Store& store, FeedKey feed, const TitleNews* news, const std::stop_token& stop) {
-    std::vector<OpenOffer> offers;
+    const SiteTitles titles =
+        news != nullptr ? SiteTitles::of(store, SiteTitles::Age::current) : SiteTitles{};
     store.records().for_each_head(feed, [&](const Head& head) {
-      if (head.digest && !head.match.found()) {
-        offers.push_back({std::string(head.id), head.version});
+      throw_if_stopped(stop);
+      if (head.digest && head.product.empty() &&
+          (news == nullptr || news->concerns(store, *titles.catalog, head))) {
+        due.push_back({{feed, head.id}, true});
       }
     });
-    if (news != nullptr) {
-      news->narrow_down(store, feed, offers, stop);
-    }
-    for (OpenOffer& offer : offers) {
-      due.push_back({feed, std::move(offer.id)});
-    }
   }
 };
 
-Arrears find_arrears(Store& store, const Settings& settings, const std::stop_token& stop) {
+/// `is_anew` says of a shop whether all its offers are due.
+QueueChanges find_changes(Store& store, const Settings& settings, const std::function<bool(FeedKey)>& is_anew,
+                          const std::stop_token& stop) {
   const Transaction snapshot = store.snapshot();
   const std::map<FeedKey, Bookmark> last = Bookmarks(store, Bookmarks::Work::review).all();
   const Position position = Stream(store).last_position(std::nullopt);
-  Arrears arrears;
+  QueueChanges changes;
   NewsByPosition news(store);
   Position earliest = position;
   std::set<FeedKey> accepting;  // There a new price alone can change a match.
@@ -62,60 +47,66 @@ Arrears find_arrears(Store& store, const Settings& settings, const std::stop_tok
     const ShopPointer shop = settings.find(feed.name);
     const bool by_title = !shop || shop->by_title != ByTitle::off;
     const Bookmark reached{titles_stamp(store) + (by_title ? 1 : 0), position};
-    const auto before = last.find(feed.key);
-    if (feed.name == catalog_id || (before != last.end() && before->second == reached)) {
+    const Bookmark before = last.contains(feed.key) ? last.at(feed.key) : Bookmark{0, position};
+    if (feed.name == catalog_id || (before == reached && !is_anew(feed.key))) {
       continue;
     }
     if (shop && shop->accepts_titles()) {
       accepting.insert(feed.key);
     }
-    arrears.bookmarks[feed.key] = reached;
-    earliest = before != last.end() ? std::min(earliest, before->second.position) : earliest;
-    const TitleNews* since = before != last.end() && before->second.stamp == reached.stamp
-                                 ? &news.after(before->second.position)
-                                 : nullptr;
-    if (feed.matched < feed.offers && (since == nullptr || (by_title && since->has_any_for(feed.key)))) {
-      arrears.add_unmatched(store, feed.key, since, stop);
+    changes.bookmarks[feed.key] = reached;
+    earliest = std::min(earliest, before.position);
+    const bool goes_on = before.stamp == reached.stamp && !is_anew(feed.key);
+    if (feed.matched < feed.offers &&
+        (!goes_on || (by_title && news.after(before.position).has_any_for(feed.key)))) {
+      changes.add_unmatched(store, feed.key, goes_on ? &news.after(before.position) : nullptr, stop);
     }
   }
   StoredArticles(store).for_each_change(
       earliest,
       [&](const ArticleChange& change) {
         if (last.contains(change.feed)) {
-          (change.head.digest && !change.head.match.found() ? arrears.due : arrears.settled)
-              .push_back({change.feed, std::string(change.head.id)});
+          changes.due.push_back(
+              {{change.feed, change.head.id}, change.head.digest && change.head.product.empty()});
         }
         return true;
       },
       accepting);
-  return arrears;
+  return changes;
 }
 
-void drop_queue(Store& store) {
-  Bookmarks bookmarks(store, Bookmarks::Work::review);
-  for (const auto& [feed, bookmark] : bookmarks.all()) {
+void mark_changes(Store& store, const Settings& settings, const std::function<bool(FeedKey)>& is_anew,
+                  const std::stop_token& stop) {
+  const QueueChanges changes = find_changes(store, settings, is_anew, stop);
+  for (std::span rest = changes.due; !changes.bookmarks.empty();) {
+    throw_if_stopped(stop);
     Transaction transaction = store.write(Store::Durability::lazy);
-    ReviewQueue(store).clear(feed);
-    bookmarks.set(feed, std::nullopt);
+    const std::size_t count = std::min(rest.size(), threshold::review_rows_per_transaction);
+    for (const auto& [offer, is_unmatched] : rest.first(count)) {
+      ReviewQueue(store).mark_due(offer, is_unmatched);
+    }
+    if (rest = rest.subspan(count); rest.empty()) {
+      for (const auto& [feed, bookmark] : changes.bookmarks) {
+        Bookmarks(store, Bookmarks::Work::review).set(feed, bookmark);
+      }
+      return transaction.commit();
+    }
     transaction.commit();
   }
 }
 
 /// Returns whether there were any.
-bool rank_some(Store& store, const Settings& settings, Time now, const std::stop_token& stop) {
+bool rank_some(Store& store, const Settings& settings, FeedKey shop, Time now, const std::stop_token& stop) {
   std::optional<Transaction> snapshot = store.snapshot();
-  const std::vector<OfferName> due = ReviewQueue(store).due(rows_per_commit);
+  const std::vector<DueOffer> due = ReviewQueue(store).due(shop, threshold::review_rows_per_transaction);
   if (due.empty()) {
     return false;
   }
-  const std::vector<RankedOffer> ranked = rank_offers(store, settings, due, now, stop);
+  const auto ranked = rank_offers(store, settings, due, now, stop);
   snapshot.reset();
   Transaction transaction = store.write(Store::Durability::lazy);
-  for (const OfferName& offer : due) {
-    ReviewQueue(store).remove(offer.feed, offer.id);
-  }
-  for (const RankedOffer& offer : ranked) {
-    ReviewQueue(store).save(offer);
+  for (std::size_t at = 0; at < due.size(); ++at) {
+    ReviewQueue(store).save(due[at], ranked[at]);
   }
   transaction.commit();
   return true;
@@ -123,44 +114,31 @@ bool rank_some(Store& store, const Settings& settings, Time now, const std::stop
 
 }  // namespace
 
-void refresh_review_queue(Store& store, const Settings& settings, const Clock& clock,
-                          const std::stop_token& stop) {
-  if (!needs_queue(store)) {
-    return drop_queue(store);
+bool refresh_review_queue(Store& store, const Settings& settings, Time now, const std::stop_token& stop) {
+  mark_changes(
+      store, settings, [](FeedKey) { return false; }, stop);
+  if (rank_some(store, settings, 0, now, stop)) {
+    return true;
   }
-  ReviewQueue queue(store);
-  const Arrears arrears = find_arrears(store, settings, stop);
-  write_in_parts(store, arrears.settled, stop,
-                 [&](const OfferName& offer) { queue.remove(offer.feed, offer.id); });
-  write_in_parts(store, arrears.due, stop,
-                 [&](const OfferName& offer) { queue.mark_due(offer.feed, offer.id); });
-  write_in_parts(
-      store, std::vector<std::pair<FeedKey, Bookmark>>(arrears.bookmarks.begin(), arrears.bookmarks.end()),
-      stop, [&](const auto& one) { Bookmarks(store, Bookmarks::Work::review).set(one.first, one.second); });
-  if (queue.due(1).empty()) {
-    return;
-  }
-  {
-    const Transaction snapshot = store.snapshot();
-    SiteTitles::of(store, SiteTitles::Age::current);
-  }
-  while (rank_some(store, settings, clock(), stop)) {
-  }
-  if (std::ranges::none_of(settings.shops, [](const auto& shop) { return shop.second->accepts_titles(); })) {
+  if (!SiteTitles::is_small(store) &&
+      std::ranges::none_of(settings.shops, [](const auto& shop) { return shop.second->accepts_titles(); })) {
     SiteTitles::forget();
   }
+  return false;
 }
 
-// A position is the time of its commit, in microseconds.
-bool is_queue_kept(Store& store) {
-  constexpr std::chrono::microseconds most_lag = std::chrono::hours(1);
-  const auto bookmarks = Bookmarks(store, Bookmarks::Work::review).all();
-  const auto next = bookmarks.empty()
-                        ? std::nullopt
-                        : Stream(store).batch_from(std::nullopt, bookmarks.begin()->second.position + 1);
-  return !bookmarks.empty() && (!next || std::chrono::system_clock::now().time_since_epoch() -
-                                                 std::chrono::microseconds(next->position) <
-                                             most_lag);
+void catch_up_on_review(Store& store, const Settings& settings, const std::string& shop, bool ranks_all,
+                        Time now, const std::stop_token& stop) {
+  const bool is_whole =
+      ranks_all || (SiteTitles::is_small(store) && count_unmatched(store) <= threshold::few_unmatched);
+  if (!is_whole && store.folder().is_daemon_running()) {
+    return;
+  }
+  const FeedKey only = store.feeds().state_of(shop).key;
+  mark_changes(
+      store, settings, [&](FeedKey feed) { return is_whole && (shop.empty() || feed == only); }, stop);
+  for (int parts = 0; (is_whole || parts < 3) && rank_some(store, settings, only, now, stop); ++parts) {
+  }
 }
 
 }  // namespace pricefeed

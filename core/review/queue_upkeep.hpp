@@ -1,18 +1,21 @@
 #pragma once
 
 #include <stop_token>
+#include <string>
 
 #include "settings/settings.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
 
-/// Ranks the offers that have become unmatched, and those that a change of the catalogue or of another shop
-/// concerns. It leaves a small site without a queue.
-void refresh_review_queue(Store& store, const Settings& settings, const Clock& clock,
-                          const std::stop_token& stop);
+/// Marks as due the offers that have become unmatched, and those that a change of the catalogue or of another
+/// shop concerns. Then it ranks some of the due ones, and returns whether there were any.
+bool refresh_review_queue(Store& store, const Settings& settings, Time now, const std::stop_token& stop);
 
-/// Whether the stored queue is kept up, so that the review can be read from it.
-bool is_queue_kept(Store& store);
+/// Does that work for someone who waits to see the review of a shop, or with an empty id of all. It ranks all
+/// offers anew on a small site or with `ranks_all`. A large site it leaves to the daemon, and without one it
+/// ranks a part.
+void catch_up_on_review(Store& store, const Settings& settings, const std::string& shop, bool ranks_all,
+                        Time now, const std::stop_token& stop);
 
 }  // namespace pricefeed

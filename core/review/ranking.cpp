@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <mutex>
 
-#include "catalog/title_ranker.hpp"
 #include "match/consensus.hpp"
 #include "os/interrupted.hpp"
 #include "os/parallel.hpp"
-#include "store/ignores.hpp"
+#include "place/title_ranker.hpp"
+#include "store/review/ignores.hpp"
 
 namespace pricefeed {
 
@@ -28,7 +28,7 @@ class Suggester {
   Suggester(const StateFolder& folder, const std::optional<SiteTitles>& titles, Time now)
       : store_(folder.path(), Store::Access::read), snapshot_(store_.snapshot()), now_(now) {
     if (titles) {
-      ranker_.emplace(store_, *titles, now);
+      ranker_.emplace(store_, *titles);
     }
   }
 
@@ -70,7 +70,7 @@ class Suggester {
   static constexpr float hopeless = 0.05F;
 
   /// The products that the offer's codes name, where those codes are ambiguous.
-  std::vector<std::string> products_named(const StoredHead& head) {
+  std::vector<std::string> products_named(const Head& head) {
     std::vector<std::string> products;
     for (const MatchKey key : {head.keys.gtin, head.keys.part}) {
       if (!leaves_it_to_title(head.match) && head.match != MatchKind::forbidden) {
@@ -96,9 +96,9 @@ class Suggester {
 
 }  // namespace
 
-std::vector<RankedOffer> rank_offers(Store& store, const Settings& settings,
-                                     std::span<const OfferName> offers, Time now,
-                                     const std::stop_token& stop) {
+std::vector<std::optional<RankedOffer>> rank_offers(Store& store, const Settings& settings,
+                                                    std::span<const DueOffer> offers, Time now,
+                                                    const std::stop_token& stop) {
   std::set<FeedKey> by_title;
   for (const FeedState& feed : store.feeds().all()) {
     if (const ShopPointer shop = settings.find(feed.name); !shop || shop->by_title != ByTitle::off) {
@@ -115,13 +115,7 @@ std::vector<RankedOffer> rank_offers(Store& store, const Settings& settings,
       results[at] = suggester->look_at(offers[at], by_title.contains(offers[at].feed));
     };
   });
-  std::vector<RankedOffer> ranked;
-  for (std::optional<RankedOffer>& result : results) {
-    if (result) {
-      ranked.push_back(std::move(*result));
-    }
-  }
-  return ranked;
+  return results;
 }
 
 std::int64_t count_unmatched(Store& store, const std::string& shop) {
@@ -129,10 +123,6 @@ std::int64_t count_unmatched(Store& store, const std::string& shop) {
   const Counts site =
       shop.empty() ? store.feeds().site_counts() : Counts{.offers = feed.offers, .matched = feed.matched};
   return site.offers - site.matched;
-}
-
-bool needs_queue(Store& store) {
-  return count_unmatched(store) > 2000 || store.feeds().catalog().offers > 50'000;
 }
 
 }  // namespace pricefeed

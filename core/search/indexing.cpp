@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "model/thresholds.hpp"
 #include "search/terms.hpp"
 #include "search/unstored_files.hpp"
 #include "store/fault.hpp"
-#include "store/stream.hpp"
+#include "store/records/stream.hpp"
 
 namespace pricefeed {
 
@@ -17,14 +18,13 @@ std::string entry_terms(FeedKey feed, const Offer& record) {
 
 /// Returns false when there were none to add.
 bool add_some_versions(Store& store, SearchIndex& index) {
-  constexpr VersionId most_at_once = 100'000;
   const Transaction snapshot = store.snapshot();
   const std::vector<VersionRange> missing = versions_after(store, index.cursor());
   if (missing.empty()) {
     return false;
   }
   index.add_versions([&](const SearchIndex::AddVersion& add) {
-    VersionId left = most_at_once;
+    VersionId left = threshold::indexed_per_transaction;
     for (VersionRange range : missing) {
       const bool is_cut = range.end - range.first > left;
       range.end = is_cut ? range.first + left : range.end;

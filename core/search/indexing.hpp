@@ -4,8 +4,8 @@
 #include <string>
 
 #include "settings/settings.hpp"
-#include "store/findable_records.hpp"
-#include "store/search_index.hpp"
+#include "store/search/findable_records.hpp"
+#include "store/search/search_index.hpp"
 
 namespace pricefeed {
 

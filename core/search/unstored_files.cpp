@@ -3,8 +3,8 @@
 #include "import/supplements.hpp"
 #include "inspect/source_records.hpp"
 #include "os/worker.hpp"
-#include "store/findable_records.hpp"
-#include "store/supplements.hpp"
+#include "store/feeds/supplements.hpp"
+#include "store/search/findable_records.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "settings/settings.hpp"
-#include "store/search_index.hpp"
+#include "store/search/search_index.hpp"
 
 namespace pricefeed {
 

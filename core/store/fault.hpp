@@ -36,4 +36,10 @@ void write_findings(const std::filesystem::path& state_dir, const std::vector<Re
 /// Keeps the fault as the finding, unless damage is known already.
 void note_damage(const std::filesystem::path& state_dir, const DatabaseFault& fault);
 
+/// Any other failure that SQLite reports.
+class SqliteError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 }  // namespace pricefeed

@@ -3,7 +3,9 @@
 #include <mutex>
 
 #include "model/report.hpp"
+#include "store/operator/shop_edits.hpp"
 #include "store/sqlite/database.hpp"
+#include "store/sqlite/schema.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
@@ -48,8 +50,11 @@ std::int64_t Maintenance::checkpoint() {
   return database_.checkpoint();
 }
 
-void Maintenance::copy(const std::filesystem::path& database, const std::filesystem::path& target) {
-  Database(database, false).execute("VACUUM INTO ?", target.native());
+void Maintenance::copy(const StateFolder& folder, const std::filesystem::path& target) {
+  Database(folder.database(), false).execute("VACUUM INTO ?", target.native());
+  if (Database backup(target, true); format_of(backup) >= 3) {
+    ShopEdits::reveal_addresses(folder, backup);
+  }
 }
 
 }  // namespace pricefeed

@@ -5,6 +5,7 @@
 #include <stop_token>
 
 #include "store/queries.hpp"
+#include "store/state_folder.hpp"
 
 namespace pricefeed {
 
@@ -24,7 +25,7 @@ class Maintenance : Queries {
   std::int64_t checkpoint();
 
   /// Copies a database, whatever its format, into the empty file `target`.
-  static void copy(const std::filesystem::path& database, const std::filesystem::path& target);
+  static void copy(const StateFolder& folder, const std::filesystem::path& target);
 
  private:
   void check(const char* pragma);

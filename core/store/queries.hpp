@@ -2,13 +2,9 @@
 
 #include <cstdint>
 
-#include "model/version.hpp"
+#include "model/placement.hpp"
 
 namespace pricefeed {
-
-// The numbers by which the store knows a feed and a batch. No feed or batch has the number 0.
-using FeedKey = std::int64_t;
-using BatchId = std::int64_t;
 
 /// The versions that one commit writes. They take their ids from a range that it has reserved.
 struct Batch {

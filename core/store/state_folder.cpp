@@ -10,7 +10,26 @@ namespace pricefeed {
 // A feed of free-form records may have any name.
 std::filesystem::path StateFolder::of_feed(const std::string& feed) const {
   const bool is_plain = !feed.starts_with('.') && feed.find('/') == std::string::npos;
-  return path_ / "feeds" / (is_plain ? feed : "=" + std::to_string(hash_of(feed)));
+  return feeds_folder() / (is_plain ? feed : "=" + std::to_string(hash_of(feed)));
+}
+
+const std::filesystem::path& StateFolder::make_private(const std::filesystem::path& folder) {
+  std::filesystem::create_directories(folder);
+  std::filesystem::permissions(folder, std::filesystem::perms::owner_all);
+  return folder;
+}
+
+void StateFolder::close_private_folders() const {
+  for (const auto& folder : {search_folder(), feeds_folder()}) {
+    if (std::filesystem::exists(folder)) {
+      make_private(folder);
+    }
+  }
+}
+
+bool StateFolder::is_daemon_running() const {
+  auto lock = File::open_if_there(daemon_lock());
+  return lock && !lock->try_lock();
 }
 
 File StateFolder::lock_matching() const {
@@ -51,7 +70,7 @@ void StateFolder::keep_only(const std::string& feed, std::span<const std::string
 
 bool StateFolder::is_any_feed_locked() const {
   std::error_code absent;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(path_ / "feeds", absent)) {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(feeds_folder(), absent)) {
     if (entry.path().extension() == ".lock" && !File::open(entry.path()).try_lock()) {
       return true;
     }
@@ -60,7 +79,7 @@ bool StateFolder::is_any_feed_locked() const {
 }
 
 FeedLock::FeedLock(const std::filesystem::path& folder, Kind kind)
-    : file_((std::filesystem::create_directories(folder),
+    : file_((StateFolder::make_private(folder.parent_path()), std::filesystem::create_directory(folder),
              File::open_or_create(folder / (kind == Kind::changes ? "changes.lock" : "download.lock")))) {}
 
 FeedLock::FeedLock(const StateFolder& folder, const std::string& feed, const std::stop_token& stop, Kind kind)

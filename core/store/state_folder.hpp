@@ -19,8 +19,16 @@ class StateFolder {
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path database() const { return path_ / "pricefeed.db"; }
   std::filesystem::path writers_lock() const { return path_ / "writers.lock"; }
-  /// Holds the search index, which can be deleted at any time.
+  // The site's user may read the database, and nothing in these folders. The first two can be deleted at any
+  // time.
   std::filesystem::path search_folder() const { return path_ / "search"; }
+  std::filesystem::path hashes_folder() const { return path_ / "hashes"; }
+  std::filesystem::path addresses_folder() const { return path_ / "addresses"; }
+  std::filesystem::path feeds_folder() const { return path_ / "feeds"; }
+
+  /// Creates one of those folders, or closes it to other users.
+  static const std::filesystem::path& make_private(const std::filesystem::path& folder);
+  void close_private_folders() const;
 
   /// Waits for the lock that keeps the catalogue from committing, and holds it until the file is closed.
   File lock_matching() const;
@@ -31,6 +39,8 @@ class StateFolder {
 
   /// A daemon holds this lock while it runs.
   std::filesystem::path daemon_lock() const { return path_ / "daemon.lock"; }
+
+  bool is_daemon_running() const;
 
   /// A running daemon reloads its settings when it finds this file, and removes it.
   std::filesystem::path reload_request() const { return path_ / "reload"; }

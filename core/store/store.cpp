@@ -5,10 +5,11 @@
 #include <fmt/core.h>
 
 #include "os/interrupted.hpp"
-#include "store/price_timeline.hpp"
+#include "store/market/price_bands.hpp"
+#include "store/operator/shop_edits.hpp"
+#include "store/records/stream.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/sqlite/schema.hpp"
-#include "store/stream.hpp"
 
 namespace pricefeed {
 namespace {
@@ -71,13 +72,14 @@ Store::Store(std::filesystem::path folder, Access access)
     : folder_(std::move(folder)), opened_(OpenedFile::at(folder_.database())) {
   try {
     check_is_in_place();
-    access == Access::read ? open_to_read() : open_to_write();
-  } catch (const SQLite::Exception& error) {
+    access == Access::write ? open_to_write()
+                            : open_to_read(access == Access::read_edits ? 2 : format_version);
+  } catch (const SqliteError& error) {
     throw std::runtime_error(fmt::format("cannot open {}: {}", (folder_.database()).string(), error.what()));
   }
 }
 
-void Store::open_to_read() {
+void Store::open_to_read(std::int64_t oldest_format) {
   if (!folder_.path().empty() && std::filesystem::exists(folder_.database())) {
     database_ = std::make_unique<Database>(folder_.database(), false);
   }
@@ -86,7 +88,7 @@ void Store::open_to_read() {
   if (format == 0) {
     database_ = std::make_unique<Database>(":memory:", true);
     bring_up_to_date(*database_);
-  } else if (format < format_version) {
+  } else if (format < oldest_format) {
     throw UnknownFormat(
         fmt::format("The database has format version {}, and this pricefeed reads version {}. Run `pricefeed "
                     "upgrade`, or restart the service, which does the same.",
@@ -130,16 +132,23 @@ bool Store::set_up() {
     if (format > 0) {
       Stream(*this).renew_epoch();
     }
+    if (format == format_version) {
+      database_->run_script("BEGIN IMMEDIATE");
+      ShopEdits(*this).hide_addresses();
+      database_->run_script("COMMIT");
+    }
     write_findings(folder_.path(), {});
     database_->run_script("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL");
   }
   if (format < format_version) {
     bring_up_to_date(*database_, [&] {
-      for (const FeedState& feed : feeds().all()) {
-        PriceTimeline(*this, feed).work_out_prior_prices();
-      }  // Format 1 has none.
+      PriceBands(*this).start_if_needed();
+      ShopEdits(*this).hide_addresses();
     });
+    database_->checkpoint();
+    database_->release_memory();
   }
+  folder_.close_private_folders();
   return true;
 }
 

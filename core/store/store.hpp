@@ -8,13 +8,13 @@
 #include <utility>
 
 #include "os/file.hpp"
-#include "store/decisions.hpp"
+#include "store/catalog/decisions.hpp"
+#include "store/catalog/product_keys.hpp"
 #include "store/fault.hpp"
-#include "store/feeds.hpp"
-#include "store/overrides.hpp"
-#include "store/product_keys.hpp"
-#include "store/records.hpp"
-#include "store/runs.hpp"
+#include "store/feeds/feeds.hpp"
+#include "store/feeds/runs.hpp"
+#include "store/operator/overrides.hpp"
+#include "store/records/records.hpp"
 #include "store/sqlite/opened_file.hpp"
 #include "store/state_folder.hpp"
 
@@ -52,8 +52,9 @@ class Transaction {
 class Store {
  public:
   enum class Access {
-    read,   ///< Creates nothing: no state folder, or one that is not there yet, reads as empty.
-    write,  ///< Creates the database, or upgrades one of an earlier format.
+    read,        ///< Creates nothing: no state folder, or one that is not there yet, reads as empty.
+    read_edits,  ///< Like `read`, but only for the console's edits, which are needed before an upgrade.
+    write,       ///< Creates the database, or upgrades one of an earlier format.
   };
 
   enum class Durability {
@@ -82,7 +83,7 @@ class Store {
   std::optional<std::int64_t> upgraded_from() const { return upgraded_from_; }
 
   // The queries that many parts need. The others are made from a Store by the part that uses them, and
-  // RecordWriter is the only way to change which records are current.
+  // `write_records` is the only way to change which records are current.
   Feeds feeds() { return Feeds(*this); }
   Runs runs() { return Runs(*this); }
   Records records() { return Records(*this); }
@@ -94,7 +95,7 @@ class Store {
   friend class Queries;
   friend class Maintenance;
 
-  void open_to_read();
+  void open_to_read(std::int64_t oldest_format);
   void open_to_write();
   bool set_up();
 

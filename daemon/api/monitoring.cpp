@@ -3,7 +3,7 @@
 #include "api/routes.hpp"
 #include "inspect/status.hpp"
 #include "json/json_writer.hpp"
-#include "store/sinks.hpp"
+#include "store/delivery/sinks.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed::api {

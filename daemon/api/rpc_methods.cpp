@@ -6,7 +6,7 @@
 #include "model/report_json.hpp"
 #include "publish/change_stream.hpp"
 #include "push/single_records.hpp"
-#include "store/backdated.hpp"
+#include "store/records/backdated.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed::api {
@@ -97,7 +97,7 @@ std::string get_changes(RequestContext& call, const RpcParams& params) {
   if (given != nullptr && !cursor) {
     RpcParams::refuse("cursor", "is none that this method has returned. Start again without it");
   }
-  stream_what_is_due(call.store(), system_now);
+  stream_what_is_due(call.store());
   const ChangePage page = read_stream(call.store(), filter,
                                       cursor ? *cursor : open_stream(call.store(), filter, from), system_now);
   return JsonObject()
@@ -112,7 +112,7 @@ template <class Read>
 auto with_record(RequestContext& call, const RpcParams& params, const Read& read) {
   Store& store = call.store();
   const RecordName name = as_stored(store, {feed_in(call, params), params.id("product_id")});
-  stream_what_is_due(store, system_now);
+  stream_what_is_due(store);
   const Transaction snapshot = store.snapshot();
   const FeedKey feed = store.feeds().state_of(name.feed).key;
   RecordView view(store, system_now());

@@ -19,7 +19,7 @@ std::string json_of_version(const PastVersion& past) {
   const Version& version = past.version;
   JsonObject object;
   object.number("version", version.number).number("run", past.commit.run).time("time", past.commit.time);
-  object.flag("deleted", version.deleted).flag("withheld", version.hold || version.has_open_market_hold());
+  object.flag("deleted", version.deleted).flag("withheld", any(version.hold.prices()));
   object.raw("offer", version.deleted ? "null" : to_json(stored_cells_of(version.offer)));
   return object
       .list("changes", past.changes,

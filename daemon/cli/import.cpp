@@ -3,13 +3,11 @@
 
 #include <fmt/core.h>
 
-#include "catalog/rematching.hpp"
 #include "cli/report_text.hpp"
+#include "follow/follower.hpp"
 #include "import/dispatcher.hpp"
-#include "market/stored_offers.hpp"
 #include "match/catalog_changes.hpp"
 #include "os/log.hpp"
-#include "store/product_summaries.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed::cli {
@@ -162,9 +160,14 @@ Exit import_command(Invocation& invocation) {
     round.submit(settings.catalog);
     round.finish();
   }
-  if (!options.dry_run) {
-    round.note(refresh_matching(store, settings, system_now, {}).in_words());
-  }
+  const auto follow = [&](Upkeep upkeep) {
+    Growth growth;
+    while (!options.dry_run && follow_stream(store, settings, upkeep, growth, {})) {
+      sleep_for(std::chrono::milliseconds(10), {});  // So that a waiting writer gets the lock.
+    }
+    round.note(growth.in_words());
+  };
+  follow(Upkeep::matches);
   bool any_invalid = false;
   for (const std::string& id : ids) {
     if (const auto error = settings.invalid.find(id); error != settings.invalid.end()) {
@@ -176,16 +179,8 @@ Exit import_command(Invocation& invocation) {
     }
   }
   round.finish();
-  if (!options.dry_run) {
-    round.note(refresh_matching(store, settings, system_now, {}).in_words());
-  }
-  if (shops.empty() && !options.dry_run) {
-    review_all_holds(store, system_now());
-  }
+  follow(Upkeep::views);
   round.print_summary();
-  if (!options.dry_run) {
-    ProductSummaries(store).refresh(system_now, {});
-  }
   return any_invalid ? Exit::wrong_call : round.all_accepted() ? Exit::fine : Exit::trouble;
 }
 

@@ -7,7 +7,7 @@
 #include "json/json_writer.hpp"
 #include "model/request_error.hpp"
 #include "operate/product_decisions.hpp"
-#include "store/published.hpp"
+#include "store/records/published.hpp"
 
 namespace pricefeed::cli {
 
@@ -25,8 +25,7 @@ struct Desk {
 };
 
 void print_match(Desk& desk, const std::string& shop, const std::string& id, bool json) {
-  const StoredHead head =
-      desk.store.records().head(desk.store.feeds().state_of(shop).key, id).value_or(StoredHead{});
+  const Head head = desk.store.records().head(desk.store.feeds().state_of(shop).key, id).value_or(Head{});
   print_line(json ? JsonObject()
                         .text("shop", shop)
                         .text("id", id)
@@ -79,9 +78,11 @@ struct IgnoreArguments {
 std::int64_t count_ignored(Store& store, FeedKey feed) {
   const Transaction snapshot = store.snapshot();
   std::int64_t count = 0;
-  store.records().for_each_unmatched(feed, [&](std::string_view id) {
-    count += Ignores(store).covers(feed, store.records().live(feed, std::string(id)).value()) ? 1 : 0;
-    return true;
+  store.records().for_each_head(feed, [&](const Head& head) {
+    count += head.digest && head.product.empty() &&
+                     Ignores(store).covers(feed, store.records().live(feed, head.id).value())
+                 ? 1
+                 : 0;
   });
   return count;
 }

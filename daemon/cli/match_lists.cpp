@@ -79,7 +79,7 @@ Exit match_accept_command(Invocation& invocation) {
     throw RequestError("--above is a percentage from 50 to 100, such as 95.");
   }
   const Settings settings = invocation.load_to_write();
-  Store store(settings.site.state_dir, dry_run ? Store::Access::read : Store::Access::write);
+  Store store(settings.site.state_dir, Store::Access::write);
   if (!shop.empty()) {
     require_shop(store, settings, shop);
   }

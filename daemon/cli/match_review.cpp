@@ -112,8 +112,8 @@ Exit match_review_command(Invocation& invocation) {
                     {"--limit", &limit, "How many; 20 unless given, and all with --json"},
                     {"--all", &options.ranks_all, "Rank every offer now, however long that takes"}});
 
-  const Settings settings = invocation.load();
-  Store store(settings.site.state_dir, Store::Access::read);
+  const Settings settings = invocation.load_to_write();
+  Store store(settings.site.state_dir, Store::Access::write);
   if (!options.shop.empty()) {
     require_shop(store, settings, options.shop);
   }

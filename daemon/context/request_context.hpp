@@ -8,7 +8,6 @@
 #include "context/background_work.hpp"
 #include "context/daemon_state.hpp"
 #include "context/push_queue.hpp"
-#include "context/suspect_list.hpp"
 #include "context/tickets.hpp"
 #include "context/tokens.hpp"
 #include "import/import.hpp"
@@ -32,7 +31,6 @@ class ServerContext {
   Tickets links;
 
   PushQueue pushes;
-  SuspectList suspects;
   Semaphore large_jobs{3};  ///< Limits how many uploads are in memory at once.
   std::stop_source stopping;
 

@@ -64,10 +64,9 @@ void serve(Settings settings, const std::string& program, Signals& signals) {
 
   DaemonState daemon(std::make_shared<const Settings>(std::move(settings)));
   Scheduler scheduler(daemon);
-  const std::array jobs{keep_alerts(daemon, program), keep_house(daemon),      keep_matches(daemon),
-                        rank_review(daemon),          watch_database(daemon),  verify_daily(daemon),
-                        count_silence(daemon),        run_sinks(daemon),       review_market_holds(daemon),
-                        summarise_products(daemon),   index_for_search(daemon)};
+  const std::array jobs{
+      keep_alerts(daemon, program), keep_house(daemon),    follow_commits(daemon), watch_database(daemon),
+      verify_daily(daemon),         count_silence(daemon), run_sinks(daemon)};
   const Servers servers(daemon);
 
   Systemd systemd;

@@ -33,20 +33,7 @@ std::jthread run_sinks(DaemonState& daemon);
 /// Prunes history, and empties the WAL.
 std::jthread keep_house(DaemonState& daemon);
 
-/// Grows the catalogue, and keeps the matches by title up with it and with the other shops.
-std::jthread keep_matches(DaemonState& daemon);
-
-/// Ranks a large site's unmatched offers ahead of the review.
-std::jthread rank_review(DaemonState& daemon);
-
-/// Keeps the console's search index up with the records.
-std::jthread index_for_search(DaemonState& daemon);
-
-/// Releases the withheld offers that the market has come near without an import, as when another shop's sale
-/// starts.
-std::jthread review_market_holds(DaemonState& daemon);
-
-/// Keeps the lists by category in `published_products` quick.
-std::jthread summarise_products(DaemonState& daemon);
+/// Does the work that follows the commits: matches, markets, summaries, the review and the search.
+std::jthread follow_commits(DaemonState& daemon);
 
 }  // namespace pricefeed::service

@@ -5,8 +5,8 @@
 #include "os/worker.hpp"
 #include "service/daemon.hpp"
 #include "store/maintenance.hpp"
+#include "store/records/stream.hpp"
 #include "store/store.hpp"
-#include "store/stream.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed::service {

@@ -10,7 +10,7 @@
 #include "context/daemon_state.hpp"
 #include "model/report.hpp"
 #include "settings/settings.hpp"
-#include "store/feeds.hpp"
+#include "store/feeds/feeds.hpp"
 
 namespace pricefeed::service {
 

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "os/log.hpp"
-#include "store/shop_edits.hpp"
+#include "store/operator/shop_edits.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed::service {

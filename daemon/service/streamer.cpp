@@ -13,7 +13,7 @@ std::jthread run_sinks(DaemonState& daemon) {
       "the change stream", 250ms,
       [&daemon, store = daemon.connect(),
        runners = std::map<std::string, SinkRunner>()](const std::stop_token&) mutable {
-        stream_what_is_due(*store, system_now);
+        stream_what_is_due(*store);
         const auto settings = daemon.settings();
         const auto& sinks = settings->site.sinks;
         std::erase_if(runners, [&](const auto& entry) {

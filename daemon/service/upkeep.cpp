@@ -1,16 +1,13 @@
 
 #include <fmt/core.h>
 
-#include "catalog/rematching.hpp"
-#include "market/stored_offers.hpp"
+#include "follow/follower.hpp"
 #include "operate/housekeeping.hpp"
 #include "operate/shop_editing.hpp"
 #include "os/worker.hpp"
-#include "review/queue_upkeep.hpp"
-#include "search/indexing.hpp"
+#include "place/expiry.hpp"
 #include "service/daemon.hpp"
 #include "store/maintenance.hpp"
-#include "store/product_summaries.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed::service {
@@ -32,7 +29,7 @@ void prune_what_is_due(Store& store, const Settings& settings, std::map<std::str
         (shop->name != feed.display_name || feed.lasting_for(shop->expire_after, now) != feed.expire_after ||
          shop->guards.implausible != feed.implausible)) {  // For a shop that is paused, no import brings it.
       Transaction transaction = store.write(Store::Durability::full);
-      store.feeds().store_settings(feed.key, shop->name, shop->expire_after, shop->guards.implausible, now);
+      update_shop(store, *shop, std::nullopt, now);
       transaction.commit();
     }
     const auto own = settings.site.keep_by_feed.find(feed.name);
@@ -86,58 +83,22 @@ std::jthread keep_house(DaemonState& daemon) {
       });
 }
 
-/// Does the work, and then rests until it has taken one part in `share` of the time.
-template <class Work>
-static void with_rest(int share, Store& store, const std::stop_token& stop, const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  store.rest();
-  sleep_for(
-      (share - 1) * std::chrono::ceil<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start),
-      stop);
-}
-
-std::jthread keep_matches(DaemonState& daemon) {
+std::jthread follow_commits(DaemonState& daemon) {
   return repeat_in_background(
-      "keeping the matches up to date", 500ms,
-      [&daemon, store = daemon.connect()](const std::stop_token& stop) {
-        with_rest(4, *store, stop, [&] { refresh_matching(*store, *daemon.settings(), system_now, stop); });
-      });
-}
-
-std::jthread rank_review(DaemonState& daemon) {
-  return repeat_in_background(
-      "ranking the review", 1s, [&daemon, store = daemon.connect()](const std::stop_token& stop) {
-        with_rest(10, *store, stop,
-                  [&] { refresh_review_queue(*store, *daemon.settings(), system_now, stop); });
-      });
-}
-
-std::jthread index_for_search(DaemonState& daemon) {
-  return repeat_in_background(
-      "indexing for the search", 2s, [&daemon, store = daemon.connect()](const std::stop_token& stop) {
-        for (bool has_more = !daemon.settings()->site.listen.empty(); has_more;) {
+      "following the imports", 500ms, [&daemon, store = daemon.connect()](const std::stop_token& stop) {
+        Growth growth;
+        for (bool has_more = true; has_more;) {
+          const auto start = std::chrono::steady_clock::now();
+          has_more = follow_stream(*store, *daemon.settings(), Upkeep::console, growth, stop);
+          store->rest();
+          // It gives way to imports, and leaves some time to the sinks and the console.
+          const auto taken =
+              std::chrono::ceil<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
           const bool is_importing =
               daemon.with([](const SharedState& shared) { return !shared.outlook.running.empty(); });
-          with_rest(is_importing ? 8 : 2, *store, stop,
-                    [&] { has_more = extend_search_index(*store, *daemon.settings(), stop); });
+          sleep_for(std::min<std::chrono::milliseconds>(is_importing ? 3 * taken : taken / 2, 5s), stop);
         }
       });
-}
-
-std::jthread review_market_holds(DaemonState& daemon) {
-  return repeat_in_background("reviewing the withheld offers", 2s,
-                              [store = daemon.connect()](const std::stop_token& stop) {
-                                with_rest(50, *store, stop, [&] { review_all_holds(*store, system_now()); });
-                              });
-}
-
-std::jthread summarise_products(DaemonState& daemon) {
-  return repeat_in_background("summarising the products", 500ms,
-                              [store = daemon.connect()](const std::stop_token& stop) {
-                                ProductSummaries(*store).refresh(system_now, stop);
-                                store->rest();
-                              });
 }
 
 }  // namespace pricefeed::service

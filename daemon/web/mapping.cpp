@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "json/json.hpp"
-#include "store/shop_edits.hpp"
+#include "store/operator/shop_edits.hpp"
 #include "web/mapping_inputs.hpp"
 #include "web/pages.hpp"
 #include "web/paging.hpp"

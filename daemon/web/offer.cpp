@@ -1,5 +1,5 @@
 #include "inspect/explain.hpp"
-#include "store/ignores.hpp"
+#include "store/review/ignores.hpp"
 #include "text/wording.hpp"
 #include "web/pages.hpp"
 #include "web/paging.hpp"
@@ -12,13 +12,14 @@ constexpr std::int64_t versions_shown = 30;
 constexpr std::int64_t overrides_shown = 15;
 
 /// Plots the offer's price in its newest currency, with the starts and ends of its sales.
-std::optional<PageData> price_plot(const Visit& visit, const std::vector<PriceSpan>& seen,
+std::optional<PageData> price_plot(const Visit& visit, const std::vector<Span>& seen,
                                    const std::string& currency) {
   std::vector<Step> steps;
   steps.reserve(seen.size());
-  for (const PriceSpan& span : seen) {
-    steps.push_back({span.since, span.price.e4 > 0 && span.currency == currency ? std::optional(span.price.e4)
-                                                                                : std::nullopt});
+  for (const Span& span : seen) {
+    steps.push_back({span.since, span.price.e4 > 0 && span.currency.code() == currency
+                                     ? std::optional(span.price.e4)
+                                     : std::nullopt});
   }
   return plot_of(visit, "Price in " + currency, steps,
                  [&](std::int64_t e4) { return amount_text(Money{e4}, currency); });

@@ -6,10 +6,8 @@ namespace pricefeed::web {
 
 /// Empty for an offer that is online.
 static std::string_view why_offline(Visit& visit, const FeedState& feed, const StoredRecord& record) {
-  const Circumstances circumstances =
-      circumstances_of(visit.store(), feed, record.version.offer.id, record.head.lingers_until, visit.now);
-  const auto reason = circumstances.is_blocked ? OfflineReason::blocked
-                                               : offline_reason(record.version, circumstances, visit.now);
+  const auto reason =
+      record.head.offline.is_blocked() ? OfflineReason::blocked : record.offline_reason(feed, visit.now);
   return !reason ? "" : *reason == OfflineReason::price_unreadable ? "no price" : name_of(*reason);
 }
 

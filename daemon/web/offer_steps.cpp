@@ -1,8 +1,8 @@
-#include "catalog/offer_matcher.hpp"
 #include "inspect/suspects.hpp"
 #include "model/request_error.hpp"
 #include "operate/blocks.hpp"
 #include "operate/match_decisions.hpp"
+#include "place/matching.hpp"
 #include "text/wording.hpp"
 #include "web/steps.hpp"
 

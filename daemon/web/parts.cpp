@@ -161,16 +161,14 @@ PageList overrides_of(const Visit& visit, const std::vector<Override>& entries) 
 }
 
 std::string effect_of_losing_product(Visit& visit, const FeedState& feed, const StoredRecord& record) {
-  const Circumstances circumstances =
-      circumstances_of(visit.store(), feed, record.version.offer.id, record.head.lingers_until, visit.now);
-  Version alone = record.version;
-  alone.market_hold.reset();
-  return offline_reason(record.version, circumstances, visit.now) &&
-                 !offline_reason(alone, circumstances, visit.now)
+  StoredRecord alone = record;
+  alone.head.offline =
+      Offline::of({.absurd = record.head.offline.absurd()}, record.head.offline.is_blocked());
+  return record.offline_reason(feed, visit.now) && !alone.offline_reason(feed, visit.now)
              ? fmt::format(
                    "Taken off its product, it is no longer withheld: it goes online at {}, on no product's "
                    "page.",
-                   price_text(as_published(alone.offer, visit.now)))
+                   price_text(as_published(record.version.offer, visit.now)))
              : "";
 }
 

@@ -1,5 +1,5 @@
 #include "inspect/match_words.hpp"
-#include "store/published.hpp"
+#include "store/records/published.hpp"
 #include "text/wording.hpp"
 #include "web/offer_list.hpp"
 #include "web/pages.hpp"

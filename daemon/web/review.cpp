@@ -64,7 +64,7 @@ std::optional<PageData> done_of(Visit& visit) {
     return std::nullopt;
   }
   const bool is_pin = last->action == Action::match_pin;
-  if (is_pin && store.records().head(feed->key, last->offer).value_or(StoredHead{}).match != MatchKind::pin) {
+  if (is_pin && store.records().head(feed->key, last->offer).value_or(Head{}).match != MatchKind::pin) {
     return std::nullopt;  // It has lapsed.
   }
   PageData done;

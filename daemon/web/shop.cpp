@@ -2,7 +2,7 @@
 
 #include "import/import.hpp"
 #include "operate/ordered_imports.hpp"
-#include "store/published.hpp"
+#include "store/records/published.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 #include "web/offer_list.hpp"

@@ -1,3 +1,5 @@
+#include "inspect/suspects.hpp"
+
 #include "inspect/offer_lookup.hpp"
 #include "text/wording.hpp"
 #include "web/pages.hpp"
@@ -39,34 +41,20 @@ PageData card_of(Visit& visit, const FeedState& feed, const Suspect& suspect) {
 HttpResponse show_suspects(Visit& visit) {
   Store& store = visit.store();
   const std::string shop = visit.shop_or_all();
-  const auto [found, searched_at] = visit.backend.suspects.get(store, visit.now, visit.options().stop);
   const Transaction snapshot = store.snapshot();
-  PageList cards;
   const ListPage list(visit, "page", suspects_per_page, "/suspects", {{"shop", shop}});
+  PageList cards;
   std::int64_t passed = 0;
-  for (const Suspect& known : found) {
-    const FeedState feed =
-        shop.empty() || known.shop == shop ? store.feeds().state_of(known.shop) : FeedState{};
-    const auto suspect = store.overrides().is_blocked(feed.key, known.offer.id)
-                             ? std::nullopt
-                             : suspect_of(store, feed, known.offer.id, visit.now);
-    if (suspect && ++passed > list.offset()) {
-      if (std::ssize(cards) == list.size()) {
-        break;
-      }
-      cards.push_back(card_of(visit, feed, *suspect));
+  for (const Suspect& suspect : find_suspects(store, shop, visit.now, visit.options().stop)) {
+    if (!suspect.is_blocked && ++passed > list.offset() && std::ssize(cards) < list.size()) {
+      cards.push_back(card_of(visit, store.feeds().state_of(suspect.shop), suspect));
     }
   }
   if (cards.empty() && list.offset() > 0) {
     return redirect(link("/suspects", {{"shop", shop}, {"did", visit["did"]}}));
   }
   PageData page = list.pager(passed > list.offset() + list.size());
-  page.text("only_shop", shop)
-      .text("page", visit["page"])
-      .text("at", visit["at"])
-      .list("items", cards)
-      .flag("is_searching", !searched_at);
-  page.text("searched", searched_at && searched_at != visit.now ? ago(searched_at, visit.now) : "");
+  page.text("only_shop", shop).text("page", visit["page"]).text("at", visit["at"]).list("items", cards);
   return visit.show("suspects", "Suspects", page);
 }
 

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "publish/sinks/feed_copier.hpp"
-#include "store/made_products.hpp"
-#include "store/stream.hpp"
+#include "store/catalog/made_products.hpp"
+#include "store/records/stream.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
@@ -127,9 +127,12 @@ class DatabaseSink final : public Sink {
           target.clear_shop(feed.name, before);
         }
         FeedCopier(store, feed, target).copy_all();
-      } else if (changes.contains(feed.key)) {
+      } else {
         FeedCopier(store, feed, target).copy_changes(changes[feed.key], *from);
       }
+    }
+    if (!from) {
+      target.clear_moves();
     }
     MadeProducts(store).for_each_move(
         from.value_or(0), [&](auto product, auto moved_to) { target.put_move(product, moved_to); });

@@ -2,7 +2,7 @@
 
 #include "memory/large_array.hpp"
 #include "publish/sinks/site_database.hpp"
-#include "store/price_timeline.hpp"
+#include "store/records/timeline.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
@@ -10,7 +10,8 @@ namespace pricefeed {
 /// Sends one feed's records to a site's database. It lives within one snapshot of the store.
 class FeedCopier {
  public:
-  FeedCopier(Store& store, const FeedState& feed, SiteDatabase& target);
+  FeedCopier(Store& store, const FeedState& feed, SiteDatabase& target)
+      : store_(store), feed_(feed), target_(target), timeline_(store, feed, system_now()) {}
 
   /// The target has nothing of the shop.
   void copy_all();
@@ -19,18 +20,14 @@ class FeedCopier {
   void copy_changes(LargeArray<VersionId>& versions, Position sent_until);
 
  private:
-  void send(MatchKind kind, std::string_view product, std::optional<Time> lingers_until,
-            SiteDatabase::Known known);
-  void send_old_prices(std::string_view id);
-  void write_spans(std::optional<Time> lingers_until);
+  void send(const Standing& head, Match match, SiteDatabase::Known known);
+  void send_former_articles(Position after);
 
   Store& store_;
   const FeedState& feed_;
   SiteDatabase& target_;
-  PriceTimeline timeline_;
-  bool has_blocks_;
+  Timeline timeline_;
   Version version_;  ///< The one at hand.
-  std::string spans_;
 };
 
 }  // namespace pricefeed

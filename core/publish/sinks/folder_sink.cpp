@@ -3,7 +3,7 @@
 #include "os/output_file.hpp"
 #include "publish/export.hpp"
 #include "publish/sinks/sink.hpp"
-#include "store/stream.hpp"
+#include "store/records/stream.hpp"
 
 namespace pricefeed {
 namespace {

@@ -8,7 +8,7 @@
 #include "net/postgres_address.hpp"
 #include "net/url.hpp"
 #include "os/worker.hpp"
-#include "store/stream.hpp"
+#include "store/records/stream.hpp"
 
 namespace pricefeed {
 namespace {

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "publish/sinks/sink.hpp"
-#include "store/sinks.hpp"
+#include "store/delivery/sinks.hpp"
 
 namespace pricefeed {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <optional>
@@ -44,7 +45,8 @@ class SiteDatabase {
     Match match;     ///< A removed offer has its last product, for its history.
     Prices offline;  ///< The prices at which it is withheld or blocked.
     std::optional<Time> lingers_until;
-    std::string_view spans;  ///< JSON, as in the view `private_price_spans`.
+    std::array<Money, 3> prior_prices;  ///< Before its sale, during it, and after it; 0 for none.
+    std::string_view spans;             ///< JSON, as in the view `private_price_spans`.
   };
 
   /// What the database has of an offer already.
@@ -70,9 +72,13 @@ class SiteDatabase {
   virtual void delete_shop(const std::string& id) = 0;
 
   virtual void put_offer(const Offer& offer, Known known) = 0;
+  /// The calls of a transaction for one offer replace all that this server has sent of its former articles.
   virtual void put_old_prices(std::string_view shop, std::string_view id, std::string_view product,
                               std::string_view days) = 0;
   virtual void put_product(const Version& product) = 0;
+  /// Deletes the moves that this server has sent.
+  virtual void clear_moves() = 0;
+
   /// An empty `moved_to` takes the move back.
   virtual void put_move(std::string_view product, std::string_view moved_to) = 0;
 

@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "store/fault.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {
@@ -30,63 +29,49 @@ int open_flags(const std::filesystem::path& path, bool writable) {
   throw DatabaseFault(fault);
 }
 
-[[noreturn]] void throw_failure(sqlite3* connection, int status) {
-  if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB) {
-    throw_damage(connection, sqlite3_errmsg(connection));
-  }
-  throw SQLite::Exception(connection, status);
-}
+/// What the SQL function `emit` hands its arguments to.
+struct Emitter {
+  static constexpr const char* type = "Emitter";
 
-constexpr const char* emitter_type = "Emitter";
+  const std::function<void(sqlite3_value**)>& take;
+  CallbackGuard guard{};
+};
 
 void emit(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) noexcept {
-  auto& emitter = *static_cast<Emitter*>(sqlite3_value_pointer(arguments[0], emitter_type));
-  std::optional<std::int64_t> result;
-  if (!emitter.guard.run([&] { result = emitter.take(arguments + 1); })) {
+  auto& emitter = *static_cast<Emitter*>(sqlite3_value_pointer(arguments[0], Emitter::type));
+  if (!emitter.guard.run([&] { emitter.take(arguments + 1); })) {
     sqlite3_result_error_code(context, SQLITE_ABORT);
-  } else if (result) {
-    sqlite3_result_int64(context, *result);
   }
 }
 
 }  // namespace
 
-void Emitter::run(Prepared& prepared, int parameter) {
-  const Rows resets_afterwards(prepared);
-  sqlite3_bind_pointer(prepared.handle, parameter, this, emitter_type, nullptr);
-  const int status = prepared.statement.tryExecuteStep();
-  guard.rethrow();
-  if (status != SQLITE_DONE) {
-    throw_failure(sqlite3_db_handle(prepared.handle), status);
+void throw_failure(sqlite3* connection, int status) {
+  if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB) {
+    throw_damage(connection, sqlite3_errmsg(connection));
   }
+  throw SqliteError(sqlite3_errmsg(connection));
 }
 
-Prepared::Prepared(SQLite::Database& connection, const char* sql) try : statement(connection, sql) {
-  // The connection lists its statements from the newest on. FTS5 may have prepared some of its own since.
-  do {
-    handle = sqlite3_next_stmt(connection.getHandle(), handle);
-  } while (handle != nullptr && !std::string_view(sql).starts_with(sqlite3_sql(handle)));
-  if (handle == nullptr) {
-    throw std::logic_error("SQLite does not list a statement that it has prepared");
-  }
-} catch (const SQLite::Exception& error) {
-  throw_failure(connection.getHandle(), error.getErrorCode());
-}
-
-bool Prepared::step() {
-  const int status = statement.tryExecuteStep();
+bool Rows::step() {
+  const int status = sqlite3_step(statement_.get());
   if (status != SQLITE_ROW && status != SQLITE_DONE) {
-    throw_failure(sqlite3_db_handle(handle), status);
+    throw_failure(sqlite3_db_handle(statement_.get()), status);
   }
   return status == SQLITE_ROW;
 }
 
-Database::Database(const std::filesystem::path& path, bool writable)
-    : connection_(path.c_str(), open_flags(path, writable), busy_timeout_ms) {
+Database::Database(const std::filesystem::path& path, bool writable) {
+  sqlite3* opened = nullptr;
+  const int status = sqlite3_open_v2(path.c_str(), &opened, open_flags(path, writable), nullptr);
+  connection_.reset(opened);
+  check(status);
+  sqlite3_busy_timeout(opened, busy_timeout_ms);
+
   // Without the WAL's files, a user who may only read cannot open the database.
   int keep_wal = 1;
-  sqlite3_file_control(connection_.getHandle(), "main", SQLITE_FCNTL_PERSIST_WAL, &keep_wal);
-  connection_.createFunction("emit", -1, false, nullptr, emit);
+  sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_PERSIST_WAL, &keep_wal);
+  check(sqlite3_create_function(opened, "emit", -1, SQLITE_UTF8, nullptr, emit, nullptr, nullptr));
 
   run_script(R"(
     PRAGMA secure_delete = OFF;
@@ -97,31 +82,51 @@ Database::Database(const std::filesystem::path& path, bool writable)
     PRAGMA journal_size_limit = 67108864)");
 }
 
+sqlite3_stmt* Database::prepared(const char* sql) {
+  auto& statement = statements_[sql];
+  if (!statement) {
+    sqlite3_stmt* made = nullptr;
+    check(sqlite3_prepare_v3(connection_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &made, nullptr));
+    statement.reset(made);
+  }
+  return statement.get();
+}
+
 void Database::run_script(const char* sql) {
-  if (const int status = connection_.tryExec(sql); status != SQLITE_OK) {
-    throw_failure(connection_.getHandle(), status);
+  check(try_script(sql));
+}
+
+void Database::run_emitting(sqlite3_stmt* statement, int parameter,
+                            const std::function<void(sqlite3_value**)>& take) {
+  Emitter emitter{take};
+  sqlite3_bind_pointer(statement, parameter, &emitter, Emitter::type, nullptr);
+  try {
+    Rows(statement).next();
+  } catch (const SqliteError&) {
+    emitter.guard.rethrow();
+    throw;
   }
 }
 
 std::int64_t Database::checkpoint() {
   int pages = 0;
   int moved = 0;
-  connection_.setBusyTimeout(0);  // Waiting for a reader here would lock out every writer.
+  sqlite3_busy_timeout(connection_.get(), 0);  // Waiting for a reader here would lock out every writer.
   const int status =
-      sqlite3_wal_checkpoint_v2(connection_.getHandle(), "main", SQLITE_CHECKPOINT_TRUNCATE, &pages, &moved);
-  connection_.setBusyTimeout(busy_timeout_ms);
+      sqlite3_wal_checkpoint_v2(connection_.get(), "main", SQLITE_CHECKPOINT_TRUNCATE, &pages, &moved);
+  sqlite3_busy_timeout(connection_.get(), busy_timeout_ms);
   if (status != SQLITE_OK && status != SQLITE_BUSY) {
-    throw_failure(connection_.getHandle(), status);
+    throw_failure(connection_.get(), status);
   }
   return pages == moved ? 0 : (pages - moved) * find<std::int64_t>("PRAGMA page_size").value();
 }
 
 void Database::refuse_as_damaged(std::string_view detail) {
-  throw_damage(connection_.getHandle(), detail);
+  throw_damage(connection_.get(), detail);
 }
 
 void Database::skip_checkpoint_on_close() {
-  sqlite3_db_config(connection_.getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+  sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
 }
 
 // Through SQLite's own descriptor, because closing another one would end this process's locks on the file.
@@ -129,7 +134,7 @@ std::optional<bool> Database::has_wal_header() {
   constexpr int offset_of_write_version = 18;
   sqlite3_file* file = nullptr;
   char version = 0;
-  sqlite3_file_control(connection_.getHandle(), "main", SQLITE_FCNTL_FILE_POINTER, &file);
+  sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_FILE_POINTER, &file);
   file->pMethods->xRead(file, &version, 1, offset_of_write_version);
   return version == 1 || version == 2 ? std::optional(version == 2) : std::nullopt;
 }
@@ -150,7 +155,7 @@ void Database::run_large_sort(const char* sql) {
   try {
     run_script(sql);
   } catch (...) {
-    connection_.tryExec("PRAGMA temp_store = MEMORY");
+    try_script("PRAGMA temp_store = MEMORY");
     throw;
   }
   run_script("PRAGMA temp_store = MEMORY");
@@ -162,7 +167,7 @@ void Database::enlarge_cache() {
 
 void Database::release_memory() {
   run_script("PRAGMA cache_size = -8192");
-  sqlite3_db_release_memory(connection_.getHandle());
+  sqlite3_db_release_memory(connection_.get());
 }
 
 }  // namespace pricefeed

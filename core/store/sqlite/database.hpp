@@ -13,11 +13,12 @@
 #include <unordered_map>
 #include <vector>
 
-#include <SQLiteCpp/SQLiteCpp.h>
 #include <sqlite3.h>
 
 #include "model/money.hpp"
+#include "model/terms.hpp"
 #include "os/c_library.hpp"
+#include "store/fault.hpp"
 #include "time/time.hpp"
 
 namespace pricefeed {
@@ -25,34 +26,22 @@ namespace pricefeed {
 template <class T>
 concept Duration = std::same_as<T, Seconds> || std::same_as<T, std::chrono::milliseconds>;
 
-/// SQLiteCpp prepares and steps. Values go through the handle, since its Column counts references and it
-/// cannot bind a view: on a million rows, each costs more than SQLite's own work.
-struct Prepared {
-  Prepared(SQLite::Database& connection, const char* sql);
-
-  /// Moves to the next row. Returns false when there is none.
-  bool step();
-
-  SQLite::Statement statement;
-  sqlite3_stmt* handle = nullptr;
-};
+/// Throws what that status of SQLite's stands for.
+[[noreturn]] void throw_failure(sqlite3* connection, int status);
 
 /// The rows of a query. Columns are read from left to right, each by the type of its target.
 class Rows {
  public:
-  explicit Rows(Prepared& prepared) : prepared_(prepared) {}
-  Rows(const Rows&) = delete;
-  Rows& operator=(const Rows&) = delete;
-  ~Rows() { prepared_.statement.tryReset(); }
+  explicit Rows(sqlite3_stmt* statement) : statement_(statement) {}
 
   /// Moves to the next row and reads it; false when there is none. A string_view is valid until then.
   template <class... Targets>
   bool next(Targets&... targets) {
-    if (!prepared_.step()) {
+    if (!step()) {
       return false;
     }
     int column = 0;
-    (read(sqlite3_column_value(prepared_.handle, column++), targets), ...);
+    (read(sqlite3_column_value(statement_.get(), column++), targets), ...);
     return true;
   }
 
@@ -64,7 +53,7 @@ class Rows {
       target = static_cast<T>(sqlite3_value_double(value));
     } else if constexpr (std::same_as<T, Money> || Duration<T>) {
       target = T{sqlite3_value_int64(value)};
-    } else if constexpr (std::same_as<T, Time>) {
+    } else if constexpr (std::same_as<T, Time> || std::same_as<T, ShortTime>) {
       target = Time(Seconds(sqlite3_value_int64(value)));
     } else {
       const auto* text = static_cast<const char*>(sqlite3_value_blob(value));
@@ -87,20 +76,13 @@ class Rows {
   }
 
  private:
-  Prepared& prepared_;
-};
+  bool step();
 
-/// What the SQL function `emit` hands its arguments to, and gets its result from.
-struct Emitter {
-  std::function<std::optional<std::int64_t>(sqlite3_value**)> take;
-  CallbackGuard guard{};
-
-  /// Binds itself to that parameter.
-  void run(Prepared& prepared, int parameter);
+  Handle<sqlite3_stmt, sqlite3_reset> statement_;
 };
 
 /// One connection, for one thread at a time. Empty text is stored as NULL, and NULL is read as empty or zero.
-/// Damage is a DatabaseFault, and any other failure a SQLite::Exception.
+/// Damage is a DatabaseFault, and any other failure a SqliteError.
 class Database {
  public:
   Database(const std::filesystem::path& path, bool writable);
@@ -140,33 +122,23 @@ class Database {
   /// `emit(?, column, ...)`, and `visit` is called whenever those columns have been read into `targets`.
   template <class Visit, class... Targets, class... Values>
   void scan(const char* sql, std::tuple<Targets&...> targets, const Visit& visit, const Values&... values) {
-    const auto take = [&](sqlite3_value** columns) {
+    run_emitting(bound(sql, SQLITE_STATIC, values...), sizeof...(Values) + 1, [&](sqlite3_value** columns) {
       Rows::read_all(columns, targets);
       visit();
-      return std::nullopt;
-    };
-    execute_with({take}, sql, values...);
-  }
-
-  /// Runs a statement in which `emit(?, ...)` calls the emitter. That parameter follows those of the values.
-  template <class... Values>
-  void execute_with(Emitter emitter, const char* sql, const Values&... values) {
-    emitter.run(bound(sql, SQLITE_STATIC, values...), sizeof...(Values) + 1);
+    });
   }
 
   /// Returns the number of rows changed.
   template <class... Values>
   int execute(const char* sql, const Values&... values) {
-    Prepared& prepared = bound(sql, SQLITE_STATIC, values...);
-    const Rows resets_afterwards(prepared);
-    prepared.step();
-    return connection_.getChanges();
+    Rows(bound(sql, SQLITE_STATIC, values...)).next();
+    return sqlite3_changes(connection_.get());
   }
 
   template <class... Values>
   std::int64_t insert(const char* sql, const Values&... values) {
     execute(sql, values...);
-    return connection_.getLastInsertRowid();
+    return sqlite3_last_insert_rowid(connection_.get());
   }
 
   /// Inserts the tuple that `values_of` gives for each item, whose texts must outlive it. Many rows share a
@@ -178,16 +150,15 @@ class Database {
 
     while (!items.empty()) {
       const std::size_t rows = items.size() >= many ? many : 1;
-      Prepared& prepared = bound(insert_statement(table, columns, rows), SQLITE_STATIC);
+      sqlite3_stmt* statement = prepared(insert_statement(table, columns, rows));
       int index = 0;
       const auto bind_row = [&](const auto&... values) {
-        (connection_.check(bind(prepared.handle, ++index, values, SQLITE_STATIC)), ...);
+        (check(bind(statement, ++index, values, SQLITE_STATIC)), ...);
       };
       for (const Item& item : items.first(rows)) {
         std::apply(bind_row, values_of(item));
       }
-      const Rows resets_afterwards(prepared);
-      prepared.step();
+      Rows(statement).next();
       items = items.subspan(rows);
     }
   }
@@ -201,9 +172,9 @@ class Database {
   /// Lets the page cache grow until `release_memory` is called.
   void enlarge_cache();
 
-  void roll_back() noexcept { connection_.tryExec("ROLLBACK"); }
+  void roll_back() noexcept { try_script("ROLLBACK"); }
   void release_memory();
-  bool is_in_transaction() const { return sqlite3_get_autocommit(connection_.getHandle()) == 0; }
+  bool is_in_transaction() const { return sqlite3_get_autocommit(connection_.get()) == 0; }
 
   /// Moves the WAL into the database and empties it, as far as readers allow. Returns the bytes that they
   /// hold back.
@@ -219,18 +190,25 @@ class Database {
   [[noreturn]] void refuse_as_damaged(std::string_view detail);
 
   /// Makes the statement under way fail. Any thread may call it.
-  void interrupt() { sqlite3_interrupt(connection_.getHandle()); }
+  void interrupt() { sqlite3_interrupt(connection_.get()); }
 
  private:
   const char* insert_statement(const char* table, std::size_t columns, std::size_t rows);
 
+  sqlite3_stmt* prepared(const char* sql);
+  int try_script(const char* sql) noexcept {
+    return sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr);
+  }
+  void check(int status) { status == SQLITE_OK ? void() : throw_failure(connection_.get(), status); }
+  void run_emitting(sqlite3_stmt* statement, int parameter, const std::function<void(sqlite3_value**)>& take);
+
   template <class... Values>
-  Prepared& bound(const char* sql, [[maybe_unused]] sqlite3_destructor_type lifetime,
-                  const Values&... values) {
-    Prepared& prepared = statements_.try_emplace(sql, connection_, sql).first->second;
+  sqlite3_stmt* bound(const char* sql, [[maybe_unused]] sqlite3_destructor_type lifetime,
+                      const Values&... values) {
+    sqlite3_stmt* statement = prepared(sql);
     [[maybe_unused]] int index = 0;
-    (connection_.check(bind(prepared.handle, ++index, values, lifetime)), ...);
-    return prepared;
+    (check(bind(statement, ++index, values, lifetime)), ...);
+    return statement;
   }
 
   template <class T>
@@ -255,9 +233,9 @@ class Database {
     }
   }
 
-  SQLite::Database connection_;
+  Handle<sqlite3, sqlite3_close> connection_;
   std::map<std::pair<const char*, std::size_t>, std::string> inserts_;  ///< By table and number of rows.
-  std::unordered_map<const char*, Prepared> statements_;
+  std::unordered_map<const char*, Handle<sqlite3_stmt, sqlite3_finalize>> statements_;
 };
 
 }  // namespace pricefeed

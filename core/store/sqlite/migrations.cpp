@@ -222,15 +222,13 @@ void from_1_to_2(Database& database) {
   part_hints_from_messages(database);
 }
 
-constexpr std::array steps{from_1_to_2};
-static_assert(steps.size() == format_version - 1);
-
 }  // namespace
 
 void migrate(Database& database, std::int64_t from) {
-  for (const auto step : std::span(steps).subspan(static_cast<std::size_t>(from - 1))) {
-    step(database);
+  if (from < 2) {
+    from_1_to_2(database);
   }
+  migrate_to_3(database, from >= 2);
 }
 
 }  // namespace pricefeed

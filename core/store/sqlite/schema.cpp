@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "store/sqlite/database.hpp"
-#include "store/sqlite/online_offers.hpp"
 
 namespace pricefeed {
 namespace {
@@ -21,9 +20,12 @@ CREATE TABLE site (
   streamed_until INTEGER NOT NULL, -- what the clock had changed by then is on the stream
   next_version INTEGER NOT NULL DEFAULT 1,  -- the first version id that no batch has reserved
   installation INTEGER NOT NULL DEFAULT 0,  -- unlike the epoch, it outlasts a restore
-  has_categories INTEGER NOT NULL DEFAULT 0 -- set once any product has had one
+  has_categories INTEGER NOT NULL DEFAULT 0, -- set once any product has had one
+  next_span INTEGER NOT NULL DEFAULT 1,
+  has_price_bands INTEGER NOT NULL DEFAULT 0 -- set once there are three shops
 );
-INSERT INTO site VALUES (0, 0, NULL, NULL, random() & 0xFFFFFFFFFFFF, 0, 0, 1, random() & 0xFFFFFFFFFFFF, 0);
+INSERT INTO site (commits, catalog, epoch, position, streamed_until, installation)
+VALUES (0, 0, random() & 0xFFFFFFFFFFFF, 0, 0, random() & 0xFFFFFFFFFFFF);
 
 CREATE TABLE feeds (
   feed INTEGER PRIMARY KEY,
@@ -57,14 +59,15 @@ CREATE TABLE feeds (
   implausible_below REAL NOT NULL DEFAULT 3,    -- its settings, for when another feed's commit judges its offers
   implausible_above REAL NOT NULL DEFAULT 5,
   told_of_withheld_at INTEGER,                  -- when the shop was last mailed about withheld offers
-  reading INTEGER NOT NULL DEFAULT 0,           -- under which its heads' source_hash holds
+  reading INTEGER NOT NULL DEFAULT 0,           -- how the accepted file was read
   revision INTEGER NOT NULL DEFAULT 0,          -- site.commits, when its heads last changed
-  shelf INTEGER,                                -- NULL until its first heads are committed
+  shelf INTEGER,                                -- NULL until it has had records
   file_date TEXT,                               -- of the accepted file, if it was chosen as the newest
   display_name TEXT,
   history_from INTEGER NOT NULL DEFAULT 0,      -- versions that were replaced by then may have been pruned
   without_gtin INTEGER NOT NULL DEFAULT 0,
-  without_shipping INTEGER NOT NULL DEFAULT 0
+  without_shipping INTEGER NOT NULL DEFAULT 0,
+  known_since INTEGER                           -- its first commit
 );
 CREATE INDEX paused_feeds ON feeds (name) WHERE paused;
 
@@ -127,7 +130,8 @@ CREATE TABLE batches (
   pruned INTEGER NOT NULL DEFAULT 0,  -- how many of its versions have lost their predecessor; -1 for all
   first_version INTEGER,  -- it has reserved the version ids from this one,
   end_version INTEGER,    -- up to but not including this one
-  is_rolled_back INTEGER NOT NULL DEFAULT 0
+  first_span INTEGER,     -- likewise the spans that its commit wrote
+  end_span INTEGER
 );
 CREATE INDEX batches_by_version ON batches (first_version);
 CREATE INDEX batches_by_feed ON batches (feed, position);
@@ -142,33 +146,18 @@ CREATE TABLE versions (
   previous INTEGER,
   number INTEGER NOT NULL,      -- counts the record's versions from 1
   deleted INTEGER NOT NULL,
-  withheld_from INTEGER,        -- the last published price, when this one is too far from it
   id TEXT NOT NULL,
-  price INTEGER, regular_price INTEGER, sale_price INTEGER, sale_start INTEGER, sale_end INTEGER,
-  currency TEXT, shipping INTEGER, stock INTEGER, availability TEXT, delivery_time TEXT, condition TEXT,
-  gtin TEXT, mpn TEXT, brand TEXT, title TEXT, url TEXT, image TEXT, category TEXT, description TEXT, extra TEXT,
-  withheld_in_sale INTEGER,     -- set when only its sale price is too low
   texts_in INTEGER,             -- the earlier version whose row has its columns from gtin to extra
-  seller TEXT,
-  prior_price INTEGER,          -- these four are PriorPrices
-  prior_in_sale INTEGER,
-  prior_after_sale INTEGER,
-  prior_last_seen INTEGER,
-  article_since INTEGER
+  price INTEGER, regular_price INTEGER, sale_price INTEGER, sale_start INTEGER, sale_end INTEGER,
+  currency TEXT, shipping INTEGER, stock INTEGER, availability TEXT, delivery_time TEXT, condition TEXT, seller TEXT,
+  gtin TEXT, mpn TEXT, brand TEXT, title TEXT, url TEXT, image TEXT, category TEXT, description TEXT, extra TEXT
 );
-CREATE INDEX new_articles ON versions (version) WHERE article_since = version;
-CREATE INDEX sale_starts ON versions (sale_start) WHERE sale_start IS NOT NULL;
-CREATE INDEX sale_ends ON versions (sale_end) WHERE sale_end IS NOT NULL;
 
--- The versions that the other shops' prices keep or kept offline. A hold is open until it is lifted or its version
--- is replaced. `prices` has a bit for the plain price (1) and one for the sale price (2).
-CREATE TABLE market_holds (
-  version INTEGER PRIMARY KEY, feed INTEGER NOT NULL, id TEXT NOT NULL, product_id TEXT NOT NULL,
-  prices INTEGER NOT NULL, price INTEGER NOT NULL, since INTEGER NOT NULL, was_online INTEGER NOT NULL,
-  lifted_at INTEGER, is_open INTEGER NOT NULL
+-- Why a version is withheld, or was when it was replaced. The columns are those of a Hold.
+CREATE TABLE holds (
+  version INTEGER PRIMARY KEY, absurd INTEGER NOT NULL, last_published INTEGER NOT NULL, implausible INTEGER NOT NULL,
+  price INTEGER NOT NULL, since INTEGER NOT NULL
 );
-CREATE INDEX market_holds_by_offer ON market_holds (feed, id) WHERE is_open;
-CREATE INDEX market_holds_by_product ON market_holds (product_id) WHERE is_open;
 
 -- The prices that an operator has called right, by themselves or with the whole of a run.
 CREATE TABLE released_prices (
@@ -184,38 +173,54 @@ CREATE TABLE reassertions (
   feed INTEGER, id TEXT, stamp INTEGER NOT NULL, arrived_at INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (feed, id)
 ) WITHOUT ROWID;
 
--- Each record's current version. Narrow, because every import scans it.
-CREATE TABLE heads (
-  feed INTEGER NOT NULL,
-  id TEXT NOT NULL,
-  version INTEGER NOT NULL,
-  digest INTEGER,                -- of the values; NULL once the record is removed
-  source_hash INTEGER NOT NULL,  -- of bytes that give exactly these values under the feed's reading, or 0
-  lingers_until INTEGER,         -- set while the feed's price for it cannot be read
-  withheld INTEGER NOT NULL,
-  match_kind INTEGER NOT NULL,
-  product_id TEXT,
-  gtin_key INTEGER NOT NULL,     -- the match and the keys outlast a removal
-  part_key INTEGER NOT NULL,
-  gtin_digits INTEGER,           -- how many the shop writes, so with its leading zeros
-  shelf INTEGER NOT NULL DEFAULT 0,
-  PRIMARY KEY (feed, id)
-) WITHOUT ROWID;
-CREATE INDEX lingering_heads ON heads (feed, lingers_until) WHERE lingers_until IS NOT NULL;
-CREATE INDEX withheld_heads ON heads (feed) WHERE withheld;
+-- Each record's number, and what it is matched by and to. The match outlasts a removal. A row without a head is
+-- only staged.
+CREATE TABLE records (
+  record INTEGER PRIMARY KEY, feed INTEGER NOT NULL, id TEXT NOT NULL, shelf INTEGER NOT NULL,
+  match_kind INTEGER NOT NULL, product_id TEXT, gtin TEXT, part_key INTEGER NOT NULL
+);
+CREATE UNIQUE INDEX records_by_id ON records (feed, id);
 
--- The indexes by product and by code start with the shelf, which some feeds share. So a commit writes only its
--- own shelf's part of them, and a look-up asks each shelf.
+-- These indexes start with the shelf, which some feeds share. So a commit writes only its own shelf's part of them,
+-- and a look-up asks each shelf. The last leaves out the offers whose product has their part number.
+CREATE INDEX records_by_product ON records (shelf, product_id) WHERE product_id IS NOT NULL;
+CREATE INDEX records_by_gtin ON records (shelf, gtin) WHERE gtin IS NOT NULL;
+CREATE INDEX records_by_part ON records (shelf, part_key) WHERE part_key <> 0 AND match_kind NOT IN (2, 10);
 CREATE TABLE shelves (shelf INTEGER PRIMARY KEY);
 INSERT INTO shelves VALUES (0);
 
--- When an offer was offline whatever its version. An empty id stands for the whole shop.
-CREATE TABLE outages (feed INTEGER NOT NULL, id TEXT NOT NULL, since INTEGER NOT NULL, until INTEGER NOT NULL);
-CREATE INDEX outages_by_offer ON outages (feed, id);
+-- Each record's Standing. It is narrow, because every import scans it and every change rewrites it.
+CREATE TABLE heads (
+  record INTEGER PRIMARY KEY, version INTEGER NOT NULL, digest INTEGER, span INTEGER NOT NULL, offline INTEGER NOT NULL,
+  lingers_until INTEGER, trial_until INTEGER NOT NULL, is_newly_matched INTEGER NOT NULL
+);
+CREATE INDEX odd_heads ON heads (record) WHERE offline <> 0 OR lingers_until IS NOT NULL;
 
--- What pruned versions leave for the daily prices: a JSON list of [first day, last day, price, currency, rank].
-CREATE TABLE old_prices (product_id TEXT, feed INTEGER, id TEXT, days TEXT NOT NULL, PRIMARY KEY (product_id, feed, id)) WITHOUT ROWID;
-CREATE INDEX old_prices_by_offer ON old_prices (feed, id);
+-- What customers saw. The columns are those of a Span, and `ahead_for` is the record of one that is written ahead.
+CREATE TABLE spans (
+  span INTEGER PRIMARY KEY, previous INTEGER NOT NULL, since INTEGER NOT NULL, price INTEGER NOT NULL, currency TEXT,
+  rank INTEGER NOT NULL, run INTEGER NOT NULL, lowest INTEGER NOT NULL, lowest_until INTEGER NOT NULL,
+  knows_prior INTEGER NOT NULL, starts_article INTEGER NOT NULL, overrules INTEGER NOT NULL, ahead_for INTEGER
+);
+CREATE INDEX spans_ahead ON spans (since) WHERE ahead_for IS NOT NULL;
+
+-- While a rollback stands, the feed's runs between its target and itself are undone.
+CREATE TABLE rollbacks (feed INTEGER, run INTEGER, target INTEGER NOT NULL, stands INTEGER NOT NULL, PRIMARY KEY (feed, run)) WITHOUT ROWID;
+
+-- The spans before `span` count for that product, although their offer has become another article or was pruned.
+CREATE TABLE former_articles (
+  span INTEGER PRIMARY KEY, product_id TEXT NOT NULL, feed INTEGER NOT NULL, id TEXT NOT NULL, position INTEGER NOT NULL
+);
+CREATE INDEX former_articles_by_product ON former_articles (product_id);
+CREATE INDEX former_articles_by_offer ON former_articles (feed, id);
+CREATE INDEX former_articles_by_position ON former_articles (feed, position);
+
+-- All of a product's prices on one basis lie between `low` and `high`. price_bands.cpp explains `state`.
+CREATE TABLE price_bands (
+  product_id TEXT, basis INTEGER, low INTEGER NOT NULL, high INTEGER NOT NULL, state INTEGER NOT NULL,
+  PRIMARY KEY (product_id, basis)
+) WITHOUT ROWID;
+CREATE INDEX wide_price_bands ON price_bands (state) WHERE state > 0;
 
 -- The rows of published_products that have a category. They do not count for a product that is listed as stale.
 CREATE TABLE product_summaries (
@@ -228,10 +233,8 @@ CREATE TABLE stale_products (product_id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE overrides (
   entry INTEGER PRIMARY KEY,
   feed INTEGER NOT NULL, action TEXT NOT NULL, who TEXT, note TEXT, time INTEGER NOT NULL,
-  offer TEXT, detail TEXT, until INTEGER, run INTEGER,
-  position INTEGER NOT NULL DEFAULT 0  -- the change stream's last at the time
+  offer TEXT, detail TEXT, until INTEGER, run INTEGER
 );
-CREATE INDEX block_overrides ON overrides (feed, offer) WHERE action IN ('block', 'unblock');
 CREATE INDEX overrides_by_feed ON overrides (feed);
 CREATE TABLE blocks (feed INTEGER, id TEXT, PRIMARY KEY (feed, id)) WITHOUT ROWID;
 
@@ -276,19 +279,21 @@ CREATE TABLE ignores (
   PRIMARY KEY (feed, scope, value)
 ) WITHOUT ROWID;
 
--- A large site's unmatched offers, as the daemon has ranked them. `promise` is NULL until the first time. An index
--- repeats the column of its condition, or SQLite would read the table for it.
+-- The unmatched offers, as they were last ranked. `promise` is NULL until the first time. `due` is 0, or a number that
+-- differs with each request to rank the offer. An index repeats the column of its condition, or SQLite would read the
+-- table for it.
 CREATE TABLE review_queue (
-  feed INTEGER, id TEXT, is_due INTEGER NOT NULL, is_ignored INTEGER NOT NULL, promise REAL, article INTEGER,
+  feed INTEGER, id TEXT, shop TEXT NOT NULL, due INTEGER NOT NULL, is_ignored INTEGER NOT NULL, promise REAL, article INTEGER,
   gtin_key INTEGER, brand TEXT, category TEXT, suggestions TEXT, PRIMARY KEY (feed, id)
 ) WITHOUT ROWID;
-CREATE INDEX review_queue_due ON review_queue (feed, promise, is_due) WHERE is_due;
+CREATE INDEX review_queue_due ON review_queue (feed, promise, due) WHERE due;
 CREATE INDEX review_queue_ignored ON review_queue (feed, is_ignored) WHERE is_ignored;
-CREATE INDEX review_queue_by_promise ON review_queue (promise DESC, article, is_ignored) WHERE NOT is_ignored;
+CREATE INDEX review_queue_by_promise ON review_queue (promise DESC, shop, id, article, is_ignored) WHERE NOT is_ignored;
 CREATE INDEX review_queue_by_article ON review_queue (article) WHERE NOT is_ignored;
 CREATE INDEX review_queue_by_gtin ON review_queue (gtin_key, is_ignored) WHERE gtin_key <> 0;
 
 -- What the console has set, by the entry in `overrides`. `toml` is NULL where an entry ends the edit of its key.
+-- For an address, which may hold a key, it is an @ and the name of a private file.
 CREATE TABLE shop_edits (feed INTEGER, entry INTEGER, key TEXT, toml TEXT, PRIMARY KEY (feed, entry, key)) WITHOUT ROWID;
 
 -- The times in which a feed's imports were not accepted, or an alert about something else was open.
@@ -321,12 +326,13 @@ void bring_up_to_date(Database& database, const std::function<void()>& complete)
   database.run_script("PRAGMA synchronous = FULL; BEGIN IMMEDIATE");
   if (const std::int64_t from = format_of(database); from == 0) {
     database.run_script(tables);
-
   } else {
-    database.run_script("DROP VIEW published_offers");
+    for (const std::string& view :
+         database.all<std::string>("SELECT name FROM sqlite_master WHERE type = 'view'")) {
+      database.run_script(("DROP VIEW " + view).c_str());
+    }
     migrate(database, from);
   }
-  database.run_script(create_shelf_indexes);
   create_views(database);
   complete();
   database.run_script(fmt::format("PRAGMA user_version = {}; COMMIT", format_version).c_str());

@@ -1,79 +1,94 @@
-// What the site reads. The views look at the clock themselves, so that sales end and offers expire while
-// pricefeed is not running. The site's own SQLite parses them, so they use nothing newer than version 3.25.
-//
-// SQLite has no lateral join. Where a row needs several rows of a subquery, they are passed through a JSON
-// list.
+#include <string>
+
+#include <fmt/format.h>
 
 #include "store/sqlite/database.hpp"
-#include "store/sqlite/online_offers.hpp"
 #include "store/sqlite/schema.hpp"
 
 namespace pricefeed {
+
+// What the site reads. The views look at the clock themselves, so that sales end and offers expire while
+// pricefeed is not running. The site's own SQLite runs them, so they use only what version 3.25 gets right
+// and `trusted_schema = OFF` allows: no window functions, and of JSON only `json_each`.
+//
+// SQLite has no lateral join. Where a row needs several rows of a subquery, the subquery lists them in JSON.
+// Each `item` of such a list is a currency and three numbers, as text of a fixed width.
+
 namespace {
 
-// clang-format off
-#define NOW "(0 + strftime('%s', 'now'))"
-#define NEVER "(1 << 40)"
-#define ITEM(number) "json_extract(item.value, '$[" #number "]')"
+// `private_offers` says in SQL what `Standing::offline_reason` says in C++.
+constexpr const char* offer_views = R"sql(
+CREATE VIEW private_heads AS
+SELECT record, version, digest, span, offline, lingers_until, trial_until, is_newly_matched, id, match_kind, product_id,
+  gtin, part_key, feed, shelf
+FROM records CROSS JOIN heads USING (record);
 
-/// As `rank_of`. A rank and an amount are put into one number, so that `min` finds the best amount of the best rank.
-#define RANK "(2 * (availability IS 'out_of_stock') + (coalesce(condition, 'new') <> 'new'))"
-#define RANK_UNIT "(1 << 53)"
+CREATE VIEW private_offers AS
+SELECT *, CASE WHEN on_sale THEN sale_price ELSE price END AS price_e4,
+  (2 * (availability IS 'out_of_stock') + (coalesce(condition, 'new') <> 'new')) * {unit} AS rank
+FROM (
+  SELECT f.name AS shop, f.confirmed_at, record, r.id, r.product_id, r.match_kind, r.gtin, h.span, h.offline,
+    t.title, t.brand, t.mpn, t.url, t.image, t.category, t.description, t.extra, v.price, v.regular_price, v.sale_price,
+    v.currency, v.shipping AS shipping_e4, v.delivery_time, v.availability, v.stock, v.condition, v.seller,
+    v.sale_price IS NOT NULL AND coalesce(v.sale_start <= {now}, 1) AND coalesce(v.sale_end > {now}, 1) AS on_sale
+  FROM feeds f JOIN records r USING (feed) CROSS JOIN heads h USING (record) CROSS JOIN versions v USING (version)
+    LEFT JOIN versions t ON t.version = coalesce(v.texts_in, v.version)
+  WHERE f.name <> 'catalog' AND f.confirmed_at + f.expire_after > {now} AND r.shelf IN (SELECT shelf FROM shelves)
+    AND h.digest IS NOT NULL AND coalesce(h.lingers_until > {now}, 1))
+WHERE offline = 0 OR offline & CASE WHEN on_sale THEN 2 | 8 | 16 ELSE 1 | 4 | 16 END = 0;
 
-constexpr const char* offers_view = R"sql(
 CREATE VIEW published_offers AS
 SELECT shop, id, title, brand, gtin, mpn,
   price_e4 / 1e4 AS price, regular_price_e4 / 1e4 AS regular_price, currency, shipping_e4 / 1e4 AS shipping,
   delivery_time, availability, stock, condition, url, image, category, description, extra, product_id,
   CASE WHEN match_kind IN (1, 10) THEN 'gtin' WHEN match_kind IN (7, 11, 12) THEN 'pin' WHEN match_kind = 2 THEN 'mpn'
     WHEN match_kind = 8 THEN 'title' END AS matched_by,
-  price_e4, regular_price_e4, shipping_e4, confirmed_at, seller,
-  nullif(coalesce(CASE WHEN has_sale_ended THEN prior_after_sale WHEN on_sale THEN prior_in_sale END, prior_price), 0) / 1e4
-    AS prior_price
-FROM )sql" ONLINE_OFFERS(NOW);
+  price_e4, regular_price_e4, shipping_e4, confirmed_at, seller, nullif({prior_price}, 0) / 1e4 AS prior_price
+FROM (SELECT *, CASE WHEN on_sale THEN coalesce(regular_price, price) ELSE regular_price END AS regular_price_e4
+      FROM private_offers) s0;
 
-// Most usable records are plainly online, so it looks only at those that linger, are withheld or are blocked.
-constexpr const char* shops_view = R"sql(
 CREATE VIEW published_shops AS
 SELECT name AS shop, coalesce(display_name, name) AS name,
-  CASE WHEN confirmed_at + expire_after <= )sql" NOW R"sql( THEN 0 ELSE offers + (
-    SELECT coalesce(sum(EXISTS (SELECT 1 FROM )sql" ONLINE_OFFERS(NOW) R"sql( x WHERE x.feed = shop.feed AND x.id = odd.id)
-      - (lingers_until IS NULL)), 0)
-    FROM (
-      SELECT id, lingers_until FROM heads INDEXED BY lingering_heads WHERE feed = shop.feed AND lingers_until IS NOT NULL
-      UNION SELECT id, lingers_until FROM heads INDEXED BY withheld_heads WHERE feed = shop.feed AND withheld
-      UNION SELECT id, lingers_until FROM market_holds CROSS JOIN heads USING (feed, id, version)
-        WHERE feed = shop.feed AND is_open
-      UNION SELECT id, lingers_until FROM blocks CROSS JOIN heads USING (feed, id)
-        WHERE feed = shop.feed AND digest IS NOT NULL) odd)
+  CASE WHEN confirmed_at + expire_after <= {now} THEN 0 ELSE offers + (
+    SELECT coalesce(sum(EXISTS (SELECT 1 FROM private_offers WHERE record = odd.record) - (lingers_until IS NULL)), 0)
+    FROM heads odd INDEXED BY odd_heads
+    WHERE (offline <> 0 OR lingers_until IS NOT NULL) AND record > feed << 32 AND record < (feed + 1) << 32)
   END AS offers,
   confirmed_at
-FROM feeds shop WHERE name <> 'catalog' AND confirmed_at IS NOT NULL)sql";
+FROM feeds WHERE name <> 'catalog' AND confirmed_at IS NOT NULL)sql";
+
+// What the clock has changed since the change stream was last brought up to date, whichever way it has gone.
+constexpr const char* clock_views = R"sql(
+CREATE VIEW private_passed_spans AS
+SELECT ahead_for AS record FROM spans INDEXED BY spans_ahead WHERE ahead_for IS NOT NULL
+  AND since > min({now}, (SELECT streamed_until FROM site)) AND since <= max({now}, (SELECT streamed_until FROM site));
+
+CREATE VIEW private_turned_feeds AS
+SELECT feed FROM feeds WHERE name <> 'catalog' AND streamed_as_expired <> (confirmed_at + expire_after <= {now}))sql";
 
 // A product with a category has a stored summary, by which a category is listed in the order of its prices.
 // A summary that is out of date is passed over, and the product is worked out from its offers.
 constexpr const char* product_views = R"sql(
 CREATE VIEW private_products AS
 SELECT c.id AS product_id, t.title, t.brand, t.category
-FROM heads c CROSS JOIN versions v USING (version) CROSS JOIN versions t ON t.version = coalesce(v.texts_in, v.version)
-WHERE c.feed = (SELECT feed FROM feeds WHERE name = 'catalog') AND c.digest IS NOT NULL;
+FROM records c CROSS JOIN heads USING (record) CROSS JOIN versions v USING (version)
+  CROSS JOIN versions t ON t.version = coalesce(v.texts_in, v.version)
+WHERE c.feed = (SELECT feed FROM feeds WHERE name = 'catalog') AND digest IS NOT NULL;
 
 CREATE VIEW moved_products AS SELECT product_id, moved_to FROM product_moves WHERE moved_to IS NOT NULL;
 
 CREATE VIEW private_live_products AS
-SELECT product.*, CAST()sql" ITEM(0) " AS TEXT) AS currency, CAST(" ITEM(1) R"sql( AS INTEGER) AS offers,
-  CAST()sql" ITEM(2) " / 1e4 AS REAL) AS lowest_price, CAST(" ITEM(3) R"sql( / 1e4 AS REAL) AS lowest_total
+SELECT product.*, {currency} AS currency, {first} AS offers, CAST({second} % {unit} / 1e4 AS REAL) AS lowest_price,
+  CAST(CASE WHEN {third} / {unit} = {second} / {unit} THEN nullif({third}, 0) % {unit} / 1e4 END AS REAL) AS lowest_total
 FROM private_products product CROSS JOIN json_each((
-  SELECT json_group_array(json_array(currency, offers, best % unit, CASE WHEN total / unit = best / unit THEN total % unit END))
-  FROM (
-    SELECT currency, count(*) AS offers, )sql" RANK_UNIT " AS unit, min(" RANK " * " RANK_UNIT R"sql( + price_e4) AS best,
-      min()sql" RANK " * " RANK_UNIT R"sql( + price_e4 + shipping_e4) AS total
-    FROM )sql" ONLINE_OFFERS(NOW) R"sql( x WHERE x.product_id = product.product_id GROUP BY currency))) item;
+  SELECT {list} FROM (
+    SELECT currency, count(*) AS a, min(rank + price_e4) AS b, min(rank + price_e4 + shipping_e4) AS c
+    FROM private_offers WHERE product_id = product.product_id GROUP BY currency))) item;
 
 CREATE VIEW private_due_products AS
-SELECT h.product_id FROM )sql" HEADS_CHANGED_BY_CLOCK(NOW) R"sql(
-  AND h.product_id IS NOT NULL AND (SELECT has_categories FROM site)
-UNION SELECT product_id FROM ()sql" TURNED_FEEDS(NOW) R"sql() CROSS JOIN heads USING (feed)
+SELECT product_id FROM private_passed_spans CROSS JOIN records USING (record)
+  WHERE product_id IS NOT NULL AND (SELECT has_categories FROM site)
+UNION SELECT product_id FROM private_turned_feeds CROSS JOIN records USING (feed)
   WHERE +product_id IS NOT NULL AND (SELECT has_categories FROM site);
 
 CREATE VIEW published_products AS
@@ -86,86 +101,84 @@ WHERE category IS NOT NULL AND NOT EXISTS (SELECT 1 FROM stale_products WHERE pr
 UNION ALL SELECT product_id, title, brand, CAST(NULL AS TEXT), currency, offers, lowest_price, lowest_total
 FROM private_live_products WHERE category IS NULL)sql";
 
-#define OUTAGES \
-  "(SELECT since, until FROM outages WHERE feed = h.feed AND id IN ('', h.id) UNION ALL SELECT h.lingers_until, " NEVER ")"
-
-// `spans` lists [since, until, price, currency, rank, run] as PriceTimeline does. Spans that follow each other at one
-// price have the same run. The rank is null where the offer was another article.
+// Both walk back along an offer's spans. A span lasts until the `later` one begins, or until its shop
+// expires.
 constexpr const char* history_views = R"sql(
-CREATE VIEW private_price_spans AS
-SELECT f.name AS shop, h.feed, h.id, h.product_id, f.history_from, f.confirmed_at + f.expire_after AS expires_at,
-  max()sql" NOW R"sql(, f.confirmed_at) AS now, (
-  WITH RECURSIVE chain (version, previous, since, until, is_skipped, age, article_since) AS (
-    SELECT v.version, v.previous, b.committed_at, )sql" NEVER R"sql(, 0, 0, v.article_since
-    FROM versions v)sql" JOIN_BATCH R"sql(WHERE v.version = h.version
-    UNION ALL
-    SELECT v.version, v.previous, b.committed_at, since, b.is_rolled_back, age + 1,
-      chain.article_since
-    FROM chain CROSS JOIN versions v ON v.version = chain.previous)sql" JOIN_BATCH R"sql(
-  ), moments AS (
-    SELECT age, moment.value AS time, max(chain.since, chain.until) AS version_until, currency,
-      CASE WHEN version >= coalesce(chain.article_since, 0) THEN )sql" RANK R"sql( END AS rank,
-      price, sale_price, deleted OR is_skipped AS deleted, withheld_from, withheld_in_sale,
-      sale_price IS NOT NULL AND coalesce(sale_start <= moment.value, 1) AND coalesce(sale_end > moment.value, 1) AS on_sale,
-      CASE WHEN (NOT was_online OR hold.since <= moment.value) AND coalesce(lifted_at > moment.value, 1) THEN prices ELSE 0 END
-        AS held,
-      EXISTS (SELECT 1 FROM )sql" OUTAGES R"sql( o
-        WHERE o.since <= moment.value AND moment.value < o.until + (chain.until <= chain.since)) AS is_out
-    FROM chain CROSS JOIN versions USING (version)
-      LEFT JOIN (SELECT version, since, was_online, lifted_at, prices FROM market_holds) hold USING (version)
-      CROSS JOIN json_tree(json_array(chain.since, sale_start, sale_end, hold.since, lifted_at,
-        json((SELECT json_group_array(json_array(since, until)) FROM )sql" OUTAGES R"sql()))) moment
-    WHERE moment.type = 'integer'
-      AND (moment.value = chain.since OR moment.value > chain.since AND moment.value < chain.until)
-    GROUP BY age, time
-  ), priced AS (
-    SELECT age, time, version_until, currency, rank,
-      CASE WHEN deleted OR is_out OR held & (1 + on_sale) OR withheld_from AND (on_sale OR withheld_in_sale IS NULL) THEN 0
-        WHEN on_sale THEN sale_price ELSE price END AS price
-    FROM moments
-  ), spans AS (
-    SELECT *, CASE WHEN lead(age) OVER later = age THEN lead(time) OVER later ELSE version_until END AS until,
-      lag(price || currency) OVER later IS NOT price || currency AS is_new
-    FROM priced WINDOW later AS (ORDER BY age DESC, time)
-  )
-  SELECT json_group_array(json_array(time, until, price, currency, rank, run))
-  FROM (SELECT *, sum(is_new) OVER (ORDER BY age DESC, time) AS run FROM spans) WHERE price > 0) AS spans
-FROM )sql" COMMITTED_FEEDS R"sql( f JOIN heads h USING (feed)
-WHERE f.name <> 'catalog' AND f.confirmed_at IS NOT NULL AND )sql" ON_ANY_SHELF R"sql(;
+CREATE VIEW private_timelines AS
+SELECT name AS shop, feed, id, product_id, span, history_from, confirmed_at + expire_after AS expires_at,
+  max({now}, confirmed_at) AS now
+FROM feeds JOIN records r USING (feed) CROSS JOIN heads USING (record)
+WHERE name <> 'catalog' AND confirmed_at IS NOT NULL AND r.shelf IN (SELECT shelf FROM shelves);
 
 CREATE VIEW price_history AS
-SELECT shop, offer.id AS id, )sql" ITEM(0) " / 1e4 AS price, " ITEM(1) " AS currency, " ITEM(2) " AS valid_from, " ITEM(3) R"sql( AS valid_until
-FROM (SELECT shop, id, history_from, expires_at, now, spans FROM private_price_spans) offer CROSS JOIN json_each((
-  SELECT json_group_array(json_array(price, currency, max(since, history_from), CASE WHEN until <= now THEN until END))
-  FROM (
-    SELECT )sql" ITEM(2) " AS price, " ITEM(3) " AS currency, min(" ITEM(0) ") AS since, min(max(" ITEM(1) R"sql(), expires_at) AS until
-    FROM json_each(offer.spans) item GROUP BY )sql" ITEM(5) R"sql()
-  WHERE since <= now AND since < expires_at AND until > history_from)) item;
+SELECT shop, offer.id AS id, {first} / 1e4 AS price, {currency} AS currency, max({second}, history_from) AS valid_from,
+  CASE WHEN {third} <= now THEN {third} END AS valid_until
+FROM private_timelines offer CROSS JOIN json_each((
+  WITH RECURSIVE later (feed, previous, since, until, price, currency, same_price) AS (
+    SELECT offer.feed, offer.span, 1 << 40, 0, 0, NULL, 0
+    UNION ALL
+    SELECT feed, s.previous, s.since, max(s.since, later.since), s.price * NOT {is_undone}, s.currency,
+      same_price + (s.price <> later.price OR s.currency IS NOT later.currency)
+    FROM later CROSS JOIN spans s ON s.span = later.previous WHERE later.since > offer.history_from)
+  SELECT {list} FROM (
+    SELECT currency, price AS a, min(since) AS b, min(max(until), offer.expires_at) AS c FROM later
+    WHERE price > 0 GROUP BY same_price))) item
+WHERE {second} <= now AND {second} < expires_at AND {third} > history_from;
 
 CREATE VIEW product_prices_daily AS
-SELECT product_id, )sql" ITEM(0) " AS currency, date(86400 * " ITEM(1) R"sql(, 'unixepoch') AS day,
-  )sql" ITEM(2) " / 1e4 AS lowest_price, " ITEM(3) R"sql( AS offers
+SELECT product_id, {currency} AS currency, date(86400 * {first}, 'unixepoch') AS day, {second} % {unit} / 1e4 AS lowest_price,
+  {third} AS offers
 FROM private_products product CROSS JOIN json_each((
-  WITH RECURSIVE days (offer, day, last, currency, ranked_price) AS (
-    SELECT feed || ' ' || offer.id, )sql" ITEM(0) " / 86400, max(" ITEM(0) ", min(" ITEM(1) R"sql(, expires_at, now + 1) - 1) / 86400,
-      )sql" ITEM(3) ", " ITEM(4) " * " RANK_UNIT " + " ITEM(2) R"sql(
-    FROM private_price_spans offer CROSS JOIN json_each(offer.spans) item
-    WHERE offer.product_id = product.product_id AND )sql" ITEM(4) " IS NOT NULL AND " ITEM(0) R"sql( < min(expires_at, now + 1)
+  WITH RECURSIVE later (offer, feed, ends_at, previous, since, until, currency, ranked_price) AS (
+    SELECT feed || ' ' || id, feed, min(expires_at, now + 1), span, 1 << 40, 0, NULL, 0
+    FROM private_timelines WHERE product_id = product.product_id
     UNION ALL
-    SELECT feed || ' ' || old.id, )sql" ITEM(0) ", " ITEM(1) ", " ITEM(3) ", " ITEM(4) " * " RANK_UNIT " + " ITEM(2) R"sql(
-    FROM old_prices old CROSS JOIN json_each(old.days) item WHERE old.product_id = product.product_id
+    SELECT feed || ' ' || id, feed, {now} + 1, previous, since, 0, NULL, 0
+    FROM former_articles later CROSS JOIN spans s USING (span) WHERE product_id = product.product_id AND NOT {is_undone}
+    UNION ALL
+    SELECT offer, feed, ends_at, CASE WHEN s.starts_article AND NOT {is_undone} THEN 0 ELSE s.previous END, s.since,
+      later.since, s.currency, (s.rank * {unit} + s.price) * NOT {is_undone}
+    FROM later CROSS JOIN spans s ON s.span = later.previous
+  ), days (offer, day, last, currency, ranked_price) AS (
+    SELECT offer, since / 86400, max(since, min(until, ends_at) - 1) / 86400, currency, ranked_price FROM later
+    WHERE ranked_price > 0 AND since < ends_at
     UNION ALL
     SELECT offer, day + 1, last, currency, ranked_price FROM days WHERE day < last
   )
-  SELECT json_group_array(json_array(currency, day, best % )sql" RANK_UNIT R"sql(, offers))
-  FROM (SELECT currency, day, min(ranked_price) AS best, count(DISTINCT offer) AS offers FROM days GROUP BY 1, 2))) item)sql";
-// clang-format on
+  SELECT {list} FROM (
+    SELECT currency, day AS a, min(ranked_price) AS b, count(DISTINCT offer) AS c FROM days GROUP BY 1, 2))) item)sql";
+
+constexpr const char* sql_now = "(0 + strftime('%s', 'now'))";
+
+/// The prior price in the span that holds now. Up to three spans are written ahead of that one: for the start
+/// of a sale, for its end, and for the end of a grace.
+std::string prior_price_from(int depth) {
+  return fmt::format(
+      "(SELECT CASE WHEN ahead_for IS NULL OR since <= {now} THEN lowest * knows_prior ELSE {earlier} END"
+      " FROM spans s{depth} WHERE span = s{outer}.{link})",
+      fmt::arg("now", sql_now), fmt::arg("earlier", depth < 4 ? prior_price_from(depth + 1) : "NULL"),
+      fmt::arg("depth", depth), fmt::arg("outer", depth - 1),
+      fmt::arg("link", depth == 1 ? "span" : "previous"));
+}
 
 }  // namespace
 
 void create_views(Database& database) {
-  for (const char* views : {offers_view, shops_view, product_views, history_views}) {
-    database.run_script(views);
+  for (const char* views : {offer_views, clock_views, product_views, history_views}) {
+    const std::string sql = fmt::format(
+        fmt::runtime(views), fmt::arg("now", sql_now), fmt::arg("prior_price", prior_price_from(1)),
+        fmt::arg(
+            "unit",
+            "(1 << 53)"),  // A rank counts in these, so that `min` finds the best price of the best rank.
+        fmt::arg("is_undone",
+                 "EXISTS (SELECT 1 FROM rollbacks b WHERE b.feed = later.feed AND b.run > s.run AND target < "
+                 "s.run AND stands)"),
+        fmt::arg("list", R"('[' || group_concat(printf('"%3s%20d%20d%20d"', currency, a, b, c)) || ']')"),
+        fmt::arg("currency", "CAST(substr(item.value, 1, 3) AS TEXT)"),
+        fmt::arg("first", "CAST(substr(item.value, 4, 20) AS INTEGER)"),
+        fmt::arg("second", "CAST(substr(item.value, 24, 20) AS INTEGER)"),
+        fmt::arg("third", "CAST(substr(item.value, 44, 20) AS INTEGER)"));
+    database.run_script(sql.c_str());
   }
 }
 

@@ -67,7 +67,7 @@ TEST_CASE("withheld prices count as lost offers once their jump is waived") {
 }
 
 TEST_CASE("a jump is measured from the published price, so mending a withheld one is none") {
-  const auto jumps = [](std::int64_t from, std::optional<PriceHold> hold, std::int64_t to) {
+  const auto jumps = [](std::int64_t from, Hold hold, std::int64_t to) {
     Version before{.hold = hold};
     Offer after;
     before.offer.price.e4 = from;
@@ -78,7 +78,7 @@ TEST_CASE("a jump is measured from the published price, so mending a withheld on
   };
   CHECK(jumps(100, {}, 299) == 0);
   CHECK(jumps(100, {}, 300) == 1);
-  CHECK(jumps(10, PriceHold{{100}}, 100) == 0);
+  CHECK(jumps(10, {Prices::both, {100}}, 100) == 0);
 }
 
 }  // namespace

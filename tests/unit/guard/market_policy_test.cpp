@@ -1,41 +1,35 @@
 #include "guard/market_policy.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "property.hpp"
 
 namespace pricefeed {
 
-TEST_CASE("a price range without one shop is that of the other shops' prices") {
+TEST_CASE("the market that a shop faces does not depend on the order of the votes") {
   check_property([] {
-    const auto any = [](std::size_t most) { return static_cast<std::int64_t>(pick(most)) + 1; };
-    const std::int64_t own = any(4);
-    PriceRange range;
-    std::set<std::int64_t> shops;
-    std::set<Money> prices;
+    std::vector<Vote> votes;
     for (std::size_t count = pick(8); count > 0; --count) {
-      const std::int64_t shop = any(4);
-      const Money price{any(20)};
-      range.add(shop, price);
-      if (shop != own) {
-        shops.insert(shop);
-        prices.insert(price);
-      }
+      votes.push_back(
+          {static_cast<FeedKey>(pick(4)) + 1, {pick_from(std::array{1, 2, 10, 11, 100, 120})}, pick(2) == 0});
     }
-    const Market market = range.without(own);
-    RC_ASSERT(market.shops == std::min<std::ptrdiff_t>(std::ssize(shops), 2));
-    RC_ASSERT(prices.empty() || (market.lowest == *prices.begin() && market.highest == *prices.rbegin()));
+    const Market before = Witnesses(votes).without(1);
+    std::ranges::reverse(votes);
+    const Market after = Witnesses(votes).without(1);
+    RC_ASSERT(std::tie(before.shops, before.lowest, before.highest) ==
+              std::tie(after.shops, after.lowest, after.highest));
   });
 }
 
-TEST_CASE("it takes two shops to withhold a price, and one that is near it to release it") {
-  const Asking cheap{.plain = {10}, .sale = {}};
-  CHECK(implausible_prices(cheap, {2, {31}, {40}}, {}, Prices::none) == Prices::plain);
-  CHECK(implausible_prices(cheap, {1, {31}, {31}}, {}, Prices::none) == Prices::none);
-  CHECK(implausible_prices(cheap, {1, {31}, {31}}, {}, Prices::plain) == Prices::plain);
-  CHECK(implausible_prices(cheap, {}, {}, Prices::plain) == Prices::plain);
-  CHECK(implausible_prices(cheap, {1, {30}, {30}}, {}, Prices::plain) == Prices::none);
+TEST_CASE("an outlier is no witness, so two wrong shops do not outvote three right ones") {
+  const Witnesses witnesses({{1, {100}}, {2, {105}}, {3, {110}}, {4, {1}}, {5, {1}}});
+  CHECK(witnesses.without(4).side_of({1}, {}) == -1);
+  CHECK(witnesses.without(1).side_of({100}, {}) == 0);
+}
+
+TEST_CASE("a shop has one vote, however many offers it has") {
+  const Witnesses witnesses({{1, {100}}, {2, {105}}, {3, {1}}, {3, {1}}, {3, {1}}});
+  CHECK(witnesses.without(3).side_of({1}, {}) == -1);
 }
 
 }  // namespace pricefeed

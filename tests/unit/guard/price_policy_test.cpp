@@ -11,9 +11,10 @@ TEST_CASE("a price is judged by what customers will have seen just before it") {
     Offer offer;
     offer.price = {price};
     offer.sale = sale;
-    const auto hold = hold_for(offer, baseline, now, {});
-    return !hold ? "online"
-                 : (hold->is_for_sale ? "sale from " : "from ") + std::to_string(hold->last_published.e4);
+    const Hold hold = hold_for(Terms::of(offer), baseline, now, {});
+    return !any(hold.absurd) ? "online"
+                             : (hold.absurd == Prices::sale ? "sale from " : "from ") +
+                                   std::to_string(hold.last_published.e4);
   };
   const Time earlier = now - Seconds(10);
   const Time later = now + Seconds(10);

@@ -8,12 +8,14 @@ namespace {
 using enum HeadTable::Fate;
 constexpr Time noon{Seconds(1000)};
 
-/// A is stored with digest 1 and source hash 10. B lingers until after noon, C lingered until before, D is
-/// removed.
+/// A is stored with digest 1. B lingers until after noon, C lingered until before, D is removed.
 struct Diffing {
-  Diff diff{HeadTable(std::to_array<Head>(
-      {{"A", 1, 1, 10}, {"B", 2, 2, 20, noon + Seconds(1)}, {"C", 3, 3, 30, noon}, {"D", 4}}))};
-  Differ differ{diff, noon, Seconds(60)};
+  HeadTable heads{std::to_array<Head>({{{1, 1, 1}, "A"},
+                                       {{.record = 2, .digest = 2, .lingers_until = noon + Seconds(1)}, "B"},
+                                       {{.record = 3, .digest = 3, .lingers_until = noon}, "C"},
+                                       {{4, 4}, "D"}})};
+  Diff diff;
+  Differ differ{heads, diff, noon, Seconds(60)};
 
   bool take(const std::string& id, Hash digest, Hash source_hash,
             Mapped::Status status = Mapped::Status::usable) {
@@ -27,17 +29,17 @@ struct Diffing {
 
   std::string removed_at_the_end() {
     std::string ids;
-    differ.let_go_of_the_rest([&](HeadTable::Slot slot) { ids += diff.heads.id(slot); });
+    differ.let_go_of_the_rest([&](HeadTable::Slot slot) { ids += heads.id(slot); });
     return ids;
   }
 
-  HeadTable::Fate fate_of(std::string_view id) { return diff.heads[diff.heads.find(id).value()].fate; }
+  HeadTable::Fate fate_of(std::string_view id) { return heads[heads.find(id).value()].fate; }
 };
 
 TEST_CASE_METHOD(Diffing, "a record's fate follows from how it is stored") {
   const auto [id, digest, source_hash, fate] =
       GENERATE(table<std::string, Hash, Hash, HeadTable::Fate>({{"A", 1, 10, same},
-                                                                {"A", 1, 11, rewritten},
+                                                                {"A", 1, 11, same},
                                                                 {"A", 9, 11, changed},
                                                                 {"B", 2, 20, same},
                                                                 {"C", 3, 30, changed},
@@ -48,7 +50,7 @@ TEST_CASE_METHOD(Diffing, "a record's fate follows from how it is stored") {
 }
 
 TEST_CASE_METHOD(Diffing, "the first record with an id wins it, also when it was passed over") {
-  differ.take_known(std::array{MappedBatch::Entry{diff.heads.find("A").value(), 2}});
+  differ.take_known(std::array{MappedBatch::Entry{heads.find("A").value(), 2}});
   CHECK_FALSE(take("A", 9, 11));
   CHECK(fate_of("A") == same);
   CHECK((diff.counts.offers == 1 && diff.counts.skipped == 1 &&
@@ -65,16 +67,8 @@ TEST_CASE_METHOD(Diffing, "an unreadable price lingers for one grace, which does
     CHECK_FALSE(take(id, 0, 0, Mapped::Status::unreadable_price));
   }
   CHECK(removed_at_the_end() == "C");
-  CHECK(diff.heads.head(0).lingers_until == noon + Seconds(60));
-  CHECK(diff.heads.head(1).lingers_until == noon + Seconds(1));
-}
-
-TEST_CASE_METHOD(Diffing, "a record is known by its bytes under the same reading, unless it lingers") {
-  FeedState feed;
-  feed.accepted = {.checksum = "", .reading = 7};
-  const KnownRecords known(diff.heads, feed, 7);
-  CHECK((known.find(10) == 0U && !known.find(20) && !known.find(30) && !known.find(0)));
-  CHECK(!KnownRecords(diff.heads, feed, 8).find(10));
+  CHECK(heads.deadlines.at(0) == noon + Seconds(60));
+  CHECK(heads.deadlines.at(1) == noon + Seconds(1));
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include "import/stages.hpp"
 #include "installation.hpp"
+#include "model/thresholds.hpp"
+#include "store/records/record_writer.hpp"
 
 namespace pricefeed {
 namespace {
@@ -50,8 +52,7 @@ TEST_CASE("an import that races the catalogue gives the result of doing them in 
     site.import("catalog");
     CHECK(shop.finish().counts.matched == 3);
   }
-  SECTION("the catalogue commits while a large shop's first import is under way") {
-    site.options.large_commit = 2;
+  SECTION("the catalogue commits while a shop's first import is under way") {
     site.deliver("bolt", three_offers);
     Paused shop(site, "bolt");
     site.import("catalog");
@@ -82,24 +83,25 @@ TEST_CASE("a catalogue is held for matches that were made while it was under way
   CHECK(catalog.finish().outcome == Outcome::held);
 }
 
-TEST_CASE("a large shop's first heads stay unseen until its commit, and go if there is none") {
+TEST_CASE("a large shop's new records stay unseen until its commit, and go if there is none") {
   Installation site;
-  site.options.large_commit = 2;
   site.deliver("catalog", three_products);
   site.deliver("acme", three_offers);
   site.import("catalog");
   const FeedKey feed = [&] {
     Paused shop(site, "acme");
-    const FeedKey key = site.store->feeds().find("acme")->key;
-    HeadStager(*site.store, key).stage(1, [](std::size_t) {
-      return Head{.id = "A", .version = 4, .digest = 1, .match = {MatchKind::gtin, "P1"}};
-    });
-    return key;
+    Placements added{site.store->feeds().find("acme")->key};
+    while (added.records.size() <= threshold::new_records_per_transaction) {
+      const auto number = std::ssize(added.records) + 1;
+      added.records.push_back(Placement{records_of(added.feed) + number,
+                                        added.texts.add(number == 1 ? "A" : std::to_string(number))});
+    }
+    RecordWriter(*site.store).stage_new_records(added);
+    return added.feed;
   }();
-  REQUIRE(site.select("SELECT count(*) FROM heads") == "4");
+  REQUIRE(site.select("SELECT count(*) > 1000 FROM records") == "1");
   CHECK(site.published().empty());
   CHECK(!site.store->records().head(feed, "A"));
-  CHECK(site.store->records().count_heads(feed) == 0);
 
   const Counts counts = site.import("acme").counts;
   CHECK((counts.added == 3 && counts.matched == 3));

@@ -3,12 +3,10 @@
 #include <catch2/catch.hpp>
 
 #include "installation.hpp"
-#include "model/offline_reason.hpp"
 #include "property.hpp"
-#include "store/market_holds.hpp"
-#include "store/published.hpp"
-#include "store/record_writer.hpp"
-#include "store/version_stager.hpp"
+#include "store/records/published.hpp"
+#include "store/records/record_writer.hpp"
+#include "store/records/version_stager.hpp"
 
 namespace pricefeed {
 namespace {
@@ -18,27 +16,32 @@ struct Stored : Installation {
   Stored() {
     Transaction transaction = store->write(Store::Durability::lazy);
     key = store->feeds().create("acme").key;
-    store->feeds().confirm(key, now, now);
+    store->feeds().confirm(key, now);
     store->feeds().store_settings(key, "", std::chrono::hours(1), {}, now);
     transaction.commit();
   }
 
-  void put(const Version& version, std::optional<Time> lingers_until = {}, Match match = {}) {
-    const std::string& id = version.offer.id;
-    RecordWriter::Before before;
-    store->records().visit_head(key, id, [&](const Head& head) {
-      before = {head.presence(), head.match.found()};
-    });
+  void put(const Version& version, std::optional<Time> lingers_until = {}, Match match = {},
+           bool is_blocked = false) {
     VersionStager stager(*store, key, 1);
-    Head head{id, stager.add(version.offer, nullptr, version.deleted, version.hold)};
-    if (!version.deleted) {
-      head = {id, head.version, digest_of(version.offer), 0, lingers_until, version.hold.has_value(), match};
-    }
+    const auto before = store->records().head(key, version.offer.id);
+    Placements records{key, now};
+    Placement& record =
+        records.add(before.value_or(Head{{store->records().last_number(key) + 1}, version.offer.id}));
+    record.was = before ? record.was : Presence::absent;
+    record.was_matched = record.is_matched();
+    record.version = stager.add(version.offer, nullptr, version.deleted);
+    record.is_removed = version.deleted;
+    record.has_new_version = record.has_new_match = true;
+    record.terms = Terms::of(version.offer);
+    record.lingers_until = lingers_until.value_or(never);
+    record.offline = Offline::of(version.hold, is_blocked && !version.deleted);
+    record.match = match.kind;
+    record.product = records.texts.add(match.product);
     stager.finish();
+    records.batch = stager.batch();
     Transaction transaction = store->write(Store::Durability::lazy);
-    RecordWriter writer(*store, key, now);
-    writer.put(head, before);
-    writer.finish(stager.batch());
+    RecordWriter(*store).write(records);
     transaction.commit();
   }
 
@@ -71,32 +74,24 @@ TEST_CASE("the view and the count have the offers that offline_reason calls onli
       if (!version.deleted && pick(2) == 0) {
         version.offer.sale = {{50}, any_time(), any_time()};
       }
-      if (!version.deleted && pick(2) == 0) {
-        version.hold = {{1000}, version.offer.sale && pick(3) > 0};
+      if (!version.deleted) {
+        const std::array some{Prices::none, Prices::none, Prices::plain, Prices::sale, Prices::both};
+        version.hold = {.absurd = pick_from(some), .implausible = pick_from(some)};
       }
-      const auto lingers_until = any_time();
-      const Circumstances state{pick(5) == 0, has_passed(lingers_until, site.now), has_expired};
-      site.put(version, lingers_until);
+      site.put(version, any_time(), {}, pick(5) == 0);
       Transaction transaction = site.store->write(Store::Durability::lazy);
-      site.store->overrides().set_blocked(site.key, id, state.is_blocked, site.now);
-      if (!version.deleted && pick(3) == 0) {
-        version.market_hold = {pick_from(std::array{Prices::plain, Prices::sale, Prices::both})};
-        MarketHolds(*site.store)
-            .open({site.key, id, site.store->records().head(site.key, id)->version, "P",
-                   version.market_hold->prices},
-                  false);
-      }
-      site.store->feeds().confirm(site.key, site.now - std::chrono::hours(has_expired ? 2 : 0), site.now);
+      site.store->feeds().confirm(site.key, site.now - std::chrono::hours(has_expired ? 2 : 0));
       transaction.commit();
-      if (!offline_reason(version, state, site.now)) {
+      if (!site.store->records()
+               .current(site.key, id)
+               ->offline_reason(site.store->feeds().at(site.key), site.now)) {
         expected.insert(id);
       }
     }
     std::set<std::string> in_view;
     Published(*site.store).for_each("acme", [&](const PublishedOffer& row) { in_view.insert(row.offer.id); });
     RC_ASSERT(in_view == expected);
-    RC_ASSERT(site.store->records().count_online(site.store->feeds().at(site.key), site.now) ==
-              std::ssize(expected));
+    RC_ASSERT(Published(*site.store).count(site.store->feeds().at(site.key)) == std::ssize(expected));
   });
 }
 
@@ -110,25 +105,9 @@ TEST_CASE_METHOD(Stored, "the writer keeps a feed's counts right") {
   CHECK(counts() == std::pair(0, 0));
 }
 
-TEST_CASE_METHOD(Stored,
-                 "a new match is counted and put on the stream, and another reason for no match is not") {
-  put(version_of("A"));
-  const auto touches_after = [&](Match match) {
-    Transaction transaction = store->write(Store::Durability::lazy);
-    RecordWriter writer(*store, key, now);
-    writer.set_match("A", store->records().head(key, "A").value(), match);
-    writer.finish();
-    transaction.commit();
-    return select("SELECT count(*) FROM touches");
-  };
-  CHECK(touches_after({MatchKind::ambiguous_gtin, ""}) == "0");
-  CHECK(touches_after({MatchKind::pin, "P"}) == "1");
-  CHECK(counts() == std::pair(1, 1));
-}
-
 TEST_CASE_METHOD(Stored, "what is not committed leaves nothing behind") {
   VersionStager stager(*store, key, 1);
-  stager.add(version_of("A").offer, nullptr, false, {});
+  stager.add(version_of("A").offer, nullptr, false);
   stager.finish();
   {
     const Transaction abandoned = store->write(Store::Durability::lazy);

@@ -1,6 +1,8 @@
 #include "publish/sinks/postgresql/connection.hpp"
 
 #include <array>
+#include <future>
+#include <thread>
 
 #include <libpq-fe.h>
 #include <poll.h>
@@ -20,19 +22,28 @@ using std::chrono::steady_clock;
 
 PostgresConnection::PostgresConnection(const std::string& url, Seconds timeout, std::stop_token stop)
     : timeout_(timeout), stop_(std::move(stop)) {
-  const std::array<const char*, 4> keys{"fallback_application_name", "dbname", "client_encoding", nullptr};
-  const std::array<const char*, 4> values{"pricefeed", url.c_str(), "UTF8", nullptr};
-  connection_.reset(PQconnectStartParams(keys.data(), values.data(), 1));
-  check(PQstatus(connection_.get()) != CONNECTION_BAD);
-  const auto start = steady_clock::now();
-  for (auto state = PGRES_POLLING_WRITING; state != PGRES_POLLING_OK;
-       state = PQconnectPoll(connection_.get())) {
-    check(state != PGRES_POLLING_FAILED);
-    wait_for(state == PGRES_POLLING_READING ? POLLIN : POLLOUT, start);
+  // Only libpq's blocking call goes on to the next host when one is silent. A stop leaves it to end by
+  // itself.
+  std::packaged_task connect([url, seconds = std::to_string(timeout.count())] {
+    const std::array<const char*, 5> keys{"fallback_application_name", "connect_timeout", "dbname",
+                                          "client_encoding", nullptr};
+    const std::array<const char*, 5> values{"pricefeed", seconds.c_str(), url.c_str(), "UTF8", nullptr};
+    return Handle<pg_conn, PQfinish>(PQconnectdbParams(keys.data(), values.data(), 1));
+  });
+  auto connected = connect.get_future();
+  std::thread(std::move(connect)).detach();
+  while (connected.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
+    throw_if_stopped(stop_);
   }
+  connection_ = connected.get();
+  check(PQstatus(connection_.get()) == CONNECTION_OK);
   PQsetNoticeProcessor(
       connection_.get(), [](void*, const char*) {}, nullptr);
   check(PQsetnonblocking(connection_.get(), 1) == 0);
+}
+
+int PostgresConnection::announced_process() const {
+  return PQbackendPID(connection_.get());
 }
 
 void PostgresConnection::check(bool succeeded) const {

@@ -32,6 +32,9 @@ class PostgresConnection {
 
   std::string identifier(const std::string& name) const;
 
+  /// The server process that was named at the start. A pooler makes one up.
+  int announced_process() const;
+
   /// What each wait may take beyond the timeout.
   std::chrono::milliseconds allowance{0};
 

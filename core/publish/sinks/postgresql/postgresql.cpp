@@ -38,8 +38,8 @@ UPDATE private_offers o SET ()sql" PRICE_COLUMNS ") = (SELECT " PRICE_COLUMNS R"
 FROM new_prices n WHERE (o.shop, o.id) = (n.shop, n.id))sql";
 
 constexpr const char* merge_old_prices = R"sql(
-INSERT INTO private_old_prices SELECT * FROM new_old_prices
-ON CONFLICT (shop, id, product_id, server) DO UPDATE SET days = excluded.days WHERE private_old_prices.days <> excluded.days)sql";
+DELETE FROM private_old_prices o USING new_old_prices n WHERE (o.shop, o.id, o.server) = (n.shop, n.id, n.server);
+INSERT INTO private_old_prices SELECT * FROM new_old_prices)sql";
 
 // All servers have the same catalogue, so they take turns, and the second finds nothing to change.
 constexpr const char* merge_products = R"sql(
@@ -49,9 +49,9 @@ WITH changed AS (
   WHERE p IS DISTINCT FROM excluded RETURNING product_id)
 INSERT INTO changed_products SELECT * FROM changed)sql";
 
-constexpr const char* merge_moves =
-    "INSERT INTO private_moves SELECT * FROM new_moves ON CONFLICT (product_id) DO UPDATE SET moved_to = "
-    "excluded.moved_to";
+constexpr const char* merge_moves = R"sql(
+INSERT INTO private_moves SELECT * FROM new_moves
+ON CONFLICT (product_id) DO UPDATE SET (moved_to, server) = (excluded.moved_to, excluded.server))sql";
 
 constexpr const char* refresh_summaries = R"sql(
 BEGIN ISOLATION LEVEL REPEATABLE READ;
@@ -67,12 +67,34 @@ std::string seconds_text(Time time) {
   return std::to_string(time.time_since_epoch().count());
 }
 
+/// A pooler in transaction mode lends one server process to several clients, so no lock or temporary table
+/// would last.
+void refuse_shared_sessions(PostgresConnection& connection, const SinkOptions& options,
+                            const std::stop_token& stop) {
+  const auto process_of = [](PostgresConnection& one) {
+    return one.run("SELECT pg_backend_pid()").at(0).at(0);
+  };
+  const std::string process = process_of(connection);
+  if (process == std::to_string(connection.announced_process())) {
+    return;
+  }
+  PostgresConnection other(options.url, options.timeout, stop);
+  other.run("BEGIN");
+  if (process_of(other) == process || process_of(connection) != process) {
+    throw std::runtime_error(
+        "its url leads to a pooler in transaction mode. Connect to PostgreSQL itself, or to a pool in "
+        "session mode.");
+  }
+  other.run("COMMIT");
+}
+
 class PostgresDatabase final : public SiteDatabase {
  public:
   PostgresDatabase(const SinkOptions& options, std::string server, const std::stop_token& stop)
       : connection_(options.url, options.timeout, stop),
         server_(std::move(server)),
         lock_space_("pricefeed " + options.schema) {
+    refuse_shared_sessions(connection_, options, stop);
     prepare_postgres_schema(connection_, options.schema);
     if (!try_lock("server " + server_)) {
       throw WordedError(
@@ -91,6 +113,7 @@ class PostgresDatabase final : public SiteDatabase {
       if (try_lock("server " + row[0])) {
         connection_.run(R"sql(
           WITH shops AS (UPDATE private_shops SET server = $1 WHERE server = $2),
+            moves AS (UPDATE private_moves SET server = $1 WHERE server = $2),
             days AS (UPDATE private_old_prices SET server = $1 WHERE server = $2 AND shop NOT IN (
               SELECT shop FROM private_old_prices WHERE server = $1))
           DELETE FROM private_servers WHERE server = $2)sql",
@@ -176,13 +199,13 @@ class PostgresDatabase final : public SiteDatabase {
   void put_offer(const Offer& row, Known known) override {
     CopyBuffer& table = known == Known::nothing ? offers_ : known == Known::maybe ? new_offers_ : new_prices_;
     const pricefeed::Offer& offer = row.version.offer;
-    const PriorPrices& prior = row.version.prior;
     const Sale sale = offer.sale.value_or(Sale{});
     table.add(row.shop, offer.id, row.version.deleted, static_cast<std::int64_t>(row.offline),
               row.match.product, name_of(row.match.kind), offer.price, offer.regular_price,
               offer.sale ? std::optional(sale.price) : std::nullopt, sale.start, sale.end, offer.currency,
               offer.shipping, offer.stock, offer.availability, offer.delivery_time, offer.condition,
-              offer.seller, row.lingers_until, prior.at_commit, prior.in_sale, prior.after_sale, row.spans);
+              offer.seller, row.lingers_until, row.prior_prices[0], row.prior_prices[1], row.prior_prices[2],
+              row.spans);
     if (known != Known::texts) {
       table.add(offer.gtin, offer.mpn, offer.brand, offer.title, offer.url, offer.image, offer.category,
                 offer.description, offer.extra);
@@ -204,8 +227,15 @@ class PostgresDatabase final : public SiteDatabase {
     table.end_row();
   }
 
+  // The moves from an earlier format have no server.
+  void clear_moves() override {
+    connection_.run(R"sql(
+        DELETE FROM private_moves WHERE server = $1 OR server IS NULL AND NOT EXISTS (SELECT FROM private_servers WHERE server <> $1))sql",
+                    {server_});
+  }
+
   void put_move(std::string_view product, std::string_view moved_to) override {
-    new_moves_.add(product, moved_to);
+    new_moves_.add(product, moved_to, server_);
     new_moves_.end_row();
   }
 

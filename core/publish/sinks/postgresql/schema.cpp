@@ -141,17 +141,26 @@ FROM private_products p, LATERAL (
   GROUP BY currency, day) days
 WHERE NOT is_removed)sql";
 
+// A table without a key needs a replica identity to be published. A cursor that cannot be read has its server
+// send all again.
+constexpr const char* to_second_schema = R"sql(
+ALTER TABLE private_stale_products REPLICA IDENTITY FULL;
+ALTER TABLE private_moves ADD COLUMN server text;
+UPDATE private_servers SET cursor = cursor || '!')sql";
+
 /// The step at each position brings the schema from that version to the next.
 std::vector<std::string> postgres_steps() {
   // As a subquery it is worked out once, but the planner cannot tell how many rows it selects.
   const std::string now = "floor(date_part('epoch', now()))::bigint";
-  return {fmt::format(
-      "{};{};{}", postgres_tables, create_offer_indexes,
+  return {
       fmt::format(
-          fmt::runtime(postgres_views), fmt::arg("now", "(SELECT " + now + ")"), fmt::arg("known_now", now),
-          fmt::arg("unit", "(1::bigint << 53)"),
-          fmt::arg("columns",
-                   "product_id, title, brand, category, currency, offers, lowest_price, lowest_total")))};
+          "{};{};{}", postgres_tables, create_offer_indexes,
+          fmt::format(
+              fmt::runtime(postgres_views), fmt::arg("now", "(SELECT " + now + ")"),
+              fmt::arg("known_now", now), fmt::arg("unit", "(1::bigint << 53)"),
+              fmt::arg("columns",
+                       "product_id, title, brand, category, currency, offers, lowest_price, lowest_total"))),
+      to_second_schema};
 }
 
 }  // namespace
@@ -182,7 +191,9 @@ void prepare_postgres_schema(PostgresConnection& connection, const std::string& 
         version, steps.size()));
   }
   for (std::size_t step = version; step < steps.size(); ++step) {
-    connection.run(steps[step] + "; UPDATE private_format SET version = version + 1");
+    connection.run(steps[step] +
+                   "; ALTER TABLE private_format REPLICA IDENTITY FULL; UPDATE private_format SET version = "
+                   "version + 1");
   }
   connection.run("COMMIT");
 }

@@ -1,0 +1,27 @@
+#include "follow/follower.hpp"
+
+#include "catalog/rematching.hpp"
+#include "place/market_review.hpp"
+#include "publish/change_stream.hpp"
+#include "review/queue_upkeep.hpp"
+#include "search/indexing.hpp"
+#include "store/catalog/product_summaries.hpp"
+
+namespace pricefeed {
+
+bool follow_stream(Store& store, const Settings& settings, Upkeep upkeep, Growth& growth,
+                   const std::stop_token& stop) {
+  stream_what_is_due(store);
+  const Growth grown = refresh_matching(store, settings, system_now, stop);
+  growth = {growth.made + grown.made, growth.moved + grown.moved};
+  review_all_markets(store, system_now, stop);
+
+  const bool has_summarised = upkeep >= Upkeep::views && ProductSummaries(store).refresh_some();
+  if (upkeep < Upkeep::console) {
+    return has_summarised;
+  }
+  const bool has_indexed = !settings.site.listen.empty() && extend_search_index(store, settings, stop);
+  return refresh_review_queue(store, settings, system_now(), stop) || has_indexed || has_summarised;
+}
+
+}  // namespace pricefeed

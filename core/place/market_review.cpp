@@ -1,0 +1,57 @@
+#include "place/market_review.hpp"
+
+#include <map>
+
+#include "model/thresholds.hpp"
+#include "os/interrupted.hpp"
+#include "place/markets.hpp"
+#include "place/place.hpp"
+#include "store/market/price_bands.hpp"
+
+namespace pricefeed {
+
+static void review_products(Store& store, const std::vector<std::string>& products, Time now) {
+  PriceBands bands(store);
+  Markets markets(store, now);
+  std::map<FeedKey, Placements> in_question;
+  for (const std::string& product : products) {
+    ProductMarket& market = markets.open(product);
+    bands.clear(product);
+    for (const auto& [head, terms, is_online, votes] : market.listings()) {
+      const FeedKey shop = head.feed();
+      const bool is_withheld = any(head.offline.withheld());
+      bands.widen(product, terms, is_withheld, now);
+      if (is_withheld ||
+          (head.digest && head.trial.lasts_at(now) &&
+           any(market.facing(shop, terms.basis).far_prices(terms, markets.shop(shop).implausible, now)))) {
+        in_question.try_emplace(shop, shop, now).first->second.add(head);
+      }
+    }
+    bands.mark_reviewed(product);
+  }
+  for (auto& [shop, offers] : in_question) {
+    offers.sort();
+    place(store, offers);
+    commit_placements(store, offers);
+  }
+}
+
+// A review that changes something makes its product due once more.
+void review_markets(Store& store, Time now) {
+  std::size_t left = threshold::markets_per_transaction;
+  for (std::vector<std::string> products; !(products = PriceBands(store).due(left)).empty();
+       left -= products.size()) {
+    review_products(store, products, now);
+  }
+}
+
+void review_all_markets(Store& store, const Clock& clock, const std::stop_token& stop) {
+  while (!PriceBands(store).due(1).empty()) {
+    Transaction transaction = store.write(Store::Durability::full);
+    review_markets(store, clock());
+    transaction.commit();
+    sleep_for(std::chrono::milliseconds(10), stop);  // So that a waiting writer gets the lock.
+  }
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "guard/market_policy.hpp"
+#include "model/placement.hpp"
+#include "store/store.hpp"
+
+namespace pricefeed {
+
+/// An offer on a product's page, or one that has just left it.
+struct Listing {
+  Head head;
+  Terms terms;
+  bool is_online = false;
+  /// Its price has a say. That of an implausible offer has too, or the first shops to come would always be
+  /// right.
+  bool votes = false;
+};
+
+/// The offers of one product.
+class ProductMarket {
+ public:
+  ProductMarket(std::vector<Listing> listings, Time now) : listings_(std::move(listings)), now_(now) {}
+
+  const std::vector<Listing>& listings() const { return listings_; }
+
+  /// What the other shops ask on that basis.
+  Market facing(FeedKey shop, PriceBasis basis);
+
+  /// Whether some offer has no say, since it is blocked, withheld by its own last price, or has expired.
+  bool has_silent_offers() const;
+
+ private:
+  std::vector<Listing> listings_;
+  Time now_;
+  std::map<PriceBasis, Witnesses> witnesses_;
+};
+
+/// Reads the markets of products. It lives within one transaction.
+class Markets {
+ public:
+  Markets(Store& store, Time now) : store_(store), now_(now) {}
+
+  const FeedState& shop(FeedKey key);
+
+  /// The result is valid until it is called for another product.
+  ProductMarket& open(std::string_view product);
+
+  /// The market as it will be with these offers, which are in the order of their numbers.
+  ProductMarket with(std::string_view product, std::span<Placement* const> offers);
+
+ private:
+  Store& store_;
+  Time now_;
+  std::map<FeedKey, FeedState> shops_;
+  std::string product_;
+  ProductMarket open_{{}, now_};
+};
+
+/// Makes the report's `price_implausible` warning that of the feed's holds, as they are after `pending`. A
+/// push's report has only those of its own offers.
+void warn_of_holds(Report& report, Store& store, FeedKey feed, const Placements& pending = {},
+                   Extent extent = Extent::whole);
+
+}  // namespace pricefeed

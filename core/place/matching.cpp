@@ -1,0 +1,128 @@
+#include "place/matching.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "match/resolve_match.hpp"
+#include "model/thresholds.hpp"
+#include "place/title_ranker.hpp"
+
+namespace pricefeed {
+namespace {
+
+TitleQuery query_of(Store& store, const Placements& offers, const Placement& offer) {
+  if (!offer.has_new_version) {
+    Version version;
+    store.records().load(offer.version, version);
+    return TitleQuery::of(offers.feed, version.offer, offers.now);
+  }
+  const auto text = [&](TextPool::Ref ref) { return std::string(offers.texts[ref]); };
+  const Placements::Words& words =
+      offers.words[static_cast<std::size_t>(offer.version - offers.first_version)];
+  return {offers.feed,
+          {text(words.brand), text(words.title), text(words.mpn), offer.keys},
+          offer.terms.basis,
+          offer.terms.at(offers.now)};
+}
+
+/// The offer's decisions as they will be once `Decisions::hand_over` has followed the pending changes.
+std::vector<Decision> decisions_on(Store& store, FeedKey feed, std::string_view id,
+                                   const CatalogChanges& pending) {
+  std::vector<Decision> decisions = store.decisions().of(feed, id);
+  for (Decision& decision : decisions) {
+    if (const auto successor = pending.successor_of(decision.product);
+        successor && std::ranges::count(decisions, *successor, &Decision::product) == 0) {
+      decision.product = *successor;
+    }
+  }
+  return decisions;
+}
+
+/// A match by title that the changes put in doubt goes. The follower then looks for a new one.
+std::string kept_title_match(std::string_view product, const CatalogChanges& pending) {
+  return std::string(
+      pending.successor_of(product).value_or(pending.altered.contains(product) ? "" : product));
+}
+
+}  // namespace
+
+ProductIndex products_for(Store& store, std::span<const Placement> offers, const CatalogChanges* pending) {
+  ProductIndex products;
+  const ProductKeys::Visit add = [&](MatchKey key, std::string_view product) {
+    if (pending == nullptr || !pending->removed.contains(key, product)) {
+      products.add(key, product);
+    }
+  };
+  const bool scans = std::ssize(offers) * threshold::product_keys_per_lookup > store.feeds().catalog().offers;
+  if (scans) {
+    store.product_keys().for_each(add);
+  }
+  const bool has_own_keys = (pending != nullptr && pending->has_own_keys) || store.product_keys().has_own();
+  std::vector<MatchKey> wanted;
+  for (std::size_t at = 0; at < offers.size() && (!scans || pending != nullptr); ++at) {
+    const auto keys = deciding_keys(offers[at].keys);
+    wanted.insert(wanted.end(), keys.begin(), has_own_keys ? keys.end() : keys.begin() + 2);
+  }
+  std::ranges::sort(wanted);
+  wanted.erase(std::unique(wanted.begin(), wanted.end()), wanted.end());
+  for (const MatchKey key : wanted) {
+    if (!scans) {
+      store.product_keys().for_each_with(key, add);
+    }
+    if (pending != nullptr) {
+      pending->added.for_each_named(key, [&](std::string_view product) { products.add(key, product); });
+    }
+  }
+  products.seal();
+  return products;
+}
+
+void match_offers(Store& store, Placements& offers, const PlacingRules& rules) {
+  const auto is_wanted = [](const Placement& offer) { return offer.needs_match && !offer.is_removed; };
+  if (std::ranges::none_of(offers.records, is_wanted)) {
+    return;
+  }
+  const ProductIndex products = products_for(store, offers.records, rules.pending_catalog);
+
+  std::vector<const Placement*> open;
+  for (const Placement& offer : offers.records) {
+    if (rules.title_threshold && is_wanted(offer) && leaves_it_to_title(products.match(offer.keys).kind)) {
+      open.push_back(&offer);
+    }
+  }
+  const TitleMatches by_title(
+      store, open.empty() || rules.titles.catalog ? rules.titles : SiteTitles::of(store), open.size(),
+      [&](Store& connection, std::size_t at) { return query_of(connection, offers, *open[at]); },
+      rules.title_threshold.value_or(1), rules.stop);
+  offers.titles_known_until = by_title.position();
+
+  const CatalogChanges no_changes;
+  const CatalogChanges& pending = rules.pending_catalog != nullptr ? *rules.pending_catalog : no_changes;
+  const bool has_decisions = store.decisions().has_any(offers.feed);
+  std::size_t next_open = 0;
+  Placement* next = offers.records.begin();
+  offers.lapsed_pins.clear();
+  products.match_all(offers.records, [&](const Match& by_codes) {
+    Placement& offer = *next++;
+    if (!is_wanted(offer)) {
+      return;
+    }
+    const auto still_fits = [&](const Decision& pin) {
+      const bool is_same = is_same_article(pin.article, query_of(store, offers, offer).article);
+      is_same ? void() : offers.lapsed_pins.push_back(pin.offer);
+      return is_same && !pending.gone.contains(pin.product);
+    };
+    const std::string titled = next_open < open.size() && open[next_open] == &offer
+                                   ? std::string(by_title.products[next_open++])
+                               : rules.keeps_title_matches && offer.match == MatchKind::title
+                                   ? kept_title_match(offers.product_of(offer), pending)
+                                   : "";
+    const auto decisions = has_decisions ? decisions_on(store, offers.feed, offers.id_of(offer), pending)
+                                         : std::vector<Decision>();
+    const Match match = resolve_match(decisions, std::ref(still_fits), by_codes, titled);
+    offer.match = match.kind;
+    offer.product = offers.texts.add(match.product);
+  });
+}
+
+}  // namespace pricefeed

@@ -1,0 +1,80 @@
+#include "store/catalog/articles.hpp"
+
+#include "store/records/stream.hpp"
+#include "store/sqlite/database.hpp"
+#include "store/store.hpp"
+
+namespace pricefeed {
+
+void StoredArticles::for_each_change(Position after, const std::function<bool(const ArticleChange&)>& visit,
+                                     const std::set<FeedKey>& with_prices) {
+  bool goes_on = true;
+  for (auto batch = Stream(store_).batch_from(std::nullopt, after + 1); batch && goes_on;
+       batch = Stream(store_).batch_from(std::nullopt, batch->position + 1)) {
+    const Records::VisitHead visit_head = [&](const Head& head) {
+      goes_on = goes_on && visit({batch->feed, head, !batch->is_touch});
+    };
+    if (database_.find<int>("SELECT is_free FROM feeds WHERE feed = ?", batch->feed) == 1) {
+      continue;
+    }
+    // A feed's first batch has all its records, and its heads are quicker to read than its versions.
+    if (!database_.find<int>("SELECT 1 FROM batches WHERE feed = ? AND position < ?", batch->feed,
+                             batch->position)) {
+      store_.records().for_each_head(batch->feed, visit_head);
+      continue;
+    }
+    Rows rows =
+        batch->is_touch
+            ? database_.query("SELECT id FROM touches CROSS JOIN versions USING (version) WHERE batch = ?",
+                              batch->id)
+            : database_.query(
+                  "SELECT id FROM versions WHERE version >= ? AND version < ? AND (texts_in IS NULL OR ?)",
+                  batch->first, batch->end, with_prices.contains(batch->feed));
+    for (std::string_view id; goes_on && rows.next(id);) {
+      if (const auto head = store_.records().head(batch->feed, id)) {
+        visit_head(*head);
+      }
+    }
+  }
+}
+
+void StoredArticles::for_each_peer(std::string_view product,
+                                   const std::function<void(const PeerOffer&)>& visit) {
+  Rows rows = database_.query(R"(
+    SELECT record, brand, title, mpn, currency, condition, price_e4 FROM private_offers WHERE record IN (
+      SELECT record FROM records r CROSS JOIN feeds USING (feed) CROSS JOIN heads USING (record)
+      WHERE r.shelf IN shelves AND product_id = ? AND match_kind NOT IN (8, 12) AND digest IS NOT NULL ORDER BY name, id LIMIT 20)
+    ORDER BY shop, id)",
+                              product);
+  RecordNumber record = 0;
+  Offer offer;
+  for (PeerOffer peer; rows.next(record, peer.article.brand, peer.article.title, peer.article.mpn,
+                                 offer.currency, offer.condition, peer.price);) {
+    peer.feed = feed_of(record);
+    peer.basis = Terms::of(offer).basis;
+    visit(peer);
+  }
+}
+
+void StoredArticles::for_each_unknown(const std::function<void(FeedKey, MatchKey, VersionId)>& visit) {
+  MatchKey gtin = 0;
+  VersionId version = 0;
+  for (const FeedState& feed : store_.feeds().all()) {
+    database_.scan(R"(
+      SELECT 1 FROM records INDEXED BY records_by_id CROSS JOIN heads USING (record)
+      WHERE feed = ? AND match_kind IN (3, 8) AND gtin IS NOT NULL AND digest IS NOT NULL AND emit(?, gtin, version))",
+                   std::tie(gtin, version), [&] { visit(feed.key, gtin, version); }, feed.key);
+  }
+}
+
+bool StoredArticles::load(VersionId version, Article& article, std::string* category) {
+  std::string unwanted;
+  return database_
+      .query(
+          "SELECT t.brand, t.title, t.mpn, t.category FROM versions v CROSS JOIN versions t ON t.version = "
+          "coalesce(v.texts_in, v.version) WHERE v.version = ? AND NOT v.deleted",
+          version)
+      .next(article.brand, article.title, article.mpn, category != nullptr ? *category : unwanted);
+}
+
+}  // namespace pricefeed

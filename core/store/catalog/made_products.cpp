@@ -1,0 +1,88 @@
+#include "store/catalog/made_products.hpp"
+
+#include "store/records/stream.hpp"
+#include "store/sqlite/database.hpp"
+
+namespace pricefeed {
+
+static std::optional<MadeProduct> made_product_in(Rows&& rows) {
+  MadeProduct product;
+  return rows.next(product.id, product.key, product.origin, product.is_live) ? std::optional(product)
+                                                                             : std::nullopt;
+}
+
+bool MadeProducts::has_any() {
+  return database_.find<int>("SELECT 1 FROM made_products").has_value();
+}
+
+std::int64_t MadeProducts::count_live() {
+  return database_.count("SELECT count(*) FROM made_products WHERE is_live");
+}
+
+std::optional<MadeProduct> MadeProducts::find(std::string_view id) {
+  return made_product_in(database_.query("SELECT * FROM made_products WHERE product_id = ?", id));
+}
+
+std::optional<MadeProduct> MadeProducts::with_key(MatchKey key) {
+  return made_product_in(
+      database_.query("SELECT * FROM made_products WHERE key = ? ORDER BY is_live DESC", key));
+}
+
+std::vector<MatchKey> MadeProducts::all_keys() {
+  return database_.all<MatchKey>("SELECT key FROM made_products WHERE key <> 0");
+}
+
+void MadeProducts::for_each_id(FeedKey feed, const std::function<void(std::string_view)>& visit) {
+  Rows rows = database_.query(
+      "SELECT product_id FROM feeds CROSS JOIN made_products WHERE feed = ? AND name = 'catalog'", feed);
+  for (std::string_view id; rows.next(id);) {
+    visit(id);
+  }
+}
+
+bool MadeProducts::has(FeedKey feed, std::string_view id) {
+  return database_
+      .find<int>(
+          "SELECT 1 FROM made_products CROSS JOIN feeds WHERE product_id = ? AND feed = ? AND name = "
+          "'catalog'",
+          id, feed)
+      .has_value();
+}
+
+std::string MadeProducts::moved_to(std::string_view id) {
+  return database_.find<std::string>("SELECT moved_to FROM product_moves WHERE product_id = ?", id)
+      .value_or("");
+}
+
+std::vector<MatchKey> MadeProducts::keys_moved_to(std::string_view product) {
+  return database_.all<MatchKey>(
+      "SELECT key FROM product_moves CROSS JOIN made_products USING (product_id) WHERE moved_to = ?",
+      product);
+}
+
+void MadeProducts::for_each_move(Position after, const VisitMove& visit) {
+  Rows rows = database_.query("SELECT product_id, moved_to FROM product_moves WHERE position > ?", after);
+  for (std::pair<std::string_view, std::string_view> move; rows.next(move.first, move.second);) {
+    visit(move.first, move.second);
+  }
+}
+
+void MadeProducts::put(const MadeProduct& product, std::string_view moved_to) {
+  database_.execute("INSERT OR REPLACE INTO made_products VALUES (?, ?, ?, ?)", product.id, product.key,
+                    product.origin, product.is_live);
+  set_move(product.id, moved_to);
+}
+
+void MadeProducts::forget(std::string_view id) {
+  database_.execute("DELETE FROM made_products WHERE product_id = ?", id);
+  set_move(id, "");
+}
+
+void MadeProducts::set_move(std::string_view id, std::string_view moved_to) {
+  if (moved_to != this->moved_to(id)) {
+    database_.execute("INSERT OR REPLACE INTO product_moves VALUES (?, ?, ?)", id, moved_to,
+                      Stream(store_).next_position());
+  }
+}
+
+}  // namespace pricefeed

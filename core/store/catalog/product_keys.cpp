@@ -1,0 +1,54 @@
+#include "store/catalog/product_keys.hpp"
+
+#include "store/sqlite/database.hpp"
+
+namespace pricefeed {
+
+void ProductKeys::for_each(const Visit& visit) {
+  MatchKey key = 0;
+  std::string_view product;
+  database_.scan("SELECT 1 FROM product_keys WHERE emit(?, key, product_id)", std::tie(key, product),
+                 [&] { visit(key, product); });
+}
+
+void ProductKeys::for_each_with(MatchKey key, const Visit& visit) {
+  Rows rows = database_.query("SELECT product_id FROM product_keys WHERE key = ?", key);
+  for (std::string_view product; rows.next(product);) {
+    visit(key, product);
+  }
+}
+
+void ProductKeys::add(MatchKey key, std::string_view product) {
+  database_.execute("INSERT INTO product_keys VALUES (?, ?)", key, product);
+}
+
+void ProductKeys::remove(MatchKey key, std::string_view product) {
+  database_.execute("DELETE FROM product_keys WHERE key = ? AND product_id = ?", key, product);
+}
+
+std::string ProductKeys::brand_aliases() {
+  return database_.find<std::string>("SELECT brand_aliases FROM site").value_or("");
+}
+
+void ProductKeys::set_brand_aliases(std::string_view lines) {
+  database_.execute("UPDATE site SET brand_aliases = ?", lines);
+}
+
+void ProductKeys::advance_generation() {
+  database_.execute("UPDATE site SET catalog = catalog + 1");
+}
+
+std::vector<std::string> ProductKeys::products_with(MatchKey key) {
+  std::vector<std::string> products;
+  for_each_with(key, [&](MatchKey, std::string_view product) { products.emplace_back(product); });
+  return products;
+}
+
+bool ProductKeys::has_own() {
+  return database_
+      .find<int>("SELECT 1 FROM made_products UNION ALL SELECT 1 FROM product_keys WHERE key >= ?",
+                 key_for(KeyOwner::made, 1))
+      .has_value();
+}
+
+}  // namespace pricefeed

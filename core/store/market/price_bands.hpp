@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "guard/market_policy.hpp"
+#include "store/queries.hpp"
+
+namespace pricefeed {
+
+/// For each product and basis, a range that holds all the prices. Nearly every band is narrow, which proves
+/// without a look at the offers that none of them is implausible. Commits only widen a band, and a review
+/// makes it exact again. Two shops make no market, so a site has no bands until it has a third.
+class PriceBands : Queries {
+ public:
+  explicit PriceBands(Store& store);
+
+  /// Makes the bands of all products, when the site has just got its third shop.
+  void start_if_needed();
+
+  /// False if no other shop's price can be far from these.
+  bool may_be_far(std::string_view product, const Terms& terms, MarketLimits limits);
+
+  // These ask for a review of a band that is wide.
+  void widen(std::string_view product, const Terms& terms, bool is_withheld, Time now);
+  void mark_due(std::string_view product);
+  void mark_all_due();
+
+  /// Some of the products that wait for a review.
+  std::vector<std::string> due(std::size_t most);
+
+  /// The products on which a price may be implausible, or is withheld.
+  std::vector<std::string> wide();
+
+  /// For a review: it clears the product's bands, widens them by each offer, and then calls them reviewed.
+  void clear(std::string_view product);
+  void mark_reviewed(std::string_view product);
+
+ private:
+  double narrowest_limit();
+
+  bool are_kept_;
+  std::optional<double> narrowest_limit_;
+};
+
+}  // namespace pricefeed

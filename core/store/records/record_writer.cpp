@@ -1,0 +1,274 @@
+#include "store/records/record_writer.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include <fmt/format.h>
+
+#include "model/thresholds.hpp"
+#include "store/catalog/product_summaries.hpp"
+#include "store/market/price_bands.hpp"
+#include "store/records/former_articles.hpp"
+#include "store/records/stream.hpp"
+#include "store/records/timeline.hpp"
+#include "store/sqlite/database.hpp"
+#include "store/store.hpp"
+
+namespace pricefeed {
+namespace {
+
+/// A GTIN with as many leading zeros as its shop writes.
+struct GtinText {
+  explicit GtinText(const Placement& offer) : length(offer.keys.gtin != 0 ? offer.gtin_digits : 0) {
+    fmt::format_to_n(digits.data(), length, "{:0{}}", offer.keys.gtin, length);
+  }
+  std::string_view view() const { return {digits.data(), length}; }
+
+  std::array<char, 14> digits{};
+  std::size_t length;
+};
+
+/// New records have the highest numbers.
+std::span<const Placement> added_among(const Placements& placements) {
+  return {std::ranges::partition_point(placements.records,
+                                       [](const Placement& one) { return one.was != Presence::absent; }),
+          placements.records.end()};
+}
+
+}  // namespace
+
+/// The work of one call of `write`.
+struct RecordWriter::Commit {
+  struct SpanRow {
+    SpanId id;
+    SpanId previous;
+    RecordNumber record;
+    Span span;
+  };
+  struct HeadRow {
+    const Placement* record;
+    SpanId span;
+  };
+
+  Store& store;
+  Database& database;
+  const Placements& placements;
+  RunId run;
+  FeedState feed = store.feeds().at(placements.feed);
+  bool is_shop = feed.name != catalog_id && !feed.is_free;
+  bool has_summaries = !feed.is_free && ProductSummaries(store).is_enabled();
+  PriceBands bands{store};
+  Timeline timeline{store, feed, placements.now};
+  SpanId first_span = database.find<SpanId>("SELECT next_span FROM site").value();
+  SpanId next_span = first_span;
+  const Placements::NewSpan* next_planned = placements.spans.begin();
+  std::vector<SpanRow> spans{};
+  std::vector<HeadRow> heads{};
+  std::vector<VersionId> touched{};
+  std::vector<std::string_view> products{};
+
+  static auto columns_of(const HeadRow& row) {
+    const Placement& one = *row.record;
+    return std::tuple(
+        one.record, one.version, one.is_removed ? std::nullopt : std::optional(one.digest), row.span,
+        one.offline.bits,
+        one.presence() == Presence::lingering ? std::optional(one.lingers_until.get()) : std::nullopt,
+        one.trial.until.get(), one.trial.is_newly_matched);
+  }
+
+  SpanId add_span(const Placement& offer, SpanId previous, Span span) {
+    span.run = std::max(span.run, offer.belongs_to_run ? run : 0);
+    spans.push_back({next_span, previous, offer.record, span});
+    return next_span++;
+  }
+
+  void add(const Placement& record) {
+    SpanId newest = 0;
+    for (const Span& span : is_shop ? timeline.open(0).extend(record, run) : std::span<const StoredSpan>()) {
+      newest = add_span(record, newest, span);
+    }
+    heads.push_back({&record, newest});
+  }
+
+  void update(const Placement& record) {
+    const Head before = is_shop ? store.records().head(record.record) : Head{};
+    for (SpanId unseen = before.span; unseen > record.last_span;) {
+      unseen =
+          database.find<SpanId>("DELETE FROM spans WHERE span = ? RETURNING previous", unseen).value_or(0);
+    }
+    SpanId newest = record.last_span;
+    const std::string& former = before.digest ? before.product : before.last_product;
+    for (; next_planned != placements.spans.end() && next_planned->record == record.record; ++next_planned) {
+      newest = add_span(record, newest, next_planned->span);
+      if (next_planned->span.starts_article) {
+        FormerArticles(store).add(newest, former, feed.key, before.id);
+      }
+    }
+    std::apply(
+        [&](const auto&... values) {
+          database.execute(R"(
+        UPDATE heads SET (version, digest, span, offline, lingers_until, trial_until, is_newly_matched) = (?2, ?3, ?4, ?5, ?6, ?7, ?8)
+        WHERE record = ?1)",
+                           values...);
+        },
+        columns_of({&record, newest}));
+    if (record.has_new_match) {
+      database.execute(
+          "UPDATE records SET match_kind = ?, product_id = ?, gtin = ?, part_key = ? WHERE record = ?",
+          record.match, placements.product_of(record), GtinText(record).view(), record.keys.part,
+          record.record);
+    }
+    // An offer that has left a product, or the basis that it had there, may have been a witness.
+    if (record.was_matched && (record.has_new_product || record.is_removed || record.is_repriced)) {
+      bands.mark_due(former);
+    }
+    if (has_summaries && record.was_matched && record.has_new_product) {
+      ProductSummaries(store).mark({former});
+    }
+  }
+
+  void put(const Placement& record) {
+    record.was == Presence::absent ? add(record) : update(record);
+    if (const auto hold = placements.holds.find(record.record); hold != placements.holds.end()) {
+      const auto& [absurd, last_published, implausible, price, since] = hold->second;
+      database.execute("INSERT OR REPLACE INTO holds VALUES (?, ?, ?, ?, ?, ?)", record.version, absurd,
+                       last_published, implausible, price, since);
+    } else if (any(record.was_offline.withheld())) {
+      database.execute("DELETE FROM holds WHERE version = ?", record.version);
+    }
+    if (record.looks_changed && !record.has_new_version) {
+      touched.push_back(record.version);
+    }
+    if (record.is_matched()) {
+      bands.widen(placements.product_of(record), record.terms, any(record.offline.withheld()),
+                  placements.now);
+    }
+    if (has_summaries) {
+      products.push_back(is_shop ? placements.product_of(record) : placements.id_of(record));
+    }
+    const int is_usable = record.presence() == Presence::usable ? 1 : 0;
+    const int was_usable = record.was == Presence::usable ? 1 : 0;
+    feed.offers += is_usable - was_usable;
+    feed.matched += (record.is_matched() ? is_usable : 0) - (record.was_matched ? was_usable : 0);
+    if (heads.size() + spans.size() >= 1024) {
+      flush();
+    }
+  }
+
+  void flush() {
+    database.insert_all<SpanRow>("spans", spans, [](const SpanRow& row) {
+      const Span& span = row.span;
+      return std::tuple(row.id, row.previous, span.since, span.price, span.currency.code(), span.rank,
+                        span.run, span.lowest, span.lowest_until.get(), span.knows_prior, span.starts_article,
+                        span.overrules, span.is_ahead ? std::optional(row.record) : std::nullopt);
+    });
+    database.insert_all<HeadRow>("heads", heads, columns_of);
+    spans.clear();
+    heads.clear();
+  }
+
+  void finish(std::optional<Time> stamp) {
+    flush();
+    ProductSummaries(store).mark(std::move(products));
+    database.execute("UPDATE site SET commits = commits + ?, next_span = ?", !feed.is_free, next_span);
+    database.execute(R"(
+        UPDATE feeds SET offers = ?1, matched = ?2, revision = (SELECT commits FROM site), known_since = min(coalesce(known_since, ?3), ?3)
+        WHERE feed = ?4 AND NOT is_free)",
+                     feed.offers, feed.matched, placements.now, feed.key);
+    Stream stream(store);
+    const BatchId touches = stream.touch(feed.key, std::move(touched), placements.now);
+    if (placements.batch != 0) {
+      database.execute(
+          "UPDATE batches SET position = ?, run = ?, committed_at = ?, stamp = ? WHERE batch = ?",
+          stream.next_position(), run, placements.now, stamp.value_or(placements.now), placements.batch);
+    }
+    database.execute("UPDATE batches SET first_span = ?, end_span = ? WHERE batch = ?", first_span, next_span,
+                     placements.batch != 0 ? placements.batch : touches);
+  }
+};
+
+bool RecordWriter::write(const Placements& placements, RunId run, std::optional<Time> stamp) {
+  if (std::ranges::none_of(placements.records, &Placement::has_news)) {
+    return false;
+  }
+  if (placements.records.size() >= 1000) {  // The shelf is then written all over.
+    database_.enlarge_cache();
+  }
+  const std::span added = added_among(placements);
+  if (!added.empty() &&
+      !database_.find<int>("SELECT 1 FROM records WHERE record = ?", added.front().record)) {
+    insert_records(placements, added, shelf_for(placements.feed, added.size()));
+  }
+  Commit commit{store_, database_, placements, run};
+  for (const Placement& record : placements.records) {
+    if (record.has_news()) {
+      commit.put(record);
+    }
+  }
+  commit.finish(stamp);
+  return true;
+}
+
+// A feed keeps its first shelf. It joins the newest one if that has room. Shelves grow with the site, so that
+// their number grows slowly.
+std::int64_t RecordWriter::shelf_for(FeedKey feed, std::size_t records) {
+  database_.execute(R"(
+      UPDATE feeds SET shelf = (
+        SELECT newest + (used > 0 AND used + ? > max(100000, site / 16)) FROM (
+          SELECT newest, total(offers) FILTER (WHERE shelf = newest AND name <> 'catalog') AS used, total(offers) AS site
+          FROM feeds, (SELECT max(shelf) AS newest FROM shelves)))
+      WHERE feed = ? AND shelf IS NULL)",
+                    records, feed);
+  database_.execute("INSERT OR IGNORE INTO shelves SELECT shelf FROM feeds WHERE feed = ?", feed);
+  return database_.find<std::int64_t>("SELECT shelf FROM feeds WHERE feed = ?", feed).value();
+}
+
+// One row at a time, since a statement of several first copies each page that it changes, and in the indexes
+// those are many.
+void RecordWriter::insert_records(const Placements& placements, std::span<const Placement> added,
+                                  std::int64_t shelf) {
+  for (const Placement& one : added) {
+    database_.execute("INSERT OR FAIL INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", one.record,
+                      placements.feed, placements.id_of(one), shelf, one.match, placements.product_of(one),
+                      GtinText(one).view(), one.keys.part);
+  }
+}
+
+void RecordWriter::stage_new_records(const Placements& placements) {
+  discard_staged(placements.feed);
+  const std::span added = added_among(placements);
+  constexpr std::size_t step = threshold::new_records_per_transaction;
+  for (std::size_t at = 0; added.size() > step && at < added.size(); at += step) {
+    database_.enlarge_cache();
+    std::this_thread::sleep_for(
+        std::chrono::milliseconds(10));  // Or it takes the lock back before a waiting writer wakes.
+    Transaction transaction = store_.write(Store::Durability::lazy);
+    insert_records(placements, added.subspan(at, std::min(step, added.size() - at)),
+                   shelf_for(placements.feed, added.size()));
+    transaction.commit();
+  }
+}
+
+void RecordWriter::discard_staged(FeedKey feed) {
+  while (const auto first =
+             database_.find<RecordNumber>("SELECT record FROM records WHERE record > ? AND record < ?",
+                                          store_.records().last_number(feed), records_of(feed + 1))) {
+    Transaction transaction = store_.write(Store::Durability::lazy);
+    database_.execute("DELETE FROM records WHERE record >= ?1 AND record < ?1 + ?2", *first,
+                      threshold::new_records_per_transaction);
+    transaction.commit();
+  }
+}
+
+void RecordWriter::hand_over(std::string_view product, std::string_view successor, Time now) {
+  std::vector<Head> removed;
+  store_.records().for_each_on_product(
+      product, [&](const Head& head) { head.digest ? void() : removed.push_back(head); });
+  for (const Head& head : removed) {
+    database_.execute("UPDATE records SET product_id = ? WHERE record = ?", successor, head.record);
+    Stream(store_).touch(head.feed(), {head.version}, now);
+  }
+  FormerArticles(store_).hand_over(product, successor);
+}
+
+}  // namespace pricefeed
