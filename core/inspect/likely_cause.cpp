@@ -21,7 +21,8 @@ std::string any_title_word(std::string_view key) {
     static const RE2 star(R"(\\\*)");
     static const RE2 space(R"(\\ )");
     std::string pattern = RE2::QuoteMeta(word);
-    RE2::GlobalReplace(&pattern, star, R"(\\pL*)");
+    RE2::GlobalReplace(&pattern, star,
+                       R"([^[:space:][:punct:]]*)");  // A class of all letters would be too large.
     RE2::GlobalReplace(&pattern, space, "[ -]?");
     return pattern;
   });

@@ -96,8 +96,11 @@ class PriceJudge {
     offer.was_matched = !head.product.empty();
     offer.last_span = head.span;
     offer.leaves_market = 0;
-    offer.is_new_article = !rules_.rolls_back_to && offer.keys.gtin != 0 && head.keys.gtin != 0 &&
-                           offer.keys.gtin != head.keys.gtin;
+    if (!rules_.rolls_back_to && offer.was != Presence::absent && offer.keys.gtin != 0 &&
+        offer.keys.gtin != head.keys.gtin) {
+      const MatchKey before = head.keys.gtin != 0 ? head.keys.gtin : store_.records().last_gtin(head.version);
+      offer.is_new_article = before != 0 && before != offer.keys.gtin;
+    }
     offer.has_new_product = offers_.product_of(offer) != product;
     offer.has_new_match =
         !offer.is_removed && (offer.has_new_product || offer.match != head.match || offer.keys != head.keys ||
@@ -211,11 +214,10 @@ class PriceJudge {
     Hold hold = any(offer.offline.withheld()) ? offers_.holds.at(offer.record) : Hold{};
     const Prices held = hold.implausible;
     const auto stays_held = [&](Money price) { return any(held) && is_much_the_same(hold.price, price); };
-    const auto is_excused = [&](Money price) {
-      return !stays_held(price) && !offer.trial.is_newly_matched &&
+    const auto is_a_return = [&](Money price) {
+      return !offer.trial.is_newly_matched &&
              timeline_.open(offer.last_span).was_online_lately(price, terms, true);
     };
-
     Prices far = market.far_prices(terms, limits_, now_) & (offer.trial.lasts_at(now_) ? Prices::both : held);
     if (market.shops < 2) {
       // A hold outlasts its witnesses. Only a new one goes when they turn out to belong to other products.
@@ -226,7 +228,7 @@ class PriceJudge {
                                                          : Prices::none;
     } else if (const int side = market.side_of(terms.at(now_), off_market_limits);
                side != 0 && offer.has_new_version && (offer.is_repriced || offer.has_new_product) &&
-               !any(held) && !is_excused(terms.at(now_))) {
+               !any(held) && !is_a_return(terms.at(now_))) {
       const auto before = offer.has_new_product
                               ? std::nullopt
                               : timeline_.open(offer.last_span).last_published(terms.currency);
@@ -234,9 +236,9 @@ class PriceJudge {
                             : side < 0                                                          ? -1
                                                                                                 : 1;
     }
-    const Prices implausible = terms.where(far & ~offer.released, [&](Money price) {
-      return !is_excused(price) &&
-             !ReleasedPrices(store_).covers(offers_.feed, offers_.id_of(offer), offers_.product_of(offer),
+    const Prices unexcused = terms.where(far & held, stays_held) | terms.where(far, std::not_fn(is_a_return));
+    const Prices implausible = terms.where(unexcused & ~offer.released, [&](Money price) {
+      return !ReleasedPrices(store_).covers(offers_.feed, offers_.id_of(offer), offers_.product_of(offer),
                                             price, timeline_.rollbacks());
     });
 

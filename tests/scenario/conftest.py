@@ -6,6 +6,8 @@ from postgres import Postgres
 from servers import WebServer
 from world import Site
 
+pytest.register_assert_rewrite("model")
+
 
 def pytest_collection_modifyitems(items):
     """Mixes the tests, so that no one worker gets all those that wait for the daemon."""

@@ -53,7 +53,7 @@ def test_verify_says_what_it_has_compared(site):
 @pytest.mark.parametrize("script, words", [
     ("UPDATE versions SET price = 1 WHERE id = 'A001'", "A001 of acme"),
     ("DELETE FROM versions WHERE id = 'A002'", "A002 of acme"),
-    ("DELETE FROM heads WHERE id = 'A002'", "should have 3 records"),
+    ("DELETE FROM records WHERE id = 'A002'", "should have 3 records"),
 ])
 def test_verify_finds_a_record_that_is_not_as_it_was_written(site, script, words):
     site.deliver(offers(3))
@@ -67,8 +67,8 @@ def test_verify_finds_offers_that_differ_from_the_kept_feed_and_a_full_import_me
     site.deliver(offers(3))
     site.deliver(offers(3, price="11.00"), name="other")
     site.tamper("""UPDATE heads SET (version, digest) =
-                   (SELECT version, digest FROM heads h WHERE feed = 2 AND h.id = heads.id)
-                   WHERE feed = 1 AND id = 'A001'""")
+                   (SELECT version, digest FROM private_heads WHERE feed = 2 AND id = 'A001')
+                   WHERE record = (SELECT record FROM records WHERE feed = 1 AND id = 'A001')""")
     next(path for path in (site.state / "feeds/other").iterdir() if path.suffix != ".lock").write_text("torn")
     found, said = findings(site)
     assert found == ["offers_differ"] * 2 and "A001 at line 3" in said and "that file is damaged" in said

@@ -1,5 +1,7 @@
 """The other shops' prices as witnesses."""
 
+import time
+
 import pytest
 
 from service import ALWAYS, Daemon
@@ -21,6 +23,11 @@ def open_market(site, prices=("300.00", "400.00"), count=20, settings=""):
                  settings)
     for number, price in enumerate(prices):
         assert verdict(site.deliver(listing(price, count), name=f"shop{number}")) == ("published",)
+
+
+def let_a_day_pass(site):
+    """After that, the other shops' prices no longer take the offers offline."""
+    site.set_clock(time.strftime("%F %T", time.gmtime(time.time() + 25 * 3600)))
 
 
 def phone(site, name="acme"):
@@ -94,6 +101,7 @@ def test_it_takes_two_other_shops_whose_offers_are_online(site):
 def test_an_online_offer_stays_online_and_is_listed_as_suspect_until_it_is_vouched_for(site):
     open_market(site, [])
     site.deliver(listing("9.95", title="Case for Corvex Phone X2"))
+    let_a_day_pass(site)
     for name, price in (("shop0", "899.00"), ("shop1", "949.00")):
         site.deliver(listing(price), name=name)
         assert phone(site, name) == price
@@ -206,6 +214,7 @@ def test_the_most_harmful_suspects_come_first(site):
     rows = listing("9.95")
     rows[1]["price"], rows[2]["price"] = "5.00", "900.00"
     site.deliver(rows)
+    let_a_day_pass(site)
     site.shop("[guards]\nimplausible_below_factor = 0\nimplausible_above_factor = 0", name="shop0")
     open_market(site)
     rows[3]["price"], rows[4]["price"] = "500.00", "10.00"
@@ -299,7 +308,7 @@ def test_a_withheld_correction_returns_once_the_market_bears_it_out(site):
         site.deliver(listing(price))
     assert phone(site) is None
     open_market(site)
-    assert site.fetch()["changed"] == 1 and phone(site) == "350.00"
+    assert phone(site) == "350.00" and site.fetch()["warnings"] == []
 
 
 def test_an_approval_releases_no_slip_among_the_prices_and_a_rollback_takes_it_back(site):
@@ -327,6 +336,7 @@ def test_one_witness_is_enough_to_keep_an_offer_withheld(site, between, price):
 def test_a_price_that_does_not_change_is_not_judged_with_one_that_does(site):
     open_market(site, [])
     site.deliver(listing("60.00"))
+    let_a_day_pass(site)
     open_market(site)
     site.deliver(listing("60.00", sale_price="55.00", sale_start="2099-03-01"))
     assert phone(site) == "60.00"

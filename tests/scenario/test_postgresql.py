@@ -183,7 +183,7 @@ def test_the_manuals_queries_give_its_results_in_both_databases(site, postgres):
     site.catalog([product(1), product(2), product(3, "Garden")])
     site.shop(f'name = "Acme"\n{LENIENT}')
     site.shop(f'name = "Bolt"\n{LENIENT}', "bolt")
-    for day, price in ((2, 50), (0, 45)):
+    for day, price in ((32, 50), (0, 45)):
         site.stop_clock(TODAY - day * DAY)
         site.deliver([offer(1, price, shipping="4.5"), offer(2, 30), offer(3, 9)])
         site.deliver([offer(1, 48, shipping="0"), offer(2, 25, availability="out_of_stock")], name="bolt")
@@ -195,5 +195,5 @@ def test_the_manuals_queries_give_its_results_in_both_databases(site, postgres):
     assert results == [postgres.sql(query) for query in queries]
     assert [row[:4] for row in page] == [("Acme", 45, 4.5, 50), ("Bolt", 48, 0, None)]
     assert category == [("P2", "Product 2", 30, 2), ("P1", "Product 1", 45, 2)]
-    assert [price for _, price in chart][:3] == [48, 48, 45]
+    assert [price for _, price in chart][30:33] == [48, 48, 45]
     assert [row[:4] for row in drops] == [("P1", "acme", 45, 50)]

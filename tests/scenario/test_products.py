@@ -89,10 +89,11 @@ def test_decisions_matches_by_title_and_daily_prices_go_with_the_offers(site):
     site.deliver([row(0, gtin=""), row(1, "Water boiler", gtin=""), row(2, gtin=gtin(0)), row(3, gtin=gtin(3))], name="cato")
     for words in (f"pin cato A1 {made(0)}", f"forbid cato A2 {made(0)}", f"pin cato A3 {made(0)} --gtin"):
         site.run("match", *words.split(), status=0)
-    site.tamper(f"INSERT INTO old_prices VALUES ('{made(0)}', 1, 'A0', '[[1,1,70000,\"EUR\",0]]')")
+    site.deliver([row(0, price="7.00")], name="dora")
+    site.deliver([row(0, gtin=gtin(7))], name="dora")
     real_catalog(site, [product(0, title="Brio steel kettle 1.7 l")])
     assert site.column("product_id", "cato") == {"A0": "P0", "A1": "P0", "A2": None, "A3": "P0"}
-    assert site.sql("SELECT lowest_price FROM product_prices_daily WHERE product_id = 'P0' AND day < '1971'") == [(7,)]
+    assert site.sql("SELECT lowest_price FROM product_prices_daily WHERE product_id = 'P0'")[0] == (7,)
 
 
 def test_the_catalogue_can_take_over_a_made_id(site):

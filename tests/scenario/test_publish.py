@@ -42,7 +42,7 @@ def test_the_view_has_the_documented_columns_and_an_index_by_product(site):
         "shipping": 0.0, "availability": "in_stock", "stock": 3, "product_id": "P", "matched_by": "gtin",
         "price_e4": 40970, "regular_price_e4": 50000, "shipping_e4": 0}
     assert set(site.offers()["007"]) == set(row) - {"price_e4", "regular_price_e4", "shipping_e4"}
-    assert "heads_by_product" in str(site.sql("EXPLAIN QUERY PLAN SELECT * FROM published_offers WHERE product_id = 1"))
+    assert "records_by_product" in str(site.sql("EXPLAIN QUERY PLAN SELECT * FROM published_offers WHERE product_id = 1"))
 
 
 def test_a_reader_sees_the_old_offers_or_the_new_and_is_never_locked_out(site):
@@ -153,10 +153,10 @@ def test_text_in_a_csv_export_stays_text(site):
 def test_a_database_of_a_newer_format_is_refused_and_left_alone(site):
     site.deliver(offers(1))
     database = sqlite3.connect(site.state / "pricefeed.db")
-    assert database.execute("PRAGMA user_version").fetchone() == (2,)
-    database.execute("PRAGMA user_version = 3")
+    assert database.execute("PRAGMA user_version").fetchone() == (3,)
+    database.execute("PRAGMA user_version = 4")
     database.close()
     before = (site.state / "pricefeed.db").read_bytes()
     for command in ("import", "status", "export"):
-        assert "format version 3" in site.run(command, status=2).stderr
+        assert "format version 4" in site.run(command, status=2).stderr
     assert (site.state / "pricefeed.db").read_bytes() == before

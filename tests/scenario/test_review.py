@@ -162,7 +162,7 @@ def test_the_daemon_keeps_a_large_review_ranked(site):
                 for line in site.json("match", "review", "--limit", count, *flags) if line["type"] == "offer"]
 
     def wait_for(expected):
-        wait_until(lambda: site.sql("SELECT min(promise IS NOT NULL AND NOT is_due) FROM review_queue") == [(1,)]
+        wait_until(lambda: site.sql("SELECT min(promise IS NOT NULL AND NOT due) FROM review_queue") == [(1,)]
                    and first(len(expected)) == expected)
         assert first(len(expected), "--all") == expected
 

@@ -34,7 +34,7 @@ def test_settings_that_change_no_offer_write_no_head(site, settings):
 def test_the_view_finds_a_gtin_as_the_shop_writes_it_by_an_index(site, code):
     site.deliver(offers(1, gtin=code) + offers(1, start=1, gtin=""))
     for key in (f"gtin = '{code}'", "product_id = 'P1'"):
-        assert "INDEX heads_by_" in site.sql(f"EXPLAIN QUERY PLAN SELECT * FROM published_offers WHERE {key}")[0][3]
+        assert "INDEX records_by_" in site.sql(f"EXPLAIN QUERY PLAN SELECT * FROM published_offers WHERE {key}")[0][3]
     assert site.sql(f"SELECT id FROM published_offers WHERE gtin = '{code}'") == [("A000",)]
     assert site.column("gtin") == {"A000": code, "A001": None}
 

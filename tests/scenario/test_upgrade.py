@@ -66,7 +66,7 @@ def test_a_command_that_only_reads_says_what_to_run_and_changes_nothing(old):
         assert "Run `pricefeed upgrade`" in old.run(*command.split(), status=2).stderr
     old.run("backup", old.folder / "before.db", status=0)
     assert dump(old) == before
-    assert "from format version 1 to 2" in old.run("upgrade", status=0).stdout
+    assert "from format version 1 to 3" in old.run("upgrade", status=0).stdout
     assert "needs no upgrade" in old.run("upgrade", status=0).stdout
 
 
@@ -108,7 +108,7 @@ def test_a_restored_backup_of_version_1_is_upgraded_by_the_daemon(old):
 
 
 @pytest.mark.parametrize("fault", ["kill", "full"])
-def test_a_fault_at_any_write_leaves_version_1_whole_or_version_2(old, fault):
+def test_a_fault_at_any_write_leaves_version_1_whole_or_version_3(old, fault):
     before, saved, formats = dump(old), shutil.copytree(old.state, old.folder / "saved"), set()
     usual = old.environment
     for moment in range(1, 1000):
@@ -122,7 +122,7 @@ def test_a_fault_at_any_write_leaves_version_1_whole_or_version_2(old, fault):
         assert dump(old) == before if format == (1,) else old.run("verify").returncode == 0, moment
         if status == 0:
             break
-    assert formats == {(1,), (2,)}
+    assert formats == {(1,), (3,)}
     assert_reads_as_before(old)
 
 

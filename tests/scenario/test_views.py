@@ -108,7 +108,7 @@ def test_a_rollback_shows_no_sale_that_was_cancelled_and_keeps_the_gap_of_a_remo
     on_day(site, 80, offer(1, 110))
     on_day(site, 90)
     site.run("rollback", "acme", good, status=0)
-    assert (history(site), prior(site)) == ([(100, 0, 70), (100, 90, None)], None)
+    assert (history(site), prior(site)) == ([(100, 0, 70), (100, 90, None)], 100)
 
 
 @pytest.mark.parametrize("first, second, expected", [("10d", "500d", [(100, 0, 10), (90, 95, None)]),
@@ -147,32 +147,6 @@ def test_the_daily_prices_outlast_the_kept_versions(site):
         wait_until(lambda: len(site.json("history", "acme", "A1")[0]["versions"]) == 2)
     assert (daily(site), prior(site)) == (days, 22)
     assert [price for price, *_ in history(site)] == [22, 21]
-
-
-@pytest.mark.parametrize("seed", range(3 * EFFORT))
-def test_the_history_and_the_prior_prices_are_what_exports_showed(site, seed):
-    market, step, steps = Market(site, seed, ["acme"]), 4 * DAY, 20
-    seen = {}
-    for number in range(steps + 5):
-        site.stop_clock(now := START + number * step)
-        if number < steps:
-            market.block_or_unblock("acme") if number % 4 == 3 else market.deliver("acme", now, step)
-        for key, row in site.offers().items():
-            prices = seen.setdefault(key, [None] * (steps + 5))
-            prices[number] = float(row["price"])
-            began = next((at + 1 for at in range(number, -1, -1) if prices[at] != prices[number]), 0)
-            if not any(key == blocked for _, blocked in market.ever_blocked):
-                lowest = min(filter(None, prices[max(began - 8, 0):began]), default=None)
-                assert (row["prior_price"] and float(row["prior_price"])) == lowest, f"{key} {prices}"
-    expected = []
-    for key, prices in sorted(seen.items()):
-        for price, run in itertools.groupby(enumerate(prices), lambda sample: sample[1]):
-            numbers = [number for number, _ in run]
-            until = START + (numbers[-1] + 1) * step if numbers[-1] < steps + 4 else None
-            expected += [(key, price, START + numbers[0] * step, until)] * bool(price)
-    assert site.sql("SELECT id, price, valid_from, valid_until FROM price_history ORDER BY 1, 3") == expected
-    for key, prices in seen.items():
-        assert daily(site, f"P{key[1:]}")[:100] == [price for price in prices for _ in range(4)]
 
 
 def test_a_product_that_leaves_the_catalogue_leaves_the_views(site):

@@ -153,6 +153,13 @@ class Site:
         with self.connect() as database:
             return database.execute(query).fetchall()
 
+    def sql_by_its_clock(self, *queries):
+        """The rows of each query, as the views give them at the time that the site's clock is set to."""
+        script = "".join(f"{query};\n.print ;\n" for query in queries)
+        done = subprocess.run(["sqlite3", "-readonly", "-bail", "-json", self.state / "pricefeed.db"], input=script,
+                              env=self.environment, capture_output=True, encoding="utf-8", check=True)
+        return [[tuple(row.values()) for row in json.loads(part or "[]")] for part in done.stdout.split(";\n")[:-1]]
+
     def tamper(self, script):
         """Changes the database behind the program's back."""
         self.is_tampered_with = True

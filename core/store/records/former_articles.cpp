@@ -12,6 +12,12 @@ void FormerArticles::add(SpanId ended_by, std::string_view product, FeedKey feed
   }
 }
 
+std::string FormerArticles::remove(SpanId ended_by) {
+  return database_
+      .find<std::string>("DELETE FROM former_articles WHERE span = ? RETURNING product_id", ended_by)
+      .value_or("");
+}
+
 void FormerArticles::hand_over(std::string_view product, std::string_view successor) {
   database_.execute("UPDATE former_articles SET product_id = ?, position = ? WHERE product_id = ?", successor,
                     Stream(store_).next_position(), product);

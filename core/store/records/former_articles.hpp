@@ -21,6 +21,9 @@ class FormerArticles : Queries {
 
   /// It does nothing for an offer that had no product.
   void add(SpanId ended_by, std::string_view product, FeedKey feed, std::string_view id);
+  /// Returns the entry's product; empty if there is none.
+  std::string remove(SpanId ended_by);
+
   void hand_over(std::string_view product, std::string_view successor);
 
   /// Has all of the feed's count as changed, as when a rollback has undone some of their spans.

@@ -92,16 +92,20 @@ struct RecordWriter::Commit {
 
   void update(const Placement& record) {
     const Head before = is_shop ? store.records().head(record.record) : Head{};
+    const std::string& former = before.digest ? before.product : before.last_product;
+    std::string former_article = former;
     for (SpanId unseen = before.span; unseen > record.last_span;) {
-      unseen =
-          database.find<SpanId>("DELETE FROM spans WHERE span = ? RETURNING previous", unseen).value_or(0);
+      const SpanId dropped = std::exchange(unseen, 0);
+      bool started_article = false;
+      database.query("DELETE FROM spans WHERE span = ? RETURNING previous, starts_article", dropped)
+          .next(unseen, started_article);
+      former_article = started_article ? FormerArticles(store).remove(dropped) : former_article;
     }
     SpanId newest = record.last_span;
-    const std::string& former = before.digest ? before.product : before.last_product;
     for (; next_planned != placements.spans.end() && next_planned->record == record.record; ++next_planned) {
       newest = add_span(record, newest, next_planned->span);
       if (next_planned->span.starts_article) {
-        FormerArticles(store).add(newest, former, feed.key, before.id);
+        FormerArticles(store).add(newest, former_article, feed.key, before.id);
       }
     }
     std::apply(

@@ -84,6 +84,9 @@ class Records : Queries {
   /// The head's current version without its texts, or for a removed record the version before that.
   Version last_live_version(const Standing& head);
 
+  /// The GTIN of that version, or else of the last one before it that had one; 0 if there is none.
+  MatchKey last_gtin(VersionId version);
+
   Commit commit_of(VersionId version);
 
   /// The feed's versions from the returned one on were committed after that run.

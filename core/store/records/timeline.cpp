@@ -158,9 +158,10 @@ void Timeline::append(StoredSpan span) {
   // What lasted no second leaves no trace if it was a time offline, or a price that the other shops overrule.
   // So the order in which the shops of a round commit does not show.
   const StoredSpan last = seen(0).value_or(StoredSpan{});
-  if (!changes_nothing() && last.since == span.since && !last.starts_article && !last.is_undone &&
+  if (!changes_nothing() && last.since == span.since && !last.is_undone &&
       (!last.is_online() || span.overrules)) {
     added_.empty() ? void(++dropped_) : added_.pop_back();
+    span.starts_article = span.starts_article || last.starts_article;
     span.overrules = span.overrules && seen(0).value_or(StoredSpan{}).has_price_of(last);
   }
   if (!changes_nothing()) {

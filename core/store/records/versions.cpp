@@ -2,6 +2,7 @@
 
 #include "store/records/records.hpp"
 #include "store/sqlite/database.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 
@@ -60,6 +61,17 @@ void Records::for_each_current(FeedKey feed, const std::function<void(const Offe
   for (Offer record; rows.next(record.id, record.title, record.brand, record.gtin, record.mpn);) {
     visit(record);
   }
+}
+
+MatchKey Records::last_gtin(VersionId version) {
+  std::string gtin;
+  while (gtin.empty() && database_
+                             .query(R"(
+      SELECT t.previous, t.gtin FROM versions v CROSS JOIN versions t ON t.version = coalesce(v.texts_in, v.version) WHERE v.version = ?)",
+                                    version)
+                             .next(version, gtin)) {
+  }
+  return parse_integer(gtin).value_or(0);
 }
 
 Commit Records::commit_of(VersionId version) {

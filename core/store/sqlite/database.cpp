@@ -82,14 +82,16 @@ Database::Database(const std::filesystem::path& path, bool writable) {
     PRAGMA journal_size_limit = 67108864)");
 }
 
+// A query may be run again while its rows are being visited.
 sqlite3_stmt* Database::prepared(const char* sql) {
-  auto& statement = statements_[sql];
-  if (!statement) {
-    sqlite3_stmt* made = nullptr;
-    check(sqlite3_prepare_v3(connection_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &made, nullptr));
-    statement.reset(made);
+  for (auto [known, end] = statements_.equal_range(sql); known != end; ++known) {
+    if (sqlite3_stmt_busy(known->second.get()) == 0) {
+      return known->second.get();
+    }
   }
-  return statement.get();
+  sqlite3_stmt* made = nullptr;
+  check(sqlite3_prepare_v3(connection_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &made, nullptr));
+  return statements_.emplace(sql, made)->second.get();
 }
 
 void Database::run_script(const char* sql) {
@@ -148,17 +150,6 @@ const char* Database::insert_statement(const char* table, std::size_t columns, s
     sql = fmt::format("INSERT OR FAIL INTO {} VALUES {}", table, fmt::join(all, ","));
   }
   return sql.c_str();
-}
-
-void Database::run_large_sort(const char* sql) {
-  run_script("PRAGMA temp_store = FILE");
-  try {
-    run_script(sql);
-  } catch (...) {
-    try_script("PRAGMA temp_store = MEMORY");
-    throw;
-  }
-  run_script("PRAGMA temp_store = MEMORY");
 }
 
 void Database::enlarge_cache() {

@@ -165,10 +165,6 @@ class Database {
 
   void run_script(const char* sql);
 
-  /// Runs a script with its temporary data in files beside the database. In memory, SQLite sorts on one
-  /// thread and in one piece, which takes twice as long.
-  void run_large_sort(const char* sql);
-
   /// Lets the page cache grow until `release_memory` is called.
   void enlarge_cache();
 
@@ -235,7 +231,7 @@ class Database {
 
   Handle<sqlite3, sqlite3_close> connection_;
   std::map<std::pair<const char*, std::size_t>, std::string> inserts_;  ///< By table and number of rows.
-  std::unordered_map<const char*, Handle<sqlite3_stmt, sqlite3_finalize>> statements_;
+  std::unordered_multimap<const char*, Handle<sqlite3_stmt, sqlite3_finalize>> statements_;
 };
 
 }  // namespace pricefeed

@@ -351,7 +351,7 @@ void migrate_to_3(Database& database, bool has_prior_prices) {
   migrate_heads(database, has_prior_prices);
   migrate_old_prices(database);
   migrate_versions(database);
-  database.run_large_sort(rest_of_3);
+  database.run_script(rest_of_3);
 }
 
 }  // namespace pricefeed

@@ -323,7 +323,8 @@ std::int64_t format_of(Database& database) {
 }
 
 void bring_up_to_date(Database& database, const std::function<void()>& complete) {
-  database.run_script("PRAGMA synchronous = FULL; BEGIN IMMEDIATE");
+  // An upgrade sorts more than fits in memory.
+  database.run_script("PRAGMA synchronous = FULL; PRAGMA temp_store = FILE; BEGIN IMMEDIATE");
   if (const std::int64_t from = format_of(database); from == 0) {
     database.run_script(tables);
   } else {
@@ -335,7 +336,8 @@ void bring_up_to_date(Database& database, const std::function<void()>& complete)
   }
   create_views(database);
   complete();
-  database.run_script(fmt::format("PRAGMA user_version = {}; COMMIT", format_version).c_str());
+  database.run_script(
+      fmt::format("PRAGMA user_version = {}; COMMIT; PRAGMA temp_store = MEMORY", format_version).c_str());
 }
 
 }  // namespace pricefeed

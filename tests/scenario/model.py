@@ -1,0 +1,124 @@
+"""A reference model of the history. It notes what `published_offers` shows at each tick, and works the rest out."""
+
+import collections
+import dataclasses
+import itertools
+
+from market_days import DAY, day_of
+
+SHOWN = """SELECT shop, id, price, currency, 2 * (availability IS 'out_of_stock') + (condition IS 'used'), prior_price
+           FROM published_offers"""
+# Which run a price is from, and which product an offline offer belongs to, cannot be seen in the views.
+STORED = """SELECT name, id, product_id, gtin, offline & 3, (
+              SELECT run FROM batches WHERE first_version <= version ORDER BY first_version DESC LIMIT 1)
+            FROM private_heads JOIN feeds USING (feed) WHERE name <> 'catalog'"""
+RUNS = "SELECT name, run FROM runs JOIN feeds USING (feed) WHERE outcome = 'published' ORDER BY run"
+KEPT = "SELECT name, history_from FROM feeds"
+
+
+@dataclasses.dataclass
+class Note:
+    time: int
+    shown: tuple  # The price, its currency and its rank; empty while the offer is offline.
+    run: int  # The run that brought it about.
+    starts_article: bool = False
+    former_product: str = None
+
+
+@dataclasses.dataclass
+class Offer:
+    notes: list = dataclasses.field(default_factory=list)
+    product: str = None
+    gtin: str = None
+    absurd: int = 0
+
+
+class Model:
+    def __init__(self):
+        self.offers = collections.defaultdict(Offer)
+        self.known_since, self.prior_prices, self.kept_from, self.moves = {}, {}, {}, {}
+        self.runs = collections.defaultdict(list)
+        self.undone, self.undone_after = collections.defaultdict(set), {}
+
+    def note(self, site, now, rollback=None):
+        """`rollback` is the shop and the run that it has just gone back to."""
+        shown, stored, runs, kept, moves = site.sql_by_its_clock(SHOWN, STORED, RUNS, KEPT, "SELECT * FROM moved_products")
+        self.now, self.kept_from = now, dict(kept)
+        self.prior_prices = {row[:2]: row[5] for row in shown}
+        new_runs = self.note_runs(runs, rollback)
+        shown, stored = {row[:2]: row[2:5] for row in shown}, {row[:2]: row[2:] for row in stored}
+        for key in {*self.offers, *stored}:
+            shop, offer = key[0], self.offers[key]
+            product, gtin, absurd, run = stored.get(key, (offer.product, None, 0, 0))
+            last = offer.notes[-1] if offer.notes else Note(now, None, 0)
+            is_by_this_run = absurd != offer.absurd or (rollback and rollback[0] == shop)
+            run = max(last.run, 0 if run in self.undone[shop] else run, new_runs.get(shop, 0) if is_by_this_run else 0)
+            is_other_article = bool(not rollback and gtin and offer.gtin and gtin != offer.gtin)
+            if shown.get(key, ()) != last.shown or is_other_article or last.run in self.undone[shop]:
+                offer.notes.append(Note(now, shown.get(key, ()), run, is_other_article, offer.product))
+            offer.product, offer.gtin, offer.absurd = product, gtin, absurd
+        self.follow_moves(dict(moves))
+
+    def note_runs(self, runs, rollback):
+        new_runs = {shop: run for shop, run in runs if run not in self.runs[shop]}
+        if rollback:
+            shop, target = rollback
+            self.undone[shop] = self.undone_after[target] | {run for run in self.runs[shop] if run > target}
+        for shop, run in runs:
+            if run not in self.runs[shop]:
+                self.runs[shop].append(run)
+                self.undone_after[run] = self.undone[shop]
+                self.known_since.setdefault(shop, self.now)
+        return new_runs
+
+    def follow_moves(self, moves):
+        fresh = dict(moves.items() - self.moves.items())
+        for offer in self.offers.values():
+            offer.product = fresh.get(offer.product, offer.product)
+            for note in offer.notes:
+                note.former_product = fresh.get(note.former_product, note.former_product)
+        self.moves = moves
+
+    def stays(self, key):
+        """The offer's notes less what was rolled back, each with its end."""
+        notes = [Note(note.time, (), 0) if note.run in self.undone[key[0]] else note for note in self.offers[key].notes]
+        return list(zip(notes, [note.time for note in notes[1:]] + [self.now + 1]))
+
+    def history(self):
+        rows = []
+        for key in self.offers:
+            for price, group in itertools.groupby(self.stays(key), lambda stay: stay[0].shown[:2]):
+                stays, kept_from = list(group), self.kept_from[key[0]]
+                if price and (until := stays[-1][1]) > kept_from:
+                    rows.append((*key, *price, max(stays[0][0].time, kept_from), until if until <= self.now else None))
+        return sorted(rows, key=lambda row: (row[:2], row[4]))
+
+    def daily_prices(self, products):
+        days = collections.defaultdict(list)
+        for key, offer in self.offers.items():
+            product = offer.product
+            for note, until in reversed(self.stays(key)):
+                for day in range(note.time // DAY, (until - 1) // DAY + 1) if note.shown and product in products else ():
+                    price, currency, rank = note.shown
+                    days[product, currency, day_of(day * DAY)].append((rank, price, key))
+                product = note.former_product if note.starts_article else product
+        return sorted((*day, min(seen)[1], len({key for *_, key in seen})) for day, seen in days.items())
+
+    def prior_price(self, key):
+        stays = self.stays(key)
+        stays = stays[max((at for at, (note, _) in enumerate(stays) if note.starts_article), default=0):]
+        price = stays[-1][0].shown[:2]
+        while stays and stays[-1][0].shown[:2] == price:
+            began = stays.pop()[0].time
+        if began - 30 * DAY < self.known_since[key[0]]:
+            return None
+        return min((note.shown[0] for note, until in stays if until > began - 30 * DAY and note.shown[1:2] == price[1:]),
+                   default=None)
+
+    def check(self, site):
+        history, daily, products = site.sql_by_its_clock(
+            "SELECT * FROM price_history ORDER BY 1, 2, 5", "SELECT * FROM product_prices_daily ORDER BY 1, 2, 3",
+            "SELECT product_id FROM private_products")
+        assert history == self.history()
+        assert daily == self.daily_prices({product for product, in products})
+        assert self.prior_prices == {key: self.prior_price(key) for key in self.prior_prices}
