@@ -33,7 +33,8 @@ void CatalogEdit::put(MadeProduct made, const Offer& values) {
 }
 
 void CatalogEdit::retire(MadeProduct made, const std::string& successor) {
-  if (std::exchange(made.is_live, false) && !successor.empty()) {
+  made.is_live = false;
+  if (!successor.empty()) {
     changes_.successors[made.id] = successor;
   }
   stage({std::move(made), successor}, nullptr);

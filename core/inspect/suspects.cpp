@@ -124,7 +124,7 @@ std::vector<Suspect> find_suspects(Store& store, const std::string& shop, Time n
   for (const std::string& product : PriceBands(store).wide()) {
     throw_if_stopped(stop);
     ProductMarket& market = markets.open(product);
-    for (const auto& [head, terms, is_online, votes] : market.listings()) {
+    for (const auto& [head, terms, is_online, vote] : market.listings()) {
       const FeedState& feed = markets.shop(head.feed());
       if (is_online && !any(head.offline.withheld()) && (shop.empty() || shop == feed.name) &&
           is_implausible(market.facing(feed.key, terms.basis), terms.at(now), feed)) {

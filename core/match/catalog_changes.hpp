@@ -40,7 +40,9 @@ struct CatalogChanges {
     return found != successors.end() ? std::optional<std::string_view>(found->second) : std::nullopt;
   }
   bool can_move_offers() const { return !added.empty() || !removed.empty() || !altered.empty(); }
-  bool empty() const { return !can_move_offers() && !has_new_products && adopted.empty(); }
+  bool empty() const {
+    return !can_move_offers() && !has_new_products && adopted.empty() && successors.empty();
+  }
 
   ProductIndex added;
   ProductIndex removed;

@@ -17,10 +17,13 @@ static void review_products(Store& store, const std::vector<std::string>& produc
   for (const std::string& product : products) {
     ProductMarket& market = markets.open(product);
     bands.clear(product);
-    for (const auto& [head, terms, is_online, votes] : market.listings()) {
+    for (const auto& [head, terms, is_online, vote] : market.listings()) {
       const FeedKey shop = head.feed();
       const bool is_withheld = any(head.offline.withheld());
       bands.widen(product, terms, is_withheld, now);
+      if (is_withheld && vote.e4 > 0) {
+        bands.widen(product, {.price = vote, .basis = terms.basis}, true, now);
+      }
       if (is_withheld ||
           (head.digest && head.trial.lasts_at(now) &&
            any(market.facing(shop, terms.basis).far_prices(terms, markets.shop(shop).implausible, now)))) {

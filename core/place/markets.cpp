@@ -2,31 +2,34 @@
 
 #include <algorithm>
 
+#include "store/records/timeline.hpp"
+
 namespace pricefeed {
 
-static Listing listing_of(Head head, const Terms& terms, Time expires_at, Time now) {
-  Standing believed = head;
-  believed.digest = 0;  // An offer that has just left still has its say.
-  believed.offline = Offline::of({.absurd = head.offline.absurd()}, head.offline.is_blocked());
+// For a day, an offer that has left or turned absurd keeps its say with its last price. So it makes no
+// difference whether its shop comes before another in a round, or after it.
+static Listing listing_of(Head head, const Terms& terms, Money last_published, Time expires_at, Time now) {
   const bool is_online = !head.offline_reason(terms, expires_at, now);
-  return {std::move(head), terms, is_online, !believed.offline_reason(terms, expires_at, now)};
+  const bool is_silent =
+      head.offline.is_blocked() || std::min(expires_at, head.lingers_until.value_or(never)) <= now;
+  const Money vote = is_silent                                              ? Money{}
+                     : !any(head.offline.absurd() & terms.applying_at(now)) ? terms.at(now)
+                     : head.trial.lasts_at(now)                             ? last_published
+                                                                            : Money{};
+  return {std::move(head), terms, is_online, vote};
 }
 
 Market ProductMarket::facing(FeedKey shop, PriceBasis basis) {
   if (!witnesses_.contains(basis)) {
     std::vector<Vote> votes;
-    for (const auto& [head, terms, is_online, has_say] : listings_) {
-      if (has_say && terms.basis == basis) {
-        votes.push_back({head.feed(), terms.at(now_), is_online && !head.trial.lasts_at(now_)});
+    for (const auto& [head, terms, is_online, vote] : listings_) {
+      if (vote.e4 > 0 && terms.basis == basis) {
+        votes.push_back({head.feed(), vote, is_online && !head.trial.lasts_at(now_)});
       }
     }
     witnesses_.emplace(basis, std::move(votes));
   }
   return witnesses_.at(basis).without(shop);
-}
-
-bool ProductMarket::has_silent_offers() const {
-  return !std::ranges::all_of(listings_, &Listing::votes);
 }
 
 const FeedState& Markets::shop(FeedKey key) {
@@ -39,7 +42,8 @@ ProductMarket& Markets::open(std::string_view product) {
     std::vector<Listing> listings;
     store_.records().for_each_on_product(product, [&](const Head& head) {
       if (head.digest || head.trial.lasts_at(now_)) {
-        listings.push_back(listing_of(head, Terms::of(store_.records().last_live_version(head).offer),
+        const Version last = store_.records().last_live_version(head);
+        listings.push_back(listing_of(head, Terms::of(last.offer), last.hold.last_published,
                                       shop(head.feed()).expires_at(), now_));
       }
     });
@@ -47,6 +51,15 @@ ProductMarket& Markets::open(std::string_view product) {
     product_ = product;
   }
   return open_;
+}
+
+bool Markets::has_lost_witness(std::string_view product, Time since) {
+  return std::ranges::any_of(open(product).listings(), [&](const Listing& other) {
+    const FeedState& feed = shop(other.head.feed());
+    const auto last =
+        other.vote.e4 == 0 ? Timeline(store_, feed, now_).open(other.head.span).seen(0) : std::nullopt;
+    return last && (last->is_online() ? feed.expires_at() : last->since) >= since;
+  });
 }
 
 ProductMarket Markets::with(std::string_view product, std::span<Placement* const> offers) {
@@ -58,7 +71,7 @@ ProductMarket Markets::with(std::string_view product, std::span<Placement* const
     const Standing standing{
         offer->record, offer->version, offer->digest, 0, offer->offline, offer->lingers_until.get(),
         offer->trial};
-    listings.push_back(listing_of({standing}, offer->terms, never, now_));
+    listings.push_back(listing_of({standing}, offer->terms, {}, never, now_));
   }
   return {std::move(listings), now_};
 }

@@ -17,9 +17,9 @@ struct Listing {
   Head head;
   Terms terms;
   bool is_online = false;
-  /// Its price has a say. That of an implausible offer has too, or the first shops to come would always be
-  /// right.
-  bool votes = false;
+  /// The price with which it has a say; 0 for none. An implausible offer has a say too, or the first shops to
+  /// come would always be right.
+  Money vote{};
 };
 
 /// The offers of one product.
@@ -31,9 +31,6 @@ class ProductMarket {
 
   /// What the other shops ask on that basis.
   Market facing(FeedKey shop, PriceBasis basis);
-
-  /// Whether some offer has no say, since it is blocked, withheld by its own last price, or has expired.
-  bool has_silent_offers() const;
 
  private:
   std::vector<Listing> listings_;
@@ -50,6 +47,9 @@ class Markets {
 
   /// The result is valid until it is called for another product.
   ProductMarket& open(std::string_view product);
+
+  /// Whether one of the product's offers has lost its say since then, by a block or by the clock.
+  bool has_lost_witness(std::string_view product, Time since);
 
   /// The market as it will be with these offers, which are in the order of their numbers.
   ProductMarket with(std::string_view product, std::span<Placement* const> offers);

@@ -9,10 +9,11 @@ from market_days import DAY, day_of
 SHOWN = """SELECT shop, id, price, currency, 2 * (availability IS 'out_of_stock') + (condition IS 'used'), prior_price
            FROM published_offers"""
 # Which run a price is from, and which product an offline offer belongs to, cannot be seen in the views.
-STORED = """SELECT name, id, product_id, gtin, offline & 3, (
+STORED = """SELECT name, h.id, product_id, h.gtin, offline, price / 1e4, sale_price / 1e4, (
               SELECT run FROM batches WHERE first_version <= version ORDER BY first_version DESC LIMIT 1)
-            FROM private_heads JOIN feeds USING (feed) WHERE name <> 'catalog'"""
-RUNS = "SELECT name, run FROM runs JOIN feeds USING (feed) WHERE outcome = 'published' ORDER BY run"
+            FROM private_heads h JOIN feeds USING (feed) JOIN versions USING (version) WHERE name <> 'catalog'"""
+RUNS = """SELECT name, run FROM runs JOIN feeds USING (feed) WHERE outcome = 'published'
+          OR run IN (SELECT run FROM overrides) ORDER BY run"""
 KEPT = "SELECT name, history_from FROM feeds"
 
 
@@ -23,6 +24,7 @@ class Note:
     run: int  # The run that brought it about.
     starts_article: bool = False
     former_product: str = None
+    is_by_clock: bool = False
 
 
 @dataclasses.dataclass
@@ -31,33 +33,50 @@ class Offer:
     product: str = None
     gtin: str = None
     absurd: int = 0
+    judged_in: int = 0  # The run that last withheld it by its own price, or released it.
 
 
 class Model:
     def __init__(self):
-        self.offers = collections.defaultdict(Offer)
+        self.offers, self.now = collections.defaultdict(Offer), None
         self.known_since, self.prior_prices, self.kept_from, self.moves = {}, {}, {}, {}
         self.runs = collections.defaultdict(list)
         self.undone, self.undone_after = collections.defaultdict(set), {}
 
     def note(self, site, now, rollback=None):
-        """`rollback` is the shop and the run that it has just gone back to."""
+        """The first note of a tick is of what the clock has done. `rollback` is a shop and the run that it is back at."""
         shown, stored, runs, kept, moves = site.sql_by_its_clock(SHOWN, STORED, RUNS, KEPT, "SELECT * FROM moved_products")
+        is_by_clock = now != self.now
         self.now, self.kept_from = now, dict(kept)
         self.prior_prices = {row[:2]: row[5] for row in shown}
         new_runs = self.note_runs(runs, rollback)
         shown, stored = {row[:2]: row[2:5] for row in shown}, {row[:2]: row[2:] for row in stored}
         for key in {*self.offers, *stored}:
             shop, offer = key[0], self.offers[key]
-            product, gtin, absurd, run = stored.get(key, (offer.product, None, 0, 0))
-            last = offer.notes[-1] if offer.notes else Note(now, None, 0)
-            is_by_this_run = absurd != offer.absurd or (rollback and rollback[0] == shop)
-            run = max(last.run, 0 if run in self.undone[shop] else run, new_runs.get(shop, 0) if is_by_this_run else 0)
+            product, gtin, offline, *prices, run = stored.get(key, (None, None, 0, 0))
+            last = offer.notes[-1] if offer.notes else Note(0, None, 0)
+            if offline & 3 != offer.absurd or (rollback and rollback[0] == shop and last.run in self.undone[shop]):
+                offer.judged_in = new_runs.get(shop, 0)
+            run = max([last.run, *{run, offer.judged_in} - self.undone[shop]])
             is_other_article = bool(not rollback and gtin and offer.gtin and gtin != offer.gtin)
-            if shown.get(key, ()) != last.shown or is_other_article or last.run in self.undone[shop]:
-                offer.notes.append(Note(now, shown.get(key, ()), run, is_other_article, offer.product))
-            offer.product, offer.gtin, offer.absurd = product, gtin, absurd
+            note = Note(now, shown.get(key, ()), run, is_other_article, offer.product, is_by_clock)
+            if key not in stored and offer.product:  # It was pruned.
+                offer.notes.append(Note(now, (), 0, True, offer.product))
+            elif note.shown != last.shown or is_other_article or last.run in self.undone[shop]:
+                is_overruled = offline & 12 and not note.shown and last.shown and last.shown[0] in prices
+                self.add(offer.notes, note, self.undone[shop], is_overruled)
+            offer.product, offer.gtin, offer.absurd = product, gtin, offline & 3
         self.follow_moves(dict(moves))
+
+    @staticmethod
+    def add(notes, note, undone, is_overruled):
+        """What lasts no second is not noted, unless it is a price that a shop has sent and the others let pass."""
+        if notes and (last := notes[-1]).time == note.time and (
+                last.is_by_clock or (last.run not in undone and (not last.shown or is_overruled))):
+            if notes.pop().starts_article:
+                note.starts_article, note.former_product = True, last.former_product
+        if not notes or notes[-1].shown != note.shown or notes[-1].run in undone or note.starts_article:
+            notes.append(note)
 
     def note_runs(self, runs, rollback):
         new_runs = {shop: run for shop, run in runs if run not in self.runs[shop]}
@@ -91,14 +110,15 @@ class Model:
                 stays, kept_from = list(group), self.kept_from[key[0]]
                 if price and (until := stays[-1][1]) > kept_from:
                     rows.append((*key, *price, max(stays[0][0].time, kept_from), until if until <= self.now else None))
-        return sorted(rows, key=lambda row: (row[:2], row[4]))
+        return sorted(rows, key=str)
 
     def daily_prices(self, products):
         days = collections.defaultdict(list)
         for key, offer in self.offers.items():
             product = offer.product
             for note, until in reversed(self.stays(key)):
-                for day in range(note.time // DAY, (until - 1) // DAY + 1) if note.shown and product in products else ():
+                last_day = max(note.time, until - 1) // DAY
+                for day in range(note.time // DAY, last_day + 1) if note.shown and product in products else ():
                     price, currency, rank = note.shown
                     days[product, currency, day_of(day * DAY)].append((rank, price, key))
                 product = note.former_product if note.starts_article else product
@@ -117,8 +137,8 @@ class Model:
 
     def check(self, site):
         history, daily, products = site.sql_by_its_clock(
-            "SELECT * FROM price_history ORDER BY 1, 2, 5", "SELECT * FROM product_prices_daily ORDER BY 1, 2, 3",
+            "SELECT * FROM price_history", "SELECT * FROM product_prices_daily ORDER BY 1, 2, 3",
             "SELECT product_id FROM private_products")
-        assert history == self.history()
+        assert sorted(history, key=str) == self.history()
         assert daily == self.daily_prices({product for product, in products})
         assert self.prior_prices == {key: self.prior_price(key) for key in self.prior_prices}

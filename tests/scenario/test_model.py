@@ -67,6 +67,7 @@ class Months:
             self.change_feed(shop) if self.chance.random() < 0.8 else None
         for shop in self.order.sample(shops, len(shops)):
             self.site.fetch(name=shop)
+            self.model.note(self.site, self.now)
 
     def killed_import(self):
         self.change_feed(shop := self.chance.choice(SHOPS))
@@ -114,20 +115,22 @@ class Months:
             path.unlink()
         shutil.move(backup, self.site.state / "pricefeed.db")
         self.model, self.saved = self.saved, None
-        for time in range(self.model.now + TICK, self.now, TICK):  # The restored site knows only what the clock did.
+        for time in range(self.model.now + TICK, self.now + 1, TICK):  # The restored site knows only what the clock did.
             self.site.stop_clock(time)
             self.model.note(self.site, time)
-        self.site.stop_clock(self.now)
-        self.site.run("upgrade", status=0)
+        self.site.run("import", "catalog", status=0)
 
     def step(self, steps):
         self.site.stop_clock(self.now)
         if self.model.offers:
-            step = self.chance.choice(steps)
+            self.model.note(self.site, self.now)
+            self.site.run("import", "catalog", status=0)  # It reviews the markets that the clock has changed.
+            self.model.note(self.site, self.now)
+            rollback = self.chance.choice(steps)()
+            self.model.note(self.site, self.now, rollback)
         else:
-            step = lambda: self.site.run("import", status=0) and None  # noqa: E731
-        rollback = step()
-        self.model.note(self.site, self.now, rollback)
+            self.site.run("import", status=0)
+            self.model.note(self.site, self.now)
         self.now += TICK
 
 

@@ -155,11 +155,11 @@ void Timeline::append(StoredSpan span) {
     const StoredSpan last = seen(0).value_or(StoredSpan{});
     return last.has_price_of(span) && last.rank == span.rank && !last.is_undone && !span.starts_article;
   };
-  // What lasted no second leaves no trace if it was a time offline, or a price that the other shops overrule.
-  // So the order in which the shops of a round commit does not show.
+  // What lasted no second leaves no trace if it was a time offline, was written ahead, or is a price that the
+  // other shops overrule. So the order in which the shops of a round commit does not show.
   const StoredSpan last = seen(0).value_or(StoredSpan{});
-  if (!changes_nothing() && last.since == span.since && !last.is_undone &&
-      (!last.is_online() || span.overrules)) {
+  if (!changes_nothing() && last.since == span.since &&
+      (last.is_ahead || (!last.is_undone && (!last.is_online() || span.overrules)))) {
     added_.empty() ? void(++dropped_) : added_.pop_back();
     span.starts_article = span.starts_article || last.starts_article;
     span.overrules = span.overrules && seen(0).value_or(StoredSpan{}).has_price_of(last);
