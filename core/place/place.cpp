@@ -78,7 +78,9 @@ class PriceJudge {
     compare_with_head(offer, head);
 
     Hold hold = offer.is_removed ? Hold{} : last.hold;
-    hold.implausible = offer.has_new_product ? Prices::none : hold.implausible;
+    hold.implausible = offer.has_new_product || (rules_.rolls_back_to && offer.is_repriced)
+                           ? Prices::none
+                           : hold.implausible;
     if (!offer.is_removed) {
       judge_by_last_price(offer, head, hold);
     }

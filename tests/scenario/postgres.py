@@ -60,6 +60,21 @@ class Postgres:
         self.process.kill()
         self.process.wait()
 
+    @contextlib.contextmanager
+    def pooler(self, mode):
+        """Runs PgBouncer in front of it, and gives its port."""
+        port = free_port()
+        (self.folder / "users").write_text('"site" ""\n')
+        (self.folder / "pool.ini").write_text(
+            f"[databases]\npostgres = host=127.0.0.1 port={self.port}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+            f"listen_port = {port}\nunix_socket_dir =\nauth_type = trust\nauth_file = users\npool_mode = {mode}\n")
+        with subprocess.Popen([self.programs.parents[3] / "sbin/pgbouncer", "pool.ini"], cwd=self.folder,
+                              **self.user) as process:
+            try:
+                yield port
+            finally:
+                process.kill()
+
     def connect(self):
         connection = psycopg2.connect(self.url, options="-c search_path=pricefeed")
         connection.autocommit = True

@@ -1,5 +1,6 @@
 """The other shops' prices as witnesses."""
 
+import itertools
 import time
 
 import pytest
@@ -340,3 +341,26 @@ def test_a_price_that_does_not_change_is_not_judged_with_one_that_does(site):
     open_market(site)
     site.deliver(listing("60.00", sale_price="55.00", sale_start="2099-03-01"))
     assert phone(site) == "60.00"
+
+
+@pytest.mark.parametrize("order", itertools.permutations(range(3)))
+def test_a_wrong_price_in_a_first_round_is_withheld_whoever_comes_first(site, order):
+    open_market(site, [])
+    for number in order:
+        site.deliver(listing("100.00" if number else "1.00"), name=f"shop{number}")
+    assert [phone(site, f"shop{number}") for number in range(3)] == [None, "100.00", "100.00"]
+
+
+def test_two_wrong_shops_do_not_outvote_three_right_ones_or_vouch_for_each_other(site):
+    open_market(site, ["3.00", "3.10", "300.00", "310.00", "320.00"])
+    assert [phone(site, f"shop{number}") for number in range(5)] == [None, None, "300.00", "310.00", "320.00"]
+
+
+@pytest.mark.parametrize("price, is_held", [("42.02", True), ("40.00", True), ("47.00", False), ("30.00", False)])
+def test_a_new_shop_that_is_cheaper_by_a_vat_rate_is_asked_about_once(site, price, is_held):
+    open_market(site)
+    report = site.deliver(offers(20, gtin=gtin, price=lambda number: price if number else "300.00"))
+    assert verdict(report) == (("held", "price_off_market") if is_held else ("published",))
+    if is_held:
+        assert "may lack VAT" in report["reasons"][0]["message"] and site.approve()["outcome"] == "published"
+        assert verdict(site.fetch("--full")) == ("unchanged",)

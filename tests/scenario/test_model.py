@@ -11,7 +11,7 @@ from market_days import DAY, LENIENT, TODAY, offer, product, sale
 from model import Model
 from test_faults import SHIM
 from test_postgresql import VIEWS, wait_for_the_same
-from world import EFFORT, Site, csv, gtin
+from world import EFFORT, Site, csv, gtin, wait_until
 
 TICK = 18 * 3600  # All that happens is on a tick, also the ends of sales, graces and shops.
 TICKS = 90
@@ -120,6 +120,9 @@ class Months:
             self.model.note(self.site, time)
         self.site.run("import", "catalog", status=0)
 
+    def is_pruned(self):
+        return not self.site.sql(f"SELECT 1 FROM batches WHERE pruned >= 0 AND committed_at <= {self.now - 35 * DAY}")
+
     def step(self, steps):
         self.site.stop_clock(self.now)
         if self.model.offers:
@@ -138,6 +141,7 @@ class Months:
 def test_the_history_the_daily_prices_and_the_prior_prices_are_what_customers_saw(site, postgres, seed):
     def serve():
         with Api(site, SITE + postgres.sink()):
+            wait_until(months.is_pruned)
             wait_for_the_same(postgres, site, views=(*VIEWS, "moved_products"))
 
     months = Months(site, seed)
@@ -146,7 +150,7 @@ def test_the_history_the_daily_prices_and_the_prior_prices_are_what_customers_sa
     for tick in range(TICKS + 1):
         months.step(steps if tick < TICKS else [serve])
         months.model.check(site)
-    assert any(months.model.history()) and months.model.now - min(months.model.known_since.values()) > 60 * DAY
+    assert months.model.history() and any(months.model.kept_from.values())
     site.run("verify", status=0)
 
 

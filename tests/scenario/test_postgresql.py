@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import socket
 import threading
 import time
 
@@ -197,3 +198,29 @@ def test_the_manuals_queries_give_its_results_in_both_databases(site, postgres):
     assert category == [("P2", "Product 2", 30, 2), ("P1", "Product 1", 45, 2)]
     assert [price for _, price in chart][30:33] == [48, 48, 45]
     assert [row[:4] for row in drops] == [("P1", "acme", 45, 50)]
+
+
+def test_a_database_that_publishes_all_its_tables_is_kept_current(site, postgres):
+    postgres.sql("CREATE PUBLICATION everything FOR ALL TABLES")
+    market = Market(site, 0)
+    with serving(site, postgres):
+        for _ in range(2):
+            market.deliver("acme", TODAY, DAY)
+            wait_for_the_same(postgres, site)
+        wait_until(lambda: postgres.sql("TABLE private_stale_products") == [])
+
+
+def test_the_second_host_is_tried_when_the_first_is_silent(site, postgres):
+    site.deliver(offers(2))
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        sink = postgres.sink('timeout = "2s"').replace("@", f"@127.0.0.1:{silent.getsockname()[1]},")
+        with Api(site, sink):
+            wait_until(lambda: postgres.sql(PRICES))
+
+
+@pytest.mark.parametrize("mode", ["session", "transaction"])
+def test_a_pooler_is_refused_in_transaction_mode(site, postgres, mode):
+    site.deliver(offers(2))
+    with postgres.pooler(mode) as port, Api(site, postgres.sink().replace(str(postgres.port), str(port))) as api:
+        wait_until(lambda: postgres.sql(PRICES) or "pooler in transaction mode" in api.log())
+        assert bool(postgres.sql(PRICES)) == (mode == "session")

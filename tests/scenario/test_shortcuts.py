@@ -1,10 +1,12 @@
 """What saves time and room changes no result."""
 
 import json
+import threading
 
 import pytest
 
 from api import Api
+from servers import Reply
 from world import csv, gtin, offers, verdict
 
 
@@ -85,3 +87,25 @@ def test_a_batch_of_upserts_gives_what_single_calls_give_in_few_commits(site, ki
         assert api.ask(requests("together")) == [api.ask(request) for request in requests("singly")]
         assert stored("together") == stored("singly")
     assert site.sql("SELECT count(*) FROM batches JOIN feeds USING (feed) WHERE name = 'together'")[0][0] < 40
+
+
+def test_an_operator_does_not_wait_for_the_download_that_replaces_a_damaged_kept_file(site, web):
+    is_asked, may_answer = threading.Event(), threading.Event()
+
+    def answer(request):
+        if not request.headers["If-None-Match"] and site.is_tampered_with:
+            is_asked.set()
+            may_answer.wait(60)
+        Reply(csv(offers(3)), headers={"ETag": '"1"'})(request)
+
+    site.shop(url=web.serve(answer))
+    site.fetch()
+    next(path for path in (site.state / "feeds/acme").iterdir() if path.suffix != ".lock").write_text("torn")
+    site.tamper("UPDATE verdicts SET valid_until = 0")
+    with site.start("import") as importing:
+        assert is_asked.wait(30)
+        site.run("block", "acme", "A001", status=0)
+        site.run("unblock", "acme", "A001", status=0)
+        assert importing.poll() is None
+        may_answer.set()
+    assert site.kept_files() == [csv(offers(3)).encode()]

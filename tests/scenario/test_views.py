@@ -156,3 +156,11 @@ def test_a_product_that_leaves_the_catalogue_leaves_the_views(site):
     site.run("import", "catalog", status=0)
     assert site.sql("SELECT product_id, category FROM published_products ORDER BY 1") == [
         (f"P{number}", "Garden") for number in range(9) if number != 2]
+
+
+def test_the_views_work_without_trust_in_the_schema(site):
+    on_day(site, 0, offer(1, 10))
+    with site.connect() as database:
+        database.execute("PRAGMA trusted_schema = OFF")
+        for view in ("published_offers", "published_products", "published_shops", "price_history", "product_prices_daily"):
+            assert database.execute(f"SELECT * FROM {view}").fetchall(), view
