@@ -32,6 +32,7 @@ class Offer:
     notes: list = dataclasses.field(default_factory=list)
     product: str = None
     gtin: str = None
+    is_stored: bool = False
     absurd: int = 0
     judged_in: int = 0  # The run that last withheld it by its own price, or released it.
 
@@ -60,12 +61,12 @@ class Model:
             run = max([last.run, *{run, offer.judged_in} - self.undone[shop]])
             is_other_article = bool(not rollback and gtin and offer.gtin and gtin != offer.gtin)
             note = Note(now, shown.get(key, ()), run, is_other_article, offer.product, is_by_clock)
-            if key not in stored and offer.product:  # It was pruned.
+            if key not in stored and offer.is_stored:  # It was pruned.
                 offer.notes.append(Note(now, (), 0, True, offer.product))
             elif note.shown != last.shown or is_other_article or last.run in self.undone[shop]:
                 is_overruled = offline & 12 and not note.shown and last.shown and last.shown[0] in prices
                 self.add(offer.notes, note, self.undone[shop], is_overruled)
-            offer.product, offer.gtin, offer.absurd = product, gtin, offline & 3
+            offer.product, offer.gtin, offer.absurd, offer.is_stored = product, gtin, offline & 3, key in stored
         self.follow_moves(dict(moves))
 
     @staticmethod
