@@ -29,6 +29,11 @@ CatalogEdit::CatalogEdit(Store& store, std::int64_t most_products, const std::st
 
 void CatalogEdit::put(MadeProduct made, const Offer& values) {
   made.is_live = true;
+  // Its past comes back from a successor that has since left the catalogue.
+  if (const std::string successor = MadeProducts(store_).moved_to(made.id);
+      !successor.empty() && !store_.records().live(feed_, successor)) {
+    changes_.successors[successor] = made.id;
+  }
   stage({std::move(made)}, &values);
 }
 

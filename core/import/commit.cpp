@@ -1,7 +1,6 @@
 #include "catalog/catalog_impact.hpp"
 #include "catalog/rematching.hpp"
 #include "import/stages.hpp"
-#include "model/thresholds.hpp"
 #include "place/expiry.hpp"
 #include "place/market_review.hpp"
 #include "store/catalog/product_summaries.hpp"
@@ -115,11 +114,6 @@ void commit_aside(const ImportJob& job, FeedKey feed, PreparedImport& import) {
   }
 }
 
-bool is_large(const PreparedImport& import) {
-  return import.comparison && is_accepted(import.report.outcome) &&
-         import.comparison->diff.records.records.size() >= threshold::new_records_per_transaction;
-}
-
 /// Takes the write lock at a moment when the import's matches still hold. Matching again is done without that
 /// lock. A shop then keeps the catalogue from committing, so its second try succeeds. The catalogue's last
 /// try looks at the shops that have just changed, under the lock.
@@ -131,7 +125,7 @@ Transaction begin_commit(const ImportJob& job, PreparedImport& import, std::opti
     if (!is_judged(job, import)) {
       judge(job, import);
     }
-    if (is_large(import)) {
+    if (import.comparison && is_accepted(import.report.outcome)) {
       RecordWriter(job.store).stage_new_records(import.comparison->diff.records);
     }
     Transaction transaction =
@@ -154,7 +148,6 @@ void commit(const ImportJob& job, PreparedImport& import) {
     }
     store.folder().keep(job.shop.id, import.file->file, import.file->checksum);
   }
-  const auto turn = is_large(import) ? std::optional(store.folder().lock_large_commit()) : std::nullopt;
   std::optional<File> matching;
   Transaction transaction = begin_commit(job, import, matching);
   if (import.comparison && !job.request.approval) {

@@ -2,6 +2,7 @@
 
 #include "sources/download.hpp"
 #include "store/state_folder.hpp"
+#include "unpack/bundle.hpp"
 
 namespace pricefeed {
 
@@ -13,7 +14,7 @@ inline std::optional<Download> kept_download(const StateFolder& folder, const st
   if (!file) {
     return std::nullopt;
   }
-  const std::int64_t size = file->status().st_size;
+  const std::int64_t size = content_size(*file);
   return Download{FeedFile{std::move(*file), size, checksum}, {}, charset};
 }
 

@@ -5,6 +5,8 @@
 #include "import/stages.hpp"
 #include "net/url.hpp"
 #include "place/markets.hpp"
+#include "unpack/gunzip.hpp"
+#include "unpack/unpack.hpp"
 
 namespace pricefeed {
 namespace {
@@ -18,6 +20,26 @@ void lock_feed(ImportJob& job) {
   }
 }
 
+SpoolOptions spooling_for(const ImportJob& job) {
+  const ImportOptions& options = job.options;
+  // Whether a supplement counts depends on the checksum of the main feed's content, however that is packed.
+  return {job.spool_folder(), job.shop.fetch.max_size, options.stop,
+          options.progress != nullptr ? &options.progress->bytes : nullptr, job.shop.supplements.empty()};
+}
+
+/// What is wrong with a gzip shows only once it is unpacked to its end.
+Comparison compare_or_unpack(const ImportJob& job, Download& download) {
+  try {
+    return compare_file(job, download);
+  } catch (const Refusal&) {
+    if (!Gunzip::stated_size(download.feed->file)) {
+      throw;
+    }
+  }
+  download.feed = unpack(std::move(*download.feed), spooling_for(job).unpacking_all());
+  return compare_file(job, download);
+}
+
 /// `fingerprint` is from before anything was read.
 PreparedImport prepare_file(ImportJob& job, Download download, Hash fingerprint) {
   PreparedImport import;
@@ -25,9 +47,9 @@ PreparedImport prepare_file(ImportJob& job, Download download, Hash fingerprint)
   const bool is_small = download.feed->size < (4 << 20) && job.feed().offers < 50'000;
   job.place_in_memory.emplace(is_small ? nullptr : job.options.processing, job.options.stop);
   try {
-    import.comparison.emplace(compare_file(job, download));
+    import.comparison.emplace(compare_or_unpack(job, download));
   } catch (const Refusal& broken) {
-    if (info_of(broken.reason.code).outcome != Outcome::rejected) {
+    if (info_of(broken.reason.code).outcome != Outcome::rejected || download.feed->file.descriptor() < 0) {
       throw;
     }
     import.report = refused(job.shop.id, job.now, broken);
@@ -35,7 +57,6 @@ PreparedImport prepare_file(ImportJob& job, Download download, Hash fingerprint)
     hide_secrets(import.report.reasons.front().what, job.shop.fetch);
     hide_secrets(import.report.reasons.front().place.excerpt, job.shop.fetch);
   }
-  download.settle();
   const FeedFile& file = import.file.emplace(std::move(*download.feed));
   if (import.comparison) {
     AcceptedFile& accepted = import.comparison->diff.file;
@@ -69,7 +90,8 @@ bool stands(const Verdict& verdict, const ImportJob& job) {
 /// Nothing when the file is gone or damaged.
 std::optional<FeedFile> reopen_kept(const ImportJob& job, const std::string& checksum) {
   if (auto file = job.store.folder().open_kept(job.shop.id, checksum)) {
-    if (const std::int64_t size = file->status().st_size; checksum_of(*file, job.options.stop) == checksum) {
+    if (checksum_of(*file, job.options.stop) == checksum) {
+      const std::int64_t size = content_size(*file);
       return FeedFile{std::move(*file), size, checksum};
     }
     if (!job.options.dry_run) {
@@ -100,13 +122,9 @@ PreparedImport repeat(const ImportJob& job, Verdict verdict, const Validators& v
   return {.report = std::move(report), .verdict = std::move(verdict), .confirmed_at = job.now};
 }
 
-Download fetch(ImportJob& job, const Validators& validators, bool may_defer_copy) {
-  const ImportOptions& options = job.options;
-  Download fetched =
-      download(job.shop, validators,
-               {job.spool_folder(), job.shop.fetch.max_size, options.stop,
-                options.progress != nullptr ? &options.progress->bytes : nullptr, may_defer_copy});
-  job.now = options.clock();
+Download fetch(ImportJob& job, const Validators& validators) {
+  Download fetched = download(job.shop, validators, spooling_for(job));
+  job.now = job.options.clock();
   if (fetched.validators.received_at == Time{}) {
     fetched.validators.received_at = job.now;
   }
@@ -115,17 +133,10 @@ Download fetch(ImportJob& job, const Validators& validators, bool may_defer_copy
 
 PreparedImport prepare_from(ImportJob& job, from::Source /*source*/) {
   const Hash fingerprint = fingerprint_of(job.store, job.shop);
-  const auto prepare_download = [&](Download fetched) {
-    PreparedImport import = prepare_file(job, std::move(fetched), fingerprint);
-    import.confirmed_at = job.now;
-    return import;
-  };
   job.wait_for_turn();
   job.supplements = fetch_supplements(job);
   const Verdict asked_about = kept_verdict(job, fingerprint).value_or(Verdict{});
-  // Whether a supplement counts may depend on the checksum, which a deferred copy does not have yet.
-  Download fetched =
-      fetch(job, fresh_enough(asked_about.validators, job.now, job.shop), job.shop.supplements.empty());
+  Download fetched = fetch(job, fresh_enough(asked_about.validators, job.now, job.shop));
   lock_feed(job);
 
   const auto last = kept_verdict(job, fingerprint);
@@ -138,16 +149,14 @@ PreparedImport prepare_from(ImportJob& job, from::Source /*source*/) {
   if (is_last_file && !fetched.feed) {
     fetched = {reopen_kept(job, last->checksum), fetched.validators, last->charset};
   }
-  try {
-    if (fetched.feed) {  // Else it is not modified, but the kept file is no longer there.
-      return prepare_download(std::move(fetched));
-    }
-  } catch (const PassingFailure&) {  // It was overwritten while it was read in place.
+  if (!fetched.feed) {  // It is not modified, but the kept file is gone or damaged.
+    job.unlock();
+    fetched = fetch(job, {});
+    lock_feed(job);
   }
-  job.unlock();
-  fetched = fetch(job, {}, false);
-  lock_feed(job);
-  return prepare_download(std::move(fetched));
+  PreparedImport import = prepare_file(job, std::move(fetched), fingerprint);
+  import.confirmed_at = job.now;
+  return import;
 }
 
 PreparedImport prepare_from(ImportJob& job, from::LastAccepted /*last*/) {

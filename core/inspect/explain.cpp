@@ -215,6 +215,13 @@ class Explainer {
     add("online", fmt::format("It is online at {}, as published in {}, and last confirmed on {}.",
                               price_of(offer, known_.now), run_of(history_.back()),
                               when(feed_.confirmed_at.value_or(known_.now))));
+    const std::vector<Span> seen = seen_prices(known_.store, feed_, result_.id, known_.now);
+    if (const Time published = history_.back().commit.time;
+        !seen.empty() && seen.back().since > published && (seen.size() == 1 || !seen.end()[-2].is_online())) {
+      result_.findings.back().message +=
+          fmt::format(" It was offline from {} until {}.",
+                      when(seen.size() > 1 ? seen.end()[-2].since : published), when(seen.back().since));
+    }
     if (const auto until = result_.head->lingers_until) {
       add("lingering",
           fmt::format("That is its last readable price, which stays until {}. {}", when(*until),

@@ -123,11 +123,13 @@ Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options, 
     File* upload = std::get_if<File>(&feed);
     Download* kept = std::get_if<Download>(&feed);
     const std::int64_t size = upload != nullptr ? upload->status().st_size : 0;
-    Download fetched = upload != nullptr
-                           ? Download{unpack({std::move(*upload), size, ""}, spooling, shop.read.member)}
-                       : kept != nullptr ? std::move(*kept)
-                                         : look_at(shop, spooling);
-    check.size = fetched.feed->size;
+    Download fetched = kept != nullptr     ? std::move(*kept)
+                       : upload == nullptr ? look_at(shop, spooling)
+                                           : Download{};
+    if (upload != nullptr) {
+      fetched.feed = unpack({std::move(*upload), size, ""}, spooling, shop.read.member);
+    }
+    check.size = fetched.feed.value().size;
     as_far_as_it_goes([&] { survey(check, fetched, shop, most_records); });
     check.report = run_import(
         store, shop, {from::Fetched{std::move(fetched), upload == nullptr && kept == nullptr}}, options);

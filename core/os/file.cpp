@@ -11,8 +11,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "os/read_verifier.hpp"
-
 namespace pricefeed {
 
 void throw_errno(const std::string& doing) {
@@ -65,12 +63,9 @@ File File::in_memory(std::string_view content) {
 }
 
 File::File(File&& other) noexcept
-    : verifier_(std::move(other.verifier_)),
-      name_(std::move(other.name_)),
-      descriptor_(std::exchange(other.descriptor_, -1)) {}
+    : name_(std::move(other.name_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
 
 File& File::operator=(File&& other) noexcept {
-  std::swap(verifier_, other.verifier_);
   std::swap(name_, other.name_);
   std::swap(descriptor_, other.descriptor_);
   return *this;
@@ -83,31 +78,6 @@ File::~File() {
 }
 
 std::size_t File::read_at(std::int64_t offset, std::span<char> buffer) const {
-  if (!verifier_) {
-    return read_unverified(offset, buffer);
-  }
-  const auto read_blocks = [&](std::int64_t from, std::span<char> blocks) {
-    const std::string_view bytes(blocks.data(), read_unverified(from, blocks));
-    verifier_->note(from, bytes);
-    return bytes;
-  };
-  std::size_t filled = 0;
-  for (std::size_t size = 1; size > 0 && filled < buffer.size(); filled += size) {
-    const std::span<char> rest = buffer.subspan(filled);
-    const std::int64_t at = offset + static_cast<std::int64_t>(filled);
-    const std::size_t lead = static_cast<std::size_t>(at) % ReadVerifier::block_size;
-    if (lead == 0 && rest.size() >= ReadVerifier::block_size) {
-      size = read_blocks(at, rest.first(rest.size() - rest.size() % ReadVerifier::block_size)).size();
-    } else {
-      std::array<char, ReadVerifier::block_size> block;
-      const std::string_view bytes = read_blocks(at - static_cast<std::int64_t>(lead), block);
-      size = bytes.copy(rest.data(), rest.size(), std::min(lead, bytes.size()));
-    }
-  }
-  return filled;
-}
-
-std::size_t File::read_unverified(std::int64_t offset, std::span<char> buffer) const {
   std::size_t filled = 0;
   while (filled < buffer.size()) {
     const ssize_t size = TEMP_FAILURE_RETRY(
@@ -145,19 +115,6 @@ void File::sync() const {
   }
 }
 
-void File::leave_cache() const {
-  if (::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE) != 0) {
-    throw_errno("cannot write to " + name_);
-  }
-  ::posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED);
-}
-
-File File::duplicate() const {
-  File twin(::fcntl(descriptor_, F_DUPFD_CLOEXEC, 0), name_);
-  twin.verifier_ = verifier_;
-  return twin;
-}
-
 void File::link_as(const std::filesystem::path& path) const {
   const std::string self = "/proc/self/fd/" + std::to_string(descriptor_);
   if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) != 0) {
@@ -177,6 +134,21 @@ void File::lock() {
   if (TEMP_FAILURE_RETRY(::flock(descriptor_, LOCK_EX)) != 0) {
     throw_errno("cannot lock " + name_);
   }
+}
+
+// Whoever waits holds a second lock, as a turnstile. So one who has just unlocked cannot get in again before
+// it.
+void File::lock_in_turn() {
+  const auto set_turnstile = [&](short type) {
+    struct flock whole {};
+    whole.l_type = type;
+    if (TEMP_FAILURE_RETRY(::fcntl(descriptor_, F_OFD_SETLKW, &whole)) != 0) {
+      throw_errno("cannot lock " + name_);
+    }
+  };
+  set_turnstile(F_WRLCK);
+  lock();
+  set_turnstile(F_UNLCK);
 }
 
 bool File::try_lock() {

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,8 +13,6 @@ namespace pricefeed {
 
 /// Throws std::system_error for errno.
 [[noreturn]] void throw_errno(const std::string& doing);
-
-class ReadVerifier;
 
 /// An open file. Every failure is a std::system_error that names it.
 class File {
@@ -46,13 +43,6 @@ class File {
   void append(std::string_view bytes);
   void sync() const;
 
-  /// Frees the page cache of what the last call started to write, and starts to write the rest.
-  void leave_cache() const;
-
-  File duplicate() const;
-
-  /// From now on the verifier is shown all that is read, also through duplicates of this file.
-  void report_reads_to(std::shared_ptr<ReadVerifier> verifier) { verifier_ = std::move(verifier); }
   void link_as(const std::filesystem::path& path) const;
 
   struct stat status() const;
@@ -60,15 +50,13 @@ class File {
 
   /// An advisory lock that keeps apart threads with a File each as it does processes, and ends with the File.
   void lock();
+  void lock_in_turn();  ///< For a file that is open for writing.
   bool try_lock();
   void unlock() noexcept;
 
  private:
   File(const std::filesystem::path& path, int flags, mode_t mode = 0640);
 
-  std::size_t read_unverified(std::int64_t offset, std::span<char> buffer) const;
-
-  std::shared_ptr<ReadVerifier> verifier_;
   std::string name_;
   int descriptor_;
 };

@@ -53,7 +53,7 @@ void review_all_markets(Store& store, const Clock& clock, const std::stop_token&
     Transaction transaction = store.write(Store::Durability::full);
     review_markets(store, clock());
     transaction.commit();
-    sleep_for(std::chrono::milliseconds(10), stop);  // So that a waiting writer gets the lock.
+    throw_if_stopped(stop);
   }
 }
 

@@ -37,29 +37,42 @@ const FeedState& Markets::shop(FeedKey key) {
   return known != shops_.end() ? known->second : shops_[key] = store_.feeds().at(key);
 }
 
-ProductMarket& Markets::open(std::string_view product) {
-  if (product != product_) {
-    std::vector<Listing> listings;
-    store_.records().for_each_on_product(product, [&](const Head& head) {
-      if (head.digest || head.trial.lasts_at(now_)) {
-        const Version last = store_.records().last_live_version(head);
-        listings.push_back(listing_of(head, Terms::of(last.offer), last.hold.last_published,
-                                      shop(head.feed()).expires_at(), now_));
-      }
-    });
-    open_ = {std::move(listings), now_};
-    product_ = product;
-  }
-  return open_;
+Time Markets::offline_since(const Standing& offer) {
+  const FeedState& feed = shop(offer.feed());
+  const auto last = Timeline(store_, feed, now_).open(offer.span).seen(0);
+  return !last ? Time{} : last->is_online() ? feed.expires_at() : last->since;
 }
 
-bool Markets::has_lost_witness(std::string_view product, Time since) {
-  return std::ranges::any_of(open(product).listings(), [&](const Listing& other) {
-    const FeedState& feed = shop(other.head.feed());
-    const auto last =
-        other.vote.e4 == 0 ? Timeline(store_, feed, now_).open(other.head.span).seen(0) : std::nullopt;
-    return last && (last->is_online() ? feed.expires_at() : last->since) >= since;
+ProductMarket& Markets::open(std::string_view product) {
+  if (product == product_) {
+    return open_;
+  }
+  std::vector<Listing> listings;
+  std::vector<Standing> silent;
+  std::map<std::size_t, Time> held_since;
+  store_.records().for_each_on_product(product, [&](const Head& head) {
+    if (head.digest || head.trial.lasts_at(now_)) {
+      const Version last = store_.records().last_live_version(head);
+      if (any(head.offline.implausible())) {
+        held_since[listings.size()] = last.hold.since;
+      }
+      listings.push_back(listing_of(head, Terms::of(last.offer), last.hold.last_published,
+                                    shop(head.feed()).expires_at(), now_));
+    }
+    if (listings.empty() || listings.back().head.record != head.record || listings.back().vote.e4 == 0) {
+      silent.push_back(head);
+    }
   });
+  Time silenced_at{};
+  for (const Standing& offer : held_since.empty() ? std::span<Standing>() : silent) {
+    silenced_at = std::max(silenced_at, offline_since(offer));
+  }
+  // Withheld prices must not become the majority merely because those that outvoted them have gone.
+  for (const auto& [at, since] : held_since) {
+    listings[at].vote = since <= silenced_at ? Money{} : listings[at].vote;
+  }
+  product_ = product;
+  return open_ = {std::move(listings), silenced_at, now_};
 }
 
 ProductMarket Markets::with(std::string_view product, std::span<Placement* const> offers) {
@@ -73,7 +86,7 @@ ProductMarket Markets::with(std::string_view product, std::span<Placement* const
         offer->trial};
     listings.push_back(listing_of({standing}, offer->terms, {}, never, now_));
   }
-  return {std::move(listings), now_};
+  return {std::move(listings), open_.silenced_at(), now_};
 }
 
 void warn_of_holds(Report& report, Store& store, FeedKey feed, const Placements& pending, Extent extent) {

@@ -25,15 +25,20 @@ struct Listing {
 /// The offers of one product.
 class ProductMarket {
  public:
-  ProductMarket(std::vector<Listing> listings, Time now) : listings_(std::move(listings)), now_(now) {}
+  ProductMarket(std::vector<Listing> listings, Time silenced_at, Time now)
+      : listings_(std::move(listings)), silenced_at_(silenced_at), now_(now) {}
 
   const std::vector<Listing>& listings() const { return listings_; }
+
+  /// When an offer last lost its say. It is known only while some price is implausible.
+  Time silenced_at() const { return silenced_at_; }
 
   /// What the other shops ask on that basis.
   Market facing(FeedKey shop, PriceBasis basis);
 
  private:
   std::vector<Listing> listings_;
+  Time silenced_at_;
   Time now_;
   std::map<PriceBasis, Witnesses> witnesses_;
 };
@@ -48,18 +53,17 @@ class Markets {
   /// The result is valid until it is called for another product.
   ProductMarket& open(std::string_view product);
 
-  /// Whether one of the product's offers has lost its say since then, by a block or by the clock.
-  bool has_lost_witness(std::string_view product, Time since);
-
   /// The market as it will be with these offers, which are in the order of their numbers.
   ProductMarket with(std::string_view product, std::span<Placement* const> offers);
 
  private:
+  Time offline_since(const Standing& offer);
+
   Store& store_;
   Time now_;
   std::map<FeedKey, FeedState> shops_;
   std::string product_;
-  ProductMarket open_{{}, now_};
+  ProductMarket open_{{}, {}, now_};
 };
 
 /// Makes the report's `price_implausible` warning that of the feed's holds, as they are after `pending`. A

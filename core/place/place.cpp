@@ -223,8 +223,8 @@ class PriceJudge {
     Prices far = market.far_prices(terms, limits_, now_) & (offer.trial.lasts_at(now_) ? Prices::both : held);
     if (market.shops < 2) {
       // A hold outlasts its witnesses. Only a new one goes when they turn out to belong to other products.
-      const bool lasts = any(held) && (now_ - hold.since >= Trial::length ||
-                                       markets_.has_lost_witness(offers_.product_of(offer), hold.since));
+      const bool lasts =
+          any(held) && (now_ - hold.since >= Trial::length || product.silenced_at() >= hold.since);
       far = !lasts                                       ? Prices::none
             : market.shops > 0                           ? far & held
             : stays_held(terms.amount_among(held, now_)) ? held & terms.asked_from(now_)

@@ -47,14 +47,13 @@ bool is_known_encoding(const std::string& name) {
 }
 
 FeedText::FeedText(const File& file, const std::string& setting, const Part& part)
-    : file_(file), begin_(part.begin), size_(part.size) {
+    : file_(file), begin_(part.begin), size_(part.size), is_gzip_(part.is_gzip) {
   constexpr auto marks =
       std::to_array<std::pair<std::string_view, std::string_view>>({{"\xEF\xBB\xBF", utf8},
                                                                     {"\xFF\xFE\0\0"sv, "UTF-32LE"},
                                                                     {"\xFF\xFE", "UTF-16LE"},
                                                                     {"\xFE\xFF", "UTF-16BE"}});
-  std::string head(1024, '\0');
-  head.resize(read_raw(0, head));
+  const std::string head = this->head(1024);
   for (const auto& [mark, encoding] : marks) {
     if (head.starts_with(mark)) {
       encoding_ = encoding;
@@ -62,6 +61,7 @@ FeedText::FeedText(const File& file, const std::string& setting, const Part& par
       return;
     }
   }
+  encoding_.clear();
   for (const std::string& name : {setting, declared_encoding(head), part.charset}) {
     encoding_ = encoding_.empty() ? name : encoding_;
   }
@@ -81,21 +81,34 @@ FeedText::FeedText(const File& file, const std::string& setting, const Part& par
   }
 }
 
-std::size_t FeedText::read_raw(std::int64_t offset, std::span<char> buffer) const {
-  return file_.read_at(begin_ + offset, buffer.first(static_cast<std::size_t>(std::clamp<std::int64_t>(
-                                            size_ - offset, 0, std::ssize(buffer)))));
-}
-
 FeedText::Stream::Stream(const FeedText& text, std::int64_t skipped)
     : text_(text),
       offset_(std::max(text.bom_size_, skipped)),
-      converter_(text.encoding_ == utf8 ? nullptr : converter_from(text.encoding_)) {}
+      converter_(text.encoding_ == utf8 ? nullptr : converter_from(text.encoding_)) {
+  if (text.is_gzip_) {
+    packed_.emplace(text.file_);
+    const auto start = static_cast<std::size_t>(std::exchange(offset_, 0));
+    for (std::string block(std::min(start, block_size), '\0'); std::cmp_less(offset_, start);) {
+      read_raw(std::span(block).first(std::min(block.size(), start - static_cast<std::size_t>(offset_))));
+    }
+  }
+}
+
+std::size_t FeedText::Stream::read_raw(std::span<char> buffer) {
+  const auto left =
+      static_cast<std::size_t>(std::clamp<std::int64_t>(text_.size_ - offset_, 0, std::ssize(buffer)));
+  const std::size_t size =
+      packed_ ? packed_->read(buffer) : text_.file_.read_at(text_.begin_ + offset_, buffer.first(left));
+  if (packed_ && size != left) {
+    throw Refusal::with_fix(Code::archive_damaged, "The gzip file has another size than it states.");
+  }
+  offset_ += static_cast<std::int64_t>(size);
+  return size;
+}
 
 std::size_t FeedText::Stream::read(std::span<char> buffer) {
   if (!converter_) {
-    const std::size_t size = text_.read_raw(offset_, buffer);
-    offset_ += static_cast<std::int64_t>(size);
-    return size;
+    return read_raw(buffer);
   }
   std::size_t filled = 0;
   while (filled < buffer.size() && (delivered_ < converted_.size() || convert_block())) {
@@ -107,8 +120,10 @@ std::size_t FeedText::Stream::read(std::span<char> buffer) {
 }
 
 bool FeedText::Stream::convert_block() {
-  std::string raw(block_size, '\0');
-  const std::size_t size = text_.read_raw(offset_, raw);
+  std::string& raw = unconverted_;
+  const std::size_t left_over = raw.size();
+  raw.resize(block_size);
+  const std::size_t size = left_over + read_raw(std::span(raw).subspan(left_over));
   converted_.resize(4 * block_size);
   char* in = raw.data();
   char* out = converted_.data();
@@ -120,7 +135,7 @@ bool FeedText::Stream::convert_block() {
     converted_ = "\xFF";
     --in_left;
   }
-  offset_ += static_cast<std::int64_t>(size - in_left);
+  raw = raw.substr(size - in_left, in_left);
   delivered_ = 0;
   return size > 0;
 }

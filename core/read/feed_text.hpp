@@ -12,6 +12,7 @@
 #include "os/file.hpp"
 #include "read/options.hpp"
 #include "unpack/bundle.hpp"
+#include "unpack/gunzip.hpp"
 
 namespace pricefeed {
 
@@ -22,7 +23,7 @@ class FeedText {
  public:
   /// The encoding is that of the BOM, else `setting`, else the XML declaration's, else `http_charset`.
   FeedText(const File& file, const std::string& setting, const std::string& http_charset)
-      : FeedText(file, setting, Part{.charset = http_charset, .size = file.status().st_size}) {}
+      : FeedText(file, setting, Bundle::of(file, http_charset).parts.front()) {}
 
   /// The text of one part of the file.
   FeedText(const File& file, const std::string& setting, const Part& part);
@@ -38,11 +39,14 @@ class FeedText {
     std::size_t read(std::span<char> buffer);
 
    private:
+    std::size_t read_raw(std::span<char> buffer);
     bool convert_block();
 
     const FeedText& text_;
     std::int64_t offset_;
+    std::optional<Gunzip> packed_;
     Handle<void, iconv_close> converter_;
+    std::string unconverted_;
     std::string converted_;
     std::size_t delivered_ = 0;
   };
@@ -70,13 +74,11 @@ class FeedText {
   void check_name(std::string_view name, std::int64_t offset) const;
 
  private:
-  /// `offset` counts from the start of the part.
-  std::size_t read_raw(std::int64_t offset, std::span<char> buffer) const;
-
   const File& file_;
   std::int64_t begin_;
   std::int64_t size_;
-  std::string encoding_;
+  bool is_gzip_;
+  std::string encoding_ = "UTF-8";
   std::int64_t bom_size_ = 0;
 };
 

@@ -39,11 +39,11 @@ std::int64_t UnstoredFiles::size(Store& store) const {
   std::int64_t bytes = 0;
   for (const Kept& kept : files_) {
     const auto file = store.folder().open_kept(shop_->id, kept.checksum);
-    bytes += file ? file->status().st_size : 0;
+    bytes += file ? content_size(*file) : 0;
   }
   for (const SupplementState& supplement : Supplements(store).of(feed_)) {
     const auto file = store.folder().open_kept(shop_->id, supplement.checksum);
-    bytes += file ? file->status().st_size : 0;
+    bytes += file ? content_size(*file) : 0;
   }
   return bytes;
 }

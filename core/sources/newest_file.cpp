@@ -148,7 +148,7 @@ Download fetch_newest_in(Folder& folder, const std::string& pattern, const ShopS
       const auto write = [&](BundleWriter& writer) {
         writer.bundle.date = to_iso(file.date) + " " + to_iso(file.modified());
         try {
-          writer.add(name, unpack(std::move(*fetched), spooling, shop.read.member).file, "");
+          writer.add(name, unpack(std::move(*fetched), spooling.unpacking_all(), shop.read.member).file, "");
         } catch (const Refusal& refusal) {
           throw refusal.in_part(name);
         }

@@ -27,10 +27,13 @@ bool mentions_next(const File& file) {
   constexpr std::int64_t reach = 16 << 10;
   static const RE2 start(R"(^(\xEF\xBB\xBF)?\s*[{<])", RE2::Latin1);
   static const RE2 next(R"((?i)["'.@_]next)", RE2::Latin1);
-  std::string tail(reach, ' ');
-  file.read_at(std::max<std::int64_t>(file.status().st_size - reach, 0), tail);
-  const std::string head = file.head(reach);
-  return RE2::PartialMatch(head, start) && RE2::PartialMatch(head + tail, next);
+  try {
+    const FeedText text(file, "UTF-8", "");
+    const std::string head = text.head(reach);
+    return RE2::PartialMatch(head, start) && RE2::PartialMatch(head + text.tail(reach), next);
+  } catch (const Refusal&) {  // Only unpacking it will tell.
+    return true;
+  }
 }
 
 bool speaks_of_pages(const Response& response) {
@@ -53,7 +56,8 @@ class PageReader {
     if (response.validators.sent == validators.sent && !speaks_of_pages(response)) {
       return {std::nullopt, response.validators, response.charset};
     }
-    Page page = unpacked(std::move(answer));
+    answer.file = unpack(std::move(*answer.file), spooling_, shop_.read.member);
+    Page page{std::move(answer)};
     if (!has_more(page)) {
       return {std::move(page.answer.file), page.answer.response.validators, page.answer.response.charset};
     }
@@ -131,7 +135,7 @@ class PageReader {
   };
 
   Page unpacked(RemoteServer::Answer answer) const {
-    answer.file = unpack(std::move(*answer.file), spooling_, shop_.read.member);
+    answer.file = unpack(std::move(*answer.file), spooling_.unpacking_all(), shop_.read.member);
     return {std::move(answer)};
   }
 
@@ -162,6 +166,7 @@ class PageReader {
     if (!speaks_of_pages(response) && !mentions_next(page.answer.file->file)) {
       return false;
     }
+    page.answer.file = unpack(std::move(*page.answer.file), spooling_.unpacking_all());
     try {
       on_page(1, [&] { read(page); });
     } catch (const Refusal&) {

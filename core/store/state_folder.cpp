@@ -38,15 +38,6 @@ File StateFolder::lock_matching() const {
   return file;
 }
 
-File StateFolder::lock_large_commit() const {
-  File file = File::open_or_create(path_ / "large.lock");
-  if (!file.try_lock()) {
-    file.lock();
-    sleep_for(std::chrono::milliseconds(250), {});
-  }
-  return file;
-}
-
 std::optional<File> StateFolder::open_kept(const std::string& feed, const std::string& checksum) const {
   return checksum.empty() ? std::nullopt : File::open_if_there(of_feed(feed) / checksum);
 }

@@ -33,10 +33,6 @@ class StateFolder {
   /// Waits for the lock that keeps the catalogue from committing, and holds it until the file is closed.
   File lock_matching() const;
 
-  /// Waits until no other large commit is under way or due. One that has had to wait lets the small ones go
-  /// first.
-  File lock_large_commit() const;
-
   /// A daemon holds this lock while it runs.
   std::filesystem::path daemon_lock() const { return path_ / "daemon.lock"; }
 

@@ -36,7 +36,7 @@ void refuse_newer_format(std::int64_t format) {
 Transaction::Transaction(Database& database, File* writers_lock, const std::function<void()>& begin)
     : database_(database), writers_lock_(writers_lock) {
   if (writers_lock_ != nullptr) {
-    writers_lock_->lock();
+    writers_lock_->lock_in_turn();
   }
   try {
     begin();

@@ -4,6 +4,7 @@
 #include "json/json_writer.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
+#include "unpack/gunzip.hpp"
 
 namespace pricefeed {
 
@@ -48,11 +49,16 @@ bool is_bundle(const File& file) {
   return file.head(bundle_mark.size()) == bundle_mark;
 }
 
+std::int64_t content_size(const File& file) {
+  return Gunzip::stated_size(file).value_or(file.status().st_size);
+}
+
 // A shop could send a file with the mark, so nothing in it is trusted.
 Bundle Bundle::of(const File& file, const std::string& charset) {
   std::int64_t end = file.status().st_size;
   if (!is_bundle(file)) {
-    return {{{.charset = charset, .size = end}}};
+    const auto unpacked = Gunzip::stated_size(file);
+    return {{{.charset = charset, .size = unpacked.value_or(end), .is_gzip = unpacked.has_value()}}};
   }
   const std::int64_t list_size = parse_integer(bytes_at(file, end - size_digits, size_digits)).value_or(0);
   end -= size_digits + list_size;

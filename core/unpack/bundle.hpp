@@ -17,6 +17,7 @@ struct Part {
   bool is_hidden = false;
   std::int64_t begin = 0;
   std::int64_t size = 0;
+  bool is_gzip = false;  ///< Only a whole file can be. Its size is then the one that it states.
 };
 
 /// A feed that came in named parts. They are written into one file, so that it is hashed, kept and approved
@@ -31,6 +32,9 @@ struct Bundle {
 };
 
 bool is_bundle(const File& file);
+
+/// The size of a kept file, or of its content if it is a gzip.
+std::int64_t content_size(const File& file);
 
 class BundleWriter {
  public:

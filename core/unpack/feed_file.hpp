@@ -16,8 +16,8 @@ namespace pricefeed {
 /// A feed's bytes on disk, where nothing else writes to them.
 struct FeedFile {
   File file;
-  std::int64_t size = 0;
-  std::string checksum;  ///< SHA-256, in hexadecimal.
+  std::int64_t size = 0;  ///< Of its content, if it is still packed.
+  std::string checksum;   ///< SHA-256, in hexadecimal.
 };
 
 /// Where a feed is written while it arrives, and under which conditions.
@@ -26,7 +26,12 @@ struct SpoolOptions {
   std::int64_t max_size = 0;
   std::stop_token stop{};
   std::atomic<std::int64_t>* progress = nullptr;  ///< Counts the bytes.
-  bool may_defer_copy = false;                    ///< The caller will `settle` the download.
+
+  /// A gzip of plain text stays packed, to be unpacked while it is read. If that gives a Refusal, the caller
+  /// unpacks it and reads it again, since the size that it states may be wrong.
+  bool keeps_gzip = false;
+
+  SpoolOptions unpacking_all() const { return {folder, max_size, stop, progress}; }
 };
 
 /// A failure that may be over in a moment.
@@ -37,11 +42,8 @@ class PassingFailure : public Refusal {
 
 using ByteSink = std::function<void(std::string_view)>;
 
-enum class Caching : std::uint8_t { usual, none };
-
 /// Writes what `produce` gives to its sink into a nameless file, hashing it on the way.
-FeedFile spool(const SpoolOptions& spooling, const std::function<void(const ByteSink&)>& produce,
-               Caching caching = Caching::usual);
+FeedFile spool(const SpoolOptions& spooling, const std::function<void(const ByteSink&)>& produce);
 
 std::string checksum_of(const File& file, const std::stop_token& stop);
 

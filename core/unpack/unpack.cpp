@@ -7,6 +7,7 @@
 #include "text/wording.hpp"
 #include "unpack/archive.hpp"
 #include "unpack/bundle.hpp"
+#include "unpack/gunzip.hpp"
 #include "unpack/workbook/workbook.hpp"
 
 namespace pricefeed {
@@ -17,7 +18,9 @@ using namespace std::string_view_literals;
 
 enum class Packing : std::uint8_t { none, gzip, stream, files, empty_archive };
 
-Packing packing_of(const File& file) {
+constexpr std::size_t signature_size = 512;
+
+Packing packing_of(std::string_view head) {
   struct Signature {
     std::size_t offset;
     std::string_view bytes;
@@ -33,13 +36,20 @@ Packing packing_of(const File& file) {
       {0, "\xFD\x37zXZ", Packing::stream},
       {0, "\x28\xB5\x2F\xFD", Packing::stream},
   });
-  const std::string head = file.head(512);
   for (const auto& [offset, bytes, packing] : signatures) {
-    if (head.size() > offset && std::string_view(head).substr(offset).starts_with(bytes)) {
+    if (head.size() > offset && head.substr(offset).starts_with(bytes)) {
       return packing;
     }
   }
   return Packing::none;
+}
+
+void gunzip(const File& packed, const ByteSink& sink) {
+  Gunzip content(packed);
+  std::string block(std::size_t{256} << 10, '\0');
+  while (const std::size_t size = content.read(block)) {
+    sink({block.data(), size});
+  }
 }
 
 void decompress(const File& packed, const ByteSink& sink) {
@@ -143,7 +153,7 @@ FeedFile bundle_members(const File& packed, const std::vector<std::string>& path
 
 FeedFile unpack_layers(FeedFile feed, const SpoolOptions& spooling, const std::string& member,
                        int layers_left) {
-  const Packing packing = packing_of(feed.file);
+  const Packing packing = packing_of(feed.file.head(signature_size));
   if (packing == Packing::none) {
     return feed;
   }
@@ -172,11 +182,16 @@ FeedFile unpack_layers(FeedFile feed, const SpoolOptions& spooling, const std::s
 
 }  // namespace
 
-bool is_packed(const File& file) {
-  return packing_of(file) != Packing::none;
-}
-
 FeedFile unpack(FeedFile feed, const SpoolOptions& spooling, const std::string& member) {
+  if (const auto size = Gunzip::stated_size(feed.file);
+      spooling.keeps_gzip && size >= feed.size && size <= spooling.max_size) {
+    std::string head(signature_size, '\0');
+    head.resize(Gunzip(feed.file).read(head));
+    if (packing_of(head) == Packing::none) {
+      feed.size = *size;
+      return feed;
+    }
+  }
   return unpack_layers(std::move(feed), spooling, member, 4);
 }
 

@@ -4,8 +4,6 @@
 
 namespace pricefeed {
 
-bool is_packed(const File& file);
-
 /// Takes off gzip, zip, bzip2, xz, zstd and tar, going by the bytes and never by a name or header. A workbook
 /// becomes a bundle of its sheets. Where `member` is set, the files in an archive that fit it become a
 /// bundle.
@@ -13,8 +11,5 @@ FeedFile unpack(FeedFile feed, const SpoolOptions& spooling, const std::string& 
 
 /// Opens one of the operator's own files, such as a list or a relation.
 File open_unpacked(const std::filesystem::path& path);
-
-/// Unpacks with zlib, because libarchive does not verify gzip's checksum.
-void gunzip(const File& packed, const ByteSink& sink);
 
 }  // namespace pricefeed

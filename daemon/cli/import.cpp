@@ -163,7 +163,6 @@ Exit import_command(Invocation& invocation) {
   const auto follow = [&](Upkeep upkeep) {
     Growth growth;
     while (!options.dry_run && follow_stream(store, settings, upkeep, growth, {})) {
-      sleep_for(std::chrono::milliseconds(10), {});  // So that a waiting writer gets the lock.
     }
     round.note(growth.in_words());
   };

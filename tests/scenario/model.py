@@ -46,7 +46,8 @@ class Model:
 
     def note(self, site, now, rollback=None):
         """The first note of a tick is of what the clock has done. `rollback` is a shop and the run that it is back at."""
-        shown, stored, runs, kept, moves = site.sql_by_its_clock(SHOWN, STORED, RUNS, KEPT, "SELECT * FROM moved_products")
+        shown, stored, runs, kept, moves, products = site.sql_by_its_clock(
+            SHOWN, STORED, RUNS, KEPT, "SELECT * FROM moved_products", "SELECT product_id FROM private_products")
         is_by_clock = now != self.now
         self.now, self.kept_from = now, dict(kept)
         self.prior_prices = {row[:2]: row[5] for row in shown}
@@ -67,7 +68,8 @@ class Model:
                 is_overruled = offline & 12 and not note.shown and last.shown and last.shown[0] in prices
                 self.add(offer.notes, note, self.undone[shop], is_overruled)
             offer.product, offer.gtin, offer.absurd, offer.is_stored = product, gtin, offline & 3, key in stored
-        self.follow_moves(dict(moves))
+        self.products = {product for product, in products}
+        self.follow_moves(dict(moves), self.products)
 
     @staticmethod
     def add(notes, note, undone, is_overruled):
@@ -91,8 +93,9 @@ class Model:
                 self.known_since.setdefault(shop, self.now)
         return new_runs
 
-    def follow_moves(self, moves):
+    def follow_moves(self, moves, products):
         fresh = dict(moves.items() - self.moves.items())
+        fresh |= {gone: made for made, gone in self.moves.items() if made in products and gone not in products}
         for offer in self.offers.values():
             offer.product = fresh.get(offer.product, offer.product)
             for note in offer.notes:
@@ -137,9 +140,7 @@ class Model:
                    default=None)
 
     def check(self, site):
-        history, daily, products = site.sql_by_its_clock(
-            "SELECT * FROM price_history", "SELECT * FROM product_prices_daily ORDER BY 1, 2, 3",
-            "SELECT product_id FROM private_products")
+        history, daily = site.sql_by_its_clock("SELECT * FROM price_history", "SELECT * FROM product_prices_daily")
         assert sorted(history, key=str) == self.history()
-        assert daily == self.daily_prices({product for product, in products})
+        assert sorted(daily) == self.daily_prices(self.products)
         assert self.prior_prices == {key: self.prior_price(key) for key in self.prior_prices}

@@ -364,3 +364,26 @@ def test_a_new_shop_that_is_cheaper_by_a_vat_rate_is_asked_about_once(site, pric
     if is_held:
         assert "may lack VAT" in report["reasons"][0]["message"] and site.approve()["outcome"] == "published"
         assert verdict(site.fetch("--full")) == ("unchanged",)
+
+
+def test_withheld_prices_do_not_take_over_when_the_shops_that_outvoted_them_are_blocked(site):
+    open_market(site, ["300.00", "310.00", "320.00", "60.00", "61.00"])
+    for name in ("shop0", "shop1"):
+        site.run("block", name, "A000", status=0)
+    assert [phone(site, f"shop{number}") for number in range(5)] == [None, None, "320.00", None, None]
+
+
+def test_a_price_is_not_believed_for_having_been_online_earlier_on_its_first_day(site):
+    open_market(site, [])
+    for price in ("30.00", "36.00", "30.00"):
+        site.deliver(listing(price))
+    open_market(site)
+    assert phone(site) is None
+
+
+def test_explain_says_how_long_an_offer_that_returned_by_itself_was_offline(site):
+    open_market(site)
+    site.deliver(listing("90.00"))
+    let_a_day_pass(site)
+    site.deliver(listing("200.00"), name="shop0")
+    assert phone(site) == "90.00" and "It was offline from" in explained(site)["online"]

@@ -342,3 +342,13 @@ def test_a_forbidden_match_outlasts_a_move_there_and_back(site):
     assert site.column("product_id") == {"A0": None, "A1": None}
     site.run("match", "clear", "*", gtin(0), status=0)
     assert pages(site) == {made(0): 2}
+
+
+def test_the_daily_prices_come_back_to_a_product_that_grows_again(site):
+    grow_from(site, [row(0)], [row(0)])
+    site.shop(LENIENT, "cato")
+    site.deliver([row(0, price="7.00"), row(1)], name="cato")
+    site.deliver([row(1)], name="cato")
+    for products in ([product(0), product(9)], [product(9)]):
+        real_catalog(site, products)
+    assert site.sql(f"SELECT min(lowest_price) FROM product_prices_daily WHERE product_id = '{made(0)}'") == [(7,)]

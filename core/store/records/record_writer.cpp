@@ -1,7 +1,6 @@
 #include "store/records/record_writer.hpp"
 
 #include <algorithm>
-#include <thread>
 
 #include <fmt/format.h>
 
@@ -244,8 +243,6 @@ void RecordWriter::stage_new_records(const Placements& placements) {
   constexpr std::size_t step = threshold::new_records_per_transaction;
   for (std::size_t at = 0; added.size() > step && at < added.size(); at += step) {
     database_.enlarge_cache();
-    std::this_thread::sleep_for(
-        std::chrono::milliseconds(10));  // Or it takes the lock back before a waiting writer wakes.
     Transaction transaction = store_.write(Store::Durability::lazy);
     insert_records(placements, added.subspan(at, std::min(step, added.size() - at)),
                    shelf_for(placements.feed, added.size()));

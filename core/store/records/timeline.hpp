@@ -35,8 +35,7 @@ class Timeline : Queries {
   std::optional<Money> last_published(Currency currency);
 
   /// Whether the offer was online at nearly that price within the last six weeks, in the currency and
-  /// condition of `terms`. With `is_on_trial`, its present stay at that price counts only once it has lasted
-  /// a day.
+  /// condition of `terms`. With `is_on_trial`, a stay that began within the last day does not count.
   bool was_online_lately(Money price, const Terms& terms, bool is_on_trial = false);
 
   /// Works out the spans that the placed offer gets from now on. They take the place of those that no one has
