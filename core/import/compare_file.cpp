@@ -56,7 +56,9 @@ Comparison compare_feed(const ImportJob& job, const OpenedFeed& feed) {
   const FeedPass pass = map_feed(feed, KnownRecords(stage.heads, feed.overlays()), taker, job.options);
   enter_part(0);
   stage.finish();
-  diff.hashes = SourceHashes(job.store, stage.heads, feed.reading());
+  if (!job.options.dry_run) {
+    diff.hashes = SourceHashes(job.store, stage.heads, feed.reading());
+  }
   for (const auto& overlay : feed.overlays()) {
     add_warnings(diff.warnings, overlay->warnings());
   }

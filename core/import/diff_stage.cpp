@@ -23,7 +23,7 @@ void sort_by_version(std::span<HeadTable::Slot> slots, const HeadTable& heads) {
 
 DiffStage::DiffStage(const ImportJob& import, Comparison& comparison, std::int64_t most_records)
     : job(import),
-      heads(job.store, comparison.before.key, job.request.extent()),
+      heads(job.store, comparison.before.key, job.request.extent(), comparison.diff.records.texts),
       differ(heads, comparison.diff, job.now, job.shop.price_grace),
       builder(job, comparison.before, heads, comparison.diff, most_records) {}
 

@@ -7,8 +7,8 @@
 
 namespace pricefeed {
 
-HeadTable::HeadTable(Store& store, FeedKey feed, Extent extent)
-    : store_(&store), feed_(feed), extent_(extent) {
+HeadTable::HeadTable(Store& store, FeedKey feed, Extent extent, TextPool& ids)
+    : store_(&store), feed_(feed), extent_(extent), ids_(ids) {
   if (extent == Extent::whole) {
     store.records().scan_standings(feed, [&](const Standing& head) { append(head); });
     stored_count_ = size();
@@ -20,7 +20,7 @@ HeadTable::HeadTable(Store& store, FeedKey feed, Extent extent)
   }
 }
 
-HeadTable::HeadTable(std::span<const Head> heads) : has_all_ids_(true) {
+HeadTable::HeadTable(std::span<const Head> heads, TextPool& ids) : has_all_ids_(true), ids_(ids) {
   for (const Head& head : heads) {
     append(head);
     name(size() - 1, head.id);
@@ -98,9 +98,10 @@ HeadTable::Slot HeadTable::find_or_add(std::string_view id) {
 }
 
 Placement& HeadTable::place_version(Slot slot, Placements& placements) {
+  id(slot);
   const Entry& entry = entries_[slot];
   placements.records.push_back(Placement{.record = entry.stored == Presence::absent ? slot : record(slot),
-                                         .id = placements.texts.add(id(slot)),
+                                         .id = entry.id,
                                          .version = entry.version,
                                          .digest = entry.digest,
                                          .was = entry.stored,
@@ -114,6 +115,7 @@ void HeadTable::sort(Placements& placements) {
     std::uint64_t sort_key;  ///< Eight bytes of its id, so that sorting seldom has to look the id up.
     Slot slot;
   };
+  by_id_ = {};
   LargeArray<NewRecord> added;
   std::string_view shared;
   for (const Placement& one : placements.records) {

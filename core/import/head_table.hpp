@@ -47,8 +47,9 @@ class HeadTable {
   };
 
   /// For a whole import it loads all the feed's heads, and for a delta each one when it is first asked for.
-  HeadTable(Store& store, FeedKey feed, Extent extent);
-  explicit HeadTable(std::span<const Head> heads);
+  /// It keeps the ids in `ids`, which placements can then share.
+  HeadTable(Store& store, FeedKey feed, Extent extent, TextPool& ids);
+  HeadTable(std::span<const Head> heads, TextPool& ids);
 
   Extent extent() const { return extent_; }
 
@@ -66,7 +67,8 @@ class HeadTable {
   /// Adds a placement for the slot's new version. A new record gets its number from `sort`.
   Placement& place_version(Slot slot, Placements& placements);
 
-  /// Numbers the new records in the order of their ids, and sorts the placements.
+  /// Numbers the new records in the order of their ids, and sorts the placements. `find` is of no use
+  /// afterwards.
   void sort(Placements& placements);
 
   /// When each record whose price is or was unreadable goes offline.
@@ -85,7 +87,7 @@ class HeadTable {
   Slot stored_count_ = 0;
   std::int64_t lookups_ = 0;
   bool has_all_ids_ = false;
-  TextPool ids_;
+  TextPool& ids_;
   HashIndex by_id_;
 };
 

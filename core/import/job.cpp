@@ -44,6 +44,7 @@ void ImportJob::lock() {
 }
 
 void ImportJob::unlock() {
+  place_in_memory.reset();
   snapshot.reset();
   request.lock.reset();
   is_locked = false;

@@ -8,6 +8,12 @@ namespace pricefeed {
 
 namespace {
 
+/// The file's first entry has no record, and stands for the reading. The others are sorted.
+struct SavedHash {
+  RecordNumber record;
+  Hash mixed;
+};
+
 /// A restored backup gives version ids again, and has another epoch.
 Hash stamp_of_reading(Store& store, Hash reading) {
   return reading ^ static_cast<Hash>(Stream(store).epoch());
@@ -32,37 +38,42 @@ bool has_row_for(std::string_view id, const Overlays& overlays) {
 }  // namespace
 
 SourceHashes::SourceHashes(Store& store, const HeadTable& heads, Hash reading) {
-  entries_.reserve(heads.size() + 1);
-  entries_.push_back({0, stamp_of_reading(store, reading)});
+  LargeArray<SavedHash> entries;
+  entries.reserve(heads.size() + 1);
+  entries.push_back({0, stamp_of_reading(store, reading)});
   for (HeadTable::Slot slot = 0; slot < heads.size(); ++slot) {
     if (heads[slot].is_claimed() && heads[slot].source_hash != 0) {
-      entries_.push_back({heads.record(slot), mix_with_version(heads[slot].source_hash, heads[slot])});
+      entries.push_back({heads.record(slot), mix_with_version(heads[slot].source_hash, heads[slot])});
     }
   }
-  if (!std::ranges::is_sorted(entries_, {}, &Entry::record)) {
-    std::ranges::sort(entries_, {}, &Entry::record);
-  }
+  // Only the new records are out of order.
+  const RecordNumber last_stored = store.records().last_number(feed_of(entries[entries.size() - 1].record));
+  std::ranges::sort(
+      std::ranges::find_if(entries, [&](const SavedHash& one) { return one.record > last_stored; }),
+      entries.end(), {}, &SavedHash::record);
+  file_ = File::nameless(StateFolder::make_private(store.folder().hashes_folder()));
+  file_->append({reinterpret_cast<const char*>(entries.begin()), entries.size() * sizeof(SavedHash)});
 }
 
 void SourceHashes::save(const StateFolder& folder, const std::string& feed) const {
-  if (!entries_.empty()) {
-    File::create(StateFolder::make_private(folder.hashes_folder()) / feed, 0600)
-        .append({reinterpret_cast<const char*>(entries_.begin()), entries_.size() * sizeof(Entry)});
+  if (file_) {
+    std::filesystem::remove(folder.hashes_folder() / feed);
+    file_->link_as(folder.hashes_folder() / feed);
   }
 }
 
 void SourceHashes::load(Store& store, const std::string& feed, Hash reading, HeadTable& heads) {
   const auto file = File::open_if_there(store.folder().hashes_folder() / feed);
-  LargeArray<Entry> saved(heads.size() + 1, {});
+  LargeArray<SavedHash> saved(heads.size() + 1, {});
   if (!file ||
-      file->read_at(0, {reinterpret_cast<char*>(saved.begin()), saved.size() * sizeof(Entry)}) == 0 ||
+      file->read_at(0, {reinterpret_cast<char*>(saved.begin()), saved.size() * sizeof(SavedHash)}) == 0 ||
       saved[0].mixed != stamp_of_reading(store, reading)) {
     return;
   }
-  const Entry* next = saved.begin();
+  const SavedHash* next = saved.begin();
   for (HeadTable::Slot slot = 0; slot < heads.size(); ++slot) {
     next = std::find_if(next, std::cend(saved),
-                        [&](const Entry& one) { return one.record >= heads.record(slot); });
+                        [&](const SavedHash& one) { return one.record >= heads.record(slot); });
     // The return of a record that lingers is a change, and an absurd price is judged again.
     if (HeadTable::Entry& entry = heads[slot]; next != saved.end() && next->record == heads.record(slot) &&
                                                entry.stored == Presence::usable && !entry.is_absurd) {

@@ -21,12 +21,7 @@ class SourceHashes {
   static void load(Store& store, const std::string& feed, Hash reading, HeadTable& heads);
 
  private:
-  struct Entry {
-    RecordNumber record;
-    Hash mixed;
-  };
-
-  LargeArray<Entry> entries_;  ///< The first has no record, and stands for the reading.
+  std::optional<File> file_;  ///< It has no name until it is saved.
 };
 
 /// The raw records that need no parsing, because the same bytes gave a stored offer. Threads may share it.

@@ -83,7 +83,7 @@ void weigh_matches(const ImportJob& job, Comparison& comparison, const Previewed
   for (const Placement& offer : offers.records) {
     const auto moved = previewed.find(offer.record);
     const bool was_matched = moved != previewed.end() ? moved->second : offer.was_matched;
-    const bool is_matched = offer.has_new_version ? offer.is_matched() : was_matched;
+    const bool is_matched = offer.needs_match ? offer.is_matched() : was_matched && !offer.is_removed;
     counts.matched += count_of(is_matched && offer.presence() == Presence::usable) -
                       count_of(was_matched && offer.was == Presence::usable);
     if (is_matched || offer.is_removed || !offer.has_new_version ||

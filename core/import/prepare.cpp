@@ -57,6 +57,7 @@ PreparedImport prepare_file(ImportJob& job, Download download, Hash fingerprint)
     hide_secrets(import.report.reasons.front().what, job.shop.fetch);
     hide_secrets(import.report.reasons.front().place.excerpt, job.shop.fetch);
   }
+  download.settle();
   const FeedFile& file = import.file.emplace(std::move(*download.feed));
   if (import.comparison) {
     AcceptedFile& accepted = import.comparison->diff.file;
@@ -122,8 +123,10 @@ PreparedImport repeat(const ImportJob& job, Verdict verdict, const Validators& v
   return {.report = std::move(report), .verdict = std::move(verdict), .confirmed_at = job.now};
 }
 
-Download fetch(ImportJob& job, const Validators& validators) {
-  Download fetched = download(job.shop, validators, spooling_for(job));
+Download fetch(ImportJob& job, const Validators& validators, bool may_defer_copy) {
+  SpoolOptions spooling = spooling_for(job);
+  spooling.may_defer_copy = may_defer_copy && spooling.keeps_gzip;
+  Download fetched = download(job.shop, validators, spooling);
   job.now = job.options.clock();
   if (fetched.validators.received_at == Time{}) {
     fetched.validators.received_at = job.now;
@@ -136,7 +139,7 @@ PreparedImport prepare_from(ImportJob& job, from::Source /*source*/) {
   job.wait_for_turn();
   job.supplements = fetch_supplements(job);
   const Verdict asked_about = kept_verdict(job, fingerprint).value_or(Verdict{});
-  Download fetched = fetch(job, fresh_enough(asked_about.validators, job.now, job.shop));
+  Download fetched = fetch(job, fresh_enough(asked_about.validators, job.now, job.shop), true);
   lock_feed(job);
 
   const auto last = kept_verdict(job, fingerprint);
@@ -149,14 +152,21 @@ PreparedImport prepare_from(ImportJob& job, from::Source /*source*/) {
   if (is_last_file && !fetched.feed) {
     fetched = {reopen_kept(job, last->checksum), fetched.validators, last->charset};
   }
-  if (!fetched.feed) {  // It is not modified, but the kept file is gone or damaged.
-    job.unlock();
-    fetched = fetch(job, {});
-    lock_feed(job);
+  const auto prepare_download = [&] {
+    PreparedImport import = prepare_file(job, std::move(fetched), fingerprint);
+    import.confirmed_at = job.now;
+    return import;
+  };
+  try {
+    if (fetched.feed) {  // Else it is not modified, but the kept file is gone or damaged.
+      return prepare_download();
+    }
+  } catch (const PassingFailure&) {  // It was overwritten while it was read in place.
   }
-  PreparedImport import = prepare_file(job, std::move(fetched), fingerprint);
-  import.confirmed_at = job.now;
-  return import;
+  job.unlock();
+  fetched = fetch(job, {}, false);
+  lock_feed(job);
+  return prepare_download();
 }
 
 PreparedImport prepare_from(ImportJob& job, from::LastAccepted /*last*/) {

@@ -50,7 +50,8 @@ Rereading reread_accepted_file(Store& store, const ShopSettings& shop, const Fee
   const File file = store.folder().open_kept(feed.name, accepted.checksum).value();
   const OpenedFeed opened(file, accepted.charset, shop, store, now,
                           overlays_for(store, shop, accepted.checksum));
-  HeadTable heads(store, feed.key, Extent::whole);
+  TextPool ids;
+  HeadTable heads(store, feed.key, Extent::whole, ids);
   Rereading result;
   Reader reader = opened.reader();
   Mapper mapper = opened.mapper();

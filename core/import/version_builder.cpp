@@ -39,7 +39,8 @@ void VersionBuilder::take(Slot slot, const MappedRecord& record) {
   if (entry.needs_version() && !job_.shop.is_catalog()) {
     placed.keys = record.keys;
     placed.gtin_digits = static_cast<std::uint8_t>(record.keys.gtin != 0 ? offer.gtin.size() : 0);
-    placed.needs_match = true;
+    const auto codes_of = [](const Offer& one) { return std::tie(one.gtin, one.brand, one.mpn); };
+    placed.needs_match = keeps_words_ || !entry.is_live() || codes_of(loaded_.offer) != codes_of(offer);
     compare_prices(placed, offer);
   }
 }

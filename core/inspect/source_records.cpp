@@ -61,7 +61,8 @@ struct Reached {
 void walk(Store& store, const OpenedFeed& feed, const std::vector<std::string>& ids,
           const std::function<bool(const Reached&)>& visit) {
   const FeedState state = store.feeds().state_of(feed.shop().id);
-  HeadTable heads(store, state.key, Extent::whole);
+  TextPool stored_ids;
+  HeadTable heads(store, state.key, Extent::whole, stored_ids);
   SourceHashes::load(store, state.name, feed.reading(), heads);
   const KnownRecords known(heads, feed.overlays());
   std::vector<HeadTable::Slot> wanted;

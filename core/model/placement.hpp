@@ -31,7 +31,7 @@ struct Placement {
   // Where it is placed.
   TextPool::Ref product{};  ///< A removed offer keeps its last one.
   SpanId last_span = 0;     ///< The newest of its stored spans that stays.
-  Trial trial{};
+  [[no_unique_address]] Trial trial{};
   MatchKind match = MatchKind::no_key;
   Offline offline{};
 
@@ -54,10 +54,10 @@ struct Placement {
   bool was_matched : 1 = false;
   bool is_new_article : 1 = false;  ///< Its id now has another GTIN.
   bool has_new_product : 1 = false;
-  bool has_new_match : 1 = false;   ///< Its product, its keys or the kind of its match differ.
-  bool looks_changed : 1 = false;   ///< Readers of the change stream have to get it again.
-  bool belongs_to_run : 1 = false;  ///< A rollback of this commit's run undoes its new spans.
-  int leaves_market : 2 = 0;        ///< Its new price is far below (-1) or above (1) the other shops'.
+  bool has_new_match : 1 = false;     ///< Its product, its keys or the kind of its match differ.
+  bool looks_changed : 1 = false;     ///< Readers of the change stream have to get it again.
+  bool belongs_to_run : 1 = false;    ///< A rollback of this commit's run undoes its new spans.
+  std::int8_t leaves_market : 2 = 0;  ///< Its new price is far below (-1) or above (1) the other shops'.
 
   Presence presence() const {
     return is_removed                     ? Presence::removed

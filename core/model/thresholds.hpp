@@ -23,6 +23,9 @@ inline constexpr std::size_t grown_keys_per_commit = 50'000;
 /// The search's index is written in transactions of so many versions, between which other work gets its turn.
 inline constexpr std::int64_t indexed_per_transaction = 100'000;
 
+/// The indexes of so many new offers fit in the processor's cache. On a large site a shelf holds more.
+inline constexpr std::int64_t records_per_shelf = 100'000;
+
 // A look-up by index costs as much as scanning so many rows. Past that share, everything is scanned.
 inline constexpr std::int64_t product_keys_per_lookup = 6;
 inline constexpr std::int64_t ids_per_lookup = 16;

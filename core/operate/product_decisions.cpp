@@ -29,7 +29,8 @@ MadeProduct name_product(Store& store, const std::string& shop, const StoredReco
   const Offer& offer = record.version.offer;
   const MatchKeys keys = record.head.keys;
   const bool are_free =
-      products_for(store, std::array{Placement{.keys = keys}}).match(keys).kind == MatchKind::not_in_catalog;
+      products_for(store, std::array{Placement{.keys = keys, .needs_match = true}}).match(keys).kind ==
+      MatchKind::not_in_catalog;
   if (are_free && is_public_gtin(keys.gtin) && !product_with(store, made_id_of(keys.gtin))) {
     product.gtin = digits_of(keys.gtin);
     return {product.id = made_id_of(keys.gtin), keys.gtin, MadeProduct::Origin::created};

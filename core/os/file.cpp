@@ -115,6 +115,17 @@ void File::sync() const {
   }
 }
 
+void File::leave_cache() const {
+  if (::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE) != 0) {
+    throw_errno("cannot write to " + name_);
+  }
+  ::posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED);
+}
+
+File File::duplicate() const {
+  return {::fcntl(descriptor_, F_DUPFD_CLOEXEC, 0), name_};
+}
+
 void File::link_as(const std::filesystem::path& path) const {
   const std::string self = "/proc/self/fd/" + std::to_string(descriptor_);
   if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) != 0) {

@@ -43,6 +43,10 @@ class File {
   void append(std::string_view bytes);
   void sync() const;
 
+  /// Frees the page cache of what the last call started to write, and starts to write the rest.
+  void leave_cache() const;
+
+  File duplicate() const;
   void link_as(const std::filesystem::path& path) const;
 
   struct stat status() const;

@@ -53,14 +53,16 @@ ProductIndex products_for(Store& store, std::span<const Placement> offers, const
       products.add(key, product);
     }
   };
-  const bool scans = std::ssize(offers) * threshold::product_keys_per_lookup > store.feeds().catalog().offers;
+  const bool scans = std::ranges::count_if(offers, [](const Placement& offer) { return offer.needs_match; }) *
+                         threshold::product_keys_per_lookup >
+                     store.feeds().catalog().offers;
   if (scans) {
     store.product_keys().for_each(add);
   }
   const bool has_own_keys = (pending != nullptr && pending->has_own_keys) || store.product_keys().has_own();
   std::vector<MatchKey> wanted;
   for (std::size_t at = 0; at < offers.size() && (!scans || pending != nullptr); ++at) {
-    const auto keys = deciding_keys(offers[at].keys);
+    const auto keys = deciding_keys(offers[at].needs_match ? offers[at].keys : MatchKeys{});
     wanted.insert(wanted.end(), keys.begin(), has_own_keys ? keys.end() : keys.begin() + 2);
   }
   std::ranges::sort(wanted);

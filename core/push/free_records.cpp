@@ -27,7 +27,7 @@ FreeRecords::FreeRecords(Store& store, const std::string& feed, std::int64_t mos
       options_(options),
       lock_(store.folder(), feed, options.stop),
       state_(swept_feed(store, feed)),
-      heads_(store, state_.key, Extent::delta),
+      heads_(store, state_.key, Extent::delta, records_.texts),
       stager_(store, state_.key, most) {}
 
 void FreeRecords::write(std::string_view id, std::string payload) {
@@ -57,7 +57,9 @@ void FreeRecords::write(std::string_view id, std::string payload) {
 
 Counts FreeRecords::commit(std::optional<Time> stamp) {
   stager_.finish();
-  Placements records{.feed = state_.key, .now = options_.clock(), .batch = stager_.batch()};
+  Placements& records = records_;
+  records.now = options_.clock();
+  records.batch = stager_.batch();
   Findings findings;
   Transaction transaction = store_.write(Store::Durability::full);
   for (HeadTable::Slot slot = 0; slot < heads_.size(); ++slot) {

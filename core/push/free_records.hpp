@@ -31,6 +31,7 @@ class FreeRecords {
   const ImportOptions& options_;
   FeedLock lock_;
   FeedState state_;
+  Placements records_{state_.key};
   HeadTable heads_;
   LargeArray<std::int64_t> numbers_;  ///< Of each slot's newest version, which may not be written yet.
   VersionStager stager_;

@@ -26,6 +26,12 @@ FetchFunction kind_of_source(const std::string& location) {
 
 }  // namespace
 
+void Download::settle() {
+  if (finish_copy) {
+    *this = std::exchange(finish_copy, nullptr)();
+  }
+}
+
 Download download(const ShopSettings& shop, const Validators& validators, const SpoolOptions& spooling) {
   return kind_of_source(shop.fetch.url)(shop, validators, spooling);
 }

@@ -13,6 +13,14 @@ struct Download {
   std::optional<FeedFile> feed;  ///< Unpacked. Nothing when the server says that it is not modified.
   Validators validators{};
   std::string charset{};  ///< As the server names it.
+
+  /// Set while a large local file is still being copied. Until then `feed` is the original, without a
+  /// checksum.
+  std::function<Download()> finish_copy{};
+
+  /// Is called after the feed has been read, and before anything is made of it. Throws a PassingFailure when
+  /// the original has changed meanwhile.
+  void settle();
 };
 
 /// Fetches a shop's feed from whatever kind of source its `url` names, and unpacks it. Throws a Refusal, or

@@ -1,15 +1,11 @@
 #include "unpack/feed_file.hpp"
 
-#include <future>
-
 #include <fmt/core.h>
 
 #include "text/wording.hpp"
 #include "unpack/sha256.hpp"
 
 namespace pricefeed {
-
-constexpr std::size_t large_block = std::size_t{4} << 20;
 
 void check_size(std::int64_t size, const SpoolOptions& spooling) {
   if (size > spooling.max_size) {
@@ -18,7 +14,9 @@ void check_size(std::int64_t size, const SpoolOptions& spooling) {
   }
 }
 
-FeedFile spool(const SpoolOptions& spooling, const std::function<void(const ByteSink&)>& produce) {
+FeedFile spool(const SpoolOptions& spooling, const std::function<void(const ByteSink&)>& produce,
+               Caching caching) {
+  constexpr std::int64_t most_cached = std::int64_t{8} << 20;
   FeedFile feed{File::nameless(spooling.folder), 0, ""};
   Sha256 sha;
   produce([&](std::string_view bytes) {
@@ -28,18 +26,19 @@ FeedFile spool(const SpoolOptions& spooling, const std::function<void(const Byte
     }
     feed.size += std::ssize(bytes);
     check_size(feed.size, spooling);
-    // Hashing takes as long as writing, so a large block is worth a thread.
-    auto hashed = std::async(bytes.size() >= large_block ? std::launch::async : std::launch::deferred,
-                             [&] { sha.add(bytes); });
+    sha.add(bytes);
     feed.file.append(bytes);
-    hashed.get();
+    if (caching == Caching::none && feed.size % most_cached < std::ssize(bytes)) {
+      feed.file.leave_cache();
+    }
   });
   feed.checksum = sha.hex();
   return feed;
 }
 
 void pour(const File& file, const ByteSink& sink) {
-  std::string block(std::min(large_block, static_cast<std::size_t>(file.status().st_size) + 1), '\0');
+  std::string block(std::min(std::size_t{256} << 10, static_cast<std::size_t>(file.status().st_size) + 1),
+                    '\0');
   std::int64_t offset = 0;
   while (const std::size_t size = file.read_at(offset, block)) {
     sink({block.data(), size});

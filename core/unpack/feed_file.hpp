@@ -30,6 +30,7 @@ struct SpoolOptions {
   /// A gzip of plain text stays packed, to be unpacked while it is read. If that gives a Refusal, the caller
   /// unpacks it and reads it again, since the size that it states may be wrong.
   bool keeps_gzip = false;
+  bool may_defer_copy = false;  ///< The caller will `settle` the download.
 
   SpoolOptions unpacking_all() const { return {folder, max_size, stop, progress}; }
 };
@@ -42,8 +43,11 @@ class PassingFailure : public Refusal {
 
 using ByteSink = std::function<void(std::string_view)>;
 
+enum class Caching : std::uint8_t { usual, none };
+
 /// Writes what `produce` gives to its sink into a nameless file, hashing it on the way.
-FeedFile spool(const SpoolOptions& spooling, const std::function<void(const ByteSink&)>& produce);
+FeedFile spool(const SpoolOptions& spooling, const std::function<void(const ByteSink&)>& produce,
+               Caching caching = Caching::usual);
 
 std::string checksum_of(const File& file, const std::stop_token& stop);
 

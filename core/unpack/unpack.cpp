@@ -182,6 +182,10 @@ FeedFile unpack_layers(FeedFile feed, const SpoolOptions& spooling, const std::s
 
 }  // namespace
 
+bool is_packed(const File& file) {
+  return packing_of(file.head(signature_size)) != Packing::none;
+}
+
 FeedFile unpack(FeedFile feed, const SpoolOptions& spooling, const std::string& member) {
   if (const auto size = Gunzip::stated_size(feed.file);
       spooling.keeps_gzip && size >= feed.size && size <= spooling.max_size) {

@@ -4,6 +4,8 @@
 
 namespace pricefeed {
 
+bool is_packed(const File& file);
+
 /// Takes off gzip, zip, bzip2, xz, zstd and tar, going by the bytes and never by a name or header. A workbook
 /// becomes a bundle of its sheets. Where `member` is set, the files in an archive that fit it become a
 /// bundle.

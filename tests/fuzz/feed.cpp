@@ -86,8 +86,7 @@ bool check_readers(const File& file) {
 void check_commands(const File& file) {
   static const ShopSettings shop = default_site_settings().defaults;
   static Store store("", Store::Access::read);
-  const Check check = check_feed(store, shop, {},
-                                 File::in_memory(file.head(static_cast<std::size_t>(file.status().st_size))));
+  const Check check = check_feed(store, shop, {}, file.duplicate());
   require(check.report.outcome != Outcome::failed, "no file makes an import fail");
   const auto is_utf8 = [](const Offer& offer) {
     return std::ranges::all_of(

@@ -32,3 +32,22 @@ def test_what_is_approved_is_the_copy(site):
 def test_a_broken_one_is_rejected_and_kept(site):
     assert verdict(site.deliver(large() + "A,1\n")) == ("rejected", "column_count")
     assert site.kept_files() == [(large() + "A,1\n").encode()]
+
+
+def test_one_that_is_overwritten_meanwhile_is_read_again_even_if_its_time_stays(site):
+    def has_opened_it_twice():
+        with contextlib.suppress(FileNotFoundError):
+            return [os.readlink(link) for link in Path(f"/proc/{process.pid}/fd").iterdir()].count(str(feed)) >= 2
+
+    site.deliver(large())
+    feed = site.write("acme.feed", large(501, "11.00"))
+    os.utime(feed, (0, 0))
+    with open(site.state / "feeds/acme/changes.lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        process = site.start("import", "--json")
+        wait_until(has_opened_it_twice)
+        with open(feed, "r+") as file:
+            file.write(large(501, "12.90"))
+        os.utime(feed, (0, 0))
+    assert verdict(json.loads(process.communicate(timeout=60)[0])) == ("published",)
+    assert set(site.prices().values()) == {"12.90"} and site.kept_files() == [feed.read_bytes()]

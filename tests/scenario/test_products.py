@@ -349,6 +349,8 @@ def test_the_daily_prices_come_back_to_a_product_that_grows_again(site):
     site.shop(LENIENT, "cato")
     site.deliver([row(0, price="7.00"), row(1)], name="cato")
     site.deliver([row(1)], name="cato")
-    for products in ([product(0), product(9)], [product(9)]):
-        real_catalog(site, products)
+    real_catalog(site, [product(0), product(9)])
+    real_catalog(site, [product(9)])
+    site.approve(name="catalog")
+    site.fetch()
     assert site.sql(f"SELECT min(lowest_price) FROM product_prices_daily WHERE product_id = '{made(0)}'") == [(7,)]

@@ -43,9 +43,9 @@ PACKERS = {
 
 
 @pytest.mark.parametrize("packer", PACKERS)
-def test_the_bytes_decide_and_the_checksum_is_of_the_unpacked_feed(site, packer):
-    assert site.deliver(PACKERS[packer](FEED))["added"] == 300
-    assert site.kept_files() == [FEED]
+def test_the_bytes_decide_and_only_a_gzip_is_kept_as_it_came(site, packer):
+    assert site.deliver(packed := PACKERS[packer](FEED))["added"] == 300
+    assert site.kept_files() == [packed if packer == "gzip" else FEED] and site.json("explain", "acme", "A001")
     assert verdict(site.deliver(FEED)) == ("unchanged",)
 
 

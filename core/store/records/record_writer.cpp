@@ -1,6 +1,7 @@
 #include "store/records/record_writer.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include <fmt/format.h>
 
@@ -200,7 +201,7 @@ bool RecordWriter::write(const Placements& placements, RunId run, std::optional<
   const std::span added = added_among(placements);
   if (!added.empty() &&
       !database_.find<int>("SELECT 1 FROM records WHERE record = ?", added.front().record)) {
-    insert_records(placements, added, shelf_for(placements.feed, added.size()));
+    insert_records(placements, added);
   }
   Commit commit{store_, database_, placements, run};
   for (const Placement& record : placements.records) {
@@ -212,29 +213,22 @@ bool RecordWriter::write(const Placements& placements, RunId run, std::optional<
   return true;
 }
 
-// A feed keeps its first shelf. It joins the newest one if that has room. Shelves grow with the site, so that
-// their number grows slowly.
-std::int64_t RecordWriter::shelf_for(FeedKey feed, std::size_t records) {
-  database_.execute(R"(
-      UPDATE feeds SET shelf = (
-        SELECT newest + (used > 0 AND used + ? > max(100000, site / 16)) FROM (
-          SELECT newest, total(offers) FILTER (WHERE shelf = newest AND name <> 'catalog') AS used, total(offers) AS site
-          FROM feeds, (SELECT max(shelf) AS newest FROM shelves)))
-      WHERE feed = ? AND shelf IS NULL)",
-                    records, feed);
-  database_.execute("INSERT OR IGNORE INTO shelves SELECT shelf FROM feeds WHERE feed = ?", feed);
-  return database_.find<std::int64_t>("SELECT shelf FROM feeds WHERE feed = ?", feed).value();
-}
-
-// One row at a time, since a statement of several first copies each page that it changes, and in the indexes
-// those are many.
-void RecordWriter::insert_records(const Placements& placements, std::span<const Placement> added,
-                                  std::int64_t shelf) {
-  for (const Placement& one : added) {
-    database_.execute("INSERT OR FAIL INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", one.record,
-                      placements.feed, placements.id_of(one), shelf, one.match, placements.product_of(one),
-                      GtinText(one).view(), one.keys.part);
+// New offers go on the newest shelf. Shelves grow with the site, so that their number grows slowly.
+void RecordWriter::insert_records(const Placements& placements, std::span<const Placement> added) {
+  if (const FeedState feed = store_.feeds().at(placements.feed); feed.name != catalog_id && !feed.is_free) {
+    database_.execute("INSERT INTO shelves SELECT NULL FROM site WHERE shelf_room <= 0");
+    database_.execute(
+        "UPDATE site SET shelf_room = iif(shelf_room > 0, shelf_room, max(?, (SELECT sum(offers) / 16 FROM "
+        "feeds))) - ?",
+        threshold::records_per_shelf, added.size());
   }
+  const auto shelf = database_.find<std::int64_t>("SELECT max(shelf) FROM shelves");
+  std::deque<GtinText> gtins;
+  database_.insert_all<Placement>("records", added, [&](const Placement& one) {
+    gtins.size() > Database::rows_per_insert ? gtins.pop_front() : void();
+    return std::tuple(one.record, placements.feed, placements.id_of(one), shelf, one.match,
+                      placements.product_of(one), gtins.emplace_back(one).view(), one.keys.part);
+  });
 }
 
 void RecordWriter::stage_new_records(const Placements& placements) {
@@ -242,10 +236,8 @@ void RecordWriter::stage_new_records(const Placements& placements) {
   const std::span added = added_among(placements);
   constexpr std::size_t step = threshold::new_records_per_transaction;
   for (std::size_t at = 0; added.size() > step && at < added.size(); at += step) {
-    database_.enlarge_cache();
     Transaction transaction = store_.write(Store::Durability::lazy);
-    insert_records(placements, added.subspan(at, std::min(step, added.size() - at)),
-                   shelf_for(placements.feed, added.size()));
+    insert_records(placements, added.subspan(at, std::min(step, added.size() - at)));
     transaction.commit();
   }
 }

@@ -29,8 +29,7 @@ class RecordWriter : Queries {
  private:
   struct Commit;
 
-  std::int64_t shelf_for(FeedKey feed, std::size_t records);
-  void insert_records(const Placements& placements, std::span<const Placement> added, std::int64_t shelf);
+  void insert_records(const Placements& placements, std::span<const Placement> added);
 };
 
 }  // namespace pricefeed

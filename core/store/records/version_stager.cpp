@@ -86,7 +86,7 @@ void VersionStager::open_batch() {
 VersionId VersionStager::add(const Offer& offer, const Version* before, bool deleted) {
   // A load goes on growing while the writer is held up by a checkpoint.
   constexpr std::size_t fewest_bytes = std::size_t{2} << 20;
-  constexpr std::size_t most_bytes = std::size_t{12} << 20;
+  constexpr std::size_t most_bytes = std::size_t{6} << 20;
   constexpr std::size_t look_every = 256;
   if (batch_.id == 0) {
     open_batch();

@@ -141,15 +141,16 @@ class Database {
     return sqlite3_last_insert_rowid(connection_.get());
   }
 
+  static constexpr std::size_t rows_per_insert = 32;
+
   /// Inserts the tuple that `values_of` gives for each item, whose texts must outlive it. Many rows share a
   /// statement, so that SQLite keeps its place in the table.
   template <class Item, class ValuesOf>
   void insert_all(const char* table, std::span<const Item> items, const ValuesOf& values_of) {
-    constexpr std::size_t many = 32;
     constexpr std::size_t columns = std::tuple_size_v<std::invoke_result_t<ValuesOf, const Item&>>;
 
     while (!items.empty()) {
-      const std::size_t rows = items.size() >= many ? many : 1;
+      const std::size_t rows = items.size() >= rows_per_insert ? rows_per_insert : 1;
       sqlite3_stmt* statement = prepared(insert_statement(table, columns, rows));
       int index = 0;
       const auto bind_row = [&](const auto&... values) {

@@ -20,6 +20,7 @@ namespace {
 constexpr const char* tables_of_3 = R"sql(
 ALTER TABLE site ADD COLUMN next_span INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE site ADD COLUMN has_price_bands INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE site ADD COLUMN shelf_room INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE feeds ADD COLUMN known_since INTEGER;
 UPDATE feeds SET known_since = (SELECT min(committed_at) FROM batches WHERE feed = feeds.feed);
 DROP INDEX block_overrides;
@@ -94,6 +95,7 @@ DROP TABLE old_prices;
 ALTER TABLE batches DROP COLUMN is_rolled_back;
 ALTER TABLE batches ADD COLUMN first_span INTEGER;
 ALTER TABLE batches ADD COLUMN end_span INTEGER;
+ALTER TABLE feeds DROP COLUMN shelf;
 UPDATE site SET next_span = 1 + coalesce((SELECT max(span) FROM spans), 0);
 CREATE INDEX records_by_product ON records (shelf, product_id) WHERE product_id IS NOT NULL;
 CREATE INDEX records_by_gtin ON records (shelf, gtin) WHERE gtin IS NOT NULL;

@@ -22,7 +22,8 @@ CREATE TABLE site (
   installation INTEGER NOT NULL DEFAULT 0,  -- unlike the epoch, it outlasts a restore
   has_categories INTEGER NOT NULL DEFAULT 0, -- set once any product has had one
   next_span INTEGER NOT NULL DEFAULT 1,
-  has_price_bands INTEGER NOT NULL DEFAULT 0 -- set once there are three shops
+  has_price_bands INTEGER NOT NULL DEFAULT 0, -- set once there are three shops
+  shelf_room INTEGER NOT NULL DEFAULT 0      -- how many more offers the newest shelf takes
 );
 INSERT INTO site (commits, catalog, epoch, position, streamed_until, installation)
 VALUES (0, 0, random() & 0xFFFFFFFFFFFF, 0, 0, random() & 0xFFFFFFFFFFFF);
@@ -61,7 +62,6 @@ CREATE TABLE feeds (
   told_of_withheld_at INTEGER,                  -- when the shop was last mailed about withheld offers
   reading INTEGER NOT NULL DEFAULT 0,           -- how the accepted file was read
   revision INTEGER NOT NULL DEFAULT 0,          -- site.commits, when its heads last changed
-  shelf INTEGER,                                -- NULL until it has had records
   file_date TEXT,                               -- of the accepted file, if it was chosen as the newest
   display_name TEXT,
   history_from INTEGER NOT NULL DEFAULT 0,      -- versions that were replaced by then may have been pruned
@@ -181,7 +181,7 @@ CREATE TABLE records (
 );
 CREATE UNIQUE INDEX records_by_id ON records (feed, id);
 
--- These indexes start with the shelf, which some feeds share. So a commit writes only its own shelf's part of them,
+-- These indexes start with the shelf that was the newest when the record came. So new records are written close together,
 -- and a look-up asks each shelf. The last leaves out the offers whose product has their part number.
 CREATE INDEX records_by_product ON records (shelf, product_id) WHERE product_id IS NOT NULL;
 CREATE INDEX records_by_gtin ON records (shelf, gtin) WHERE gtin IS NOT NULL;

@@ -10,10 +10,12 @@ constexpr Time noon{Seconds(1000)};
 
 /// A is stored with digest 1. B lingers until after noon, C lingered until before, D is removed.
 struct Diffing {
+  TextPool texts;
   HeadTable heads{std::to_array<Head>({{{1, 1, 1}, "A"},
                                        {{.record = 2, .digest = 2, .lingers_until = noon + Seconds(1)}, "B"},
                                        {{.record = 3, .digest = 3, .lingers_until = noon}, "C"},
-                                       {{4, 4}, "D"}})};
+                                       {{4, 4}, "D"}}),
+                  texts};
   Diff diff;
   Differ differ{heads, diff, noon, Seconds(60)};
 
