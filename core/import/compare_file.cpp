@@ -26,7 +26,12 @@ void weigh_upgrade(const ImportJob& job, const FeedState& before, Evidence& evid
   }
 }
 
-Comparison compare_feed(const ImportJob& job, const OpenedFeed& feed) {
+}  // namespace
+
+Comparison compare_file(const ImportJob& job, const Download& download) {
+  const OpenedFeed feed(download.feed->file, download.charset, job.shop, job.store, job.now,
+                        overlays_for(job.store, job.shop, download.feed->checksum,
+                                     job.supplements ? &*job.supplements : nullptr));
   Comparison comparison = start_comparison(job);
   Diff& diff = comparison.diff;
   DiffStage stage(job, comparison, feed.content().size());
@@ -81,24 +86,6 @@ Comparison compare_feed(const ImportJob& job, const OpenedFeed& feed) {
   diff.source_fields = source_fields_of(feed, pass, job.store.feeds().source_fields(comparison.before.key));
   diff.doubts = open_doubts(job, feed, pass, diff.source_fields);
   return comparison;
-}
-
-}  // namespace
-
-Comparison compare_file(const ImportJob& job, const Download& download) {
-  const File& file = download.feed->file;
-  const std::string& charset = download.charset;
-  const Overlays overlays = overlays_for(job.store, job.shop, download.feed->checksum,
-                                         job.supplements ? &*job.supplements : nullptr);
-  if (!job.options.full && !job.options.dry_run) {
-    try {
-      return compare_feed(job,
-                          *OpenedFeed::as_last_time(file, charset, job.shop, job.store, job.now, overlays));
-    } catch (const WrongGuess&) {
-      VersionStager::discard_staged(job.store, job.feed().key);
-    }
-  }
-  return compare_feed(job, OpenedFeed(file, charset, job.shop, job.store, job.now, overlays));
 }
 
 }  // namespace pricefeed

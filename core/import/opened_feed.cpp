@@ -16,11 +16,6 @@ namespace pricefeed {
 
 namespace {
 
-ReadOptions guessing(ReadOptions options, bool may_guess_layout) {
-  options.may_guess_layout = may_guess_layout;
-  return options;
-}
-
 Plan plan_for(const FeedContent& content, const ShopSettings& shop, Store& store) {
   const auto online_currencies = store.feeds().currencies(store.feeds().state_of(shop.id).key);
   try {
@@ -37,10 +32,10 @@ Hash key_of(const Offer& offer) {
 }  // namespace
 
 OpenedFeed::OpenedFeed(const File& file, const std::string& http_charset, const ShopSettings& shop,
-                       Store& store, Time now, Overlays overlays, bool may_guess_layout)
+                       Store& store, Time now, Overlays overlays)
     : shop_(shop),
       now_(now),
-      content_(file, http_charset, guessing(shop.read, may_guess_layout), essentials_finder(shop.mapping)),
+      content_(file, http_charset, shop.read, essentials_finder(shop.mapping)),
       plan_(plan_for(content_, shop, store)),
       tables_{load_relations(store, plan_, &content_),
               plan_.inheritance != nullptr ? read_inherited(content_, plan_) : std::map<std::size_t, Table>(),
@@ -74,22 +69,6 @@ void OpenedFeed::check_sections() const {
       }
     }
   }
-}
-
-std::unique_ptr<OpenedFeed> OpenedFeed::as_last_time(const File& file, const std::string& http_charset,
-                                                     const ShopSettings& shop, Store& store, Time now,
-                                                     const Overlays& overlays) {
-  const auto last = store.feeds().state_of(shop.id).accepted;
-  try {
-    auto feed =
-        std::make_unique<OpenedFeed>(file, http_charset, shop, store, now, overlays, last.has_value());
-    if (!feed->layout().is_guessed || feed->reading() == last->reading) {
-      return feed;
-    }
-  } catch (const Refusal&) {  // The whole file may show a better layout.
-  } catch (const WrongGuess&) {
-  }
-  return std::make_unique<OpenedFeed>(file, http_charset, shop, store, now, overlays);
 }
 
 Hash OpenedFeed::reading() const {

@@ -18,13 +18,7 @@ class OpenedFeed {
  public:
   /// Throws a Refusal for a file that is no feed.
   OpenedFeed(const File& file, const std::string& http_charset, const ShopSettings& shop, Store& store,
-             Time now, Overlays overlays = {}, bool may_guess_layout = false);
-
-  /// Opens the file with a guessed layout, if it is then read as the shop's last accepted file was. That
-  /// saves a pass over a large JSON feed, but reading it may throw a WrongGuess.
-  static std::unique_ptr<OpenedFeed> as_last_time(const File& file, const std::string& http_charset,
-                                                  const ShopSettings& shop, Store& store, Time now,
-                                                  const Overlays& overlays);
+             Time now, Overlays overlays = {});
 
   const ShopSettings& shop() const { return shop_; }
   const FeedContent& content() const { return content_; }

@@ -85,15 +85,10 @@ void walk(Store& store, const OpenedFeed& feed, const std::vector<std::string>& 
   }
 }
 
-/// Calls `read`, and calls it again if the file turns out not to be laid out as the shop's last one.
+/// Calls `read`, unless the file can no longer be opened.
 void read_kept(const KeptFeed& kept, const std::function<void(const OpenedFeed&)>& read) {
   try {
-    try {
-      read(*OpenedFeed::as_last_time(kept.file, kept.charset, kept.shop, kept.store, system_now(),
-                                     kept.overlays));
-    } catch (const WrongGuess&) {
-      read(OpenedFeed(kept.file, kept.charset, kept.shop, kept.store, system_now(), kept.overlays));
-    }
+    read(OpenedFeed(kept.file, kept.charset, kept.shop, kept.store, system_now(), kept.overlays));
   } catch (const Refusal&) {
     return;
   }

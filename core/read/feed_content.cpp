@@ -101,8 +101,6 @@ FeedContent::FeedContent(const File& file, const std::string& http_charset, cons
   const Bundle bundle = Bundle::of(file, http_charset);
   is_paged_ = bundle.is_paged;
   date_ = bundle.date;
-  ReadOptions part_options = options;
-  part_options.may_guess_layout = options.may_guess_layout && bundle.parts.size() == 1;
   for (auto part = bundle.parts.begin(); part != bundle.parts.end();) {
     const auto end = std::find_if(part + 1, bundle.parts.end(), [&](const Part& next) {
       return part->sheet.empty() || next.sheet.empty() || next.name != part->name;
@@ -112,7 +110,7 @@ FeedContent::FeedContent(const File& file, const std::string& http_charset, cons
     });
     for (; part != end; ++part) {
       if (std::ranges::count(chosen, part->sheet, &Part::sheet) > 0) {
-        add_section(file, *part, part_options, find_essentials);
+        add_section(file, *part, options, find_essentials);
       } else if (!part->is_hidden && part->size > 0) {
         other_sheets_.push_back(part->sheet);
       }

@@ -54,18 +54,12 @@ struct Layout {
   /// The currency that the feed states once for all its records.
   std::string currency{};
 
-  /// The feed was not scanned to its end, since it seems to have nothing behind its one list of records.
-  bool is_guessed = false;
-
   /// The number of a header's columns up to the last that has a name.
   std::size_t named_columns() const {
     return static_cast<std::size_t>(
         fields.rend() - std::find_if_not(fields.rbegin(), fields.rend(), std::mem_fn(&std::string::empty)));
   }
 };
-
-/// A splitter has met something that a guessed layout does not know of.
-class WrongGuess : public std::exception {};
 
 /// Whether some names include an id and a price, which no record can do without.
 struct Essentials {

@@ -13,8 +13,7 @@ struct ReadOptions {
   std::string encoding;
   std::string member;  ///< The files to take from an archive. It and the next may have a `*`.
   std::string sheet;
-  bool is_pushed = false;         ///< The records are the objects at the top, and all their names count.
-  bool may_guess_layout = false;  ///< The caller starts again when it gets a WrongGuess.
+  bool is_pushed = false;  ///< The records are the objects at the top, and all their names count.
 };
 
 inline constexpr std::size_t max_depth = 256;

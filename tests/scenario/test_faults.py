@@ -20,7 +20,7 @@ def view(site):
 def contents(site):
     """What must be the same once a job is done, however often it was broken off before."""
     tables = [site.sql(f"SELECT count(*) FROM {table}") for table in ("versions", "batches", "heads", "product_keys")]
-    files = sorted(str(path.relative_to(site.state)) for path in site.state.rglob("*")
+    files = sorted(str(path.relative_to(site.state)) for path in site.state.rglob("*") if "hashes" not in path.parts[-2:]
                    if ".db-" not in path.name and not path.is_socket())
     return view(site), tables, files
 

@@ -159,10 +159,7 @@ class JsonLayoutFinder {
         choose();
       }
       // Nothing can stand outside records that are the outermost objects.
-      choice_.layout.is_guessed =
-          !ended && choice_.certain && options_.may_guess_layout && ends_with_a_list();
-      if (ended || choice_.layout.is_guessed ||
-          (choice_.certain && choice_.layout.record_path.front().empty())) {
+      if (ended || (choice_.certain && choice_.layout.record_path.front().empty())) {
         choice_.layout.currency = feed_currency(text_, outline_, choice_.layout);
         return std::move(choice_.layout);
       }
@@ -170,13 +167,6 @@ class JsonLayoutFinder {
   }
 
  private:
-  bool ends_with_a_list() const {
-    const std::string tail = text_.tail(64);
-    const std::size_t last = tail.find_last_not_of("} \t\r\n");
-    return last != std::string::npos && tail[last] == ']' &&
-           trim(std::string_view(tail).substr(0, last)).ends_with('}');
-  }
-
   void choose() {
     choice_ = choose_list(outline_, options_, find_essentials_);
     if (!choice_.layout.record_path.empty() && !options_.is_pushed) {

@@ -30,9 +30,6 @@ class JsonSplitter final : public Splitter {
         ++envelope_.records;
         return true;
       }
-      if (layout_.is_guessed && envelope_.records > 0) {
-        throw WrongGuess();
-      }
       std::string path = scanner_.path();
       std::ranges::replace(path, '.', '/');
       if (value == Value::object) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "guard/market_policy.hpp"
 #include "guard/price_policy.hpp"
 #include "store/sqlite/database.hpp"
 
@@ -103,10 +104,13 @@ std::optional<Money> Timeline::last_published(Currency currency) {
 
 bool Timeline::was_online_lately(Money price, const Terms& terms, bool is_on_trial) {
   const Time earliest = now_ - std::chrono::weeks(6);
+  bool is_present_stay = is_on_trial;
   bool was = false;
   for_each_believed(terms.currency, [&](const Span& span, Time until) {
-    const bool counts = !is_on_trial || span.since <= now_ - Trial::length;
-    was = until > earliest && counts && is_nearly(price, span.price) && span.rank % 2 == terms.rank % 2;
+    is_present_stay =
+        is_present_stay && is_much_the_same(price, span.price) && span.since > now_ - Trial::length;
+    was = until > earliest && !is_present_stay && is_nearly(price, span.price) &&
+          span.rank % 2 == terms.rank % 2;
     return until > earliest && !was;
   });
   return was;

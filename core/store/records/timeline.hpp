@@ -35,7 +35,8 @@ class Timeline : Queries {
   std::optional<Money> last_published(Currency currency);
 
   /// Whether the offer was online at nearly that price within the last six weeks, in the currency and
-  /// condition of `terms`. With `is_on_trial`, a stay that began within the last day does not count.
+  /// condition of `terms`. With `is_on_trial`, its present stay near that price counts only once it has
+  /// lasted a day.
   bool was_online_lately(Money price, const Terms& terms, bool is_on_trial = false);
 
   /// Works out the spans that the placed offer gets from now on. They take the place of those that no one has
