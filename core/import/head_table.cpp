@@ -12,11 +12,11 @@ HeadTable::HeadTable(Store& store, FeedKey feed, Extent extent, TextPool& ids)
   if (extent == Extent::whole) {
     store.records().scan_standings(feed, [&](const Standing& head) { append(head); });
     stored_count_ = size();
-    MadeProducts(store).for_each_id(feed, [&](std::string_view made) {
+    for (const std::string& made : MadeProducts(store).ids_in(feed)) {
       if (const auto slot = find(made)) {
         entries_[*slot].is_made = true;
       }
-    });
+    }
   }
 }
 
@@ -82,7 +82,7 @@ std::optional<HeadTable::Slot> HeadTable::find(std::string_view wanted) {
         stored.begin());
   } else {
     append(*head);
-    entries_[slot].is_made = MadeProducts(*store_).has(feed_, wanted);
+    entries_[slot].is_made = MadeProducts(*store_).find(wanted) && store_->feeds().catalog().key == feed_;
   }
   name(slot, wanted);
   return slot;

@@ -1,7 +1,7 @@
 """Measures what docs/performance.md reports.  Usage: bench.py FOLDER [PART...]
 
-The parts are race, round, scale, titles, peers, review, growth, site, large-site, prices, waits, commands, pushes, sources,
-views and histories.
+The parts are race, round, scale, titles, peers, review, growth, site, large-site, site-race, prices, waits, commands,
+pushes, sources, views and histories.
 
 OFFERS and LAPS in the environment change the size of the feed and the number of laps.
 """
@@ -97,7 +97,8 @@ def scale(feeds):
 def main(folder, *wanted):
     parts = {"race": race, "round": round_of_shops, "scale": scale, "titles": matching.titles,
              "peers": matching.peers, "review": matching.review, "growth": matching.growth,
-             "site": whole_site.usual, "large-site": whole_site.large, "prices": whole_site.wrong_prices,
+             "site": whole_site.usual, "large-site": whole_site.large, "site-race": whole_site.race,
+             "prices": whole_site.wrong_prices,
              "waits": daily_work.waits, "commands": daily_work.commands, "pushes": daily_work.pushes,
              "sources": sources, "views": views, "histories": histories}
     if not parts.keys() >= set(wanted):

@@ -1,5 +1,6 @@
 """A made-up site: 300 shops of skewed sizes that share a catalogue."""
 
+import collections
 import concurrent.futures
 import contextlib
 import gzip
@@ -17,7 +18,7 @@ import urllib.request
 from daily_work import daemon_of
 from feeds import HEADER, TEXTS, cells
 from harness import LAPS, OFFERS, installed, median, serving, show
-from importers import Pricefeed
+from importers import DuckDB, Pricefeed, measure
 
 SHOPS = 300
 
@@ -60,13 +61,18 @@ def write_days(folder, shop, size, products):
         prices = {number: price + (chance.random() < 0.03) for number, price in prices.items()}
 
 
-def rounds(feeds, offers):
+def made_site(feeds, offers):
     folder, products = feeds.folder / f"site-{offers}", offers // 3
     if not (folder / "complete").exists():
         folder.mkdir(exist_ok=True)
         with concurrent.futures.ProcessPoolExecutor() as pool:
             list(pool.map(write_days, [folder] * SHOPS, range(SHOPS), sizes(offers), [products] * SHOPS))
         (folder / "complete").touch()
+    return folder
+
+
+def rounds(feeds, offers):
+    folder, products = made_site(feeds, offers), offers // 3
     with installed(Pricefeed, feeds, products) as site, serving(lambda shop: folder / f"{shop}-{day}") as address:
         for shop in range(SHOPS):
             site.add_shop(f"shop{shop}", f"{address}/{shop}")
@@ -130,6 +136,43 @@ def look_up(site, column, keys):
         rows = sum(len(database.execute(query, [key]).fetchall()) for key in keys)
         seconds = time.monotonic() - start
     print(f"  The view by {column}: {seconds / len(keys) * 1000:.2f} ms for {rows / len(keys):.1f} offers")
+
+
+class DuckDBSite(DuckDB):
+    """Fetches all feeds side by side, and gives them to DuckDB as one feed whose ids begin with the shop."""
+
+    def read(self, path):
+        if not str(path).endswith("*.gz"):
+            return super().read(path)
+        return (f"(SELECT * EXCLUDE (filename) REPLACE (filename || id AS id) FROM "
+                f"{super().read(path)[:-1]}, filename = true))")
+
+    def fetch_and_load(self, address):
+        folder = self.database.parent
+        steps = self.first(f"{folder}/*.gz") if self.is_empty else self.again(f"{folder}/*.gz")
+        self.is_empty = False
+        fetch = f'curl -sSf --parallel --parallel-max 8 -o "{folder}/#1.gz" "{address}/[0-{SHOPS - 1}]"'
+        return measure("sh", "-c", f'{fetch} && openssl dgst -sha256 "{folder}"/*.gz >/dev/null && exec "$@"', "sh",
+                       *self.shell(*steps))
+
+
+def race(feeds):
+    """Both rounds beside DuckDB, which must find as many changes."""
+    folder, laps = made_site(feeds, OFFERS), collections.defaultdict(list)
+    with serving(lambda shop: folder / f"{shop}-{day}") as address:
+        for _ in range(LAPS):
+            with installed(Pricefeed, feeds, OFFERS // 3) as site, installed(DuckDBSite, feeds, OFFERS // 3) as duck:
+                for shop in range(SHOPS):
+                    site.add_shop(f"shop{shop}", f"{address}/{shop}")
+                for day in (0, 1):
+                    laps["ours", day].append(ours := site.run("import", "--json"))
+                    laps["theirs", day].append(theirs := duck.fetch_and_load(address))
+                    changed = sum(json.loads(line)["changed"] for line in ours.output.splitlines())
+                    assert changed == int(theirs.output.split()[-1].split(",")[1])
+                disk = sum(site.sizes())
+    for day, work in enumerate(("first round", "3% changed in all")):
+        show(work, median(laps["ours", day]), median(laps["theirs", day]), "DuckDB")
+    print(f"The database and the kept feeds take {disk / 1e6:.0f} MB")
 
 
 def usual(feeds):

@@ -18,8 +18,8 @@ void StoredArticles::for_each_change(Position after, const std::function<bool(co
       continue;
     }
     // A feed's first batch has all its records, and its heads are quicker to read than its versions.
-    if (!database_.find<int>("SELECT 1 FROM batches WHERE feed = ? AND position < ?", batch->feed,
-                             batch->position)) {
+    if (!database_.exists("SELECT 1 FROM batches WHERE feed = ? AND position < ?", batch->feed,
+                          batch->position)) {
       store_.records().for_each_head(batch->feed, visit_head);
       continue;
     }

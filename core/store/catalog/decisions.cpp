@@ -27,7 +27,7 @@ std::vector<Decision> decisions_in(Rows&& rows) {
 }  // namespace
 
 bool Decisions::has_any(FeedKey feed) {
-  return database_.find<int>("SELECT 1 FROM decisions WHERE feed = ?", feed).has_value();
+  return database_.exists("SELECT 1 FROM decisions WHERE feed = ?", feed);
 }
 
 std::vector<Decision> Decisions::of(FeedKey feed, std::string_view offer) {

@@ -12,7 +12,7 @@ static std::optional<MadeProduct> made_product_in(Rows&& rows) {
 }
 
 bool MadeProducts::has_any() {
-  return database_.find<int>("SELECT 1 FROM made_products").has_value();
+  return database_.exists("SELECT 1 FROM made_products");
 }
 
 std::int64_t MadeProducts::count_live() {
@@ -32,21 +32,9 @@ std::vector<MatchKey> MadeProducts::all_keys() {
   return database_.all<MatchKey>("SELECT key FROM made_products WHERE key <> 0");
 }
 
-void MadeProducts::for_each_id(FeedKey feed, const std::function<void(std::string_view)>& visit) {
-  Rows rows = database_.query(
+std::vector<std::string> MadeProducts::ids_in(FeedKey feed) {
+  return database_.all<std::string>(
       "SELECT product_id FROM feeds CROSS JOIN made_products WHERE feed = ? AND name = 'catalog'", feed);
-  for (std::string_view id; rows.next(id);) {
-    visit(id);
-  }
-}
-
-bool MadeProducts::has(FeedKey feed, std::string_view id) {
-  return database_
-      .find<int>(
-          "SELECT 1 FROM made_products CROSS JOIN feeds WHERE product_id = ? AND feed = ? AND name = "
-          "'catalog'",
-          id, feed)
-      .has_value();
 }
 
 std::string MadeProducts::moved_to(std::string_view id) {

@@ -37,9 +37,8 @@ class MadeProducts : Queries {
   std::optional<MadeProduct> with_key(MatchKey key);
   std::vector<MatchKey> all_keys();
 
-  /// Visits all their ids if that feed is the catalogue's, and else none.
-  void for_each_id(FeedKey feed, const std::function<void(std::string_view)>& visit);
-  bool has(FeedKey feed, std::string_view id);
+  /// All their ids if that feed is the catalogue's, and else none.
+  std::vector<std::string> ids_in(FeedKey feed);
 
   /// Empty when it has not moved.
   std::string moved_to(std::string_view id);

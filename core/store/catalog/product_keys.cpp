@@ -39,16 +39,12 @@ void ProductKeys::advance_generation() {
 }
 
 std::vector<std::string> ProductKeys::products_with(MatchKey key) {
-  std::vector<std::string> products;
-  for_each_with(key, [&](MatchKey, std::string_view product) { products.emplace_back(product); });
-  return products;
+  return database_.all<std::string>("SELECT product_id FROM product_keys WHERE key = ?", key);
 }
 
 bool ProductKeys::has_own() {
-  return database_
-      .find<int>("SELECT 1 FROM made_products UNION ALL SELECT 1 FROM product_keys WHERE key >= ?",
-                 key_for(KeyOwner::made, 1))
-      .has_value();
+  return database_.exists("SELECT 1 FROM made_products UNION ALL SELECT 1 FROM product_keys WHERE key >= ?",
+                          key_for(KeyOwner::made, 1));
 }
 
 }  // namespace pricefeed

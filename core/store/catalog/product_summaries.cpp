@@ -27,7 +27,7 @@ void ProductSummaries::mark(std::vector<std::string_view> products) {
 
 bool ProductSummaries::refresh_some() {
   if (!is_enabled() ||
-      (!database_.find<int>("SELECT 1 FROM stale_products") && !Stream(store_).is_anything_due())) {
+      (!database_.exists("SELECT 1 FROM stale_products") && !Stream(store_).is_anything_due())) {
     return false;
   }
   database_.enlarge_cache();

@@ -28,15 +28,13 @@ void Incidents::follow_alerts(Time now) {
 }
 
 std::vector<Incident> Incidents::since(FeedKey feed, Time time) {
-  std::vector<Incident> found;
-  Rows rows = database_.query(
-      "SELECT code, message, since, until FROM incidents WHERE feed = ? AND (until IS NULL OR until >= ?) "
-      "ORDER BY since, rowid",
-      feed, time);
-  for (Incident incident; rows.next(incident.code, incident.message, incident.since, incident.until);) {
-    found.push_back(incident);
-  }
-  return found;
+  return database_
+      .query(
+          "SELECT code, message, since, until FROM incidents WHERE feed = ? AND (until IS NULL OR until >= "
+          "?) "
+          "ORDER BY since, rowid",
+          feed, time)
+      .all<Incident>(&Incident::code, &Incident::message, &Incident::since, &Incident::until);
 }
 
 void Incidents::prune(FeedKey feed, Time ended_before) {

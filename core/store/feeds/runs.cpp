@@ -62,17 +62,14 @@ void Runs::read_file_size(RunId run, AcceptedFile& file) {
 }
 
 std::vector<Runs::Size> Runs::trend(FeedKey feed, std::int64_t most) {
-  std::vector<Size> sizes;
-  Rows rows = database_.query(R"(
+  return database_
+      .query(R"(
     SELECT time, json_extract(report, '$.offers'), json_extract(report, '$.matched') FROM runs WHERE run IN (
       SELECT run FROM (SELECT run FROM runs WHERE feed = ?1 AND outcome = 'published' ORDER BY run DESC LIMIT ?2) UNION
       SELECT max(run) FROM runs WHERE feed = ?1 AND outcome = 'unchanged')
     ORDER BY time, run)",
-                              feed, most);
-  for (Size size; rows.next(size.time, size.offers, size.matched);) {
-    sizes.push_back(size);
-  }
-  return sizes;
+             feed, most)
+      .all<Size>(&Size::time, &Size::offers, &Size::matched);
 }
 
 #define RECENT_RUNS                                                                                          \

@@ -51,7 +51,7 @@ bool Overrides::set_blocked(FeedKey feed, std::string_view offer, bool blocked) 
 }
 
 bool Overrides::is_blocked(FeedKey feed, std::string_view offer) {
-  return database_.find<int>("SELECT 1 FROM blocks WHERE feed = ? AND id = ?", feed, offer).has_value();
+  return database_.exists("SELECT 1 FROM blocks WHERE feed = ? AND id = ?", feed, offer);
 }
 
 std::vector<std::string> Overrides::blocked_ids(FeedKey feed) {

@@ -19,7 +19,7 @@ void Backdated::for_each(FeedKey feed, std::string_view id,
 }
 
 bool Backdated::has_any(FeedKey feed) {
-  return database_.find<int>("SELECT 1 FROM late_versions WHERE feed = ?", feed).has_value();
+  return database_.exists("SELECT 1 FROM late_versions WHERE feed = ?", feed);
 }
 
 std::int64_t Backdated::next_number(FeedKey feed, std::string_view id, std::int64_t current) {

@@ -36,13 +36,8 @@ std::vector<std::string> FormerArticles::changed_after(FeedKey feed, Position po
 }
 
 std::vector<FormerArticles::Entry> FormerArticles::of(FeedKey feed, std::string_view id) {
-  std::vector<Entry> entries;
-  Rows rows =
-      database_.query("SELECT span, product_id FROM former_articles WHERE feed = ? AND id = ?", feed, id);
-  for (Entry entry; rows.next(entry.ended_by, entry.product);) {
-    entries.push_back(entry);
-  }
-  return entries;
+  return database_.query("SELECT span, product_id FROM former_articles WHERE feed = ? AND id = ?", feed, id)
+      .all<Entry>(&Entry::ended_by, &Entry::product);
 }
 
 }  // namespace pricefeed

@@ -69,8 +69,7 @@ bool Pruning::prune_some(FeedKey feed, Time cutoff) {
                     from, to, feed);
   const bool more =
       first_span + pruned + step < end_span ||
-      database_.find<int>("SELECT 1 FROM versions WHERE version >= ? AND version < ?", to, batch.end)
-          .has_value();
+      database_.exists("SELECT 1 FROM versions WHERE version >= ? AND version < ?", to, batch.end);
   database_.execute("UPDATE batches SET pruned = ? WHERE batch = ?", more ? pruned + step : -1, batch.id);
   return true;
 }

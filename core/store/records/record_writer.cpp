@@ -199,8 +199,7 @@ bool RecordWriter::write(const Placements& placements, RunId run, std::optional<
     database_.enlarge_cache();
   }
   const std::span added = added_among(placements);
-  if (!added.empty() &&
-      !database_.find<int>("SELECT 1 FROM records WHERE record = ?", added.front().record)) {
+  if (!added.empty() && !database_.exists("SELECT 1 FROM records WHERE record = ?", added.front().record)) {
     insert_records(placements, added);
   }
   Commit commit{store_, database_, placements, run};

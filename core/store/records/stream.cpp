@@ -97,9 +97,7 @@ BatchId Stream::touch(FeedKey feed, std::vector<VersionId> versions, Time now) {
 }
 
 bool Stream::is_anything_due() {
-  return database_
-      .find<int>("SELECT 1 FROM private_passed_spans UNION ALL SELECT 1 FROM private_turned_feeds")
-      .has_value();
+  return database_.exists("SELECT 1 FROM private_passed_spans UNION ALL SELECT 1 FROM private_turned_feeds");
 }
 
 void Stream::touch_what_is_due() {

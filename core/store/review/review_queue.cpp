@@ -75,15 +75,13 @@ std::vector<MatchKey> ReviewQueue::shared_gtins(FeedKey shop, std::int64_t offse
 }
 
 std::vector<DueOffer> ReviewQueue::due(FeedKey shop, std::size_t most) {
-  std::vector<DueOffer> offers;
-  Rows rows = database_.query(
-      "SELECT feed, id, due FROM review_queue INDEXED BY review_queue_due WHERE due AND ? IN (0, feed) LIMIT "
-      "?",
-      shop, most);
-  for (DueOffer offer; rows.next(offer.feed, offer.id, offer.request);) {
-    offers.push_back(offer);
-  }
-  return offers;
+  return database_
+      .query(
+          "SELECT feed, id, due FROM review_queue INDEXED BY review_queue_due WHERE due AND ? IN (0, feed) "
+          "LIMIT "
+          "?",
+          shop, most)
+      .all<DueOffer>(&DueOffer::feed, &DueOffer::id, &DueOffer::request);
 }
 
 void ReviewQueue::mark_due(const OfferName& offer, bool is_unmatched) {

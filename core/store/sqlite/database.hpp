@@ -45,6 +45,16 @@ class Rows {
     return true;
   }
 
+  /// Reads the remaining rows, each into those members of a new value.
+  template <class T, class... Members>
+  std::vector<T> all(Members... members) {
+    std::vector<T> values;
+    for (T value{}; next(value.*members...);) {
+      values.push_back(value);
+    }
+    return values;
+  }
+
   template <class T>
   static void read(sqlite3_value* value, T& target) {
     if constexpr (std::integral<T> || std::is_enum_v<T>) {
@@ -99,6 +109,11 @@ class Database {
     std::optional<T> result;
     query(sql, values...).next(result);
     return result;
+  }
+
+  template <class... Values>
+  bool exists(const char* sql, const Values&... values) {
+    return query(sql, values...).next();
   }
 
   /// The result of a `SELECT count(*)`.

@@ -23,63 +23,16 @@ ALTER TABLE site ADD COLUMN has_price_bands INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE site ADD COLUMN shelf_room INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE feeds ADD COLUMN known_since INTEGER;
 UPDATE feeds SET known_since = (SELECT min(committed_at) FROM batches WHERE feed = feeds.feed);
-DROP INDEX block_overrides;
+DROP INDEX IF EXISTS block_overrides;
+DROP INDEX IF EXISTS heads_by_product;
+DROP INDEX IF EXISTS heads_by_gtin;
 ALTER TABLE overrides DROP COLUMN position;
 ALTER TABLE heads RENAME TO heads_of_2;
 ALTER TABLE versions RENAME TO versions_of_2;
+DROP TABLE IF EXISTS review_queue)sql";
 
-CREATE TABLE versions (
-  version INTEGER PRIMARY KEY, previous INTEGER, number INTEGER NOT NULL, deleted INTEGER NOT NULL, id TEXT NOT NULL,
-  texts_in INTEGER, price INTEGER, regular_price INTEGER, sale_price INTEGER, sale_start INTEGER, sale_end INTEGER,
-  currency TEXT, shipping INTEGER, stock INTEGER, availability TEXT, delivery_time TEXT, condition TEXT, seller TEXT,
-  gtin TEXT, mpn TEXT, brand TEXT, title TEXT, url TEXT, image TEXT, category TEXT, description TEXT, extra TEXT
-);
-CREATE TABLE holds (
-  version INTEGER PRIMARY KEY, absurd INTEGER NOT NULL, last_published INTEGER NOT NULL, implausible INTEGER NOT NULL,
-  price INTEGER NOT NULL, since INTEGER NOT NULL
-);
-CREATE TABLE records (
-  record INTEGER PRIMARY KEY, feed INTEGER NOT NULL, id TEXT NOT NULL, shelf INTEGER NOT NULL,
-  match_kind INTEGER NOT NULL, product_id TEXT, gtin TEXT, part_key INTEGER NOT NULL
-);
-CREATE UNIQUE INDEX records_by_id ON records (feed, id);
-CREATE TABLE heads (
-  record INTEGER PRIMARY KEY, version INTEGER NOT NULL, digest INTEGER, span INTEGER NOT NULL, offline INTEGER NOT NULL,
-  lingers_until INTEGER, trial_until INTEGER NOT NULL, is_newly_matched INTEGER NOT NULL
-);
-CREATE INDEX odd_heads ON heads (record) WHERE offline <> 0 OR lingers_until IS NOT NULL;
-CREATE TABLE spans (
-  span INTEGER PRIMARY KEY, previous INTEGER NOT NULL, since INTEGER NOT NULL, price INTEGER NOT NULL, currency TEXT,
-  rank INTEGER NOT NULL, run INTEGER NOT NULL, lowest INTEGER NOT NULL, lowest_until INTEGER NOT NULL,
-  knows_prior INTEGER NOT NULL, starts_article INTEGER NOT NULL, overrules INTEGER NOT NULL, ahead_for INTEGER
-);
-CREATE INDEX spans_ahead ON spans (since) WHERE ahead_for IS NOT NULL;
-CREATE TABLE rollbacks (feed INTEGER, run INTEGER, target INTEGER NOT NULL, stands INTEGER NOT NULL, PRIMARY KEY (feed, run)) WITHOUT ROWID;
-CREATE TABLE former_articles (
-  span INTEGER PRIMARY KEY, product_id TEXT NOT NULL, feed INTEGER NOT NULL, id TEXT NOT NULL, position INTEGER NOT NULL
-);
-CREATE INDEX former_articles_by_product ON former_articles (product_id);
-CREATE INDEX former_articles_by_offer ON former_articles (feed, id);
-CREATE INDEX former_articles_by_position ON former_articles (feed, position);
-CREATE TABLE price_bands (
-  product_id TEXT, basis INTEGER, low INTEGER NOT NULL, high INTEGER NOT NULL, state INTEGER NOT NULL,
-  PRIMARY KEY (product_id, basis)
-) WITHOUT ROWID;
-CREATE INDEX wide_price_bands ON price_bands (state) WHERE state > 0;
-
--- The review is ranked anew.
-DELETE FROM bookmarks WHERE work = 1;
-DROP TABLE review_queue;
-CREATE TABLE review_queue (
-  feed INTEGER, id TEXT, shop TEXT NOT NULL, due INTEGER NOT NULL, is_ignored INTEGER NOT NULL, promise REAL, article INTEGER,
-  gtin_key INTEGER, brand TEXT, category TEXT, suggestions TEXT, PRIMARY KEY (feed, id)
-) WITHOUT ROWID;
-CREATE INDEX review_queue_due ON review_queue (feed, promise, due) WHERE due;
-CREATE INDEX review_queue_ignored ON review_queue (feed, is_ignored) WHERE is_ignored;
-CREATE INDEX review_queue_by_promise ON review_queue (promise DESC, shop, id, article, is_ignored) WHERE NOT is_ignored;
-CREATE INDEX review_queue_by_article ON review_queue (article) WHERE NOT is_ignored;
-CREATE INDEX review_queue_by_gtin ON review_queue (gtin_key, is_ignored) WHERE gtin_key <> 0;
-
+constexpr const char* rows_of_3 = R"sql(
+DELETE FROM bookmarks WHERE work = 1;  -- The review is ranked anew.
 INSERT INTO holds SELECT version, iif(withheld_from IS NULL, 0, iif(withheld_in_sale, 2, 3)), coalesce(withheld_from, 0),
     coalesce(prices, 0), coalesce(m.price, 0),
     coalesce(since, (SELECT committed_at FROM batches WHERE first_version <= version ORDER BY first_version DESC), 0)
@@ -96,10 +49,7 @@ ALTER TABLE batches DROP COLUMN is_rolled_back;
 ALTER TABLE batches ADD COLUMN first_span INTEGER;
 ALTER TABLE batches ADD COLUMN end_span INTEGER;
 ALTER TABLE feeds DROP COLUMN shelf;
-UPDATE site SET next_span = 1 + coalesce((SELECT max(span) FROM spans), 0);
-CREATE INDEX records_by_product ON records (shelf, product_id) WHERE product_id IS NOT NULL;
-CREATE INDEX records_by_gtin ON records (shelf, gtin) WHERE gtin IS NOT NULL;
-CREATE INDEX records_by_part ON records (shelf, part_key) WHERE part_key <> 0 AND match_kind NOT IN (2, 10))sql";
+UPDATE site SET next_span = 1 + coalesce((SELECT max(span) FROM spans), 0))sql";
 
 using Number = std::int64_t;
 constexpr Number end_of_time = Number{1} << 40;
@@ -346,10 +296,9 @@ void migrate_versions(Database& database) {
 
 void migrate_to_3(Database& database, bool has_prior_prices) {
   database.enlarge_cache();
-  database.run_script(
-      "DROP INDEX IF EXISTS heads_by_product; DROP INDEX IF EXISTS heads_by_gtin; DROP INDEX IF EXISTS "
-      "heads_by_part");
   database.run_script(tables_of_3);
+  create_missing_tables(database);
+  database.run_script(rows_of_3);
   migrate_heads(database, has_prior_prices);
   migrate_old_prices(database);
   migrate_versions(database);

@@ -9,8 +9,8 @@
 namespace pricefeed {
 namespace {
 
-// A step describes the past, so it uses nothing that a later release could change: no constant, wording or
-// query of the program's own.
+// A step describes the past, so it uses no constant, wording or query of the program's own. Only the tables
+// that a format lacks are made as they are today.
 
 constexpr const char* columns_of_2 = R"sql(
 ALTER TABLE site ADD COLUMN next_version INTEGER NOT NULL DEFAULT 1;
@@ -48,78 +48,16 @@ ALTER TABLE versions ADD COLUMN article_since INTEGER;
 ALTER TABLE decisions ADD COLUMN is_bulk INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE reassertions ADD COLUMN arrived_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE overrides ADD COLUMN position INTEGER NOT NULL DEFAULT 0;
-CREATE INDEX block_overrides ON overrides (feed, offer) WHERE action IN ('block', 'unblock');
-CREATE TABLE replaced_decisions (
-  feed INTEGER, id TEXT, product_id TEXT, is_pin INTEGER NOT NULL, who TEXT, note TEXT, time INTEGER NOT NULL,
-  brand TEXT, title TEXT, mpn TEXT, gtin_key INTEGER NOT NULL, part_key INTEGER NOT NULL, lapse TEXT,
-  is_bulk INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (feed, id, product_id)
-);
 
 CREATE TABLE market_holds (
   version INTEGER PRIMARY KEY, feed INTEGER NOT NULL, id TEXT NOT NULL, product_id TEXT NOT NULL,
   prices INTEGER NOT NULL, price INTEGER NOT NULL, since INTEGER NOT NULL, was_online INTEGER NOT NULL,
   lifted_at INTEGER, is_open INTEGER NOT NULL
 );
-CREATE INDEX market_holds_by_offer ON market_holds (feed, id) WHERE is_open;
-CREATE INDEX market_holds_by_product ON market_holds (product_id) WHERE is_open;
-CREATE TABLE supplements (
-  feed INTEGER, name TEXT, settings INTEGER NOT NULL, checksum TEXT, charset TEXT, etag TEXT, last_modified TEXT,
-  received_at INTEGER NOT NULL, file_date TEXT, records INTEGER NOT NULL, ended_mid_line INTEGER NOT NULL,
-  digest INTEGER NOT NULL, changed_at INTEGER NOT NULL, main_checksum TEXT, is_applied INTEGER NOT NULL,
-  is_stale INTEGER NOT NULL, failures INTEGER NOT NULL, trouble TEXT, trouble_hint TEXT, sent TEXT,
-  PRIMARY KEY (feed, name)
-);
-CREATE INDEX new_articles ON versions (version) WHERE article_since = version;
 CREATE TABLE outages (feed INTEGER NOT NULL, id TEXT NOT NULL, since INTEGER NOT NULL, until INTEGER NOT NULL);
 CREATE INDEX outages_by_offer ON outages (feed, id);
 CREATE TABLE old_prices (product_id TEXT, feed INTEGER, id TEXT, days TEXT NOT NULL, PRIMARY KEY (product_id, feed, id)) WITHOUT ROWID;
-CREATE INDEX old_prices_by_offer ON old_prices (feed, id);
-CREATE TABLE product_summaries (
-  product_id TEXT, title TEXT, brand TEXT, category TEXT, currency TEXT, offers INTEGER, lowest_price REAL, lowest_total REAL,
-  PRIMARY KEY (product_id, currency)
-) WITHOUT ROWID;
-CREATE INDEX product_summaries_by_category ON product_summaries (category, lowest_price);
-CREATE TABLE stale_products (product_id TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE released_prices (
-  feed INTEGER, id TEXT, product_id TEXT, price INTEGER, run INTEGER, PRIMARY KEY (feed, id, product_id, price)
-) WITHOUT ROWID;
-CREATE TABLE made_products (
-  product_id TEXT PRIMARY KEY, key INTEGER NOT NULL, origin INTEGER NOT NULL, is_live INTEGER NOT NULL
-) WITHOUT ROWID;
-CREATE INDEX made_products_by_key ON made_products (key);
-CREATE TABLE product_moves (product_id TEXT PRIMARY KEY, moved_to TEXT, position INTEGER NOT NULL) WITHOUT ROWID;
-CREATE INDEX product_moves_by_target ON product_moves (moved_to);
-CREATE INDEX product_moves_by_position ON product_moves (position);
-CREATE TABLE bookmarks (
-  work INTEGER, feed INTEGER, stamp INTEGER NOT NULL, position INTEGER NOT NULL, PRIMARY KEY (work, feed)
-) WITHOUT ROWID;
-CREATE TABLE ignores (
-  feed INTEGER, scope INTEGER, value TEXT, written TEXT, who TEXT, note TEXT, time INTEGER NOT NULL,
-  PRIMARY KEY (feed, scope, value)
-) WITHOUT ROWID;
-CREATE TABLE review_queue (
-  feed INTEGER, id TEXT, is_due INTEGER NOT NULL, is_ignored INTEGER NOT NULL, promise REAL, article INTEGER,
-  gtin_key INTEGER, brand TEXT, category TEXT, suggestions TEXT, PRIMARY KEY (feed, id)
-) WITHOUT ROWID;
-CREATE INDEX review_queue_due ON review_queue (feed, promise, is_due) WHERE is_due;
-CREATE INDEX review_queue_ignored ON review_queue (feed, is_ignored) WHERE is_ignored;
-CREATE INDEX review_queue_by_promise ON review_queue (promise DESC, article, is_ignored) WHERE NOT is_ignored;
-CREATE INDEX review_queue_by_article ON review_queue (article) WHERE NOT is_ignored;
-CREATE INDEX review_queue_by_gtin ON review_queue (gtin_key, is_ignored) WHERE gtin_key <> 0;
-INSERT INTO bookmarks SELECT 0, feed, 0, 0 FROM feeds WHERE feed IN (SELECT feed FROM heads WHERE match_kind = 8);
 ALTER TABLE feeds DROP COLUMN titles_stamp;
-CREATE TABLE doubts (feed INTEGER, kind INTEGER, name TEXT, PRIMARY KEY (feed, kind, name)) WITHOUT ROWID;
-INSERT INTO doubts SELECT feed, 0, '*' FROM feeds WHERE offers > 0;
-CREATE TABLE shop_edits (feed INTEGER, entry INTEGER, key TEXT, toml TEXT, PRIMARY KEY (feed, entry, key)) WITHOUT ROWID;
-CREATE TABLE incidents (
-  feed INTEGER NOT NULL, is_alert INTEGER NOT NULL, code TEXT NOT NULL, message TEXT, since INTEGER NOT NULL, until INTEGER
-);
-CREATE INDEX incidents_by_feed ON incidents (feed, until);
-INSERT INTO incidents SELECT feed, 0, json_extract(report, '$.reasons[0].code'), json_extract(report, '$.reasons[0].message'), time,
-    (SELECT time FROM runs WHERE feed = first.feed AND run > first.run AND outcome IN ('published', 'unchanged') ORDER BY run)
-  FROM (SELECT *, lag(outcome, 1, 'published') OVER (PARTITION BY feed ORDER BY run) AS earlier FROM runs) first
-  WHERE earlier IN ('published', 'unchanged') AND outcome NOT IN ('published', 'unchanged')
-    AND json_array_length(report, '$.reasons') > 0;
 ALTER TABLE feeds ADD COLUMN without_gtin INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE feeds ADD COLUMN without_shipping INTEGER NOT NULL DEFAULT 0;
 UPDATE feeds SET (without_title, without_link, sold_out, without_gtin, without_shipping) = (
@@ -134,8 +72,6 @@ DROP INDEX heads_by_product;
 UPDATE feeds SET shelf = before / max(100000, total / 16) FROM (
   SELECT feed AS shop, sum(offers) OVER (ORDER BY feed) - offers AS before, sum(offers) OVER () AS total
   FROM feeds WHERE name <> 'catalog' AND NOT is_free) WHERE feed = shop;
-CREATE TABLE shelves (shelf INTEGER PRIMARY KEY);
-INSERT INTO shelves SELECT 0 UNION SELECT shelf FROM feeds WHERE shelf IS NOT NULL;
 UPDATE heads SET shelf = (SELECT shelf FROM feeds WHERE feeds.feed = heads.feed),
   gtin_digits = iif(gtin_key = 0, NULL, coalesce((SELECT length(gtin) FROM versions v WHERE v.version = heads.version), 14))
   WHERE feed IN (SELECT feed FROM feeds WHERE shelf IS NOT NULL);
@@ -151,16 +87,27 @@ INSERT INTO outages SELECT feed, offer, time, until FROM (
     SELECT entry, feed, offer, time, action FROM overrides WHERE action IN ('block', 'unblock')))
 WHERE action = 'block';
 
-INSERT INTO stale_products SELECT heads.id FROM feeds JOIN heads USING (feed) JOIN versions USING (version)
-WHERE name = 'catalog' AND category IS NOT NULL;
-UPDATE site SET installation = random() & 0xFFFFFFFFFFFF, has_categories = EXISTS (SELECT 1 FROM stale_products);
-
 -- A position is the commit's time in microseconds.
 UPDATE overrides SET position = min((time + 1) * 1000000 - 1, (SELECT position FROM site));
 
 -- The last digest shows until when the daemon took pushes.
 UPDATE feeds SET silent_ms = 1000 * max(0, coalesce((SELECT last_digest FROM site) - confirmed_at, 0))
 WHERE checksum = 'pushed';
+)sql";
+
+// For the tables that format 1 lacks, once they have been made.
+constexpr const char* rows_after_1 = R"sql(
+INSERT INTO bookmarks SELECT 0, feed, 0, 0 FROM feeds WHERE feed IN (SELECT feed FROM records WHERE match_kind = 8);
+INSERT INTO doubts SELECT feed, 0, '*' FROM feeds WHERE offers > 0;
+INSERT INTO incidents SELECT feed, 0, json_extract(report, '$.reasons[0].code'), json_extract(report, '$.reasons[0].message'), time,
+    (SELECT time FROM runs WHERE feed = first.feed AND run > first.run AND outcome IN ('published', 'unchanged') ORDER BY run)
+  FROM (SELECT *, lag(outcome, 1, 'published') OVER (PARTITION BY feed ORDER BY run) AS earlier FROM runs) first
+  WHERE earlier IN ('published', 'unchanged') AND outcome NOT IN ('published', 'unchanged')
+    AND json_array_length(report, '$.reasons') > 0;
+INSERT INTO stale_products SELECT h.id FROM feeds JOIN (records JOIN heads USING (record)) h USING (feed) JOIN versions USING (version)
+WHERE name = 'catalog' AND category IS NOT NULL;
+UPDATE site SET installation = random() & 0xFFFFFFFFFFFF, has_categories = EXISTS (SELECT 1 FROM stale_products);
+INSERT OR IGNORE INTO shelves SELECT shelf FROM records;
 )sql";
 
 // In format 1, a version's id has its batch in the upper 32 bits.
@@ -217,8 +164,7 @@ void from_1_to_2(Database& database) {
   const bool has_room = database.find<int>("SELECT 1 FROM batches WHERE batch >= 1 << 30") != 1;
   database.run_script(has_room ? keep_version_ids : renumber_versions);
   database.run_script(R"(
-    CREATE INDEX batches_by_version ON batches (first_version);
-    UPDATE site SET next_version = coalesce((SELECT max(end_version) FROM batches), 1))");
+        UPDATE site SET next_version = coalesce((SELECT max(end_version) FROM batches), 1))");
   part_hints_from_messages(database);
 }
 
@@ -229,6 +175,9 @@ void migrate(Database& database, std::int64_t from) {
     from_1_to_2(database);
   }
   migrate_to_3(database, from >= 2);
+  if (from < 2) {
+    database.run_script(rows_after_1);
+  }
 }
 
 }  // namespace pricefeed

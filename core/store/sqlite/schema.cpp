@@ -10,7 +10,7 @@ namespace {
 // Times are seconds since the epoch, and amounts are ten-thousandths. A change here needs its step in
 // migrations.cpp.
 constexpr const char* tables = R"sql(
-CREATE TABLE site (
+CREATE TABLE IF NOT EXISTS site (
   commits INTEGER NOT NULL,  -- counts the commits that changed heads
   catalog INTEGER NOT NULL,  -- counts those that changed product_keys
   last_digest INTEGER,
@@ -26,9 +26,9 @@ CREATE TABLE site (
   shelf_room INTEGER NOT NULL DEFAULT 0      -- how many more offers the newest shelf takes
 );
 INSERT INTO site (commits, catalog, epoch, position, streamed_until, installation)
-VALUES (0, 0, random() & 0xFFFFFFFFFFFF, 0, 0, random() & 0xFFFFFFFFFFFF);
+SELECT 0, 0, random() & 0xFFFFFFFFFFFF, 0, 0, random() & 0xFFFFFFFFFFFF WHERE NOT EXISTS (SELECT 1 FROM site);
 
-CREATE TABLE feeds (
+CREATE TABLE IF NOT EXISTS feeds (
   feed INTEGER PRIMARY KEY,
   name TEXT NOT NULL UNIQUE,
   offers INTEGER NOT NULL DEFAULT 0,     -- usable records in the last accepted file
@@ -69,10 +69,10 @@ CREATE TABLE feeds (
   without_shipping INTEGER NOT NULL DEFAULT 0,
   known_since INTEGER                           -- its first commit
 );
-CREATE INDEX paused_feeds ON feeds (name) WHERE paused;
+CREATE INDEX IF NOT EXISTS paused_feeds ON feeds (name) WHERE paused;
 
 -- What was decided about each feed's newest file, and under which conditions that still holds.
-CREATE TABLE verdicts (
+CREATE TABLE IF NOT EXISTS verdicts (
   feed INTEGER PRIMARY KEY,
   checksum TEXT NOT NULL,
   charset TEXT,
@@ -87,7 +87,7 @@ CREATE TABLE verdicts (
 );
 
 -- Each supplement's last good file. supplements.hpp explains the columns.
-CREATE TABLE supplements (
+CREATE TABLE IF NOT EXISTS supplements (
   feed INTEGER, name TEXT, settings INTEGER NOT NULL, checksum TEXT, charset TEXT, etag TEXT, last_modified TEXT,
   received_at INTEGER NOT NULL, file_date TEXT, records INTEGER NOT NULL, ended_mid_line INTEGER NOT NULL,
   digest INTEGER NOT NULL, changed_at INTEGER NOT NULL, main_checksum TEXT, is_applied INTEGER NOT NULL,
@@ -96,18 +96,18 @@ CREATE TABLE supplements (
 );
 
 -- The names in each feed's last accepted file.
-CREATE TABLE source_fields (feed INTEGER, name TEXT, PRIMARY KEY (feed, name)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS source_fields (feed INTEGER, name TEXT, PRIMARY KEY (feed, name)) WITHOUT ROWID;
 
 -- The topics of the doubts that a feed is online with (kind 0) or that were approved (1), the unread fields and
 -- switches' values that have been judged (2), and the build that read it last (3).
 -- The topic * stands for all doubts of a shop from format 1.
-CREATE TABLE doubts (feed INTEGER, kind INTEGER, name TEXT, PRIMARY KEY (feed, kind, name)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS doubts (feed INTEGER, kind INTEGER, name TEXT, PRIMARY KEY (feed, kind, name)) WITHOUT ROWID;
 
 -- The number of offers that a feed had until it fell.
-CREATE TABLE highs (feed INTEGER NOT NULL, until INTEGER NOT NULL, offers INTEGER NOT NULL);
-CREATE INDEX highs_by_feed ON highs (feed);
+CREATE TABLE IF NOT EXISTS highs (feed INTEGER NOT NULL, until INTEGER NOT NULL, offers INTEGER NOT NULL);
+CREATE INDEX IF NOT EXISTS highs_by_feed ON highs (feed);
 
-CREATE TABLE runs (
+CREATE TABLE IF NOT EXISTS runs (
   run INTEGER PRIMARY KEY AUTOINCREMENT,
   feed INTEGER NOT NULL,
   time INTEGER NOT NULL,
@@ -116,10 +116,10 @@ CREATE TABLE runs (
   ended_mid_line INTEGER,
   report TEXT NOT NULL
 );
-CREATE INDEX runs_by_feed ON runs (feed);
+CREATE INDEX IF NOT EXISTS runs_by_feed ON runs (feed);
 
 -- The versions that one import wrote. Until it has a position it is only staged, and no head points into it.
-CREATE TABLE batches (
+CREATE TABLE IF NOT EXISTS batches (
   batch INTEGER PRIMARY KEY AUTOINCREMENT,
   feed INTEGER NOT NULL,
   is_touch INTEGER NOT NULL DEFAULT 0,
@@ -133,15 +133,15 @@ CREATE TABLE batches (
   first_span INTEGER,     -- likewise the spans that its commit wrote
   end_span INTEGER
 );
-CREATE INDEX batches_by_version ON batches (first_version);
-CREATE INDEX batches_by_feed ON batches (feed, position);
-CREATE INDEX batches_by_position ON batches (position);
-CREATE INDEX unpruned_batches ON batches (feed, position) WHERE pruned >= 0;
+CREATE INDEX IF NOT EXISTS batches_by_version ON batches (first_version);
+CREATE INDEX IF NOT EXISTS batches_by_feed ON batches (feed, position);
+CREATE INDEX IF NOT EXISTS batches_by_position ON batches (position);
+CREATE INDEX IF NOT EXISTS unpruned_batches ON batches (feed, position) WHERE pruned >= 0;
 
 -- What a batch without versions of its own puts on the change stream again: a changed match, a sale that ends.
-CREATE TABLE touches (batch INTEGER, version INTEGER, PRIMARY KEY (batch, version)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS touches (batch INTEGER, version INTEGER, PRIMARY KEY (batch, version)) WITHOUT ROWID;
 
-CREATE TABLE versions (
+CREATE TABLE IF NOT EXISTS versions (
   version INTEGER PRIMARY KEY,  -- within its batch's range
   previous INTEGER,
   number INTEGER NOT NULL,      -- counts the record's versions from 1
@@ -154,127 +154,127 @@ CREATE TABLE versions (
 );
 
 -- Why a version is withheld, or was when it was replaced. The columns are those of a Hold.
-CREATE TABLE holds (
+CREATE TABLE IF NOT EXISTS holds (
   version INTEGER PRIMARY KEY, absurd INTEGER NOT NULL, last_published INTEGER NOT NULL, implausible INTEGER NOT NULL,
   price INTEGER NOT NULL, since INTEGER NOT NULL
 );
 
 -- The prices that an operator has called right, by themselves or with the whole of a run.
-CREATE TABLE released_prices (
+CREATE TABLE IF NOT EXISTS released_prices (
   feed INTEGER, id TEXT, product_id TEXT, price INTEGER, run INTEGER, PRIMARY KEY (feed, id, product_id, price)
 ) WITHOUT ROWID;
 
 -- Back-dated records, which never were current, and when a record was last sent again unchanged.
-CREATE TABLE late_versions (
+CREATE TABLE IF NOT EXISTS late_versions (
   feed INTEGER, id TEXT, number INTEGER, stamp INTEGER NOT NULL, arrived_at INTEGER NOT NULL, payload TEXT NOT NULL,
   PRIMARY KEY (feed, id, number)
 );
-CREATE TABLE reassertions (
+CREATE TABLE IF NOT EXISTS reassertions (
   feed INTEGER, id TEXT, stamp INTEGER NOT NULL, arrived_at INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (feed, id)
 ) WITHOUT ROWID;
 
 -- Each record's number, and what it is matched by and to. The match outlasts a removal. A row without a head is
 -- only staged.
-CREATE TABLE records (
+CREATE TABLE IF NOT EXISTS records (
   record INTEGER PRIMARY KEY, feed INTEGER NOT NULL, id TEXT NOT NULL, shelf INTEGER NOT NULL,
   match_kind INTEGER NOT NULL, product_id TEXT, gtin TEXT, part_key INTEGER NOT NULL
 );
-CREATE UNIQUE INDEX records_by_id ON records (feed, id);
+CREATE UNIQUE INDEX IF NOT EXISTS records_by_id ON records (feed, id);
 
 -- These indexes start with the shelf that was the newest when the record came. So new records are written close together,
 -- and a look-up asks each shelf. The last leaves out the offers whose product has their part number.
-CREATE INDEX records_by_product ON records (shelf, product_id) WHERE product_id IS NOT NULL;
-CREATE INDEX records_by_gtin ON records (shelf, gtin) WHERE gtin IS NOT NULL;
-CREATE INDEX records_by_part ON records (shelf, part_key) WHERE part_key <> 0 AND match_kind NOT IN (2, 10);
-CREATE TABLE shelves (shelf INTEGER PRIMARY KEY);
-INSERT INTO shelves VALUES (0);
+CREATE INDEX IF NOT EXISTS records_by_product ON records (shelf, product_id) WHERE product_id IS NOT NULL;
+CREATE INDEX IF NOT EXISTS records_by_gtin ON records (shelf, gtin) WHERE gtin IS NOT NULL;
+CREATE INDEX IF NOT EXISTS records_by_part ON records (shelf, part_key) WHERE part_key <> 0 AND match_kind NOT IN (2, 10);
+CREATE TABLE IF NOT EXISTS shelves (shelf INTEGER PRIMARY KEY);
+INSERT OR IGNORE INTO shelves VALUES (0);
 
 -- Each record's Standing. It is narrow, because every import scans it and every change rewrites it.
-CREATE TABLE heads (
+CREATE TABLE IF NOT EXISTS heads (
   record INTEGER PRIMARY KEY, version INTEGER NOT NULL, digest INTEGER, span INTEGER NOT NULL, offline INTEGER NOT NULL,
   lingers_until INTEGER, trial_until INTEGER NOT NULL, is_newly_matched INTEGER NOT NULL
 );
-CREATE INDEX odd_heads ON heads (record) WHERE offline <> 0 OR lingers_until IS NOT NULL;
+CREATE INDEX IF NOT EXISTS odd_heads ON heads (record) WHERE offline <> 0 OR lingers_until IS NOT NULL;
 
 -- What customers saw. The columns are those of a Span, and `ahead_for` is the record of one that is written ahead.
-CREATE TABLE spans (
+CREATE TABLE IF NOT EXISTS spans (
   span INTEGER PRIMARY KEY, previous INTEGER NOT NULL, since INTEGER NOT NULL, price INTEGER NOT NULL, currency TEXT,
   rank INTEGER NOT NULL, run INTEGER NOT NULL, lowest INTEGER NOT NULL, lowest_until INTEGER NOT NULL,
   knows_prior INTEGER NOT NULL, starts_article INTEGER NOT NULL, overrules INTEGER NOT NULL, ahead_for INTEGER
 );
-CREATE INDEX spans_ahead ON spans (since) WHERE ahead_for IS NOT NULL;
+CREATE INDEX IF NOT EXISTS spans_ahead ON spans (since) WHERE ahead_for IS NOT NULL;
 
 -- While a rollback stands, the feed's runs between its target and itself are undone.
-CREATE TABLE rollbacks (feed INTEGER, run INTEGER, target INTEGER NOT NULL, stands INTEGER NOT NULL, PRIMARY KEY (feed, run)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS rollbacks (feed INTEGER, run INTEGER, target INTEGER NOT NULL, stands INTEGER NOT NULL, PRIMARY KEY (feed, run)) WITHOUT ROWID;
 
 -- The spans before `span` count for that product, although their offer has become another article or was pruned.
-CREATE TABLE former_articles (
+CREATE TABLE IF NOT EXISTS former_articles (
   span INTEGER PRIMARY KEY, product_id TEXT NOT NULL, feed INTEGER NOT NULL, id TEXT NOT NULL, position INTEGER NOT NULL
 );
-CREATE INDEX former_articles_by_product ON former_articles (product_id);
-CREATE INDEX former_articles_by_offer ON former_articles (feed, id);
-CREATE INDEX former_articles_by_position ON former_articles (feed, position);
+CREATE INDEX IF NOT EXISTS former_articles_by_product ON former_articles (product_id);
+CREATE INDEX IF NOT EXISTS former_articles_by_offer ON former_articles (feed, id);
+CREATE INDEX IF NOT EXISTS former_articles_by_position ON former_articles (feed, position);
 
 -- All of a product's prices on one basis lie between `low` and `high`. price_bands.cpp explains `state`.
-CREATE TABLE price_bands (
+CREATE TABLE IF NOT EXISTS price_bands (
   product_id TEXT, basis INTEGER, low INTEGER NOT NULL, high INTEGER NOT NULL, state INTEGER NOT NULL,
   PRIMARY KEY (product_id, basis)
 ) WITHOUT ROWID;
-CREATE INDEX wide_price_bands ON price_bands (state) WHERE state > 0;
+CREATE INDEX IF NOT EXISTS wide_price_bands ON price_bands (state) WHERE state > 0;
 
 -- The rows of published_products that have a category. They do not count for a product that is listed as stale.
-CREATE TABLE product_summaries (
+CREATE TABLE IF NOT EXISTS product_summaries (
   product_id TEXT, title TEXT, brand TEXT, category TEXT, currency TEXT, offers INTEGER, lowest_price REAL, lowest_total REAL,
   PRIMARY KEY (product_id, currency)
 ) WITHOUT ROWID;
-CREATE INDEX product_summaries_by_category ON product_summaries (category, lowest_price);
-CREATE TABLE stale_products (product_id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS product_summaries_by_category ON product_summaries (category, lowest_price);
+CREATE TABLE IF NOT EXISTS stale_products (product_id TEXT PRIMARY KEY) WITHOUT ROWID;
 
-CREATE TABLE overrides (
+CREATE TABLE IF NOT EXISTS overrides (
   entry INTEGER PRIMARY KEY,
   feed INTEGER NOT NULL, action TEXT NOT NULL, who TEXT, note TEXT, time INTEGER NOT NULL,
   offer TEXT, detail TEXT, until INTEGER, run INTEGER
 );
-CREATE INDEX overrides_by_feed ON overrides (feed);
-CREATE TABLE blocks (feed INTEGER, id TEXT, PRIMARY KEY (feed, id)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS overrides_by_feed ON overrides (feed);
+CREATE TABLE IF NOT EXISTS blocks (feed INTEGER, id TEXT, PRIMARY KEY (feed, id)) WITHOUT ROWID;
 
-CREATE TABLE product_keys (key INTEGER, product_id TEXT, PRIMARY KEY (key, product_id)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS product_keys (key INTEGER, product_id TEXT, PRIMARY KEY (key, product_id)) WITHOUT ROWID;
 
 -- Pins and forbidden matches, with what the offer was at the time. A pin for a GTIN is under the catalogue's feed.
-CREATE TABLE decisions (
+CREATE TABLE IF NOT EXISTS decisions (
   feed INTEGER, id TEXT, product_id TEXT, is_pin INTEGER NOT NULL, who TEXT, note TEXT, time INTEGER NOT NULL,
   brand TEXT, title TEXT, mpn TEXT, gtin_key INTEGER NOT NULL, part_key INTEGER NOT NULL,
   lapse TEXT,  -- why a pin no longer holds
   is_bulk INTEGER NOT NULL DEFAULT 0,
   PRIMARY KEY (feed, id, product_id)
 );
-CREATE INDEX decisions_by_product ON decisions (product_id);
+CREATE INDEX IF NOT EXISTS decisions_by_product ON decisions (product_id);
 
 -- The decisions that an offer's last one has replaced, for undoing it.
-CREATE TABLE replaced_decisions (
+CREATE TABLE IF NOT EXISTS replaced_decisions (
   feed INTEGER, id TEXT, product_id TEXT, is_pin INTEGER NOT NULL, who TEXT, note TEXT, time INTEGER NOT NULL,
   brand TEXT, title TEXT, mpn TEXT, gtin_key INTEGER NOT NULL, part_key INTEGER NOT NULL, lapse TEXT,
   is_bulk INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (feed, id, product_id)
 );
 
 -- The products that were made here, which are records of the catalogue's feed. `origin` is a MadeProduct::Origin.
-CREATE TABLE made_products (
+CREATE TABLE IF NOT EXISTS made_products (
   product_id TEXT PRIMARY KEY, key INTEGER NOT NULL, origin INTEGER NOT NULL, is_live INTEGER NOT NULL
 ) WITHOUT ROWID;
-CREATE INDEX made_products_by_key ON made_products (key);
+CREATE INDEX IF NOT EXISTS made_products_by_key ON made_products (key);
 
 -- Where the offers of a made product have gone. `moved_to` is NULL when that holds no longer.
-CREATE TABLE product_moves (product_id TEXT PRIMARY KEY, moved_to TEXT, position INTEGER NOT NULL) WITHOUT ROWID;
-CREATE INDEX product_moves_by_target ON product_moves (moved_to);
-CREATE INDEX product_moves_by_position ON product_moves (position);
+CREATE TABLE IF NOT EXISTS product_moves (product_id TEXT PRIMARY KEY, moved_to TEXT, position INTEGER NOT NULL) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS product_moves_by_target ON product_moves (moved_to);
+CREATE INDEX IF NOT EXISTS product_moves_by_position ON product_moves (position);
 
 -- How far in the change stream each kind of follow-up work has come for a feed, and under which settings.
-CREATE TABLE bookmarks (
+CREATE TABLE IF NOT EXISTS bookmarks (
   work INTEGER, feed INTEGER, stamp INTEGER NOT NULL, position INTEGER NOT NULL, PRIMARY KEY (work, feed)
 ) WITHOUT ROWID;
 
 -- The offers, brands and categories that the operator has taken out of the review.
-CREATE TABLE ignores (
+CREATE TABLE IF NOT EXISTS ignores (
   feed INTEGER, scope INTEGER, value TEXT, written TEXT, who TEXT, note TEXT, time INTEGER NOT NULL,
   PRIMARY KEY (feed, scope, value)
 ) WITHOUT ROWID;
@@ -282,35 +282,35 @@ CREATE TABLE ignores (
 -- The unmatched offers, as they were last ranked. `promise` is NULL until the first time. `due` is 0, or a number that
 -- differs with each request to rank the offer. An index repeats the column of its condition, or SQLite would read the
 -- table for it.
-CREATE TABLE review_queue (
+CREATE TABLE IF NOT EXISTS review_queue (
   feed INTEGER, id TEXT, shop TEXT NOT NULL, due INTEGER NOT NULL, is_ignored INTEGER NOT NULL, promise REAL, article INTEGER,
   gtin_key INTEGER, brand TEXT, category TEXT, suggestions TEXT, PRIMARY KEY (feed, id)
 ) WITHOUT ROWID;
-CREATE INDEX review_queue_due ON review_queue (feed, promise, due) WHERE due;
-CREATE INDEX review_queue_ignored ON review_queue (feed, is_ignored) WHERE is_ignored;
-CREATE INDEX review_queue_by_promise ON review_queue (promise DESC, shop, id, article, is_ignored) WHERE NOT is_ignored;
-CREATE INDEX review_queue_by_article ON review_queue (article) WHERE NOT is_ignored;
-CREATE INDEX review_queue_by_gtin ON review_queue (gtin_key, is_ignored) WHERE gtin_key <> 0;
+CREATE INDEX IF NOT EXISTS review_queue_due ON review_queue (feed, promise, due) WHERE due;
+CREATE INDEX IF NOT EXISTS review_queue_ignored ON review_queue (feed, is_ignored) WHERE is_ignored;
+CREATE INDEX IF NOT EXISTS review_queue_by_promise ON review_queue (promise DESC, shop, id, article, is_ignored) WHERE NOT is_ignored;
+CREATE INDEX IF NOT EXISTS review_queue_by_article ON review_queue (article) WHERE NOT is_ignored;
+CREATE INDEX IF NOT EXISTS review_queue_by_gtin ON review_queue (gtin_key, is_ignored) WHERE gtin_key <> 0;
 
 -- What the console has set, by the entry in `overrides`. `toml` is NULL where an entry ends the edit of its key.
 -- For an address, which may hold a key, it is an @ and the name of a private file.
-CREATE TABLE shop_edits (feed INTEGER, entry INTEGER, key TEXT, toml TEXT, PRIMARY KEY (feed, entry, key)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS shop_edits (feed INTEGER, entry INTEGER, key TEXT, toml TEXT, PRIMARY KEY (feed, entry, key)) WITHOUT ROWID;
 
 -- The times in which a feed's imports were not accepted, or an alert about something else was open.
-CREATE TABLE incidents (
+CREATE TABLE IF NOT EXISTS incidents (
   feed INTEGER NOT NULL, is_alert INTEGER NOT NULL, code TEXT NOT NULL, message TEXT, since INTEGER NOT NULL, until INTEGER
 );
-CREATE INDEX incidents_by_feed ON incidents (feed, until);
+CREATE INDEX IF NOT EXISTS incidents_by_feed ON incidents (feed, until);
 
-CREATE TABLE sinks (
+CREATE TABLE IF NOT EXISTS sinks (
   name TEXT PRIMARY KEY, destination INTEGER NOT NULL, cursor TEXT, failing_since INTEGER, failure TEXT
 );
 
-CREATE TABLE alerts (
+CREATE TABLE IF NOT EXISTS alerts (
   shop TEXT, code TEXT NOT NULL, message TEXT, opened_at INTEGER NOT NULL, thread TEXT, shop_thread TEXT
 );
 
-CREATE TABLE outbox (
+CREATE TABLE IF NOT EXISTS outbox (
   parcel INTEGER PRIMARY KEY AUTOINCREMENT,
   channel INTEGER NOT NULL, label TEXT, recipients TEXT, content TEXT NOT NULL, created_at INTEGER NOT NULL
 );
@@ -322,11 +322,15 @@ std::int64_t format_of(Database& database) {
   return database.find<std::int64_t>("PRAGMA user_version").value();
 }
 
+void create_missing_tables(Database& database) {
+  database.run_script(tables);
+}
+
 void bring_up_to_date(Database& database, const std::function<void()>& complete) {
   // An upgrade sorts more than fits in memory.
   database.run_script("PRAGMA synchronous = FULL; PRAGMA temp_store = FILE; BEGIN IMMEDIATE");
   if (const std::int64_t from = format_of(database); from == 0) {
-    database.run_script(tables);
+    create_missing_tables(database);
   } else {
     for (const std::string& view :
          database.all<std::string>("SELECT name FROM sqlite_master WHERE type = 'view'")) {

@@ -18,6 +18,7 @@ std::int64_t format_of(Database& database);
 void bring_up_to_date(
     Database& database, const std::function<void()>& complete = [] {});
 
+void create_missing_tables(Database& database);
 void create_views(Database& database);
 
 /// Changes the tables from that format to today's, step by step. The caller has begun a transaction, and
