@@ -34,10 +34,11 @@ void for_each_mail(const std::vector<ShopHealth>& shops, const Visit& visit) {
 }  // namespace
 
 /// The entries that one call of `tell` makes.
-class AlertTracker::Mailing {
- public:
-  Mailing(const AlertOptions& alert_options, const AlertWording& alert_wording, Time time)
-      : options(alert_options), wording(alert_wording), now(time) {}
+struct AlertTracker::Mailing {
+  const AlertOptions& options;
+  const AlertWording& wording;
+  Time now;
+  std::vector<OutboxEntry> entries{};
 
   /// Returns the mail's id, or nothing when there is no one to mail.
   std::string mail(const Letter& letter, const std::vector<std::string>& to,
@@ -56,11 +57,6 @@ class AlertTracker::Mailing {
       entries.push_back({0, Channel::hook, health.shop, {}, hook_json(event, health, &reason, now), now});
     }
   }
-
-  const AlertOptions& options;
-  const AlertWording& wording;
-  Time now;
-  std::vector<OutboxEntry> entries;
 };
 
 AlertTracker::AlertTracker(Store& store, Post post)
@@ -233,7 +229,7 @@ bool AlertTracker::has_gathered(std::size_t news, Time now, bool busy) {
 
 void AlertTracker::tell(const AlertOptions& options, const AlertWording& wording, const cctz::time_zone& zone,
                         Time now, bool busy) {
-  Mailing mailing(options, wording, now);
+  Mailing mailing{options, wording, now};
   follow_outage(now);
   const std::vector<ShopHealth> opening = to_open(now);
   const std::vector<ShopHealth> closing = to_close(now);
@@ -268,13 +264,12 @@ void AlertTracker::open(const std::vector<ShopHealth>& shops, Mailing& mailing) 
       const auto is_for_shop = [&](const Reason& trouble) {
         const CodeInfo& info = info_of(trouble.code);
         const bool is_about_file = info.outcome == Outcome::held || info.outcome == Outcome::rejected;
-        return info.mender == Mender::shop && !(is_about_file && health.has_new_settings);
+        // When many downloads fail at once, the fault is more likely ours than theirs.
+        return info.mender == Mender::shop && !(is_about_file && health.has_new_settings) &&
+               !(is_outage && is_failed_download(trouble.code));
       };
       ShopHealth for_shop = with_troubles(health, {});
       std::ranges::copy_if(health.troubles, std::back_inserter(for_shop.troubles), is_for_shop);
-      // When many downloads fail at once, the fault is more likely ours than theirs.
-      std::erase_if(for_shop.troubles,
-                    [&](const Reason& trouble) { return is_outage && is_failed_download(trouble.code); });
       const std::string shop_thread =
           for_shop.troubles.empty()
               ? ""

@@ -39,7 +39,7 @@ class AlertTracker {
   std::size_t open_alerts() const { return open_.size(); }
 
  private:
-  class Mailing;
+  struct Mailing;
 
   bool is_open(const std::string& shop, Code code) const;
   std::vector<const ShopHealth*> newly_failing() const;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "json/json_writer.hpp"
 #include "model/report_json.hpp"
 #include "net/url.hpp"
@@ -71,14 +69,14 @@ std::string excerpt_of(const Place& place) {
              : fmt::format("    Line {}{}:\n    {}\n\n", place.line, column, printable(place.excerpt, 400));
 }
 
-}  // namespace
-
-static std::string name_of(const SiteSettings& site) {
+std::string name_of(const SiteSettings& site) {
   const std::string& from = site.alert.from;
   return !site.alert.site_name.empty() ? printable(site.alert.site_name)
          : !from.empty()               ? from.substr(from.find('@') + 1)
                                        : "";
 }
+
+}  // namespace
 
 AlertWording::AlertWording(std::string program, const SiteSettings& site)
     : program_(std::move(program)),

@@ -3,7 +3,6 @@
 #include <array>
 #include <random>
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include "net/address.hpp"
@@ -47,17 +46,17 @@ std::string header_text(std::string_view untrusted) {
       text.find("=?") == std::string::npos) {
     return text;
   }
+  const auto encoded = [](char c) {
+    return is_letter(c) || is_digit(c) ? std::string(1, c)
+                                       : fmt::format("={:02X}", static_cast<unsigned char>(c));
+  };
   std::vector<std::string> words;
   for (std::string_view rest = text; !rest.empty();) {
     const std::string_view piece = shortened(rest, 18);
     rest.remove_prefix(piece.size());
-    words.push_back(fmt::format("=?utf-8?Q?{}?=", joined(piece, "", [](char c) {
-                                  return is_letter(c) || is_digit(c)
-                                             ? std::string(1, c)
-                                             : fmt::format("={:02X}", static_cast<unsigned char>(c));
-                                })));
+    words.push_back("=?utf-8?Q?" + joined(piece, "", encoded) + "?=");
   }
-  return fmt::format("{}", fmt::join(words, "\r\n "));
+  return joined(words, "\r\n ", std::identity());
 }
 
 /// A password, or a shop's trouble, does not cross a network in the clear unless the operator says so.

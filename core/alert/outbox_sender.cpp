@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "alert/mail.hpp"
 #include "os/process.hpp"
 #include "os/worker.hpp"
 
@@ -141,6 +140,26 @@ void OutboxSender::strike_off_delivered() {
     delivered_.clear();
   } catch (const std::runtime_error&) {
     return;
+  }
+}
+
+void alert_directly(const Letter& letter, const std::string& hook_input, const AlertOptions& options,
+                    const std::function<void(const std::string& what, std::string_view error)>& report) {
+  const auto error_of = [](const auto& deliver) -> std::string {
+    try {
+      deliver();
+      return "";
+    } catch (const std::runtime_error& error) {
+      return error.what();
+    }
+  };
+  for (const std::string& address : options.to) {
+    const Mail mail = compose_mail(letter, {address}, {}, options, system_now());
+    report("mail to " + address, error_of([&] { send_mail(mail.text, {address}, options, {}); }));
+  }
+  if (!options.hook.empty()) {
+    report("hook " + options.hook.front(),
+           error_of([&] { run_program(options.hook, hook_input, options.hook_timeout, {}); }));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <thread>
 
+#include "alert/mail.hpp"
 #include "settings/site_settings.hpp"
 #include "store/delivery/alerts.hpp"
 #include "store/store.hpp"
@@ -56,5 +57,10 @@ class OutboxSender {
   std::vector<std::int64_t> delivered_;
   std::jthread thread_;
 };
+
+/// Mails each of the operator's addresses and runs the hook, without the outbox. After each delivery it calls
+/// `report`, with an empty `error` if that one went well.
+void alert_directly(const Letter& letter, const std::string& hook_input, const AlertOptions& options,
+                    const std::function<void(const std::string& what, std::string_view error)>& report);
 
 }  // namespace pricefeed

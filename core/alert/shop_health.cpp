@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "import/supplements.hpp"
 #include "net/url.hpp"
 #include "text/wording.hpp"

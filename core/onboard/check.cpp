@@ -119,20 +119,18 @@ Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options, 
     }
   };
   try {
+    const bool is_from_source = std::holds_alternative<from::Source>(feed);
     const SpoolOptions spooling{scratch_folder(), shop.fetch.max_size, options.stop};
-    File* upload = std::get_if<File>(&feed);
-    Download* kept = std::get_if<Download>(&feed);
-    const std::int64_t size = upload != nullptr ? upload->status().st_size : 0;
-    Download fetched = kept != nullptr     ? std::move(*kept)
-                       : upload == nullptr ? look_at(shop, spooling)
-                                           : Download{};
-    if (upload != nullptr) {
+    Download fetched{};
+    if (File* upload = std::get_if<File>(&feed)) {
+      const std::int64_t size = upload->status().st_size;
       fetched.feed = unpack({std::move(*upload), size, ""}, spooling, shop.read.member);
+    } else {
+      fetched = is_from_source ? look_at(shop, spooling) : std::move(std::get<Download>(feed));
     }
     check.size = fetched.feed.value().size;
     as_far_as_it_goes([&] { survey(check, fetched, shop, most_records); });
-    check.report = run_import(
-        store, shop, {from::Fetched{std::move(fetched), upload == nullptr && kept == nullptr}}, options);
+    check.report = run_import(store, shop, {from::Fetched{std::move(fetched), is_from_source}}, options);
   } catch (const Interrupted&) {
     throw;
   } catch (const std::exception& error) {

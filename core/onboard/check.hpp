@@ -32,8 +32,8 @@ struct Check {
   /// For a feed without ids: fields that are filled and differ in every record, the best first.
   std::vector<std::string> id_candidates{};
   std::vector<FieldProposal> proposals{};
-  std::map<std::string, std::string>
-      conversions{};  ///< The rules that do more than name a source, as TOML by field.
+  /// The rules that do more than name a source, as TOML by field.
+  std::map<std::string, std::string> conversions{};
 };
 
 /// A shop's, or with an empty id those of one that is yet to be added.

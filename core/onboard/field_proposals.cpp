@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -23,6 +24,11 @@ struct SourceFit {
 
   bool is_mostly(std::int64_t count) const { return field.filled > 0 && 10 * count >= 7 * field.filled; }
   bool is_well_filled() const { return 2 * field.filled >= records; }
+  /// For a link or a title: `count` values are of that kind, most values differ, and they are no pictures.
+  bool tells_articles_apart(std::int64_t count) const {
+    return is_mostly(count) && is_well_filled() && 2 * field.different > field.filled &&
+           !name.suggests(Hint::picture);
+  }
   int bonus(Hint hint, int points) const { return name.suggests(hint) ? points : 0; }
 
   /// An id must outlive changes to the article, so codes go before links, and links before names.
@@ -61,19 +67,11 @@ struct SourceFit {
                : 0;
   }
 
-  int as_link() const {
-    const bool is_picture = is_picture_link(field.sample);
-    return is_mostly(field.links) && is_well_filled() && 2 * field.different > field.filled && !is_picture &&
-                   !name.suggests(Hint::picture)
-               ? 1
-               : 0;
-  }
+  int as_link() const { return tells_articles_apart(field.links) && !is_picture_link(field.sample) ? 1 : 0; }
 
   int as_title() const {
     const bool has_words = field.sample.find(' ') != std::string::npos;
-    const bool fits = is_mostly(field.phrases) && is_well_filled() && 2 * field.different > field.filled &&
-                      !name.suggests(Hint::picture);
-    return fits ? bonus(Hint::title, 2) + (has_words ? 1 : 0) : 0;
+    return tells_articles_apart(field.phrases) ? bonus(Hint::title, 2) + (has_words ? 1 : 0) : 0;
   }
 
   int as_stock() const {
@@ -104,16 +102,16 @@ std::string FieldProposal::setting() const {
 }
 
 std::vector<std::string> id_candidates(const std::vector<SourceField>& fields, std::int64_t records) {
-  std::vector<std::pair<int, std::string>> fit;
+  std::multimap<int, std::string, std::greater<>> by_score;
   for (const SourceField& field : fields) {
     if (const int score = SourceFit{field, records}.as_id(); score > 0) {
-      fit.emplace_back(score, field.name);
+      by_score.emplace(score, field.name);
     }
   }
-  std::ranges::stable_sort(fit, std::greater(), [](const auto& candidate) { return candidate.first; });
   std::vector<std::string> names;
-  std::ranges::transform(fit, std::back_inserter(names),
-                         [](const auto& candidate) { return candidate.second; });
+  for (const auto& [score, name] : by_score) {
+    names.push_back(name);
+  }
   return names;
 }
 

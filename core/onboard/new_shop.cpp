@@ -1,7 +1,6 @@
 #include "onboard/new_shop.hpp"
 
 #include <algorithm>
-#include <system_error>
 
 #include "json/json_writer.hpp"
 #include "model/request_error.hpp"
@@ -94,12 +93,11 @@ std::vector<NewShop> read_new_shops(const std::filesystem::path& list) {
   std::vector<NewShop> new_shops;
   for (const ListRow& row : read_list(list, {{"id", "shop"}, {"url", "feed", "feed_url"}},
                                       {{"name"}, {"contact", "email"}, {"currency"}, {"country"}})) {
-    NewShop new_shop{row["id"],       location_from(row["url"], list.parent_path()),
-                     row["name"],     {},
-                     row["currency"], row["country"]};
-    std::ranges::transform(split(row["contact"], ",; "), std::back_inserter(new_shop.contact),
-                           [](auto one) { return std::string(one); });
-    new_shops.push_back(std::move(new_shop));
+    const std::string contact = row["contact"];
+    const std::vector<std::string_view> addresses = split(contact, ",; ");
+    new_shops.push_back({row["id"], location_from(row["url"], list.parent_path()), row["name"],
+                         std::vector<std::string>(addresses.begin(), addresses.end()), row["currency"],
+                         row["country"]});
   }
   return new_shops;
 }
@@ -123,29 +121,24 @@ ShopSettings settings_for(const NewShop& new_shop, const Settings& settings) {
 
 fs::path write_shop_file(const NewShop& new_shop, const Check& check, const Settings& settings) {
   const fs::path live = settings.shops_folder() / (new_shop.id + ".toml");
-  fs::path draft = live.native() + ".draft";
+  const bool is_draft = !is_usable(check);
+  fs::path path = live.native() + (is_draft ? ".draft" : "");
   const std::string heading =
-      is_usable(check)
-          ? ""
-          : comment(fmt::format("A draft. Mend it, and rename it to {}.", live.filename().string()));
+      is_draft ? comment(fmt::format("A draft. Mend it, and rename it to {}.", live.filename().string()))
+               : "";
   fs::create_directories(settings.shops_folder());
   File file = File::nameless(settings.shops_folder());
   file.append(heading + findings(check) + own_lines(new_shop) + tables(check));
   file.sync();
   // An earlier draft may hold the operator's work.
-  if (!is_usable(check) && fs::exists(draft)) {
-    return draft;
+  if (!is_draft || !fs::exists(path)) {
+    file.link_as(path);
   }
-  file.link_as(is_usable(check) ? live : draft);
-  return is_usable(check) ? live : draft;
+  return path;
 }
 
 bool asks_for_a_setting(const Warning& warning) {
   return warning.code == Code::preset_doubtful;
-}
-
-bool needs_a_person(const Check& check) {
-  return !is_accepted(check.report.outcome) || std::ranges::any_of(check.report.warnings, asks_for_a_setting);
 }
 
 }  // namespace pricefeed

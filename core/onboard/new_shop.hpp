@@ -30,9 +30,7 @@ ShopSettings settings_for(const NewShop& new_shop, const Settings& settings);
 /// draft, which no round picks up.
 std::filesystem::path write_shop_file(const NewShop& new_shop, const Check& check, const Settings& settings);
 
+/// Whether the warning leaves the operator something to decide.
 bool asks_for_a_setting(const Warning& warning);
-
-/// Whether the check leaves the operator something to decide.
-bool needs_a_person(const Check& check);
 
 }  // namespace pricefeed

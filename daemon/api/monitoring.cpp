@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "api/routes.hpp"
 #include "inspect/status.hpp"
 #include "json/json_writer.hpp"

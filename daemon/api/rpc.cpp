@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "json/json_writer.hpp"
 #include "model/request_error.hpp"
 #include "os/log.hpp"
@@ -117,9 +115,10 @@ std::string answer_rpc(RequestContext& call, std::string_view message) {
   std::string answers;
   for (std::size_t at = 0; at < requests.size();) {
     const bool has_room = answers.size() < longest_response;
-    for (const std::string& result : has_room&& upserts[at] != nullptr
-                                         ? call_upserts(call, std::span(upserts).subspan(at))
-                                         : std::vector<std::string>(1)) {
+    const auto results = has_room && upserts[at] != nullptr
+                             ? call_upserts(call, std::span(upserts).subspan(at))
+                             : std::vector<std::string>(1);
+    for (const std::string& result : results) {
       if (const std::string answer = answer_one(call, requests[at++], has_room, result); !answer.empty()) {
         answers.append(answers.empty() ? "[" : ",").append(answer);
       }

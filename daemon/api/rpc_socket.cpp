@@ -1,6 +1,5 @@
 #include "api/rpc_socket.hpp"
 
-#include <fmt/core.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>

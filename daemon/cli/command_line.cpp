@@ -4,15 +4,11 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/command.hpp"
-#include "cli/terminal.hpp"
-#include "model/request_error.hpp"
 #include "os/build_info.hpp"
 #include "os/c_library.hpp"
 #include "os/log.hpp"
 #include "os/process.hpp"
-#include "store/store.hpp"
 #include "text/text.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -160,7 +156,7 @@ Exit parse_and_run(int argc, char** argv) {
     }
     app.parse(argc, argv);
     invocation.config = config;
-    invocation.user = user_name();
+    invocation.by.who = user_name();
     invocation.config_was_named = named->count() > 0;
   };
   try {

@@ -1,12 +1,9 @@
-#include <fmt/core.h>
-
 #include "cli/command.hpp"
-#include "cli/override_text.hpp"
-#include "cli/terminal.hpp"
-#include "json/json_writer.hpp"
-#include "model/request_error.hpp"
+#include "model/codes.hpp"
 #include "operate/shop_editing.hpp"
 #include "os/log.hpp"
+#include "settings/sink_settings.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -38,20 +35,57 @@ void show_options(const std::string& shop, const Options& options, const Origins
   }
 }
 
-void take_back_edits(const Settings& settings, const std::string& shop, const Signature& by, bool json) {
+void take_back_edits(const Invocation& invocation, const std::string& shop) {
+  const Settings settings = invocation.load_to_write();
   if (shop.empty()) {
     throw RequestError("--reset needs a shop.");
   }
   Store store(settings.site.state_dir, Store::Access::write);
   ShopEditor editor(store, settings, shop);
-  editor.save(editor.changes_back_to(0), editor.last_edit(), by, system_now());
-  print_line(
-      json ? JsonObject().text("shop", shop).flag("has_file", editor.has_file()).str()
-      : editor.has_file()
+  editor.save(editor.changes_back_to(0), editor.last_edit(), invocation.by, system_now());
+  invocation.print_result(
+      JsonObject().text("shop", shop).flag("has_file", editor.has_file()),
+      editor.has_file()
           ? fmt::format("{} now goes by its file alone.", shop)
           : fmt::format(
                 "{} was added in the console, and now has no settings. `remove` takes its offers offline.",
                 shop));
+}
+
+void print_options(std::string_view heading, const Options& options) {
+  print_line("\n## {}\n\n| Key | Default | Meaning |\n|---|---|---|", heading);
+  for (const auto& [key, binding, help] : options) {
+    const std::string value = binding.show();
+    print_line("| `{}` | {} | {} |", key, value.empty() ? "" : "`" + value + "`", help);
+  }
+}
+
+void print_settings() {
+  SiteSettings site = default_site_settings();
+  print_options("In `pricefeed.toml`", site_options(site));
+  print_options("In a shop's file, or under `[catalog]`", own_options(site.defaults));
+  print_options("In either: the site's value is the default for all shops", shared_options(site.defaults));
+  SinkOptions sink;
+  print_options("Under `[sinks.NAME]`", sink_options(sink));
+}
+
+/// Markdown would show `&amp;` as the very character that it warns of.
+std::string escaped(std::string_view text) {
+  std::string markdown;
+  for (const char c : text) {
+    markdown.append(c == '&' ? "\\" : "") += c;
+  }
+  return markdown;
+}
+
+void print_codes(std::string_view heading, std::optional<Outcome> outcome, bool alerts = false) {
+  print_line("\n## {}\n\n| Code | Meaning | Fix |\n|---|---|---|", heading);
+  for (const CodeInfo& info : all_codes()) {
+    if (info.outcome == outcome && is_alert_only(info.code) == alerts) {
+      print_line("| `{}` | {} | {} |", info.name, info.meaning,
+                 escaped(trim(fmt::format("{} {}", info.fix, info.hint))));
+    }
+  }
 }
 
 }  // namespace
@@ -60,13 +94,12 @@ Exit config_command(Invocation& invocation) {
   std::string only;
   bool show_secrets = false;
   bool reset = false;
-  std::string note;
   invocation.parse({{"shop", &only, "Show every value of this shop, with those that it inherits"},
                     {"--show-secrets", &show_secrets, "Show URLs, logins and headers in full"},
                     {"--reset", &reset, "Take back all that was set for this shop in the console"},
-                    note_argument(note)});
+                    invocation.note_argument()});
   if (reset) {
-    take_back_edits(invocation.load_to_write(), only, {invocation.user, note}, invocation.json);
+    take_back_edits(invocation, only);
     return Exit::fine;
   }
 
@@ -100,6 +133,22 @@ Exit config_command(Invocation& invocation) {
     log::error("", error);
   }
   return settings.invalid.empty() ? Exit::fine : Exit::wrong_call;
+}
+
+Exit reference_command(Invocation& invocation) {
+  std::string topic;
+  invocation.parse({{"topic", &topic, "", true, {"settings", "codes"}}});
+
+  if (topic == "settings") {
+    print_settings();
+  } else {
+    print_codes("Held", Outcome::held);
+    print_codes("Rejected", Outcome::rejected);
+    print_codes("Failed", Outcome::failed);
+    print_codes("Warnings", std::nullopt);
+    print_codes("Further alerts", std::nullopt, true);
+  }
+  return Exit::fine;
 }
 
 }  // namespace pricefeed::cli

@@ -1,7 +1,8 @@
 #include "service/daemon.hpp"
 
+#include "alert/alert_wording.hpp"
+#include "alert/outbox_sender.hpp"
 #include "cli/command.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 
@@ -13,6 +14,27 @@ Exit daemon_command(Invocation& invocation) {
   service::run_daemon(invocation.load_to_write(),
                       config == default_config ? "pricefeed" : "pricefeed --config " + shell_word(config));
   return Exit::fine;
+}
+
+Exit alert_test_command(Invocation& invocation) {
+  invocation.parse({});
+  // As the service's user, so that the hook is tried with the rights that it will have.
+  const AlertOptions options = invocation.load_to_write().site.alert;
+  if (options.to.empty() && options.hook.empty()) {
+    throw RequestError("No alerts are set up. Set to or hook under [alert] in {}.",
+                       invocation.config.string());
+  }
+  const Letter letter{"[pricefeed] Test", "This is a test. Alerts from pricefeed reach this address.\n"};
+  Exit exit = Exit::fine;
+  const auto print_outcome = [&](const std::string& what, std::string_view error) {
+    const std::string failure = printable(error, 500);
+    invocation.print_result(
+        JsonObject().text("test", what).text("error", failure),
+        what + ": " + (failure.empty() ? paint("fine", Colour::green) : paint(failure, Colour::red)));
+    exit = std::max(exit, fine_if(failure.empty()));
+  };
+  alert_directly(letter, hook_json("test", {}, nullptr, system_now()), options, print_outcome);
+  return exit;
 }
 
 }  // namespace pricefeed::cli

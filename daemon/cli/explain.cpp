@@ -1,17 +1,10 @@
 #include "inspect/explain.hpp"
 
-#include <fmt/core.h>
-
-#include "cli/override_text.hpp"
-#include "cli/status.hpp"
-#include "cli/terminal.hpp"
-#include "json/json_writer.hpp"
+#include "cli/report_text.hpp"
 #include "model/gtin.hpp"
 #include "model/offer_columns.hpp"
-#include "model/request_error.hpp"
 #include "os/log.hpp"
 #include "search/search.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -158,8 +151,7 @@ Exit explain_command(Invocation& invocation) {
       {{"shop", &shop, "The shop. Without an offer, this is what to look for in all shops.", true},
        {"offer", &text, "The offer's id, GTIN or link, or words of its title"}});
 
-  const Settings settings = invocation.load();
-  Store store(settings.site.state_dir, Store::Access::read);
+  auto [settings, store] = invocation.open_to_read();
   if (text.empty() && is_known(store, settings, shop)) {
     return show_status(invocation, settings, shop);
   }

@@ -1,10 +1,6 @@
 #include "publish/export.hpp"
 
-#include <fmt/core.h>
-
 #include "cli/command.hpp"
-#include "cli/terminal.hpp"
-#include "inspect/status.hpp"
 #include "os/log.hpp"
 
 namespace pricefeed::cli {
@@ -18,11 +14,7 @@ Exit export_command(Invocation& invocation) {
                     {"--mapping", &mapping, "A TOML file that gives a partner its own columns and values"}},
                    "In CSV, text that a spreadsheet would run as a formula gets an apostrophe in front.");
 
-  const Settings settings = invocation.load();
-  Store store(settings.site.state_dir, Store::Access::read);
-  if (!shop.empty()) {
-    require_shop(store, settings, shop);  // A misspelt shop must not look like one without offers.
-  }
+  auto [settings, store] = invocation.open_to_read(shop);
   const bool as_json = format.empty() ? invocation.json : format == "jsonl";
   const auto partner = mapping.empty() ? std::nullopt : std::optional(load_export_settings(mapping));
   for (const Warning& warning :

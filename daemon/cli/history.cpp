@@ -1,19 +1,22 @@
 #include "inspect/history.hpp"
 
-#include <fmt/core.h>
-
 #include "cli/command.hpp"
-#include "cli/terminal.hpp"
 #include "inspect/offer_lookup.hpp"
 #include "inspect/status.hpp"
-#include "json/json_writer.hpp"
 #include "model/offer_columns.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {
 
 constexpr Seconds lowest_of = std::chrono::days(30);
+
+std::string change_json(const FieldChange& change) {
+  return JsonObject()
+      .text("field", change.field)
+      .text("before", change.before)
+      .text("after", change.after)
+      .str();
+}
 
 std::string json_of_version(const PastVersion& past) {
   const Version& version = past.version;
@@ -21,16 +24,7 @@ std::string json_of_version(const PastVersion& past) {
   object.number("version", version.number).number("run", past.commit.run).time("time", past.commit.time);
   object.flag("deleted", version.deleted).flag("withheld", any(version.hold.prices()));
   object.raw("offer", version.deleted ? "null" : to_json(stored_cells_of(version.offer)));
-  return object
-      .list("changes", past.changes,
-            [](const FieldChange& change) {
-              return JsonObject()
-                  .text("field", change.field)
-                  .text("before", change.before)
-                  .text("after", change.after)
-                  .str();
-            })
-      .str();
+  return object.list("changes", past.changes, change_json).str();
 }
 
 }  // namespace
@@ -40,8 +34,7 @@ Exit history_command(Invocation& invocation) {
   std::string named;
   invocation.parse({{"shop", &shop, "The shop", true}, {"offer", &named, "The offer's id or GTIN", true}});
 
-  const Settings settings = invocation.load();
-  Store store(settings.site.state_dir, Store::Access::read);
+  auto [settings, store] = invocation.open_to_read();
   require_known(store, settings, shop);
   const Transaction snapshot = store.snapshot();
   const std::string id = offer_named(store, shop, named);

@@ -1,14 +1,11 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/core.h>
-
 #include "cli/report_text.hpp"
 #include "follow/follower.hpp"
 #include "import/dispatcher.hpp"
 #include "match/catalog_changes.hpp"
 #include "os/log.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -68,10 +65,9 @@ class Round {
   }
 
   void print_summary() {
-    std::string summary;
-    for (const auto& [outcome, count] : outcomes_) {
-      summary += fmt::format("{}{} {}", summary.empty() ? "" : ", ", count, name_of(outcome));
-    }
+    const std::string summary = joined(outcomes_, ", ", [](const auto& entry) {
+      return fmt::format("{} {}", entry.second, name_of(entry.first));
+    });
     if (!invocation_.json && (total_ > 1 || options_.dry_run)) {
       show([&] {
         print_line("\n{}.{}", summary, options_.dry_run ? " This was a dry run: nothing was changed." : "");
@@ -180,7 +176,7 @@ Exit import_command(Invocation& invocation) {
   round.finish();
   follow(Upkeep::views);
   round.print_summary();
-  return any_invalid ? Exit::wrong_call : round.all_accepted() ? Exit::fine : Exit::trouble;
+  return any_invalid ? Exit::wrong_call : fine_if(round.all_accepted());
 }
 
 }  // namespace pricefeed::cli

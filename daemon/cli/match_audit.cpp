@@ -1,8 +1,4 @@
 #include "cli/command.hpp"
-#include "cli/terminal.hpp"
-#include "inspect/status.hpp"
-#include "json/json_writer.hpp"
-#include "model/request_error.hpp"
 #include "review/audit.hpp"
 
 namespace pricefeed::cli {
@@ -93,11 +89,7 @@ Exit match_audit_command(Invocation& invocation) {
   if (sample.value_or(1) < 1) {
     throw RequestError("--sample is 1 or more.");
   }
-  const Settings settings = invocation.load();
-  Store store(settings.site.state_dir, Store::Access::read);
-  if (!shop.empty()) {
-    require_shop(store, settings, shop);
-  }
+  auto [settings, store] = invocation.open_to_read(shop);
   const std::int64_t in_force =
       (settings.find(shop) ? *settings.find(shop) : settings.site.defaults).min_confidence_percent;
   const Audit audit = audit_titles(store, shop, static_cast<std::size_t>(sample.value_or(2000)),

@@ -1,11 +1,7 @@
 #include "catalog/rematching.hpp"
 #include "cli/command.hpp"
-#include "cli/override_text.hpp"
-#include "cli/terminal.hpp"
 #include "inspect/status.hpp"
 #include "inspect/suspects.hpp"
-#include "json/json_writer.hpp"
-#include "model/request_error.hpp"
 #include "operate/product_decisions.hpp"
 #include "store/records/published.hpp"
 
@@ -15,47 +11,38 @@ namespace {
 
 using Verb = MatchOrder::Verb;
 
-/// The settings and the database, for a command that decides.
-struct Desk {
-  explicit Desk(const Invocation& invocation)
-      : settings(invocation.load_to_write()), store(settings.site.state_dir, Store::Access::write) {}
-
-  Settings settings;
-  Store store;
-};
-
-void print_match(Desk& desk, const std::string& shop, const std::string& id, bool json) {
-  const Head head = desk.store.records().head(desk.store.feeds().state_of(shop).key, id).value_or(Head{});
-  print_line(json ? JsonObject()
-                        .text("shop", shop)
-                        .text("id", id)
-                        .text("product_id", head.product)
-                        .text("matched_by", name_of(head.match))
-                        .str()
-             : head.product.empty() ? fmt::format("{} {} now has no product.", shop, printable(id))
-                                    : fmt::format("{} {} is now product {}, by {}.", shop, printable(id),
-                                                  printable(head.product), name_of(head.match)));
+void print_match(Workspace& workspace, const std::string& shop, const std::string& id,
+                 const Invocation& invocation) {
+  const FeedState feed = workspace.store.feeds().state_of(shop);
+  const Head head = workspace.store.records().head(feed.key, id).value_or(Head{});
+  JsonObject object;
+  object.text("shop", shop)
+      .text("id", id)
+      .text("product_id", head.product)
+      .text("matched_by", name_of(head.match));
+  invocation.print_result(object, head.product.empty()
+                                      ? fmt::format("{} {} now has no product.", shop, printable(id))
+                                      : fmt::format("{} {} is now product {}, by {}.", shop, printable(id),
+                                                    printable(head.product), name_of(head.match)));
   if (const auto suspect =
-          json ? std::nullopt : suspect_of(desk.store, desk.store.feeds().state_of(shop), id, system_now());
+          invocation.json ? std::nullopt : suspect_of(workspace.store, feed, id, system_now());
       suspect && suspect->is_withheld) {
     print_line("Its price is withheld. {}", suspect->in_words());
   }
 }
 
-void decide_for_gtin(Desk& desk, MatchOrder order, bool json) {
+void decide_for_gtin(Workspace& workspace, MatchOrder order, const Invocation& invocation) {
   if (order.shop != "*") {
-    require_shop(desk.store, desk.settings, order.shop);
-    order.offer = gtin_of_offer(desk.store, order.shop, order.offer);
+    require_shop(workspace.store, workspace.settings, order.shop);
+    order.offer = gtin_of_offer(workspace.store, order.shop, order.offer);
   }
-  const std::string gtin = decide_gtin(desk.store, order);
-  tend_made_products(desk.store, desk.settings.site.grows_catalog(), system_now, {});
-  print_line(json ? JsonObject()
-                        .text("gtin", gtin)
-                        .text("product_id", order.verb == Verb::pin ? order.product : "")
-                        .str()
-             : order.verb == Verb::pin ? fmt::format("Every offer with the GTIN {} is now product {}.", gtin,
-                                                     printable(order.product))
-                                       : fmt::format("The GTIN {} is no longer pinned.", gtin));
+  const std::string gtin = decide_gtin(workspace.store, order);
+  tend_made_products(workspace.store, workspace.settings.site.grows_catalog(), system_now, {});
+  const bool pins = order.verb == Verb::pin;
+  invocation.print_result(
+      JsonObject().text("gtin", gtin).text("product_id", pins ? order.product : ""),
+      pins ? fmt::format("Every offer with the GTIN {} is now product {}.", gtin, printable(order.product))
+           : fmt::format("The GTIN {} is no longer pinned.", gtin));
 }
 
 /// The offer, brand or category that a command line names.
@@ -79,37 +66,34 @@ std::int64_t count_ignored(Store& store, FeedKey feed) {
   const Transaction snapshot = store.snapshot();
   std::int64_t count = 0;
   store.records().for_each_head(feed, [&](const Head& head) {
-    count += head.digest && head.product.empty() &&
-                     Ignores(store).covers(feed, store.records().live(feed, head.id).value())
-                 ? 1
-                 : 0;
+    if (head.digest && head.product.empty() &&
+        Ignores(store).covers(feed, store.records().live(feed, head.id).value())) {
+      ++count;
+    }
   });
   return count;
 }
 
-void set_ignored(Desk& desk, const std::string& shop, const Ignore& ignore, bool is_ignored, bool json) {
+void set_ignored(Workspace& workspace, const std::string& shop, const Ignore& ignore, bool is_ignored,
+                 const Invocation& invocation) {
   std::string value = ignore.value;
   {
-    DecisionBatch batch(desk.store, desk.settings, shop, ignore.time);
+    DecisionBatch batch(workspace.store, workspace.settings, shop, ignore.time);
     const Override entry = batch.set_ignored(ignore, is_ignored);
     value = entry.offer.empty() ? value : entry.offer;
     batch.commit();
   }
   const bool is_offer = ignore.scope == Ignore::Scope::offer;
-  const auto count = is_offer
-                         ? std::nullopt
-                         : std::optional(count_ignored(desk.store, desk.store.feeds().state_of(shop).key));
-  print_line(json ? JsonObject()
-                        .text("shop", shop)
-                        .text(is_offer ? "id" : name_of(ignore.scope), value)
-                        .flag("ignored", is_ignored)
-                        .number("offers_ignored", count)
-                        .str()
-                  : fmt::format("The {} \"{}\" of {} is {} the review.{}", name_of(ignore.scope),
-                                printable(value), shop, is_ignored ? "out of" : "back in",
-                                count ? fmt::format(" In all, it leaves out {} of that shop.",
-                                                    counted(*count, "unmatched offer"))
-                                      : ""));
+  const auto count =
+      is_offer ? std::nullopt
+               : std::optional(count_ignored(workspace.store, workspace.store.feeds().state_of(shop).key));
+  const std::string in_all =
+      count ? fmt::format(" In all, it leaves out {} of that shop.", counted(*count, "unmatched offer")) : "";
+  JsonObject object;
+  object.text("shop", shop).text(is_offer ? "id" : name_of(ignore.scope), value);
+  invocation.print_result(object.flag("ignored", is_ignored).number("offers_ignored", count),
+                          fmt::format("The {} \"{}\" of {} is {} the review.{}", name_of(ignore.scope),
+                                      printable(value), shop, is_ignored ? "out of" : "back in", in_all));
 }
 
 Exit decide(Invocation& invocation, Verb verb) {
@@ -120,7 +104,7 @@ Exit decide(Invocation& invocation, Verb verb) {
   std::vector<Argument> arguments{{"shop", &order.shop, "The shop", true},
                                   {"offer", &order.offer, "The offer's id or GTIN", verb != Verb::clear},
                                   {"product", &order.product, "The product's id", verb != Verb::clear},
-                                  note_argument(order.by.note)};
+                                  invocation.note_argument()};
   if (verb != Verb::forbid) {
     arguments.push_back(
         {"--gtin", &for_gtin,
@@ -131,15 +115,16 @@ Exit decide(Invocation& invocation, Verb verb) {
     arguments.push_back({"--category", &ignored.category, "Bring an ignored category back"});
   }
   invocation.parse(arguments);
-  Desk desk(invocation);
-  order.by.who = invocation.user;
+  Workspace workspace = invocation.open_to_write();
+  order.by = invocation.by;
   order.time = system_now();
   if (const auto ignore = ignored.among(order)) {
-    set_ignored(desk, order.shop, *ignore, false, invocation.json);
+    set_ignored(workspace, order.shop, *ignore, false, invocation);
   } else if (for_gtin || order.shop == "*") {
-    decide_for_gtin(desk, order, invocation.json);
+    decide_for_gtin(workspace, order, invocation);
   } else {
-    print_match(desk, order.shop, decide_match(desk.store, desk.settings, order).offer, invocation.json);
+    print_match(workspace, order.shop, decide_match(workspace.store, workspace.settings, order).offer,
+                invocation);
   }
   return Exit::fine;
 }
@@ -166,14 +151,14 @@ Exit match_ignore_command(Invocation& invocation) {
        {"offer", &order.offer, "The offer's id or GTIN"},
        {"--brand", &ignored.brand, "All the shop's offers of this brand, present and future"},
        {"--category", &ignored.category, "All in this category of the shop's, or under it"},
-       note_argument(order.by.note)},
+       invocation.note_argument()},
       "The offers stay online, and can still be matched. `match clear` brings them back into the review.");
-  Desk desk(invocation);
-  order.by.who = invocation.user;
+  Workspace workspace = invocation.open_to_write();
+  order.by = invocation.by;
   order.time = system_now();
-  set_ignored(desk, order.shop,
+  set_ignored(workspace, order.shop,
               ignored.among(order).value_or(Ignore{Ignore::Scope::offer, order.offer, order.by, order.time}),
-              true, invocation.json);
+              true, invocation);
   return Exit::fine;
 }
 
@@ -186,18 +171,18 @@ Exit match_create_command(Invocation& invocation) {
        {"--title", &wanted.title, "The product's title; else the offer's"},
        {"--brand", &wanted.brand, "Its brand; else the offer's"},
        {"--category", &wanted.category, "Its category; else the offer's"},
-       note_argument(order.by.note)},
+       invocation.note_argument()},
       "Other offers find the product by the offer's GTIN, or else by its brand and part number.");
-  Desk desk(invocation);
-  order.by.who = invocation.user;
+  Workspace workspace = invocation.open_to_write();
+  order.by = invocation.by;
   order.time = system_now();
-  const Offer product = create_product(desk.store, desk.settings, order, wanted);
-  const std::string id = offer_named(desk.store, order.shop, order.offer);
+  const Offer product = create_product(workspace.store, workspace.settings, order, wanted);
+  const std::string id = offer_named(workspace.store, order.shop, order.offer);
   if (!invocation.json) {
     print_line("Made the product {}, \"{}\".", product.id, printable(product.title));
   }
-  print_match(desk, order.shop, id, invocation.json);
-  Published(desk.store).for_each_of_product(product.id, [&](const PublishedOffer& row) {
+  print_match(workspace, order.shop, id, invocation);
+  Published(workspace.store).for_each_of_product(product.id, [&](const PublishedOffer& row) {
     if (!invocation.json && (row.shop != order.shop || row.offer.id != id)) {
       print_line("So is {} {}, \"{}\", by the same code.", row.shop, printable(row.offer.id),
                  printable(row.offer.title));
@@ -208,15 +193,15 @@ Exit match_create_command(Invocation& invocation) {
 
 Exit match_discard_command(Invocation& invocation) {
   std::string product;
-  std::string note;
   invocation.parse(
-      {{"product", &product, "The id of a product that was grown or created", true}, note_argument(note)},
+      {{"product", &product, "The id of a product that was grown or created", true},
+       invocation.note_argument()},
       "Its offers stay online, and return to the review. It does not grow again, but `match create` can "
       "bring it back.");
-  Desk desk(invocation);
-  discard_product(desk.store, product, {invocation.user, note}, system_now());
-  print_line(invocation.json ? JsonObject().text("product_id", product).flag("discarded", true).str()
-                             : fmt::format("The product {} is discarded.", printable(product)));
+  Workspace workspace = invocation.open_to_write();
+  discard_product(workspace.store, product, invocation.by, system_now());
+  invocation.print_result(JsonObject().text("product_id", product).flag("discarded", true),
+                          fmt::format("The product {} is discarded.", printable(product)));
   return Exit::fine;
 }
 

@@ -1,11 +1,4 @@
-#include <cmath>
-
 #include "cli/command.hpp"
-#include "cli/override_text.hpp"
-#include "cli/terminal.hpp"
-#include "inspect/status.hpp"
-#include "json/json_writer.hpp"
-#include "model/request_error.hpp"
 #include "operate/decision_lists.hpp"
 #include "os/log.hpp"
 
@@ -45,19 +38,16 @@ void list_suggestions(const std::vector<SureSuggestion>& all, bool json) {
 }
 
 Exit report_on(const Loaded& loaded, std::string_view verb, std::string_view noun, std::string_view left_out,
-               bool json) {
+               const Invocation& invocation) {
   for (const std::string& refusal : loaded.refused) {
     log::warn("", refusal);
   }
-  print_line(json ? JsonObject()
-                        .number(ascii_lower(verb), loaded.decisions)
-                        .list("refused", loaded.refused, json_string)
-                        .str()
-                  : fmt::format("{} {}{}.", verb, counted(loaded.decisions, noun),
-                                loaded.refused.empty()
-                                    ? ""
-                                    : ", and left out " + counted(std::ssize(loaded.refused), left_out)));
-  return loaded.refused.empty() ? Exit::fine : Exit::trouble;
+  const std::string rest =
+      loaded.refused.empty() ? "" : ", and left out " + counted(std::ssize(loaded.refused), left_out);
+  invocation.print_result(
+      JsonObject().number(ascii_lower(verb), loaded.decisions).list("refused", loaded.refused, json_string),
+      fmt::format("{} {}{}.", verb, counted(loaded.decisions, noun), rest));
+  return fine_if(loaded.refused.empty());
 }
 
 }  // namespace
@@ -65,47 +55,37 @@ Exit report_on(const Loaded& loaded, std::string_view verb, std::string_view nou
 Exit match_accept_command(Invocation& invocation) {
   std::string shop;
   std::string above;
-  std::string note;
   bool dry_run = false;
-  bool yes = false;
   invocation.parse({{"shop,--shop", &shop, "Only this shop's"},
                     {"--above", &above, "The least confidence, in percent", true},
                     {"--dry-run", &dry_run, "Only list what would be accepted"},
-                    {"-y,--yes", &yes, "Do not ask on a terminal"},
-                    note_argument(note)},
+                    invocation.yes_argument(),
+                    invocation.note_argument()},
                    "Each offer is pinned to its best candidate. `match clear` takes one back.");
   const auto percent = parse_integer(above.substr(0, above.size() - (above.ends_with('%') ? 1 : 0)));
   if (percent < 50 || percent > 100) {
     throw RequestError("--above is a percentage from 50 to 100, such as 95.");
   }
-  const Settings settings = invocation.load_to_write();
-  Store store(settings.site.state_dir, Store::Access::write);
-  if (!shop.empty()) {
-    require_shop(store, settings, shop);
-  }
+  auto [settings, store] = invocation.open_to_write(shop);
   const Time now = system_now();
   std::vector<SureSuggestion> sure =
       sure_suggestions(store, settings, shop, static_cast<float>(*percent) / 100, now);
-  const bool asks = !yes && !invocation.json && is_interactive() && !sure.empty();
+  const bool asks = invocation.asks_first() && !sure.empty();
   if (dry_run || asks) {
     list_suggestions(sure, invocation.json);
   }
   if (dry_run || (asks && !confirm("Pin them?"))) {
     return dry_run ? Exit::fine : Exit::trouble;
   }
-  return report_on(accept_suggestions(store, settings, std::move(sure), {invocation.user, note}, now),
-                   "Accepted", "suggestion", "offer", invocation.json);
+  return report_on(accept_suggestions(store, settings, std::move(sure), invocation.by, now), "Accepted",
+                   "suggestion", "offer", invocation);
 }
 
 Exit match_export_command(Invocation& invocation) {
   std::string shop;
   invocation.parse({{"shop,--shop", &shop, "Only this shop's"}});
 
-  const Settings settings = invocation.load();
-  Store store(settings.site.state_dir, Store::Access::read);
-  if (!shop.empty()) {
-    require_shop(store, settings, shop);
-  }
+  auto [settings, store] = invocation.open_to_read(shop);
   export_decisions(store, shop, print);
   return Exit::fine;
 }
@@ -117,16 +97,15 @@ Exit match_load_command(Invocation& invocation) {
         true}},
       "A line that cannot be taken is named, and the others count. The exit status is then 1.");
 
-  const std::vector<ListRow> rows =
-      read_decisions(file);  // As who called, who may be the only one to read it.
-  const Settings settings = invocation.load_to_write();
-  Store store(settings.site.state_dir, Store::Access::write);
-  const Loaded loaded = load_decisions(store, settings, rows, {invocation.user}, system_now());
+  // This comes before root gives up its rights, because only the caller may be able to read the file.
+  const std::vector<ListRow> rows = read_decisions(file);
+  auto [settings, store] = invocation.open_to_write();
+  const Loaded loaded = load_decisions(store, settings, rows, invocation.by, system_now());
   if (loaded.lapsed > 0) {
     log::warn("",
               fmt::format("Passed over {}; write pin to renew one.", counted(loaded.lapsed, "lapsed pin")));
   }
-  return report_on(loaded, "Loaded", "decision", "line", invocation.json);
+  return report_on(loaded, "Loaded", "decision", "line", invocation);
 }
 
 }  // namespace pricefeed::cli

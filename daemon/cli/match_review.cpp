@@ -1,43 +1,29 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
-
 #include "cli/command.hpp"
-#include "cli/terminal.hpp"
-#include "inspect/status.hpp"
-#include "json/json_writer.hpp"
-#include "model/request_error.hpp"
 #include "review/review.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {
+
+std::string suggestion_json(const Suggestion& one) {
+  return JsonObject()
+      .text("product_id", one.product.id)
+      .text("title", one.product.title)
+      .raw("confidence", fmt::format("{:.3f}", one.confidence))
+      .text("evidence", one.evidence)
+      .str();
+}
 
 /// `article` is the same number for the offers that are one article.
 void print_offer_json(const Unmatched& item, std::int64_t article) {
   const auto& [shop, offer, why, was_pinned, suggestions, stamp] = item;
   JsonObject line;
-  line.text("type", "offer")
-      .text("shop", shop)
-      .text("id", offer.id)
-      .text("title", offer.title)
-      .text("brand", offer.brand);
-  line.text("gtin", offer.gtin)
-      .text("mpn", offer.mpn)
-      .text("why", why)
-      .flag("was_pinned", was_pinned)
-      .number("article", article);
-  print_line(line.list("candidates", suggestions,
-                       [](const Suggestion& one) {
-                         return JsonObject()
-                             .text("product_id", one.product.id)
-                             .text("title", one.product.title)
-                             .raw("confidence", fmt::format("{:.3f}", one.confidence))
-                             .text("evidence", one.evidence)
-                             .str();
-                       })
-                 .str());
+  line.text("type", "offer").text("shop", shop).text("id", offer.id).text("title", offer.title);
+  line.text("brand", offer.brand).text("gtin", offer.gtin).text("mpn", offer.mpn);
+  line.text("why", why).flag("was_pinned", was_pinned).number("article", article);
+  print_line(line.list("candidates", suggestions, suggestion_json).str());
 }
 
 void print_json(const Review& review, std::size_t most_offers) {
@@ -112,15 +98,8 @@ Exit match_review_command(Invocation& invocation) {
                     {"--limit", &limit, "How many; 20 unless given, and all with --json"},
                     {"--all", &options.ranks_all, "Rank every offer now, however long that takes"}});
 
-  const Settings settings = invocation.load_to_write();
-  Store store(settings.site.state_dir, Store::Access::write);
-  if (!options.shop.empty()) {
-    require_shop(store, settings, options.shop);
-  }
-  if (limit.value_or(1) < 1) {
-    throw RequestError("--limit is 1 or more.");
-  }
-  options.limit = static_cast<std::size_t>(limit.value_or(invocation.json ? INT64_MAX : 20));
+  auto [settings, store] = invocation.open_to_write(options.shop);
+  options.limit = invocation.row_limit(limit, 20);
   options.ranks_all = options.ranks_all || (invocation.json && !limit);
   options.most_per_article = invocation.json ? options.limit : options.most_per_article;
   if (store.feeds().catalog().offers == 0 && !settings.site.grows_catalog()) {

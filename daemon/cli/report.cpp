@@ -1,10 +1,5 @@
-#include <fmt/core.h>
-
 #include "cli/command.hpp"
-#include "cli/terminal.hpp"
 #include "inspect/quality.hpp"
-#include "inspect/status.hpp"
-#include "json/json_writer.hpp"
 
 namespace pricefeed::cli {
 
@@ -70,11 +65,7 @@ Exit report_command(Invocation& invocation) {
        {"--since", &period, "The start of the period: a duration such as 7d, or a date. The default is 30d."},
        {"--format", &format, "A table unless --json is given", false, {"table", "csv"}}},
       "The shares are of the present offers. Incidents are kept for a year.");
-  const Settings settings = invocation.load();
-  Store store(settings.site.state_dir, Store::Access::read);
-  if (!shop.empty()) {
-    require_shop(store, settings, shop);
-  }
+  auto [settings, store] = invocation.open_to_read(shop);
   const Time now = system_now();
   const Time since = period_start(period, settings.site.zone(), now);
   const std::vector<FeedQuality> qualities = feed_qualities(store, settings, shop, since, now);

@@ -1,9 +1,7 @@
 #include "cli/report_text.hpp"
 
-#include <fmt/core.h>
-
+#include "inspect/override_words.hpp"
 #include "model/report_json.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -95,6 +93,29 @@ void print_warnings(std::span<const Warning> warnings) {
     for (const Example& example : warning.examples) {
       print_line(paint("      " + example_text(example), Colour::faint));
     }
+  }
+}
+
+std::string override_json(const Override& entry) {
+  return JsonObject()
+      .text("action", name_of(entry.action))
+      .text("who", entry.by.who)
+      .time("time", entry.time)
+      .text("note", entry.by.note)
+      .text("offer", entry.offer)
+      .text("detail", entry.detail)
+      .time("until", entry.until)
+      .number("run", entry.run)
+      .str();
+}
+
+void print_overrides(std::string_view heading, const std::vector<Override>& entries,
+                     const cctz::time_zone& zone) {
+  if (!entries.empty()) {
+    print_line("\n{}", heading);
+  }
+  for (const Override& entry : entries) {
+    print_wrapped(describe(entry, zone), 4);
   }
 }
 

@@ -3,12 +3,9 @@
 #include <span>
 
 #include "cli/command.hpp"
-#include "cli/terminal.hpp"
-#include "json/json_writer.hpp"
 #include "model/report.hpp"
-#include "onboard/check.hpp"
 
-// Reports as people read them.
+// Reports and overrides as people read them.
 namespace pricefeed::cli {
 
 Colour colour_of(Outcome outcome);
@@ -24,10 +21,8 @@ void print_notes(const Report& report);
 /// Prints the warnings with their examples and fixes.
 void print_warnings(std::span<const Warning> warnings);
 
-/// `as_shop` says that the report compares with what the shop has online.
-void print_check(const Check& check, bool as_shop);
-
-/// The report, with what the check found as further members.
-JsonObject check_json(const Check& check);
+std::string override_json(const Override& entry);
+void print_overrides(std::string_view heading, const std::vector<Override>& entries,
+                     const cctz::time_zone& zone);
 
 }  // namespace pricefeed::cli

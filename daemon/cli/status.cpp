@@ -2,16 +2,10 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
-#include "cli/override_text.hpp"
 #include "cli/report_text.hpp"
-#include "cli/status.hpp"
 #include "inspect/verify.hpp"
-#include "json/json_writer.hpp"
 #include "model/report_json.hpp"
 #include "os/log.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -117,11 +111,12 @@ Exit show_status(const Invocation& invocation, const Settings& settings, const s
       shop.empty() ? statuses(store, settings, now) : std::vector{status_of(store, settings, shop, now)};
   std::erase_if(shops, [&](const ShopStatus& status) { return !is_wanted(status, outcome, code); });
 
-  const auto runs = shop.empty() || shops.empty() ? std::vector<Report>()
-                                                  : store.runs().recent(shops[0].feed.key, runs_shown);
-  const auto overrides = shop.empty() || shops.empty()
-                             ? std::vector<Override>()
-                             : store.overrides().recent(shops[0].feed.key, std::nullopt, 20);
+  std::vector<Report> runs;
+  std::vector<Override> overrides;
+  if (!shop.empty() && !shops.empty()) {
+    runs = store.runs().recent(shops[0].feed.key, runs_shown);
+    overrides = store.overrides().recent(shops[0].feed.key, std::nullopt, 20);
+  }
   if (invocation.json) {
     for (const ShopStatus& status : shops) {
       JsonObject object = json_of(status);
@@ -150,7 +145,7 @@ Exit show_status(const Invocation& invocation, const Settings& settings, const s
     flush_output();
     log::warn("", "an alert is open: " + alert.message());
   }
-  return damage.empty() ? Exit::fine : Exit::trouble;
+  return fine_if(damage.empty());
 }
 
 Exit status_command(Invocation& invocation) {

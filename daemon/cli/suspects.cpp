@@ -1,10 +1,6 @@
 #include "inspect/suspects.hpp"
 
 #include "cli/command.hpp"
-#include "cli/terminal.hpp"
-#include "inspect/status.hpp"
-#include "json/json_writer.hpp"
-#include "model/request_error.hpp"
 
 namespace pricefeed::cli {
 
@@ -51,17 +47,10 @@ Exit suspects_command(Invocation& invocation) {
                     {"--limit", &limit, "How many; 50 unless given, and all with --json"}},
                    "The most harmful come first: those that are online and too cheap.");
 
-  const Settings settings = invocation.load();
-  Store store(settings.site.state_dir, Store::Access::read);
-  if (!shop.empty()) {
-    require_shop(store, settings, shop);
-  }
-  if (limit.value_or(1) < 1) {
-    throw RequestError("--limit is 1 or more.");
-  }
+  auto [settings, store] = invocation.open_to_read(shop);
+  const std::size_t most = invocation.row_limit(limit, 50);
   const std::vector<Suspect> all = find_suspects(store, shop, system_now());
-  const auto shown = std::span(all).first(
-      std::min(all.size(), static_cast<std::size_t>(limit.value_or(invocation.json ? INT64_MAX : 50))));
+  const auto shown = std::span(all).first(std::min(all.size(), most));
   for (const Suspect& suspect : shown) {
     invocation.json ? print_line(suspect_json(suspect)) : print_suspect(suspect);
   }

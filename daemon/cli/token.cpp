@@ -1,28 +1,22 @@
-#include <fmt/core.h>
-
-#include "cli/override_text.hpp"
-#include "cli/terminal.hpp"
-#include "context/tickets.hpp"
+#include "cli/command.hpp"
 #include "context/tokens.hpp"
-#include "json/json_writer.hpp"
-#include "model/request_error.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed::cli {
 namespace {
+
+JsonObject& add_grant(JsonObject& object, const Grant& grant) {
+  return object.text("id", grant.id)
+      .text("shop", grant.shop)
+      .text("role", grant.is_staff() ? name_of(grant.role) : "shop");
+}
 
 void print_grants(const std::vector<Grant>& grants, const Invocation& invocation, const Settings& settings) {
   Table table({"ID", "REACHES", "NAME", "CREATED BY", "EXPIRES"});
   for (const Grant& grant : grants) {
     if (invocation.json) {
-      print_line(JsonObject()
-                     .text("id", grant.id)
-                     .text("shop", grant.shop)
-                     .text("role", grant.is_staff() ? name_of(grant.role) : "shop")
-                     .text("name", grant.name)
-                     .text("created_by", grant.created_by)
-                     .time("expires_at", grant.expires_at)
-                     .str());
+      JsonObject object;
+      add_grant(object, grant).text("name", grant.name).text("created_by", grant.created_by);
+      print_line(object.time("expires_at", grant.expires_at).str());
     }
     table.add({{grant.id},
                {grant.is_admin()   ? "everything"
@@ -68,7 +62,7 @@ Exit token_create_command(Invocation& invocation) {
     settings.at(grant.shop);
   }
   const Time now = system_now();
-  grant.created_by = invocation.user;
+  grant.created_by = invocation.by.who;
   grant.expires_at = time_to_come(expires, now, settings.site.zone());
   const std::string console = settings.site.console_url();
   if (as_link && console.empty()) {
@@ -79,14 +73,9 @@ Exit token_create_command(Invocation& invocation) {
     const Tickets links(settings.site.state_dir, Tickets::Kind::link);
     token = console + "/sign-in#token=" + links.issue(grant, now + std::chrono::days(7), now);
   }
-  print_line(invocation.json ? JsonObject()
-                                   .text(as_link ? "link" : "token", token)
-                                   .text("id", grant.id)
-                                   .text("shop", grant.shop)
-                                   .text("role", grant.is_staff() ? name_of(grant.role) : "shop")
-                                   .time("expires_at", grant.expires_at)
-                                   .str()
-                             : token);
+  JsonObject object;
+  add_grant(object.text(as_link ? "link" : "token", token), grant);
+  invocation.print_result(object.time("expires_at", grant.expires_at), token);
   return Exit::fine;
 }
 

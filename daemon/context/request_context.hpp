@@ -8,7 +8,6 @@
 #include "context/background_work.hpp"
 #include "context/daemon_state.hpp"
 #include "context/push_queue.hpp"
-#include "context/tickets.hpp"
 #include "context/tokens.hpp"
 #include "import/import.hpp"
 #include "os/semaphore.hpp"

@@ -3,7 +3,6 @@
 #include <cstring>
 #include <optional>
 
-#include <fmt/core.h>
 #include <microhttpd.h>
 
 #include "net/address.hpp"
@@ -15,18 +14,20 @@
 namespace pricefeed {
 namespace {
 
+MHD_Result yes_if(bool goes_on) {
+  return goes_on ? MHD_YES : MHD_NO;
+}
+
 Pairs values_of(MHD_Connection* connection, MHD_ValueKind kind) {
   std::pair<Pairs, CallbackGuard> found;
   const auto add = [](void* target, MHD_ValueKind of, const char* name, std::size_t name_size,
                       const char* value, std::size_t size) {
     auto& pairs = *static_cast<decltype(found)*>(target);
     const std::string_view key(name, name_size);
-    return pairs.second.run([&] {
+    return yes_if(pairs.second.run([&] {
       pairs.first.emplace_back(of == MHD_HEADER_KIND ? ascii_lower(key) : std::string(key),
                                std::string_view(value, size));
-    })
-               ? MHD_YES
-               : MHD_NO;
+    }));
   };
   MHD_get_connection_values_n(connection, kind, add, &found);
   found.second.rethrow();
@@ -134,16 +135,14 @@ class Exchange {
     exchange.form_text_ +=
         (file_name == nullptr ? size : 0) + (name != nullptr && offset == 0 ? std::strlen(name) : 0);
     const bool fits = name != nullptr && fields.size() < most_fields && exchange.form_text_ <= most_text;
-    return fits && exchange.guard_.run([&] {
+    return yes_if(fits && exchange.guard_.run([&] {
       // When the body is split just inside a value, its start is announced twice: first without any bytes.
       if (fields.empty() || (offset == 0 && (exchange.field_size_ > 0 || fields.back().first != name))) {
         fields.emplace_back(name, file_name != nullptr ? file_name : "");
       }
       exchange.field_size_ = offset + size;
       file_name != nullptr ? exchange.store({bytes, size}) : void(fields.back().second.append(bytes, size));
-    })
-               ? MHD_YES
-               : MHD_NO;
+    }));
   }
 
   std::string query_string_;
@@ -180,7 +179,7 @@ MHD_Result answer(void* site, MHD_Connection* connection, const char* path, cons
       return early ? send(connection, std::move(*early)) : MHD_YES;
     }
     if (*size > 0) {
-      return exchange.take({bytes, std::exchange(*size, 0)}) ? MHD_YES : MHD_NO;
+      return yes_if(exchange.take({bytes, std::exchange(*size, 0)}));
     }
     return send(connection, exchange.finish());
   } catch (const Interrupted&) {

@@ -1,6 +1,3 @@
-
-#include <fmt/core.h>
-
 #include "alert/alert_tracker.hpp"
 #include "alert/outbox_sender.hpp"
 #include "os/worker.hpp"

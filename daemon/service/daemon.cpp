@@ -1,22 +1,87 @@
 #include "service/daemon.hpp"
 
-#include <fmt/core.h>
+#include <csignal>
+#include <cstdlib>
+
+#include <systemd/sd-daemon.h>
+#include <unistd.h>
 
 #include "alert/alert_wording.hpp"
+#include "alert/outbox_sender.hpp"
 #include "model/request_error.hpp"
-#include "onboard/new_shop.hpp"
 #include "os/build_info.hpp"
 #include "os/log.hpp"
-#include "os/process.hpp"
 #include "service/scheduler.hpp"
 #include "service/servers.hpp"
-#include "service/signals.hpp"
-#include "service/systemd.hpp"
 
 namespace pricefeed::service {
 namespace {
 
 using namespace std::chrono_literals;
+
+/// Takes signals in turn instead of in a handler. Made before any thread, since threads inherit the mask.
+class Signals {
+ public:
+  enum class Request { none, reload, stop };
+
+  Signals() {
+    sigemptyset(&handled_);
+    for (const int number : {SIGHUP, SIGINT, SIGTERM}) {
+      sigaddset(&handled_, number);
+    }
+    pthread_sigmask(SIG_BLOCK, &handled_, nullptr);
+  }
+
+  Request wait(std::chrono::milliseconds patience) {
+    const timespec span{patience.count() / 1000, patience.count() % 1000 * 1'000'000};
+    const int number = sigtimedwait(&handled_, nullptr, &span);
+    return number < 0 ? Request::none : number == SIGHUP ? Request::reload : Request::stop;
+  }
+
+  /// Ends the process after that long, wherever it is. No commit is ever half done.
+  static void exit_within(std::chrono::seconds patience) {
+    std::signal(SIGALRM, [](int) { ::_exit(0); });
+    ::alarm(static_cast<unsigned>(patience.count()));
+  }
+
+ private:
+  sigset_t handled_{};
+};
+
+/// Talks to the service manager. Without one, it does nothing.
+class Systemd {
+ public:
+  Systemd() {
+    if (std::uint64_t microseconds = 0; sd_watchdog_enabled(0, &microseconds) > 0) {
+      watchdog_ = std::chrono::microseconds(microseconds);
+    }
+  }
+
+  static void ready() { sd_notify(0, "READY=1"); }
+  static void reloading() { sd_notify(0, "RELOADING=1"); }
+  static void stopping() { sd_notify(0, "STOPPING=1"); }
+  static bool logs_to_journal() {
+    return std::getenv("JOURNAL_STREAM") != nullptr && ::isatty(STDERR_FILENO) == 0;
+  }
+
+  /// Called at each turn of the scheduler, so that the watchdog notices when the scheduler is stuck.
+  void alive(const std::string& status) {
+    if (status != status_) {
+      status_ = status;
+      sd_notify(0, ("STATUS=" + status).c_str());
+    }
+    if (const auto now = std::chrono::steady_clock::now();
+        watchdog_.count() > 0 && now - last_ping_ >= watchdog_ / 4) {
+      last_ping_ = now;
+      sd_notify(0, "WATCHDOG=1");
+    }
+  }
+
+ private:
+  std::chrono::microseconds watchdog_{0};
+  std::chrono::steady_clock::time_point last_ping_;
+  std::string status_;
+};
 
 File lock_out_other_daemons(const std::filesystem::path& state_dir) {
   // This comes first, because an upgrade takes the lock to make sure that no older daemon runs.
@@ -31,27 +96,15 @@ File lock_out_other_daemons(const std::filesystem::path& state_dir) {
 }
 
 /// Mails at once, for a daemon that cannot run and so has no outbox.
-void alert_directly(const Reason& trouble, const SiteSettings& site, const std::string& program) {
+void alert_of_fault(const Reason& trouble, const SiteSettings& site, const std::string& program) {
   const std::array cases{ShopHealth{.shop = "", .troubles = {trouble}}};
-  const AlertOptions& options = site.alert;
-  const auto attempt = [](const auto& deliver) {
-    try {
-      deliver();
-    } catch (const std::runtime_error& error) {
-      log::error("", fmt::format("an alert cannot be sent: {}", error.what()));
+  const auto log_failure = [](const std::string& /*what*/, std::string_view error) {
+    if (!error.empty()) {
+      log::error("", fmt::format("an alert cannot be sent: {}", error));
     }
   };
-  for (const std::string& address : options.to) {
-    const Mail mail =
-        compose_mail(AlertWording(program, site).opened(cases), {address}, {}, options, system_now());
-    attempt([&] { send_mail(mail.text, {address}, options, {}); });
-  }
-  if (!options.hook.empty()) {
-    attempt([&] {
-      run_program(options.hook, hook_json("opened", cases[0], &trouble, system_now()), options.hook_timeout,
-                  {});
-    });
-  }
+  alert_directly(AlertWording(program, site).opened(cases),
+                 hook_json("opened", cases[0], &trouble, system_now()), site.alert, log_failure);
 }
 
 void serve(Settings settings, const std::string& program, Signals& signals) {
@@ -96,7 +149,7 @@ void run_daemon(const Settings& settings, const std::string& program) {
   try {
     serve(settings, program, signals);
   } catch (const DatabaseFault& fault) {
-    alert_directly(fault.reason(), settings.site, program);
+    alert_of_fault(fault.reason(), settings.site, program);
     throw RequestError(fault.what());  // No restart mends it.
   }
 }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "os/log.hpp"
 #include "store/operator/shop_edits.hpp"
 #include "text/wording.hpp"
@@ -65,11 +63,9 @@ void Scheduler::step() {
 }
 
 void Scheduler::collect_finished() {
-  std::vector<Finished> finished;
-  {
-    const std::lock_guard lock(mutex_);
-    finished.swap(finished_);
-  }
+  std::unique_lock lock(mutex_);
+  const std::vector<Finished> finished = std::exchange(finished_, {});
+  lock.unlock();
   for (const auto& [shop, report, time] : finished) {
     planner_.finished(shop, report, time);
     if (report) {

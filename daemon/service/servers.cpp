@@ -22,9 +22,8 @@ std::optional<Grant> bearer_of(const HttpRequest& request, const Tokens& tokens)
   const auto grant = words.size() == 2 && ascii_lower(words[0]) == "bearer"
                          ? tokens.verify(std::string(words[1]), system_now())
                          : std::nullopt;
-  return grant && (grant->is_admin() || !grant->is_staff())
-             ? grant
-             : std::nullopt;  // The others are for the console.
+  // The tokens of viewers and editors are for the console alone.
+  return grant && (grant->is_admin() || !grant->is_staff()) ? grant : std::nullopt;
 }
 
 /// The metrics name every shop. They are for an admin, or for a program on this machine that is no proxy.

@@ -1,15 +1,38 @@
-#include "inspect/verify.hpp"
-
-#include <fmt/core.h>
-
-#include "cli/command.hpp"
 #include "cli/report_text.hpp"
-#include "cli/terminal.hpp"
+#include "inspect/verify.hpp"
 #include "model/report_json.hpp"
-#include "model/request_error.hpp"
-#include "text/wording.hpp"
+#include "operate/housekeeping.hpp"
+#include "store/sqlite/schema.hpp"
 
 namespace pricefeed::cli {
+
+Exit backup_command(Invocation& invocation) {
+  std::string file;
+  invocation.parse(
+      {{"file", &file, "Where to", true}},
+      "To restore it, stop the daemon, delete pricefeed.db* in the state folder, and put the copy "
+      "there\nas pricefeed.db.");
+
+  back_up(invocation.load().site.state_dir, file);
+  const auto size = static_cast<std::int64_t>(std::filesystem::file_size(file));
+  invocation.print_result(JsonObject().text("file", file).number("bytes", size),
+                          fmt::format("Wrote {} to {}.", byte_size(size), file));
+  return Exit::fine;
+}
+
+Exit upgrade_command(Invocation& invocation) {
+  invocation.parse(
+      {},
+      "The daemon, and every command that writes, does this by itself. The earlier release cannot open\n"
+      "the result, so make a backup first.");
+
+  const auto from = Store(invocation.load_to_write().site.state_dir, Store::Access::write).upgraded_from();
+  invocation.print_result(
+      JsonObject().number("from", from).number("format", format_version),
+      from ? fmt::format("The database is upgraded from format version {} to {}.", *from, format_version)
+           : fmt::format("The database has format version {}, and needs no upgrade.", format_version));
+  return Exit::fine;
+}
 
 Exit verify_command(Invocation& invocation) {
   invocation.parse(
@@ -36,7 +59,7 @@ Exit verify_command(Invocation& invocation) {
       print_wrapped(fmt::format("Not compared: {}.", why), 4);
     }
   }
-  return findings.empty() ? Exit::fine : Exit::trouble;
+  return fine_if(findings.empty());
 }
 
 }  // namespace pricefeed::cli

@@ -1,15 +1,14 @@
+#include "operate/ordered_imports.hpp"
+
 #include <algorithm>
 
-#include <fmt/core.h>
-
-#include "cli/override_text.hpp"
 #include "cli/report_text.hpp"
+#include "context/tokens.hpp"
+#include "inspect/status.hpp"
 #include "model/report_json.hpp"
-#include "model/request_error.hpp"
-#include "operate/ordered_imports.hpp"
 #include "os/log.hpp"
-#include "text/wording.hpp"
 
+// The commands that order an import: approve, rollback and remove.
 namespace pricefeed::cli {
 namespace {
 
@@ -24,7 +23,7 @@ std::vector<Report> held_imports(Store& store, const Settings& settings,
       ids.push_back(id);
     }
   }
-  const std::vector<Code> codes = codes_named(reasons);
+  const std::vector<Code> codes = guards_named(reasons);
   const auto is_wanted = [&](const Reason& reason) {
     return reasons.empty() || std::ranges::count(codes, reason.code) > 0;
   };
@@ -62,16 +61,14 @@ Exit approve_command(Invocation& invocation) {
   std::vector<std::string> shops;
   std::vector<std::string> reasons;
   std::optional<RunId> run;
-  std::string note;
   bool dry_run = false;
-  bool yes = false;
   invocation.parse(
       {{"shop", &shops, "The shops, or `catalog`"},
        {"--run", &run, "The held run that you looked at"},
-       reasons_argument(reasons, "Every shop that is held for this alone, or for several with commas", false),
+       {"--reason", &reasons, "Every shop that is held for this alone, or for several with commas"},
        {"--dry-run", &dry_run, "Only list what would be approved"},
-       {"-y,--yes", &yes, "Do not ask on a terminal"},
-       note_argument(note)},
+       invocation.yes_argument(),
+       invocation.note_argument()},
       "Only the reasons that the feed was held for are waived. If a newer file has replaced the run\n"
       "that you name, it is approved only when it is held for the same reasons, and no worse.");
 
@@ -85,7 +82,7 @@ Exit approve_command(Invocation& invocation) {
   Store store(settings.site.state_dir, dry_run ? Store::Access::read : Store::Access::write);
   Exit exit = Exit::fine;
   const std::vector<Report> held = held_imports(store, settings, shops, reasons, exit);
-  const bool asks = !dry_run && !yes && !invocation.json && is_interactive() && !held.empty();
+  const bool asks = !dry_run && invocation.asks_first() && !held.empty();
   if (dry_run || asks || (held.empty() && !reasons.empty())) {
     list_held(held, invocation, dry_run);
   }
@@ -95,15 +92,75 @@ Exit approve_command(Invocation& invocation) {
   for (const Report& seen : held) {
     try {
       const Report report =
-          approve(store, *settings.at(seen.shop), run ? run : seen.run, {.by = {invocation.user, note}});
+          approve(store, *settings.at(seen.shop), run ? run : seen.run, {.by = invocation.by});
       print_report(report, invocation);
-      exit = std::max(exit, is_accepted(report.outcome) ? Exit::fine : Exit::trouble);
+      exit = std::max(exit, fine_if(is_accepted(report.outcome)));
     } catch (const RequestError& error) {
       log::error("", error.what());
       exit = std::max(exit, Exit::trouble);
     }
   }
   return exit;
+}
+
+Exit rollback_command(Invocation& invocation) {
+  std::string shop;
+  std::optional<RunId> run;
+  invocation.parse({{"shop", &shop, "The shop, or `catalog`", true},
+                    {"run", &run, "The last good run; `status SHOP` lists them", true},
+                    invocation.note_argument()});
+
+  auto [settings, store] = invocation.open_to_write();
+  require_known(store, settings, shop);
+  const Report report = roll_back(store, settings, shop, run.value(), {.by = invocation.by});
+  print_report(report, invocation);
+  if (!invocation.json && is_accepted(report.outcome)) {
+    print_line("    It is as after run {}, and paused. Once its feed is mended: {}", *run,
+               invocation.command("resume " + shop));
+    if (status_of(store, settings, shop, report.time).expires_at().value_or(never) <= report.time) {
+      print_line("    Its offers have expired, and stay offline until an import confirms them.");
+    }
+  }
+  return fine_if(is_accepted(report.outcome));
+}
+
+Exit remove_command(Invocation& invocation) {
+  std::string shop;
+  invocation.parse(
+      {{"shop", &shop, "The shop, or `catalog`", true},
+       invocation.yes_argument(),
+       invocation.note_argument()},
+      "Its tokens are revoked. A shop that still has its file is paused too; `resume` brings its "
+      "offers back.");
+
+  auto [settings, store] = invocation.open_to_write();
+  require_known(store, settings, shop);
+  const std::int64_t online = status_of(store, settings, shop, system_now()).online;
+  if (invocation.asks_first() &&
+      !confirm(fmt::format("Take the {} of {} offline?", counted(online, "record"), shop))) {
+    return Exit::trouble;
+  }
+  // They would be valid for whoever gets its id next.
+  const std::int64_t tokens = Tokens(settings.site.state_dir).revoke_all_of(shop);
+  const Report report = remove_shop(store, settings, shop, {.by = invocation.by});
+  if (invocation.json || !is_accepted(report.outcome)) {
+    print_report(report, invocation);
+  } else {
+    print_line("{} is removed: {} went offline.", shop,
+               counted(report.counts.removed, shop == catalog_id ? "product" : "offer"));
+    if (tokens > 0) {
+      print_line("Revoked its {}.", counted(tokens, "token"));
+    }
+    if (const ShopPointer own = settings.find(shop); own && own->is_pushed) {
+      print_line(
+          "It is paused. To bring it back, roll it back to a run that `status {}` lists, and resume it.",
+          shop);
+    } else if (settings.has_settings(shop)) {
+      print_line("It still has its settings, so it is paused. To bring it back: " +
+                 invocation.command("resume " + shop));
+    }
+  }
+  return fine_if(is_accepted(report.outcome));
 }
 
 }  // namespace pricefeed::cli
