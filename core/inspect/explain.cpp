@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "guard/guards.hpp"
 #include "import/supplements.hpp"
 #include "inspect/match_words.hpp"
 #include "inspect/offer_lookup.hpp"
@@ -59,11 +58,10 @@ const SourceRecord* decisive(const std::vector<SourceRecord>& records, const std
 /// All that is known of the shop, from which each offer's findings are drawn.
 struct ShopFacts {
   Store& store;
+  const Question& question;
   ShopStatus status;
   cctz::time_zone zone;
   Time now;
-  Asker asker;
-  bool reads_files;
   bool has_read_files = false;  ///< That also takes the shop's settings.
 
   GuardOptions guards{};
@@ -119,14 +117,14 @@ class Explainer {
   }
 
  private:
-  bool is_for_shop() const { return known_.asker == Asker::shop; }
+  bool is_for_shop() const { return known_.question.asker == Asker::shop; }
   bool is_live() const { return !history_.empty() && !history_.back().version.deleted; }
   bool is_rolled_back() const {
     const auto entry = std::ranges::find(result_.overrides, Action::rollback, &Override::action);
     return entry != result_.overrides.end() && entry->time >= feed_.changed_at &&
            entry->time >= feed_.confirmed_at;
   }
-  Finding unusable(const SourceRecord& record) const { return why_unusable(record, known_.asker); }
+  Finding unusable(const SourceRecord& record) const { return why_unusable(record, known_.question.asker); }
   std::string when(Time time) const { return local_text(time, known_.zone); }
   std::string on_offer(std::string_view command) const {
     return fmt::format("{} {} {}", command, known_.status.shop, shell_word(printable(result_.id, 1000)));
@@ -313,7 +311,7 @@ class Explainer {
 
   void find_shop_state() {
     const ShopStatus& status = known_.status;
-    if (result_.findings.empty() && waiting_ == nullptr && known_.reads_files) {
+    if (result_.findings.empty() && waiting_ == nullptr && known_.question.reads_files) {
       add("unknown", why_unknown());
     }
     if (status.last && !status.last->reasons.empty() && status.last->outcome != Outcome::held) {
@@ -356,12 +354,7 @@ class Explainer {
 std::vector<Explanation> explain(Store& store, const Settings& settings, const Question& question, Time now) {
   const std::string& shop = question.shop;
   const std::string& id_or_gtin = question.id_or_gtin;
-  ShopFacts known{store,
-                  status_of(store, settings, shop, now),
-                  settings.site.zone(),
-                  now,
-                  question.asker,
-                  question.reads_files};
+  ShopFacts known{store, question, status_of(store, settings, shop, now), settings.site.zone(), now};
   const Transaction snapshot = store.snapshot();
   const FeedState& feed = known.status.feed;
   std::vector<std::string> ids = offers_named(store, feed, id_or_gtin);

@@ -8,11 +8,8 @@
 #include "model/placement.hpp"
 
 namespace pricefeed {
-namespace {
 
-constexpr std::size_t most_samples = 10;
-
-double weight_of(const Offer& before, const Offer& after, Time now) {
+static double weight_of(const Offer& before, const Offer& after, Time now) {
   const auto amount = [&](const Offer& offer) {
     return static_cast<double>(lowest_price(offer, now).e4 + 1);
   };
@@ -20,9 +17,8 @@ double weight_of(const Offer& before, const Offer& after, Time now) {
          (loses_field(before, after) ? 0.5 : 0);
 }
 
-}  // namespace
-
 Samples sample_changes(ImportOptions options, const std::function<Report(const ImportOptions&)>& run) {
+  constexpr std::size_t most_samples = 10;
   Samples samples;
   std::multimap<double, Sample, std::greater<>> changed;
   std::set<std::string> withheld;

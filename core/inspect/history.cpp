@@ -6,6 +6,7 @@
 
 #include "model/offer_columns.hpp"
 #include "store/records/timeline.hpp"
+#include "text/text.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
@@ -77,12 +78,9 @@ std::optional<LowestPrice> lowest_price(const std::vector<PastVersion>& history,
 
 std::string in_words(const std::vector<FieldChange>& changes) {
   const auto shown = [](const std::string& value) { return value.empty() ? "none" : printable(value, 40); };
-  std::string text;
-  for (const FieldChange& change : changes) {
-    text += fmt::format("{}{} {} → {}", text.empty() ? "" : "; ", change.field, shown(change.before),
-                        shown(change.after));
-  }
-  return text;
+  return joined(changes, "; ", [&](const FieldChange& change) {
+    return fmt::format("{} {} → {}", change.field, shown(change.before), shown(change.after));
+  });
 }
 
 std::string what_changed(const PastVersion& past, const PastVersion* before) {

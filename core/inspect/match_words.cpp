@@ -68,10 +68,10 @@ std::string by_codes(Store& store, const Head& head, const Offer& offer) {
     case MatchKind::forbidden: return "No product: the one that its codes name is forbidden for it.";
     default: break;
   }
-  return fmt::format("No product: the catalogue has none with its {}.", head.keys.gtin == 0 ? part
-                                                                        : head.keys.part == 0
-                                                                            ? gtin
-                                                                            : gtin + " or its " + part);
+  const std::string codes = head.keys.gtin == 0   ? part
+                            : head.keys.part == 0 ? gtin
+                                                  : gtin + " or its " + part;
+  return fmt::format("No product: the catalogue has none with its {}.", codes);
 }
 
 std::string by_title(Store& store, FeedKey feed, const Head& head, const Offer& offer) {

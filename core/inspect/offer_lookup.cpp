@@ -32,13 +32,12 @@ std::vector<std::string> other_sellers_of(Store& store, const FeedState& feed, c
 
 std::string offer_named(Store& store, const std::string& shop, const std::string& id_or_gtin) {
   const std::vector<std::string> ids = offers_named(store, store.feeds().state_of(shop), id_or_gtin);
-  if (ids.size() != 1) {
-    throw RequestError(
-        ids.empty()
-            ? fmt::format(
-                  "{} has no stored offer with the id or GTIN \"{}\". `explain` looks in its feed too.", shop,
-                  printable(id_or_gtin))
-            : fmt::format("Several offers of {} have that GTIN. Name one: {}.", shop, listed(ids)));
+  if (ids.empty()) {
+    throw RequestError("{} has no stored offer with the id or GTIN \"{}\". `explain` looks in its feed too.",
+                       shop, printable(id_or_gtin));
+  }
+  if (ids.size() > 1) {
+    throw RequestError("Several offers of {} have that GTIN. Name one: {}.", shop, listed(ids));
   }
   return ids.front();
 }

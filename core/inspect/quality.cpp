@@ -1,7 +1,5 @@
 #include "inspect/quality.hpp"
 
-#include <cmath>
-
 #include <fmt/core.h>
 
 #include "inspect/status.hpp"

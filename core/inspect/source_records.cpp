@@ -1,7 +1,6 @@
 #include "inspect/source_records.hpp"
 
 #include <algorithm>
-#include <system_error>
 
 #include <fmt/core.h>
 
@@ -23,29 +22,6 @@ bool has_gtin(const FieldValues& fields, std::int64_t number) {
   });
 }
 
-SourceRecord source_record_of(Reader& reader, const FieldValues& fields, const Record& record,
-                              const Mapped& mapped) {
-  SourceRecord source_record{.line = record.line,
-                             .supplemented_by = mapped.supplemented_by,
-                             .fields = fields.traces(),
-                             .status = mapped.status,
-                             .offer = mapped.offer};
-  if (mapped.status != Mapped::Status::usable) {
-    source_record.offer = {};  // The mapper stopped early, and the rest is an earlier record's.
-    source_record.offer.id = mapped.offer.id;
-    source_record.offer.title = title_in(mapped, fields);
-  }
-  for (const Fault& fault : mapped.faults) {
-    source_record.faults.emplace_back(fault.code, fault.value);
-  }
-  if (const Condition* unmet = fields.unmet_filter()) {
-    source_record.filter = fmt::format("{}, at {}", unmet->written, unmet->origin);
-  }
-  reader.for_each_field(
-      [&](std::string_view name, std::string_view value) { source_record.record.emplace_back(name, value); });
-  return source_record;
-}
-
 /// One record of a kept file, as it is read.
 struct Reached {
   const OpenedFeed& feed;
@@ -56,10 +32,36 @@ struct Reached {
   bool is_stored;
 };
 
+SourceRecord source_record_of(const Reached& at) {
+  const Mapped& mapped = at.mapped;
+  SourceRecord source_record{.line = at.record.line,
+                             .part = at.feed.content().name_of_part(at.reader.part()),
+                             .supplemented_by = mapped.supplemented_by,
+                             .fields = at.fields.traces(),
+                             .status = mapped.status,
+                             .offer = mapped.offer};
+  if (mapped.status != Mapped::Status::usable) {
+    source_record.offer = {};  // The mapper stopped early, and the rest is an earlier record's.
+    source_record.offer.id = mapped.offer.id;
+    source_record.offer.title = title_in(mapped, at.fields);
+  }
+  for (const Fault& fault : mapped.faults) {
+    source_record.faults.emplace_back(fault.code, fault.value);
+  }
+  if (const Condition* unmet = at.fields.unmet_filter()) {
+    source_record.filter = fmt::format("{}, at {}", unmet->written, unmet->origin);
+  }
+  at.reader.for_each_field(
+      [&](std::string_view name, std::string_view value) { source_record.record.emplace_back(name, value); });
+  return source_record;
+}
+
 /// Visits records until `visit` returns false. One that is known to give a stored offer is not parsed, unless
 /// its id is among `ids`.
-void walk(Store& store, const OpenedFeed& feed, const std::vector<std::string>& ids,
-          const std::function<bool(const Reached&)>& visit) {
+void walk(const KeptFeed& kept, const std::vector<std::string>& ids,
+          const std::function<bool(const Reached&)>& visit) try {
+  Store& store = kept.store;
+  const OpenedFeed feed(kept.file, kept.charset, kept.shop, store, system_now(), kept.overlays);
   const FeedState state = store.feeds().state_of(feed.shop().id);
   TextPool stored_ids;
   HeadTable heads(store, state.key, Extent::whole, stored_ids);
@@ -83,15 +85,8 @@ void walk(Store& store, const OpenedFeed& feed, const std::vector<std::string>& 
       return;
     }
   }
-}
-
-/// Calls `read`, unless the file can no longer be opened.
-void read_kept(const KeptFeed& kept, const std::function<void(const OpenedFeed&)>& read) {
-  try {
-    read(OpenedFeed(kept.file, kept.charset, kept.shop, kept.store, system_now(), kept.overlays));
-  } catch (const Refusal&) {
-    return;
-  }
+} catch (const Refusal&) {
+  return;  // The file is broken from here on, or can no longer be opened.
 }
 
 }  // namespace
@@ -103,33 +98,26 @@ std::string title_in(const Mapped& mapped, const FieldValues& fields) {
 
 std::vector<SourceRecord> find_in_file(const KeptFeed& kept, const WantedRecords& wanted) {
   std::vector<SourceRecord> found;
-  const auto take = [&](const Reached& at) {
+  walk(kept, wanted.ids, [&](const Reached& at) {
     const std::string& id = at.mapped.offer.id;
     const bool has_other_title =
         id.empty() && !wanted.title.empty() && wanted.title != title_in(at.mapped, at.fields);
     if ((std::ranges::count(wanted.ids, id) > 0 && !has_other_title) ||
         (wanted.gtin != 0 && has_gtin(at.fields, wanted.gtin))) {
-      found.push_back(source_record_of(at.reader, at.fields, at.record, at.mapped));
-      found.back().part = at.feed.content().name_of_part(at.reader.part());
+      found.push_back(source_record_of(at));
     }
     return found.size() < most_source_records;
-  };
-  read_kept(kept, [&](const OpenedFeed& feed) {
-    found.clear();
-    walk(kept.store, feed, wanted.ids, take);
   });
   return found;
 }
 
 void for_each_unstored(const KeptFeed& kept,
                        const std::function<void(const Mapped&, const FieldValues&)>& visit) {
-  read_kept(kept, [&](const OpenedFeed& feed) {
-    walk(kept.store, feed, {}, [&](const Reached& at) {
-      if (!at.is_stored) {
-        visit(at.mapped, at.fields);
-      }
-      return true;
-    });
+  walk(kept, {}, [&](const Reached& at) {
+    if (!at.is_stored) {
+      visit(at.mapped, at.fields);
+    }
+    return true;
   });
 }
 

@@ -10,14 +10,13 @@
 #include "place/markets.hpp"
 #include "store/delivery/sinks.hpp"
 #include "store/records/published.hpp"
+#include "text/text.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
 
-namespace {
-
 /// Takes out of an accepted run's report the prices that an operator has released since.
-void forget_released(Report& report, const std::vector<std::string>& withheld) {
+static void forget_released(Report& report, const std::vector<std::string>& withheld) {
   for (Warning& warning : report.warnings) {
     if (warning.code == Code::price_withheld && warning.count > std::ssize(withheld)) {
       warning.count = std::ssize(withheld);
@@ -28,8 +27,6 @@ void forget_released(Report& report, const std::vector<std::string>& withheld) {
   }
   std::erase_if(report.warnings, [](const Warning& warning) { return warning.count == 0; });
 }
-
-}  // namespace
 
 std::optional<Time> ShopStatus::expires_at() const {
   const bool expires = feed.confirmed_at && feed.expire_after != forever && shop != catalog_id;
@@ -109,7 +106,8 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
   const FeedState& feed = status.feed;
   status.online = Published(store).count(feed);
   status.last = store.runs().find(feed.key, feed.last_run.value_or(0));
-  if (status.last && !is_accepted(status.last->outcome)) {
+  const bool was_refused = status.last && !is_accepted(status.last->outcome);
+  if (was_refused) {
     status.held = held_report(store, shop);
   } else if (status.last &&
              std::ranges::count(status.last->warnings, Code::price_withheld, &Warning::code) > 0) {
@@ -121,18 +119,14 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
   if (status.last && status.last->outcome != Outcome::held) {  // Other shops' commits open and lift these.
     warn_of_holds(*status.last, store, feed.key);
   }
-  if (const auto verdict =
-          status.last && !is_accepted(status.last->outcome) ? store.feeds().verdict(feed.key) : std::nullopt;
+  if (const auto verdict = was_refused ? store.feeds().verdict(feed.key) : std::nullopt;
       verdict && feed.accepted) {
     status.has_new_settings =
         feed.accepted->fingerprint != 0 && feed.accepted->fingerprint != verdict->fingerprint;
   }
   status.withheld = store.records().withheld_offers(feed.key);
-  if (status.last && is_accepted(status.last->outcome)) {
-    status.doubts = status.last->doubts;
-  } else {
-    status.doubts = approvable_report(store, shop).value_or(Report{}).doubts;
-  }
+  status.doubts = status.last && !was_refused ? status.last->doubts
+                                              : approvable_report(store, shop).value_or(Report{}).doubts;
   status.waivers = store.overrides().waivers(feed.key, now);
   status.alerts = Alerts(store).open_for(shop);
   if (const ShopPointer own = settings.find(shop)) {
@@ -233,11 +227,7 @@ std::string remarks_on(const ShopStatus& status, Time now) {
   if (status.withheld.count > 0) {
     remarks.push_back(counted(status.withheld.count, "price") + " withheld");
   }
-  std::string text;
-  for (const std::string& remark : remarks) {
-    text += (text.empty() ? "" : "; ") + remark;
-  }
-  return text;
+  return joined(remarks, "; ", std::identity());
 }
 
 }  // namespace pricefeed

@@ -22,9 +22,8 @@ struct ShopStatus {
   std::string settings_error;
   FeedState feed;
   std::int64_t online = 0;
-  WithheldOffers withheld;  ///< By their own last price, or by the other shops' prices.
-  bool has_new_settings =
-      false;  ///< Its newest file was read with other settings than the last accepted one.
+  WithheldOffers withheld;        ///< By their own last price, or by the other shops' prices.
+  bool has_new_settings = false;  ///< The settings changed between its accepted and its newest file.
   std::optional<Report> last;
   std::optional<Report> held;  ///< Still waits for approval, even if a later download has failed.
   std::vector<Reason> doubts;  ///< The doubts that the shop is online with.

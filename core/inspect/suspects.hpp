@@ -4,10 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "inspect/likely_cause.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
+
+/// What most likely made a price so different from the expected one.
+struct LikelyCause {
+  /// Stable: "decimal_mark", "cents", "accessory", "other_article" or "multipack".
+  std::string code = "unknown";
+  std::string words{};  ///< A sentence; empty when the cause is unknown.
+};
 
 /// An offer whose price is not believed, or that the other shops' prices speak against.
 struct Suspect {

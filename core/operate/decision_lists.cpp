@@ -74,13 +74,8 @@ MatchOrder order_in(const ListRow& row, const Signature& by, Time now) {
   if (!time || *time > now) {
     throw RequestError("\"{}\" is no past time, written as 2026-03-01T09:05:00Z.", printable(row["time"]));
   }
-  return {{},
-          cell("shop"),
-          cell("offer"),
-          cell("product"),
-          {cell("who").empty() ? by.who : cell("who"), cell("note")},
-          *time,
-          true};
+  const Signature signature{cell("who").empty() ? by.who : cell("who"), cell("note")};
+  return {{}, cell("shop"), cell("offer"), cell("product"), signature, *time, /*is_from_file=*/true};
 }
 
 void load_line(Store& store, DecisionLoader& loader, const ListRow& row, MatchOrder order) {

@@ -2,10 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "catalog/rematching.hpp"
-#include "inspect/match_words.hpp"
 #include "inspect/status.hpp"
-#include "mapping/dates.hpp"
 #include "match/keys.hpp"
 #include "model/request_error.hpp"
 #include "place/market_review.hpp"
@@ -14,7 +11,6 @@
 #include "store/records/bookmarks.hpp"
 #include "store/review/review_queue.hpp"
 #include "store/state_folder.hpp"
-#include "text/text.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <filesystem>
-#include <functional>
 #include <string>
-#include <vector>
 
 #include "inspect/offer_lookup.hpp"
 #include "place/site_titles.hpp"
@@ -20,9 +17,8 @@ struct MatchOrder {
 
   Verb verb = Verb::pin;
   std::string shop;
-  std::string offer;  ///< Its id or GTIN.
-  std::string
-      product;  ///< May be empty for `clear`, which then takes back all that was decided about the offer.
+  std::string offer;    ///< Its id or GTIN.
+  std::string product;  ///< If empty, `clear` takes back all decisions about the offer.
   Signature by;
   Time time;
   bool is_from_file = false;  ///< Then it replaces no later decision.

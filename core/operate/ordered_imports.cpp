@@ -42,43 +42,6 @@ void check_restorable(Store& store, const std::string& shop, RunId run) {
   }
 }
 
-}  // namespace
-
-Report import_on_request(Store& store, const ShopSettings& shop, const ImportOptions& options) {
-  Transaction transaction = store.write(Store::Durability::lazy);
-  const FeedState feed = store.feeds().create(shop.id);
-  if (shop.is_pushed || feed.paused) {
-    throw RequestError("{} {}, so it is not imported.", shop.id,
-                       feed.paused ? "is paused" : "pushes its records");
-  }
-  store.overrides().add(feed.key, {Action::import, options.by, options.clock()});
-  transaction.commit();
-  return import_feed(store, shop, options);
-}
-
-Report remove_shop(Store& store, const Settings& settings, const std::string& shop,
-                   const ImportOptions& options) {
-  if (settings.has_settings(shop)) {
-    set_paused(store, shop, true, options.by, options.clock());
-  } else if (!settings.edits_of(shop).empty()) {  // They would apply to whoever gets its id next.
-    ShopEditor editor(store, settings, shop);
-    editor.save(editor.changes_back_to(0), editor.last_edit(), options.by, options.clock());
-  }
-  return run_import(store, settings_or_defaults(settings, shop), {from::Nothing{}, Approval{Action::remove}},
-                    options);
-}
-
-Report roll_back(Store& store, const Settings& settings, const std::string& shop, RunId run,
-                 const ImportOptions& options) {
-  FeedLock lock(store.folder(), shop, options.stop);
-  check_restorable(store, shop, run);
-  const Approval approval{Action::rollback, fmt::format("to run {}", run)};
-  return run_import(store, settings_or_defaults(settings, shop),
-                    {from::PastRun{run}, approval, std::move(lock)}, options);
-}
-
-namespace {
-
 std::optional<Report> held_run(Store& store, const std::string& shop, RunId run) {
   const auto report = store.runs().find(store.feeds().state_of(shop).key, run);
   return report && !to_approve(*report).empty() ? report : std::nullopt;
@@ -122,6 +85,39 @@ void check_successor(Store& store, const Report& held, RunId seen, Successor suc
 }
 
 }  // namespace
+
+Report import_on_request(Store& store, const ShopSettings& shop, const ImportOptions& options) {
+  Transaction transaction = store.write(Store::Durability::lazy);
+  const FeedState feed = store.feeds().create(shop.id);
+  if (shop.is_pushed || feed.paused) {
+    throw RequestError("{} {}, so it is not imported.", shop.id,
+                       feed.paused ? "is paused" : "pushes its records");
+  }
+  store.overrides().add(feed.key, {Action::import, options.by, options.clock()});
+  transaction.commit();
+  return import_feed(store, shop, options);
+}
+
+Report remove_shop(Store& store, const Settings& settings, const std::string& shop,
+                   const ImportOptions& options) {
+  if (settings.has_settings(shop)) {
+    set_paused(store, shop, true, options.by, options.clock());
+  } else if (!settings.edits_of(shop).empty()) {  // They would apply to whoever gets its id next.
+    ShopEditor editor(store, settings, shop);
+    editor.save(editor.changes_back_to(0), editor.last_edit(), options.by, options.clock());
+  }
+  return run_import(store, settings_or_defaults(settings, shop), {from::Nothing{}, Approval{Action::remove}},
+                    options);
+}
+
+Report roll_back(Store& store, const Settings& settings, const std::string& shop, RunId run,
+                 const ImportOptions& options) {
+  FeedLock lock(store.folder(), shop, options.stop);
+  check_restorable(store, shop, run);
+  const Approval approval{Action::rollback, fmt::format("to run {}", run)};
+  return run_import(store, settings_or_defaults(settings, shop),
+                    {from::PastRun{run}, approval, std::move(lock)}, options);
+}
 
 Report approve(Store& store, const ShopSettings& shop, std::optional<RunId> seen,
                const ImportOptions& options, Successor successor) {

@@ -9,7 +9,7 @@
 
 namespace pricefeed {
 
-// The imports that an operator orders, beside approvals.
+// The imports that an operator orders.
 
 /// Imports a shop out of its turn, and records who asked. Throws a RequestError when it is paused or pushes.
 Report import_on_request(Store& store, const ShopSettings& shop, const ImportOptions& options);

@@ -151,12 +151,10 @@ void discard_product(Store& store, const std::string& id, const Signature& by, T
   CatalogEdit edit(store, 1);
   auto made = MadeProducts(store).find(id);
   if (!made || !made->is_live) {
-    throw RequestError(
-        product_with(store, id)
-            ? fmt::format("{} is from the catalogue's own feed. Remove it there.", printable(id))
-            : fmt::format(
-                  "The catalogue has no product \"{}\". A made product's id starts with gtin- or made-.",
-                  printable(id)));
+    throw product_with(store, id)
+        ? RequestError("{} is from the catalogue's own feed. Remove it there.", printable(id))
+        : RequestError("The catalogue has no product \"{}\". A made product's id starts with gtin- or made-.",
+                       printable(id));
   }
   made->origin = MadeProduct::Origin::discarded;
   edit.retire(*made, "");

@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "json/json_writer.hpp"
 #include "model/request_error.hpp"
 #include "os/log.hpp"
 #include "store/fault.hpp"

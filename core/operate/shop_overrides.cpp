@@ -1,7 +1,5 @@
 #include "operate/shop_overrides.hpp"
 
-#include <fmt/core.h>
-
 #include "model/request_error.hpp"
 
 namespace pricefeed {
@@ -41,11 +39,9 @@ void waive(Store& store, const std::string& shop, const std::vector<Code>& codes
                          info_of(code).outcome == Outcome::held ? " Approve such a feed when it is held."
                                                                 : " It is no guard.");
     }
-    store.overrides().add(feed, {.action = Action::waive,
-                                 .by = by,
-                                 .time = now,
-                                 .detail = std::string(name_of(code)),
-                                 .until = until});
+    const std::string guard(name_of(code));
+    store.overrides().add(feed,
+                          {.action = Action::waive, .by = by, .time = now, .detail = guard, .until = until});
   }
   store.feeds().expire_verdict(feed);
   transaction.commit();

@@ -2,7 +2,11 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "store/records/stream.hpp"
+#include "text/hex.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {
@@ -159,6 +163,36 @@ class PageReader {
 };
 
 }  // namespace
+
+std::string Cursor::str() const {
+  return fmt::format("{}.{}.{}.{}.{}.{}.{:d}.{}.x{}", epoch, scope, start, from.time_since_epoch().count(),
+                     position, version == past_all ? 0 : version + 1, in_snapshot, snapshot_feed,
+                     to_hex(snapshot_id));
+}
+
+std::optional<Cursor> Cursor::parse(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, ".");
+  std::vector<std::int64_t> numbers;
+  for (const std::string_view part : parts) {
+    if (const auto number = parse_integer(part); number >= 0 && number < past_all) {
+      numbers.push_back(*number);
+    }
+  }
+  const auto id =
+      parts.size() == 9 && parts.back().starts_with('x') ? from_hex(parts.back().substr(1)) : std::nullopt;
+  if (!id || numbers.size() != 8) {
+    return std::nullopt;
+  }
+  return Cursor{.epoch = numbers[0],
+                .scope = numbers[1],
+                .start = numbers[2],
+                .from = Time(Seconds(numbers[3])),
+                .position = numbers[4],
+                .version = numbers[5] == 0 ? past_all : numbers[5] - 1,
+                .in_snapshot = numbers[6] != 0,
+                .snapshot_feed = numbers[7],
+                .snapshot_id = *id};
+}
 
 Cursor open_stream(Store& store, const StreamFilter& filter, std::optional<Time> from) {
   const Position last = Stream(store).last_position(only_feed(store, filter));

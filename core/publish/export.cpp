@@ -13,16 +13,14 @@
 namespace pricefeed {
 namespace {
 
-bool is_plain(std::string_view text, std::string_view others) {
-  return std::ranges::all_of(text,
-                             [&](char c) { return is_digit(c) || others.find(c) != std::string_view::npos; });
+bool is_plain_number(std::string_view text) {
+  return text.find_first_not_of("0123456789.", text.starts_with('-') ? 1 : 0) == std::string_view::npos;
 }
 
 std::string csv_line(const std::vector<Cell>& cells, const ExportSettings& form) {
   std::string line;
   for (const auto& [column, value, type] : cells) {
-    if (value.empty() ||
-        (type != Cell::Type::text && is_plain(value.substr(value.starts_with('-') ? 1 : 0), "."))) {
+    if (value.empty() || (type != Cell::Type::text && is_plain_number(value))) {
       std::string number = value;
       std::ranges::replace(number, '.', form.decimal_mark.front());
       line += number.find(form.delimiter) == std::string::npos ? number : '"' + number + '"';
@@ -35,8 +33,7 @@ std::string csv_line(const std::vector<Cell>& cells, const ExportSettings& form)
   return line;
 }
 
-template <class Names>
-std::string csv_header(const Names& names, const ExportSettings& form) {
+std::string csv_header(const std::vector<std::string_view>& names, const ExportSettings& form) {
   std::string line;
   for (const std::string_view name : names) {
     const bool bare =

@@ -44,7 +44,6 @@ RecordVersion RecordView::show_at(Time time, FeedKey key, const Version& version
   const bool is_current = version.id == head.version;
   const Standing standing = is_current
                                 ? Standing(head)
-
                                 : Standing{.digest = version.deleted ? std::nullopt : std::optional<Hash>(0),
                                            .offline = Offline::of(version.hold, false),
                                            .lingers_until = {}};
@@ -57,7 +56,7 @@ RecordVersion RecordView::show_at(Time time, FeedKey key, const Version& version
   } else {
     // Only the current match is stored, and it says nothing of a version that was another article.
     const bool is_matched =
-        !head.product.empty() && (version.id == head.version || keys_of_offer(version.offer) == head.keys);
+        !head.product.empty() && (is_current || keys_of_offer(version.offer) == head.keys);
     shown.payload = payload_of(
         {state.name, as_published(version.offer, time), is_matched ? head.product : "",
          std::string(is_matched ? name_of(head.match) : ""),

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "search/indexing.hpp"
-#include "search/unstored_files.hpp"
 #include "store/fault.hpp"
 #include "text/text.hpp"
 
@@ -41,7 +40,9 @@ class Search {
     add_exact_ids();
     for (std::size_t at = 0; at < probes_.size() && !is_full(); ++at) {
       if (!probes_[at].is_last_resort || result_.hits.empty()) {
-        add_indexed(probes_[at]);
+        if (index_) {
+          add_indexed(probes_[at]);
+        }
         std::ranges::for_each(read_hits_[at], [&](const Hit& hit) { add(hit); });
       }
     }
@@ -152,15 +153,12 @@ class Search {
       }
       return !is_full();
     };
-    if (index_) {
-      const bool is_of_all = request_.shop.empty();
-      index_->find(fmt::format("({}) {} {}", probe.to_query([&](const std::string& start) {
-                     return index_->words_from(start);
-                   }),
-                               is_of_all ? "NOT" : "AND",
-                               feed_term(is_of_all ? store_.feeds().catalog().key : feeds_.begin()->first)),
-                   add_version, add_unstored);
-    }
+    const std::string query =
+        probe.to_query([&](const std::string& start) { return index_->words_from(start); });
+    index_->find(request_.shop.empty()
+                     ? fmt::format("({}) NOT {}", query, feed_term(store_.feeds().catalog().key))
+                     : fmt::format("({}) AND {}", query, feed_term(feeds_.begin()->first)),
+                 add_version, add_unstored);
   }
 
   Store& store_;

@@ -4,8 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "memory/hash.hpp"
 #include "model/gtin.hpp"
-#include "search/links.hpp"
+#include "net/url.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {
@@ -46,14 +47,140 @@ std::string gtin_term(const Gtin& gtin) {
   return fmt::format("_g{}", gtin.number());
 }
 
-Probe single_term(std::string_view by, std::string term) {
-  return {by, {Probe::Word{Probe::Spelling{{std::move(term)}}}}};
+Probe::Spelling spelling_of(const std::vector<std::string>& terms) {
+  Probe::Spelling spelling;
+  std::ranges::transform(terms, std::back_inserter(spelling),
+                         [](const std::string& term) { return Probe::Term{term}; });
+  return spelling;
 }
 
-void add_code_probes(std::string_view text, std::vector<Probe>& probes) {
-  probes.push_back(single_term("id", id_term(text)));
+// The link in a complaint is rarely the very one in the feed. Its scheme, `www.`, case, fragment and tracking
+// parameters do not count, nor does another link around it, such as an affiliate's or a mail filter's.
+
+struct LinkParts {
+  std::string page;  ///< Its host and path.
+  std::vector<std::string> parameters;
+};
+
+bool is_for_tracking(std::string_view parameter) {
+  constexpr auto starts = std::to_array<std::string_view>(
+      {"utm_", "pk_", "mtm_", "mc_", "gad_", "_ga=", "_gl=", "gclid=", "gbraid=", "wbraid=", "fbclid=",
+       "msclkid=", "srsltid=", "ref=", "referrer=", "awc="});
+  return std::ranges::any_of(starts, [&](std::string_view start) { return parameter.starts_with(start); });
+}
+
+std::string decoded(std::string_view text) {
+  return text.find('%') == std::string_view::npos ? std::string(text) : percent_decoded(text);
+}
+
+/// Adds the link, and the links that its parameters carry.
+void add_parts(std::string_view link, std::vector<LinkParts>& links) {
+  constexpr std::size_t most_links = 3;
+  link = link.substr(0, link.find('#'));
+  link.remove_prefix(is_url(link) ? link.find("://") + 3 : 0);
+  const std::string_view query = link.substr(std::min(link.find('?'), link.size()));
+  std::string page = ascii_lower(decoded(link.substr(0, link.size() - query.size())));
+  page.erase(page.find_last_not_of('/') + 1).erase(0, page.starts_with("www.") ? 4 : 0);
+
+  const std::size_t own = links.size();
+  links.push_back({page, {}});
+  for (const std::string_view written : split(query, "?&")) {
+    const std::string parameter = decoded(written);
+    if (const std::string value = parameter.substr(parameter.find('=') + 1);
+        is_url(value) && links.size() < most_links) {
+      add_parts(value, links);
+    }
+    if (std::string plain = ascii_lower(parameter); !is_for_tracking(plain)) {
+      links[own].parameters.push_back(std::move(plain));
+    }
+  }
+  std::ranges::sort(links[own].parameters);
+}
+
+std::vector<LinkParts> parts_of_link(std::string_view link) {
+  constexpr std::size_t most_parameters = 12;
+  std::vector<LinkParts> links;
+  if (!link.empty()) {
+    add_parts(link, links);
+  }
+  for (LinkParts& parts : links) {
+    parts.parameters.resize(std::min(parts.parameters.size(), most_parameters));
+  }
+  return links;
+}
+
+/// The mark is `l` for a page with exactly these parameters, and `p` for one that has them among others.
+std::string link_term(char mark, const std::string& page, const std::vector<std::string>& parameters) {
+  Hash hash = hash_of(page);
+  for (const std::string& parameter : parameters) {
+    hash = hash_of(parameter, hash);
+  }
+  return fmt::format("_{}{:012x}", mark, hash >> 16);
+}
+
+std::vector<std::string> link_terms(std::string_view link) {
+  std::vector<std::string> terms;
+  for (const auto& [page, parameters] : parts_of_link(link)) {
+    terms.push_back(link_term('l', page, parameters));
+    if (!parameters.empty()) {
+      terms.push_back(link_term('p', page, {}));
+    }
+    for (const std::string& parameter : parameters) {
+      terms.push_back(link_term('p', page, {parameter}));
+    }
+  }
+  return terms;
+}
+
+/// The first word of the text that looks like a link, with or without its scheme.
+std::optional<std::string> link_among(std::string_view text) {
+  for (std::string_view word : split(text, " \t\n<>\"")) {
+    word.remove_suffix(word.size() - (word.find_last_not_of(".,;") + 1));
+    const std::string_view host = word.substr(0, word.find_first_of("/?"));
+    if (is_url(word) ||
+        (host != word && host.find('.') != std::string_view::npos && is_letter(host.back()))) {
+      return std::string(word);
+    }
+  }
+  return std::nullopt;
+}
+
+/// An offer fits the link if it has all terms of one of these spellings. That is so when it has the same
+/// page, and the parameters of one link are all among those of the other.
+Probe::Word link_spellings(std::string_view link) {
+  constexpr std::size_t most_combined = 6;
+  Probe::Word spellings;
+  for (const auto& [page, parameters] : parts_of_link(link)) {
+    std::vector<std::string> among_others{link_term('p', page, {})};
+    for (const std::string& parameter : parameters) {
+      among_others.push_back(link_term('p', page, {parameter}));
+    }
+    spellings.push_back(spelling_of(among_others));
+
+    std::vector<std::vector<std::string>> subsets{{}};
+    for (std::size_t at = 0; at < std::min(parameters.size(), most_combined); ++at) {
+      for (std::size_t without = subsets.size(); without-- > 0;) {
+        subsets.emplace_back(std::vector(subsets[without])).push_back(parameters[at]);
+      }
+    }
+    for (const std::vector<std::string>& subset : subsets) {
+      spellings.push_back(spelling_of({link_term('l', page, subset)}));
+    }
+  }
+  return spellings;
+}
+
+/// The end of a link's path, such as `4711` in `https://example.com/p/4711.html`.
+std::string last_step_of(std::string_view link) {
+  const std::string page = parts_of_link(link).back().page;
+  const std::string step = page.substr(page.rfind('/') + 1);
+  return step.substr(0, step.find(".htm"));
+}
+
+void add_code_probes(std::string_view text, bool is_last_resort, std::vector<Probe>& probes) {
+  probes.push_back({"id", {Probe::Word{spelling_of({id_term(text)})}}, is_last_resort});
   if (const auto gtin = Gtin::parse(text)) {
-    probes.push_back(single_term("gtin", gtin_term(*gtin)));
+    probes.push_back({"gtin", {Probe::Word{spelling_of({gtin_term(*gtin)})}}, is_last_resort});
   }
 }
 
@@ -77,8 +204,7 @@ Probe probe_for_words(std::string_view text, WordFit fit, bool by_start) {
     // By itself, "A-7" is more likely an id than two words of a title.
     if (parts.size() > 1 &&
         (fit == WordFit::by_start || words.size() > 1 || std::ranges::none_of(whole, is_digit))) {
-      std::ranges::transform(parts, std::back_inserter(spellings.emplace_back()),
-                             [](const std::string& part) { return Probe::Term{part}; });
+      spellings.push_back(spelling_of(parts));
     }
   }
   return probe;
@@ -96,8 +222,8 @@ std::vector<std::string> terms_of(const Offer& record) {
       if (parts.size() > 1) {
         const std::string whole = in_one_piece(parts);
         terms.push_back(whole);
-        terms.push_back(whole.substr(
-            0, whole.find_first_of("0123456789")));  // So that a start without digits is that of such a term.
+        // A typed start without digits is then also the start of a term without digits.
+        terms.push_back(whole.substr(0, whole.find_first_of("0123456789")));
       }
       std::ranges::move(parts, std::back_inserter(terms));
     }
@@ -144,19 +270,11 @@ std::string Probe::to_query(const Complete& complete) const {
 
 std::vector<Probe> probes_for(std::string_view text, WordFit fit) {
   std::vector<Probe> probes;
-  add_code_probes(text, probes);
+  add_code_probes(text, /*is_last_resort=*/false, probes);
   if (const auto link = link_among(text)) {
-    Probe::Word spellings;
-    for (const std::vector<std::string>& terms : link_spellings(*link)) {
-      std::ranges::transform(terms, std::back_inserter(spellings.emplace_back()),
-                             [](const std::string& term) { return Probe::Term{term}; });
-    }
-    probes.push_back({"link", {spellings}});
+    probes.push_back({"link", {link_spellings(*link)}});
     // A link to the site's own page often ends in an id.
-    const std::size_t sure = probes.size();
-    add_code_probes(last_step_of(*link), probes);
-    std::for_each(probes.begin() + static_cast<std::ptrdiff_t>(sure), probes.end(),
-                  [](Probe& probe) { probe.is_last_resort = true; });
+    add_code_probes(last_step_of(*link), /*is_last_resort=*/true, probes);
   }
   if (Probe words = probe_for_words(text, fit, false); !words.words.empty()) {
     probes.push_back(std::move(words));

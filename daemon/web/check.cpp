@@ -37,7 +37,7 @@ PageData check_result_of(const Visit& visit, const Check& check, bool as_shop, R
   result.list("reasons", reasons_of(visit, reasons, remedies))
       .list("faults", faults_of(visit, report.warnings))
       .section("source", source_fields_of(check));
-  result.text("id_candidates", listed(check.id_candidates, 4)).flag("has_offers", !offers.empty());
+  result.text("id_candidates", listed(check.id_candidates, 4));
   result.flag("shows_faults", !offers.empty() || !report.warnings.empty());
   return result.list("offers", offers, [&](const Offer& stored) {
     const Offer offer = as_published(stored, visit.now);
@@ -57,9 +57,7 @@ HttpResponse show_check_form(Visit& visit) {
 
 HttpResponse check_upload(Visit& visit) {
   const std::string id = visit.shop_or_all();
-  if (!visit.grant.is_staff() && !visit.reaches(id)) {
-    throw PageError(404, "There is no such shop.");
-  }
+  visit.require_own_shop();
   ShopSettings shop = settings_to_check_with(visit.settings(), id);
   shop.fetch.max_size = std::min(shop.fetch.max_size, largest_unpacked);
   std::optional<Store> blank;

@@ -3,10 +3,8 @@
 
 #include "model/request_error.hpp"
 #include "text/text.hpp"
-#include "unpack/sha256.hpp"
 #include "web/pages.hpp"
 #include "web/paging.hpp"
-#include "web/progress.hpp"
 #include "web/templates.hpp"
 
 namespace pricefeed::web {
@@ -43,7 +41,7 @@ HttpResponse with_cookie(HttpResponse response, const HttpRequest& request, std:
 }
 
 HttpResponse sign_out(Visit& visit) {
-  visit.backend.sessions.end(session_in_cookie(visit.request));
+  visit.backend.sessions.end(visit.session);
   return with_cookie(redirect("/sign-in"), visit.request, "", Seconds(0));
 }
 
@@ -163,11 +161,6 @@ HttpReply sign_in(ServerContext& backend, const HttpRequest& request) {
   return HttpUpload{largest_form, true, respond, refusal};
 }
 
-/// Only who has the session can know it, so another site cannot put it in a form.
-std::string form_key_of(const HttpRequest& request) {
-  return hmac_sha256(session_in_cookie(request), "form");
-}
-
 /// What `serve` answers, or a page that tells what it throws.
 HttpResponse page_or_error(Visit& visit, const std::function<HttpResponse(Visit&)>& serve) {
   const auto failure = [&](unsigned status, std::string_view why) {
@@ -190,10 +183,10 @@ HttpResponse page_or_error(Visit& visit, const std::function<HttpResponse(Visit&
 }
 
 HttpResponse serve_route(const Route& route, Visit& visit) {
-  const std::string form_key = form_key_of(visit.request);
-  if (const std::string sent = visit["form_key"];
-      visit.body != nullptr &&
-      (sent.size() != form_key.size() || CRYPTO_memcmp(sent.data(), form_key.data(), sent.size()) != 0)) {
+  const std::string sent = visit["form_key"];
+  const std::string& key = visit.form_key;
+  if (visit.body != nullptr &&
+      (sent.size() != key.size() || CRYPTO_memcmp(sent.data(), key.data(), sent.size()) != 0)) {
     throw PageError(403, "The form is from an earlier sign-in, or from elsewhere. Load its page again.");
   }
   if (!route.patience) {
@@ -203,18 +196,18 @@ HttpResponse serve_route(const Route& route, Visit& visit) {
   if (body) {
     visit.body->fields = body->fields;
   }
-  return serve_in_background(visit, *route.patience,
-                             [&route, &backend = visit.backend, grant = visit.grant, request = visit.request,
-                              form_key, body](Progress& progress) {
-                               Visit later(backend, grant, request, form_key, body.get());
-                               later.progress = &progress;
-                               return page_or_error(later, route.serve);
-                             });
+  auto work = [&route, &backend = visit.backend, grant = visit.grant, request = visit.request,
+               body](Progress& progress) {
+    Visit later(backend, grant, request, body.get());
+    later.progress = &progress;
+    return page_or_error(later, route.serve);
+  };
+  return serve_in_background(visit, *route.patience, std::move(work));
 }
 
 HttpResponse serve(const Route& route, ServerContext& backend, const Grant& grant, const HttpRequest& request,
                    HttpBody* body) {
-  Visit visit(backend, grant, request, form_key_of(request), body);
+  Visit visit(backend, grant, request, body);
   return guarded(page_or_error(visit, [&](Visit& own) { return serve_route(route, own); }));
 }
 

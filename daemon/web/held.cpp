@@ -1,16 +1,71 @@
 #include <fmt/core.h>
 
-#include "guard/guards.hpp"
 #include "inspect/held_samples.hpp"
+#include "inspect/history.hpp"
 #include "model/request_error.hpp"
 #include "operate/ordered_imports.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 #include "web/pages.hpp"
-#include "web/paging.hpp"
 #include "web/parts.hpp"
 
 namespace pricefeed::web {
+
+static PageData sample_of(const Visit& visit, const std::string& shop, const Sample& sample) {
+  const Offer& offer = sample.after ? *sample.after : *sample.before;
+  const auto price = [&](const std::optional<Offer>& one) {
+    return one ? price_text(as_published(*one, visit.now)) : "";
+  };
+  std::vector<FieldChange> others = sample.before && sample.after
+                                        ? changes_between(*sample.before, *sample.after)
+                                        : std::vector<FieldChange>();
+  std::erase_if(others, [](const FieldChange& change) {
+    return change.field == "price" || change.field == "currency";
+  });
+  PageData row;
+  row.text("id", offer.id)
+      .text("link", shop != catalog_id ? offer_link(shop, offer.id)
+                    : sample.before    ? product_link(offer.id)
+                                       : "")
+      .text("title", printable(offer.title, 120));
+  row.flag("is_absurd", sample.is_withheld);
+  return row.text("before", price(sample.before))
+      .text("after", price(sample.after))
+      .text("others", in_words(others));
+}
+
+PageList sample_groups_of(const Visit& visit, const std::string& shop, const Samples& samples) {
+  PageList groups;
+  const auto add = [&](std::string_view heading, const std::vector<Sample>& some, std::int64_t count,
+                       std::string_view which) {
+    if (!some.empty()) {
+      groups.push_back(
+          PageData()
+              .text("heading", heading)
+              .text("count", grouped(count))
+              .text("which", count > std::ssize(some) ? fmt::format("{} {}", which, some.size()) : "")
+              .list("samples", some, [&](const Sample& sample) { return sample_of(visit, shop, sample); }));
+    }
+  };
+  add("Would change", samples.changed, samples.counts.changed, "The largest");
+  add("Would go offline", samples.removed, samples.counts.removed, "The first");
+  add("Would be added", samples.added, samples.counts.added, "The first");
+  return groups;
+}
+
+static PageList counts_of(const Report& report) {
+  const Counts& counts = report.counts;
+  const std::vector<std::pair<std::string_view, std::int64_t>> figures{
+      {report.shop == catalog_id ? "Products" : "Offers", counts.offers},
+      {"Added", counts.added},
+      {"Changed", counts.changed},
+      {"Removed", counts.removed},
+      {"Skipped", counts.skipped + counts.filtered}};
+  return page_list(figures, [](const auto& figure) {
+    return PageData().text("label", figure.first).text("value", grouped(figure.second));
+  });
+}
+
 /// Approves the run that the page showed. Throws a RequestError unless that publishes it.
 static Report approve_shown(Visit& visit, const std::string& shop, RunId run) {
   Report report =
@@ -71,8 +126,8 @@ HttpResponse show_held_shops(Visit& visit) {
                          .list("reasons", reasons_of(visit, held->reasons)));
     }
   }
-  PageData page = ListPage(visit, "shops", 50).cut_whole(rows);
-  return visit.show("held_shops", "Held imports", page.flag("has_shops", !rows.empty()).list("shops", rows));
+  PageData page = ListPage(visit, "shops", 50).paginate(rows);
+  return visit.show("held_shops", "Held imports", page.list("shops", rows));
 }
 
 HttpResponse approve_several(Visit& visit) {

@@ -18,9 +18,6 @@ namespace {
 /// Stands for an empty value among the lines of a condition.
 constexpr std::string_view empty_operand = R"("")";
 
-bool is_list_key(const std::string& key) {
-  return key == "contact" || key == "feed.ignore";
-}
 bool is_rows_key(const std::string& key) {
   return key == "filter" || key == "rules";
 }
@@ -83,8 +80,8 @@ std::string gist_of(const Setting& setting) {
   }
   std::vector<std::string> members;
   for (const Setting& item : setting.items) {
-    if (item.name != "from" ||
-        item.type != Setting::Type::text) {  // The form always shows that one, and may add it.
+    // The form always shows a plain `from`, and may add one.
+    if (item.name != "from" || item.type != Setting::Type::text) {
       members.push_back(json_string(item.name) + "=" + gist_of(item));
     }
   }
@@ -128,7 +125,7 @@ std::string MappingForm::toml_of(const std::string& key) const {
     std::ranges::transform(rows_of(key), std::back_inserter(items),
                            [&](const std::string& row) { return row_toml(row); });
     std::erase(items, "");
-  } else if (is_list_key(key)) {
+  } else if (key == "contact" || key == "feed.ignore") {
     std::ranges::transform(split(text, key == "contact" ? ",; \r\n" : "\r\n"), std::back_inserter(items),
                            json_string);
   } else if (!text.empty()) {

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "onboard/check.hpp"
 #include "settings/edits.hpp"
+#include "web/templates.hpp"
 
 namespace pricefeed::web {
 
@@ -55,5 +57,10 @@ class MappingForm {
 
   std::map<std::string, std::string> inputs_;
 };
+
+/// What the template `mapping` takes to show a form. `survey` has the feed's source fields, and `table` says
+/// where each setting comes from.
+PageData mapping_inputs_of(const MappingForm& form, const Check& survey, const Setting& table,
+                           const SiteSettings& site);
 
 }  // namespace pricefeed::web

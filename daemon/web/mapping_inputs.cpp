@@ -1,10 +1,9 @@
-#include "web/mapping_inputs.hpp"
-
 #include <algorithm>
 
 #include <fmt/core.h>
 
 #include "mapping/field.hpp"
+#include "web/mapping_form.hpp"
 
 namespace pricefeed::web {
 
@@ -30,7 +29,7 @@ PageData select_of(const MappingForm& form, const std::string& name, std::string
 }
 
 PageData input_of(const MappingForm& form, const std::string& name, std::string_view label,
-                  std::string_view hint = "") {
+                  std::string_view hint) {
   return PageData().text("name", name).text("label", label).text("value", form[name]).text("hint", hint);
 }
 
@@ -172,7 +171,8 @@ PageData mapping_inputs_of(const MappingForm& form, const Check& survey, const S
     return input_of(form, key, label, hint);
   };
   PageData page;
-  page.flag("has_url", table.file->is_console)
+  page.flag("has_form", true)
+      .flag("has_url", table.file->is_console)
       .text("url", form["url"])
       .text("ignore", form["feed.ignore"])
       .flag("has_sources", !survey.fields.empty());

@@ -2,7 +2,6 @@
 #include "store/review/ignores.hpp"
 #include "text/wording.hpp"
 #include "web/pages.hpp"
-#include "web/paging.hpp"
 #include "web/parts.hpp"
 
 namespace pricefeed::web {
@@ -43,19 +42,19 @@ std::optional<PageData> record_of(const Visit& visit, const Explanation& explana
   if (!explanation.record) {
     return std::nullopt;
   }
+  const SourceRecord& source = *explanation.record;
   // A shop is shown the names in its own feed, and not the paths of a preset.
   const auto was_sent = [&](const std::string& name) {
-    return std::ranges::any_of(explanation.record->record,
-                               [&](const auto& field) { return field.first == name; });
+    return std::ranges::any_of(source.record, [&](const auto& field) { return field.first == name; });
   };
   PageData record;
-  record.text("place", explanation.record->place())
-      .text("joint", explanation.record->part.empty() ? "of" : "in")
+  record.text("place", source.place())
+      .text("joint", source.part.empty() ? "of" : "in")
       .text("file", explanation.record_file);
-  record.list("sent", explanation.record->record, [](const auto& field) {
+  record.list("sent", source.record, [](const auto& field) {
     return PageData().text("name", printable(field.first, 80)).text("value", printable(field.second, 300));
   });
-  return record.list("mapped", explanation.record->fields, [&](const FieldValues::Trace& trace) {
+  return record.list("mapped", source.fields, [&](const FieldValues::Trace& trace) {
     return PageData()
         .text("field", trace.field)
         .text("value", printable(trace.value, 120))
@@ -96,8 +95,8 @@ PageList steps_for(Visit& visit, const std::string& shop, const Explanation& exp
 
 PageData offer_of(Visit& visit, const std::string& shop, const Explanation& explanation) {
   Store& store = visit.store();
-  const std::vector<PastVersion> history =
-      history_of(store, store.feeds().state_of(shop).key, explanation.id);
+  const FeedState feed = store.feeds().state_of(shop);
+  const std::vector<PastVersion> history = history_of(store, feed.key, explanation.id);
   const Offer offer = as_published(explanation.stored   ? explanation.stored->version.offer
                                    : explanation.record ? explanation.record->offer
                                                         : Offer{},
@@ -116,14 +115,12 @@ PageData offer_of(Visit& visit, const std::string& shop, const Explanation& expl
             [](const Finding& finding) { return PageData().text("message", finding.message); });
   data.list("steps", steps_for(visit, shop, explanation));
   data.section("plot",
-               price_plot(visit, seen_prices(store, store.feeds().state_of(shop), explanation.id, visit.now),
-                          offer.currency))
-      .flag("has_versions", !history.empty());
+               price_plot(visit, seen_prices(store, feed, explanation.id, visit.now), offer.currency));
   const ListPage version_page(visit, "versions", versions_shown);
   PageList versions = versions_of(visit, history, version_page);
   data.section("version_pages", version_page.cut(versions)).list("versions", versions);
   PageList overrides = overrides_of(visit, explanation.overrides);
-  data.section("log_pages", ListPage(visit, "log", overrides_shown).cut_whole(overrides))
+  data.section("log_pages", ListPage(visit, "log", overrides_shown).paginate(overrides))
       .list("overrides", overrides);
   return data.section("record", record_of(visit, explanation));
 }

@@ -40,6 +40,8 @@ struct NamedOffer {
   std::optional<StoredRecord> record;
 };
 
+}  // namespace
+
 Preview preview_block(Visit& visit) {
   const NamedOffer offer(visit);
   return {
@@ -113,17 +115,6 @@ void take_off(Visit& visit) {
                 .by = visit.signature(),
                 .time = visit.now,
                 .shown_offer = shown_stamp(visit)});
-}
-
-}  // namespace
-
-std::span<const OverrideStep> offer_steps() {
-  static constexpr auto steps = std::to_array<OverrideStep>({
-      {"block", preview_block, block_offer, offer_page},
-      {"release", preview_release, release_offer, offer_page},
-      {"take-off", preview_take_off, take_off, offer_page},
-  });
-  return steps;
 }
 
 }  // namespace pricefeed::web

@@ -3,7 +3,6 @@
 #include "text/text.hpp"
 #include "text/wording.hpp"
 #include "web/pages.hpp"
-#include "web/paging.hpp"
 #include "web/parts.hpp"
 
 namespace pricefeed::web {
@@ -95,7 +94,7 @@ HttpResponse show_overview(Visit& visit) {
   std::ranges::move(other_site_alerts(visit.store(), site_troubles), std::back_inserter(site_troubles));
   const bool has_catalog = visit.store().feeds().catalog().offers > 0;
   const ListPage list(visit, "shops", shops_per_page);
-  PageData page = list.cut_whole(found);
+  PageData page = list.paginate(found);
   page.section("round", round_of(visit))
       .text("shop_count", grouped(shops))
       .text("online_count", grouped(online))
@@ -106,7 +105,7 @@ HttpResponse show_overview(Visit& visit) {
 
   page.flag("has_several_held",
             std::ranges::count_if(all, [](const ShopStatus& status) { return status.held.has_value(); }) > 1);
-  page.section("troubled_pages", ListPage(visit, "attention", troubled_per_page).cut_whole(troubled))
+  page.section("troubled_pages", ListPage(visit, "attention", troubled_per_page).paginate(troubled))
       .list("troubled", troubled, row);
   page.text("q", visit["q"])
       .flag("is_browsing", !words.empty() || list.offset() > 0)

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "text/text.hpp"
+
 namespace pricefeed::web {
 
 ListPage::ListPage(const Visit& visit, std::string name, std::int64_t size)
@@ -19,7 +21,7 @@ ListPage::ListPage(const Visit& visit, std::string name, std::int64_t size, std:
       query_(std::move(query)),
       name_(std::move(name)),
       size_(size),
-      number_(static_cast<std::int64_t>(visit.page_number(name_))) {}
+      number_(std::clamp<std::int64_t>(parse_integer(visit[name_]).value_or(1), 1, 1'000'000) - 1) {}
 
 void ListPage::check_exists(bool is_empty) const {
   if (is_empty && number_ > 0) {
@@ -35,10 +37,8 @@ PageData ListPage::pager(bool has_more) const {
   };
   PageData links;
   links.text("previous", number_ > 0 ? to(number_ - 1) : "").text("next", has_more ? to(number_ + 1) : "");
-  return PageData().section("pager",
-                            number_ > 0 || has_more
-                                ? std::optional(links.text("place", fmt::format("Page {}", number_ + 1)))
-                                : std::nullopt);
+  links.text("place", fmt::format("Page {}", number_ + 1));
+  return PageData().section("pager", number_ > 0 || has_more ? std::optional(links) : std::nullopt);
 }
 
 }  // namespace pricefeed::web

@@ -35,9 +35,9 @@ class ListPage {
     items.erase(items.begin() + std::min(size_, std::ssize(items)), items.end());
     return pager(has_more);
   }
-  /// The same for a whole list.
+  /// Like `cut`, for a list that is all in memory.
   template <class Item>
-  PageData cut_whole(std::vector<Item>& items) const {
+  PageData paginate(std::vector<Item>& items) const {
     items.erase(items.begin(), items.begin() + std::min(offset(), std::ssize(items)));
     return cut(items);
   }
@@ -47,7 +47,7 @@ class ListPage {
   Pairs query_;
   std::string name_;
   std::int64_t size_;
-  std::int64_t number_;
+  std::int64_t number_;  ///< Counted from 0.
 };
 
 }  // namespace pricefeed::web

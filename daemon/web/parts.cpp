@@ -7,13 +7,10 @@
 #include "text/wording.hpp"
 
 namespace pricefeed::web {
-namespace {
 
-PageData badge(std::string_view word, std::string_view tone) {
+static PageData badge(std::string_view word, std::string_view tone) {
   return PageData().text("word", word).text("tone", tone);
 }
-
-}  // namespace
 
 std::string amount_text(Money amount, std::string_view currency) {
   constexpr auto without_cents =
@@ -76,18 +73,16 @@ PageList reasons_of(const Visit& visit, const std::vector<Reason>& reasons, Reme
   return page_list(reasons, [&](const Reason& reason) {
     const bool has_remedies =
         remedies == Remedies::offered && visit.grant.can_edit() && !reason.remedies.empty();
-    const Place& place = reason.place;
     return PageData()
         .text("code", name_of(reason.code))
         .text("tone", info_of(reason.code).outcome.value_or(Outcome::held) == Outcome::held ? "wait" : "bad")
         .text("message", has_remedies ? reason.what : told_to(visit.grant, reason))
-        .flag("has_remedies", has_remedies)
-        .list("remedies", reason.remedies,
+        .list("remedies", has_remedies ? reason.remedies : std::vector<Remedy>(),
               [](const Remedy& remedy) {
                 return PageData().text("words", remedy.words).text("value", button_value(remedy));
               })
-        .text("excerpt", place.excerpt)
-        .number("line", place.line);
+        .text("excerpt", reason.place.excerpt)
+        .number("line", reason.place.line);
   });
 }
 
@@ -113,19 +108,6 @@ PageList faults_of(const Visit& visit, std::vector<Warning> warnings, const std:
                 shop.empty() || shop == catalog_id || example.id.empty() ? "" : offer_link(shop, example.id))
           .text("value", example.value);
     });
-  });
-}
-
-PageList counts_of(const Report& report) {
-  const Counts& counts = report.counts;
-  const std::vector<std::pair<std::string_view, std::int64_t>> figures{
-      {report.shop == catalog_id ? "Products" : "Offers", counts.offers},
-      {"Added", counts.added},
-      {"Changed", counts.changed},
-      {"Removed", counts.removed},
-      {"Skipped", counts.skipped + counts.filtered}};
-  return page_list(figures, [](const auto& figure) {
-    return PageData().text("label", figure.first).text("value", grouped(figure.second));
   });
 }
 
@@ -158,6 +140,50 @@ PageList overrides_of(const Visit& visit, const std::vector<Override>& entries) 
         .text("who", entry.by.who)
         .text("note", entry.by.note);
   });
+}
+
+std::optional<PageData> plot_of(const Visit& visit, std::string_view name, const std::vector<Step>& steps,
+                                const std::function<std::string(std::int64_t)>& label) {
+  // The box in plot.mustache is 1000 by 100.
+  constexpr double width = 1000;
+  constexpr double top = 10;
+  constexpr double bottom = 90;
+  std::int64_t lowest = INT64_MAX;
+  std::int64_t highest = INT64_MIN;
+  for (const auto& [time, value] : steps) {
+    lowest = std::min(lowest, value.value_or(lowest));
+    highest = std::max(highest, value.value_or(highest));
+  }
+  if (lowest > highest) {
+    return std::nullopt;
+  }
+  const Time start = steps.front().time;
+  const Time end = std::max(visit.now, steps.back().time);
+  // The last step keeps some width, however new it is.
+  const auto x = [&](Time time) {
+    return 0.98 * width * static_cast<double>((time - start).count()) /
+           static_cast<double>(std::max(end - start, Seconds(1)).count());
+  };
+  const auto y = [&](std::int64_t value) {
+    return lowest == highest ? (top + bottom) / 2
+                             : bottom - (bottom - top) * static_cast<double>(value - lowest) /
+                                            static_cast<double>(highest - lowest);
+  };
+  std::string path;
+  for (std::size_t at = 0; at < steps.size(); ++at) {
+    if (const auto& [time, value] = steps[at]; value) {
+      path += at > 0 && steps[at - 1].value ? fmt::format("V{:.1f}", y(*value))
+                                            : fmt::format("M{:.1f} {:.1f}", x(time), y(*value));
+      path += fmt::format("H{:.1f}", at + 1 < steps.size() ? x(steps[at + 1].time) : width);
+    }
+  }
+  PageData plot;
+  plot.text("name", name)
+      .text("path", path)
+      .text("highest", label(highest))
+      .text("lowest", lowest == highest ? "" : label(lowest));
+  return plot.text("latest", steps.back().value ? label(*steps.back().value) : "")
+      .text("start", visit.when(start));
 }
 
 std::string effect_of_losing_product(Visit& visit, const FeedState& feed, const StoredRecord& record) {

@@ -9,6 +9,8 @@
 #include "inspect/offer_lookup.hpp"
 #include "inspect/status.hpp"
 #include "onboard/check.hpp"
+#include "search/search.hpp"
+#include "web/paging.hpp"
 #include "web/visit.hpp"
 
 // What several pages show, as the data that their partials take.
@@ -51,7 +53,6 @@ PageData check_result_of(const Visit& visit, const Check& check, bool as_shop,
 
 /// With a shop, each id leads to its offer.
 PageList faults_of(const Visit& visit, std::vector<Warning> warnings, const std::string& shop = "");
-PageList counts_of(const Report& report);
 
 /// What the partial `samples` takes.
 PageList sample_groups_of(const Visit& visit, const std::string& shop, const Samples& samples);
@@ -68,5 +69,14 @@ struct Step {
 /// until now.
 std::optional<PageData> plot_of(const Visit& visit, std::string_view name, const std::vector<Step>& steps,
                                 const std::function<std::string(std::int64_t)>& label);
+
+/// What the partial `offer_list` takes: a page of the offers that fit the words, in one shop or with an empty
+/// id in all. Without words they are the shop's offers in the order of their ids.
+PageData offer_list_of(Visit& visit, const std::string& shop, const std::string& words,
+                       std::int64_t per_page);
+
+/// A page of a search, or without words of the feed's live records.
+SearchResult page_of_records(Visit& visit, const std::string& shop, const std::string& words,
+                             const ListPage& page);
 
 }  // namespace pricefeed::web

@@ -1,9 +1,7 @@
-#include "inspect/match_words.hpp"
+#include "place/matching.hpp"
 #include "store/records/published.hpp"
 #include "text/wording.hpp"
-#include "web/offer_list.hpp"
 #include "web/pages.hpp"
-#include "web/paging.hpp"
 #include "web/parts.hpp"
 
 namespace pricefeed::web {
@@ -13,11 +11,6 @@ constexpr std::int64_t rows_per_page = 50;
 
 Money total_of(const Offer& offer) {
   return {offer.price.e4 + offer.shipping.value_or(Money{}).e4};
-}
-
-/// Whether its total is what a customer can really have it for.
-bool has_sure_total(const PublishedOffer& row) {
-  return row.offer.shipping && !is_sold_out(row.offer);
 }
 
 PageData row_of(const Settings& settings, const PublishedOffer& row) {
@@ -76,11 +69,13 @@ HttpResponse show_product(Visit& visit) {
   PageList currencies;
   for (auto& [currency, rows] : by_currency) {
     std::ranges::stable_sort(rows, {}, [](const PublishedOffer& row) { return total_of(row.offer); });
-    const auto cheapest = std::ranges::find_if(rows, has_sure_total);
+    // Only with its shipping and in stock is an offer's total what a customer can have it for.
+    const auto cheapest = std::ranges::find_if(
+        rows, [](const PublishedOffer& row) { return row.offer.shipping && !is_sold_out(row.offer); });
     PageList offers = page_list(rows, [&](const PublishedOffer& row) {
       return row_of(visit.settings(), row).flag("is_cheapest", &row == std::to_address(cheapest));
     });
-    PageData list = ListPage(visit, currency, rows_per_page).cut_whole(offers);
+    PageData list = ListPage(visit, currency, rows_per_page).paginate(offers);
     currencies.push_back(list.text("currency", currency)
                              .text("count", counted(std::ssize(rows), "offer"))
                              .list("offers", offers));

@@ -1,5 +1,3 @@
-#include "web/progress.hpp"
-
 #include <fmt/core.h>
 
 #include "web/pages.hpp"
@@ -18,7 +16,7 @@ std::string job_name(const Visit& visit) {
   if (visit.request.path == "/import") {
     return import_job(visit["shop"]);
   }
-  Hash hash = hash_of(visit.request.path, hash_of(session_in_cookie(visit.request)));
+  Hash hash = hash_of(visit.request.path, hash_of(visit.session));
   for (const auto& [name, value] : visit.body != nullptr ? visit.body->fields : visit.request.query) {
     hash = hash_of(name, hash_of(value, hash));
   }
@@ -26,7 +24,7 @@ std::string job_name(const Visit& visit) {
 }
 
 HttpResponse answer_of(const Visit& visit, const BackgroundWork::Job& job) {
-  return job.owner == session_in_cookie(visit.request) ? job.answer.get() : redirect(job.page);
+  return job.owner == visit.session ? job.answer.get() : redirect(job.page);
 }
 
 }  // namespace
@@ -35,8 +33,7 @@ HttpResponse serve_in_background(Visit& visit, std::chrono::milliseconds patienc
                                  std::function<HttpResponse(Progress&)> work) {
   const std::string name = job_name(visit);
   const std::string page = visit.settings().has_settings(visit["shop"]) ? shop_link(visit["shop"]) : "/";
-  const auto job =
-      visit.backend.background().start(name, session_in_cookie(visit.request), page, std::move(work));
+  const auto job = visit.backend.background().start(name, visit.session, page, std::move(work));
   if (!job) {
     throw PageError(503, "Much other work is under way, so nothing was done. Try again in a moment.");
   }

@@ -1,6 +1,5 @@
 #include "inspect/quality.hpp"
 #include "web/pages.hpp"
-#include "web/paging.hpp"
 #include "web/parts.hpp"
 
 namespace pricefeed::web {
@@ -13,7 +12,8 @@ struct AskedReport {
       : shop(visit.shop_or_all()),
         period(visit["since"].empty() ? "30d" : visit["since"]),
         since(period_start(period, visit.settings().site.zone(), visit.now)) {
-    if (shop == catalog_id || (!visit.grant.is_staff() && !visit.reaches(shop))) {
+    visit.require_own_shop();
+    if (shop == catalog_id) {
       throw PageError(404, "There is no such shop.");
     }
     qualities = feed_qualities(visit.store(), visit.settings(), shop, since, visit.now);
@@ -58,7 +58,7 @@ HttpResponse show_report(Visit& visit) {
   constexpr auto periods = std::to_array<std::pair<std::string_view, std::string_view>>(
       {{"1d", "A day"}, {"7d", "A week"}, {"30d", "30 days"}, {"90d", "90 days"}, {"365d", "A year"}});
   AskedReport report(visit);
-  PageData page = ListPage(visit, "shops", 100).cut_whole(report.qualities);
+  PageData page = ListPage(visit, "shops", 100).paginate(report.qualities);
   page.text("only_shop", report.shop)
       .text("shop_link", shop_link(report.shop))
       .text("since", visit.when(report.since));
@@ -75,7 +75,7 @@ HttpResponse show_report(Visit& visit) {
                                         ? std::vector<Incident>()
                                         : report.qualities.front().incidents;
   std::ranges::reverse(incidents);
-  page.section("incident_pages", ListPage(visit, "incidents", 25).cut_whole(incidents));
+  page.section("incident_pages", ListPage(visit, "incidents", 25).paginate(incidents));
   return visit.show("report", "Report", page.list("incidents", incidents, [&](const Incident& one) {
     return incident_row(visit, one);
   }));

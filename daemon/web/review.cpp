@@ -1,6 +1,5 @@
 #include "review/review.hpp"
 
-#include <charconv>
 #include <cmath>
 
 #include "inspect/suspects.hpp"
@@ -9,7 +8,6 @@
 #include "text/text.hpp"
 #include "text/wording.hpp"
 #include "web/pages.hpp"
-#include "web/paging.hpp"
 #include "web/parts.hpp"
 
 namespace pricefeed::web {
@@ -32,14 +30,12 @@ PageData item_of(const Visit& visit, const ArticleOffers& offers, const Pairs& p
       .text("url", web_link(offer.url))
       .text("why", item.why)
       .flag("was_pinned", item.was_pinned);
-  data.list("alike", std::span(offers).subspan(1),
-            [](const Unmatched& one) {
-              return PageData()
-                  .text("alike_shop", one.shop)
-                  .text("alike_id", one.offer.id)
-                  .text("alike_link", offer_link(one.shop, one.offer.id));
-            })
-      .flag("has_alike", offers.size() > 1);
+  data.list("alike", std::span(offers).subspan(1), [](const Unmatched& one) {
+    return PageData()
+        .text("alike_shop", one.shop)
+        .text("alike_id", one.offer.id)
+        .text("alike_link", offer_link(one.shop, one.offer.id));
+  });
   data.text("create_link", link(step_link("create", item.shop, offer.id), place))
       .text("ignore_link", link(step_link("ignore", item.shop, offer.id), place));
   return data.list("candidates", item.suggestions, [&](const Suggestion& one) {
@@ -114,16 +110,14 @@ HttpResponse review_page(Visit& visit, const std::string& shop, std::string_view
             visit.store().feeds().catalog().offers > 0 || visit.settings().site.grows_catalog());
   page.text("unmatched", counted(review.unmatched, "unmatched offer"))
       .text("unranked", review.unranked > 0 ? grouped(review.unranked) : "");
-  page.list("items", review.articles,
-            [&](const ArticleOffers& offers) {
-              return item_of(visit, offers,
-                             {{"from", "review"},
-                              {"only_shop", shop},
-                              {"page", visit["page"]},
-                              {"at", std::to_string(&offers - review.articles.data())}});
-            })
-      .flag("has_missing", !review.missing.empty())
-      .section("missing_pages", missing.pager(review.has_more_missing));
+  page.list("items", review.articles, [&](const ArticleOffers& offers) {
+    return item_of(visit, offers,
+                   {{"from", "review"},
+                    {"only_shop", shop},
+                    {"page", visit["page"]},
+                    {"at", std::to_string(&offers - review.articles.data())}});
+  });
+  page.section("missing_pages", missing.pager(review.has_more_missing));
   page.list("missing", review.missing, [](const MissingProduct& one) {
     return PageData()
         .text("gtin", one.example.gtin)

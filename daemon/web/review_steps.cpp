@@ -8,13 +8,7 @@ namespace pricefeed::web {
 
 // Making a product, ignoring offers, and accepting many suggestions.
 
-namespace {
-
-std::string review_of_shop(Visit& visit) {
-  return link("/review", {{"shop", visit["shop"]}});
-}
-
-Offer offer_asked_for(Visit& visit) {
+static Offer offer_asked_for(Visit& visit) {
   const std::string shop = visit.shop();
   auto offer = shop != catalog_id
                    ? visit.store().records().live(visit.store().feeds().state_of(shop).key, visit["id"])
@@ -55,18 +49,14 @@ void create_from_offer(Visit& visit) {
 
 Preview preview_ignore(Visit& visit) {
   const Offer offer = offer_asked_for(visit);
-  PageList scopes{PageData()
-                      .text("scope", "offer")
-                      .text("words", fmt::format("Only this offer, \"{}\"", printable(offer.title)))
-                      .flag("is_chosen", true)};
+  const auto choice = [](std::string_view scope, const std::string& words) {
+    return PageData().text("scope", scope).text("words", words).flag("is_chosen", scope == "offer");
+  };
+  PageList scopes{choice("offer", fmt::format("Only this offer, \"{}\"", printable(offer.title)))};
   for (const auto& [scope, value] : {std::pair{"brand", offer.brand}, {"category", offer.category}}) {
     if (!value.empty()) {
-      scopes.push_back(
-          PageData()
-              .text("scope", scope)
-              .text("words", fmt::format("All offers of {} with the {} \"{}\", present and future",
-                                         visit.shop(), scope, printable(value)))
-              .flag("is_chosen", false));
+      scopes.push_back(choice(scope, fmt::format("All offers of {} with the {} \"{}\", present and future",
+                                                 visit.shop(), scope, printable(value))));
     }
   }
   return {"Take offers out of the review",
@@ -86,7 +76,7 @@ void ignore_offers(Visit& visit) {
   batch.commit();
 }
 
-std::vector<Ignore> ignores_asked_for(Visit& visit) {
+static std::vector<Ignore> ignores_asked_for(Visit& visit) {
   std::vector<Ignore> ignores =
       Ignores(visit.store())
           .covering(visit.store().feeds().state_of(visit.shop()).key, offer_asked_for(visit));
@@ -112,7 +102,7 @@ void unignore_offers(Visit& visit) {
 }
 
 /// The suggestions from the percentage in `id` on.
-std::vector<SureSuggestion> suggestions_asked_for(Visit& visit) {
+static std::vector<SureSuggestion> suggestions_asked_for(Visit& visit) {
   const auto percent = parse_integer(visit["id"]);
   if (!percent || percent < 50 || percent > 100) {
     throw PageError(400, "The least confidence is a percentage from 50 to 100.");
@@ -121,7 +111,7 @@ std::vector<SureSuggestion> suggestions_asked_for(Visit& visit) {
                           static_cast<float>(*percent) / 100, visit.now);
 }
 
-Hash stamp_of_all(const std::vector<SureSuggestion>& suggestions) {
+static Hash stamp_of_all(const std::vector<SureSuggestion>& suggestions) {
   Hash digest = 0;
   for (const SureSuggestion& one : suggestions) {
     digest += hash_of(one.shop, hash_of(one.offer, hash_of(one.title, hash_of(one.product))));
@@ -133,8 +123,7 @@ Preview preview_accept(Visit& visit) {
   constexpr std::size_t most_shown = 50;
   const std::vector<SureSuggestion> all = suggestions_asked_for(visit);
   PageData more;
-  more.flag("has_suggestions", !all.empty())
-      .list("suggestions", std::span(all).last(std::min(all.size(), most_shown)),
+  more.list("suggestions", std::span(all).last(std::min(all.size(), most_shown)),
             [](const SureSuggestion& one) {
               return PageData()
                   .text("percent", fmt::format("{:.0f}", 100 * one.confidence))
@@ -162,18 +151,6 @@ void accept_all(Visit& visit) {
     throw RequestError("{} accepted, and {} left out. {}", grouped(loaded.decisions), loaded.refused.size(),
                        loaded.refused.front());
   }
-}
-
-}  // namespace
-
-std::span<const OverrideStep> review_steps() {
-  static constexpr auto steps = std::to_array<OverrideStep>({
-      {"create", preview_create, create_from_offer, offer_page},
-      {"ignore", preview_ignore, ignore_offers, offer_page},
-      {"unignore", preview_unignore, unignore_offers, offer_page},
-      {"accept", preview_accept, accept_all, review_of_shop},
-  });
-  return steps;
 }
 
 }  // namespace pricefeed::web

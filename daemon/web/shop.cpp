@@ -2,14 +2,10 @@
 
 #include "import/import.hpp"
 #include "operate/ordered_imports.hpp"
-#include "store/records/published.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
-#include "web/offer_list.hpp"
 #include "web/pages.hpp"
-#include "web/paging.hpp"
 #include "web/parts.hpp"
-#include "web/progress.hpp"
 
 namespace pricefeed::web {
 namespace {

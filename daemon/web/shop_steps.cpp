@@ -8,18 +8,12 @@ namespace pricefeed::web {
 
 // Pausing, resuming, waiving, snoozing and rolling back.
 
-namespace {
-
-std::string shop_page(Visit& visit) {
-  return shop_link(visit.shop());
-}
-
-ShopStatus status_now(Visit& visit) {
+static ShopStatus status_now(Visit& visit) {
   return status_of(visit.store(), visit.settings(), visit.shop(), visit.now);
 }
 
 /// The end of the time that the form's `hours` give.
-Time end_of(const Visit& visit) {
+static Time end_of(const Visit& visit) {
   constexpr std::int64_t most_hours = std::int64_t{24} * 31;
   const auto hours = parse_integer(visit["hours"]);
   if (!hours || hours < 0 || hours > most_hours) {
@@ -104,12 +98,12 @@ void waive_guards(Visit& visit) {
   waive(visit.store(), visit.shop(), codes, end_of(visit), visit.signature(), visit.now);
 }
 
-Report roll_back_as_asked(Visit& visit, const ImportOptions& options) {
+static Report roll_back_as_asked(Visit& visit, const ImportOptions& options) {
   return roll_back(visit.store(), visit.settings(), visit.shop(), parse_integer(visit["id"]).value_or(0),
                    options);
 }
 
-Hash last_change_of(Visit& visit) {
+static Hash last_change_of(Visit& visit) {
   return static_cast<Hash>(visit.store().records().last_position(visit.shop()));
 }
 
@@ -138,19 +132,6 @@ void roll_shop_back(Visit& visit) {
   if (const Report report = roll_back_as_asked(visit, visit.import_options()); !is_accepted(report.outcome)) {
     throw RequestError("Nothing was rolled back. {}", report.reasons.front().message());
   }
-}
-
-}  // namespace
-
-std::span<const OverrideStep> shop_steps() {
-  static constexpr auto steps = std::to_array<OverrideStep>({
-      {"pause", preview_pause, pause_shop, shop_page},
-      {"resume", preview_resume, resume_shop, shop_page},
-      {"snooze", preview_snooze, snooze_shop, shop_page},
-      {"waive", preview_waive, waive_guards, shop_page},
-      {"rollback", preview_rollback, roll_shop_back, shop_page},
-  });
-  return steps;
 }
 
 }  // namespace pricefeed::web

@@ -3,23 +3,51 @@
 
 namespace pricefeed::web {
 
-static const OverrideStep& step_of(const Visit& visit) {
-  for (const std::span<const OverrideStep> steps :
-       {offer_steps(), shop_steps(), review_steps(), settings_steps()}) {
-    if (const auto step = std::ranges::find(steps, visit["step"], &OverrideStep::name); step != steps.end()) {
-      return *step;
-    }
-  }
-  throw PageError(404, "There is no such action.");
+namespace {
+
+/// The page that a step is taken from.
+enum class StepPage : std::uint8_t { offer, shop, review };
+
+struct OverrideStep {
+  std::string_view name;
+  PreviewStep* preview;
+  CarryOutStep* carry_out;
+  StepPage page;
+};
+
+constexpr auto override_steps = std::to_array<OverrideStep>({
+    {"block", preview_block, block_offer, StepPage::offer},
+    {"release", preview_release, release_offer, StepPage::offer},
+    {"take-off", preview_take_off, take_off, StepPage::offer},
+    {"create", preview_create, create_from_offer, StepPage::offer},
+    {"ignore", preview_ignore, ignore_offers, StepPage::offer},
+    {"unignore", preview_unignore, unignore_offers, StepPage::offer},
+    {"pause", preview_pause, pause_shop, StepPage::shop},
+    {"resume", preview_resume, resume_shop, StepPage::shop},
+    {"snooze", preview_snooze, snooze_shop, StepPage::shop},
+    {"waive", preview_waive, waive_guards, StepPage::shop},
+    {"rollback", preview_rollback, roll_shop_back, StepPage::shop},
+    {"revert", preview_revert, revert, StepPage::shop},
+    {"accept", preview_accept, accept_all, StepPage::review},
+});
+
+const OverrideStep& step_of(const Visit& visit) {
+  const auto* step = std::ranges::find(override_steps, visit["step"], &OverrideStep::name);
+  return step != override_steps.end() ? *step : throw PageError(404, "There is no such action.");
 }
 
 /// A step that is taken from one of the queues leads back to its place there.
-static std::string way_back(Visit& visit, const OverrideStep& step) {
-  const std::string queue = visit["from"];
-  return queue == "suspects" || queue == "review"
-             ? link("/" + queue, {{"shop", visit["only_shop"]}, {"page", visit["page"]}, {"at", visit["at"]}})
-             : step.page(visit);
+std::string way_back(const Visit& visit, const OverrideStep& step) {
+  if (const std::string queue = visit["from"]; queue == "suspects" || queue == "review") {
+    return link("/" + queue, {{"shop", visit["only_shop"]}, {"page", visit["page"]}, {"at", visit["at"]}});
+  }
+  const std::string shop = visit["shop"];
+  return step.page == StepPage::offer  ? offer_link(shop, visit["id"])
+         : step.page == StepPage::shop ? shop_link(shop)
+                                       : link("/review", {{"shop", shop}});
 }
+
+}  // namespace
 
 HttpResponse preview_step(Visit& visit) {
   const OverrideStep& step = step_of(visit);

@@ -13,25 +13,15 @@ struct Preview {
   PageData more{};  ///< Further fields of the form, and samples.
 };
 
-/// One kind of override.
-struct OverrideStep {
-  std::string_view name;
-  Preview (*preview)(Visit&);
+// Each kind of override has these two functions, and a line in step_in.cpp.
+using PreviewStep = Preview(Visit& visit);
+/// Throws a RequestError when things are no longer as they were shown.
+using CarryOutStep = void(Visit& visit);
 
-  /// Throws a RequestError when things are no longer as they were shown.
-  void (*carry_out)(Visit&);
-
-  /// The page that it is done from.
-  std::string (*page)(Visit&);
-};
-
-inline std::string offer_page(Visit& visit) {
-  return offer_link(visit.shop(), visit["id"]);
-}
-
-std::span<const OverrideStep> offer_steps();
-std::span<const OverrideStep> shop_steps();
-std::span<const OverrideStep> review_steps();
-std::span<const OverrideStep> settings_steps();
+PreviewStep preview_block, preview_release, preview_take_off, preview_pause, preview_resume, preview_snooze,
+    preview_waive, preview_rollback, preview_create, preview_ignore, preview_unignore, preview_accept,
+    preview_revert;
+CarryOutStep block_offer, release_offer, take_off, pause_shop, resume_shop, snooze_shop, waive_guards,
+    roll_shop_back, create_from_offer, ignore_offers, unignore_offers, accept_all, revert;
 
 }  // namespace pricefeed::web

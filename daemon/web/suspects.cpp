@@ -3,7 +3,6 @@
 #include "inspect/offer_lookup.hpp"
 #include "text/wording.hpp"
 #include "web/pages.hpp"
-#include "web/paging.hpp"
 #include "web/parts.hpp"
 
 namespace pricefeed::web {

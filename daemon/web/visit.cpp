@@ -9,6 +9,8 @@
 #include "net/url.hpp"
 #include "onboard/check.hpp"
 #include "text/text.hpp"
+#include "unpack/sha256.hpp"
+#include "web/pages.hpp"
 #include "web/templates.hpp"
 
 namespace pricefeed::web {
@@ -38,9 +40,12 @@ static std::string_view news_of(std::string_view action) {
   return found != news.end() ? found->second : "";
 }
 
-Visit::Visit(ServerContext& shared, Grant caller, const HttpRequest& sent, std::string form_key,
-             HttpBody* form)
-    : RequestContext(shared, std::move(caller)), request(sent), body(form), form_key_(std::move(form_key)) {}
+Visit::Visit(ServerContext& shared, Grant caller, const HttpRequest& sent, HttpBody* form)
+    : RequestContext(shared, std::move(caller)),
+      request(sent),
+      body(form),
+      session(session_in_cookie(sent)),
+      form_key(hmac_sha256(session, "form")) {}
 
 std::string Visit::operator[](std::string_view name) const {
   std::string value = value_in(body != nullptr ? body->fields : request.query, name);
@@ -62,9 +67,10 @@ std::string Visit::shop_or_all() {
   return !grant.is_staff() ? grant.shop : (*this)["shop"].empty() ? "" : shop();
 }
 
-std::size_t Visit::page_number(std::string_view parameter) const {
-  return static_cast<std::size_t>(
-      std::clamp<std::int64_t>(parse_integer((*this)[parameter]).value_or(1), 1, 1'000'000) - 1);
+void Visit::require_own_shop() const {
+  if (!grant.is_staff() && !reaches(grant.shop)) {
+    throw PageError(404, "There is no such shop.");
+  }
 }
 
 std::string Visit::when(Time time) const {
@@ -100,7 +106,7 @@ std::string Visit::slow_part_link(const std::string& shop) {
 
 HttpResponse Visit::show(std::string_view template_name, std::string_view title, PageData data,
                          unsigned status) const {
-  data.text("page_title", title).flag(fmt::format("on_{}", template_name), true).text("form_key", form_key_);
+  data.text("page_title", title).flag(fmt::format("on_{}", template_name), true).text("form_key", form_key);
   data.flag("is_staff", grant.is_staff()).flag("can_edit", grant.can_edit()).text("visitor", grant.holder());
   data.text("news", news_of(value_in(request.query, "did")));
   return {status, render(template_name, data), "text/html; charset=utf-8"};

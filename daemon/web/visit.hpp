@@ -5,7 +5,7 @@
 
 #include "context/request_context.hpp"
 #include "http/http.hpp"
-#include "web/page_data.hpp"
+#include "web/templates.hpp"
 
 namespace pricefeed::web {
 
@@ -22,7 +22,7 @@ class PageError : public std::runtime_error {
 class Visit : public RequestContext {
  public:
   /// `body` is null unless a form was sent.
-  Visit(ServerContext& shared, Grant caller, const HttpRequest& sent, std::string form_key, HttpBody* form);
+  Visit(ServerContext& shared, Grant caller, const HttpRequest& sent, HttpBody* form);
 
   /// A parameter from the form, or else from the query string.
   std::string operator[](std::string_view name) const;
@@ -34,8 +34,8 @@ class Visit : public RequestContext {
   /// all.
   std::string shop_or_all();
 
-  /// The page of a list that is asked for, counted from 0.
-  std::size_t page_number(std::string_view parameter) const;
+  /// Throws a PageError for a shop's visitor whose shop no longer has settings.
+  void require_own_shop() const;
 
   std::string when(Time time) const;
 
@@ -56,11 +56,10 @@ class Visit : public RequestContext {
 
   const HttpRequest& request;
   HttpBody* const body;
+  const std::string session;
+  const std::string form_key;  ///< It is derived from the session, so another site cannot put it in a form.
   const Time now = system_now();
   Progress* progress = nullptr;  ///< Set when the request is served in the background.
-
- private:
-  std::string form_key_;
 };
 
 /// Adds to an address those of the parameters that have a value.

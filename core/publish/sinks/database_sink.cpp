@@ -1,11 +1,16 @@
-#include "publish/sinks/database_sink.hpp"
-
 #include <algorithm>
-#include <set>
 
-#include "publish/sinks/feed_copier.hpp"
+#include <fmt/compile.h>
+
+#include "memory/large_array.hpp"
+#include "memory/text_pool.hpp"
+#include "publish/sinks/sink.hpp"
+#include "publish/sinks/site_database.hpp"
 #include "store/catalog/made_products.hpp"
+#include "store/records/former_articles.hpp"
 #include "store/records/stream.hpp"
+#include "store/records/timeline.hpp"
+#include "store/store.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
@@ -15,16 +20,151 @@ namespace {
 using namespace std::chrono_literals;
 using Shops = std::map<std::string, SiteDatabase::Shop>;
 
+std::int64_t seconds_of(Time time) {
+  return time.time_since_epoch().count();
+}
+
+/// As in the view `private_price_spans`. The spans of an earlier article have no rank, and those of one price
+/// in a row share their last number.
+std::string json_of_spans(std::span<const StoredSpan> spans) {
+  std::string json = "[";
+  StoredSpan later{{.since = never}};
+  bool is_same_article = true;
+  for (std::int64_t row = 0; const StoredSpan& span : spans) {
+    row += span.has_price_of(later) ? 0 : 1;
+    if (span.is_online()) {
+      fmt::format_to(std::back_inserter(json), FMT_COMPILE(R"({}[{},{},{},"{}",{},{}])"),
+                     json.size() > 1 ? "," : "", seconds_of(span.since),
+                     seconds_of(std::max(span.since, later.since)), span.price.e4, span.currency.code(),
+                     is_same_article ? std::to_string(span.rank) : "null", row);
+    }
+    is_same_article = is_same_article && !span.is_first_of_article();
+    later = span;
+  }
+  return json + ']';
+}
+
+/// Adds the days of the article that the first span has ended, as in the view `private_price_days`.
+void add_days(std::span<const StoredSpan> spans, std::string& days) {
+  constexpr std::int64_t day = 86400;
+  for (std::size_t at = 1;
+       at < spans.size() && !spans[0].is_undone && (at == 1 || !spans[at - 1].is_first_of_article()); ++at) {
+    if (const Span& span = spans[at]; span.is_online()) {
+      fmt::format_to(std::back_inserter(days), R"({}[{},{},{},"{}",{}])", days.empty() ? "" : ",",
+                     seconds_of(span.since) / day,
+                     std::max(seconds_of(span.since), seconds_of(spans[at - 1].since) - 1) / day,
+                     span.price.e4, span.currency.code(), span.rank);
+    }
+  }
+}
+
+/// Sends one feed's records to a site's database. It lives within one snapshot of the store.
+class FeedCopier {
+ public:
+  FeedCopier(Store& store, const FeedState& feed, SiteDatabase& target)
+      : store_(store), feed_(feed), target_(target), timeline_(store, feed, system_now()) {}
+
+  /// The target has nothing of the shop.
+  void copy_all() {
+    struct Entry {
+      Standing head;
+      TextPool::Ref product;
+      MatchKind kind;
+    };
+    LargeArray<Entry> entries;
+    TextPool products;
+    store_.records().for_each_head(feed_.key, [&](const Head& head) {
+      entries.push_back({head, products.add(head.digest ? head.product : head.last_product), head.match});
+    });
+    // In this order each page of the database is read once.
+    std::ranges::sort(entries, {}, [](const Entry& entry) { return entry.head.version; });
+    for (const Entry& entry : entries) {
+      store_.records().load(entry.head.version, version_);
+      send(entry.head, {entry.kind, products[entry.product]}, SiteDatabase::Known::nothing);
+    }
+    send_former_articles(-1);
+  }
+
+  /// Sends those of the versions that are current. The target has all that was committed up to that position.
+  void copy_changes(LargeArray<VersionId>& versions, Position sent_until) {
+    Records records = store_.records();
+    const VersionId first_unsent = records.first_after_position(feed_.key, sent_until);
+    std::ranges::sort(versions);
+    for (const VersionId id : std::span(versions.begin(), std::unique(versions.begin(), versions.end()))) {
+      const auto head = records.load_without_texts(id, version_) ? records.head(feed_.key, version_.offer.id)
+                                                                 : std::nullopt;
+      if (!head || head->version != id) {
+        continue;
+      }
+      const bool has_new_texts = feed_.name == catalog_id || version_.row_with_texts() >= first_unsent;
+      if (has_new_texts) {
+        records.load(id, version_);
+      }
+      send(*head, {head->match, head->digest ? head->product : head->last_product},
+           has_new_texts ? SiteDatabase::Known::maybe : SiteDatabase::Known::texts);
+    }
+    send_former_articles(sent_until);
+  }
+
+ private:
+  void send(const Standing& head, Match match, SiteDatabase::Known known) {
+    if (feed_.name == catalog_id) {
+      return target_.put_product(version_);
+    }
+    const std::span spans = timeline_.open(head.span).all();
+    const auto prior_until = [&](ShortTime end) {
+      const auto last = std::ranges::find_if(spans, [&](const Span& span) {
+        return !span.is_ahead || span.since < std::min(end.get(), head.lingers_until.value_or(never));
+      });
+      return last != spans.end() ? last->prior_price().value_or(Money{}) : Money{};
+    };
+    const Terms terms = Terms::of(version_.offer);
+    target_.put_offer({feed_.name,
+                       version_,
+                       match,
+                       head.offline.prices(),
+                       head.lingers_until,
+                       {prior_until(version_.offer.sale ? terms.sale_start : never),
+                        prior_until(terms.sale_end), prior_until(never)},
+                       json_of_spans(spans)},
+                      known);
+  }
+
+  void send_former_articles(Position after) {
+    for (const std::string& id : FormerArticles(store_).changed_after(feed_.key, after)) {
+      std::map<std::string, std::string> days_by_product;
+      for (const auto& [ended_by, product] : FormerArticles(store_).of(feed_.key, id)) {
+        add_days(timeline_.open(ended_by).all(), days_by_product[product]);
+      }
+      for (const auto& [product, days] : days_by_product) {
+        target_.put_old_prices(feed_.name, id, product, "[" + days + "]");
+      }
+      if (after >= 0 &&
+          !store_.records().head(feed_.key, id)) {  // It was pruned, so its spans are now among those.
+        version_ = {.deleted = true};
+        version_.offer.id = id;
+        send({}, {}, SiteDatabase::Known::texts);
+      }
+    }
+  }
+
+  Store& store_;
+  const FeedState& feed_;
+  SiteDatabase& target_;
+  Timeline timeline_;
+  Version version_;  ///< The one at hand.
+};
+
+/// Keeps a database of the site's own current. The cursor that counts is the one in that database.
 class DatabaseSink final : public Sink {
  public:
-  DatabaseSink(SinkOptions options, HasShop has_shop, Connect connect)
+  DatabaseSink(SinkOptions options, HasShop has_shop)
       : options_(std::move(options)),
         filter_{.feeds = {options_.feeds.begin(), options_.feeds.end()}},
-        has_shop_(std::move(has_shop)),
-        connect_(connect) {
-    if (!filter_.feeds.empty()) {
+        has_shop_(std::move(has_shop)) {
+    if (!filter_.feeds.empty()) {  // With two names, positions are those of the whole stream.
       filter_.feeds.insert({std::string(catalog_id), ""});
-    }  // With two names, positions are those of the whole stream.
+    }
   }
 
   Cursor advance(Store& store, const std::optional<Cursor>& /*cursor*/,
@@ -32,10 +172,9 @@ class DatabaseSink final : public Sink {
     server_ =
         options_.server.empty() ? fmt::format("{:012x}", Stream(store).installation()) : options_.server;
     auto target = target_ ? std::move(target_) : open(store, stop);  // It is kept only if all goes well.
-    SiteDatabase::State state = target->begin();
-    Cursor reached = copy(store, *target, state);
+    Cursor reached = copy(store, *target, target->begin());
     target->commit(reached.str(), Stream(store).installation());
-    is_untidy_ = target->tidy();
+    has_stale_summaries_ = target->refresh_summaries();
     target_ = std::move(target);
     synced_at_ = std::chrono::steady_clock::now();
     return reached;
@@ -45,7 +184,7 @@ class DatabaseSink final : public Sink {
   /// released.
   bool is_due(Store& store) override {
     const auto now = std::chrono::steady_clock::now();
-    if (is_untidy_ || now - synced_at_ >= (refused_.empty() ? 10s : 1s)) {
+    if (has_stale_summaries_ || now - synced_at_ >= (refused_.empty() ? 10s : 1s)) {
       return true;
     }
     if (now - looked_at_ < 500ms) {
@@ -66,7 +205,7 @@ class DatabaseSink final : public Sink {
 
  private:
   std::unique_ptr<SiteDatabase> open(Store& store, const std::stop_token& stop) const {
-    auto target = connect_(options_, server_, stop);
+    auto target = connect_to_postgresql(options_, server_, stop);
     // The epoch tells this installation from one that was restored from its backup.
     target->adopt_former_names(Stream(store).installation(), Cursor::start_in(Stream(store).epoch()));
     return target;
@@ -189,20 +328,19 @@ class DatabaseSink final : public Sink {
   SinkOptions options_;
   StreamFilter filter_;
   HasShop has_shop_;
-  Connect connect_;
   std::string server_;
   std::unique_ptr<SiteDatabase> target_;
   Shops own_;  ///< As they were last sent.
   std::vector<std::string> refused_;
-  bool is_untidy_ = false;
+  bool has_stale_summaries_ = false;
   std::chrono::steady_clock::time_point synced_at_;
   std::chrono::steady_clock::time_point looked_at_;
 };
 
 }  // namespace
 
-std::unique_ptr<Sink> make_database_sink(const SinkOptions& options, HasShop has_shop, Connect connect) {
-  return std::make_unique<DatabaseSink>(options, std::move(has_shop), connect);
+std::unique_ptr<Sink> make_database_sink(const SinkOptions& options, HasShop has_shop) {
+  return std::make_unique<DatabaseSink>(options, std::move(has_shop));
 }
 
 }  // namespace pricefeed

@@ -4,7 +4,6 @@
 #include <amqp.h>
 #include <amqp_ssl_socket.h>
 #include <amqp_tcp_socket.h>
-#include <fmt/core.h>
 
 #include "json/json_writer.hpp"
 #include "net/amqp_address.hpp"
@@ -142,9 +141,7 @@ class AmqpChannel {
     }
   }
 
-  [[noreturn]] void fail(std::string_view why) const {
-    throw std::runtime_error(fmt::format("{}: {}", host_, why));
-  }
+  [[noreturn]] void fail(std::string_view why) const { throw WordedError("{}: {}", host_, why); }
 
   Handle<amqp_connection_state_t_, amqp_destroy_connection> connection_;
   std::string host_;

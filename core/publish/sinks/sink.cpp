@@ -1,7 +1,5 @@
 #include "publish/sinks/sink.hpp"
 
-#include "publish/sinks/database_sink.hpp"
-
 namespace pricefeed {
 
 MessageSink::MessageSink(const SinkOptions& options)
@@ -28,7 +26,7 @@ std::unique_ptr<Sink> make_sink(const SinkOptions& options, HasShop has_shop) {
     case SinkType::rabbitmq: return make_rabbitmq_sink(options);
     case SinkType::webhook: return make_webhook_sink(options);
     case SinkType::folder: return make_folder_sink(options);
-    case SinkType::postgresql: return make_database_sink(options, std::move(has_shop), connect_to_postgresql);
+    case SinkType::postgresql: return make_database_sink(options, std::move(has_shop));
     case SinkType::unset: break;
   }
   throw std::logic_error("a sink has no type");

@@ -54,5 +54,6 @@ std::unique_ptr<Sink> make_sink(const SinkOptions& options, HasShop has_shop);
 std::unique_ptr<Sink> make_rabbitmq_sink(const SinkOptions& options);
 std::unique_ptr<Sink> make_webhook_sink(const SinkOptions& options);
 std::unique_ptr<Sink> make_folder_sink(const SinkOptions& options);
+std::unique_ptr<Sink> make_database_sink(const SinkOptions& options, HasShop has_shop);
 
 }  // namespace pricefeed

@@ -84,15 +84,12 @@ class SiteDatabase {
 
   virtual void commit(const std::string& cursor, std::int64_t installation) = 0;
 
-  /// Does a part of any work that only keeps the views quick. Returns whether more is left.
-  virtual bool tidy() = 0;
+  /// Refreshes some of the summaries, which only keep the views quick. Returns whether more are stale.
+  virtual bool refresh_summaries() = 0;
 };
 
 /// Connects, and creates or migrates the tables. It fails while another installation is connected under that
 /// server's name.
-using Connect = std::unique_ptr<SiteDatabase> (*)(const SinkOptions& options, const std::string& server,
-                                                  const std::stop_token& stop);
-
 std::unique_ptr<SiteDatabase> connect_to_postgresql(const SinkOptions& options, const std::string& server,
                                                     const std::stop_token& stop);
 

@@ -4,6 +4,7 @@
 #include "net/curl.hpp"
 #include "net/url.hpp"
 #include "publish/sinks/sink.hpp"
+#include "text/wording.hpp"
 #include "unpack/sha256.hpp"
 
 namespace pricefeed {
@@ -42,9 +43,8 @@ class WebhookSink final : public MessageSink {
                      "X-Pricefeed-Signature: sha256=" + hmac_sha256(options_.secret, body));
     const CURLcode code = curl.perform();
     if (const long status = curl.info<long>(CURLINFO_RESPONSE_CODE); code != CURLE_OK || status / 100 != 2) {
-      throw std::runtime_error(
-          fmt::format("{}: {}", Url::parse(options_.url).value().host,
-                      code != CURLE_OK ? curl_easy_strerror(code) : fmt::format("HTTP {}", status)));
+      throw WordedError("{}: {}", Url::parse(options_.url).value().host,
+                        code != CURLE_OK ? curl_easy_strerror(code) : fmt::format("HTTP {}", status));
     }
   }
 };

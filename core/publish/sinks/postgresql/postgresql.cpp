@@ -53,7 +53,7 @@ constexpr const char* merge_moves = R"sql(
 INSERT INTO private_moves SELECT * FROM new_moves
 ON CONFLICT (product_id) DO UPDATE SET (moved_to, server) = (excluded.moved_to, excluded.server))sql";
 
-constexpr const char* refresh_summaries = R"sql(
+constexpr const char* merge_summaries = R"sql(
 BEGIN ISOLATION LEVEL REPEATABLE READ;
 INSERT INTO changed_products (SELECT product_id FROM private_stale_products ORDER BY 1 LIMIT 20000)
   UNION (SELECT product_id FROM private_summaries WHERE valid_until <= floor(date_part('epoch', now()))::bigint LIMIT 20000);
@@ -253,7 +253,7 @@ class PostgresDatabase final : public SiteDatabase {
                                        {&new_moves_, merge_moves}}) {
       if (table->finish()) {
         if (table == &new_products_ || table == &new_moves_) {
-          lock_products();
+          connection_.run("SELECT pg_advisory_xact_lock(hashtext($1), hashtext('products'))", {lock_space_});
         }
         connection_.run(merge);
         has_changed = true;
@@ -273,7 +273,7 @@ class PostgresDatabase final : public SiteDatabase {
     connection_.allowance = {};
   }
 
-  bool tidy() override {
+  bool refresh_summaries() override {
     const auto has_work = [&] {
       return connection_.run(
                  "SELECT EXISTS (TABLE private_stale_products) OR EXISTS (SELECT FROM private_summaries "
@@ -282,7 +282,7 @@ class PostgresDatabase final : public SiteDatabase {
     if (!has_work() || !try_lock("summaries")) {
       return false;
     }
-    connection_.run(refresh_summaries);
+    connection_.run(merge_summaries);
     unlock("summaries");
     const bool is_more_left = has_work();
     // The readers' queries would be planned for the long list that has just gone.
@@ -302,10 +302,6 @@ class PostgresDatabase final : public SiteDatabase {
 
   void unlock(const std::string& name) {
     connection_.run("SELECT pg_advisory_unlock(hashtext($1), hashtext($2))", {lock_space_, name});
-  }
-
-  void lock_products() {
-    connection_.run("SELECT pg_advisory_xact_lock(hashtext($1), hashtext('products'))", {lock_space_});
   }
 
   void mark_stale_products() {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
@@ -168,9 +169,9 @@ std::vector<std::string> postgres_steps() {
 void prepare_postgres_schema(PostgresConnection& connection, const std::string& schema) {
   const std::string name = connection.identifier(schema);
   if (const std::string encoding = connection.run("SHOW server_encoding").at(0).at(0); encoding != "UTF8") {
-    throw std::runtime_error(fmt::format(
+    throw WordedError(
         "the database has the encoding {}, which cannot hold every shop's text. Use one with UTF8.",
-        encoding));
+        encoding);
   }
   connection.run("SET search_path = " + name + "; BEGIN");
   connection.run("SELECT pg_advisory_xact_lock(hashtext($1), 0)", {"pricefeed " + schema});
@@ -186,9 +187,9 @@ void prepare_postgres_schema(PostgresConnection& connection, const std::string& 
   const auto version = static_cast<std::size_t>(
       parse_integer(connection.run("SELECT version FROM private_format").at(0).at(0)).value());
   if (version > steps.size()) {
-    throw std::runtime_error(fmt::format(
+    throw WordedError(
         "the schema {} has format version {}, and this pricefeed knows version {}. Upgrade pricefeed.", name,
-        version, steps.size()));
+        version, steps.size());
   }
   for (std::size_t step = version; step < steps.size(); ++step) {
     connection.run(steps[step] +

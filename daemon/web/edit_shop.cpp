@@ -1,18 +1,95 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "json/json.hpp"
+#include "model/request_error.hpp"
+#include "onboard/check.hpp"
+#include "operate/shop_editing.hpp"
+#include "os/worker.hpp"
 #include "store/operator/shop_edits.hpp"
-#include "web/mapping_inputs.hpp"
+#include "web/mapping_form.hpp"
 #include "web/pages.hpp"
-#include "web/paging.hpp"
-#include "web/parts.hpp"
-#include "web/shop_edits.hpp"
+#include "web/steps.hpp"
 
 namespace pricefeed::web {
 
-// Adding a shop, and editing its mapping. The form is sent again and again for a preview, and is saved only
-// as it was last previewed.
+// Adding a shop, editing its mapping, reverting an edit, and settling a doubt. The mapping's form is sent
+// again and again for a preview, and is saved only as it was last previewed.
+
 namespace {
+
+/// Returns the settings once the daemon has taken up the shop's last edit.
+std::shared_ptr<const Settings> reloaded_settings(Visit& visit, const std::string& shop) {
+  const auto is_same = [](const auto& one, const auto& other) {
+    return one.first == other.first && one.second.toml == other.second.toml;
+  };
+  for (int tries = 0; tries < 3000; ++tries) {
+    auto settings = visit.backend.daemon.settings();
+    if (std::ranges::equal(settings->edits_of(shop), ShopEditor(visit.store(), *settings, shop).edits(),
+                           is_same)) {
+      return settings;
+    }
+    sleep_for(std::chrono::milliseconds(20), visit.options().stop);
+  }
+  throw PageError(500, "The settings are saved, but the service has not taken them up. Its log says why.");
+}
+
+struct Trial {
+  Check check;
+  Samples samples;
+};
+
+/// Fetches the shop's feed, and runs it dry under those settings.
+Trial try_changes(Visit& visit, const ShopSettings& changed) {
+  auto kept = changed.is_pushed ? newest_kept_feed(visit.store(), changed.id) : std::nullopt;
+  if (!kept && changed.is_pushed) {
+    return {{.report = refused(changed.id, visit.now,
+                               {Code::file_unreadable,
+                                "The shop pushes single records, so there is no feed to try this on."})},
+            {}};
+  }
+  Trial trial;
+  trial.samples = sample_changes(visit.import_options(), [&](const ImportOptions& options) {
+    trial.check =
+        check_feed(visit.store(), changed, options, kept ? FeedToCheck(std::move(*kept)) : from::Source{});
+    return trial.check.report;
+  });
+  return trial;
+}
+
+/// Saves the changes, and imports the shop with them unless it is paused or pushes. Returns the address of
+/// the page that tells the result.
+std::string save_and_import(Visit& visit, ShopEditor& editor, const std::string& shop,
+                            const SettingChanges& changes, std::int64_t seen_edit) {
+  constexpr std::int64_t runs_looked_at = 3;
+  editor.save(changes, seen_edit, visit.signature(), visit.now);
+  const FeedState feed = visit.store().feeds().state_of(shop);
+  const ShopPointer own = reloaded_settings(visit, shop)->find(shop);
+  if (!own || own->is_pushed || feed.paused) {
+    return link("/shop", {{"shop", shop}, {"did", feed.paused ? "edit-paused" : "edit"}});
+  }
+  Report report = import_feed(visit.store(), *own, visit.import_options());
+  visit.tell_alerts_of(shop);
+  // The round takes up new settings at once, and may have come first.
+  for (const Report& run : visit.store().runs().recent(feed.key, runs_looked_at)) {
+    if (report.outcome == Outcome::unchanged && run.time >= visit.now) {
+      report = run;
+    }
+  }
+  return link("/shop",
+              {{"shop", shop}, {"did", "edit"}, {"ran", report.run ? std::to_string(*report.run) : ""}});
+}
+
+std::vector<std::string> change_lines(const SettingChanges& changes) {
+  std::vector<std::string> lines;
+  for (const auto& [key, toml] : changes) {
+    lines.push_back(toml.empty()          ? key + " is no longer set in the console"
+                    : toml == unset_value ? key + " in the shop's file no longer counts"
+                                          : fmt::format("{} = {}", key, printable(toml, 1000)));
+  }
+  return lines;
+}
 
 Hash digest_of_changes(const SettingChanges& changes) {
   return hash_of(
@@ -75,8 +152,7 @@ void add_edit_log(Visit& visit, const std::string& shop, PageData& page) {
   std::vector<Override> entries =
       edits.log(visit.store().feeds().state_of(shop).key, list.size() + 1, list.offset());
   const PageData pager = list.cut(entries);
-  page.section("edit_pages", visit.body == nullptr ? std::optional(pager) : std::nullopt)
-      .flag("has_edits", !entries.empty());
+  page.section("edit_pages", visit.body == nullptr ? std::optional(pager) : std::nullopt);
   page.list("edits", entries, [&](const Override& entry) {
     return PageData()
         .text("time", visit.when(entry.time))
@@ -104,8 +180,7 @@ HttpResponse refused_form(Visit& visit, const std::string& shop, bool is_new, co
                                : ShopEditor(visit.store(), visit.settings(), shop).table();
   PageData page = mapping_inputs_of(form, own ? survey_kept_file(visit.store(), *own) : Check{}, table,
                                     visit.settings().site);
-  page.flag("has_form", true)
-      .flag("has_sources", !form["has_sources"].empty())
+  page.flag("has_sources", !form["has_sources"].empty())
       .text("seen", form["seen"])
       .text("refusal", why)
       .text("note", form["note"]);
@@ -125,17 +200,16 @@ HttpResponse preview_page(Visit& visit, const std::string& shop, bool is_new, co
   const SettingChanges changes = changes_in(form, editor);
   Trial trial = try_changes(visit, changed);
   for (Reason& reason : trial.check.report.reasons) {
-    reason.hint = reason.code == Code::field_missing
-                      ? "If it has another name, choose that under Fields below."
-                      : reason.hint;
+    if (reason.code == Code::field_missing) {
+      reason.hint = "If it has another name, choose that under Fields below.";
+    }
   }
   const bool can_save = !changes.empty() && (!is_new || trial.check.report.counts.offers > 0);
 
   PageData page = mapping_inputs_of(
       form, trial.check.fields.empty() ? survey_kept_file(visit.store(), changed) : trial.check, table,
       visit.settings().site);
-  page.flag("has_form", true)
-      .text("seen", stamp_of_settings(editor))
+  page.text("seen", stamp_of_settings(editor))
       .flag("is_paused", visit.store().feeds().state_of(shop).paused)
       .text("note", visit["note"]);
   page.text("previewed", can_save ? std::to_string(digest_of_changes(changes)) : "")
@@ -152,9 +226,8 @@ HttpResponse preview_page(Visit& visit, const std::string& shop, bool is_new, co
 
 HttpResponse show_add_shop(Visit& visit) {
   const Setting blank = edited_table({}, {}, visit.settings().site);
-  return mapping_page(
-      visit, "", true,
-      mapping_inputs_of(MappingForm::of(blank), {}, blank, visit.settings().site).flag("has_form", true));
+  return mapping_page(visit, "", true,
+                      mapping_inputs_of(MappingForm::of(blank), {}, blank, visit.settings().site));
 }
 
 HttpResponse show_mapping(Visit& visit) {
@@ -164,8 +237,7 @@ HttpResponse show_mapping(Visit& visit) {
     const Setting table = editor.table();
     const Check survey = survey_kept_file(visit.store(), editor.settings_after({}));
     PageData page = mapping_inputs_of(MappingForm::of(table), survey, table, visit.settings().site);
-    return mapping_page(visit, shop, false,
-                        page.flag("has_form", true).text("seen", stamp_of_settings(editor)));
+    return mapping_page(visit, shop, false, page.text("seen", stamp_of_settings(editor)));
   } catch (const SettingsError& error) {  // The way back is still open.
     return mapping_page(
         visit, shop, false,
@@ -205,6 +277,55 @@ HttpResponse edit_mapping(Visit& visit) {
   } catch (const SettingsError& error) {
     return refused_form(visit, shop, is_new, form, error.what());
   }
+}
+
+Preview preview_revert(Visit& visit) {
+  const std::string shop = visit.shop();
+  const ShopEditor editor(visit.store(), visit.settings(), shop);
+  const SettingChanges changes = editor.changes_back_to(parse_integer(visit["id"]).value_or(0));
+  if (changes.empty()) {
+    throw RequestError("The settings of {} are as they were then.", shop);
+  }
+  Preview preview{fmt::format("Put back the earlier settings of {}", shop),
+                  "Put them back",
+                  change_lines(changes),
+                  {{"seen_edit", std::to_string(editor.last_edit())}}};
+  if (!editor.has_file() && changes == editor.changes_back_to(0)) {
+    preview.effects.emplace_back(
+        "The shop then has no settings, and is no longer imported. Its offers stay online until they "
+        "expire.");
+    return preview;
+  }
+  const Trial trial = try_changes(visit, editor.settings_after(changes));
+  preview.effects.push_back("The feed is imported at once. " + verdict_of(trial.check.report, true));
+  preview.more.list("groups", sample_groups_of(visit, shop, trial.samples));
+  return preview;
+}
+
+void revert(Visit& visit) {
+  ShopEditor editor(visit.store(), visit.settings(), visit.shop());
+  save_and_import(visit, editor, visit.shop(), editor.changes_back_to(parse_integer(visit["id"]).value_or(0)),
+                  static_cast<std::int64_t>(visit.shown("seen_edit")));
+}
+
+HttpResponse settle_doubt(Visit& visit) {
+  const std::string shop = visit.shop();
+  ShopEditor editor(visit.store(), visit.settings(), shop);
+  // The shop may have mended its feed since, and then the remedy would spoil it.
+  Report now = try_changes(visit, editor.settings_after({})).check.report;
+  std::ranges::move(now.doubts, std::back_inserter(now.reasons));
+  for (const Reason& doubt : now.reasons) {
+    if (const auto remedy = std::ranges::find(doubt.remedies, visit["remedy"], button_value);
+        remedy != doubt.remedies.end()) {
+      return redirect(
+          save_and_import(visit, editor, shop, editor.changes_for(remedy->settings), editor.last_edit()));
+    }
+  }
+  throw RequestError(
+      "Nothing was changed. {}",
+      now.outcome == Outcome::failed
+          ? now.reasons.front().what
+          : "The feed no longer raises that doubt. The shop's next import shows how it is now.");
 }
 
 }  // namespace pricefeed::web
