@@ -15,10 +15,7 @@ bool is_initialised() {
 template <class T>
 T* start(T* (*make)()) {
   T* handle = is_initialised() ? make() : nullptr;
-  if (handle == nullptr) {
-    throw std::runtime_error("libcurl does not start");
-  }
-  return handle;
+  return handle != nullptr ? handle : throw std::runtime_error("libcurl does not start");
 }
 
 int abort_when_stopped(void* stop, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {

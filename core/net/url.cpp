@@ -51,6 +51,31 @@ std::optional<Url> combine(std::initializer_list<std::string_view> references) {
   return url;
 }
 
+void hide_secrets_of(const std::string& location, std::string& text, const FetchOptions& options) {
+  constexpr std::size_t shortest_key = 6;
+  const std::size_t start =
+      is_url(location) ? location.find_first_of("/?", location.find("://") + 3) : std::string::npos;
+  const std::string_view rest = std::string_view(location).substr(std::min(start, location.size()));
+  const std::string_view path = rest.substr(0, rest.find('?'));
+  std::vector<std::string_view> secrets = split(rest.substr(path.size()), "?&");
+  secrets.insert(secrets.end(), {path, options.password});
+  for (const auto& [name, value] : options.headers) {
+    secrets.push_back(std::string_view(value).substr(value.rfind(' ') + 1));  // Without a "Bearer".
+  }
+  // A word such as `products` is no key, and the excerpt needs it.
+  std::ranges::copy_if(split(rest, "/?&=."), std::back_inserter(secrets), [](std::string_view part) {
+    return part.size() > 12 || std::ranges::any_of(part, is_digit);
+  });
+  for (const std::string_view secret : secrets) {
+    for (auto at = text.find(secret); secret.size() >= shortest_key && at != std::string::npos;
+         at = text.find(secret, at + 1)) {
+      if (at == 0 || text[at - 1] != '<') {
+        text.replace(at, secret.size(), "…");
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<Url> Url::parse(const std::string& text) {
@@ -89,35 +114,6 @@ bool Url::shares_login_with(const Url& other) const {
   const bool upgraded = port == "80" && other.scheme == "https" && other.port == "443";
   return host == other.host && (upgraded || (scheme == other.scheme && port == other.port));
 }
-
-namespace {
-
-void hide_secrets_of(const std::string& location, std::string& text, const FetchOptions& options) {
-  constexpr std::size_t shortest_key = 6;
-  const std::size_t start =
-      is_url(location) ? location.find_first_of("/?", location.find("://") + 3) : std::string::npos;
-  const std::string_view rest = std::string_view(location).substr(std::min(start, location.size()));
-  const std::string_view path = rest.substr(0, rest.find('?'));
-  std::vector<std::string_view> secrets = split(rest.substr(path.size()), "?&");
-  secrets.insert(secrets.end(), {path, options.password});
-  for (const auto& [name, value] : options.headers) {
-    secrets.push_back(std::string_view(value).substr(value.rfind(' ') + 1));  // Without a "Bearer".
-  }
-  // A word such as `products` is no key, and the excerpt needs it.
-  std::ranges::copy_if(split(rest, "/?&=."), std::back_inserter(secrets), [](std::string_view part) {
-    return part.size() > 12 || std::ranges::any_of(part, is_digit);
-  });
-  for (const std::string_view secret : secrets) {
-    for (auto at = text.find(secret); secret.size() >= shortest_key && at != std::string::npos;
-         at = text.find(secret, at + 1)) {
-      if (at == 0 || text[at - 1] != '<') {
-        text.replace(at, secret.size(), "…");
-      }
-    }
-  }
-}
-
-}  // namespace
 
 void hide_secrets(std::string& text, const FetchOptions& options) {
   hide_secrets_of(options.url, text, options);

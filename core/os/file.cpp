@@ -1,6 +1,5 @@
 #include "os/file.hpp"
 
-#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
@@ -22,8 +21,12 @@ File::File(const std::filesystem::path& path, int flags, mode_t mode)
     : File(::open(path.c_str(), flags | O_CLOEXEC | O_NONBLOCK, mode), path) {}
 
 File::File(int descriptor, std::string name) : name_(std::move(name)), descriptor_(descriptor) {
-  if (descriptor_ < 0) {
-    throw_errno("cannot open " + name_);
+  check(descriptor_, "cannot open");
+}
+
+void File::check(std::int64_t result, const char* failure) const {
+  if (result < 0) {
+    throw_errno(failure + (" " + name_));
   }
 }
 
@@ -82,9 +85,7 @@ std::size_t File::read_at(std::int64_t offset, std::span<char> buffer) const {
   while (filled < buffer.size()) {
     const ssize_t size = TEMP_FAILURE_RETRY(
         ::pread(descriptor_, &buffer[filled], buffer.size() - filled, offset + static_cast<off_t>(filled)));
-    if (size < 0) {
-      throw_errno("cannot read " + name_);
-    }
+    check(size, "cannot read");
     if (size == 0) {
       break;
     }
@@ -102,23 +103,17 @@ std::string File::head(std::size_t size) const {
 void File::append(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t size = TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));
-    if (size < 0) {
-      throw_errno("cannot write to " + name_);
-    }
+    check(size, "cannot write to");
     bytes.remove_prefix(static_cast<std::size_t>(size));
   }
 }
 
 void File::sync() const {
-  if (::fsync(descriptor_) != 0) {
-    throw_errno("cannot write to " + name_);
-  }
+  check(::fsync(descriptor_), "cannot write to");
 }
 
 void File::leave_cache() const {
-  if (::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE) != 0) {
-    throw_errno("cannot write to " + name_);
-  }
+  check(::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE), "cannot write to");
   ::posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED);
 }
 
@@ -135,16 +130,12 @@ void File::link_as(const std::filesystem::path& path) const {
 
 struct stat File::status() const {
   struct stat status {};
-  if (::fstat(descriptor_, &status) != 0) {
-    throw_errno("cannot read " + name_);
-  }
+  check(::fstat(descriptor_, &status), "cannot read");
   return status;
 }
 
 void File::lock() {
-  if (TEMP_FAILURE_RETRY(::flock(descriptor_, LOCK_EX)) != 0) {
-    throw_errno("cannot lock " + name_);
-  }
+  check(TEMP_FAILURE_RETRY(::flock(descriptor_, LOCK_EX)), "cannot lock");
 }
 
 // Whoever waits holds a second lock, as a turnstile. So one who has just unlocked cannot get in again before
@@ -153,9 +144,7 @@ void File::lock_in_turn() {
   const auto set_turnstile = [&](short type) {
     struct flock whole {};
     whole.l_type = type;
-    if (TEMP_FAILURE_RETRY(::fcntl(descriptor_, F_OFD_SETLKW, &whole)) != 0) {
-      throw_errno("cannot lock " + name_);
-    }
+    check(TEMP_FAILURE_RETRY(::fcntl(descriptor_, F_OFD_SETLKW, &whole)), "cannot lock");
   };
   set_turnstile(F_WRLCK);
   lock();

@@ -61,6 +61,9 @@ class File {
  private:
   File(const std::filesystem::path& path, int flags, mode_t mode = 0640);
 
+  /// Throws, with errno and the file's name, if a system call has returned a negative result.
+  void check(std::int64_t result, const char* failure) const;
+
   std::string name_;
   int descriptor_;
 };

@@ -1,22 +1,68 @@
 #include "read/feed_content.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "read/formats.hpp"
-#include "read/sheet_choice.hpp"
+#include "text/wording.hpp"
+#include "unpack/bundle.hpp"
 
 namespace pricefeed {
 
 namespace {
 
-template <class Work>
-decltype(auto) in_part(const std::string& name, const Work& work) {
+std::string names_of(std::span<const Part> sheets) {
+  std::vector<std::string> names;
+  std::ranges::transform(sheets, std::back_inserter(names),
+                         [](const Part& sheet) { return '"' + sheet.sheet + '"'; });
+  return listed(names);
+}
+
+/// Higher for a sheet that is more like a feed. A hidden one may hold old or purchase prices, and is the
+/// least.
+std::tuple<bool, int, bool> merit_of(const File& file, const Part& sheet,
+                                     const FindEssentials& find_essentials) {
   try {
-    return work();
-  } catch (const Refusal& refusal) {
-    throw refusal.in_part(name);
+    const FeedText text(file, "UTF-8", sheet);
+    const Layout layout = detect_sheet_layout(text, find_essentials);
+    Chunk chunk;
+    return {!sheet.is_hidden, find_essentials(layout.fields, layout.format).rank(),
+            Splitter::open(text, layout)->next(chunk)};
+  } catch (const Refusal&) {
+    return {!sheet.is_hidden, -1, false};
   }
+}
+
+/// The sheets of one workbook that are the feed: all whose names fit `pattern`, or else the one visible sheet
+/// that has an id, a price and rows. Throws a Refusal when that is unclear.
+std::vector<Part> choose_sheets(const File& file, std::span<const Part> sheets, const std::string& pattern,
+                                const FindEssentials& find_essentials) {
+  std::vector<Part> chosen;
+  if (!pattern.empty()) {
+    std::ranges::copy_if(sheets, std::back_inserter(chosen), [&](const Part& sheet) {
+      return fits_pattern(sheet.sheet, trim(pattern)) &&
+             (!sheet.is_hidden || pattern.find('*') == std::string::npos);
+    });
+    if (chosen.empty()) {
+      throw Refusal(Code::sheet_unclear, fmt::format("The workbook has no sheet \"{}\". Its sheets are {}.",
+                                                     printable(pattern), names_of(sheets)));
+    }
+    return chosen;
+  }
+  std::tuple best{false, -2, false};
+  for (const Part& sheet : sheets) {
+    if (const auto merit = merit_of(file, sheet, find_essentials); merit >= best) {
+      chosen.resize(std::exchange(best, merit) == merit ? chosen.size() : 0);
+      chosen.push_back(sheet);
+    }
+  }
+  if (chosen.size() > 1 && std::get<int>(best) == Essentials{true, true}.rank() && std::get<2>(best)) {
+    auto refusal =
+        Refusal::with_fix(Code::sheet_unclear, "Several sheets could be the feed: {}.", names_of(chosen));
+    refusal.reason.hint =
+        R"(Or set sheet under [feed] to the name of one, or to "*" for all visible sheets.)";
+    throw Refusal(refusal);
+  }
+  return {chosen.front()};
 }
 
 class SectionsSplitter final : public Splitter {
@@ -29,7 +75,7 @@ class SectionsSplitter final : public Splitter {
   void fill(Chunk& chunk) override {
     for (; part_ < sections_.size(); ++part_, current_.reset()) {
       const FeedContent::Section& section = sections_[chunk.part = part_];
-      const bool has_records = in_part(section.name, [&] {
+      const bool has_records = within_part(section.name, [&] {
         if (!current_) {
           current_ = Splitter::open(section.text, *section.layout);
         }
@@ -65,7 +111,7 @@ class SectionsParser final : public Parser {
 
   std::size_t parse(const Chunk& chunk, const RawRecord& raw) override {
     const FeedContent::Section& section = content_.sections()[chunk.part];
-    return in_part(section.name, [&] {
+    return within_part(section.name, [&] {
       if (section_ != &section) {
         std::ranges::move(current_ ? current_->names() : std::vector<std::string>(),
                           std::inserter(names_, names_.end()));
@@ -105,7 +151,7 @@ FeedContent::FeedContent(const File& file, const std::string& http_charset, cons
     const auto end = std::find_if(part + 1, bundle.parts.end(), [&](const Part& next) {
       return part->sheet.empty() || next.sheet.empty() || next.name != part->name;
     });
-    const std::vector<Part> chosen = part->sheet.empty() ? std::vector{*part} : in_part(part->name, [&] {
+    const std::vector<Part> chosen = part->sheet.empty() ? std::vector{*part} : within_part(part->name, [&] {
       return choose_sheets(file, {part, end}, options.sheet, find_essentials);
     });
     for (; part != end; ++part) {
@@ -124,7 +170,7 @@ void FeedContent::add_section(const File& file, const Part& part, const ReadOpti
       part.sheet.empty() ? part.name
                          : fmt::format("{}{}sheet {}", part.name, part.name.empty() ? "" : ", ", part.sheet);
   size_ += part.size;
-  in_part(name, [&] {
+  within_part(name, [&] {
     Section& section = sections_.emplace_back(
         Section{name, FeedText(file, part.sheet.empty() ? options.encoding : "UTF-8", part), nullptr});
     // A last page with one record could seem to be laid out otherwise.
@@ -155,14 +201,13 @@ void FeedContent::merge_layout(const Section& section) {
 }
 
 std::unique_ptr<Splitter> FeedContent::splitter() const {
-  return sections_.size() == 1 && sections_[0].name.empty() ? Splitter::open(sections_[0].text, layout_)
-                                                            : std::make_unique<SectionsSplitter>(*this);
+  return is_one_plain_file() ? Splitter::open(sections_[0].text, layout_)
+                             : std::make_unique<SectionsSplitter>(*this);
 }
 
 std::unique_ptr<Parser> FeedContent::parser(const Selection& selection) const {
-  return sections_.size() == 1 && sections_[0].name.empty()
-             ? Parser::open(sections_[0].text, layout_, selection)
-             : std::make_unique<SectionsParser>(*this, selection);
+  return is_one_plain_file() ? Parser::open(sections_[0].text, layout_, selection)
+                             : std::make_unique<SectionsParser>(*this, selection);
 }
 
 }  // namespace pricefeed

@@ -48,6 +48,7 @@ class FeedContent {
   void add_section(const File& file, const Part& part, const ReadOptions& options,
                    const FindEssentials& find_essentials);
   void merge_layout(const Section& section);
+  bool is_one_plain_file() const { return sections_.size() == 1 && sections_[0].name.empty(); }
 
   std::deque<Section> sections_;
   Layout layout_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
+#include <cstring>
 
 #include <fmt/core.h>
 
@@ -61,15 +61,13 @@ FeedText::FeedText(const File& file, const std::string& setting, const Part& par
       return;
     }
   }
-  encoding_.clear();
-  for (const std::string& name : {setting, declared_encoding(head), part.charset}) {
-    encoding_ = encoding_.empty() ? name : encoding_;
-  }
+  const std::string declared = declared_encoding(head);
+  encoding_ = !setting.empty() ? setting : !declared.empty() ? declared : part.charset;
   if (const std::string name = ascii_upper(encoding_); name.empty() || name == utf8 || name == "UTF8") {
     encoding_ = utf8;
   } else if (name == "ISO-8859-1" || name == "ISO8859-1" || name == "LATIN1") {
     encoding_ = "windows-1252";  // As browsers do. It differs only in having € and quotes for control codes.
-  } else if (setting.empty() && name.starts_with("UTF-16") && !declared_encoding(head).empty()) {
+  } else if (setting.empty() && name.starts_with("UTF-16") && !declared.empty()) {
     throw Refusal(
         Code::encoding_invalid,
         "The XML declaration says UTF-16, but the file is not saved as UTF-16. Make the declaration "
@@ -183,10 +181,10 @@ FeedText::Surroundings FeedText::around(std::int64_t offset) const {
   return {place, before, after};
 }
 
-void FeedText::refuse_encoding(Place place) const {
-  const std::string message = fmt::format("Line {} is not valid {}. {}", place.line, printable(encoding_, 40),
-                                          info_of(Code::encoding_invalid).fix);
-  throw Refusal(Code::encoding_invalid, message, std::move(place));
+void FeedText::refuse_encoding(const Place& place) const {
+  throw Refusal::with_fix(Code::encoding_invalid, "Line {} is not valid {}.", place.line,
+                          printable(encoding_, 40))
+      .at(place);
 }
 
 void FeedText::check_record_size(std::int64_t begin, std::int64_t end) const {
@@ -225,6 +223,35 @@ Place place_in(std::string_view line, std::int64_t line_number, std::size_t offs
   }
   return {line_number, std::ranges::count_if(line.substr(0, offset), starts_character) + 1,
           (start > 0 ? "…" : "") + printable(trim(line.substr(start)))};
+}
+
+bool TextWindow::advance(std::int64_t keep) {
+  line_at(keep);
+  const std::string_view kept = view(keep, end());
+  std::memmove(bytes_.data(), kept.data(), kept.size());
+  begin_ = keep;
+  size_ = kept.size();
+
+  // Blocks grow with what is kept, so that a long record is not moved and scanned over and over.
+  const std::size_t block = std::max(window_size, size_ / 2);
+  bytes_.resize(std::max(bytes_.size(), size_ + block));
+  const std::size_t added = stream_.read({&bytes_[size_], block});
+  if (turns_cr_into_lf_) {
+    std::ranges::replace(std::span(&bytes_[size_], added), '\r', '\n');
+  }
+  size_ += added;
+  return added > 0;
+}
+
+std::int64_t TextWindow::line_at(std::int64_t offset) {
+  if (offset > counted_to_) {
+    const std::string_view text = view(counted_to_, offset);
+    for (std::size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos; ++at) {
+      ++line_;
+    }
+    counted_to_ = offset;
+  }
+  return line_;
 }
 
 }  // namespace pricefeed

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include <fmt/core.h>
 #include <re2/re2.h>
 
 #include "read/formats.hpp"
@@ -32,7 +31,6 @@ void refuse_other_formats(std::string_view head) {
       {"{\\rtf", "rich text (RTF), as a word processor saves it, and not plain text"},
       {"Rar!", "a RAR archive"},
       {"7z\xBC\xAF", "a 7z archive"},
-
   });
   for (const auto& [signature, what] : signatures) {
     if (head.starts_with(signature)) {

@@ -7,12 +7,12 @@ namespace pricefeed {
 
 /// What is empty is worked out from the feed.
 struct ReadOptions {
-  std::string record;
-  std::string delimiter;
+  std::string record{};
+  std::string delimiter{};
   std::string quote = "\"";  ///< Empty for a file without quoting.
-  std::string encoding;
-  std::string member;  ///< The files to take from an archive. It and the next may have a `*`.
-  std::string sheet;
+  std::string encoding{};
+  std::string member{};  ///< The files to take from an archive. It and the next may have a `*`.
+  std::string sheet{};
   bool is_pushed = false;  ///< The records are the objects at the top, and all their names count.
 };
 

@@ -25,9 +25,7 @@ void read_operands(const Setting& setting, Direction direction, Condition& condi
     condition.pattern = setting.parsed_by(Pattern::regex);
     return;
   }
-  if (setting.as_list().empty()) {
-    setting.refuse("must not be an empty list");
-  }
+  setting.require(!setting.as_list().empty(), "must not be an empty list");
   for (const Setting& operand : setting.as_list()) {
     const bool is_number = operand.type == Setting::Type::integer || operand.type == Setting::Type::decimal;
     if (test == Test::all || test == Test::any) {
@@ -73,18 +71,14 @@ Condition read_condition(const Setting& table, Direction direction) {
     Condition part{.test = static_cast<Test>(std::ranges::find(keys, item.name) - keys.begin()),
                    .origin = item.origin()};
     if (part.test < Test::all) {
-      if ((field == nullptr) == (source == nullptr)) {
-        item.refuse("needs either a field or a source beside it");
-      }
+      item.require((field == nullptr) != (source == nullptr), "needs either a field or a source beside it");
       field != nullptr ? part.field = field_name(*field, field->as_text(), direction)
                        : part.source = source->as_text();
     }
     read_operands(item, direction, part);
     whole.parts.push_back(std::move(part));
   }
-  if (whole.parts.empty()) {
-    table.refuse("needs a test, such as equals = \"...\"");
-  }
+  table.require(!whole.parts.empty(), "needs a test, such as equals = \"...\"");
   return whole;
 }
 
@@ -106,9 +100,7 @@ ConditionalRule read_conditional_rule(const Setting& table, Direction direction)
       rule.steps.push_back({field_name(field, field.as_text(), direction)});
     }
   }
-  if (rule.steps.empty()) {
-    table.refuse("needs set, copy or clear");
-  }
+  table.require(!rule.steps.empty(), "needs set, copy or clear");
   return rule;
 }
 

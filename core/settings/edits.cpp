@@ -142,9 +142,8 @@ void restrict_to_public(FetchOptions& fetch, const Setting& url, const SiteSetti
   if (!parts || std::ranges::count(split("http https ftp ftps", " "), parts->scheme) == 0) {
     url.refuse("must start with https://, http://, ftp:// or ftps://. Other sources need a shop's file");
   }
-  if (!parts->username.empty() || !parts->password.empty()) {
-    url.refuse("cannot have a login here. A feed with a login needs a shop's file");
-  }
+  url.require(parts->username.empty() && parts->password.empty(),
+              "cannot have a login here. A feed with a login needs a shop's file");
   fetch.trusts_typed_host = std::ranges::count(site.private_feed_hosts, parts->host) > 0;
   if (const auto address = Address::parse(parts->host);
       !fetch.trusts_typed_host && (parts->host == "localhost" || (address && !address->is_public()))) {

@@ -28,10 +28,8 @@ Factor read_factor(const Setting& setting) {
   const std::size_t point = std::min(text.find('.'), text.size());
   const std::string_view fraction = text.substr(std::min(point + 1, text.size()));
   const auto numerator = parse_integer(std::string(text.substr(0, point)).append(fraction));
-  if (!numerator || *numerator <= 0 || point > 9 || fraction.size() > 9) {
-    setting.refuse(
-        R"(must be a positive decimal number with up to nine decimals, such as 1.21 or "0.00001")");
-  }
+  setting.require(numerator > 0 && point <= 9 && fraction.size() <= 9,
+                  R"(must be a positive decimal number with up to nine decimals, such as 1.21 or "0.00001")");
   Factor factor{*numerator};
   for (std::size_t place = 0; place < fraction.size(); ++place) {
     factor.denominator *= 10;
@@ -44,9 +42,7 @@ ListAction read_action(const Setting& table) {
   ListAction action{table.at("type").as_choice({"explode", "implode"}) == "explode",
                     table.at("delimiter").as_text(),
                     table.at("event").as_choice({"before", "after"}) == "before"};
-  if (action.explode && action.delimiter.empty()) {
-    table.refuse("needs a delimiter to explode at");
-  }
+  table.require(!action.explode || !action.delimiter.empty(), "needs a delimiter to explode at");
   return action;
 }
 
@@ -108,9 +104,7 @@ void check_rule(const Setting& table, FieldRule& rule) {
   if (rule.fallback && !rule.fallback->empty() &&
       (rule.type == Type::integer || rule.type == Type::boolean || is_time)) {
     const auto standard = standard_form(*rule.fallback, {.name = "", .type = rule.type}, {});
-    if (!standard) {
-      table.at("default").refuse("does not fit the type");
-    }
+    table.at("default").require(standard.has_value(), "does not fit the type");
     rule.fallback = is_time ? rule.fallback : standard;
   }
 }
@@ -169,9 +163,8 @@ std::string field_name(const Setting& setting, const std::string& written, Direc
 }
 
 std::string field_text(const Setting& setting) {
-  if (setting.type == Setting::Type::list || setting.type == Setting::Type::table) {
-    setting.refuse("must be text, a number, true or false");
-  }
+  setting.require(setting.type != Setting::Type::list && setting.type != Setting::Type::table,
+                  "must be text, a number, true or false");
   return setting.type == Setting::Type::decimal ? unmistakable(setting.scalar) : setting.scalar;
 }
 

@@ -24,9 +24,8 @@ Relation read_relation(const Setting& table) {
                     table.at("key").as_text(),
                     table.at("value").as_text(),
                     text_of("sheet")};
-  if (relation.feed.empty() == (relation.file.empty() && relation.record.empty())) {
-    table.refuse("needs one of file, feed and record");
-  }
+  table.require(relation.feed.empty() != (relation.file.empty() && relation.record.empty()),
+                "needs one of file, feed and record");
   if (!relation.encoding.empty() && !is_known_encoding(relation.encoding)) {
     table.at("encoding").refuse("must name an encoding, such as \"windows-1252\"");
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "mapping/language.hpp"
+#include "mapping/options.hpp"
 #include "settings/setting.hpp"
 
 // Reads the mapping language from TOML. Each throws a SettingsError.
@@ -26,5 +27,8 @@ void read_mapping_table(const Setting& table, Direction direction, Mapping& mapp
 
 /// Checks that every relation and field which the mapping names exists.
 void check_mapping(const Mapping& mapping, Direction direction);
+
+/// The presets built into the program, and those in `folder`, which replace any of the same name.
+std::shared_ptr<const std::vector<Preset>> load_presets(const std::filesystem::path& folder);
 
 }  // namespace pricefeed

@@ -1,6 +1,6 @@
 #include "settings/option.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "json/json_writer.hpp"
 #include "model/currency.hpp"
@@ -11,7 +11,13 @@
 namespace pricefeed {
 namespace {
 
-void apply_under(const std::string& prefix, const Setting& table, const Options& options, Origins& origins) {
+std::string quoted_unless_empty(std::string_view text) {
+  return text.empty() ? "" : json_string(text);
+}
+
+}  // namespace
+
+void apply(const Setting& table, const Options& options, Origins& origins, const std::string& prefix) {
   for (const Setting& item : table.as_table()) {
     const std::string key = prefix + item.name;
     if (const auto option = std::ranges::find(options, key, &Option::key); option != options.end()) {
@@ -19,7 +25,7 @@ void apply_under(const std::string& prefix, const Setting& table, const Options&
       origins[key] = item.origin();
     } else if (std::ranges::any_of(options,
                                    [&](const Option& known) { return known.key.starts_with(key + "."); })) {
-      apply_under(key + ".", item, options, origins);
+      apply(item, options, origins, key + ".");
     } else {
       std::vector<std::string> known;
       for (const Option& candidate : options) {
@@ -31,22 +37,21 @@ void apply_under(const std::string& prefix, const Setting& table, const Options&
   }
 }
 
-std::string quoted_unless_empty(std::string_view text) {
-  return text.empty() ? "" : json_string(text);
-}
-
-}  // namespace
-
-void apply(const Setting& table, const Options& options, Origins& origins) {
-  apply_under("", table, options, origins);
+std::string show_table(std::string_view name, const Options& options, bool is_masked) {
+  std::vector<std::string> values;
+  for (const auto& [key, binding, help] : options) {
+    if (const std::string value = binding.show(); !value.empty()) {
+      values.push_back(
+          fmt::format("{} = {}", key, is_masked && binding.show_masked ? binding.show_masked() : value));
+    }
+  }
+  return fmt::format("{} = {{ {} }}", toml_key(name), fmt::join(values, ", "));
 }
 
 namespace bind {
 
 Binding text(std::string& member, Check check) {
-  return {[&member, check](const Setting& setting) {
-            member = check != nullptr ? check(setting) : setting.as_text();
-          },
+  return {[&member, check](const Setting& setting) { member = check(setting); },
           [&] { return quoted_unless_empty(member); }};
 }
 
@@ -56,6 +61,11 @@ Binding texts(std::vector<std::string>& member, Check check) {
             std::ranges::transform(setting.as_list(), std::back_inserter(member), check);
           },
           [&] { return member.empty() ? "" : "[" + joined(member, ", ", json_string) + "]"; }};
+}
+
+Binding one_of(std::string& member, const std::vector<std::string>& choices) {
+  return {[&member, choices](const Setting& setting) { member = setting.as_choice(choices); },
+          text(member).show};
 }
 
 Binding secret(std::string& member) {
@@ -96,7 +106,11 @@ Binding duration(Seconds& member, Seconds least, Seconds most) {
 }
 
 Binding size(std::int64_t& member) {
-  return {[&](const Setting& setting) { member = setting.as_size(); },
+  return {[&](const Setting& setting) {
+            const auto size = parse_size(setting.scalar);
+            setting.require(size.has_value(), R"(must be a size such as "500MiB" or "8GiB")");
+            member = *size;
+          },
           [&] { return json_string(size_text(member)); }};
 }
 
@@ -116,17 +130,14 @@ std::string mail_address(const Setting& setting) {
 
 std::string currency_code(const Setting& setting) {
   const std::string_view code = currency_of(setting.as_text());
-  if (code.empty()) {
-    setting.refuse("must be an ISO 4217 code such as \"EUR\"");
-  }
+  setting.require(!code.empty(), "must be an ISO 4217 code such as \"EUR\"");
   return std::string(code);
 }
 
 std::string single_line(const Setting& setting) {
   std::string text = setting.as_secret();
-  if (std::ranges::any_of(text, [](unsigned char c) { return c < ' '; })) {
-    setting.refuse("must be one line of text");
-  }
+  setting.require(std::ranges::none_of(text, [](unsigned char c) { return c < ' '; }),
+                  "must be one line of text");
   return text;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "settings/setting.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 
@@ -31,15 +32,27 @@ using Options = std::vector<Option>;
 using Origins = std::map<std::string, std::string, std::less<>>;
 
 /// Reads a table into the options' members. Throws a SettingsError for an unknown key or a wrong value.
-void apply(const Setting& table, const Options& options, Origins& origins);
+/// `prefix` is what the options' keys have before the names in this table, such as `download.`.
+void apply(const Setting& table, const Options& options, Origins& origins, const std::string& prefix = "");
+
+/// `name = { key = value, ... }`, of the options that are set.
+std::string show_table(std::string_view name, const Options& options, bool is_masked);
+
+/// `{ a = 1, b = 2 }`, where `show` gives each `a = 1`. Empty if there are no items.
+template <class Items, class Show>
+std::string inline_table(const Items& items, const Show& show) {
+  return items.empty() ? "" : "{ " + joined(items, ", ", show) + " }";
+}
 
 namespace bind {
 
 /// Gives the value to store, or refuses the setting.
 using Check = std::string (*)(const Setting&);
+inline constexpr Check any_text = [](const Setting& setting) { return setting.as_text(); };
 
-Binding text(std::string& member, Check check = nullptr);
-Binding texts(std::vector<std::string>& member, Check check);
+Binding text(std::string& member, Check check = any_text);
+Binding texts(std::vector<std::string>& member, Check check = any_text);
+Binding one_of(std::string& member, const std::vector<std::string>& choices);
 Binding secret(std::string& member);
 Binding path(std::filesystem::path& member);
 Binding flag(bool& member);

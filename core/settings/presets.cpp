@@ -1,11 +1,9 @@
-#include "settings/presets.hpp"
 
 #include <algorithm>
 
 #include "os/build_info.hpp"
 #include "settings/mapping_tables.hpp"
 #include "settings/option.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {
@@ -68,22 +66,6 @@ std::shared_ptr<const std::vector<Preset>> load_presets(const std::filesystem::p
     check_mapping(whole, Direction::inward);
   }
   return std::make_shared<const std::vector<Preset>>(std::move(presets));
-}
-
-std::vector<std::filesystem::path> settings_files_in(const std::filesystem::path& folder) {
-  std::vector<std::filesystem::path> files;
-  std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    if (ascii_lower(entry.path().extension().native()) == ".toml" &&
-        !entry.path().filename().native().starts_with('.')) {
-      files.push_back(entry.path());
-    }
-  }
-  if (error && error != std::errc::no_such_file_or_directory) {
-    throw SettingsError("{} cannot be read: {}.", folder.string(), error.message());
-  }
-  std::ranges::sort(files, {}, [](const auto& path) { return path.stem(); });
-  return files;
 }
 
 }  // namespace pricefeed

@@ -3,14 +3,17 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <sstream>
 #include <system_error>
 
 #include <fmt/core.h>
+#include <toml++/toml.h>
 
 #include "json/json_writer.hpp"
 #include "os/file.hpp"
 #include "settings/units.hpp"
 #include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace pricefeed {
 
@@ -26,12 +29,46 @@ std::filesystem::path credential_path(const std::string& name, const SettingsFil
   return std::filesystem::exists(own) ? own : std::filesystem::path(folder) / ("secrets_" + name);
 }
 
+void convert(const toml::node& node, Setting& setting) {
+  setting.line = node.source().begin.line;
+  setting.column = node.source().begin.column;
+  const auto add = [&](const toml::node& child, std::string name, std::string key) {
+    setting.items.push_back({Setting::Type::table, std::move(name), std::move(key), "", {}, setting.file});
+    convert(child, setting.items.back());
+  };
+  if (const auto* table = node.as_table()) {
+    for (const auto& [name, child] : *table) {
+      add(child, std::string(name.str()), (setting.key.empty() ? "" : setting.key + ".").append(name.str()));
+    }
+    std::ranges::stable_sort(setting.items, {},
+                             [](const Setting& item) { return std::pair(item.line, item.column); });
+  } else if (const auto* list = node.as_array()) {
+    setting.type = Setting::Type::list;
+    for (const toml::node& child : *list) {
+      add(child, setting.name, setting.key);
+    }
+  } else if (const auto* integer = node.as_integer()) {
+    setting.type = Setting::Type::integer;
+    setting.scalar = std::to_string(integer->get());
+  } else if (const auto* decimal = node.as_floating_point()) {
+    // The shortest text that gives this double is the text that was typed, so 1.21 stays exact.
+    setting.type = Setting::Type::decimal;
+    setting.scalar = fmt::format("{}", decimal->get());
+  } else if (const auto* flag = node.as_boolean()) {
+    setting.type = Setting::Type::boolean;
+    setting.scalar = flag->get() ? "true" : "false";
+  } else {
+    std::ostringstream date_or_time;
+    date_or_time << toml::node_view(node);
+    setting.type = Setting::Type::text;
+    setting.scalar = node.value_or(date_or_time.str());
+  }
+}
+
 }  // namespace
 
 const std::string& Setting::as_text() const {
-  if (type != Type::text) {
-    refuse("must be text in quotes");
-  }
+  require(type == Type::text, "must be text in quotes");
   return scalar;
 }
 
@@ -44,9 +81,7 @@ const std::string& Setting::as_choice(const std::vector<std::string>& choices) c
 }
 
 bool Setting::as_flag() const {
-  if (type != Type::boolean) {
-    refuse("must be true or false, without quotes");
-  }
+  require(type == Type::boolean, "must be true or false, without quotes");
   return scalar == "true";
 }
 
@@ -69,18 +104,8 @@ double Setting::as_number(double least, double most) const {
 
 Seconds Setting::as_duration() const {
   const auto duration = type == Type::text ? parse_duration(scalar) : std::nullopt;
-  if (!duration) {
-    refuse(R"(must be a duration such as "30s", "5m", "12h" or "90d", or "never")");
-  }
+  require(duration.has_value(), R"(must be a duration such as "30s", "5m", "12h" or "90d", or "never")");
   return *duration;
-}
-
-std::int64_t Setting::as_size() const {
-  const auto size = parse_size(scalar);
-  if (!size) {
-    refuse(R"(must be a size such as "500MiB" or "8GiB")");
-  }
-  return *size;
 }
 
 std::filesystem::path Setting::as_path() const {
@@ -100,9 +125,7 @@ std::span<const Setting> Setting::as_list() const {
 
 std::vector<std::string> Setting::as_texts() const {
   std::vector<std::string> texts;
-  for (const Setting& item : as_list()) {
-    texts.push_back(item.as_text());
-  }
+  std::ranges::transform(as_list(), std::back_inserter(texts), &Setting::as_text);
   return texts;
 }
 
@@ -112,9 +135,8 @@ std::string Setting::as_secret() const {
   }
   const Setting* path = find("file");
   const Setting* credential = find("credential");
-  if ((path == nullptr && credential == nullptr) || items.size() != 1) {
-    refuse(R"(must be text in quotes, { file = "..." } or { credential = "..." })");
-  }
+  require((path != nullptr || credential != nullptr) && items.size() == 1,
+          R"(must be text in quotes, { file = "..." } or { credential = "..." })");
   try {
     std::string secret =
         read_file(path != nullptr ? path->as_path() : credential_path(credential->as_text(), *file));
@@ -164,6 +186,12 @@ void Setting::refuse(std::string_view complaint) const {
   throw SettingsError("{}: {} {}.", origin(), printable(key), complaint);
 }
 
+void Setting::require(bool condition, std::string_view complaint) const {
+  if (!condition) {
+    refuse(complaint);
+  }
+}
+
 void Setting::refuse_as_unknown(std::string_view written, std::span<const std::string> known) const {
   // A key under the wrong table is nearer to its namesake than to any other spelling.
   const auto namesake = std::ranges::find_if(known, [&](const std::string& candidate) {
@@ -171,6 +199,45 @@ void Setting::refuse_as_unknown(std::string_view written, std::span<const std::s
   });
   throw SettingsError("{}: unknown key {}. Did you mean {}?", origin(), printable(key),
                       namesake != known.end() ? *namesake : nearest(written, known));
+}
+
+Setting parse_settings(std::string_view toml, const SettingsFile& file) {
+  Setting root;
+  root.file = std::make_shared<const SettingsFile>(file);
+  try {
+    convert(toml::parse(toml), root);
+  } catch (const toml::parse_error& error) {
+    throw SettingsError(
+        "{}:{}: not valid TOML at column {}: {}. The file is UTF-8, and text stands in "
+        "straight quotes, as in key = \"value\".",
+        file.path.string(), error.source().begin.line, error.source().begin.column,
+        printable(error.description(), 200));
+  }
+  return root;
+}
+
+Setting read_settings(const std::filesystem::path& file, const std::filesystem::path& site_folder) {
+  try {
+    return parse_settings(read_file(file), {file, site_folder});
+  } catch (const std::system_error& error) {
+    throw SettingsError("{} cannot be read: {}.", file.string(), error.code().message());
+  }
+}
+
+std::vector<std::filesystem::path> settings_files_in(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    if (ascii_lower(entry.path().extension().native()) == ".toml" &&
+        !entry.path().filename().native().starts_with('.')) {
+      files.push_back(entry.path());
+    }
+  }
+  if (error && error != std::errc::no_such_file_or_directory) {
+    throw SettingsError("{} cannot be read: {}.", folder.string(), error.message());
+  }
+  std::ranges::sort(files, {}, [](const auto& path) { return path.stem(); });
+  return files;
 }
 
 }  // namespace pricefeed

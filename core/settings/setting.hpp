@@ -45,7 +45,6 @@ struct Setting {
   std::int64_t as_integer(std::int64_t least, std::int64_t most) const;
   double as_number(double least, double most) const;
   Seconds as_duration() const;
-  std::int64_t as_size() const;
   std::filesystem::path as_path() const;
   const std::vector<Setting>& as_table() const;
 
@@ -78,11 +77,15 @@ struct Setting {
 
   /// `complaint` goes on from the key: "must be ...".
   [[noreturn]] void refuse(std::string_view complaint) const;
+  void require(bool condition, std::string_view complaint) const;
   [[noreturn]] void refuse_as_unknown(std::string_view written, std::span<const std::string> known) const;
 };
 
 /// Both throw a SettingsError for a file that cannot be read or is not TOML.
 Setting parse_settings(std::string_view toml, const SettingsFile& file);
 Setting read_settings(const std::filesystem::path& file, const std::filesystem::path& site_folder = "");
+
+/// The `.toml` files in a folder, by name, without hidden ones. A folder that is not there is empty.
+std::vector<std::filesystem::path> settings_files_in(const std::filesystem::path& folder);
 
 }  // namespace pricefeed

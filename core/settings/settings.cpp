@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "model/offer.hpp"
-#include "settings/presets.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 

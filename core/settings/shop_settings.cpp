@@ -9,7 +9,6 @@
 #include "os/build_info.hpp"
 #include "read/feed_text.hpp"
 #include "settings/mapping_tables.hpp"
-#include "settings/supplement_settings.hpp"
 #include "settings/units.hpp"
 #include "text/text.hpp"
 
@@ -21,13 +20,14 @@ using namespace std::chrono_literals;
 Binding location(std::string& member) {
   return {[&](const Setting& setting) {
             member = trim(setting.as_secret());
-            if (!is_url(member)) {
-              if (is_mistyped_url(member, setting.file->path.parent_path())) {
-                setting.refuse("is no file, and as a URL it lacks its start, such as \"https://\"");
-              }
-              member = location_from(member, setting.file->path.parent_path());
-            } else if (!is_feed_url(member)) {
-              setting.refuse("must be a path, or a valid http, https, ftp, ftps or sftp URL");
+            if (is_url(member)) {
+              setting.require(is_feed_url(member),
+                              "must be a path, or a valid http, https, ftp, ftps or sftp URL");
+            } else {
+              const std::filesystem::path folder = setting.file->path.parent_path();
+              setting.require(!is_mistyped_url(member, folder),
+                              "is no file, and as a URL it lacks its start, such as \"https://\"");
+              member = location_from(member, folder);
             }
           },
           [&] { return member.empty() ? "" : json_string(member); },
@@ -36,17 +36,14 @@ Binding location(std::string& member) {
 
 Binding headers(std::map<std::string, std::string>& member) {
   const auto show = [&member](bool masked) {
-    std::string table;
-    for (const auto& [name, value] : member) {
-      table += fmt::format("{} {} = {}", table.empty() ? "{" : ",", name, json_string(masked ? "…" : value));
-    }
-    return table.empty() ? table : table + " }";
+    return inline_table(member, [&](const auto& header) {
+      return header.first + " = " + json_string(masked ? "…" : header.second);
+    });
   };
   return {[&](const Setting& setting) {
             for (const Setting& header : setting.as_table()) {
-              if (toml_key(header.name) != header.name) {
-                header.refuse("is no header name: use letters, digits and hyphens");
-              }
+              header.require(toml_key(header.name) == header.name,
+                             "is no header name: use letters, digits and hyphens");
               member[header.name] = bind::single_line(header);
             }
           },
@@ -77,45 +74,36 @@ Binding growth_limit(std::optional<double>& member) {
 
 Binding factor(double& member) {
   return {[&](const Setting& setting) {
-            if (member = setting.as_number(0, 1e6); member != 0 && member <= 1) {
-              setting.refuse("must be over 1, or 0 to withhold nothing");
-            }
+            member = setting.as_number(0, 1e6);
+            setting.require(member == 0 || member > 1, "must be over 1, or 0 to withhold nothing");
           },
           bind::percent(member).show};
 }
 
 std::string country_code(const Setting& setting) {
   const std::string& code = setting.as_text();
-  if (!code.empty() && (code.size() != 2 || !std::ranges::all_of(code, is_letter))) {
-    setting.refuse("must be a two-letter code such as \"NL\"");
-  }
+  setting.require(code.empty() || (code.size() == 2 && std::ranges::all_of(code, is_letter)),
+                  "must be a two-letter code such as \"NL\"");
   return ascii_upper(code);
 }
 
 std::string delimiter(const Setting& setting) {
   std::string text = setting.as_text() == "\\t" || setting.scalar == "tab" ? "\t" : setting.scalar;
-  if (text.size() != 1 || text.find_first_of("\"\r\n") == 0) {
-    setting.refuse(R"(must be one ASCII character, such as ";" or "\t")");
-  }
+  setting.require(text.size() == 1 && text.find_first_of("\"\r\n") != 0,
+                  R"(must be one ASCII character, such as ";" or "\t")");
   return text;
 }
 
 std::string quote(const Setting& setting) {
-  if (setting.as_text().size() > 1) {
-    setting.refuse("must be one ASCII character, or \"\" for a file without quoting");
-  }
+  setting.require(setting.as_text().size() <= 1,
+                  "must be one ASCII character, or \"\" for a file without quoting");
   return setting.scalar;
 }
 
 std::string encoding(const Setting& setting) {
-  if (!is_known_encoding(setting.as_text())) {
-    setting.refuse(R"(must name an encoding, such as "UTF-8" or "windows-1252")");
-  }
+  setting.require(is_known_encoding(setting.as_text()),
+                  R"(must name an encoding, such as "UTF-8" or "windows-1252")");
   return setting.scalar;
-}
-
-std::string decimal_mark(const Setting& setting) {
-  return setting.as_choice({",", "."});
 }
 
 }  // namespace
@@ -198,9 +186,9 @@ Options shared_options(ShopSettings& shop) {
        "The CSV quote; `\"\"` for a file without quoting."},
       {"feed.encoding", bind::text(shop.read.encoding, encoding),
        "Unset, it is what the XML declaration or HTTP charset says, else UTF-8. A BOM overrides all."},
-      {"feed.decimal_mark", bind::text(shop.mapping.decimal_mark, decimal_mark),
+      {"feed.decimal_mark", bind::one_of(shop.mapping.decimal_mark, {",", "."}),
        "Decides prices such as `1.500`. Unset, the feed's other prices do."},
-      {"feed.ignore", bind::texts(shop.mapping.ignore, [](const Setting& name) { return name.as_text(); }),
+      {"feed.ignore", bind::texts(shop.mapping.ignore),
        "Fields of the feed that raise no [doubt](feeds.md#doubts)."},
       {"fields", mapping_table(shop.mapping.own, "fields"),
        "Overrides the preset, field by field; see [Mapping](mapping.md)."},

@@ -84,4 +84,11 @@ ShopSettings read_shop(const std::string& id, const Setting& table, const ShopSe
 
 void update_fingerprint(ShopSettings& shop);
 
+/// Reads the tables `[supplements.NAME]` of a shop, once all its other settings are read.
+std::vector<Supplement> read_supplements(const Setting& tables, const ShopSettings& shop,
+                                         const ShopSettings& defaults);
+
+/// Only shows the supplements, since `read_supplements` reads them.
+Binding supplement_tables(const std::vector<Supplement>& supplements);
+
 }  // namespace pricefeed

@@ -2,12 +2,9 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "net/amqp_address.hpp"
 #include "net/postgres_address.hpp"
 #include "net/url.hpp"
-#include "settings/units.hpp"
 
 namespace pricefeed {
 namespace {
@@ -30,9 +27,8 @@ std::vector<std::string> keys_for(SinkType type) {
 
 std::string short_name(const Setting& setting) {
   const std::string& name = setting.as_text();
-  if (name.empty() || name.size() > 63 || printable(name) != name) {
-    setting.refuse("must be a name of up to 63 bytes");
-  }
+  setting.require(!name.empty() && name.size() <= 63 && printable(name) == name,
+                  "must be a name of up to 63 bytes");
   return name;
 }
 
@@ -52,30 +48,23 @@ SinkOptions read_sink(const Setting& table) {
         "must be like \"postgresql://user:password@host/database\", with only options that libpq knows. In "
         "the password, write % as %25, / as %2F and @ as %40");
   } else if (sink.type == SinkType::webhook) {
-    if (const auto url = is_url(sink.url) ? Url::parse(sink.url) : std::nullopt;
-        !url || (url->scheme != "http" && url->scheme != "https")) {
-      table.at("url").refuse("must be an http or https URL");
-    }
-    if (sink.secret.empty()) {
-      table.at("secret").refuse("must not be empty");
-    }
+    const auto url = is_url(sink.url) ? Url::parse(sink.url) : std::nullopt;
+    table.at("url").require(url && (url->scheme == "http" || url->scheme == "https"),
+                            "must be an http or https URL");
+    table.at("secret").require(!sink.secret.empty(), "must not be empty");
   }
   return sink;
 }
 
-std::string show(std::map<std::string, SinkOptions>& sinks, bool masked) {
-  std::vector<std::string> tables;
-  for (auto& [name, sink] : sinks) {
-    std::vector<std::string> values;
-    for (const auto& [key, binding, help] : sink_options(sink)) {
-      const std::string value = masked && binding.show_masked ? binding.show_masked() : binding.show();
-      if (!value.empty() && std::ranges::count(keys_for(sink.type), key) > 0) {
-        values.push_back(fmt::format("{} = {}", key, value));
-      }
-    }
-    tables.push_back(fmt::format("{} = {{ {} }}", toml_key(name), fmt::join(values, ", ")));
-  }
-  return tables.empty() ? "" : fmt::format("{{ {} }}", fmt::join(tables, ", "));
+std::string show_sinks(const std::map<std::string, SinkOptions>& sinks, bool is_masked) {
+  return inline_table(sinks, [&](std::pair<std::string, SinkOptions> entry) {
+    auto& [name, sink] = entry;
+    Options options = sink_options(sink);
+    std::erase_if(options, [keys = keys_for(sink.type)](const Option& option) {
+      return std::ranges::count(keys, option.key) == 0;
+    });
+    return show_table(name, options, is_masked);
+  });
 }
 
 }  // namespace
@@ -83,8 +72,7 @@ std::string show(std::map<std::string, SinkOptions>& sinks, bool masked) {
 Options sink_options(SinkOptions& sink) {
   return {
       {"type", bind::choice(sink.type, sink_type_names), "`postgresql`, `rabbitmq`, `webhook` or `folder`."},
-      {"feeds", bind::texts(sink.feeds, [](const Setting& feed) { return feed.as_text(); }),
-       "The feed ids to follow. Unset, all."},
+      {"feeds", bind::texts(sink.feeds), "The feed ids to follow. Unset, all."},
       {"alert_after", bind::duration(sink.alert_after), "A sink that has failed for so long is an alert."},
       {"url", bind::secret(sink.url),
        "The database as a libpq URL; the broker, `amqp://` or `amqps://`; or the webhook. A secret."},
@@ -99,12 +87,7 @@ Options sink_options(SinkOptions& sink) {
       {"server", bind::text(sink.server, short_name),
        "This installation's name among those that write to one schema. Unset, it makes one and keeps it."},
       {"path", bind::path(sink.path), "The folder."},
-      {"format",
-       bind::text(sink.format,
-                  [](const Setting& format) {
-                    return format.as_choice({"jsonl", "csv"});
-                  }),
-       "Of the folder's files: `jsonl` or `csv`."},
+      {"format", bind::one_of(sink.format, {"jsonl", "csv"}), "Of the folder's files: `jsonl` or `csv`."},
   };
 }
 
@@ -114,7 +97,7 @@ Binding sink_tables(std::map<std::string, SinkOptions>& sinks) {
               sinks[table.name] = read_sink(table);
             }
           },
-          [&] { return show(sinks, false); }, [&] { return show(sinks, true); }};
+          [&] { return show_sinks(sinks, false); }, [&] { return show_sinks(sinks, true); }};
 }
 
 }  // namespace pricefeed

@@ -5,7 +5,7 @@
 #include "json/json_writer.hpp"
 #include "net/address.hpp"
 #include "net/url.hpp"
-#include "settings/presets.hpp"
+#include "settings/mapping_tables.hpp"
 #include "settings/units.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
@@ -17,9 +17,8 @@ using namespace std::chrono_literals;
 
 Binding time_zone(cctz::time_zone& zone) {
   return {[&](const Setting& setting) {
-            if (!cctz::load_time_zone(setting.as_text(), &zone)) {
-              setting.refuse("must be a time zone such as \"Europe/Amsterdam\"");
-            }
+            setting.require(cctz::load_time_zone(setting.as_text(), &zone),
+                            "must be a time zone such as \"Europe/Amsterdam\"");
           },
           [&] { return zone == cctz::local_time_zone() ? "" : json_string(zone.name()); }};
 }
@@ -27,16 +26,14 @@ Binding time_zone(cctz::time_zone& zone) {
 Binding daily_time(DailyTime& member) {
   return {[&](const Setting& setting) {
             const auto time = DailyTime::parse(setting.scalar);
-            if (!time) {
-              setting.refuse("must be a time of day such as \"05:00\"");
-            }
+            setting.require(time.has_value(), "must be a time of day such as \"05:00\"");
             member = *time;
           },
           [&] { return json_string(member.to_string()); }};
 }
 
 Binding command(std::vector<std::string>& member) {
-  Binding binding = bind::texts(member, [](const Setting& word) { return word.as_text(); });
+  Binding binding = bind::texts(member);
   binding.read = [&member, read = binding.read](const Setting& setting) {
     read(setting);
     if (setting.type != Setting::Type::list && member.front().find(' ') != std::string::npos) {
@@ -47,11 +44,6 @@ Binding command(std::vector<std::string>& member) {
     }
   };
   return binding;
-}
-
-template <class Items, class Show>
-std::string inline_table(const Items& items, const Show& show) {
-  return items.empty() ? "" : "{ " + joined(items, ", ", show) + " }";
 }
 
 Binding duration_table(std::map<std::string, Seconds>& member) {
@@ -69,9 +61,8 @@ Binding duration_table(std::map<std::string, Seconds>& member) {
 
 Binding brand_aliases(std::string& member) {
   return {[&](const Setting& setting) {
-            if (setting.type != Setting::Type::table) {
-              setting.refuse(R"(must be a table, such as { HP = ["Hewlett-Packard"] })");
-            }
+            setting.require(setting.type == Setting::Type::table,
+                            R"(must be a table, such as { HP = ["Hewlett-Packard"] })");
             std::map<std::string, std::string> brand_of;
             for (const Setting& brand : setting.items) {
               brand_of[case_folded(printable(brand.name))] = brand.name;
@@ -100,28 +91,21 @@ Binding brand_aliases(std::string& member) {
 
 std::string smtp_url(const Setting& setting) {
   const auto url = is_url(setting.as_text()) ? Url::parse(setting.scalar) : std::nullopt;
-  if (!url || (url->scheme != "smtp" && url->scheme != "smtps") || !url->username.empty()) {
-    setting.refuse(
-        R"(must be like "smtp://host:587" or "smtps://host"; a login goes in username and password)");
-  }
+  setting.require(
+      url && (url->scheme == "smtp" || url->scheme == "smtps") && url->username.empty(),
+      R"(must be like "smtp://host:587" or "smtps://host"; a login goes in username and password)");
   return setting.scalar;
 }
 
-std::string starttls(const Setting& setting) {
-  return setting.as_choice({"auto", "required", "off"});
-}
-
 std::string ip_address(const Setting& setting) {
-  if (!Address::parse(setting.as_text())) {
-    setting.refuse(R"(must be an IP address, such as "10.0.0.7")");
-  }
+  setting.require(Address::parse(setting.as_text()).has_value(),
+                  R"(must be an IP address, such as "10.0.0.7")");
   return ascii_lower(setting.scalar);
 }
 
 std::string listen_address(const Setting& setting) {
-  if (!setting.as_text().empty() && !Endpoint::parse(setting.scalar)) {
-    setting.refuse(R"(must be an address and a port, such as "127.0.0.1:8080" or "[::]:8080")");
-  }
+  setting.require(setting.as_text().empty() || Endpoint::parse(setting.scalar),
+                  R"(must be an address and a port, such as "127.0.0.1:8080" or "[::]:8080")");
   return setting.scalar;
 }
 
@@ -167,7 +151,7 @@ Options site_options(SiteSettings& site) {
        "What mails to shops call the site. Unset, it is the domain of `from`."},
       {"alert.smtp", bind::text(alert.smtp, smtp_url),
        "The mail server: `smtp://`, or `smtps://` for implicit TLS."},
-      {"alert.starttls", bind::text(alert.starttls, starttls),
+      {"alert.starttls", bind::one_of(alert.starttls, {"auto", "required", "off"}),
        "`required`, `off`, or `auto`, which requires it except on loopback without a login."},
       {"alert.username", bind::secret(alert.username), "For the mail server. A secret."},
       {"alert.password", bind::secret(alert.password), "For the mail server. A secret."},

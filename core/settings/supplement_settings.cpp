@@ -1,11 +1,9 @@
-#include "settings/supplement_settings.hpp"
 
 #include <algorithm>
 
 #include "net/url.hpp"
 #include "settings/mapping_tables.hpp"
-#include "settings/units.hpp"
-#include "text/text.hpp"
+#include "settings/shop_settings.hpp"
 
 namespace pricefeed {
 
@@ -22,6 +20,19 @@ FetchOptions with_login_apart(FetchOptions fetch) {
   fetch.password = fetch.password.empty() ? url.password : fetch.password;
   fetch.page_parameter.clear();
   return fetch;
+}
+
+/// What a table under `[supplements]` can set.
+Options supplement_options(Supplement& supplement, ShopSettings& feed) {
+  Options options = shop_options(feed);
+  std::erase_if(options, [](const Option& option) {
+    constexpr auto allowed = std::to_array<std::string_view>(
+        {"url", "download.", "feed.", "fields", "rules", "filter", "relations", "guards.max_shrink_percent"});
+    return std::ranges::none_of(allowed,
+                                [&](std::string_view start) { return option.key.starts_with(start); });
+  });
+  options.push_back({"stale_after", bind::duration(supplement.stale_after, Seconds(1)), ""});
+  return options;
 }
 
 Supplement read_supplement(const Setting& table, const ShopSettings& shop, const ShopSettings& defaults) {
@@ -53,39 +64,19 @@ Supplement read_supplement(const Setting& table, const ShopSettings& shop, const
 }
 
 std::string show_supplements(const std::vector<Supplement>& supplements, bool is_masked) {
-  const std::string tables = joined(supplements, ", ", [&](Supplement supplement) {
+  return inline_table(supplements, [&](Supplement supplement) {
     ShopSettings feed = *supplement.feed;
-    std::vector<std::string> values;
-    for (const auto& [key, binding, help] : supplement_options(supplement, feed)) {
-      if (feed.origins.contains(key) && !binding.show().empty()) {
-        values.push_back(fmt::format(
-            "{} = {}", key, is_masked && binding.show_masked ? binding.show_masked() : binding.show()));
-      }
-    }
-    return fmt::format("{} = {{ {} }}", toml_key(supplement.name), fmt::join(values, ", "));
+    Options options = supplement_options(supplement, feed);
+    std::erase_if(options, [&](const Option& option) { return !feed.origins.contains(option.key); });
+    return show_table(supplement.name, options, is_masked);
   });
-  return tables.empty() ? "" : "{ " + tables + " }";
 }
 
 }  // namespace
 
-Options supplement_options(Supplement& supplement, ShopSettings& feed) {
-  Options options = shop_options(feed);
-  std::erase_if(options, [](const Option& option) {
-    constexpr auto allowed = std::to_array<std::string_view>(
-        {"url", "download.", "feed.", "fields", "rules", "filter", "relations", "guards.max_shrink_percent"});
-    return std::ranges::none_of(allowed,
-                                [&](std::string_view start) { return option.key.starts_with(start); });
-  });
-  options.push_back({"stale_after", bind::duration(supplement.stale_after, Seconds(1)), ""});
-  return options;
-}
-
 std::vector<Supplement> read_supplements(const Setting& tables, const ShopSettings& shop,
                                          const ShopSettings& defaults) {
-  if (shop.is_pushed || shop.is_catalog()) {
-    tables.refuse("are only for a shop with a url");
-  }
+  tables.require(!shop.is_pushed && !shop.is_catalog(), "are only for a shop with a url");
   std::vector<Supplement> supplements;
   for (const Setting& table : tables.as_table()) {
     supplements.push_back(read_supplement(table, shop, defaults));

@@ -64,13 +64,14 @@ class LocalFolder final : public Folder {
     }
     const File closes_it(descriptor, path);
     struct statfs system {};
+    // NFS refuses nearly every lease.
     constexpr std::array<std::int64_t, 5> local_systems{EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
                                                         TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC};
     if (::fstatfs(descriptor, &system) != 0 || std::ranges::count(local_systems, system.f_type) == 0) {
       return false;
-    }  // NFS refuses nearly every lease.
-    ::fcntl(descriptor, F_SETSIG,
-            SIGURG);  // A writer that comes meanwhile would else end this process with SIGIO.
+    }
+    // A writer that comes meanwhile would otherwise end this process with SIGIO.
+    ::fcntl(descriptor, F_SETSIG, SIGURG);
     return ::fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
   }
 
@@ -88,8 +89,8 @@ class RemoteFolder final : public Folder {
         listing.file.head(std::min(static_cast<std::size_t>(listing.size), 256 * most_names));
     std::vector<std::string> names;
     for (const std::string_view line : split(lines, "\r\n")) {
-      names.emplace_back(line.substr(line.rfind('/') + 1));
-    }  // Some servers list whole paths.
+      names.emplace_back(line.substr(line.rfind('/') + 1));  // Some servers list whole paths.
+    }
     check_count(names.size());
     return names;
   }

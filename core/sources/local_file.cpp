@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include "sources/folder.hpp"
-#include "sources/retries.hpp"
 #include "sources/source_kinds.hpp"
 #include "unpack/unpack.hpp"
 

@@ -21,10 +21,10 @@ struct DatedFile {
   std::string name;
   Folder::FileStatus status;
 
-  Time modified() const { return std::chrono::floor<Seconds>(status.modified); }
-
   /// The date in its name counts before the time of its upload, since an old file may be uploaded again.
   Time date;
+
+  Time modified() const { return std::chrono::floor<Seconds>(status.modified); }
 };
 
 bool is_newer(const DatedFile& one, const DatedFile& other) {
@@ -147,11 +147,9 @@ Download fetch_newest_in(Folder& folder, const std::string& pattern, const ShopS
     if (auto fetched = fetch_if_complete(folder, file, shop.fetch, spooling.stop)) {
       const auto write = [&](BundleWriter& writer) {
         writer.bundle.date = to_iso(file.date) + " " + to_iso(file.modified());
-        try {
+        within_part(name, [&] {
           writer.add(name, unpack(std::move(*fetched), spooling.unpacking_all(), shop.read.member).file, "");
-        } catch (const Refusal& refusal) {
-          throw refusal.in_part(name);
-        }
+        });
       };
       return {BundleWriter::write(spooling, write), present};
     }

@@ -13,13 +13,12 @@ namespace pricefeed {
 PageContent PageTally::read(const File& page, const std::string& charset) {
   const FeedText text(page, shop_.read.encoding, charset);
   const FindEssentials find_essentials = essentials_finder(shop_.mapping);
-  PageContent content;
   if (const std::string head(trim(text.head(4096))); head.empty() || head == "{}") {
-    content.is_blank = true;
-    return content;
+    return {.is_blank = true};
   }
   const bool has_own_layout = !layout_ || layout_->format == Format::csv || layout_->fields.empty();
   const Layout layout = has_own_layout ? detect_layout(text, shop_.read, find_essentials) : *layout_;
+  PageContent content;
   const auto splitter = Splitter::open(text, layout);
   for (Chunk chunk; splitter->next(chunk);) {
     for (const RawRecord& raw : chunk.records) {
@@ -29,7 +28,12 @@ PageContent PageTally::read(const File& page, const std::string& charset) {
     }
   }
   content.envelope = std::move(splitter->take_endings().front().envelope);
-  check_reports_no_failure(content.envelope);
+  for (const auto& [path, value] : content.envelope.values()) {
+    if (reports_failure(path, value.text) && !is_ignored(path)) {
+      throw Refusal(Code::pages_incomplete,
+                    fmt::format("It reports a failure: {} is {}.", printable(path), printable(value.text)));
+    }
+  }
   if (!layout_) {
     layout_ = layout;
   } else if (content.records.empty()) {
@@ -57,14 +61,8 @@ void PageTally::check_is_end(const FeedText& text, const Envelope& envelope) con
   }
 }
 
-void PageTally::check_reports_no_failure(const Envelope& envelope) const {
-  for (const auto& [path, value] : envelope.values()) {
-    if (reports_failure(path, value.text) &&
-        std::ranges::count(shop_.mapping.ignore, name_key(path), name_key) == 0) {
-      throw Refusal(Code::pages_incomplete,
-                    fmt::format("It reports a failure: {} is {}.", printable(path), printable(value.text)));
-    }
-  }
+bool PageTally::is_ignored(const std::string& name) const {
+  return std::ranges::count(shop_.mapping.ignore, name_key(name), name_key) > 0;
 }
 
 bool PageTally::knows_any_of(const PageContent& page) const {
@@ -88,7 +86,7 @@ void PageTally::add(const PageContent& page, const Response& response) {
   known_.insert(page.records.begin(), page.records.end());
   const auto note = [&](const std::string& name, std::optional<std::int64_t> number, bool counts_pages,
                         bool is_certain) {
-    if (number >= 0 && std::ranges::count(shop_.mapping.ignore, name_key(name), name_key) == 0) {
+    if (number >= 0 && !is_ignored(name)) {
       Statement& statement = statements_[name];
       statement = {counts_pages, std::min(statement.least, *number), std::max(statement.most, *number),
                    statement.may_count_its_page && !is_certain && number == std::ssize(page.records)};

@@ -6,14 +6,14 @@
 #include "read/envelope.hpp"
 #include "read/layout.hpp"
 #include "settings/shop_settings.hpp"
-#include "sources/request.hpp"
+#include "sources/remote_server.hpp"
 
 namespace pricefeed {
 
 /// What one page holds.
 struct PageContent {
-  std::vector<Hash> records;  ///< The hash of each.
-  Envelope envelope;
+  std::vector<Hash> records{};  ///< The hash of each.
+  Envelope envelope{};
   bool is_blank = false;  ///< It has no text, or only `{}`.
 };
 
@@ -48,7 +48,7 @@ class PageTally {
   };
 
   bool has_total() const;
-  void check_reports_no_failure(const Envelope& envelope) const;
+  bool is_ignored(const std::string& name) const;
   void check_is_end(const FeedText& text, const Envelope& envelope) const;
 
   const ShopSettings& shop_;

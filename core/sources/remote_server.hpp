@@ -1,8 +1,44 @@
 #pragma once
 
-#include "sources/request.hpp"
+#include <string>
+
+#include "net/curl.hpp"
+#include "net/url.hpp"
+#include "unpack/feed_file.hpp"
 
 namespace pricefeed {
+
+/// What a request wants.
+enum class Ask : std::uint8_t {
+  file,
+  page,     ///< A file, which may be HTTP's "no content".
+  listing,  ///< The names in a folder of FTP or SFTP, one to a line.
+  status,   ///< Only the size and the time of a file there.
+};
+
+struct Response {
+  bool not_modified = false;
+  bool asks_for_digest = false;  ///< The server refuses a Basic login, and offers Digest.
+  std::string redirect{};
+  Validators validators{};
+  std::string charset{};
+
+  // What HTTP's headers say about pages.
+  std::string next_page{};
+  std::optional<std::int64_t> total_records{};
+  std::optional<std::int64_t> total_pages{};
+
+  // The answer to `Ask::status`. The time is 0 when the server does not tell it.
+  bool is_no_file = false;
+  std::int64_t size = 0;
+  Time modified{};
+};
+
+/// What the requests of one download have in common.
+struct DownloadSession {
+  CurlShare share = make_curl_share();
+  bool uses_digest = false;
+};
 
 /// The server that a shop's `url` names. Its requests share their cookies and connections.
 class RemoteServer {

@@ -134,9 +134,11 @@ class PageReader {
     }
   };
 
-  Page unpacked(RemoteServer::Answer answer) const {
+  Page unpack_and_read(RemoteServer::Answer answer) {
     answer.file = unpack(std::move(*answer.file), spooling_.unpacking_all(), shop_.read.member);
-    return {std::move(answer)};
+    Page page{std::move(answer)};
+    read(page);
+    return page;
   }
 
   /// Runs `work`. Its Refusal names the page, and quotes no secret.
@@ -187,11 +189,7 @@ class PageReader {
   }
 
   Page fetch(const Url& url, std::int64_t number) {
-    return on_page(number, [&] {
-      Page page = unpacked(server_.get(url, Ask::page));
-      read(page);
-      return page;
-    });
+    return on_page(number, [&] { return unpack_and_read(server_.get(url, Ask::page)); });
   }
 
   /// Past the last page, some servers answer with an error or with the last page again. Only a stated total
@@ -214,9 +212,7 @@ class PageReader {
   /// Nothing if the page cannot be had at the first try.
   std::optional<PageContent> peek_at(const Url& url) {
     try {
-      Page page = unpacked(server_.try_once(url, Ask::page));
-      read(page);
-      return std::move(page.content);
+      return unpack_and_read(server_.try_once(url, Ask::page)).content;
     } catch (const Refusal&) {
       return std::nullopt;
     }

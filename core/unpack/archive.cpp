@@ -10,29 +10,21 @@
 
 namespace pricefeed {
 
-constexpr std::size_t archive_block_size = std::size_t{256} << 10;
-
 namespace {
 
-/// libarchive converts names to the thread's locale, and loses those that the locale cannot show.
-struct Utf8Locale {
-  Utf8Locale() = default;
-  Utf8Locale(const Utf8Locale&) = delete;
-  Utf8Locale& operator=(const Utf8Locale&) = delete;
-  ~Utf8Locale() { ::uselocale(before); }
+constexpr std::size_t archive_block_size = std::size_t{256} << 10;
 
-  static locale_t utf8() {
-    static const locale_t locale = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    return locale;
-  }
-
-  locale_t before = ::uselocale(utf8());
-};
+/// libarchive converts names to the thread's locale, and loses those that the locale cannot show. The handle
+/// puts the earlier locale back.
+Handle<std::remove_pointer_t<locale_t>, ::uselocale> use_utf8_locale() {
+  static const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  return {::uselocale(utf8), {}};
+}
 
 }  // namespace
 
 Archive::Archive(const File& packed, Kind kind) : reader_(archive_read_new()) {
-  const Utf8Locale locale;
+  const auto earlier_locale = use_utf8_locale();
   archive* reader = reader_.get();
   if (kind == Kind::stream) {
     archive_read_support_filter_bzip2(reader);
@@ -46,16 +38,14 @@ Archive::Archive(const File& packed, Kind kind) : reader_(archive_read_new()) {
     archive_read_support_format_tar(reader);
   }
   ::lseek(packed.descriptor(), 0, SEEK_SET);
-  if (archive_read_open_fd(reader, packed.descriptor(), archive_block_size) != ARCHIVE_OK) {
-    refuse();
-  }
-  if (kind == Kind::stream && archive_filter_code(reader, 0) == ARCHIVE_FILTER_NONE) {
+  if (archive_read_open_fd(reader, packed.descriptor(), archive_block_size) != ARCHIVE_OK ||
+      (kind == Kind::stream && archive_filter_code(reader, 0) == ARCHIVE_FILTER_NONE)) {
     refuse();
   }
 }
 
 std::optional<std::string> Archive::next_file() {
-  const Utf8Locale locale;
+  const auto earlier_locale = use_utf8_locale();
   for (archive_entry* entry = nullptr;;) {
     const int status = archive_read_next_header(reader_.get(), &entry);
     if (status == ARCHIVE_EOF) {

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "os/c_library.hpp"
 #include "unpack/feed_file.hpp"

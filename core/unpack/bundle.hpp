@@ -31,6 +31,16 @@ struct Bundle {
   std::string date{};     ///< Of a file that was chosen as the newest. A later date sorts later.
 };
 
+/// Runs `work`, and adds the part's name to any Refusal that it throws.
+template <class Work>
+decltype(auto) within_part(const std::string& name, const Work& work) {
+  try {
+    return work();
+  } catch (const Refusal& refusal) {
+    throw refusal.in_part(name);
+  }
+}
+
 bool is_bundle(const File& file);
 
 /// The size of a kept file, or of its content if it is a gzip.

@@ -39,6 +39,7 @@ struct SpoolOptions {
 class PassingFailure : public Refusal {
  public:
   using Refusal::Refusal;
+  explicit PassingFailure(Refusal refusal) : Refusal(std::move(refusal)) {}
 };
 
 using ByteSink = std::function<void(std::string_view)>;

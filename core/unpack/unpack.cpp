@@ -8,7 +8,8 @@
 #include "unpack/archive.hpp"
 #include "unpack/bundle.hpp"
 #include "unpack/gunzip.hpp"
-#include "unpack/workbook/workbook.hpp"
+#include "unpack/workbook/sheet_writer.hpp"
+#include "unpack/workbook/workbook_xml.hpp"
 
 namespace pricefeed {
 
@@ -44,21 +45,6 @@ Packing packing_of(std::string_view head) {
   return Packing::none;
 }
 
-void gunzip(const File& packed, const ByteSink& sink) {
-  Gunzip content(packed);
-  std::string block(std::size_t{256} << 10, '\0');
-  while (const std::size_t size = content.read(block)) {
-    sink({block.data(), size});
-  }
-}
-
-void decompress(const File& packed, const ByteSink& sink) {
-  Archive archive(packed, Archive::Kind::stream);
-  if (archive.next_file()) {
-    archive.extract(sink);
-  }
-}
-
 std::string file_name_of(const std::string& path) {
   return path.substr(path.rfind('/') + 1);
 }
@@ -67,6 +53,10 @@ bool is_litter(const std::string& path) {
   const std::string name = ascii_lower(file_name_of(path));
   return path.starts_with("__MACOSX/") || name.starts_with('.') || name.starts_with("~$") ||
          name == "thumbs.db";
+}
+
+bool marks_office_file(const std::string& path) {
+  return path == "[Content_Types].xml" || path == "META-INF/manifest.xml";
 }
 
 std::vector<std::string> paths_in(const File& packed) {
@@ -106,6 +96,43 @@ std::string lone_feed_among(const std::vector<std::string>& paths) {
   return paths.front();
 }
 
+/// `paths` are those in an archive, of which one has to be the feed.
+void unpack_layer(const File& packed, Packing packing, const std::vector<std::string>& paths,
+                  const ByteSink& sink) {
+  if (packing == Packing::gzip) {
+    Gunzip content(packed);
+    std::string block(std::size_t{256} << 10, '\0');
+    while (const std::size_t size = content.read(block)) {
+      sink({block.data(), size});
+    }
+  } else if (packing == Packing::stream) {
+    if (Archive archive(packed, Archive::Kind::stream); archive.next_file()) {
+      archive.extract(sink);
+    }
+  } else {
+    const std::string wanted = lone_feed_among(paths);
+    Archive archive(packed, Archive::Kind::files);
+    while (archive.next_file().value() != wanted) {
+    }
+    archive.extract(sink);
+  }
+}
+
+/// Turns an xlsx or ods file into a bundle of its sheets, in bounded memory. Refuses any other office file.
+FeedFile read_workbook(const File& zip, const std::vector<std::string>& paths, const SpoolOptions& spooling) {
+  return BundleWriter::write(spooling, [&](BundleWriter& bundle) {
+    WorkbookXml workbook(zip, spooling);
+    SheetWriter sheets(bundle);
+    std::ranges::count(paths, "content.xml") > 0 ? read_ods(workbook, sheets)
+                                                 : read_xlsx(workbook, paths, sheets);
+    if (bundle.bundle.parts.empty()) {
+      throw Refusal(Code::format_unknown,
+                    "The file is an office document, but no workbook that can be read. Save it as xlsx, ods "
+                    "or CSV, without a password.");
+    }
+  });
+}
+
 FeedFile unpack_layers(FeedFile feed, const SpoolOptions& spooling, const std::string& member,
                        int layers_left);
 
@@ -140,13 +167,11 @@ FeedFile bundle_members(const File& packed, const std::vector<std::string>& path
       if (!is_wanted(*path)) {
         continue;
       }
-      try {
+      within_part(printable(*path), [&] {
         FeedFile file = spool(spooling, [&](const ByteSink& sink) { archive.extract(sink); });
         check_size(extracted += file.size, spooling);
         writer.add(*path, unpack_layers(std::move(file), spooling, "", layers_left).file, "");
-      } catch (const Refusal& refusal) {
-        throw refusal.in_part(printable(*path));
-      }
+      });
     }
   });
 }
@@ -161,22 +186,13 @@ FeedFile unpack_layers(FeedFile feed, const SpoolOptions& spooling, const std::s
     throw Refusal(Code::archive_unclear, "The feed is packed over 4 times. Pack it once.");
   }
   const auto paths = packing == Packing::files ? paths_in(feed.file) : std::vector<std::string>();
-  if (is_office_file(paths)) {
+  if (std::ranges::any_of(paths, marks_office_file)) {
     return read_workbook(feed.file, paths, spooling);
   }
   if (packing == Packing::files && !member.empty()) {
     return bundle_members(feed.file, paths, spooling, member, layers_left - 1);
   }
-  feed = spool(spooling, [&](const ByteSink& sink) {
-    if (packing == Packing::gzip || packing == Packing::stream) {
-      return (packing == Packing::gzip ? gunzip : decompress)(feed.file, sink);
-    }
-    const std::string wanted = lone_feed_among(paths);
-    Archive archive(feed.file, Archive::Kind::files);
-    while (archive.next_file().value() != wanted) {
-    }
-    archive.extract(sink);
-  });
+  feed = spool(spooling, [&](const ByteSink& sink) { unpack_layer(feed.file, packing, paths, sink); });
   return unpack_layers(std::move(feed), spooling, member, layers_left - 1);
 }
 

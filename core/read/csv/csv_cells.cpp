@@ -125,11 +125,11 @@ bool has_cr_line_ends(std::string_view head) {
   return after == std::string_view::npos ? head.ends_with('\r') : head[after] != '\n';
 }
 
-void refuse_nul(Place place) {
-  const std::string message =
-      fmt::format("Line {} has a NUL byte, so the file is damaged, or is UTF-16 without a BOM. {}",
-                  place.line, info_of(Code::encoding_invalid).fix);
-  throw Refusal(Code::encoding_invalid, message, std::move(place));
+void refuse_nul(const Place& place) {
+  throw Refusal::with_fix(Code::encoding_invalid,
+                          "Line {} has a NUL byte, so the file is damaged, or is UTF-16 without a BOM.",
+                          place.line)
+      .at(place);
 }
 
 }  // namespace pricefeed

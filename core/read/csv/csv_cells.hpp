@@ -57,6 +57,6 @@ class CsvCells {
 /// Whether a text that starts like this ends its lines with CR alone, as Excel for the Mac did.
 bool has_cr_line_ends(std::string_view head);
 
-[[noreturn]] void refuse_nul(Place place);
+[[noreturn]] void refuse_nul(const Place& place);
 
 }  // namespace pricefeed

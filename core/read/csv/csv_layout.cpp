@@ -6,7 +6,6 @@
 
 #include "read/csv/csv_cells.hpp"
 #include "read/formats.hpp"
-#include "read/reader.hpp"
 #include "text/text.hpp"
 #include "unpack/workbook/sheet_text.hpp"
 
@@ -129,9 +128,7 @@ Layout detect_sheet_layout(const FeedText& text, const FindEssentials& find_esse
     }
     return names;
   };
-  ReadOptions options;
-  options.delimiter = "\t";
-  options.quote = "";
+  const ReadOptions options{.delimiter = "\t", .quote = ""};
   Layout layout = detect_csv_layout(text, options, [&](std::span<const std::string> cells, Format format) {
     return find_essentials(as_names(cells), format);
   });

@@ -159,7 +159,6 @@ class CsvParser final : public Parser {
   std::size_t columns_;
   std::size_t shortest_row_;
   CsvCells cells_;
-
   std::string sheet_row_;
   std::deque<std::string> labelled_;
   SourceFinder finder_;

@@ -5,7 +5,6 @@
 
 #include "read/csv/csv_cells.hpp"
 #include "read/formats.hpp"
-#include "read/text_window.hpp"
 
 namespace pricefeed {
 namespace {

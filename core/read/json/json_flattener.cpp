@@ -1,7 +1,6 @@
 #include "read/json/json_flattener.hpp"
 
 #include <nlohmann/json.hpp>
-#include <simdjson.h>
 
 #include "read/chunk.hpp"
 #include "read/json/json_scanner.hpp"
@@ -43,80 +42,68 @@ JsonFlattener::Fault fault_in(std::string_view object, std::string otherwise) {
 }  // namespace
 
 /// Visits every value, which is what makes simdjson check it.
-struct JsonFlattener::Walker {
+void JsonFlattener::walk(simdjson::ondemand::value value) {
   using Type = simdjson::ondemand::json_type;
-
-  JsonFlattener& flattener;
-  simdjson::ondemand::parser parser{};
-
-  void walk(simdjson::ondemand::value value) {
-    switch (Type(value.type())) {
-      case Type::object: return walk_object(value.get_object());
-      case Type::array:
-        for (simdjson::ondemand::value item : value.get_array()) {
-          walk(item);
-        }
-        return;
-      case Type::string: return walk_string(value);
-      case Type::boolean: flattener.add(bool(value.get_bool()) ? "true" : "false", true); return;
-      default: return walk_word(value);
-    }
-  }
-
-  /// A text that was cut within a character may end in half a surrogate pair. That is valid JSON, but no
-  /// text.
-  void walk_string(simdjson::ondemand::value value) {
-    const std::string_view written = value.raw_json_token();
-    if (std::string_view text; value.get_string().get(text) == simdjson::SUCCESS) {
-      flattener.add(text, false);
+  switch (Type(value.type())) {
+    case Type::object: return walk_object(value.get_object());
+    case Type::array:
+      for (simdjson::ondemand::value item : value.get_array()) {
+        walk(item);
+      }
       return;
-    }
+    case Type::string: return walk_string(value);
+    case Type::boolean: add(bool(value.get_bool()) ? "true" : "false", true); return;
+    default: return walk_word(value);
+  }
+}
+
+/// A text that was cut within a character may end in half a surrogate pair. That is valid JSON, but no
+/// text.
+void JsonFlattener::walk_string(simdjson::ondemand::value value) {
+  const std::string_view written = value.raw_json_token();
+  if (std::string_view text; value.get_string().get(text) == simdjson::SUCCESS) {
+    add(text, false);
+  } else {
     add_unreadable(written, simdjson::STRING_ERROR);
   }
+}
 
-  /// Costs only that value, if its syntax is right.
-  void add_unreadable(std::string_view written, simdjson::error_code otherwise) {
-    if (!is_json_scalar(written)) {
-      throw simdjson::simdjson_error(otherwise);
-    }
-    flattener.add(written, false).is_error = true;
+/// Costs only that value, if its syntax is right.
+void JsonFlattener::add_unreadable(std::string_view written, simdjson::error_code otherwise) {
+  if (!is_json_scalar(written)) {
+    throw simdjson::simdjson_error(otherwise);
   }
+  add(written, false).is_error = true;
+}
 
-  /// A number keeps the digits that it was written with: 7.10 may be an id, and a price is no double.
-  void walk_word(simdjson::ondemand::value value) {
-    std::string_view written = value.raw_json_token();
-    written = written.substr(0, written.find_last_not_of(" \t\r\n") + 1);
-    if (written != "null" && value.get_double().error() != simdjson::SUCCESS) {
-      return add_unreadable(written, simdjson::NUMBER_ERROR);
-    }
-    flattener.add(written == "null" ? "" : written == "-0" ? "0" : written, written != "null");
+/// A number keeps the digits that it was written with: 7.10 may be an id, and a price is no double.
+void JsonFlattener::walk_word(simdjson::ondemand::value value) {
+  std::string_view written = value.raw_json_token();
+  written = written.substr(0, written.find_last_not_of(" \t\r\n") + 1);
+  if (written != "null" && value.get_double().error() != simdjson::SUCCESS) {
+    return add_unreadable(written, simdjson::NUMBER_ERROR);
   }
+  add(written == "null" ? "" : written == "-0" ? "0" : written, written != "null");
+}
 
-  void walk_object(simdjson::ondemand::object object) {
-    JsonFlattener& to = flattener;
-    const std::size_t start = to.path_.size();
-    const std::size_t first = to.count_;
-    const bool is_variant = !to.is_in_variant_ && !to.variant_path_.empty() && to.path_ == to.variant_path_;
-    to.variants_ += is_variant ? 1 : 0;
-    to.is_in_variant_ = to.is_in_variant_ || is_variant;
-    for (simdjson::ondemand::field field : object) {
-      append_json_key(to.path_, field.unescaped_key());
-      walk(field.value());
-      to.path_.resize(start);
-    }
-    if (to.own_path() == "shipping") {
-      to.close_shipping_rate(first);
-    } else if (!to.own_path().empty()) {
-      to.close_pair(first);
-    }
-    to.is_in_variant_ = to.is_in_variant_ && !is_variant;
+void JsonFlattener::walk_object(simdjson::ondemand::object object) {
+  const std::size_t start = path_.size();
+  const std::size_t first = count_;
+  const bool is_variant = !is_in_variant_ && !variant_path_.empty() && path_ == variant_path_;
+  variants_ += is_variant ? 1 : 0;
+  is_in_variant_ = is_in_variant_ || is_variant;
+  for (simdjson::ondemand::field field : object) {
+    append_json_key(path_, field.unescaped_key());
+    walk(field.value());
+    path_.resize(start);
   }
-};
-
-JsonFlattener::JsonFlattener(std::string country)
-    : country_(std::move(country)), walker_(new Walker{*this}) {}
-
-JsonFlattener::~JsonFlattener() = default;
+  if (own_path() == "shipping") {
+    close_shipping_rate(first);
+  } else if (!own_path().empty()) {
+    close_pair(first);
+  }
+  is_in_variant_ = is_in_variant_ && !is_variant;
+}
 
 std::optional<JsonFlattener::Fault> JsonFlattener::flatten(std::string_view object,
                                                            std::string_view variant_path) {
@@ -126,8 +113,8 @@ std::optional<JsonFlattener::Fault> JsonFlattener::flatten(std::string_view obje
   count_ = variants_ = 0;
   is_in_variant_ = false;
   try {
-    simdjson::ondemand::document document = walker_->parser.iterate(object, object.size() + Chunk::padding);
-    walker_->walk_object(document.get_object());
+    simdjson::ondemand::document document = parser_.iterate(object, object.size() + Chunk::padding);
+    walk_object(document.get_object());
     if (document.current_location().error() == simdjson::SUCCESS) {
       return fault_in(object, "something follows the record");
     }

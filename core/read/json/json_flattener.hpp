@@ -1,12 +1,13 @@
 #pragma once
 
 #include <deque>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <simdjson.h>
 
 namespace pricefeed {
 
@@ -27,8 +28,7 @@ class JsonFlattener {
   };
 
   /// Shipping rates for another country than this one are left out, unless it is empty.
-  explicit JsonFlattener(std::string country);
-  ~JsonFlattener();
+  explicit JsonFlattener(std::string country) : country_(std::move(country)) {}
 
   /// `object` is part of a chunk, so that a little more can be read behind it. The objects at `variant_path`
   /// are variants.
@@ -39,15 +39,18 @@ class JsonFlattener {
   std::size_t variants() const { return variants_; }
 
  private:
-  struct Walker;
-
+  void walk(simdjson::ondemand::value value);
+  void walk_string(simdjson::ondemand::value value);
+  void walk_word(simdjson::ondemand::value value);
+  void walk_object(simdjson::ondemand::object object);
+  void add_unreadable(std::string_view written, simdjson::error_code otherwise);
   std::string_view own_path() const;
   Leaf& add(std::string_view text, bool is_literal);
   void close_shipping_rate(std::size_t first);
   void close_pair(std::size_t first);
 
   std::string country_;
-  std::unique_ptr<Walker> walker_;
+  simdjson::ondemand::parser parser_;
   std::string_view variant_path_;
   std::string path_;
   std::vector<Leaf> leaves_;  ///< Any beyond `count_` only keep their memory.

@@ -14,18 +14,21 @@ namespace {
 
 constexpr std::int64_t sample_objects = 100;
 
+std::string_view last_key(std::string_view path) {
+  return path.substr(path.rfind('.') + 1);
+}
+
 /// The paths in a feed, as far as it has been scanned.
 struct JsonOutline {
   std::map<std::string, std::int64_t> objects;  ///< How many at each path.
   std::vector<std::string> scalars;             ///< In the order in which they appear.
   std::set<std::string> known_scalars;
-  std::map<std::string, std::int64_t>
-      currencies;  ///< Where each path of that name is; -1 if in several places.
+  std::map<std::string, std::int64_t> currencies;  ///< The offset of each `currency`; -1 if it repeats.
   bool has_array = false;
   bool is_array = false;  ///< The whole text is one.
 
   void add(JsonScanner::Value value, const std::string& path, std::int64_t offset) {
-    if (value == JsonScanner::Value::scalar && ascii_lower(path.substr(path.rfind('.') + 1)) == "currency" &&
+    if (value == JsonScanner::Value::scalar && ascii_lower(last_key(path)) == "currency" &&
         has_room(currencies.size(), path)) {
       currencies[path] = currencies.contains(path) ? -1 : offset;
     }
@@ -105,10 +108,6 @@ JsonChoice choose_list(const JsonOutline& outline, const ReadOptions& options,
   return best;
 }
 
-std::string_view last_key(std::string_view path) {
-  return path.substr(path.rfind('.') + 1);
-}
-
 /// Makes the products the records where the chosen objects are their variants.
 void find_variants(Layout& layout, const JsonOutline& outline, const ReadOptions& options,
                    const FindEssentials& find_essentials) {
@@ -144,73 +143,54 @@ std::string feed_currency(const FeedText& text, const JsonOutline& outline, cons
   return "";
 }
 
-/// Reads the first records closely. Then it only steps over them, to the end of the text, because another
-/// list or the currency may follow.
-class JsonLayoutFinder {
- public:
-  JsonLayoutFinder(const FeedText& text, const ReadOptions& options, const FindEssentials& find_essentials)
-      : text_(text), options_(options), find_essentials_(find_essentials), scanner_(text) {}
-
-  Layout find() && {
-    for (auto until = static_cast<std::int64_t>(window_size / 2);; until *= 2) {
-      const std::size_t known_paths = outline_.objects.size() + outline_.scalars.size();
-      const bool ended = !scan_to(until);
-      if (!choice_.certain || outline_.objects.size() + outline_.scalars.size() > known_paths) {
-        choose();
+/// Adds the values up to that offset to the outline, and steps over the records once they are certain.
+/// Returns false at the end of the text.
+bool scan_to(std::int64_t until, JsonScanner& scanner, const JsonChoice& choice, JsonOutline& outline) {
+  try {
+    while (scanner.offset() < until) {
+      const JsonScanner::Value value = scanner.next();
+      if (value == JsonScanner::Value::none) {
+        return false;
       }
-      // Nothing can stand outside records that are the outermost objects.
-      if (ended || (choice_.certain && choice_.layout.record_path.front().empty())) {
-        choice_.layout.currency = feed_currency(text_, outline_, choice_.layout);
-        return std::move(choice_.layout);
+      if (choice.certain && value == JsonScanner::Value::object &&
+          is_json_record(scanner.path(), choice.layout.record_path.front())) {
+        scanner.take_object();
+      } else {
+        outline.add(value, scanner.path(), scanner.offset());
       }
     }
-  }
-
- private:
-  void choose() {
-    choice_ = choose_list(outline_, options_, find_essentials_);
-    if (!choice_.layout.record_path.empty() && !options_.is_pushed) {
-      find_variants(choice_.layout, outline_, options_, find_essentials_);
+  } catch (const Refusal&) {
+    if (!choice.certain) {
+      throw;
     }
+    return false;  // The fault may be in a record that was stepped over. The reader will say where.
   }
-
-  /// Scans up to that offset. Returns false at the end of the text.
-  bool scan_to(std::int64_t until) {
-    try {
-      while (scanner_.offset() < until) {
-        const JsonScanner::Value value = scanner_.next();
-        if (value == JsonScanner::Value::none) {
-          return false;
-        }
-        if (choice_.certain && value == JsonScanner::Value::object &&
-            is_json_record(scanner_.path(), choice_.layout.record_path.front())) {
-          scanner_.take_object();
-        } else {
-          outline_.add(value, scanner_.path(), scanner_.offset());
-        }
-      }
-    } catch (const Refusal&) {
-      if (!choice_.certain) {
-        throw;
-      }
-      return false;  // The fault may be in a record that was stepped over. The reader will say where.
-    }
-    return true;
-  }
-
-  const FeedText& text_;
-  const ReadOptions& options_;
-  const FindEssentials& find_essentials_;
-  JsonScanner scanner_;
-  JsonOutline outline_;
-  JsonChoice choice_;
-};
+  return true;
+}
 
 }  // namespace
 
+// It scans to the end of the text, because another list or the currency may follow the records.
 Layout detect_json_layout(const FeedText& text, const ReadOptions& options,
                           const FindEssentials& find_essentials) {
-  return JsonLayoutFinder(text, options, find_essentials).find();
+  JsonScanner scanner(text);
+  JsonOutline outline;
+  JsonChoice choice;
+  for (auto until = static_cast<std::int64_t>(window_size / 2);; until *= 2) {
+    const std::size_t known_paths = outline.objects.size() + outline.scalars.size();
+    const bool ended = !scan_to(until, scanner, choice, outline);
+    if (!choice.certain || outline.objects.size() + outline.scalars.size() > known_paths) {
+      choice = choose_list(outline, options, find_essentials);
+      if (!choice.layout.record_path.empty() && !options.is_pushed) {
+        find_variants(choice.layout, outline, options, find_essentials);
+      }
+    }
+    // Nothing can stand outside records that are the outermost objects.
+    if (ended || (choice.certain && choice.layout.record_path.front().empty())) {
+      choice.layout.currency = feed_currency(text, outline, choice.layout);
+      return std::move(choice.layout);
+    }
+  }
 }
 
 }  // namespace pricefeed

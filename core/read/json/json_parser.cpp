@@ -1,7 +1,5 @@
 #include <span>
 
-#include <fmt/core.h>
-
 #include "read/formats.hpp"
 #include "read/json/json_flattener.hpp"
 #include "read/json/json_scanner.hpp"
@@ -17,11 +15,9 @@ class JsonParser final : public Parser {
       : text_(text),
         layout_(layout),
         selection_(selection),
-
         finder_(selection.sources, selection.country, selection.ignored),
         flattener_(selection.country) {
     record_.values.resize(selection.sources.size());
-
     variant_.values.resize(selection.sources.size());
     variant_.product = &record_;
   }
@@ -63,8 +59,8 @@ class JsonParser final : public Parser {
 
   std::vector<std::string> names() const override {
     std::vector<std::string> names = finder_.names();
-    std::erase_if(names,
-                  [](const std::string& name) { return name.ends_with(']'); });  // Those of pairs are data.
+    // The names of pairs, such as `meta[active]`, are data.
+    std::erase_if(names, [](const std::string& name) { return name.ends_with(']'); });
     return names;
   }
 
@@ -120,7 +116,6 @@ class JsonParser final : public Parser {
   const FeedText& text_;
   const Layout& layout_;
   const Selection& selection_;
-
   SourceFinder finder_;
   JsonFlattener flattener_;
   std::string variant_path_;

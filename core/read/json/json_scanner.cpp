@@ -8,7 +8,6 @@
 #include <re2/re2.h>
 
 #include "memory/byte_block.hpp"
-#include "read/layout.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 

@@ -5,12 +5,12 @@
 #include <string_view>
 #include <vector>
 
-#include "read/text_window.hpp"
+#include "read/feed_text.hpp"
 
 namespace pricefeed {
 
 /// Walks through a JSON text, or several in a row, checking the structure around the records. Records and
-/// strings are only delimited here; nlohmann-json parses them.
+/// strings are only delimited here, and are parsed elsewhere.
 class JsonScanner {
  public:
   enum class Value : std::uint8_t { none, object, array, scalar };

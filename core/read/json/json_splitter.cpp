@@ -15,20 +15,14 @@ class JsonSplitter final : public Splitter {
 
  private:
   void fill(Chunk& chunk) override {
-    while (!chunk.is_full() && move_to_record()) {
-      const std::string_view bytes = scanner_.take_object();
-      chunk.add(bytes, scanner_.line(), scanner_.offset());
-    }
-  }
-
-  /// Moves to the next record. Returns false at the end of the text.
-  bool move_to_record() {
     using Value = JsonScanner::Value;
-    for (Value value = scanner_.next(); value != Value::none; value = scanner_.next()) {
+    for (Value value{}; !chunk.is_full() && (value = scanner_.next()) != Value::none;) {
       if (value == Value::object && !layout_.record_path.empty() &&
           is_json_record(scanner_.path(), layout_.record_path[0])) {
         ++envelope_.records;
-        return true;
+        const std::string_view bytes = scanner_.take_object();
+        chunk.add(bytes, scanner_.line(), scanner_.offset());
+        continue;
       }
       std::string path = scanner_.path();
       std::ranges::replace(path, '.', '/');
@@ -39,7 +33,6 @@ class JsonSplitter final : public Splitter {
         note_value(path, scanner_.scalar());
       }
     }
-    return false;
   }
 
   void note_value(const std::string& path, std::string_view written) {
@@ -68,7 +61,6 @@ class JsonSplitter final : public Splitter {
   } link_;
 
   const Layout& layout_;
-
   JsonScanner scanner_;
 };
 

@@ -40,8 +40,8 @@ struct Kind {
 /// The kinds of element in a feed, as far as it has been scanned.
 class Outline final : public XmlScanner::Listener {
  public:
-  const std::deque<Kind>& kinds() const { return kinds_; }
-  const std::vector<std::string>& namespaces() const { return namespaces_; }
+  std::deque<Kind> kinds;
+  std::vector<std::string> namespaces;  ///< Of the root, each as `xmlns=URL`.
 
   void on_open(std::string_view name, std::span<const char* const> attributes, std::size_t /*depth*/,
                std::int64_t begin) override {
@@ -60,7 +60,7 @@ class Outline final : public XmlScanner::Listener {
         kind->add_field(attribute);
         kind->currency = attribute == "currency" ? attributes[at + 1] : kind->currency;
       } else if (parent == &document_) {
-        namespaces_.push_back(std::string("xmlns=") + attributes[at + 1]);
+        namespaces.push_back(std::string("xmlns=") + attributes[at + 1]);
       }
     }
   }
@@ -74,20 +74,18 @@ class Outline final : public XmlScanner::Listener {
         return child;
       }
     }
-    if (kinds_.size() == most_kinds) {
+    if (kinds.size() == most_kinds) {
       return nullptr;
     }
-    Kind& child = kinds_.emplace_back(Kind{parent.path});
+    Kind& child = kinds.emplace_back(Kind{parent.path});
     child.path.emplace_back(element_names_.emplace_back(name));
     child.parent = &parent;
     return parent.children.emplace_back(&child);
   }
 
   XmlNames names_;
-  std::vector<std::string> namespaces_;
   std::deque<std::string> element_names_;  ///< That the paths are made of.
   Kind document_;
-  std::deque<Kind> kinds_;
   std::vector<Kind*> open_{&document_};
 };
 
@@ -97,10 +95,8 @@ bool has_record_name(const Kind& kind) {
 }
 
 bool ends_with(const Kind& kind, const std::vector<std::string_view>& steps) {
-  return kind.path.size() >= steps.size() && std::equal(steps.rbegin(), steps.rend(), kind.path.rbegin(),
-                                                        [](std::string_view step, std::string_view name) {
-                                                          return name_key(step) == name_key(name);
-                                                        });
+  const std::size_t count = std::min(steps.size(), kind.path.size());
+  return std::ranges::equal(std::span(kind.path).last(count), steps, {}, name_key, name_key);
 }
 
 struct Choice {
@@ -113,7 +109,7 @@ Choice choose(const Outline& outline, const ReadOptions& options, const FindEsse
   const auto steps = split(options.record, "/");
   Choice best;
   std::tuple<int, bool, bool, std::int64_t, std::int64_t> best_merit;
-  for (const Kind& kind : outline.kinds()) {
+  for (const Kind& kind : outline.kinds) {
     const Essentials found = find_essentials(kind.fields, Format::xml);
     const bool is_root = kind.path.size() == 1;
     const bool plausible = found.complete() || has_record_name(kind) ||
@@ -168,7 +164,7 @@ std::string feed_currency(const FeedText& text, const Outline& outline, const Ki
     return inner.path.size() >= outer.path.size() &&
            std::equal(outer.path.begin(), outer.path.end(), inner.path.begin());
   };
-  for (const Kind& kind : outline.kinds()) {
+  for (const Kind& kind : outline.kinds) {
     if (kind.count > 1 || is_within(kind, record)) {
       continue;
     }
@@ -209,7 +205,6 @@ Layout detect_xml_layout(const FeedText& text, const ReadOptions& options,
   }
   const Kind& chosen = *choice.kind;
   const Kind* product = product_around(chosen);
-
   const Kind& record = product != nullptr ? *product : chosen;
 
   // Shops group their records in sections and nested categories, so only what the settings say is required.
@@ -223,7 +218,7 @@ Layout detect_xml_layout(const FeedText& text, const ReadOptions& options,
                 .fields = chosen.fields,
                 .record_path = {path.end() - steps, path.end()},
                 .record_depth = static_cast<std::size_t>(path.rend() - namesake) + 1,
-                .signs = outline.namespaces(),
+                .signs = outline.namespaces,
                 .currency = feed_currency(text, outline, record)};
   layout.signs.insert(layout.signs.end(), {"<" + path.front() + ">", "<" + path.back() + ">"});
   if (product != nullptr) {

@@ -9,8 +9,6 @@
 #include "os/c_library.hpp"
 #include "read/feed_text.hpp"
 
-struct XML_ParserStruct;
-extern "C" void XML_ParserFree(XML_ParserStruct*);
 namespace pricefeed {
 
 /// Has expat check that a stream is well-formed and within the limits, and tells where its elements are.
@@ -31,7 +29,7 @@ class XmlScanner {
 
   /// Takes the text that follows `position()`. Throws a Refusal.
   void scan(std::string_view bytes);
-  void finish();
+  void finish() { parse("", true); }
 
   /// Makes a scanner that only checks single elements act as if `count` others were open.
   void pretend_ancestors(std::size_t count, bool has_dtd);
@@ -70,8 +68,5 @@ class XmlScanner {
   std::size_t depth_ = 0;
   bool has_dtd_ = false;
 };
-
-/// Puts expat's error at `offset` into words that say how to mend it.
-[[noreturn]] void refuse_xml(const FeedText& text, XML_Error error, std::int64_t offset);
 
 }  // namespace pricefeed

@@ -8,8 +8,6 @@
 
 #include "memory/byte_block.hpp"
 #include "read/formats.hpp"
-#include "read/options.hpp"
-#include "read/text_window.hpp"
 #include "read/xml/xml_scanner.hpp"
 #include "text/text.hpp"
 
@@ -153,18 +151,16 @@ class XmlSplitter final : public Splitter, XmlScanner::Listener {
         ahead.substr(pending > window_size / 64 ? std::min(pending, ahead.size()) : 0);
     const auto* found =
         static_cast<const char*>(::memmem(searched.data(), searched.size(), closer.data(), closer.size()));
-    if (found == nullptr) {
-      scan_to_next_block(ahead);
-      return;
+    if (found != nullptr) {
+      scanner_.scan({ahead.data(), found + closer.size()});
+    } else if (!ahead.empty()) {
+      scanner_.scan(ahead);
+    } else {
+      read_next_block();
     }
-    scanner_.scan({ahead.data(), found + closer.size()});
   }
 
-  void scan_to_next_block(std::string_view ahead) {
-    if (!ahead.empty()) {
-      scanner_.scan(ahead);
-      return;
-    }
+  void read_next_block() {
     const std::int64_t keep = in_record() ? current_.begin : scanner_.last_tag_end();
     text_.check_record_size(keep, scanner_.position());
     if (!window_.advance(keep)) {
@@ -247,7 +243,6 @@ class XmlSplitter final : public Splitter, XmlScanner::Listener {
   }
 
   const FeedText& text_;
-
   const std::vector<std::string>& path_;
   std::size_t least_depth_;
   Hash seed_ = 0;

@@ -121,15 +121,14 @@ NumberFormat NumberFormat::of_code(std::string_view code) {
   const auto digits = std::ranges::count(fraction, '0') + std::ranges::count(fraction, '#');
   const bool has_fixed_digits =
       !is_scientific && digits <= 10 && symbols.find_first_of("0#") != std::string::npos;
-  return with_text({.is_date = symbols.find_first_of("dmyhs") != std::string::npos &&
-                               whole.find_first_of("0#") == std::string_view::npos && symbols != "standard",
-                    .is_percentage = symbols.find('%') != std::string::npos,
-                    .decimals = has_fixed_digits ? std::optional(static_cast<int>(digits)) : std::nullopt,
-                    .least_digits = fraction.empty() && !is_scientific
-                                        ? std::min<std::size_t>(
-                                              static_cast<std::size_t>(std::ranges::count(whole, '0')), 30)
-                                        : 0},
-                   text);
+  const auto zeros = static_cast<std::size_t>(std::ranges::count(whole, '0'));
+  return with_text(
+      {.is_date = symbols.find_first_of("dmyhs") != std::string::npos &&
+                  whole.find_first_of("0#") == std::string_view::npos && symbols != "standard",
+       .is_percentage = symbols.find('%') != std::string::npos,
+       .decimals = has_fixed_digits ? std::optional(static_cast<int>(digits)) : std::nullopt,
+       .least_digits = fraction.empty() && !is_scientific ? std::min<std::size_t>(zeros, 30) : 0},
+      text);
 }
 
 NumberFormat NumberFormat::built_in(std::int64_t id) {

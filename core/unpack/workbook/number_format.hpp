@@ -28,10 +28,8 @@ struct NumberFormat {
   std::size_t least_digits = 0;     ///< Leading zeros fill a whole number up to so many.
   bool has_local_currency = false;  ///< It shows the currency of whichever computer opens it.
   std::string currency{};
-  std::string
-      remark{};  ///< Such as "excl. VAT". It stays with the number, so that no one takes that for a price.
-  std::string
-      label{};  ///< Any other text, such as a unit or an unknown currency. It counts only in an amount.
+  std::string remark{};  ///< Such as "excl. VAT". It stays with the number, which is then no price.
+  std::string label{};   ///< Other text, such as a unit. It counts only in an amount.
 };
 
 std::optional<double> parse_double(std::string_view text);

@@ -86,11 +86,11 @@ std::string_view WorkbookXml::Attributes::operator[](std::string_view name) cons
 
 void WorkbookXml::read(const std::string& path, Listener& listener) {
   Archive archive(zip_, Archive::Kind::files);
-  for (auto found = archive.next_file(); !found || ascii_lower(*found) != ascii_lower(path);
-       found = archive.next_file()) {
-    if (!found) {
-      refuse_workbook("it lacks " + path);
-    }
+  std::optional<std::string> found;
+  while ((found = archive.next_file()) && ascii_lower(*found) != ascii_lower(path)) {
+  }
+  if (!found) {
+    refuse_workbook("it lacks " + path);
   }
   XmlRun run{listener};
   if (!run.parser) {

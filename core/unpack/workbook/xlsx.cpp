@@ -2,9 +2,10 @@
 #include <charconv>
 #include <map>
 
+#include "memory/large_array.hpp"
+#include "os/output_file.hpp"
 #include "text/text.hpp"
 #include "unpack/workbook/number_format.hpp"
-#include "unpack/workbook/shared_strings.hpp"
 #include "unpack/workbook/sheet_writer.hpp"
 #include "unpack/workbook/workbook_xml.hpp"
 
@@ -34,6 +35,49 @@ void resolve_escapes(std::string& text) {
     text = resolved.append(text, copied);
   }
 }
+
+/// The texts that an xlsx file's cells refer to by number. Those past the first 32 MiB are on disk.
+class SharedStrings {
+ public:
+  explicit SharedStrings(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  void add(std::string_view text) {
+    if (bounds_.size() > 30'000'000) {
+      refuse_workbook("it has over 30 million texts");
+    }
+    if (!other_texts_ && first_texts_.size() + text.size() > std::size_t{32} << 20) {
+      other_texts_.emplace(File::nameless(folder_));
+    }
+    other_texts_ ? other_texts_->append(text) : void(first_texts_ += text);
+    bounds_.push_back(bounds_[bounds_.size() - 1] + text.size());
+  }
+
+  /// The text is valid until the next call.
+  std::string_view at(std::int64_t number) {
+    const auto position = static_cast<std::size_t>(number);
+    if (position >= bounds_.size() - 1) {
+      refuse_workbook("a cell refers to a text that is not there");
+    }
+    const std::size_t size = bounds_[position + 1] - bounds_[position];
+    if (bounds_[position + 1] <= first_texts_.size()) {
+      return std::string_view(first_texts_).substr(bounds_[position], size);
+    }
+    const std::size_t begin = bounds_[position] - first_texts_.size();
+    if (begin < block_begin_ || begin + size > block_begin_ + block_.size()) {
+      block_.resize(std::max<std::size_t>(size, 4096));
+      block_.resize(other_texts_->flushed().read_at(static_cast<std::int64_t>(block_begin_ = begin), block_));
+    }
+    return std::string_view(block_).substr(begin - block_begin_, size);
+  }
+
+ private:
+  std::filesystem::path folder_;
+  LargeArray<std::size_t> bounds_{1, 0};
+  std::string first_texts_;
+  std::optional<BufferedFile> other_texts_;
+  std::string block_;  ///< Of the other texts. Cells mostly use them in their order.
+  std::size_t block_begin_ = 0;
+};
 
 /// Gathers a text from its runs, without the phonetic hints between them.
 class RichTextListener : public WorkbookXml::Listener {
@@ -186,17 +230,16 @@ struct Relationship {
 std::map<std::string, Relationship, std::less<>> relationships_of(WorkbookXml& workbook,
                                                                   const std::filesystem::path& path) {
   std::map<std::string, Relationship, std::less<>> found;
-  workbook.for_each_element(path.parent_path() / "_rels" / (path.filename().native() + ".rels"),
-                            [&](std::string_view, Attributes attributes) {
-                              const std::string_view type = attributes["Type"];
-                              if (found.size() < 10'000) {
-                                found[std::string(shortened(attributes["Id"], 200))] = {
-                                    std::string(shortened(type.substr(type.rfind('/') + 1), 200)),
-                                    (path.parent_path() / shortened(attributes["Target"], 1000))
-                                        .lexically_normal()
-                                        .relative_path()};
-                              }
-                            });
+  const std::filesystem::path folder = path.parent_path();
+  const auto add = [&](std::string_view /*name*/, Attributes attributes) {
+    const std::string_view type = attributes["Type"];
+    if (found.size() < 10'000) {
+      found[std::string(shortened(attributes["Id"], 200))] = {
+          std::string(shortened(type.substr(type.rfind('/') + 1), 200)),
+          (folder / shortened(attributes["Target"], 1000)).lexically_normal().relative_path()};
+    }
+  };
+  workbook.for_each_element(folder / "_rels" / (path.filename().native() + ".rels"), add);
   return found;
 }
 
@@ -228,10 +271,8 @@ void read_xlsx(WorkbookXml& workbook, const std::vector<std::string>& paths, She
   };
   std::vector<Sheet> listed_sheets;
   workbook.for_each_element(*main, [&](std::string_view name, Attributes attributes) {
-    context.counts_from_1904 =
-        context.counts_from_1904 || (name == "workbookPr" && is_set(attributes["date1904"]));
-    context.is_uncalculated =
-        context.is_uncalculated || (name == "calcPr" && is_set(attributes["fullCalcOnLoad"]));
+    context.counts_from_1904 |= name == "workbookPr" && is_set(attributes["date1904"]);
+    context.is_uncalculated |= name == "calcPr" && is_set(attributes["fullCalcOnLoad"]);
     if (const auto file = files.find(attributes["id"]);
         name == "sheet" && file != files.end() && file->second.type == "worksheet") {
       listed_sheets.push_back({std::string(shortened(attributes["name"], 200)),
