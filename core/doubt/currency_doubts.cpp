@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <optional>
 
 #include <fmt/core.h>
@@ -20,11 +19,6 @@ struct CurrencySign {
   std::string field{};  ///< The one that has it in each record.
 };
 
-/// A sign that means a currency under whatever name it stands.
-bool is_unmistakable_sign(std::string_view text) {
-  return std::ranges::count(split("zł Kč £ ₺ ₽ ₴ грн руб", " "), text) > 0;
-}
-
 std::optional<CurrencySign> sign_in_links(const Survey& survey) {
   if (const std::string code = ascii_upper(survey.currency_in_links); is_common_currency_code(code)) {
     return CurrencySign{code, fmt::format("the shop's links ask for {}", code)};
@@ -42,15 +36,18 @@ std::optional<CurrencySign> sign_in_links(const Survey& survey) {
 
 /// Adds the currency that a name and its value state, if they do.
 void add_statement(std::vector<CurrencySign>& signs, const ReadFeed& feed, const std::string& name,
-                   const FieldName& meaning, std::string_view value) {
+                   const FieldName& meaning, std::string_view value, const std::string& field = "") {
   const bool is_about_price =
       !meaning.suggests(Hint::other_price) || meaning.words() == std::vector<std::string>{"unit"};
+  // These signs mean a currency under whatever name they stand.
+  const bool is_unmistakable =
+      std::ranges::count(split("zł Kč £ ₺ ₽ ₴ грн руб", " "), value) > 0;
   const bool is_currency =
-      meaning.suggests(Hint::currency) || is_common_currency_code(value) || is_unmistakable_sign(value);
+      meaning.suggests(Hint::currency) || is_common_currency_code(value) || is_unmistakable;
   if (const std::string_view code =
           is_about_price && is_currency ? currency_of(value, feed.plan.currency) : "";
       !code.empty()) {
-    signs.push_back({std::string(code), fmt::format("{} is {}", in_quotes(name), in_quotes(value))});
+    signs.push_back({std::string(code), fmt::format("{} is {}", in_quotes(name), in_quotes(value)), field});
   }
 }
 
@@ -83,13 +80,10 @@ std::vector<CurrencySign> statements_outside_records(const ReadFeed& feed) {
 std::vector<CurrencySign> unread_statements(const ReadFeed& feed) {
   std::vector<CurrencySign> signs;
   for (const UnreadField& field : feed.survey.fields) {
-    const std::size_t before = signs.size();
-    for (auto value = field.values.begin();
-         value != field.values.end() && !field.is_read && !field.has_many_values; ++value) {
-      add_statement(signs, feed, field.name, field.meaning, value->first);
-    }
-    for (CurrencySign& sign : std::span(signs).subspan(before)) {
-      sign.field = field.name;
+    if (!field.is_read && !field.has_many_values) {
+      for (const auto& [value, count] : field.values) {
+        add_statement(signs, feed, field.name, field.meaning, value, field.name);
+      }
     }
   }
   std::ranges::move(statements_outside_records(feed), std::back_inserter(signs));

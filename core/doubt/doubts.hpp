@@ -91,6 +91,7 @@ Doubt make_doubt(std::string_view kind, std::string_view subject, std::string wh
 /// Makes a doubt about a field. Its advice ends with the line that says the field does not matter.
 Doubt doubt_about_field(std::string_view kind, const std::string& field, std::string what,
                         std::string_view advice, std::vector<Remedy> remedies);
+
 /// A remedy that sets one key.
 inline Remedy remedy_by(std::string words, const std::string& key, std::string toml) {
   return {std::move(words), {{key, std::move(toml)}}};

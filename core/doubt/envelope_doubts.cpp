@@ -41,10 +41,9 @@ bool promises_more(const std::string& path, std::string_view text, std::int64_t 
 
 /// Whether the feed has as many records as it says that a page can hold, and gives no total.
 bool is_full_page(const std::string& path, std::string_view text, const Envelope& envelope) {
-  const auto key_of = [](std::string_view name) { return name_key(name.substr(name.rfind('/') + 1)); };
   return is_page_size(path) && parse_integer(text) == envelope.records &&
          std::ranges::none_of(envelope.values(), [&](const auto& value) {
-           const std::string other = key_of(value.first);
+           const std::string other = name_key(value.first.substr(value.first.rfind('/') + 1));
            return other.starts_with("total") || other == "pages" || other == "lastpage";
          });
 }
@@ -90,14 +89,12 @@ void add_doubts_about_discounts(const ReadFeed& feed, std::vector<Doubt>& doubts
     if (value.count == 1 && name.suggests(Hint::sale) && !is_current && !name.suggests(Hint::no_money) &&
         !mentions_other_costs(path) && amount_near(number, {}).value_or(Money{}).e4 > 0 &&
         !feed.survey.ignores(path) && !feed.has_own_rule(Field::price)) {
-      doubts.push_back(make_doubt("price", path,
-                                  fmt::format("Outside its records the feed says that {} is {}. That may be "
-                                              "a discount which the prices do not show yet.",
-                                              in_quotes(path), printable(value.text, 20)),
-                                  fmt::format("If it is, ask the shop for the reduced prices. If it does not "
-                                              "matter, set ignore = [{}] under [feed].",
-                                              in_quotes(path)),
-                                  {ignoring(path)}));
+      doubts.push_back(doubt_about_field("price", path,
+                                         fmt::format("Outside its records the feed says that {} is {}. That "
+                                                     "may be a discount which the prices do not show yet.",
+                                                     in_quotes(path), printable(value.text, 20)),
+                                         "If it is, ask the shop for the reduced prices.", {}));
+      doubts.back().field.clear();  // It is no field of the records, so it is never a new one.
     }
   }
 }
@@ -150,8 +147,7 @@ void add_doubts_about_other_lists(const ReadFeed& feed, std::vector<Doubt>& doub
 void add_doubts_about_merged_lists(const ReadFeed& feed, std::vector<Doubt>& doubts) {
   const std::vector<std::string>& lists = feed.layout.lists;
   const auto is_suspect = [](const std::string& list) {
-    const FieldName name(list);
-    return std::ranges::any_of(name.words(), [](const std::string& word) {
+    return std::ranges::any_of(FieldName(list).words(), [](const std::string& word) {
       return says_not_for_sale(word) || word == "related" || word == "recommended" || word == "old" ||
              word == "sold";
     });

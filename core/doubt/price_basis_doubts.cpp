@@ -13,23 +13,21 @@ bool says_net(const FieldName& name, std::string_view value) {
   if (name.suggests(Hint::other_price) || name.suggests(Hint::title)) {
     return false;
   }
-  const bool is_about_prices = name.suggests(Hint::tax) || name.suggests(Hint::price);
   if (const std::string_view truth = truth_of(value); !truth.empty()) {
     const bool says_so = truth == "true" ? name.suggests(Hint::net) && !name.suggests(Hint::gross)
                                          : name.suggests(Hint::gross);
-    return says_so && (is_about_prices || name.words() == std::vector<std::string>{"netto"});
+    return says_so && (name.is_about_prices() || name.words() == std::vector<std::string>{"netto"});
   }
   const FieldName said(value);
-  return says_without_vat(value) || (is_about_prices && said.suggests(Hint::net) && said.words().size() <= 4);
+  return says_without_vat(value) ||
+         (name.is_about_prices() && said.suggests(Hint::net) && said.words().size() <= 4);
 }
 
 /// The opposite: `vat_included="true"`, or `Prices incl. VAT`.
 bool says_gross(const FieldName& name, std::string_view value) {
   const std::string_view truth = truth_of(value);
   const FieldName said(value);
-  const bool is_about_prices = std::ranges::any_of(std::array{&name, &said}, [](const FieldName* words) {
-    return words->suggests(Hint::tax) || words->suggests(Hint::price);
-  });
+  const bool is_about_prices = name.is_about_prices() || said.is_about_prices();
   return truth.empty() ? is_about_prices && said.suggests(Hint::gross) && !says_net(name, value)
                        : says_net(name, truth == "true" ? "false" : "true");
 }
@@ -164,43 +162,39 @@ std::vector<Remedy> ways_to_read_cents(const ReadFeed& feed) {
 }  // namespace
 
 PriceTerms terms_stated_by(const ReadFeed& part) {
-  return {currency_stated_by(part), !statement_outside_records(part, says_net).empty() ? std::optional(false)
-                                    : !statement_outside_records(part, says_gross).empty()
-                                        ? std::optional(true)
-                                        : std::nullopt};
+  const bool is_net = !statement_outside_records(part, says_net).empty();
+  const bool is_stated = is_net || !statement_outside_records(part, says_gross).empty();
+  return {currency_stated_by(part), is_stated ? std::optional(!is_net) : std::nullopt};
 }
 
 void add_price_basis_doubts(const ReadFeed& feed, bool has_gross_field, std::vector<Doubt>& doubts) {
   const std::string source = in_quotes(feed.price_source());
-  struct Suspected {
-    std::string_view kind;
-    std::string_view words;
-    std::string_view otherwise;  ///< What the operator says if it is not so.
-  };
-  const auto add = [&](const Suspected& suspected, const std::string& stated, const std::string& inferred,
-                       std::string_view advice, std::vector<Remedy> remedies) {
+  // `denial` is what the operator says if the suspicion is wrong.
+  const auto add = [&](std::string_view kind, std::string_view suspicion, const char* denial,
+                       const std::string& stated, const std::string& inferred, std::string_view advice,
+                       std::vector<Remedy> remedies) {
     const std::string& sign = stated.empty() ? inferred : stated;
-    const std::string subject = fmt::format("whether {} is {}", feed.price_source(), suspected.words);
+    const std::string subject = fmt::format("whether {} is {}", feed.price_source(), suspicion);
     if (!sign.empty() && !feed.survey.ignores(subject)) {
-      remedies.push_back({std::string(suspected.otherwise), ignoring(subject).settings});
+      remedies.push_back({denial, ignoring(subject).settings});
       doubts.push_back(
-          make_doubt(suspected.kind, feed.price_source(),
+          make_doubt(kind, feed.price_source(),
                      fmt::format("The prices in {}, such as {}, may be {}: {}.", source,
-                                 feed.survey.prices.examples(), suspected.words, sign),
+                                 feed.survey.prices.examples(), suspicion, sign),
                      fmt::format("If they are, {}. If not, set price = {} there.", advice, source),
                      std::move(remedies)));
       doubts.back().is_statistical = stated.empty();
     }
   };
   const auto rate = feed.survey.prices.vat_rate_that_rounds();
-  add({"net", "without VAT", "They have VAT already"}, has_gross_field ? "" : statement_of_net_prices(feed),
+  add("net", "without VAT", "They have VAT already", has_gross_field ? "" : statement_of_net_prices(feed),
       has_gross_field ? "" : sign_of_net_prices(feed),
       fmt::format("set add_vat_percent = {{ value = {:g} }} under [fields], with the shop's VAT rate or the "
                   "field that has it",
                   rate.value_or(21)),
       ways_to_add_vat(rate));
   if (feed.plan.gives(Field::add_vat_percent) && names_gross_price(feed.price_source())) {
-    add({"gross", "with VAT already", "They lack VAT, so go on adding it"},
+    add("gross", "with VAT already", "They lack VAT, so go on adding it",
         "its name says so, yet add_vat_percent is set", "", "take add_vat_percent out of [fields]",
         {remedy_by("They have VAT, so add none", "fields.add_vat_percent", in_quotes(""))});
   }
@@ -208,7 +202,7 @@ void add_price_basis_doubts(const ReadFeed& feed, bool has_gross_field, std::vec
     return bound.is_own && bound.field == index_of(Field::price) && bound.rule->factor;
   };
   if (std::ranges::none_of(feed.plan.rules, is_multiplied)) {
-    add({"cents", "in cents", "They are not in cents"}, statement(feed, says_cents), sign_of_cents(feed),
+    add("cents", "in cents", "They are not in cents", statement(feed, says_cents), sign_of_cents(feed),
         fmt::format("set price = {} under [fields]", in_cents(feed.price_source())),
         ways_to_read_cents(feed));
   }

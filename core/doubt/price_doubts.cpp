@@ -135,12 +135,11 @@ void add_ways_for_other_prices(const ReadFeed& feed, std::vector<Remedy>& remedi
     advice += R"( Set regular_price = "" too, unless the former price has VAT.)";
   }
   if (const std::string sale_price = feed.source_of(Field::sale_price); !sale_price.empty()) {
-    Remedy without_sales{remedies.front().words + ", and sale prices are left out",
-                         remedies.front().settings};
-    without_sales.settings["fields.sale_price"] = in_quotes("");
+    remedies.push_back(remedies.front());
     remedies.front().words += ", and the sale price has VAT too";
     remedies.front().settings["fields.sale_price"] = in_quotes(sale_price);
-    remedies.push_back(without_sales);
+    remedies.back().words += ", and sale prices are left out";
+    remedies.back().settings["fields.sale_price"] = in_quotes("");
     advice += " If the sale price lacks VAT too, set add_vat_percent there instead.";
   }
 }
@@ -151,17 +150,17 @@ std::optional<Doubt> doubt_about_amounts(const ReadFeed& feed, const UnreadField
       may_name_the_price(FieldName(field.name.substr(field.name.find_last_of("/.") + 1)))) {
     return doubt_about_variants(feed, field, variant);
   }
+  const std::string name = in_quotes(field.name);
+  const std::string source = in_quotes(feed.price_source());
   if (field.stand_ins > feed.survey.offers && feed.survey.offers > 0 && may_name_the_price(field.meaning) &&
       !feed.has_own_rule(Field::price)) {
     Doubt doubt = doubt_about_field(
         "price", field.name,
         fmt::format("Most records have nothing in {}, which the price is read from, but have an amount in "
                     "{}, such as {}.",
-                    in_quotes(feed.price_source()), in_quotes(field.name), printable(field.stand_in)),
-        fmt::format("If that is their price, set price = [{}, {}] under [fields].",
-                    in_quotes(feed.price_source()), in_quotes(field.name)),
-        {remedy_by("That is their price", "fields.price",
-                   fmt::format("[{}, {}]", in_quotes(feed.price_source()), in_quotes(field.name)))});
+                    source, name, printable(field.stand_in)),
+        fmt::format("If that is their price, set price = [{}, {}] under [fields].", source, name),
+        {remedy_by("That is their price", "fields.price", fmt::format("[{}, {}]", source, name))});
     doubt.is_statistical = true;
     return doubt;
   }
@@ -170,7 +169,6 @@ std::optional<Doubt> doubt_about_amounts(const ReadFeed& feed, const UnreadField
   if (suspicion == Suspicion::none || (feed.has_own_rule(settled_by) && !feed.is_new(field.name))) {
     return std::nullopt;
   }
-  const std::string name = in_quotes(field.name);
   const char* reading = suspicion == Suspicion::gross ? "the price with VAT" : "a sale price";
   std::string advice = fmt::format("If it is, set {} = {} under [fields].", name_of(settled_by), name);
   std::vector<Remedy> remedies{
@@ -190,7 +188,7 @@ std::optional<Doubt> doubt_about_amounts(const ReadFeed& feed, const UnreadField
   Doubt doubt = doubt_about_field(
       "price", field.name,
       fmt::format("The field {0} is not read, and may be {1}. The price is read from {2}, and {0} has {3}.",
-                  name, reading, in_quotes(feed.price_source()), field.comparison.examples),
+                  name, reading, source, field.comparison.examples),
       advice, std::move(remedies));
   doubt.is_statistical = !field.meaning.suggests(Hint::sale) &&
                          (!may_name_the_price(field.meaning) || field.meaning.suggests(Hint::net));

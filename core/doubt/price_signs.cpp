@@ -43,22 +43,19 @@ std::int64_t least_usual_price(std::string_view currency) {
   return found == floors.end() ? 5000 : found->second;
 }
 
-}  // namespace
-
-std::optional<double> vat_rate_between(Money net, Money gross) {
+/// Whether `gross` exceeds `net` by a VAT rate that a country has.
+bool differ_by_vat(Money net, Money gross) {
   // Either may have been rounded: to cents, or to whole units where prices are high.
   const bool is_rounded =
       net.e4 >= 100 * Money::unit && (gross.e4 % Money::unit == 0 || net.e4 % Money::unit == 0);
   const double tolerance = is_rounded ? 0.65 * Money::unit : 1.2 * cent;
-  if (gross <= net || 10 * gross.e4 > 13 * net.e4) {
-    return std::nullopt;
-  }
-  const auto* found = std::ranges::find_if(vat_rates, [&](double rate) {
-    return std::abs(static_cast<double>(net.e4) * (1 + rate / 100) - static_cast<double>(gross.e4)) <=
-           tolerance;
-  });
-  return found == vat_rates.end() ? std::nullopt : std::optional(*found);
+  return gross > net && 10 * gross.e4 <= 13 * net.e4 && std::ranges::any_of(vat_rates, [&](double rate) {
+           return std::abs(static_cast<double>(net.e4) * (1 + rate / 100) - static_cast<double>(gross.e4)) <=
+                  tolerance;
+         });
 }
+
+}  // namespace
 
 bool is_vat_rate(std::string_view text) {
   const std::int64_t e4 = parse_amount(text).value_or(Amount{}).value.e4;
@@ -92,10 +89,10 @@ bool PriceComparison::add(std::string_view text, const Offer& offer) {
   const auto count = [](std::int64_t& counter, bool holds) { counter += holds ? 1 : 0; };
   count(reduced, amount < price && 10 * amount->e4 >= 3 * price.e4);
   count(marked_up, amount > price && amount->e4 <= 4 * price.e4);
-  count(with_vat, vat_rate_between(price, *amount).has_value());
-  count(without_vat, vat_rate_between(*amount, price).has_value());
+  count(with_vat, differ_by_vat(price, *amount));
+  count(without_vat, differ_by_vat(*amount, price));
   // A rate of 21 beside a price of 100 is no amount of VAT.
-  count(vat_on_top, price.e4 != 100 * Money::unit && vat_rate_between(price, {price.e4 + amount->e4}));
+  count(vat_on_top, price.e4 != 100 * Money::unit && differ_by_vat(price, {price.e4 + amount->e4}));
   count(hundredths, 100 * amount->e4 == price.e4);
   count(like_money, text.size() > 3 && (!is_digit(text.front()) || !is_digit(text.back()) ||
                                         !is_digit(text[text.size() - 3])));

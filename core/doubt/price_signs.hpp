@@ -11,10 +11,7 @@
 
 namespace pricefeed {
 
-/// The VAT rate, in percent, by which `gross` exceeds `net`, if it is one that a country has.
-std::optional<double> vat_rate_between(Money net, Money gross);
-
-/// Whether the text is such a rate, as `21` and `0.21` are.
+/// Whether the text is a VAT rate that a country has, as `21` and `0.21` are.
 bool is_vat_rate(std::string_view text);
 
 /// The amount in a text that has nothing else but a currency. Of two readings, it takes the one nearer to

@@ -27,8 +27,8 @@ struct UnreadField {
   std::map<std::string, std::int64_t, std::less<>> values{};  ///< How often each stands, while there are few.
   bool has_many_values = false;
   PriceComparison comparison{};
-  std::int64_t offers_sampled =
-      0;  ///< How many there had been when the comparison stopped; 0 if it went on to the end.
+  /// How many offers there had been when the comparison stopped; 0 if it went on to the end.
+  std::int64_t offers_sampled = 0;
   std::string stand_in{};      ///< An amount that it has in a record without an id or a price.
   std::int64_t stand_ins = 0;  ///< In how many such records it has one.
   Time earliest_end = never;   ///< Of its dates, if its name says that the offer ends then.

@@ -13,12 +13,11 @@ constexpr const char* not_for_sale = "Those are not for sale";
 
 /// Whether a status of this value is known to leave the offer for sale.
 bool is_harmless_status(std::string_view value) {
-  const bool is_number = parse_integer(value).has_value();
   if (is_digit(value.front()) && value.size() > 2) {  // A year or a date of publication.
     return true;
   }
   return truth_of(value) == "true" || says_for_sale(value) || !condition_of(value).empty() ||
-         (!is_number && truth_of(value).empty() && !availability_of(value).empty());
+         (!parse_integer(value) && truth_of(value).empty() && !availability_of(value).empty());
 }
 
 /// True for `sold` or `display_order` with values such as 0, 3 and 17. A switch has only a few.
@@ -40,8 +39,7 @@ std::vector<std::string> off_values(const UnreadField& field) {
   const bool is_about_offer =
       std::ranges::count(field.name, '/') + std::ranges::count(field.name, '.') <= 1 &&
       field.name.find('[') == std::string::npos && !field.meaning.suggests(Hint::picture);
-  const bool is_display =
-      field.meaning.words().size() == 1 && field.meaning.words().front() == "display";  // May be a screen.
+  const bool is_display = field.meaning.words() == std::vector<std::string>{"display"};  // May be a screen.
   std::vector<std::string> values;
   for (const auto& [value, count] : field.values) {
     const std::string_view truth = truth_of(value);
@@ -159,20 +157,19 @@ void add_switch_doubts(const ReadFeed& feed, std::vector<Doubt>& doubts) {
   for (const UnreadField& field : feed.survey.fields) {
     add_doubt_about_mark(feed, field, doubts);
     add_doubt_about_end(feed, field, doubts);
-    const std::vector<std::string> off =
-        field.is_read || is_counter(field) ? std::vector<std::string>() : off_values(field);
-    std::vector<std::string> values = off;
-    if (values.empty()) {
+    const std::vector<std::string> off = off_values(field);
+    if (off.empty() || field.is_read || is_counter(field)) {
       continue;
     }
     const bool is_evident =
-        field.meaning.is_off_switch() || std::ranges::any_of(values, [](const std::string& value) {
+        field.meaning.is_off_switch() || std::ranges::any_of(off, [](const std::string& value) {
           return is_digit(value.front()) || truth_of(value) == "false" || says_not_for_sale(value);
         });
     std::int64_t offers = 0;
-    for (std::string& value : values) {
+    std::vector<std::string> values;
+    for (const std::string& value : off) {
       offers += field.values.at(value);
-      value = in_quotes(value);
+      values.push_back(in_quotes(value));
     }
     const std::string test = test_for(field, off);
     doubts.push_back(doubt_about_field(

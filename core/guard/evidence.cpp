@@ -68,8 +68,8 @@ void weigh_link(Evidence& evidence, const Offer& before, const Offer& after) {
   if (const std::string host = host_of(after.url); host != host_of(before.url)) {
     evidence.other_host.add([&] { return from_to(after, host_of(before.url), host); });
   }
-  if (evidence.new_links.size() >=
-      most_links) {  // A link that many offers share is then among the commonest.
+  // A link that many offers share is among the commonest by then.
+  if (evidence.new_links.size() >= most_links) {
     std::erase_if(evidence.new_links,
                   [](const auto& link) { return link.second.offers.count < 10 || !link.second.had_several; });
   }

@@ -59,9 +59,16 @@ std::int64_t total_of(std::span<const Case> cases) {
                          [](auto sum, const Case& one) { return sum + one.tally.count; });
 }
 
+/// Which of its tests a share has to pass to trip a guard.
+using Trips = bool (Share::*)(double percent) const;
+
 /// "65 of 130 offers (50%) fall to a third or less, such as A17 from 89.00 to 8.90". It names only the cases
 /// that happen.
-Reason hold(Code code, Share share, std::string_view noun, std::span<const Case> cases, double limit) {
+Verdict hold_if(Trips trips, double limit, Code code, Share share, std::span<const Case> cases,
+                std::string_view noun = "offer") {
+  if (!(share.*trips)(limit)) {
+    return std::nullopt;
+  }
   const bool is_one_case =
       std::ranges::count_if(cases, [](const Case& one) { return one.tally.count > 0; }) == 1;
   std::vector<std::string> parts;
@@ -75,6 +82,10 @@ Reason hold(Code code, Share share, std::string_view noun, std::span<const Case>
       code, share,
       fmt::format("{}{} {}", share.of(noun), is_one_case ? "" : " are affected:", fmt::join(parts, "; ")),
       limit);
+}
+
+Verdict pattern(Code code, const Case& only, std::int64_t whole, std::string_view noun, double limit) {
+  return hold_if(&Share::is_a_pattern, limit, code, {only.tally.count, whole}, {&only, 1}, noun);
 }
 
 Verdict size_gate(const Evidence& now, const Baseline& before, const GuardOptions& options) {
@@ -92,15 +103,14 @@ Verdict size_gate(const Evidence& now, const Baseline& before, const GuardOption
 
 Verdict unmatched(const Evidence& now, const Baseline& before, const GuardOptions& options) {
   const double limit = options.max_unmatched_percent;
-  if (const Share lost{now.matches_lost.count, before.matched}; lost.exceeds(limit)) {
-    return hold(Code::unmatched_ratio, lost, "matched offer",
-                {{{now.matches_lost, "would lose their match"}}}, limit);
+  if (Verdict lost =
+          hold_if(&Share::exceeds, limit, Code::unmatched_ratio, {now.matches_lost.count, before.matched},
+                  {{{now.matches_lost, "would lose their match"}}}, "matched offer");
+      lost || !options.has_catalog) {
+    return lost;
   }
-  if (const Share fresh{now.newly_unmatched.count, now.offers}; options.has_catalog && fresh.exceeds(limit)) {
-    return hold(Code::unmatched_ratio, fresh, "offer",
-                {{{now.newly_unmatched, "match no product and were not accepted so before"}}}, limit);
-  }
-  return std::nullopt;
+  return hold_if(&Share::exceeds, limit, Code::unmatched_ratio, {now.newly_unmatched.count, now.offers},
+                 {{{now.newly_unmatched, "match no product and were not accepted so before"}}});
 }
 
 Verdict truncated(const Evidence& now, const Baseline& before) {
@@ -126,11 +136,12 @@ Verdict outdated(const Evidence& now) {
 Verdict unreadable(const Evidence& now, const Baseline& before, const GuardOptions& options) {
   constexpr std::int64_t least = 3;  // One or two are a slip, even in a small feed.
   const Share share{now.unreadable_records.count, now.unreadable_records.count + now.offers};
-  return before.offers == 0 && now.extent == Extent::whole && share.exceeds(options.max_removed_percent) &&
-                 (share.part >= least || share.part == share.whole)
-             ? Verdict(hold(Code::prices_unreadable, share, "price",
-                            {{{now.unreadable_records, "cannot be read"}}}, options.max_removed_percent))
-             : std::nullopt;
+  if (before.offers != 0 || now.extent != Extent::whole ||
+      (share.part < least && share.part != share.whole)) {
+    return std::nullopt;
+  }
+  return hold_if(&Share::exceeds, options.max_removed_percent, Code::prices_unreadable, share,
+                 {{{now.unreadable_records, "cannot be read"}}}, "price");
 }
 
 Verdict reading_changed(const Evidence& now, const Baseline& before) {
@@ -163,12 +174,12 @@ Verdict removed(const Evidence& now, const Baseline& before, const GuardOptions&
                                         {now.withheld, "have a withheld price"},
                                         {now.implausible, "get a price that is far from the other shops'"}});
   const auto cases = std::span<const Case>(all).first(counts_withheld ? 4 : 2);
-  if (const Share gone{total_of(cases), before.offers}; gone.is_many(limit)) {
-    Reason reason = hold(Code::offers_removed, gone, "offer", cases, limit);
-    reason.hint = total_of(cases) > total_of(cases.first(2))
-                      ? "Approving it publishes the rest of the feed, and takes those offers offline."
-                      : reason.hint;
-    return reason;
+  if (Verdict gone =
+          hold_if(&Share::is_many, limit, Code::offers_removed, {total_of(cases), before.offers}, cases)) {
+    if (total_of(cases) > total_of(cases.first(2))) {
+      gone->hint = "Approving it publishes the rest of the feed, and takes those offers offline.";
+    }
+    return gone;
   }
   const double day_limit = std::max(50.0, limit);
   const std::int64_t shown = now.shown + (counts_withheld ? 0 : now.withheld.count);
@@ -186,10 +197,8 @@ Verdict price_jump(const Evidence& now, const Baseline& before, const GuardOptio
   const auto cases = std::to_array<Case>({{now.fallen, "fall to a third of their price or less"},
                                           {now.tripled, "triple in price or more"},
                                           {now.other_currency, "change currency"}});
-  const Share share{total_of(cases), before.offers};
-  return share.is_many(options.max_price_jump_percent)
-             ? Verdict(hold(Code::price_jump, share, "offer", cases, options.max_price_jump_percent))
-             : std::nullopt;
+  return hold_if(&Share::is_many, options.max_price_jump_percent, Code::price_jump,
+                 {total_of(cases), before.offers}, cases);
 }
 
 /// A shop may have goods at a standard rate and at a reduced one, so the commonest of each count together.
@@ -207,9 +216,9 @@ Verdict price_shift(const Evidence& now, const Baseline& before, const GuardOpti
                                       rate)};
     };
     const std::array cases{commonest(reduced_rates, std::ssize(vat_rates)), commonest(0, reduced_rates)};
-    if (const Share share{std::min(total_of(cases), before.offers), before.offers};
-        share.is_a_pattern(options.max_price_shift_percent)) {
-      return hold(Code::price_shift, share, "offer", cases, options.max_price_shift_percent);
+    if (Verdict shift = hold_if(&Share::is_a_pattern, options.max_price_shift_percent, Code::price_shift,
+                                {std::min(total_of(cases), before.offers), before.offers}, cases)) {
+      return shift;
     }
   }
   return std::nullopt;
@@ -218,47 +227,34 @@ Verdict price_shift(const Evidence& now, const Baseline& before, const GuardOpti
 Verdict off_market(const Evidence& now, const GuardOptions& options) {
   const auto cases = std::to_array<Case>({{now.under_market, "cost under half of what the other shops ask"},
                                           {now.over_market, "cost over twice what the other shops ask"}});
-  const auto by_vat = std::to_array<Case>(
-      {{now.under_by_vat, "cost less than the other shops ask by about a VAT rate, so they may lack VAT"}});
+  const Case by_vat{now.under_by_vat,
+                    "cost less than the other shops ask by about a VAT rate, so they may lack VAT"};
   const double limit = options.max_off_market_percent;
-  if (const Share share{total_of(cases), now.comparable}; share.is_a_pattern(limit)) {
-    return hold(Code::price_off_market, share, "comparable offer", cases, limit);
-  }
-  const Share share{now.under_by_vat.count, now.sampled};
-  return share.is_a_pattern(limit)
-             ? Verdict(hold(Code::price_off_market, share, "sampled offer", by_vat, limit))
-             : std::nullopt;
+  const Verdict far = hold_if(&Share::is_a_pattern, limit, Code::price_off_market,
+                              {total_of(cases), now.comparable}, cases, "comparable offer");
+  return far ? far : pattern(Code::price_off_market, by_vat, now.sampled, "sampled offer", limit);
 }
 
 Verdict field_lost(const Evidence& now, const Baseline& before, const GuardOptions& options) {
   const auto cases = std::to_array<Case>({{now.title_lost, "lose their title"},
                                           {now.link_lost, "lose their link"},
                                           {now.shipping_lost, "lose their shipping cost"}});
-  const Share share{now.fields_lost, before.offers};
-  return share.is_many(options.max_field_lost_percent)
-             ? Verdict(hold(Code::field_lost, share, "offer", cases, options.max_field_lost_percent))
-             : std::nullopt;
-}
-
-Verdict pattern(Code code, const Case& only, std::int64_t whole, std::string_view noun, double limit) {
-  const Share share{only.tally.count, whole};
-  return share.is_a_pattern(limit) ? Verdict(hold(code, share, noun, {&only, 1}, limit)) : std::nullopt;
+  return hold_if(&Share::is_many, options.max_field_lost_percent, Code::field_lost,
+                 {now.fields_lost, before.offers}, cases);
 }
 
 Verdict links_changed(const Evidence& now, const Baseline& before, const GuardOptions& options) {
-  const double limit = options.max_links_changed_percent;
+  const auto judge = [&](const Case& only) {
+    return pattern(Code::links_changed, only, before.offers, "offer", options.max_links_changed_percent);
+  };
   const auto commonest = std::ranges::max_element(now.new_links, {}, [](const auto& link) {
     return std::pair(link.second.had_several ? link.second.offers.count : 0, std::string_view(link.first));
   });
+  Verdict collapse;
   if (commonest != now.new_links.end() && commonest->second.had_several) {
-    const Case collapse{commonest->second.offers,
-                        "get one and the same link, " + printable(commonest->first)};
-    if (Verdict verdict = pattern(Code::links_changed, collapse, before.offers, "offer", limit)) {
-      return verdict;
-    }
+    collapse = judge({commonest->second.offers, "get one and the same link, " + printable(commonest->first)});
   }
-  return pattern(Code::links_changed, {now.other_host, "move their link to another host"}, before.offers,
-                 "offer", limit);
+  return collapse ? collapse : judge({now.other_host, "move their link to another host"});
 }
 
 }  // namespace

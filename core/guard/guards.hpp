@@ -7,9 +7,7 @@
 
 #include "guard/evidence.hpp"
 #include "guard/options.hpp"
-#include "model/offer.hpp"
 #include "model/report.hpp"
-#include "model/version.hpp"
 
 namespace pricefeed {
 
@@ -20,8 +18,8 @@ struct Baseline {
   std::int64_t offers = 0;
   std::int64_t matched = 0;
   std::int64_t shown = 0;  ///< Of the offers, those that are not withheld.
-  std::int64_t day_high =
-      0;  ///< The most that were shown in the last 24 hours, or since a loss was accepted.
+  /// The most that were shown in the last 24 hours, or since a loss was accepted.
+  std::int64_t day_high = 0;
   std::int64_t available = 0;  ///< Of the offers, those that are not out of stock.
 };
 

@@ -26,8 +26,8 @@ struct GuardOptions {
   double max_links_changed_percent = 25;
   double max_stock_lost_percent = 90;
   MarketLimits implausible{};
-  double withhold_at_percent =
-      10;                      ///< The lower of a price and the last published one, as a share of the higher.
+  /// The lower of a price and the last published one, as a share of the higher.
+  double withhold_at_percent = 10;
   bool has_catalog = false;    ///< Without one, no offer is expected to match.
   bool catalog_grows = false;  ///< An offer with a GTIN of its own may then be waiting for a second shop.
 };

@@ -4,11 +4,11 @@
 #include <array>
 #include <span>
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "language/word_lists.hpp"
 #include "text/text.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {
@@ -93,9 +93,8 @@ bool says_without_vat(std::string_view text) {
   std::string remark(shortened(text, 200));
   RE2::GlobalReplace(&remark, price_list, "price");
   const auto says_so = [&](const FieldName& phrase) {
-    const bool is_about_prices = phrase.suggests(Hint::tax) || phrase.suggests(Hint::price);
     return !phrase.suggests(Hint::gross) && !phrase.suggests(Hint::other_price) &&
-           ((is_about_prices && phrase.suggests(Hint::net)) ||
+           ((phrase.is_about_prices() && phrase.suggests(Hint::net)) ||
             (text.starts_with('+') && phrase.suggests(Hint::tax)) ||
             phrase.words() == std::vector<std::string>{"alv", "0"});  // As Finnish shops mark net prices.
   };

@@ -34,6 +34,7 @@ class FieldName {
   explicit FieldName(std::string_view name);
 
   bool suggests(Hint hint) const { return (hints_ >> static_cast<unsigned>(hint) & 1U) != 0; }
+  bool is_about_prices() const { return suggests(Hint::tax) || suggests(Hint::price); }
 
   /// Whether the name says nothing but that an offer is on, as `is_active` and `status` do, or that it is
   /// off.

@@ -15,10 +15,6 @@ bool is_mark(char c) {
   return c == '.' || c == ',';
 }
 
-char other_mark(char mark) {
-  return mark == '.' ? ',' : '.';
-}
-
 std::string_view take_digits(std::string_view& text) {
   const std::string_view digits(text.begin(), std::ranges::find_if_not(text, is_digit));
   text.remove_prefix(digits.size());
@@ -135,7 +131,7 @@ std::optional<Amount> parse_amount(std::string_view text) {
   if (fraction.size() == 3 && !number.empty() && number.size() <= 3 && number[0] != '0') {
     std::swap(amount.mark, amount.ambiguous);
   } else if (is_mark(whole->separator)) {
-    amount.mark = other_mark(whole->separator);
+    amount.mark = whole->separator == '.' ? ',' : '.';
   }
   return amount;
 }

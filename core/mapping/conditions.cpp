@@ -15,9 +15,9 @@ using Test = Condition::Test;
 /// `XL5` is none. `5 kg` can be less or greater, but does not equal 5.
 bool is_comparable_number(std::string_view value, const Condition& condition) {
   const auto amount = parse_amount(value);
-  const auto is_sign = [](std::string_view text) { return text.empty() || is_currency_sign(text); };
-  return amount && (amount->before == "-" || is_sign(amount->before)) &&
-         (is_sign(amount->after) || condition.test == Test::less || condition.test == Test::greater);
+  return amount && (amount->before == "-" || is_currency_or_empty(amount->before)) &&
+         (is_currency_or_empty(amount->after) || condition.test == Test::less ||
+          condition.test == Test::greater);
 }
 
 }  // namespace

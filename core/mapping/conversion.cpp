@@ -5,23 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "mapping/dates.hpp"
 #include "mapping/vocabulary.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {
-namespace {
-
-std::optional<Time> time_in(std::string_view text, const FieldRule& rule, const cctz::time_zone& zone,
-                            const std::function<DateOrders()>& orders_of_column) {
-  if (rule.format.empty()) {
-    return parse_time(text, DayEdge::start, zone, orders_of_column);
-  }
-  Time time;
-  return cctz::parse(rule.format, std::string(text), zone, &time) ? std::optional(time) : std::nullopt;
-}
-
-}  // namespace
 
 std::optional<std::string> standard_form(std::string_view text, const FieldRule& rule,
                                          const cctz::time_zone& zone,
@@ -36,7 +23,12 @@ std::optional<std::string> standard_form(std::string_view text, const FieldRule&
     const std::string_view truth = truth_of(text);
     return truth.empty() ? std::nullopt : std::optional(std::string(truth));
   }
-  const auto time = time_in(text, rule, zone, orders_of_column);
+  std::optional<Time> time;
+  if (rule.format.empty()) {
+    time = parse_time(text, DayEdge::start, zone, orders_of_column);
+  } else if (Time parsed; cctz::parse(rule.format, std::string(text), zone, &parsed)) {
+    time = parsed;
+  }
   // A date that drops its time, or a time that gains one, would move the end of a sale.
   const bool has_clock = text.find(':') != std::string_view::npos;
   if (!time || (rule.format.empty() && has_clock != (rule.type == Type::datetime))) {

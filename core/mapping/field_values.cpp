@@ -138,10 +138,6 @@ std::string_view FieldValues::first_of_source(std::size_t source) {
   return values.empty() ? "" : values.front();
 }
 
-std::string_view FieldValues::keep(std::string text) {
-  return composed_.emplace_back(std::move(text));
-}
-
 FieldValues::Values FieldValues::source_values(std::size_t source) {
   const Values own = record_->values[source];
   const auto table = tables_.inherited.find(source);
@@ -149,7 +145,7 @@ FieldValues::Values FieldValues::source_values(std::size_t source) {
       (!own.empty() && std::ranges::count(plan_.inheritance->combined, plan_.sources[source]) == 0)) {
     return own;
   }
-  const Values parents = record_->values[plan_.source(plan_.inheritance->by)];
+  const Values parents = record_->values[plan_.parent_source];
   const Table::Row* found = parents.empty() ? nullptr : table->second.find(parents.front());
   if (found == nullptr) {
     return own;

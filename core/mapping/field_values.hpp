@@ -106,7 +106,7 @@ class FieldValues {
   const Condition* find_unmet(const Condition& condition);
   bool passes(const Condition& condition, std::string_view value);
   const std::string& folded_value(std::string_view value);
-  std::string_view keep(std::string text);
+  std::string_view keep(std::string text) { return composed_.emplace_back(std::move(text)); }
   std::function<DateOrders()> orders_of(std::size_t field) const;
 
   const Plan& plan_;
@@ -118,8 +118,8 @@ class FieldValues {
   const Condition* unmet_filter_ = nullptr;
   std::vector<Slot> slots_;
   std::vector<Fault> faults_;
-  std::vector<std::pair<std::string_view, std::string>>
-      folded_;  ///< The first `folded_count_` are values of this record.
+  /// The first `folded_count_` are values of this record.
+  std::vector<std::pair<std::string_view, std::string>> folded_;
   std::size_t folded_count_ = 0;
   std::deque<std::string> composed_;
   std::vector<std::string_view> inherited_;  ///< What `source_values` gave last, if a table had a part in it.

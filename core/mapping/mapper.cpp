@@ -7,6 +7,7 @@
 #include "json/json_writer.hpp"
 #include "mapping/amount.hpp"
 #include "mapping/vocabulary.hpp"
+#include "model/currency.hpp"
 #include "model/gtin.hpp"
 #include "text/text.hpp"
 
@@ -154,8 +155,10 @@ Mapped& Mapper::map(const Record& record) {
   mapped_.valid_until = never;
   mapped_.supplemented_by.clear();
   map_own_values(record);
-  for (const auto& overlay : whole_feed_.has_several_sellers ? std::span(tables_.overlays)
-                                                             : std::span<const Overlays::value_type>()) {
+  if (!whole_feed_.has_several_sellers) {
+    return mapped_;
+  }
+  for (const auto& overlay : tables_.overlays) {
     overlay->apply(mapped_, {whole_feed_.has_several_sellers,
                              [this](Sale& sale) { return pricing_.read_sale_window(sale); }});
   }
@@ -279,6 +282,45 @@ void Mapper::read_link(Field field, std::string& link) {
   } else if (link.find(' ') != std::string::npos) {
     link = with_encoded_spaces(link);
   }
+}
+
+char agreed_decimal_mark(Reader& reader, FieldValues& fields) {
+  char agreed = 0;
+  while (const Record* record = reader.next()) {
+    fields.load(*record);
+    for (const Field field : {Field::price, Field::regular_price, Field::sale_price}) {
+      const auto amount = parse_amount(fields.first(field));
+      // A 0.00 is often a default in another style, and a JSON or workbook number has no style.
+      if (!amount || fields.is_number(field) || amount->mark == 0 || amount->value.e4 == 0 ||
+          !is_currency_or_empty(amount->before) || !is_currency_or_empty(amount->after)) {
+        continue;
+      }
+      if (agreed != 0 && agreed != amount->mark) {
+        return 0;
+      }
+      agreed = amount->mark;
+    }
+  }
+  return agreed;
+}
+
+DateOrders agreed_date_orders(Reader& reader, FieldValues& fields, std::size_t field) {
+  constexpr std::array of_sale{index_of(Field::sale_window), index_of(Field::sale_start),
+                               index_of(Field::sale_end)};
+  const auto columns =
+      std::ranges::count(of_sale, field) > 0 ? std::span<const std::size_t>(of_sale) : std::span(&field, 1);
+  DateOrders orders = ~DateOrders();
+  while (const Record* record = reader.next()) {
+    fields.load(*record);
+    for (const std::size_t column : columns) {
+      for (const std::string_view text : fields.all(column)) {
+        const auto ends = column == index_of(Field::sale_window) ? split_window(text) : std::nullopt;
+        orders &=
+            ends ? orders_allowed_by(ends->first) & orders_allowed_by(ends->second) : orders_allowed_by(text);
+      }
+    }
+  }
+  return orders;
 }
 
 }  // namespace pricefeed

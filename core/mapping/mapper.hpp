@@ -6,6 +6,7 @@
 #include "mapping/field_values.hpp"
 #include "mapping/mapped.hpp"
 #include "mapping/pricing.hpp"
+#include "read/reader.hpp"
 
 namespace pricefeed {
 
@@ -31,7 +32,6 @@ class Mapper {
   Mapped& map(const Record& record);
 
   /// The field values of the record that was mapped last.
-  const FieldValues& fields() const { return fields_; }
   FieldValues& fields() { return fields_; }
 
  private:
@@ -56,5 +56,13 @@ class Mapper {
   Mapped mapped_;
   Pricing pricing_;
 };
+
+/// Reads a whole feed for the decimal mark on which its prices agree; 0 when they show none, or both.
+/// `fields` has no decimal mark of its own.
+char agreed_decimal_mark(Reader& reader, FieldValues& fields);
+
+/// Reads a whole feed for the orders that all dates in the field at that position allow. A sale's start, end
+/// and window count as one field.
+DateOrders agreed_date_orders(Reader& reader, FieldValues& fields, std::size_t field);
 
 }  // namespace pricefeed

@@ -46,8 +46,8 @@ struct MappingOptions {
   std::string decimal_mark;      ///< Empty: go by the feed's prices.
   std::string currency;          ///< The shop's or the site's, if either names one.
   bool is_own_currency = false;  ///< The shop's file names it.
-  bool has_site =
-      true;  ///< Without one, as in a check on its own, there are no settings that could lack a currency.
+  /// Without a site, as in a check on its own, there are no settings that could lack a currency.
+  bool has_site = true;
   std::vector<std::string> ignore;  ///< Fields that raise no doubt.
   std::string country;
   cctz::time_zone zone;

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "json/json.hpp"
-#include "json/json_writer.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {

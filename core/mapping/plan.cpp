@@ -6,7 +6,6 @@
 
 #include "language/field_name.hpp"
 #include "mapping/amount.hpp"
-#include "mapping/field.hpp"
 #include "mapping/recognition.hpp"
 #include "model/currency.hpp"
 #include "model/gtin.hpp"
@@ -17,12 +16,9 @@
 namespace pricefeed {
 namespace {
 
-std::size_t position_in(const std::vector<std::string>& names, const std::string& name) {
-  return static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
-}
-
+/// Adds the name if it is new, and returns its position.
 std::size_t enrol(std::vector<std::string>& names, const std::string& name) {
-  const std::size_t position = position_in(names, name);
+  const auto position = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
   if (position == names.size()) {
     names.push_back(name);
   }
@@ -71,7 +67,7 @@ void bind(Plan& plan, const Mapping& mapping, const std::vector<FieldRule>& over
   }
   if (mapping.inheritance) {
     plan.inheritance = &*mapping.inheritance;
-    enrol(plan.sources, plan.inheritance->by);
+    plan.parent_source = enrol(plan.sources, plan.inheritance->by);
   }
 }
 
@@ -125,20 +121,14 @@ bool is_value(const std::string& name) {
     }
   }
   const std::string& preset = reading.preset->name;
-  throw Refusal(
-      Code::field_missing,
-      fmt::format("The feed has {}{}. Its {} are: {}. {}", fmt::join(lacks, " and "),
-                  preset == plain_preset ? "" : " for its preset, " + preset, is_csv ? "columns" : "fields",
-                  listed(layout.fields, 30), info_of(Code::field_missing).fix),
-      place);
+  throw Refusal::with_fix(Code::field_missing, "The feed has {}{}. Its {} are: {}.",
+                          joined(lacks, " and ", std::identity()),
+                          preset == plain_preset ? "" : " for its preset, " + preset,
+                          is_csv ? "columns" : "fields", listed(layout.fields, 30))
+      .at(place);
 }
 
-void check_recognition(Plan& plan, const Recognition& recognition, const MappingOptions& options,
-                       const Layout& layout) {
-  const auto& [reading, rival, disputed] = recognition;
-  if (!reading.essentials.complete()) {
-    refuse_missing(reading, options, layout);
-  }
+void check_rival(Plan& plan, const std::string& rival, const std::string& disputed) {
   const std::string doubt = fmt::format("{} or {}, which differ on the {}", plan.preset, rival, disputed);
   if (disputed == name_of(Field::id) || disputed == name_of(Field::price)) {
     throw Refusal(Code::preset_unclear, fmt::format("The feed could be {}.", doubt));
@@ -160,18 +150,19 @@ void choose_currency(Plan& plan, const MappingOptions& options, const Layout& la
                          : options.is_own_currency  ? CurrencySource::shop
                          : options.currency.empty() ? CurrencySource::nobody
                                                     : CurrencySource::site;
-  for (const std::string& sign : {layout.currency, currency_sign_in_name(plan.price_name_in(layout))}) {
+  const std::string price_name = plan.price_name_in(layout);
+  const std::string in_name = currency_sign_in_name(price_name);
+  for (const std::string& sign : {layout.currency, in_name}) {
     if (const std::string_view stated = currency_of(trim(sign), plan.currency); !stated.empty()) {
       plan.currency = stated;
       plan.currency_source = CurrencySource::feed;
     }
   }
-  if (const std::string sign = currency_sign_in_name(plan.price_name_in(layout));
-      !sign.empty() && !is_currency_sign(sign)) {
+  if (!in_name.empty() && !is_currency_sign(in_name)) {
     throw Refusal(Code::field_missing,
                   fmt::format("The prices in \"{}\" are in an unknown currency. Write its code beside each "
                               "price, and take the sign out of the header.",
-                              printable(plan.price_name_in(layout))));
+                              printable(price_name)));
   }
   // Looking for other rows takes a pass over the feed, which a shop that sells only abroad is spared.
   if (options.is_own_currency || is_online || online.empty()) {
@@ -236,14 +227,6 @@ std::vector<std::vector<std::string>> shipping_orders_in(const Layout& layout) {
 }
 
 }  // namespace
-
-std::size_t Plan::field(const std::string& name) const {
-  return position_in(fields, name);
-}
-
-std::size_t Plan::source(const std::string& name) const {
-  return position_in(sources, name);
-}
 
 bool Plan::gives(Field field) const {
   const auto sets_it = [&](const ConditionalRule& rule) {
@@ -315,7 +298,10 @@ Plan make_plan(const MappingOptions& options, const Layout& layout,
     choose_currency(plan, options, layout, online_currencies);
     return plan;
   }
-  check_recognition(plan, recognition, options, layout);
+  if (!reading.essentials.complete()) {
+    refuse_missing(reading, options, layout);
+  }
+  check_rival(plan, recognition.rival, recognition.disputed_field);
   const auto bind_rules = [&](bool of_price) {
     for (const ChosenRule& chosen : reading.rules) {
       if ((chosen.rule->name == name_of(Field::price)) == of_price) {

@@ -39,14 +39,12 @@ struct Plan {
   std::vector<Condition> filters{};
   std::map<std::string, const Relation*> relations{};  ///< Those that its rules use.
   const Inheritance* inheritance = nullptr;
+  std::size_t parent_source = 0;  ///< The position of the inheritance's `by`.
 
   /// The positions of the sources that the shop's filter tests, and that are named like a switch.
   std::vector<std::size_t> switches{};
   /// About the feed as a whole.
   std::vector<Warning> warnings{};
-
-  std::size_t field(const std::string& name) const;
-  std::size_t source(const std::string& name) const;
 
   /// Whether a rule may give that field a value.
   bool gives(Field field) const;

@@ -9,10 +9,73 @@
 #include "mapping/conversion.hpp"
 #include "mapping/vocabulary.hpp"
 #include "model/currency.hpp"
+#include "read/shipping_text.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
 namespace pricefeed {
+namespace {
+
+/// `1011` and `SW1A 1AA` are, and `1000-9999`, `94*` and `NL-NH` are not.
+bool is_single_postcode(std::string_view area) {
+  return std::ranges::count_if(area, is_digit) >= 2 && area.size() >= 4 &&
+         area.find('*') == std::string_view::npos &&
+         (area.find('-') == std::string_view::npos || (area.size() == 6 && is_digit(area.front())));
+}
+
+ShippingParts parts_of(std::string_view rate, std::span<const std::vector<std::string>> orders) {
+  std::array<std::string_view, 12> parts;
+  std::size_t count = 0;
+  for (std::size_t begin = 0; begin <= rate.size() && count < parts.size(); ++count) {
+    const std::size_t end = std::min(rate.find(':', begin), rate.size());
+    parts.at(count) = trim(rate.substr(begin, end - begin));
+    begin = end + 1;
+  }
+  auto order = std::ranges::find(orders, count, &std::vector<std::string>::size);
+  // Shops leave out the times at the end of a rate.
+  if (order == orders.end()) {
+    order = std::ranges::find_if(orders, [&](const auto& names) {
+      return names.size() > count &&
+             std::ranges::find(names, "price") < names.begin() + static_cast<std::ptrdiff_t>(count);
+    });
+  }
+  if (order == orders.end()) {
+    return {parts[0], count > 3 ? parts[1] : "", count > 2 ? parts[count > 3 ? 2 : 1] : "",
+            parts.at(std::min<std::size_t>(count, 4) - 1)};
+  }
+  ShippingParts named;
+  for (std::size_t at = 0; at < count; ++at) {
+    named.take((*order)[at], parts.at(at));
+  }
+  return named;
+}
+
+/// Reads an amount alone, or Google's text form: `NL::Standard:4.95 EUR,BE:::6,95 EUR`. `orders` are the
+/// orders of the parts that the feed's header states. Rates for another country, for pickup or for a single
+/// postcode are left out.
+void append_home_rates(std::vector<ShippingRate>& rates, std::string_view text,
+                       std::span<const std::vector<std::string>> orders, std::string_view country) {
+  if (text.find(':') == std::string_view::npos) {
+    rates.push_back({text});
+    return;
+  }
+  for (std::size_t begin = 0, at = 0; at <= text.size(); ++at) {
+    const bool next_begins = at < text.size() && (text[at] == ';' || text[at] == ',') &&
+                             trim(text.substr(at + 1)).substr(0, 3).ends_with(':');
+    if (at < text.size() && !next_begins) {
+      continue;
+    }
+    const ShippingParts rate = parts_of(text.substr(begin, at - begin), orders);
+    begin = at + 1;
+    const bool is_abroad =
+        !country.empty() && rate.country.size() == 2 && ascii_upper(rate.country) != country;
+    if (!is_abroad && !is_single_postcode(rate.area) && !means_pickup(rate.service)) {
+      rates.push_back({rate.price, !rate.area.empty()});
+    }
+  }
+}
+
+}  // namespace
 
 Pricing::Pricing(const MappingOptions& options, const Plan& plan, const FieldValues& fields, Mapped& mapped,
                  std::function<char()> decimal_mark)
@@ -132,12 +195,9 @@ Mapped::Status Pricing::read_price() {
     return unreadable(rate.empty() ? fmt::format("{} without a VAT rate", text)
                                    : fmt::format("{} with the VAT rate {}", text, rate));
   }
-  const bool contradicted =
-      !chosen && std::ranges::any_of(texts, [&](std::string_view other) { return other != text; });
-  if (contradicted) {
-    return unreadable(
-        fmt::format("both {} and {}", text,
-                    *std::ranges::find_if(texts, [&](std::string_view other) { return other != text; })));
+  if (const auto other = std::ranges::find_if(texts, [&](std::string_view one) { return one != text; });
+      !chosen && other != texts.end()) {
+    return unreadable(fmt::format("both {} and {}", text, *other));
   }
   if (!price || (!stated.empty() && price->currency != currency)) {
     return unreadable(text);
@@ -205,11 +265,9 @@ std::optional<Money> Pricing::read_sale_price() {
 
 void Pricing::read_sale() {
   mapped_.offer.sale.reset();
-  const auto price = read_sale_price();
-  if (price && price->e4 > 0 && price < mapped_.offer.price) {
-    if (Sale sale{*price, {}, {}}; read_sale_window(sale)) {
-      mapped_.offer.sale = sale;
-    }
+  Sale sale{read_sale_price().value_or(Money{}), {}, {}};
+  if (sale.price.e4 > 0 && sale.price < mapped_.offer.price && read_sale_window(sale)) {
+    mapped_.offer.sale = sale;
   }
 }
 
@@ -317,54 +375,11 @@ std::optional<Pricing::Priced> Pricing::read(std::string_view text, std::string_
 
 void refuse_ambiguous(std::string_view text, std::int64_t line) {
   const Amount amount = parse_amount(text).value();
-  throw Refusal(
+  throw Refusal::with_fix(
       Code::decimal_mark_unclear,
-      fmt::format(
-          "The number \"{}\" at line {} could be {} or {}, and the feed's prices do not settle it. {}",
-          printable(text), line, to_string(amount.value), to_string(amount.read_with(0)),
-          info_of(Code::decimal_mark_unclear).fix),
-      {line, 0, printable(text)});
-}
-
-char agreed_decimal_mark(Reader& reader, FieldValues& fields) {
-  const auto could_be_currency = [](std::string_view text) { return text.empty() || is_currency_sign(text); };
-
-  char agreed = 0;
-  while (const Record* record = reader.next()) {
-    fields.load(*record);
-    for (const Field field : {Field::price, Field::regular_price, Field::sale_price}) {
-      const auto amount = parse_amount(fields.first(field));
-      // A 0.00 is often a default in another style, and a JSON or workbook number has no style.
-      if (!amount || fields.is_number(field) || amount->mark == 0 || amount->value.e4 == 0 ||
-          !could_be_currency(amount->before) || !could_be_currency(amount->after)) {
-        continue;
-      }
-      if (agreed != 0 && agreed != amount->mark) {
-        return 0;
-      }
-      agreed = amount->mark;
-    }
-  }
-  return agreed;
-}
-
-DateOrders agreed_date_orders(Reader& reader, FieldValues& fields, std::size_t field) {
-  constexpr std::array of_sale{index_of(Field::sale_window), index_of(Field::sale_start),
-                               index_of(Field::sale_end)};
-  const auto columns =
-      std::ranges::count(of_sale, field) > 0 ? std::span<const std::size_t>(of_sale) : std::span(&field, 1);
-  DateOrders orders = ~DateOrders();
-  while (const Record* record = reader.next()) {
-    fields.load(*record);
-    for (const std::size_t column : columns) {
-      for (const std::string_view text : fields.all(column)) {
-        const auto ends = column == index_of(Field::sale_window) ? split_window(text) : std::nullopt;
-        orders &=
-            ends ? orders_allowed_by(ends->first) & orders_allowed_by(ends->second) : orders_allowed_by(text);
-      }
-    }
-  }
-  return orders;
+      "The number \"{}\" at line {} could be {} or {}, and the feed's prices do not settle it.",
+      printable(text), line, to_string(amount.value), to_string(amount.read_with(0)))
+      .at({line, 0, printable(text)});
 }
 
 }  // namespace pricefeed

@@ -5,10 +5,14 @@
 
 #include "mapping/field_values.hpp"
 #include "mapping/mapped.hpp"
-#include "mapping/shipping_rates.hpp"
-#include "read/reader.hpp"
 
 namespace pricefeed {
+
+/// The cost of delivery to a home.
+struct ShippingRate {
+  std::string_view cost;
+  bool is_regional = false;
+};
 
 /// Gives an offer its price, currency, sale and shipping cost, and never guesses at one.
 class Pricing {
@@ -67,13 +71,5 @@ class Pricing {
 
 /// Refuses a number such as `1.500`, when nothing tells its decimal mark.
 [[noreturn]] void refuse_ambiguous(std::string_view text, std::int64_t line);
-
-/// Reads a whole feed for the decimal mark on which its prices agree; 0 when they show none, or both.
-/// `fields` has no decimal mark of its own.
-char agreed_decimal_mark(Reader& reader, FieldValues& fields);
-
-/// Reads a whole feed for the orders that all dates in the field at that position allow. A sale's start, end
-/// and window count as one field.
-DateOrders agreed_date_orders(Reader& reader, FieldValues& fields, std::size_t field);
 
 }  // namespace pricefeed

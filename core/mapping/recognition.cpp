@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "language/languages.hpp"
 #include "mapping/field.hpp"
 #include "mapping/standard_names.hpp"
-#include "mapping/translated_preset.hpp"
 #include "read/source_field.hpp"
 
 namespace pricefeed {
@@ -22,24 +22,86 @@ bool is_only_a_column(const std::string& source) {
          source.ends_with(')');
 }
 
-/// For each standard field, a rule that takes a source as it is.
-const std::vector<FieldRule>& standard_rules() {
-  static const auto rules = [] {
-    std::vector<FieldRule> all;
-    all.reserve(field_names.size());
-    for (const std::string_view name : field_names) {
-      all.push_back({.name = std::string(name), .origin = "the standard names"});
+struct Translation {
+  std::string english;
+  std::string local;
+  std::string local_key;
+};
+
+/// For each preset that the language files have a table for: the translations, language by language.
+const auto& translations_by_preset() {
+  static const auto all = [] {
+    std::map<std::string, std::vector<std::vector<Translation>>> by_preset;
+    for (const Language& language : languages()) {
+      for (const auto& [name, table] : language.tables) {
+        if (name.starts_with("preset-")) {
+          auto& translations = by_preset[name.substr(name.find('-') + 1)].emplace_back();
+          for (const auto& [english, spellings] : table) {
+            for (const std::string& local : spellings) {
+              translations.push_back({english, local, name_key(local)});
+            }
+          }
+        }
+      }
     }
-    return all;
+    return by_preset;
   }();
-  return rules;
+  return all;
 }
 
-/// Platforms give a product without variants the variant id 0.
-const FieldRule& variant_id_rule() {
-  static const FieldRule rule{
-      .name = "id", .type = FieldRule::Type::mapping, .map = {{"0", ""}}, .origin = "the standard names"};
-  return rule;
+class Translator {
+ public:
+  std::map<std::string, std::string> local_by_english;
+
+  void operator()(std::string& source) const {
+    if (const auto found = local_by_english.find(source); found != local_by_english.end()) {
+      source = found->second;
+    }
+  }
+  void operator()(FieldRule& rule) const { (*this)(rule.from); }
+  void operator()(ConditionalRule& rule) const { (*this)(rule.when); }
+  void operator()(Condition& condition) const { each(condition.source, condition.parts); }
+  void operator()(std::optional<Inheritance>& inheritance) const {
+    if (inheritance) {
+      each(inheritance->by, inheritance->parents, inheritance->sources, inheritance->combined);
+    }
+  }
+  template <class Item>
+  void operator()(std::vector<Item>& items) const {
+    std::ranges::for_each(items, std::cref(*this));
+  }
+  void each(auto&... parts) const { ((*this)(parts), ...); }
+};
+
+/// Some platforms export their header in the shop's language. This gives the preset with the feed's names in
+/// the place of the English ones, or the original if no translation in the language files fits the feed.
+PresetPointer localised(const PresetPointer& original, const FeedNames& names) {
+  const auto known = translations_by_preset().find(original->name);
+  if (known == translations_by_preset().end()) {
+    return original;
+  }
+  Translator best;
+  for (const std::vector<Translation>& language : known->second) {
+    Translator translator;
+    for (const auto& [english, local, local_key] : language) {
+      if (names.has_key(local_key) && !names.has(english)) {
+        translator.local_by_english.emplace(english, local);
+      }
+    }
+    if (translator.local_by_english.size() > best.local_by_english.size()) {
+      best = std::move(translator);
+    }
+  }
+  // A home-made feed may have the words for name, price and stock too.
+  constexpr std::size_t least_names = 5;
+  if (best.local_by_english.size() < least_names) {
+    return original;
+  }
+  auto copy = std::make_shared<Preset>(*original);
+  Mapping& mapping = copy->mapping;
+  best.each(copy->signature, copy->ignore, mapping.fields, mapping.rules, mapping.filters,
+            mapping.inheritance);
+  return copy;
 }
 
 class Recogniser {
@@ -81,13 +143,8 @@ class Recogniser {
 
  private:
   /// The preset in the feed's language.
-  PresetPointer localised(const Preset& preset) const {
-    const PresetPointer translated = translated_for(names_, preset);
-    return translated ? translated : PresetPointer(options_.presets, &preset);
-  }
-
   PresetPointer preset_named(std::string_view name) const {
-    return localised(*std::ranges::find(*options_.presets, name, &Preset::name));
+    return localised({options_.presets, &*std::ranges::find(*options_.presets, name, &Preset::name)}, names_);
   }
 
   std::int64_t signs_shown(const Preset& preset) const {
@@ -104,7 +161,8 @@ class Recogniser {
     std::vector<PresetPointer> found;
     std::set<std::string> refined;
     for (const Preset& preset : *options_.presets) {
-      if (const PresetPointer local = localised(preset); signs_shown(*local) > 0) {
+      if (const PresetPointer local = localised({options_.presets, &preset}, names_);
+          signs_shown(*local) > 0) {
         found.push_back(local);
         refined.insert(preset.base);
       }
@@ -113,11 +171,16 @@ class Recogniser {
     return found.empty() ? std::vector{preset_named(plain_preset)} : found;
   }
 
+  /// The first of the sources that the feed has; null if it has none.
+  const std::string* first_present(const std::vector<std::string>& sources) const {
+    const auto found = std::ranges::find_if(sources, [&](const std::string& one) { return names_.has(one); });
+    return found == sources.end() ? nullptr : &*found;
+  }
+
   bool gives(const Reading& reading, std::string_view field) const {
     return std::ranges::any_of(reading.rules, [&](const ChosenRule& chosen) {
       return chosen.rule->name == field &&
-             (chosen.rule->constant ||
-              std::ranges::any_of(chosen.sources, [&](const auto& source) { return names_.has(source); }));
+             (chosen.rule->constant || first_present(chosen.sources) != nullptr);
     });
   }
 
@@ -164,13 +227,24 @@ class Recogniser {
   }
 
   void add_standard_names(Reading& reading, const std::set<std::string>& spoken_for) const {
-    for (const FieldRule& rule : standard_rules()) {
+    // For each standard field, a rule that takes a source as it is.
+    static const auto standard_rules = [] {
+      std::array<FieldRule, field_names.size()> all;
+      std::ranges::transform(field_names, all.begin(), [](std::string_view name) {
+        return FieldRule{.name = std::string(name), .origin = "the standard names"};
+      });
+      return all;
+    }();
+    // Platforms give a product without variants the variant id 0.
+    static const FieldRule variant_id_rule{
+        .name = "id", .type = FieldRule::Type::mapping, .map = {{"0", ""}}, .origin = "the standard names"};
+    for (const FieldRule& rule : standard_rules) {
       const Field field = field_named(rule.name).value();
       const auto sources =
           without(spoken_for, standard_names_.sources_for(field, takes_unseen_sources(rule)));
       if (field == Field::id && !gives(reading, rule.name) && is_variant_id_better_than(sources) &&
           !spoken_for.contains(name_key(standard_names_.variant_id()))) {
-        add(reading, variant_id_rule(), {standard_names_.variant_id()});
+        add(reading, variant_id_rule, {standard_names_.variant_id()});
         reading.rules.push_back({&rule, sources, false});
       } else {
         add(reading, rule, sources);
@@ -180,10 +254,9 @@ class Recogniser {
 
   /// The rows of one product's variants all have its `product_id`.
   bool is_variant_id_better_than(const std::vector<std::string>& sources) const {
-    const auto id =
-        std::ranges::find_if(sources, [&](const std::string& source) { return names_.has(source); });
+    const std::string* id = first_present(sources);
     return !standard_names_.variant_id().empty() && !maps(options_.own.fields, "id") &&
-           (id == sources.end() || name_key(*id) == "productid");
+           (id == nullptr || name_key(*id) == "productid");
   }
 
   static std::vector<std::string> without(const std::set<std::string>& keys,
@@ -227,9 +300,7 @@ class Recogniser {
   std::map<std::string, std::string> meanings(const Reading& reading) const {
     std::map<std::string, std::string> by_field;
     for (const ChosenRule& chosen : reading.rules) {
-      const auto source =
-          std::ranges::find_if(chosen.sources, [&](const std::string& one) { return names_.has(one); });
-      if (source != chosen.sources.end()) {
+      if (const std::string* source = first_present(chosen.sources)) {
         by_field.try_emplace(chosen.rule->name, name_key(*source));
       }
     }

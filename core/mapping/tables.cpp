@@ -107,9 +107,8 @@ std::map<std::size_t, Table> read_inherited(const FeedContent& feed, const Plan&
   std::vector<std::size_t> positions;
   for (std::size_t position = 0; position < plan.sources.size(); ++position) {
     const std::string key = name_key(plan.sources[position]);
-    if (std::ranges::count(inheritance.sources, key, name_key) +
-            std::ranges::count(inheritance.combined, key, name_key) >
-        0) {
+    if (std::ranges::count(inheritance.sources, key, name_key) > 0 ||
+        std::ranges::count(inheritance.combined, key, name_key) > 0) {
       selection.sources.push_back(plan.sources[position]);
       positions.push_back(position);
     }

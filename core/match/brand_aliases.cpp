@@ -46,11 +46,10 @@ void BrandAliases::unify(std::string& words) const {
         longest = &next->second;
       }
     }
-    const std::size_t passed = longest != nullptr ? longest->first_name.size() : first_word(rest).size();
     if (longest != nullptr) {
       words.replace(at, longest->words.size(), longest->first_name);
     }
-    at += passed + 1;
+    at += (longest != nullptr ? longest->first_name.size() : first_word(rest).size()) + 1;
   }
 }
 

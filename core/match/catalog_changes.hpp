@@ -48,8 +48,8 @@ struct CatalogChanges {
   ProductIndex removed;
   std::set<std::string, std::less<>> altered;  ///< The products that are gone, or have another title or code.
   std::set<std::string, std::less<>> gone;     ///< Also those whose id now stands for another article.
-  std::map<std::string, std::string, std::less<>>
-      successors;                    ///< Where the offers of made products go that are gone.
+  /// For each made product that is gone, the product to which its offers go.
+  std::map<std::string, std::string, std::less<>> successors;
   std::vector<std::string> adopted;  ///< Made products whose id the catalogue itself now has.
   bool has_own_keys = false;         ///< Some keys are those of made products or of pins.
   bool has_new_products = false;

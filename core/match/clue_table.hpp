@@ -63,10 +63,10 @@ struct ClueMeaning {
   std::string_view name;
   Weighing weighing;
   float weight;
-  std::string_view
-      sentence;  ///< {0} is what shows the clue in the offer's title, and {1} in the other title.
-  std::optional<std::string_view>
-      without_code{};  ///< Takes its place when neither piece looks like a model code.
+  /// {0} is what shows the clue in the offer's title, and {1} in the other title.
+  std::string_view sentence;
+  /// Takes the sentence's place when neither piece looks like a model code.
+  std::optional<std::string_view> without_code{};
 };
 
 /// The logarithm of the odds of a product about which nothing is known.

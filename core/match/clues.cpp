@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
+#include <unordered_map>
 
-#include "match/traits.hpp"
+#include <fmt/format.h>
+
+#include "language/languages.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {
@@ -112,20 +116,18 @@ void note_numbers(const Pair& pair, Clues& clues) {
   const auto is_same_word = [](std::string_view one, std::string_view other) {
     return !one.empty() && one == other && !is_digit(one.front());
   };
-  for_each_own_number(
-      pair.product, pair.shared.of_product, [&](auto before, std::string_view number, auto after) {
-        for_each_own_number(
-            pair.offer, pair.shared.of_offer,
-            [&](auto their_before, std::string_view theirs, auto their_after) {
-              const bool starts_word =
-                  pair.product.edges[static_cast<std::size_t>(number.data() - pair.product.text.data())] >=
-                  Edge::word;
-              clues.note(Clue::other_measure, if_so(starts_word && is_same_word(after, their_after)),
-                         {theirs.data(), theirs.size() + after.size()},
-                         {number.data(), number.size() + after.size()});
-              clues.note(Clue::other_number, if_so(is_same_word(before, their_before)), theirs, number);
-            });
-      });
+  const Title& product = pair.product;
+  for_each_own_number(product, pair.shared.of_product, [&](auto before, auto number, auto after) {
+    const bool starts_word =
+        product.edges[static_cast<std::size_t>(number.data() - product.text.data())] >= Edge::word;
+    for_each_own_number(
+        pair.offer, pair.shared.of_offer, [&](auto their_before, auto theirs, auto their_after) {
+          clues.note(Clue::other_measure, if_so(starts_word && is_same_word(after, their_after)),
+                     {theirs.data(), theirs.size() + after.size()},
+                     {number.data(), number.size() + after.size()});
+          clues.note(Clue::other_number, if_so(is_same_word(before, their_before)), theirs, number);
+        });
+  });
 }
 
 /// The word at that position; empty beyond either end of the title.
@@ -175,17 +177,73 @@ void note_accessory(const Pair& pair, Clues& clues) {
   }
 }
 
+/// What plain words say about an article.
+enum class Trait : std::uint8_t { colour, audience, garment_size, accessory };
+
+/// The values of a trait that a title names.
+struct TraitValues {
+  std::string_view first_word;
+  std::uint32_t all = 0;  ///< A bit for each value.
+
+  bool contradict(const TraitValues& other) const {
+    return all != 0 && other.all != 0 && (all & other.all) == 0;
+  }
+};
+
+/// The values of the traits. Each is a key under `[titles]` in the language files, whose words all mean it.
+constexpr auto trait_values = std::to_array<std::pair<Trait, std::string_view>>({
+    {Trait::colour, "black"},        {Trait::colour, "white"},    {Trait::colour, "grey"},
+    {Trait::colour, "red"},          {Trait::colour, "blue"},     {Trait::colour, "green"},
+    {Trait::colour, "yellow"},       {Trait::colour, "gold"},     {Trait::colour, "pink"},
+    {Trait::colour, "purple"},       {Trait::colour, "brown"},    {Trait::colour, "cream"},
+    {Trait::audience, "men"},        {Trait::audience, "women"},  {Trait::audience, "kids"},
+    {Trait::garment_size, "xs"},     {Trait::garment_size, "s"},  {Trait::garment_size, "m"},
+    {Trait::garment_size, "l"},      {Trait::garment_size, "xl"}, {Trait::garment_size, "xxl"},
+    {Trait::accessory, "accessory"},
+});
+
+/// In the order of Trait.
+std::array<TraitValues, 4> traits_of(const Title& title) {
+  static const auto value_by_word = [] {
+    static std::deque<std::string> words;
+    std::unordered_map<std::string_view, std::size_t> values;
+    for (std::size_t at = 0; at < trait_values.size(); ++at) {
+      for (const Language& language : languages()) {
+        for (const std::string& word : language.words("titles", trait_values.at(at).second)) {
+          values.emplace(words.emplace_back(without_accents(word)), at);
+        }
+      }
+    }
+    return values;
+  }();
+
+  std::array<TraitValues, 4> traits{};
+  bool follows_number = false;
+  for (const Title::Word& word : title.words) {
+    const auto value = word.has_digit ? value_by_word.end() : value_by_word.find(title[word]);
+    // A lone letter after a number is a unit, and one after an apostrophe or a hyphen is part of a word.
+    const bool is_no_word =
+        word.size() == 1 && (follows_number || title.edges[word.begin] != Title::Edge::space);
+    if (value != value_by_word.end() && !is_no_word) {
+      TraitValues& found = traits.at(static_cast<std::size_t>(trait_values.at(value->second).first));
+      found = {found.all == 0 ? title[word] : found.first_word, found.all | 1U << value->second};
+    }
+    follows_number = word.has_digit;
+  }
+  return traits;
+}
+
 /// `Kettle 1.7 l red` and `Kettle 1.7 l white`
 void note_traits(const Pair& pair, Clues& clues) {
-  const Traits theirs(pair.offer);
-  const Traits own(pair.product);
-  for (const auto& [trait, clue] : {std::pair{Trait::colour, Clue::other_colour},
-                                    {Trait::audience, Clue::other_fit},
-                                    {Trait::garment_size, Clue::other_fit}}) {
-    clues.note(clue, if_so(theirs[trait].contradict(own[trait])), theirs[trait].first_word,
-               own[trait].first_word);
-  }
-  clues.note(Clue::accessory, if_so(theirs[Trait::accessory].all > own[Trait::accessory].all));
+  const auto [colour, audience, garment_size, accessory] = traits_of(pair.offer);
+  const auto [own_colour, own_audience, own_size, own_accessory] = traits_of(pair.product);
+  const auto compare = [&](Clue clue, const TraitValues& theirs, const TraitValues& own) {
+    clues.note(clue, if_so(theirs.contradict(own)), theirs.first_word, own.first_word);
+  };
+  compare(Clue::other_colour, colour, own_colour);
+  compare(Clue::other_fit, audience, own_audience);
+  compare(Clue::other_fit, garment_size, own_size);
+  clues.note(Clue::accessory, if_so(accessory.all > own_accessory.all));
 }
 
 /// A large one is known by its number alone: `174 nappies` are `174 pcs`.
@@ -223,6 +281,11 @@ void note_lone_difference(const Pair& pair, Clues& clues) {
                if_so(is_in_code || (is_in_name && share_of({begin, end}, shared.of_product) < 1)), theirs,
                own);
   }
+}
+
+bool looks_like_a_code(std::string_view words) {
+  return words.find(' ') == std::string::npos && std::ranges::any_of(words, is_digit) &&
+         std::ranges::any_of(words, is_letter);
 }
 
 }  // namespace
@@ -265,6 +328,55 @@ bool Clues::takes_a_person() const {
   return std::ranges::any_of(clue_table(), [&](const ClueMeaning& meaning) {
     return meaning.weighing == Weighing::set_to_ask && strength_of(meaning.clue) == 1;
   });
+}
+
+/// A code is written in capitals, and other words in quotes.
+std::string Clues::quoted(std::string_view piece) const {
+  const std::string words = (offer_->holds(piece) ? offer_ : product_)->words_around(piece);
+  return looks_like_a_code(words) ? ascii_upper(words) : fmt::format("\"{}\"", words);
+}
+
+std::string Clues::overlap_in_words() const {
+  constexpr std::size_t most_named = 6;
+  const float of_offer = strength_of(Clue::offer_covered);
+  const float of_product = strength_of(Clue::product_covered);
+  std::vector<std::string_view> added;
+  for (const Title::Word& word : offer_->words) {
+    if (share_of(word, shared_in_offer_) < 1 && added.size() < most_named) {
+      added.push_back((*offer_)[word]);
+    }
+  }
+  if (of_product > 0.95F) {
+    return added.empty()
+               ? "The words are the same."
+               : fmt::format("The offer has the product's title, and adds \"{}\".", fmt::join(added, " "));
+  }
+  return added.empty()               ? "The product has all the offer's words, and more."
+         : of_offer + of_product > 1 ? "Many words agree."
+                                     : "Few words agree.";
+}
+
+std::string Clues::in_words() const {
+  constexpr float least_effect = 0.6F;
+  std::string text = overlap_in_words();
+  std::vector<std::string_view> said;  // Several clues share a sentence, which is said once.
+  for (const ClueMeaning& meaning : clue_table()) {
+    const auto& [strength, in_offer, in_other] = found_.at(static_cast<std::size_t>(meaning.clue));
+    const std::string theirs = quoted(in_offer);
+    const std::string other = quoted(in_other);
+    const bool has_code = looks_like_a_code(theirs) || looks_like_a_code(other);
+    const std::string_view sentence =
+        has_code ? meaning.sentence : meaning.without_code.value_or(meaning.sentence);
+    const bool is_only_partly_shared =
+        meaning.clue == Clue::shared_code &&
+        run_together(offer_->words_around(in_offer)) != run_together(product_->words_around(in_other));
+    if (!sentence.empty() && std::abs(meaning.weight * strength) >= least_effect && !is_only_partly_shared &&
+        std::ranges::count(said, sentence) == 0) {
+      said.push_back(sentence);
+      text += " " + fmt::format(fmt::runtime(sentence), theirs, other);
+    }
+  }
+  return text;
 }
 
 }  // namespace pricefeed

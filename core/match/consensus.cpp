@@ -166,8 +166,8 @@ class Hearing {
   std::vector<const Testimony*> testimonies_;
   std::vector<Title> titles_;
   std::vector<std::vector<double>> agreements_;
-  std::map<std::int64_t, std::pair<std::size_t, std::size_t>>
-      reusing_shops_;  ///< Each with two of its titles.
+  /// Each with two of its titles.
+  std::map<std::int64_t, std::pair<std::size_t, std::size_t>> reusing_shops_;
 };
 
 }  // namespace

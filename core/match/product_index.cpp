@@ -48,10 +48,6 @@ std::span<const ProductIndex::Entry> ProductIndex::named_by(MatchKey key) const 
   return {first, is_alone ? first + 1 : std::partition_point(first, entries_.end(), has_key)};
 }
 
-bool ProductIndex::contains(MatchKey key) const {
-  return !named_by(key).empty();
-}
-
 bool ProductIndex::contains(MatchKey key, std::string_view product) const {
   return std::ranges::binary_search(named_by(key), product, {},
                                     [&](const Entry& entry) { return products_[entry.product]; });

@@ -15,7 +15,7 @@ class ProductIndex {
   void add(MatchKey key, std::string_view product);
   void seal();
 
-  bool contains(MatchKey key) const;
+  bool contains(MatchKey key) const { return !named_by(key).empty(); }
   bool contains(MatchKey key, std::string_view product) const;
   bool empty() const { return entries_.empty(); }
   std::size_t size() const { return entries_.size(); }

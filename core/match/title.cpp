@@ -38,14 +38,6 @@ std::string searchable(std::string_view text) {
   return words;
 }
 
-namespace {
-
-bool is_numeric(char c) {
-  return is_digit(c) || c == '.';
-}
-
-}  // namespace
-
 std::string brand_word(const Article& article, const BrandAliases& aliases) {
   std::string brand = searchable(article.brand);
   aliases.unify(brand);
@@ -67,6 +59,7 @@ std::string words_of(const Article& article, const BrandAliases& aliases) {
 }
 
 void Title::assign(std::string_view searchable_words) {
+  const auto is_numeric = [](char c) { return is_digit(c) || c == '.'; };
   text.clear();
   edges.clear();
   words.clear();

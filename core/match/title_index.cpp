@@ -93,8 +93,8 @@ std::vector<TitleIndex::Row> TitleIndex::candidates(const Title& title, std::siz
     float score;
   };
   std::vector<Tally> tallies;
-  std::array<std::uint16_t, std::bit_ceil(2 * budget)>
-      places{};  // A hash table of positions in `tallies`, from 1.
+  // A hash table of positions in `tallies`, from 1.
+  std::array<std::uint16_t, std::bit_ceil(2 * budget)> places{};
   std::size_t read = 0;
   for (const std::span<const Posting> list : lists) {
     if (list.empty() || (read += list.size()) > budget) {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "match/clues.hpp"
-#include "match/peer_clues.hpp"
 #include "model/match.hpp"
 
 namespace pricefeed {
@@ -14,8 +13,8 @@ namespace pricefeed {
 struct Candidate {
   std::string_view product;
   Clues clues;
-  float confidence =
-      0;  ///< Its share beside the other candidates and no product; half that if it takes a person.
+  /// Its share beside the other candidates and no product; half that if it takes a person.
+  float confidence = 0;
   TitleIndex::Row row = 0;
 };
 
@@ -39,6 +38,17 @@ struct SiteKnowledge {
   std::string_view hidden_product{};
 };
 
+/// Another shop's title, compared with the offer's.
+struct Lookalike {
+  /// It refers to `searchable_words`.
+  Lookalike(const WeighedTitle& offer, std::string_view searchable_words, const TitleIndex& index);
+
+  std::string_view words;
+  Alignment::Characters in_offer;  ///< What the offer has in common with it.
+  float likeness = 0;              ///< From 0 to 1: how much of each title the other has.
+  float score = 0;                 ///< As if it were a product's title.
+};
+
 /// Finds products by an offer's words. Each thread has its own.
 class TitleMatcher {
  public:
@@ -53,8 +63,7 @@ class TitleMatcher {
  private:
   static constexpr std::size_t most_candidates = 20;
 
-  void note_rivals(std::size_t candidate);
-  void note_fields(std::size_t candidate);
+  void note_rivals_and_fields(std::size_t candidate);
   void ask_the_site(const SiteKnowledge& site);
   void share_out_confidence(bool has_gtin);
 

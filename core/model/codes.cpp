@@ -12,6 +12,7 @@ namespace {
 constexpr std::array<std::string_view, 5> outcome_names{"published", "unchanged", "held", "rejected",
                                                         "failed"};
 
+constexpr std::string_view approve_if_meant = "If the change is meant, approve it.";
 constexpr std::optional<Outcome> no_outcome;
 using enum Outcome;
 using enum Mender;
@@ -19,9 +20,9 @@ using enum Mender;
 constexpr auto code_table = std::to_array<CodeInfo>({
     {Code::size_shrunk, "size_shrunk", held, shop,
      "The unpacked file is much smaller than the last accepted one.", "Check that the export ran to its end.",
-     "If the change is meant, approve it."},
+     approve_if_meant},
     {Code::size_grew, "size_grew", held, shop, "The unpacked file is much larger than the last accepted one.",
-     "Check that the export does not repeat itself.", "If the change is meant, approve it."},
+     "Check that the export does not repeat itself.", approve_if_meant},
     {Code::unmatched_ratio, "unmatched_ratio", held, site,
      "Many offers match no product for the first time, or lose their match.",
      "Check the GTINs, brands and part numbers.",
@@ -30,17 +31,14 @@ constexpr auto code_table = std::to_array<CodeInfo>({
      "Check the export, and the warnings about its records.",
      "Approving it takes all the shop's offers offline."},
     {Code::feed_truncated, "feed_truncated", held, shop, "A CSV file seems to be cut off in its last line.",
-     "Write the feed under another name, and rename it when it is complete.",
-     "If the change is meant, approve it."},
+     "Write the feed under another name, and rename it when it is complete.", approve_if_meant},
     {Code::offers_removed, "offers_removed", held, shop,
      "Many offers vanish, or have an unreadable or withheld price.",
-     "Check that the export is complete and that ids stay the same.", "If the change is meant, approve it."},
+     "Check that the export is complete and that ids stay the same.", approve_if_meant},
     {Code::price_jump, "price_jump", held, shop, "Many prices triple, fall to a third or change currency.",
-     "Check for prices in cents, a moved decimal mark or swapped columns.",
-     "If the change is meant, approve it."},
+     "Check for prices in cents, a moved decimal mark or swapped columns.", approve_if_meant},
     {Code::price_shift, "price_shift", held, shop, "Most prices rise or fall by one VAT rate.",
-     "Check that the prices include VAT. Send a sale with its former price.",
-     "If the change is meant, approve it."},
+     "Check that the prices include VAT. Send a sale with its former price.", approve_if_meant},
     {Code::price_off_market, "price_off_market", held, shop,
      "Most comparable prices are under half, or over twice, the other shops' prices.",
      "Check the currency, and that the prices are not in cents.", "If the prices are right, approve it."},
@@ -49,10 +47,9 @@ constexpr auto code_table = std::to_array<CodeInfo>({
      "Set a new name under [fields], or approve the change."},
     {Code::links_changed, "links_changed", held, shop,
      "Many links become one and the same, or move to another host.",
-     "Check that the export is from the live shop, and that each offer has its own link.",
-     "If the change is meant, approve it."},
+     "Check that the export is from the live shop, and that each offer has its own link.", approve_if_meant},
     {Code::stock_lost, "stock_lost", held, shop, "Nearly all offers go out of stock at once.",
-     "Check that the export gets its stock figures.", "If the change is meant, approve it."},
+     "Check that the export gets its stock figures.", approve_if_meant},
     {Code::file_outdated, "file_outdated", held, shop,
      "The newest file that fits the name with a * is older than the last accepted one.",
      "Upload the newer file again.", "If the older file is meant, approve it."},
@@ -209,8 +206,7 @@ constexpr auto code_table = std::to_array<CodeInfo>({
      "Write a whole number."},
     {Code::bad_value, "bad_value", no_outcome, shop,
      "A value is a workbook's error or JSON that cannot be decoded, does not fit its field's type or regex, "
-     "or takes the regex far too "
-     "long. It is left out.",
+     "or takes the regex far too long. It is left out.",
      "Write it like the field's other values.", "Or change its rule under [fields]."},
     {Code::not_in_relation, "not_in_relation", no_outcome, site,
      "A relation does not have a value's key, and the value is left out.",
@@ -249,8 +245,7 @@ constexpr auto code_table = std::to_array<CodeInfo>({
     {Code::wal_growing, "wal_growing", no_outcome, site,
      "A reader keeps a transaction open, so pricefeed.db-wal has grown past max_wal_size.",
      "End that transaction; `fuser pricefeed.db` lists the programs that have the database open. The file "
-     "then "
-     "shrinks by itself."},
+     "then shrinks by itself."},
     {Code::offers_differ, "offers_differ", no_outcome, site,
      "A shop's stored offers differ from its kept feed, or that file is damaged.",
      "Import the shop with `pricefeed import --full`, and run `pricefeed verify` again."},
@@ -258,15 +253,12 @@ constexpr auto code_table = std::to_array<CodeInfo>({
      "Mend the other side, or the sink's settings. It then catches up by itself."},
 });
 
-constexpr bool is_in_enum_order() {
-  for (std::size_t i = 0; i < code_table.size(); ++i) {
-    if (static_cast<std::size_t>(code_table.at(i).code) != i) {
-      return false;
-    }
-  }
-  return true;
-}
-static_assert(is_in_enum_order());
+static_assert(std::ranges::all_of(code_table,
+                                  [](const CodeInfo& info) {
+                                    return static_cast<std::ptrdiff_t>(info.code) ==
+                                           &info - code_table.data();
+                                  }),
+              "The table is in the order of the enum.");
 
 /// The names that were met in stored data and are not in the table. Their codes follow the table's.
 struct RetiredCodes {

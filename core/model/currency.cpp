@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <string>
 
 #include <re2/re2.h>
 
@@ -59,61 +58,17 @@ constexpr auto currency_signs = std::to_array<Sign>({
     {"$", "USD CAD AUD NZD MXN SGD HKD TWD ARS CLP COP UYU"},
 });
 
-/// Each currency with its countries, by their codes and top-level domains. Domains that are sold to anyone,
-/// like .io, are left out.
-constexpr auto countries_by_currency = std::to_array<std::pair<std::string_view, std::string_view>>({
+/// The currencies that shops use beside the euro. Each starts with the code of its country.
+constexpr std::string_view national_codes =
+    "GBP CHF SEK NOK DKK ISK PLN CZK HUF RON RSD BAM MKD MDL UAH BYN RUB KZT TRY GEL ILS AED SAR EGP MAD TND "
+    "ZAR NGN KES INR PKR CNY HKD TWD JPY KRW SGD MYR THB VND IDR PHP AUD NZD USD CAD MXN BRL ARS CLP PEN";
+
+/// The countries and top-level domains that no such code starts with. Domains that are sold to anyone, like
+/// .io, are left out.
+constexpr auto other_countries = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"EUR", "at be bg cy de ee es fi fr gr hr ie it lt lu lv mt nl pt si sk"},
-    {"GBP", "uk gb"},
-    {"CHF", "ch"},
-    {"SEK", "se"},
-    {"NOK", "no"},
-    {"DKK", "dk"},
-    {"ISK", "is"},
-    {"PLN", "pl"},
-    {"CZK", "cz"},
-    {"HUF", "hu"},
-    {"RON", "ro"},
-    {"RSD", "rs"},
-    {"BAM", "ba"},
-    {"MKD", "mk"},
-    {"MDL", "md"},
-    {"UAH", "ua"},
-    {"BYN", "by"},
-    {"RUB", "ru рф xn--p1ai"},
-    {"KZT", "kz"},
-    {"TRY", "tr"},
-    {"GEL", "ge"},
-    {"ILS", "il"},
-    {"AED", "ae"},
-    {"SAR", "sa"},
-    {"EGP", "eg"},
-    {"MAD", "ma"},
-    {"TND", "tn"},
-    {"ZAR", "za"},
-    {"NGN", "ng"},
-    {"KES", "ke"},
-    {"INR", "in"},
-    {"PKR", "pk"},
-    {"CNY", "cn"},
-    {"HKD", "hk"},
-    {"TWD", "tw"},
-    {"JPY", "jp"},
-    {"KRW", "kr"},
-    {"SGD", "sg"},
-    {"MYR", "my"},
-    {"THB", "th"},
-    {"VND", "vn"},
-    {"IDR", "id"},
-    {"PHP", "ph"},
-    {"AUD", "au"},
-    {"NZD", "nz"},
-    {"USD", "us"},
-    {"CAD", "ca"},
-    {"MXN", "mx"},
-    {"BRL", "br"},
-    {"ARS", "ar"},
-    {"CLP", "cl"},
-    {"PEN", "pe"},
+    {"GBP", "uk"},
+    {"RUB", "рф xn--p1ai"},
 });
 
 std::string_view find_code(std::string_view codes, std::string_view code) {
@@ -152,15 +107,22 @@ std::string_view usual_currency_of(std::string_view sign) {
 }
 
 std::string_view currency_of_country(std::string_view country) {
-  const auto* found = std::ranges::find_if(countries_by_currency, [&](const auto& entry) {
-    return std::ranges::count(split(entry.second, " "), country) > 0;
-  });
-  return found == countries_by_currency.end() ? "" : found->first;
+  for (const auto& [code, countries] : other_countries) {
+    if (std::ranges::count(split(countries, " "), country) > 0) {
+      return code;
+    }
+  }
+  for (const std::string_view code : split(national_codes, " ")) {
+    if (ascii_lower(code.substr(0, 2)) == country) {
+      return code;
+    }
+  }
+  return "";
 }
 
 bool is_common_currency_code(std::string_view code) {
-  return code != "PEN" && code != "GEL" && code != "MAD" &&
-         std::ranges::count(countries_by_currency, code, [](const auto& entry) { return entry.first; }) > 0;
+  return code == "EUR" ||
+         (code != "PEN" && code != "GEL" && code != "MAD" && !find_code(national_codes, code).empty());
 }
 
 std::string currency_sign_in_name(std::string_view name) {

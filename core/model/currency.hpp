@@ -25,4 +25,8 @@ std::string currency_sign_in_name(std::string_view name);
 /// Whether it stands for any currency at all.
 bool is_currency_sign(std::string_view sign);
 
+inline bool is_currency_or_empty(std::string_view sign) {
+  return sign.empty() || is_currency_sign(sign);
+}
+
 }  // namespace pricefeed

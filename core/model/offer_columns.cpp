@@ -77,8 +77,8 @@ bool is_offer_column(std::string_view name) {
 std::vector<std::string> column_values(const Offer& offer, std::string_view name) {
   std::vector<std::string> values;
   if (name == "gtin") {
-    std::ranges::transform(split(offer.gtin, "|"), std::back_inserter(values),
-                           [](auto gtin) { return std::string(gtin); });
+    const auto gtins = split(offer.gtin, "|");
+    values.assign(gtins.begin(), gtins.end());
   } else if (!name.starts_with(in_extra)) {
     const std::vector<Cell> cells = stored_cells_of(offer);
     values.push_back(std::ranges::find(cells, name, &Cell::column)->value);

@@ -101,7 +101,6 @@ std::string summary_of(const Report& report) {
 
 std::string codes_of(const std::vector<Reason>& reasons) {
   std::vector<std::string> names;
-  names.reserve(reasons.size());
   for (const Reason& reason : reasons) {
     if (std::ranges::count(names, name_of(reason.code)) == 0) {
       names.emplace_back(name_of(reason.code));

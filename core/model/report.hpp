@@ -51,8 +51,8 @@ struct Reason {
   Place place{};
   double percent = 0;  ///< What a guard measured; more is worse.
   std::string hint{};  ///< What the operator can do instead.
-  std::string
-      topic{};  ///< Tells reasons with one code apart. A doubt keeps its topic from one import to the next.
+  /// Tells reasons with one code apart. A doubt keeps its topic from one import to the next.
+  std::string topic{};
   std::vector<Remedy> remedies{};
 
   /// The text for the operator, who also gets the hint.

@@ -22,20 +22,25 @@ constexpr std::array<std::pair<const char*, std::int64_t Counts::*>, 8> count_na
     {"unmatched", &Counts::unmatched},
 }};
 
+// Unlike JsonObject's own methods, these two leave out a member that has no value.
+void add_if_set(JsonObject& object, std::string_view key, std::string_view text) {
+  if (!text.empty()) {
+    object.text(key, text);
+  }
+}
+
+void add_if_set(JsonObject& object, std::string_view key, std::int64_t number) {
+  if (number > 0) {
+    object.number(key, number);
+  }
+}
+
 std::string example_json(const Example& example) {
   JsonObject object;
-  if (example.line > 0) {
-    object.number("line", example.line);
-  }
-  if (!example.part.empty()) {
-    object.text("part", example.part);
-  }
-  if (!example.id.empty()) {
-    object.text("id", example.id);
-  }
-  if (!example.value.empty()) {
-    object.text("value", example.value);
-  }
+  add_if_set(object, "line", example.line);
+  add_if_set(object, "part", example.part);
+  add_if_set(object, "id", example.id);
+  add_if_set(object, "value", example.value);
   return object.str();
 }
 
@@ -60,29 +65,12 @@ std::vector<Reason> reasons_from(const json& list) {
   return reasons;
 }
 
-Warning warning_from(const json& object) {
-  Warning warning{code_of(object), object.at("count")};
-  for (const json& example : object.at("examples")) {
-    warning.examples.push_back({example.value("line", 0L), example.value("id", ""),
-                                example.value("value", ""), example.value("part", "")});
-  }
-  return warning;
-}
-
 void add_reason_as(JsonObject& object, const Reason& reason, std::string_view message) {
   object.text("code", name_of(reason.code)).text("message", message);
-  if (reason.place.line > 0) {
-    object.number("line", reason.place.line);
-  }
-  if (reason.place.column > 0) {
-    object.number("column", reason.place.column);
-  }
-  if (!reason.place.part.empty()) {
-    object.text("part", reason.place.part);
-  }
-  if (!reason.place.excerpt.empty()) {
-    object.text("excerpt", reason.place.excerpt);
-  }
+  add_if_set(object, "line", reason.place.line);
+  add_if_set(object, "column", reason.place.column);
+  add_if_set(object, "part", reason.place.part);
+  add_if_set(object, "excerpt", reason.place.excerpt);
   if (reason.percent > 0) {
     object.raw("percent", fmt::format("{}", reason.percent));
   }
@@ -91,9 +79,7 @@ void add_reason_as(JsonObject& object, const Reason& reason, std::string_view me
 std::string stored_reason_json(const Reason& reason) {
   JsonObject object;
   add_reason_as(object, reason, reason.what);
-  if (!reason.topic.empty()) {
-    object.text("topic", reason.topic);
-  }
+  add_if_set(object, "topic", reason.topic);
   if (!reason.remedies.empty()) {
     object.list("remedies", reason.remedies, [](const Remedy& remedy) {
       return JsonObject()
@@ -102,7 +88,8 @@ std::string stored_reason_json(const Reason& reason) {
           .str();
     });
   }
-  return (reason.hint.empty() ? object : object.text("hint", reason.hint)).str();
+  add_if_set(object, "hint", reason.hint);
+  return object.str();
 }
 
 void add_report_as(JsonObject& object, const Report& report, std::string (*write_reason)(const Reason&)) {
@@ -179,7 +166,11 @@ Report from_stored_json(std::string_view text) {
   }
   cctz::parse("%Y-%m-%dT%H:%M:%SZ", object.at("time"), cctz::utc_time_zone(), &report.time);
   for (const json& warning : object.at("warnings")) {
-    report.warnings.push_back(warning_from(warning));
+    report.warnings.push_back({code_of(warning), warning.at("count")});
+    for (const json& example : warning.at("examples")) {
+      report.warnings.back().examples.push_back({example.value("line", 0L), example.value("id", ""),
+                                                 example.value("value", ""), example.value("part", "")});
+    }
   }
   for (const auto& [name, count] : count_names) {
     report.counts.*count = object.value(name, std::int64_t{0});

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 
 #include "model/offer.hpp"
 #include "model/report.hpp"

@@ -57,19 +57,20 @@ void FreeRecords::write(std::string_view id, std::string payload) {
 
 Counts FreeRecords::commit(std::optional<Time> stamp) {
   stager_.finish();
-  Placements& records = records_;
-  records.now = options_.clock();
-  records.batch = stager_.batch();
+  const Time now = records_.now = options_.clock();
+  records_.batch = stager_.batch();
   Findings findings;
   Transaction transaction = store_.write(Store::Durability::full);
   for (HeadTable::Slot slot = 0; slot < heads_.size(); ++slot) {
     findings.count(heads_[slot].fate);
-    heads_[slot].needs_version()
-        ? void(heads_.place_version(slot, records))
-        : Backdated(store_).reassert(state_.key, heads_.id(slot), {stamp.value_or(records.now), records.now});
+    if (heads_[slot].needs_version()) {
+      heads_.place_version(slot, records_);
+    } else {
+      Backdated(store_).reassert(state_.key, heads_.id(slot), {stamp.value_or(now), now});
+    }
   }
-  heads_.sort(records);
-  RecordWriter(store_).write(records, 0, stamp);
+  heads_.sort(records_);
+  RecordWriter(store_).write(records_, 0, stamp);
   transaction.commit();
   return findings.counts;
 }

@@ -41,7 +41,7 @@ class PushedRecord {
     if (shop_ && !payload.is(Json::Kind::object)) {
       throw Refusal(Code::field_missing, "The payload of an offer or a product is a JSON object.");
     }
-    if (stamp && *stamp < last_stamp()) {
+    if (stamp && *stamp < last_stamp(current())) {
       return add_late(payload, *stamp);
     }
     const auto before = current();
@@ -124,11 +124,9 @@ class PushedRecord {
       return faults == 0;
     };
     try {
-      return is_accepted(
-                 run_import(store_, *shop_, {.start = from::Push{&delta}, .may_commit = is_clean}, options_)
-                     .outcome)
-                 ? faults
-                 : std::ssize(members);
+      const Report report =
+          run_import(store_, *shop_, {.start = from::Push{&delta}, .may_commit = is_clean}, options_);
+      return is_accepted(report.outcome) ? faults : std::ssize(members);
     } catch (const Refusal&) {
       return std::ssize(members);
     }
@@ -141,9 +139,7 @@ class PushedRecord {
     return record ? std::optional(record->version) : std::nullopt;
   }
 
-  /// When the record was last sent, changed or not.
-  Time last_stamp() const { return last_stamp(current()); }
-
+  /// When the record, whose current version this is, was last sent, changed or not.
   Time last_stamp(const std::optional<Version>& version) const {
     const Time now = options_.clock();
     const Commit commit = version ? store_.records().commit_of(version->id) : Commit{};
@@ -154,7 +150,8 @@ class PushedRecord {
   /// A call without a timestamp is the newest, also after one from a clock that is ahead.
   Time next_stamp() const {
     const Time now = options_.clock();
-    return last_stamp() > now ? last_stamp() + Seconds(1) : now;
+    const Time last = last_stamp(current());
+    return last > now ? last + Seconds(1) : now;
   }
 
   Report write(const Json* payload, std::optional<Time> stamp) {

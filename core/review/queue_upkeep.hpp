@@ -18,4 +18,7 @@ bool refresh_review_queue(Store& store, const Settings& settings, Time now, cons
 void catch_up_on_review(Store& store, const Settings& settings, const std::string& shop, bool ranks_all,
                         Time now, const std::stop_token& stop);
 
+/// The site's unmatched offers, or a shop's, by the feeds' counts.
+std::int64_t count_unmatched(Store& store, const std::string& shop = "");
+
 }  // namespace pricefeed

@@ -1,14 +1,12 @@
 #include "review/review.hpp"
 
 #include <algorithm>
-#include <map>
 #include <unordered_set>
 
 #include "inspect/match_words.hpp"
 #include "place/matching.hpp"
 #include "review/queue_upkeep.hpp"
-#include "review/ranking.hpp"
-#include "store/review/ignores.hpp"
+#include "store/review/review_queue.hpp"
 
 namespace pricefeed {
 
@@ -80,15 +78,6 @@ std::optional<Unmatched> in_full(Store& store, const RankedOffer& ranked) {
   return item;
 }
 
-std::optional<MissingProduct> as_missing(Store& store, const Ranking& offers) {
-  const auto example = store.records().live(offers.front().feed, offers.front().id);
-  std::set<std::string> shops;
-  for (const RankedOffer& offer : offers) {
-    shops.insert(store.feeds().at(offer.feed).name);
-  }
-  return example ? std::optional(MissingProduct{*example, {shops.begin(), shops.end()}}) : std::nullopt;
-}
-
 }  // namespace
 
 Review review_offers(Store& store, const Settings& settings, const ReviewOptions& options, Time now) {
@@ -118,8 +107,12 @@ Review review_offers(Store& store, const Settings& settings, const ReviewOptions
     }
   }
   for (const Ranking& offers : selection.missing) {
-    if (auto missing = as_missing(store, offers)) {
-      review.missing.push_back(std::move(*missing));
+    std::set<std::string> shops;
+    for (const RankedOffer& offer : offers) {
+      shops.insert(store.feeds().at(offer.feed).name);
+    }
+    if (const auto example = store.records().live(offers.front().feed, offers.front().id)) {
+      review.missing.push_back({*example, {shops.begin(), shops.end()}});
     }
   }
   return review;
