@@ -366,17 +366,21 @@ std::vector<Explanation> explain(Store& store, const Settings& settings, const Q
     known.has_read_files = true;
     std::vector<std::string> wanted = ids;
     wanted.emplace_back(trim(id_or_gtin));
+    const auto verdict = store.feeds().verdict(feed.key);
     const auto find_in = [&](const auto& kept) {
+      // A file in which every record gave an offer has one record for each, so the search can end early.
+      const bool is_one_to_one = verdict && verdict->checksum == kept.checksum && gtin == 0 && !ids.empty() &&
+                                 is_accepted(verdict->report.outcome) &&
+                                 verdict->report.counts.skipped + verdict->report.counts.filtered == 0;
       const auto file = store.folder().open_kept(shop, kept.checksum);
       return file ? find_in_file({store, *own, *file, kept.charset, overlays_for(store, *own, kept.checksum)},
-                                 {wanted, gtin, question.title})
+                                 {wanted, gtin, question.title, is_one_to_one ? ids.size() : SIZE_MAX})
                   : std::vector<SourceRecord>();
     };
     if (feed.accepted) {
       known.accepted = find_in(*feed.accepted);
     }
-    if (const auto verdict = store.feeds().verdict(feed.key);
-        verdict && !is_accepted(verdict->report.outcome)) {
+    if (verdict && !is_accepted(verdict->report.outcome)) {
       known.waiting = find_in(*verdict);
     }
   }

@@ -106,7 +106,7 @@ std::vector<SourceRecord> find_in_file(const KeptFeed& kept, const WantedRecords
         (wanted.gtin != 0 && has_gtin(at.fields, wanted.gtin))) {
       found.push_back(source_record_of(at));
     }
-    return found.size() < most_source_records;
+    return found.size() < std::min(wanted.most, most_source_records);
   });
   return found;
 }

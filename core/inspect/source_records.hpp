@@ -37,8 +37,9 @@ struct KeptFeed {
 /// What tells the wanted records from the others.
 struct WantedRecords {
   std::vector<std::string> ids;
-  std::int64_t gtin = 0;  ///< Unless it is 0.
-  std::string title{};    ///< Of a record without an id, unless it is empty.
+  std::int64_t gtin = 0;        ///< Unless it is 0.
+  std::string title{};          ///< Of a record without an id, unless it is empty.
+  std::size_t most = SIZE_MAX;  ///< The file is known to have no more of them.
 };
 
 /// The first few of those records.

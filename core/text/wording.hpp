@@ -46,7 +46,6 @@ bool is_misspelling(std::string_view word, std::string_view right);
 /// The candidate that `word` is most likely a misspelling of; empty when there is none.
 std::string nearest(std::string_view word, std::span<const std::string> candidates);
 
-}  // namespace pricefeed
 /// An error whose message is for a person. It takes the message, or a format and its values.
 class WordedError : public std::runtime_error {
  public:
@@ -56,3 +55,4 @@ class WordedError : public std::runtime_error {
               const Others&... others)
       : std::runtime_error(fmt::format(format, first, others...)) {}
 };
+}  // namespace pricefeed
