@@ -210,7 +210,7 @@ std::vector<Suspect> find_suspects(Store& store, const std::string& shop, Time n
     }
   }
   Markets markets(store, now);
-  for (const std::string& product : PriceBands(store).wide()) {
+  for (const std::string& product : PriceBands(store).with_suspects()) {
     throw_if_stopped(stop);
     ProductMarket& market = markets.open(product);
     for (const auto& [head, terms, is_online, vote] : market.listings()) {

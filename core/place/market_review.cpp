@@ -17,6 +17,7 @@ static void review_products(Store& store, const std::vector<std::string>& produc
   for (const std::string& product : products) {
     ProductMarket& market = markets.open(product);
     bands.clear(product);
+    bool has_suspect = false;
     for (const auto& [head, terms, is_online, vote] : market.listings()) {
       const FeedKey shop = head.feed();
       const bool is_withheld = any(head.offline.withheld());
@@ -24,13 +25,15 @@ static void review_products(Store& store, const std::vector<std::string>& produc
       if (is_withheld && vote.e4 > 0) {
         bands.widen(product, {.price = vote, .basis = terms.basis}, true, now);
       }
-      if (is_withheld ||
-          (head.digest && head.trial.lasts_at(now) &&
-           any(market.facing(shop, terms.basis).far_prices(terms, markets.shop(shop).implausible, now)))) {
+      const bool is_far =
+          head.digest &&
+          any(market.facing(shop, terms.basis).far_prices(terms, markets.shop(shop).implausible, now));
+      has_suspect = has_suspect || (is_far && !is_withheld);
+      if (is_withheld || (is_far && head.trial.lasts_at(now))) {
         in_question.try_emplace(shop, shop, now).first->second.add(head);
       }
     }
-    bands.mark_reviewed(product);
+    bands.mark_reviewed(product, has_suspect);
   }
   for (auto& [shop, offers] : in_question) {
     offers.sort();

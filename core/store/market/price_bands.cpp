@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "store/records/stream.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/store.hpp"
 
@@ -58,7 +59,7 @@ void PriceBands::widen(std::string_view product, const Terms& terms, bool is_wit
   const auto [low, high] = std::minmax({terms.amount(asked == Prices::both ? Prices::sale : asked),
                                         terms.amount(asked == Prices::both ? Prices::plain : asked)});
   database_.execute(R"(
-      INSERT INTO price_bands VALUES (?1, ?2, max(1, CAST(?3 / ?5 AS INTEGER)), CAST(?4 * ?5 AS INTEGER), 2 * (?7 OR ?4 * ?5 > ?3 / ?5 * ?6))
+      INSERT INTO price_bands VALUES (?1, ?2, max(1, CAST(?3 / ?5 AS INTEGER)), CAST(?4 * ?5 AS INTEGER), 2 * (?7 OR ?4 * ?5 > ?3 / ?5 * ?6), 0)
       ON CONFLICT DO UPDATE SET low = min(low, excluded.low), high = max(high, excluded.high),
         state = 2 * (state OR ?7 OR max(high, excluded.high) > min(low, excluded.low) * ?6)
       WHERE ?3 < low OR ?4 > high OR state = 1 OR state < excluded.state)",
@@ -82,17 +83,20 @@ std::vector<std::string> PriceBands::due(std::size_t most) {
       most);
 }
 
-std::vector<std::string> PriceBands::wide() {
+std::vector<std::string> PriceBands::with_suspects() {
   return database_.all<std::string>(
-      "SELECT DISTINCT product_id FROM price_bands INDEXED BY wide_price_bands WHERE state > 0");
+      "SELECT DISTINCT product_id FROM price_bands INDEXED BY wide_price_bands WHERE state > 0 AND (state = "
+      "2 OR has_suspect OR ?)",
+      Stream(store_).is_anything_due());
 }
 
 void PriceBands::clear(std::string_view product) {
   database_.execute("DELETE FROM price_bands WHERE product_id = ?", product);
 }
 
-void PriceBands::mark_reviewed(std::string_view product) {
-  database_.execute("UPDATE price_bands SET state = 1 WHERE product_id = ? AND state = 2", product);
+void PriceBands::mark_reviewed(std::string_view product, bool has_suspect) {
+  database_.execute("UPDATE price_bands SET state = 1, has_suspect = ? WHERE product_id = ? AND state = 2",
+                    has_suspect, product);
 }
 
 }  // namespace pricefeed

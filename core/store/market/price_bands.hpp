@@ -32,12 +32,12 @@ class PriceBands : Queries {
   /// Some of the products that wait for a review.
   std::vector<std::string> due(std::size_t most);
 
-  /// The products on which a price may be implausible, or is withheld.
-  std::vector<std::string> wide();
+  /// The products on which the last review found an implausible price, or whose prices have changed since.
+  std::vector<std::string> with_suspects();
 
   /// For a review: it clears the product's bands, widens them by each offer, and then calls them reviewed.
   void clear(std::string_view product);
-  void mark_reviewed(std::string_view product);
+  void mark_reviewed(std::string_view product, bool has_suspect);
 
  private:
   double narrowest_limit();

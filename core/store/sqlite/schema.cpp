@@ -218,9 +218,9 @@ CREATE INDEX IF NOT EXISTS former_articles_by_position ON former_articles (feed,
 -- All of a product's prices on one basis lie between `low` and `high`. price_bands.cpp explains `state`.
 CREATE TABLE IF NOT EXISTS price_bands (
   product_id TEXT, basis INTEGER, low INTEGER NOT NULL, high INTEGER NOT NULL, state INTEGER NOT NULL,
-  PRIMARY KEY (product_id, basis)
+  has_suspect INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (product_id, basis)
 ) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS wide_price_bands ON price_bands (state) WHERE state > 0;
+CREATE INDEX IF NOT EXISTS wide_price_bands ON price_bands (state, has_suspect) WHERE state > 0;
 
 -- The rows of published_products that have a category. They do not count for a product that is listed as stale.
 CREATE TABLE IF NOT EXISTS product_summaries (
