@@ -87,7 +87,7 @@ void CatalogImpact::refresh(Store& store, const CatalogChanges& changes, Time no
   std::map<FeedKey, Placements> found;
   for (const FeedKey shop :
        store.feeds().shops_changed_after(std::exchange(commits_, store.feeds().generations().commits))) {
-    found.try_emplace(shop, shop, now);
+    found.try_emplace(shop, Placements{shop, now});
   }
   const Records::VisitHead consider = [&](const Head& head) {
     if (const auto offers = found.find(head.feed()); offers != found.end() && could_move(changes, head)) {

@@ -100,10 +100,12 @@ void weigh_missing_vat(FeedMarkets& markets, Time now, Evidence& evidence) {
 void weigh_market(const ImportJob& job, const Placements& offers, bool is_new_shop, Evidence& evidence) {
   FeedMarkets markets(job, offers);
   for (const Placement& offer : offers.records) {
-    if (offer.leaves_market < 0) {
-      evidence.under_market.add([&] { return markets.example(offer, markets.facing(offer).lowest); });
-    } else if (offer.leaves_market > 0) {
-      evidence.over_market.add([&] { return markets.example(offer, markets.facing(offer).highest); });
+    if (offer.leaves_market) {
+      const Market market = markets.facing(offer);
+      const bool is_under = offer.terms.at(job.now) < market.usual;
+      (is_under ? evidence.under_market : evidence.over_market).add([&] {
+        return markets.example(offer, is_under ? market.lowest : market.highest);
+      });
     }
   }
   count_comparable(job, offers, markets, evidence);

@@ -208,18 +208,22 @@ class Explainer {
     }
   }
 
+  /// An offer can return without a new version, as when another shop's price comes near.
+  std::string remark_on_time_offline() const {
+    const std::vector<Span> seen = seen_prices(known_.store, feed_, result_.id, known_.now);
+    const Time published = history_.back().commit.time;
+    const Span before = seen.size() > 1 ? seen[seen.size() - 2] : Span{published};
+    return !seen.empty() && seen.back().since > published && !before.is_online()
+               ? fmt::format(" It was offline from {} until {}.", when(before.since), when(seen.back().since))
+               : "";
+  }
+
   void find_online() {
     const Offer& offer = history_.back().version.offer;
     add("online", fmt::format("It is online at {}, as published in {}, and last confirmed on {}.",
                               price_of(offer, known_.now), run_of(history_.back()),
                               when(feed_.confirmed_at.value_or(known_.now))));
-    const std::vector<Span> seen = seen_prices(known_.store, feed_, result_.id, known_.now);
-    if (const Time published = history_.back().commit.time;
-        !seen.empty() && seen.back().since > published && (seen.size() == 1 || !seen.end()[-2].is_online())) {
-      result_.findings.back().message +=
-          fmt::format(" It was offline from {} until {}.",
-                      when(seen.size() > 1 ? seen.end()[-2].since : published), when(seen.back().since));
-    }
+    result_.findings.back().message += remark_on_time_offline();
     if (const auto until = result_.head->lingers_until) {
       add("lingering",
           fmt::format("That is its last readable price, which stays until {}. {}", when(*until),

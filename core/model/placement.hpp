@@ -54,10 +54,10 @@ struct Placement {
   bool was_matched : 1 = false;
   bool is_new_article : 1 = false;  ///< Its id now has another GTIN.
   bool has_new_product : 1 = false;
-  bool has_new_match : 1 = false;     ///< Its product, its keys or the kind of its match differ.
-  bool looks_changed : 1 = false;     ///< Readers of the change stream have to get it again.
-  bool belongs_to_run : 1 = false;    ///< A rollback of this commit's run undoes its new spans.
-  std::int8_t leaves_market : 2 = 0;  ///< Its new price is far below (-1) or above (1) the other shops'.
+  bool has_new_match : 1 = false;   ///< Its product, its keys or the kind of its match differ.
+  bool looks_changed : 1 = false;   ///< Readers of the change stream have to get it again.
+  bool belongs_to_run : 1 = false;  ///< A rollback of this commit's run undoes its new spans.
+  bool leaves_market : 1 = false;   ///< Its new price is far from the other shops', and its last one was not.
 
   Presence presence() const {
     return is_removed                     ? Presence::removed

@@ -30,7 +30,7 @@ static void review_products(Store& store, const std::vector<std::string>& produc
           any(market.facing(shop, terms.basis).far_prices(terms, markets.shop(shop).implausible, now));
       has_suspect = has_suspect || (is_far && !is_withheld);
       if (is_withheld || (is_far && head.trial.lasts_at(now))) {
-        in_question.try_emplace(shop, shop, now).first->second.add(head);
+        in_question.try_emplace(shop, Placements{shop, now}).first->second.add(head);
       }
     }
     bands.mark_reviewed(product, has_suspect);

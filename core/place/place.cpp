@@ -97,7 +97,7 @@ class PriceJudge {
     offer.was_offline = head.offline;
     offer.was_matched = !head.product.empty();
     offer.last_span = head.span;
-    offer.leaves_market = 0;
+    offer.leaves_market = false;
     if (!rules_.rolls_back_to && offer.was != Presence::absent && offer.keys.gtin != 0 &&
         offer.keys.gtin != head.keys.gtin) {
       const MatchKey before = head.keys.gtin != 0 ? head.keys.gtin : store_.records().last_gtin(head.version);
@@ -200,14 +200,23 @@ class PriceJudge {
     std::ranges::stable_sort(offers, {}, product_of);
     for (auto begin = offers.begin(); begin != offers.end();) {
       throw_if_stopped(rules_.stop);
-      const std::span group =
-          std::ranges::equal_range(begin, offers.end(), product_of(*begin), {}, product_of);
+      const std::span group(
+          begin, std::ranges::upper_bound(begin, offers.end(), product_of(*begin), {}, product_of));
       ProductMarket market = markets_.with(product_of(*begin), group);
       for (Placement* offer : group) {
         judge_by_market(*offer, market);
       }
       begin += std::ssize(group);
     }
+  }
+
+  bool is_newly_off_market(const Placement& offer, const Market& market) {
+    const int side = market.side_of(offer.terms.at(now_), off_market_limits);
+    if (side == 0 || !offer.has_new_version || offer.has_new_product || !offer.is_repriced) {
+      return side != 0 && offer.has_new_version && offer.has_new_product;
+    }
+    const auto before = timeline_.open(offer.last_span).last_published(offer.terms.currency);
+    return market.side_of(before.value_or(Money{}), off_market_limits) != side;
   }
 
   void judge_by_market(Placement& offer, ProductMarket& product) {
@@ -229,15 +238,8 @@ class PriceJudge {
             : market.shops > 0                           ? far & held
             : stays_held(terms.amount_among(held, now_)) ? held & terms.asked_from(now_)
                                                          : Prices::none;
-    } else if (const int side = market.side_of(terms.at(now_), off_market_limits);
-               side != 0 && offer.has_new_version && (offer.is_repriced || offer.has_new_product) &&
-               !any(held) && !is_a_return(terms.at(now_))) {
-      const auto before = offer.has_new_product
-                              ? std::nullopt
-                              : timeline_.open(offer.last_span).last_published(terms.currency);
-      offer.leaves_market = market.side_of(before.value_or(Money{}), off_market_limits) == side ? 0
-                            : side < 0                                                          ? -1
-                                                                                                : 1;
+    } else if (!any(held) && is_newly_off_market(offer, market) && !is_a_return(terms.at(now_))) {
+      offer.leaves_market = true;
     }
     const Prices unexcused = terms.where(far & held, stays_held) | terms.where(far, std::not_fn(is_a_return));
     const Prices implausible = terms.where(unexcused & ~offer.released, [&](Money price) {

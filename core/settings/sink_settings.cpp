@@ -57,7 +57,7 @@ SinkOptions read_sink(const Setting& table) {
 }
 
 std::string show_sinks(const std::map<std::string, SinkOptions>& sinks, bool is_masked) {
-  return inline_table(sinks, [&](std::pair<std::string, SinkOptions> entry) {
+  return inline_table(sinks, [&](std::pair<std::string, const SinkOptions>& entry) {
     auto& [name, sink] = entry;
     Options options = sink_options(sink);
     std::erase_if(options, [keys = keys_for(sink.type)](const Option& option) {

@@ -41,7 +41,6 @@ class Market:
         self.site, self.chance, self.runs = site, random.Random(seed), {shop: [] for shop in shops}
         self.rows = {shop: {number: offer(number, 20) for number in range(PRODUCTS)} for shop in shops}
         self.products, self.blocked = [product(number) for number in range(PRODUCTS)], set()
-        self.ever_blocked = set()
         site.catalog(self.products)
         for shop in shops:
             site.shop(LENIENT, shop)
@@ -71,7 +70,6 @@ class Market:
         key = (shop, f"A{self.chance.choice(list(self.rows[shop]))}")
         self.site.run("unblock" if key in self.blocked else "block", *key, status=0)
         self.blocked ^= {key}
-        self.ever_blocked.add(key)
 
     def roll_back(self, shop):
         if len(self.runs[shop]) > 1:

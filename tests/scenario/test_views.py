@@ -1,12 +1,11 @@
 """What the site reads in SQLite: products, shops, the history and prior prices."""
 
-import itertools
 
 import pytest
 
 from api import Api
-from market_days import DAY, LENIENT, TODAY, Market, day_of, offer, product, sale
-from world import EFFORT, csv, gtin, wait_until
+from market_days import DAY, LENIENT, TODAY, day_of, offer, product, sale
+from world import csv, gtin, wait_until
 
 START = TODAY - 100 * DAY
 PRODUCT = "SELECT offers, lowest_price, lowest_total FROM published_products WHERE product_id = 'P1'"

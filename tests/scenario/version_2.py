@@ -6,7 +6,6 @@ To write that file again, with pg_dump on the PATH: PRICEFEED=path/to/0.2.0/pric
 import calendar
 import json
 import subprocess
-import tarfile
 import tempfile
 from pathlib import Path
 

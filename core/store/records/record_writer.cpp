@@ -163,8 +163,12 @@ struct RecordWriter::Commit {
     database.insert_all<SpanRow>("spans", spans, [](const SpanRow& row) {
       const Span& span = row.span;
       return std::tuple(row.id, row.previous, span.since, span.price, span.currency.code(), span.rank,
-                        span.run, span.lowest, span.lowest_until.get(), span.knows_prior, span.starts_article,
-                        span.overrules, span.is_ahead ? std::optional(row.record) : std::nullopt);
+                        span.run, span.lowest,
+                        span.lowest_until == ShortTime()
+                            ? std::nullopt
+                            : std::optional(span.since - span.lowest_until.get()),
+                        span.knows_prior, span.starts_article, span.overrules,
+                        span.is_ahead ? std::optional(row.record) : std::nullopt);
     });
     database.insert_all<HeadRow>("heads", heads, columns_of);
     spans.clear();

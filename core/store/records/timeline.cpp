@@ -36,13 +36,15 @@ std::optional<StoredSpan> Timeline::stored(std::size_t back) {
     std::string_view currency;
     Rows rows = database_.query("SELECT * FROM spans WHERE span = ?", unread_);
     RecordNumber ahead_for = 0;
+    std::optional<Seconds> lowest_age;
     // A span's id is above that of the one before it, so even damage makes no circle.
     if (!rows.next(span.id, span.previous, span.since, span.price, currency, span.rank, span.run, span.lowest,
-                   span.lowest_until, span.knows_prior, span.starts_article, span.overrules, ahead_for) ||
+                   lowest_age, span.knows_prior, span.starts_article, span.overrules, ahead_for) ||
         span.previous >= span.id) {
       database_.refuse_as_damaged("a part of an offer's history is gone");
     }
     span.is_ahead = ahead_for != 0;
+    span.lowest_until = lowest_age ? span.since - *lowest_age : Time{};
     span.is_undone = rollbacks_.is_undone(span.run);
     span.currency = span.is_undone ? Currency() : Currency(currency);
     span.price = span.is_undone ? Money{} : span.price;

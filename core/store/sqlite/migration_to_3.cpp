@@ -90,7 +90,7 @@ Number insert_spans(Database& database, const std::vector<SpanOf3>& spans) {
   Number previous = 0;
   for (const SpanOf3& span : spans) {
     previous =
-        database.insert("INSERT INTO spans VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0, 1, ?, 0, nullif(?, 0))",
+        database.insert("INSERT INTO spans VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL, 1, ?, 0, nullif(?, 0))",
                         previous, span.since, span.price, span.currency, span.rank, span.run, span.prior,
                         span.starts_article, span.ahead_for);
   }

@@ -197,9 +197,10 @@ CREATE TABLE IF NOT EXISTS heads (
 CREATE INDEX IF NOT EXISTS odd_heads ON heads (record) WHERE offline <> 0 OR lingers_until IS NOT NULL;
 
 -- What customers saw. The columns are those of a Span, and `ahead_for` is the record of one that is written ahead.
+-- `lowest_age` is the time from `lowest_until` to `since`, which mostly takes no room.
 CREATE TABLE IF NOT EXISTS spans (
   span INTEGER PRIMARY KEY, previous INTEGER NOT NULL, since INTEGER NOT NULL, price INTEGER NOT NULL, currency TEXT,
-  rank INTEGER NOT NULL, run INTEGER NOT NULL, lowest INTEGER NOT NULL, lowest_until INTEGER NOT NULL,
+  rank INTEGER NOT NULL, run INTEGER NOT NULL, lowest INTEGER NOT NULL, lowest_age INTEGER,
   knows_prior INTEGER NOT NULL, starts_article INTEGER NOT NULL, overrules INTEGER NOT NULL, ahead_for INTEGER
 );
 CREATE INDEX IF NOT EXISTS spans_ahead ON spans (since) WHERE ahead_for IS NOT NULL;
