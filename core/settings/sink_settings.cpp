@@ -57,8 +57,8 @@ SinkOptions read_sink(const Setting& table) {
 }
 
 std::string show_sinks(const std::map<std::string, SinkOptions>& sinks, bool is_masked) {
-  return inline_table(sinks, [&](std::pair<std::string, const SinkOptions>& entry) {
-    auto& [name, sink] = entry;
+  return inline_table(sinks, [&](const auto& entry) {
+    auto [name, sink] = entry;
     Options options = sink_options(sink);
     std::erase_if(options, [keys = keys_for(sink.type)](const Option& option) {
       return std::ranges::count(keys, option.key) == 0;

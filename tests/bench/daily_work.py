@@ -66,7 +66,7 @@ def daemon_of(site, more_settings="", is_resting=True):
 def wait_until_ranked(site):
     """Waits for the daemon to rank the review's offers."""
     while (not site.sql("SELECT 1 FROM bookmarks WHERE work = 1")
-           or site.sql("SELECT 1 FROM review_queue WHERE is_due LIMIT 1")):
+           or site.sql("SELECT 1 FROM review_queue WHERE due LIMIT 1")):
         time.sleep(0.5)
 
 
