@@ -6,6 +6,7 @@
 #include "review/queue_upkeep.hpp"
 #include "search/indexing.hpp"
 #include "store/catalog/product_summaries.hpp"
+#include "store/market/price_bands.hpp"
 
 namespace pricefeed {
 
@@ -14,7 +15,8 @@ bool follow_stream(Store& store, const Settings& settings, Upkeep upkeep, Growth
   stream_what_is_due(store);
   const Growth grown = refresh_matching(store, settings, system_now, stop);
   growth = {growth.made + grown.made, growth.moved + grown.moved};
-  review_all_markets(store, system_now, stop);
+  const bool is_importing = PriceBands(store).are_behind() && store.folder().is_any_feed_locked();
+  review_all_markets(store, is_importing ? Backlog::left : Backlog::included, system_now, stop);
 
   const bool has_summarised = upkeep >= Upkeep::views && ProductSummaries(store).refresh_some();
   if (upkeep < Upkeep::console) {

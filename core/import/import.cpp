@@ -6,6 +6,7 @@
 
 #include "import/stages.hpp"
 #include "model/request_error.hpp"
+#include "model/thresholds.hpp"
 #include "os/log.hpp"
 #include "place/market_review.hpp"
 #include "store/fault.hpp"
@@ -53,6 +54,12 @@ Report take_through_stages(ImportJob& job) {
                ? throw RequestError(why)
                : refused(job.shop.id, job.now, {Code::settings_invalid, why});
   }
+  // Without the price bands, judging is slow. A small import is still quicker than catching up with them.
+  const bool is_large = import.comparison && import.comparison->diff.records.records.size() >
+                                                 threshold::offers_banded_per_transaction;
+  if (is_large && !job.options.dry_run) {
+    review_all_markets(job.store, Backlog::included, job.options.clock, job.options.stop);
+  }
   judge(job, import);
   if (!job.options.dry_run && (!job.request.may_commit || job.request.may_commit(import.report))) {
     commit(job, import);
@@ -60,7 +67,7 @@ Report take_through_stages(ImportJob& job) {
       if (import.comparison && is_accepted(import.report.outcome)) {
         import.comparison->diff.hashes.save(job.store.folder(), job.shop.id);
       }
-      review_all_markets(job.store, job.options.clock, {});
+      review_all_markets(job.store, is_large ? Backlog::included : Backlog::left, job.options.clock, {});
     });
   } else if (CatalogChanges* previewed = job.options.previewed_catalog;
              previewed != nullptr && job.shop.is_catalog() && import.comparison &&

@@ -55,6 +55,7 @@ struct Placement {
   bool is_new_article : 1 = false;  ///< Its id now has another GTIN.
   bool has_new_product : 1 = false;
   bool has_new_match : 1 = false;   ///< Its product, its keys or the kind of its match differ.
+  bool drops_spans : 1 = false;     ///< Some stored spans come after `last_span`.
   bool looks_changed : 1 = false;   ///< Readers of the change stream have to get it again.
   bool belongs_to_run : 1 = false;  ///< A rollback of this commit's run undoes its new spans.
   bool leaves_market : 1 = false;   ///< Its new price is far from the other shops', and its last one was not.

@@ -12,11 +12,15 @@ namespace threshold {
 // Work that would keep the writers' lock for seconds is done in transactions of this size, a third of a
 // second each.
 inline constexpr std::size_t new_records_per_transaction = 100'000;
+inline constexpr std::size_t offers_banded_per_transaction = 40'000;
 inline constexpr std::size_t markets_per_transaction = 500;
 inline constexpr std::size_t summaries_per_transaction = 5000;
 inline constexpr std::size_t review_rows_per_transaction = 4000;
 inline constexpr std::int64_t pruned_per_transaction = 10'000;
 
+/// A commit of more offers leaves their price bands to such transactions, which have to read the offers
+/// again.
+inline constexpr std::size_t offers_banded_in_commit = 200'000;
 /// Each commit of grown products looks at all the shops, so these are few and large.
 inline constexpr std::size_t grown_keys_per_commit = 50'000;
 

@@ -44,6 +44,7 @@ static void review_products(Store& store, const std::vector<std::string>& produc
 
 // A review that changes something makes its product due once more.
 void review_markets(Store& store, Time now) {
+  PriceBands(store).catch_up(now);
   std::size_t left = threshold::markets_per_transaction;
   for (std::vector<std::string> products; !(products = PriceBands(store).due(left)).empty();
        left -= products.size()) {
@@ -51,8 +52,9 @@ void review_markets(Store& store, Time now) {
   }
 }
 
-void review_all_markets(Store& store, const Clock& clock, const std::stop_token& stop) {
-  while (!PriceBands(store).due(1).empty()) {
+void review_all_markets(Store& store, Backlog backlog, const Clock& clock, const std::stop_token& stop) {
+  while ((backlog == Backlog::included && PriceBands(store).are_behind()) ||
+         !PriceBands(store).due(1).empty()) {
     Transaction transaction = store.write(Store::Durability::full);
     review_markets(store, clock());
     transaction.commit();

@@ -13,7 +13,10 @@ namespace pricefeed {
 /// Reviews some hundreds of the due products, inside a write transaction.
 void review_markets(Store& store, Time now);
 
-/// Reviews all of them, in transactions of its own.
-void review_all_markets(Store& store, const Clock& clock, const std::stop_token& stop);
+/// The offers that a very large commit has not added to the price bands yet. They take seconds.
+enum class Backlog : std::uint8_t { left, included };
+
+/// Reviews all the due products, in transactions of its own.
+void review_all_markets(Store& store, Backlog backlog, const Clock& clock, const std::stop_token& stop);
 
 }  // namespace pricefeed

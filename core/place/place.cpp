@@ -97,6 +97,7 @@ class PriceJudge {
     offer.was_offline = head.offline;
     offer.was_matched = !head.product.empty();
     offer.last_span = head.span;
+    offer.drops_spans = false;
     offer.leaves_market = false;
     if (!rules_.rolls_back_to && offer.was != Presence::absent && offer.keys.gtin != 0 &&
         offer.keys.gtin != head.keys.gtin) {
@@ -273,7 +274,8 @@ class PriceJudge {
       spans.push_back({offer.record, span});
       offer.looks_changed = true;
     }
-    offer.looks_changed = offer.looks_changed || offer.last_span != timeline_.last_kept();
+    offer.drops_spans = offer.last_span != timeline_.last_kept();
+    offer.looks_changed = offer.looks_changed || offer.drops_spans;
     offer.last_span = timeline_.last_kept();
   }
 

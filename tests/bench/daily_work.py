@@ -25,10 +25,12 @@ set = {{ delivery_time = "{number} days" }}
 def waiting_beside(site, work):
     """Takes the writers' lock again and again, as another writer would, and shows its longest wait."""
     def probe():
-        with open(site.folder / "state/writers.lock") as lock:
+        with open(site.folder / "state/writers.lock", "r+") as lock:
             while not done.wait(0.01):
                 asked = time.monotonic()
+                fcntl.lockf(lock, fcntl.LOCK_EX)  # The turnstile.
                 fcntl.flock(lock, fcntl.LOCK_EX)
+                fcntl.lockf(lock, fcntl.LOCK_UN)
                 fcntl.flock(lock, fcntl.LOCK_UN)
                 waits.append(time.monotonic() - asked)
 

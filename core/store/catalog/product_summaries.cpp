@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/head.hpp"
 #include "model/thresholds.hpp"
 #include "os/interrupted.hpp"
 #include "store/records/stream.hpp"
@@ -23,6 +24,13 @@ void ProductSummaries::mark(std::vector<std::string_view> products) {
   for (const std::string_view product : products) {
     database_.execute("INSERT OR IGNORE INTO stale_products VALUES (?)", product);
   }
+}
+
+void ProductSummaries::mark_all_of(FeedKey shop) {
+  database_.execute(R"(
+    INSERT OR IGNORE INTO stale_products
+    SELECT product_id FROM records WHERE record > ? AND record < ? AND +product_id IS NOT NULL ORDER BY 1)",
+                    records_of(shop), records_of(shop + 1));
 }
 
 bool ProductSummaries::refresh_some() {

@@ -19,6 +19,7 @@ class ProductSummaries : Queries {
 
   /// It is called inside the write transaction that makes the change. An empty id is passed over.
   void mark(std::vector<std::string_view> products);
+  void mark_all_of(FeedKey shop);
 
   /// Refreshes some of the stale products, in one transaction. Returns false if there were none.
   bool refresh_some();

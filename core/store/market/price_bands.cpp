@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/thresholds.hpp"
 #include "store/records/stream.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/store.hpp"
@@ -12,23 +13,46 @@ namespace pricefeed {
 // waits for a review.
 
 PriceBands::PriceBands(Store& store)
-    : Queries(store), are_kept_(database_.find<bool>("SELECT has_price_bands FROM site").value()) {}
+    : Queries(store),
+      are_kept_(database_.find<bool>("SELECT has_price_bands FROM site").value()),
+      are_behind_(database_.exists("SELECT 1 FROM feeds WHERE unbanded_from IS NOT NULL")) {}
 
 void PriceBands::start_if_needed() {
-  if (are_kept_ || store_.feeds().count_shops() < 3) {
-    return;
+  if (!are_kept_ && store_.feeds().count_shops() >= 3) {
+    are_kept_ = true;
+    database_.execute("UPDATE site SET has_price_bands = 1");
+    for (const FeedKey shop : store_.feeds().shops_changed_after(-1)) {
+      put_off(shop);
+    }
   }
-  are_kept_ = true;
-  database_.execute("UPDATE site SET has_price_bands = 1");
-  database_.enlarge_cache();
-  const Time now = system_now();
-  for (const FeedKey shop : store_.feeds().shops_changed_after(-1)) {
-    store_.records().for_each_head(shop, [&](const Head& head) {
+}
+
+void PriceBands::put_off(FeedKey shop) {
+  if (are_kept_) {
+    are_behind_ = true;
+    database_.execute("UPDATE feeds SET unbanded_from = ? WHERE feed = ?", records_of(shop) + 1, shop);
+  }
+}
+
+void PriceBands::catch_up(Time now) {
+  FeedKey shop = 0;
+  RecordNumber next = 0;
+  for (std::size_t left = threshold::offers_banded_per_transaction;
+       left > 0 && database_.query("SELECT feed, unbanded_from FROM feeds WHERE unbanded_from IS NOT NULL")
+                       .next(shop, next);) {
+    database_.enlarge_cache();
+    const RecordNumber last = store_.records().last_number(shop);
+    for (; next <= last && left > 0; ++next, --left) {
+      const Head head = store_.records().head(next);
       if (!head.product.empty() || (!head.last_product.empty() && head.trial.lasts_at(now))) {
         widen(head.product + head.last_product, Terms::of(store_.records().last_live_version(head).offer),
               any(head.offline.withheld()), now);
+      } else if (!head.last_product.empty()) {
+        mark_due(head.last_product);
       }
-    });
+    }
+    database_.execute("UPDATE feeds SET unbanded_from = iif(?1 <= ?2, ?1, NULL) WHERE feed = ?3", next, last,
+                      shop);
   }
 }
 
@@ -45,9 +69,10 @@ bool PriceBands::may_be_far(std::string_view product, const Terms& terms, Market
   database_
       .query("SELECT high, low FROM price_bands WHERE product_id = ? AND basis = ?", product, terms.basis)
       .next(worst.lowest, worst.highest);
-  return !are_kept_ || std::ranges::any_of(std::array{terms.price, terms.sale_price}, [&](Money price) {
-    return worst.side_of(price, limits) != 0 || worst.side_of(price, off_market_limits) != 0;
-  });
+  return !are_kept_ || are_behind_ ||
+         std::ranges::any_of(std::array{terms.price, terms.sale_price}, [&](Money price) {
+           return worst.side_of(price, limits) != 0 || worst.side_of(price, off_market_limits) != 0;
+         });
 }
 
 void PriceBands::widen(std::string_view product, const Terms& terms, bool is_withheld, Time now) {
@@ -84,10 +109,11 @@ std::vector<std::string> PriceBands::due(std::size_t most) {
 }
 
 std::vector<std::string> PriceBands::with_suspects() {
-  return database_.all<std::string>(
-      "SELECT DISTINCT product_id FROM price_bands INDEXED BY wide_price_bands WHERE state > 0 AND (state = "
-      "2 OR has_suspect OR ?)",
-      Stream(store_).is_anything_due());
+  return database_.all<std::string>(R"(
+    SELECT product_id FROM price_bands INDEXED BY wide_price_bands WHERE state > 0 AND (state = 2 OR has_suspect OR ?)
+    UNION SELECT product_id FROM feeds CROSS JOIN records ON record >= unbanded_from AND record < (feeds.feed + 1) << 32
+    WHERE unbanded_from IS NOT NULL AND +product_id IS NOT NULL)",
+                                    Stream(store_).is_anything_due());
 }
 
 void PriceBands::clear(std::string_view product) {

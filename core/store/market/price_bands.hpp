@@ -18,8 +18,15 @@ class PriceBands : Queries {
  public:
   explicit PriceBands(Store& store);
 
-  /// Makes the bands of all products, when the site has just got its third shop.
+  /// Asks for the bands of all products, when the site has just got its third shop.
   void start_if_needed();
+
+  /// Leaves all the shop's offers to `catch_up`, because widening their bands at once would take seconds.
+  void put_off(FeedKey shop);
+  /// True while offers are put off. Until they are caught up with, the bands prove nothing.
+  bool are_behind() const { return are_behind_; }
+  /// Widens the bands by some of those offers, inside a write transaction.
+  void catch_up(Time now);
 
   /// False if no other shop's price can be far from these.
   bool may_be_far(std::string_view product, const Terms& terms, MarketLimits limits);
@@ -43,6 +50,7 @@ class PriceBands : Queries {
   double narrowest_limit();
 
   bool are_kept_;
+  bool are_behind_;
   std::optional<double> narrowest_limit_;
 };
 

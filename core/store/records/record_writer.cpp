@@ -58,6 +58,7 @@ struct RecordWriter::Commit {
   bool is_shop = feed.name != catalog_id && !feed.is_free;
   bool has_summaries = !feed.is_free && ProductSummaries(store).is_enabled();
   PriceBands bands{store};
+  bool keeps_bands = placements.records.size() <= threshold::offers_banded_in_commit;
   Timeline timeline{store, feed, placements.now};
   SpanId first_span = database.find<SpanId>("SELECT next_span FROM site").value();
   SpanId next_span = first_span;
@@ -91,9 +92,12 @@ struct RecordWriter::Commit {
   }
 
   void update(const Placement& record) {
-    const Head before = is_shop ? store.records().head(record.record) : Head{};
-    const std::string& former = before.digest ? before.product : before.last_product;
-    std::string former_article = former;
+    const bool reads_head =
+        is_shop && (record.has_new_product || record.is_new_article || record.drops_spans);
+    const Head before = reads_head ? store.records().head(record.record) : Head{};
+    const std::string stored = before.product + before.last_product;
+    const std::string_view former = reads_head ? stored : placements.product_of(record);
+    std::string former_article(former);
     for (SpanId unseen = before.span; unseen > record.last_span;) {
       const SpanId dropped = std::exchange(unseen, 0);
       bool started_article = false;
@@ -105,7 +109,7 @@ struct RecordWriter::Commit {
     for (; next_planned != placements.spans.end() && next_planned->record == record.record; ++next_planned) {
       newest = add_span(record, newest, next_planned->span);
       if (next_planned->span.starts_article) {
-        FormerArticles(store).add(newest, former_article, feed.key, before.id);
+        FormerArticles(store).add(newest, former_article, feed.key, placements.id_of(record));
       }
     }
     std::apply(
@@ -123,7 +127,8 @@ struct RecordWriter::Commit {
           record.record);
     }
     // An offer that has left a product, or the basis that it had there, may have been a witness.
-    if (record.was_matched && (record.has_new_product || record.is_removed || record.is_repriced)) {
+    if (record.was_matched &&
+        (record.has_new_product || (keeps_bands && (record.is_removed || record.is_repriced)))) {
       bands.mark_due(former);
     }
     if (has_summaries && record.was_matched && record.has_new_product) {
@@ -143,7 +148,7 @@ struct RecordWriter::Commit {
     if (record.looks_changed && !record.has_new_version) {
       touched.push_back(record.version);
     }
-    if (record.is_matched()) {
+    if (record.is_matched() && keeps_bands) {
       bands.widen(placements.product_of(record), record.terms, any(record.offline.withheld()),
                   placements.now);
     }
@@ -177,6 +182,9 @@ struct RecordWriter::Commit {
 
   void finish(std::optional<Time> stamp) {
     flush();
+    if (is_shop && !keeps_bands) {
+      bands.put_off(feed.key);
+    }
     ProductSummaries(store).mark(std::move(products));
     database.execute("UPDATE site SET commits = commits + ?, next_span = ?", !feed.is_free, next_span);
     database.execute(R"(

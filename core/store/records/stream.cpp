@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "store/catalog/product_summaries.hpp"
 #include "store/market/price_bands.hpp"
@@ -104,25 +103,27 @@ void Stream::touch_what_is_due() {
   // The clock is read before the views read it, so no moment falls between this call and the next.
   const Time now = system_now();
   const std::vector<FeedKey> turned = database_.all<FeedKey>("SELECT feed FROM private_turned_feeds");
-  std::map<FeedKey, std::set<VersionId>> due;
+  std::map<FeedKey, std::vector<VersionId>> due;
   const bool has_summaries = ProductSummaries(store_).is_enabled();
   PriceBands bands(store_);
-  const auto add = [&](const Head& head) {
-    if (head.digest && due[head.feed()].insert(head.version).second && !head.product.empty()) {
+  for (const RecordNumber record : database_.all<RecordNumber>(
+           "SELECT DISTINCT record FROM private_passed_spans CROSS JOIN heads USING (record)")) {
+    if (const Head head = store_.records().head(record); head.digest) {
+      due[head.feed()].push_back(head.version);
       has_summaries ? ProductSummaries(store_).mark({head.product}) : void();
       bands.mark_due(head.product);
     }
-  };
-  for (const RecordNumber record : database_.all<RecordNumber>(
-           "SELECT record FROM private_passed_spans CROSS JOIN heads USING (record)")) {
-    add(store_.records().head(record));
   }
   for (const FeedKey feed : turned) {
-    store_.records().for_each_head(feed, std::ref(add));
+    std::vector<VersionId>& live = due[feed] = {};
+    store_.records().scan_standings(
+        feed, [&](const Standing& head) { head.digest ? live.push_back(head.version) : void(); });
+    has_summaries ? ProductSummaries(store_).mark_all_of(feed) : void();
+    bands.put_off(feed);
     database_.execute("UPDATE feeds SET streamed_as_expired = NOT streamed_as_expired WHERE feed = ?", feed);
   }
-  for (const auto& [feed, versions] : due) {
-    touch(feed, {versions.begin(), versions.end()}, now);
+  for (auto& [feed, versions] : due) {
+    touch(feed, std::move(versions), now);
   }
   database_.execute("UPDATE site SET streamed_until = ?", now);
 }

@@ -22,6 +22,7 @@ ALTER TABLE site ADD COLUMN next_span INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE site ADD COLUMN has_price_bands INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE site ADD COLUMN shelf_room INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE feeds ADD COLUMN known_since INTEGER;
+ALTER TABLE feeds ADD COLUMN unbanded_from INTEGER;
 UPDATE feeds SET known_since = (SELECT min(committed_at) FROM batches WHERE feed = feeds.feed);
 DROP INDEX IF EXISTS block_overrides;
 DROP INDEX IF EXISTS heads_by_product;

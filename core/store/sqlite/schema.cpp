@@ -67,8 +67,10 @@ CREATE TABLE IF NOT EXISTS feeds (
   history_from INTEGER NOT NULL DEFAULT 0,      -- versions that were replaced by then may have been pruned
   without_gtin INTEGER NOT NULL DEFAULT 0,
   without_shipping INTEGER NOT NULL DEFAULT 0,
-  known_since INTEGER                           -- its first commit
+  known_since INTEGER,                          -- its first commit
+  unbanded_from INTEGER                         -- its records from this one on may be missing from price_bands
 );
+CREATE INDEX IF NOT EXISTS unbanded_feeds ON feeds (unbanded_from) WHERE unbanded_from IS NOT NULL;
 CREATE INDEX IF NOT EXISTS paused_feeds ON feeds (name) WHERE paused;
 
 -- What was decided about each feed's newest file, and under which conditions that still holds.
