@@ -22,8 +22,8 @@ double median_of(std::vector<double> values) {
 
 class FeedMarkets {
  public:
-  FeedMarkets(const ImportJob& job, const Placements& offers)
-      : offers_(offers), markets_(job.store, job.now) {}
+  FeedMarkets(const ImportJob& job, const Placements& offers, std::int64_t most_per_product = INT64_MAX)
+      : offers_(offers), markets_(job.store, job.now, most_per_product) {}
 
   Market facing(std::string_view product, PriceBasis basis) {
     return markets_.open(product).facing(offers_.feed, basis);
@@ -76,18 +76,21 @@ void count_comparable(const ImportJob& job, const Placements& offers, FeedMarket
 }
 
 /// Standard VAT rates run from 17% to 27%, and shops' prices scatter around each other.
-void weigh_missing_vat(FeedMarkets& markets, Time now, Evidence& evidence) {
+void weigh_missing_vat(const ImportJob& job, const Placements& offers, Evidence& evidence) {
+  constexpr int enough_for_a_usual_price = 40;
+  FeedMarkets markets(job, offers, enough_for_a_usual_price);
   std::vector<double> ratios;
   Tally under;
   const auto misses = [&] { return std::ssize(ratios) - under.count; };
-  markets.sample([](const Placement&) { return true; },
-                 [&](const Placement& offer, const Market& market) {
-                   if (const double ratio = ratios.emplace_back(ratio_of(market.usual, offer.terms.at(now)));
-                       ratio > 1.10 && ratio < 1.40) {
-                     under.add([&] { return markets.example(offer, market.usual); });
-                   }
-                   return 100 * misses() < 400 + 15 * std::ssize(ratios);
-                 });
+  markets.sample(
+      [](const Placement&) { return true; },
+      [&](const Placement& offer, const Market& market) {
+        if (const double ratio = ratios.emplace_back(ratio_of(market.usual, offer.terms.at(job.now)));
+            ratio > 1.10 && ratio < 1.40) {
+          under.add([&] { return markets.example(offer, market.usual); });
+        }
+        return 100 * misses() < 400 + 15 * std::ssize(ratios);
+      });
   if (const double median = median_of(ratios);
       100 * misses() <= 15 * std::ssize(ratios) && median > 1.15 && median < 1.29) {
     evidence.under_by_vat = under;
@@ -110,7 +113,7 @@ void weigh_market(const ImportJob& job, const Placements& offers, bool is_new_sh
   }
   count_comparable(job, offers, markets, evidence);
   if (is_new_shop && job.store.feeds().count_shops() >= 2) {
-    weigh_missing_vat(markets, job.now, evidence);
+    weigh_missing_vat(job, offers, evidence);
   }
 }
 

@@ -9,15 +9,17 @@ namespace pricefeed {
 /// Sizes at which work is cut into parts or takes a quicker way. None of them changes a result.
 namespace threshold {
 
-// Work that would keep the writers' lock for seconds is done in transactions of this size, a third of a
+// Work that would keep the writers' lock for seconds is done in transactions of this size, a fifth of a
 // second each.
-inline constexpr std::size_t new_records_per_transaction = 100'000;
-inline constexpr std::size_t offers_banded_per_transaction = 40'000;
+inline constexpr std::size_t new_records_per_transaction = 50'000;
+inline constexpr std::size_t offers_banded_per_transaction = 25'000;
 inline constexpr std::size_t markets_per_transaction = 500;
 inline constexpr std::size_t summaries_per_transaction = 5000;
 inline constexpr std::size_t review_rows_per_transaction = 4000;
 inline constexpr std::int64_t pruned_per_transaction = 10'000;
 
+/// That is 64 MiB. A page that changes again and again before a checkpoint is moved only once.
+inline constexpr int wal_pages_per_checkpoint = 4000;
 /// A commit of more offers leaves their price bands to such transactions, which have to read the offers
 /// again.
 inline constexpr std::size_t offers_banded_in_commit = 200'000;

@@ -50,19 +50,22 @@ ProductMarket& Markets::open(std::string_view product) {
   std::vector<Listing> listings;
   std::vector<Standing> silent;
   std::map<std::size_t, Time> held_since;
-  store_.records().for_each_on_product(product, [&](const Head& head) {
-    if (head.digest || head.trial.lasts_at(now_)) {
-      const Version last = store_.records().last_live_version(head);
-      if (any(head.offline.implausible())) {
-        held_since[listings.size()] = last.hold.since;
-      }
-      listings.push_back(listing_of(head, Terms::of(last.offer), last.hold.last_published,
-                                    shop(head.feed()).expires_at(), now_));
-    }
-    if (listings.empty() || listings.back().head.record != head.record || listings.back().vote.e4 == 0) {
-      silent.push_back(head);
-    }
-  });
+  store_.records().for_each_on_product(
+      product,
+      [&](const Head& head) {
+        if (head.digest || head.trial.lasts_at(now_)) {
+          const Version last = store_.records().last_live_version(head);
+          if (any(head.offline.implausible())) {
+            held_since[listings.size()] = last.hold.since;
+          }
+          listings.push_back(listing_of(head, Terms::of(last.offer), last.hold.last_published,
+                                        shop(head.feed()).expires_at(), now_));
+        }
+        if (listings.empty() || listings.back().head.record != head.record || listings.back().vote.e4 == 0) {
+          silent.push_back(head);
+        }
+      },
+      most_offers_);
   Time silenced_at{};
   for (const Standing& offer : held_since.empty() ? std::span<Standing>() : silent) {
     silenced_at = std::max(silenced_at, offline_since(offer));

@@ -46,7 +46,9 @@ class ProductMarket {
 /// Reads the markets of products. It lives within one transaction.
 class Markets {
  public:
-  Markets(Store& store, Time now) : store_(store), now_(now) {}
+  /// With `most_offers`, it reads only so many of each product, the oldest first.
+  Markets(Store& store, Time now, std::int64_t most_offers = INT64_MAX)
+      : store_(store), now_(now), most_offers_(most_offers) {}
 
   const FeedState& shop(FeedKey key);
 
@@ -61,6 +63,7 @@ class Markets {
 
   Store& store_;
   Time now_;
+  std::int64_t most_offers_;
   std::map<FeedKey, FeedState> shops_;
   std::string product_;
   ProductMarket open_{{}, {}, now_};

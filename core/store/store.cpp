@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "model/thresholds.hpp"
 #include "os/interrupted.hpp"
 #include "store/market/price_bands.hpp"
 #include "store/operator/shop_edits.hpp"
@@ -32,7 +33,7 @@ void refuse_newer_format(std::int64_t format) {
 // Writers queue on a file lock, which wakes the next at once, where SQLite's own lock has them poll.
 //
 // The lock also keeps every checkpoint apart from every commit. Up to SQLite 3.51.2 the two can corrupt the
-// database when they race (sqlite.org/wal.html#walresetbug). The automatic checkpoints run inside COMMIT.
+// database when they race (sqlite.org/wal.html#walresetbug).
 Transaction::Transaction(Database& database, File* writers_lock, const std::function<void()>& begin)
     : database_(database), writers_lock_(writers_lock) {
   if (writers_lock_ != nullptr) {
@@ -56,6 +57,14 @@ Transaction::~Transaction() {
 
 void Transaction::commit() {
   database_.execute("COMMIT");
+  if (writers_lock_ != nullptr && database_.wal_pages() >= threshold::wal_pages_per_checkpoint) {
+    if (database_.wal_pages() >=
+        2 * threshold::wal_pages_per_checkpoint) {  // The others have waited long enough.
+      writers_lock_->unlock();
+      writers_lock_->lock_in_turn();
+    }
+    database_.try_checkpoint();
+  }
   end();
 }
 

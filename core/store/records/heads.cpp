@@ -100,10 +100,10 @@ void Records::for_each_with_key(MatchKey key, const VisitHead& visit) {
               visit);
 }
 
-void Records::for_each_on_product(std::string_view product, const VisitHead& visit) {
-  visit_heads(
-      database_.query("SELECT * FROM private_heads WHERE shelf IN shelves AND product_id = ?", product),
-      visit);
+void Records::for_each_on_product(std::string_view product, const VisitHead& visit, std::int64_t most) {
+  visit_heads(database_.query("SELECT * FROM private_heads WHERE shelf IN shelves AND product_id = ? LIMIT ?",
+                              product, most),
+              visit);
 }
 
 void Records::for_each_placed_after(FeedKey feed, RunId run, const VisitHead& visit) {

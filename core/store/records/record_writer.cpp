@@ -121,10 +121,11 @@ struct RecordWriter::Commit {
         },
         columns_of({&record, newest}));
     if (record.has_new_match) {
-      database.execute(
-          "UPDATE records SET match_kind = ?, product_id = ?, gtin = ?, part_key = ? WHERE record = ?",
-          record.match, placements.product_of(record), GtinText(record).view(), record.keys.part,
-          record.record);
+      // SQLite rewrites the index of each column that is assigned, also if the value stays.
+      database.execute("UPDATE records SET match_kind = ?, product_id = ?, part_key = ? WHERE record = ?",
+                       record.match, placements.product_of(record), record.keys.part, record.record);
+      database.execute("UPDATE records SET gtin = ?1 WHERE record = ?2 AND gtin IS NOT ?1",
+                       GtinText(record).view(), record.record);
     }
     // An offer that has left a product, or the basis that it had there, may have been a witness.
     if (record.was_matched &&

@@ -52,7 +52,7 @@ class Records : Queries {
   /// These two visit the offers of all shops, removed ones too. An offer whose product has its part number is
   /// found only by that product.
   void for_each_with_key(MatchKey key, const VisitHead& visit);
-  void for_each_on_product(std::string_view product, const VisitHead& visit);
+  void for_each_on_product(std::string_view product, const VisitHead& visit, std::int64_t most = INT64_MAX);
 
   /// Visits the feed's offers whose newest span comes from a later run than that.
   void for_each_placed_after(FeedKey feed, RunId run, const VisitHead& visit);

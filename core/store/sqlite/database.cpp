@@ -73,12 +73,18 @@ Database::Database(const std::filesystem::path& path, bool writable) {
   sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_PERSIST_WAL, &keep_wal);
   check(sqlite3_create_function(opened, "emit", -1, SQLITE_UTF8, nullptr, emit, nullptr, nullptr));
 
+  // This takes the place of the automatic checkpoints.
+  sqlite3_wal_hook(
+      opened,
+      [](void* size, sqlite3*, const char*, int pages) {
+        return *static_cast<int*>(size) = pages, SQLITE_OK;
+      },
+      &wal_pages_);
   run_script(R"(
     PRAGMA secure_delete = OFF;
     PRAGMA temp_store = MEMORY;
     PRAGMA cache_size = -8192;
     PRAGMA threads = 2;
-    PRAGMA wal_autocheckpoint = 4000;
     PRAGMA journal_size_limit = 67108864)");
 }
 
@@ -108,6 +114,11 @@ void Database::run_emitting(sqlite3_stmt* statement, int parameter,
     emitter.guard.rethrow();
     throw;
   }
+}
+
+void Database::try_checkpoint() noexcept {
+  sqlite3_wal_checkpoint(connection_.get(), "main");
+  wal_pages_ = 0;
 }
 
 std::int64_t Database::checkpoint() {

@@ -96,6 +96,7 @@ class Rows {
 class Database {
  public:
   Database(const std::filesystem::path& path, bool writable);
+  Database(const Database&) = delete;
 
   /// `sql` is a literal: its statement is prepared once and found again by its address.
   template <class... Values>
@@ -188,6 +189,10 @@ class Database {
   void release_memory();
   bool is_in_transaction() const { return sqlite3_get_autocommit(connection_.get()) == 0; }
 
+  /// The size of the WAL after this connection's last commit.
+  int wal_pages() const { return wal_pages_; }
+  /// Moves the WAL into the database. What it cannot move, for whatever reason, is left to the next one.
+  void try_checkpoint() noexcept;
   /// Moves the WAL into the database and empties it, as far as readers allow. Returns the bytes that they
   /// hold back.
   std::int64_t checkpoint();
@@ -245,6 +250,7 @@ class Database {
     }
   }
 
+  int wal_pages_ = 0;
   Handle<sqlite3, sqlite3_close> connection_;
   std::map<std::pair<const char*, std::size_t>, std::string> inserts_;  ///< By table and number of rows.
   std::unordered_multimap<const char*, Handle<sqlite3_stmt, sqlite3_finalize>> statements_;
