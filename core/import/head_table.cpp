@@ -61,7 +61,7 @@ bool HeadTable::may_look_up() {
 
 std::string_view HeadTable::id(Slot slot) {
   if (entries_[slot].id.size == 0 && may_look_up()) {
-    name(slot, store_->records().head(record(slot)).id);
+    name(slot, store_->records().id_of(record(slot)));
   }
   return ids_[entries_[slot].id];
 }
@@ -70,22 +70,33 @@ std::optional<HeadTable::Slot> HeadTable::find(std::string_view wanted) {
   const bool looks_up = may_look_up();
   const auto known =
       by_id_.find(hash_of(wanted), [&](Slot slot) { return ids_[entries_[slot].id] == wanted; });
-  const auto head = !known && looks_up ? store_->records().head(feed_, wanted) : std::nullopt;
-  if (!head) {
+  if (known || !looks_up) {
     return known;
   }
-  Slot slot = size();
-  if (extent_ == Extent::whole) {
-    const std::span stored(entries_.begin(), stored_count_);
-    slot = static_cast<Slot>(
-        std::ranges::lower_bound(stored, static_cast<std::uint32_t>(head->record), {}, &Entry::serial) -
-        stored.begin());
-  } else {
-    append(*head);
-    entries_[slot].is_made = MadeProducts(*store_).find(wanted) && store_->feeds().catalog().key == feed_;
+  const auto slot = extent_ == Extent::whole ? find_among_stored(wanted) : load(wanted);
+  if (slot) {
+    name(*slot, wanted);
   }
-  name(slot, wanted);
   return slot;
+}
+
+std::optional<HeadTable::Slot> HeadTable::find_among_stored(std::string_view id) const {
+  const auto serial = static_cast<std::uint32_t>(store_->records().number_of(feed_, id).value_or(0));
+  const std::span stored(entries_.begin(), stored_count_);
+  const auto found = std::ranges::lower_bound(stored, serial, {}, &Entry::serial);
+  return found != stored.end() && found->serial == serial
+             ? std::optional(static_cast<Slot>(found - stored.begin()))
+             : std::nullopt;
+}
+
+std::optional<HeadTable::Slot> HeadTable::load(std::string_view id) {
+  const auto head = store_->records().head(feed_, id);
+  if (!head) {
+    return std::nullopt;
+  }
+  append(*head);
+  entries_[size() - 1].is_made = MadeProducts(*store_).find(id) && store_->feeds().catalog().key == feed_;
+  return size() - 1;
 }
 
 HeadTable::Slot HeadTable::find_or_add(std::string_view id) {

@@ -78,6 +78,8 @@ class HeadTable {
   void append(const Standing& head);
   void name(Slot slot, std::string_view id);
   bool may_look_up();
+  std::optional<Slot> find_among_stored(std::string_view id) const;
+  std::optional<Slot> load(std::string_view id);
 
   Store* store_ = nullptr;
   FeedKey feed_ = 0;

@@ -83,7 +83,7 @@ class Store {
   std::optional<std::int64_t> upgraded_from() const { return upgraded_from_; }
 
   // The queries that many parts need. The others are made from a Store by the part that uses them, and
-  // `write_records` is the only way to change which records are current.
+  // `RecordWriter` is the only way to change which records are current.
   Feeds feeds() { return Feeds(*this); }
   Runs runs() { return Runs(*this); }
   Records records() { return Records(*this); }

@@ -125,3 +125,6 @@ def sources(feeds):
                         show(f"{kind}, {count}, {work}", done := site.run("import", "shop", "--json"))
                     report = json.loads(done.output.splitlines()[-1])
                     assert report["offers"] > 0.99 * count and report["added"] + report["changed"] > 0, report
+                with source_on(kind, 1, count, feeds, site) as (url, settings):
+                    site.add_shop("shop", url, settings)
+                    show(f"{kind}, {count}, unchanged", site.run("import", "shop"))

@@ -387,3 +387,14 @@ def test_explain_says_how_long_an_offer_that_returned_by_itself_was_offline(site
     let_a_day_pass(site)
     site.deliver(listing("200.00"), name="shop0")
     assert phone(site) == "90.00" and "It was offline from" in explained(site)["online"]
+
+
+def test_a_shop_too_large_to_be_compared_in_its_commit_is_a_witness_afterwards(site):
+    open_market(site, prices=("300.00",))
+    site.deliver(listing("30.00"))
+    site.deliver(offers(1, gtin=gtin(1), price="50.00"), name="third")
+    assert phone(site) == "30.00"
+    site.shop("[guards]\nmax_unmatched_percent = 100", name="large")
+    rows = offers(200_000, start=1, gtin="") + offers(1, gtin=gtin, price="310.00")
+    assert verdict(site.deliver(rows, name="large")) == ("published",)
+    assert phone(site) is None

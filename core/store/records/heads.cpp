@@ -48,6 +48,14 @@ Head Records::head(RecordNumber record) {
   return found;
 }
 
+std::optional<RecordNumber> Records::number_of(FeedKey feed, std::string_view id) {
+  return database_.find<RecordNumber>("SELECT record FROM records WHERE feed = ? AND id = ?", feed, id);
+}
+
+std::string Records::id_of(RecordNumber record) {
+  return database_.find<std::string>("SELECT id FROM records WHERE record = ?", record).value();
+}
+
 std::optional<StoredRecord> Records::current(FeedKey feed, std::string_view id) {
   const auto found = head(feed, id);
   Version version;

@@ -33,6 +33,9 @@ class Records : Queries {
 
   std::optional<Head> head(FeedKey feed, std::string_view id);
   Head head(RecordNumber record);
+  /// These two read one page each, where `head` reads three. The number may be that of a staged record.
+  std::optional<RecordNumber> number_of(FeedKey feed, std::string_view id);
+  std::string id_of(RecordNumber record);
   std::optional<StoredRecord> current(FeedKey feed, std::string_view id);
 
   /// The current version's values, unless the record is absent or removed.
