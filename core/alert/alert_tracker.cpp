@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "inspect/match_words.hpp"
 #include "os/log.hpp"
 #include "store/delivery/incidents.hpp"
 
@@ -194,17 +195,20 @@ std::vector<WithheldList> AlertTracker::withheld_for_digest(Time now) const {
   return lists;
 }
 
-/// A shop is mailed when more of its offers are withheld, but only once a day.
+/// A shop is mailed when more of its offers are withheld or have a doubtful GTIN, but only once a day.
 void AlertTracker::tell_shops_of_withheld(Mailing& mailing) {
   for (auto& [shop, health] : health_) {
     const auto told = health.told_of_withheld_at;
+    const Time newest = std::max(health.withheld.newest, health.misfits.newest);
     // The short wait lets the rest of that second's news come in.
-    if (health.withheld.count > 0 && !health.contacts.empty() && mailing.options.sends_mail() &&
-        !is_snoozed(health, mailing.now) && health.withheld.newest > told &&
-        mailing.now >= health.withheld.newest + 2s && (!told || mailing.now - *told >= 24h) &&
+    if (health.withheld.count + health.misfits.count > 0 && !health.contacts.empty() &&
+        mailing.options.sends_mail() && !is_snoozed(health, mailing.now) && newest > told &&
+        mailing.now >= newest + 2s && (!told || mailing.now - *told >= 24h) &&
         !told_of_withheld_.contains(shop)) {
-      if (const WithheldList list = withheld_of(health, 50, mailing.now); !list.examples.empty()) {
-        mailing.mail(mailing.wording.withheld_for_shop(health, list), health.contacts);
+      const std::vector<Misfit> misfits = misfits_of(store_, store_.feeds().state_of(shop).key, 50);
+      if (const WithheldList list = withheld_of(health, 50, mailing.now);
+          !list.examples.empty() || !misfits.empty()) {
+        mailing.mail(mailing.wording.withheld_for_shop(health, list, misfits), health.contacts);
         health.told_of_withheld_at = told_of_withheld_[shop] = mailing.now;
         unsaved_ = true;
       }

@@ -52,11 +52,15 @@ std::string shops_in(std::span<const ShopHealth> shops) {
   return counted(std::ssize(shops), "shop");
 }
 
+std::string line_on(const Offer& offer, const std::string& words) {
+  return fmt::format("  {}  {}\n{}", printable(offer.id, 60), printable(offer.title, 60),
+                     wrapped(printable(words, 1000), 72, 4));
+}
+
 std::string lines_on(const WithheldList& withheld) {
   std::string text;
   for (const Suspect& suspect : withheld.examples) {
-    text += fmt::format("  {}  {}\n{}", printable(suspect.offer.id, 60), printable(suspect.offer.title, 60),
-                        wrapped(printable(suspect.in_words(), 1000), 72, 4));
+    text += line_on(suspect.offer, suspect.in_words());
   }
   const std::int64_t more = withheld.count - std::ssize(withheld.examples);
   return text + (more > 0 ? fmt::format("  and {} more\n\n", grouped(more)) : "\n");
@@ -203,16 +207,29 @@ Letter AlertWording::digest(std::span<const ShopHealth> shops, std::span<const W
   return {"[pricefeed] Daily digest: " + listed(topics), body};
 }
 
-Letter AlertWording::withheld_for_shop(const ShopHealth& health, const WithheldList& withheld) const {
-  return {
-      fmt::format("Your price feed ({}): {} withheld", withheld.shop, counted(withheld.count, "offer")),
-      greeting(health) +
-          paragraph(
-              "The prices below look wrong, so their offers are offline while those prices apply. The rest "
-              "of your feed is published as usual.") +
-          lines_on(withheld) +
-          paragraph(
-              "An offer returns as soon as you have mended it. If a price is right, please let us know.")};
+Letter AlertWording::withheld_for_shop(const ShopHealth& health, const WithheldList& withheld,
+                                       std::span<const Misfit> misfits) const {
+  std::vector<std::string> topics;
+  std::string body = greeting(health);
+  if (!withheld.examples.empty()) {
+    topics.push_back(counted(withheld.count, "offer") + " withheld");
+    body +=
+        paragraph(
+            "The prices below look wrong, so their offers are offline while those prices apply. The rest "
+            "of your feed is published as usual.") +
+        lines_on(withheld) +
+        paragraph("An offer returns as soon as you have mended it. If a price is right, please let us know.");
+  }
+  if (!misfits.empty()) {
+    topics.push_back(counted(health.misfits.count, "GTIN") + " may be wrong");
+    body +=
+        paragraph("The offers below are online, but not on the page of the product that their GTIN names.");
+    for (const auto& [offer, words] : misfits) {
+      body += line_on(offer, words);
+    }
+    body += "\n" + paragraph("If a GTIN is right, please let us know.");
+  }
+  return {fmt::format("Your price feed ({}): {}", withheld.shop, listed(topics)), body};
 }
 
 Letter AlertWording::recovered(std::span<const ShopHealth> shops) const {

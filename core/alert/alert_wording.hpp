@@ -5,6 +5,7 @@
 
 #include "alert/mail.hpp"
 #include "alert/shop_health.hpp"
+#include "inspect/match_words.hpp"
 #include "inspect/suspects.hpp"
 #include "settings/site_settings.hpp"
 
@@ -30,7 +31,8 @@ class AlertWording {
   /// A letter to a shop names no command, setting or path.
   Letter opened_for_shop(const ShopHealth& health) const;
   Letter recovered_for_shop(const ShopHealth& health) const;
-  Letter withheld_for_shop(const ShopHealth& health, const WithheldList& withheld) const;
+  Letter withheld_for_shop(const ShopHealth& health, const WithheldList& withheld,
+                           std::span<const Misfit> misfits) const;
 
  private:
   std::string sections(std::span<const ShopHealth> shops) const;

@@ -91,6 +91,7 @@ ShopHealth health_of(const ShopStatus& status, const ShopSettings* shop, Time no
                     .is_pushed = status.is_pushed,
                     .has_new_settings = status.has_new_settings,
                     .withheld = status.withheld,
+                    .misfits = status.misfits,
                     .told_of_withheld_at = feed.told_of_withheld_at};
   if (shop != nullptr && !health.retired) {
     health.contacts = shop->contact;

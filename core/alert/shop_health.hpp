@@ -25,6 +25,7 @@ struct ShopHealth {
   bool is_pushed = false;
   bool has_new_settings = false;  ///< So what holds or rejects its file may be the operator's doing.
   WithheldOffers withheld{};
+  WithheldOffers misfits{};
   std::optional<Time> told_of_withheld_at{};
 
   bool has(Code code) const;

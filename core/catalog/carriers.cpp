@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "catalog/growth.hpp"
 #include "model/thresholds.hpp"
@@ -17,9 +18,9 @@ LargeArray<Carrier> carriers_of(Store& store, std::span<const MatchKey> keys) {
   LargeArray<Carrier> carriers;
   const Records::VisitHead consider = [&](const Head& head) {
     if (const MatchKey gtin = head.keys.gtin; head.digest && std::ranges::binary_search(keys, gtin)) {
-      carriers.push_back({gtin, head.feed(), head.record, head.version,
-                          ranks[head.feed()] << 32 | hash_of(head.id) >> 32, head.match,
-                          !head.product.empty() && head.product != made_id_of(gtin)});
+      carriers.push_back(
+          {gtin, head.feed(), head.record, head.version, ranks[head.feed()] << 32 | hash_of(head.id) >> 32,
+           head.match, !head.product.empty() && !is_grouped(head.match) && head.product != made_id_of(gtin)});
     }
   };
   if (std::ssize(keys) * threshold::heads_per_lookup_on_all_shelves > store.feeds().site_counts().offers) {
@@ -35,24 +36,31 @@ LargeArray<Carrier> carriers_of(Store& store, std::span<const MatchKey> keys) {
   return carriers;
 }
 
-Obstacle obstacle_to_product(MatchKey gtin, std::span<const Carrier> carriers) {
-  return !is_public_gtin(gtin)                                               ? Obstacle::not_public
-         : std::ranges::any_of(carriers, &Carrier::has_other_product)        ? Obstacle::other_product
-         : carriers.empty() || carriers.front().feed == carriers.back().feed ? Obstacle::one_shop
-                                                                             : Obstacle::none;
+Obstacle obstacle_to_product(MatchKey gtin, std::span<const Carrier> carriers, std::int64_t min_shops) {
+  std::set<FeedKey> shops;
+  std::ranges::transform(carriers, std::inserter(shops, shops.end()), &Carrier::feed);
+  return !is_public_gtin(gtin)                                        ? Obstacle::not_public
+         : std::ranges::any_of(carriers, &Carrier::has_other_product) ? Obstacle::other_product
+         : std::ssize(shops) < min_shops                              ? Obstacle::too_few_shops
+                                                                      : Obstacle::none;
+}
+
+Testimony testimony_of(Store& store, FeedKey shop, VersionId version) {
+  Article article;
+  std::string category;
+  StoredArticles(store).load(version, article, &category);
+  return {shop, article, category};
 }
 
 std::vector<Testimony> testimonies_of(Store& store, std::span<const Carrier> carriers) {
   constexpr std::size_t most_per_shop = 4;
   constexpr std::size_t most = 40;
   std::vector<Testimony> testimonies;
-  Article article;
-  std::string category;
   for (std::size_t at = 0; at < carriers.size() && testimonies.size() < most; ++at) {
-    if (!carriers[at].has_other_product &&
-        (at < most_per_shop || carriers[at - most_per_shop].feed != carriers[at].feed) &&
-        StoredArticles(store).load(carriers[at].version, article, &category)) {
-      testimonies.push_back({carriers[at].feed, article.title, article.brand, category});
+    const Carrier& carrier = carriers[at];
+    if (!is_own_pin(carrier.kind) &&
+        (at < most_per_shop || carriers[at - most_per_shop].feed != carrier.feed)) {
+      testimonies.push_back(testimony_of(store, carrier.feed, carrier.version));
     }
   }
   return testimonies;

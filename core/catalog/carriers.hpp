@@ -23,8 +23,10 @@ struct Carrier {
 LargeArray<Carrier> carriers_of(Store& store, std::span<const MatchKey> keys);
 
 /// What keeps a GTIN from becoming a product, whatever its carriers' titles are.
-enum class Obstacle : std::uint8_t { none, not_public, other_product, one_shop };
-Obstacle obstacle_to_product(MatchKey gtin, std::span<const Carrier> carriers);
+enum class Obstacle : std::uint8_t { none, not_public, other_product, too_few_shops };
+Obstacle obstacle_to_product(MatchKey gtin, std::span<const Carrier> carriers, std::int64_t min_shops);
+
+Testimony testimony_of(Store& store, FeedKey shop, VersionId version);
 
 /// What the carriers of one GTIN call the article. Of very many, only some dozens are heard.
 std::vector<Testimony> testimonies_of(Store& store, std::span<const Carrier> carriers);

@@ -27,14 +27,19 @@ CatalogEdit::CatalogEdit(Store& store, std::int64_t most_products, const std::st
   changes_.has_own_keys = true;
 }
 
-void CatalogEdit::put(MadeProduct made, const Offer& values) {
+void CatalogEdit::put(MadeProduct made, Offer values, const std::optional<ProductEdit>& edit) {
+  const ProductEdit edited = edit ? *edit : MadeProducts(store_).edit_of(made.id);
+  for (std::size_t at = 0; const std::string& value : edited.values) {
+    std::string& field = values.*ProductEdit::fields.at(at++);
+    field = value.empty() ? field : value;
+  }
   made.is_live = true;
   // Its past comes back from a successor that has since left the catalogue.
   if (const std::string successor = MadeProducts(store_).moved_to(made.id);
       !successor.empty() && !store_.records().live(feed_, successor)) {
     changes_.successors[successor] = made.id;
   }
-  stage({std::move(made)}, &values);
+  stage({std::move(made), "", edit}, &values);
 }
 
 void CatalogEdit::retire(MadeProduct made, const std::string& successor) {
@@ -64,6 +69,8 @@ void CatalogEdit::stage(Entry entry, const Offer* values) {
                   .was = current ? current->head.presence() : Presence::absent,
                   .is_removed = values == nullptr,
                   .has_new_version = true});
+  } else if (values != nullptr && !entry.edit && MadeProducts(store_).find(entry.made.id) == entry.made) {
+    return;
   }
   entries_.push_back(std::move(entry));
 }
@@ -85,13 +92,14 @@ void CatalogEdit::commit(Time now, const std::function<void()>& also) {
   }
   for (const Entry& entry : entries_) {
     MadeProducts(store_).put(entry.made, entry.moved_to);
+    entry.edit ? MadeProducts(store_).put_edit(entry.made.id, *entry.edit) : void();
   }
   products_.now = now;
   products_.batch = stager_.batch();
   products_.sort();
   RecordWriter(store_).write(products_);
   impact.apply(store_, changes_, now);
-  if (!entries_.empty() && !store_.feeds().at(feed_).confirmed_at) {
+  if (!entries_.empty() && !store_.feeds().at(feed_).accepted) {
     store_.feeds().confirm(feed_, now);
   }
   if (also) {

@@ -21,8 +21,9 @@ class CatalogEdit {
 
   FeedKey feed() const { return feed_; }
 
-  /// Adds a made product, or changes its values.
-  void put(MadeProduct made, const Offer& values);
+  /// Adds a made product, or changes its values. Those that the operator has edited stay as they are, unless
+  /// `edit` replaces them.
+  void put(MadeProduct made, Offer values, const std::optional<ProductEdit>& edit = {});
 
   /// Takes a made product out of the catalogue. Its offers, pins and daily prices go to the successor, unless
   /// that is empty.
@@ -31,6 +32,8 @@ class CatalogEdit {
   /// For the keys that no product of this edit brings.
   CatalogChanges& changes() { return changes_; }
 
+  bool has_changes() const { return !entries_.empty(); }
+
   /// Stores it all and moves the offers, in one transaction, in which `also` is called last.
   void commit(Time now, const std::function<void()>& also = {});
 
@@ -38,6 +41,7 @@ class CatalogEdit {
   struct Entry {
     MadeProduct made;
     std::string moved_to{};
+    std::optional<ProductEdit> edit{};
   };
 
   /// `values` is null for a removal.

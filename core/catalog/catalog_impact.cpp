@@ -19,9 +19,10 @@ void note_product_change(CatalogChanges& changes, const BrandAliases& aliases, c
   const auto old_keys =
       before != nullptr ? keys_of_product(*before, aliases, old_owner) : std::vector<MatchKey>();
   const auto new_keys = keys_of_product(after, aliases, new_owner);
-  changes.note_keys(after.id, old_keys, new_keys);
+  changes.note_keys(after.id, old_keys, before != nullptr ? size_of(*before) : Size{}, new_keys,
+                    size_of(after));
   const auto identity = [](const Offer& product) {
-    return std::tie(product.title, product.brand, product.gtin, product.mpn);
+    return std::tie(product.title, product.brand, product.gtin, product.mpn, product.content);
   };
   changes.has_categories = changes.has_categories || !after.category.empty();
   changes.has_new_products = changes.has_new_products || before == nullptr;
@@ -43,7 +44,8 @@ void complete_changes(Store& store, CatalogChanges& changes) {
          changes.has_own_keys ? store.decisions().gtins_pinned_to(product) : std::vector<MatchKey>()) {
       changes.removed.add(key_for(KeyOwner::pin, gtin), product);
       if (const auto successor = changes.successor_of(product)) {
-        changes.added.add(key_for(KeyOwner::pin, gtin), *successor);
+        changes.added.add(key_for(KeyOwner::pin, gtin), *successor,
+                          store.product_keys().size_under(key_for(KeyOwner::pin, gtin)));
       }
     }
   }
@@ -53,7 +55,8 @@ void complete_changes(Store& store, CatalogChanges& changes) {
 bool could_move(const CatalogChanges& changes, const Head& offer) {
   const bool is_keyless = is_own_pin(offer.match) || offer.match == MatchKind::title;
   return offer.digest &&
-         (changes.touches(offer.keys) || (is_keyless && changes.altered.contains(offer.product)));
+         (changes.touches(offer.keys) || (is_keyless && changes.altered.contains(offer.product)) ||
+          (is_grouped(offer.match) && changes.gone.contains(offer.product)));
 }
 
 /// Visits, once each, the offers that the indexes lead to from the changed keys and products.
@@ -68,7 +71,7 @@ static void look_up_concerned(Store& store, const CatalogChanges& changes, const
       if (key != 0) {
         store.records().for_each_with_key(key, visit_once);
         store.product_keys().for_each_with(
-            key, [&](MatchKey, std::string_view owner) { products.emplace(owner); });
+            key, [&](MatchKey, std::string_view owner, const Size&) { products.emplace(owner); });
       }
     }
   };
@@ -115,8 +118,10 @@ void CatalogImpact::refresh(Store& store, const CatalogChanges& changes, Time no
   undone_ = 0;
   for (const auto& [shop, offers] : by_shop_) {
     undone_ += std::ranges::count_if(offers.records, [&](const Placement& offer) {
-      // To go from a made product to one in the catalogue is no loss.
+      // To go from a made product to one in the catalogue is no loss, and nor is to leave a page of another
+      // size.
       return offer.was == Presence::usable && offer.was_matched && offer.has_new_product &&
+             !is_misfit(offer.match) &&
              !(changes.has_own_keys && offer.is_matched() &&
                MadeProducts(store).find(store.records().head(offer.record).product));
     });
@@ -144,7 +149,8 @@ void CatalogImpact::apply(Store& store, const CatalogChanges& changes, Time now)
   }
   ProductKeys keys = store.product_keys();
   changes.removed.for_each([&](MatchKey key, std::string_view product) { keys.remove(key, product); });
-  changes.added.for_each([&](MatchKey key, std::string_view product) { keys.add(key, product); });
+  changes.added.for_each(
+      [&](MatchKey key, std::string_view product) { keys.add(key, product, changes.added.size_under(key)); });
   keys.advance_generation();
 }
 

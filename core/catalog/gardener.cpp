@@ -3,11 +3,16 @@
 #include <algorithm>
 #include <set>
 
+#include "match/keys.hpp"
+
 namespace pricefeed {
 
 void Gardener::tend(MatchKey key, std::span<const Carrier> carriers) {
   const auto made = MadeProducts(store_).with_key(key);
   const std::vector<std::string> owners = owners_of(key);
+  if (owners.size() == 1 && store_.product_keys().products_with(key_for(KeyOwner::pin, key)).empty()) {
+    compare_sizes(key, carriers);
+  }
   // A key that several products have matches no offer, until the catalogue is mended.
   if (owners.size() > 1 ||
       (made && (made->origin == MadeProduct::Origin::discarded || owners == std::vector{made->id}))) {
@@ -22,17 +27,49 @@ void Gardener::tend(MatchKey key, std::span<const Carrier> carriers) {
     }
   } else if (!made || !made->is_live) {
     if (!grow(key, made, carriers) && made && !MadeProducts(store_).moved_to(made->id).empty()) {
-      retire(*made, "");
+      edit_.retire(*made, "");
     }
   } else if (made->origin == MadeProduct::Origin::grown) {
     grow(key, made, carriers);
+  } else {
+    compare_sizes(key_for(KeyOwner::made, key), carriers);
   }
 }
 
-void Gardener::commit(Time now) {
-  if (has_changed_) {
-    edit_.commit(now);
+// The verdicts come first, so that no misfit is on a new product's page for a moment.
+void Gardener::commit(const Clock& clock) {
+  apply_verdicts(store_, std::move(verdicts_), clock, stop_);
+  if (edit_.has_changes()) {
+    edit_.commit(clock());
   }
+}
+
+void Gardener::judge(std::span<const Carrier> carriers, const Objection& objection_to) {
+  for (const Carrier& carrier : carriers) {
+    const bool goes_by_gtin = name_of(carrier.kind) == "gtin" || carrier.kind == MatchKind::not_in_catalog ||
+                              is_misfit(carrier.kind) || is_grouped(carrier.kind);
+    const MatchKind kind =
+        goes_by_gtin
+            ? objection_to(testimony_of(store_, carrier.feed, carrier.version)).value_or(MatchKind::no_key)
+            : MatchKind::no_key;
+    const bool stands = is_misfit(kind) ? carrier.kind == kind || carrier.kind == MatchKind::grouped_misfit
+                                        : !is_misfit(carrier.kind);
+    if (Version version; !stands && store_.records().load_without_texts(carrier.version, version)) {
+      verdicts_.push_back({carrier.record, version.row_with_texts(), kind});
+    }
+  }
+}
+
+/// Where the product states no size, it has that of most shops.
+void Gardener::compare_sizes(MatchKey stored_key, std::span<const Carrier> carriers) {
+  if (!store_.product_keys().size_under(stored_key).empty() ||
+      (carriers.size() < 3 && std::ranges::none_of(carriers, is_misfit, &Carrier::kind))) {
+    return;
+  }
+  const std::vector<Testimony> testimonies = testimonies_of(store_, carriers);
+  judge(carriers, [&](const Testimony& offer) {
+    return size_that_outvotes(offer.size, testimonies) ? std::optional(MatchKind::other_size) : std::nullopt;
+  });
 }
 
 /// The products that a pin, or else the catalogue, gives the key.
@@ -68,42 +105,46 @@ void Gardener::move(const MadeProduct& made, std::string successor) {
   }
   if (made.is_live || successor != MadeProducts(store_).moved_to(made.id)) {
     growth_.moved += made.is_live ? 1 : 0;
-    retire(made, successor);
+    edit_.retire(made, successor);
   }
 }
 
-void Gardener::retire(const MadeProduct& made, const std::string& successor) {
-  edit_.retire(made, successor);
-  has_changed_ = true;
-}
-
-/// Returns whether it has made or renamed the product.
+/// Returns whether the product is there afterwards.
 bool Gardener::grow(MatchKey gtin, const std::optional<MadeProduct>& made,
                     std::span<const Carrier> carriers) {
   const bool is_live = made && made->is_live;
-  if (!grows_ || carriers.empty() || (!is_live && obstacle_to_product(gtin, carriers) != Obstacle::none)) {
+  const std::string id = made_id_of(gtin);
+  if (!is_live &&
+      (!min_shops_ || obstacle_to_product(gtin, carriers, *min_shops_) != Obstacle::none ||
+       store_.records().live(edit_.feed(), id))) {  // The catalogue may have given that id to something else.
     return false;
   }
-  Offer product;
-  product.id = made_id_of(gtin);
-  const auto before = store_.records().live(edit_.feed(), product.id);
-  if (before && !is_live) {  // The catalogue has given that id to something else.
+  std::vector<Testimony> testimonies = testimonies_of(store_, carriers);
+  Consensus consensus(testimonies);
+  if (min_shops_ && consensus.is_placeholder()) {
+    is_live ? edit_.retire(*made, "") : void();
     return false;
   }
-  const Consensus consensus = consensus_of(testimonies_of(store_, carriers), before ? before->title : "");
-  if (consensus.kind == Consensus::Kind::placeholder && is_live) {
-    retire(*made, "");
-  }
-  product.gtin = digits_of(gtin);
-  product.title = consensus.title;
-  product.brand = consensus.brand;
-  product.category = consensus.category;
-  if (consensus.kind != Consensus::Kind::agreed || (before && digest_of(*before) == digest_of(product))) {
+  // One shop alone does not turn a product into another article.
+  const bool is_alone = is_live && (carriers.empty() || carriers.front().feed == carriers.back().feed);
+  const auto named = is_live ? store_.records().live(edit_.feed(), id) : std::nullopt;
+  const std::vector<Testimony> as_named =
+      named ? std::vector{Testimony(0, article_of(*named))} : std::vector<Testimony>();
+  const bool is_edited = is_live && !MadeProducts(store_).edit_of(id).values.front().empty();
+  if (min_shops_ && consensus.count_agreeing_shops() >= min_shops_ &&
+      (!is_alone || is_edited || !Consensus(as_named).objection_to(*consensus.party().front()))) {
+    Offer product = name_product(consensus.party());
+    product.id = id;
+    product.gtin = digits_of(gtin);
+    edit_.put({id, gtin}, product);
+    growth_.made += is_live ? 0 : 1;
+  } else if (!is_live) {
     return false;
+  } else if (!is_edited) {
+    consensus = Consensus(as_named);
   }
-  edit_.put({product.id, gtin}, product);
-  growth_.made += is_live ? 0 : 1;
-  return has_changed_ = true;
+  judge(carriers, [&](const Testimony& offer) { return consensus.objection_to(offer); });
+  return true;
 }
 
 }  // namespace pricefeed

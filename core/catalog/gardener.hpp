@@ -5,31 +5,42 @@
 #include "catalog/carriers.hpp"
 #include "catalog/catalog_edit.hpp"
 #include "catalog/growth.hpp"
+#include "catalog/verdicts.hpp"
 
 namespace pricefeed {
 
-/// Decides what becomes of the made products for some keys, in one commit.
+/// Decides what becomes of the made products for some keys, and which of their offers are misfits.
 class Gardener {
  public:
-  Gardener(Store& store, bool grows, std::size_t keys, Growth& growth, const std::stop_token& stop)
-      : store_(store), grows_(grows), edit_(store, static_cast<std::int64_t>(keys), stop), growth_(growth) {}
+  /// Without `min_shops`, no product grows.
+  Gardener(Store& store, std::optional<std::int64_t> min_shops, std::size_t keys, Growth& growth,
+           const std::stop_token& stop)
+      : store_(store),
+        min_shops_(min_shops),
+        edit_(store, static_cast<std::int64_t>(keys), stop),
+        growth_(growth),
+        stop_(stop) {}
 
   /// `carriers` are the offers that have the key as their GTIN, by shop.
   void tend(MatchKey key, std::span<const Carrier> carriers);
-  void commit(Time now);
+  void commit(const Clock& clock);
 
  private:
+  using Objection = std::function<std::optional<MatchKind>(const Testimony&)>;
+
   std::vector<std::string> owners_of(MatchKey key);
   std::string product_by_part_number(std::span<const Carrier> carriers);
   void move(const MadeProduct& made, std::string successor);
-  void retire(const MadeProduct& made, const std::string& successor);
   bool grow(MatchKey gtin, const std::optional<MadeProduct>& made, std::span<const Carrier> carriers);
+  void compare_sizes(MatchKey stored_key, std::span<const Carrier> carriers);
+  void judge(std::span<const Carrier> carriers, const Objection& objection_to);
 
   Store& store_;
-  bool grows_;
+  std::optional<std::int64_t> min_shops_;
   CatalogEdit edit_;
   Growth& growth_;
-  bool has_changed_ = false;
+  std::stop_token stop_;
+  std::vector<MatchVerdict> verdicts_;
 };
 
 }  // namespace pricefeed

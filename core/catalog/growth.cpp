@@ -8,6 +8,7 @@
 #include "match/keys.hpp"
 #include "model/gtin.hpp"
 #include "model/thresholds.hpp"
+#include "os/build_info.hpp"
 #include "os/interrupted.hpp"
 #include "store/catalog/articles.hpp"
 #include "store/records/bookmarks.hpp"
@@ -26,6 +27,7 @@ std::vector<MatchKey> keys_in_question(Store& store, bool grows, Position after)
   MadeProducts made(store);
   std::vector<MatchKey> keys = after == 0 ? made.all_keys() : std::vector<MatchKey>();
   const bool has_made = made.has_any();
+  const bool has_open_sizes = store.product_keys().has_open_sizes();
   const FeedKey catalog = store.feeds().catalog().key;
   const BrandAliases aliases(store.product_keys().brand_aliases());
   Version version;
@@ -48,10 +50,15 @@ std::vector<MatchKey> keys_in_question(Store& store, bool grows, Position after)
     const MatchKind kind = change.head.match;
     const std::string& product = change.head.product;
     const MatchKey gtin = change.head.keys.gtin;
-    return product.empty() ? grows
-           : kind == MatchKind::gtin_pin || kind == MatchKind::mpn
-               ? has_made && made.with_key(gtin)
-               : grows && change.has_new_texts && product == made_id_of(gtin);
+    if (product.empty() || is_grouped(kind)) {
+      return grows || has_open_sizes || (has_made && made.with_key(gtin));
+    }
+    if (name_of(kind) != "gtin") {
+      return (kind == MatchKind::gtin_pin || kind == MatchKind::mpn) && has_made && made.with_key(gtin);
+    }
+    return product == made_id_of(gtin) && has_made
+               ? change.has_new_texts
+               : has_open_sizes && store.product_keys().size_under(gtin).empty();
   };
   StoredArticles(store).for_each_change(after, [&](const ArticleChange& change) {
     const Head& head = change.head;
@@ -74,9 +81,11 @@ std::string Growth::in_words() const {
   if (made > 0) {
     parts.push_back(fmt::format("made {} from the shops' GTINs", counted(made, "product")));
   }
+  if (grouped > 0) {
+    parts.push_back(fmt::format("made {} from the shops' titles", counted(grouped, "product")));
+  }
   if (moved > 0) {
-    parts.push_back(
-        fmt::format("moved the offers of {} to the catalogue's own", counted(moved, "made product")));
+    parts.push_back(fmt::format("moved the offers of {} to another", counted(moved, "made product")));
   }
   return joined(parts, ", and ", std::identity());
 }
@@ -89,40 +98,44 @@ std::string made_id_of(MatchKey gtin) {
   return std::string(id_prefix) + digits_of(gtin);
 }
 
-Growth tend_made_products(Store& store, bool grows, const Clock& clock, const std::stop_token& stop) {
-  constexpr FeedKey whole_site = 0;
+std::string made_id_from(Hash name) {
+  return fmt::format("made-{:012x}", name >> 16);
+}
+
+void grow_from_gtins(Store& store, const SiteSettings& site, Growth& growth, const Clock& clock,
+                     const std::stop_token& stop) {
+  const bool grows = site.grows_catalog();
   Bookmarks bookmarks(store, Bookmarks::Work::growth);
-  Bookmark reached{grows ? 1U : 0U};
+  Bookmark reached{grows ? hash_of(build_info::source_digest(), static_cast<Hash>(site.min_shops)) : 0};
   std::vector<MatchKey> keys;
   LargeArray<Carrier> carriers;
   {
     const Transaction snapshot = store.snapshot();
     reached.position = Stream(store).last_position(std::nullopt);
-    const Bookmark last = bookmarks.of(whole_site).value_or(Bookmark{});
-    if (last == reached || (!grows && last.stamp == 0 && !MadeProducts(store).has_any())) {
-      return {};
+    const Bookmark last = bookmarks.of(Bookmarks::whole_site).value_or(Bookmark{});
+    if (last == reached || (!grows && last.stamp == 0 && !MadeProducts(store).has_any() &&
+                            !store.product_keys().has_open_sizes())) {
+      return;
     }
     keys = keys_in_question(store, grows, last.stamp == reached.stamp ? last.position : 0);
     if (!keys.empty()) {
       carriers = carriers_of(store, keys);
     }
   }
-  Growth growth;
   for (std::span<const MatchKey> rest = keys; !rest.empty();) {
     const auto part = rest.first(std::min(rest.size(), threshold::grown_keys_per_commit));
     rest = rest.subspan(part.size());
-    Gardener gardener(store, grows, part.size(), growth, stop);
+    Gardener gardener(store, grows ? std::optional(site.min_shops) : std::nullopt, part.size(), growth, stop);
     for (const MatchKey key : part) {
       throw_if_stopped(stop);
       gardener.tend(key, {std::ranges::lower_bound(carriers, key, {}, &Carrier::gtin),
                           std::ranges::upper_bound(carriers, key, {}, &Carrier::gtin)});
     }
-    gardener.commit(clock());
+    gardener.commit(clock);
   }
   Transaction transaction = store.write(Store::Durability::lazy);
-  bookmarks.set(whole_site, reached);
+  bookmarks.set(Bookmarks::whole_site, reached);
   transaction.commit();
-  return growth;
 }
 
 }  // namespace pricefeed

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include "catalog/catalog_edit.hpp"
+#include "catalog/title_growth.hpp"
 #include "match/keys.hpp"
 #include "os/log.hpp"
 #include "place/market_review.hpp"
 #include "place/place.hpp"
+#include "store/catalog/families.hpp"
 #include "store/records/bookmarks.hpp"
 #include "store/records/record_writer.hpp"
 #include "store/records/stream.hpp"
@@ -17,7 +19,7 @@ namespace pricefeed {
 namespace {
 
 bool depends_on_title(MatchKind kind) {
-  return kind == MatchKind::title || leaves_it_to_title(kind);
+  return kind == MatchKind::title || kind == MatchKind::grouped || leaves_it_to_title(kind);
 }
 
 /// The work is done outside the write lock. What the catalogue has meanwhile overtaken is left to the next
@@ -99,10 +101,12 @@ void adopt_brand_aliases(Store& store, const Settings& settings, const Clock& cl
   const BrandAliases before(store.product_keys().brand_aliases());
   const BrandAliases after(wanted);
   store.records().for_each_current(edit.feed(), [&](const Offer& product) {
-    const KeyOwner owner =
-        !product.mpn.empty() && MadeProducts(store).find(product.id) ? KeyOwner::made : KeyOwner::catalog;
-    edit.changes().note_keys(product.id, keys_of_product(product, before, owner),
-                             keys_of_product(product, after, owner));
+    const KeyOwner owner = MadeProducts(store).find(product.id) ? KeyOwner::made : KeyOwner::catalog;
+    const std::vector<MatchKey> keys = keys_of_product(product, before, owner);
+    const Size size = size_of(product);
+    edit.changes().note_keys(
+        product.id, keys, size.empty() || keys.empty() ? size : store.product_keys().size_under(keys.front()),
+        keys_of_product(product, after, owner), size);
   });
   edit.commit(clock(), [&] { store.product_keys().set_brand_aliases(wanted); });
 }
@@ -139,12 +143,15 @@ Placements place_by_title(Store& store, const ShopSettings& shop, const TitleNew
 
 Growth refresh_matching(Store& store, const Settings& settings, const Clock& clock,
                         const std::stop_token& stop) {
+  Growth growth;
   adopt_brand_aliases(store, settings, clock, stop);
-  const Growth growth = tend_made_products(store, settings.site.grows_catalog(), clock, stop);
-  if (growth.made > 0 || growth.moved > 0) {
-    log::info(catalog_id, growth.in_words());
-  }
+  grow_from_gtins(store, settings.site, growth, clock, stop);
   refresh_all_titles(store, settings, clock, stop);
+  grow_from_titles(store, settings, growth, clock, stop);
+  Families(store).refresh(stop);
+  if (const std::string words = growth.in_words(); !words.empty()) {
+    log::info(catalog_id, words);
+  }
   return growth;
 }
 

@@ -250,13 +250,12 @@ std::optional<Doubt> doubt_about_price_kinds(const ReadFeed& feed, const UnreadF
 std::optional<Doubt> doubt_about_price_unit(const ReadFeed& /*feed*/, const UnreadField& field) {
   static const RE2 many_pieces(
       R"((?i)(?:(per|pro|je|par|por|za|/) ?)?(?:10|100|1[.,]?000)(?:[.,]0+)? ?(\pL*)\.?)");
-  static const Phrases pieces("titles", {"pieces"});
+  static const Phrases pieces("sizes", {"pieces", "pieces_outside_titles"});
   static const Phrases units("names", {"unit"});
   const auto says_many = [&](const auto& value) {
     std::string per;
     std::string unit;
-    return RE2::FullMatch(value.first, many_pieces, &per, &unit) &&
-           (unit.empty() || unit == "St" || pieces.contains(unit)) &&
+    return RE2::FullMatch(value.first, many_pieces, &per, &unit) && (unit.empty() || pieces.contains(unit)) &&
            (!per.empty() || field.meaning.suggests(Hint::price_unit) || units.contains(field.name));
   };
   const auto many = std::ranges::find_if(field.values, says_many);

@@ -14,7 +14,7 @@ bool follow_stream(Store& store, const Settings& settings, Upkeep upkeep, Growth
                    const std::stop_token& stop) {
   stream_what_is_due(store);
   const Growth grown = refresh_matching(store, settings, system_now, stop);
-  growth = {growth.made + grown.made, growth.moved + grown.moved};
+  growth = {growth.made + grown.made, growth.grouped + grown.grouped, growth.moved + grown.moved};
   const bool is_importing = PriceBands(store).are_behind() && store.folder().is_any_feed_locked();
   review_all_markets(store, is_importing ? Backlog::left : Backlog::included, system_now, stop);
 

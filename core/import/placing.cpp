@@ -87,6 +87,7 @@ void weigh_matches(const ImportJob& job, Comparison& comparison, const Previewed
     counts.matched += count_of(is_matched && offer.presence() == Presence::usable) -
                       count_of(was_matched && offer.was == Presence::usable);
     if (is_matched || offer.is_removed || !offer.has_new_version ||
+        (is_misfit(offer.match) && offer.was == Presence::absent) ||
         (offer.was >= Presence::lingering && !was_matched)) {
       continue;
     }

@@ -1,6 +1,8 @@
 #include "import/version_builder.hpp"
 
 #include "catalog/catalog_impact.hpp"
+#include "match/keys.hpp"
+#include "match/title.hpp"
 #include "store/catalog/made_products.hpp"
 
 namespace pricefeed {
@@ -39,8 +41,7 @@ void VersionBuilder::take(Slot slot, const MappedRecord& record) {
   if (entry.needs_version() && !job_.shop.is_catalog()) {
     placed.keys = record.keys;
     placed.gtin_digits = static_cast<std::uint8_t>(record.keys.gtin != 0 ? offer.gtin.size() : 0);
-    const auto codes_of = [](const Offer& one) { return std::tie(one.gtin, one.brand, one.mpn); };
-    placed.needs_match = keeps_words_ || !entry.is_live() || codes_of(loaded_.offer) != codes_of(offer);
+    compare_words(placed, offer);
     compare_prices(placed, offer);
   }
 }
@@ -56,6 +57,25 @@ Placement& VersionBuilder::keep(Slot slot, Time lingers_until) {
   placed.lingers_until = lingers_until;
   placed.has_new_grace = placed.presence() != placed.was;
   return placed;
+}
+
+void VersionBuilder::compare_words(Placement& placed, const Offer& offer) {
+  const auto words_of = [](const Offer& one) {
+    return std::tie(one.gtin, one.brand, one.mpn, one.title, one.content, one.variant);
+  };
+  Version before_removal;
+  const Offer& before =
+      placed.was == Presence::removed && job_.store.records().load(loaded_.previous, before_removal)
+          ? before_removal.offer
+          : loaded_.offer;
+  const bool differs = placed.was != Presence::absent && words_of(before) != words_of(offer);
+  placed.needs_match = keeps_words_ || differs || placed.was < Presence::lingering;
+  const Size size = placed.needs_match ? size_of(offer) : Size{};
+  placed.has_new_words = differs && (!is_same_article(article_of(before), article_of(offer)) ||
+                                     fit_of(size_of(before), size) >= SizeFit::near);
+  if (!size.empty()) {
+    placements_.sizes.push_back({placed.version, size});
+  }
 }
 
 void VersionBuilder::compare_prices(Placement& placed, const Offer& offer) {
@@ -102,6 +122,7 @@ Placement& VersionBuilder::stage(Slot slot, const Offer& offer) {
   if (job_.options.observe_change) {
     job_.options.observe_change(before, after);
   }
+  placements_.has_variants = placements_.has_variants || !offer.variant_group.empty();
   if (keeps_words_) {
     const auto word = [&](std::string_view text) {
       return placements_.texts.add(text.substr(0, UINT16_MAX));

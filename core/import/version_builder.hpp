@@ -33,6 +33,7 @@ class VersionBuilder {
  private:
   Placement& stage(Slot slot, const Offer& offer);
   Placement& keep(Slot slot, Time lingers_until);
+  void compare_words(Placement& placed, const Offer& offer);
   void compare_prices(Placement& placed, const Offer& offer);
 
   const ImportJob& job_;

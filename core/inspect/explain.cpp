@@ -9,6 +9,7 @@
 #include "inspect/offer_lookup.hpp"
 #include "inspect/override_words.hpp"
 #include "inspect/suspects.hpp"
+#include "inspect/why_unmatched.hpp"
 #include "model/gtin.hpp"
 #include "place/place.hpp"
 #include "store/state_folder.hpp"
@@ -58,6 +59,7 @@ const SourceRecord* decisive(const std::vector<SourceRecord>& records, const std
 /// All that is known of the shop, from which each offer's findings are drawn.
 struct ShopFacts {
   Store& store;
+  const Settings& settings;
   const Question& question;
   ShopStatus status;
   cctz::time_zone zone;
@@ -93,7 +95,9 @@ class Explainer {
     }
     if (is_live()) {
       result_.match = match_in_words(known_.store, feed_.key, *result_.head, result_.stored->version.offer);
-      if (const std::string why = is_for_shop() ? "" : why_not_grown(known_.store, *result_.head);
+      if (const std::string why = is_for_shop() ? ""
+                                                : why_unmatched(known_.store, known_.settings, *result_.head,
+                                                                result_.stored->version.offer);
           !why.empty()) {
         result_.match += " " + why;
       }
@@ -358,7 +362,8 @@ class Explainer {
 std::vector<Explanation> explain(Store& store, const Settings& settings, const Question& question, Time now) {
   const std::string& shop = question.shop;
   const std::string& id_or_gtin = question.id_or_gtin;
-  ShopFacts known{store, question, status_of(store, settings, shop, now), settings.site.zone(), now};
+  ShopFacts known{store, settings, question, status_of(store, settings, shop, now), settings.site.zone(),
+                  now};
   const Transaction snapshot = store.snapshot();
   const FeedState& feed = known.status.feed;
   std::vector<std::string> ids = offers_named(store, feed, id_or_gtin);

@@ -5,7 +5,6 @@
 #include "match/title_matcher.hpp"
 #include "place/site_titles.hpp"
 #include "place/title_ranker.hpp"
-#include "store/catalog/made_products.hpp"
 #include "store/records/bookmarks.hpp"
 #include "store/review/ignores.hpp"
 #include "text/wording.hpp"
@@ -13,33 +12,26 @@
 namespace pricefeed {
 namespace {
 
-bool is_growing(Store& store) {
-  return Bookmarks(store, Bookmarks::Work::growth).of(0).value_or(Bookmark{}).stamp != 0;
+bool has_grown(Store& store) {
+  return Bookmarks(store, Bookmarks::Work::growth).of(Bookmarks::whole_site).value_or(Bookmark{}).stamp != 0;
 }
 
-std::string about_other_product(Store& store, const Carrier& carrier) {
-  const Head offer = store.records().head(carrier.record);
-  return fmt::format(
-      "None is made, since {} {} has that GTIN, and is product {} already. Pin the GTIN to that product if "
-      "it is the same.",
-      store.feeds().at(carrier.feed).name, printable(offer.id), printable(offer.product));
-}
-
-std::string about_titles(Store& store, const Consensus& consensus) {
-  const std::vector<Testimony>& dispute = consensus.dispute;
-  if (dispute.empty()) {
-    return consensus.kind == Consensus::Kind::agreed
-               ? ""
-               : "None is made, since fewer than two shops give it a title.";
+/// The size or the article that the offer's GTIN stands for.
+std::string about_misfit(Store& store, const Head& head, const Offer& offer) {
+  const std::vector<std::string> named = store.product_keys().products_deciding(head.keys);
+  const Offer product = (named.empty() ? std::nullopt : product_with(store, named.front())).value_or(Offer{});
+  const Size size = size_of(offer);
+  Size usual = size_of(product);
+  if (usual.empty() && head.keys.gtin != 0) {
+    usual = size_that_outvotes(size, testimonies_of(store, carriers_of(store, {&head.keys.gtin, 1})))
+                .value_or(usual);
   }
-  const auto quoted = [&](const Testimony& one) {
-    return fmt::format(R"({} has "{}"{})", store.feeds().at(one.shop).name, printable(one.title),
-                       one.brand.empty() ? "" : " by " + printable(one.brand));
-  };
-  return fmt::format("None is made, since {}: {}, and {}.",
-                     dispute[0].shop == dispute[1].shop ? "a shop has that GTIN on unrelated articles"
-                                                        : "the shops disagree about that GTIN",
-                     quoted(dispute[0]), quoted(dispute[1]));
+  const std::string code = head.keys.gtin != 0 ? "GTIN " + offer.gtin : "part number";
+  return fmt::format("Its {} may be wrong. That is the code of {}, \"{}\", {}.", code, printable(product.id),
+                     printable(product.title),
+                     contradict(size, usual) ? fmt::format("whose size is {}, and this offer's size is {}",
+                                                           to_string(usual), to_string(size))
+                                             : "and this offer's title names another article");
 }
 
 std::string by_codes(Store& store, const Head& head, const Offer& offer) {
@@ -47,7 +39,7 @@ std::string by_codes(Store& store, const Head& head, const Offer& offer) {
   const std::string part =
       fmt::format(R"(brand "{}" and part number "{}")", printable(offer.brand), printable(offer.mpn));
   const auto named = [&](MatchKey key) { return listed(store.product_keys().products_with(key), 5); };
-  if (head.product.empty() && store.feeds().catalog().offers == 0 && !is_growing(store)) {
+  if (head.product.empty() && store.feeds().catalog().offers == 0 && !has_grown(store)) {
     return "No product: there is no catalogue.";
   }
   switch (head.match) {
@@ -66,6 +58,14 @@ std::string by_codes(Store& store, const Head& head, const Offer& offer) {
       return fmt::format("No product: its {} names {}, but its {} names {}.", gtin, named(head.keys.gtin),
                          part, named(head.keys.part));
     case MatchKind::forbidden: return "No product: the one that its codes name is forbidden for it.";
+    case MatchKind::other_size:
+    case MatchKind::other_article: return "No product. " + about_misfit(store, head, offer);
+    case MatchKind::grouped:
+      return fmt::format("Product {}, which was made from the titles of its offers.",
+                         printable(head.product));
+    case MatchKind::grouped_misfit:
+      return fmt::format("Product {}, which was made for it. {}", printable(head.product),
+                         about_misfit(store, head, offer));
     default: break;
   }
   const std::string codes = head.keys.gtin == 0   ? part
@@ -114,29 +114,15 @@ std::string match_in_words(Store& store, FeedKey feed, const Head& head, const O
          remarks;
 }
 
-std::string why_not_grown(Store& store, const Head& head) {
-  const MatchKey gtin = head.keys.gtin;
-  if (gtin == 0 || !head.product.empty() || !is_growing(store) ||
-      !store.product_keys().products_with(gtin).empty()) {
-    return "";
-  }
-  const auto made = MadeProducts(store).with_key(gtin);
-  if (made && (made->is_live || made->origin == MadeProduct::Origin::discarded)) {
-    return made->is_live ? "" : "The product that was made for it has been discarded.";
-  }
-  // A filler may be on very many offers, and they need not be read.
-  const LargeArray<Carrier> carriers =
-      is_public_gtin(gtin) ? carriers_of(store, {&gtin, 1}) : LargeArray<Carrier>();
-  switch (obstacle_to_product(gtin, carriers)) {
-    case Obstacle::not_public:
-      return "That GTIN is a filler, a coupon's, or for use inside one shop, so it makes no product.";
-    case Obstacle::other_product:
-      return about_other_product(store, *std::ranges::find_if(carriers, &Carrier::has_other_product));
-    case Obstacle::one_shop:
-      return "No other shop has an accepted offer with that GTIN. A product is made once one has, under a "
-             "title that agrees.";
-    default: return about_titles(store, consensus_of(testimonies_of(store, carriers), ""));
-  }
+std::vector<Misfit> misfits_of(Store& store, FeedKey feed, std::size_t most) {
+  const Transaction snapshot = store.snapshot();
+  std::vector<Misfit> misfits;
+  store.records().for_each_misfit(feed, [&](const Head& head) {
+    if (Version version; misfits.size() < most && store.records().load(head.version, version)) {
+      misfits.push_back({version.offer, about_misfit(store, head, version.offer)});
+    }
+  });
+  return misfits;
 }
 
 }  // namespace pricefeed

@@ -10,8 +10,12 @@ namespace pricefeed {
 /// Which product a stored offer has and by which key, or why it has none.
 std::string match_in_words(Store& store, FeedKey feed, const Head& head, const Offer& offer);
 
-/// Why a growing catalogue has made no product of an unmatched offer's GTIN; empty for any other offer. It
-/// may quote other shops.
-std::string why_not_grown(Store& store, const Head& head);
+/// An offer that is kept off the page of its GTIN.
+struct Misfit {
+  Offer offer;
+  std::string words;  ///< Why, without a word on other shops.
+};
+
+std::vector<Misfit> misfits_of(Store& store, FeedKey feed, std::size_t most);
 
 }  // namespace pricefeed

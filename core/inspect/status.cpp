@@ -8,6 +8,7 @@
 #include "import/supplements.hpp"
 #include "model/request_error.hpp"
 #include "place/markets.hpp"
+#include "store/catalog/made_products.hpp"
 #include "store/delivery/sinks.hpp"
 #include "store/records/published.hpp"
 #include "text/text.hpp"
@@ -125,6 +126,8 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
         feed.accepted->fingerprint != 0 && feed.accepted->fingerprint != verdict->fingerprint;
   }
   status.withheld = store.records().withheld_offers(feed.key);
+  status.misfits = store.records().misfit_offers(feed.key);
+  status.made_products = shop == catalog_id ? MadeProducts(store).count_live() : 0;
   status.doubts = status.last && !was_refused ? status.last->doubts
                                               : approvable_report(store, shop).value_or(Report{}).doubts;
   status.waivers = store.overrides().waivers(feed.key, now);
@@ -226,6 +229,12 @@ std::string remarks_on(const ShopStatus& status, Time now) {
   }
   if (status.withheld.count > 0) {
     remarks.push_back(counted(status.withheld.count, "price") + " withheld");
+  }
+  if (status.misfits.count > 0) {
+    remarks.push_back(counted(status.misfits.count, "doubtful GTIN"));
+  }
+  if (status.made_products > 0) {
+    remarks.push_back(counted(status.made_products, "made product"));
   }
   return joined(remarks, "; ", std::identity());
 }

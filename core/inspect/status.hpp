@@ -22,7 +22,9 @@ struct ShopStatus {
   std::string settings_error;
   FeedState feed;
   std::int64_t online = 0;
-  WithheldOffers withheld;        ///< By their own last price, or by the other shops' prices.
+  WithheldOffers withheld;  ///< By their own last price, or by the other shops' prices.
+  WithheldOffers misfits;   ///< They are online, but kept off the page of their GTIN.
+  std::int64_t made_products = 0;
   bool has_new_settings = false;  ///< The settings changed between its accepted and its newest file.
   std::optional<Report> last;
   std::optional<Report> held;  ///< Still waits for approval, even if a later download has failed.
@@ -32,6 +34,11 @@ struct ShopStatus {
   std::vector<SupplementState> supplements;  ///< Those that its settings have.
   Seconds frozen_after = forever;
   std::vector<Alert> alerts;  ///< Those that are open.
+
+  /// That of its last run. Without one it is `new`, or `grown` for a catalogue of made products.
+  std::string_view outcome_name() const {
+    return last ? name_of(last->outcome) : made_products > 0 ? "grown" : "new";
+  }
 
   std::optional<Time> expires_at() const;
 

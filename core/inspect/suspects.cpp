@@ -7,6 +7,8 @@
 
 #include "language/languages.hpp"
 #include "language/word_lists.hpp"
+#include "match/consensus.hpp"
+#include "match/keys.hpp"
 #include "match/title.hpp"
 #include "os/interrupted.hpp"
 #include "place/markets.hpp"
@@ -33,18 +35,6 @@ std::string any_title_word(std::string_view key) {
   });
 }
 
-/// The 6 in "6-pack", "6 x 330 ml" or "set of 6"; 1 when the title names no number of pieces.
-std::int64_t pieces_in(const std::string& title) {
-  static const RE2 pack(fmt::format(
-      R"(\b(\d{{1,4}})[ -]?(?:{})(?:\PL|$)|\b(\d{{1,4}}) ?x(?:\s|\d+ ?[a-z]{{1,2}}\b)|(?:^|\PL)(?:{}) (\d{{1,4}})\b)",
-      any_title_word("pieces"), any_title_word("pack_of")));
-  std::string before_word;
-  std::string before_times;
-  std::string after_word;
-  RE2::PartialMatch(plain_letters(title), pack, &before_word, &before_times, &after_word);
-  return std::max<std::int64_t>(1, parse_integer(before_word + before_times + after_word).value_or(1));
-}
-
 /// A word of the offer's title that names an accessory, and that the product's title lacks.
 std::string accessory_in(const std::string& title, const std::string& product_title) {
   static const RE2 accessory(any_title_word("accessory") + "|" + any_title_word("maybe_accessory"));
@@ -58,13 +48,21 @@ std::string accessory_in(const std::string& title, const std::string& product_ti
 }
 
 std::optional<LikelyCause> cause_in_title(const Offer& offer, const Offer& product, double ratio) {
-  const std::int64_t pieces = pieces_in(offer.title);
-  const std::int64_t expected = pieces_in(product.title);
-  if (pieces != expected && (pieces > expected) == (ratio > 1)) {
+  const Size size = size_of(offer);
+  const Size usual = size_of(product);
+  const std::int64_t pieces = std::max<std::int64_t>(size.pieces(), 1);
+  const std::int64_t expected = std::max<std::int64_t>(usual.pieces(), 1);
+  if (differ_in_pieces(size, usual) && (pieces > expected) == (ratio > 1)) {
     return LikelyCause{
         "multipack",
         fmt::format("It may be a multipack or a part of one: its title has {}, and the product's has {}.",
                     counted(pieces, "piece"), expected)};
+  }
+  if (contradict(size, usual)) {
+    return LikelyCause{
+        "other_size",
+        fmt::format("It may be another size with a wrong GTIN: it is {}, and the product is {}.",
+                    to_string(size), to_string(usual))};
   }
   if (const std::string word = ratio < 1 ? accessory_in(offer.title, product.title) : ""; !word.empty()) {
     return LikelyCause{
@@ -86,8 +84,13 @@ LikelyCause likely_cause(const Offer& offer, Money price, Money expected, const 
   const double places = std::round(std::log10(ratio));
   const bool is_shifted = places != 0 && std::abs(std::log10(ratio) - places) < std::log10(1.35);
   const auto by_title = product != nullptr ? cause_in_title(offer, *product, ratio) : std::nullopt;
-  // Titles differ for many reasons, so a price that is right but for its decimal mark says more.
-  if (by_title && (!is_shifted || by_title->code != "other_article" ||
+  // Titles differ for many reasons. Unless they disagree outright, a price that is right but for its decimal
+  // mark says more.
+  const auto disagree = [&] {
+    const std::array named{Testimony(0, article_of(*product))};
+    return Consensus(named).objection_to({0, article_of(offer)}).has_value();
+  };
+  if (by_title && (!is_shifted || by_title->code != "other_article" || disagree() ||
                    std::abs(std::log10(ratio) - places) > std::log10(1.1))) {
     return *by_title;
   }

@@ -10,7 +10,7 @@ namespace pricefeed {
 
 /// What most likely made a price so different from the expected one.
 struct LikelyCause {
-  /// Stable: "decimal_mark", "cents", "accessory", "other_article" or "multipack".
+  /// Stable: "decimal_mark", "cents", "accessory", "other_article", "other_size" or "multipack".
   std::string code = "unknown";
   std::string words{};  ///< A sentence; empty when the cause is unknown.
 };

@@ -44,6 +44,11 @@ enum class Field : std::uint8_t {
   offer_start,
   offer_end,
   seller,
+  net_content,
+  pack_count,
+  variant_group,
+  variant_color,
+  variant_size,
 };
 
 inline constexpr auto field_names = std::to_array<std::string_view>({"id",
@@ -79,8 +84,13 @@ inline constexpr auto field_names = std::to_array<std::string_view>({"id",
                                                                      "free_shipping_from",
                                                                      "offer_start",
                                                                      "offer_end",
-                                                                     "seller"});
-static_assert(field_names.size() == static_cast<std::size_t>(Field::seller) + 1);
+                                                                     "seller",
+                                                                     "net_content",
+                                                                     "pack_count",
+                                                                     "variant_group",
+                                                                     "variant.color",
+                                                                     "variant.size"});
+static_assert(field_names.size() == static_cast<std::size_t>(Field::variant_size) + 1);
 
 constexpr std::size_t index_of(Field field) {
   return static_cast<std::size_t>(field);

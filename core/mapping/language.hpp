@@ -15,6 +15,7 @@ namespace pricefeed {
 
 /// Fields beyond the standard ones have names that start with this.
 inline constexpr std::string_view extra_prefix = "extra.";
+inline constexpr std::string_view variant_prefix = "variant.";
 
 /// Exactly `numerator / denominator`.
 struct Factor {

@@ -9,6 +9,7 @@
 #include "mapping/vocabulary.hpp"
 #include "model/currency.hpp"
 #include "model/gtin.hpp"
+#include "model/size_parser.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {
@@ -19,15 +20,6 @@ void assign_name(std::string& name, std::string_view text) {
   decode_entities(name);
   strip_tags(name);
   collapse_spaces(name);
-}
-
-bool is_web_address(std::string_view link) {
-  const std::string start = ascii_lower(link.substr(0, 9));
-  const std::size_t host = start.starts_with("https://")  ? 8
-                           : start.starts_with("http://") ? 7
-                                                          : start.size();
-  return host < start.size() && start[host] != '/' && link.find('\n') == std::string_view::npos &&
-         link.find('\t') == std::string_view::npos;
 }
 
 /// Many dialects put all images in one value.
@@ -65,6 +57,14 @@ std::int64_t least_pieces(std::string_view text) {
   return amount ? std::max<std::int64_t>(amount->read_with(0).e4 / Money::unit, 1) : 1;
 }
 
+/// A net content is that of the whole pack, unless the title gives the same amount for one item.
+Size::Joint joint_beside_pack_count(const Size& content, std::int32_t items, const Size& in_title) {
+  const bool is_titles_amount = in_title.amount_e6 == content.amount_e6 && content.pieces() != items;
+  return !is_titles_amount         ? Size::Joint::whole
+         : in_title.count == items ? in_title.joint
+                                   : Size::Joint::pack;
+}
+
 /// The row of sums under a spreadsheet's table.
 bool is_sum_row(const FieldValues& fields) {
   const std::string_view title = fields.first(Field::title);
@@ -73,6 +73,15 @@ bool is_sum_row(const FieldValues& fields) {
 }
 
 }  // namespace
+
+bool is_web_address(std::string_view link) {
+  const std::string start = ascii_lower(link.substr(0, 9));
+  const std::size_t host = start.starts_with("https://")  ? 8
+                           : start.starts_with("http://") ? 7
+                                                          : start.size();
+  return host < start.size() && start[host] != '/' && link.find('\n') == std::string_view::npos &&
+         link.find('\t') == std::string_view::npos;
+}
 
 Mapper::Mapper(const MappingOptions& options, const Plan& plan, const Tables& tables, WholeFeed whole_feed,
                Time now)
@@ -193,7 +202,9 @@ void Mapper::map_own_values(const Record& record) {
     read_stock();
     read_link(Field::url, offer.url);
     read_link(Field::image, offer.image);
-    read_extras();
+    read_content();
+    read_further_fields(extra_prefix, offer.extra);
+    read_further_fields(variant_prefix, offer.variant);
   }
 }
 
@@ -205,6 +216,9 @@ void Mapper::read_names() {
   assign_clean(offer.mpn, fields_.first(Field::mpn));
   assign_clean(offer.delivery_time, fields_.first(Field::delivery_time));
   assign_clean(offer.description, fields_.first(Field::description));
+  const std::string_view group = fields_.first(Field::variant_group);
+  assign_clean(offer.variant_group,
+               group == "0" ? "" : shortened(group, longest_id));  // Platforms write 0 for none.
   const std::string_view condition = fields_.first(Field::condition);
   const std::string_view standard = condition.empty() ? "" : condition_of(condition);
   assign_clean(offer.condition, standard.empty() ? condition : standard);
@@ -257,16 +271,40 @@ void Mapper::read_stock() {
   }
 }
 
-void Mapper::read_extras() {
-  JsonObject extra;
-  bool any = false;
-  for (std::size_t field = field_names.size(); field < plan_.fields.size(); ++field) {
+void Mapper::read_content() {
+  Offer& offer = mapped_.offer;
+  const std::string_view stated = fields_.first(Field::net_content);
+  const std::string_view counted = fields_.first(Field::pack_count);
+  const std::int64_t count =
+      counted.empty() ? 0 : parse_count(counted).value_or(parse_size(counted).pieces());
+  const auto items = static_cast<std::int32_t>(count > 0 && count <= Size::most_items ? count : 0);
+  Size size = !stated.empty()                     ? parse_size(stated)
+              : options_.takes_content_from_title ? size_in_title(offer.title)
+                                                  : Size{};
+  if (items > 1 && size.count == 0) {
+    size.joint = joint_beside_pack_count(size, items, size_in_title(offer.title));
+    size.count = items;
+  }
+  offer.content = items <= 1 || items == size.count ? size.content() : Size{};
+  offer.content.count = items > 0 && (items > 1 || offer.content.count == 0) ? items : offer.content.count;
+  if (!stated.empty() && size.empty() && plan_.has_own_rule(Field::net_content)) {
+    mapped_.faults.emplace_back(Code::bad_value, fmt::format("net_content: {}", stated));
+  }
+}
+
+void Mapper::read_further_fields(std::string_view prefix, std::string& object) {
+  std::optional<JsonObject> members;
+  for (std::size_t field = index_of(Field::variant_color); field < plan_.fields.size(); ++field) {
+    const std::string_view name = plan_.fields[field];
+    const bool is_standard = field < field_names.size();
+    if (!name.starts_with(prefix) || (is_standard && fields_.all(field).empty())) {
+      continue;
+    }
     if (const std::string json = fields_.json(field); !json.empty()) {
-      extra.raw(std::string_view(plan_.fields[field]).substr(extra_prefix.size()), json);
-      any = true;
+      (members ? *members : members.emplace()).raw(name.substr(prefix.size()), json);
     }
   }
-  mapped_.offer.extra = any ? extra.str() : "";
+  object = members ? members->str() : "";
 }
 
 void Mapper::read_link(Field field, std::string& link) {

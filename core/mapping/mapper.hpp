@@ -43,7 +43,8 @@ class Mapper {
   void read_gtins();
   void read_stock();
   void read_link(Field field, std::string& link);
-  void read_extras();
+  void read_content();
+  void read_further_fields(std::string_view prefix, std::string& object);
 
   const MappingOptions& options_;
   const Plan& plan_;
@@ -56,6 +57,9 @@ class Mapper {
   Mapped mapped_;
   Pricing pricing_;
 };
+
+/// Whether it may be published as a link or an image.
+bool is_web_address(std::string_view link);
 
 /// Reads a whole feed for the decimal mark on which its prices agree; 0 when they show none, or both.
 /// `fields` has no decimal mark of its own.

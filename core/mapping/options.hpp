@@ -50,6 +50,7 @@ struct MappingOptions {
   bool has_site = true;
   std::vector<std::string> ignore;  ///< Fields that raise no doubt.
   std::string country;
+  bool takes_content_from_title = false;
   cctz::time_zone zone;
 };
 

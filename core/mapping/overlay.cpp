@@ -10,9 +10,9 @@ namespace pricefeed {
 
 namespace {
 
-constexpr std::array rare_texts{&Offer::title, &Offer::brand,     &Offer::gtin,
-                                &Offer::mpn,   &Offer::condition, &Offer::url,
-                                &Offer::image, &Offer::category,  &Offer::description};
+constexpr std::array rare_texts{&Offer::title,       &Offer::brand,        &Offer::gtin,  &Offer::mpn,
+                                &Offer::condition,   &Offer::url,          &Offer::image, &Offer::category,
+                                &Offer::description, &Offer::variant_group};
 
 /// The members of both JSON objects. Of two with one key, the second's counts.
 std::string merged(const std::string& first, const std::string& second) {
@@ -39,7 +39,7 @@ void Overlay::add(const Mapped& record, std::int64_t line, bool names_currency) 
   if (find(offer.id, offer.seller)) {
     return add_warning(warnings_, Code::duplicate_id, line, offer.id, "", name_);
   }
-  const bool has_others = !offer.extra.empty() ||
+  const bool has_others = !offer.extra.empty() || !offer.variant.empty() || !offer.content.empty() ||
                           std::ranges::any_of(rare_texts, [&](auto text) { return !(offer.*text).empty(); });
   if (!has_id(offer.id)) {
     first_by_id_.insert(hash_of(offer.id), static_cast<HashIndex::Row>(rows_.size()));
@@ -78,9 +78,12 @@ void Overlay::apply(Mapped& record, const MainFeed& main) const {
       offer.*text = others.*text;
     }
   }
-  if (!others.extra.empty()) {
-    offer.extra = merged(offer.extra, others.extra);
+  for (const auto object : {&Offer::extra, &Offer::variant}) {
+    if (!(others.*object).empty()) {
+      offer.*object = merged(offer.*object, others.*object);
+    }
   }
+  offer.content = others.content.amount_e6 > 0 || offer.content.empty() ? others.content : offer.content;
   record.supplemented_by.append(record.supplemented_by.empty() ? "" : " and ")
       .append(line_in_words(row.line, name_));
 }

@@ -236,6 +236,11 @@ bool Plan::gives(Field field) const {
          std::ranges::any_of(conditional_rules, sets_it);
 }
 
+bool Plan::has_own_rule(Field field) const {
+  return std::ranges::any_of(
+      rules, [&](const BoundRule& bound) { return bound.is_own && bound.field == index_of(field); });
+}
+
 std::vector<std::size_t> Plan::sources_of(Field field) const {
   std::vector<std::size_t> positions;
   for (const BoundRule& bound : rules) {

@@ -48,6 +48,7 @@ struct Plan {
 
   /// Whether a rule may give that field a value.
   bool gives(Field field) const;
+  bool has_own_rule(Field field) const;
 
   /// The positions of all sources that the field may come from, best first.
   std::vector<std::size_t> sources_of(Field field) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/size_parser.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {
@@ -62,11 +63,13 @@ std::size_t common_length(const Title& offer, std::size_t in_offer, const Title&
 
 }  // namespace
 
-void WeighedTitle::assign(std::string_view searchable_words, const TitleIndex& index) {
+void WeighedTitle::assign(std::string_view searchable_words, const TitleIndex& titles) {
+  index = &titles;
   Title::assign(searchable_words);
+  size = size_in_title(searchable_words.substr(0, searchable_words.find('\t')));
   rarities.clear();
   for (const Word& word : words) {
-    rarities.push_back(index.rarity((*this)[word]));
+    rarities.push_back(titles.rarity((*this)[word]));
   }
 }
 
@@ -121,6 +124,23 @@ void Alignment::note_codes(const WeighedTitle& offer, const WeighedTitle& produc
       keep_better(whole_code);
     }
   }
+}
+
+bool are_akin(std::string_view one, std::string_view other) {
+  const auto [shorter, longer] = std::minmax(one, other, [](auto a, auto b) { return a.size() < b.size(); });
+  const auto start = static_cast<std::size_t>(std::ranges::mismatch(shorter, longer).in1 - shorter.begin());
+  if (start == shorter.size()) {
+    return start >= 3 || start == longer.size();
+  }
+  const std::string_view rest = shorter.substr(start + 1);
+  const bool is_typo = longer.substr(start + 1) == rest || longer.substr(start + 1) == shorter.substr(start);
+  return shorter.size() >= 5 && (is_typo || (start >= 5 && start + 2 >= shorter.size()));
+}
+
+bool has_akin_word(const Title& title, std::string_view word, bool is_cut_off) {
+  return std::ranges::any_of(title.words, [&](const Title::Word& own) {
+    return is_cut_off ? title[own].starts_with(word) : !own.has_digit && are_akin(title[own], word);
+  });
 }
 
 float share_of(const Title::Word& word, const Alignment::Characters& shared) {

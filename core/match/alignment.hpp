@@ -7,11 +7,13 @@
 
 namespace pricefeed {
 
-/// A title with the rarity of each of its words in the catalogue.
+/// A title with the rarity of each of its words in the catalogue, and the size that it states.
 struct WeighedTitle : Title {
-  void assign(std::string_view searchable_words, const TitleIndex& index);
+  void assign(std::string_view searchable_words, const TitleIndex& titles);
 
   std::vector<float> rarities;
+  Size size;
+  const TitleIndex* index = nullptr;
 };
 
 /// What an offer's title and a product's have in common.
@@ -38,6 +40,12 @@ struct Alignment {
   void note_codes(const WeighedTitle& offer, const WeighedTitle& product, std::size_t begin, std::size_t end,
                   std::size_t begin_in_offer);
 };
+
+/// True for a word and its plural, its abbreviation or itself with a wrong letter.
+bool are_akin(std::string_view one, std::string_view other);
+
+/// Of a word that `is_cut_off`, any start will do.
+bool has_akin_word(const Title& title, std::string_view word, bool is_cut_off);
 
 /// How much of the word is among the shared characters, from 0 to 1.
 float share_of(const Title::Word& word, const Alignment::Characters& shared);

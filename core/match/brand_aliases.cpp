@@ -32,6 +32,14 @@ std::vector<std::string> BrandAliases::names_of(const std::string& brand) const 
   return found != by_folded_name_.end() ? found->second : std::vector{brand};
 }
 
+std::vector<std::string> BrandAliases::first_names() const {
+  std::vector<std::string> names;
+  for (const auto& [word, phrase] : by_first_word_) {
+    names.push_back(phrase.first_name);
+  }
+  return names;
+}
+
 void BrandAliases::unify(std::string& words) const {
   const auto is_gap = [](char c) { return c == ' ' || c == '-'; };
   const auto same = [&](char one, char other) { return one == other || (is_gap(one) && is_gap(other)); };

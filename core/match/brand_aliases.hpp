@@ -19,6 +19,9 @@ class BrandAliases {
   /// Puts each brand's first name in the place of its others, in text that `searchable` has made.
   void unify(std::string& words) const;
 
+  /// Each brand's first name, as `searchable` words.
+  std::vector<std::string> first_names() const;
+
  private:
   struct Phrase {
     std::string words;

@@ -11,13 +11,13 @@ namespace pricefeed {
 
 /// What a new catalogue does to the stored keys, and to the products that offers have without a key.
 struct CatalogChanges {
-  /// Both are sorted.
-  void note_keys(std::string_view product, const std::vector<MatchKey>& before,
-                 const std::vector<MatchKey>& after) {
+  /// The keys are sorted. A key whose size changes is removed and added again.
+  void note_keys(std::string_view product, const std::vector<MatchKey>& before, const Size& size_before,
+                 const std::vector<MatchKey>& after, const Size& size) {
     const auto add_missing = [&](ProductIndex& index, const auto& keys, const auto& missing_from) {
       for (const MatchKey key : keys) {
-        if (!std::ranges::binary_search(missing_from, key)) {
-          index.add(key, product);
+        if (size != size_before || !std::ranges::binary_search(missing_from, key)) {
+          index.add(key, product, size);
         }
       }
     };

@@ -35,6 +35,7 @@ std::span<const ClueMeaning> clue_table() {
       {other_ending, "other_ending", set, -2.7F, codes_differ, says_otherwise},
       {other_word, "other_word", set, -2.0F, says_otherwise},
       {other_quantity, "other_quantity", set_to_ask, -9.0F, "The number of pieces differs."},
+      {other_size, "other_size", set_to_ask, -5.0F, "The sizes differ: {0} and {1}."},
       {other_variant, "other_variant", set_to_ask, -7.0F, "Only one of them is the variant {0}."},
       {other_fit, "other_fit", set_to_ask, -5.0F, says_otherwise},
       {accessory, "accessory", set_to_ask, -6.0F, "The offer seems to be an accessory for the product."},

@@ -28,6 +28,7 @@ enum class Clue : std::uint8_t {
   other_ending,
   other_word,
   other_quantity,
+  other_size,
   other_variant,
   other_fit,
   accessory,

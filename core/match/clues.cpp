@@ -22,10 +22,6 @@ struct Pair {
   const Alignment& shared;
 };
 
-bool is_code(const Word& word) {
-  return word.has_digit && !word.is_measure && word.size() >= 4;
-}
-
 void note_shared_code(const Pair& pair, Clues& clues) {
   const auto& [offer, product, shared] = pair;
   const auto [strength, begin, end, end_in_offer] = shared.best_code;
@@ -60,7 +56,7 @@ UnsharedCode note_product_words(const Pair& pair, Clues& clues) {
     const float share = share_of(word, shared.of_product);
     all.add(rarity, share);
     rarest.add(rarity * rarity * rarity, if_so(share == 1));
-    if (is_code(word)) {
+    if (is_model_code(word)) {
       clues.note(Clue::product_has_code, rarity);
       clues.note(Clue::missing_code, rarity * if_so(share < 0.3F), "", product[word]);
       unshared_code =
@@ -83,7 +79,7 @@ void note_offer_words(const Pair& pair, UnsharedCode unshared_code, Clues& clues
     const float rarity = offer.rarities[at];
     const float share = share_of(word, shared.of_offer);
     all.add(rarity > 0 ? rarity : weight_of_unknown, share);
-    if (is_code(word) && share < 1) {
+    if (is_model_code(word) && share < 1) {
       // A bare number is as often the shop's own.
       clues.note(
           Clue::other_code,
@@ -140,7 +136,7 @@ void note_replaced_words(const Pair& pair, Clues& clues) {
   const auto& [offer, product, shared] = pair;
   for (std::size_t at = 0; at < product.words.size(); ++at) {
     const Word& word = product.words[at];
-    if (is_code(word) || share_of(word, shared.of_product) == 1) {
+    if (is_model_code(word) || share_of(word, shared.of_product) == 1) {
       continue;
     }
     for (std::size_t in_offer = 0; in_offer < offer.words.size(); ++in_offer) {
@@ -166,11 +162,12 @@ void note_variant(const Title& title, const Alignment::Characters& shared, Clues
   }
 }
 
-/// `Case for Apple iPhone 8`: most of what they share comes after the word.
+/// `Case for Apple iPhone 8`: most of what they share comes after the word, and not all that is before it.
 void note_accessory(const Pair& pair, Clues& clues) {
   const Alignment::Characters& shared = pair.shared.of_offer;
   for (const Word& word : pair.offer.words) {
-    if (leads_to_host(pair.offer[word]) && !shared[word.begin] && word.begin > 0) {
+    if (leads_to_host(pair.offer[word]) && !shared[word.begin] && word.begin > 0 &&
+        (shared << (shared.size() - word.begin)).count() < word.begin) {
       clues.note(Clue::accessory, if_so(3 * (shared >> word.end).count() > 2 * shared.count()),
                  pair.offer[word]);
     }
@@ -246,12 +243,39 @@ void note_traits(const Pair& pair, Clues& clues) {
   clues.note(Clue::accessory, if_so(accessory.all > own_accessory.all));
 }
 
-/// A large one is known by its number alone: `174 nappies` are `174 pcs`.
-bool has_quantity_of(const Title& title, const Title& other) {
-  return title.quantity == other.quantity || (title.quantity == 1 && other.quantity > 12 &&
-                                              std::ranges::any_of(title.words, [&](const Word& word) {
-                                                return parse_integer(title[word]) == other.quantity;
-                                              }));
+/// A large count is known by its number alone: `174 nappies` are `174 pcs`.
+bool has_bare_count_of(const WeighedTitle& title, const WeighedTitle& other) {
+  return title.size.pieces() <= 1 && other.size.pieces() > 12 &&
+         std::ranges::any_of(title.words, [&](const Word& word) {
+           return parse_integer(title[word]) == other.size.pieces();
+         });
+}
+
+void note_sizes(const Pair& pair, Clues& clues) {
+  const auto& [offer, product, shared] = pair;
+  clues.note(Clue::other_quantity,
+             if_so(differ_in_pieces(offer.size, product.size) && !has_bare_count_of(offer, product) &&
+                   !has_bare_count_of(product, offer)));
+  clues.note(Clue::other_size, if_so(fit_of(offer.size, product.size) >= SizeFit::near));
+}
+
+/// A known brand of up to three words that the title names, and the other title lacks.
+std::string_view own_brand_in(const WeighedTitle& title, const Alignment::Characters& shared) {
+  for (std::size_t first = 0; first < title.words.size(); ++first) {
+    for (std::size_t last = first; last < std::min(first + 3, title.words.size()); ++last) {
+      const Word stretch{title.words[first].begin, title.words[last].end};
+      if (title.index->is_brand(title[stretch]) && share_of(stretch, shared) < 0.5F) {
+        return title[stretch];
+      }
+    }
+  }
+  return "";
+}
+
+void note_brands(const Pair& pair, Clues& clues) {
+  if (const std::string_view theirs = own_brand_in(pair.offer, pair.shared.of_offer); !theirs.empty()) {
+    clues.note(Clue::other_brand, if_so(!own_brand_in(pair.product, pair.shared.of_product).empty()), theirs);
+  }
 }
 
 /// Two titles that are written alike, but for one short stretch, mostly mean that difference.
@@ -302,8 +326,8 @@ Clues::Clues(const WeighedTitle& offer, const WeighedTitle& product, const Align
   note_accessory(pair, *this);
   note_traits(pair, *this);
   note_lone_difference(pair, *this);
-
-  note(Clue::other_quantity, if_so(!has_quantity_of(offer, product) && !has_quantity_of(product, offer)));
+  note_sizes(pair, *this);
+  note_brands(pair, *this);
 }
 
 void Clues::note(Clue clue, float strength, std::string_view in_offer, std::string_view in_other) {
@@ -362,8 +386,9 @@ std::string Clues::in_words() const {
   std::vector<std::string_view> said;  // Several clues share a sentence, which is said once.
   for (const ClueMeaning& meaning : clue_table()) {
     const auto& [strength, in_offer, in_other] = found_.at(static_cast<std::size_t>(meaning.clue));
-    const std::string theirs = quoted(in_offer);
-    const std::string other = quoted(in_other);
+    const bool is_size = meaning.clue == Clue::other_size;
+    const std::string theirs = is_size ? to_string(offer_->size) : quoted(in_offer);
+    const std::string other = is_size ? to_string(product_->size) : quoted(in_other);
     const bool has_code = looks_like_a_code(theirs) || looks_like_a_code(other);
     const std::string_view sentence =
         has_code ? meaning.sentence : meaning.without_code.value_or(meaning.sentence);

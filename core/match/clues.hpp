@@ -43,8 +43,8 @@ class Clues {
   std::string quoted(std::string_view piece) const;
   std::string overlap_in_words() const;
 
-  const Title* offer_;
-  const Title* product_;
+  const WeighedTitle* offer_;
+  const WeighedTitle* product_;
   Alignment::Characters shared_in_offer_;
   std::array<Found, static_cast<std::size_t>(Clue::count)> found_{};
 };

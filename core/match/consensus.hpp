@@ -1,10 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "match/title.hpp"
 #include "model/match.hpp"
+#include "model/offer.hpp"
 
 namespace pricefeed {
 
@@ -14,30 +17,51 @@ namespace pricefeed {
 /// such as 1234567890128.
 bool is_public_gtin(MatchKey gtin);
 
-/// What one shop says about a GTIN.
+/// What one shop says about an article.
 struct Testimony {
-  std::int64_t shop = 0;
+  Testimony(std::int64_t its_shop, const Article& article, std::string its_category = "");
+
+  std::int64_t shop;
   std::string title;
   std::string brand;
   std::string category;
+  Size size;
+  Title words;  ///< Of the title.
 };
 
-struct Consensus {
-  enum class Kind : std::uint8_t {
-    agreed,
-    open,         ///< Too few shops agree so far.
-    placeholder,  ///< Unrelated articles share the GTIN.
-  };
-  Kind kind = Kind::open;
-  std::string title{};  ///< These three are set if it is agreed.
-  std::string brand{};
-  std::string category{};
-  /// If it is not agreed: two testimonies that disagree, where there are any.
-  std::vector<Testimony> dispute{};
+/// What most shops say about one GTIN.
+class Consensus {
+ public:
+  /// It compares each testimony with each, so they are some dozens at most. It refers to them.
+  explicit Consensus(std::span<const Testimony> testimonies);
+
+  /// Those that agree with each other, and with the most shops.
+  const std::vector<const Testimony*>& party() const { return party_; }
+  std::int64_t count_agreeing_shops() const;
+
+  /// Whether most shops have the GTIN on several unrelated articles.
+  bool is_placeholder() const { return is_placeholder_; }
+
+  /// Two testimonies that disagree; none if all agree.
+  const std::vector<const Testimony*>& dispute() const { return dispute_; }
+
+  /// Why an offer does not belong with the party, if it does not.
+  std::optional<MatchKind> objection_to(const Testimony& offer) const;
+
+ private:
+  void find_reuse(std::span<const Testimony> testimonies);
+
+  Size size_;
+  Title brand_;
+  std::vector<const Testimony*> party_;
+  std::vector<const Testimony*> dispute_;
+  bool is_placeholder_ = false;
 };
 
-/// It compares each with each, so they are some dozens at most. Of equally good titles it takes
-/// `present_title`, so that a product's name does not swing.
-Consensus consensus_of(std::span<const Testimony> testimonies, std::string_view present_title);
+/// The size that the most shops state, if it contradicts `size` and more shops state it than `size`.
+std::optional<Size> size_that_outvotes(const Size& size, std::span<const Testimony> testimonies);
+
+/// The title, brand and category of a product, from the offers that are on it.
+Offer name_product(std::span<const Testimony* const> offers);
 
 }  // namespace pricefeed

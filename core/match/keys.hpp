@@ -15,7 +15,7 @@ std::vector<MatchKey> keys_of_product(const Offer& product, const BrandAliases& 
                                       KeyOwner owner = KeyOwner::catalog);
 
 inline Article article_of(const Offer& offer) {
-  return {offer.brand, offer.title, offer.mpn, keys_of_offer(offer)};
+  return {offer.brand, offer.title, offer.mpn, keys_of_offer(offer), offer.content};
 }
 
 }  // namespace pricefeed

@@ -4,8 +4,11 @@
 
 namespace pricefeed {
 
-void ProductIndex::add(MatchKey key, std::string_view product) {
+void ProductIndex::add(MatchKey key, std::string_view product, const Size& size) {
   entries_.push_back({key, products_.add(product)});
+  if (!size.empty()) {
+    sizes_.push_back({key, size});
+  }
   has_pins_ = has_pins_ || key > key_for(KeyOwner::pin, 1);
 }
 
@@ -16,6 +19,7 @@ void ProductIndex::seal() {
   if (!std::ranges::is_sorted(entries_, comes_first)) {
     std::ranges::sort(entries_, comes_first);
   }
+  std::ranges::sort(sizes_, {}, &StatedSize::key);
   index_ = {};
   index_.insert_all(static_cast<HashIndex::Row>(entries_.size()), [&](HashIndex::Row row) {
     const MatchKey key = entries_[row].key;
@@ -51,6 +55,18 @@ std::span<const ProductIndex::Entry> ProductIndex::named_by(MatchKey key) const 
 bool ProductIndex::contains(MatchKey key, std::string_view product) const {
   return std::ranges::binary_search(named_by(key), product, {},
                                     [&](const Entry& entry) { return products_[entry.product]; });
+}
+
+Size ProductIndex::size_under(MatchKey key) const {
+  const StatedSize* found = std::ranges::lower_bound(sizes_, key, {}, &StatedSize::key);
+  return found != sizes_.end() && found->key == key ? found->size : Size{};
+}
+
+MatchKey ProductIndex::key_of(const Match& match, MatchKeys keys) const {
+  const MatchKey own = match.kind == MatchKind::mpn ? keys.part : keys.gtin;
+  return match.kind == MatchKind::gtin_pin ? key_for(KeyOwner::pin, own)
+         : contains(own, match.product)    ? own
+                                           : key_for(KeyOwner::made, own);
 }
 
 Match ProductIndex::match(MatchKeys keys) const {

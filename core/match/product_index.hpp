@@ -12,7 +12,7 @@ namespace pricefeed {
 class ProductIndex {
  public:
   /// Each pair is added once, and is found only after `seal`.
-  void add(MatchKey key, std::string_view product);
+  void add(MatchKey key, std::string_view product, const Size& size = {});
   void seal();
 
   bool contains(MatchKey key) const { return !named_by(key).empty(); }
@@ -23,6 +23,12 @@ class ProductIndex {
   /// Matches by a pin for the GTIN, then by the catalogue's GTINs, its brands and part numbers, and last by
   /// those of the made products. The product's text is valid until the next `add`.
   Match match(MatchKeys keys) const;
+
+  /// The size that was added with that key.
+  Size size_under(MatchKey key) const;
+
+  /// The key that has given this match.
+  MatchKey key_of(const Match& match, MatchKeys keys) const;
 
   /// Calls `visit(match)` for each item's `keys` in turn. A match takes three steps through scattered memory,
   /// which are started that many items ahead.
@@ -58,6 +64,11 @@ class ProductIndex {
     TextPool::Ref product;
   };
 
+  struct StatedSize {
+    MatchKey key;
+    Size size;
+  };
+
   enum class Depth { bucket = 24, entry = 16, product = 8 };
   void prefetch(MatchKeys keys, Depth depth) const;
 
@@ -70,7 +81,8 @@ class ProductIndex {
 
   LargeArray<Entry> entries_;
   TextPool products_;
-  HashIndex index_;  ///< Of each key's first entry.
+  LargeArray<StatedSize> sizes_;  ///< Apart from the entries, since most sites have none.
+  HashIndex index_;               ///< Of each key's first entry.
   bool has_pins_ = false;
 };
 

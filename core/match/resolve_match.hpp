@@ -30,11 +30,11 @@ constexpr bool leaves_it_to_title(MatchKind by_codes) {
   return by_codes == MatchKind::no_key || by_codes == MatchKind::not_in_catalog;
 }
 
-/// The one rule for which match wins: a pin, then the codes, then the title. A forbidden product never wins.
-/// `still_fits` is asked whether the offer's pin is still about the same two things. `by_title` is the
-/// product that the title names beyond doubt, if any.
+/// The one rule for which match wins: a pin, then the codes, then the title, and last the product that was
+/// made for the offer's group. A forbidden product never wins. `still_fits` is asked whether the offer's pin
+/// is still about the same two things. `by_title` is the product that the title names beyond doubt, if any.
 Match resolve_match(std::span<const Decision> decisions,
                     const std::function<bool(const Decision&)>& still_fits, const Match& by_codes,
-                    std::string_view by_title);
+                    std::string_view by_title, std::string_view by_group = "");
 
 }  // namespace pricefeed

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "model/size_parser.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {
@@ -45,7 +46,10 @@ std::string brand_word(const Article& article, const BrandAliases& aliases) {
 }
 
 std::string words_of(const Article& article, const BrandAliases& aliases) {
-  std::string words = searchable(article.title);
+  std::string words = searchable(with_standard_amounts(article.title));
+  if (!article.content.empty() && size_in_title(words).empty()) {
+    words += " " + searchable(with_standard_amounts(to_string(article.content)));
+  }
   aliases.unify(words);
   const std::string brand = brand_word(article, aliases);
   const std::string mpn = searchable(article.mpn);
@@ -87,7 +91,6 @@ void Title::assign(std::string_view searchable_words) {
     word.is_measure = is_digit(text[word.begin]) && edges[word.begin] == Edge::space && unit < word.end &&
                       unit - word.begin <= 4 && word.end - unit <= 4 && end_of_run(unit) == word.end;
   }
-  quantity = find_quantity();
 }
 
 bool Title::has_word(std::string_view word) const {
@@ -152,42 +155,6 @@ void Title::fill_keys(std::vector<Hash>& keys) const {
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
 }
 
-bool Title::starts_contents(std::size_t begin) const {
-  constexpr auto units = std::to_array<std::string_view>({"g", "gr", "gram", "kg", "ml", "cl", "l", "oz"});
-  const std::size_t unit = end_of_run(begin);
-  return unit < text.size() && is_digit(text[begin]) &&
-         std::ranges::count(units, part(unit, end_of_run(unit))) > 0;
-}
-
-std::int64_t Title::find_quantity() const {
-  constexpr auto packs = std::to_array<std::string_view>({"pack", "pk", "pcs", "stuks", "stuck"});
-  constexpr auto leads =
-      std::to_array<std::string_view>({"packof", "setof", "setvan", "lotde", "packde", "setde"});
-  bool has_had_contents = false;
-  for (std::size_t begin = 0; begin < text.size(); begin = end_of_run(begin)) {
-    const std::size_t end = end_of_run(begin);
-    const std::string_view run = part(begin, end);
-    const std::string_view after = part(end, text.size());
-    const std::string_view before = part(0, begin);
-    if (run.starts_with("twinpack") || (run == "twin" && after.starts_with("pack"))) {
-      return 2;
-    }
-    const bool follows_contents = run == "x" && edges[begin] == Edge::space && end < text.size() &&
-                                  is_digit(text[end]) && has_had_contents;
-    if (follows_contents) {  // `500 g x12`
-      return parse_integer(part(end, end_of_run(end))).value_or(1);
-    }
-    has_had_contents = has_had_contents || starts_contents(begin);
-    if (is_digit(run.front()) && edges[begin] >= Edge::word &&
-        (std::ranges::count(packs, part(end, end_of_run(end))) > 0 || after.starts_with("erpack") ||
-         std::ranges::any_of(leads, [&](std::string_view lead) { return before.ends_with(lead); }) ||
-         (part(end, end_of_run(end)) == "x" && (begin == 0 || starts_contents(end + 1))))) {
-      return parse_integer(run).value_or(1);
-    }
-  }
-  return 1;
-}
-
 bool names_variant(std::string_view word) {
   constexpr auto variants = std::to_array<std::string_view>({"plus", "pro", "max", "mini", "lite", "xl"});
   return std::ranges::count(variants, word) > 0;
@@ -199,12 +166,14 @@ bool leads_to_host(std::string_view word) {
   return std::ranges::count(prepositions, word) > 0;
 }
 
+bool is_marked_as_cut_off(std::string_view title) {
+  return title.ends_with("..") || title.ends_with(". .") || title.ends_with("…");
+}
+
 Difference difference_of(const Title& one, const Title& other) {
   std::size_t begin = 0;
-  bool follows_number = false;
   while (begin < std::min(one.name_size, other.name_size) &&
          one.part(begin, one.end_of_run(begin)) == other.part(begin, other.end_of_run(begin))) {
-    follows_number = is_digit(one.text[begin]) && one.edges[begin] == Title::Edge::space;
     begin = one.end_of_run(begin);
   }
   std::size_t end = one.name_size;
@@ -216,11 +185,7 @@ Difference difference_of(const Title& one, const Title& other) {
       other_end = in_other;
     }
   }
-  const Difference rest{one.part(begin, end), other.part(begin, other_end), begin};
-  const bool is_unit = follows_number && std::max(rest.in_one.size(), rest.in_other.size()) >= 4 &&
-                       end == one.end_of_run(begin) && other_end == other.end_of_run(begin) &&
-                       (rest.in_one.starts_with(rest.in_other) || rest.in_other.starts_with(rest.in_one));
-  return is_unit ? Difference{"", "", begin} : rest;
+  return {one.part(begin, end), other.part(begin, other_end), begin};
 }
 
 bool is_same_article(const Article& before, const Article& after) {
@@ -234,8 +199,8 @@ bool is_same_article(const Article& before, const Article& after) {
   // Most words may come or go. One that replaces another could be a colour or a size.
   Title shorter;
   Title longer;
-  shorter.assign(searchable(before.title));
-  longer.assign(searchable(after.title));
+  shorter.assign(searchable(with_standard_amounts(before.title)));
+  longer.assign(searchable(with_standard_amounts(after.title)));
   if (shorter.text.size() > longer.text.size()) {
     std::swap(shorter, longer);
   }
@@ -248,7 +213,8 @@ bool is_same_article(const Article& before, const Article& after) {
   const Difference difference = difference_of(shorter, longer);
   return shorter.text == longer.text || difference.in_one == difference.in_other ||
          (!shorter.text.empty() && std::ranges::all_of(shorter.words, is_kept) &&
-          shorter.quantity == longer.quantity && telling_words(shorter) == telling_words(longer) &&
+          !differ_in_pieces(size_in_title(before.title), size_in_title(after.title)) &&
+          telling_words(shorter) == telling_words(longer) &&
           (longer.text.starts_with(shorter.text) || 2 * shorter.text.size() > longer.text.size()));
 }
 

@@ -21,7 +21,7 @@ std::string run_together(std::string words);
 /// Of `Sony Europe B.V.` only `sony` is the brand.
 std::string brand_word(const Article& article, const BrandAliases& aliases);
 
-/// An article's brand, title and part number as `searchable` words, with a tab before the last.
+/// An article's brand, title, content and part number as `searchable` words, with a tab before the last.
 std::string words_of(const Article& article, const BrandAliases& aliases);
 
 /// A title's `searchable` words run together, so that `TX-43E302B` and `tx 43e302b` are the same text.
@@ -70,18 +70,19 @@ class Title {
   std::size_t name_size = 0;  ///< Of the text before the part number.
   std::vector<Edge> edges;    ///< Before each character, and after the last.
   std::vector<Word> words;
-  std::int64_t quantity = 1;  ///< The pieces that it says it is: 2 for `2-pack` or `twin pack`.
-
- private:
-  /// Whether a weight or a volume stands there, as after `6 x`.
-  bool starts_contents(std::size_t begin) const;
-  std::int64_t find_quantity() const;
 };
+
+inline bool is_model_code(const Title::Word& word) {
+  return word.has_digit && !word.is_measure && word.size() >= 4;
+}
 
 /// Whether the word names a variant of a model, as `plus` does.
 bool names_variant(std::string_view word);
 /// `for`, in some languages.
 bool leads_to_host(std::string_view word);
+
+/// Whether the shop has marked the title as shortened, with dots at its end.
+bool is_marked_as_cut_off(std::string_view title);
 
 /// What is left of two titles without the runs that both start with, and those that both end in.
 struct Difference {
@@ -90,7 +91,6 @@ struct Difference {
   std::size_t begin = 0;
 };
 
-/// A unit that one spells out, as in `650 g` and `650 gram`, is none.
 Difference difference_of(const Title& one, const Title& other);
 
 /// Whether an offer is still what it was, so that a decision about it holds.

@@ -27,6 +27,18 @@ void TitleIndex::add(std::string_view product, std::string_view words, Filled fi
   entries_.push_back({texts_.add(product), texts_.add(words.substr(0, Title::longest)), filled});
 }
 
+void TitleIndex::add(std::string_view product, const Article& article, const BrandAliases& aliases,
+                     bool has_gtin) {
+  add(product, words_of(article, aliases), {has_gtin, !article.brand.empty(), !article.mpn.empty()});
+  add_brand(searchable(article.brand));
+}
+
+void TitleIndex::add_brand(std::string words) {
+  if (words.size() >= 2) {
+    brands_.insert(hash_of(run_together(std::move(words))));
+  }
+}
+
 template <class Visit>
 void TitleIndex::for_each_key(const Visit& visit) const {
   Title title;
@@ -78,7 +90,8 @@ float TitleIndex::rarity(std::string_view word) const {
   return products == 0 ? 0 : rarity_among(products);
 }
 
-std::vector<TitleIndex::Row> TitleIndex::candidates(const Title& title, std::size_t most) const {
+std::vector<TitleIndex::Row> TitleIndex::candidates(const Title& title, std::size_t most,
+                                                    const std::function<bool(Row)>& is_wanted) const {
   std::vector<Hash> keys;
   title.fill_keys(keys);
   for (const Hash key : keys) {
@@ -113,6 +126,9 @@ std::vector<TitleIndex::Row> TitleIndex::candidates(const Title& title, std::siz
       }
       tallies[places[place] - 1U].score += weight;
     }
+  }
+  if (is_wanted) {
+    std::erase_if(tallies, [&](const Tally& tally) { return !is_wanted(tally.row); });
   }
   const auto best_end = tallies.begin() + std::min(std::ssize(tallies), static_cast<std::ptrdiff_t>(most));
   // Of two that share as much, the shorter has less that the title lacks.

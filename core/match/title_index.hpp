@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "match/title.hpp"
@@ -25,6 +27,10 @@ class TitleIndex {
 
   /// Throws std::length_error past sixteen million.
   void add(std::string_view product, std::string_view words, Filled filled);
+  /// Adds an article's words, and makes its brand known.
+  void add(std::string_view product, const Article& article, const BrandAliases& aliases, bool has_gtin);
+  /// `words` are `searchable`.
+  void add_brand(std::string words);
   void seal();
   std::size_t size() const { return entries_.size(); }
 
@@ -33,7 +39,11 @@ class TitleIndex {
   Filled filled(Row row) const { return entries_[row].filled; }
 
   /// The products that share most of its rarer keys, the best first.
-  std::vector<Row> candidates(const Title& title, std::size_t most) const;
+  std::vector<Row> candidates(const Title& title, std::size_t most,
+                              const std::function<bool(Row)>& is_wanted = nullptr) const;
+
+  /// Whether these words, run together, are a known brand.
+  bool is_brand(std::string_view text) const { return !brands_.empty() && brands_.contains(hash_of(text)); }
 
   /// From 1 for a word that one product has, towards 0 for one that all have. 0 for one that none has.
   float rarity(std::string_view word) const;
@@ -63,6 +73,7 @@ class TitleIndex {
   TextPool texts_;
   LargeArray<std::uint32_t> starts_;  ///< Of each bucket's postings, and their end.
   LargeArray<Posting> postings_;
+  std::unordered_set<Hash> brands_;
 };
 
 }  // namespace pricefeed

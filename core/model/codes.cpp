@@ -184,6 +184,12 @@ constexpr auto code_table = std::to_array<CodeInfo>({
      "applies.",
      "Check its decimal mark, its GTIN and the size of its pack.",
      "`pricefeed suspects` shows the other prices. If it is right, release it with unblock."},
+    {Code::gtin_doubtful, "gtin_doubtful", no_outcome, shop,
+     "An offer's GTIN may be wrong: it belongs to another size, pack or article. The offer is online, but "
+     "not on "
+     "that product's page.",
+     "Check its GTIN and the size in its title. A multipack needs a GTIN of its own.",
+     "`pricefeed explain` says what differs. If it is that product, pin it."},
     {Code::down_payment, "down_payment", no_outcome, shop,
      "A price is far below what its installments add up to, so it is a down payment and is not online.",
      "Give the article's full price."},

@@ -80,6 +80,7 @@ enum class Code : std::uint16_t {
   bad_price,
   price_withheld,
   price_implausible,
+  gtin_doubtful,
   down_payment,
   outside_period,
   bad_sale,

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "model/size.hpp"
+
 namespace pricefeed {
 
 /// What an offer and a product are matched on: a GTIN's number, or the negative hash of a brand with a part
@@ -62,6 +64,12 @@ enum class MatchKind : std::uint8_t {
   gtin_and_mpn = 10,  ///< By its GTIN, and the product has its part number too.
   gtin_pin = 11,      ///< By a pin for every offer with its GTIN.
   bulk_pin = 12,  ///< By a suggestion that was accepted together with others, so no person has looked at it.
+  grouped = 13,   ///< A product was made for it and for the offers whose titles agree with its own.
+
+  // A misfit is an offer that its codes would put on a page where it does not belong.
+  other_size = 14,
+  other_article = 15,   ///< Its title is unlike those of the shops that the product has grown from.
+  grouped_misfit = 16,  ///< One of those two, with a page of its own.
 };
 
 /// The value of the view's `matched_by`; empty for a kind that is no match.
@@ -73,6 +81,8 @@ constexpr std::string_view name_of(MatchKind kind) {
     case MatchKind::gtin:
     case MatchKind::gtin_and_mpn: return "gtin";
     case MatchKind::mpn: return "mpn";
+    case MatchKind::grouped:
+    case MatchKind::grouped_misfit:
     case MatchKind::title: return "title";
     default: return "";
   }
@@ -81,6 +91,14 @@ constexpr std::string_view name_of(MatchKind kind) {
 /// Whether the offer has its product by a pin of its own.
 constexpr bool is_own_pin(MatchKind kind) {
   return kind == MatchKind::pin || kind == MatchKind::bulk_pin;
+}
+
+constexpr bool is_grouped(MatchKind kind) {
+  return kind == MatchKind::grouped || kind == MatchKind::grouped_misfit;
+}
+
+constexpr bool is_misfit(MatchKind kind) {
+  return kind >= MatchKind::other_size;
 }
 
 struct Match {
@@ -97,6 +115,7 @@ struct Article {
   std::string title;
   std::string mpn;
   MatchKeys keys{};
+  Size content{};
 
   bool operator==(const Article&) const = default;
 };

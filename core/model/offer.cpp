@@ -3,6 +3,8 @@
 #include <array>
 #include <limits>
 
+#include "model/size_parser.hpp"
+
 namespace pricefeed {
 
 namespace {
@@ -35,6 +37,18 @@ Money lowest_price(const Offer& offer, Time now) {
   return offer.sale && offer.sale->end.value_or(never) > now ? offer.sale->price : offer.price;
 }
 
+Size size_of(std::string_view title, const Size& content) {
+  if (content.amount_e6 > 0) {
+    return content;
+  }
+  Size size = size_in_title(title);
+  if (content.count > 1 && size.count == 0 && size.pieces() != content.count) {
+    size.count = content.count;
+    size.joint = size.amount_e6 > 0 ? Size::Joint::pack : Size::Joint::whole;
+  }
+  return size;
+}
+
 std::size_t footprint_of(const Offer& offer) {
   std::size_t bytes = offer.id.capacity();
   for (const auto text : texts) {
@@ -59,8 +73,15 @@ Hash digest_of(const Offer& offer) {
   for (const auto text : texts) {
     digest = hash_of(offer.*text, digest);
   }
-  return offer.seller.empty() ? digest
-                              : hash_of(offer.seller, digest);  // The digests from format 1 stay right.
+  // The digests from formats 1 and 2 stay right.
+  digest = offer.seller.empty() ? digest : hash_of(offer.seller, digest);
+  if (!offer.content.empty() || !offer.variant_group.empty() || !offer.variant.empty()) {
+    const std::array content{offer.content.amount_e6, std::int64_t{offer.content.count},
+                             static_cast<std::int64_t>(offer.content.unit)};
+    digest = hash_of({reinterpret_cast<const char*>(content.data()), sizeof content},
+                     hash_of(offer.variant, hash_of(offer.variant_group, digest)));
+  }
+  return digest;
 }
 
 }  // namespace pricefeed

@@ -7,6 +7,7 @@
 
 #include "memory/hash.hpp"
 #include "model/money.hpp"
+#include "model/size.hpp"
 #include "time/time.hpp"
 
 namespace pricefeed {
@@ -41,8 +42,11 @@ struct Offer {
   std::string image;
   std::string category;
   std::string description;
-  std::string extra;   ///< A JSON object.
-  std::string seller;  ///< On a marketplace.
+  std::string extra;          ///< A JSON object.
+  std::string seller;         ///< On a marketplace.
+  Size content;               ///< Of the whole pack.
+  std::string variant_group;  ///< The shop's id for the family of variants.
+  std::string variant;        ///< A JSON object, such as {"color": "red"}.
 };
 
 /// A row of the `published_offers` view.
@@ -68,6 +72,12 @@ Offer as_published(Offer offer, Time now);
 
 /// The least that it will cost from now on.
 Money lowest_price(const Offer& offer, Time now);
+
+/// Its content, or else the size in its title.
+Size size_of(std::string_view title, const Size& content);
+inline Size size_of(const Offer& offer) {
+  return size_of(offer.title, offer.content);
+}
 
 /// The id of a seller's offer, where another seller has the plain one.
 inline std::string id_with_seller(std::string_view id, std::string_view seller) {

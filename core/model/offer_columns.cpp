@@ -36,6 +36,20 @@ std::vector<Cell> cells_of(const Offer& offer) {
   };
 }
 
+/// These were added after the columns of a published offer, and so stand last.
+static std::vector<Cell> with_article_cells(std::vector<Cell> cells, const Offer& offer) {
+  const auto per_unit = unit_price(offer.price, offer.content);
+  cells.insert(
+      cells.end(),
+      {{"content", amount_text(offer.content), Cell::Type::json},
+       {"content_unit", std::string(name_of(offer.content.unit))},
+       {"pack_count", offer.content.count > 0 ? std::to_string(offer.content.count) : "", Cell::Type::json},
+       {"unit_price", per_unit ? to_string(*per_unit) : "", Cell::Type::amount},
+       {"variant_group", offer.variant_group},
+       {"variant", offer.variant, Cell::Type::json}});
+  return cells;
+}
+
 std::vector<Cell> cells_of(const PublishedOffer& row) {
   std::vector<Cell> cells = cells_of(row.offer);
   cells.insert(cells.begin(), {"shop", row.shop});
@@ -44,11 +58,11 @@ std::vector<Cell> cells_of(const PublishedOffer& row) {
                 {"matched_by", row.matched_by},
                 {"seller", row.offer.seller},
                 {"prior_price", row.prior_price ? to_string(*row.prior_price) : "", Cell::Type::amount}});
-  return cells;
+  return with_article_cells(std::move(cells), row.offer);
 }
 
 std::string payload_of(const PublishedOffer& row) {
-  return to_json(row.shop == catalog_id ? cells_of(row.offer) : cells_of(row));
+  return to_json(row.shop == catalog_id ? with_article_cells(cells_of(row.offer), row.offer) : cells_of(row));
 }
 
 std::vector<Cell> stored_cells_of(const Offer& offer) {
@@ -58,7 +72,7 @@ std::vector<Cell> stored_cells_of(const Offer& offer) {
                              {"sale_start", sale.start ? to_iso(*sale.start) : ""},
                              {"sale_end", sale.end ? to_iso(*sale.end) : ""},
                              {"seller", offer.seller}});
-  return cells;
+  return with_article_cells(std::move(cells), offer);
 }
 
 std::string to_json(const std::vector<Cell>& cells) {
@@ -71,7 +85,7 @@ std::string to_json(const std::vector<Cell>& cells) {
 
 bool is_offer_column(std::string_view name) {
   return name.starts_with(in_extra) || name == "seller" ||
-         std::ranges::count(cells_of(Offer{}), name, &Cell::column) > 0;
+         std::ranges::count(with_article_cells(cells_of(Offer{}), {}), name, &Cell::column) > 0;
 }
 
 std::vector<std::string> column_values(const Offer& offer, std::string_view name) {

@@ -49,6 +49,8 @@ struct Placement {
   bool is_repriced : 1 = false;
   bool is_jump : 1 = false;
   bool needs_match : 1 = false;
+  bool has_new_words : 1 =
+      false;  ///< They may describe another article, so no verdict on the old ones holds.
 
   // What else `place` has found.
   bool was_matched : 1 = false;
@@ -77,6 +79,10 @@ struct Placements {
     TextPool::Ref title;
     TextPool::Ref mpn;
   };
+  struct StatedSize {
+    VersionId version;
+    Size size;
+  };
   struct NewSpan {
     RecordNumber record;
     Span span;
@@ -90,12 +96,16 @@ struct Placements {
   BatchId batch = 0;  ///< It has the new versions, which are numbered from `first_version`.
   VersionId first_version = 1;
   LargeArray<Words> words{};  ///< By new version. It is empty if no match can depend on them.
+  LargeArray<StatedSize>
+      sizes{};                ///< Of the new versions that need a match and state a size, in their order.
+  bool has_variants = false;  ///< A new version names its family.
 
   // The results of `place`.
   std::map<RecordNumber, Hold> holds{};
   LargeArray<NewSpan> spans{};  ///< By record, the oldest first. A new record's are left to the commit.
-  std::vector<std::string> lapsed_pins{};   ///< These offers are no longer the article that was pinned.
-  Position placed_at = 0;                   ///< The change stream's last position at that time.
+  std::vector<std::string> lapsed_pins{};  ///< These offers are no longer the article that was pinned.
+  bool has_open_sizes = false;  ///< An offer states a size, and the product that its GTIN names does not.
+  Position placed_at = 0;       ///< The change stream's last position at that time.
   Position titles_known_until = INT64_MAX;  ///< Matches by title may rest on an earlier state of the site.
 
   /// Adds a stored record whose version stays.

@@ -15,6 +15,8 @@ inline constexpr std::size_t new_records_per_transaction = 50'000;
 inline constexpr std::size_t offers_banded_per_transaction = 25'000;
 inline constexpr std::size_t markets_per_transaction = 500;
 inline constexpr std::size_t summaries_per_transaction = 5000;
+inline constexpr std::size_t variants_per_transaction = 5000;
+inline constexpr std::size_t verdicts_per_transaction = 10'000;
 inline constexpr std::size_t review_rows_per_transaction = 4000;
 inline constexpr std::int64_t pruned_per_transaction = 10'000;
 
@@ -39,6 +41,9 @@ inline constexpr std::int64_t heads_per_lookup_on_all_shelves = 100;
 
 /// Each thread that ranks titles opens a connection, which pays from so many offers on.
 inline constexpr std::size_t titles_worth_threads = 500;
+
+/// Up to so many titles, all are grouped anew when one changes. That takes under a second.
+inline constexpr std::size_t titles_grouped_whole = 20'000;
 
 /// So many new words concern nearly every offer, so all offers are ranked again without asking.
 inline constexpr std::size_t most_news_keys = 200'000;

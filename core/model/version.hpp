@@ -24,10 +24,11 @@ struct Hold {
   bool operator==(const Hold&) const = default;
 };
 
-/// The texts that a version shares with the one before it, unless one of them differs.
-inline constexpr std::array shared_texts{&Offer::gtin,     &Offer::mpn,         &Offer::brand,
-                                         &Offer::title,    &Offer::url,         &Offer::image,
-                                         &Offer::category, &Offer::description, &Offer::extra};
+/// A version shares these texts and its content with the version before it, unless one of them differs.
+inline constexpr std::array shared_texts{&Offer::gtin,          &Offer::mpn,         &Offer::brand,
+                                         &Offer::title,         &Offer::url,         &Offer::image,
+                                         &Offer::category,      &Offer::description, &Offer::extra,
+                                         &Offer::variant_group, &Offer::variant};
 
 /// A record as it was from one import until the next that changed it.
 struct Version {

@@ -78,7 +78,8 @@ MatchOrder order_in(const ListRow& row, const Signature& by, Time now) {
   return {{}, cell("shop"), cell("offer"), cell("product"), signature, *time, /*is_from_file=*/true};
 }
 
-void load_line(Store& store, DecisionLoader& loader, const ListRow& row, MatchOrder order) {
+void load_line(Store& store, const Settings& settings, DecisionLoader& loader, const ListRow& row,
+               MatchOrder order) {
   const std::string word = ascii_lower(row["decision"]);
   for (const auto scope : {Ignore::Scope::offer, Ignore::Scope::brand, Ignore::Scope::category}) {
     if (word == word_for(scope)) {
@@ -86,10 +87,19 @@ void load_line(Store& store, DecisionLoader& loader, const ListRow& row, MatchOr
       return;
     }
   }
+  if (word == "create") {
+    Offer wanted;
+    wanted.title = from_csv_text(row["title"]);
+    wanted.brand = from_csv_text(row["brand"]);
+    wanted.category = from_csv_text(row["category"]);
+    loader.commit();
+    create_product(store, settings, order, wanted);
+    return;
+  }
   order.is_bulk = word == "accept";
   const auto verb = order.is_bulk ? MatchOrder::Verb::pin : verb_named(word);
   if (!verb) {
-    throw RequestError("The decision is \"{}\", and not pin, forbid, clear, accept or ignore.",
+    throw RequestError("The decision is \"{}\", and not pin, forbid, clear, create, accept or ignore.",
                        printable(row["decision"]));
   }
   order.verb = *verb;
@@ -128,7 +138,7 @@ void export_decisions(Store& store, const std::string& shop,
 
 std::vector<ListRow> read_decisions(const std::filesystem::path& file) {
   return read_list(file, {{"shop"}, {"offer", "offer_id"}, {"decision"}, {"product", "product_id"}},
-                   {{"who"}, {"time"}, {"note"}, {"title"}});
+                   {{"who"}, {"time"}, {"note"}, {"title"}, {"brand"}, {"category"}});
 }
 
 Loaded load_decisions(Store& store, const Settings& settings, const std::vector<ListRow>& rows,
@@ -139,7 +149,7 @@ Loaded load_decisions(Store& store, const Settings& settings, const std::vector<
       ++loader.result.lapsed;
     } else {
       loader.attempt(fmt::format("Line {}", row.line),
-                     [&] { load_line(store, loader, row, order_in(row, by, now)); });
+                     [&] { load_line(store, settings, loader, row, order_in(row, by, now)); });
     }
   }
   loader.commit();

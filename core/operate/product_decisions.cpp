@@ -25,7 +25,7 @@ StoredRecord live_offer(Store& store, const std::string& shop, const std::string
 
 /// The product gets one of the offer's codes, by which other offers find it, unless that code says something
 /// already.
-MadeProduct name_product(Store& store, const std::string& shop, const StoredRecord& record, Offer& product) {
+MadeProduct choose_id(Store& store, const std::string& shop, const StoredRecord& record, Offer& product) {
   const Offer& offer = record.version.offer;
   const MatchKeys keys = record.head.keys;
   const bool are_free =
@@ -40,12 +40,14 @@ MadeProduct name_product(Store& store, const std::string& shop, const StoredReco
   for (Hash name = takes_part ? static_cast<Hash>(keys.part)
                               : hash_of(offer.title, hash_of(offer.id, hash_of(shop)));
        ; name = hash_of(product.id, name)) {
-    product.id = fmt::format("made-{:012x}", name >> 16 & 0xFFFF'FFFF'FFFF);
+    product.id = made_id_from(name);
     if (!product_with(store, product.id)) {
       return {product.id, takes_part ? keys.part : 0, MadeProduct::Origin::created};
     }
   }
 }
+
+}  // namespace
 
 std::string cleaned_or(const std::string& typed, const std::string& fallback) {
   if (find_invalid_utf8(typed) != std::string::npos) {
@@ -55,8 +57,6 @@ std::string cleaned_or(const std::string& typed, const std::string& fallback) {
   assign_clean(text, typed);
   return text.empty() ? fallback : text;
 }
-
-}  // namespace
 
 std::string gtin_of_offer(Store& store, const std::string& shop, const std::string& offer) {
   const MatchKey gtin = live_offer(store, shop, offer).head.keys.gtin;
@@ -124,7 +124,7 @@ Offer create_product(Store& store, const Settings& settings, MatchOrder order, c
       throw RequestError("The shop has meanwhile changed {} {}, so it may be another article.", order.shop,
                          printable(offer.id));
     }
-    if (!record.head.product.empty() && record.head.match != MatchKind::title) {
+    if (!record.head.product.empty() && name_of(record.head.match) != "title") {
       throw RequestError("{} {} is product {} already. If that is wrong, forbid it first.", order.shop,
                          printable(offer.id), printable(record.head.product));
     }
@@ -134,9 +134,9 @@ Offer create_product(Store& store, const Settings& settings, MatchOrder order, c
     if (product.title.empty()) {
       throw RequestError("{} {} has no title. Give the product one.", order.shop, printable(offer.id));
     }
-    const MadeProduct made = name_product(store, order.shop, record, product);
-    edit.put(made, product);
-    edit.commit(order.time, [&] {
+    const MadeProduct made = choose_id(store, order.shop, record, product);
+    edit.put(made, product, ProductEdit{});
+    edit.commit(system_now(), [&] {
       store.overrides().add(feed, {Action::match_create, order.by, order.time, offer.id, product.id});
     });
   }
@@ -145,20 +145,6 @@ Offer create_product(Store& store, const Settings& settings, MatchOrder order, c
                  {MatchOrder::Verb::pin, order.shop, order.offer, product.id, order.by, order.time});
   }
   return product;
-}
-
-void discard_product(Store& store, const std::string& id, const Signature& by, Time now) {
-  CatalogEdit edit(store, 1);
-  auto made = MadeProducts(store).find(id);
-  if (!made || !made->is_live) {
-    throw product_with(store, id)
-        ? RequestError("{} is from the catalogue's own feed. Remove it there.", printable(id))
-        : RequestError("The catalogue has no product \"{}\". A made product's id starts with gtin- or made-.",
-                       printable(id));
-  }
-  made->origin = MadeProduct::Origin::discarded;
-  edit.retire(*made, "");
-  edit.commit(now, [&] { store.overrides().add(edit.feed(), {Action::match_discard, by, now, id}); });
 }
 
 }  // namespace pricefeed

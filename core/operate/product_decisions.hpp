@@ -17,7 +17,7 @@ std::string gtin_of_offer(Store& store, const std::string& shop, const std::stri
 /// `category` of `wanted` replace the offer's unless they are empty. Returns the product.
 Offer create_product(Store& store, const Settings& settings, MatchOrder order, const Offer& wanted);
 
-/// Takes a made product out of the catalogue, and keeps it from growing again.
-void discard_product(Store& store, const std::string& id, const Signature& by, Time now);
+/// The text as it is published; `fallback` if that is empty.
+std::string cleaned_or(const std::string& typed, const std::string& fallback);
 
 }  // namespace pricefeed

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "store/records/timeline.hpp"
 
 namespace pricefeed {
@@ -94,7 +96,14 @@ ProductMarket Markets::with(std::string_view product, std::span<Placement* const
 
 void warn_of_holds(Report& report, Store& store, FeedKey feed, const Placements& pending, Extent extent) {
   std::map<std::string, Money> prices;
+  std::map<std::string, std::string> misfits;
+  const auto gtin_of = [](const auto& offer) {
+    return offer.keys.gtin != 0 ? fmt::format("{:0{}}", offer.keys.gtin, offer.gtin_digits) : "";
+  };
   if (extent == Extent::whole) {
+    store.records().for_each_misfit(feed, [&](const Head& head) {
+      pending.has(head.record) ? void() : void(misfits[head.id] = gtin_of(head));
+    });
     store.records().for_each_odd(feed, [&](const Head& head) {
       if (any(head.offline.implausible()) && !pending.has(head.record)) {
         prices[head.id] = store.records().last_live_version(head).hold.price;
@@ -105,11 +114,18 @@ void warn_of_holds(Report& report, Store& store, FeedKey feed, const Placements&
     if (any(offer.offline.implausible())) {
       prices[std::string(pending.id_of(offer))] = pending.holds.at(offer.record).price;
     }
+    if (is_misfit(offer.match) && !offer.is_removed) {
+      misfits[std::string(pending.id_of(offer))] = gtin_of(offer);
+    }
   }
-  std::erase_if(report.warnings,
-                [](const Warning& warning) { return warning.code == Code::price_implausible; });
+  std::erase_if(report.warnings, [](const Warning& warning) {
+    return warning.code == Code::price_implausible || warning.code == Code::gtin_doubtful;
+  });
   for (const auto& [id, price] : prices) {
     add_warning(report.warnings, Code::price_implausible, 0, id, to_string(price));
+  }
+  for (const auto& [id, gtin] : misfits) {
+    add_warning(report.warnings, Code::gtin_doubtful, 0, id, gtin);
   }
 }
 

@@ -69,8 +69,8 @@ class Markets {
   ProductMarket open_{{}, {}, now_};
 };
 
-/// Makes the report's `price_implausible` warning that of the feed's holds, as they are after `pending`. A
-/// push's report has only those of its own offers.
+/// Makes the report's warnings `price_implausible` and `gtin_doubtful` those of the feed's offers, as they
+/// are after `pending`. A push's report has only those of its own offers.
 void warn_of_holds(Report& report, Store& store, FeedKey feed, const Placements& pending = {},
                    Extent extent = Extent::whole);
 

@@ -6,9 +6,20 @@
 #include "match/resolve_match.hpp"
 #include "model/thresholds.hpp"
 #include "place/title_ranker.hpp"
+#include "store/catalog/articles.hpp"
+#include "store/catalog/made_products.hpp"
 
 namespace pricefeed {
 namespace {
+
+Size size_of(Store& store, const Placements& offers, const Placement& offer) {
+  if (Article article; !offer.has_new_version && StoredArticles(store).load(offer.version, article)) {
+    return size_of(article.title, article.content);
+  }
+  const auto* stated =
+      std::ranges::lower_bound(offers.sizes, offer.version, {}, &Placements::StatedSize::version);
+  return stated != offers.sizes.end() && stated->version == offer.version ? stated->size : Size{};
+}
 
 TitleQuery query_of(Store& store, const Placements& offers, const Placement& offer) {
   if (!offer.has_new_version) {
@@ -20,7 +31,7 @@ TitleQuery query_of(Store& store, const Placements& offers, const Placement& off
   const Placements::Words& words =
       offers.words[static_cast<std::size_t>(offer.version - offers.first_version)];
   return {offers.feed,
-          {text(words.brand), text(words.title), text(words.mpn), offer.keys},
+          {text(words.brand), text(words.title), text(words.mpn), offer.keys, size_of(store, offers, offer)},
           offer.terms.basis,
           offer.terms.at(offers.now)};
 }
@@ -44,13 +55,62 @@ std::string kept_title_match(std::string_view product, const CatalogChanges& pen
       pending.successor_of(product).value_or(pending.altered.contains(product) ? "" : product));
 }
 
+/// What the follower has decided from all shops' offers: that an offer is a misfit, or on a grouped product.
+/// That holds until the offer has new words.
+struct StandingVerdict {
+  StandingVerdict(Store& store, const Placements& offers, const Placement& offer) {
+    if (!offer.has_new_version) {
+      kind = offer.match;
+      product = offers.product_of(offer);
+    } else if (offer.was != Presence::absent && !offer.has_new_words) {
+      const Head head = store.records().head(offer.record);
+      kind = head.match;
+      product = head.product + head.last_product;
+    }
+  }
+
+  /// The grouped product as it will be after the pending changes; empty if there is none.
+  std::string grouped_product(Store& store, const CatalogChanges& pending) const {
+    const std::string id(is_grouped(kind) ? pending.successor_of(product).value_or(product) : "");
+    const auto made = id.empty() || pending.gone.contains(id) ? std::nullopt : MadeProducts(store).find(id);
+    return made && made->is_live ? id : "";
+  }
+
+  MatchKind kind = MatchKind::no_key;
+  std::string product;
+};
+
+/// Takes the product away from an offer that does not fit it. A size that the product states goes before what
+/// the other shops say.
+Match unless_misfit(Store& store, Placements& offers, const Placement& offer, const ProductIndex& products,
+                    const Match& by_codes, MatchKind verdict) {
+  const bool may_have_size = !offer.has_new_version || !offers.sizes.empty();
+  if (!by_codes.found() || (!may_have_size && !is_misfit(verdict))) {
+    return by_codes;
+  }
+  const MatchKey key = products.key_of(by_codes, offer.keys);
+  const Size stated = products.size_under(key);
+  if (!stated.empty() && contradict(stated, size_of(store, offers, offer))) {
+    return {MatchKind::other_size, ""};
+  }
+  const bool is_made = key == key_for(KeyOwner::made, offer.keys.gtin);
+  const bool is_open = stated.empty() && (is_made || key == offer.keys.gtin);
+  offers.has_open_sizes = offers.has_open_sizes || (is_open && !size_of(store, offers, offer).empty());
+  if (is_made && (verdict == MatchKind::other_article || verdict == MatchKind::grouped_misfit)) {
+    return {MatchKind::other_article, ""};
+  }
+  return is_open && is_misfit(verdict) && verdict != MatchKind::other_article
+             ? Match{MatchKind::other_size, ""}
+             : by_codes;
+}
+
 }  // namespace
 
 ProductIndex products_for(Store& store, std::span<const Placement> offers, const CatalogChanges* pending) {
   ProductIndex products;
-  const ProductKeys::Visit add = [&](MatchKey key, std::string_view product) {
+  const ProductKeys::Visit add = [&](MatchKey key, std::string_view product, const Size& size) {
     if (pending == nullptr || !pending->removed.contains(key, product)) {
-      products.add(key, product);
+      products.add(key, product, size);
     }
   };
   const bool scans = std::ranges::count_if(offers, [](const Placement& offer) { return offer.needs_match; }) *
@@ -72,7 +132,8 @@ ProductIndex products_for(Store& store, std::span<const Placement> offers, const
       store.product_keys().for_each_with(key, add);
     }
     if (pending != nullptr) {
-      pending->added.for_each_named(key, [&](std::string_view product) { products.add(key, product); });
+      pending->added.for_each_named(
+          key, [&](std::string_view product) { products.add(key, product, pending->added.size_under(key)); });
     }
   }
   products.seal();
@@ -121,7 +182,12 @@ void match_offers(Store& store, Placements& offers, const PlacingRules& rules) {
                                    : "";
     const auto decisions = has_decisions ? decisions_on(store, offers.feed, offers.id_of(offer), pending)
                                          : std::vector<Decision>();
-    const Match match = resolve_match(decisions, std::ref(still_fits), by_codes, titled);
+    const StandingVerdict verdict(store, offers, offer);
+    const Match checked = rules.expects_products && is_misfit(verdict.kind) && !by_codes.found()
+                              ? Match{is_grouped(verdict.kind) ? MatchKind::other_article : verdict.kind, ""}
+                              : unless_misfit(store, offers, offer, products, by_codes, verdict.kind);
+    const std::string grouped = verdict.grouped_product(store, pending);
+    const Match match = resolve_match(decisions, std::ref(still_fits), checked, titled, grouped);
     offer.match = match.kind;
     offer.product = offers.texts.add(match.product);
   });

@@ -27,6 +27,7 @@ struct PlacingRules {
   std::optional<float> title_threshold{};           ///< From this confidence on a title gives a match.
   SiteTitles titles{};                              ///< If the caller has them at hand.
   bool keeps_title_matches = false;                 ///< No title is ranked, and only a match in doubt goes.
+  bool expects_products = false;  ///< A misfit stays one, though the product for its GTIN is not stored yet.
   std::stop_token stop{};
 };
 

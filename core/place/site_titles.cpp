@@ -9,6 +9,7 @@
 #include "os/build_info.hpp"
 #include "place/title_news.hpp"
 #include "store/catalog/articles.hpp"
+#include "store/catalog/made_products.hpp"
 #include "store/records/stream.hpp"
 
 namespace pricefeed {
@@ -17,20 +18,27 @@ namespace {
 
 std::mutex titles_mutex;
 SiteTitles last_titles;
+std::shared_ptr<CatalogTitles> last_grouped;
 
 Hash catalog_stamp(Store& store) {
   return titles_stamp(store) ^ static_cast<Hash>(store.records().last_position(catalog_id));
 }
 
-/// Its index is not sealed yet.
-std::shared_ptr<CatalogTitles> read_catalog(Store& store) {
+/// Reads either the grouped products or all others. Its index is not sealed yet.
+std::shared_ptr<CatalogTitles> read_catalog(Store& store, bool wants_grouped) {
   auto titles = std::make_shared<CatalogTitles>(
       CatalogTitles{catalog_stamp(store), BrandAliases(store.product_keys().brand_aliases())});
+  const std::vector<std::string> grouped = MadeProducts(store).grouped_ids();
   store.records().for_each_current(store.feeds().catalog().key, [&](const Offer& product) {
-    titles->index.add(product.id, words_of({product.brand, product.title, product.mpn}, titles->aliases),
-                      {!product.gtin.empty(), !product.brand.empty(), !product.mpn.empty()});
-    titles->has_gtins = titles->has_gtins || !product.gtin.empty();
+    if (std::ranges::binary_search(grouped, product.id) == wants_grouped) {
+      titles->index.add(product.id, {product.brand, product.title, product.mpn, {}, product.content},
+                        titles->aliases, !product.gtin.empty());
+      titles->has_gtins = titles->has_gtins || !product.gtin.empty();
+    }
   });
+  for (const std::string& name : titles->aliases.first_names()) {
+    titles->index.add_brand(name);
+  }
   return titles;
 }
 
@@ -91,7 +99,7 @@ SiteTitles SiteTitles::of(Store& store, Age age) {
   const std::lock_guard lock(titles_mutex);
   if (!last_titles.catalog || last_titles.catalog->stamp != catalog_stamp(store)) {
     last_titles = {};
-    const auto catalog = read_catalog(store);
+    const auto catalog = read_catalog(store, false);
     auto sealing = std::async(std::launch::async, [&] { catalog->index.seal(); });
     const auto missing = index_missing(store, *catalog);
     sealing.get();
@@ -101,6 +109,18 @@ SiteTitles SiteTitles::of(Store& store, Age age) {
     last_titles.missing = index_missing(store, *last_titles.catalog);
   }
   return last_titles;
+}
+
+SiteTitles SiteTitles::of_grouped(Store& store) {
+  const auto missing = of(store).missing;
+  const std::lock_guard lock(titles_mutex);
+  if (!last_grouped || last_grouped->stamp != catalog_stamp(store)) {
+    last_grouped.reset();
+    const auto grouped = read_catalog(store, true);
+    grouped->index.seal();
+    last_grouped = grouped;
+  }
+  return {last_grouped, missing};
 }
 
 bool SiteTitles::is_small(Store& store) {
@@ -118,6 +138,7 @@ bool SiteTitles::are_at_hand(Store& store) {
 void SiteTitles::forget() {
   const std::lock_guard lock(titles_mutex);
   last_titles = {};
+  last_grouped.reset();
 }
 
 }  // namespace pricefeed

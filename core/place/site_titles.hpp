@@ -32,6 +32,10 @@ struct SiteTitles {
   /// Call it within a transaction.
   static SiteTitles of(Store& store, Age age = Age::recent);
 
+  /// The products that were grouped by title are not among those of `of`, since which offers are on them
+  /// would then depend on which came first. The review suggests them all the same.
+  static SiteTitles of_grouped(Store& store);
+
   static bool is_small(Store& store);
 
   /// True if the indexes are cached, or the site is small.

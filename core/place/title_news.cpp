@@ -12,10 +12,10 @@ namespace pricefeed {
 /// A match by title never teaches, and nor does an offer without a code or a pin.
 static bool is_news(const ArticleChange& change, FeedKey catalog) {
   const Head& head = change.head;
+  const bool is_by_title = name_of(head.match) == "title";
   return change.feed == catalog ||
-         (change.has_new_texts
-              ? head.keys.gtin != 0 || (!head.product.empty() && head.match != MatchKind::title)
-              : head.match != MatchKind::title);
+         (change.has_new_texts ? head.keys.gtin != 0 || (!head.product.empty() && !is_by_title)
+                               : !is_by_title);
 }
 
 bool TitleNews::is_any_after(Store& store, Position position) {

@@ -1,6 +1,7 @@
 #include "review/queue_upkeep.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include "match/consensus.hpp"
 #include "model/thresholds.hpp"
@@ -9,6 +10,7 @@
 #include "place/title_news.hpp"
 #include "place/title_ranker.hpp"
 #include "store/catalog/articles.hpp"
+#include "store/catalog/made_products.hpp"
 #include "store/records/bookmarks.hpp"
 #include "store/records/stream.hpp"
 #include "store/review/ignores.hpp"
@@ -111,10 +113,10 @@ Hash article_key(const OfferName& name, const Article& article) {
 /// Ranks one offer after another, on a connection of its own.
 class Suggester {
  public:
-  Suggester(const StateFolder& folder, const std::optional<SiteTitles>& titles, Time now)
+  Suggester(const StateFolder& folder, std::span<const SiteTitles> indexes, Time now)
       : store_(folder.path(), Store::Access::read), snapshot_(store_.snapshot()), now_(now) {
-    if (titles) {
-      ranker_.emplace(store_, *titles);
+    for (const SiteTitles& titles : indexes) {
+      rankers_.emplace_back(store_, titles);
     }
   }
 
@@ -125,7 +127,10 @@ class Suggester {
     }
     const Offer& offer = record->version.offer;
     TitleQuery query = TitleQuery::of(name.feed, offer, now_);
-    RankedOffer ranked{name, 0, article_key(name, query.article)};
+    // A misfit is not the article that its GTIN names.
+    RankedOffer ranked{name, 0,
+                       article_key(name, is_misfit(record->head.match) ? Article{offer.brand, offer.title, ""}
+                                                                       : query.article)};
     const bool lacks_gtin =
         is_public_gtin(query.article.keys.gtin) && record->head.match == MatchKind::not_in_catalog;
     ranked.missing_gtin = lacks_gtin ? query.article.keys.gtin : 0;
@@ -135,7 +140,13 @@ class Suggester {
     decisions_ = store_.decisions().of(name.feed, name.id);
     const std::vector<std::string> named = products_named(record->head);
     query.article.keys.gtin = named.empty() ? query.article.keys.gtin : 0;
-    for (const Candidate& candidate : by_title ? ranker_.value().rank(query) : std::span<const Candidate>()) {
+    std::vector<Candidate> candidates;
+    for (TitleRanker& ranker : rankers_) {
+      std::ranges::copy(by_title ? ranker.rank(query) : std::span<const Candidate>(),
+                        std::back_inserter(candidates));
+    }
+    std::ranges::stable_sort(candidates, std::greater(), &Candidate::confidence);
+    for (const Candidate& candidate : candidates) {
       if (named.empty() ? candidate.confidence >= hopeless
                         : std::ranges::count(named, candidate.product) > 0) {
         add(ranked, {std::string(candidate.product), candidate.confidence, candidate.clues.in_words()});
@@ -146,7 +157,9 @@ class Suggester {
     }
     const float confidence =
         ranked.suggestions.empty() ? 0 : std::max(hopeless, ranked.suggestions.front().confidence);
-    ranked.promise = (std::ranges::any_of(decisions_, &Decision::is_pin) ? 2.F : 0.F) +
+    ranked.promise = (std::ranges::any_of(decisions_, &Decision::is_pin) ? 2.F
+                      : is_misfit(record->head.match)                    ? 1.F
+                                                                         : 0.F) +
                      confidence / (is_sold_out(offer) ? 2.F : 1.F);
     return ranked;
   }
@@ -155,14 +168,12 @@ class Suggester {
   static constexpr std::size_t most_suggestions = 3;
   static constexpr float hopeless = 0.05F;
 
-  /// The products that the offer's codes name, where those codes are ambiguous.
+  /// The products that the offer's codes name, where those codes are ambiguous or it does not fit them.
   std::vector<std::string> products_named(const Head& head) {
     if (leaves_it_to_title(head.match) || head.match == MatchKind::forbidden) {
       return {};
     }
-    std::vector<std::string> products = store_.product_keys().products_with(head.keys.gtin);
-    std::ranges::move(store_.product_keys().products_with(head.keys.part), std::back_inserter(products));
-    return products;
+    return store_.product_keys().products_deciding(head.keys);
   }
 
   void add(RankedOffer& ranked, SuggestedProduct product) {
@@ -175,7 +186,7 @@ class Suggester {
   Store store_;
   Transaction snapshot_;
   Time now_;
-  std::optional<TitleRanker> ranker_;
+  std::deque<TitleRanker> rankers_;
   std::vector<Decision> decisions_;
 };
 
@@ -192,7 +203,9 @@ std::vector<std::optional<RankedOffer>> rank_offers(Store& store, const Settings
   }
   const bool needs_titles =
       std::ranges::any_of(offers, [&](const OfferName& offer) { return by_title.contains(offer.feed); });
-  const auto titles = needs_titles ? std::optional(SiteTitles::of(store)) : std::nullopt;
+  std::vector<SiteTitles> titles;
+  needs_titles ? titles.push_back(SiteTitles::of(store)) : void();
+  needs_titles&& MadeProducts(store).has_grouped() ? titles.push_back(SiteTitles::of_grouped(store)) : void();
   std::vector<std::optional<RankedOffer>> results(offers.size());
   for_each_in_parallel(offers.size(), [&] {
     return [&, suggester = std::make_unique<Suggester>(store.folder(), titles, now)](std::size_t at) {

@@ -39,20 +39,6 @@ void read_operands(const Setting& setting, Direction direction, Condition& condi
   }
 }
 
-/// `set` and `copy` are tables by field, in which `extra.size = ...` makes a table of its own.
-template <class Visit>
-void for_each_target(const Setting& table, Direction direction, const Visit& visit) {
-  for (const Setting& target : table.as_table()) {
-    if (target.name != "extra" || target.type != Setting::Type::table) {
-      visit(field_name(target, target.name, direction), target);
-      continue;
-    }
-    for (const Setting& extra : target.items) {
-      visit(std::string(extra_prefix) + extra.name, extra);
-    }
-  }
-}
-
 }  // namespace
 
 Condition read_condition(const Setting& table, Direction direction) {
@@ -86,12 +72,12 @@ ConditionalRule read_conditional_rule(const Setting& table, Direction direction)
   table.allow_only({"when", "set", "copy", "clear"});
   ConditionalRule rule{read_condition(table.at("when"), direction), {}, table.origin()};
   if (const Setting* copy = table.find("copy")) {
-    for_each_target(*copy, direction, [&](const std::string& field, const Setting& from) {
+    for_each_field(*copy, direction, [&](const std::string& field, const Setting& from) {
       rule.steps.push_back({field, "", field_name(from, from.as_text(), direction)});
     });
   }
   if (const Setting* set = table.find("set")) {
-    for_each_target(*set, direction, [&](const std::string& field, const Setting& value) {
+    for_each_field(*set, direction, [&](const std::string& field, const Setting& value) {
       rule.steps.push_back({field, field_text(value)});
     });
   }

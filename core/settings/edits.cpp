@@ -24,14 +24,11 @@ std::pair<std::string, std::string> table_and_name(std::string_view key) {
 
 /// A further field can be written as `size`, as `"extra.size"` or in a table `extra`.
 const Setting* field_in(const Setting& fields, const std::string& name) {
-  for (const Setting& item : fields.items) {
-    if (item.name != "extra" && field_name(item, item.name, Direction::inward) == name) {
-      return &item;
-    }
-  }
-  const Setting* extra = fields.find("extra");
-  return extra != nullptr && name.starts_with(extra_prefix) ? extra->find(name.substr(extra_prefix.size()))
-                                                            : nullptr;
+  const Setting* found = nullptr;
+  for_each_field(fields, Direction::inward, [&](const std::string& field, const Setting& rule) {
+    found = field == name ? &rule : found;
+  });
+  return found;
 }
 
 void take_out(Setting& table, const Setting* unwanted) {

@@ -145,14 +145,26 @@ void read_field(const Setting& setting, const std::string& name, std::vector<Fie
   }
 }
 
+/// `variant.color = ...` makes a table of fields, and `variant = { from = ... }` is the rule of one further
+/// field.
+bool is_table_of_fields(const Setting& setting) {
+  constexpr auto keys_of_rules = std::to_array<std::string_view>(
+      {"from", "value", "default", "regex", "map", "relation", "actions", "multiply"});
+  const auto is_there = [&](std::string_view key) { return setting.find(key) != nullptr; };
+  return setting.type == Setting::Type::table &&
+         (setting.name == "extra" ||
+          (setting.name == "variant" && std::ranges::none_of(keys_of_rules, is_there)));
+}
+
 }  // namespace
 
 std::string field_name(const Setting& setting, const std::string& written, Direction direction) {
-  if (direction == Direction::outward || field_named(written) || written.starts_with(extra_prefix)) {
+  if (direction == Direction::outward || field_named(written) || written.starts_with(extra_prefix) ||
+      written.starts_with(variant_prefix)) {
     return written;
   }
   // A misspelt price would go to `extra`, and leave the wrong column in force.
-  for (const std::string_view standard : field_names) {
+  for (const std::string_view standard : std::span(field_names).first(index_of(Field::net_content))) {
     if (is_misspelling(ascii_lower(written), standard)) {
       throw SettingsError(
           "{}: there is no field {}. Did you mean {}? For a further field of this name, write extra.{}.",
@@ -168,16 +180,22 @@ std::string field_text(const Setting& setting) {
   return setting.type == Setting::Type::decimal ? unmistakable(setting.scalar) : setting.scalar;
 }
 
-void read_field_rules(const Setting& table, Direction direction, std::vector<FieldRule>& rules) {
+void for_each_field(const Setting& table, Direction direction,
+                    const std::function<void(const std::string&, const Setting&)>& visit) {
   for (const Setting& setting : table.as_table()) {
-    if (setting.name != "extra" || direction == Direction::outward) {
-      read_field(setting, field_name(setting, setting.name, direction), rules);
+    if (direction == Direction::outward || !is_table_of_fields(setting)) {
+      visit(field_name(setting, setting.name, direction), setting);
       continue;
     }
-    for (const Setting& extra : setting.as_table()) {
-      read_field(extra, std::string(extra_prefix) + extra.name, rules);
+    for (const Setting& item : setting.items) {
+      visit(setting.name + "." + item.name, item);
     }
   }
+}
+
+void read_field_rules(const Setting& table, Direction direction, std::vector<FieldRule>& rules) {
+  for_each_field(table, direction,
+                 [&](const std::string& name, const Setting& setting) { read_field(setting, name, rules); });
 }
 
 }  // namespace pricefeed

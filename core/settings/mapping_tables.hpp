@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "mapping/language.hpp"
 #include "mapping/options.hpp"
 #include "settings/setting.hpp"
@@ -15,6 +17,10 @@ std::string field_name(const Setting& setting, const std::string& written, Direc
 
 /// Text, a number or a truth value, as the text of a field.
 std::string field_text(const Setting& setting);
+
+/// Visits the entries of a table by field, with their full names. `extra.size = ...` makes a table within it.
+void for_each_field(const Setting& table, Direction direction,
+                    const std::function<void(const std::string&, const Setting&)>& visit);
 
 /// Reads `[fields]`. Its rules replace any earlier ones for the same fields.
 void read_field_rules(const Setting& table, Direction direction, std::vector<FieldRule>& rules);

@@ -107,7 +107,7 @@ Binding duration(Seconds& member, Seconds least, Seconds most) {
 
 Binding size(std::int64_t& member) {
   return {[&](const Setting& setting) {
-            const auto size = parse_size(setting.scalar);
+            const auto size = parse_byte_size(setting.scalar);
             setting.require(size.has_value(), R"(must be a size such as "500MiB" or "8GiB")");
             member = *size;
           },

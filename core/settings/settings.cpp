@@ -38,14 +38,15 @@ Settings read_site(const std::filesystem::path& file) {
     options.push_back(
         {own.key, {[](const Setting& setting) { setting.refuse("belongs in a shop's own file"); }, {}}, ""});
   }
-  // Under [catalog], `grow` is the site's setting. All else there is about the catalogue's own feed.
+  // Under [catalog], `grow` and `min_shops` are the site's settings. All else there is about the catalogue's
+  // own feed.
   std::optional<Setting> feed;
   if (const auto table = std::ranges::find(root.items, catalog_id, &Setting::name);
       table != root.items.end()) {
     feed = *table;
-    const bool has_grow =
-        std::erase_if(feed->items, [](const Setting& item) { return item.name == "grow"; }) > 0;
-    std::erase_if(table->items, [](const Setting& item) { return item.name != "grow"; });
+    const auto is_sites = [](const Setting& item) { return item.name == "grow" || item.name == "min_shops"; };
+    const bool has_grow = std::erase_if(feed->items, is_sites) > 0;
+    std::erase_if(table->items, std::not_fn(is_sites));
     feed = has_grow && feed->items.empty() ? std::nullopt : feed;
   }
   apply(root, options, site.origins);

@@ -163,6 +163,8 @@ Options site_options(SiteSettings& site) {
       {"alert.min_free", bind::size(alert.min_free), "Less room than this in the state folder is an alert."},
       {"alert.max_wal_size", bind::size(alert.max_wal_size),
        "A reader that keeps more than this in `pricefeed.db-wal` is an alert."},
+      {"catalog.min_shops", bind::integer(site.min_shops, 1, 20),
+       "How many shops make a product under `grow`. With 1, every offer gets a page."},
       {"catalog.grow", bind::flag(site.defaults.guards.catalog_grows),
        "Makes a product of each GTIN that several shops carry and the catalogue lacks; see "
        "[Products](products.md). `[catalog]` then needs no `url`."},

@@ -62,6 +62,7 @@ struct SiteSettings {
   std::string public_url;
   std::vector<std::string> private_feed_hosts;
   std::string brand_aliases;  ///< As BrandAliases takes them.
+  std::int64_t min_shops = 2;
   std::filesystem::path socket;
   std::map<std::string, SinkOptions> sinks;
   std::map<std::string, Seconds> keep_by_feed;

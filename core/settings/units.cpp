@@ -56,7 +56,7 @@ std::string duration_text(Seconds duration) {
   return duration == forever ? "never" : quantity_text(duration.count(), durations);
 }
 
-std::optional<std::int64_t> parse_size(std::string_view text) {
+std::optional<std::int64_t> parse_byte_size(std::string_view text) {
   return parse_quantity(text, sizes, std::int64_t{1} << 50);
 }
 

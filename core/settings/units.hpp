@@ -15,7 +15,7 @@ std::optional<Seconds> parse_duration(std::string_view text);
 std::string duration_text(Seconds duration);
 
 /// "4096", "500MB", "8GiB"
-std::optional<std::int64_t> parse_size(std::string_view text);
+std::optional<std::int64_t> parse_byte_size(std::string_view text);
 std::string size_text(std::int64_t bytes);
 
 /// A name as a TOML key, in quotes if it needs them.

@@ -104,10 +104,10 @@ Command import_command, daemon_command, check_command, add_command, status_comma
     history_command, suspects_command, report_command, approve_command, waive_command, rollback_command,
     block_command, unblock_command, match_review_command, match_pin_command, match_forbid_command,
     match_clear_command, match_create_command, match_discard_command, match_ignore_command,
-    match_accept_command, match_audit_command, match_export_command, match_load_command, export_command,
-    pause_command, resume_command, remove_command, config_command, alert_test_command, alert_snooze_command,
-    token_create_command, token_list_command, token_revoke_command, backup_command, verify_command,
-    upgrade_command, reference_command;
+    match_accept_command, match_audit_command, match_export_command, match_load_command, product_edit_command,
+    product_merge_command, export_command, pause_command, resume_command, remove_command, config_command,
+    alert_test_command, alert_snooze_command, token_create_command, token_list_command, token_revoke_command,
+    backup_command, verify_command, upgrade_command, reference_command;
 
 /// Prints one shop's state. With an empty id, it prints all shops that have the outcome and the code.
 Exit show_status(const Invocation& invocation, const Settings& settings, const std::string& shop,

@@ -48,6 +48,8 @@ constexpr auto commands = std::to_array<CommandEntry>({
     {"match audit", match_audit_command, "Measure matching by title on the offers that codes have matched"},
     {"match export", match_export_command, "Print the decisions on matches as CSV"},
     {"match load", match_load_command, "Take decisions from a CSV file"},
+    {"product edit", product_edit_command, "Set a made product's title, brand, category or image"},
+    {"product merge", product_merge_command, "Move a made product's offers and history to another product"},
     {"export", export_command, "Print the published offers"},
     {"pause", pause_command, "Stop a shop's imports; its offers stay online"},
     {"resume", resume_command, "Restart a paused shop's imports"},

@@ -37,7 +37,8 @@ void decide_for_gtin(Workspace& workspace, MatchOrder order, const Invocation& i
     order.offer = gtin_of_offer(workspace.store, order.shop, order.offer);
   }
   const std::string gtin = decide_gtin(workspace.store, order);
-  tend_made_products(workspace.store, workspace.settings.site.grows_catalog(), system_now, {});
+  Growth growth;
+  grow_from_gtins(workspace.store, workspace.settings.site, growth, system_now, {});
   const bool pins = order.verb == Verb::pin;
   invocation.print_result(
       JsonObject().text("gtin", gtin).text("product_id", pins ? order.product : ""),
@@ -188,20 +189,6 @@ Exit match_create_command(Invocation& invocation) {
                  printable(row.offer.title));
     }
   });
-  return Exit::fine;
-}
-
-Exit match_discard_command(Invocation& invocation) {
-  std::string product;
-  invocation.parse(
-      {{"product", &product, "The id of a product that was grown or created", true},
-       invocation.note_argument()},
-      "Its offers stay online, and return to the review. It does not grow again, but `match create` can "
-      "bring it back.");
-  Workspace workspace = invocation.open_to_write();
-  discard_product(workspace.store, product, invocation.by, system_now());
-  invocation.print_result(JsonObject().text("product_id", product).flag("discarded", true),
-                          fmt::format("The product {} is discarded.", printable(product)));
   return Exit::fine;
 }
 

@@ -17,7 +17,8 @@ JsonObject json_of(const ShopStatus& status) {
   const bool is_catalog = status.shop == catalog_id;
   JsonObject object;
   object.text("shop", status.shop).text("name", status.name).text("state", name_of(status.state));
-  object.text("outcome", status.last ? name_of(status.last->outcome) : "").number("run", feed.last_run);
+  object.text("outcome", status.last || status.made_products > 0 ? status.outcome_name() : "")
+      .number("run", feed.last_run);
   object.flag("paused", feed.paused)
       .time("snoozed_until", feed.snoozed_until > system_now() ? feed.snoozed_until : std::nullopt);
   object.list("waivers", status.waivers, override_json);
@@ -26,6 +27,7 @@ JsonObject json_of(const ShopStatus& status) {
   object.list("warnings", status.last ? status.last->warnings : std::vector<Warning>(), warning_json);
   object.number("offers", feed.offers).number("online", status.online).number("matched", feed.matched);
   object.number("unmatched", is_catalog ? 0 : feed.offers - feed.matched);
+  is_catalog ? void(object.number("made_products", status.made_products)) : void();
   object.time("last_success", feed.confirmed_at)
       .time("last_change", feed.changed_at)
       .time("expires_at", status.expires_at());
@@ -40,7 +42,7 @@ void print_overview(const std::vector<ShopStatus>& shops, Time now) {
     table.add({{printable(status.shop)},
                status.last
                    ? Table::Cell{std::string(name_of(status.last->outcome)), colour_of(status.last->outcome)}
-                   : Table::Cell{"new"},
+                   : Table::Cell{std::string(status.outcome_name())},
                {grouped(status.online)},
                {status.shop == catalog_id ? "" : grouped(status.feed.matched)},
                {ago(status.feed.confirmed_at, now)},

@@ -317,15 +317,10 @@ MappingForm MappingForm::of(const Setting& table) {
   for (const std::string_view field : field_names) {
     form.inputs_[fmt::format("fields.{}:from", field)] = "";
   }
-  const Setting* fields = table.find("fields");
-  for (const Setting& rule : fields != nullptr ? std::span(fields->items) : std::span<const Setting>()) {
-    if (rule.name != "extra") {
-      form.show_field("fields." + field_name(rule, rule.name, Direction::inward), rule);
-      continue;
-    }
-    for (const Setting& extra : rule.items) {
-      form.show_field(fmt::format("fields.{}{}", extra_prefix, extra.name), extra);
-    }
+  if (const Setting* fields = table.find("fields")) {
+    for_each_field(*fields, Direction::inward, [&](const std::string& name, const Setting& rule) {
+      form.show_field("fields." + name, rule);
+    });
   }
   return form;
 }

@@ -43,10 +43,10 @@ PageData row_of(const Visit& visit, const ShopStatus& status) {
 }
 
 bool is_found_by(const ShopStatus& status, const std::string& words, Time now) {
-  const std::string text = case_folded(printable(
-      fmt::format("{} {} {} {} {}", status.shop, status.name, name_of(status.state),
-                  status.last ? name_of(status.last->outcome) : "new", codes_of(troubles_of(status, now))),
-      2000));
+  const std::string text =
+      case_folded(printable(fmt::format("{} {} {} {} {}", status.shop, status.name, name_of(status.state),
+                                        status.outcome_name(), codes_of(troubles_of(status, now))),
+                            2000));
   return std::ranges::all_of(split(words, " "),
                              [&](std::string_view word) { return text.find(word) != std::string::npos; });
 }

@@ -57,7 +57,7 @@ PageData badge_of(const ShopStatus& status) {
       return status.feed.offers > 0 && status.expires_at().value_or(never) <= system_now()
                  ? badge("expired", "bad")
              : status.last ? badge_of(status.last->outcome)
-                           : badge("new", "calm");
+                           : badge(status.outcome_name(), "calm");
   }
 }
 

@@ -1,4 +1,6 @@
 #include "place/matching.hpp"
+#include "store/catalog/families.hpp"
+#include "store/catalog/made_products.hpp"
 #include "store/records/published.hpp"
 #include "text/wording.hpp"
 #include "web/pages.hpp"
@@ -59,6 +61,10 @@ HttpResponse show_products(Visit& visit) {
 
 HttpResponse show_product(Visit& visit) {
   const auto product = product_with(visit.store(), visit["id"]);
+  if (const std::string successor = MadeProducts(visit.store()).moved_to(visit["id"]);
+      !product && !successor.empty()) {
+    return redirect(product_link(successor));
+  }
   if (!product) {
     throw PageError(404, "The catalogue has no such product.");
   }
@@ -80,8 +86,16 @@ HttpResponse show_product(Visit& visit) {
                              .text("count", counted(std::ssize(rows), "offer"))
                              .list("offers", offers));
   }
+  PageData page = facts_of(*product);
+  page.text("category", printable(product->category))
+      .text("size", to_string(size_of(*product)))
+      .text("image", web_link(product->image));
+  page.text("family", printable(Families(visit.store()).of(product->id)))
+      .flag("is_made", MadeProducts(visit.store()).find(product->id).has_value());
+  page.text("edit_link", step_link("edit-product", "", product->id))
+      .text("merge_link", step_link("merge-product", "", product->id));
   return visit.show("product", printable(product->title.empty() ? product->id : product->title),
-                    facts_of(*product).list("currencies", currencies));
+                    page.list("currencies", currencies));
 }
 
 }  // namespace pricefeed::web

@@ -6,7 +6,7 @@ namespace pricefeed::web {
 namespace {
 
 /// The page that a step is taken from.
-enum class StepPage : std::uint8_t { offer, shop, review };
+enum class StepPage : std::uint8_t { offer, shop, review, product };
 
 struct OverrideStep {
   std::string_view name;
@@ -29,6 +29,8 @@ constexpr auto override_steps = std::to_array<OverrideStep>({
     {"rollback", preview_rollback, roll_shop_back, StepPage::shop},
     {"revert", preview_revert, revert, StepPage::shop},
     {"accept", preview_accept, accept_all, StepPage::review},
+    {"edit-product", preview_product_edit, carry_out_product_edit, StepPage::product},
+    {"merge-product", preview_product_merge, carry_out_product_merge, StepPage::product},
 });
 
 const OverrideStep& step_of(const Visit& visit) {
@@ -40,6 +42,9 @@ const OverrideStep& step_of(const Visit& visit) {
 std::string way_back(const Visit& visit, const OverrideStep& step) {
   if (const std::string queue = visit["from"]; queue == "suspects" || queue == "review") {
     return link("/" + queue, {{"shop", visit["only_shop"]}, {"page", visit["page"]}, {"at", visit["at"]}});
+  }
+  if (step.page == StepPage::product) {
+    return product_link(visit["into"].empty() ? visit["id"] : std::string(trim(visit["into"])));
   }
   const std::string shop = visit["shop"];
   return step.page == StepPage::offer  ? offer_link(shop, visit["id"])

@@ -20,8 +20,9 @@ using CarryOutStep = void(Visit& visit);
 
 PreviewStep preview_block, preview_release, preview_take_off, preview_pause, preview_resume, preview_snooze,
     preview_waive, preview_rollback, preview_create, preview_ignore, preview_unignore, preview_accept,
-    preview_revert;
+    preview_revert, preview_product_edit, preview_product_merge;
 CarryOutStep block_offer, release_offer, take_off, pause_shop, resume_shop, snooze_shop, waive_guards,
-    roll_shop_back, create_from_offer, ignore_offers, unignore_offers, accept_all, revert;
+    roll_shop_back, create_from_offer, ignore_offers, unignore_offers, accept_all, revert,
+    carry_out_product_edit, carry_out_product_merge;
 
 }  // namespace pricefeed::web

@@ -22,6 +22,8 @@ static std::string_view news_of(std::string_view action) {
       {"block", "The offer is blocked, and offline."},
       {"release", "The offer is released."},
       {"take-off", "The offer is taken off that product."},
+      {"edit-product", "The product is changed."},
+      {"merge-product", "The other product's offers and history are now here."},
       {"pause", "The shop is paused."},
       {"resume", "The shop is imported again."},
       {"waive", "The waiver is recorded."},

@@ -96,7 +96,7 @@ def scale(feeds):
 
 def main(folder, *wanted):
     parts = {"race": race, "round": round_of_shops, "scale": scale, "titles": matching.titles,
-             "peers": matching.peers, "review": matching.review, "growth": matching.growth,
+             "peers": matching.peers, "review": matching.review, "growth": matching.growth, "grouping": matching.grouping,
              "site": whole_site.usual, "large-site": whole_site.large, "site-race": whole_site.race,
              "prices": whole_site.wrong_prices,
              "waits": daily_work.waits, "commands": daily_work.commands, "pushes": daily_work.pushes,

@@ -99,3 +99,35 @@ def growth(feeds):
                 site.run("import")
             print("  %d products have offers, and %d have moved" % site.sql(
                 "SELECT count(DISTINCT product_id), (SELECT count(*) FROM moved_products) FROM published_offers")[0])
+
+
+def described(number, chance):
+    """A shop's own words for an article: half of them have a model code, and the others a flavour and a size."""
+    maker, code, thing, _ = article(number)
+    own = random.Random(number)
+    words = [code] if number % 2 else [f"{own.choice(WORDS)}{number // 4 % 9973:x}o".translate(str.maketrans("0123456789", "ghiklmnprs")),
+                                       own.choice(("250 g", "500 g", "1 kg", "75 cl"))]
+    return " ".join([maker, *chance.sample([thing, *words], len(words) + 1), *chance.choices(WORDS, k=chance.randrange(3))])
+
+
+def grouping(feeds):
+    """Twenty shops without any codes, each with one in eight of the articles."""
+    size, articles = OFFERS // 20, OFFERS * 2 // 5
+    for min_shops in (2, 1):
+        with tempfile.TemporaryDirectory(dir=feeds.folder) as folder:
+            site = Pricefeed(Path(folder), feeds.catalog(2000))
+            for shop in range(20):
+                chance = random.Random(shop)
+                rows = (f"{number},{10 + number % 90},{described(number, chance)}\n" for number in chance.sample(range(articles), size))
+                (site.folder / f"{shop}.csv").write_text("id,price,title\n" + "".join(rows), encoding="utf-8")
+                site.add_shop(f"shop{shop}", site.folder / f"{shop}.csv", ACCEPT)
+            site.run("import")
+            config = site.folder / "pricefeed.toml"
+            config.write_text(config.read_text() + f"grow = true\nmin_shops = {min_shops}\n")
+            with waiting_beside(site, f"min_shops = {min_shops}"):
+                show(f"grouping {20 * size} offers", site.run("import"))
+            print("  %d products have %d offers" % site.sql("SELECT count(DISTINCT product_id), count(product_id) FROM published_offers")[0])
+            show("the next round", site.run("import"))
+            with open(site.folder / "0.csv", "a", encoding="utf-8") as file:
+                file.writelines(f"new{number},9,{described(number, chance)}\n" for number in range(100))
+            show("100 new offers", site.run("import"))

@@ -28,6 +28,10 @@ QUERIES = {
     "a product": "SELECT * FROM published_products WHERE product_id = '{product}'",
     "50 of a category": "SELECT * FROM published_products WHERE category = 'C{category}' AND currency = 'EUR' "
                         "ORDER BY lowest_price LIMIT 50",
+    "50 by unit price": "SELECT * FROM published_products WHERE category = 'C{category}' AND content_unit = 'kg' "
+                        "AND currency = 'EUR' ORDER BY lowest_unit_price LIMIT 50",
+    "a product's variants": "SELECT * FROM published_products WHERE family_id = 'F{family}' AND currency = 'EUR' ORDER BY title",
+    "the day's drops": "SELECT * FROM product_price_drops WHERE currency = 'EUR' ORDER BY ratio LIMIT 20",
     "a shop": "SELECT * FROM published_shops WHERE shop = 'shop1'",
     "an offer's history": "SELECT * FROM price_history WHERE shop = 'shop1' AND id = '{offer}'",
     "a product's days": "SELECT * FROM product_prices_daily WHERE product_id = '{product}'",
@@ -36,9 +40,9 @@ QUERIES = {
 
 def categorised(count):
     lines = catalog_lines(count)
-    yield next(lines).replace("\n", ",category\n")
+    yield next(lines).replace("\n", ",category,net_content,variant_group\n")
     for number, line in enumerate(lines):
-        yield line.replace("\n", f",C{number % CATEGORIES}\n")
+        yield line.replace("\n", f",C{number % CATEGORIES},{100 + number % 900} g,F{number // 4}\n")
 
 
 def time_queries(cursor, size, where, names=QUERIES):
@@ -47,11 +51,18 @@ def time_queries(cursor, size, where, names=QUERIES):
         laps, rows = [], 0
         for number in chance.sample(range(size), 21):
             start = time.monotonic()
-            cursor.execute(QUERIES[name].format(product=number, category=number % CATEGORIES, offer=cells(number, 0)[0]))
+            cursor.execute(QUERIES[name].format(product=number, category=number % CATEGORIES, family=number // 4,
+                                                offer=cells(number, 0)[0]))
             rows += len(cursor.fetchall())
             laps.append(time.monotonic() - start)
         assert rows > 0
         print(f"  {where}, {name:<24} {statistics.median(laps) * 1000:8.2f} ms", flush=True)
+
+
+def days_ago(days):
+    library, = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
+    clock = {"LD_PRELOAD": library, "FAKETIME": f"-{days}d", "NO_FAKE_STAT": "1", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
+    return mock.patch.dict(os.environ, clock if days else {})
 
 
 def seconds_until(condition):
@@ -83,11 +94,12 @@ def views(feeds):
     size = OFFERS // 5
     with contextlib.ExitStack() as stack:
         site = Pricefeed(Path(stack.enter_context(tempfile.TemporaryDirectory(dir=feeds.folder))),
-                         feeds.kept(f"categories-{size}.csv", categorised(size)))
+                         feeds.kept(f"families-{size}.csv", categorised(size)))
         for day, work in enumerate(("first round", "2% changed")):
             for shop in range(SHOPS):
                 site.add_shop(f"shop{shop}", feeds.feed(size, day))
-            show(f"{SHOPS * size} offers, {work}", site.run("import"))
+            with days_ago(1 - day):
+                show(f"{SHOPS * size} offers, {work}", site.run("import"))
         database = stack.enter_context(contextlib.closing(sqlite3.connect(site.folder / "state/pricefeed.db")))
         time_queries(database.cursor(), size, "SQLite")
         in_postgresql(site, feeds, size)
@@ -96,16 +108,14 @@ def views(feeds):
 def histories(feeds):
     """Ten shops have changed every price weekly for three years, and daily in the 90 days that are kept."""
     size, chance = 100, random.Random(5)
-    library, = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
     with installed(Pricefeed, feeds, 2000) as site:
-        for days_ago in (*range(3 * 365, 90, -7), *range(90, -1, -1)):
+        for days in (*range(3 * 365, 90, -7), *range(90, -1, -1)):
             for shop in range(SHOPS):
                 rows = (f"{cells(number, 0)[0]},{cells(number, 0)[3]},{chance.uniform(80, 120):.2f}\n"
                         for number in range(size))
                 (site.folder / f"{shop}.csv").write_text("id,gtin,price\n" + "".join(rows))
                 site.add_shop(f"shop{shop}", site.folder / f"{shop}.csv")
-            with mock.patch.dict(os.environ, LD_PRELOAD=library, FAKETIME=f"-{days_ago}d", NO_FAKE_STAT="1",
-                                 FAKETIME_DONT_FAKE_MONOTONIC="1"):
+            with days_ago(days):
                 site.run("import")
         with daemon_of(site):
             seconds_until(lambda: site.sql("SELECT count(*) FROM versions")[0][0] < 2000 + 95 * size * SHOPS)

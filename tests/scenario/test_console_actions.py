@@ -16,7 +16,7 @@ from world import csv, gtin, offers, wait_until
 LENIENT = "guards.max_unmatched_percent = 100\n"
 ACTIONS = '"/(step-in|decide|approve|import|mapping|add-shop|settle)'
 STEPS = ("block", "release", "take-off", "pause", "resume", "snooze", "waive", "rollback", "create", "ignore", "accept",
-         "revert", "unignore")
+         "revert", "unignore", "edit-product", "merge-product")
 
 
 @pytest.fixture

@@ -19,7 +19,8 @@ SHOPS = ("acme", "bolt", "cato", "dora")
 ARTICLES = 4
 SHOP = LENIENT.replace('"500d"', '"216h"') + 'price_grace = "36h"\n'
 SUPPLEMENT = '[supplements.prices]\nurl = "../prices.csv"\n'
-SITE = ('[history]\nkeep = "35d"\n[catalog]\nurl = "catalog.csv"\ngrow = true\n'
+TITLES = ("Brio Aqua Kettle 1.7 l", "Kettle Brio Aqua 1700 ml", "Brio Aqua Kettle 0.5 l", "Garden rake")
+SITE = ('match.by_title = "accept"\n[history]\nkeep = "35d"\n[catalog]\nurl = "catalog.csv"\ngrow = true\n'
         + "".join(f"guards.max_{guard}_percent = 100\n" for guard in ("shrink", "removed", "unmatched", "field_lost")))
 
 
@@ -30,8 +31,9 @@ class Months:
         self.site, self.chance, self.order = site, random.Random(seed), random.Random(order)
         self.model, self.saved, self.now = Model(), None, TODAY - TICKS * TICK
         self.rows = {shop: {at: offer(at, 20, seller="") for at in range(ARTICLES)} for shop in SHOPS}
+        self.site_settings = SITE.replace("grow = true", f"grow = true\nmin_shops = {2 - seed % 3 // 2}")
         self.products = {at: product(at) for at in range(ARTICLES - 2)}
-        site.configure(SITE)
+        site.configure(self.site_settings)
         site.write("catalog.csv", csv(list(self.products.values())))
         site.write("prices.csv", "id,price\nA0,20\n")
         for shop in SHOPS:
@@ -43,18 +45,20 @@ class Months:
 
     def change_feed(self, shop):
         chance, rows = self.chance, self.rows[shop]
-        for at in chance.sample(range(ARTICLES + 1), 2):
-            # The last row is a second seller's offer of the second article.
-            row = rows.setdefault(at, offer(at, 20, seller="") if at < ARTICLES else offer(1, 23, seller="other"))
+        for at in chance.sample(range(ARTICLES + 2), 2):
+            # After the articles come a second seller's offer of the second one, and an offer without a GTIN.
+            row = rows.setdefault(at, offer(at, 20, seller="") if at < ARTICLES else offer(1, 23, seller="other") if at == ARTICLES
+                                  else offer(at, 20, seller="", gtin="", title=chance.choice(TITLES)))
             start = self.now + TICK * chance.randint(-1, 5)
             row.update(chance.choice([
                 *[{"price": self.some_price()} for _ in range(5)], {"price": "20"}, {"price": "n/a 1 2"},
                 sale(chance.choice([14, 15, 16, 4, 1]), start, start + TICK * chance.randint(1, 5)),
                 {"sale_price": "", "sale_price_effective_date": ""},
                 {"availability": chance.choice(["in_stock", "out_of_stock"]), "condition": chance.choice(["", "", "used"])},
-                {"gtin": gtin(chance.randrange(ARTICLES))}, {"description": str(chance.random())}]))
+                {"gtin": gtin(chance.randrange(ARTICLES))}, {"description": str(chance.random())},
+                {"title": chance.choice(TITLES if at > ARTICLES else [f"Product {at} {size}" for size in ("1 l", "1 l", "3 l")])}]))
         if chance.random() < 0.2:
-            rows.pop(chance.randint(1, ARTICLES), None)
+            rows.pop(chance.randint(1, ARTICLES + 1), None)
         self.site.write(f"{shop}.feed", csv([rows[at] for at in sorted(rows)]))
         self.site.write("prices.csv", f"id,price\nA0,{self.some_price()}\n") if shop == "dora" else None
 
@@ -86,6 +90,11 @@ class Months:
 
     def decide_match(self):
         self.site.run("match", self.chance.choice(["pin", "pin", "forbid", "clear"]), *self.some_offer(), "P0")
+
+    def edit_or_merge(self):
+        made = self.site.sql("SELECT product_id FROM made_products WHERE is_live ORDER BY 1") or [("none",)]
+        product, = self.chance.choice(made)
+        self.site.run("product", *self.chance.choice([("edit", product, "--category", "Pots"), ("merge", product, "P0")]))
 
     def change_catalog(self):
         at = self.chance.randint(1, ARTICLES - 1)
@@ -140,18 +149,26 @@ class Months:
 @pytest.mark.parametrize("seed", range(3 if EFFORT == 1 else 20 * EFFORT))
 def test_the_history_the_daily_prices_and_the_prior_prices_are_what_customers_saw(site, postgres, seed):
     def serve():
-        with Api(site, SITE + postgres.sink()):
+        with Api(site, months.site_settings + postgres.sink()):
             wait_until(months.is_pruned)
             wait_for_the_same(postgres, site, views=(*VIEWS, "moved_products"))
 
     months = Months(site, seed)
     steps = [months.round] * 14 + [months.roll_back, months.release, months.change_catalog] * 2 + [
-        months.killed_import, months.block, months.decide_match, months.remove, months.back_up_or_restore, serve]
+        months.killed_import, months.block, months.decide_match, months.edit_or_merge, months.remove,
+        months.back_up_or_restore, serve]
     for tick in range(TICKS + 1):
         months.step(steps if tick < TICKS else [serve])
         months.model.check(site)
     assert months.model.history() and any(months.model.kept_from.values())
     site.run("verify", status=0)
+
+
+def published(site):
+    """A product that grows from titles keeps the id that its first shops gave it, so those ids are replaced by numbers."""
+    rows, = site.sql_by_its_clock("SELECT * FROM published_offers ORDER BY shop, id")
+    numbers = {}
+    return [[numbers.setdefault(value, len(numbers)) if str(value).startswith("made-") else value for value in row] for row in rows]
 
 
 @pytest.mark.parametrize("seed", range(2 if EFFORT == 1 else 20 * EFFORT))
@@ -160,5 +177,4 @@ def test_the_order_of_the_shops_within_a_round_changes_nothing(site, tmp_path, s
     for _ in range(40):
         for months in both:
             months.step([months.round] * 8 + [months.block, months.release, months.change_catalog])
-        one, other = (months.site.sql_by_its_clock("SELECT * FROM published_offers ORDER BY shop, id") for months in both)
-        assert one == other
+        assert published(both[0].site) == published(both[1].site)

@@ -12,12 +12,12 @@ def check(site, *words, status=0):
 
 def test_check_needs_no_settings_and_shows_fields_offers_and_faults(site):
     site.config.unlink()
-    feed = site.write("feed", gzip.compress(csv(offers(4, ean=lambda n: "x" * (n % 2), colour="red")).encode()))
+    feed = site.write("feed", gzip.compress(csv(offers(4, ean=lambda n: "x" * (n % 2), mood="red")).encode()))
     found = check(site, feed)
     assert (found["format"], found["preset"], found["delimiter"], len(found["first_offers"])) == ("csv", "plain", ",", 4)
     assert [(field["name"], field["fill_percent"], field["sample"], field["mapped_to"]) for field in found["fields"]] == [
         ("id", 100, "A000", ["id"]), ("title", 100, "Article 000", ["title"]), ("price", 100, "10.00", ["price"]),
-        ("ean", 50, "x", ["gtin"]), ("colour", 100, "red", [])]
+        ("ean", 50, "x", ["gtin"]), ("mood", 100, "red", [])]
     text = site.run("check", feed, status=0).stdout
     assert "bad_gtin × 2" in text and 'line 3, id A001: "x"' in text and "It can be imported: 4 offers" in text
     assert not site.state.exists()
@@ -57,12 +57,12 @@ def test_check_sends_a_shops_login_to_its_own_server_only(site, web):
 
 def test_add_writes_a_file_that_a_running_daemon_takes_up(site, web):
     site.configure('[schedule]\nstop = "05:00"')
-    url = web.serve(csv(offers(3, image_link="https://s.example/i", colour="red")), path='/feed?a="1"\\')
+    url = web.serve(csv(offers(3, image_link="https://s.example/i", mood="red")), path='/feed?a="1"\\')
     with Daemon(site):
         assert "Wrote" in site.run("add", "acme", url, status=0).stdout
         wait_until(lambda: len(site.offers()) == 3)
     text = (site.folder / "shops/acme.toml").read_text()
-    assert 'preset = "google"' in text and "# Not used: colour" in text and len(text.splitlines()) < 12
+    assert 'preset = "google"' in text and "# Not used: mood" in text and len(text.splitlines()) < 12
     assert "exists already" in site.run("add", "acme", url, status=2).stderr
     for wrong in ("../up", "catalog", ".hidden"):
         site.run("add", wrong, url, status=2)

@@ -186,16 +186,19 @@ def test_the_manuals_queries_give_its_results_in_both_databases(site, postgres):
     site.shop(f'name = "Bolt"\n{LENIENT}', "bolt")
     for day, price in ((32, 50), (0, 45)):
         site.stop_clock(TODAY - day * DAY)
-        site.deliver([offer(1, price, shipping="4.5"), offer(2, 30), offer(3, 9)])
+        site.deliver([offer(number, own, shipping="4.5", net_content=content, item_group_id=group) for number, own, content, group
+                      in ((1, price, "2 l", "pots"), (2, 30, "500 ml", "pots"), (3, 9, "", ""))])
         site.deliver([offer(1, 48, shipping="0"), offer(2, 25, availability="out_of_stock")], name="bolt")
     del site.environment["LD_PRELOAD"]
     queries = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/published-offers.md").read_text(), re.S)
     with serving(site, postgres):
-        wait_for_the_same(postgres, site)
-    page, category, chart, drops = results = [site.sql(query) for query in queries]
+        wait_for_the_same(postgres, site, views=(*VIEWS, "product_price_drops"))
+    page, category, by_unit_price, variants, chart, fallen, drops = results = [site.sql(query) for query in queries]
     assert results == [postgres.sql(query) for query in queries]
     assert [row[:4] for row in page] == [("Acme", 45, 4.5, 50), ("Bolt", 48, 0, None)]
     assert category == [("P2", "Product 2", 30, 2), ("P1", "Product 1", 45, 2)]
+    assert [(row[0], row[-1]) for row in by_unit_price] == [("P1", 22.5), ("P2", 60)]
+    assert [row[0] for row in variants] == ["P1", "P2"] and fallen == [("P1", "Product 1", 48, 45)]
     assert [price for _, price in chart][30:33] == [48, 48, 45]
     assert [row[:4] for row in drops] == [("P1", "acme", 45, 50)]
 

@@ -131,7 +131,8 @@ def test_fillers_and_codes_for_one_shop_make_no_product(site, code):
     ("Brio Kettle 1.7 l steel", "Kettle Brio, steel", True), ("Brio Kettle", "Brio Toaster", False),
     ("Norrsken NX-43E302B TV", "Téléviseur NX43E302B", True), ("Garden hose 20 m", "USB cable 20 m", False),
     ("Voltix battery", "Voltix battery 4-pack", False), ("Kettle", "KETTLE", True), ("Article 1", "Article 2", False),
-    ("Helder Fono 8 black", "Case for Helder Fono 8 black", False)])
+    ("Helder Fono 8 black", "Case for Helder Fono 8 black", False), ("Galletas Rellenas", "Gall. Rellena", True),
+    ("Alimento Gato Pescado", "Alimento Para Gatos Pescado Seco", True), ("Juice 1 l", "Juice 2 l", False)])
 def test_titles_have_to_agree(site, first, second, agree):
     grow_from(site, [row(0, f'"{first}"', brand="Brio")], [row(0, f'"{second}"')])
     assert pages(site) == ({made(0): 2} if agree else {})
@@ -147,19 +148,29 @@ def test_one_shop_is_not_enough_and_nor_are_two_that_use_the_gtin_for_anything(s
     ([[row(0)]], "No other shop has"),
     ([[row(0, gtin="1234567890128")]] * 2, "is a filler"),
     ([[row(0, "Brio Kettle")], [row(0, "Garden hose")]], 'bolt has "Garden hose"'),
-    ([[row(0), row(1, gtin=gtin(0))], [row(0)]], "a shop has that GTIN on unrelated articles"),
-    ([[row(0)], [{**row(0), "title": ""}]], "fewer than two shops give it a title")])
+    ([[row(0), row(1, gtin=gtin(0))]] * 2, "a shop has that GTIN on unrelated articles"),
+    ([[row(0)], [{**row(0), "title": ""}]], "too few shops give it a title")])
 def test_explain_says_why_a_gtin_has_made_no_product(site, shops, reason):
     grow_from(site, *shops)
     assert reason in " ".join(site.run("explain", "acme", "A0", status=0).stdout.split())
 
 
-def test_a_product_goes_when_its_gtin_turns_out_to_be_a_placeholder(site):
-    grow_from(site, [row(0)], [row(0)], [row(1, gtin=gtin(0))])
+def test_a_product_grows_from_the_shops_that_agree_and_goes_when_its_gtin_turns_out_to_be_a_placeholder(site):
+    anything = [row(0), row(1, gtin=gtin(0))]
+    grow_from(site, [row(1, gtin=gtin(0))], [row(0)], [row(0), row(2, gtin=gtin(0))], [row(0)])
+    assert pages(site) == {made(0): 3} and site.column("product_id") == {"A1": None}
+    assert "names another article" in " ".join(site.run("explain", "acme", "A1", status=0).stdout.split())
+    site.deliver([row(1, gtin=gtin(0), price="11.00")])
     assert pages(site) == {made(0): 3}
-    for name in ("dune", "echo", "fara"):
-        site.deliver([row(1, gtin=gtin(0))], name=name)
-        assert not pages(site) and len(site.offers(name)) == 1
+    site.deliver(anything, name="dune")
+    assert not pages(site) and len(site.offers("dune")) == 2
+
+
+@pytest.mark.parametrize("cut_off", ["Helder Mermelada Organica De Arandanos L . . .", "Helder Mermelada Organica De Arandanos Lig"])
+def test_a_cut_off_title_agrees_and_does_not_name_the_product(site, cut_off):
+    whole = "Mermelada de arandano light Helder organica 240 g"
+    grow_from(site, [row(0, cut_off)], [row(0, cut_off)], [row(0, whole)])
+    assert site.sql("SELECT title, offers FROM published_products") == [(whole, 3)]
 
 
 def test_the_title_follows_the_shops_and_the_id_stays(site):

@@ -112,7 +112,8 @@ def test_approve_rollback_imports_and_pushes_go_on(old):
 @in_format_2
 def test_the_views_give_the_same_rows_and_an_old_run_can_be_rolled_back(old):
     old.run("upgrade", status=0)
-    assert version_2.read_views(old) == old.recorded["views"] and all(old.recorded["views"])
+    for rows, recorded in zip(version_2.read_views(old), old.recorded["views"], strict=True):
+        assert [row[:len(recorded[0])] for row in rows] == recorded
     old.run("rollback", "east", old.recorded["good_run"], status=0)
     history, = old.sql_by_its_clock("SELECT price FROM price_history WHERE shop = 'east' AND id = 'A30' ORDER BY valid_from")
     assert history[-3:] == [(48,), (47,), (47,)]

@@ -50,8 +50,7 @@ std::vector<Part> rank_set(const std::filesystem::path& folder, Senders senders)
   const BrandAliases aliases;
   TitleIndex products;
   for (const ListRow& row : read_articles(folder / "catalog.csv")) {
-    products.add(row["id"], words_of(article_in(row), aliases),
-                 {true, !row["brand"].empty(), !row["mpn"].empty()});
+    products.add(row["id"], article_in(row), aliases, true);
   }
   products.seal();
 

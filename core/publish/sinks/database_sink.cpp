@@ -6,6 +6,7 @@
 #include "memory/text_pool.hpp"
 #include "publish/sinks/sink.hpp"
 #include "publish/sinks/site_database.hpp"
+#include "store/catalog/families.hpp"
 #include "store/catalog/made_products.hpp"
 #include "store/records/former_articles.hpp"
 #include "store/records/stream.hpp"
@@ -109,7 +110,7 @@ class FeedCopier {
  private:
   void send(const Standing& head, Match match, SiteDatabase::Known known) {
     if (feed_.name == catalog_id) {
-      return target_.put_product(version_);
+      return target_.put_product(version_, Families(store_).of(version_.offer.id));
     }
     const std::span spans = timeline_.open(head.span).all();
     const auto prior_until = [&](ShortTime end) {

@@ -75,7 +75,7 @@ class SiteDatabase {
   /// The calls of a transaction for one offer replace all that this server has sent of its former articles.
   virtual void put_old_prices(std::string_view shop, std::string_view id, std::string_view product,
                               std::string_view days) = 0;
-  virtual void put_product(const Version& product) = 0;
+  virtual void put_product(const Version& product, std::string_view family) = 0;
   /// Deletes the moves that this server has sent.
   virtual void clear_moves() = 0;
 

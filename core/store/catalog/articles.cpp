@@ -3,6 +3,7 @@
 #include "store/records/stream.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/store.hpp"
+#include "text/text.hpp"
 
 namespace pricefeed {
 
@@ -43,7 +44,7 @@ void StoredArticles::for_each_peer(std::string_view product,
   Rows rows = database_.query(R"(
     SELECT record, brand, title, mpn, currency, condition, price_e4 FROM private_offers WHERE record IN (
       SELECT record FROM records r CROSS JOIN feeds USING (feed) CROSS JOIN heads USING (record)
-      WHERE r.shelf IN shelves AND product_id = ? AND match_kind NOT IN (8, 12) AND digest IS NOT NULL ORDER BY name, id LIMIT 20)
+      WHERE r.shelf IN shelves AND product_id = ? AND match_kind NOT IN (8, 12, 13, 16) AND digest IS NOT NULL ORDER BY name, id LIMIT 20)
     ORDER BY shop, id)",
                               product);
   RecordNumber record = 0;
@@ -62,19 +63,47 @@ void StoredArticles::for_each_unknown(const std::function<void(FeedKey, MatchKey
   for (const FeedState& feed : store_.feeds().all()) {
     database_.scan(R"(
       SELECT 1 FROM records INDEXED BY records_by_id CROSS JOIN heads USING (record)
-      WHERE feed = ? AND match_kind IN (3, 8) AND gtin IS NOT NULL AND digest IS NOT NULL AND emit(?, gtin, version))",
+      WHERE feed = ? AND match_kind IN (3, 8, 13) AND gtin IS NOT NULL AND digest IS NOT NULL AND emit(?, gtin, version))",
                    std::tie(gtin, version), [&] { visit(feed.key, gtin, version); }, feed.key);
   }
+}
+
+void StoredArticles::for_each_loose(FeedKey feed, const std::function<void(const LooseOffer&)>& visit) {
+  Rows rows = database_.query(R"(
+    SELECT record, t.version, h.id, match_kind, product_id, h.gtin, t.brand, t.title, t.mpn, t.content, t.content_unit, t.pack_count,
+      t.variant, v.price, v.currency, v.condition
+    FROM private_heads h CROSS JOIN versions v USING (version) CROSS JOIN versions t ON t.version = coalesce(v.texts_in, v.version)
+    WHERE record > ? AND record < ? AND digest IS NOT NULL AND (product_id IS NULL
+      OR EXISTS (SELECT 1 FROM made_products m WHERE m.product_id = h.product_id)))",
+                              records_of(feed), records_of(feed + 1));
+  LooseOffer loose;
+  Article& article = loose.article;
+  Offer offer;
+  while (rows.next(loose.record, loose.texts, loose.id, loose.match, loose.product, offer.gtin, article.brand,
+                   article.title, article.mpn, article.content.amount_e6, article.content.unit,
+                   article.content.count, loose.variant, offer.price, offer.currency, offer.condition)) {
+    article.keys.gtin = parse_integer(offer.gtin).value_or(0);
+    loose.terms = Terms::of(offer);
+    visit(loose);
+  }
+}
+
+bool StoredArticles::has_offers_to_group(FeedKey feed) {
+  return database_.exists(R"(
+    SELECT 1 FROM private_heads WHERE record > ? AND record < ? AND digest IS NOT NULL AND (+product_id IS NULL OR match_kind IN (13, 16)))",
+                          records_of(feed), records_of(feed + 1));
 }
 
 bool StoredArticles::load(VersionId version, Article& article, std::string* category) {
   std::string unwanted;
   return database_
       .query(
-          "SELECT t.brand, t.title, t.mpn, t.category FROM versions v CROSS JOIN versions t ON t.version = "
+          "SELECT t.brand, t.title, t.mpn, t.content, t.content_unit, t.pack_count, t.category FROM versions "
+          "v CROSS JOIN versions t ON t.version = "
           "coalesce(v.texts_in, v.version) WHERE v.version = ? AND NOT v.deleted",
           version)
-      .next(article.brand, article.title, article.mpn, category != nullptr ? *category : unwanted);
+      .next(article.brand, article.title, article.mpn, article.content.amount_e6, article.content.unit,
+            article.content.count, category != nullptr ? *category : unwanted);
 }
 
 }  // namespace pricefeed

@@ -22,6 +22,18 @@ struct PeerOffer {
   Money price{};
 };
 
+/// A live offer that has no product, or a made one.
+struct LooseOffer {
+  RecordNumber record = 0;
+  VersionId texts = 0;  ///< The row that has its texts.
+  std::string id{};
+  MatchKind match = MatchKind::no_key;
+  std::string product{};
+  Article article{};  ///< Of its keys it has only the GTIN.
+  std::string variant{};
+  Terms terms{};
+};
+
 /// Reads what the stored records are, for matching.
 class StoredArticles : Queries {
  public:
@@ -38,6 +50,11 @@ class StoredArticles : Queries {
   /// Visits the live offers whose GTIN the catalogue lacks, and that have no product or one by their title.
   /// They come by shop and id.
   void for_each_unknown(const std::function<void(FeedKey, MatchKey gtin, VersionId)>& visit);
+
+  void for_each_loose(FeedKey feed, const std::function<void(const LooseOffer&)>& visit);
+
+  /// Whether the shop has a live offer without a product, or on a grouped one.
+  bool has_offers_to_group(FeedKey feed);
 
   /// Reads only the texts that say what a version is.
   bool load(VersionId version, Article& article, std::string* category = nullptr);

@@ -30,6 +30,10 @@ bool Decisions::has_any(FeedKey feed) {
   return database_.exists("SELECT 1 FROM decisions WHERE feed = ?", feed);
 }
 
+bool Decisions::has_any_about(std::string_view product) {
+  return database_.exists("SELECT 1 FROM decisions WHERE product_id = ?", product);
+}
+
 std::vector<Decision> Decisions::of(FeedKey feed, std::string_view offer) {
   return decisions_in(database_.query(SELECT_DECISIONS "WHERE feed = ? AND id = ?", feed, offer));
 }

@@ -15,6 +15,7 @@ class Decisions : Queries {
   using Queries::Queries;
 
   bool has_any(FeedKey feed);
+  bool has_any_about(std::string_view product);
   std::vector<Decision> of(FeedKey feed, std::string_view offer);
   std::vector<Decision> all(FeedKey feed);
 

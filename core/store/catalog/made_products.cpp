@@ -32,6 +32,48 @@ std::vector<MatchKey> MadeProducts::all_keys() {
   return database_.all<MatchKey>("SELECT key FROM made_products WHERE key <> 0");
 }
 
+std::vector<std::string> MadeProducts::grouped_ids() {
+  return database_.all<std::string>(
+      "SELECT product_id FROM made_products WHERE key = 0 AND origin = 3 AND is_live ORDER BY 1");
+}
+
+bool MadeProducts::has_grouped() {
+  return database_.exists("SELECT 1 FROM made_products WHERE key = 0 AND origin = 3 AND is_live");
+}
+
+ProductEdit MadeProducts::edit_of(std::string_view id) {
+  ProductEdit edit;
+  auto& [title, brand, category, image] = edit.values;
+  database_.query("SELECT title, brand, category, image FROM product_edits WHERE product_id = ?", id)
+      .next(title, brand, category, image);
+  return edit;
+}
+
+void MadeProducts::put_edit(std::string_view id, const ProductEdit& edit) {
+  const auto& [title, brand, category, image] = edit.values;
+  database_.execute("INSERT OR REPLACE INTO product_edits VALUES (?, ?, ?, ?, ?)", id, title, brand, category,
+                    image);
+}
+
+void MadeProducts::note_deserted(std::string_view id, std::string_view heir) {
+  database_.execute(
+      "INSERT INTO deserted_products VALUES (?1, ?2) ON CONFLICT DO UPDATE SET heir = coalesce(?2, heir)", id,
+      heir);
+}
+
+std::map<std::string, std::string> MadeProducts::deserted() {
+  std::map<std::string, std::string> heirs;
+  Rows rows = database_.query("SELECT * FROM deserted_products");
+  for (std::string id, heir; rows.next(id, heir);) {
+    heirs[id] = heir;
+  }
+  return heirs;
+}
+
+void MadeProducts::forget_deserted(std::string_view id, std::string_view heir) {
+  database_.execute("DELETE FROM deserted_products WHERE product_id = ? AND heir IS ?", id, heir);
+}
+
 std::vector<std::string> MadeProducts::ids_in(FeedKey feed) {
   return database_.all<std::string>(
       "SELECT product_id FROM feeds CROSS JOIN made_products WHERE feed = ? AND name = 'catalog'", feed);
@@ -44,7 +86,8 @@ std::string MadeProducts::moved_to(std::string_view id) {
 
 std::vector<MatchKey> MadeProducts::keys_moved_to(std::string_view product) {
   return database_.all<MatchKey>(
-      "SELECT key FROM product_moves CROSS JOIN made_products USING (product_id) WHERE moved_to = ?",
+      "SELECT key FROM product_moves CROSS JOIN made_products USING (product_id) WHERE moved_to = ? AND +key "
+      "<> 0",
       product);
 }
 
@@ -59,6 +102,13 @@ void MadeProducts::put(const MadeProduct& product, std::string_view moved_to) {
   database_.execute("INSERT OR REPLACE INTO made_products VALUES (?, ?, ?, ?)", product.id, product.key,
                     product.origin, product.is_live);
   set_move(product.id, moved_to);
+  // A redirect leads to a page, and not to another redirect.
+  for (const std::string& earlier :
+       moved_to.empty() ? std::vector<std::string>()
+                        : database_.all<std::string>(
+                              "SELECT product_id FROM product_moves WHERE moved_to = ?", product.id)) {
+    set_move(earlier, earlier != moved_to ? moved_to : "");
+  }
 }
 
 void MadeProducts::forget(std::string_view id) {

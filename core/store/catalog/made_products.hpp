@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "model/match.hpp"
+#include "model/offer.hpp"
 #include "store/queries.hpp"
 
 namespace pricefeed {
@@ -13,9 +16,10 @@ namespace pricefeed {
 /// A product that was made here, and is not from the catalogue's own feed.
 struct MadeProduct {
   enum class Origin : std::uint8_t {
-    grown = 0,
+    grown = 0,      ///< From a GTIN.
     created = 1,    ///< By the operator.
     discarded = 2,  ///< By the operator, so it does not grow again.
+    grouped = 3,    ///< From titles that agree.
   };
 
   std::string id;
@@ -23,6 +27,18 @@ struct MadeProduct {
       0;  ///< The GTIN, or else the brand and part number, by which offers find it. It may have none.
   Origin origin = Origin::grown;
   bool is_live = true;
+
+  bool operator==(const MadeProduct&) const = default;
+};
+
+/// The operator's values for a made product. An empty one follows the shops.
+struct ProductEdit {
+  static constexpr std::array fields{&Offer::title, &Offer::brand, &Offer::category, &Offer::image};
+  static constexpr std::array<std::string_view, fields.size()> names{"title", "brand", "category", "image"};
+
+  std::array<std::string, fields.size()> values{};
+
+  bool operator==(const ProductEdit&) const = default;
 };
 
 /// Which of the catalogue's records were made here, and where the offers of those went that are gone.
@@ -36,6 +52,17 @@ class MadeProducts : Queries {
   std::optional<MadeProduct> find(std::string_view id);
   std::optional<MadeProduct> with_key(MatchKey key);
   std::vector<MatchKey> all_keys();
+  std::vector<std::string> grouped_ids();
+  bool has_grouped();
+
+  ProductEdit edit_of(std::string_view id);
+  void put_edit(std::string_view id, const ProductEdit& edit);
+
+  /// Notes that an offer has left a grouped product, for `heir` unless that is empty.
+  void note_deserted(std::string_view id, std::string_view heir);
+  /// Each with its heir.
+  std::map<std::string, std::string> deserted();
+  void forget_deserted(std::string_view id, std::string_view heir);
 
   /// All their ids if that feed is the catalogue's, and else none.
   std::vector<std::string> ids_in(FeedKey feed);

@@ -41,18 +41,18 @@ void PriceBands::catch_up(Time now) {
        left > 0 && database_.query("SELECT feed, unbanded_from FROM feeds WHERE unbanded_from IS NOT NULL")
                        .next(shop, next);) {
     database_.enlarge_cache();
-    const RecordNumber last = store_.records().last_number(shop);
-    for (; next <= last && left > 0; ++next, --left) {
-      const Head head = store_.records().head(next);
+    store_.records().for_each_from(next, left, [&](const Head& head) {
       if (!head.product.empty() || (!head.last_product.empty() && head.trial.lasts_at(now))) {
         widen(head.product + head.last_product, Terms::of(store_.records().last_live_version(head).offer),
               any(head.offline.withheld()), now);
       } else if (!head.last_product.empty()) {
         mark_due(head.last_product);
       }
-    }
-    database_.execute("UPDATE feeds SET unbanded_from = iif(?1 <= ?2, ?1, NULL) WHERE feed = ?3", next, last,
-                      shop);
+      next = head.record + 1;
+      --left;
+    });
+    database_.execute("UPDATE feeds SET unbanded_from = ? WHERE feed = ?",
+                      left == 0 ? std::optional(next) : std::nullopt, shop);
   }
 }
 

@@ -18,7 +18,15 @@ struct Bookmark {
 /// How far in the change stream one kind of follow-up work has come for each feed.
 class Bookmarks : Queries {
  public:
-  enum class Work : std::uint8_t { title_matches = 0, review = 1, growth = 2 };  ///< The numbers are stored.
+  enum class Work : std::uint8_t {
+    title_matches = 0,
+    review = 1,
+    growth = 2,
+    grouping = 3,
+    families = 4
+  };  ///< The numbers are stored.
+
+  static constexpr FeedKey whole_site = 0;
 
   Bookmarks(Store& store, Work work) : Queries(store), work_(work) {}
 

@@ -72,6 +72,13 @@ void Records::for_each_head(FeedKey feed, const VisitHead& visit) {
   visit_heads(database_.query("SELECT * FROM private_heads WHERE feed = ? ORDER BY id", feed), visit);
 }
 
+void Records::for_each_from(RecordNumber first, std::size_t most, const VisitHead& visit) {
+  visit_heads(
+      database_.query("SELECT * FROM private_heads WHERE record >= ? AND record < ? ORDER BY record LIMIT ?",
+                      first, records_of(feed_of(first) + 1), most),
+      visit);
+}
+
 void Records::scan_standings(FeedKey feed, const std::function<void(const Standing&)>& visit) {
   Standing head;
   database_.scan(
@@ -95,6 +102,15 @@ void Records::for_each_odd(FeedKey feed, const VisitHead& visit) {
       SELECT record FROM heads INDEXED BY odd_heads WHERE (offline <> 0 OR lingers_until IS NOT NULL) AND record > ? AND record < ?)
     ORDER BY id)",
                               records_of(feed), records_of(feed + 1)),
+              visit);
+}
+
+void Records::for_each_misfit(FeedKey feed, const VisitHead& visit) {
+  visit_heads(database_.query(R"(
+    SELECT * FROM private_heads WHERE digest IS NOT NULL AND record IN (
+      SELECT record FROM records INDEXED BY misfit_records WHERE feed = ? AND match_kind > 13)
+    ORDER BY id)",
+                              feed),
               visit);
 }
 
@@ -177,6 +193,14 @@ WithheldOffers Records::withheld_offers(FeedKey feed) {
              records_of(feed), records_of(feed + 1))
       .next(withheld.count, withheld.newest);
   return withheld;
+}
+
+WithheldOffers Records::misfit_offers(FeedKey feed) {
+  WithheldOffers misfits;
+  for_each_misfit(feed, [&](const Head& head) {
+    misfits = {misfits.count + 1, std::max(misfits.newest, head.trial.until.get() - Trial::length)};
+  });
+  return misfits;
 }
 
 }  // namespace pricefeed

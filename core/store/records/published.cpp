@@ -6,8 +6,8 @@
   "SELECT shop, id, title, brand, gtin, mpn, price_e4, regular_price_e4, currency, shipping_e4, "      \
   "delivery_time, "                                                                                    \
   "availability, stock, condition, url, image, category, description, extra, product_id, matched_by, " \
-  "seller, round(prior_price * 1e4) "                                                                  \
-  "FROM published_offers "
+  "seller, round(prior_price * 1e4), round(content * 1e6), content_unit, pack_count, variant_group, "  \
+  "variant FROM published_offers "
 
 namespace pricefeed {
 
@@ -16,11 +16,14 @@ namespace {
 void visit_all(Rows&& rows, const Published::Visit& visit) {
   PublishedOffer row;
   Offer& offer = row.offer;
+  std::string_view unit;
   while (rows.next(row.shop, offer.id, offer.title, offer.brand, offer.gtin, offer.mpn, offer.price,
                    offer.regular_price, offer.currency, offer.shipping, offer.delivery_time,
                    offer.availability, offer.stock, offer.condition, offer.url, offer.image, offer.category,
                    offer.description, offer.extra, row.product_id, row.matched_by, offer.seller,
-                   row.prior_price)) {
+                   row.prior_price, offer.content.amount_e6, unit, offer.content.count, offer.variant_group,
+                   offer.variant)) {
+    offer.content.unit = unit_named(unit);
     visit(row);
   }
 }

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "model/thresholds.hpp"
+#include "store/catalog/made_products.hpp"
 #include "store/catalog/product_summaries.hpp"
 #include "store/market/price_bands.hpp"
 #include "store/records/former_articles.hpp"
@@ -132,6 +133,9 @@ struct RecordWriter::Commit {
         (record.has_new_product || (keeps_bands && (record.is_removed || record.is_repriced)))) {
       bands.mark_due(former);
     }
+    if (record.has_new_product && is_grouped(before.match)) {
+      MadeProducts(store).note_deserted(former, record.has_new_words ? "" : placements.product_of(record));
+    }
     if (has_summaries && record.was_matched && record.has_new_product) {
       ProductSummaries(store).mark({former});
     }
@@ -187,7 +191,9 @@ struct RecordWriter::Commit {
       bands.put_off(feed.key);
     }
     ProductSummaries(store).mark(std::move(products));
-    database.execute("UPDATE site SET commits = commits + ?, next_span = ?", !feed.is_free, next_span);
+    database.execute(R"(
+        UPDATE site SET commits = commits + ?, next_span = ?, has_variants = has_variants OR ?, has_open_sizes = has_open_sizes OR ?)",
+                     !feed.is_free, next_span, placements.has_variants, placements.has_open_sizes);
     database.execute(R"(
         UPDATE feeds SET offers = ?1, matched = ?2, revision = (SELECT commits FROM site), known_since = min(coalesce(known_since, ?3), ?3)
         WHERE feed = ?4 AND NOT is_free)",

@@ -44,6 +44,9 @@ class Records : Queries {
   /// Visits a feed's heads in the order of their ids.
   void for_each_head(FeedKey feed, const VisitHead& visit);
 
+  /// Visits at most so many heads of that record's feed, from its number on.
+  void for_each_from(RecordNumber first, std::size_t most, const VisitHead& visit);
+
   /// These two are for millions of records, and go by their numbers. A standing comes without its span and
   /// trial.
   void scan_standings(FeedKey feed, const std::function<void(const Standing&)>& visit);
@@ -51,6 +54,9 @@ class Records : Queries {
 
   /// Visits the feed's offers that are withheld, blocked or lingering, in the order of their ids.
   void for_each_odd(FeedKey feed, const VisitHead& visit);
+
+  /// Visits the feed's live offers that are kept off their GTIN's page, in the order of their ids.
+  void for_each_misfit(FeedKey feed, const VisitHead& visit);
 
   /// These two visit the offers of all shops, removed ones too. An offer whose product has its part number is
   /// found only by that product.
@@ -78,10 +84,13 @@ class Records : Queries {
   std::int64_t count_absurd(FeedKey feed);
   WithheldOffers withheld_offers(FeedKey feed);
 
+  /// The newest of them is the last whose price or product has changed.
+  WithheldOffers misfit_offers(FeedKey feed);
+
   /// Reads into `version`, whose texts keep their memory. False when that version has been pruned.
   bool load(VersionId id, Version& version);
 
-  /// Like `load`, but leaves the texts from `gtin` to `extra` as they are.
+  /// Like `load`, but leaves the shared texts and the content as they are.
   bool load_without_texts(VersionId id, Version& version);
 
   /// The head's current version without its texts, or for a removed record the version before that.
@@ -100,7 +109,7 @@ class Records : Queries {
   /// The position of the last commit that gave the feed new versions; 0 if there is none.
   Position last_position(std::string_view feed);
 
-  /// Visits the live records, with no more than their titles and codes.
+  /// Visits the live records, with no more than their titles, codes and contents.
   void for_each_current(FeedKey feed, const std::function<void(const Offer&)>& visit);
 };
 

@@ -14,15 +14,20 @@ namespace {
 
 // In the order of their columns. The last are the `shared_texts`.
 constexpr std::array text_columns{
-    &Offer::id,     &Offer::currency, &Offer::availability, &Offer::delivery_time, &Offer::condition,
-    &Offer::seller, &Offer::gtin,     &Offer::mpn,          &Offer::brand,         &Offer::title,
-    &Offer::url,    &Offer::image,    &Offer::category,     &Offer::description,   &Offer::extra};
+    &Offer::id,        &Offer::currency,    &Offer::availability, &Offer::delivery_time,
+    &Offer::condition, &Offer::seller,      &Offer::gtin,         &Offer::mpn,
+    &Offer::brand,     &Offer::title,       &Offer::url,          &Offer::image,
+    &Offer::category,  &Offer::description, &Offer::extra,        &Offer::variant_group,
+    &Offer::variant};
 constexpr std::size_t first_shared_text = text_columns.size() - shared_texts.size();
 
 /// The version whose row has the offer's texts already; 0 if `before` has others.
 VersionId row_with_texts_of(const Offer& offer, const Version& before) {
   const auto is_same = [&](auto text) { return offer.*text == before.offer.*text; };
-  return !before.deleted && std::ranges::all_of(shared_texts, is_same) ? before.row_with_texts() : 0;
+  return !before.deleted && offer.content == before.offer.content &&
+                 std::ranges::all_of(shared_texts, is_same)
+             ? before.row_with_texts()
+             : 0;
 }
 
 /// The statements on staged versions, for whichever connection has to run them.
@@ -42,7 +47,9 @@ struct Staging : Queries {
                         or_null(row.texts_in), or_null(row.price.e4), row.regular_price,
                         or_null(row.sale.price.e4), row.sale.start, row.sale.end, text(1), row.shipping,
                         row.stock, text(2), text(3), text(4), text(5), text(6), text(7), text(8), text(9),
-                        text(10), text(11), text(12), text(13), text(14));
+                        text(10), text(11), text(12), text(13), text(14), text(15), text(16),
+                        or_null(row.content.amount_e6), or_null(static_cast<int>(row.content.unit)),
+                        or_null(row.content.count));
     });
   }
 
@@ -100,7 +107,8 @@ VersionId VersionStager::add(const Offer& offer, const Version* before, bool del
   auto& [versions, texts] = filling_;
   StagedVersion& row = versions.emplace_back(
       StagedVersion{next_, before != nullptr ? before->id : 0, texts_in, last_number_, deleted, offer.price,
-                    offer.regular_price, offer.sale.value_or(Sale{}), offer.shipping, offer.stock});
+                    offer.regular_price, offer.sale.value_or(Sale{}), offer.shipping, offer.stock,
+                    texts_in == 0 ? offer.content : Size{}});
   row.text_bounds[0] = static_cast<std::uint32_t>(texts.size());
   for (std::size_t at = 0; at < text_columns.size(); ++at) {
     if (const std::string& text = offer.*text_columns[at];

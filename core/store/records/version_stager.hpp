@@ -20,7 +20,8 @@ struct StagedVersion {
   Sale sale;
   std::optional<Money> shipping;
   std::optional<std::int64_t> stock;
-  std::array<std::uint32_t, 16> text_bounds{};
+  Size content;
+  std::array<std::uint32_t, 18> text_bounds{};
 };
 
 /// Writes a feed's new versions as one batch, which no reader sees until a commit points heads into it.

@@ -32,11 +32,13 @@ bool Records::load(VersionId id, Version& version) {
   Offer& offer = version.offer;
   const bool found = load_without_texts(id, version);
   if (found && !database_
-                    .query("SELECT gtin, mpn, brand, title, url, image, category, description, extra FROM "
-                           "versions WHERE version = ?",
+                    .query(R"(
+      SELECT gtin, mpn, brand, title, url, image, category, description, extra, variant_group, variant, content, content_unit, pack_count
+      FROM versions WHERE version = ?)",
                            version.row_with_texts())
                     .next(offer.gtin, offer.mpn, offer.brand, offer.title, offer.url, offer.image,
-                          offer.category, offer.description, offer.extra)) {
+                          offer.category, offer.description, offer.extra, offer.variant_group, offer.variant,
+                          offer.content.amount_e6, offer.content.unit, offer.content.count)) {
     database_.refuse_as_damaged("the texts of a version are gone");
   }
   return found;
@@ -53,12 +55,13 @@ Version Records::last_live_version(const Standing& head) {
 void Records::for_each_current(FeedKey feed, const std::function<void(const Offer&)>& visit) {
   // In the order of the versions, which reads each of their pages once.
   Rows rows = database_.query(R"(
-    SELECT id, title, brand, gtin, mpn FROM versions
+    SELECT id, title, brand, gtin, mpn, content, content_unit, pack_count FROM versions
     WHERE version IN (
         SELECT coalesce(texts_in, version) FROM versions
         WHERE version IN (SELECT version FROM heads WHERE record > ? AND record < ? AND digest IS NOT NULL)))",
                               records_of(feed), records_of(feed + 1));
-  for (Offer record; rows.next(record.id, record.title, record.brand, record.gtin, record.mpn);) {
+  for (Offer record; rows.next(record.id, record.title, record.brand, record.gtin, record.mpn,
+                               record.content.amount_e6, record.content.unit, record.content.count);) {
     visit(record);
   }
 }

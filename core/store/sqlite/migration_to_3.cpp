@@ -21,6 +21,12 @@ constexpr const char* tables_of_3 = R"sql(
 ALTER TABLE site ADD COLUMN next_span INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE site ADD COLUMN has_price_bands INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE site ADD COLUMN shelf_room INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE site ADD COLUMN has_variants INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE site ADD COLUMN has_open_sizes INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE product_keys ADD COLUMN size TEXT;
+-- The keys get their sizes when they are made again, which other names for the brands bring about.
+UPDATE site SET has_open_sizes = 1, brand_aliases = coalesce(brand_aliases, '') || char(10) WHERE EXISTS (SELECT 1 FROM product_keys);
+DROP TABLE IF EXISTS product_summaries;
 ALTER TABLE feeds ADD COLUMN known_since INTEGER;
 ALTER TABLE feeds ADD COLUMN unbanded_from INTEGER;
 UPDATE feeds SET known_since = (SELECT min(committed_at) FROM batches WHERE feed = feeds.feed);
@@ -41,6 +47,7 @@ INSERT INTO holds SELECT version, iif(withheld_from IS NULL, 0, iif(withheld_in_
   WHERE withheld_from IS NOT NULL OR prices IS NOT NULL)sql";
 
 constexpr const char* rest_of_3 = R"sql(
+INSERT OR IGNORE INTO stale_products SELECT id FROM feeds JOIN records USING (feed) WHERE name = 'catalog' AND (SELECT has_categories FROM site);
 DROP TABLE heads_of_2;
 DROP TABLE versions_of_2;
 DROP TABLE market_holds;
@@ -286,7 +293,7 @@ void migrate_versions(Database& database) {
     progress.add(database.execute(R"(
         INSERT OR FAIL INTO versions SELECT version, previous, number, deleted, id, texts_in, price, regular_price, sale_price, sale_start,
           sale_end, currency, shipping, stock, availability, delivery_time, condition, seller, gtin, mpn, brand, title, url, image,
-          category, description, extra
+          category, description, extra, NULL, NULL, NULL, NULL, NULL
         FROM versions_of_2 WHERE version <= ?)",
                                   last));
     database.execute("DELETE FROM versions_of_2 WHERE version <= ?", last);

@@ -23,7 +23,9 @@ CREATE TABLE IF NOT EXISTS site (
   has_categories INTEGER NOT NULL DEFAULT 0, -- set once any product has had one
   next_span INTEGER NOT NULL DEFAULT 1,
   has_price_bands INTEGER NOT NULL DEFAULT 0, -- set once there are three shops
-  shelf_room INTEGER NOT NULL DEFAULT 0      -- how many more offers the newest shelf takes
+  shelf_room INTEGER NOT NULL DEFAULT 0,     -- how many more offers the newest shelf takes
+  has_variants INTEGER NOT NULL DEFAULT 0,   -- set once a record has named its family
+  has_open_sizes INTEGER NOT NULL DEFAULT 0  -- set once an offer has stated a size where its product has none
 );
 INSERT INTO site (commits, catalog, epoch, position, streamed_until, installation)
 SELECT 0, 0, random() & 0xFFFFFFFFFFFF, 0, 0, random() & 0xFFFFFFFFFFFF WHERE NOT EXISTS (SELECT 1 FROM site);
@@ -149,10 +151,11 @@ CREATE TABLE IF NOT EXISTS versions (
   number INTEGER NOT NULL,      -- counts the record's versions from 1
   deleted INTEGER NOT NULL,
   id TEXT NOT NULL,
-  texts_in INTEGER,             -- the earlier version whose row has its columns from gtin to extra
+  texts_in INTEGER,             -- the earlier version whose row has its columns from gtin on
   price INTEGER, regular_price INTEGER, sale_price INTEGER, sale_start INTEGER, sale_end INTEGER,
   currency TEXT, shipping INTEGER, stock INTEGER, availability TEXT, delivery_time TEXT, condition TEXT, seller TEXT,
-  gtin TEXT, mpn TEXT, brand TEXT, title TEXT, url TEXT, image TEXT, category TEXT, description TEXT, extra TEXT
+  gtin TEXT, mpn TEXT, brand TEXT, title TEXT, url TEXT, image TEXT, category TEXT, description TEXT, extra TEXT,
+  variant_group TEXT, variant TEXT, content INTEGER, content_unit INTEGER, pack_count INTEGER  -- the last three are a Size
 );
 
 -- Why a version is withheld, or was when it was replaced. The columns are those of a Hold.
@@ -188,6 +191,7 @@ CREATE UNIQUE INDEX IF NOT EXISTS records_by_id ON records (feed, id);
 CREATE INDEX IF NOT EXISTS records_by_product ON records (shelf, product_id) WHERE product_id IS NOT NULL;
 CREATE INDEX IF NOT EXISTS records_by_gtin ON records (shelf, gtin) WHERE gtin IS NOT NULL;
 CREATE INDEX IF NOT EXISTS records_by_part ON records (shelf, part_key) WHERE part_key <> 0 AND match_kind NOT IN (2, 10);
+CREATE INDEX IF NOT EXISTS misfit_records ON records (feed) WHERE match_kind > 13;
 CREATE TABLE IF NOT EXISTS shelves (shelf INTEGER PRIMARY KEY);
 INSERT OR IGNORE INTO shelves VALUES (0);
 
@@ -225,12 +229,19 @@ CREATE TABLE IF NOT EXISTS price_bands (
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS wide_price_bands ON price_bands (state, has_suspect) WHERE state > 0;
 
--- The rows of published_products that have a category. They do not count for a product that is listed as stale.
+-- The rows of private_live_products that have a category. They do not count for a product that is listed as stale.
+-- On the day `dropped_on`, its lowest price has fallen from `previous_price`.
 CREATE TABLE IF NOT EXISTS product_summaries (
   product_id TEXT, title TEXT, brand TEXT, category TEXT, currency TEXT, offers INTEGER, lowest_price REAL, lowest_total REAL,
-  PRIMARY KEY (product_id, currency)
+  own_texts INTEGER, offer_texts INTEGER, content REAL, content_unit TEXT, lowest_unit_price REAL, family_id TEXT, shops INTEGER,
+  dropped_on INTEGER, previous_price REAL, PRIMARY KEY (product_id, currency)
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS product_summaries_by_category ON product_summaries (category, lowest_price);
+CREATE INDEX IF NOT EXISTS product_summaries_by_unit_price ON product_summaries (category, content_unit, lowest_unit_price)
+  WHERE content_unit IS NOT NULL;
+CREATE INDEX IF NOT EXISTS product_summaries_by_family ON product_summaries (family_id) WHERE family_id IS NOT NULL;
+CREATE INDEX IF NOT EXISTS product_summaries_by_drop ON product_summaries (dropped_on, lowest_price / previous_price)
+  WHERE dropped_on IS NOT NULL;
 CREATE TABLE IF NOT EXISTS stale_products (product_id TEXT PRIMARY KEY) WITHOUT ROWID;
 
 CREATE TABLE IF NOT EXISTS overrides (
@@ -241,7 +252,8 @@ CREATE TABLE IF NOT EXISTS overrides (
 CREATE INDEX IF NOT EXISTS overrides_by_feed ON overrides (feed);
 CREATE TABLE IF NOT EXISTS blocks (feed INTEGER, id TEXT, PRIMARY KEY (feed, id)) WITHOUT ROWID;
 
-CREATE TABLE IF NOT EXISTS product_keys (key INTEGER, product_id TEXT, PRIMARY KEY (key, product_id)) WITHOUT ROWID;
+-- `size` is what the product states, in words.
+CREATE TABLE IF NOT EXISTS product_keys (key INTEGER, product_id TEXT, size TEXT, PRIMARY KEY (key, product_id)) WITHOUT ROWID;
 
 -- Pins and forbidden matches, with what the offer was at the time. A pin for a GTIN is under the catalogue's feed.
 CREATE TABLE IF NOT EXISTS decisions (
@@ -265,6 +277,19 @@ CREATE TABLE IF NOT EXISTS made_products (
   product_id TEXT PRIMARY KEY, key INTEGER NOT NULL, origin INTEGER NOT NULL, is_live INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS made_products_by_key ON made_products (key);
+
+-- What the operator has set for a made product. NULL follows the shops.
+CREATE TABLE IF NOT EXISTS product_edits (product_id TEXT PRIMARY KEY, title TEXT, brand TEXT, category TEXT, image TEXT);
+
+-- The grouped products that an offer has left since they were last looked at, and the product that it went to.
+CREATE TABLE IF NOT EXISTS deserted_products (product_id TEXT PRIMARY KEY, heir TEXT) WITHOUT ROWID;
+
+-- The matched offers that name a family, as `shop/variant_group`, and the families that they make of the products.
+CREATE TABLE IF NOT EXISTS variant_links (record INTEGER PRIMARY KEY, shops_family TEXT NOT NULL, product_id TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS variant_links_by_family ON variant_links (shops_family, product_id);
+CREATE INDEX IF NOT EXISTS variant_links_by_product ON variant_links (product_id, shops_family);
+CREATE TABLE IF NOT EXISTS families (product_id TEXT PRIMARY KEY, family_id TEXT NOT NULL) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS families_by_id ON families (family_id);
 
 -- Where the offers of a made product have gone. `moved_to` is NULL when that holds no longer.
 CREATE TABLE IF NOT EXISTS product_moves (product_id TEXT PRIMARY KEY, moved_to TEXT, position INTEGER NOT NULL) WITHOUT ROWID;

@@ -45,7 +45,8 @@ INSERT INTO private_old_prices SELECT * FROM new_old_prices)sql";
 constexpr const char* merge_products = R"sql(
 WITH changed AS (
   INSERT INTO private_products AS p SELECT * FROM new_products ON CONFLICT (product_id)
-  DO UPDATE SET (is_removed, title, brand, category) = (excluded.is_removed, excluded.title, excluded.brand, excluded.category)
+  DO UPDATE SET (product_id, is_removed, title, brand, category, gtin, image, description, extra, content, content_unit, family_id)
+    = (SELECT excluded.*)
   WHERE p IS DISTINCT FROM excluded RETURNING product_id)
 INSERT INTO changed_products SELECT * FROM changed)sql";
 
@@ -61,7 +62,17 @@ ANALYZE changed_products;
 DELETE FROM private_stale_products WHERE product_id IN (TABLE changed_products);
 DELETE FROM private_summaries WHERE product_id IN (TABLE changed_products);
 INSERT INTO private_summaries SELECT * FROM private_live_products WHERE product_id IN (TABLE changed_products) AND category IS NOT NULL;
+WITH clock (midnight) AS (SELECT floor(date_part('epoch', now()))::bigint / 86400 * 86400), days AS (
+  SELECT product_id, currency, midnight, min(ARRAY[rank, price]) FILTER (WHERE since < midnight AND until >= midnight) AS before,
+    min(rank) FILTER (WHERE since <= now AND until > now) AS rank
+  FROM private_price_spans, clock WHERE product_id IN (TABLE changed_products) AND rank IS NOT NULL GROUP BY 1, 2, 3)
+UPDATE private_summaries s SET (dropped_on, previous_price) = (midnight / 86400, before[2] / 1e4::float8) FROM days d
+WHERE (s.product_id, s.currency) = (d.product_id, d.currency) AND before[1] = rank AND lowest_price < before[2] / 1e4::float8;
 COMMIT)sql";
+
+std::optional<std::int64_t> or_null(std::int64_t number) {
+  return number != 0 ? std::optional(number) : std::nullopt;
+}
 
 std::string seconds_text(Time time) {
   return std::to_string(time.time_since_epoch().count());
@@ -208,7 +219,9 @@ class PostgresDatabase final : public SiteDatabase {
               row.spans);
     if (known != Known::texts) {
       table.add(offer.gtin, offer.mpn, offer.brand, offer.title, offer.url, offer.image, offer.category,
-                offer.description, offer.extra);
+                offer.description, offer.extra, offer.variant_group, offer.variant,
+                or_null(offer.content.amount_e6), or_null(static_cast<int>(offer.content.unit)),
+                or_null(offer.content.count));
     }
     table.end_row();
   }
@@ -219,11 +232,14 @@ class PostgresDatabase final : public SiteDatabase {
     new_old_prices_.end_row();
   }
 
-  void put_product(const Version& product) override {
+  void put_product(const Version& product, std::string_view family) override {
+    const pricefeed::Offer& values = product.offer;
     CopyBuffer& table = is_first_ ? products_ : new_products_;
     // An entry of an index has room for some 2,700 bytes.
-    table.add(product.offer.id, product.deleted, product.offer.title, product.offer.brand,
-              shortened(product.offer.category, 2000));
+    table.add(values.id, product.deleted, values.title, values.brand, shortened(values.category, 2000),
+              std::string_view(values.gtin).substr(0, values.gtin.find('|')), values.image,
+              values.description, values.extra, or_null(values.content.amount_e6),
+              or_null(static_cast<int>(values.content.unit)), family);
     table.end_row();
   }
 
