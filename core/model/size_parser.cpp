@@ -156,7 +156,8 @@ class SizeParser {
   /// With the `x` of `Cocoa 70% x 100 g`, which multiplies nothing. Call `size` first.
   std::string_view text_of(const Measure& measure) const {
     const std::size_t at = measure.first;
-    const bool has_idle_x = role(at - 1) == Role::times && !token(at - 2).is_used && !token(at - 3).is_used;
+    const bool has_idle_x = role(at - 1) == Role::times && token(at - 1).gap != 0 && !token(at - 2).is_used &&
+                            !token(at - 3).is_used;
     return {tokens_[has_idle_x ? at - 1 : at].text.begin(), tokens_[measure.last].text.end()};
   }
 
@@ -270,11 +271,11 @@ class SizeParser {
     }
   }
 
-  /// A mobile network, or the maker 3M.
+  /// A mobile network, the maker 3M, or a model such as `52001G`.
   bool is_a_name(std::size_t at) const {
     constexpr auto names = std::to_array<std::string_view>({"2g", "2.4g", "3g", "4g", "5g", "3m"});
-    return token(at + 1).gap == 0 &&
-           std::ranges::count(names, ascii_lower(std::string(token(at).text).append(word(at + 1)))) > 0;
+    const std::string text = ascii_lower(std::string(token(at).text).append(word(at + 1)));
+    return token(at + 1).gap == 0 && (std::ranges::count(names, text) > 0 || count_at(at) >= 10'000);
   }
 
   std::int32_t take_count(std::size_t at) {
@@ -348,7 +349,8 @@ class SizeParser {
     if (count_at(at) == 0 || !stands_alone(at)) {
       return;
     }
-    const bool ends_word = token(at + 2).gap != 0;
+    // `1400u` is a speed.
+    const bool ends_word = token(at + 2).gap != 0 && (word(at + 1).size() > 1 || count_at(at) < 1000);
     const Role noun = is_beside_last(at + 1) && ends_word ? role(at + 1) : Role::none;
     const std::size_t lead = at - (role(at - 1) == Role::times ? 2 : 1);
     const bool follows_pack = token(at + 1).gap != 0 || noun != Role::none;

@@ -135,7 +135,7 @@ Offer create_product(Store& store, const Settings& settings, MatchOrder order, c
       throw RequestError("{} {} has no title. Give the product one.", order.shop, printable(offer.id));
     }
     const MadeProduct made = choose_id(store, order.shop, record, product);
-    edit.put(made, product, ProductEdit{});
+    edit.put(made, product, ProductEdit{});  // No edit of an earlier product with that id holds.
     edit.commit(system_now(), [&] {
       store.overrides().add(feed, {Action::match_create, order.by, order.time, offer.id, product.id});
     });

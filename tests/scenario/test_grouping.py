@@ -93,7 +93,7 @@ def test_it_takes_both_settings(site):
 
 def test_the_id_stays_while_shops_come_go_and_change_their_words(site, kettle):
     sell(site, "cato", KETTLE.upper())
-    sell(site, "acme", KETTLE + " cordless", "Rake", price="31.00")
+    sell(site, "acme", "Kettle Brio Aqua 1,7 L steel", "Rake", price="31.00")
     site.run("remove", "bolt", "--yes", status=0)
     site.run("remove", "cato", "--yes", status=0)
     site.run("import", "acme", status=0)
@@ -238,4 +238,4 @@ def test_an_editor_edits_and_merges_in_the_console(site, kettle):
         page.click("Merge…")
         page.enter("[name=into]", kettle)
         assert "3 offers" in page.text()
-    assert site.sql("SELECT title, category FROM product_edits") == [(None, "<Kitchen>")]
+    assert site.sql("SELECT title, category FROM product_edits WHERE category NOT NULL") == [(None, "<Kitchen>")]

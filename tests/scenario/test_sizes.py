@@ -104,8 +104,8 @@ def test_it_stays_online_goes_to_the_review_and_a_pin_overrules_that(site):
     site.catalog([{"id": "P", "title": "Juice", "gtin": gtin(0), "net_content": '"1,5 l"'}])
     site.run("import", status=0)
     sell(site, bolt=item("Juice 1.5 l", "30.00"), cato=item("Juice", "31.00"))
-    report = site.deliver([item("Juice 300 ml", "3.00")])
-    assert codes(report, "warnings") == ["gtin_doubtful"] and site.prices() == {"A0": "3.00"}
+    report = site.deliver([item("Juice 300 ml", "8.00")])
+    assert codes(report, "warnings") == ["gtin_doubtful"] and site.prices() == {"A0": "8.00"}
     assert site.sql("SELECT lowest_price, shops, content, lowest_unit_price FROM published_products") == [(30, 2, 1.5, 20)]
     waiting, = site.json("match", "review")
     assert "may be wrong" in json.dumps(waiting) and "size is 1.5 l, and this offer's size is 300 ml" in explained(site, "acme")

@@ -83,6 +83,8 @@ TEST_CASE("the other numbers in a title are no part of its size") {
                                             {"Paste 4 in 1 180 g", "0.18 kg"},
                                             {"Fono X6 128GB 5G", ""},
                                             {"KD55L cable", ""},
+                                            {"Fono 52001G", ""},
+                                            {"Washer 1400U", ""},
                                             {"Nappies 4-9 kg 44 pcs", "44 piece"},
                                             {"Wine 2019 750ml", "0.75 l"},
                                             {"Cleaner X6 Lavender 55g", "0.055 kg"},
@@ -90,6 +92,11 @@ TEST_CASE("the other numbers in a title are no part of its size") {
     CAPTURE(title);
     CHECK(content_of(size_in_title(title)) == content);
   }
+}
+
+TEST_CASE("amounts get one spelling, and codes stay whole") {
+  CHECK(with_standard_amounts("Cocoa 70% X 0,1 Kilo") == "Cocoa 70%  100g");
+  CHECK(with_standard_amounts("WMF147X 7 kg") == "WMF147X  7kg");
 }
 
 TEST_CASE("sizes are compared by their amounts") {

@@ -178,6 +178,15 @@ CREATE INDEX ON private_summaries (dropped_on, (lowest_price / previous_price)) 
 INSERT INTO private_stale_products SELECT product_id FROM private_summaries;
 UPDATE private_servers SET cursor = cursor || '!')sql";
 
+/// A reader locks a view before its tables. In that same order, a migration cannot deadlock with it.
+void lock_public_views(PostgresConnection& connection, const std::string& schema) {
+  for (const auto& row : connection.run("SELECT viewname FROM pg_views WHERE schemaname = $1 AND viewname ~ "
+                                        "'^(published|price|product|moved)_' AND viewowner = current_user",
+                                        {schema})) {
+    connection.run(fmt::format("ALTER VIEW {} RESET (check_option)", connection.identifier(row[0])));
+  }
+}
+
 /// The site may have built on the public views, and has its rights to them, so they are replaced in place.
 void replace_views(PostgresConnection& connection, const std::string& schema) {
   std::vector<std::string> old_views;
@@ -236,6 +245,9 @@ void prepare_postgres_schema(PostgresConnection& connection, const std::string& 
     throw WordedError(
         "the schema {} has format version {}, and this pricefeed knows version {}. Upgrade pricefeed.", name,
         version, steps.size());
+  }
+  if (version < steps.size()) {
+    lock_public_views(connection, schema);
   }
   for (std::size_t step = version; step < steps.size(); ++step) {
     connection.run(steps[step] +
