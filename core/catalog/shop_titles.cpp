@@ -47,7 +47,7 @@ class ShopTitles::Gatherer {
           has_decisions && !is_fixed ? store_.decisions().of(feed, offer.id) : std::vector<Decision>();
       const std::string words = words_with_variant(offer, aliases_);
       if ((!joins && !have_own_pages && offer.product.empty()) || offer.article.title.empty() ||
-          words.empty() || waits_for_a_person(decisions)) {
+          words.empty() || (!is_fixed && waits_for_a_person(offer, decisions))) {
         return;
       }
       for (const Decision& forbid : decisions) {
@@ -88,6 +88,7 @@ class ShopTitles::Gatherer {
         }
         result_.pool.add(texts_[entry.words], texts_[entry.brand], entry.claim);
         result_.seats.push_back({Seat::no_page, entry.is_fixed, false, entry.least_confidence});
+        result_.hashes.push_back(hash_of(texts_[entry.words], static_cast<Hash>(entry.claim.gtin)));
         result_.starts_.push_back(static_cast<std::uint32_t>(result_.members_.size()));
       }
       std::uint32_t& page = result_.seats.back().page;
@@ -111,11 +112,15 @@ class ShopTitles::Gatherer {
   };
 
   /// Its pin has lapsed, or the product that it was on has been discarded.
-  bool waits_for_a_person(std::span<const Decision> decisions) {
-    return std::ranges::any_of(decisions, [&](const Decision& decision) {
-      const auto made = MadeProducts(store_).find(decision.product);
-      return decision.is_pin || (made && made->origin == MadeProduct::Origin::discarded);
-    });
+  bool waits_for_a_person(const LooseOffer& offer, std::span<const Decision> decisions) {
+    const auto is_discarded = [](const std::optional<MadeProduct>& made) {
+      return made && made->origin == MadeProduct::Origin::discarded;
+    };
+    const MatchKey gtin = offer.article.keys.gtin;
+    return (gtin != 0 && is_discarded(MadeProducts(store_).with_key(gtin))) ||
+           std::ranges::any_of(decisions, [&](const Decision& decision) {
+             return decision.is_pin || is_discarded(MadeProducts(store_).find(decision.product));
+           });
   }
 
   std::uint32_t page_of(const std::string& product) {

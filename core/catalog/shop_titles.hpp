@@ -35,6 +35,7 @@ class ShopTitles {
 
   TitlePool pool;
   std::vector<Seat> seats;
+  std::vector<Hash> hashes;  ///< Of each row's words and GTIN.
   std::vector<std::string> products;
 
  private:

@@ -67,6 +67,11 @@ class PageKeeper {
     return std::ranges::none_of(group, [&](Row row) { return titles_.forbids(row, product); });
   }
 
+  bool is_grouped_product(const std::string& id) {
+    const auto made = MadeProducts(store_).find(id);
+    return made && made->origin == MadeProduct::Origin::grouped && made->is_live;
+  }
+
   /// A page does not vanish because a shop has stopped selling the article, or a person has seen to it.
   bool outlasts_its_group(const std::string& product) {
     return Occupancy(store_, product).removed > 0 || store_.decisions().has_any_about(product) ||
@@ -102,16 +107,18 @@ class PageKeeper {
       if (!is_taken[bid.page] && pages_[bid.group] == Seat::no_page &&
           is_allowed(groups_[bid.group], product) &&
           (bid.is_fixed || bid.has_enough_shops || outlasts_its_group(product))) {
-        is_taken[bid.page] = true;
+        // Offers that are pinned to a grouped product share it with its own offers.
+        is_taken[bid.page] = !bid.is_fixed || !is_grouped_product(product);
         pages_[bid.group] = bid.page;
       }
     }
   }
 
-  /// An id comes from the title, so a product whose offers have all been away gets them back.
-  std::string new_id_for(const Group& group, const std::string& title) {
+  /// An id comes from what the offers say, so a product whose offers have all been away gets them back.
+  std::string new_id_for(const Group& group) {
     const FeedKey shop = feed_of(titles_.members(group.front()).front().record);
-    for (Hash name = hash_of(title, group.size() == 1 ? hash_of(store_.feeds().at(shop).name) : 0);;) {
+    const Hash words = titles_.hashes[group.front()];
+    for (Hash name = group.size() == 1 ? hash_of(store_.feeds().at(shop).name, words) : words;;) {
       std::string id = made_id_from(name);
       const auto made = MadeProducts(store_).find(id);
       const bool is_free = made ? made->origin == MadeProduct::Origin::grouped &&
@@ -129,9 +136,8 @@ class PageKeeper {
   std::string product_for(std::size_t at, CatalogEdit& edit, Growth& growth) {
     const Group& group = groups_[at];
     const std::string kept = pages_[at] != Seat::no_page ? titles_.products[pages_[at]] : "";
-    const auto made = MadeProducts(store_).find(kept);
-    if (kept.empty() ? !has_enough_shops(group)
-                     : !made || made->origin != MadeProduct::Origin::grouped || !made->is_live) {
+    const bool is_fixed = std::ranges::any_of(group, [&](Row row) { return titles_.seats[row].is_fixed; });
+    if (kept.empty() ? !has_enough_shops(group) : is_fixed || !is_grouped_product(kept)) {
       return kept;
     }
     constexpr std::size_t most_heard = 40;
@@ -143,7 +149,7 @@ class PageKeeper {
       heard.push_back(&testimonies.emplace_back(testimony_of(store_, feed_of(offer.record), offer.texts)));
     }
     Offer product = name_product(heard);
-    product.id = kept.empty() ? new_id_for(group, product.title) : kept;
+    product.id = kept.empty() ? new_id_for(group) : kept;
     growth.grouped += kept.empty() ? 1 : 0;
     edit.put({product.id, 0, MadeProduct::Origin::grouped}, product);
     return product.id;

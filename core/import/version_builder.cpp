@@ -1,6 +1,7 @@
 #include "import/version_builder.hpp"
 
 #include "catalog/catalog_impact.hpp"
+#include "match/consensus.hpp"
 #include "match/keys.hpp"
 #include "match/title.hpp"
 #include "store/catalog/made_products.hpp"
@@ -59,6 +60,17 @@ Placement& VersionBuilder::keep(Slot slot, Time lingers_until) {
   return placed;
 }
 
+/// Such an offer keeps its page through any new title that agrees with the old one, since no other is misled.
+static bool has_page_to_itself(Store& store, RecordNumber record) {
+  const Head head = store.records().head(record);
+  int offers = 0;
+  if (is_grouped(head.match)) {
+    store.records().for_each_on_product(
+        head.product + head.last_product, [&](const Head&) { ++offers; }, 2);
+  }
+  return offers == 1;
+}
+
 void VersionBuilder::compare_words(Placement& placed, const Offer& offer) {
   const auto words_of = [](const Offer& one) {
     return std::tie(one.gtin, one.brand, one.mpn, one.title, one.content, one.variant);
@@ -73,6 +85,10 @@ void VersionBuilder::compare_words(Placement& placed, const Offer& offer) {
   const Size size = placed.needs_match ? size_of(offer) : Size{};
   placed.has_new_words = differs && (!is_same_article(article_of(before), article_of(offer)) ||
                                      fit_of(size_of(before), size) >= SizeFit::near);
+  if (placed.has_new_words && has_page_to_itself(job_.store, placed.record)) {
+    const std::array earlier{Testimony(0, article_of(before))};
+    placed.has_new_words = Consensus(earlier).objection_to({0, article_of(offer)}).has_value();
+  }
   if (!size.empty()) {
     placements_.sizes.push_back({placed.version, size});
   }

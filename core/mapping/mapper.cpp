@@ -57,12 +57,21 @@ std::int64_t least_pieces(std::string_view text) {
   return amount ? std::max<std::int64_t>(amount->read_with(0).e4 / Money::unit, 1) : 1;
 }
 
-/// A net content is that of the whole pack, unless the title gives the same amount for one item.
-Size::Joint joint_beside_pack_count(const Size& content, std::int32_t items, const Size& in_title) {
-  const bool is_titles_amount = in_title.amount_e6 == content.amount_e6 && content.pieces() != items;
-  return !is_titles_amount         ? Size::Joint::whole
-         : in_title.count == items ? in_title.joint
-                                   : Size::Joint::pack;
+/// Adds the number of items to a size that has none. A net content is that of the whole pack, unless the
+/// title gives the same amount for one item. Beside a liquid that would make no usual bottles, it is unclear.
+Size with_items(const Size& content, std::int32_t items, const Size& in_title) {
+  const bool is_titles_pack = items <= 1 && content.amount_e6 > 0 && in_title.joint != Size::Joint::pieces;
+  Size pack = content;
+  pack.count = is_titles_pack ? in_title.count : items;
+  if (content.count > 0 || pack.count <= 1) {
+    return content;
+  }
+  if (in_title.amount_e6 == content.amount_e6 && content.pieces() != pack.count) {
+    pack.joint = in_title.count == pack.count ? in_title.joint : Size::Joint::pack;
+    return pack;
+  }
+  const bool is_unclear = pack.unit == Unit::l && in_title.amount_e6 == 0 && !pack.splits_into_bottles();
+  return is_unclear ? Size{0, pack.count} : is_titles_pack ? content : pack;
 }
 
 /// The row of sums under a spreadsheet's table.
@@ -278,13 +287,9 @@ void Mapper::read_content() {
   const std::int64_t count =
       counted.empty() ? 0 : parse_count(counted).value_or(parse_size(counted).pieces());
   const auto items = static_cast<std::int32_t>(count > 0 && count <= Size::most_items ? count : 0);
-  Size size = !stated.empty()                     ? parse_size(stated)
-              : options_.takes_content_from_title ? size_in_title(offer.title)
-                                                  : Size{};
-  if (items > 1 && size.count == 0) {
-    size.joint = joint_beside_pack_count(size, items, size_in_title(offer.title));
-    size.count = items;
-  }
+  const bool takes_title = stated.empty() && options_.takes_content_from_title;
+  const Size in_title = takes_title || !stated.empty() ? size_in_title(offer.title) : Size{};
+  const Size size = with_items(takes_title ? in_title : parse_size(stated), items, in_title);
   offer.content = items <= 1 || items == size.count ? size.content() : Size{};
   offer.content.count = items > 0 && (items > 1 || offer.content.count == 0) ? items : offer.content.count;
   if (!stated.empty() && size.empty() && plan_.has_own_rule(Field::net_content)) {

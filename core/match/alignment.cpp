@@ -1,6 +1,7 @@
 #include "match/alignment.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "model/size_parser.hpp"
 #include "text/text.hpp"
@@ -126,15 +127,25 @@ void Alignment::note_codes(const WeighedTitle& offer, const WeighedTitle& produc
   }
 }
 
+bool differ_by_a_typo(std::string_view one, std::string_view other) {
+  const auto start = static_cast<std::size_t>(std::ranges::mismatch(one, other).in1 - one.begin());
+  one.remove_prefix(start);
+  other.remove_prefix(start);
+  while (!one.empty() && !other.empty() && one.back() == other.back()) {
+    one.remove_suffix(1);
+    other.remove_suffix(1);
+  }
+  return std::max(one.size(), other.size()) <= 1 ||
+         (one.size() == 2 && std::ranges::equal(one, other | std::views::reverse));
+}
+
 bool are_akin(std::string_view one, std::string_view other) {
   const auto [shorter, longer] = std::minmax(one, other, [](auto a, auto b) { return a.size() < b.size(); });
   const auto start = static_cast<std::size_t>(std::ranges::mismatch(shorter, longer).in1 - shorter.begin());
   if (start == shorter.size()) {
     return start >= 3 || start == longer.size();
   }
-  const std::string_view rest = shorter.substr(start + 1);
-  const bool is_typo = longer.substr(start + 1) == rest || longer.substr(start + 1) == shorter.substr(start);
-  return shorter.size() >= 5 && (is_typo || (start >= 5 && start + 2 >= shorter.size()));
+  return shorter.size() >= 5 && (differ_by_a_typo(one, other) || (start >= 5 && start + 2 >= shorter.size()));
 }
 
 bool has_akin_word(const Title& title, std::string_view word, bool is_cut_off) {

@@ -41,6 +41,9 @@ struct Alignment {
                   std::size_t begin_in_offer);
 };
 
+/// True if one letter is added or replaced, or two letters have changed places.
+bool differ_by_a_typo(std::string_view one, std::string_view other);
+
 /// True for a word and its plural, its abbreviation or itself with a wrong letter.
 bool are_akin(std::string_view one, std::string_view other);
 

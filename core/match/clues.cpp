@@ -404,4 +404,8 @@ std::string Clues::in_words() const {
   return text;
 }
 
+std::string_view accessory_word_in(const Title& title) {
+  return traits_of(title).back().first_word;
+}
+
 }  // namespace pricefeed

@@ -49,4 +49,7 @@ class Clues {
   std::array<Found, static_cast<std::size_t>(Clue::count)> found_{};
 };
 
+/// The first word of the title that names an accessory, such as `case`; empty if there is none.
+std::string_view accessory_word_in(const Title& title);
+
 }  // namespace pricefeed

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "match/alignment.hpp"
+#include "match/clues.hpp"
 #include "match/title.hpp"
 #include "model/size_parser.hpp"
 #include "text/text.hpp"
@@ -56,8 +57,13 @@ struct Overlap {
   }
 };
 
-/// True for `Case for Fono 8` beside `Fono 8`: the other title has no word of what comes before `for`.
+/// True for `Case Fono 8` and `Dock for Fono 8` beside `Fono 8`, which has no word of what comes before
+/// `for`.
 bool is_accessory_to(const Title& title, const Title& other) {
+  if (!title.words.empty() && accessory_word_in(title) == title[title.words.front()] &&
+      accessory_word_in(other).empty()) {
+    return true;
+  }
   const auto start = std::span(title.words).first(std::min<std::size_t>(title.words.size() / 2, 3));
   const auto leads = [](const Title& one, const Title::Word& word) { return leads_to_host(one[word]); };
   const auto preposition = std::ranges::find_if(start, std::bind_front(leads, std::cref(title)));
@@ -236,7 +242,9 @@ std::optional<MatchKind> Consensus::objection_to(const Testimony& offer) const {
 
 std::optional<Size> size_that_outvotes(const Size& size, std::span<const Testimony> testimonies) {
   const std::vector<const Testimony*> all = pointers_to(testimonies);
-  const Size usual = size.empty() ? size : size_of_most(all);
+  const bool is_disputed =
+      std::ranges::any_of(testimonies, [&](const Testimony& one) { return contradict(size, one.size); });
+  const Size usual = is_disputed ? size_of_most(all) : size;
   return contradict(size, usual) &&
                  shops_stating(usual, all, true) > std::max<std::int64_t>(shops_stating(size, all, true), 1)
              ? std::optional(usual)

@@ -54,6 +54,18 @@ struct Remainder {
   float telling = 0;
 };
 
+/// True for `unsalted` beside `salted`: a word is one of the other title's, with a start that the other
+/// lacks.
+bool has_other_prefix(const Title& title, const Alignment::Characters& shared, const Title& other) {
+  return std::ranges::any_of(title.words, [&](const Title::Word& word) {
+    return is_plain_word(word) && !shared[word.begin] &&
+           std::ranges::any_of(other.words, [&](const Title::Word& own) {
+             return own.size() >= 5 && own.size() + 2 <= word.size() && title[word].ends_with(other[own]) &&
+                    !title.has_word(other[own]);
+           });
+  });
+}
+
 /// The differences that `offer` shows from `product`.
 std::string_view limit_in_words(const ClaimedTitle& offer, const ClaimedTitle& product) {
   const Alignment shared(offer, product);
@@ -67,8 +79,9 @@ std::string_view limit_in_words(const ClaimedTitle& offer, const ClaimedTitle& p
          : shows(other_colour)                                       ? "the colours differ"
          : shows(other_variant, other_digits, other_ending)          ? "the models differ"
          : !shares_code && shows(other_code, other_number, replaced) ? "a code, a number or a word differs"
-         : shows(accessory)                                          ? "one seems to be an accessory"
-                                                                     : "";
+         : !shares_code && has_other_prefix(offer, shared.of_offer, product) ? "a word differs at its start"
+         : shows(accessory)                                                  ? "one seems to be an accessory"
+                                                                             : "";
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "match/alignment.hpp"
 #include "model/size_parser.hpp"
 #include "text/text.hpp"
 
@@ -204,7 +205,12 @@ bool is_same_article(const Article& before, const Article& after) {
   if (shorter.text.size() > longer.text.size()) {
     std::swap(shorter, longer);
   }
-  const auto is_kept = [&](const Title::Word& word) { return longer.has_word(shorter[word]); };
+  const auto is_kept = [&](const Title::Word& word) {
+    return std::ranges::any_of(longer.words, [&](const Title::Word& own) {
+      const bool may_be_typo = !word.has_digit && !own.has_digit && std::min(word.size(), own.size()) >= 6;
+      return shorter[word] == longer[own] || (may_be_typo && differ_by_a_typo(shorter[word], longer[own]));
+    });
+  };
   const auto telling_words = [](const Title& title) {
     return std::ranges::count_if(title.words, [&](const Title::Word& word) {
       return names_variant(title[word]) || (leads_to_host(title[word]) && 2 * word.begin < title.text.size());

@@ -38,7 +38,8 @@ Money lowest_price(const Offer& offer, Time now) {
 }
 
 Size size_of(std::string_view title, const Size& content) {
-  if (content.amount_e6 > 0) {
+  const bool is_one_piece = content.pieces() == 1 && content.unit == Unit::piece;  // It may be a box of ten.
+  if (content.amount_e6 > 0 && !is_one_piece) {
     return content;
   }
   Size size = size_in_title(title);

@@ -22,9 +22,9 @@ std::string decimal_text(std::int64_t millionths) {
 std::string measure_text(std::int64_t amount_e6, Unit unit) {
   // `1.125 g` would be read as thousands, so such an amount stays in the larger unit.
   const bool is_small = amount_e6 < Size::one && amount_e6 % 10 == 0 && (unit == Unit::kg || unit == Unit::l);
-  return is_small
-             ? fmt::format("{} {}", decimal_text(1000 * amount_e6), unit == Unit::kg ? "g" : "ml")
-             : fmt::format("{} {}", decimal_text(amount_e6), unit == Unit::piece ? "pieces" : name_of(unit));
+  const bool is_plural = unit == Unit::piece && amount_e6 != Size::one;
+  return is_small ? fmt::format("{} {}", decimal_text(1000 * amount_e6), unit == Unit::kg ? "g" : "ml")
+                  : fmt::format("{} {}", decimal_text(amount_e6), is_plural ? "pieces" : name_of(unit));
 }
 
 std::int64_t amount_of_all_items(const Size& size) {
@@ -65,9 +65,15 @@ std::int64_t Size::pieces() const {
   return unit == Unit::piece ? amount_of_all_items(*this) / one : count;
 }
 
+bool Size::splits_into_bottles() const {
+  constexpr std::int64_t centilitre = one / 100;
+  return unit == Unit::l && count > 1 && amount_e6 >= 10 * centilitre * count &&
+         amount_e6 % (centilitre * count) == 0;
+}
+
 Size Size::content() const {
-  const bool is_clear =
-      !is_drained && (count <= 1 || joint <= Joint::times || (joint == Joint::pack && unit == Unit::l));
+  const bool is_of_one_bottle = joint == Joint::pack && unit == Unit::l && !splits_into_bottles();
+  const bool is_clear = !is_drained && (count <= 1 || joint <= Joint::times || is_of_one_bottle);
   const std::int32_t packed = joint == Joint::pieces ? 0 : count;
   return is_clear && amount_e6 > 0 ? Size{amount_of_all_items(*this), packed, unit} : Size{0, packed};
 }

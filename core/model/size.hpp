@@ -40,6 +40,10 @@ struct Size {
   /// The number of items that the text states; 0 if it states none.
   std::int64_t pieces() const;
 
+  /// True if the amount, shared among the items, gives a usual bottle: 1.98 l among 6 does, and 33 cl does
+  /// not.
+  bool splits_into_bottles() const;
+
   /// The whole pack's amount, with the count. It has no amount where that is unclear.
   Size content() const;
 };

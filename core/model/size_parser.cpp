@@ -16,7 +16,20 @@ namespace {
 using Joint = Size::Joint;
 
 /// What a word does in a size.
-enum class Role : std::uint8_t { none, unit, pieces, packs, pack_of, twin_pack, times, each, per, drained };
+enum class Role : std::uint8_t {
+  none,
+  unit,
+  pieces,
+  packs,
+  pack_of,
+  twin_pack,
+  times,
+  each,
+  per,
+  drained,
+  up_to,
+  nutrient
+};
 
 struct Meaning {
   std::string_view key{};  ///< Under `[sizes]` in the language files.
@@ -43,6 +56,7 @@ constexpr auto meanings = std::to_array<Meaning>({
     {"gal", Role::unit, Unit::l, 3.785411784},
     {"m", Role::unit, Unit::m, 1},
     {"cm", Role::unit, Unit::m, 0.01, false},
+    {"mm", Role::unit, Unit::m, 1e-3, false},
     {"in", Role::unit, Unit::m, 0.0254, false},
     {"ft", Role::unit, Unit::m, 0.3048, false},
     {"yd", Role::unit, Unit::m, 0.9144, false},
@@ -57,6 +71,8 @@ constexpr auto meanings = std::to_array<Meaning>({
     {"each", Role::each},
     {"per", Role::per},
     {"drained", Role::drained},
+    {"up_to", Role::up_to},
+    {"nutrient", Role::nutrient},
 });
 
 /// A phrase's words are looked up without the spaces between them.
@@ -107,11 +123,15 @@ void tokenise(std::string_view text, std::vector<Token>& tokens) {
   char gap = ' ';
   for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
     const auto is_digit_at = [&](std::size_t place) { return place < text.size() && is_digit(text[place]); };
+    const auto is_mark_at = [&](std::size_t place) {
+      return is_digit_at(place + 1) && (text[place] == '.' || text[place] == ',');
+    };
     const bool is_fraction = fraction_in(text.substr(at)) > 0;
+    const bool is_number = is_digit(text[at]) || (is_mark_at(at) && (at == 0 || text[at - 1] == ' '));
     if (is_fraction) {
       end = at + 2;
-    } else if (is_digit(text[at])) {
-      for (end = at; is_digit_at(end) || (is_digit_at(end + 1) && (text[end] == '.' || text[end] == ','));) {
+    } else if (is_number) {
+      for (end = at; is_digit_at(end) || is_mark_at(end);) {
         ++end;
       }
     } else if (text.substr(at).starts_with("×") || text[at] == '*' || text[at] == '%') {
@@ -122,7 +142,7 @@ void tokenise(std::string_view text, std::vector<Token>& tokens) {
       }
     }
     if (end > at) {
-      tokens.push_back({text.substr(at, end - at), std::exchange(gap, 0), is_digit(text[at]) || is_fraction});
+      tokens.push_back({text.substr(at, end - at), std::exchange(gap, 0), is_number || is_fraction});
     } else {
       const auto [code, size] = first_character(text.substr(at));
       const bool is_dash = code >= 0x2010 && code <= 0x2015;
@@ -137,7 +157,8 @@ struct Measure {
   std::size_t first = 0;  ///< These two are positions of tokens.
   std::size_t last = 0;
   Size size{};
-  bool has_times = false;  ///< An `x` is joined to its unit, as in `1,5ltx6`.
+  bool has_times = false;     ///< An `x` is joined to its unit, as in `1,5ltx6`.
+  bool is_dimension = false;  ///< Its unit is a short one, so that `10 x 15 cm` is no pack.
 };
 
 class SizeParser {
@@ -208,10 +229,11 @@ class SizeParser {
     return count && *count <= most_items ? static_cast<std::int32_t>(*count) : 0;
   }
 
-  /// Three digits after the mark are thousands in `1.500 g`, and decimals in `1.500 kg`.
+  /// Three digits after the mark are thousands in `1.500 g`, and decimals in `1.500 kg`. `,5` has no value,
+  /// since its comma may belong to the sentence.
   static double value_of(std::string_view number, const Meaning& unit) {
     std::string plain(number);
-    std::ranges::replace(plain, ',', '.');
+    std::replace(plain.begin() + 1, plain.end(), ',', '.');
     const std::size_t mark = plain.find('.');
     if (mark != std::string::npos && plain.size() - mark == 4 && plain.front() != '0' &&
         unit.factor <= 1e-3) {
@@ -247,35 +269,45 @@ class SizeParser {
     const bool is_rate =
         (next.gap == '/' || next.gap == '-') && !next.is_number && next.text.size() <= 3;  // `80 g/m2`
     if (unit.role != Role::unit || (next.gap == 0 && !measure.has_times) || is_rate ||
-        (is_title_ && (!unit.counts_in_titles || is_a_name(at)))) {
+        (is_title_ && (!unit.counts_in_titles || is_no_content(measure)))) {
       return;
     }
     const double fraction = fraction_in(token(at).text);
     double value = fraction > 0 ? fraction : value_of(token(at).text, unit);
     if (const std::int32_t before = count_at(at - 1); token(at - 1).is_number && stands_alone(at - 1)) {
+      const bool may_be_thousands =
+          token(at).gap == ' ' && token(at).text.size() == 3 && before > 0 &&
+          (token(at).text == "000" || (unit.factor == 1e-3 && role(at - 2) != Role::times));
       if (fraction > 0) {  // `1 ½ l`
         value += count_at(--measure.first);
       } else if (token(at).gap == '/' && before > 0 && before < value && value <= 4) {  // `1/2 kg`
         value = count_at(--measure.first) / value;
-      } else if (token(at).gap == ' ' && token(at).text == "000") {
-        value = 1000.0 * count_at(--measure.first);
-      } else if (token(at).gap != ' ') {  // `4-9 kg` is for whom it is, and `8/6 kg` are two things.
-        return;
+      } else if (may_be_thousands && (token(at).text == "000" || !is_title_)) {
+        value += 1000.0 * count_at(--measure.first);
+      } else if (token(at).gap != ' ' || (may_be_thousands && before <= 2 && unit.unit == Unit::l)) {
+        return;  // `4-9 kg` is for whom it is, `8/6 kg` are two things, and `Cola 1 500 ml` could be either.
       }
     }
     if (value * unit.factor < largest_amount && value * unit.factor * Size::one >= 1) {
       measure.size = {std::llround(value * unit.factor * Size::one), 0, unit.unit};
+      measure.is_dimension = unit.unit == Unit::m && !unit.counts_in_titles;
       std::for_each(&tokens_[measure.first], &tokens_[measure.last] + 1,
                     [](Token& one) { one.is_used = true; });
       measures_.push_back(measure);
     }
   }
 
-  /// A mobile network, the maker 3M, or a model such as `52001G`.
-  bool is_a_name(std::size_t at) const {
+  /// A mobile network, the maker 3M, a model such as `52001G`, the year `2019 г`, `up to 10 kg`, or `20 g
+  /// protein`.
+  bool is_no_content(const Measure& measure) const {
     constexpr auto names = std::to_array<std::string_view>({"2g", "2.4g", "3g", "4g", "5g", "3m"});
+    const std::size_t at = measure.first;
+    const std::int32_t number = count_at(at);
     const std::string text = ascii_lower(std::string(token(at).text).append(word(at + 1)));
-    return token(at + 1).gap == 0 && (std::ranges::count(names, text) > 0 || count_at(at) >= 10'000);
+    return (token(at + 1).gap == 0 && (std::ranges::count(names, text) > 0 || number >= 10'000)) ||
+           (word(at + 1) == "г" && number > 1950 && number < 2050 && number != 2000) ||
+           role(at - 1) == Role::up_to || meaning_of(word(at - 2), word(at - 1)).role == Role::up_to ||
+           (number < 100 && meaning_of(word(at + 1)).key == "g" && role(measure.last + 1) == Role::nutrient);
   }
 
   std::int32_t take_count(std::size_t at) {
@@ -303,7 +335,8 @@ class SizeParser {
       count = take_count(after);
     }
     // `2 x 3 m` may be a rug.
-    is_unclear_ = is_unclear_ || count > most_items || (is_title_ && count > 1 && size.unit == Unit::m);
+    is_unclear_ = is_unclear_ || count > most_items ||
+                  (count > 1 && size.unit == Unit::m && (is_title_ || measure.is_dimension));
     if (count > 0 && !is_unclear_) {
       size.count = static_cast<std::int32_t>(count);
       size.joint = Joint::times;

@@ -7,6 +7,7 @@
 #include "mapping/dates.hpp"
 #include "model/request_error.hpp"
 #include "operate/product_decisions.hpp"
+#include "place/matching.hpp"
 #include "text/csv_writer.hpp"
 #include "text/text.hpp"
 
@@ -93,7 +94,9 @@ void load_line(Store& store, const Settings& settings, DecisionLoader& loader, c
     wanted.brand = from_csv_text(row["brand"]);
     wanted.category = from_csv_text(row["category"]);
     loader.commit();
-    create_product(store, settings, order, wanted);
+    if (!product_with(store, order.product)) {
+      create_product(store, settings, order, wanted);
+    }
     return;
   }
   order.is_bulk = word == "accept";
@@ -116,22 +119,31 @@ void load_line(Store& store, const Settings& settings, DecisionLoader& loader, c
 void export_decisions(Store& store, const std::string& shop,
                       const std::function<void(std::string_view)>& write) {
   const Transaction snapshot = store.snapshot();
-  write("shop,offer,decision,product,who,time,note,title\n");
-  for (const FeedState& feed : store.feeds().all()) {
-    if (!shop.empty() && shop != feed.name) {
-      continue;
+  const auto write_line = [&](const FeedState& feed, const Decision& one, std::string_view word,
+                              const Offer& created = {}) {
+    write(fmt::format("{},{},{},{},{},{},{},{},{},{}\n",
+                      csv_text(feed.name == catalog_id ? all_shops : feed.name), csv_text(one.offer), word,
+                      csv_text(one.product), csv_text(one.by.who), to_iso(one.time), csv_text(one.by.note),
+                      csv_text(one.article.title), csv_text(created.brand), csv_text(created.category)));
+  };
+  std::vector<FeedState> feeds = store.feeds().all();
+  std::erase_if(feeds, [&](const FeedState& feed) { return !shop.empty() && shop != feed.name; });
+  write("shop,offer,decision,product,who,time,note,title,brand,category\n");
+  for (const FeedState& feed : feeds) {  // These come first, since other lines may name their products.
+    for (const Override& entry : store.overrides().recent(feed.key, std::nullopt, INT64_MAX)) {
+      if (const auto product =
+              entry.action == Action::match_create ? product_with(store, entry.detail) : std::nullopt) {
+        write_line(feed, {entry.offer, product->id, false, entry.by, entry.time, {"", product->title, ""}},
+                   "create", *product);
+      }
     }
-    const auto write_line = [&](const Decision& one, std::string_view word) {
-      write(fmt::format("{},{},{},{},{},{},{},{}\n",
-                        csv_text(feed.name == catalog_id ? all_shops : feed.name), csv_text(one.offer), word,
-                        csv_text(one.product), csv_text(one.by.who), to_iso(one.time), csv_text(one.by.note),
-                        csv_text(one.article.title)));
-    };
+  }
+  for (const FeedState& feed : feeds) {
     for (const Decision& one : store.decisions().all(feed.key)) {
-      write_line(one, !one.is_pin ? "forbid" : !one.pins() ? "lapsed" : one.is_bulk ? "accept" : "pin");
+      write_line(feed, one, !one.is_pin ? "forbid" : !one.pins() ? "lapsed" : one.is_bulk ? "accept" : "pin");
     }
     for (const Ignore& one : Ignores(store).all(feed.key)) {
-      write_line({one.value, "", false, one.by, one.time}, word_for(one.scope));
+      write_line(feed, {one.value, "", false, one.by, one.time}, word_for(one.scope));
     }
   }
 }

@@ -141,6 +141,9 @@ std::optional<Override> DecisionBatch::done_already(const Override& entry) {
 
 Override DecisionBatch::record(Override entry) {
   entry.number = store_.overrides().add(feed_, entry);
+  if (entry.action == Action::match_clear || entry.action == Action::match_undo) {
+    Bookmarks(store_, Bookmarks::Work::grouping).set(feed_, std::nullopt);  // A forbid may have gone.
+  }
   Placements offers{feed_, now_};
   if (const auto head = store_.records().head(feed_, entry.offer); head && head->digest) {
     Placement& offer = offers.add(*head);

@@ -17,18 +17,20 @@ struct LiveProduct {
   Offer values;
 };
 
+RequestError no_such_product(Store& store, const std::string& id) {
+  const std::string successor = MadeProducts(store).moved_to(id);
+  return successor.empty()
+             ? RequestError("The catalogue has no product \"{}\".", printable(id))
+             : RequestError("The product {} has moved to {}.", printable(id), printable(successor));
+}
+
 /// `remedy` says what to do in the catalogue's own feed.
 LiveProduct live_made_product(Store& store, const ProductOrder& order, std::string_view remedy) {
   const std::string id = printable(order.product);
   const auto made = MadeProducts(store).find(order.product);
   const auto values = product_with(store, order.product);
-  if (const std::string successor = MadeProducts(store).moved_to(order.product);
-      !values && !successor.empty()) {
-    throw RequestError("The product {} has moved to {}.", id, printable(successor));
-  }
   if (!values) {
-    throw RequestError("The catalogue has no product \"{}\". A made product's id starts with gtin- or made-.",
-                       id);
+    throw no_such_product(store, order.product);
   }
   if (!made || !made->is_live) {
     throw RequestError("{} is from the catalogue's own feed. {} it there.", id, remedy);
@@ -60,7 +62,15 @@ std::vector<Head> offers_on(Store& store, const std::string& product, const IsWa
 
 }  // namespace
 
-Offer edit_product(Store& store, const ProductOrder& order, const EditedValues& values) {
+Offer edit_product(Store& store, const Settings& settings, const ProductOrder& order,
+                   const EditedValues& values) {
+  if (const auto& [title, brand, category, image] = values;
+      brand) {  // Its offers stay, though their key is another.
+    live_made_product(store, order, "Change");
+    const auto goes_by_brand = [](MatchKind kind) { return kind == MatchKind::mpn; };
+    decide_for_all(store, settings, offers_on(store, order.product, goes_by_brand), MatchOrder::Verb::pin,
+                   order);
+  }
   CatalogEdit catalog(store, 1);
   auto [made, product] = live_made_product(store, order, "Change");
   ProductEdit edit = MadeProducts(store).edit_of(made.id);
@@ -101,7 +111,7 @@ void merge_product(Store& store, const Settings& settings, const ProductOrder& o
   const auto check = [&] {
     if (into == order.product || !product_with(store, into)) {
       throw into == order.product ? RequestError("A product cannot be merged into itself.")
-                                  : RequestError("The catalogue has no product \"{}\".", printable(into));
+                                  : no_such_product(store, into);
     }
     return live_made_product(store, order, "Merge");
   };

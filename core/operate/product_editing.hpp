@@ -18,7 +18,8 @@ struct ProductOrder {
 /// again.
 using EditedValues = std::array<std::optional<std::string>, ProductEdit::fields.size()>;
 
-Offer edit_product(Store& store, const ProductOrder& order, const EditedValues& values);
+Offer edit_product(Store& store, const Settings& settings, const ProductOrder& order,
+                   const EditedValues& values);
 
 /// Moves its offers, its decisions and its history to another product, to which its id then leads.
 void merge_product(Store& store, const Settings& settings, const ProductOrder& order,

@@ -24,7 +24,8 @@ Exit product_edit_command(Invocation& invocation) {
     return all.empty() ? std::nullopt : std::optional(all.back());
   });
   Workspace workspace = invocation.open_to_write();
-  Offer product = edit_product(workspace.store, {id, invocation.by, system_now()}, values);
+  Offer product =
+      edit_product(workspace.store, workspace.settings, {id, invocation.by, system_now()}, values);
   if (std::ranges::count(values, "") > 0) {
     refresh_matching(workspace.store, workspace.settings, system_now, {});
     product = product_with(workspace.store, id).value_or(product);

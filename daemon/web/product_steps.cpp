@@ -37,7 +37,7 @@ void carry_out_product_edit(Visit& visit) {
     const std::string typed = visit[ProductEdit::names.at(at)];
     values.at(at) = typed != product.*ProductEdit::fields.at(at) ? std::optional(typed) : std::nullopt;
   }
-  edit_product(visit.store(), product_order_in(visit), values);
+  edit_product(visit.store(), visit.settings(), product_order_in(visit), values);
 }
 
 Preview preview_product_merge(Visit& visit) {

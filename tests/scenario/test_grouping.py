@@ -59,6 +59,7 @@ def kettle(site):
     ("Helder Fono 8 64GB black", "Helder Fono 8 64GB white", "the colours differ"),
     ("Helder Fono 8 64GB", "Helder Fono 8 Plus 64GB", "the models differ"),
     ("Helder Fono 8 black", "Case for Helder Fono 8 black", "accessory"),
+    ("Helder Campina Volle melk 1 l", "Helder Campina Halfvolle melk 1 l", "differs at its start"),
     ("Helder Greek Yogurt Creamy Peach 125 g", "Helder Greek Yogurt Creamy Strawberry 125 g", "but"),
     ("Brio Hard Lemon Sparkling Drink Can 33 cl", "Zed Hard Lemon Sparkling Drink Can 33 cl", "but")])
 def test_titles_that_agree_make_a_product_and_explain_says_why_others_do_not(site, one, other, obstacle):
@@ -146,6 +147,63 @@ def test_two_pages_become_one_when_their_titles_come_to_agree(site):
     assert {gone, kept} == before and pages(site) == {kept: 2}
 
 
+@pytest.mark.parametrize("title, is_kept", [("Brio Aqua Kettle 1.7 l chrome", True), ("Zed Toaster", False)])
+def test_a_page_of_one_offer_outlasts_a_corrected_title(site, title, is_kept):
+    start(site, "min_shops = 1")
+    sell(site, "acme", KETTLE)
+    before = product_of(site, "acme")
+    sell(site, "acme", title)
+    assert (product_of(site, "acme") == before) == is_kept
+
+
+def test_an_offer_that_is_pinned_to_a_grouped_product_joins_its_offers(site, kettle):
+    named = site.sql("SELECT title FROM published_products")
+    site.run("match", "pin", "acme", "A1", kettle, status=0)
+    for shop in ("cato", "dune", "echo"):
+        sell(site, shop, "Rake")
+    sell(site, "acme", KETTLE, "Rake", price="31.00")
+    assert pages(site) == {kettle: 6} and site.sql("SELECT title FROM published_products") == named
+
+
+def test_a_page_that_falls_apart_does_not_lead_to_where_one_offer_went(site, kettle):
+    site.write("catalog.csv", "id,title\nP1,Wasserkocher\n")
+    start(site, 'url = "catalog.csv"')
+    site.run("import", status=0)
+    site.run("match", "pin", "acme", "A0", "P1", status=0)
+    sell(site, "bolt", SAME_KETTLE + " cordless", "Hose")
+    assert kettle not in pages(site) and not moves(site)
+
+
+def test_articles_of_one_title_keep_their_own_pages(site):
+    start(site, "min_shops = 1")
+    sell(site, "acme", "Shirt", brand="Brio")
+    first = product_of(site, "acme")
+    site.deliver([{"id": "B", "title": "Shirt", "price": "30.00", "brand": "Zed"}])
+    assert product_of(site, "acme", "B") != first
+
+
+def test_the_offers_of_a_discarded_product_get_no_pages_of_their_own(site):
+    start(site, "min_shops = 1")
+    sell(site, "acme", KETTLE, gtin=gtin(0))
+    site.run("match", "discard", made(0), status=0)
+    sell(site, "bolt", "Spade")
+    assert groups(site) == [["bolt A0"]]
+
+
+def test_a_created_product_keeps_its_offers_under_another_brand_and_goes_into_the_export(site, tmp_path):
+    for one in (site, other := Site(tmp_path / "other")):
+        start(one, match="")
+        for shop in ("acme", "bolt"):
+            sell(one, shop, KETTLE, brand="Brio", mpn="AQ-1700")
+    site.run("match", "create", "acme", "A0", status=0)
+    product = product_of(site, "acme")
+    decisions = site.write("decisions.csv", site.run("match", "export", status=0).stdout)
+    site.run("product", "edit", product, "--brand", "Brio Home", status=0)
+    for one in (site, other):
+        one.run("match", "load", decisions, status=0)
+        assert pages(one) == {product: 2}
+
+
 def test_the_order_of_the_shops_changes_nothing(tmp_path):
     feeds = {"acme": [KETTLE, TV, "Helder Yogurt Greek 125 g"], "bolt": [SAME_KETTLE, "Helder Yogurt Greek Peach 125 g"],
              "cato": [SAME_TV, "Helder Yogurt Greek Peach 125 g", "Helder Yogurt Greek Plum 125 g"]}
@@ -175,6 +233,9 @@ def test_a_forbidden_offer_stays_off_and_a_discarded_product_does_not_grow_again
     site.run("match", "forbid", "bolt", "A0", kettle, status=0)
     sell(site, "dune", "Spade")
     assert groups(site) == [["acme A0", "cato A0"]] and set(pages(site)) == {kettle}
+    site.run("match", "clear", "bolt", "A0", status=0)
+    site.run("import", status=0)
+    assert pages(site) == {kettle: 3}
     site.run("match", "discard", kettle, status=0)
     sell(site, "dune", "Spade", "Fork")
     assert not groups(site)

@@ -38,6 +38,9 @@ def explained(site, shop, offer="A0"):
     ("Cola", "6 x 33 cl", "6", (1.98, "l", 6, 1.5152)), ("Cola", "1980ml", "6", (1.98, "l", 6, 1.5152)),
     ("Cola 6 x 33 cl", "33cl", "6", (1.98, "l", 6, 1.5152)), ("Eggs", "12 stuks", "", (12, "piece", None, 0.25)),
     ("Soap 90 g", "90 g", "3", (None, None, 3, None)), ("Cola", "6 x 33 cl", "4", (None, None, 4, None)),
+    ("Cola 6 x 33 cl", "33cl", "", (1.98, "l", 6, 1.5152)), ("Cola 1.98 l", "1980 ml", "6", (None, None, 6, None)),
+    ("Cola 6-pack", "33cl", "6", (None, None, 6, None)), ("Cola 6-pack", "33cl", "", (None, None, 6, None)),
+    ("Cola 6-pack", "1.98 l", "", (1.98, "l", None, 1.5152)),
     ("Kettle 1.7 l", "", "", (None, None, None, None)), ("Wine", "750", "", (None, None, None, None))])
 def test_a_content_gives_a_unit_price(site, title, content, pack, expected):
     site.deliver([item(title, unit_pricing_measure=content, multipack=pack)])
@@ -110,12 +113,12 @@ def test_it_stays_online_goes_to_the_review_and_a_pin_overrules_that(site):
     waiting, = site.json("match", "review")
     assert "may be wrong" in json.dumps(waiting) and "size is 1.5 l, and this offer's size is 300 ml" in explained(site, "acme")
     assert "1 doubtful GTIN" in site.run("status").stdout and not site.json("suspects")
-    site.deliver([item("Juice 300 ml", "29.00")])
+    sell(site, acme=item("Juice 300 ml", "29.00"))
     assert on_pages(site)["acme"] is None
     site.run("match", "pin", "acme", "A0", "P", status=0)
     assert on_pages(site)["acme"] == "P" and not site.status()["warnings"]
     site.run("match", "clear", "acme", "A0", status=0)
-    site.deliver([item("Juice 1500 ml", "29.00")])
+    sell(site, acme=item("Juice 1500 ml", "29.00"))
     assert on_pages(site)["acme"] == "P"
 
 

@@ -11,6 +11,9 @@
 
 namespace pricefeed {
 
+/// A group that so many products share is a placeholder.
+constexpr std::int64_t largest_group = 500;
+
 /// A record's new row in `variant_links`. Without a family it has none.
 struct Families::Change {
   RecordNumber record;
@@ -44,10 +47,8 @@ std::vector<Families::Change> Families::changes_after(Position position) {
   return changes;
 }
 
-// A group that very many products share is a placeholder. What the catalogue says of a product is all that
-// counts.
+// What the catalogue says of a product is all that counts.
 std::string Families::find_members(std::set<std::string>& products) {
-  constexpr std::int64_t largest_group = 500;
   std::set<std::string> groups;
   for (std::vector open(products.begin(), products.end()); !open.empty();) {
     const auto own = database_.all<std::string>(
@@ -59,6 +60,9 @@ std::string Families::find_members(std::set<std::string>& products) {
       return own.front().substr(1);
     }
     for (const std::string& group : own) {
+      if (placeholders_.contains(group)) {
+        continue;
+      }
       const auto members = groups.contains(group) ? std::vector<std::string>()
                                                   : database_.all<std::string>(R"(
           SELECT DISTINCT product_id FROM variant_links l WHERE shops_family = ? AND NOT EXISTS (
@@ -68,6 +72,8 @@ std::string Families::find_members(std::set<std::string>& products) {
         groups.insert(group);
         std::ranges::copy_if(members, std::back_inserter(open),
                              [&](const std::string& member) { return products.insert(member).second; });
+      } else {
+        placeholders_.insert(group);
       }
     }
   }
@@ -76,15 +82,27 @@ std::string Families::find_members(std::set<std::string>& products) {
 
 void Families::apply(std::span<const Change> changes) {
   std::set<std::string> open;
+  std::set<std::string> groups;
   for (const auto& [record, family, product] : changes) {
-    if (const auto former = database_.find<std::string>(
-            "DELETE FROM variant_links WHERE record = ? RETURNING product_id", record)) {
-      open.insert(*former);
+    if (std::string group, former;
+        database_
+            .query("DELETE FROM variant_links WHERE record = ? RETURNING shops_family, product_id", record)
+            .next(group, former)) {
+      groups.insert(group);
+      open.insert(former);
     }
     if (!family.empty()) {
       database_.execute("INSERT INTO variant_links VALUES (?, ?, ?)", record, family, product);
+      groups.insert(family);
       open.insert(product);
     }
+  }
+  placeholders_.clear();
+  for (const std::string& group : groups) {  // It may have become a placeholder, or ceased to be one.
+    std::ranges::copy(
+        database_.all<std::string>("SELECT product_id FROM variant_links WHERE shops_family = ? LIMIT ?",
+                                   group, largest_group),
+        std::inserter(open, open.end()));
   }
   std::set<std::string> shaken;  // These families may have fallen apart.
   std::ranges::transform(open, std::inserter(shaken, shaken.end()),

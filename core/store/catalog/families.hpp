@@ -30,6 +30,8 @@ class Families : Queries {
   /// Adds the variants of the one product that is given, and returns the id of their family.
   std::string find_members(std::set<std::string>& products);
   void set(const std::string& product, const std::string& family, std::vector<VersionId>& touched);
+
+  std::set<std::string> placeholders_;
 };
 
 }  // namespace pricefeed

@@ -57,8 +57,9 @@ void MadeProducts::put_edit(std::string_view id, const ProductEdit& edit) {
 
 void MadeProducts::note_deserted(std::string_view id, std::string_view heir) {
   database_.execute(
-      "INSERT INTO deserted_products VALUES (?1, ?2) ON CONFLICT DO UPDATE SET heir = coalesce(?2, heir)", id,
-      heir);
+      "INSERT INTO deserted_products VALUES (?1, ?2) ON CONFLICT DO UPDATE SET heir = iif(heir IS NULL, "
+      "NULL, ?2)",
+      id, heir);
 }
 
 std::map<std::string, std::string> MadeProducts::deserted() {

@@ -58,7 +58,8 @@ class MadeProducts : Queries {
   ProductEdit edit_of(std::string_view id);
   void put_edit(std::string_view id, const ProductEdit& edit);
 
-  /// Notes that an offer has left a grouped product, for `heir` unless that is empty.
+  /// Notes that an offer has left a grouped product, for `heir`. Once one has left for none, there is no
+  /// heir.
   void note_deserted(std::string_view id, std::string_view heir);
   /// Each with its heir.
   std::map<std::string, std::string> deserted();

@@ -47,6 +47,8 @@ TEST_CASE("an amount or a pack gives the same content in a field and in a title"
                                            {"6 х 0,5 л", "3 l of 6"},
                                            {"set of 4", "  of 4"},
                                            {"twin pack", "  of 2"},
+                                           {".5 l", "0.5 l"},
+                                           {"33 cl 4-pak", "1.32 l of 4"},
                                            // These are unclear.
                                            {"", ""},
                                            {"750", ""},
@@ -58,6 +60,10 @@ TEST_CASE("an amount or a pack gives the same content in a field and in a title"
                                            {"80 g/m2", ""},
                                            {"99999999999999999999 kg", ""},
                                            {"1.2.3 l", ""},
+                                           {",5 l", ""},
+                                           {"5 m x 10 mm", ""},
+                                           {"10 x 15 cm", ""},
+                                           {"6-pack 1,98 l", "  of 6"},
                                            {"90 g 3-pack", "  of 3"}}) {
     CAPTURE(text);
     CHECK(content_of(parse_size(text)) == content);
@@ -71,6 +77,8 @@ TEST_CASE("a field may have units that a title uses for other things") {
                                            {"5g", "0.005 kg"},
                                            {"per kg", "1 kg"},
                                            {"46 db", "46 piece"},
+                                           {"1 500 ml", "1.5 l"},
+                                           {"2019 г", "2.019 kg"},
                                            {"2 x 3 m", "6 m of 2"}}) {
     CAPTURE(text);
     CHECK(content_of(parse_size(text)) == content);
@@ -85,6 +93,9 @@ TEST_CASE("the other numbers in a title are no part of its size") {
                                             {"KD55L cable", ""},
                                             {"Fono 52001G", ""},
                                             {"Washer 1400U", ""},
+                                            {"Baby seat up to 10 kg", ""},
+                                            {"Bar 20g protein 55 g", "0.055 kg"},
+                                            {"Formula 2 800 g", "0.8 kg"},
                                             {"Nappies 4-9 kg 44 pcs", "44 piece"},
                                             {"Wine 2019 750ml", "0.75 l"},
                                             {"Cleaner X6 Lavender 55g", "0.055 kg"},
