@@ -4,6 +4,7 @@
 #include <set>
 
 #include "match/keys.hpp"
+#include "model/thresholds.hpp"
 
 namespace pricefeed {
 
@@ -109,6 +110,16 @@ void Gardener::move(const MadeProduct& made, std::string successor) {
   }
 }
 
+/// A live product as it was before this round's shops renamed it.
+Offer Gardener::settled_product(const std::string& id) {
+  Version version = store_.records().current(edit_.feed(), id).value().version;
+  for (Version older; store_.records().commit_of(version.id).time > now_ - settling_time &&
+                      store_.records().load(version.previous, older) && !older.deleted;) {
+    version = older;
+  }
+  return version.offer;
+}
+
 /// Returns whether the product is there afterwards.
 bool Gardener::grow(MatchKey gtin, const std::optional<MadeProduct>& made,
                     std::span<const Carrier> carriers) {
@@ -127,7 +138,7 @@ bool Gardener::grow(MatchKey gtin, const std::optional<MadeProduct>& made,
   }
   // One shop alone does not turn a product into another article.
   const bool is_alone = is_live && (carriers.empty() || carriers.front().feed == carriers.back().feed);
-  const auto named = is_live ? store_.records().live(edit_.feed(), id) : std::nullopt;
+  const auto named = is_live ? std::optional(settled_product(id)) : std::nullopt;
   const std::vector<Testimony> as_named =
       named ? std::vector{Testimony(0, article_of(*named))} : std::vector<Testimony>();
   const bool is_edited = is_live && !MadeProducts(store_).edit_of(id).values.front().empty();
@@ -142,6 +153,9 @@ bool Gardener::grow(MatchKey gtin, const std::optional<MadeProduct>& made,
     return false;
   } else if (!is_edited) {
     consensus = Consensus(as_named);
+    if (min_shops_ && named->title != store_.records().live(edit_.feed(), id).value().title) {
+      edit_.put({id, gtin}, *named);
+    }
   }
   judge(carriers, [&](const Testimony& offer) { return consensus.objection_to(offer); });
   return true;

@@ -13,11 +13,12 @@ namespace pricefeed {
 class Gardener {
  public:
   /// Without `min_shops`, no product grows.
-  Gardener(Store& store, std::optional<std::int64_t> min_shops, std::size_t keys, Growth& growth,
+  Gardener(Store& store, std::optional<std::int64_t> min_shops, std::size_t keys, Time now, Growth& growth,
            const std::stop_token& stop)
       : store_(store),
         min_shops_(min_shops),
         edit_(store, static_cast<std::int64_t>(keys), stop),
+        now_(now),
         growth_(growth),
         stop_(stop) {}
 
@@ -31,6 +32,7 @@ class Gardener {
   std::vector<std::string> owners_of(MatchKey key);
   std::string product_by_part_number(std::span<const Carrier> carriers);
   void move(const MadeProduct& made, std::string successor);
+  Offer settled_product(const std::string& id);
   bool grow(MatchKey gtin, const std::optional<MadeProduct>& made, std::span<const Carrier> carriers);
   void compare_sizes(MatchKey stored_key, std::span<const Carrier> carriers);
   void judge(std::span<const Carrier> carriers, const Objection& objection_to);
@@ -38,6 +40,7 @@ class Gardener {
   Store& store_;
   std::optional<std::int64_t> min_shops_;
   CatalogEdit edit_;
+  Time now_;
   Growth& growth_;
   std::stop_token stop_;
   std::vector<MatchVerdict> verdicts_;

@@ -64,8 +64,13 @@ std::vector<MatchKey> keys_in_question(Store& store, bool grows, Position after)
     const Head& head = change.head;
     if (change.feed == catalog) {
       consider_product(head);
-    } else if (head.keys.gtin != 0 && is_in_question(change)) {
+      return true;
+    }
+    if (head.keys.gtin != 0 && is_in_question(change)) {
       keys.push_back(head.keys.gtin);
+    }
+    if (change.former_gtin != 0 && change.former_gtin != head.keys.gtin) {
+      keys.push_back(change.former_gtin);
     }
     return true;
   });
@@ -125,7 +130,8 @@ void grow_from_gtins(Store& store, const SiteSettings& site, Growth& growth, con
   for (std::span<const MatchKey> rest = keys; !rest.empty();) {
     const auto part = rest.first(std::min(rest.size(), threshold::grown_keys_per_commit));
     rest = rest.subspan(part.size());
-    Gardener gardener(store, grows ? std::optional(site.min_shops) : std::nullopt, part.size(), growth, stop);
+    Gardener gardener(store, grows ? std::optional(site.min_shops) : std::nullopt, part.size(), clock(),
+                      growth, stop);
     for (const MatchKey key : part) {
       throw_if_stopped(stop);
       gardener.tend(key, {std::ranges::lower_bound(carriers, key, {}, &Carrier::gtin),

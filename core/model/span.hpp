@@ -21,9 +21,11 @@ struct Span {
   bool knows_prior = false;     ///< The shop had been known for those 30 days.
   bool is_ahead = false;        ///< It was written before its time, for a sale or the end of a grace.
   bool starts_article = false;  ///< The spans before it are those of an article with another GTIN.
-  bool overrules = false;       ///< The other shops' prices took the price before it offline.
+  bool is_by_market = false;    ///< The other shops' prices took the offer offline, or let it back online.
 
   bool is_online() const { return price.e4 > 0; }
+  bool overrules() const { return is_by_market && !is_online(); }
+  bool is_release() const { return is_by_market && is_online(); }
   bool has_price_of(const Span& other) const { return price == other.price && currency == other.currency; }
   std::optional<Money> prior_price() const {
     return knows_prior && lowest.e4 > 0 ? std::optional(lowest) : std::nullopt;

@@ -6,6 +6,10 @@
 
 namespace pricefeed {
 
+/// What one shop's commit brings about, the next shop of the round may undo. Until it has lasted this long,
+/// no later decision rests on it.
+inline constexpr std::chrono::hours settling_time{1};
+
 /// Sizes at which work is cut into parts or takes a quicker way. None of them changes a result.
 namespace threshold {
 

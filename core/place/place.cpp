@@ -250,7 +250,10 @@ class PriceJudge {
 
     if (any(implausible)) {
       const Money price = terms.amount_among(implausible, now_);
-      hold.since = stays_held(price) || market.shops < 2 ? hold.since : now_;
+      // A new hold is later than any silence. Else it would take its offer's say, and reviews could go in
+      // circles.
+      const Time start = now_ + Seconds(product.silenced_at() >= now_ ? 1 : 0);
+      hold.since = stays_held(price) || market.shops < 2 ? hold.since : start;
       hold.price = price;
     }
     if (any(held & ~implausible & terms.asked_from(now_))) {  // The next shop may speak against it again.

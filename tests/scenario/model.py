@@ -9,7 +9,7 @@ from market_days import DAY, day_of
 SHOWN = """SELECT shop, id, price, currency, 2 * (availability IS 'out_of_stock') + (condition IS 'used'), prior_price
            FROM published_offers"""
 # Which run a price is from, and which product an offline offer belongs to, cannot be seen in the views.
-STORED = """SELECT name, h.id, product_id, h.gtin, offline, price / 1e4, sale_price / 1e4, (
+STORED = """SELECT name, h.id, product_id, h.gtin, offline, sale_end, price / 1e4, sale_price / 1e4, (
               SELECT run FROM batches WHERE first_version <= version ORDER BY first_version DESC LIMIT 1)
             FROM private_heads h JOIN feeds USING (feed) JOIN versions USING (version) WHERE name <> 'catalog'"""
 RUNS = """SELECT name, run FROM runs JOIN feeds USING (feed) WHERE outcome = 'published'
@@ -25,6 +25,7 @@ class Note:
     starts_article: bool = False
     former_product: str = None
     is_by_clock: bool = False
+    is_release: bool = False  # The other shops let a withheld price back online.
 
 
 @dataclasses.dataclass
@@ -34,6 +35,7 @@ class Offer:
     gtin: str = None
     is_stored: bool = False
     absurd: int = 0
+    implausible_in: int = 0  # The run of its version, while the other shops withhold that.
     judged_in: int = 0  # The run that last withheld it by its own price, or released it.
 
 
@@ -55,27 +57,30 @@ class Model:
         shown, stored = {row[:2]: row[2:5] for row in shown}, {row[:2]: row[2:] for row in stored}
         for key in {*self.offers, *stored}:
             shop, offer = key[0], self.offers[key]
-            product, gtin, offline, *prices, run = stored.get(key, (None, None, 0, 0))
+            product, gtin, offline, sale_end, *prices, run = stored.get(key, (None, None, 0, 0, 0))
             last = offer.notes[-1] if offer.notes else Note(0, None, 0)
-            if offline & 3 != offer.absurd or (rollback and rollback[0] == shop and last.run in self.undone[shop]):
+            is_judged = offline & 3 != offer.absurd and (shown.get(key, ()) != last.shown or (sale_end or 0) > now)
+            if is_judged or (rollback and rollback[0] == shop and last.run in self.undone[shop]):
                 offer.judged_in = new_runs.get(shop, 0)
+            is_release, offer.implausible_in = offer.implausible_in == run, run if offline & 12 else 0
             run = max([last.run, *{run, offer.judged_in} - self.undone[shop]])
             is_other_article = bool(not rollback and gtin and offer.gtin and gtin != offer.gtin)
-            note = Note(now, shown.get(key, ()), run, is_other_article, offer.product, is_by_clock)
+            note = Note(now, shown.get(key, ()), run, is_other_article, offer.product, is_by_clock, is_release)
             if key not in stored and offer.is_stored:  # It was pruned.
                 offer.notes.append(Note(now, (), 0, True, offer.product))
             elif note.shown != last.shown or is_other_article or last.run in self.undone[shop]:
                 is_overruled = offline & 12 and not note.shown and last.shown and last.shown[0] in prices
                 self.add(offer.notes, note, self.undone[shop], is_overruled)
-            offer.product, offer.gtin, offer.absurd, offer.is_stored = product, gtin, offline & 3, key in stored
+            offer.product, offer.absurd, offer.is_stored = product, offline & 3, key in stored
+            offer.gtin = (gtin or offer.gtin) if offer.is_stored else None
         self.products = {product for product, in products}
         self.follow_moves(dict(moves), self.products)
 
     @staticmethod
     def add(notes, note, undone, is_overruled):
-        """What lasts no second is not noted, unless it is a price that a shop has sent and the others let pass."""
+        """What lasts no second is not noted, unless it is a price that a shop has just sent and the others let pass."""
         if notes and (last := notes[-1]).time == note.time and (
-                last.is_by_clock or (last.run not in undone and (not last.shown or is_overruled))):
+                last.is_by_clock or (last.run not in undone and (not last.shown or is_overruled or last.is_release))):
             if notes.pop().starts_article:
                 note.starts_article, note.former_product = True, last.former_product
         if not notes or notes[-1].shown != note.shown or notes[-1].run in undone or note.starts_article:

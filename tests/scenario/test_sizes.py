@@ -113,12 +113,12 @@ def test_it_stays_online_goes_to_the_review_and_a_pin_overrules_that(site):
     waiting, = site.json("match", "review")
     assert "may be wrong" in json.dumps(waiting) and "size is 1.5 l, and this offer's size is 300 ml" in explained(site, "acme")
     assert "1 doubtful GTIN" in site.run("status").stdout and not site.json("suspects")
-    sell(site, acme=item("Juice 300 ml", "29.00"))
+    sell(site, acme=item("Juice 300 ml", "15.00"))
     assert on_pages(site)["acme"] is None
     site.run("match", "pin", "acme", "A0", "P", status=0)
     assert on_pages(site)["acme"] == "P" and not site.status()["warnings"]
     site.run("match", "clear", "acme", "A0", status=0)
-    sell(site, acme=item("Juice 1500 ml", "29.00"))
+    sell(site, acme=item("Juice 1500 ml", "15.00"))
     assert on_pages(site)["acme"] == "P"
 
 

@@ -12,8 +12,9 @@ void StoredArticles::for_each_change(Position after, const std::function<bool(co
   bool goes_on = true;
   for (auto batch = Stream(store_).batch_from(std::nullopt, after + 1); batch && goes_on;
        batch = Stream(store_).batch_from(std::nullopt, batch->position + 1)) {
+    MatchKey former_gtin = 0;
     const Records::VisitHead visit_head = [&](const Head& head) {
-      goes_on = goes_on && visit({batch->feed, head, !batch->is_touch});
+      goes_on = goes_on && visit({batch->feed, head, !batch->is_touch, former_gtin});
     };
     if (database_.find<int>("SELECT is_free FROM feeds WHERE feed = ?", batch->feed) == 1) {
       continue;
@@ -26,12 +27,14 @@ void StoredArticles::for_each_change(Position after, const std::function<bool(co
     }
     Rows rows =
         batch->is_touch
-            ? database_.query("SELECT id FROM touches CROSS JOIN versions USING (version) WHERE batch = ?",
+            ? database_.query("SELECT id, 0 FROM touches CROSS JOIN versions USING (version) WHERE batch = ?",
                               batch->id)
-            : database_.query(
-                  "SELECT id FROM versions WHERE version >= ? AND version < ? AND (texts_in IS NULL OR ?)",
-                  batch->first, batch->end, with_prices.contains(batch->feed));
-    for (std::string_view id; goes_on && rows.next(id);) {
+            : database_.query(R"(
+      SELECT id, (SELECT CAST(t.gtin AS INTEGER) FROM versions p CROSS JOIN versions t ON t.version = coalesce(p.texts_in, p.version)
+        WHERE p.version = v.previous)
+      FROM versions v WHERE version >= ? AND version < ? AND (texts_in IS NULL OR ?))",
+                              batch->first, batch->end, with_prices.contains(batch->feed));
+    for (std::string_view id; goes_on && rows.next(id, former_gtin);) {
       if (const auto head = store_.records().head(batch->feed, id)) {
         visit_head(*head);
       }

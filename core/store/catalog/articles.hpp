@@ -12,6 +12,7 @@ struct ArticleChange {
   FeedKey feed = 0;
   const Head& head;
   bool has_new_texts = false;  ///< Otherwise it was only touched, as when its match changed.
+  MatchKey former_gtin = 0;    ///< That of the version before.
 };
 
 /// A published offer that a code or a person has matched.

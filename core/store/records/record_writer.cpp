@@ -177,7 +177,7 @@ struct RecordWriter::Commit {
                         span.lowest_until == ShortTime()
                             ? std::nullopt
                             : std::optional(span.since - span.lowest_until.get()),
-                        span.knows_prior, span.starts_article, span.overrules,
+                        span.knows_prior, span.starts_article, span.is_by_market,
                         span.is_ahead ? std::optional(row.record) : std::nullopt);
     });
     database.insert_all<HeadRow>("heads", heads, columns_of);

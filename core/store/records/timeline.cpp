@@ -5,6 +5,7 @@
 
 #include "guard/market_policy.hpp"
 #include "guard/price_policy.hpp"
+#include "model/thresholds.hpp"
 #include "store/sqlite/database.hpp"
 
 namespace pricefeed {
@@ -39,7 +40,7 @@ std::optional<StoredSpan> Timeline::stored(std::size_t back) {
     std::optional<Seconds> lowest_age;
     // A span's id is above that of the one before it, so even damage makes no circle.
     if (!rows.next(span.id, span.previous, span.since, span.price, currency, span.rank, span.run, span.lowest,
-                   lowest_age, span.knows_prior, span.starts_article, span.overrules, ahead_for) ||
+                   lowest_age, span.knows_prior, span.starts_article, span.is_by_market, ahead_for) ||
         span.previous >= span.id) {
       database_.refuse_as_damaged("a part of an offer's history is gone");
     }
@@ -48,7 +49,7 @@ std::optional<StoredSpan> Timeline::stored(std::size_t back) {
     span.is_undone = rollbacks_.is_undone(span.run);
     span.currency = span.is_undone ? Currency() : Currency(currency);
     span.price = span.is_undone ? Money{} : span.price;
-    span.overrules = span.overrules && !span.is_undone;
+    span.is_by_market = span.is_by_market && !span.is_undone;
     unread_ = span.previous;
     stored_.push_back(span);
   }
@@ -85,13 +86,15 @@ void Timeline::for_each_believed(Currency currency, const Visit& visit) {
   Time overruled_after = never;
   std::optional<Money> overruled;
   for (std::size_t back = 0; const auto span = seen(back); ++back) {
-    if (span->overrules) {
+    if (span->overrules()) {
       overruled_after = span->since - Trial::length;
       overruled = seen(back + 1).value_or(StoredSpan{}).price;
     }
     const bool is_overruled =
         overruled && span->since > overruled_after && is_nearly(span->price, *overruled);
-    if (span->is_online() && span->currency == currency && !is_overruled && !visit(*span, until)) {
+    const bool was_fleeting = span->is_release() && until - span->since < settling_time;
+    if (span->is_online() && span->currency == currency && !is_overruled && !was_fleeting &&
+        !visit(*span, until)) {
       return;
     }
     until = span->since;
@@ -146,8 +149,11 @@ std::span<const StoredSpan> Timeline::extend(const Placement& offer, RunId run) 
       span.currency = terms.currency;
       span.rank = terms.rank;
     }
-    span.overrules = !span.is_ahead && any(offer.offline.implausible() & applying) && last.is_online() &&
-                     is_nearly(last.price, terms.at(moment));
+    const bool is_overruled = any(offer.offline.implausible() & applying) && last.is_online() &&
+                              is_nearly(last.price, terms.at(moment));
+    const bool is_released = span.is_online() && any(offer.was_offline.implausible() & applying) &&
+                             !offer.has_new_version && !any(offer.released);
+    span.is_by_market = !span.is_ahead && (is_overruled || is_released);
     append(span);
     blank.starts_article = false;
   }
@@ -159,14 +165,15 @@ void Timeline::append(StoredSpan span) {
     const StoredSpan last = seen(0).value_or(StoredSpan{});
     return last.has_price_of(span) && last.rank == span.rank && !last.is_undone && !span.starts_article;
   };
-  // What lasted no second leaves no trace if it was a time offline, was written ahead, or is a price that the
-  // other shops overrule. So the order in which the shops of a round commit does not show.
+  // What lasted no second leaves no trace if it was a time offline, was written ahead, was a release, or is a
+  // price that the other shops overrule. So the order in which the shops of a round commit does not show.
   const StoredSpan last = seen(0).value_or(StoredSpan{});
   if (!changes_nothing() && last.since == span.since &&
-      (last.is_ahead || (!last.is_undone && (!last.is_online() || span.overrules)))) {
+      (last.is_ahead || (!last.is_undone && (!last.is_online() || span.overrules() || last.is_release())))) {
     added_.empty() ? void(++dropped_) : added_.pop_back();
     span.starts_article = span.starts_article || last.starts_article;
-    span.overrules = span.overrules && seen(0).value_or(StoredSpan{}).has_price_of(last);
+    span.is_by_market =
+        span.is_release() || (span.overrules() && seen(0).value_or(StoredSpan{}).has_price_of(last));
   }
   if (!changes_nothing()) {
     find_prior_price(span);

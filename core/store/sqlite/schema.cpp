@@ -207,7 +207,7 @@ CREATE INDEX IF NOT EXISTS odd_heads ON heads (record) WHERE offline <> 0 OR lin
 CREATE TABLE IF NOT EXISTS spans (
   span INTEGER PRIMARY KEY, previous INTEGER NOT NULL, since INTEGER NOT NULL, price INTEGER NOT NULL, currency TEXT,
   rank INTEGER NOT NULL, run INTEGER NOT NULL, lowest INTEGER NOT NULL, lowest_age INTEGER,
-  knows_prior INTEGER NOT NULL, starts_article INTEGER NOT NULL, overrules INTEGER NOT NULL, ahead_for INTEGER
+  knows_prior INTEGER NOT NULL, starts_article INTEGER NOT NULL, is_by_market INTEGER NOT NULL, ahead_for INTEGER
 );
 CREATE INDEX IF NOT EXISTS spans_ahead ON spans (since) WHERE ahead_for IS NOT NULL;
 
