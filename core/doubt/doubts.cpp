@@ -18,11 +18,13 @@ bool ReadFeed::is_new(std::string_view field) const {
 }
 
 bool ReadFeed::has_own_rule(Field field) const {
-  return std::ranges::any_of(options.own.fields, [&](const FieldRule& rule) {
-    const bool is_only_picked =
-        field == Field::price && rule.is_from_console && (!rule.factor || rule.factor->numerator == 1);
+  const auto decides = [&](const FieldRule& rule) {
+    const bool is_only_picked = (rule.is_conversion || (field == Field::price && rule.is_from_console)) &&
+                                (!rule.factor || rule.factor->numerator == 1);
     return rule.name == name_of(field) && !is_only_picked;
-  });
+  };
+  return std::ranges::any_of(options.own.fields, decides) ||
+         std::ranges::any_of(options.own.conversions, decides);
 }
 
 std::string in_quotes(std::string_view text) {

@@ -26,9 +26,11 @@ void check_price_rule(const ShopSettings& shop, const Supplement& supplement) {
   const auto is_price = [](const FieldRule& rule) {
     return rule.name == name_of(Field::price) || rule.name == name_of(Field::sale_price);
   };
-  if (std::ranges::any_of(shop.mapping.own.fields,
-                          [&](const FieldRule& rule) { return is_price(rule) && rule.factor; }) &&
-      std::ranges::none_of(supplement.feed->mapping.own.fields, is_price)) {
+  const auto has = [](const Mapping& own, const auto& test) {
+    return std::ranges::any_of(own.fields, test) || std::ranges::any_of(own.conversions, test);
+  };
+  if (has(shop.mapping.own, [&](const FieldRule& rule) { return is_price(rule) && rule.factor; }) &&
+      !has(supplement.feed->mapping.own, is_price)) {
     refuse_supplement(
         Code::reading_doubtful,
         "The main feed's prices are multiplied, and it is not known whether the supplement's must be too.",

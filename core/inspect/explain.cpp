@@ -36,12 +36,15 @@ Finding why_unusable(const SourceRecord& record, Asker asker) {
                                     asker == Asker::site ? record.filter : "a condition of the site's")};
   }
   const auto& [code, value] = record.faults.back();
-  const CodeInfo& info = info_of(code);
-  return {
-      "skipped",
-      std::string(trim(fmt::format("Its record at {} is skipped for {}{}. {} {}", record.place(), info.name,
-                                   value.empty() ? "" : fmt::format(", \"{}\"", printable(value)), info.fix,
-                                   asker == Asker::site ? info.hint : "")))};
+  const std::string quoted = fmt::format("\"{}\"", printable(value));
+  const std::string why =
+      code == Code::no_id            ? "it has no usable id"
+      : code == Code::no_price       ? "its price is empty or zero"
+      : code == Code::bad_price      ? fmt::format("its price {} cannot be read", quoted)
+      : code == Code::down_payment   ? fmt::format("its price {} is only a down payment", quoted)
+      : code == Code::outside_period ? "its start date has not come, or its end date has passed"
+                                     : fmt::format("{} cannot be used", quoted);
+  return {"skipped", fmt::format("Its record at {} is skipped, because {}.", record.place(), why)};
 }
 
 /// The record that an import takes, else the first.
@@ -152,7 +155,7 @@ class Explainer {
     const auto& [version, commit, changes] = history_.back();
     if (!any(version.hold.absurd)) {
       return fmt::format(
-          "It is withheld since {} as price_implausible. {} It returns when the shop mends it, or another "
+          "It is withheld since {}. {} It returns when the shop mends it, or another "
           "shop's price comes near.",
           when(suspect_->since), suspect_->in_words());
     }
@@ -293,12 +296,12 @@ class Explainer {
         (is_offered ? !is_live() || digest_of(waiting_->offer) != digest_of(history_.back().version.offer)
                     : is_live())) {
       add("held",
-          fmt::format("{} in run {}, which is held for {}.{}",
+          fmt::format("{} in run {}, which is held. {}{}",
                       is_offered ? "It waits at " + price_of(waiting_->offer, known_.now)
                       : waiting_ != nullptr && waiting_->status == Status::unreadable_price
                           ? "It has no readable price"
                           : std::string("It would be removed"),
-                      *held->run, codes_of(held->reasons), remark_on_waiting()),
+                      *held->run, info_of(held->reasons.front().code).meaning, remark_on_waiting()),
           fmt::format("approve {} --run {}", known_.status.shop, *held->run));
     } else if (waiting_ != nullptr && !is_offered && sent_ == nullptr) {
       result_.findings.push_back(unusable(*waiting_));

@@ -17,11 +17,12 @@ static double weight_of(const Offer& before, const Offer& after, Time now) {
          (loses_field(before, after) ? 0.5 : 0);
 }
 
-Samples sample_changes(ImportOptions options, const std::function<Report(const ImportOptions&)>& run) {
+Samples sample_changes(Store& store, const std::string& shop, ImportOptions options,
+                       const std::function<Report(const ImportOptions&)>& run) {
   constexpr std::size_t most_samples = 10;
   Samples samples;
   std::multimap<double, Sample, std::greater<>> changed;
-  std::set<std::string> withheld;
+  std::map<std::string, std::optional<OfflineReason>> offline;
   options.dry_run = true;
   options.observe_change = [&, now = options.clock()](const Offer* before, const Offer* after) {
     if (before == nullptr || after == nullptr) {
@@ -39,16 +40,22 @@ Samples sample_changes(ImportOptions options, const std::function<Report(const I
   };
   options.observe_placed = [&](const Placements& placed) {
     for (const Placement& offer : placed.records) {
-      any(offer.offline.withheld()) ? void(withheld.emplace(placed.id_of(offer))) : void();
+      if (const auto reason = offer.standing().offline_reason(offer.terms, never, placed.now);
+          reason && !offer.is_removed) {
+        offline.emplace(placed.id_of(offer), reason);
+      }
     }
   };
   samples.counts = run(options).counts;
   for (auto& [weight, sample] : changed) {
     samples.changed.push_back(std::move(sample));
   }
-  for (auto* some : {&samples.added, &samples.changed}) {
-    for (Sample& sample : *some) {
-      sample.is_withheld = withheld.contains(sample.after->id);
+  const FeedState feed = store.feeds().state_of(shop);
+  for (auto* some : {&samples.added, &samples.changed, &samples.removed}) {
+    for (Sample& sample : shop != catalog_id ? std::span(*some) : std::span<Sample>()) {
+      const auto stored = sample.before ? store.records().current(feed.key, sample.before->id) : std::nullopt;
+      sample.offline_before = stored ? stored->offline_reason(feed, options.clock()) : std::nullopt;
+      sample.offline_after = sample.after ? offline[sample.after->id] : std::nullopt;
     }
   }
   return samples;
@@ -61,8 +68,9 @@ Samples sample_held_changes(Store& store, const ShopSettings& shop, ImportOption
   if (!kept) {
     return {};
   }
-  return sample_changes(std::move(options), [&](const ImportOptions& dry_run) {
-    return run_import(store, shop, {from::Fetched{std::move(*kept)}}, dry_run);
+  return sample_changes(store, shop.id, std::move(options), [&](const ImportOptions& dry_run) {
+    return run_import(
+        store, shop, {from::Fetched{std::move(*kept)}, Approval{.waived = verdict->report.reasons}}, dry_run);
   });
 }
 

@@ -12,7 +12,9 @@ namespace pricefeed {
 struct Sample {
   std::optional<Offer> before;
   std::optional<Offer> after;
-  bool is_withheld = false;
+  // Why each of the two is not online, if it is not.
+  std::optional<OfflineReason> offline_before{};
+  std::optional<OfflineReason> offline_after{};
 };
 
 struct Samples {
@@ -22,10 +24,12 @@ struct Samples {
   Counts counts;  ///< Of the dry run, which goes by the present settings.
 };
 
-/// Runs the held file dry, and returns a sample of its changes. The sample is empty if the file is gone.
+/// Approves the held file in a dry run, and returns a sample of its changes. The sample is empty if the file
+/// is gone.
 Samples sample_held_changes(Store& store, const ShopSettings& shop, ImportOptions options);
 
 /// The same for any import. `run` gets the options for a dry run.
-Samples sample_changes(ImportOptions options, const std::function<Report(const ImportOptions&)>& run);
+Samples sample_changes(Store& store, const std::string& shop, ImportOptions options,
+                       const std::function<Report(const ImportOptions&)>& run);
 
 }  // namespace pricefeed

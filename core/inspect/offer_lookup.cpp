@@ -1,7 +1,5 @@
 #include "inspect/offer_lookup.hpp"
 
-#include <fmt/core.h>
-
 #include "model/gtin.hpp"
 #include "model/request_error.hpp"
 #include "text/text.hpp"
@@ -40,23 +38,6 @@ std::string offer_named(Store& store, const std::string& shop, const std::string
     throw RequestError("Several offers of {} have that GTIN. Name one: {}.", shop, listed(ids));
   }
   return ids.front();
-}
-
-Hash stamp_of(const Offer& product) {
-  return hash_of(product.title, hash_of(product.brand, hash_of(product.gtin, hash_of(product.mpn))));
-}
-
-OfferStamp OfferStamp::of(Store& store, FeedKey feed, const std::string& id) {
-  const Head head = store.records().head(feed, id).value_or(Head{});
-  Version version;
-  store.records().load(head.version, version);
-  OfferStamp stamp{hash_of(id, stamp_of(version.offer)), hash_of(head.product)};
-  for (const Decision& decision : store.decisions().of(feed, id)) {
-    stamp.decisions = hash_of(
-        fmt::format("{} {} {} {}", decision.is_pin, decision.lapse, decision.by.who, to_iso(decision.time)),
-        hash_of(decision.product, stamp.decisions));
-  }
-  return stamp;
 }
 
 }  // namespace pricefeed

@@ -29,7 +29,6 @@ struct Reached {
   const Record& record;
   const Mapped& mapped;
   const FieldValues& fields;
-  bool is_stored;
 };
 
 SourceRecord source_record_of(const Reached& at) {
@@ -81,7 +80,7 @@ void walk(const KeptFeed& kept, const std::vector<std::string>& ids,
   while (const Record* record = reader.next(is_of_another)) {
     Mapped& mapped = mapper.map(*record);
     mapped.offer.id = stored_id_of(mapped.offer, heads);
-    if (!visit({feed, reader, *record, mapped, mapper.fields(), heads.find(mapped.offer.id).has_value()})) {
+    if (!visit({feed, reader, *record, mapped, mapper.fields()})) {
       return;
     }
   }
@@ -113,8 +112,14 @@ std::vector<SourceRecord> find_in_file(const KeptFeed& kept, const WantedRecords
 
 void for_each_unstored(const KeptFeed& kept,
                        const std::function<void(const Mapped&, const FieldValues&)>& visit) {
+  const FeedKey feed = kept.store.feeds().state_of(kept.shop.id).key;
+  const auto words_of = [](const Offer& one) {
+    return std::tie(one.title, one.brand, one.gtin, one.mpn, one.url);
+  };
   walk(kept, {}, [&](const Reached& at) {
-    if (!at.is_stored) {
+    const auto stored = kept.store.records().live(feed, at.mapped.offer.id);
+    if (!stored || std::ranges::count(at.mapped.faults, Code::bad_gtin, &Fault::code) > 0 ||
+        (at.mapped.status == Mapped::Status::usable && words_of(*stored) != words_of(at.mapped.offer))) {
       visit(at.mapped, at.fields);
     }
     return true;

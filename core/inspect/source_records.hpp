@@ -45,7 +45,8 @@ struct WantedRecords {
 /// The first few of those records.
 std::vector<SourceRecord> find_in_file(const KeptFeed& kept, const WantedRecords& wanted);
 
-/// Visits the records whose id the database lacks. A record may come twice.
+/// Visits the records that are no live offer, or that have words or codes which that offer lacks. A record
+/// may come twice.
 void for_each_unstored(const KeptFeed& kept,
                        const std::function<void(const Mapped&, const FieldValues&)>& visit);
 

@@ -132,6 +132,14 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
                                               : approvable_report(store, shop).value_or(Report{}).doubts;
   status.waivers = store.overrides().waivers(feed.key, now);
   status.alerts = Alerts(store).open_for(shop);
+  for (const Override& entry :
+       feed.paused ? store.overrides().after(0, feed.key, "") : std::vector<Override>()) {
+    if (entry.action == Action::rollback || entry.action == Action::resume ||
+        entry.action == Action::remove) {
+      status.rollback = entry.action == Action::rollback ? std::optional(entry) : std::nullopt;
+      break;
+    }
+  }
   if (const ShopPointer own = settings.find(shop)) {
     status.name = own->name;
     status.frozen_after = own->frozen_after;
@@ -207,6 +215,20 @@ std::vector<Reason> troubles_of(const ShopStatus& status, Time now) {
   return reasons;
 }
 
+std::optional<std::int64_t> offers_at_stake(Store& store, const ShopStatus& status, Time now) {
+  const bool is_left_alone = status.feed.paused && !status.expiry_warning(now);
+  if (status.rollback || (!is_left_alone && !troubles_of(status, now).empty())) {
+    return std::max(status.feed.offers, status.held ? status.held->counts.offers : 0);
+  }
+  std::int64_t withheld = 0;
+  if (status.withheld.count > 0) {  // To block such an offer is to have looked at it.
+    store.records().for_each_odd(status.feed.key, [&](const Head& head) {
+      withheld += any(head.offline.withheld()) && !head.offline.is_blocked() ? 1 : 0;
+    });
+  }
+  return withheld > 0 ? std::optional(withheld) : std::nullopt;
+}
+
 std::string remarks_on(const ShopStatus& status, Time now) {
   std::vector<std::string> remarks;
   const std::string offers = status.online > 0 ? ", offers stay online" : "";
@@ -215,7 +237,7 @@ std::string remarks_on(const ShopStatus& status, Time now) {
                                                 : "no settings file" + offers);
   }
   if (status.feed.paused) {
-    remarks.push_back("paused" + offers);
+    remarks.push_back((status.rollback ? "rolled back and paused" : "paused") + offers);
   }
   if (status.feed.snoozed_until > now) {
     remarks.push_back("alerts snoozed for " + roughly(*status.feed.snoozed_until - now));

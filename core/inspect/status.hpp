@@ -27,8 +27,9 @@ struct ShopStatus {
   std::int64_t made_products = 0;
   bool has_new_settings = false;  ///< The settings changed between its accepted and its newest file.
   std::optional<Report> last;
-  std::optional<Report> held;  ///< Still waits for approval, even if a later download has failed.
-  std::vector<Reason> doubts;  ///< The doubts that the shop is online with.
+  std::optional<Report> held;        ///< Still waits for approval, even if a later download has failed.
+  std::vector<Reason> doubts;        ///< The doubts that the shop is online with.
+  std::optional<Override> rollback;  ///< The one that it is still paused by.
 
   std::vector<Override> waivers;
   std::vector<SupplementState> supplements;  ///< Those that its settings have.
@@ -81,6 +82,9 @@ std::vector<ShopStatus> statuses(Store& store, const Settings& settings, Time no
 
 /// What is wrong with it now.
 std::vector<Reason> troubles_of(const ShopStatus& status, Time now);
+
+/// How many offers are offline or out of date until someone looks at the shop. Nothing if it needs no look.
+std::optional<std::int64_t> offers_at_stake(Store& store, const ShopStatus& status, Time now);
 
 /// What its outcome does not tell.
 std::string remarks_on(const ShopStatus& status, Time now);

@@ -16,6 +16,9 @@ FeedNames::FeedNames(std::span<const std::string> fields, std::span<const std::s
       signs_.insert(name);
     }
   }
+  if (format == Format::csv && keys_.size() < fields.size()) {
+    std::ranges::transform(numbered_columns(fields), std::inserter(keys_, keys_.end()), name_key);
+  }
   std::ranges::transform(signs, std::inserter(signs_, signs_.end()), ascii_lower);
 }
 

@@ -59,7 +59,9 @@ bool FieldValues::load(const Record& record) {
     slot.clear();
   }
   for (const BoundRule& bound : plan_.rules) {
-    if (Slot& slot = slots_[bound.field]; slot.values.empty() && !slot.spoilt && may_give_value(bound)) {
+    if (Slot& slot = slots_[bound.field]; bound.rule->is_conversion) {
+      apply_conversion(bound, slot);
+    } else if (slot.values.empty() && !slot.spoilt && may_give_value(bound)) {
       apply(bound, slot);
     }
   }
@@ -104,6 +106,11 @@ std::vector<FieldValues::Trace> FieldValues::traces() const {
       trace.rule = slot.factor != nullptr && !rule->factor ? rule->written + " times the price's factor"
                                                            : rule->written;
       trace.origin = rule->origin;
+      if (slot.conversion != nullptr && slot.conversion != rule) {
+        trace.rule +=
+            slot.conversion->written.empty() ? " times the price's factor" : " " + slot.conversion->written;
+        trace.origin = slot.conversion->origin;
+      }
     } else {
       continue;
     }
@@ -234,6 +241,23 @@ void FieldValues::apply(const BoundRule& bound, Slot& slot) {
                                                        bound.field == index_of(Field::regular_price));
   slot.factor = rule.factor ? &*rule.factor : follows_price ? slots_[index_of(Field::price)].factor : nullptr;
   take_sources(bound, slot);
+  convert_all(bound, slot);
+}
+
+/// A value that the conversion leaves as it is stays the very same, so a number stays a number.
+void FieldValues::apply_conversion(const BoundRule& bound, Slot& slot) {
+  Slot converted = slot;
+  converted.factor = bound.factor;
+  convert_all(bound, converted);
+  if (converted.values != slot.values || converted.spoilt || bound.rule->type == Type::integer) {
+    converted.rule = slot.values.empty() ? &bound : slot.rule;
+    converted.conversion = bound.rule;
+    slot = std::move(converted);
+  }
+}
+
+void FieldValues::convert_all(const BoundRule& bound, Slot& slot) {
+  const FieldRule& rule = *bound.rule;
   if (rule.type != Type::automatic || !rule.actions.empty() || slot.factor != nullptr) {
     if (slot.values.empty() && !slot.spoilt && rule.pattern && rule.pattern->has_default()) {
       slot.values.emplace_back();

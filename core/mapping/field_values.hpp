@@ -73,6 +73,7 @@ class FieldValues {
     std::size_t source = 0;  ///< Of the rule's, the last that it looked at.
     const Factor* factor = nullptr;
     const ConditionalRule* overruled_by = nullptr;
+    const FieldRule* conversion = nullptr;
     std::vector<std::string_view> values;
     bool is_list = false;
     bool is_literal = false;  ///< In JSON it takes no quotes.
@@ -84,6 +85,7 @@ class FieldValues {
       rule = nullptr;
       factor = nullptr;
       overruled_by = nullptr;
+      conversion = nullptr;
       is_list = is_literal = has_number = spoilt = false;
     }
   };
@@ -96,6 +98,8 @@ class FieldValues {
   bool holds_for_variants(std::size_t field, std::string_view value) const;
   void take_value(std::string_view value, const FieldRule& rule, Slot& slot);
   void apply(const BoundRule& bound, Slot& slot);
+  void apply_conversion(const BoundRule& bound, Slot& slot);
+  void convert_all(const BoundRule& bound, Slot& slot);
   void apply_actions(const FieldRule& rule, bool before, Slot& slot);
   void convert(const BoundRule& bound, std::string_view text, Slot& slot);
   void add_typed(const BoundRule& bound, std::string_view translated, std::string_view text, Slot& slot);

@@ -60,6 +60,7 @@ struct FieldRule {
   std::string origin{};   ///< "file:line"
   std::string written{};  ///< As TOML, unless it only names sources.
   bool is_from_console = false;
+  bool is_conversion = false;  ///< It has no source, and works on the value that the other rules give.
 };
 
 struct Condition {
@@ -124,14 +125,15 @@ struct Inheritance {
 };
 
 struct Mapping {
-  std::vector<FieldRule> fields;  ///< Of several for one field, the first that gives a value counts.
-  std::vector<ConditionalRule> rules;
-  std::vector<Condition> filters;  ///< A record is taken when it meets them all.
-  std::map<std::string, Relation> relations;
-  std::optional<Inheritance> inheritance;
+  std::vector<FieldRule> fields{};  ///< Of several for one field, the first that gives a value counts.
+  std::vector<FieldRule> conversions{};
+  std::vector<ConditionalRule> rules{};
+  std::vector<Condition> filters{};  ///< A record is taken when it meets them all.
+  std::map<std::string, Relation> relations{};
+  std::optional<Inheritance> inheritance{};
 
   /// Each of its tables as TOML, as the files wrote them.
-  std::map<std::string, std::string, std::less<>> written;
+  std::map<std::string, std::string, std::less<>> written{};
 };
 
 }  // namespace pricefeed

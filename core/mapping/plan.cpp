@@ -43,8 +43,31 @@ void bind(Plan& plan, Condition& condition) {
   }
 }
 
+/// A conversion comes after the field's other rules. If it multiplies the price, it does so with the sale
+/// price and the former price too.
+void bind_conversions(Plan& plan, const std::vector<FieldRule>& conversions) {
+  static const std::array followers{FieldRule{.name = "sale_price", .is_conversion = true},
+                                    FieldRule{.name = "regular_price", .is_conversion = true}};
+  const auto price = std::ranges::find(conversions, name_of(Field::price), &FieldRule::name);
+  const auto add = [&](const FieldRule& rule) {
+    if (rule.fallback ||
+        std::ranges::count(plan.rules, enrol(plan.fields, rule.name), &BoundRule::field) > 0) {
+      const bool follows =
+          price != conversions.end() && std::ranges::count(followers, rule.name, &FieldRule::name) > 0;
+      const std::optional<Factor>& factor = follows && !rule.factor ? price->factor : rule.factor;
+      plan.rules.push_back({&rule, enrol(plan.fields, rule.name), {}, true, factor ? &*factor : nullptr});
+    }
+  };
+  std::ranges::for_each(conversions, add);
+  for (const FieldRule& follower :
+       price != conversions.end() ? std::span(followers) : std::span<const FieldRule>()) {
+    std::ranges::count(conversions, follower.name, &FieldRule::name) == 0 ? add(follower) : void();
+  }
+}
+
 /// Binds all of a mapping but its fields. `overridden` are the rules of a mapping that counts for more.
 void bind(Plan& plan, const Mapping& mapping, const std::vector<FieldRule>& overridden) {
+  bind_conversions(plan, mapping.conversions);
   for (ConditionalRule rule : mapping.rules) {
     std::erase_if(rule.steps, [&](const auto& step) {
       return std::ranges::count(overridden, step.field, &FieldRule::name) > 0;

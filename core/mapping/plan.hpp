@@ -17,6 +17,7 @@ struct BoundRule {
   std::size_t field;                 ///< Its position in the plan's `fields`,
   std::vector<std::size_t> sources;  ///< and theirs in `sources`, which is also that in a Record.
   bool is_own = false;               ///< The shop's, and not a preset's.
+  const Factor* factor = nullptr;    ///< That of a conversion.
 };
 
 /// Who says what currency a price is in when its record does not.

@@ -35,14 +35,15 @@ enum class Action : std::uint8_t {
   edit,
   product_edit,
   product_merge,
+  undo,  ///< Of a block or a release.
 };
 
 /// The command that does it, which is also how it is stored.
 inline constexpr auto action_names = std::to_array<std::string_view>(
-    {"approve",      "remove",        "rollback",    "block",        "unblock",
-     "pause",        "resume",        "waive",       "snooze",       "import",
-     "match pin",    "match forbid",  "match clear", "match undo",   "match create",
-     "match ignore", "match discard", "edit",        "product edit", "product merge"});
+    {"approve",      "remove",        "rollback",     "block",        "unblock",       "pause",
+     "resume",       "waive",         "snooze",       "import",       "match pin",     "match forbid",
+     "match clear",  "match undo",    "match create", "match ignore", "match discard", "edit",
+     "product edit", "product merge", "undo"});
 
 constexpr std::string_view name_of(Action action) {
   return action_names.at(static_cast<std::size_t>(action));

@@ -62,6 +62,7 @@ struct Placement {
   bool belongs_to_run : 1 = false;  ///< A rollback of this commit's run undoes its new spans.
   bool leaves_market : 1 = false;   ///< Its new price is far from the other shops', and its last one was not.
 
+  Standing standing() const { return {record, version, digest, 0, offline, lingers_until.get(), trial}; }
   Presence presence() const {
     return is_removed                     ? Presence::removed
            : lingers_until.get() != never ? Presence::lingering

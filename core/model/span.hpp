@@ -21,7 +21,8 @@ struct Span {
   bool knows_prior = false;     ///< The shop had been known for those 30 days.
   bool is_ahead = false;        ///< It was written before its time, for a sale or the end of a grace.
   bool starts_article = false;  ///< The spans before it are those of an article with another GTIN.
-  bool is_by_market = false;    ///< The other shops' prices took the offer offline, or let it back online.
+  bool is_by_market =
+      false;  ///< The price before it was withheld after all, or the other shops let it online.
 
   bool is_online() const { return price.e4 > 0; }
   bool overrules() const { return is_by_market && !is_online(); }

@@ -4,6 +4,7 @@
 
 #include "import/kept_download.hpp"
 #include "import/opened_feed.hpp"
+#include "inspect/source_records.hpp"
 #include "mapping/recognition.hpp"
 #include "read/feed_content.hpp"
 #include "read/reader.hpp"
@@ -58,9 +59,10 @@ void survey(Check& check, const Download& fetched, const ShopSettings& shop, std
   const Layout& layout = *check.layout;
   const Reading reading = recognise(shop.mapping, layout).reading;
   check.preset = reading.preset->name;
+  const FeedNames names(layout.fields, layout.signs, layout.format, shop.mapping.country);
   for (const ChosenRule& chosen : reading.rules) {
-    if (!chosen.rule->written.empty()) {
-      check.conversions.try_emplace(chosen.rule->name, chosen.rule->written);
+    for (const std::string& source : chosen.sources) {
+      names.has(source) ? check.sources[chosen.rule->name].push_back(source) : void();
     }
   }
   std::optional<Plan> plan;
@@ -69,7 +71,7 @@ void survey(Check& check, const Download& fetched, const ShopSettings& shop, std
   const Selection selection = plan ? plan->selection(shop.mapping.country) : Selection{};
   as_far_as_it_goes([&] {
     Reader reader = content.reader(selection);
-    count_fields(reader, plan ? &*plan : nullptr, most_records, check.fields, check.surveyed);
+    count_fields(reader, layout, plan ? &*plan : nullptr, most_records, check.fields, check.surveyed);
   });
   if (!reading.essentials.id) {
     check.id_candidates = id_candidates(check.fields, check.surveyed);
@@ -109,7 +111,8 @@ Check survey_kept_file(Store& store, const ShopSettings& shop) {
   return check;
 }
 
-Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options, FeedToCheck feed) {
+Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options, FeedToCheck feed,
+                 const ShopSettings* earlier) {
   constexpr std::int64_t most_records = 20'000;
   Check check;
   options.dry_run = options.full = true;
@@ -130,7 +133,15 @@ Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options, 
     }
     check.size = fetched.feed.value().size;
     as_far_as_it_goes([&] { survey(check, fetched, shop, most_records); });
+    const File file = fetched.feed->file.duplicate();
+    const std::string charset = fetched.charset;
     check.report = run_import(store, shop, {from::Fetched{std::move(fetched), is_from_source}}, options);
+    WantedRecords first{{}, 0, "", check.first_offers.size()};
+    std::ranges::transform(check.first_offers, std::back_inserter(first.ids), &Offer::id);
+    if (earlier != nullptr && !first.ids.empty()) {
+      std::ranges::transform(find_in_file({store, *earlier, file, charset, {}}, first),
+                             std::back_inserter(check.earlier_offers), &SourceRecord::offer);
+    }
   } catch (const Interrupted&) {
     throw;
   } catch (const std::exception& error) {

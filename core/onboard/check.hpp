@@ -28,12 +28,13 @@ struct Check {
   std::int64_t surveyed = 0;  ///< The first records, on which `fields` rest.
   std::vector<SourceField> fields{};
   std::vector<Offer> first_offers{};
+  std::vector<Offer> earlier_offers{};  ///< Those of them that other settings give too, as those give them.
 
   /// For a feed without ids: fields that are filled and differ in every record, the best first.
   std::vector<std::string> id_candidates{};
   std::vector<FieldProposal> proposals{};
-  /// The rules that do more than name a source, as TOML by field.
-  std::map<std::string, std::string> conversions{};
+  /// The sources of each field, the best first.
+  std::map<std::string, std::vector<std::string>> sources{};
 };
 
 /// A shop's, or with an empty id those of one that is yet to be added.
@@ -43,7 +44,9 @@ ShopSettings settings_to_check_with(const Settings& settings, const std::string&
 using FeedToCheck = std::variant<from::Source, File, Download>;
 
 /// Reads a feed as the shop's, and changes nothing. The report is that of a dry run against `store`.
-Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options, FeedToCheck feed = {});
+/// `earlier` are the settings for `earlier_offers`.
+Check check_feed(Store& store, const ShopSettings& shop, ImportOptions options, FeedToCheck feed = {},
+                 const ShopSettings* earlier = nullptr);
 
 /// The shop's newest file, unless that is broken and there is an accepted one.
 std::optional<Download> newest_kept_feed(Store& store, const std::string& shop);

@@ -8,6 +8,7 @@
 #include "doubt/survey_sample.hpp"
 #include "mapping/vocabulary.hpp"
 #include "model/gtin.hpp"
+#include "read/source_field.hpp"
 #include "text/text.hpp"
 
 namespace pricefeed {
@@ -55,7 +56,7 @@ void note_mapping(SourceField& field, std::string_view value, const Record& reco
 
 }  // namespace
 
-void count_fields(Reader& reader, const Plan* plan, std::int64_t most_records,
+void count_fields(Reader& reader, const Layout& layout, const Plan* plan, std::int64_t most_records,
                   std::vector<SourceField>& fields, std::int64_t& records) {
   constexpr std::size_t most_fields = 500;
   struct Tally {
@@ -64,9 +65,15 @@ void count_fields(Reader& reader, const Plan* plan, std::int64_t most_records,
     std::unordered_set<Hash> values{};
   };
   std::map<std::string, Tally, std::less<>> tallies;
+  const auto columns =
+      layout.format == Format::csv ? numbered_columns(layout.fields) : std::vector<std::string>();
   for (const Record* record = nullptr; records < most_records && (record = reader.next()) != nullptr;
        ++records) {
-    reader.for_each_field([&](std::string_view name, std::string_view text) {
+    std::size_t column = 0;
+    reader.for_each_field([&](std::string_view written, std::string_view text) {
+      const bool is_column = column < columns.size() && layout.fields[column] == written;
+      const std::string_view name = is_column ? std::string_view(columns[column]) : written;
+      ++column;
       auto known = tallies.find(name);
       if (known == tallies.end() && tallies.size() < most_fields) {
         known = tallies.emplace(name, Tally{fields.size()}).first;

@@ -33,7 +33,7 @@ struct SourceField {
 /// Counts how the first records fill each field, and learns what it is mapped to by watching the plan at
 /// work. `plan` is null when the feed has none. When the reader throws, `fields` and `records` have what came
 /// before.
-void count_fields(Reader& reader, const Plan* plan, std::int64_t most_records,
+void count_fields(Reader& reader, const Layout& layout, const Plan* plan, std::int64_t most_records,
                   std::vector<SourceField>& fields, std::int64_t& records);
 
 }  // namespace pricefeed

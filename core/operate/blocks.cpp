@@ -1,9 +1,9 @@
 #include "operate/blocks.hpp"
 
 #include "inspect/suspects.hpp"
-#include "model/request_error.hpp"
 #include "place/market_review.hpp"
 #include "place/place.hpp"
+#include "store/market/released_prices.hpp"
 
 namespace pricefeed {
 
@@ -11,12 +11,12 @@ namespace {
 
 /// Has the offer's head follow an override, if the offer is there.
 void place_offer(Store& store, FeedKey feed, const std::string& id, Time now, Prices released = Prices::none,
-                 RunId run = 0) {
+                 RunId run = 0, const PlacingRules& rules = {}) {
   if (const auto head = store.records().head(feed, id)) {
     Placements offers{feed, now};
     offers.add(*head).released = released;
-    place(store, offers);
-    commit_placements(store, offers, {}, run);
+    place(store, offers, rules);
+    commit_placements(store, offers, rules, run);
     review_markets(store, now);
   }
 }
@@ -45,15 +45,11 @@ bool block(Store& store, const std::string& shop, const std::string& offer, cons
 }
 
 Unblocked unblock(Store& store, const std::string& shop, const std::string& offer, const Signature& by,
-                  Time now, std::optional<VersionId> shown) {
+                  Time now) {
   const FeedLock lock(store.folder(), shop);
   Transaction transaction = store.write(Store::Durability::full);
   const FeedState feed = store.feeds().find(shop).value();
   const Head head = store.records().head(feed.key, offer).value_or(Head{});
-  if (shown && shown != head.version) {
-    throw RequestError("{} {} has meanwhile changed, so nothing was released. Look at it again.", shop,
-                       printable(offer));
-  }
   Unblocked result{store.overrides().set_blocked(feed.key, offer, false), any(head.offline.withheld())};
   Override entry{Action::unblock, by, now, offer};
   Prices released = Prices::none;
@@ -72,6 +68,30 @@ Unblocked unblock(Store& store, const std::string& shop, const std::string& offe
   }
   transaction.commit();
   return result;
+}
+
+void restore_restraint(Store& store, const std::string& shop, const std::string& offer,
+                       const Restraint& before, const Signature& by, Time now) {
+  const FeedLock lock(store.folder(), shop);
+  Transaction transaction = store.write(Store::Durability::full);
+  const FeedKey feed = store.feeds().find(shop).value().key;
+  store.overrides().set_blocked(feed, offer, before.is_blocked);
+  store.overrides().add(feed, {Action::undo, by, now, offer});
+  for (const Money price : before.doubted_prices) {
+    ReleasedPrices(store).remove(feed, offer, price);
+  }
+  place_offer(store, feed, offer, now, Prices::none, 0, {.restored_hold = before.hold});
+  transaction.commit();
+}
+
+Restraint Restraint::of(Store& store, const FeedState& feed, const std::string& offer, Time now) {
+  Restraint restraint{store.overrides().is_blocked(feed.key, offer)};
+  if (const auto suspect = suspect_of(store, feed, offer, now)) {
+    const Terms terms = Terms::of(suspect->offer);
+    restraint.hold = store.records().current(feed.key, offer).value().version.hold;
+    restraint.doubted_prices = {terms.price, terms.sale_price};
+  }
+  return restraint;
 }
 
 }  // namespace pricefeed

@@ -16,8 +16,21 @@ struct Unblocked {
 };
 
 /// Lifts a block, and publishes a withheld price. It remembers that the price is right, whatever the other
-/// shops ask. Throws a RequestError when the offer no longer has the version that was `shown`.
+/// shops ask.
 Unblocked unblock(Store& store, const std::string& shop, const std::string& offer, const Signature& by,
-                  Time now, std::optional<VersionId> shown = {});
+                  Time now);
+
+/// All that a block or a release changes about an offer.
+struct Restraint {
+  bool is_blocked = false;
+  std::optional<Hold> hold{};
+  std::vector<Money> doubted_prices{};
+
+  static Restraint of(Store& store, const FeedState& feed, const std::string& offer, Time now);
+};
+
+/// Undoes a block or a release.
+void restore_restraint(Store& store, const std::string& shop, const std::string& offer,
+                       const Restraint& before, const Signature& by, Time now);
 
 }  // namespace pricefeed

@@ -45,13 +45,6 @@ Override decide_match(Store& store, const Settings& settings, const MatchOrder& 
   return entry;
 }
 
-Override undo_match(Store& store, const Settings& settings, const MatchOrder& order, std::int64_t entry) {
-  DecisionBatch batch(store, settings, order.shop, order.time);
-  Override undone = batch.undo(order, entry);
-  batch.commit();
-  return undone;
-}
-
 DecisionBatch::DecisionBatch(Store& store, const Settings& settings, const std::string& shop, Time now)
     : store_(store),
       shop_(shop),
@@ -94,10 +87,7 @@ Override DecisionBatch::take(const MatchOrder& order, const std::string& title) 
   const std::string id = is_decided ? order.offer : offer_named(store_, order.shop, order.offer);
   const Override entry{actions.at(static_cast<std::size_t>(order.verb)), order.by, order.time, id,
                        order.product};
-  if (const auto first = order.shown_offer ? done_already(entry) : std::nullopt) {
-    return *first;
-  }
-  check_is_informed(order, id);
+  check_is_newest(order, id);
   if (order.verb != Verb::clear) {
     store_.decisions().put(feed_, {id, order.product, order.verb == Verb::pin, order.by, order.time,
                                    article_for(order, id, title), "", order.is_bulk});
@@ -110,33 +100,16 @@ Override DecisionBatch::take(const MatchOrder& order, const std::string& title) 
   return record(entry);
 }
 
-Override DecisionBatch::undo(const MatchOrder& order, std::int64_t number) {
-  const Override last = store_.overrides().last_match_of(feed_, order.offer).value_or(Override{});
-  const Override entry{Action::match_undo, order.by, order.time, order.offer, last.detail};
-  if (const auto first = done_already(entry)) {
-    return *first;
-  }
-  check_is_informed(order, order.offer);
-  if (last.number != number || (last.action != Action::match_pin && last.action != Action::match_forbid)) {
-    throw RequestError("Something else has meanwhile been decided about {} {}.", order.shop,
-                       printable(order.offer));
-  }
-  store_.decisions().undo_put(feed_, order.offer, last.detail);
-  for (const Decision& restored : store_.decisions().of(feed_, order.offer)) {
-    if (restored.pins() && !product_with(store_, restored.product)) {
-      store_.decisions().lapse_pin_of(feed_, order.offer, "that product then left the catalogue");
+void DecisionBatch::restore(const std::string& offer, const std::vector<Decision>& decisions,
+                            const Signature& by) {
+  store_.decisions().remove(feed_, offer, "");
+  for (const Decision& decision : decisions) {
+    store_.decisions().put(feed_, decision);
+    if (decision.pins() && !product_with(store_, decision.product)) {
+      store_.decisions().lapse_pin_of(feed_, offer, "that product then left the catalogue");
     }
   }
-  return record(entry);
-}
-
-/// A form that is sent twice, as by a double click, finds its own entry.
-std::optional<Override> DecisionBatch::done_already(const Override& entry) {
-  const auto last = store_.overrides().last_match_of(feed_, entry.offer);
-  const bool is_same = last && last->action == entry.action && last->detail == entry.detail &&
-                       last->by.who == entry.by.who &&
-                       std::chrono::abs(entry.time - last->time) <= Seconds(10);
-  return is_same ? last : std::nullopt;
+  record({Action::match_undo, by, now_, offer});
 }
 
 Override DecisionBatch::record(Override entry) {
@@ -157,36 +130,16 @@ Override DecisionBatch::record(Override entry) {
   return entry;
 }
 
-/// An order does not undo what happened after it was given.
-void DecisionBatch::check_is_informed(const MatchOrder& order, const std::string& id) {
-  const std::string offer = fmt::format("{} {}", order.shop, printable(id));
-  const auto refuse_for = [&](const Decision& other) {
-    throw RequestError("{} has meanwhile been {} {} by {}.", offer,
-                       other.is_pin ? "pinned to" : "forbidden for", printable(other.product),
-                       printable(other.by.who));
-  };
-  const std::vector<Decision> decisions = store_.decisions().of(feed_, id);
-  for (const Decision& other : decisions) {
+/// A line of a file does not undo what was decided after its time.
+void DecisionBatch::check_is_newest(const MatchOrder& order, const std::string& id) {
+  for (const Decision& other : store_.decisions().of(feed_, id)) {
     const bool is_undone =
         order.product.empty() || other.product == order.product || (other.is_pin && order.verb == Verb::pin);
     if (order.is_from_file && is_undone && other.time > order.time) {
-      refuse_for(other);
+      throw RequestError("{} {} has meanwhile been {} {} by {}.", order.shop, printable(id),
+                         other.is_pin ? "pinned to" : "forbidden for", printable(other.product),
+                         printable(other.by.who));
     }
-  }
-  if (!order.shown_offer) {
-    return;
-  }
-  const OfferStamp present = OfferStamp::of(store_, feed_, id);
-  if (present.article != order.shown_offer->article) {
-    throw RequestError("The shop has meanwhile changed or removed {}, so it may be another article.", offer);
-  }
-  if (present.decisions != order.shown_offer->decisions) {
-    const Override last = store_.overrides().last_match_of(feed_, id).value_or(Override{});
-    if (const auto newest = std::ranges::find(decisions, last.detail, &Decision::product);
-        newest != decisions.end()) {
-      refuse_for(*newest);
-    }
-    throw RequestError("The match of {} has meanwhile changed.", offer);
   }
 }
 
@@ -194,10 +147,6 @@ Article DecisionBatch::article_for(const MatchOrder& order, const std::string& i
   const auto product = product_with(store_, order.product);
   if (!product) {
     throw RequestError("The catalogue has no product \"{}\".", printable(order.product));
-  }
-  if (order.shown_product && order.shown_product != stamp_of(*product)) {
-    throw RequestError("The product {} has meanwhile changed, and is now \"{}\".", printable(order.product),
-                       printable(product->title));
   }
   const auto offer = store_.records().live(feed_, id);
   if (!offer) {

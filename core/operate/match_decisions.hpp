@@ -23,10 +23,6 @@ struct MatchOrder {
   Time time;
   bool is_from_file = false;  ///< Then it replaces no later decision.
   bool is_bulk = false;       ///< A pin that no person has looked at, and that therefore does not teach.
-
-  // An order from a page is refused when the offer or the product is no longer as it was shown.
-  std::optional<OfferStamp> shown_offer{};
-  std::optional<Hash> shown_product{};
 };
 
 std::string_view name_of(MatchOrder::Verb verb);
@@ -34,10 +30,6 @@ std::optional<MatchOrder::Verb> verb_named(std::string_view name);
 
 /// Returns its entry among the overrides.
 Override decide_match(Store& store, const Settings& settings, const MatchOrder& order);
-
-/// Takes back the pin or forbid with that entry's number, and restores what it replaced. `order` names the
-/// offer. Returns the new entry.
-Override undo_match(Store& store, const Settings& settings, const MatchOrder& order, std::int64_t entry);
 
 /// The decisions about one shop that make one commit.
 class DecisionBatch {
@@ -47,7 +39,9 @@ class DecisionBatch {
   /// `title`, if there is one, is what the offer was when this was decided. Nothing is changed when it
   /// throws.
   Override take(const MatchOrder& order, const std::string& title = "");
-  Override undo(const MatchOrder& order, std::int64_t number);
+
+  /// Makes these the decisions about the offer again.
+  void restore(const std::string& offer, const std::vector<Decision>& decisions, const Signature& by);
 
   /// Takes offers out of the review, or with `false` brings them back. An offer may be named by its GTIN.
   Override set_ignored(Ignore ignore, bool is_ignored);
@@ -55,9 +49,8 @@ class DecisionBatch {
   void commit();
 
  private:
-  std::optional<Override> done_already(const Override& entry);
   Override record(Override entry);
-  void check_is_informed(const MatchOrder& order, const std::string& id);
+  void check_is_newest(const MatchOrder& order, const std::string& id);
   Article article_for(const MatchOrder& order, const std::string& id, const std::string& title);
 
   Store& store_;

@@ -104,7 +104,7 @@ Report remove_shop(Store& store, const Settings& settings, const std::string& sh
     set_paused(store, shop, true, options.by, options.clock());
   } else if (!settings.edits_of(shop).empty()) {  // They would apply to whoever gets its id next.
     ShopEditor editor(store, settings, shop);
-    editor.save(editor.changes_back_to(0), editor.last_edit(), options.by, options.clock());
+    editor.save(editor.changes_back_to(0), options.by, options.clock());
   }
   return run_import(store, settings_or_defaults(settings, shop), {from::Nothing{}, Approval{Action::remove}},
                     options);

@@ -120,10 +120,6 @@ Offer create_product(Store& store, const Settings& settings, MatchOrder order, c
     const StoredRecord record = live_offer(store, order.shop, order.offer);
     const Offer& offer = record.version.offer;
     order.offer = offer.id;
-    if (order.shown_offer && order.shown_offer->article != OfferStamp::of(store, feed, offer.id).article) {
-      throw RequestError("The shop has meanwhile changed {} {}, so it may be another article.", order.shop,
-                         printable(offer.id));
-    }
     if (!record.head.product.empty() && name_of(record.head.match) != "title") {
       throw RequestError("{} {} is product {} already. If that is wrong, forbid it first.", order.shop,
                          printable(offer.id), printable(record.head.product));

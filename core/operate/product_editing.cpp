@@ -35,10 +35,6 @@ LiveProduct live_made_product(Store& store, const ProductOrder& order, std::stri
   if (!made || !made->is_live) {
     throw RequestError("{} is from the catalogue's own feed. {} it there.", id, remedy);
   }
-  if (order.shown && order.shown != digest_of(*values)) {
-    throw RequestError("The product {} has meanwhile changed, and is now \"{}\".", id,
-                       printable(values->title));
-  }
   return {*made, *values};
 }
 
@@ -149,9 +145,13 @@ void discard_product(Store& store, const Settings& settings, const ProductOrder&
   // That keeps its offers from being grouped again.
   decide_for_all(store, settings, offers_on(store, order.product, is_grouped), MatchOrder::Verb::forbid,
                  order);
+  withdraw_product(store, order, MadeProduct::Origin::discarded);
+}
+
+void withdraw_product(Store& store, const ProductOrder& order, MadeProduct::Origin origin) {
   CatalogEdit catalog(store, 1);
   if (auto made = MadeProducts(store).find(order.product)) {
-    made->origin = MadeProduct::Origin::discarded;
+    made->origin = origin;
     catalog.retire(*made, "");
   }
   catalog.commit(order.time, [&] {

@@ -10,8 +10,6 @@ struct ProductOrder {
   std::string product;
   Signature by;
   Time time;
-  std::optional<Hash>
-      shown{};  ///< An order from a page is refused when the product is no longer as it was shown.
 };
 
 /// In the order of `ProductEdit::fields`. A value that is not given stays, and an empty one follows the shops
@@ -27,5 +25,8 @@ void merge_product(Store& store, const Settings& settings, const ProductOrder& o
 
 /// Takes it out of the catalogue, and keeps it from growing again.
 void discard_product(Store& store, const Settings& settings, const ProductOrder& order);
+
+/// Takes it out of the catalogue. Unless its `origin` is then `discarded`, it may grow again.
+void withdraw_product(Store& store, const ProductOrder& order, MadeProduct::Origin origin);
 
 }  // namespace pricefeed

@@ -97,7 +97,7 @@ SettingChanges ShopEditor::changes_back_to(std::int64_t edit) const {
   return changes;
 }
 
-void ShopEditor::save(const SettingChanges& changes, std::int64_t seen_edit, const Signature& by, Time now) {
+void ShopEditor::save(const SettingChanges& changes, const Signature& by, Time now) {
   if (changes.empty()) {
     throw RequestError("That would change none of the settings of {}.", shop_);
   }
@@ -107,7 +107,7 @@ void ShopEditor::save(const SettingChanges& changes, std::int64_t seen_edit, con
     settings_after(changes);
   }
   Transaction transaction = store_.write(Store::Durability::full);
-  if (seen_edit != last_edit_ || last_edit_ != last_edit_of(store_, shop_)) {
+  if (last_edit_ != last_edit_of(store_, shop_)) {
     throw RequestError("Someone has edited the settings of {} since you saw them, so nothing was saved.",
                        shop_);
   }

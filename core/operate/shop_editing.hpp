@@ -33,8 +33,8 @@ class ShopEditor {
   SettingChanges changes_back_to(std::int64_t edit) const;
 
   /// Stores the changes, and has a running daemon take them up. Throws a SettingsError for wrong settings,
-  /// and a RequestError when someone has made another edit since `seen_edit`.
-  void save(const SettingChanges& changes, std::int64_t seen_edit, const Signature& by, Time now);
+  /// and a RequestError when someone has made another edit since this editor was made.
+  void save(const SettingChanges& changes, const Signature& by, Time now);
 
  private:
   Store& store_;

@@ -86,10 +86,7 @@ ProductMarket Markets::with(std::string_view product, std::span<Placement* const
     return std::ranges::binary_search(offers, stored.head.record, {}, &Placement::record);
   });
   for (const Placement* offer : offers) {
-    const Standing standing{
-        offer->record, offer->version, offer->digest, 0, offer->offline, offer->lingers_until.get(),
-        offer->trial};
-    listings.push_back(listing_of({standing}, offer->terms, {}, never, now_));
+    listings.push_back(listing_of({offer->standing()}, offer->terms, {}, never, now_));
   }
   return {std::move(listings), open_.silenced_at(), now_};
 }

@@ -77,7 +77,7 @@ class PriceJudge {
     }
     compare_with_head(offer, head);
 
-    Hold hold = offer.is_removed ? Hold{} : last.hold;
+    Hold hold = offer.is_removed ? Hold{} : rules_.restored_hold.value_or(last.hold);
     hold.implausible = offer.has_new_product || (rules_.rolls_back_to && offer.is_repriced)
                            ? Prices::none
                            : hold.implausible;

@@ -21,7 +21,8 @@ struct PlacingRules {
   const GuardOptions* guards = nullptr;
   bool releases_jumps = false;  ///< That price then withholds only the offers that it withheld before.
   std::optional<RunId> rolls_back_to{};
-  bool ends_expiry = false;  ///< The shop has expired, and the commit brings it back.
+  bool ends_expiry = false;             ///< The shop has expired, and the commit brings it back.
+  std::optional<Hold> restored_hold{};  ///< What a release has lifted, when that is undone.
 
   const CatalogChanges* pending_catalog = nullptr;  ///< Changes that are not stored yet.
   std::optional<float> title_threshold{};           ///< From this confidence on a title gives a match.

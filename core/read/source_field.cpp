@@ -16,6 +16,20 @@ std::string name_key(std::string_view name) {
   return key.starts_with("g:") ? key.substr(2) : key;
 }
 
+std::vector<std::string> numbered_columns(std::span<const std::string> names) {
+  std::map<std::string, std::vector<std::size_t>> by_key;
+  for (std::size_t column = 0; column < names.size(); ++column) {
+    by_key[name_key(names[column])].push_back(column);
+  }
+  std::vector<std::string> numbered(names.begin(), names.end());
+  for (const auto& [key, columns] : by_key) {
+    for (std::size_t at = 0; at < columns.size() && columns.size() > 1 && !key.empty(); ++at) {
+      numbered[columns[at]] += "#" + std::to_string(at + 1);
+    }
+  }
+  return numbered;
+}
+
 bool is_xpath(std::string_view source) {
   return source.find_first_of("/[@(|") != std::string_view::npos || source.starts_with('.');
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,9 @@ namespace pricefeed {
 
 /// The form in which names are compared, so that `Image Link`, `image_link` and `g:image_link` are one.
 std::string name_key(std::string_view name);
+
+/// A table's columns, where those that share a name are told apart as `Prijs#1` and `Prijs#2`.
+std::vector<std::string> numbered_columns(std::span<const std::string> names);
 
 /// Whether a source is more than a name when the feed is XML.
 bool is_xpath(std::string_view source);

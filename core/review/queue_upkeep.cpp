@@ -216,21 +216,24 @@ std::vector<std::optional<RankedOffer>> rank_offers(Store& store, const Settings
   return results;
 }
 
-/// Ranks some of the due offers, and returns whether there were any.
-bool rank_some(Store& store, const Settings& settings, FeedKey shop, Time now, const std::stop_token& stop) {
-  std::optional<Transaction> snapshot = store.snapshot();
-  const std::vector<DueOffer> due = ReviewQueue(store).due(shop, threshold::review_rows_per_transaction);
-  if (due.empty()) {
-    return false;
-  }
-  const auto ranked = rank_offers(store, settings, due, now, stop);
-  snapshot.reset();
+void rank_and_save(Store& store, const Settings& settings, std::span<const DueOffer> due, Time now,
+                   const std::stop_token& stop) {
+  const auto ranked = [&] {
+    const Transaction snapshot = store.snapshot();
+    return rank_offers(store, settings, due, now, stop);
+  }();
   Transaction transaction = store.write(Store::Durability::lazy);
   for (std::size_t at = 0; at < due.size(); ++at) {
     ReviewQueue(store).save(due[at], ranked[at]);
   }
   transaction.commit();
-  return true;
+}
+
+/// Ranks some of the due offers, and returns whether there were any.
+bool rank_some(Store& store, const Settings& settings, FeedKey shop, Time now, const std::stop_token& stop) {
+  const std::vector<DueOffer> due = ReviewQueue(store).due(shop, threshold::review_rows_per_transaction);
+  due.empty() ? void() : rank_and_save(store, settings, due, now, stop);
+  return !due.empty();
 }
 
 }  // namespace
@@ -259,6 +262,16 @@ void catch_up_on_review(Store& store, const Settings& settings, const std::strin
                [&](FeedKey feed) { return is_whole && (shop.empty() || feed == only); });
   for (int parts = 0; (is_whole || parts < 3) && rank_some(store, settings, only, now, stop); ++parts) {
   }
+}
+
+void rank_at_once(Store& store, const Settings& settings, std::span<const OfferName> offers, Time now,
+                  const std::stop_token& stop) {
+  std::vector<DueOffer> due;
+  Transaction transaction = store.write(Store::Durability::lazy);
+  std::ranges::transform(offers, std::back_inserter(due),
+                         [&](const OfferName& offer) { return ReviewQueue(store).mark_due(offer, true); });
+  transaction.commit();
+  rank_and_save(store, settings, due, now, stop);
 }
 
 std::int64_t count_unmatched(Store& store, const std::string& shop) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "settings/settings.hpp"
+#include "store/review/review_queue.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
@@ -17,6 +18,9 @@ bool refresh_review_queue(Store& store, const Settings& settings, Time now, cons
 /// ranks a part.
 void catch_up_on_review(Store& store, const Settings& settings, const std::string& shop, bool ranks_all,
                         Time now, const std::stop_token& stop);
+
+void rank_at_once(Store& store, const Settings& settings, std::span<const OfferName> offers, Time now,
+                  const std::stop_token& stop);
 
 /// The site's unmatched offers, or a shop's, by the feeds' counts.
 std::int64_t count_unmatched(Store& store, const std::string& shop = "");

@@ -69,7 +69,7 @@ std::optional<Unmatched> in_full(Store& store, const RankedOffer& ranked) {
                  match_in_words(store, ranked.feed, record->head, record->version.offer),
                  std::ranges::any_of(decisions, &Decision::is_pin),
                  {},
-                 OfferStamp::of(store, ranked.feed, ranked.id)};
+                 record->head.offline.is_blocked()};
   for (const auto& [id, confidence, evidence] : ranked.suggestions) {
     if (const auto product = product_with(store, id); product && !forbids(decisions, id)) {
       item.suggestions.push_back({*product, confidence, evidence});
@@ -82,13 +82,19 @@ std::optional<Unmatched> in_full(Store& store, const RankedOffer& ranked) {
 
 Review review_offers(Store& store, const Settings& settings, const ReviewOptions& options, Time now) {
   catch_up_on_review(store, settings, options.shop, options.ranks_all, now, options.stop);
+  if (options.kept_place) {
+    rank_at_once(store, settings, options.kept_place->offers, now, options.stop);
+  }
   const Transaction snapshot = store.snapshot();
   Review review;
   Selection selection = select_from_queue(store, options, review);
   if (const auto& kept = options.kept_place) {
-    const OfferName name{store.feeds().state_of(kept->shop).key, kept->offer};
-    if (Ranking own = ReviewQueue(store).find(name); !own.empty() && in_full(store, own.front())) {
-      keep_place(selection.articles, std::move(own), kept->place);
+    if (const Ranking own = ReviewQueue(store).find(kept->offers.front());
+        !own.empty() && in_full(store, own.front())) {
+      keep_place(selection.articles,
+                 ReviewQueue(store).offers_of(own.front().article, store.feeds().state_of(options.shop).key,
+                                              static_cast<std::int64_t>(options.most_per_article)),
+                 kept->place);
     }
   }
   review.has_more = selection.articles.size() > options.limit;

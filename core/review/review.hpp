@@ -2,8 +2,8 @@
 
 #include <stop_token>
 
-#include "inspect/offer_lookup.hpp"
 #include "settings/settings.hpp"
+#include "store/review/review_queue.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {
@@ -20,7 +20,7 @@ struct Unmatched {
   std::string why;  ///< In words.
   bool was_pinned = false;
   std::vector<Suggestion> suggestions{};
-  OfferStamp stamp{};
+  bool is_blocked = false;
 };
 
 /// Unmatched offers that are one article, the most promising first. It has at least one.
@@ -42,10 +42,9 @@ struct Review {
   bool has_more_missing = false;
 };
 
-/// An offer that is to stand at this place on the page, whatever its rank.
+/// The offers of an article that is to stand at this place on the page, whatever its rank.
 struct KeptPlace {
-  std::string shop;
-  std::string offer;
+  std::vector<OfferName> offers;
   std::size_t place = 0;
 };
 

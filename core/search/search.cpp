@@ -51,6 +51,9 @@ class Search {
     hits.resize(std::min(hits.size(), wanted_ - 1));
     hits.erase(hits.begin(),
                hits.begin() + static_cast<std::ptrdiff_t>(std::min(request_.offset, hits.size())));
+    for (Hit& hit : hits) {
+      hit.unstored_as = hit.unstored_as.empty() ? state_in_files(hit) : hit.unstored_as;
+    }
     return std::move(result_);
   }
 
@@ -60,6 +63,27 @@ class Search {
   /// A removed offer is worth explaining, and a removed product is not.
   bool is_removed_product(FeedKey feed, const std::string& id) {
     return request_.shop == catalog_id && !store_.records().live(feed, id);
+  }
+
+  /// An offer that has left the database may still be in the shop's files, where it is skipped, filtered or
+  /// held.
+  std::string state_in_files(const Hit& hit) {
+    const FeedKey feed = store_.feeds().state_of(hit.shop).key;
+    std::string state;
+    if (!store_.records().live(feed, hit.id)) {
+      state = read_states_[{feed, hit.id}];
+      const auto take = [&](const UnstoredRecord& record) {
+        state = record.id == hit.id ? record.state : state;
+        return true;
+      };
+      if (index_ && indexed_files_.contains(feed)) {
+        const Probe by_id = probes_for(hit.id, WordFit::whole).front();
+        index_->find(
+            fmt::format("({}) AND {}", by_id.to_query({}), feed_term(feed)), [](VersionId) { return true; },
+            take);
+      }
+    }
+    return state;
   }
 
   void add(const Hit& hit) {
@@ -118,6 +142,7 @@ class Search {
       left -= size;
       files.for_each(store_, request_.stop, [&](const UnstoredRecord& record, const Offer& offer) {
         test(record.feed, offer, record.state);
+        read_states_[{record.feed, record.id}] = record.state;
       });
     }
   }
@@ -170,13 +195,12 @@ class Search {
   std::size_t wanted_;
   std::map<FeedKey, std::string> feeds_;
   std::set<FeedKey> indexed_files_;
+  std::map<std::pair<FeedKey, std::string>, std::string> read_states_;
   std::set<std::tuple<std::string, std::string, std::string>> seen_;
   SearchResult result_;
 };
 
-}  // namespace
-
-SearchResult search(Store& store, const Settings& settings, const SearchRequest& request) {
+SearchResult search_as_typed(Store& store, const Settings& settings, const SearchRequest& request) {
   if (trim(request.text).empty() || find_invalid_utf8(request.text) != std::string::npos) {
     return {};
   }
@@ -187,6 +211,25 @@ SearchResult search(Store& store, const Settings& settings, const SearchRequest&
     SearchIndex::discard(store.folder());
     return Search(store, request, std::nullopt).run(settings);
   }
+}
+
+}  // namespace
+
+// The console and the mails name an offer as in `acme K-17`. A shop's id may also be a brand.
+SearchResult search(Store& store, const Settings& settings, const SearchRequest& request) {
+  const std::string_view text = trim(request.text);
+  const std::size_t space = std::min(text.find(' '), text.size());
+  SearchRequest in_shop = request;
+  in_shop.shop = ascii_lower(text.substr(0, space));
+  in_shop.text = text.substr(space);
+  const bool names_shop = (request.shop.empty() || request.shop == in_shop.shop) &&
+                          in_shop.shop != catalog_id && store.feeds().find(in_shop.shop);
+  const SearchResult own = names_shop ? search_as_typed(store, settings, in_shop) : SearchResult{};
+  if (!own.hits.empty() && own.hits.front().by == "id") {
+    return own;
+  }
+  SearchResult all = search_as_typed(store, settings, request);
+  return all.hits.empty() && names_shop ? own : all;
 }
 
 }  // namespace pricefeed

@@ -14,7 +14,7 @@ struct Hit {
   std::string id;  ///< Empty for a record that is skipped for having none.
   std::string title;
   std::string_view by;        ///< As in Probe.
-  std::string unstored_as{};  ///< Why the database lacks it, as in UnstoredRecord. Empty for a stored one.
+  std::string unstored_as{};  ///< As in UnstoredRecord, if a kept file has more of it than the database.
 };
 
 struct SearchRequest {

@@ -43,8 +43,15 @@ std::string in_one_piece(const std::vector<std::string>& parts) {
 std::string id_term(std::string_view id) {
   return "_i" + in_one_piece(parts_of(plain_letters(id)));
 }
-std::string gtin_term(const Gtin& gtin) {
-  return fmt::format("_g{}", gtin.number());
+
+/// The term of a GTIN, also of one with a wrong check digit. Empty for other text.
+std::string gtin_term(std::string_view text) {
+  const auto gtin = Gtin::parse(text);
+  const std::string digits = in_one_piece(parts_of(text));
+  const auto number = gtin                 ? std::optional(gtin->number())
+                      : digits.size() >= 7 ? parse_integer(digits)
+                                           : std::nullopt;
+  return number ? fmt::format("_g{}", *number) : "";
 }
 
 Probe::Spelling spelling_of(const std::vector<std::string>& terms) {
@@ -179,8 +186,8 @@ std::string last_step_of(std::string_view link) {
 
 void add_code_probes(std::string_view text, bool is_last_resort, std::vector<Probe>& probes) {
   probes.push_back({"id", {Probe::Word{spelling_of({id_term(text)})}}, is_last_resort});
-  if (const auto gtin = Gtin::parse(text)) {
-    probes.push_back({"gtin", {Probe::Word{spelling_of({gtin_term(*gtin)})}}, is_last_resort});
+  if (const std::string term = gtin_term(text); !term.empty()) {
+    probes.push_back({"gtin", {Probe::Word{spelling_of({term})}}, is_last_resort});
   }
 }
 
@@ -231,11 +238,7 @@ std::vector<std::string> terms_of(const Offer& record) {
   if (const std::string term = id_term(record.id); term != id_term("")) {
     terms.push_back(term);
   }
-  for (const std::string_view text : split(record.gtin, "|")) {
-    if (const auto gtin = Gtin::parse(text)) {
-      terms.push_back(gtin_term(*gtin));
-    }
-  }
+  std::ranges::transform(split(record.gtin, "|"), std::back_inserter(terms), gtin_term);
   std::erase(terms, "");
   std::ranges::sort(terms);
   terms.erase(std::unique(terms.begin(), terms.end()), terms.end());

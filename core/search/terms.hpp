@@ -14,7 +14,7 @@ namespace pricefeed {
 // term has only letters, digits and `_`.
 
 /// Changes whenever the same record would get other terms, so that an index is built anew.
-inline constexpr int terms_version = 2;
+inline constexpr int terms_version = 3;
 
 /// The terms of an offer or a product, sorted.
 std::vector<std::string> terms_of(const Offer& record);

@@ -71,6 +71,8 @@ void read_key(const Setting& setting, FieldRule& rule) {
   const std::string& key = setting.name;
   if (key == "from") {
     rule.from = read_sources(setting);
+  } else if (key == "as_recognised") {
+    rule.is_conversion = setting.as_flag();
   } else if (key == "join") {
     rule.join = setting.as_text();
   } else if (key == "value" || key == "default" || key == "unmapped") {
@@ -101,6 +103,9 @@ void check_rule(const Setting& table, FieldRule& rule) {
   only_with("unmapped", rule.type == Type::mapping, "a map");
   only_with("round", rule.factor.has_value(), "multiply");
   only_with("from", !rule.constant, "a rule without a value");
+  for (const char* key : {"from", "join", "value"}) {
+    only_with(key, !rule.is_conversion, "a rule without as_recognised");
+  }
   if (rule.fallback && !rule.fallback->empty() &&
       (rule.type == Type::integer || rule.type == Type::boolean || is_time)) {
     const auto standard = standard_form(*rule.fallback, {.name = "", .type = rule.type}, {});
@@ -120,7 +125,7 @@ FieldRule read_rule(const Setting& setting, const std::string& name) {
     return rule;
   }
   setting.allow_only({"from", "join", "value", "default", "type", "format", "regex", "map", "unmapped",
-                      "relation", "actions", "multiply", "round"});
+                      "relation", "actions", "multiply", "round", "as_recognised"});
   rule.written = setting.to_toml();
   rule.type = read_type(setting);
   if (setting.find("value") == nullptr) {
@@ -136,13 +141,21 @@ FieldRule read_rule(const Setting& setting, const std::string& name) {
   return rule;
 }
 
-void read_field(const Setting& setting, const std::string& name, std::vector<FieldRule>& rules) {
-  std::erase_if(rules, [&](const FieldRule& earlier) { return earlier.name == name; });
+/// A conversion works on an earlier file's rule for that field, and any other rule replaces it.
+void read_field(const Setting& setting, const std::string& name, Mapping& mapping) {
+  const auto is_for_it = [&](const FieldRule& earlier) { return earlier.name == name; };
   const bool has_alternatives = setting.type == Setting::Type::list &&
                                 std::ranges::count(setting.items, Setting::Type::table, &Setting::type) > 0;
+  std::vector<FieldRule> rules;
   for (const Setting& alternative : has_alternatives ? setting.as_list() : std::span(&setting, 1)) {
     rules.push_back(read_rule(alternative, name));
+    alternative.require(!has_alternatives || !rules.back().is_conversion,
+                        "cannot have as_recognised in a list");
   }
+  std::erase_if(mapping.conversions, is_for_it);
+  std::vector<FieldRule>& list = rules.front().is_conversion ? mapping.conversions : mapping.fields;
+  std::erase_if(list, is_for_it);
+  std::ranges::move(rules, std::back_inserter(list));
 }
 
 /// `variant.color = ...` makes a table of fields, and `variant = { from = ... }` is the rule of one further
@@ -193,9 +206,10 @@ void for_each_field(const Setting& table, Direction direction,
   }
 }
 
-void read_field_rules(const Setting& table, Direction direction, std::vector<FieldRule>& rules) {
-  for_each_field(table, direction,
-                 [&](const std::string& name, const Setting& setting) { read_field(setting, name, rules); });
+void read_field_rules(const Setting& table, Direction direction, Mapping& mapping) {
+  for_each_field(table, direction, [&](const std::string& name, const Setting& setting) {
+    read_field(setting, name, mapping);
+  });
 }
 
 }  // namespace pricefeed

@@ -80,7 +80,7 @@ void read_mapping_table(const Setting& table, Direction direction, Mapping& mapp
   std::string& written = mapping.written[table.name];
   written += (written.empty() ? "" : " + ") + table.to_toml();
   if (table.name == "fields") {
-    read_field_rules(table, direction, mapping.fields);
+    read_field_rules(table, direction, mapping);
   } else if (table.name == "inherit") {
     mapping.inheritance = read_inheritance(table);
   } else if (table.name == "relations") {
@@ -101,7 +101,9 @@ void check_mapping(const Mapping& mapping, Direction direction) {
                          [](const auto& entry) { return entry.first; });
   std::vector<std::string> fields(field_names.begin(),
                                   direction == Direction::inward ? field_names.end() : field_names.begin());
-  for (const FieldRule& rule : mapping.fields) {
+  std::vector<FieldRule> rules = mapping.fields;
+  std::ranges::copy(mapping.conversions, std::back_inserter(rules));
+  for (const FieldRule& rule : rules) {
     fields.push_back(rule.name);
     if (rule.type == FieldRule::Type::relation_lookup && !mapping.relations.contains(rule.relation)) {
       refuse_unknown(rule.origin, "relation", rule.relation, relations);

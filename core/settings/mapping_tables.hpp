@@ -23,7 +23,7 @@ void for_each_field(const Setting& table, Direction direction,
                     const std::function<void(const std::string&, const Setting&)>& visit);
 
 /// Reads `[fields]`. Its rules replace any earlier ones for the same fields.
-void read_field_rules(const Setting& table, Direction direction, std::vector<FieldRule>& rules);
+void read_field_rules(const Setting& table, Direction direction, Mapping& mapping);
 
 Condition read_condition(const Setting& table, Direction direction);
 ConditionalRule read_conditional_rule(const Setting& table, Direction direction);

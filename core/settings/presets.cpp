@@ -40,7 +40,9 @@ void read_into(Preset& preset, const Setting& file, const Files& files, int dept
     } else if (item.name == "short_rows") {
       preset.has_short_rows = item.as_flag();
     } else if (item.name == "xml_fields") {
-      read_field_rules(item, Direction::inward, preset.xml_fields);
+      Mapping for_xml{.fields = std::move(preset.xml_fields)};
+      read_field_rules(item, Direction::inward, for_xml);
+      preset.xml_fields = std::move(for_xml.fields);
     } else if (item.name != "extends") {
       read_mapping_table(item, Direction::inward, preset.mapping);
     }

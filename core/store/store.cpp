@@ -185,6 +185,9 @@ Transaction Store::write(Durability durability) {
                                       ? "PRAGMA synchronous = FULL; BEGIN IMMEDIATE"
                                       : "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE");
             refuse_newer_format(format_of(*database_));
+            if (const auto check = std::exchange(precondition_, nullptr)) {
+              check();
+            }
           }};
 }
 

@@ -70,6 +70,10 @@ class Store {
   /// Waits for its turn among the writers. Every change is made in one of these.
   Transaction write(Durability durability);
 
+  /// The next `write` calls `check` first, within its transaction. So nothing can change between the check
+  /// and the work that depends on it.
+  void check_in_next_write(std::function<void()> check) { precondition_ = std::move(check); }
+
   /// All reads until its end see one state. Inside another transaction it does nothing.
   Transaction snapshot();
 
@@ -104,6 +108,7 @@ class Store {
   std::optional<std::int64_t> upgraded_from_;
   std::optional<File> writers_lock_;
   std::unique_ptr<Database> database_;
+  std::function<void()> precondition_;
 };
 
 }  // namespace pricefeed

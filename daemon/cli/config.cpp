@@ -42,7 +42,7 @@ void take_back_edits(const Invocation& invocation, const std::string& shop) {
   }
   Store store(settings.site.state_dir, Store::Access::write);
   ShopEditor editor(store, settings, shop);
-  editor.save(editor.changes_back_to(0), editor.last_edit(), invocation.by, system_now());
+  editor.save(editor.changes_back_to(0), invocation.by, system_now());
   invocation.print_result(
       JsonObject().text("shop", shop).flag("has_file", editor.has_file()),
       editor.has_file()

@@ -11,7 +11,9 @@ std::string quality_json(const FeedQuality& quality, Time since) {
   object.text("shop", quality.shop)
       .text("name", quality.name)
       .time("since", since)
-      .number("offers", quality.feed.offers);
+      .number("offers", quality.online);
+  object.text("cause", quality.cause ? quality.cause->code : "")
+      .time("cause_ended_at", quality.cause ? quality.cause->until : std::nullopt);
   object.time("confirmed_at", quality.feed.confirmed_at).time("changed_at", quality.feed.changed_at);
   object.list("incidents", quality.incidents, [](const Incident& incident) {
     return JsonObject()
@@ -29,19 +31,16 @@ std::string quality_json(const FeedQuality& quality, Time since) {
 }
 
 void print_qualities(const std::vector<FeedQuality>& qualities, Time now) {
-  const auto share = [](std::optional<double> percent) { return percent ? share_text(percent) + "%" : "-"; };
-  Table table(
-      {"SHOP", "OFFERS", "CONFIRMED", "CHANGED", "INCIDENTS", "IN TROUBLE", "MATCHED", "GTIN", "SHIPPING"});
+  std::vector<std::string> headings;
+  std::ranges::transform(quality_columns(), std::back_inserter(headings), ascii_upper,
+                         &QualityColumn::heading);
+  Table table({headings.begin(), headings.end()});
   for (const FeedQuality& one : qualities) {
-    table.add({{one.shop},
-               {grouped(one.feed.offers)},
-               {ago(one.feed.confirmed_at, now)},
-               {ago(one.feed.changed_at, now)},
-               {grouped(std::ssize(one.incidents))},
-               {one.incidents.empty() ? "-" : roughly(one.in_trouble)},
-               {share(one.matched)},
-               {share(one.with_gtin)},
-               {share(one.with_shipping)}});
+    std::vector<Table::Cell> row;
+    for (const QualityColumn& column : quality_columns()) {
+      row.push_back({column.text(one, now)});
+    }
+    table.add(std::move(row));
   }
   table.print();
 }
@@ -60,15 +59,18 @@ Exit report_command(Invocation& invocation) {
   std::string shop;
   std::string period = "30d";
   std::string format;
+  std::string sort = "cause";
   invocation.parse(
       {{"shop", &shop, "Only this shop, with a list of its incidents"},
        {"--since", &period, "The start of the period: a duration such as 7d, or a date. The default is 30d."},
+       {"--sort", &sort,
+        "A column such as matched. The worst shop comes first, and with --sort=-matched last."},
        {"--format", &format, "A table unless --json is given", false, {"table", "csv"}}},
       "The shares are of the present offers. Incidents are kept for a year.");
   auto [settings, store] = invocation.open_to_read(shop);
   const Time now = system_now();
   const Time since = period_start(period, settings.site.zone(), now);
-  const std::vector<FeedQuality> qualities = feed_qualities(store, settings, shop, since, now);
+  const std::vector<FeedQuality> qualities = feed_qualities(store, settings, shop, since, now, sort);
   if (format == "csv") {
     print(quality_csv(qualities, since, now));
   } else if (invocation.json && format.empty()) {

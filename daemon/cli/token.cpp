@@ -1,5 +1,6 @@
 #include "cli/command.hpp"
 #include "context/tokens.hpp"
+#include "net/url.hpp"
 
 namespace pricefeed::cli {
 namespace {
@@ -89,19 +90,26 @@ Exit token_list_command(Invocation& invocation) {
 Exit token_revoke_command(Invocation& invocation) {
   std::string token;
   std::string shop;
-  invocation.parse({{"token", &token, "Its id, which `token list` shows, or the token itself"},
-                    {"--shop", &shop, "All of this shop's tokens"}});
+  invocation.parse(
+      {{"token", &token, "Its id, which `token list` shows, the token itself, or its unused link"},
+       {"--shop", &shop, "All of this shop's tokens"}});
 
   const Settings settings = invocation.load_to_write();
   const Tokens tokens(settings.site.state_dir);
   std::vector<Grant> grants = tokens.all();
-  const std::string signed_id = tokens.id_of(token);
+  const auto linked = Tickets(settings.site.state_dir, Tickets::Kind::link)
+                          .verify(token.substr(token.rfind('=') + 1), system_now());
+  const std::string signed_id = linked ? linked->id : tokens.id_of(token);
   std::erase_if(grants, [&](const Grant& grant) {
     return grant.id != token && grant.id != signed_id && (shop.empty() || grant.shop != shop);
   });
   if (grants.empty()) {
-    throw RequestError(
-        "There is no such token, or it is revoked already. `token list` shows those that are left.");
+    throw is_url(token)
+        ? RequestError(
+              "That link has been used or has expired. To sign its user out, revoke the id that `token list` "
+              "shows.")
+        : RequestError(
+              "There is no such token, or it is revoked already. `token list` shows those that are left.");
   }
   for (const Grant& grant : grants) {
     tokens.revoke(grant);

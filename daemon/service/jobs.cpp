@@ -54,8 +54,7 @@ void forget_replaced_addresses(Store& store, const Settings& settings) {
   for (const auto& [id, edits] : settings.edits) {
     if (const ShopPointer shop = settings.find(id); shop && !shop->file.empty() && edits.contains("url")) {
       if (ShopEditor editor(store, settings, id); editor.edits().contains("url") && editor.has_file()) {
-        editor.save({{"url", ""}}, editor.last_edit(), {"pricefeed", "the shop has a file now"},
-                    system_now());
+        editor.save({{"url", ""}}, {"pricefeed", "the shop has a file now"}, system_now());
       }
     }
   }

@@ -1,3 +1,4 @@
+#include "model/offer_columns.hpp"
 #include "os/log.hpp"
 #include "text/wording.hpp"
 #include "web/pages.hpp"
@@ -40,14 +41,26 @@ PageData check_result_of(const Visit& visit, const Check& check, bool as_shop, R
   result.text("id_candidates", listed(check.id_candidates, 4));
   result.flag("shows_faults", !offers.empty() || !report.warnings.empty());
   return result.list("offers", offers, [&](const Offer& stored) {
+    const auto earlier = std::ranges::find(check.earlier_offers, stored.id, &Offer::id);
     const Offer offer = as_published(stored, visit.now);
+    const std::vector<Cell> cells = stored_cells_of(stored);
+    const std::vector<Cell> before =
+        earlier != check.earlier_offers.end() ? stored_cells_of(*earlier) : cells;
+    PageList values;
+    for (std::size_t at = 0; at < cells.size(); ++at) {
+      if (!cells[at].value.empty() || !before[at].value.empty()) {
+        values.push_back(PageData()
+                             .text("field", cells[at].column)
+                             .text("value", printable(cells[at].value, 200))
+                             .flag("is_changed", cells[at].value != before[at].value)
+                             .text("before", printable(before[at].value, 200)));
+      }
+    }
     return PageData()
         .text("id", printable(offer.id, 60))
         .text("title", printable(offer.title))
         .text("price", price_text(offer))
-        .text("shipping", offer.shipping ? to_string(*offer.shipping) : "")
-        .text("availability", availability_text(offer))
-        .text("gtin", printable(offer.gtin, 30));
+        .list("values", values);
   });
 }
 

@@ -61,6 +61,7 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/product", staff, show_product},
     {"GET", "/review", staff, show_review},
     {"GET", "/suspects", staff, show_suspects},
+    {"GET", "/set-aside", staff, show_set_aside},
     {"GET", "/held-shops", staff, show_held_shops},
     {"GET", "/step-in", editors, preview_step, 5s},
     {"GET", "/mapping", editors, show_mapping},
@@ -74,8 +75,6 @@ constexpr auto routes = std::to_array<Route>({
     {"POST", "/step-in", editors, take_step, 5s},
     {"POST", "/mapping", editors, edit_mapping, 5s},
     {"POST", "/settle", editors, settle_doubt, 5s},
-    {"POST", "/decide", editors, decide},
-    {"POST", "/undo", editors, undo},
 });
 
 HttpResponse guarded(HttpResponse response) {
@@ -84,8 +83,10 @@ HttpResponse guarded(HttpResponse response) {
       {{"Content-Security-Policy",
         "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
         "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"},
-       {"Referrer-Policy", "same-origin"},
-       {"Cache-Control", "no-store"}});
+       {"Referrer-Policy", "same-origin"}});
+  if (value_in(response.headers, "Cache-Control").empty()) {
+    response.headers.emplace_back("Cache-Control", "no-store");
+  }
   return response;
 }
 

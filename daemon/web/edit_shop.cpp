@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include "inspect/override_words.hpp"
 #include "json/json.hpp"
 #include "model/request_error.hpp"
 #include "onboard/check.hpp"
 #include "operate/shop_editing.hpp"
 #include "os/worker.hpp"
 #include "store/operator/shop_edits.hpp"
+#include "text/wording.hpp"
+#include "web/form_words.hpp"
 #include "web/mapping_form.hpp"
 #include "web/pages.hpp"
 #include "web/steps.hpp"
@@ -40,8 +43,9 @@ struct Trial {
   Samples samples;
 };
 
-/// Fetches the shop's feed, and runs it dry under those settings.
-Trial try_changes(Visit& visit, const ShopSettings& changed) {
+/// Fetches the shop's feed, and runs it dry under those settings. A new shop has no offers to compare with,
+/// so its first ones are also read `unmapped`.
+Trial try_changes(Visit& visit, const ShopSettings& changed, const ShopSettings* unmapped = nullptr) {
   auto kept = changed.is_pushed ? newest_kept_feed(visit.store(), changed.id) : std::nullopt;
   if (!kept && changed.is_pushed) {
     return {{.report = refused(changed.id, visit.now,
@@ -50,24 +54,28 @@ Trial try_changes(Visit& visit, const ShopSettings& changed) {
             {}};
   }
   Trial trial;
-  trial.samples = sample_changes(visit.import_options(), [&](const ImportOptions& options) {
-    trial.check =
-        check_feed(visit.store(), changed, options, kept ? FeedToCheck(std::move(*kept)) : from::Source{});
-    return trial.check.report;
-  });
+  trial.samples =
+      sample_changes(visit.store(), changed.id, visit.import_options(), [&](const ImportOptions& options) {
+        trial.check = check_feed(visit.store(), changed, options,
+                                 kept ? FeedToCheck(std::move(*kept)) : from::Source{}, unmapped);
+        return trial.check.report;
+      });
   return trial;
 }
 
-/// Saves the changes, and imports the shop with them unless it is paused or pushes. Returns the address of
-/// the page that tells the result.
-std::string save_and_import(Visit& visit, ShopEditor& editor, const std::string& shop,
-                            const SettingChanges& changes, std::int64_t seen_edit) {
+/// Saves the changes, and imports the shop with them unless it is paused or pushes.
+Deed save_and_import(Visit& visit, ShopEditor& editor, const std::string& shop, const SettingChanges& changes,
+                     std::string_view words = "The settings are saved.") {
   constexpr std::int64_t runs_looked_at = 3;
-  editor.save(changes, seen_edit, visit.signature(), visit.now);
+  editor.save(changes, visit.signature(), visit.now);
   const FeedState feed = visit.store().feeds().state_of(shop);
   const ShopPointer own = reloaded_settings(visit, shop)->find(shop);
   if (!own || own->is_pushed || feed.paused) {
-    return link("/shop", {{"shop", shop}, {"did", feed.paused ? "edit-paused" : "edit"}});
+    return {
+        .words = fmt::format(
+            "{}{}", words,
+            feed.paused ? " The shop is paused, so its offers stay as they are until you resume it." : ""),
+        .page = shop_link(shop)};
   }
   Report report = import_feed(visit.store(), *own, visit.import_options());
   visit.tell_alerts_of(shop);
@@ -77,8 +85,13 @@ std::string save_and_import(Visit& visit, ShopEditor& editor, const std::string&
       report = run;
     }
   }
-  return link("/shop",
-              {{"shop", shop}, {"did", "edit"}, {"ran", report.run ? std::to_string(*report.run) : ""}});
+  return {.words =
+              fmt::format("{} {}", words,
+                          is_accepted(report.outcome)
+                              ? "The offers that they give are online."
+                              : fmt::format("The offers that they give are not online yet: the import is {}.",
+                                            name_of(report.outcome))),
+          .page = link("/shop", {{"shop", shop}, {"ran", report.run ? std::to_string(*report.run) : ""}})};
 }
 
 std::vector<std::string> change_lines(const SettingChanges& changes) {
@@ -96,24 +109,53 @@ Hash digest_of_changes(const SettingChanges& changes) {
       joined(changes, "\n", [](const auto& change) { return change.first + "=" + change.second; }));
 }
 
-/// What the form says otherwise than the shop's present settings do.
+/// Stands for what a form says about one key.
+std::string stamp_of_key(const MappingForm& form, const std::string& key) {
+  return fmt::format("{:x}", hash_of(form.toml_of(key), hash_of(key)));
+}
+
+/// What the form says otherwise than the shop's present settings do. What it still says as when it was opened
+/// is no change, so it does not undo a colleague's edit.
 SettingChanges changes_in(const MappingForm& form, const ShopEditor& editor) {
   const MappingForm present = MappingForm::of(editor.table());
   SettingChanges changes;
   for (const std::string& key : form.keys()) {
-    if (const std::string toml = form.toml_of(key); toml != present.toml_of(key)) {
+    if (const std::string toml = form.toml_of(key);
+        toml != present.toml_of(key) && form["opened"].find(stamp_of_key(form, key)) == std::string::npos) {
       changes[key] = editor.change_to(key, toml);
     }
   }
   return changes;
 }
 
-/// Stands for the settings that a form was opened on, whether they are from the file or the console.
-std::string stamp_of_settings(const ShopEditor& editor) {
+/// The stamps of all the shop's present settings, whether they are from the file or the console.
+std::string stamps_of_settings(const ShopEditor& editor) {
   const MappingForm form = MappingForm::of(editor.table());
-  return std::to_string(
-      hash_of(joined(form.keys(), "\n", [&](const std::string& key) { return key + form.toml_of(key); }),
-              static_cast<Hash>(editor.last_edit())));
+  return joined(form.keys(), " ", std::bind_front(stamp_of_key, form));
+}
+
+/// Says who has changed the settings since the form was opened; empty if no one has.
+std::string conflict_of(Visit& visit, const std::string& shop, const ShopEditor& editor,
+                        const SettingChanges& changes) {
+  const std::string opened = visit["opened"];
+  if (opened.empty() || opened == stamps_of_settings(editor)) {
+    return "";
+  }
+  const MappingForm present = MappingForm::of(editor.table());
+  std::vector<std::string> contested;
+  for (const auto& [key, toml] : changes) {
+    opened.find(stamp_of_key(present, key)) == std::string::npos
+        ? contested.push_back(key.starts_with("fields.") ? field_of(key) : std::string(label_of(key)))
+        : void();
+  }
+  const auto last = ShopEdits(visit.store()).log(visit.store().feeds().state_of(shop).key, 1);
+  return fmt::format(
+      "The settings have changed since you opened the form, so nothing was saved.{} This preview has those "
+      "changes and yours.{}",
+      last.empty()
+          ? ""
+          : fmt::format(" The last edit here was {}.", signed_on(last.front(), visit.settings().site.zone())),
+      contested.empty() ? "" : fmt::format(" Yours take their place for: {}.", listed(contested)));
 }
 
 /// What a remedy's button carries.
@@ -139,8 +181,8 @@ void check_is_free(Visit& visit, const std::string& shop, const ShopEditor& edit
   if (editor.has_file() || !editor.edits().empty() || visit.store().feeds().state_of(shop).offers > 0 ||
       std::ranges::count(visit.backend.tokens.all(), shop, &Grant::shop) > 0) {
     throw SettingsError(
-        "The id {0} still has offers, settings or tokens of an earlier shop. Choose another, or have the "
-        "site's operator run `pricefeed remove {0}`.",
+        "The id {} still has offers, settings or tokens of an earlier shop. Choose another, or have the "
+        "site's operator remove that shop.",
         shop);
   }
 }
@@ -166,10 +208,14 @@ void add_edit_log(Visit& visit, const std::string& shop, PageData& page) {
 HttpResponse mapping_page(Visit& visit, const std::string& shop, bool is_new, PageData page,
                           unsigned status = 200) {
   page.text("shop", shop).text("shop_link", shop_link(shop)).flag("is_new", is_new);
+  page.text("action", link("/mapping", {{"shop", is_new ? "" : shop}}));
   if (!is_new) {
     add_edit_log(visit, shop, page);
   }
-  return visit.show("mapping", is_new ? "Add a shop" : "Mapping of " + shop, page, status);
+  HttpResponse response = visit.show("mapping", is_new ? "Add a shop" : "Mapping of " + shop, page, status);
+  response.headers.emplace_back("Cache-Control",
+                                "private, no-cache");  // So the browser can go back to a preview.
+  return response;
 }
 
 /// The form again, as it was sent, with what is wrong with it.
@@ -179,16 +225,15 @@ HttpResponse refused_form(Visit& visit, const std::string& shop, bool is_new, co
   const Setting table = is_new ? edited_table({}, {}, visit.settings().site)
                                : ShopEditor(visit.store(), visit.settings(), shop).table();
   PageData page = mapping_inputs_of(form, own ? survey_kept_file(visit.store(), *own) : Check{}, table,
-                                    visit.settings().site);
-  page.flag("has_sources", !form["has_sources"].empty())
-      .text("seen", form["seen"])
-      .text("refusal", why)
+                                    visit.settings().site, form["sources"]);
+  page.text("opened", form["opened"])
+      .text("refusal", in_form_words(std::string(why)))
       .text("note", form["note"]);
   return mapping_page(visit, shop, is_new, page, 409);
 }
 
 HttpResponse preview_page(Visit& visit, const std::string& shop, bool is_new, const ShopEditor& editor,
-                          const SettingChanges& typed) {
+                          const SettingChanges& typed, std::string_view warning) {
   const ShopSettings changed = editor.settings_after(typed);
   const Setting table = editor.table(typed);
   MappingForm form = MappingForm::of(table);
@@ -198,23 +243,24 @@ HttpResponse preview_page(Visit& visit, const std::string& shop, bool is_new, co
     }
   }
   const SettingChanges changes = changes_in(form, editor);
-  Trial trial = try_changes(visit, changed);
-  for (Reason& reason : trial.check.report.reasons) {
-    if (reason.code == Code::field_missing) {
-      reason.hint = "If it has another name, choose that under Fields below.";
-    }
-  }
+  SettingChanges of_reading = typed;
+  std::erase_if(of_reading, [](const auto& change) {
+    return change.first.starts_with("fields.") || change.first == "filter" || change.first == "rules";
+  });
+  const auto unmapped =
+      is_new && of_reading != typed ? std::optional(editor.settings_after(of_reading)) : std::nullopt;
+  const Trial trial = try_changes(visit, changed, unmapped ? &*unmapped : nullptr);
   const bool can_save = !changes.empty() && (!is_new || trial.check.report.counts.offers > 0);
 
   PageData page = mapping_inputs_of(
       form, trial.check.fields.empty() ? survey_kept_file(visit.store(), changed) : trial.check, table,
-      visit.settings().site);
-  page.text("seen", stamp_of_settings(editor))
+      visit.settings().site, visit["sources"]);
+  page.text("opened", stamps_of_settings(editor))
       .flag("is_paused", visit.store().feeds().state_of(shop).paused)
       .text("note", visit["note"]);
   page.text("previewed", can_save ? std::to_string(digest_of_changes(changes)) : "")
       .list("changes", change_lines(changes));
-  page.flag("was_changed_again", !visit["save"].empty())
+  page.text("warning", warning)
       .list("groups", is_new ? PageList() : sample_groups_of(visit, shop, trial.samples));
   return mapping_page(visit, shop, is_new,
                       page.section("result", check_result_of(visit, trial.check, true, Remedies::offered)
@@ -237,7 +283,7 @@ HttpResponse show_mapping(Visit& visit) {
     const Setting table = editor.table();
     const Check survey = survey_kept_file(visit.store(), editor.settings_after({}));
     PageData page = mapping_inputs_of(MappingForm::of(table), survey, table, visit.settings().site);
-    return mapping_page(visit, shop, false, page.text("seen", stamp_of_settings(editor)));
+    return mapping_page(visit, shop, false, page.text("opened", stamps_of_settings(editor)));
   } catch (const SettingsError& error) {  // The way back is still open.
     return mapping_page(
         visit, shop, false,
@@ -261,19 +307,20 @@ HttpResponse edit_mapping(Visit& visit) {
     ShopEditor editor(visit.store(), visit.settings(), shop);
     if (is_new) {
       check_is_free(visit, shop, editor);
-    } else if (!visit["seen"].empty() && visit["seen"] != stamp_of_settings(editor)) {
-      throw RequestError(
-          "The settings of {} have changed since you opened the form, so nothing was saved. Open its mapping "
-          "again.",
-          shop);
     }
     SettingChanges changes = changes_in(form, editor);
+    std::string warning = is_new ? "" : conflict_of(visit, shop, editor, changes);
     if (const std::string remedy = visit["remedy"]; !remedy.empty()) {
       changes = editor.changes_for(remedy_in(remedy), changes);
-    } else if (!visit["save"].empty() && visit["previewed"] == std::to_string(digest_of_changes(changes))) {
-      return redirect(save_and_import(visit, editor, shop, changes, editor.last_edit()));
+    } else if (!visit["save"].empty() && warning.empty()) {
+      if (visit["previewed"] == std::to_string(digest_of_changes(changes))) {
+        return tell(visit, save_and_import(visit, editor, shop, changes));
+      }
+      warning = "You changed more after the preview, so nothing was saved. This is the new preview.";
     }
-    return preview_page(visit, shop, is_new, editor, changes);
+    return preview_page(visit, shop, is_new, editor, changes, warning);
+  } catch (const RequestError& error) {
+    return refused_form(visit, shop, is_new, form, error.what());
   } catch (const SettingsError& error) {
     return refused_form(visit, shop, is_new, form, error.what());
   }
@@ -286,10 +333,15 @@ Preview preview_revert(Visit& visit) {
   if (changes.empty()) {
     throw RequestError("The settings of {} are as they were then.", shop);
   }
-  Preview preview{fmt::format("Put back the earlier settings of {}", shop),
-                  "Put them back",
-                  change_lines(changes),
-                  {{"seen_edit", std::to_string(editor.last_edit())}}};
+  Preview preview{fmt::format("Put back the earlier settings of {}", shop), "Put them back",
+                  change_lines(changes)};
+  for (const Override& later :
+       ShopEdits(visit.store()).log(visit.store().feeds().state_of(shop).key, INT64_MAX)) {
+    if (later.number > parse_integer(visit["id"])) {
+      preview.effects.push_back(fmt::format("That also undoes the later edit of {} {}.", later.detail,
+                                            signed_on(later, visit.settings().site.zone())));
+    }
+  }
   if (!editor.has_file() && changes == editor.changes_back_to(0)) {
     preview.effects.emplace_back(
         "The shop then has no settings, and is no longer imported. Its offers stay online until they "
@@ -297,15 +349,25 @@ Preview preview_revert(Visit& visit) {
     return preview;
   }
   const Trial trial = try_changes(visit, editor.settings_after(changes));
-  preview.effects.push_back("The feed is imported at once. " + verdict_of(trial.check.report, true));
-  preview.more.list("groups", sample_groups_of(visit, shop, trial.samples));
+  const Report& report = trial.check.report;
+  preview.effects.push_back(fmt::format(
+      "{} {}{}",
+      visit.store().feeds().state_of(shop).paused ? "The feed is imported once you resume the shop."
+                                                  : "The feed is imported at once.",
+      verdict_of(report, true),
+      is_accepted(report.outcome)
+          ? ""
+          : " So the earlier offers are not online yet afterwards, for the reasons below."));
+  preview.more.list("reasons", reasons_of(visit, report.reasons))
+      .list("groups", sample_groups_of(visit, shop, trial.samples));
   return preview;
 }
 
-void revert(Visit& visit) {
+Deed revert(Visit& visit) {
   ShopEditor editor(visit.store(), visit.settings(), visit.shop());
-  save_and_import(visit, editor, visit.shop(), editor.changes_back_to(parse_integer(visit["id"]).value_or(0)),
-                  static_cast<std::int64_t>(visit.shown("seen_edit")));
+  return save_and_import(visit, editor, visit.shop(),
+                         editor.changes_back_to(parse_integer(visit["id"]).value_or(0)),
+                         "The earlier settings are back.");
 }
 
 HttpResponse settle_doubt(Visit& visit) {
@@ -317,8 +379,7 @@ HttpResponse settle_doubt(Visit& visit) {
   for (const Reason& doubt : now.reasons) {
     if (const auto remedy = std::ranges::find(doubt.remedies, visit["remedy"], button_value);
         remedy != doubt.remedies.end()) {
-      return redirect(
-          save_and_import(visit, editor, shop, editor.changes_for(remedy->settings), editor.last_edit()));
+      return tell(visit, save_and_import(visit, editor, shop, editor.changes_for(remedy->settings)));
     }
   }
   throw RequestError(

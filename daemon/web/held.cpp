@@ -28,7 +28,8 @@ static PageData sample_of(const Visit& visit, const std::string& shop, const Sam
                     : sample.before    ? product_link(offer.id)
                                        : "")
       .text("title", printable(offer.title, 120));
-  row.flag("is_absurd", sample.is_withheld);
+  row.text("offline_before", offline_word(sample.offline_before))
+      .text("offline_after", offline_word(sample.offline_after));
   return row.text("before", price(sample.before))
       .text("after", price(sample.after))
       .text("others", in_words(others));

@@ -55,10 +55,14 @@ std::string inline_list(const std::vector<std::string>& items) {
 std::string map_toml(const std::string& key, const std::string& lines) {
   std::vector<std::string> entries;
   for (const std::string_view line : split(lines, "\r\n")) {
-    const std::size_t sign = line.rfind('=');
-    if (sign == std::string_view::npos) {
-      throw SettingsError(R"(Each line in the value map of {} is like "yes = in_stock", and "{}" is not.)",
-                          key, printable(line));
+    // Either side may have an equals sign of its own, as a link does. The one between them then has spaces.
+    const std::size_t spaced = line.find(" = ");
+    const std::size_t sign = spaced != std::string_view::npos ? spaced + 1 : line.find('=');
+    if (sign == std::string_view::npos ||
+        (spaced != std::string_view::npos ? spaced != line.rfind(" = ") : sign != line.rfind('='))) {
+      throw SettingsError(
+          R"(Each line in the value map of {} is like "yes = in_stock", with one " = ", and "{}" is not.)",
+          field_of(key), printable(line));
     }
     entries.push_back(fmt::format("{} = {}", json_string(trim(line.substr(0, sign))),
                                   value_for(field_of(key), line.substr(sign + 1))));
@@ -170,8 +174,7 @@ std::vector<std::string> MappingForm::conversion_of(const std::string& key) cons
 bool MappingForm::has_conversion(const std::string& key) const {
   return std::ranges::any_of(inputs_, [&](const auto& input) {
     const std::string& name = input.first;
-    return name.starts_with(key + ":") && !input.second.empty() && !name.ends_with(":from") &&
-           !name.ends_with(":recognised") && !name.ends_with(":inherited");
+    return name.starts_with(key + ":") && !input.second.empty() && !name.ends_with(":from");
   });
 }
 
@@ -185,18 +188,23 @@ std::string MappingForm::field_toml(const std::string& key) const {
                                                  "Change that rule, or empty its box.",
                                                  field_of(key));
   }
-  if (members.empty() || from == no_source) {
+  if (members.empty()) {
     return from.empty() ? "" : json_string(from == no_source ? "" : from);
   }
-  if (from.empty() && !(*this)[key + ":inherited"].empty()) {
+  const bool has_source = !from.empty() && from != no_source;
+  const bool is_constant = !(*this)[key + ":value"].empty();
+  if (is_constant && has_source) {
     throw SettingsError(
-        "Your conversion would replace the rule that {} has now, {}. Choose its source to confirm that, or "
-        "write the whole rule in TOML.",
-        field_of(key), printable((*this)[key + ":inherited"], 300));
+        R"({} has a source, and also "Always this value". Empty that box, or choose Nothing as its source.)",
+        field_of(key));
   }
-  if (const std::string source = from.empty() ? (*this)[key + ":recognised"] : from;
-      !source.empty() && (*this)[key + ":value"].empty()) {
-    members.insert(members.begin(), "from = " + json_string(source));
+  if (!is_constant && from == no_source) {
+    throw SettingsError(
+        "{} has Nothing as its source, so there is nothing to convert. Choose a source, or empty its boxes.",
+        field_of(key));
+  }
+  if (!is_constant) {
+    members.insert(members.begin(), has_source ? "from = " + json_string(from) : "as_recognised = true");
   }
   return inline_table(members);
 }
@@ -236,8 +244,14 @@ std::string MappingForm::row_toml(const std::string& row) const {
   return inline_table({"when = " + condition_toml(row), toml_key(action) + " = " + step});
 }
 
-void MappingForm::keep_if_faithful(const std::string& name, const std::string& composed,
+void MappingForm::keep_if_faithful(const std::string& name, const std::function<std::string()>& compose,
                                    const Setting& setting) {
+  std::string composed;
+  try {
+    composed = compose();
+  } catch (const SettingsError&) {
+    composed.clear();
+  }
   const auto is_under_name = [&](const auto& input) { return input.first.starts_with(name + ":"); };
   const bool has_line_break = std::ranges::any_of(inputs_, [&](const auto& input) {
     return is_under_name(input) && !input.first.ends_with(":map") && !input.first.ends_with(":operands") &&
@@ -256,7 +270,7 @@ void MappingForm::show_field(const std::string& key, const Setting& rule) {
   };
   if (rule.type != Setting::Type::table) {
     set("from", rule.scalar.empty() ? std::string(no_source) : rule.scalar);
-  } else if (rule.find("value") == nullptr) {
+  } else if (rule.find("value") == nullptr && rule.find("as_recognised") == nullptr) {
     set("from", rule.find("from") != nullptr ? rule.at("from").scalar : rule.name);
   }
   for (const std::string_view name : rule_inputs) {
@@ -272,7 +286,8 @@ void MappingForm::show_field(const std::string& key, const Setting& rule) {
       set(text_of(action.find("type")), text_of(action.find("delimiter")));
     }
   }
-  keep_if_faithful(key, field_toml(key), rule);
+  keep_if_faithful(
+      key, [&] { return field_toml(key); }, rule);
 }
 
 void MappingForm::show_row(const std::string& row, const Setting& item) {
@@ -295,7 +310,8 @@ void MappingForm::show_row(const std::string& row, const Setting& item) {
       inputs_[row + ":to"] = has_target ? step->items.front().scalar : "";
     }
   }
-  keep_if_faithful(row, row_toml(row), item);
+  keep_if_faithful(
+      row, [&] { return row_toml(row); }, item);
 }
 
 MappingForm MappingForm::of(const Setting& table) {

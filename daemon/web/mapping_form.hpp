@@ -53,14 +53,15 @@ class MappingForm {
   void show_field(const std::string& key, const Setting& rule);
   void show_row(const std::string& row, const Setting& item);
   /// Shows the setting as TOML instead, unless the inputs under `name` say the same as it does.
-  void keep_if_faithful(const std::string& name, const std::string& composed, const Setting& setting);
+  void keep_if_faithful(const std::string& name, const std::function<std::string()>& compose,
+                        const Setting& setting);
 
   std::map<std::string, std::string> inputs_;
 };
 
 /// What the template `mapping` takes to show a form. `survey` has the feed's source fields, and `table` says
-/// where each setting comes from.
-PageData mapping_inputs_of(const MappingForm& form, const Check& survey, const Setting& table,
-                           const SiteSettings& site);
+/// where each setting comes from. Where the survey has none, the form's last page named them as `sources`.
+PageData mapping_inputs_of(const MappingForm& form, Check survey, const Setting& table,
+                           const SiteSettings& site, const std::string& sources = "");
 
 }  // namespace pricefeed::web

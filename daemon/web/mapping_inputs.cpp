@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "mapping/field.hpp"
+#include "read/source_field.hpp"
+#include "web/form_words.hpp"
 #include "web/mapping_form.hpp"
 
 namespace pricefeed::web {
@@ -52,50 +54,50 @@ PageData field_inputs(const MappingForm& form, const std::string& key, const Che
                       const Setting& table) {
   const std::string field = field_of(key);
   const std::string origin = origin_in(table, key);
+  const Setting* rule = setting_at(table, key);
+  const bool is_recognised =
+      (rule == nullptr || rule->find("as_recognised") != nullptr) && survey.sources.contains(field);
   const auto read = std::ranges::find_if(survey.fields, [&](const SourceField& source) {
-    return std::ranges::count(source.mapped_to, field) > 0;
+    return is_recognised && name_key(source.name) == name_key(survey.sources.at(field).front());
   });
-  const bool is_recognised = origin.empty() && read != survey.fields.end();
   const bool is_in_toml = !form[key + ":toml"].empty();
-  const std::string inherited =
-      origin.empty() && survey.conversions.contains(field) && read != survey.fields.end()
-          ? survey.conversions.at(field)
-          : "";
   const bool has_plan =
       std::ranges::any_of(survey.fields, [](const SourceField& source) { return !source.mapped_to.empty(); });
   Choices sources = sources_of(survey, "");
-  sources.emplace(
-      sources.begin(), "",
-      is_in_toml ? "By the rule in TOML below"
-      : is_recognised
-          ? sources.at(static_cast<std::size_t>(read - survey.fields.begin())).second + " (recognised)"
-      : origin.empty() && has_plan ? "Not found in the feed"
-                                   : "As it is recognised");
+  sources.emplace(sources.begin(), "",
+                  is_in_toml ? "By the rule in TOML below"
+                  : is_recognised
+                      ? fmt::format("{}{} (recognised)",
+                                    joined(survey.sources.at(field), ", else ",
+                                           [](const std::string& one) { return printable(one, 60); }),
+                                    read != survey.fields.end() && !read->sample.empty()
+                                        ? ": " + printable(read->sample, 40)
+                                        : "")
+                  : origin.empty() && has_plan ? "Not found in the feed"
+                                               : "As it is recognised");
   sources.emplace_back(MappingForm::no_source, "Nothing");
   const auto proposal =
       std::ranges::find(survey.proposals, field, [](const FieldProposal& one) { return name_of(one.field); });
 
-  const auto input = [&](std::string_view part, std::string_view label, std::string_view hint) {
-    return input_of(form, fmt::format("{}:{}", key, part), label, hint);
+  const auto input = [&](std::string_view part, std::string_view hint = "") {
+    return input_of(form, fmt::format("{}:{}", key, part), label_of(part), hint);
   };
-  const PageList inputs{
-      input("format", "Date format", "%d.%m.%Y"),    input("regex", "Regex", R"((\d+) days)"),
-      input("explode", "Split into a list at", ","), input("implode", "Join a list with", " > "),
-      input("multiply", "Multiply by", "0.01"),      input("round", "And round to decimals", "2"),
-      input("default", "If it is empty", ""),        input("value", "Always this value", ""),
-      input("unmapped", "If the map lacks it", "")};
+  const PageList inputs{input("format", "%d.%m.%Y"),
+                        input("regex", R"((\d+) days)"),
+                        input("explode", ","),
+                        input("implode", " > "),
+                        input("multiply", "0.01"),
+                        input("round", "2"),
+                        input("default"),
+                        input("value"),
+                        input("unmapped")};
   const bool has_rule = form.has_conversion(key);
   constexpr auto usual =
       std::to_array<std::string_view>({"id", "title", "brand", "gtin", "mpn", "price", "currency", "shipping",
                                        "availability", "stock", "url", "image", "category"});
 
   PageData data;
-  data.text("key", key)
-      .text("field", field)
-      .text("origin", origin)
-      .text("recognised", is_recognised ? read->name : "")
-      .flag("has_rule", has_rule)
-      .text("inherited", inherited);
+  data.text("key", key).text("field", field).text("origin", origin).flag("has_rule", has_rule);
   data.flag("is_rare", !has_rule && !is_recognised && origin.empty() && form[key + ":from"].empty() &&
                            std::ranges::count(usual, field) == 0);
   data.text("proposal", proposal != survey.proposals.end()
@@ -165,34 +167,34 @@ PageList condition_inputs(const MappingForm& form, const std::string& key, const
 
 }  // namespace
 
-PageData mapping_inputs_of(const MappingForm& form, const Check& survey, const Setting& table,
-                           const SiteSettings& site) {
-  const auto input = [&](const char* key, std::string_view label, std::string_view hint) {
-    return input_of(form, key, label, hint);
+PageData mapping_inputs_of(const MappingForm& form, Check survey, const Setting& table,
+                           const SiteSettings& site, const std::string& sources) {
+  for (const std::string_view name : split(survey.fields.empty() ? std::string_view(sources) : "", "\r\n")) {
+    survey.fields.push_back({.name = std::string(name), .sample = "?"});
+  }
+  const auto input = [&](const char* key, std::string_view hint = "") {
+    return input_of(form, key, label_of(key), hint);
   };
   PageData page;
   page.flag("has_form", true)
       .flag("has_url", table.file->is_console)
       .text("url", form["url"])
       .text("ignore", form["feed.ignore"])
-      .flag("has_sources", !survey.fields.empty());
-  page.list("shop_inputs",
-            PageList{input("name", "Name", ""), input("contact", "Contact for faults", "feeds@example.com"),
-                     input("currency", "Currency", site.defaults.mapping.currency),
-                     input("country", "Country of shipping", site.defaults.mapping.country)});
-  page.list(
-      "feed_inputs",
-      PageList{
-          input("feed.record", "One offer's element or path", survey.layout ? record_of(*survey.layout) : ""),
-          input("feed.delimiter", "CSV separator", ""), input("feed.encoding", "Encoding", survey.encoding),
-          input("feed.member", "File in an archive", ""), input("feed.sheet", "Sheet of a workbook", ""),
-          input("download.page_parameter", "Parameter that numbers pages", "")});
+      .text("sources", joined(survey.fields, "\n", std::mem_fn(&SourceField::name)))
+      .flag("has_sources", !survey.fields.empty() || table.find("fields") != nullptr);
+  page.list("shop_inputs", PageList{input("name"), input("contact", "feeds@example.com"),
+                                    input("currency", site.defaults.mapping.currency),
+                                    input("country", site.defaults.mapping.country)});
+  page.list("feed_inputs",
+            PageList{input("feed.record", survey.layout ? record_of(*survey.layout) : ""),
+                     input("feed.delimiter"), input("feed.encoding", survey.encoding), input("feed.member"),
+                     input("feed.sheet"), input("download.page_parameter")});
   Choices presets{{"", survey.preset.empty() ? "As it is recognised" : survey.preset + " (recognised)"}};
   std::ranges::transform(*site.defaults.mapping.presets, std::back_inserter(presets),
                          [](const Preset& preset) { return std::pair(preset.name, preset.name); });
   page.list("feed_selects",
-            PageList{select_of(form, "feed.preset", "Dialect", presets),
-                     select_of(form, "feed.decimal_mark", "Decimal mark",
+            PageList{select_of(form, "feed.preset", label_of("feed.preset"), presets),
+                     select_of(form, "feed.decimal_mark", label_of("feed.decimal_mark"),
                                {{"", "As the prices show"}, {",", "Comma"}, {".", "Point"}})});
 
   std::vector<std::string> keys = form.keys();

@@ -24,7 +24,46 @@ std::optional<PageData> price_plot(const Visit& visit, const std::vector<Span>& 
                  [&](std::int64_t e4) { return amount_text(Money{e4}, currency); });
 }
 
-PageList versions_of(const Visit& visit, const std::vector<PastVersion>& history, const ListPage& page) {
+/// A span says that an offer was offline, and what happened around that time says why.
+std::string_view cause_of_gap(const Span& gap, const Span& next, const std::vector<PastVersion>& history,
+                              const std::vector<Override>& overrides, const RunMarks& marks) {
+  const auto version = std::ranges::upper_bound(history, gap.since, {},
+                                                [](const PastVersion& past) { return past.commit.time; });
+  const auto happened = [&](Action action, Time time) {
+    return std::ranges::any_of(overrides, [&](const Override& entry) {
+      return entry.action == action && std::chrono::abs(entry.time - time) <= Seconds(1);
+    });
+  };
+  const Version* then = version != history.begin() ? &version[-1].version : nullptr;
+  return marks.is_undone(gap.run)             ? "its price was rolled back"
+         : happened(Action::block, gap.since) ? "it was blocked"
+         : then != nullptr && then->deleted   ? "it was not in the feed"
+         : gap.is_by_market || next.is_by_market || happened(Action::unblock, next.since) ||
+                 (then != nullptr && any(then->hold.prices()))
+             ? "its price was withheld"
+             : "the shop had expired, or sent no readable price";
+}
+
+/// The latest times in which the offer was offline.
+std::vector<std::string> gaps_of(const Visit& visit, const std::vector<Span>& seen,
+                                 const std::vector<PastVersion>& history,
+                                 const std::vector<Override>& overrides, const RunMarks& marks) {
+  constexpr std::size_t most = 5;
+  std::vector<std::string> gaps;
+  for (std::size_t at = seen.size(); at-- > 0 && gaps.size() < most;) {
+    const bool is_over = at + 1 < seen.size();
+    if (!seen[at].is_online()) {
+      gaps.push_back(
+          fmt::format("Offline from {}{}: {}.", visit.when(seen[at].since),
+                      is_over ? " until " + visit.when(seen[at + 1].since) : "",
+                      cause_of_gap(seen[at], is_over ? seen[at + 1] : Span{}, history, overrides, marks)));
+    }
+  }
+  return gaps;
+}
+
+PageList versions_of(const Visit& visit, const std::vector<PastVersion>& history, const RunMarks& marks,
+                     const ListPage& page) {
   PageList rows;
   for (std::size_t at = history.size() - std::min(history.size(), static_cast<std::size_t>(page.offset()));
        at-- > 0 && std::ssize(rows) <= page.size();) {
@@ -34,6 +73,7 @@ PageList versions_of(const Visit& visit, const std::vector<PastVersion>& history
                        .text("time", visit.when(past.commit.time))
                        .text("price", price_text(as_published(past.version.offer, past.commit.time)))
                        .text("change", what_changed(past, at > 0 ? &history[at - 1] : nullptr)));
+    marks.add_to(rows.back(), past.commit.run);
   }
   return rows;
 }
@@ -79,7 +119,7 @@ PageList steps_for(Visit& visit, const std::string& shop, const Explanation& exp
   offer(has("blocked") || has("withheld") || has("sale_withheld") || has("withheld_after_sale") ||
             has("suspect"),
         "Release…", step_link("release", shop, id));
-  offer(!has("blocked") && (explanation.stored || explanation.record), "Block…",
+  offer(!has("blocked") && !id.empty() && (explanation.stored || explanation.record), "Block…",
         step_link("block", shop, id));
   offer(explanation.head && !explanation.head->product.empty(), "Take off this product…",
         step_link("take-off", shop, id));
@@ -114,10 +154,12 @@ PageData offer_of(Visit& visit, const std::string& shop, const Explanation& expl
   data.list("findings", explanation.findings,
             [](const Finding& finding) { return PageData().text("message", finding.message); });
   data.list("steps", steps_for(visit, shop, explanation));
-  data.section("plot",
-               price_plot(visit, seen_prices(store, feed, explanation.id, visit.now), offer.currency));
+  const std::vector<Span> seen = seen_prices(store, feed, explanation.id, visit.now);
+  const RunMarks marks(store, feed.key);
+  data.section("plot", price_plot(visit, seen, offer.currency))
+      .list("gaps", gaps_of(visit, seen, history, explanation.overrides, marks));
   const ListPage version_page(visit, "versions", versions_shown);
-  PageList versions = versions_of(visit, history, version_page);
+  PageList versions = versions_of(visit, history, marks, version_page);
   data.section("version_pages", version_page.cut(versions)).list("versions", versions);
   PageList overrides = overrides_of(visit, explanation.overrides);
   data.section("log_pages", ListPage(visit, "log", overrides_shown).paginate(overrides))

@@ -1,14 +1,13 @@
 #include "inspect/suspects.hpp"
 #include "model/request_error.hpp"
 #include "operate/blocks.hpp"
-#include "operate/match_decisions.hpp"
 #include "place/matching.hpp"
 #include "text/wording.hpp"
 #include "web/steps.hpp"
 
 namespace pricefeed::web {
 
-// Blocking, releasing, and taking an offer off its product.
+// Blocking and releasing an offer, and the preview of taking it off its product.
 
 namespace {
 
@@ -32,7 +31,13 @@ struct NamedOffer {
   std::string price(Time now) const {
     return is_live() ? price_text(as_published(record->version.offer, now)) : "";
   }
-  Hash version() const { return record ? static_cast<Hash>(record->version.id) : 0; }
+
+  /// What puts its block and its hold back as they are now.
+  std::function<void(Visit&)> way_back(Visit& visit) const {
+    return [shop = shop, id = id, before = Restraint::of(visit.store(), feed, id, visit.now)](Visit& later) {
+      restore_restraint(later.store(), shop, id, before, later.signature(), later.now);
+    };
+  }
 
   std::string shop;
   std::string id;
@@ -44,23 +49,26 @@ struct NamedOffer {
 
 Preview preview_block(Visit& visit) {
   const NamedOffer offer(visit);
-  return {
-      "Block " + offer.name(),
-      "Block it",
-      {offer.is_live() ? fmt::format("{} at {} goes offline at once.", offer.title(), offer.price(visit.now))
-                       : "It is not online, and will not come online.",
-       "It stays offline whatever the shop sends, until someone releases it."}};
+  return {"Block " + offer.name(),
+          "Block it",
+          {offer.is_live() && !offer.record->offline_reason(offer.feed, visit.now)
+               ? fmt::format("{} at {} goes offline at once.", offer.title(), offer.price(visit.now))
+               : "It is not online, and will not come online.",
+           "It stays offline whatever the shop sends, until someone releases it."}};
 }
 
-void block_offer(Visit& visit) {
+Deed block_offer(Visit& visit) {
   const NamedOffer offer(visit);
-  block(visit.store(), offer.shop, offer.id, visit.signature(), visit.now);
+  Deed deed{.words = fmt::format("Blocked, and offline: {}.", offers_in_words(visit)),
+            .undo = offer.way_back(visit)};
+  return block(visit.store(), offer.shop, offer.id, visit.signature(), visit.now)
+             ? deed
+             : throw RequestError("{} is blocked already.", offer.name());
 }
 
 Preview preview_release(Visit& visit) {
   const NamedOffer offer(visit);
-  Preview preview{
-      "Release " + offer.name(), "Release it", {}, {{"shown_version", std::to_string(offer.version())}}};
+  Preview preview{"Release " + offer.name(), "Release it", {}};
   const bool is_blocked = visit.store().overrides().is_blocked(offer.feed.key, offer.id);
   if (is_blocked) {
     preview.effects.emplace_back("The block is lifted.");
@@ -80,10 +88,21 @@ Preview preview_release(Visit& visit) {
   return preview;
 }
 
-void release_offer(Visit& visit) {
+Deed release_offer(Visit& visit) {
   const NamedOffer offer(visit);
-  unblock(visit.store(), offer.shop, offer.id, visit.signature(), visit.now,
-          static_cast<VersionId>(visit.shown("shown_version")));
+  auto undo = offer.way_back(visit);
+  if (const auto [was_blocked, was_withheld, was_suspect] =
+          unblock(visit.store(), offer.shop, offer.id, visit.signature(), visit.now);
+      !was_blocked && !was_withheld && !was_suspect) {
+    throw RequestError("{} is neither blocked nor withheld, and its price is not suspect.", offer.name());
+  }
+  const auto record = visit.store().records().current(offer.feed.key, offer.id);
+  const bool is_online = record && !record->offline_reason(offer.feed, visit.now);
+  return {
+      .words = fmt::format("Released{}: {}.",
+                           is_online ? ", and online at " + offer.price(visit.now) : ", though not online",
+                           offers_in_words(visit)),
+      .undo = std::move(undo)};
 }
 
 Preview preview_take_off(Visit& visit) {
@@ -93,7 +112,6 @@ Preview preview_take_off(Visit& visit) {
   if (!product) {
     throw RequestError("{} has no product.", offer.name());
   }
-  const OfferStamp stamp = OfferStamp::of(visit.store(), offer.feed.key, offer.id);
   const std::string effect = effect_of_losing_product(visit, offer.feed, *offer.record);
   return {fmt::format("Take {} off its product", offer.name()),
           "Take it off",
@@ -101,20 +119,7 @@ Preview preview_take_off(Visit& visit) {
                        printable(product->id), printable(product->title)),
            (effect.empty() ? "The offer is not blocked." : effect) +
                " Unless another product fits it, it goes to the review."},
-          {{"product", product->id},
-           {"shown_article", std::to_string(stamp.article)},
-           {"shown_decisions", std::to_string(stamp.decisions)}}};
-}
-
-void take_off(Visit& visit) {
-  decide_match(visit.store(), visit.settings(),
-               {.verb = MatchOrder::Verb::forbid,
-                .shop = visit.shop(),
-                .offer = visit["id"],
-                .product = visit["product"],
-                .by = visit.signature(),
-                .time = visit.now,
-                .shown_offer = shown_stamp(visit)});
+          {{"product", product->id}}};
 }
 
 }  // namespace pricefeed::web

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include <fmt/core.h>
 
 #include "text/text.hpp"
@@ -32,8 +34,9 @@ PageData row_of(const Visit& visit, const ShopStatus& status) {
       .text("link", shop_link(status.shop))
       .section("badge", badge_of(status));
   row.text("online", grouped(status.online))
-      .text("matched",
-            status.shop == catalog_id ? "" : percent_text(status.feed.matched, status.feed.offers));
+      .text("matched", status.shop == catalog_id || status.online == 0
+                           ? ""
+                           : percent_text(status.feed.matched, status.feed.offers));
   row.text("confirmed", ago(status.feed.confirmed_at, visit.now))
       .text("remarks", remarks_on(status, visit.now))
       .text("codes", codes_of(troubles));
@@ -44,9 +47,9 @@ PageData row_of(const Visit& visit, const ShopStatus& status) {
 
 bool is_found_by(const ShopStatus& status, const std::string& words, Time now) {
   const std::string text =
-      case_folded(printable(fmt::format("{} {} {} {} {}", status.shop, status.name, name_of(status.state),
-                                        status.outcome_name(), codes_of(troubles_of(status, now))),
-                            2000));
+      plain_letters(printable(fmt::format("{} {} {} {} {}", status.shop, status.name, name_of(status.state),
+                                          status.outcome_name(), codes_of(troubles_of(status, now))),
+                              2000));
   return std::ranges::all_of(split(words, " "),
                              [&](std::string_view word) { return text.find(word) != std::string::npos; });
 }
@@ -58,16 +61,15 @@ HttpResponse show_overview(Visit& visit) {
     return redirect(shop_link(visit.grant.shop));
   }
   const std::vector<ShopStatus> all = statuses(visit.store(), visit.settings(), visit.now);
-  const std::string words = case_folded(visit["q"]);
-  std::vector<const ShopStatus*> troubled;
+  const std::string words = plain_letters(visit["q"]);
+  std::multimap<std::int64_t, const ShopStatus*, std::greater<>> by_stake;
   std::vector<const ShopStatus*> found;
   Counts totals;
   std::int64_t shops = 0;
   std::int64_t online = 0;
   for (const ShopStatus& status : all) {
-    if ((!troubles_of(status, visit.now).empty() || !status.alerts.empty()) &&
-        (!status.feed.paused || status.expiry_warning(visit.now))) {
-      troubled.push_back(&status);
+    if (const auto stake = offers_at_stake(visit.store(), status, visit.now)) {
+      by_stake.emplace(*stake, &status);
     }
     if (words.empty() || is_found_by(status, words, visit.now)) {
       found.push_back(&status);
@@ -75,13 +77,12 @@ HttpResponse show_overview(Visit& visit) {
     if (status.shop != catalog_id) {
       ++shops;
       online += status.online;
-      totals.offers += status.feed.offers;
-      totals.matched += status.feed.matched;
+      totals.offers += status.online > 0 ? status.feed.offers : 0;
+      totals.matched += status.online > 0 ? status.feed.matched : 0;
     }
   }
-  // A shop that works again, with an alert that is still open, comes last.
-  std::stable_partition(troubled.begin(), troubled.end(),
-                        [&](const ShopStatus* status) { return !troubles_of(*status, visit.now).empty(); });
+  std::vector<const ShopStatus*> troubled;
+  std::ranges::copy(by_stake | std::views::values, std::back_inserter(troubled));
   const auto row = [&](const ShopStatus* status) { return row_of(visit, *status); };
   const auto sinks = sink_trouble(visit.store(), visit.settings().site, visit.now);
   std::vector<Reason> site_troubles = visit.backend.daemon.snapshot().database_troubles;

@@ -12,10 +12,9 @@ namespace pricefeed::web {
 using Page = HttpResponse(Visit& visit);
 
 Page show_overview, show_shop, show_held, show_offer, show_products, show_product, show_review,
-    show_check_form, show_suspects, show_held_shops, preview_step, show_search, show_report, download_report,
-    show_mapping, show_add_shop, show_progress;
-Page import_now, approve_run, approve_several, take_step, decide, undo, check_upload, edit_mapping,
-    settle_doubt;
+    show_check_form, show_suspects, show_set_aside, show_held_shops, preview_step, show_search, show_report,
+    download_report, show_mapping, show_add_shop, show_progress;
+Page import_now, approve_run, approve_several, take_step, check_upload, edit_mapping, settle_doubt;
 
 /// Has `work` answer the request in the background. If that takes longer than `patience`, the visitor is sent
 /// to a page that shows its progress, and then its answer.

@@ -11,8 +11,7 @@ namespace pricefeed::web {
 ListPage::ListPage(const Visit& visit, std::string name, std::int64_t size)
     : ListPage(visit, std::move(name), size, visit.request.path, visit.request.query) {
   std::erase_if(query_, [&](const auto& parameter) {
-    return parameter.first == name_ || parameter.first == "did" || parameter.first == "ran" ||
-           parameter.first == "whole";
+    return parameter.first == name_ || parameter.first == "ran" || parameter.first == "whole";
   });
 }
 

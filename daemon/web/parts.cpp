@@ -5,11 +5,18 @@
 #include "json/json_writer.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
+#include "web/form_words.hpp"
 
 namespace pricefeed::web {
 
 static PageData badge(std::string_view word, std::string_view tone) {
   return PageData().text("word", word).text("tone", tone);
+}
+
+/// In the mapping editor, advice is about the form.
+static std::string advice(const Visit& visit, std::string_view text) {
+  return visit.request.path == "/mapping" || visit["step"] == "revert" ? in_form_words(std::string(text))
+                                                                       : std::string(text);
 }
 
 std::string amount_text(Money amount, std::string_view currency) {
@@ -29,6 +36,10 @@ std::string availability_text(const Offer& offer) {
   std::string words = offer.availability;
   std::ranges::replace(words, '_', ' ');
   return words;
+}
+
+std::string_view offline_word(std::optional<OfflineReason> reason) {
+  return !reason ? "" : *reason == OfflineReason::price_unreadable ? "no price" : name_of(*reason);
 }
 
 std::string web_link(const std::string& address) {
@@ -51,7 +62,8 @@ PageData badge_of(Outcome outcome) {
 PageData badge_of(const ShopStatus& status) {
   switch (status.state) {
     case ShopStatus::State::invalid: return badge("wrong settings", "bad");
-    case ShopStatus::State::paused: return badge("paused", "calm");
+    case ShopStatus::State::paused:
+      return status.rollback ? badge("rolled back", "wait") : badge("paused", "calm");
     case ShopStatus::State::no_file: return badge("no settings", "calm");
     default:
       return status.feed.offers > 0 && status.expires_at().value_or(never) <= system_now()
@@ -76,7 +88,7 @@ PageList reasons_of(const Visit& visit, const std::vector<Reason>& reasons, Reme
     return PageData()
         .text("code", name_of(reason.code))
         .text("tone", info_of(reason.code).outcome.value_or(Outcome::held) == Outcome::held ? "wait" : "bad")
-        .text("message", has_remedies ? reason.what : told_to(visit.grant, reason))
+        .text("message", advice(visit, has_remedies ? reason.what : told_to(visit.grant, reason)))
         .list("remedies", has_remedies ? reason.remedies : std::vector<Remedy>(),
               [](const Remedy& remedy) {
                 return PageData().text("words", remedy.words).text("value", button_value(remedy));
@@ -97,8 +109,8 @@ PageList faults_of(const Visit& visit, std::vector<Warning> warnings, const std:
     fault.text("code", info.name)
         .text("count", grouped(warning.count))
         .text("meaning", info.meaning)
-        .text("fix", info.fix)
-        .text("hint", visit.grant.is_staff() ? info.hint : "");
+        .text("fix", advice(visit, info.fix))
+        .text("hint", visit.grant.is_staff() ? advice(visit, info.hint) : "");
     return fault.list("examples", warning.examples, [&](const Example& example) {
       return PageData()
           .text("line", example.line > 0 ? grouped(example.line) : "")
@@ -198,13 +210,17 @@ std::string effect_of_losing_product(Visit& visit, const FeedState& feed, const 
              : "";
 }
 
-PageData& add_stamp(PageData& form, const OfferStamp& stamp) {
-  return form.text("shown_article", std::to_string(stamp.article))
-      .text("shown_decisions", std::to_string(stamp.decisions));
+RunMarks::RunMarks(Store& store, FeedKey feed) : rollbacks_(store, feed) {
+  for (const Override& entry : store.overrides().after(0, feed, "")) {
+    if (entry.action == Action::rollback && entry.run) {
+      targets_[*entry.run] = entry.detail;
+    }
+  }
 }
 
-OfferStamp shown_stamp(const Visit& visit) {
-  return {visit.shown("shown_article"), visit.shown("shown_decisions")};
+PageData& RunMarks::add_to(PageData& row, RunId run) const {
+  return row.text("rollback", targets_.contains(run) ? targets_.at(run) : "")
+      .flag("is_undone", is_undone(run));
 }
 
 }  // namespace pricefeed::web

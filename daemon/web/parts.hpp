@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "inspect/held_samples.hpp"
-#include "inspect/offer_lookup.hpp"
 #include "inspect/status.hpp"
 #include "onboard/check.hpp"
 #include "search/search.hpp"
+#include "store/records/rollbacks.hpp"
 #include "web/paging.hpp"
 #include "web/visit.hpp"
 
@@ -26,9 +26,22 @@ std::string availability_text(const Offer& offer);
 /// The address if it is http or https, and else nothing.
 std::string web_link(const std::string& address);
 
-/// Adds what the partial `decision` carries about the offer, and `shown_stamp` reads from the form.
-PageData& add_stamp(PageData& form, const OfferStamp& stamp);
-OfferStamp shown_stamp(const Visit& visit);
+/// Which of a feed's runs were rollbacks, and which are undone by one.
+class RunMarks {
+ public:
+  RunMarks(Store& store, FeedKey feed);
+
+  bool is_undone(RunId run) const { return rollbacks_.is_undone(run); }
+  /// Adds what the partial `run_marks` takes.
+  PageData& add_to(PageData& row, RunId run) const;
+
+ private:
+  Rollbacks rollbacks_;
+  std::map<RunId, std::string> targets_;
+};
+
+/// A badge's word for why an offer is not online.
+std::string_view offline_word(std::optional<OfflineReason> reason);
 
 /// Says that an offer goes online once it has no product. Empty unless only the other shops' prices keep it
 /// offline.

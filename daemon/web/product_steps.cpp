@@ -12,7 +12,7 @@ static Offer made_product_asked_for(Visit& visit) {
 }
 
 static ProductOrder product_order_in(Visit& visit) {
-  return {visit["id"], visit.signature(), visit.now, visit.shown("shown_product")};
+  return {visit["id"], visit.signature(), visit.now};
 }
 
 Preview preview_product_edit(Visit& visit) {
@@ -25,12 +25,12 @@ Preview preview_product_edit(Visit& visit) {
       fmt::format("Edit {}", printable(product.id)),
       "Save",
       {"What you change here stays, whatever the shops send. A box that you empty follows the shops again."},
-      {{"shown_product", std::to_string(digest_of(product))}},
+      {},
       PageData().section("product", values.flag("is_edited", true))};
 }
 
 // A box that is left as it was shown goes on following the shops.
-void carry_out_product_edit(Visit& visit) {
+Deed carry_out_product_edit(Visit& visit) {
   const Offer product = made_product_asked_for(visit);
   EditedValues values;
   for (std::size_t at = 0; at < values.size(); ++at) {
@@ -38,6 +38,7 @@ void carry_out_product_edit(Visit& visit) {
     values.at(at) = typed != product.*ProductEdit::fields.at(at) ? std::optional(typed) : std::nullopt;
   }
   edit_product(visit.store(), visit.settings(), product_order_in(visit), values);
+  return {"The product is changed."};
 }
 
 Preview preview_product_merge(Visit& visit) {
@@ -47,12 +48,15 @@ Preview preview_product_merge(Visit& visit) {
       "Merge",
       {fmt::format("The offers and the history of \"{}\" go to the other product, and its page leads there.",
                    printable(product.title))},
-      {{"shown_product", std::to_string(digest_of(product))}},
+      {},
       PageData().flag("asks_product", true)};
 }
 
-void carry_out_product_merge(Visit& visit) {
-  merge_product(visit.store(), visit.settings(), product_order_in(visit), std::string(trim(visit["into"])));
+Deed carry_out_product_merge(Visit& visit) {
+  const std::string into(trim(visit["into"]));
+  merge_product(visit.store(), visit.settings(), product_order_in(visit), into);
+  return {.words = fmt::format("The offers and the history of {} are now here.", printable(visit["id"])),
+          .page = product_link(into)};
 }
 
 }  // namespace pricefeed::web

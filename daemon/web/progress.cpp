@@ -16,11 +16,7 @@ std::string job_name(const Visit& visit) {
   if (visit.request.path == "/import") {
     return import_job(visit["shop"]);
   }
-  Hash hash = hash_of(visit.request.path, hash_of(visit.session));
-  for (const auto& [name, value] : visit.body != nullptr ? visit.body->fields : visit.request.query) {
-    hash = hash_of(name, hash_of(value, hash));
-  }
-  return fmt::format("{:016x}", hash);
+  return fmt::format("{:016x}", visit.digest());
 }
 
 HttpResponse answer_of(const Visit& visit, const BackgroundWork::Job& job) {

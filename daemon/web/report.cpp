@@ -11,33 +11,36 @@ struct AskedReport {
   explicit AskedReport(Visit& visit)
       : shop(visit.shop_or_all()),
         period(visit["since"].empty() ? "30d" : visit["since"]),
+        sort(visit["sort"].empty() ? "cause" : visit["sort"]),
         since(period_start(period, visit.settings().site.zone(), visit.now)) {
     visit.require_own_shop();
     if (shop == catalog_id) {
       throw PageError(404, "There is no such shop.");
     }
-    qualities = feed_qualities(visit.store(), visit.settings(), shop, since, visit.now);
+    qualities = feed_qualities(visit.store(), visit.settings(), shop, since, visit.now, sort);
   }
 
   std::string shop;
   std::string period;
+  std::string sort;
   Time since;
   std::vector<FeedQuality> qualities;
 };
 
 PageData quality_row(const Visit& visit, const FeedQuality& one, const std::string& period) {
-  const auto share = [](std::optional<double> percent) { return percent ? share_text(percent) + "%" : "–"; };
-  PageData row;
-  row.text("shop", one.shop)
+  return PageData()
+      .text("shop", one.shop)
       .text("link", link("/report", {{"shop", one.shop}, {"since", period}}))
-      .text("offers", grouped(one.feed.offers));
-  row.text("confirmed", ago(one.feed.confirmed_at, visit.now))
-      .text("changed", ago(one.feed.changed_at, visit.now));
-  row.text("incident_count", grouped(std::ssize(one.incidents)))
-      .text("in_trouble", one.incidents.empty() ? "" : roughly(one.in_trouble));
-  return row.text("matched", share(one.matched))
-      .text("with_gtin", share(one.with_gtin))
-      .text("with_shipping", share(one.with_shipping));
+      .list("cells", quality_columns().subspan(1), [&](const QualityColumn& column) {
+        const bool is_cause = column.name == "cause" && one.cause;
+        return PageData()
+            .text("heading", column.heading)
+            .text("text", column.text(one, visit.now))
+            .text("meaning", is_cause ? info_of(stored_code(one.cause->code)).meaning : "")
+            .text("tone", !is_cause             ? ""
+                          : one.is_in_trouble() ? "bad"
+                                                : "calm");
+      });
 }
 
 PageData incident_row(const Visit& visit, const Incident& incident) {
@@ -62,12 +65,26 @@ HttpResponse show_report(Visit& visit) {
   page.text("only_shop", report.shop)
       .text("shop_link", shop_link(report.shop))
       .text("since", visit.when(report.since));
-  page.text("csv_link", link("/report.csv", {{"shop", report.shop}, {"since", report.period}}));
+  page.text("csv_link",
+            link("/report.csv", {{"shop", report.shop}, {"since", report.period}, {"sort", report.sort}}));
+  page.list("columns", quality_columns(), [&](const QualityColumn& column) {
+    const std::string name(column.name);
+    return PageData()
+        .text("heading", column.heading)
+        .text("arrow", report.sort == name         ? "↓"
+                       : report.sort == "-" + name ? "↑"
+                                                   : "")
+        .text("link", link("/report", {{"shop", report.shop},
+                                       {"since", report.period},
+                                       {"sort", report.sort == name ? "-" + name : name}}));
+  });
   page.list("periods", periods, [&](const auto& period) {
     return PageData()
         .text("words", period.second)
         .flag("is_chosen", period.first == report.period)
-        .text("link", link("/report", {{"shop", report.shop}, {"since", std::string(period.first)}}));
+        .text("link",
+              link("/report",
+                   {{"shop", report.shop}, {"since", std::string(period.first)}, {"sort", visit["sort"]}}));
   });
   page.list("shops", report.qualities,
             [&](const FeedQuality& one) { return quality_row(visit, one, report.period); });

@@ -1,17 +1,11 @@
 #include <algorithm>
 
 #include "inspect/status.hpp"
+#include "text/wording.hpp"
 #include "web/pages.hpp"
 #include "web/parts.hpp"
 
 namespace pricefeed::web {
-
-/// Empty for an offer that is online.
-static std::string_view why_offline(Visit& visit, const FeedState& feed, const StoredRecord& record) {
-  const auto reason =
-      record.head.offline.is_blocked() ? OfflineReason::blocked : record.offline_reason(feed, visit.now);
-  return !reason ? "" : *reason == OfflineReason::price_unreadable ? "no price" : name_of(*reason);
-}
 
 static PageData row_of_hit(Visit& visit, const Hit& hit) {
   Store& store = visit.store();
@@ -20,7 +14,14 @@ static PageData row_of_hit(Visit& visit, const Hit& hit) {
 
   const bool is_live = record && !record->version.deleted;
   const std::string product = is_live ? record->head.product : "";
-  const std::string_view state = record ? why_offline(visit, feed, *record) : hit.unstored_as;
+  const std::string_view state = !is_live && !hit.unstored_as.empty() ? std::string_view(hit.unstored_as)
+                                 : record ? offline_word(record->offline_reason(feed, visit.now))
+                                          : "";
+  const auto verdict = store.feeds().verdict(feed.key);
+  const std::string_view remark =
+      verdict && verdict->report.outcome == Outcome::rejected ? "The shop's last file was rejected."
+      : is_live && hit.unstored_as == name_of(Outcome::held)  ? "That is how the held import has it."
+                                                              : "";
 
   PageData row;
   row.text("shop", hit.shop)
@@ -30,6 +31,7 @@ static PageData row_of_hit(Visit& visit, const Hit& hit) {
            link("/offer", {{"shop", hit.shop}, {"id", hit.id}, {"title", hit.id.empty() ? hit.title : ""}}));
   row.text("title", printable(hit.title, 200))
       .text("offline", state)
+      .text("remark", remark)
       .text("price", is_live ? price_text(as_published(record->version.offer, visit.now)) : "");
   return row.text("product", product)
       .text("product_link", visit.grant.is_staff() ? product_link(product) : "");
@@ -69,7 +71,15 @@ PageData offer_list_of(Visit& visit, const std::string& shop, const std::string&
   const ListPage page(visit, "offers", per_page);
   const SearchResult found = page_of_records(visit, shop, words, page);
   PageData list = page.pager(found.has_more);
-  list.flag("names_shops", shop.empty()).flag("is_partial", found.is_partial);
+  std::vector<std::string> rejected;
+  for (const FeedState& feed : found.hits.empty() ? visit.store().feeds().all() : std::vector<FeedState>()) {
+    const auto verdict =
+        shop.empty() || shop == feed.name ? visit.store().feeds().verdict(feed.key) : std::nullopt;
+    verdict && verdict->report.outcome == Outcome::rejected ? rejected.push_back(feed.name) : void();
+  }
+  list.text("rejected", listed(rejected, 6))
+      .flag("names_shops", shop.empty())
+      .flag("is_partial", found.is_partial);
   return list.list("offers", found.hits, [&](const Hit& hit) { return row_of_hit(visit, hit); });
 }
 

@@ -59,6 +59,7 @@ PageData runs_of(Visit& visit, const ShopStatus& status, const std::vector<Repor
   constexpr std::int64_t runs_per_page = 25;
   const auto published = std::ranges::find(runs, Outcome::published, &Report::outcome);
   const RunId last_published = published != runs.end() ? published->run.value() : 0;
+  const RunMarks marks(visit.store(), status.feed.key);
   const ListPage page(visit, "runs", runs_per_page);
   const std::int64_t offset = std::max<std::int64_t>(0, page.offset() - runs_per_page);
   std::vector<Report> earlier = visit.store().runs().earlier(status.feed.key, runs_shown, offset,
@@ -67,7 +68,8 @@ PageData runs_of(Visit& visit, const ShopStatus& status, const std::vector<Repor
   return list.list("runs", page.offset() == 0 ? runs : earlier, [&](const Report& run) {
     const bool can_go_back =
         visit.grant.can_edit() && run.outcome == Outcome::published && run.run != last_published;
-    return run_of(visit, run)
+    PageData row = run_of(visit, run);
+    return marks.add_to(row, run.outcome == Outcome::published ? run.run.value() : 0)
         .text("rollback_link",
               can_go_back ? step_link("rollback", status.shop, std::to_string(run.run.value())) : "");
   });
@@ -103,7 +105,7 @@ HttpResponse show_shop(Visit& visit) {
       .list("reasons", reasons_of(visit, troubles_of(status, visit.now), Remedies::offered));
   page.text("held_link", status.held ? link("/held", {{"shop", shop}}) : "");
   page.text("online", grouped(status.online))
-      .text("matched", percent_text(feed.matched, feed.offers))
+      .text("matched", status.online > 0 ? percent_text(feed.matched, feed.offers) : "")
       .text("unmatched", feed.offers > feed.matched ? grouped(feed.offers - feed.matched) : "");
   page.text("review_link", link("/review", {{"shop", shop}}))
       .text("confirmed", ago(feed.confirmed_at, visit.now))

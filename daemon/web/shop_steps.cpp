@@ -33,8 +33,9 @@ Preview preview_pause(Visit& visit) {
                        counted(status.online, "record"))}};
 }
 
-void pause_shop(Visit& visit) {
+Deed pause_shop(Visit& visit) {
   set_paused(visit.store(), visit.shop(), true, visit.signature(), visit.now);
+  return {"The shop is paused."};
 }
 
 Preview preview_resume(Visit& visit) {
@@ -46,8 +47,9 @@ Preview preview_resume(Visit& visit) {
                               "first that the feed is mended."}};
 }
 
-void resume_shop(Visit& visit) {
+Deed resume_shop(Visit& visit) {
   set_paused(visit.store(), visit.shop(), false, visit.signature(), visit.now);
+  return {"The shop is resumed. Its offers stay as they are until its next import."};
 }
 
 Preview preview_snooze(Visit& visit) {
@@ -59,8 +61,9 @@ Preview preview_snooze(Visit& visit) {
           PageData().flag("asks_hours", true)};
 }
 
-void snooze_shop(Visit& visit) {
+Deed snooze_shop(Visit& visit) {
   snooze(visit.store(), visit.shop(), end_of(visit), visit.signature(), visit.now);
+  return {"The snooze is recorded."};
 }
 
 Preview preview_waive(Visit& visit) {
@@ -85,7 +88,7 @@ Preview preview_waive(Visit& visit) {
           PageData().flag("asks_hours", true).list("guards", guards)};
 }
 
-void waive_guards(Visit& visit) {
+Deed waive_guards(Visit& visit) {
   std::vector<Code> codes;
   for (const CodeInfo& info : all_codes()) {
     if (!visit[fmt::format("guard:{}", info.name)].empty()) {
@@ -96,6 +99,7 @@ void waive_guards(Visit& visit) {
     throw PageError(400, "Tick the guards to waive.");
   }
   waive(visit.store(), visit.shop(), codes, end_of(visit), visit.signature(), visit.now);
+  return {"The waiver is recorded."};
 }
 
 static Report roll_back_as_asked(Visit& visit, const ImportOptions& options) {
@@ -103,16 +107,11 @@ static Report roll_back_as_asked(Visit& visit, const ImportOptions& options) {
                    options);
 }
 
-static Hash last_change_of(Visit& visit) {
-  return static_cast<Hash>(visit.store().records().last_position(visit.shop()));
-}
-
 Preview preview_rollback(Visit& visit) {
   const std::string shop = visit.shop();
-  const Hash last_change = last_change_of(visit);
-  const Samples samples = sample_changes(visit.import_options(), [&](const ImportOptions& dry_run) {
-    return roll_back_as_asked(visit, dry_run);
-  });
+  const Samples samples =
+      sample_changes(visit.store(), shop, visit.import_options(),
+                     [&](const ImportOptions& dry_run) { return roll_back_as_asked(visit, dry_run); });
   const Counts& counts = samples.counts;
   return {fmt::format("Roll {} back to run {}", shop, visit["id"]),
           "Roll back",
@@ -120,18 +119,15 @@ Preview preview_rollback(Visit& visit) {
                        grouped(counts.changed), grouped(counts.removed), grouped(counts.added)),
            "The prices of the later runs leave the history. The shop is paused, or the next round would "
            "bring them back."},
-          {{"shown_change", std::to_string(last_change)}},
+          {},
           PageData().list("groups", sample_groups_of(visit, shop, samples))};
 }
 
-void roll_shop_back(Visit& visit) {
-  if (visit.shown("shown_change") != last_change_of(visit)) {
-    throw RequestError("The offers of {} have changed since the preview, so nothing was rolled back.",
-                       visit.shop());
-  }
+Deed roll_shop_back(Visit& visit) {
   if (const Report report = roll_back_as_asked(visit, visit.import_options()); !is_accepted(report.outcome)) {
     throw RequestError("Nothing was rolled back. {}", report.reasons.front().message());
   }
+  return {"The shop is rolled back, and paused. Resume it once its feed is mended."};
 }
 
 }  // namespace pricefeed::web

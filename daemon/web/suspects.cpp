@@ -1,9 +1,8 @@
 #include "inspect/suspects.hpp"
 
-#include "inspect/offer_lookup.hpp"
 #include "text/wording.hpp"
 #include "web/pages.hpp"
-#include "web/parts.hpp"
+#include "web/steps.hpp"
 
 namespace pricefeed::web {
 
@@ -13,7 +12,6 @@ constexpr std::int64_t suspects_per_page = 25;
 
 PageData card_of(Visit& visit, const FeedState& feed, const Suspect& suspect) {
   const Offer& offer = suspect.offer;
-  const OfferStamp stamp = OfferStamp::of(visit.store(), feed.key, offer.id);
   PageData card;
   card.text("shop", suspect.shop)
       .text("id", offer.id)
@@ -26,7 +24,10 @@ PageData card_of(Visit& visit, const FeedState& feed, const Suspect& suspect) {
       .text("product_link", product_link(suspect.product));
   const StoredRecord record = visit.store().records().current(feed.key, offer.id).value();
   card.text("effect", effect_of_losing_product(visit, feed, record));
-  add_stamp(card, stamp).number("shown_version", record.head.version);
+  const Subject subject{suspect.shop, offer.id, true};
+  const auto deed = untold_deed(visit);
+  card.list("stamps", std::array{Stamper(visit)(subject)})
+      .flag("is_kept", deed && deed->keeps_place && deed->offers == std::vector{subject});
   return card.list("others", std::span(suspect.others).first(std::min<std::size_t>(suspect.others.size(), 6)),
                    [&](const Suspect::OtherPrice& other) {
                      return PageData()
@@ -37,24 +38,24 @@ PageData card_of(Visit& visit, const FeedState& feed, const Suspect& suspect) {
 
 }  // namespace
 
-HttpResponse show_suspects(Visit& visit) {
+HttpResponse suspects_page(Visit& visit, const std::string& shop, std::string_view refusal) {
   Store& store = visit.store();
-  const std::string shop = visit.shop_or_all();
   const Transaction snapshot = store.snapshot();
   const ListPage list(visit, "page", suspects_per_page, "/suspects", {{"shop", shop}});
-  PageList cards;
-  std::int64_t passed = 0;
-  for (const Suspect& suspect : find_suspects(store, shop, visit.now, visit.options().stop)) {
-    if (!suspect.is_blocked && ++passed > list.offset() && std::ssize(cards) < list.size()) {
-      cards.push_back(card_of(visit, store.feeds().state_of(suspect.shop), suspect));
-    }
-  }
-  if (cards.empty() && list.offset() > 0) {
-    return redirect(link("/suspects", {{"shop", shop}, {"did", visit["did"]}}));
-  }
-  PageData page = list.pager(passed > list.offset() + list.size());
-  page.text("only_shop", shop).text("page", visit["page"]).text("at", visit["at"]).list("items", cards);
-  return visit.show("suspects", "Suspects", page);
+  std::vector<Suspect> suspects = find_suspects(store, shop, visit.now, visit.options().stop);
+  const auto blocked = static_cast<std::int64_t>(std::erase_if(suspects, std::mem_fn(&Suspect::is_blocked)));
+  PageData page = list.paginate(suspects);
+  page.text("queue", "suspects").text("only_shop", shop).text("page", visit["page"]).text("at", visit["at"]);
+  page.text("refusal", refusal).text("blocked", blocked > 0 ? counted(blocked, "withheld offer") : "");
+  page.list("items", suspects, [&](const Suspect& suspect) {
+    return card_of(visit, store.feeds().state_of(suspect.shop), suspect)
+        .number("place", &suspect - suspects.data());
+  });
+  return visit.show("suspects", "Suspects", page, refusal.empty() ? 200 : 409);
+}
+
+HttpResponse show_suspects(Visit& visit) {
+  return suspects_page(visit, visit.shop_or_all());
 }
 
 }  // namespace pricefeed::web

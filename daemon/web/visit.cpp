@@ -1,8 +1,5 @@
 #include "web/visit.hpp"
 
-#include <array>
-#include <charconv>
-
 #include <fmt/core.h>
 
 #include "inspect/status.hpp"
@@ -10,37 +7,11 @@
 #include "onboard/check.hpp"
 #include "text/text.hpp"
 #include "unpack/sha256.hpp"
+#include "web/deeds.hpp"
 #include "web/pages.hpp"
 #include "web/templates.hpp"
 
 namespace pricefeed::web {
-
-/// What a page says first when it is reached from an action. The address names only which, so no link can put
-/// words on a page.
-static std::string_view news_of(std::string_view action) {
-  constexpr auto news = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"block", "The offer is blocked, and offline."},
-      {"release", "The offer is released."},
-      {"take-off", "The offer is taken off that product."},
-      {"edit-product", "The product is changed."},
-      {"merge-product", "The other product's offers and history are now here."},
-      {"pause", "The shop is paused."},
-      {"resume", "The shop is imported again."},
-      {"waive", "The waiver is recorded."},
-      {"snooze", "The snooze is recorded."},
-      {"rollback", "The shop is rolled back, and paused. Resume it once its feed is mended."},
-      {"ignore", "That is out of the review."},
-      {"unignore", "The offer is back in the review."},
-      {"create", "The product is made, and the offer is on its page."},
-      {"accept", "The suggestions are accepted."},
-      {"edit", "The settings are saved."},
-      {"edit-paused",
-       "The settings are saved. The shop is paused, so all below stays as it is until you resume it."},
-      {"revert", "The earlier settings are back."},
-  });
-  const auto* found = std::ranges::find(news, action, [](const auto& entry) { return entry.first; });
-  return found != news.end() ? found->second : "";
-}
 
 Visit::Visit(ServerContext& shared, Grant caller, const HttpRequest& sent, HttpBody* form)
     : RequestContext(shared, std::move(caller)),
@@ -50,11 +21,19 @@ Visit::Visit(ServerContext& shared, Grant caller, const HttpRequest& sent, HttpB
       form_key(hmac_sha256(session, "form")) {}
 
 std::string Visit::operator[](std::string_view name) const {
-  std::string value = value_in(body != nullptr ? body->fields : request.query, name);
+  std::string value = value_in(fields(), name);
   if (find_invalid_utf8(value) != std::string::npos) {
     throw PageError(400, "The request is not valid UTF-8.");
   }
   return value;
+}
+
+Hash Visit::digest() const {
+  Hash hash = hash_of(request.path, hash_of(session));
+  for (const auto& [name, value] : fields()) {
+    hash = hash_of(name, hash_of(value, hash));
+  }
+  return hash;
 }
 
 std::string Visit::shop() {
@@ -79,15 +58,6 @@ std::string Visit::when(Time time) const {
   return local_text(time, settings().site.zone());
 }
 
-Hash Visit::shown(std::string_view field) const {
-  const std::string text = (*this)[field];
-  Hash stamp = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), stamp).ec != std::errc{}) {
-    throw PageError(400, "The form does not say what its page showed. Load the page again.");
-  }
-  return stamp;
-}
-
 ImportOptions Visit::import_options() const {
   ImportOptions ordered = options();
   ordered.by = signature();
@@ -110,7 +80,7 @@ HttpResponse Visit::show(std::string_view template_name, std::string_view title,
                          unsigned status) const {
   data.text("page_title", title).flag(fmt::format("on_{}", template_name), true).text("form_key", form_key);
   data.flag("is_staff", grant.is_staff()).flag("can_edit", grant.can_edit()).text("visitor", grant.holder());
-  data.text("news", news_of(value_in(request.query, "did")));
+  data.section("news", take_news(*this));
   return {status, render(template_name, data), "text/html; charset=utf-8"};
 }
 

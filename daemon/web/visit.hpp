@@ -24,8 +24,12 @@ class Visit : public RequestContext {
   /// `body` is null unless a form was sent.
   Visit(ServerContext& shared, Grant caller, const HttpRequest& sent, HttpBody* form);
 
-  /// A parameter from the form, or else from the query string.
+  /// Those of the form, or else those of the query string.
+  const Pairs& fields() const { return body != nullptr ? body->fields : request.query; }
   std::string operator[](std::string_view name) const;
+
+  /// The same only when the same request is sent again.
+  Hash digest() const;
 
   /// The shop that the request names. One that the visitor may not see is as absent as one that is not there.
   std::string shop();
@@ -38,9 +42,6 @@ class Visit : public RequestContext {
   void require_own_shop() const;
 
   std::string when(Time time) const;
-
-  /// A number that a form carries about what its page showed.
-  Hash shown(std::string_view field) const;
 
   /// Who acts, with the form's note.
   Signature signature() const { return {grant.who(), (*this)["note"]}; }

@@ -55,6 +55,8 @@ class Browser:
         self.enter("[name=token]", api.site.token(*flags))
 
     def press(self, keys):
+        """As after a pause, so that it counts as no double press."""
+        self.driver.execute_script("delete sessionStorage.lastKey")
         with self.next_page():
             webdriver.ActionChains(self.driver).send_keys(keys).perform()
 
@@ -65,6 +67,7 @@ def chromium(width=1280, height=900):
     for flag in ("--headless=new", "--no-sandbox", "--disable-dev-shm-usage", "--disable-background-networking",
                  "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"):
         options.add_argument(flag)
+    options.accept_insecure_certs = True
     with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
         driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
                                {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})

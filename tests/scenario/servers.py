@@ -99,7 +99,7 @@ class WebServer(http.server.ThreadingHTTPServer):
 
 
 @contextlib.contextmanager
-def ftp_server(folder, pem=None, implicit=False):
+def ftp_server(folder, pem=None, implicit=False, is_open=False):
     """Yields its port. With a certificate it insists on TLS."""
     class EarlyHandshake(TLS_DTPHandler):
         def readable(self):  # pyftpdlib hangs up on a client that, like curl, starts TLS before it sends RETR.
@@ -123,6 +123,7 @@ def ftp_server(folder, pem=None, implicit=False):
                 super().handle()
 
     Handler.authorizer.add_user(USER, PASSWORD, str(folder))
+    Handler.authorizer.add_anonymous(str(folder)) if is_open else None
     server = FTPServer(("127.0.0.1", 0), Handler, ioloop=IOLoop())
     stop = threading.Event()
 

@@ -20,7 +20,7 @@ class Session:
         return self.outcome(self.api.http("GET", f"{path}?{urlencode(query)}" if query else path, Cookie=self.cookie))
 
     def start(self, path, headers={}, **fields):
-        return self.api.http("POST", path, urlencode({"form_key": self.key, **fields}), Cookie=self.cookie, **headers,
+        return self.api.http("POST", path, urlencode({"form_key": self.key, **fields}, True), Cookie=self.cookie, **headers,
                              **FORM)
 
     def post(self, path, headers={}, **fields):
@@ -35,8 +35,17 @@ class Session:
 
     def form(self, page, action, **wanted):
         """The hidden fields of the page's first form for that action that has those values."""
-        for text in re.findall(rf'(?s)<form[^>]* action="{action}".*?</form>', self.get(page).text):
-            fields = {name: html.unescape(value) for name, value in re.findall(r'hidden" name="(\w+)" value="([^"]*)', text)}
-            if wanted.items() <= fields.items():
-                return fields
-        return None
+        return form_in(self.get(page).text, action, **wanted)
+
+    def page_after(self, answer):
+        assert answer.status == 303, answer.text
+        return html.unescape(self.get(answer.headers["Location"]).text)
+
+
+def form_in(page, action, **wanted):
+    for text in re.findall(rf'(?s)<form[^>]* action="{action}".*?</form>', page):
+        pairs = [(name, html.unescape(value)) for name, value in re.findall(r'hidden" name="(\w+)" value="([^"]*)', text)]
+        fields = {**dict(pairs), "shown": [value for name, value in pairs if name == "shown"]}
+        if all(fields.get(name) == value for name, value in wanted.items()):
+            return fields
+    return None

@@ -50,11 +50,11 @@ def test_an_admin_signs_in_approves_pins_and_finds_the_price(api):
         page.driver.get(api.origin + "/review")
         assert page.driver.title == "Match review · pricefeed" and SCRIPT in page.text()
         page.press("jkx")
-        assert "will never be product TV" in page.text()
+        assert "Forbidden for product TV: acme tv/1?" in page.text()
         page.press("u")
         page.press("1")
         assert site.column("matched_by")["tv/1?"] == "pin"
-        page.click("product TV")
+        page.click("See the product")
         assert page.texts("td strong") == ["354.00"]
         page.click("acme")
         assert "It is online at 349.00 EUR" in page.text() and page.find("path.line").size["width"] > 0
@@ -264,10 +264,10 @@ def decisions(site):
 ])
 def test_a_pin_is_refused_when_its_page_no_longer_shows_how_things_are(api, meanwhile, words):
     admin = Session(api, api.admin)
-    form = admin.form("/review", "/decide", id="tv/1?", product="TV")
+    form = admin.form("/review", "/step-in", id="tv/1?", product="TV")
     meanwhile(api.site)
     before = decisions(api.site)
-    answer = admin.post("/decide", **form, verb="pin")
+    answer = admin.post("/step-in", **form, step="pin")
     assert api.site.column("product_id")["tv/1?"] == (None if words else "TV")
     assert not words or (answer.status == 409 and words in answer.text and decisions(api.site) == before)
 
@@ -279,26 +279,25 @@ def edit(site, name, old, new):
 
 def test_undo_restores_what_was_there_and_never_undoes_a_colleague(api):
     def pin():
-        form = admin.form("/review", "/decide", id="X")
-        answers = [admin.post("/decide", **{**form, "product": "A007", "verb": "pin"}) for _ in range(2)]
+        form = admin.form("/review", "/step-in", id="X")
+        answers = [admin.post("/step-in", **{**form, "product": "A007", "step": "pin"}) for _ in range(2)]
         assert answers[0].status == 303 and answers[0].headers["Location"] == answers[1].headers["Location"]
         return answers[0].headers["Location"]
 
     site, admin = api.site, Session(api, api.admin)
     site.run("match", "forbid", "acme", "X", "A007", "--note", "another size", status=0)
     before = decisions(site)
-    undo = admin.form(pin(), "/undo")
+    undo = admin.form(pin(), "/step-in", step="undo")
     assert site.column("product_id")["X"] == "A007"
-    assert "is as it was before" in admin.get(admin.post("/undo", **undo).headers["Location"]).text
+    assert "That is undone: acme X" in admin.page_after(admin.post("/step-in", **undo))
     assert decisions(site) == before and site.column("product_id")["X"] is None
 
     page = pin()
-    undo = admin.form(page, "/undo")
-    assert Session(api, site.token("--admin")).form(page, "/undo") is None
+    undo = admin.form(page, "/step-in", step="undo")
+    assert Session(api, site.token("--admin")).post("/step-in", **{**undo, "shown": []}).status != 303
     site.run("match", "pin", "acme", "X", "A007", "--note", "confirmed", status=0)
-    assert admin.post("/undo", **undo).status == 409 and "confirmed" in decisions(site)
-    for address in (page, "/review?done=pin&of=acme&id=tv/1%3F&product=TV"):
-        assert "is now" not in admin.get(address).text
+    assert admin.post("/step-in", **undo).status == 409 and "confirmed" in decisions(site)
+    assert "Pinned to" not in admin.get(page).text
 
 
 def test_a_held_page_can_be_approved_across_rounds_and_twice(api):

@@ -14,9 +14,9 @@ from test_console import CATALOG, ROUTES
 from world import csv, gtin, offers, wait_until
 
 LENIENT = "guards.max_unmatched_percent = 100\n"
-ACTIONS = '"/(step-in|decide|approve|import|mapping|add-shop|settle)'
+ACTIONS = '"/(step-in|approve|import|mapping|add-shop|settle)'
 STEPS = ("block", "release", "take-off", "pause", "resume", "snooze", "waive", "rollback", "create", "ignore", "accept",
-         "revert", "unignore", "edit-product", "merge-product")
+         "revert", "unignore", "edit-product", "merge-product", "pin", "forbid", "undo")
 
 
 @pytest.fixture
@@ -43,9 +43,9 @@ def test_an_editor_works_through_the_suspects_and_steps_in_on_an_offer(api):
         assert page.texts("article .badge") == ["withheld"] * 2
         page.find("article [name=note]").send_keys("clearance\n\ue00c")
         page.press("r")
-        assert site.prices("cato")["A000"] == "9.90" and "is released" in page.text()
+        assert site.prices("cato")["A000"] == "9.90" and "Released, and online at 9.90 EUR: cato A000" in page.text()
         page.press("b")
-        assert "No offer is withheld" in page.text() and "A001" not in site.prices("cato")
+        assert "apart from 1 withheld offer" in page.text() and "A001" not in site.prices("cato")
 
         page.driver.get(api.origin + "/offer?shop=cato&id=A000")
         assert re.search(r"unblock A000 .* by desk \(token \w+\) “clearance”", page.text())
@@ -119,7 +119,7 @@ def test_the_keys_of_the_review_stay_with_their_offer_and_turn_the_page(api):
         page.press("pNOPE\n")
         assert page.driver.execute_script("return document.querySelector('[role=alert]').getBoundingClientRect().top") >= 0
         page.press("pTV\n")
-        assert len(page.texts("article")) == 25 and "is now product TV" in page.text()
+        assert len(page.texts("article")) == 25 and "Pinned to product TV" in page.text()
 
 
 def test_several_held_shops_are_approved_together(api):
@@ -152,8 +152,8 @@ def test_a_decision_on_a_match_says_when_it_puts_a_price_online_or_withholds_it(
     assert promise not in editor.get("/step-in", step="take-off", shop="cato", id="A001").text
     editor.post("/step-in", **editor.form("/step-in?step=take-off&shop=cato&id=A000", "/step-in"))
     assert site.prices("cato")["A000"] == "9.90"
-    answer = editor.post("/decide", **{**editor.form("/review", "/decide", id="A000", verb="pin"), "product": "A007"})
-    assert "Its price is withheld" in editor.get(answer.headers["Location"]).text and "A000" not in site.prices("cato")
+    answer = editor.post("/step-in", **{**editor.form("/review", "/step-in", id="A000", step="pin"), "product": "A007"})
+    assert "The price of cato A000 is withheld" in editor.page_after(answer) and "A000" not in site.prices("cato")
     assert "Its price is withheld" in site.run("match", "pin", "cato", "A000", "A008", status=0).stdout
 
 
@@ -161,7 +161,7 @@ def test_a_step_from_the_review_returns_to_its_place(api):
     editor = Session(api, api.admin)
     link = html.unescape(re.findall(r'class="button ignore" href="([^"]*)', editor.get("/review", page=1).text)[1])
     answer = editor.post("/step-in", **editor.form(link, "/step-in"))
-    assert answer.headers["Location"] == "/review?page=1&at=1&did=ignore"
+    assert answer.headers["Location"] == "/review?page=1&at=1"
 
 
 @pytest.mark.parametrize("address, first", [

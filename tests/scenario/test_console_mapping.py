@@ -43,7 +43,7 @@ def save(editor, shop="acme", **inputs):
     preview = editor.post("/mapping", shop=shop, **inputs)
     assert preview.status == 200, re.findall('role="alert">(.*)', preview.text)
     return editor.post("/mapping", shop=shop, save=1, previewed=hidden(preview, "previewed"),
-                       seen=hidden(preview, "seen"), **inputs)
+                       opened=hidden(preview, "opened"), **inputs)
 
 
 def test_a_save_tells_of_the_run_that_applied_it_although_the_round_may_come_first(site):
@@ -67,6 +67,7 @@ def test_an_editor_adds_a_shop_maps_it_and_goes_back(api, web):
         page.fill("shop", "lampen")
         page.enter("[name=url]", web.serve(FOREIGN))
         assert "would be rejected" in page.text() and "Save and import" not in page.text()
+        assert "under Fields below" in page.text() and not re.search(r"\[fields\]|`pricefeed", page.text())
         assert "kost: EUR 20,95 p/st" in page.texts('[name="fields.price:from"] option')
         for field, source in (("id", "nr"), ("title", "waar"), ("price", "kost"), ("availability", "voorraadtekst"),
                               ("category", "pad")):
@@ -115,8 +116,9 @@ def test_a_doubt_is_settled_with_one_click(api):
         "held", "reading_doubtful")
     with chromium(width=390) as page:
         page.sign_in(api, "/held?shop=acme", "--role", "editor")
+        page.fill("note", "asked the shop")
         page.click('"aktiepreis" is the sale price')
-        assert "10 changed" in page.text()
+        assert "10 changed" in page.text() and "“asked the shop”" in page.text()
     assert set(site.prices().values()) == {"89.95"}
 
 
@@ -182,7 +184,7 @@ def test_a_form_that_is_sent_back_untouched_changes_nothing(api):
 def test_only_what_was_previewed_is_saved_and_only_over_what_was_seen(api, editor):
     brand = {"fields.brand:from": "colour"}
     preview = editor.post("/mapping", shop="acme", **brand)
-    stamps = {name: hidden(preview, name) for name in ("previewed", "seen")}
+    stamps = {name: hidden(preview, name) for name in ("previewed", "opened")}
     assert "nothing was saved" in editor.post("/mapping", shop="acme", save=1, **stamps, **{"fields.brand:from": "id"}).text
     assert save(editor, name="Acme").status == 303
     assert "have changed since you opened" in editor.post("/mapping", shop="acme", save=1, **stamps, **brand).text
@@ -190,8 +192,8 @@ def test_only_what_was_previewed_is_saved_and_only_over_what_was_seen(api, edito
 
 
 def test_a_mistake_is_named_and_the_form_keeps_what_was_typed(editor):
-    answer = editor.post("/mapping", shop="acme", has_sources=1, **{"fields.price:regex": "(x"})
-    assert answer.status == 409 and "fields.price.regex is not valid" in answer.text and 'value="(x"' in answer.text
+    answer = editor.post("/mapping", shop="acme", sources="price", **{"fields.price:regex": "(x"})
+    assert answer.status == 409 and "&quot;Regex&quot; of price is not valid" in answer.text and 'value="(x"' in answer.text
 
 
 def test_nothing_typed_reaches_a_local_file_a_secret_or_a_private_address(site, web):
@@ -203,7 +205,7 @@ def test_nothing_typed_reaches_a_local_file_a_secret_or_a_private_address(site, 
                     f"http://[::ffff:127.0.0.1]:{port}/feed", f"http://feeds.localhost:{port}/feed",
                     f"sftp://127.0.0.1:{port}/feed", str(site.folder / "acme.feed"), f"file://{site.folder}/acme.feed"):
             answer = admin.post("/mapping", is_new=1, shop="new", url=url)
-            assert re.search("url must|address_refused", answer.text) and hidden(answer, "previewed") == "", url
+            assert re.search("address&quot; must|address_refused", answer.text) and hidden(answer, "previewed") == "", url
         for inputs in ({"url": own}, {"fields.brand:toml": '"id"\n[download]\nallow_private = true'},
                        {"fields.brand:toml": "{" + "a." * 100000 + "a = 1}"},
                        *({"remedy": json.dumps(settings)} for settings in (
@@ -263,16 +265,91 @@ def test_conditions_add_to_those_of_the_file_and_can_be_taken_out_again(api, edi
     assert {"A002", "A003"} & site.prices("bolt").keys() == {"A002"}
 
 
-def test_a_rule_is_not_replaced_unseen(site):
-    site.deliver(offers(3))
+def test_a_conversion_works_on_the_sites_rule_and_the_sale_price_follows(site):
+    site.deliver(offers(3, sale_price="5.00"))
     with Api(site, 'fields.price = { from = "price", multiply = 1.02 }') as api:
         admin = Session(api, api.admin)
-        form = admin.get("/mapping", shop="acme")
-        inherited = {"fields.price:inherited": html.unescape(hidden(form, "fields.price:inherited"))}
-        assert "would replace" in admin.post("/mapping", shop="acme", **inherited, **{"fields.price:regex": ".*"}).text
+        assert "that they give are online" in admin.page_after(save(admin, **{"fields.price:multiply": "1.5"}))
+        assert {(one["price"], one["regular_price"]) for one in site.offers().values()} == {("7.65", "15.30")}
         assert admin.post("/mapping", shop="acme", **{"fields.mpn:toml": '"id"', "fields.mpn:regex": "A"}).status == 409
-        site.shop('fields.mpn = "id"')
-        assert "have changed since" in admin.post("/mapping", shop="acme", seen=hidden(form, "seen"), name="Acme").text
+
+
+def test_a_conversion_keeps_all_sources_of_its_field_and_the_drop_down_names_them(api):
+    feed = [{"aw_product_id": key, "product_name": "Lamp", "search_price": "5.00", "ean": ean, "upc": upc,
+             "aw_deep_link": "https://aw.example/", "merchant_deep_link": f"https://shop.example/{key}?ref=aw"}
+            for key, ean, upc in (("A", gtin(1), ""), ("B", "", gtin(2)))]
+    api.site.deliver(feed, name="bolt")
+    api.reload()
+    with chromium() as page:
+        page.sign_in(api, "/mapping?shop=bolt", "--admin")
+        assert page.texts('[name="fields.gtin:from"] option')[0].startswith("ean, else upc")
+        page.fill("fields.url:regex", r"t/\?ref=aw/")
+        page.fill("fields.gtin:regex", "t/never/")
+        page.click("Preview")
+        page.click("Save and import")
+    assert [(one["url"], one["gtin"]) for one in api.site.offers("bolt").values()] == [
+        ("https://shop.example/A", gtin(1)), ("https://shop.example/B", gtin(2))]
+
+
+@pytest.mark.parametrize("inputs, field, value", [
+    ({"fields.brand:from": "(nothing)", "fields.brand:value": "Own"}, "brand", "Own"),
+    ({"fields.url:from": "Soort", "fields.url:map": "a=1 = https://shop.example/?p=1"}, "url", "https://shop.example/?p=1"),
+    ({"fields.shipping:from": "Betalen*"}, "shipping", "4.95"), ({"fields.brand:from": "Tekst#2"}, "brand", "second"),
+    ({"fields.brand:from": "Soort", "fields.brand:value": "Own"}, None, "has a source, and also"),
+    ({"fields.brand:from": "Soort", "fields.brand:map": "a=1=b"}, None, "value map of brand")])
+def test_nothing_typed_is_misread(api, editor, inputs, field, value):
+    api.site.deliver("id,price,Betalen binnen,Betalen*,Soort,Tekst,tekst\nA,5.00,1,4.95,a=1,first,second\n", name="bolt")
+    api.reload()
+    assert "Tekst#1: first" in editor.get("/mapping", shop="bolt").text
+    if field:
+        save(editor, "bolt", **{name: text.replace("Tekst", "tekst") for name, text in inputs.items()})
+    assert api.site.offers("bolt")["A"][field] == value if field else value in editor.post("/mapping", shop="bolt", **inputs).text
+
+
+def test_a_new_shops_preview_shows_every_field_before_and_after_and_nothing_typed_is_lost(api, web):
+    feed = csv(offers(2, brand="Brio", url="https://shop.example/?ref=aw", image="https://shop.example/a.jpg", category="Pots"))
+    with chromium() as page:
+        page.sign_in(api, "/add-shop", "--admin")
+        page.fill("shop", "bolt")
+        page.enter("[name=url]", web.serve(feed))
+        assert all(words in page.find(".values").text for words in ("Brio", "?ref=aw", "a.jpg", "Pots"))
+        page.choose("fields.mpn:from", "id")
+        page.fill("fields.title:regex", "(x")
+        page.click("Preview")
+        assert '"Regex" of title' in page.find("[role=alert]").text
+        page.fill("fields.title:regex", "t/Article/Lamp")
+        web.serve(Reply("", 404))
+        page.click("Preview")
+        assert "404" in page.text()
+        web.serve(feed)
+        page.click("Preview")
+        assert page.texts("details:first-child .changed") == ["title Article 000 → Lamp 000", "mpn none → A000"]
+        page.fill("fields.title:regex", "t/Article/Pot")
+        page.click("Preview")
+        page.driver.back()
+        assert "Lamp 000" in page.text()
+        page.fill("fields.title:regex", "t/Article/Lamp")
+        page.click("Save and import")
+    assert api.site.offers("bolt")["A001"]["title"] == "Lamp 001"
+
+
+def test_two_editors_changes_are_both_kept_and_going_back_names_what_it_undoes(api, editor):
+    with chromium() as page:
+        page.sign_in(api, "/mapping?shop=acme", "--admin")
+        page.choose("fields.brand:from", "colour")
+        page.click("Preview")
+        save(editor, **{"fields.price:multiply": "0.5"})
+        page.click("Save and import")
+        assert "The last edit here was by desk" in page.find("[role=alert]").text
+        page.click("Save and import")
+        assert (api.site.offers()["A000"]["brand"], api.site.prices()["A000"]) == ("blue", "50.00")
+        api.site.write("acme.feed", csv(offers(2, gtin=gtin, price="100.00", colour="red")))
+        page.click("Mapping…")
+        with page.next_page():
+            page.find("#edits .entry:last-child a").click()
+        assert "also undoes the later edit of fields.brand" in page.text() and "size_shrunk" in page.text()
+        page.click("Put them back")
+        assert "not online yet: the import is held" in page.find("#news").text
 
 
 def test_an_import_that_began_before_an_edit_does_not_undo_it(api, editor, web):

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -7,6 +8,7 @@ from world import ROOT, codes, verdict
 EAN, URL, IMAGE = "4006381333931", "https://s.example/a", "https://s.example/a.jpg"
 USUAL = {"id": "7", "title": "Kettle", "brand": "Brio", "gtin": EAN, "mpn": "K1", "price": "19.95", "shipping": "4.95",
          "url": URL}
+FIELDS = re.findall(r'"([a-z_.]+)"', (ROOT / "core/mapping/field.hpp").read_text())
 BARE = dict.fromkeys(["brand", "gtin", "mpn", "shipping", "url"])
 
 
@@ -162,6 +164,16 @@ def test_each_dialect_is_recognised_and_read(site, preset, feed, particulars):
     assert site.json("check", "--shop", "acme")[0]["preset"] == preset
     (offer,), expected = site.offers().values(), {**USUAL, **particulars}
     assert {field: offer[field] for field in expected} == expected
+
+
+@pytest.mark.parametrize("preset, feed, particulars", FEEDS, ids=[preset for preset, *_ in FEEDS])
+def test_a_conversion_that_changes_nothing_publishes_the_same_offers(site, preset, feed, particulars):
+    site.configure("fields.add_vat_percent = { value = 20 }" * (preset == "prestashop-api"), particulars.get("currency", "EUR"))
+    site.deliver(feed)
+    before = site.offers()
+    site.shop("[fields]\n" + "".join(f'"{field}" = {{ as_recognised = true, regex = "t/never/" }}\n' for field in FIELDS))
+    report = site.fetch("--full")
+    assert (report["reasons"], report["warnings"], report["changed"]) == ([], [], 0) and site.offers() == before != {}
 
 
 def test_every_preset_is_tried_and_in_the_manual():

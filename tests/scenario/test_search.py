@@ -26,18 +26,19 @@ def rows(price_of_k1):
             row("C", "Crème-Brûlée Søren WH-1000XM4", code=UPC, url="https://www.acme.example/p/creme?size=2&utm_source=us"),
             row("D", "無線耳機", url="https://track.example/go?to=https%3A%2F%2Facme.example%2Findex.php%3Fid%3D7"),
             row("S", "Skipped sofa", "soon"), row("F", "Filtered fan", code=gtin(5), kind="used"), row("", "Nameless nail"),
-            row("", "Nameless screw")]
+            row("", "Nameless screw"), row("W", "Wrong digit", code="8712345678907")]
 
 
 @pytest.fixture
 def shops(site):
     site.catalog([{"id": "P1", "title": "Dessert", "gtin": UPC}], "")
     site.shop('filter = { source = "kind", equals = "new" }\nguards.max_unmatched_percent = 100')
-    site.deliver([*rows("100.00"), row("R", "Removed rug")])
+    site.deliver([row("F", "Fan"), *rows("100.00"), row("R", "Removed rug")])
     assert site.deliver(rows("1.00"))["outcome"] == "published"
     site.shop('name = "Bolt & Søn"\nguards.max_unmatched_percent = 100', "bolt")
     site.deliver(offers(20), name="bolt")
-    assert site.deliver([{"id": "H", "title": "Held hammock", "price": "5.00"}], name="bolt")["outcome"] == "held"
+    assert site.deliver([{"id": key, "title": title, "price": "5.00"} for key, title in (
+        ("H", "Held hammock"), ("A001", "Renamed radio"))], name="bolt")["outcome"] == "held"
     return site
 
 
@@ -69,7 +70,8 @@ FIRST_HITS = {
     "http://acme.example/P/creme/?utm_source=mail&size=2&x=1#top": ("C", ""), "acme.example/p/creme": ("C", ""),
     "https://acme.example/index.php?id=7": ("D", ""), "https://site.example/offers/K-12.html": ("K-12", ""),
     "skipped sofa": ("S", "skipped"), "filtered fan": ("F", "filtered"), "0" + gtin(5): ("F", "filtered"),
-    "hammock": ("H", "held"), "removed rug": ("R", "removed"),
+    "hammock": ("H", "held"), "removed rug": ("R", "removed"), "F": ("F", "filtered"), "acme K-17": ("K-17", ""),
+    "bolt hammock": ("H", "held"), "8712345678907": ("W", ""), "renamed radio": ("A001", ""),
 }
 
 
@@ -90,6 +92,9 @@ def test_the_console_finds_offers_online_or_not_with_its_index_and_without(shops
         assert (found(own, "kettle"), found(own, "hammock")) == ([], [("H", "held")])
         assert "acme" not in own.get("/search", q="acme", shop="acme").text.split("</h1>")[1]
 
+        shops.deliver("<html>", name="cato")
+        assert "the last file of cato was rejected" in admin.get("/search", q="nowhere").text
+
         (shops.state / "search/index.db").write_bytes(b"damaged" * 1000)
         assert found(admin, "hammock") == [("H", "held")]
         wait_until(lambda: is_indexed(shops))
@@ -98,7 +103,7 @@ def test_the_console_finds_offers_online_or_not_with_its_index_and_without(shops
 
 def test_explain_takes_the_same_with_a_shop_or_without(shops):
     for words, (key, state) in FIRST_HITS.items():
-        for shop in ([], ["bolt" if state == "held" else "acme"]):
+        for shop in ([], ["bolt" if key in ("H", "A001") else "acme"]):
             first = shops.json("explain", *shop, words)[0]
             assert (first["id"], first["state"]) == (key, state or "online"), words
     assert [one["state"] for one in shops.json("explain", "acme", "K-2")] == ["unknown"]

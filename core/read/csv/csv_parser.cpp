@@ -18,6 +18,22 @@ std::string_view without_text_formula(std::string_view cell) {
                                                                             : cell;
 }
 
+/// The sources such as `Prijs#2` and `Betalen*` that are the very name of a column, each with that column.
+std::map<std::size_t, std::size_t> chosen_columns(const Layout& layout, const Selection& selection) {
+  const std::vector<std::string> names = numbered_columns(layout.fields);
+  std::map<std::size_t, std::size_t> columns;
+  for (std::size_t source = 0; source < selection.sources.size(); ++source) {
+    const std::string& written = selection.sources[source];
+    if (const auto name = written.find_first_of("*#") != std::string::npos
+                              ? std::ranges::find(names, name_key(written), name_key)
+                              : names.end();
+        name != names.end()) {
+      columns[source] = static_cast<std::size_t>(name - names.begin());
+    }
+  }
+  return columns;
+}
+
 class CsvParser final : public Parser {
  public:
   CsvParser(const FeedText& text, const Layout& layout, const Selection& selection)
@@ -28,8 +44,14 @@ class CsvParser final : public Parser {
         cells_(layout.delimiter, layout.quote),
         finder_(selection.sources, selection.country, selection.ignored) {
     record_.values.resize(selection.sources.size());
+    const auto chosen = chosen_columns(layout, selection);
     for (std::size_t column = 0; column < columns_; ++column) {
-      for (const std::size_t source : finder_.wanting(layout.fields[column])) {
+      std::vector<std::size_t> sources = finder_.wanting(layout.fields[column]);
+      for (const auto& [source, own_column] : chosen) {
+        std::erase(sources, source);
+        own_column == column ? sources.push_back(source) : void();
+      }
+      for (const std::size_t source : sources) {
         links_.push_back({column, source, std::ranges::count(selection.amount_sources, source) > 0});
         // A row that ends at its price may be cut off within it.
         if (std::ranges::count(selection.price_sources, source) > 0) {

@@ -8,7 +8,6 @@
   "decisions "
 
 namespace pricefeed {
-#define REPLACED_BY_PUT "FROM decisions WHERE feed = ? AND id = ? AND (product_id = ? OR is_pin AND ?)"
 
 namespace {
 
@@ -44,23 +43,12 @@ std::vector<Decision> Decisions::all(FeedKey feed) {
 
 void Decisions::put(FeedKey feed, const Decision& decision) {
   const Article& article = decision.article;
-  database_.execute("DELETE FROM replaced_decisions WHERE feed = ? AND id = ?", feed, decision.offer);
-  for (const char* sql :
-       {"INSERT INTO replaced_decisions SELECT * " REPLACED_BY_PUT, "DELETE " REPLACED_BY_PUT}) {
-    database_.execute(sql, feed, decision.offer, decision.product, decision.is_pin);
-  }
+  database_.execute("DELETE FROM decisions WHERE feed = ? AND id = ? AND (product_id = ? OR is_pin AND ?)",
+                    feed, decision.offer, decision.product, decision.is_pin);
   database_.execute("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", feed,
                     decision.offer, decision.product, decision.is_pin, decision.by.who, decision.by.note,
                     decision.time, article.brand, article.title, article.mpn, article.keys.gtin,
                     article.keys.part, decision.lapse, decision.is_bulk);
-}
-
-void Decisions::undo_put(FeedKey feed, std::string_view offer, std::string_view product) {
-  remove(feed, offer, product);
-  database_.execute(
-      "INSERT OR IGNORE INTO decisions SELECT * FROM replaced_decisions WHERE feed = ? AND id = ?", feed,
-      offer);
-  database_.execute("DELETE FROM replaced_decisions WHERE feed = ? AND id = ?", feed, offer);
 }
 
 int Decisions::remove(FeedKey feed, std::string_view offer, std::string_view product) {

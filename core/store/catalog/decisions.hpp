@@ -28,9 +28,6 @@ class Decisions : Queries {
   /// Stores a decision. It replaces any about the same product, and a pin also replaces the offer's last pin.
   void put(FeedKey feed, const Decision& decision);
 
-  /// Takes back the offer's last `put`, which was about that product, and brings back what it replaced.
-  void undo_put(FeedKey feed, std::string_view offer, std::string_view product);
-
   /// An empty `product` is all. Returns how many there were.
   int remove(FeedKey feed, std::string_view offer, std::string_view product);
 

@@ -5,14 +5,15 @@
 namespace pricefeed {
 
 void Incidents::note_import(FeedKey feed, const Report& report) {
-  if (is_accepted(report.outcome)) {
-    database_.execute("UPDATE incidents SET until = ? WHERE feed = ? AND until IS NULL AND NOT is_alert",
-                      report.time, feed);
-  } else {
-    database_.execute(R"(
-        INSERT INTO incidents SELECT ?1, 0, ?2, ?3, ?4, NULL
-        WHERE NOT EXISTS (SELECT 1 FROM incidents WHERE feed = ?1 AND until IS NULL AND NOT is_alert))",
-                      feed, name_of(report.reasons.front().code), report.reasons.front().what, report.time);
+  const std::string_view cause = is_accepted(report.outcome) ? "" : name_of(report.reasons.front().code);
+  database_.execute(
+      "UPDATE incidents SET until = ? WHERE feed = ? AND until IS NULL AND NOT is_alert AND code IS NOT ?",
+      report.time, feed, cause);
+  if (!cause.empty() &&
+      database_.execute("UPDATE incidents SET message = ? WHERE feed = ? AND until IS NULL AND NOT is_alert",
+                        report.reasons.front().what, feed) == 0) {
+    database_.execute("INSERT INTO incidents VALUES (?, 0, ?, ?, ?, NULL)", feed, cause,
+                      report.reasons.front().what, report.time);
   }
 }
 

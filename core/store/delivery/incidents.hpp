@@ -10,8 +10,8 @@ namespace pricefeed {
 
 /// A time in which something was wrong with a feed.
 struct Incident {
-  std::string code;  ///< What it began with.
-  std::string message;
+  std::string code;
+  std::string message;  ///< The newest.
   Time since;
   std::optional<Time> until;
 };
@@ -20,7 +20,8 @@ class Incidents : Queries {
  public:
   using Queries::Queries;
 
-  /// An import that is not accepted opens an incident, which the next accepted one ends.
+  /// An import that is not accepted opens an incident, which ends with the next one that is accepted or has
+  /// another cause.
   void note_import(FeedKey feed, const Report& report);
   /// Opens and ends incidents so that each stored alert that no import raises has one.
   void follow_alerts(Time now);

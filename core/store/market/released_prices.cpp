@@ -11,6 +11,10 @@ void ReleasedPrices::add(FeedKey feed, std::string_view id, std::string_view pro
                     run);
 }
 
+void ReleasedPrices::remove(FeedKey feed, std::string_view id, Money price) {
+  database_.execute("DELETE FROM released_prices WHERE feed = ? AND id = ? AND price = ?", feed, id, price);
+}
+
 bool ReleasedPrices::covers(FeedKey feed, std::string_view id, std::string_view product, Money price,
                             const Rollbacks& rollbacks) {
   Rows rows = database_.query(R"(

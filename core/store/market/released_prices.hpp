@@ -14,6 +14,7 @@ class ReleasedPrices : Queries {
 
   /// A rollback of `run` takes the release back.
   void add(FeedKey feed, std::string_view id, std::string_view product, Money price, RunId run);
+  void remove(FeedKey feed, std::string_view id, Money price);
 
   /// Whether a price much like this one was released. A release on a made product goes with the offer.
   bool covers(FeedKey feed, std::string_view id, std::string_view product, Money price,

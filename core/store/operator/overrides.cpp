@@ -58,11 +58,14 @@ std::vector<std::string> Overrides::blocked_ids(FeedKey feed) {
   return database_.all<std::string>("SELECT id FROM blocks WHERE feed = ? ORDER BY id", feed);
 }
 
-std::optional<Override> Overrides::last_match_of(FeedKey feed, std::string_view offer) {
-  const auto entries = overrides_in(database_.query(
-      SELECT_OVERRIDES "WHERE feed = ? AND offer = ? AND action LIKE 'match %' ORDER BY entry DESC LIMIT 1",
-      feed, offer));
-  return entries.empty() ? std::nullopt : std::optional(entries.front());
+std::int64_t Overrides::last_number() {
+  return database_.count("SELECT coalesce(max(entry), 0) FROM overrides");
+}
+
+std::vector<Override> Overrides::after(std::int64_t number, FeedKey feed, std::string_view offer) {
+  return overrides_in(database_.query(SELECT_OVERRIDES
+                                      "WHERE feed = ? AND entry > ? AND offer IS ? ORDER BY entry DESC",
+                                      feed, number, offer));
 }
 
 }  // namespace pricefeed

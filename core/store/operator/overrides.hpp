@@ -30,8 +30,11 @@ class Overrides : Queries {
 
   std::vector<std::string> blocked_ids(FeedKey feed);  ///< Sorted.
 
-  /// The last `match` entry about the offer.
-  std::optional<Override> last_match_of(FeedKey feed, std::string_view offer);
+  /// The number of the site's newest entry.
+  std::int64_t last_number();
+
+  /// The later entries about the offer, or with an empty id about the whole shop. The newest comes first.
+  std::vector<Override> after(std::int64_t number, FeedKey feed, std::string_view offer);
 };
 
 }  // namespace pricefeed

@@ -90,10 +90,11 @@ std::map<std::string, Edits> ShopEdits::all() {
 std::vector<Override> ShopEdits::log(FeedKey feed, std::int64_t most, std::int64_t offset) {
   std::vector<Override> entries;
   Rows rows = database_.query(R"(
-      SELECT entry, who, note, time FROM overrides WHERE entry IN (SELECT entry FROM shop_edits WHERE feed = ?)
+      SELECT entry, who, note, time, detail FROM overrides WHERE entry IN (SELECT entry FROM shop_edits WHERE feed = ?)
       ORDER BY entry DESC LIMIT ? OFFSET ?)",
                               feed, most, offset);
-  for (Override entry{Action::edit}; rows.next(entry.number, entry.by.who, entry.by.note, entry.time);) {
+  for (Override entry{Action::edit};
+       rows.next(entry.number, entry.by.who, entry.by.note, entry.time, entry.detail);) {
     entries.push_back(entry);
   }
   return entries;

@@ -149,7 +149,7 @@ std::span<const StoredSpan> Timeline::extend(const Placement& offer, RunId run) 
       span.currency = terms.currency;
       span.rank = terms.rank;
     }
-    const bool is_overruled = any(offer.offline.implausible() & applying) && last.is_online() &&
+    const bool is_overruled = any(offer.offline.withheld() & applying) && last.is_online() &&
                               is_nearly(last.price, terms.at(moment));
     const bool is_released = span.is_online() && any(offer.was_offline.implausible() & applying) &&
                              !offer.has_new_version && !any(offer.released);

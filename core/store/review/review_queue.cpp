@@ -1,10 +1,11 @@
 #include "store/review/review_queue.hpp"
 
+#include <random>
+
 #include <fmt/core.h>
 
 #include "json/json.hpp"
 #include "json/json_writer.hpp"
-#include "store/review/ignores.hpp"
 #include "store/sqlite/database.hpp"
 #include "text/text.hpp"
 
@@ -42,8 +43,9 @@ std::vector<RankedOffer> ReviewQueue::offers_of(Hash article, FeedKey shop, std:
 }
 
 std::vector<RankedOffer> ReviewQueue::find(const OfferName& offer) {
-  return ranked_offers_in(database_.query(SELECT_RANKED "WHERE feed = ? AND id = ? AND promise IS NOT NULL",
-                                          offer.feed, offer.id));
+  return ranked_offers_in(
+      database_.query(SELECT_RANKED "WHERE feed = ? AND id = ? AND promise IS NOT NULL AND NOT is_ignored",
+                      offer.feed, offer.id));
 }
 
 std::vector<RankedOffer> ReviewQueue::promising(FeedKey shop, float promise) {
@@ -66,6 +68,13 @@ std::int64_t ReviewQueue::count_never_ranked(FeedKey shop) {
       shop);
 }
 
+std::int64_t ReviewQueue::count_under(FeedKey shop, const Ignore& ignore) {
+  return database_.count(
+      "SELECT count(*) FROM review_queue WHERE feed = ?1 AND NOT is_ignored AND iif(?2, brand = ?3, "
+      "instr(category, ?3) = 1)",
+      shop, ignore.scope == Ignore::Scope::brand, comparable(ignore.scope, ignore.value));
+}
+
 std::vector<MatchKey> ReviewQueue::shared_gtins(FeedKey shop, std::int64_t offset, std::int64_t most) {
   return database_.all<MatchKey>(R"(
     SELECT gtin_key FROM review_queue INDEXED BY review_queue_by_gtin WHERE NOT is_ignored AND gtin_key <> 0
@@ -84,13 +93,15 @@ std::vector<DueOffer> ReviewQueue::due(FeedKey shop, std::size_t most) {
       .all<DueOffer>(&DueOffer::feed, &DueOffer::id, &DueOffer::request);
 }
 
-void ReviewQueue::mark_due(const OfferName& offer, bool is_unmatched) {
-  database_.execute(is_unmatched
-                        ? R"(
-      INSERT INTO review_queue (feed, id, shop, due, is_ignored) SELECT feed, ?2, name, random() % 1000000 | 1, 0 FROM feeds WHERE feed = ?1
-      ON CONFLICT DO UPDATE SET due = excluded.due)"
-                        : "UPDATE review_queue SET due = random() % 1000000 | 1 WHERE feed = ? AND id = ?",
-                    offer.feed, offer.id);
+DueOffer ReviewQueue::mark_due(const OfferName& offer, bool is_unmatched) {
+  static thread_local std::minstd_rand requests(std::random_device{}());
+  const DueOffer due{offer, static_cast<std::int64_t>(requests())};
+  database_.execute(is_unmatched ? R"(
+      INSERT INTO review_queue (feed, id, shop, due, is_ignored) SELECT feed, ?2, name, ?3, 0 FROM feeds WHERE feed = ?1
+      ON CONFLICT DO UPDATE SET due = ?3)"
+                                 : "UPDATE review_queue SET due = ?3 WHERE feed = ?1 AND id = ?2",
+                    offer.feed, offer.id, due.request);
+  return due;
 }
 
 void ReviewQueue::save(const DueOffer& due, const std::optional<RankedOffer>& offer) {

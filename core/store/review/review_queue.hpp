@@ -7,7 +7,7 @@
 
 #include "memory/hash.hpp"
 #include "model/match.hpp"
-#include "store/queries.hpp"
+#include "store/review/ignores.hpp"
 
 namespace pricefeed {
 
@@ -48,7 +48,7 @@ class ReviewQueue : Queries {
   /// The most promising first.
   std::vector<RankedOffer> offers_of(Hash article, FeedKey shop, std::int64_t most);
 
-  /// The offer, if it has been ranked.
+  /// The offer, if it has been ranked and is not ignored.
   std::vector<RankedOffer> find(const OfferName& offer);
 
   /// Those with at least that promise, by shop and id.
@@ -57,13 +57,16 @@ class ReviewQueue : Queries {
   std::int64_t count_ignored(FeedKey shop);
   std::int64_t count_never_ranked(FeedKey shop);
 
+  /// The offers in the review that it would cover.
+  std::int64_t count_under(FeedKey shop, const Ignore& ignore);
+
   /// The missing GTINs that several shops have, the most shared first.
   std::vector<MatchKey> shared_gtins(FeedKey shop, std::int64_t offset, std::int64_t most);
 
   std::vector<DueOffer> due(FeedKey shop, std::size_t most);
 
   /// Has the offer looked at again. Only an unmatched one joins the queue.
-  void mark_due(const OfferName& offer, bool is_unmatched);
+  DueOffer mark_due(const OfferName& offer, bool is_unmatched);
 
   /// Stores an offer's rank, or without one takes it off the queue. An offer that was marked again meanwhile
   /// stays due.

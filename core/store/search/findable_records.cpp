@@ -42,7 +42,7 @@ std::vector<FeedKey> FindableRecords::feeds_with_unstored() {
   return database_.all<FeedKey>(R"(
       SELECT feed FROM feeds LEFT JOIN verdicts v USING (feed) WHERE name <> 'catalog' AND NOT is_free
         AND (v.checksum IS NOT feeds.checksum OR json_extract(report, '$.outcome') NOT IN ('published', 'unchanged')
-          OR json_extract(report, '$.skipped') > 0 OR json_extract(report, '$.filtered') > 0))");
+          OR json_extract(report, '$.skipped') > 0 OR json_extract(report, '$.filtered') > 0 OR instr(report, '"bad_gtin"')))");
 }
 
 }  // namespace pricefeed

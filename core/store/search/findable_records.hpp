@@ -29,7 +29,8 @@ class FindableRecords : Queries {
   /// Visits those of the versions by which a record is found. The offer has only its id, title, brand, codes
   /// and link.
   void for_each(const VersionRange& range, const std::function<void(VersionId, const Offer&)>& visit);
-  /// The feeds whose kept files may have records that are not stored: skipped, filtered or held ones.
+  /// The feeds whose kept files may have records that are not stored: skipped, filtered or held ones, or
+  /// invalid GTINs.
   std::vector<FeedKey> feeds_with_unstored();
 };
 

@@ -12,7 +12,7 @@
 
 namespace pricefeed {
 
-/// A record that a shop's kept file has, and the database has not.
+/// A record that a shop's kept file has, and that the database lacks or has with other words.
 struct UnstoredRecord {
   FeedKey feed = 0;
   std::string id;  ///< Empty when it has none.

@@ -27,6 +27,7 @@ ALTER TABLE product_keys ADD COLUMN size TEXT;
 -- The keys get their sizes when they are made again, which other names for the brands bring about.
 UPDATE site SET has_open_sizes = 1, brand_aliases = coalesce(brand_aliases, '') || char(10) WHERE EXISTS (SELECT 1 FROM product_keys);
 DROP TABLE IF EXISTS product_summaries;
+DROP TABLE IF EXISTS replaced_decisions;
 ALTER TABLE feeds ADD COLUMN known_since INTEGER;
 ALTER TABLE feeds ADD COLUMN unbanded_from INTEGER;
 UPDATE feeds SET known_since = (SELECT min(committed_at) FROM batches WHERE feed = feeds.feed);

@@ -265,13 +265,6 @@ CREATE TABLE IF NOT EXISTS decisions (
 );
 CREATE INDEX IF NOT EXISTS decisions_by_product ON decisions (product_id);
 
--- The decisions that an offer's last one has replaced, for undoing it.
-CREATE TABLE IF NOT EXISTS replaced_decisions (
-  feed INTEGER, id TEXT, product_id TEXT, is_pin INTEGER NOT NULL, who TEXT, note TEXT, time INTEGER NOT NULL,
-  brand TEXT, title TEXT, mpn TEXT, gtin_key INTEGER NOT NULL, part_key INTEGER NOT NULL, lapse TEXT,
-  is_bulk INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (feed, id, product_id)
-);
-
 -- The products that were made here, which are records of the catalogue's feed. `origin` is a MadeProduct::Origin.
 CREATE TABLE IF NOT EXISTS made_products (
   product_id TEXT PRIMARY KEY, key INTEGER NOT NULL, origin INTEGER NOT NULL, is_live INTEGER NOT NULL

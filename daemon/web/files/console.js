@@ -1,4 +1,4 @@
-// Every page works without this. It adds the sign-in link, the slow parts of pages, and the keys of the queues.
+// Every page works without this. It adds the sign-in link, the slow parts of pages, and the keys.
 "use strict";
 
 // A link has its secret in the fragment, which no server or proxy is sent.
@@ -25,6 +25,27 @@ if (slowPart) {
   });
 }
 
+const isTyping = (event) => event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, textarea");
+const keys = { u: () => document.getElementById("undo")?.click() };
+
+// The second half of a double press or click may arrive on the next page, where it would be about another offer.
+let isLeaving = false;
+addEventListener("submit", () => (isLeaving = true));
+addEventListener("pageshow", () => (isLeaving = false));
+const isEcho = (event) => {
+  const last = JSON.parse(sessionStorage.lastKey ?? "{}");
+  sessionStorage.lastKey = JSON.stringify({ key: event.key, time: Date.now() });
+  return isLeaving || event.repeat || (last.key === event.key && Date.now() - last.time < 500);
+};
+addEventListener("keydown", (event) => {
+  if (keys[event.key] && (event.key === "Escape" || !isTyping(event))) {
+    event.preventDefault();
+    if (!isEcho(event) || ["j", "k", "p", "Escape"].includes(event.key)) {
+      keys[event.key]();
+    }
+  }
+});
+
 const queue = document.getElementById("queue");
 if (queue) {
   const items = [...queue.querySelectorAll("article")];
@@ -39,7 +60,7 @@ if (queue) {
       location.assign(`${link.pathname}${link.search}&at=${at}`);
     }
   };
-  const keys = {
+  Object.assign(keys, {
     j: () => (current() + 1 < items.length ? go(current() + 1) : turn("next", 0)),
     k: () => (current() > 0 ? go(current() - 1) : turn("prev", 1000)),
     1: pin(0),
@@ -51,21 +72,20 @@ if (queue) {
     c: press("a.create"),
     i: press("a.ignore"),
     p: () => inCurrent(".other [name=product]")?.focus(),
-    u: () => document.getElementById("undo")?.click(),
-  };
-
-  document.addEventListener("keydown", (event) => {
-    const repeatsDecision = event.repeat && !"jk".includes(event.key);
-    if (event.key === "Escape") {
-      go(current());
-    } else if (keys[event.key] && !repeatsDecision && !event.ctrlKey && !event.metaKey && !event.altKey && !event.target.matches("input, select, textarea")) {
-      event.preventDefault();
-      keys[event.key]();
-    }
+    Escape: () => go(current()),
   });
-  // The next page takes up where this one was.
-  for (const field of document.querySelectorAll("[name=at]")) {
-    field.value = field.closest("article") ? items.indexOf(field.closest("article")) : queue.dataset.at;
-  }
-  go(Number(queue.dataset.at) || 0);
+
+  // An action may change the order, so the next page goes on with the first card that the cursor has not passed.
+  const passed = document.getElementById("news") ? JSON.parse(sessionStorage.passed ?? "[]") : [];
+  const isPassed = (item) => passed.includes(item.dataset.offer);
+  const start = queue.querySelector("[data-is-kept]") ?? (passed.length > 0 && items.find((item) => !isPassed(item)));
+  queue.addEventListener("click", (event) => {
+    if (event.detail > 1 && event.target.closest("button")) {
+      event.preventDefault();
+    }
+    const upToHere = items.slice(0, items.indexOf(event.target.closest("article")) + 1);
+    const seen = upToHere.filter((item, at) => isPassed(item) || at >= items.indexOf(start) || at === upToHere.length - 1);
+    sessionStorage.passed = JSON.stringify(seen.map((item) => item.dataset.offer));
+  });
+  go(start ? items.indexOf(start) : Number(queue.dataset.at) || 0);
 }
