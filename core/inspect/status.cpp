@@ -132,8 +132,8 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
                                               : approvable_report(store, shop).value_or(Report{}).doubts;
   status.waivers = store.overrides().waivers(feed.key, now);
   status.alerts = Alerts(store).open_for(shop);
-  for (const Override& entry :
-       feed.paused ? store.overrides().after(0, feed.key, "") : std::vector<Override>()) {
+  for (const Override& entry : feed.paused && !feed.has_moved_out() ? store.overrides().after(0, feed.key, "")
+                                                                    : std::vector<Override>()) {
     if (entry.action == Action::rollback || entry.action == Action::resume ||
         entry.action == Action::remove) {
       status.rollback = entry.action == Action::rollback ? std::optional(entry) : std::nullopt;
@@ -237,7 +237,10 @@ std::string remarks_on(const ShopStatus& status, Time now) {
                                                 : "no settings file" + offers);
   }
   if (status.feed.paused) {
-    remarks.push_back((status.rollback ? "rolled back and paused" : "paused") + offers);
+    remarks.push_back((status.feed.has_moved_out() ? "moved out"
+                       : status.rollback           ? "rolled back and paused"
+                                                   : "paused") +
+                      offers);
   }
   if (status.feed.snoozed_until > now) {
     remarks.push_back("alerts snoozed for " + roughly(*status.feed.snoozed_until - now));

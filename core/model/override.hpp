@@ -36,6 +36,8 @@ enum class Action : std::uint8_t {
   product_edit,
   product_merge,
   undo,  ///< Of a block or a release.
+  move_out,
+  move_in,
 };
 
 /// The command that does it, which is also how it is stored.
@@ -43,7 +45,7 @@ inline constexpr auto action_names = std::to_array<std::string_view>(
     {"approve",      "remove",        "rollback",     "block",        "unblock",       "pause",
      "resume",       "waive",         "snooze",       "import",       "match pin",     "match forbid",
      "match clear",  "match undo",    "match create", "match ignore", "match discard", "edit",
-     "product edit", "product merge", "undo"});
+     "product edit", "product merge", "undo",         "move-out",     "move-in"});
 
 constexpr std::string_view name_of(Action action) {
   return action_names.at(static_cast<std::size_t>(action));

@@ -38,27 +38,33 @@ bool prune(Store& store, const FeedState& feed, Seconds keep, Time now, const st
 namespace fs = std::filesystem;
 
 void back_up(const fs::path& state_dir, const fs::path& target) {
-  const fs::path live = StateFolder(state_dir).database();
-  if (!fs::exists(live)) {
+  const StateFolder folder(state_dir);
+  if (!fs::exists(folder.database())) {
     throw RequestError("There is no database in {} yet.", state_dir.string());
   }
+  write_copy(folder, target, std::bind_front(Maintenance::copy, folder));
+}
+
+void write_copy(const StateFolder& folder, const fs::path& target,
+                const std::function<void(const fs::path&)>& fill) {
+  const fs::path live = folder.database();
   const fs::path place = fs::weakly_canonical(fs::absolute(target));
-  const bool is_live = place.parent_path() == fs::canonical(state_dir) &&
+  const bool is_live = place.parent_path() == fs::canonical(folder.path()) &&
                        place.filename().native().starts_with(live.filename().native());
   if (is_live || (fs::exists(place) && !fs::is_regular_file(place))) {
-    throw RequestError("{} is no place for a backup. Name a file, such as backup.db.", target.string());
+    throw RequestError("{} is no place for a copy. Name a file, such as copy.db.", target.string());
   }
   const fs::path partial = fmt::format("{}.{}.partial", place.string(), ::getpid());
   try {
     const File file = File::create(partial, 0600);  // It has the addresses that were typed in the console.
-    Maintenance::copy(StateFolder(state_dir), partial);
+    fill(partial);
     file.sync();
     fs::rename(partial, place);
     File::open(place.parent_path()).sync();
   } catch (const std::runtime_error& error) {
     std::error_code ignored;
     fs::remove(partial, ignored);
-    throw std::runtime_error(fmt::format("The backup to {} failed: {}", target.string(), error.what()));
+    throw std::runtime_error(fmt::format("The copy to {} failed: {}", target.string(), error.what()));
   }
 }
 

@@ -15,4 +15,8 @@ bool prune(Store& store, const FeedState& feed, Seconds keep, Time now, const st
 /// is replaced only once the new one is whole and on disk.
 void back_up(const std::filesystem::path& state_dir, const std::filesystem::path& target);
 
+/// Has `fill` write an empty file that only its owner can read, and then puts that in the place of `target`.
+void write_copy(const StateFolder& folder, const std::filesystem::path& target,
+                const std::function<void(const std::filesystem::path&)>& fill);
+
 }  // namespace pricefeed

@@ -13,17 +13,6 @@ namespace pricefeed {
 
 namespace {
 
-/// What is stored can be changed also for a shop whose file is wrong or gone.
-ShopSettings settings_or_defaults(const Settings& settings, const std::string& shop) {
-  if (const ShopPointer own = settings.find(shop)) {
-    return *own;
-  }
-  ShopSettings blank = settings.site.defaults;
-  blank.id = shop;
-  blank.mapping.is_catalog = shop == catalog_id;
-  return blank;
-}
-
 void check_restorable(Store& store, const std::string& shop, RunId run) {
   const FeedKey feed = store.feeds().state_of(shop).key;
   const auto report = store.runs().find(feed, run);
@@ -85,6 +74,16 @@ void check_successor(Store& store, const Report& held, RunId seen, Successor suc
 }
 
 }  // namespace
+
+ShopSettings settings_or_defaults(const Settings& settings, const std::string& shop) {
+  if (const ShopPointer own = settings.find(shop)) {
+    return *own;
+  }
+  ShopSettings blank = settings.site.defaults;
+  blank.id = shop;
+  blank.mapping.is_catalog = shop == catalog_id;
+  return blank;
+}
 
 Report import_on_request(Store& store, const ShopSettings& shop, const ImportOptions& options) {
   Transaction transaction = store.write(Store::Durability::lazy);

@@ -34,4 +34,7 @@ enum class Successor : std::uint8_t {
 Report approve(Store& store, const ShopSettings& shop, std::optional<RunId> seen,
                const ImportOptions& options, Successor successor = Successor::if_no_worse);
 
+/// What is stored can be changed also for a shop whose file is wrong or gone.
+ShopSettings settings_or_defaults(const Settings& settings, const std::string& shop);
+
 }  // namespace pricefeed

@@ -107,7 +107,7 @@ Command import_command, daemon_command, check_command, add_command, status_comma
     match_accept_command, match_audit_command, match_export_command, match_load_command, product_edit_command,
     product_merge_command, export_command, pause_command, resume_command, remove_command, config_command,
     alert_test_command, alert_snooze_command, token_create_command, token_list_command, token_revoke_command,
-    backup_command, verify_command, upgrade_command, reference_command;
+    backup_command, move_out_command, move_in_command, verify_command, upgrade_command, reference_command;
 
 /// Prints one shop's state. With an empty id, it prints all shops that have the outcome and the code.
 Exit show_status(const Invocation& invocation, const Settings& settings, const std::string& shop,

@@ -60,6 +60,8 @@ constexpr auto commands = std::to_array<CommandEntry>({
     {"token create", token_create_command, "Print a new token for the HTTP API and the console"},
     {"token list", token_list_command, "Show the tokens that are not revoked"},
     {"token revoke", token_revoke_command, "End a token at once"},
+    {"move-out", move_out_command, "Write a shop and its history to a file, for another server"},
+    {"move-in", move_in_command, "Take in a shop from such a file"},
     {"backup", backup_command, "Copy the database consistently, also while the daemon runs"},
     {"verify", verify_command, "Check the database, and the stored offers against the kept feeds"},
     {"upgrade", upgrade_command, "Bring a database of an earlier release to this one's format"},

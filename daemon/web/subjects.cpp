@@ -77,6 +77,8 @@ std::string deed_in_words(const Override& entry) {
     case Action::resume: return "resumed";
     case Action::rollback: return "rolled back " + detail;
     case Action::remove: return "removed";
+    case Action::move_out: return "moved to another server";
+    case Action::move_in: return "moved here";
     case Action::waive: return "given a waiver for " + detail;
     case Action::snooze: return "snoozed";
     case Action::approve:

@@ -199,7 +199,7 @@ class DatabaseSink final : public Sink {
     return refused_.empty() ? ""
                             : fmt::format(
                                   "it leaves out {}, since a shop belongs to one server. To move a shop "
-                                  "here, delete its settings file there. If that server is gone for good, "
+                                  "here, use move-out and move-in. If that server is gone for good, "
                                   "run CALL release_shops_of('NAME') in the schema",
                                   listed(refused_));
   }
@@ -213,7 +213,8 @@ class DatabaseSink final : public Sink {
   }
 
   bool wants(const FeedState& feed) const {
-    return !feed.is_free && feed.confirmed_at && (filter_.feeds.empty() || filter_.feeds.contains(feed.name));
+    return !feed.is_free && feed.confirmed_at && !feed.has_moved_out() &&
+           (filter_.feeds.empty() || filter_.feeds.contains(feed.name));
   }
 
   SiteDatabase::Shop shop_of(const FeedState& feed) const {
@@ -258,13 +259,15 @@ class DatabaseSink final : public Sink {
     for (const FeedState& feed : store.feeds().all()) {
       const auto stored = state.shops.find(feed.name);
       const SiteDatabase::Shop* before = stored != state.shops.end() ? &stored->second : nullptr;
-      if (!wants(feed) || (feed.name != catalog_id && !claim(feed.name, before, target))) {
+      const bool has_moved_in = feed.moved > from.value_or(0);
+      if (!wants(feed) || (feed.name != catalog_id && !claim(feed.name, before, has_moved_in, target))) {
         continue;
       }
-      if (!from || (feed.name != catalog_id &&
-                    (before == nullptr || before->server != server_ || before->is_left_over))) {
+      if (!from || has_moved_in ||
+          (feed.name != catalog_id &&
+           (before == nullptr || before->server != server_ || before->is_left_over))) {
         if (feed.name != catalog_id) {
-          target.clear_shop(feed.name, before);
+          target.clear_shop(feed.name, before, has_moved_in);
         }
         FeedCopier(store, feed, target).copy_all();
       } else {
@@ -289,10 +292,12 @@ class DatabaseSink final : public Sink {
     return changes;
   }
 
-  /// Returns false when the shop stays another server's.
-  bool claim(const std::string& id, const SiteDatabase::Shop* before, SiteDatabase& target) {
+  /// Returns false when the shop stays another server's. One that has moved in needs no word from its old
+  /// server, which may be down.
+  bool claim(const std::string& id, const SiteDatabase::Shop* before, bool has_moved_in,
+             SiteDatabase& target) {
     const SiteDatabase::Shop& shop = own_.at(id);
-    if (before != nullptr && before->server != server_ &&
+    if (before != nullptr && before->server != server_ && !has_moved_in &&
         (!before->is_released || shop.is_released || shop.usable_offers == 0)) {
       if (!shop.is_released && shop.usable_offers > 0) {
         refused_.push_back(fmt::format("{} (which is on the server {})", id, printable(before->server)));
@@ -307,6 +312,7 @@ class DatabaseSink final : public Sink {
 
   /// The database may have a shop under our name that is not known here. After a backup was restored it goes,
   /// as it has here. A new installation leaves it online until it imports the shop, or until `remove`.
+  /// A shop that has moved out stays online for its next server.
   void let_go_of_unknown_shops(Store& store, const SiteDatabase::State& state, SiteDatabase& target) const {
     const bool is_same_installation = state.installation == Stream(store).installation();
     for (const auto& [id, before] : state.shops) {
@@ -314,12 +320,15 @@ class DatabaseSink final : public Sink {
         continue;
       }
       const bool is_left_out = !filter_.feeds.empty() && !filter_.feeds.contains(id);
-      if (is_left_out || (!before.is_released && !before.is_left_over && is_same_installation) ||
-          store.feeds().state_of(id).paused) {
+      const FeedState feed = store.feeds().state_of(id);
+      const bool is_released = !has_shop_(id) || feed.has_moved_out();
+      if (is_left_out ||
+          (!feed.has_moved_out() &&
+           (feed.paused || (!before.is_released && !before.is_left_over && is_same_installation)))) {
         target.delete_shop(id);
       } else if (SiteDatabase::Shop shop = before;
-                 before.is_released == has_shop_(id) || !before.is_left_over) {
-        shop.is_released = !has_shop_(id);
+                 before.is_released != is_released || !before.is_left_over) {
+        shop.is_released = is_released;
         shop.is_left_over = true;
         target.put_shop(id, shop, &before);
       }

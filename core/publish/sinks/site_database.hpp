@@ -67,8 +67,9 @@ class SiteDatabase {
   /// has changed that since.
   virtual void put_shop(const std::string& id, const Shop& shop, const Shop* before) = 0;
 
-  /// Deletes a shop's offers. If they were another server's, their daily prices stay.
-  virtual void clear_shop(const std::string& id, const Shop* before) = 0;
+  /// Deletes a shop's offers. If they were another server's, their daily prices stay, unless the shop
+  /// `brings_history` along.
+  virtual void clear_shop(const std::string& id, const Shop* before, bool brings_history) = 0;
   virtual void delete_shop(const std::string& id) = 0;
 
   virtual void put_offer(const Offer& offer, Known known) = 0;

@@ -11,7 +11,8 @@
   "changed_at, expire_after, last_run, failures, successes, paused, snoozed_until, polled_at, retry_after, " \
   "read_whole_at, is_free, streamed_as_expired, fingerprint, silent_ms, "                                    \
   "without_title, without_link, sold_out, implausible_below, implausible_above, told_of_withheld_at, "       \
-  "reading, file_date, display_name, history_from, without_gtin, without_shipping, known_since FROM feeds "
+  "reading, file_date, display_name, history_from, without_gtin, without_shipping, known_since, moved FROM " \
+  "feeds "
 
 namespace pricefeed {
 namespace {
@@ -33,7 +34,7 @@ std::optional<FeedState> next_feed(Rows& rows) {
                  file.fingerprint, feed.silent_for, feed.gaps.without_title, feed.gaps.without_link,
                  feed.gaps.sold_out, feed.implausible.below, feed.implausible.above, feed.told_of_withheld_at,
                  file.reading, file.date, feed.display_name, feed.history_from, feed.gaps.without_gtin,
-                 feed.gaps.without_shipping, feed.known_since)) {
+                 feed.gaps.without_shipping, feed.known_since, feed.moved)) {
     return std::nullopt;
   }
   if (!file.checksum.empty()) {
@@ -109,8 +110,14 @@ void Feeds::confirm(FeedKey feed, Time time) {
 }
 
 bool Feeds::set_paused(FeedKey feed, bool is_paused) {
-  return database_.execute("UPDATE feeds SET paused = ?1 WHERE feed = ?2 AND paused <> ?1", is_paused, feed) >
-         0;
+  return database_.execute(
+             "UPDATE feeds SET paused = ?1, moved = iif(?1, moved, max(moved, 0)) WHERE feed = ?2 AND paused "
+             "<> ?1",
+             is_paused, feed) > 0;
+}
+
+void Feeds::set_moved_out(FeedKey feed) {
+  database_.execute("UPDATE feeds SET paused = 1, moved = -1 WHERE feed = ?", feed);
 }
 
 bool Feeds::snooze(FeedKey feed, Time until) {

@@ -80,7 +80,10 @@ struct FeedState {
   std::string display_name;
   Time history_from{};              ///< Versions that were replaced by then may have been pruned.
   std::optional<Time> known_since;  ///< Its first commit.
+  Position moved =
+      0;  ///< Where in the change stream it moved in from another installation, or -1 once it has moved out.
 
+  bool has_moved_out() const { return moved < 0; }
   Time expires_at() const {
     return confirmed_at && name != catalog_id ? *confirmed_at + expire_after : never;
   }
@@ -159,6 +162,9 @@ class Feeds : Queries {
   /// `set_paused` and `snooze` return whether the value is new.
   bool set_paused(FeedKey feed, bool is_paused);
   bool snooze(FeedKey feed, Time until);
+
+  /// Pauses a shop, and keeps its changes from the site's own database until it is resumed.
+  void set_moved_out(FeedKey feed);
 
   /// Stores the settings that count while the feed is not being imported.
   void store_settings(FeedKey feed, std::string_view display_name, Seconds expire_after,

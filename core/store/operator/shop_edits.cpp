@@ -28,8 +28,9 @@ std::string ShopEdits::hidden(const std::string& key, const std::string& toml) {
 
 void ShopEdits::add(std::int64_t entry, const SettingChanges& changes) {
   for (const auto& [key, toml] : changes) {
-    database_.execute("INSERT INTO shop_edits SELECT feed, entry, ?, ? FROM overrides WHERE entry = ?", key,
-                      hidden(key, toml), entry);
+    database_.execute(
+        "INSERT OR REPLACE INTO shop_edits SELECT feed, entry, ?, ? FROM overrides WHERE entry = ?", key,
+        hidden(key, toml), entry);
   }
 }
 

@@ -181,6 +181,9 @@ class Database {
   }
 
   void run_script(const char* sql);
+  int try_script(const char* sql) noexcept {
+    return sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr);
+  }
 
   /// Lets the page cache grow until `release_memory` is called.
   void enlarge_cache();
@@ -213,9 +216,6 @@ class Database {
   const char* insert_statement(const char* table, std::size_t columns, std::size_t rows);
 
   sqlite3_stmt* prepared(const char* sql);
-  int try_script(const char* sql) noexcept {
-    return sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr);
-  }
   void check(int status) { status == SQLITE_OK ? void() : throw_failure(connection_.get(), status); }
   void run_emitting(sqlite3_stmt* statement, int parameter, const std::function<void(sqlite3_value**)>& take);
 

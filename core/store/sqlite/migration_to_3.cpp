@@ -30,6 +30,7 @@ DROP TABLE IF EXISTS product_summaries;
 DROP TABLE IF EXISTS replaced_decisions;
 ALTER TABLE feeds ADD COLUMN known_since INTEGER;
 ALTER TABLE feeds ADD COLUMN unbanded_from INTEGER;
+ALTER TABLE feeds ADD COLUMN moved INTEGER NOT NULL DEFAULT 0;
 UPDATE feeds SET known_since = (SELECT min(committed_at) FROM batches WHERE feed = feeds.feed);
 DROP INDEX IF EXISTS block_overrides;
 DROP INDEX IF EXISTS heads_by_product;

@@ -70,7 +70,8 @@ CREATE TABLE IF NOT EXISTS feeds (
   without_gtin INTEGER NOT NULL DEFAULT 0,
   without_shipping INTEGER NOT NULL DEFAULT 0,
   known_since INTEGER,                          -- its first commit
-  unbanded_from INTEGER                         -- its records from this one on may be missing from price_bands
+  unbanded_from INTEGER,                        -- its records from this one on may be missing from price_bands
+  moved INTEGER NOT NULL DEFAULT 0              -- the position at which it moved in, or -1 when it has moved out
 );
 CREATE INDEX IF NOT EXISTS unbanded_feeds ON feeds (unbanded_from) WHERE unbanded_from IS NOT NULL;
 CREATE INDEX IF NOT EXISTS paused_feeds ON feeds (name) WHERE paused;

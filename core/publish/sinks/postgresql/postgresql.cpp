@@ -161,10 +161,11 @@ class PostgresDatabase final : public SiteDatabase {
         R"sql(
         INSERT INTO private_shops AS s VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (shop) DO UPDATE
         SET (server, is_released, name, usable_offers, confirmed_at, expires_at, history_from, is_left_over) = ($2, $3, $4, $5, $6, $7, $8, $9)
-        WHERE s.server = $10 AND (s.server = $2 OR s.is_released) RETURNING floor(date_part('epoch', now())))sql",
+        WHERE s.server = $10 AND (s.server = $2 OR s.is_released OR NOT $11) RETURNING floor(date_part('epoch', now())))sql",
         {id, server_, shop.is_released ? "t" : "f", shop.name, std::to_string(shop.usable_offers),
          seconds_text(shop.confirmed_at), seconds_text(shop.expires_at), seconds_text(shop.history_from),
-         shop.is_left_over ? "t" : "f", before != nullptr ? before->server : ""});
+         shop.is_left_over ? "t" : "f", before != nullptr ? before->server : "",
+         before != nullptr && before->is_released ? "t" : "f"});
     if (stored.empty()) {
       throw WordedError("another server has just taken the shop {}", id);
     }
@@ -176,20 +177,21 @@ class PostgresDatabase final : public SiteDatabase {
     }
   }
 
-  void clear_shop(const std::string& id, const Shop* before) override {
+  void clear_shop(const std::string& id, const Shop* before, bool brings_history) override {
     changed_shops_.push_back(id);
     if (before == nullptr) {
       return;
     }
     connection_.allowance += std::chrono::milliseconds(before->usable_offers / 5);
-    if (before->server != server_) {
+    if (before->server != server_ && !brings_history) {
       connection_.run(R"sql(
           INSERT INTO private_old_prices
           SELECT shop, id, product_id, 'until ' || now(), jsonb_agg(jsonb_build_array(since / 86400, greatest(since, least(until, now + 1) - 1) / 86400, price, currency, rank))
           FROM private_price_spans WHERE shop = $1 AND rank IS NOT NULL AND since <= now AND product_id IS NOT NULL GROUP BY 1, 2, 3)sql",
                       {id});
     }
-    connection_.run("DELETE FROM private_old_prices WHERE shop = $1 AND server = $2", {id, server_});
+    connection_.run("DELETE FROM private_old_prices WHERE shop = $1 AND server IN ($2, $3)",
+                    {id, server_, brings_history ? before->server : server_});
     connection_.run(
         "WITH old AS (DELETE FROM private_offers WHERE shop = $1 RETURNING product_id) INSERT INTO "
         "changed_products SELECT * FROM old",
@@ -203,7 +205,7 @@ class PostgresDatabase final : public SiteDatabase {
       Shop own;
       own.server = server_;
       own.usable_offers = parse_integer(row[0]).value();
-      clear_shop(id, &own);
+      clear_shop(id, &own, false);
     }
   }
 
