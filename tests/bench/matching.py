@@ -105,8 +105,9 @@ def described(number, chance):
     """A shop's own words for an article: half of them have a model code, and the others a flavour and a size."""
     maker, code, thing, _ = article(number)
     own = random.Random(number)
-    words = [code] if number % 2 else [f"{own.choice(WORDS)}{number // 4 % 9973:x}o".translate(str.maketrans("0123456789", "ghiklmnprs")),
-                                       own.choice(("250 g", "500 g", "1 kg", "75 cl"))]
+    words = [code] if number % 2 else [
+        f"{own.choice(WORDS)}{number // 4 % 9973:x}o".translate(str.maketrans("0123456789", "ghiklmnprs")),
+        own.choice(("250 g", "500 g", "1 kg", "75 cl"))]
     return " ".join([maker, *chance.sample([thing, *words], len(words) + 1), *chance.choices(WORDS, k=chance.randrange(3))])
 
 
@@ -118,7 +119,8 @@ def grouping(feeds):
             site = Pricefeed(Path(folder), feeds.catalog(2000))
             for shop in range(20):
                 chance = random.Random(shop)
-                rows = (f"{number},{10 + number % 90},{described(number, chance)}\n" for number in chance.sample(range(articles), size))
+                rows = (f"{number},{10 + number % 90},{described(number, chance)}\n"
+                        for number in chance.sample(range(articles), size))
                 (site.folder / f"{shop}.csv").write_text("id,price,title\n" + "".join(rows), encoding="utf-8")
                 site.add_shop(f"shop{shop}", site.folder / f"{shop}.csv", ACCEPT)
             site.run("import")
@@ -126,7 +128,8 @@ def grouping(feeds):
             config.write_text(config.read_text() + f"grow = true\nmin_shops = {min_shops}\n")
             with waiting_beside(site, f"min_shops = {min_shops}"):
                 show(f"grouping {20 * size} offers", site.run("import"))
-            print("  %d products have %d offers" % site.sql("SELECT count(DISTINCT product_id), count(product_id) FROM published_offers")[0])
+            counts, = site.sql("SELECT count(DISTINCT product_id), count(product_id) FROM published_offers")
+            print("  %d products have %d offers" % counts)
             show("the next round", site.run("import"))
             with open(site.folder / "0.csv", "a", encoding="utf-8") as file:
                 file.writelines(f"new{number},9,{described(number, chance)}\n" for number in range(100))

@@ -30,7 +30,8 @@ QUERIES = {
                         "ORDER BY lowest_price LIMIT 50",
     "50 by unit price": "SELECT * FROM published_products WHERE category = 'C{category}' AND content_unit = 'kg' "
                         "AND currency = 'EUR' ORDER BY lowest_unit_price LIMIT 50",
-    "a product's variants": "SELECT * FROM published_products WHERE family_id = 'F{family}' AND currency = 'EUR' ORDER BY title",
+    "a product's variants":
+        "SELECT * FROM published_products WHERE family_id = 'F{family}' AND currency = 'EUR' ORDER BY title",
     "the day's drops": "SELECT * FROM product_price_drops WHERE currency = 'EUR' ORDER BY ratio LIMIT 20",
     "a shop": "SELECT * FROM published_shops WHERE shop = 'shop1'",
     "an offer's history": "SELECT * FROM price_history WHERE shop = 'shop1' AND id = '{offer}'",

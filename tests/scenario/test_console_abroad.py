@@ -22,9 +22,11 @@ DAY = 86400
 @contextlib.contextmanager
 def nginx(folder, port, api):
     pem, server = certificate(folder), re.search(r"(?s)```nginx\n(.*?)```", (ROOT / "docs/api.md").read_text())[1]
-    server = re.sub(r"/etc/ssl/\S+\.(pem|key)", str(pem), server.replace("443", f"127.0.0.1:{port}").replace("8080", str(api.port)))
+    server = re.sub(r"/etc/ssl/\S+\.(pem|key)", str(pem),
+                    server.replace("443", f"127.0.0.1:{port}").replace("8080", str(api.port)))
     paths = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-    (folder / "nginx.conf").write_text(f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {paths} {server} }}")
+    (folder / "nginx.conf").write_text(
+        f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {paths} {server} }}")
     with subprocess.Popen(["nginx", "-e", "stderr", "-p", folder, "-c", "nginx.conf"]) as process:
         try:
             with socket.socket() as probe:

@@ -15,7 +15,8 @@ from world import gtin, offers, wait_until
 
 LENIENT = "".join(f"guards.max_{guard}_percent = 100\n" for guard in ("unmatched", "removed", "price_jump"))
 STATE = """SELECT name, id, product_id, offline FROM private_heads JOIN feeds USING (feed) WHERE name <> 'catalog'
-           UNION ALL SELECT 'ignored', value, scope, feed FROM ignores UNION ALL SELECT 'decided', id, product_id, is_pin FROM decisions
+           UNION ALL SELECT 'ignored', value, scope, feed FROM ignores
+           UNION ALL SELECT 'decided', id, product_id, is_pin FROM decisions
            UNION ALL SELECT 'released', id, product_id, price FROM released_prices
            UNION ALL SELECT 'made', product_id, 0, 0 FROM made_products WHERE is_live"""
 
@@ -33,7 +34,8 @@ def api(site):
     for name in ("acme", "bolt"):
         site.deliver(offers(9, gtin=gtin, price="100.00"), name=name)
     for price in ("500.00", "5.00"):
-        site.deliver(offers(9, gtin=gtin, price=lambda number: "99.00" if number else "9.90") + [television(0, price=price)], name="cato")
+        site.deliver(offers(9, gtin=gtin, price=lambda number: "99.00" if number else "9.90") + [television(0, price=price)],
+                     name="cato")
     with Api(site, CATALOG) as daemon:
         yield daemon
 
@@ -61,7 +63,8 @@ def test_each_action_names_its_offer_can_be_undone_and_makes_every_other_stale(a
         assert site.sql(STATE) == after != before
         assert "undone" in ann.page_after(ann.post("/step-in", **form_in(page, "/step-in", step="undo")))
         assert site.sql(STATE) == before, first
-    site.deliver((site.folder / "cato.feed").read_text().replace("Article", "Thing").replace("xxx", "xxx "), "--full", name="cato")
+    site.deliver((site.folder / "cato.feed").read_text().replace("Article", "Thing").replace("xxx", "xxx "), "--full",
+                 name="cato")
     assert not {"A000", "T00"} & site.prices("cato").keys()
 
 
@@ -82,7 +85,8 @@ def test_a_stale_page_neither_overrides_an_ignored_brand_nor_resumes_a_shop_that
     assert "has meanwhile been ignored by" in editor.get(create).text
     site.run("pause", "cato", status=0)
     resume = editor.form("/step-in?step=resume&shop=cato", "/step-in")
-    site.run("rollback", "cato", site.sql("SELECT min(run) FROM runs JOIN feeds USING (feed) WHERE name = 'cato'")[0][0], status=0)
+    site.run("rollback", "cato", site.sql("SELECT min(run) FROM runs JOIN feeds USING (feed) WHERE name = 'cato'")[0][0],
+             status=0)
     assert "has meanwhile been rolled back" in editor.post("/step-in", **resume).text and site.status("cato")["paused"]
 
 

@@ -303,11 +303,13 @@ def test_nothing_typed_is_misread(api, editor, inputs, field, value):
     assert "Tekst#1: first" in editor.get("/mapping", shop="bolt").text
     if field:
         save(editor, "bolt", **{name: text.replace("Tekst", "tekst") for name, text in inputs.items()})
-    assert api.site.offers("bolt")["A"][field] == value if field else value in editor.post("/mapping", shop="bolt", **inputs).text
+    assert api.site.offers("bolt")["A"][field] == value if field else value in editor.post("/mapping", shop="bolt",
+                                                                                           **inputs).text
 
 
 def test_a_new_shops_preview_shows_every_field_before_and_after_and_nothing_typed_is_lost(api, web):
-    feed = csv(offers(2, brand="Brio", url="https://shop.example/?ref=aw", image="https://shop.example/a.jpg", category="Pots"))
+    feed = csv(offers(2, brand="Brio", url="https://shop.example/?ref=aw", image="https://shop.example/a.jpg",
+                      category="Pots"))
     with chromium() as page:
         page.sign_in(api, "/add-shop", "--admin")
         page.fill("shop", "bolt")

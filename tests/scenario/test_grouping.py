@@ -224,7 +224,8 @@ def test_on_a_large_site_only_what_is_like_a_change_is_grouped_again(site):
     site.run("import", status=0)
     before = pages(site)
     sell(site, "bolt", *titles[:-1], SAME_KETTLE)
-    assert len(before) == len(titles) == len(pages(site)) and product_of(site, "acme", "A10500") == product_of(site, "bolt", "A10499")
+    assert len(before) == len(titles) == len(pages(site))
+    assert product_of(site, "acme", "A10500") == product_of(site, "bolt", "A10499")
     assert len(before.keys() - pages(site).keys()) == 1
 
 
@@ -282,7 +283,8 @@ def test_a_merge_moves_offers_and_history_for_good(site, code):
 
 
 def test_a_file_of_decisions_creates_products(site, kettle):
-    decisions = site.write("decisions.csv", "shop,offer,decision,product,title,category\nacme,A1,create,,Garden rake,Garden\n")
+    decisions = site.write("decisions.csv",
+                           "shop,offer,decision,product,title,category\nacme,A1,create,,Garden rake,Garden\n")
     site.run("match", "load", decisions, status=0)
     assert site.sql("SELECT title FROM published_products WHERE category = 'Garden'") == [("Garden rake",)]
     assert "already" in "".join(vars(site.run("match", "load", decisions))[stream] for stream in ("stdout", "stderr"))

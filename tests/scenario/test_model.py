@@ -47,7 +47,8 @@ class Months:
         chance, rows = self.chance, self.rows[shop]
         for at in chance.sample(range(ARTICLES + 2), 2):
             # After the articles come a second seller's offer of the second one, and an offer without a GTIN.
-            row = rows.setdefault(at, offer(at, 20, seller="") if at < ARTICLES else offer(1, 23, seller="other") if at == ARTICLES
+            row = rows.setdefault(at, offer(at, 20, seller="") if at < ARTICLES else offer(1, 23, seller="other")
+                                  if at == ARTICLES
                                   else offer(at, 20, seller="", gtin="", title=chance.choice(TITLES)))
             start = self.now + TICK * chance.randint(-1, 5)
             row.update(chance.choice([
@@ -56,7 +57,8 @@ class Months:
                 {"sale_price": "", "sale_price_effective_date": ""},
                 {"availability": chance.choice(["in_stock", "out_of_stock"]), "condition": chance.choice(["", "", "used"])},
                 {"gtin": gtin(chance.randrange(ARTICLES))}, {"description": str(chance.random())},
-                {"title": chance.choice(TITLES if at > ARTICLES else [f"Product {at} {size}" for size in ("1 l", "1 l", "3 l")])}]))
+                {"title": chance.choice(TITLES if at > ARTICLES
+                                        else [f"Product {at} {size}" for size in ("1 l", "1 l", "3 l")])}]))
         if chance.random() < 0.2:
             rows.pop(chance.randint(1, ARTICLES + 1), None)
         self.site.write(f"{shop}.feed", csv([rows[at] for at in sorted(rows)]))
@@ -168,7 +170,8 @@ def published(site):
     """A product that grows from titles keeps the id that its first shops gave it, so those ids are replaced by numbers."""
     rows, = site.sql_by_its_clock("SELECT * FROM published_offers ORDER BY shop, id")
     numbers = {}
-    return [[numbers.setdefault(value, len(numbers)) if str(value).startswith("made-") else value for value in row] for row in rows]
+    return [[numbers.setdefault(value, len(numbers)) if str(value).startswith("made-") else value for value in row]
+            for row in rows]
 
 
 @pytest.mark.parametrize("seed", range(2 if EFFORT == 1 else 20 * EFFORT))

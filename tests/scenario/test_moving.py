@@ -81,8 +81,10 @@ def test_overrides_decisions_doubts_and_edits_go_along(site, other, web):
 
 
 @pytest.mark.parametrize("spoil, words", [
-    (lambda data: data[:-200], "cut off"), (lambda data: data[:5000] + b"x" + data[5001:], "damaged"), (lambda data: b"", "not from"),
-    (lambda data: data.replace(b"pricefeed shop 003", b"pricefeed shop 004"), "format version 4"), (lambda data: data, "history of its own")])
+    (lambda data: data[:-200], "cut off"), (lambda data: data[:5000] + b"x" + data[5001:], "damaged"),
+    (lambda data: b"", "not from"),
+    (lambda data: data.replace(b"pricefeed shop 003", b"pricefeed shop 004"), "format version 4"),
+    (lambda data: data, "history of its own")])
 def test_a_file_that_cannot_be_taken_in_changes_nothing(site, other, spoil, words):
     site.deliver(offers(3))
     other.stop_clock(TODAY - 2 * DAY)
@@ -106,7 +108,8 @@ def until_it_ends(site, *words):
 
 
 @pytest.mark.parametrize("has_imported_it, is_old_one_down", [(False, False), (True, False), (False, True)])
-def test_postgresql_shows_no_gap_and_no_duplicate_whenever_either_side_is_killed(site, other, postgres, has_imported_it, is_old_one_down):
+def test_postgresql_shows_no_gap_and_no_duplicate_whenever_either_side_is_killed(site, other, postgres, has_imported_it,
+                                                                                 is_old_one_down):
     for one in (site, other):
         one.catalog([product(1)])
         one.stop_clock(TODAY - 41 * DAY)

@@ -186,7 +186,8 @@ def test_the_manuals_queries_give_its_results_in_both_databases(site, postgres):
     site.shop(f'name = "Bolt"\n{LENIENT}', "bolt")
     for day, price in ((32, 50), (0, 45)):
         site.stop_clock(TODAY - day * DAY)
-        site.deliver([offer(number, own, shipping="4.5", net_content=content, item_group_id=group) for number, own, content, group
+        site.deliver([offer(number, own, shipping="4.5", net_content=content, item_group_id=group) for number, own, content,
+                      group
                       in ((1, price, "2 l", "pots"), (2, 30, "500 ml", "pots"), (3, 9, "", ""))])
         site.deliver([offer(1, 48, shipping="0"), offer(2, 25, availability="out_of_stock")], name="bolt")
     del site.environment["LD_PRELOAD"]

@@ -168,7 +168,8 @@ def test_each_dialect_is_recognised_and_read(site, preset, feed, particulars):
 
 @pytest.mark.parametrize("preset, feed, particulars", FEEDS, ids=[preset for preset, *_ in FEEDS])
 def test_a_conversion_that_changes_nothing_publishes_the_same_offers(site, preset, feed, particulars):
-    site.configure("fields.add_vat_percent = { value = 20 }" * (preset == "prestashop-api"), particulars.get("currency", "EUR"))
+    site.configure("fields.add_vat_percent = { value = 20 }" * (preset == "prestashop-api"),
+                   particulars.get("currency", "EUR"))
     site.deliver(feed)
     before = site.offers()
     site.shop("[fields]\n" + "".join(f'"{field}" = {{ as_recognised = true, regex = "t/never/" }}\n' for field in FIELDS))

@@ -166,7 +166,8 @@ def test_a_product_grows_from_the_shops_that_agree_and_goes_when_its_gtin_turns_
     assert not pages(site) and len(site.offers("dune")) == 2
 
 
-@pytest.mark.parametrize("cut_off", ["Helder Mermelada Organica De Arandanos L . . .", "Helder Mermelada Organica De Arandanos Lig"])
+@pytest.mark.parametrize("cut_off",
+                         ["Helder Mermelada Organica De Arandanos L . . .", "Helder Mermelada Organica De Arandanos Lig"])
 def test_a_cut_off_title_agrees_and_does_not_name_the_product(site, cut_off):
     whole = "Mermelada de arandano light Helder organica 240 g"
     grow_from(site, [row(0, cut_off)], [row(0, cut_off)], [row(0, whole)])

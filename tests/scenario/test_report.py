@@ -75,10 +75,12 @@ def test_the_worst_shop_comes_first_with_its_present_cause_and_any_column_sorts(
     site.shop("download.retries = 0", "gone", web.serve(feed_of(GOOD), feed_of(GOOD[:1]), Reply("", 404)))
     assert [site.fetch(name="gone")["outcome"] for _ in range(3)] == ["published", "held", "failed"]
     lines = csv.DictReader(io.StringIO(site.run("report", "--format", "csv").stdout))
-    assert [(line["shop"], line["cause"], bool(line["cause_ended_at"]), line["offers"], line["gtin_percent"]) for line in lines] == [
+    assert [(line["shop"], line["cause"], bool(line["cause_ended_at"]), line["offers"], line["gtin_percent"])
+            for line in lines] == [
         ("expired", "offers_expired", False, "0", ""), ("gone", "http_status", False, "8", "75.0"),
         ("mended", "html_page", True, "3", "100.0"), ("fine", "", False, "8", "75.0")]
-    assert "html_page, over" in site.run("report").stdout and "has no column" in site.run("report", "--sort", "x", status=2).stderr
+    assert "html_page, over" in site.run("report").stdout
+    assert "has no column" in site.run("report", "--sort", "x", status=2).stderr
     assert [line["shop"] for line in site.json("report", "--sort", "offers")] == ["expired", "mended", "fine", "gone"]
     with Api(site) as api, chromium() as page:
         page.sign_in(api, "/report", "--role", "viewer")

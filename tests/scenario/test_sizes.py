@@ -60,8 +60,10 @@ def test_a_title_gives_a_content_only_when_asked_and_the_unit_price_follows_a_sa
 
 
 def test_own_rules_fill_the_content_and_the_variant_and_those_for_extra_still_do(site):
-    site.shop('[fields]\nnet_content = "a"\nvariant_group = "b"\nvariant.fit = "c"\nvariant.color = "d"\nsize = "c"\ncolor = "d"')
-    report = site.deliver([item("Shirt", a="2 st", b="G1", c="slim", d="red"), item("Sock", number=1, a="many", b="0", c="", d="")])
+    site.shop(
+        '[fields]\nnet_content = "a"\nvariant_group = "b"\nvariant.fit = "c"\nvariant.color = "d"\nsize = "c"\ncolor = "d"')
+    report = site.deliver([item("Shirt", a="2 st", b="G1", c="slim", d="red"),
+                           item("Sock", number=1, a="many", b="0", c="", d="")])
     shirt, sock = site.offers().values()
     assert (shirt["content"], shirt["variant_group"], shirt["variant"]) == (2, "G1", {"color": "red", "fit": "slim"})
     assert shirt["extra"] == {"size": "slim", "color": "red"} and "bad_value" in codes(report, "warnings")
@@ -72,14 +74,17 @@ def test_own_rules_fill_the_content_and_the_variant_and_those_for_extra_still_do
 
 
 @pytest.mark.parametrize("feed", [
-    '<rss xmlns:g="http://base.google.com/ns/1.0"><channel><item><g:id>7</g:id><g:price>5.00 EUR</g:price><g:item_group_id>tee'
+    '<rss xmlns:g="http://base.google.com/ns/1.0"><channel><item><g:id>7</g:id><g:price>5.00 EUR</g:price>'
+    '<g:item_group_id>tee'
     "</g:item_group_id><g:color>Red</g:color><g:size>M</g:size></item></channel></rss>",
     "Handle,Title,Option1 Name,Option1 Value,Option2 Name,Option2 Value,Variant SKU,Variant Price\n"
     "tee,Tee,Size,S,Color,Blue,6,5.00\ntee,,,M,,Red,7,5.00\n",
     "URL handle,Title,Option1 name,Option1 value,Option2 name,Option2 value,SKU,Price\ntee,Tee,Farbe,Red,Größe,M,7,5.00\n",
-    "ID,Type,Name,Regular price,Sale price,Parent,Attribute 1 name,Attribute 1 value(s),Attribute 2 name,Attribute 2 value(s)\n"
+    "ID,Type,Name,Regular price,Sale price,Parent,Attribute 1 name,Attribute 1 value(s),"
+    "Attribute 2 name,Attribute 2 value(s)\n"
     "7,variation,Tee,5.00,,tee,Color,Red,Size,M\n",
-    "<SHOP><SHOPITEM><ITEM_ID>7</ITEM_ID><PRICE_VAT>5</PRICE_VAT><ITEMGROUP_ID>tee</ITEMGROUP_ID><PARAM><PARAM_NAME>Barva</PARAM_NAME>"
+    "<SHOP><SHOPITEM><ITEM_ID>7</ITEM_ID><PRICE_VAT>5</PRICE_VAT><ITEMGROUP_ID>tee</ITEMGROUP_ID>"
+    "<PARAM><PARAM_NAME>Barva</PARAM_NAME>"
     "<VAL>Red</VAL></PARAM><PARAM><PARAM_NAME>Velikost</PARAM_NAME><VAL>M</VAL></PARAM></SHOPITEM></SHOP>",
     '<yml_catalog><shop><offers><offer id="7" group_id="tee"><price>5</price><currencyId>EUR</currencyId>'
     '<param name="Цвет">Red</param><param name="Размер">M</param></offer></offers></shop></yml_catalog>',
@@ -111,7 +116,8 @@ def test_it_stays_online_goes_to_the_review_and_a_pin_overrules_that(site):
     assert codes(report, "warnings") == ["gtin_doubtful"] and site.prices() == {"A0": "8.00"}
     assert site.sql("SELECT lowest_price, shops, content, lowest_unit_price FROM published_products") == [(30, 2, 1.5, 20)]
     waiting, = site.json("match", "review")
-    assert "may be wrong" in json.dumps(waiting) and "size is 1.5 l, and this offer's size is 300 ml" in explained(site, "acme")
+    assert "may be wrong" in json.dumps(waiting)
+    assert "size is 1.5 l, and this offer's size is 300 ml" in explained(site, "acme")
     assert "1 doubtful GTIN" in site.run("status").stdout and not site.json("suspects")
     sell(site, acme=item("Juice 300 ml", "15.00"))
     assert on_pages(site)["acme"] is None
@@ -128,7 +134,8 @@ def test_without_a_size_of_its_own_a_product_has_that_of_most_shops(site, order,
     site.configure(GROW) if grows else site.catalog([{"id": "P", "title": "Juice", "gtin": gtin(0)}])
     site.run("import")
     product = made(0) if grows else "P"
-    offers = {"a": item("Juice 300 ml", "3.00"), "b": item("Juice 1.5 l", "30.00"), "c": item("Juice", "31.00", net_content="1500 ml")}
+    offers = {"a": item("Juice 300 ml", "3.00"), "b": item("Juice 1.5 l", "30.00"),
+              "c": item("Juice", "31.00", net_content="1500 ml")}
     for shop in order:
         sell(site, **{shop: offers[shop]})
     assert on_pages(site) == {"a": None, "b": product, "c": product}
@@ -148,15 +155,18 @@ def test_the_shop_is_told_that_its_gtin_may_be_wrong(site):
         site.set_clock("2027-03-01 07:30:00")
         with Daemon(site):
             mail = mailbox.wait_for(1, "feeds@acme.example")
-    assert "1 GTIN may be wrong" in mail["Subject"] and "this offer's size is 300 ml" in mail.text and "decimal" not in mail.text
+    assert "1 GTIN may be wrong" in mail["Subject"] and "this offer's size is 300 ml" in mail.text
+    assert "decimal" not in mail.text
 
 
 @pytest.mark.parametrize("product, offer, is_accepted", [
     ("Helder Olive Oil Extra Virgin 1 l", "Helder Olive Oil Extra Virgin 1000 ml", True),
     ("Helder Olive Oil Extra Virgin 450 ml", "Helder Olive Oil Extra Virgin 0,95 l", False),
     ("Gouda Cheese Young Matured Per 500 g", "Gouda Cheese Young Matured 1 kg", False),
-    ("Brio Hard Lemon Lime Sparkling Alcoholic Drink Can 33 cl", "Hard Lemon Lime Sparkling Alcoholic Drink Can 33 cl Brio", True),
-    ("Brio Hard Lemon Lime Sparkling Alcoholic Drink Can 33 cl", "Hard Lemon Lime Sparkling Alcoholic Drink Can 33 cl Zed", False)])
+    ("Brio Hard Lemon Lime Sparkling Alcoholic Drink Can 33 cl", "Hard Lemon Lime Sparkling Alcoholic Drink Can 33 cl Brio",
+     True),
+    ("Brio Hard Lemon Lime Sparkling Alcoholic Drink Can 33 cl", "Hard Lemon Lime Sparkling Alcoholic Drink Can 33 cl Zed",
+     False)])
 def test_titles_differ_by_their_amounts_and_by_known_brands(site, product, offer, is_accepted):
     site.catalog([{"id": "P", "title": product, "brand": product.split()[0]}, {"id": "Z", "title": "Rake", "brand": "Zed"}])
     site.run("import", status=0)
@@ -177,11 +187,13 @@ def test_products_have_details_and_families_in_both_databases(site, postgres):
     site.shop(LENIENT + '[fields]\nfabric = "description"')
 
     def shirts(groups, **fields):
-        return [item("Shirt", "8.00", number, **{**blank, "item_group_id": group, **fields}) for number, group in groups.items()]
+        return [item("Shirt", "8.00", number, **{**blank, "item_group_id": group, **fields}) for number,
+                group in groups.items()]
 
     site.deliver(shirts({0: "x", 1: "x", 4: "x", 5: ""}, description="Cotton", image="https://acme.example/i.jpg"))
     site.deliver(shirts({1: "y", 2: "y", 3: ""}, net_content="500 g"), name="bolt")
-    query = "SELECT gtin, image, description, extra, content, content_unit, lowest_unit_price, shops FROM published_products ORDER BY product_id"
+    query = """SELECT gtin, image, description, extra, content, content_unit, lowest_unit_price, shops
+               FROM published_products ORDER BY product_id"""
     families = "SELECT family_id FROM published_products ORDER BY product_id"
     with Api(site, CATALOG + postgres.sink()):
         assert site.sql(query)[:3] == [
