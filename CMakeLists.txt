@@ -42,8 +42,8 @@ function(embed output pattern header function)
     DEPENDS cmake/embed.cmake ${paths}
     VERBATIM)
 endfunction()
-embed(presets.cpp config/presets/*.toml os/build_info.hpp pricefeed::build_info::presets)
-embed(languages.cpp config/languages/*.toml os/build_info.hpp pricefeed::build_info::languages)
+embed(presets.cpp config/presets/*.toml base/os/build_info.hpp pricefeed::build_info::presets)
+embed(languages.cpp config/languages/*.toml base/os/build_info.hpp pricefeed::build_info::languages)
 embed(web_files.cpp daemon/web/files/* web/templates.hpp pricefeed::web::files)
 
 file(GLOB_RECURSE core_files CONFIGURE_DEPENDS core/*.cpp core/*.hpp)
@@ -66,12 +66,24 @@ add_library(program STATIC ${daemon_files} web_files.cpp)
 target_include_directories(program PUBLIC daemon)
 target_link_libraries(program PUBLIC core PkgConfig::daemon_libraries)
 
-# Each folder is compiled as one file, which takes half the time. -DCMAKE_UNITY_BUILD=OFF compiles file by file.
+# A folder's files are compiled together, which takes half the time. A group ends at 36 kB of source, so that one changed line
+# is soon rebuilt. -DCMAKE_UNITY_BUILD=OFF compiles file by file.
 set_target_properties(core program PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(file IN LISTS core_files daemon_files)
-  string(REGEX REPLACE ".*/(core|daemon)/([a-z]+)/.*" "\\2" component ${file})
-  set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${component})
+  if(file MATCHES "([a-z]+)/[a-z0-9_]+\\.cpp$")
+    set(name ${CMAKE_MATCH_1})
+    file(SIZE ${file} size)
+    math(EXPR bytes_in_${name} "0${bytes_in_${name}} + ${size}")
+    math(EXPR part "(${bytes_in_${name}} - ${size} / 2) / 36000")
+    set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${name}${part})
+  endif()
 endforeach()
+set(usual_headers <algorithm> <chrono> <filesystem> <functional> <map> <optional> <ranges> <set> <span> <stop_token> <string>
+                  <unordered_map> <vector> <fmt/format.h>)
+if(CMAKE_UNITY_BUILD)
+  target_precompile_headers(core PRIVATE ${usual_headers})
+  target_precompile_headers(program PRIVATE ${usual_headers})
+endif()
 
 add_executable(pricefeed daemon/main.cpp)
 target_link_libraries(pricefeed PRIVATE program)

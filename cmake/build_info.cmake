@@ -1,4 +1,4 @@
-# Writes the C++ file behind core/os/build_info.hpp. Run as a script, with ROOT, VERSION and OUTPUT.
+# Writes the C++ file behind core/base/os/build_info.hpp. Run as a script, with ROOT, VERSION and OUTPUT.
 
 file(GLOB_RECURSE sources "${ROOT}/core/*.cpp" "${ROOT}/core/*.hpp" "${ROOT}/config/presets/*.toml"
      "${ROOT}/config/languages/*.toml")
@@ -8,7 +8,7 @@ foreach(source IN LISTS sources)
   string(SHA256 digest "${digest}${source_digest}")
 endforeach()
 
-file(WRITE "${OUTPUT}" "#include \"os/build_info.hpp\"
+file(WRITE "${OUTPUT}" "#include \"base/os/build_info.hpp\"
 
 namespace pricefeed::build_info {
 

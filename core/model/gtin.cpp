@@ -4,7 +4,7 @@
 
 #include <re2/re2.h>
 
-#include "text/text.hpp"
+#include "base/text/text.hpp"
 
 namespace pricefeed {
 namespace {

@@ -5,10 +5,10 @@
 #include <string>
 #include <string_view>
 
-#include "memory/hash.hpp"
+#include "base/memory/hash.hpp"
+#include "base/time/time.hpp"
 #include "model/money.hpp"
 #include "model/size.hpp"
-#include "time/time.hpp"
 
 namespace pricefeed {
 

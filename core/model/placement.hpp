@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "memory/large_array.hpp"
-#include "memory/text_pool.hpp"
+#include "base/memory/large_array.hpp"
+#include "base/memory/text_pool.hpp"
 #include "model/head.hpp"
 #include "model/span.hpp"
 

@@ -10,11 +10,11 @@
 #include <utility>
 #include <vector>
 
-#include "memory/hash.hpp"
+#include "base/memory/hash.hpp"
+#include "base/os/interrupted.hpp"
+#include "base/text/wording.hpp"
+#include "base/time/time.hpp"
 #include "model/codes.hpp"
-#include "os/interrupted.hpp"
-#include "text/wording.hpp"
-#include "time/time.hpp"
 
 namespace pricefeed {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "json/json_writer.hpp"
+#include "base/json/json_writer.hpp"
 #include "model/report.hpp"
 
 namespace pricefeed {

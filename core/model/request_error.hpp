@@ -1,6 +1,6 @@
 #pragma once
 
-#include "text/wording.hpp"
+#include "base/text/wording.hpp"
 
 namespace pricefeed {
 

@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "language/languages.hpp"
-#include "text/text.hpp"
+#include "base/language/languages.hpp"
+#include "base/text/text.hpp"
 
 namespace pricefeed {
 namespace {

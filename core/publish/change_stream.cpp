@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "base/text/hex.hpp"
+#include "base/text/text.hpp"
 #include "store/records/stream.hpp"
-#include "text/hex.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

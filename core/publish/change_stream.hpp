@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/time/time.hpp"
 #include "publish/record_view.hpp"
 #include "store/queries.hpp"
-#include "time/time.hpp"
 
 namespace pricefeed {
 

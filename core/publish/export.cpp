@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
-#include "import/relations.hpp"
-#include "mapping/field_values.hpp"
+#include "base/text/csv_writer.hpp"
+#include "feed/mapping/field_values.hpp"
+#include "import/stages/relations.hpp"
 #include "model/offer_columns.hpp"
 #include "store/records/published.hpp"
-#include "text/csv_writer.hpp"
 
 namespace pricefeed {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "json/json_writer.hpp"
-#include "match/keys.hpp"
+#include "base/json/json_writer.hpp"
 #include "model/offer_columns.hpp"
+#include "rules/match/keys.hpp"
 #include "store/records/backdated.hpp"
 #include "store/records/timeline.hpp"
 

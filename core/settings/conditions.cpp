@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "mapping/amount.hpp"
+#include "base/text/text.hpp"
+#include "feed/mapping/amount.hpp"
 #include "settings/mapping_tables.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

@@ -4,12 +4,12 @@
 
 #include <fmt/core.h>
 
-#include "mapping/field.hpp"
-#include "net/address.hpp"
-#include "net/url.hpp"
+#include "base/net/address.hpp"
+#include "base/net/url.hpp"
+#include "base/text/text.hpp"
+#include "feed/mapping/field.hpp"
 #include "settings/mapping_tables.hpp"
 #include "settings/units.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "memory/hash.hpp"
+#include "base/memory/hash.hpp"
 #include "model/override.hpp"
 #include "settings/site_settings.hpp"
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "mapping/plan.hpp"
+#include "base/text/wording.hpp"
+#include "feed/mapping/plan.hpp"
 #include "model/offer_columns.hpp"
 #include "settings/mapping_tables.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "mapping/language.hpp"
+#include "feed/mapping/language.hpp"
 
 namespace pricefeed {
 

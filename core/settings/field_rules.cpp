@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "mapping/conversion.hpp"
-#include "mapping/field.hpp"
+#include "base/text/text.hpp"
+#include "base/text/wording.hpp"
+#include "feed/mapping/conversion.hpp"
+#include "feed/mapping/field.hpp"
 #include "settings/mapping_tables.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {

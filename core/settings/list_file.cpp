@@ -1,12 +1,12 @@
 #include "settings/list_file.hpp"
 
-#include "mapping/feed_names.hpp"
+#include "base/text/text.hpp"
+#include "base/text/wording.hpp"
+#include "feed/mapping/feed_names.hpp"
+#include "feed/read/feed_content.hpp"
+#include "feed/read/reader.hpp"
+#include "feed/unpack/unpack.hpp"
 #include "model/request_error.hpp"
-#include "read/feed_content.hpp"
-#include "read/reader.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
-#include "unpack/unpack.hpp"
 
 namespace pricefeed {
 namespace {

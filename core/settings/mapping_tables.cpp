@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "mapping/field.hpp"
-#include "read/feed_text.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
+#include "base/text/text.hpp"
+#include "base/text/wording.hpp"
+#include "feed/mapping/field.hpp"
+#include "feed/read/feed_text.hpp"
 
 namespace pricefeed {
 namespace {

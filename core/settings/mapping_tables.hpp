@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "mapping/language.hpp"
-#include "mapping/options.hpp"
+#include "feed/mapping/language.hpp"
+#include "feed/mapping/options.hpp"
 #include "settings/setting.hpp"
 
 // Reads the mapping language from TOML. Each throws a SettingsError.

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "json/json_writer.hpp"
+#include "base/json/json_writer.hpp"
+#include "base/text/text.hpp"
+#include "base/text/wording.hpp"
 #include "model/currency.hpp"
 #include "settings/units.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {

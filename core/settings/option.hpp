@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text/text.hpp"
 #include "settings/setting.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed {
 

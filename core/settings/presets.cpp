@@ -1,7 +1,7 @@
 
 #include <algorithm>
 
-#include "os/build_info.hpp"
+#include "base/os/build_info.hpp"
 #include "settings/mapping_tables.hpp"
 #include "settings/option.hpp"
 

@@ -9,11 +9,11 @@
 #include <fmt/core.h>
 #include <toml++/toml.h>
 
-#include "json/json_writer.hpp"
-#include "os/file.hpp"
+#include "base/json/json_writer.hpp"
+#include "base/os/file.hpp"
+#include "base/text/text.hpp"
+#include "base/text/wording.hpp"
 #include "settings/units.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed {
 

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "text/wording.hpp"
-#include "time/time.hpp"
+#include "base/text/wording.hpp"
+#include "base/time/time.hpp"
 
 namespace pricefeed {
 

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "base/text/text.hpp"
+#include "base/text/wording.hpp"
 #include "model/offer.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {

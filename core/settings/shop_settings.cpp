@@ -4,13 +4,13 @@
 
 #include <fmt/core.h>
 
-#include "json/json_writer.hpp"
-#include "net/url.hpp"
-#include "os/build_info.hpp"
-#include "read/feed_text.hpp"
+#include "base/json/json_writer.hpp"
+#include "base/net/url.hpp"
+#include "base/os/build_info.hpp"
+#include "base/text/text.hpp"
+#include "feed/read/feed_text.hpp"
 #include "settings/mapping_tables.hpp"
 #include "settings/units.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

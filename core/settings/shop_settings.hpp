@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "guard/options.hpp"
-#include "mapping/options.hpp"
-#include "memory/hash.hpp"
-#include "net/fetch_options.hpp"
-#include "read/options.hpp"
+#include "base/memory/hash.hpp"
+#include "base/net/fetch_options.hpp"
+#include "feed/mapping/options.hpp"
+#include "feed/read/options.hpp"
+#include "rules/guard/options.hpp"
 #include "settings/option.hpp"
 
 namespace pricefeed {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "net/amqp_address.hpp"
-#include "net/postgres_address.hpp"
-#include "net/url.hpp"
+#include "base/net/amqp_address.hpp"
+#include "base/net/postgres_address.hpp"
+#include "base/net/url.hpp"
 
 namespace pricefeed {
 namespace {

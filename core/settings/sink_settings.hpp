@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/time/time.hpp"
 #include "settings/option.hpp"
-#include "time/time.hpp"
 
 namespace pricefeed {
 

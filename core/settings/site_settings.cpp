@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "json/json_writer.hpp"
-#include "net/address.hpp"
-#include "net/url.hpp"
+#include "base/json/json_writer.hpp"
+#include "base/net/address.hpp"
+#include "base/net/url.hpp"
+#include "base/text/text.hpp"
+#include "base/text/wording.hpp"
 #include "settings/mapping_tables.hpp"
 #include "settings/units.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "base/time/daily_time.hpp"
 #include "settings/shop_settings.hpp"
 #include "settings/sink_settings.hpp"
-#include "time/daily_time.hpp"
 
 namespace pricefeed {
 

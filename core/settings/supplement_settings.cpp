@@ -1,7 +1,7 @@
 
 #include <algorithm>
 
-#include "net/url.hpp"
+#include "base/net/url.hpp"
 #include "settings/mapping_tables.hpp"
 #include "settings/shop_settings.hpp"
 

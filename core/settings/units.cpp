@@ -4,8 +4,8 @@
 #include <array>
 #include <span>
 
-#include "json/json_writer.hpp"
-#include "text/text.hpp"
+#include "base/json/json_writer.hpp"
+#include "base/text/text.hpp"
 
 namespace pricefeed {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "time/time.hpp"
+#include "base/time/time.hpp"
 
 // How quantities and keys are written in settings files.
 namespace pricefeed {

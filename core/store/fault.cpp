@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "os/log.hpp"
-#include "os/output_file.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
+#include "base/os/log.hpp"
+#include "base/os/output_file.hpp"
+#include "base/text/text.hpp"
+#include "base/text/wording.hpp"
 
 namespace pricefeed {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "memory/hash.hpp"
-#include "os/interrupted.hpp"
+#include "base/memory/hash.hpp"
+#include "base/os/interrupted.hpp"
 
 namespace pricefeed {
 

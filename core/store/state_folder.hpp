@@ -6,7 +6,7 @@
 #include <stop_token>
 #include <string>
 
-#include "os/file.hpp"
+#include "base/os/file.hpp"
 
 namespace pricefeed {
 

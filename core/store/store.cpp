@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "base/os/interrupted.hpp"
 #include "model/thresholds.hpp"
-#include "os/interrupted.hpp"
 #include "store/market/price_bands.hpp"
 #include "store/operator/shop_edits.hpp"
 #include "store/records/stream.hpp"

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "os/file.hpp"
+#include "base/os/file.hpp"
 #include "store/catalog/decisions.hpp"
 #include "store/catalog/product_keys.hpp"
 #include "store/fault.hpp"

@@ -1,8 +1,8 @@
 #include "api/routes.hpp"
-#include "inspect/status.hpp"
-#include "json/json_writer.hpp"
+#include "base/json/json_writer.hpp"
+#include "base/text/wording.hpp"
+#include "operate/inspect/status.hpp"
 #include "store/delivery/sinks.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed::api {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "json/json_writer.hpp"
+#include "base/json/json_writer.hpp"
+#include "base/os/log.hpp"
 #include "model/request_error.hpp"
-#include "os/log.hpp"
 #include "publish/change_stream.hpp"
 
 namespace pricefeed::api {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/json/json.hpp"
 #include "context/request_context.hpp"
-#include "json/json.hpp"
 
 // JSON-RPC 2.0, whatever carries it.
 namespace pricefeed::api {

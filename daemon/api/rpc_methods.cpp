@@ -2,13 +2,13 @@
 #include <map>
 
 #include "api/rpc.hpp"
-#include "json/json_writer.hpp"
+#include "base/json/json_writer.hpp"
+#include "base/text/wording.hpp"
+#include "feed/read/record.hpp"
+#include "import/push/single_records.hpp"
 #include "model/report_json.hpp"
 #include "publish/change_stream.hpp"
-#include "push/single_records.hpp"
-#include "read/record.hpp"
 #include "store/records/backdated.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed::api {
 namespace {

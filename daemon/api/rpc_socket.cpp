@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "api/rpc.hpp"
+#include "base/os/worker.hpp"
+#include "base/text/text.hpp"
 #include "model/request_error.hpp"
-#include "os/worker.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed::api {
 namespace {

@@ -1,14 +1,14 @@
 #include <microhttpd.h>
 
 #include "api/routes.hpp"
-#include "json/json_writer.hpp"
+#include "base/json/json_writer.hpp"
+#include "base/os/log.hpp"
+#include "base/os/random.hpp"
+#include "feed/read/record.hpp"
+#include "feed/unpack/unpack.hpp"
+#include "import/push/submit.hpp"
 #include "model/report_json.hpp"
 #include "model/request_error.hpp"
-#include "os/log.hpp"
-#include "os/random.hpp"
-#include "push/submit.hpp"
-#include "read/record.hpp"
-#include "unpack/unpack.hpp"
 
 namespace pricefeed::api {
 namespace {

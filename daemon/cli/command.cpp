@@ -1,9 +1,9 @@
 #include "cli/command.hpp"
 
-#include "inspect/status.hpp"
-#include "mapping/dates.hpp"
-#include "operate/shop_editing.hpp"
-#include "os/process.hpp"
+#include "base/os/process.hpp"
+#include "feed/mapping/dates.hpp"
+#include "operate/actions/shop_editing.hpp"
+#include "operate/inspect/status.hpp"
 #include "settings/units.hpp"
 
 namespace pricefeed::cli {

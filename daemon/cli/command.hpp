@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "base/json/json_writer.hpp"
 #include "cli/terminal.hpp"
-#include "json/json_writer.hpp"
 #include "model/override.hpp"
 #include "model/request_error.hpp"
 #include "settings/settings.hpp"

@@ -3,12 +3,12 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/os/build_info.hpp"
+#include "base/os/c_library.hpp"
+#include "base/os/log.hpp"
+#include "base/os/process.hpp"
+#include "base/text/text.hpp"
 #include "cli/command.hpp"
-#include "os/build_info.hpp"
-#include "os/c_library.hpp"
-#include "os/log.hpp"
-#include "os/process.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed::cli {
 namespace {

@@ -1,9 +1,9 @@
+#include "base/os/log.hpp"
+#include "base/text/text.hpp"
 #include "cli/command.hpp"
 #include "model/codes.hpp"
-#include "operate/shop_editing.hpp"
-#include "os/log.hpp"
+#include "operate/actions/shop_editing.hpp"
 #include "settings/sink_settings.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include "service/daemon.hpp"
 
-#include "alert/alert_wording.hpp"
-#include "alert/outbox_sender.hpp"
 #include "cli/command.hpp"
+#include "operate/alert/alert_wording.hpp"
+#include "operate/alert/outbox_sender.hpp"
 
 namespace pricefeed::cli {
 

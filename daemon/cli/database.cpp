@@ -1,7 +1,7 @@
 #include "cli/report_text.hpp"
-#include "inspect/verify.hpp"
 #include "model/report_json.hpp"
-#include "operate/housekeeping.hpp"
+#include "operate/actions/housekeeping.hpp"
+#include "operate/inspect/verify.hpp"
 #include "store/sqlite/schema.hpp"
 
 namespace pricefeed::cli {

@@ -1,10 +1,10 @@
-#include "inspect/explain.hpp"
+#include "operate/inspect/explain.hpp"
 
+#include "base/os/log.hpp"
 #include "cli/report_text.hpp"
 #include "model/gtin.hpp"
 #include "model/offer_columns.hpp"
-#include "os/log.hpp"
-#include "search/search.hpp"
+#include "operate/search/search.hpp"
 
 namespace pricefeed::cli {
 namespace {

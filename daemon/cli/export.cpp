@@ -1,7 +1,7 @@
 #include "publish/export.hpp"
 
+#include "base/os/log.hpp"
 #include "cli/command.hpp"
-#include "os/log.hpp"
 
 namespace pricefeed::cli {
 

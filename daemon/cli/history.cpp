@@ -1,9 +1,9 @@
-#include "inspect/history.hpp"
+#include "operate/inspect/history.hpp"
 
 #include "cli/command.hpp"
-#include "inspect/offer_lookup.hpp"
-#include "inspect/status.hpp"
 #include "model/offer_columns.hpp"
+#include "operate/inspect/offer_lookup.hpp"
+#include "operate/inspect/status.hpp"
 
 namespace pricefeed::cli {
 namespace {

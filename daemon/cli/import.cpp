@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <set>
 
+#include "base/os/log.hpp"
 #include "cli/report_text.hpp"
-#include "follow/follower.hpp"
-#include "import/dispatcher.hpp"
-#include "match/catalog_changes.hpp"
-#include "os/log.hpp"
+#include "import/stages/dispatcher.hpp"
+#include "operate/follow/follower.hpp"
+#include "rules/match/catalog_changes.hpp"
 
 namespace pricefeed::cli {
 namespace {

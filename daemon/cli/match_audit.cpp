@@ -1,5 +1,5 @@
 #include "cli/command.hpp"
-#include "review/audit.hpp"
+#include "operate/review/audit.hpp"
 
 namespace pricefeed::cli {
 

@@ -1,8 +1,8 @@
-#include "catalog/rematching.hpp"
 #include "cli/command.hpp"
-#include "inspect/status.hpp"
-#include "inspect/suspects.hpp"
-#include "operate/product_decisions.hpp"
+#include "import/catalog/rematching.hpp"
+#include "operate/actions/product_decisions.hpp"
+#include "operate/inspect/status.hpp"
+#include "operate/inspect/suspects.hpp"
 #include "store/records/published.hpp"
 
 namespace pricefeed::cli {

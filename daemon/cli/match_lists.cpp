@@ -1,6 +1,6 @@
+#include "base/os/log.hpp"
 #include "cli/command.hpp"
-#include "operate/decision_lists.hpp"
-#include "os/log.hpp"
+#include "operate/actions/decision_lists.hpp"
 
 namespace pricefeed::cli {
 

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "cli/command.hpp"
-#include "review/review.hpp"
+#include "operate/review/review.hpp"
 
 namespace pricefeed::cli {
 namespace {

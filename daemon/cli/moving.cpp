@@ -1,7 +1,7 @@
-#include "operate/moving.hpp"
+#include "operate/actions/moving.hpp"
 
 #include "cli/command.hpp"
-#include "inspect/status.hpp"
+#include "operate/inspect/status.hpp"
 
 namespace pricefeed::cli {
 

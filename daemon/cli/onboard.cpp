@@ -1,15 +1,15 @@
 #include <algorithm>
 #include <set>
 
+#include "base/net/url.hpp"
+#include "base/os/log.hpp"
+#include "base/os/process.hpp"
+#include "base/text/text.hpp"
 #include "cli/report_text.hpp"
-#include "import/dispatcher.hpp"
+#include "import/stages/dispatcher.hpp"
 #include "model/offer_columns.hpp"
 #include "model/report_json.hpp"
-#include "net/url.hpp"
-#include "onboard/new_shop.hpp"
-#include "os/log.hpp"
-#include "os/process.hpp"
-#include "text/text.hpp"
+#include "operate/onboard/new_shop.hpp"
 
 // The commands for a new feed: check and add.
 namespace pricefeed::cli {

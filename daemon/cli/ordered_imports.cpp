@@ -1,12 +1,12 @@
-#include "operate/ordered_imports.hpp"
+#include "operate/actions/ordered_imports.hpp"
 
 #include <algorithm>
 
+#include "base/os/log.hpp"
 #include "cli/report_text.hpp"
 #include "context/tokens.hpp"
-#include "inspect/status.hpp"
 #include "model/report_json.hpp"
-#include "os/log.hpp"
+#include "operate/inspect/status.hpp"
 
 // The commands that order an import: approve, rollback and remove.
 namespace pricefeed::cli {

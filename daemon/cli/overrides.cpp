@@ -1,9 +1,9 @@
 #include "cli/command.hpp"
-#include "inspect/explain.hpp"
-#include "inspect/offer_lookup.hpp"
-#include "inspect/status.hpp"
-#include "operate/blocks.hpp"
-#include "operate/shop_overrides.hpp"
+#include "operate/actions/blocks.hpp"
+#include "operate/actions/shop_overrides.hpp"
+#include "operate/inspect/explain.hpp"
+#include "operate/inspect/offer_lookup.hpp"
+#include "operate/inspect/status.hpp"
 
 // The commands by which an operator steps in without an import: block, pause, waive and snooze.
 namespace pricefeed::cli {

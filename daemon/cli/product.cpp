@@ -1,7 +1,7 @@
-#include "catalog/rematching.hpp"
 #include "cli/command.hpp"
-#include "operate/product_editing.hpp"
-#include "place/matching.hpp"
+#include "import/catalog/rematching.hpp"
+#include "import/place/matching.hpp"
+#include "operate/actions/product_editing.hpp"
 
 namespace pricefeed::cli {
 

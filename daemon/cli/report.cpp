@@ -1,5 +1,5 @@
 #include "cli/command.hpp"
-#include "inspect/quality.hpp"
+#include "operate/inspect/quality.hpp"
 
 namespace pricefeed::cli {
 

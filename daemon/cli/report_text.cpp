@@ -1,7 +1,7 @@
 #include "cli/report_text.hpp"
 
-#include "inspect/override_words.hpp"
 #include "model/report_json.hpp"
+#include "operate/inspect/override_words.hpp"
 
 namespace pricefeed::cli {
 namespace {

@@ -1,11 +1,11 @@
-#include "inspect/status.hpp"
+#include "operate/inspect/status.hpp"
 
 #include <algorithm>
 
+#include "base/os/log.hpp"
 #include "cli/report_text.hpp"
-#include "inspect/verify.hpp"
 #include "model/report_json.hpp"
-#include "os/log.hpp"
+#include "operate/inspect/verify.hpp"
 
 namespace pricefeed::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "inspect/suspects.hpp"
+#include "operate/inspect/suspects.hpp"
 
 #include "cli/command.hpp"
 

@@ -10,8 +10,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "os/file.hpp"
-#include "text/text.hpp"
+#include "base/os/file.hpp"
+#include "base/text/text.hpp"
 
 namespace pricefeed::cli {
 namespace {

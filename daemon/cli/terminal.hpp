@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "text/wording.hpp"
+#include "base/text/wording.hpp"
 
 namespace pricefeed::cli {
 

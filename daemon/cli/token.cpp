@@ -1,6 +1,6 @@
+#include "base/net/url.hpp"
 #include "cli/command.hpp"
 #include "context/tokens.hpp"
-#include "net/url.hpp"
 
 namespace pricefeed::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "http/http.hpp"
-#include "import/import.hpp"
+#include "import/stages/import.hpp"
 
 namespace pricefeed {
 

@@ -7,7 +7,7 @@
 #include <stop_token>
 #include <string>
 
-#include "os/interrupted.hpp"
+#include "base/os/interrupted.hpp"
 
 namespace pricefeed {
 

@@ -5,12 +5,12 @@
 #include <stop_token>
 #include <vector>
 
+#include "base/os/semaphore.hpp"
 #include "context/background_work.hpp"
 #include "context/daemon_state.hpp"
 #include "context/push_queue.hpp"
 #include "context/tokens.hpp"
-#include "import/import.hpp"
-#include "os/semaphore.hpp"
+#include "import/stages/import.hpp"
 #include "store/store.hpp"
 
 namespace pricefeed {

@@ -6,14 +6,14 @@
 #include <fmt/core.h>
 #include <jwt.h>
 
-#include "json/json.hpp"
-#include "json/json_writer.hpp"
-#include "os/c_library.hpp"
-#include "os/output_file.hpp"
-#include "os/random.hpp"
-#include "text/hex.hpp"
-#include "text/text.hpp"
-#include "unpack/sha256.hpp"
+#include "base/json/json.hpp"
+#include "base/json/json_writer.hpp"
+#include "base/os/c_library.hpp"
+#include "base/os/output_file.hpp"
+#include "base/os/random.hpp"
+#include "base/text/hex.hpp"
+#include "base/text/text.hpp"
+#include "feed/unpack/sha256.hpp"
 
 namespace pricefeed {
 

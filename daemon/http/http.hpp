@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "os/file.hpp"
+#include "base/os/file.hpp"
 
 namespace pricefeed {
 

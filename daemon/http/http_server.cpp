@@ -5,11 +5,11 @@
 
 #include <microhttpd.h>
 
-#include "net/address.hpp"
-#include "os/interrupted.hpp"
-#include "os/log.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
+#include "base/net/address.hpp"
+#include "base/os/interrupted.hpp"
+#include "base/os/log.hpp"
+#include "base/text/text.hpp"
+#include "base/text/wording.hpp"
 
 namespace pricefeed {
 namespace {

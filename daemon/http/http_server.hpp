@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
+#include "base/os/c_library.hpp"
 #include "http/http.hpp"
-#include "os/c_library.hpp"
 
 struct MHD_Daemon;
 extern "C" void MHD_stop_daemon(MHD_Daemon*);

@@ -1,9 +1,9 @@
-#include "alert/alert_tracker.hpp"
-#include "alert/outbox_sender.hpp"
-#include "os/worker.hpp"
+#include "base/os/worker.hpp"
+#include "base/text/wording.hpp"
+#include "operate/alert/alert_tracker.hpp"
+#include "operate/alert/outbox_sender.hpp"
 #include "service/daemon.hpp"
 #include "store/store.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed::service {
 

@@ -6,11 +6,11 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#include "alert/alert_wording.hpp"
-#include "alert/outbox_sender.hpp"
+#include "base/os/build_info.hpp"
+#include "base/os/log.hpp"
 #include "model/request_error.hpp"
-#include "os/build_info.hpp"
-#include "os/log.hpp"
+#include "operate/alert/alert_wording.hpp"
+#include "operate/alert/outbox_sender.hpp"
 #include "service/scheduler.hpp"
 #include "service/servers.hpp"
 

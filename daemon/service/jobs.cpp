@@ -1,15 +1,15 @@
-#include "follow/follower.hpp"
-#include "inspect/verify.hpp"
-#include "operate/housekeeping.hpp"
-#include "operate/shop_editing.hpp"
-#include "os/worker.hpp"
-#include "place/expiry.hpp"
+#include "base/os/worker.hpp"
+#include "base/text/wording.hpp"
+#include "import/place/expiry.hpp"
+#include "operate/actions/housekeeping.hpp"
+#include "operate/actions/shop_editing.hpp"
+#include "operate/follow/follower.hpp"
+#include "operate/inspect/verify.hpp"
 #include "publish/sinks/sink_runner.hpp"
 #include "service/daemon.hpp"
 #include "store/maintenance.hpp"
 #include "store/records/stream.hpp"
 #include "store/store.hpp"
-#include "text/wording.hpp"
 
 // The background jobs that service/daemon.hpp lists, except for the alerts.
 namespace pricefeed::service {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "os/log.hpp"
+#include "base/os/log.hpp"
+#include "base/text/wording.hpp"
 #include "store/operator/shop_edits.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed::service {
 namespace {

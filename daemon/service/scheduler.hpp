@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "context/daemon_state.hpp"
-#include "import/dispatcher.hpp"
+#include "import/stages/dispatcher.hpp"
 #include "service/planner.hpp"
 
 namespace pricefeed::service {

@@ -4,7 +4,7 @@
 
 #include "api/routes.hpp"
 #include "api/rpc.hpp"
-#include "text/text.hpp"
+#include "base/text/text.hpp"
 #include "web/pages.hpp"
 
 namespace pricefeed::service {

@@ -1,6 +1,6 @@
+#include "base/os/log.hpp"
+#include "base/text/wording.hpp"
 #include "model/offer_columns.hpp"
-#include "os/log.hpp"
-#include "text/wording.hpp"
 #include "web/pages.hpp"
 #include "web/parts.hpp"
 

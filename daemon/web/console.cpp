@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 #include <openssl/crypto.h>
 
+#include "base/text/text.hpp"
 #include "model/request_error.hpp"
-#include "text/text.hpp"
 #include "web/pages.hpp"
 #include "web/paging.hpp"
 #include "web/templates.hpp"

@@ -2,14 +2,14 @@
 
 #include <fmt/core.h>
 
-#include "inspect/override_words.hpp"
-#include "json/json.hpp"
+#include "base/json/json.hpp"
+#include "base/os/worker.hpp"
+#include "base/text/wording.hpp"
 #include "model/request_error.hpp"
-#include "onboard/check.hpp"
-#include "operate/shop_editing.hpp"
-#include "os/worker.hpp"
+#include "operate/actions/shop_editing.hpp"
+#include "operate/inspect/override_words.hpp"
+#include "operate/onboard/check.hpp"
 #include "store/operator/shop_edits.hpp"
-#include "text/wording.hpp"
 #include "web/form_words.hpp"
 #include "web/mapping_form.hpp"
 #include "web/pages.hpp"

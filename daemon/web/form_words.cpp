@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
-#include "text/text.hpp"
+#include "base/text/text.hpp"
 
 namespace pricefeed::web {
 namespace {

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include "inspect/held_samples.hpp"
-#include "inspect/history.hpp"
+#include "base/text/text.hpp"
+#include "base/text/wording.hpp"
 #include "model/request_error.hpp"
-#include "operate/ordered_imports.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
+#include "operate/actions/ordered_imports.hpp"
+#include "operate/inspect/held_samples.hpp"
+#include "operate/inspect/history.hpp"
 #include "web/pages.hpp"
 #include "web/parts.hpp"
 

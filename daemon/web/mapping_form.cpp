@@ -5,11 +5,11 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
-#include "json/json_writer.hpp"
-#include "mapping/field.hpp"
+#include "base/json/json_writer.hpp"
+#include "base/text/text.hpp"
+#include "feed/mapping/field.hpp"
 #include "settings/mapping_tables.hpp"
 #include "settings/units.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed::web {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "onboard/check.hpp"
+#include "operate/onboard/check.hpp"
 #include "settings/edits.hpp"
 #include "web/templates.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "mapping/field.hpp"
-#include "read/source_field.hpp"
+#include "feed/mapping/field.hpp"
+#include "feed/read/source_field.hpp"
 #include "web/form_words.hpp"
 #include "web/mapping_form.hpp"
 

@@ -1,6 +1,6 @@
-#include "inspect/explain.hpp"
+#include "base/text/wording.hpp"
+#include "operate/inspect/explain.hpp"
 #include "store/review/ignores.hpp"
-#include "text/wording.hpp"
 #include "web/pages.hpp"
 #include "web/parts.hpp"
 

@@ -1,8 +1,8 @@
-#include "inspect/suspects.hpp"
+#include "base/text/wording.hpp"
+#include "import/place/matching.hpp"
 #include "model/request_error.hpp"
-#include "operate/blocks.hpp"
-#include "place/matching.hpp"
-#include "text/wording.hpp"
+#include "operate/actions/blocks.hpp"
+#include "operate/inspect/suspects.hpp"
 #include "web/steps.hpp"
 
 namespace pricefeed::web {

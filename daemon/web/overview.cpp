@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "text/text.hpp"
-#include "text/wording.hpp"
+#include "base/text/text.hpp"
+#include "base/text/wording.hpp"
 #include "web/pages.hpp"
 #include "web/parts.hpp"
 

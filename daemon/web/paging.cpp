@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "text/text.hpp"
+#include "base/text/text.hpp"
 
 namespace pricefeed::web {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "json/json_writer.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
+#include "base/json/json_writer.hpp"
+#include "base/text/text.hpp"
+#include "base/text/wording.hpp"
 #include "web/form_words.hpp"
 
 namespace pricefeed::web {

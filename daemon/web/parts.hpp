@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "inspect/held_samples.hpp"
-#include "inspect/status.hpp"
-#include "onboard/check.hpp"
-#include "search/search.hpp"
+#include "operate/inspect/held_samples.hpp"
+#include "operate/inspect/status.hpp"
+#include "operate/onboard/check.hpp"
+#include "operate/search/search.hpp"
 #include "store/records/rollbacks.hpp"
 #include "web/paging.hpp"
 #include "web/visit.hpp"

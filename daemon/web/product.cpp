@@ -1,8 +1,8 @@
-#include "place/matching.hpp"
+#include "base/text/wording.hpp"
+#include "import/place/matching.hpp"
 #include "store/catalog/families.hpp"
 #include "store/catalog/made_products.hpp"
 #include "store/records/published.hpp"
-#include "text/wording.hpp"
 #include "web/pages.hpp"
 #include "web/parts.hpp"
 

@@ -1,6 +1,6 @@
-#include "operate/product_editing.hpp"
-#include "place/matching.hpp"
-#include "text/wording.hpp"
+#include "base/text/wording.hpp"
+#include "import/place/matching.hpp"
+#include "operate/actions/product_editing.hpp"
 #include "web/steps.hpp"
 
 namespace pricefeed::web {

@@ -1,4 +1,4 @@
-#include "inspect/quality.hpp"
+#include "operate/inspect/quality.hpp"
 #include "web/pages.hpp"
 #include "web/parts.hpp"
 

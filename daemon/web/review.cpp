@@ -1,9 +1,9 @@
-#include "review/review.hpp"
+#include "operate/review/review.hpp"
 
 #include <cmath>
 
-#include "text/text.hpp"
-#include "text/wording.hpp"
+#include "base/text/text.hpp"
+#include "base/text/wording.hpp"
 #include "web/pages.hpp"
 #include "web/steps.hpp"
 

@@ -1,10 +1,10 @@
-#include "inspect/suspects.hpp"
+#include "base/text/wording.hpp"
 #include "model/request_error.hpp"
-#include "operate/decision_lists.hpp"
-#include "operate/product_decisions.hpp"
-#include "operate/product_editing.hpp"
+#include "operate/actions/decision_lists.hpp"
+#include "operate/actions/product_decisions.hpp"
+#include "operate/actions/product_editing.hpp"
+#include "operate/inspect/suspects.hpp"
 #include "store/review/review_queue.hpp"
-#include "text/wording.hpp"
 #include "web/steps.hpp"
 
 namespace pricefeed::web {

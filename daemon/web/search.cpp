@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "inspect/status.hpp"
-#include "text/wording.hpp"
+#include "base/text/wording.hpp"
+#include "operate/inspect/status.hpp"
 #include "web/pages.hpp"
 #include "web/parts.hpp"
 

@@ -1,5 +1,5 @@
+#include "base/text/wording.hpp"
 #include "store/review/ignores.hpp"
-#include "text/wording.hpp"
 #include "web/pages.hpp"
 #include "web/parts.hpp"
 

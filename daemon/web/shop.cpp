@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "import/import.hpp"
-#include "operate/ordered_imports.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
+#include "base/text/text.hpp"
+#include "base/text/wording.hpp"
+#include "import/stages/import.hpp"
+#include "operate/actions/ordered_imports.hpp"
 #include "web/pages.hpp"
 #include "web/parts.hpp"
 

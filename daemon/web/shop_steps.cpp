@@ -1,7 +1,7 @@
+#include "base/text/wording.hpp"
 #include "model/request_error.hpp"
-#include "operate/ordered_imports.hpp"
-#include "operate/shop_overrides.hpp"
-#include "text/wording.hpp"
+#include "operate/actions/ordered_imports.hpp"
+#include "operate/actions/shop_overrides.hpp"
 #include "web/steps.hpp"
 
 namespace pricefeed::web {

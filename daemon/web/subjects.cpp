@@ -1,9 +1,9 @@
 #include "web/subjects.hpp"
 
-#include "inspect/override_words.hpp"
+#include "base/text/wording.hpp"
 #include "model/request_error.hpp"
+#include "operate/inspect/override_words.hpp"
 #include "store/review/ignores.hpp"
-#include "text/wording.hpp"
 #include "web/parts.hpp"
 
 namespace pricefeed::web {

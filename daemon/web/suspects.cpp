@@ -1,6 +1,6 @@
-#include "inspect/suspects.hpp"
+#include "operate/inspect/suspects.hpp"
 
-#include "text/wording.hpp"
+#include "base/text/wording.hpp"
 #include "web/pages.hpp"
 #include "web/steps.hpp"
 

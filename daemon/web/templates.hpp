@@ -10,7 +10,7 @@
 
 #include <kainjow/mustache.hpp>
 
-#include "os/build_info.hpp"
+#include "base/os/build_info.hpp"
 
 namespace pricefeed::web {
 

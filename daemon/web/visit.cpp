@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "inspect/status.hpp"
-#include "net/url.hpp"
-#include "onboard/check.hpp"
-#include "text/text.hpp"
-#include "unpack/sha256.hpp"
+#include "base/net/url.hpp"
+#include "base/text/text.hpp"
+#include "feed/unpack/sha256.hpp"
+#include "operate/inspect/status.hpp"
+#include "operate/onboard/check.hpp"
 #include "web/deeds.hpp"
 #include "web/pages.hpp"
 #include "web/templates.hpp"

@@ -1,15 +1,15 @@
 // Any bytes as a feed: through the readers, and on through `check` and `explain`. In this build the readers'
-// windows and limits are tiny; see core/read/limits.hpp.
+// windows and limits are tiny; see core/feed/read/limits.hpp.
 
 #include <algorithm>
 #include <map>
 
+#include "feed/read/reader.hpp"
+#include "feed/unpack/unpack.hpp"
 #include "fuzz.hpp"
-#include "inspect/source_records.hpp"
 #include "model/offer_columns.hpp"
-#include "onboard/check.hpp"
-#include "read/reader.hpp"
-#include "unpack/unpack.hpp"
+#include "operate/inspect/source_records.hpp"
+#include "operate/onboard/check.hpp"
 
 namespace pricefeed::fuzz {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "feed/mapping/amount.hpp"
 #include "fuzz.hpp"
-#include "mapping/amount.hpp"
 
 namespace pricefeed::fuzz {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <stdexcept>
 
+#include "base/text/text.hpp"
+#include "feed/mapping/pattern.hpp"
 #include "fuzz.hpp"
-#include "mapping/pattern.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed::fuzz {
 namespace {

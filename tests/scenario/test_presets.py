@@ -8,7 +8,7 @@ from world import ROOT, codes, verdict
 EAN, URL, IMAGE = "4006381333931", "https://s.example/a", "https://s.example/a.jpg"
 USUAL = {"id": "7", "title": "Kettle", "brand": "Brio", "gtin": EAN, "mpn": "K1", "price": "19.95", "shipping": "4.95",
          "url": URL}
-FIELDS = re.findall(r'"([a-z_.]+)"', (ROOT / "core/mapping/field.hpp").read_text())
+FIELDS = re.findall(r'"([a-z_.]+)"', (ROOT / "core/feed/mapping/field.hpp").read_text())
 BARE = dict.fromkeys(["brand", "gtin", "mpn", "shipping", "url"])
 
 

@@ -5,7 +5,7 @@
 
 #include <zlib.h>
 
-#include "match/title_matcher.hpp"
+#include "rules/match/title_matcher.hpp"
 #include "settings/list_file.hpp"
 
 namespace pricefeed::tuning {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "match/clue_table.hpp"
+#include "rules/match/clue_table.hpp"
 
 namespace pricefeed::tuning {
 

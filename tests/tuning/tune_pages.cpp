@@ -1,5 +1,5 @@
-// Fits the weights of core/match/likeness.cpp to labelled sets, and judges them on what they were not fitted
-// to. Usage: tune-pages FILE...
+// Fits the weights of core/rules/match/likeness.cpp to labelled sets, and judges them on what they were not
+// fitted to. Usage: tune-pages FILE...
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,7 @@
 
 #include <fmt/core.h>
 
-#include "match/grouping.hpp"
+#include "rules/match/grouping.hpp"
 #include "settings/list_file.hpp"
 
 namespace pricefeed::tuning {

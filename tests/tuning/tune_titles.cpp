@@ -1,4 +1,4 @@
-// Fits the weights of core/match/clue_table.cpp to labelled sets, and judges them on what they were not
+// Fits the weights of core/rules/match/clue_table.cpp to labelled sets, and judges them on what they were not
 // fitted to. Usage: tune-titles [--without CLUE] FOLDER...
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "operate/shop_editing.hpp"
+#include "operate/actions/shop_editing.hpp"
 #include "publish/export.hpp"
 #include "store/sqlite/database.hpp"
 

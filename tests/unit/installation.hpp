@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "import/import.hpp"
+#include "import/stages/import.hpp"
 #include "settings/settings.hpp"
 
 namespace pricefeed {

@@ -2,8 +2,9 @@
 
 #include <fmt/compile.h>
 
-#include "memory/large_array.hpp"
-#include "memory/text_pool.hpp"
+#include "base/memory/large_array.hpp"
+#include "base/memory/text_pool.hpp"
+#include "base/text/wording.hpp"
 #include "publish/sinks/sink.hpp"
 #include "publish/sinks/site_database.hpp"
 #include "store/catalog/families.hpp"
@@ -12,7 +13,6 @@
 #include "store/records/stream.hpp"
 #include "store/records/timeline.hpp"
 #include "store/store.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed {
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "os/output_file.hpp"
+#include "base/os/output_file.hpp"
 #include "publish/export.hpp"
 #include "publish/sinks/sink.hpp"
 #include "store/records/stream.hpp"

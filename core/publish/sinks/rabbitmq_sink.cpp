@@ -5,11 +5,11 @@
 #include <amqp_ssl_socket.h>
 #include <amqp_tcp_socket.h>
 
-#include "json/json_writer.hpp"
-#include "net/amqp_address.hpp"
-#include "os/c_library.hpp"
+#include "base/json/json_writer.hpp"
+#include "base/net/amqp_address.hpp"
+#include "base/os/c_library.hpp"
+#include "base/text/wording.hpp"
 #include "publish/sinks/sink.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {

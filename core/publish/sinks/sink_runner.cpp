@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "net/amqp_address.hpp"
-#include "net/postgres_address.hpp"
-#include "net/url.hpp"
-#include "os/worker.hpp"
+#include "base/net/amqp_address.hpp"
+#include "base/net/postgres_address.hpp"
+#include "base/net/url.hpp"
+#include "base/os/worker.hpp"
 #include "store/records/stream.hpp"
 
 namespace pricefeed {

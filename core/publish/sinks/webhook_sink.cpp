@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include "json/json_writer.hpp"
-#include "net/curl.hpp"
-#include "net/url.hpp"
+#include "base/json/json_writer.hpp"
+#include "base/net/curl.hpp"
+#include "base/net/url.hpp"
+#include "base/text/wording.hpp"
+#include "feed/unpack/sha256.hpp"
 #include "publish/sinks/sink.hpp"
-#include "text/wording.hpp"
-#include "unpack/sha256.hpp"
 
 namespace pricefeed {
 namespace {

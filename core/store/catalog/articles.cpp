@@ -1,9 +1,9 @@
 #include "store/catalog/articles.hpp"
 
+#include "base/text/text.hpp"
 #include "store/records/stream.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/store.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed {
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "guard/market_policy.hpp"
+#include "rules/guard/market_policy.hpp"
 #include "store/records/records.hpp"
 
 namespace pricefeed {

@@ -3,9 +3,9 @@
 #include <string_view>
 #include <vector>
 
-#include "match/resolve_match.hpp"
 #include "model/match.hpp"
 #include "model/override.hpp"
+#include "rules/match/resolve_match.hpp"
 #include "store/queries.hpp"
 
 namespace pricefeed {

@@ -1,7 +1,7 @@
 #include "store/catalog/families.hpp"
 
+#include "base/os/interrupted.hpp"
 #include "model/thresholds.hpp"
-#include "os/interrupted.hpp"
 #include "store/catalog/articles.hpp"
 #include "store/catalog/product_summaries.hpp"
 #include "store/records/bookmarks.hpp"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/os/interrupted.hpp"
 #include "model/head.hpp"
 #include "model/thresholds.hpp"
-#include "os/interrupted.hpp"
 #include "store/records/stream.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/store.hpp"

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "base/time/time.hpp"
 #include "model/codes.hpp"
 #include "store/queries.hpp"
-#include "time/time.hpp"
 
 namespace pricefeed {
 

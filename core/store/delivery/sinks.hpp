@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "memory/hash.hpp"
+#include "base/memory/hash.hpp"
+#include "base/time/time.hpp"
 #include "store/queries.hpp"
-#include "time/time.hpp"
 
 namespace pricefeed {
 

@@ -6,11 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "guard/options.hpp"
-#include "memory/hash.hpp"
+#include "base/memory/hash.hpp"
+#include "base/net/fetch_options.hpp"
 #include "model/offer.hpp"
 #include "model/report.hpp"
-#include "net/fetch_options.hpp"
+#include "rules/guard/options.hpp"
 #include "store/queries.hpp"
 
 namespace pricefeed {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "base/net/fetch_options.hpp"
 #include "model/report.hpp"
-#include "net/fetch_options.hpp"
 #include "store/queries.hpp"
 
 namespace pricefeed {

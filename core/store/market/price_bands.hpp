@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "guard/market_policy.hpp"
+#include "rules/guard/market_policy.hpp"
 #include "store/queries.hpp"
 
 namespace pricefeed {

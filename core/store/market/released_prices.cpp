@@ -1,6 +1,6 @@
 #include "store/market/released_prices.hpp"
 
-#include "guard/market_policy.hpp"
+#include "rules/guard/market_policy.hpp"
 #include "store/sqlite/database.hpp"
 
 namespace pricefeed {

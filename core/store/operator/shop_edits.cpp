@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "os/output_file.hpp"
+#include "base/os/output_file.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/store.hpp"
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/time/time.hpp"
 #include "store/queries.hpp"
-#include "time/time.hpp"
 
 namespace pricefeed {
 

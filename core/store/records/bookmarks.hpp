@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-#include "memory/hash.hpp"
+#include "base/memory/hash.hpp"
 #include "store/queries.hpp"
 
 namespace pricefeed {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text/text.hpp"
 #include "store/records/records.hpp"
 #include "store/sqlite/database.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed {
 

@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
+#include "base/text/text.hpp"
 #include "store/operator/shop_edits.hpp"
 #include "store/records/stream.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/store.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed {
 namespace {

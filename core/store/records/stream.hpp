@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/time/time.hpp"
 #include "store/queries.hpp"
-#include "time/time.hpp"
 
 namespace pricefeed {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "guard/market_policy.hpp"
-#include "guard/price_policy.hpp"
 #include "model/thresholds.hpp"
+#include "rules/guard/market_policy.hpp"
+#include "rules/guard/price_policy.hpp"
 #include "store/sqlite/database.hpp"
 
 namespace pricefeed {

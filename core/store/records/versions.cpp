@@ -1,8 +1,8 @@
 #include <limits>
 
+#include "base/text/text.hpp"
 #include "store/records/records.hpp"
 #include "store/sqlite/database.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed {
 

@@ -1,7 +1,7 @@
 #include "store/review/ignores.hpp"
 
+#include "base/text/text.hpp"
 #include "store/sqlite/database.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed {
 

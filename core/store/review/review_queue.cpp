@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "json/json.hpp"
-#include "json/json_writer.hpp"
+#include "base/json/json.hpp"
+#include "base/json/json_writer.hpp"
+#include "base/text/text.hpp"
 #include "store/sqlite/database.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "memory/hash.hpp"
+#include "base/memory/hash.hpp"
 #include "model/match.hpp"
 #include "store/review/ignores.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
+#include "base/text/text.hpp"
 #include "store/sqlite/database.hpp"
-#include "text/text.hpp"
 
 namespace pricefeed {
 

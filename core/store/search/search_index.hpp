@@ -6,7 +6,7 @@
 #include <optional>
 #include <set>
 
-#include "memory/hash.hpp"
+#include "base/memory/hash.hpp"
 #include "model/version.hpp"
 #include "store/store.hpp"
 

@@ -15,11 +15,11 @@
 
 #include <sqlite3.h>
 
+#include "base/os/c_library.hpp"
+#include "base/time/time.hpp"
 #include "model/money.hpp"
 #include "model/terms.hpp"
-#include "os/c_library.hpp"
 #include "store/fault.hpp"
-#include "time/time.hpp"
 
 namespace pricefeed {
 

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "os/log.hpp"
+#include "base/os/log.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/sqlite/schema.hpp"
 

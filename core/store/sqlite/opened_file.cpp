@@ -5,7 +5,7 @@
 
 #include <sys/stat.h>
 
-#include "os/file.hpp"
+#include "base/os/file.hpp"
 
 namespace pricefeed {
 namespace {

@@ -1,9 +1,9 @@
 #include <catch2/catch.hpp>
 
+#include "base/text/text.hpp"
+#include "base/text/wording.hpp"
 #include "model/gtin.hpp"
 #include "model/report_json.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed {
 namespace {

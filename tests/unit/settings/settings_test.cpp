@@ -3,7 +3,7 @@
 #include <catch2/catch.hpp>
 
 #include "installation.hpp"
-#include "operate/shop_editing.hpp"
+#include "operate/actions/shop_editing.hpp"
 
 namespace pricefeed {
 namespace {

@@ -7,9 +7,9 @@
 #include <libpq-fe.h>
 #include <poll.h>
 
-#include "os/interrupted.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
+#include "base/os/interrupted.hpp"
+#include "base/text/text.hpp"
+#include "base/text/wording.hpp"
 
 namespace pricefeed {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "os/c_library.hpp"
-#include "time/time.hpp"
+#include "base/os/c_library.hpp"
+#include "base/time/time.hpp"
 
 struct pg_conn;
 extern "C" void PQfinish(pg_conn*);

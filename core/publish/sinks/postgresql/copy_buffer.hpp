@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "memory/byte_block.hpp"
+#include "base/memory/byte_block.hpp"
 #include "model/money.hpp"
 #include "publish/sinks/postgresql/connection.hpp"
 

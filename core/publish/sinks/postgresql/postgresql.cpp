@@ -1,8 +1,8 @@
+#include "base/text/text.hpp"
+#include "base/text/wording.hpp"
 #include "publish/sinks/postgresql/copy_buffer.hpp"
 #include "publish/sinks/postgresql/schema.hpp"
 #include "publish/sinks/site_database.hpp"
-#include "text/text.hpp"
-#include "text/wording.hpp"
 
 namespace pricefeed {
 

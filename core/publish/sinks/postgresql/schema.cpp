@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "text/text.hpp"
-#include "text/wording.hpp"
+#include "base/text/text.hpp"
+#include "base/text/wording.hpp"
 
 namespace pricefeed {
 namespace {
