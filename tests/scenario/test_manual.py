@@ -3,14 +3,19 @@
 import json
 import re
 import subprocess
+import sys
+import urllib.error
+import urllib.request
 from pathlib import Path
 
 import pytest
 
 from api import Api
+from market_days import DAY, LENIENT, TODAY, day_of, offer, product
 from servers import PASSWORD, USER, ftp_server
+from smtp import free_port
 from workbooks import by_openpyxl, zipped
-from world import PROGRAM, ROOT
+from world import PROGRAM, ROOT, wait_until
 
 
 def blocks_in(page):
@@ -122,3 +127,30 @@ def test_the_tutorial_works_as_typed(site):
                                      text=True)
     shown, = (text for kind, _, text in blocks if kind == "text")
     assert shown in output and "needs a look" in output and "It is online at 34.95 EUR" in output
+
+
+def test_the_example_site_shows_the_drops_a_category_and_a_product_with_its_chart(site):
+    site.catalog([{**product(1), "title": "Kettle < 2 l"}, product(2)])
+    site.shop(f'name = "Acme & Co"\n{LENIENT}')
+    for day, price in ((40, 50), (0, 45)):
+        site.stop_clock(TODAY - day * DAY)
+        site.deliver([offer(1, price, net_content="2 l"), offer(2, 30, net_content="1 l")])
+    port = free_port()
+
+    def page(query):
+        try:
+            with urllib.request.urlopen(f"http://127.0.0.1:{port}/?{query}") as reply:
+                return re.sub(r"(<[^>]*>)+", "|", reply.read().decode())
+        except urllib.error.URLError as error:
+            return getattr(error, "code", None)
+
+    example = [sys.executable, ROOT / "docs/examples/comparison_site.py", site.state / "pricefeed.db", "EUR", str(port)]
+    with subprocess.Popen(example) as server:
+        try:
+            assert "|Kettle &lt; 2 l|50.00 EUR|45.00 EUR|Categories|Kitchen|" in wait_until(lambda: page(""))
+            assert "|Product 2|30.00 EUR|30.00 EUR/l|1|Kettle &lt; 2 l|45.00 EUR|22.50 EUR/l|1|" in page("category=Kitchen")
+            assert "|Acme &amp; Co|45.00 EUR|50.00 EUR|" in page("product=P1")
+            assert f"|{day_of(TODAY - DAY)}: 50.00|{day_of(TODAY)}: 45.00|" in page("product=P1")
+            assert page("product=P9") == 404
+        finally:
+            server.kill()
