@@ -50,11 +50,20 @@ void StateFolder::keep(const std::string& feed, const File& file, const std::str
   }
 }
 
-void StateFolder::keep_only(const std::string& feed, std::span<const std::string> checksums) const {
+std::vector<std::string> StateFolder::kept_checksums(const std::string& feed) const {
+  std::vector<std::string> checksums;
   for (const auto& entry : std::filesystem::directory_iterator(of_feed(feed))) {
-    if (const std::string name = entry.path().filename();
-        !name.ends_with(".lock") && std::ranges::count(checksums, name) == 0) {
-      std::filesystem::remove(entry.path());
+    if (const std::string name = entry.path().filename(); !name.ends_with(".lock")) {
+      checksums.push_back(name);
+    }
+  }
+  return checksums;
+}
+
+void StateFolder::keep_only(const std::string& feed, std::span<const std::string> checksums) const {
+  for (const std::string& checksum : kept_checksums(feed)) {
+    if (std::ranges::count(checksums, checksum) == 0) {
+      std::filesystem::remove(of_feed(feed) / checksum);
     }
   }
 }

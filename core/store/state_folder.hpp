@@ -5,6 +5,7 @@
 #include <span>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "base/os/file.hpp"
 
@@ -43,6 +44,8 @@ class StateFolder {
 
   /// Holds the feed's locks and its kept files.
   std::filesystem::path of_feed(const std::string& feed) const;
+
+  std::vector<std::string> kept_checksums(const std::string& feed) const;
 
   /// Opens a kept file; nothing when it is gone.
   std::optional<File> open_kept(const std::string& feed, const std::string& checksum) const;

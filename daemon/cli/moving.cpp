@@ -39,6 +39,9 @@ Exit move_in_command(Invocation& invocation) {
     words +=
         fmt::format(" {} lapsed, since this server lacks the product.", counted(moved.lapsed_pins, "pin"));
   }
+  if (moved.rematched > 0) {
+    words += fmt::format(" {} got another product here, or none.", counted(moved.rematched, "offer"));
+  }
   words += status.state == ShopStatus::State::no_file
                ? " It is not imported until you copy its settings file here."
            : status.feed.paused ? " It is paused, as it was."
@@ -46,7 +49,8 @@ Exit move_in_command(Invocation& invocation) {
   invocation.print_result(JsonObject()
                               .text("shop", moved.shop)
                               .number("offers", status.online)
-                              .number("lapsed_pins", moved.lapsed_pins),
+                              .number("lapsed_pins", moved.lapsed_pins)
+                              .number("rematched", moved.rematched),
                           words);
   return Exit::fine;
 }

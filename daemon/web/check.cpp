@@ -34,7 +34,9 @@ PageData check_result_of(const Visit& visit, const Check& check, bool as_shop, R
   for (const FieldProposal& proposal : check.proposals) {
     proposed += "\n" + proposal.setting();
   }
-  result.text("proposed", visit.grant.is_staff() ? proposed : "").list("notes", report.notes);
+  std::vector<std::string> notes = report.notes;
+  std::ranges::transform(notes, notes.begin(), std::bind_front(advice, std::cref(visit)));
+  result.text("proposed", visit.grant.is_staff() ? proposed : "").list("notes", notes);
   result.list("reasons", reasons_of(visit, reasons, remedies))
       .list("faults", faults_of(visit, report.warnings))
       .section("source", source_fields_of(check));

@@ -65,7 +65,8 @@ Trial try_changes(Visit& visit, const ShopSettings& changed, const ShopSettings*
 
 /// Saves the changes, and imports the shop with them unless it is paused or pushes.
 Deed save_and_import(Visit& visit, ShopEditor& editor, const std::string& shop, const SettingChanges& changes,
-                     std::string_view words = "The settings are saved.") {
+                     std::string_view what = "saved") {
+  const std::string words = fmt::format("The settings of {} are {}.", shop, what);
   constexpr std::int64_t runs_looked_at = 3;
   editor.save(changes, visit.signature(), visit.now);
   const FeedState feed = visit.store().feeds().state_of(shop);
@@ -110,28 +111,52 @@ Hash digest_of_changes(const SettingChanges& changes) {
 }
 
 /// Stands for what a form says about one key.
-std::string stamp_of_key(const MappingForm& form, const std::string& key) {
-  return fmt::format("{:x}", hash_of(form.toml_of(key), hash_of(key)));
+std::string stamp_of_setting(const std::string& key, const std::string& toml) {
+  return fmt::format("{:x}", hash_of(toml, hash_of(key)));
 }
 
-/// What the form says otherwise than the shop's present settings do. What it still says as when it was opened
-/// is no change, so it does not undo a colleague's edit.
+/// The stamps of all the shop's present settings and conditions, whether from the file or the console.
+std::string stamps_of_settings(const ShopEditor& editor) {
+  const MappingForm form = MappingForm::of(editor.table());
+  return joined(form.keys(), " ", [&](const std::string& key) {
+    return stamp_of_setting(key, form.toml_of(key)) +
+           joined(form.conditions_of(key), "",
+                  [&](const auto& one) { return " " + stamp_of_setting(key, one); });
+  });
+}
+
+bool was_opened_with(const MappingForm& form, const std::string& key, const std::string& toml) {
+  return form["opened"].find(stamp_of_setting(key, toml)) != std::string::npos;
+}
+
+/// The form's value of a key, with the conditions that a colleague has since added and without those removed.
+std::string merged_value(const MappingForm& form, const MappingForm& present, const std::string& key) {
+  std::vector<std::string> own = form.conditions_of(key);
+  const std::vector<std::string> theirs = present.conditions_of(key);
+  if (form["opened"].empty() || (own.empty() && theirs.empty())) {
+    return form.toml_of(key);
+  }
+  std::erase_if(own, [&](const std::string& one) {
+    return was_opened_with(form, key, one) && std::ranges::count(theirs, one) == 0;
+  });
+  std::ranges::copy_if(theirs, std::back_inserter(own), [&](const std::string& one) {
+    return !was_opened_with(form, key, one) && std::ranges::count(own, one) == 0;
+  });
+  return own.empty() ? "" : inline_list(own);
+}
+
+/// Where the form differs from the shop's present settings. What it still says as when it was opened is no
+/// change, so it does not undo a colleague's edit.
 SettingChanges changes_in(const MappingForm& form, const ShopEditor& editor) {
   const MappingForm present = MappingForm::of(editor.table());
   SettingChanges changes;
   for (const std::string& key : form.keys()) {
-    if (const std::string toml = form.toml_of(key);
-        toml != present.toml_of(key) && form["opened"].find(stamp_of_key(form, key)) == std::string::npos) {
+    if (const std::string toml = merged_value(form, present, key);
+        toml != present.toml_of(key) && !was_opened_with(form, key, form.toml_of(key))) {
       changes[key] = editor.change_to(key, toml);
     }
   }
   return changes;
-}
-
-/// The stamps of all the shop's present settings, whether they are from the file or the console.
-std::string stamps_of_settings(const ShopEditor& editor) {
-  const MappingForm form = MappingForm::of(editor.table());
-  return joined(form.keys(), " ", std::bind_front(stamp_of_key, form));
 }
 
 /// Says who has changed the settings since the form was opened; empty if no one has.
@@ -144,7 +169,8 @@ std::string conflict_of(Visit& visit, const std::string& shop, const ShopEditor&
   const MappingForm present = MappingForm::of(editor.table());
   std::vector<std::string> contested;
   for (const auto& [key, toml] : changes) {
-    opened.find(stamp_of_key(present, key)) == std::string::npos
+    opened.find(stamp_of_setting(key, present.toml_of(key))) ==
+            std::string::npos&& present.conditions_of(key).empty()
         ? contested.push_back(key.starts_with("fields.") ? field_of(key) : std::string(label_of(key)))
         : void();
   }
@@ -155,7 +181,9 @@ std::string conflict_of(Visit& visit, const std::string& shop, const ShopEditor&
       last.empty()
           ? ""
           : fmt::format(" The last edit here was {}.", signed_on(last.front(), visit.settings().site.zone())),
-      contested.empty() ? "" : fmt::format(" Yours take their place for: {}.", listed(contested)));
+      contested.empty()
+          ? ""
+          : fmt::format(" Where you both changed the same, yours counts: {}.", listed(contested)));
 }
 
 /// What a remedy's button carries.
@@ -366,8 +394,7 @@ Preview preview_revert(Visit& visit) {
 Deed revert(Visit& visit) {
   ShopEditor editor(visit.store(), visit.settings(), visit.shop());
   return save_and_import(visit, editor, visit.shop(),
-                         editor.changes_back_to(parse_integer(visit["id"]).value_or(0)),
-                         "The earlier settings are back.");
+                         editor.changes_back_to(parse_integer(visit["id"]).value_or(0)), "back as they were");
 }
 
 HttpResponse settle_doubt(Visit& visit) {

@@ -47,10 +47,6 @@ std::vector<Setting> added_items(const Setting* list) {
 std::string inline_table(const std::vector<std::string>& members) {
   return "{ " + joined(members, ", ", std::identity()) + " }";
 }
-std::string inline_list(const std::vector<std::string>& items) {
-  return "[" + joined(items, ", ", std::identity()) + "]";
-}
-
 /// Lines such as `op voorraad = in_stock`, as a table.
 std::string map_toml(const std::string& key, const std::string& lines) {
   std::vector<std::string> entries;
@@ -95,6 +91,10 @@ std::string gist_of(const Setting& setting) {
 
 }  // namespace
 
+std::string inline_list(const std::vector<std::string>& items) {
+  return "[" + joined(items, ", ", std::identity()) + "]";
+}
+
 std::vector<std::string> MappingForm::keys() const {
   std::vector<std::string> keys;
   for (const auto& [name, value] : inputs_) {
@@ -119,17 +119,23 @@ std::vector<std::string> MappingForm::rows_of(const std::string& key) const {
   return rows;
 }
 
+std::vector<std::string> MappingForm::conditions_of(const std::string& key) const {
+  std::vector<std::string> items;
+  if (is_rows_key(key)) {
+    std::ranges::transform(rows_of(key), std::back_inserter(items),
+                           [&](const std::string& row) { return row_toml(row); });
+  }
+  std::erase(items, "");
+  return items;
+}
+
 std::string MappingForm::toml_of(const std::string& key) const {
   if (key.starts_with("fields.")) {
     return field_toml(key);
   }
   const std::string text = key == "feed.delimiter" ? (*this)[key] : std::string(trim((*this)[key]));
-  std::vector<std::string> items;
-  if (is_rows_key(key)) {
-    std::ranges::transform(rows_of(key), std::back_inserter(items),
-                           [&](const std::string& row) { return row_toml(row); });
-    std::erase(items, "");
-  } else if (key == "contact" || key == "feed.ignore") {
+  std::vector<std::string> items = conditions_of(key);
+  if (key == "contact" || key == "feed.ignore") {
     std::ranges::transform(split(text, key == "contact" ? ",; \r\n" : "\r\n"), std::back_inserter(items),
                            json_string);
   } else if (!text.empty()) {

@@ -15,6 +15,9 @@ inline std::string field_of(const std::string& key) {
   return key.substr(key.find('.') + 1);
 }
 
+/// A TOML array of those values.
+std::string inline_list(const std::vector<std::string>& items);
+
 /// The inputs of the mapping editor by their names, and what they say as settings. A plain setting has an
 /// input named by its key. A field has several, such as `fields.price:regex`, and so has each condition, such
 /// as `filter:0:test`. What these cannot show stands as TOML in the input that ends in `:toml`.
@@ -42,6 +45,8 @@ class MappingForm {
   std::vector<std::string> keys() const;
   /// What the names of the inputs of each of those conditions start with, such as `rules:2`.
   std::vector<std::string> rows_of(const std::string& key) const;
+  /// The items of `filter` or `rules` as TOML; none for another key.
+  std::vector<std::string> conditions_of(const std::string& key) const;
   /// A key's value as TOML; empty when the form gives it none. Throws a SettingsError.
   std::string toml_of(const std::string& key) const;
 

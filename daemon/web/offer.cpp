@@ -37,7 +37,7 @@ std::string_view cause_of_gap(const Span& gap, const Span& next, const std::vect
   const Version* then = version != history.begin() ? &version[-1].version : nullptr;
   return marks.is_undone(gap.run)             ? "its price was rolled back"
          : happened(Action::block, gap.since) ? "it was blocked"
-         : then != nullptr && then->deleted   ? "it was not in the feed"
+         : then != nullptr && then->deleted ? "the feed lacked it, or its record was skipped or filtered out"
          : gap.is_by_market || next.is_by_market || happened(Action::unblock, next.since) ||
                  (then != nullptr && any(then->hold.prices()))
              ? "its price was withheld"

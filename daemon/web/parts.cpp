@@ -13,8 +13,7 @@ static PageData badge(std::string_view word, std::string_view tone) {
   return PageData().text("word", word).text("tone", tone);
 }
 
-/// In the mapping editor, advice is about the form.
-static std::string advice(const Visit& visit, std::string_view text) {
+std::string advice(const Visit& visit, std::string_view text) {
   return visit.request.path == "/mapping" || visit["step"] == "revert" ? in_form_words(std::string(text))
                                                                        : std::string(text);
 }

@@ -16,6 +16,9 @@
 // What several pages show, as the data that their partials take.
 namespace pricefeed::web {
 
+/// The text as it is, except that in the mapping editor it speaks of the form.
+std::string advice(const Visit& visit, std::string_view text);
+
 /// "19.90", or "1990" in a currency without cents.
 std::string amount_text(Money amount, std::string_view currency);
 

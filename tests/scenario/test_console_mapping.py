@@ -191,6 +191,17 @@ def test_only_what_was_previewed_is_saved_and_only_over_what_was_seen(api, edito
     assert set(api.site.column("brand").values()) == {None}
 
 
+def test_two_editors_conditions_both_count(api, editor):
+    def without(key):
+        return {"filter:0:subject": "field:id", "filter:0:test": "not_equals", "filter:0:operands": key}
+
+    first, second, *_ = api.site.prices()
+    preview = editor.post("/mapping", shop="acme", **without(first))
+    assert save(editor, **without(second)).status == 303
+    answer = editor.post("/mapping", shop="acme", save=1, opened=hidden(preview, "opened"), **without(first))
+    assert re.findall(r'name="filter:\d:operands"[^>]*>\s*(\w+)', answer.text) == [first, second]
+
+
 def test_a_mistake_is_named_and_the_form_keeps_what_was_typed(editor):
     answer = editor.post("/mapping", shop="acme", sources="price", **{"fields.price:regex": "(x"})
     assert answer.status == 409 and "&quot;Regex&quot; of price is not valid" in answer.text and 'value="(x"' in answer.text

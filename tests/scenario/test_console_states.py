@@ -63,7 +63,8 @@ def test_runs_and_versions_mark_a_rollback_and_the_chart_explains_its_gaps(site)
         admin = Session(api, api.admin)
         offer, shop = text_of(admin.get("/offer", shop="acme", id="A008")), text_of(admin.get("/shop", shop="acme"))
     assert re.findall(r"Offline from [-\d: ]+ until [-\d: ]+: ([^.]*)", offer) == [
-        "its price was withheld", "it was not in the feed", "it was blocked", "its price was rolled back"]
+        "its price was withheld", "the feed lacked it, or its record was skipped or filtered out", "it was blocked",
+        "its price was rolled back"]
     assert all(page.count("undone by a rollback") == 1 and f"rollback to run {first}" in page for page in (offer, shop))
 
 

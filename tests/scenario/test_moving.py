@@ -11,7 +11,9 @@ from market_days import DAY, TODAY, Market, offer, product
 from session import Session
 from test_console_mapping import save
 from test_faults import SHIM
+from test_market import listing, open_market
 from test_postgresql import CATALOG, PRICES, VIEWS, rows_of, serving, wait_for_the_same
+from test_supplements import STOCK, priced
 from world import Site, csv, offers, wait_until
 
 
@@ -70,8 +72,8 @@ def test_overrides_decisions_doubts_and_edits_go_along(site, other, web):
     assert len(site.prices()) == 9
     for words in ("block acme A003", "match pin acme A001 P1", "match pin acme A002 P2", "match ignore acme A004"):
         site.run(*words.split(), status=0)
-    site.run("move-out", "acme", file := site.folder / "acme.shop", status=0)
-    assert "1 pin lapsed" in other.run("move-in", file, status=0).stdout and file.stat().st_mode & 0o077 == 0
+    file = site.folder / "acme.shop"
+    assert "1 pin lapsed" in move(site, other).stdout and file.stat().st_mode & 0o077 == 0
     assert other.fetch("--full")["outcome"] in ("published", "unchanged") and len(other.prices()) == 8
     assert (other.offers()["A001"]["product_id"], other.offers()["A001"]["brand"]) == ("P1", "Own")
     assert "A004" not in other.run("match", "review").stdout and "blocked by" in other.run("explain", "acme", "A003").stdout
@@ -94,6 +96,72 @@ def test_a_file_that_cannot_be_taken_in_changes_nothing(site, other, spoil, word
     file.write_bytes(spoil(file.read_bytes()))
     before = rows_of(VIEWS, other)
     assert words in other.run("move-in", file, status=2).stderr and rows_of(VIEWS, other) == before
+
+
+def move(site, other, status=0):
+    site.run("move-out", "acme", file := site.folder / "acme.shop", status=0)
+    return other.run("move-in", file, status=status)
+
+
+def test_a_price_stays_withheld_without_the_shops_that_spoke_against_it(site, other):
+    open_market(site)
+    site.deliver(listing("35.00"))
+    copy_files(site, other, "pricefeed.toml", "catalog.csv")
+    assert "import catalog" in move(site, other, status=2).stderr
+    other.run("import", "catalog", status=0)
+    other.run("move-in", site.folder / "acme.shop", status=0)
+    assert len(other.prices()) == 19 and "A000" not in other.prices()
+
+
+def test_a_supplements_last_good_file_and_a_held_feed_go_along(site, other):
+    site.shop(STOCK)
+    site.write("stock.csv", csv(priced("10.30")))
+    site.deliver(offers(20))
+    assert site.deliver(offers(5))["outcome"] == "held"
+    copy_files(site, other, "shops/acme.toml")
+    move(site, other)
+    assert other.approve()["outcome"] == "published" and list(other.prices().values()) == ["10.30"] * 5
+    other.deliver(offers(6))
+    assert list(other.prices().values()) == ["10.30"] * 6
+
+
+def test_offers_that_lose_their_product_are_counted(site, other):
+    site.catalog([product(1)])
+    site.deliver([offer(1, 10)])
+    assert "1 offer got another product here, or none" in move(site, other).stdout
+
+
+def test_a_file_replaces_nothing_newer_but_brings_back_what_was_removed(site, other):
+    site.stop_clock(TODAY - 5 * DAY)
+    site.deliver(offers(3))
+    site.run("move-out", "acme", old := site.folder / "old.shop", status=0)
+    del site.environment["LD_PRELOAD"]
+    site.run("resume", "acme", status=0)
+    site.deliver(offers(3, price="9.00"))
+    move(site, other)
+    assert "older than" in site.run("move-in", old, status=2).stderr
+    other.run("remove", "acme", "--yes", status=0)
+    assert "with 3 offers" in other.run("move-in", site.folder / "acme.shop", status=0).stdout
+
+
+def test_what_was_pushed_to_the_new_server_is_not_replaced_unasked(site, other):
+    site.deliver(offers(3))
+    other.write("shops/acme.toml", "push = true")
+    with Api(other) as api:
+        api.call("upsert", "acme", "A001", {"price": "12.00"})
+    assert "history of its own" in move(site, other, status=2).stderr
+
+
+def test_postgresql_keeps_the_old_offers_until_the_move_in(site, other, postgres):
+    site.deliver([offer(1, 10)])
+    other.shop()
+    with serving(site, postgres, 'server = "one"'), serving(other, postgres, 'server = "two"'):
+        wait_for_the_same(postgres, site)
+        site.run("move-out", "acme", site.folder / "acme.shop", status=0)
+        wait_until(lambda: postgres.sql("SELECT is_left_over FROM pricefeed.private_shops") == [(True,)])
+        other.deliver([offer(1, "0.10")])
+        other.deliver([offer(2, 5)], name="bolt")
+        wait_until(lambda: sorted(postgres.sql(PRICES)) == [("acme", "A1", 10), ("bolt", "A2", 5)])
 
 
 def until_it_ends(site, *words):

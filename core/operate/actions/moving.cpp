@@ -71,16 +71,36 @@ void remove_offers(Store& store, const Settings& settings, const std::string& sh
   }
 }
 
-/// Matches the offers to this server's catalogue, and judges them by its shops. Returns how many pins have
-/// lapsed.
-std::int64_t place_newcomers(Store& store, FeedKey feed, Time now) {
-  std::int64_t lapsed = 0;
-  const bool has_catalog = store.feeds().catalog().offers > 0;  // A new server may have yet to import it.
+/// Refuses a file that would cost this server something that it cannot get back.
+void check_may_replace(Store& store, const Settings& settings, const FeedState& here, ShopCopy& copy,
+                       Time now) {
+  const std::string shop = copy.shop();
+  // The daemon fetches a shop as soon as it has its settings file, which may be before the shop moves in.
+  const bool is_fetched_lately =
+      here.known_since >= now - std::chrono::days(1) && !(here.accepted && here.accepted->was_pushed());
+  if (here.is_free || (here.offers > 0 && !here.has_moved_out() && !is_fetched_lately)) {
+    throw RequestError(
+        "This server has a shop {0} with a history of its own. To replace it, run `pricefeed remove {0}` "
+        "first.",
+        shop);
+  }
+  if (const auto past = store.overrides().after(0, here.key, "");
+      !past.empty() && past.front().action == Action::move_out && here.confirmed_at > copy.confirmed_at()) {
+    throw RequestError("This file is older than the one with which {} last moved out of this server.", shop);
+  }
+  if (settings.catalog && !settings.catalog->fetch.url.empty() && !store.feeds().catalog().confirmed_at) {
+    throw RequestError("The offers of {} would lose their products. Run `pricefeed import catalog` first.",
+                       shop);
+  }
+}
+
+/// Matches the offers to this server's catalogue, and judges them by its shops.
+void place_newcomers(Store& store, FeedKey feed, Time now, MovedIn& moved) {
   for (const Decision& decision : store.decisions().all(feed)) {
-    if (has_catalog && decision.pins() && !product_with(store, decision.product)) {
+    if (decision.pins() && !product_with(store, decision.product)) {
       store.decisions().lapse_pin_of(feed, decision.offer,
                                      "the shop then moved to a server without that product");
-      ++lapsed;
+      ++moved.lapsed_pins;
     }
   }
   PriceBands(store).start_if_needed();
@@ -96,10 +116,11 @@ std::int64_t place_newcomers(Store& store, FeedKey feed, Time now) {
   });
   offers.sort();
   place(store, offers, {.keeps_title_matches = true});
+  moved.rematched = std::ranges::count_if(
+      offers.records, [](const Placement& offer) { return offer.was_matched && offer.has_new_product; });
   commit_placements(store, offers);
   ProductSummaries(store).mark_all_of(feed);
   review_markets(store, now);
-  return lapsed;
 }
 
 }  // namespace
@@ -137,18 +158,12 @@ MovedIn move_in(Store& store, const Settings& settings, const std::filesystem::p
   check_shop_id(moved.shop);
   const FeedLock turn(store.folder(), moved.shop, options.stop, FeedLock::Kind::turn);
   const FeedState here = store.feeds().state_of(moved.shop);
-  if (std::ranges::count(store.overrides().after(0, here.key, ""), entry.detail, &Override::detail) > 0) {
+  if (here.offers > 0 && !here.has_moved_out() &&
+      std::ranges::count(store.overrides().after(0, here.key, ""), entry.detail, &Override::detail) > 0) {
     moved.was_here = true;
     return moved;
   }
-  // The daemon imports a shop as soon as it has its settings file, which may be before the shop moves in.
-  if (here.is_free ||
-      (here.offers > 0 && !here.has_moved_out() && here.known_since < entry.time - std::chrono::days(1))) {
-    throw RequestError(
-        "This server has a shop {0} with a history of its own. To replace it, run `pricefeed remove {0}` "
-        "first.",
-        moved.shop);
-  }
+  check_may_replace(store, settings, here, copy, entry.time);
   if (here.offers > 0) {
     freeze(store, here.key);
     remove_offers(store, settings, moved.shop, FeedLock(store.folder(), moved.shop, options.stop),
@@ -157,11 +172,13 @@ MovedIn move_in(Store& store, const Settings& settings, const std::filesystem::p
   const FeedLock lock(store.folder(), moved.shop, options.stop);
   VersionStager::discard_staged(store, here.key);
   RecordWriter(store).discard_staged(here.key);
+  copy.keep_files();
   Transaction transaction = store.write(Store::Durability::full);
   const FeedKey feed = store.feeds().create(moved.shop).key;
-  copy.take_in(feed);
+  copy.take_in(feed, entry.time);
+  store.feeds().expire_verdict(feed);
   store.overrides().add(feed, entry);
-  moved.lapsed_pins = place_newcomers(store, feed, options.clock());
+  place_newcomers(store, feed, options.clock(), moved);
   transaction.commit();
   File::open_or_create(store.folder().reload_request());
   return moved;

@@ -17,6 +17,7 @@ std::int64_t move_out(Store& store, const Settings& settings, const std::string&
 struct MovedIn {
   std::string shop;
   std::int64_t lapsed_pins = 0;  ///< Their products are not in this catalogue.
+  std::int64_t rematched = 0;    ///< Offers that have another product here, or none.
   bool was_here = false;         ///< This file has been taken in before, so nothing was done.
 };
 

@@ -293,11 +293,12 @@ class DatabaseSink final : public Sink {
   }
 
   /// Returns false when the shop stays another server's. One that has moved in needs no word from its old
-  /// server, which may be down.
+  /// server, which may be down, unless that has imported it again since.
   bool claim(const std::string& id, const SiteDatabase::Shop* before, bool has_moved_in,
              SiteDatabase& target) {
     const SiteDatabase::Shop& shop = own_.at(id);
-    if (before != nullptr && before->server != server_ && !has_moved_in &&
+    if (before != nullptr && before->server != server_ &&
+        (!has_moved_in || before->confirmed_at > shop.confirmed_at) &&
         (!before->is_released || shop.is_released || shop.usable_offers == 0)) {
       if (!shop.is_released && shop.usable_offers > 0) {
         refused_.push_back(fmt::format("{} (which is on the server {})", id, printable(before->server)));
@@ -312,7 +313,7 @@ class DatabaseSink final : public Sink {
 
   /// The database may have a shop under our name that is not known here. After a backup was restored it goes,
   /// as it has here. A new installation leaves it online until it imports the shop, or until `remove`.
-  /// A shop that has moved out stays online for its next server.
+  /// A shop that has moved out stays online, and only a server that has moved it in may take it.
   void let_go_of_unknown_shops(Store& store, const SiteDatabase::State& state, SiteDatabase& target) const {
     const bool is_same_installation = state.installation == Stream(store).installation();
     for (const auto& [id, before] : state.shops) {
@@ -321,7 +322,7 @@ class DatabaseSink final : public Sink {
       }
       const bool is_left_out = !filter_.feeds.empty() && !filter_.feeds.contains(id);
       const FeedState feed = store.feeds().state_of(id);
-      const bool is_released = !has_shop_(id) || feed.has_moved_out();
+      const bool is_released = !has_shop_(id) && !feed.has_moved_out();
       if (is_left_out ||
           (!feed.has_moved_out() &&
            (feed.paused || (!before.is_released && !before.is_left_over && is_same_installation)))) {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/text/text.hpp"
+#include "feed/unpack/feed_file.hpp"
 #include "store/operator/shop_edits.hpp"
 #include "store/records/stream.hpp"
 #include "store/sqlite/database.hpp"
@@ -43,7 +44,7 @@ constexpr auto shop_tables = std::to_array<ShopTable>({
     {"variant_links", by_record, false},
     {"review_queue", "feed = {feed}", false},
     {"bookmarks", "feed = {feed}", false},
-    {"verdicts", "feed = {feed}", false},
+    {"verdicts"},
     {"former_articles"},
     {"rollbacks"},
     {"runs"},
@@ -82,10 +83,14 @@ constexpr auto numberings = std::to_array<Numbering>({
     {"position", "(SELECT position FROM site)", "position"},
 });
 
-// A shop that was paused only for its move goes on.
+// A shop that was paused only for its move goes on. A hold counts as a day old, so that it lasts without the
+// shops that spoke against its price.
 constexpr const char* after_copy = R"(
     UPDATE main.overrides SET detail = 'to run ' || (SELECT new FROM run_numbers WHERE old = 0 + substr(detail, 8))
       WHERE feed = {feed} AND action = 'rollback';
+    UPDATE main.holds SET since = min(since, {day_ago}) WHERE implausible AND version IN (SELECT new FROM version_numbers);
+    UPDATE main.verdicts SET report = json_replace(report, '$.run', (SELECT new FROM run_numbers WHERE old = report ->> 'run'))
+      WHERE feed = {feed};
     UPDATE main.batches SET pruned = 0 WHERE feed = {feed} AND pruned > 0;
     UPDATE main.sqlite_sequence SET seq = max(seq, coalesce((SELECT max(new) FROM run_numbers), 0)) WHERE name = 'runs';
     UPDATE site SET next_version = coalesce((SELECT max(new) + 1 FROM version_numbers), next_version),
@@ -156,12 +161,36 @@ void ShopCopy::write(const FeedState& shop) {
             .c_str());
   }
   snapshot.commit();
+  database_.run_script("CREATE TABLE copy.kept_files (checksum TEXT, bytes BLOB)");
+  for (const std::string& checksum : store_.folder().kept_checksums(shop.name)) {
+    pour(store_.folder().open_kept(shop.name, checksum).value(), [&](std::string_view block) {
+      database_.execute("INSERT INTO copy.kept_files VALUES (?, CAST(? AS BLOB))", checksum, block);
+    });
+  }
   Database copy(file_, true);
   ShopEdits::reveal_addresses(store_.folder(), copy);
 }
 
 std::string ShopCopy::shop() {
   return database_.find<std::string>("SELECT name FROM copy.feeds").value();
+}
+
+Time ShopCopy::confirmed_at() {
+  return database_.find<Time>("SELECT confirmed_at FROM copy.feeds").value_or(Time{});
+}
+
+void ShopCopy::keep_files() {
+  const std::string name = shop();
+  for (const auto& checksum : database_.all<std::string>("SELECT DISTINCT checksum FROM copy.kept_files")) {
+    File file = File::nameless(store_.folder().of_feed(name));
+    Rows blocks =
+        database_.query("SELECT bytes FROM copy.kept_files WHERE checksum = ? ORDER BY rowid", checksum);
+    for (std::string_view block; blocks.next(block);) {
+      file.append(block);
+    }
+    file.sync();
+    store_.folder().keep(name, file, std::filesystem::path(checksum).filename());
+  }
 }
 
 void ShopCopy::renumber() {
@@ -183,7 +212,7 @@ void ShopCopy::renumber() {
   }
 }
 
-void ShopCopy::take_in(FeedKey feed) {
+void ShopCopy::take_in(FeedKey feed, Time now) {
   const Position horizon = Stream(store_).last_position(feed);
   Stream(store_).next_position();
   database_.enlarge_cache();
@@ -205,7 +234,9 @@ void ShopCopy::take_in(FeedKey feed) {
       ShopEdits(store_).add(entry, {change});
     }
   }
-  database_.run_script(fmt::format(after_copy, fmt::arg("feed", feed), fmt::arg("horizon", horizon)).c_str());
+  database_.run_script(fmt::format(after_copy, fmt::arg("feed", feed), fmt::arg("horizon", horizon),
+                                   fmt::arg("day_ago", (now - Trial::length).time_since_epoch().count()))
+                           .c_str());
 }
 
 }  // namespace pricefeed

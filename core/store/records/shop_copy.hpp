@@ -6,7 +6,8 @@
 
 namespace pricefeed {
 
-/// All rows of one shop, in a SQLite file of their own. It is made and destroyed outside any transaction.
+/// All rows and kept files of one shop, in a SQLite file of their own. It is made and destroyed outside any
+/// transaction.
 class ShopCopy : Queries {
  public:
   ShopCopy(Store& store, const std::filesystem::path& file);
@@ -18,11 +19,15 @@ class ShopCopy : Queries {
   void write(const FeedState& shop);
 
   std::string shop();
+  Time confirmed_at();
+
+  /// Puts the kept files into the shop's folder. The caller holds the shop's lock.
+  void keep_files();
 
   /// Puts the file's rows in the place of the shop's, inside a write transaction. Their runs, versions and so
   /// on get new numbers, in their old order. The offers keep the products that they had, so the caller places
   /// them.
-  void take_in(FeedKey feed);
+  void take_in(FeedKey feed, Time now);
 
  private:
   void renumber();
