@@ -100,7 +100,8 @@ class Model:
 
     def follow_moves(self, moves, products):
         fresh = dict(moves.items() - self.moves.items())
-        fresh |= {gone: made for made, gone in self.moves.items() if made in products and gone not in products}
+        fresh |= {gone: made for made, gone in sorted(self.moves.items(), reverse=True)
+                  if made in products and gone not in products}
         for offer in self.offers.values():
             offer.product = fresh.get(offer.product, offer.product)
             for note in offer.notes:

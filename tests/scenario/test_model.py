@@ -148,7 +148,7 @@ class Months:
         self.now += TICK
 
 
-@pytest.mark.parametrize("seed", range(3 if EFFORT == 1 else 20 * EFFORT))
+@pytest.mark.parametrize("seed", (0, 1, 59) if EFFORT == 1 else range(20 * EFFORT))
 def test_the_history_the_daily_prices_and_the_prior_prices_are_what_customers_saw(site, postgres, seed):
     def serve():
         with Api(site, months.site_settings + postgres.sink()):
@@ -167,14 +167,20 @@ def test_the_history_the_daily_prices_and_the_prior_prices_are_what_customers_sa
 
 
 def published(site):
-    """A product that grows from titles keeps the id that its first shops gave it, so those ids are replaced by numbers."""
-    rows, = site.sql_by_its_clock("SELECT * FROM published_offers ORDER BY shop, id")
-    numbers = {}
-    return [[numbers.setdefault(value, len(numbers)) if str(value).startswith("made-") else value for value in row]
-            for row in rows]
+    """The offers, less two things that products from titles keep from their past. One is the id that their first shops
+    gave them. The other is the page of a lone offer, which stays if its partner leaves after the product has grown."""
+    rows, columns = site.sql_by_its_clock("SELECT * FROM published_offers ORDER BY shop, id",
+                                          "SELECT name FROM pragma_table_info('published_offers')")
+    offers = [{name: value for (name,), value in zip(columns, row)} for row in rows]
+    pages = [one["product_id"] for one in offers]
+    for one, page in zip(offers, pages):
+        if str(page).startswith("made-"):
+            one.update({"product_id": pages.index(page)} if pages.count(page) > 1
+                       else {"product_id": None, "matched_by": None})
+    return offers
 
 
-@pytest.mark.parametrize("seed", range(2 if EFFORT == 1 else 20 * EFFORT))
+@pytest.mark.parametrize("seed", (0, 143) if EFFORT == 1 else range(20 * EFFORT))
 def test_the_order_of_the_shops_within_a_round_changes_nothing(site, tmp_path, seed):
     both = Months(site, seed, order=1), Months(Site(tmp_path / "shuffled"), seed, order=2)
     for _ in range(40):

@@ -34,10 +34,12 @@ void CatalogEdit::put(MadeProduct made, Offer values, const std::optional<Produc
     field = value.empty() ? field : value;
   }
   made.is_live = true;
-  // Its past comes back from a successor that has since left the catalogue.
+  // Its past comes back from a successor that has since left the catalogue. Of several that return, the first
+  // by id gets it, so a GTIN's product goes before one from titles.
   if (const std::string successor = MadeProducts(store_).moved_to(made.id);
       !successor.empty() && !store_.records().live(feed_, successor)) {
-    changes_.successors[successor] = made.id;
+    std::string& heir = changes_.successors[successor];
+    heir = heir.empty() ? made.id : std::min(heir, made.id);
   }
   stage({std::move(made), "", edit}, &values);
 }

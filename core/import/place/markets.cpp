@@ -80,6 +80,12 @@ ProductMarket& Markets::open(std::string_view product) {
   return open_ = {std::move(listings), silenced_at, now_};
 }
 
+ProductMarket Markets::without(std::string_view product, RecordNumber record) {
+  std::vector<Listing> listings = open(product).listings();
+  std::erase_if(listings, [&](const Listing& stored) { return stored.head.record == record; });
+  return {std::move(listings), open_.silenced_at(), now_};
+}
+
 ProductMarket Markets::with(std::string_view product, std::span<Placement* const> offers) {
   std::vector<Listing> listings = open(product).listings();
   std::erase_if(listings, [&](const Listing& stored) {

@@ -57,6 +57,7 @@ class Markets {
 
   /// The market as it will be with these offers, which are in the order of their numbers.
   ProductMarket with(std::string_view product, std::span<Placement* const> offers);
+  ProductMarket without(std::string_view product, RecordNumber record);
 
  private:
   Time offline_since(const Standing& offer);

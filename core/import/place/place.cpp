@@ -185,7 +185,8 @@ class PriceJudge {
     if (!has_market_ || !offer.is_matched()) {
       return false;
     }
-    const Market market = markets_.open(offers_.product_of(offer)).facing(offers_.feed, offer.terms.basis);
+    const Market market =
+        markets_.without(offers_.product_of(offer), offer.record).facing(offers_.feed, offer.terms.basis);
     return market.shops >= 2 && market.side_of(last_published, off_market_limits) != 0 &&
            !any(market.far_prices(offer.terms, off_market_limits, now_));
   }
@@ -264,11 +265,11 @@ class PriceJudge {
   }
 
   void plan_spans(Placement& offer, LargeArray<Placements::NewSpan>& spans) {
-    offer.belongs_to_run =
-        offer.has_new_version || offer.offline.absurd() != offer.was_offline.absurd() || rules_.rolls_back_to;
+    offer.belongs_to_run = offer.has_new_version || offer.offline.absurd() != offer.was_offline.absurd() ||
+                           (rules_.rolls_back_to && timeline_.open(offer.last_span).ends_undone());
     offer.looks_changed = offer.looks_changed || offer.offline != offer.was_offline;
     const bool may_differ = offer.belongs_to_run || offer.offline != offer.was_offline ||
-                            offer.has_new_grace || rules_.ends_expiry;
+                            offer.has_new_grace || rules_.ends_expiry || rules_.rolls_back_to;
     if (offer.was == Presence::absent || !may_differ) {
       return;
     }

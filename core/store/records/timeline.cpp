@@ -65,6 +65,10 @@ std::optional<StoredSpan> Timeline::seen(std::size_t back) {
   return back < added_.size() ? added_[added_.size() - 1 - back] : stored(dropped_ + back - added_.size());
 }
 
+bool Timeline::ends_undone() {
+  return stored(0).value_or(StoredSpan{}).is_undone;
+}
+
 SpanId Timeline::last_kept() {
   return stored(dropped_).value_or(StoredSpan{}).id;
 }

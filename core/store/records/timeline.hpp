@@ -46,6 +46,9 @@ class Timeline : Queries {
   /// The newest stored span that stays; 0 if there is none.
   SpanId last_kept();
 
+  /// Whether the newest span is from a run that is rolled back.
+  bool ends_undone();
+
  private:
   std::optional<StoredSpan> stored(std::size_t back);
   template <class Visit>
