@@ -30,7 +30,7 @@ struct Part {
 enum class Senders : std::uint8_t { none, six_in_ten, the_other_four };
 
 /// Ranks the offers in a folder as the program does. The offers of the senders teach, and are not ranked.
-/// docs/matching.md describes the files.
+/// CONTRIBUTING.md describes the files.
 std::vector<Part> rank_set(const std::filesystem::path& folder, Senders senders);
 
 }  // namespace pricefeed::tuning
