@@ -84,7 +84,7 @@ class RemoteFolder final : public Folder {
   RemoteFolder(RemoteServer& server, std::string url) : server_(server), url_(std::move(url)) {}
 
   std::vector<std::string> names() override {
-    const FeedFile listing = server_.get(url_of(""), Ask::listing).file.value();
+    const FeedFile listing = server_.get(url_of(""), RequestKind::listing).file.value();
     const std::string lines =
         listing.file.head(std::min(static_cast<std::size_t>(listing.size), 256 * most_names));
     std::vector<std::string> names;
@@ -96,12 +96,12 @@ class RemoteFolder final : public Folder {
   }
 
   std::optional<FileStatus> status_of(const std::string& name) override {
-    const Response response = server_.get(url_of(name), Ask::status).response;
+    const Response response = server_.get(url_of(name), RequestKind::status).response;
     return response.is_no_file ? std::nullopt : std::optional(FileStatus{response.size, response.modified});
   }
 
   FeedFile fetch(const std::string& name) override {
-    return server_.get(url_of(name), Ask::file).file.value();
+    return server_.get(url_of(name), RequestKind::file).file.value();
   }
 
  private:

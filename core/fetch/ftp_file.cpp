@@ -27,7 +27,7 @@ Download fetch_ftp_file(const ShopSettings& shop, const Validators& validators,
     refuse_folder(remote_folder(server, url)->names());
   }
   try {
-    FeedFile file = server.get(server.url(), Ask::file).file.value();
+    FeedFile file = server.get(server.url(), RequestKind::file).file.value();
     const Validators present{.sent = file.checksum};
     return {present.sent == validators.sent
                 ? std::nullopt

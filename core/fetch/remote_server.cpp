@@ -71,14 +71,14 @@ class Request {
           const SpoolOptions& spooling, const DownloadSession& session);
 
   /// Gives `sink` the feed, and never the body of an error or redirect. Throws a Refusal.
-  Response send(Ask ask, const ByteSink& sink);
+  Response send(RequestKind ask, const ByteSink& sink);
 
  private:
   void guard_addresses();
   void verify_host_key();
   void log_in();
   bool is_http() const { return target_.scheme.starts_with("http"); }
-  Response http_response(long status, Ask ask) const;
+  Response http_response(long status, RequestKind ask) const;
   [[noreturn]] void refuse_status(long status) const;
   [[noreturn]] void refuse_transfer(CURLcode code) const;
   void refuse_if_ssh_keys(CURLcode code) const;
@@ -194,10 +194,10 @@ void Request::log_in() {
   }
 }
 
-Response Request::send(Ask ask, const ByteSink& sink) {
-  curl_.set(CURLOPT_DIRLISTONLY, ask == Ask::listing ? 1L : 0L);
-  curl_.set(CURLOPT_NOBODY, ask == Ask::status ? 1L : 0L);
-  curl_.set(CURLOPT_FILETIME, ask == Ask::status ? 1L : 0L);
+Response Request::send(RequestKind ask, const ByteSink& sink) {
+  curl_.set(CURLOPT_DIRLISTONLY, ask == RequestKind::listing ? 1L : 0L);
+  curl_.set(CURLOPT_NOBODY, ask == RequestKind::status ? 1L : 0L);
+  curl_.set(CURLOPT_FILETIME, ask == RequestKind::status ? 1L : 0L);
   sink_ = &sink;
   curl_.set(CURLOPT_WRITEDATA, this);
   curl_.set(
@@ -214,7 +214,7 @@ Response Request::send(Ask ask, const ByteSink& sink) {
   const auto status = curl_.info<long>(CURLINFO_RESPONSE_CODE);
   const bool body_declined = is_http() && status > 200;
   const bool is_gone_or_folder = code == CURLE_REMOTE_FILE_NOT_FOUND || code == CURLE_SSH;
-  if (ask == Ask::status && is_gone_or_folder) {
+  if (ask == RequestKind::status && is_gone_or_folder) {
     return {.is_no_file = true};
   }
   if (code != CURLE_OK && !body_declined) {
@@ -226,7 +226,7 @@ Response Request::send(Ask ask, const ByteSink& sink) {
                                   std::max<curl_off_t>(curl_.info<curl_off_t>(CURLINFO_FILETIME_T), 0)))};
 }
 
-Response Request::http_response(long status, Ask ask) const {
+Response Request::http_response(long status, RequestKind ask) const {
   if (status == 304 && conditional_) {
     return {.not_modified = true};
   }
@@ -237,7 +237,7 @@ Response Request::http_response(long status, Ask ask) const {
       (curl_.info<unsigned long>(CURLINFO_HTTPAUTH_AVAIL) & CURLAUTH_DIGEST) != 0) {
     return {.asks_for_digest = true};
   }
-  if (status != 200 && (status != 204 || ask != Ask::page)) {
+  if (status != 200 && (status != 204 || ask != RequestKind::page)) {
     refuse_status(status);
   }
   Response response{
@@ -337,7 +337,7 @@ Url redirected(const Url& from, const std::string& location) {
 
 }  // namespace
 
-RemoteServer::Answer RemoteServer::try_once(Url target, Ask ask, const Validators& validators) {
+RemoteServer::Answer RemoteServer::try_once(Url target, RequestKind ask, const Validators& validators) {
   constexpr int most_redirects = 10;
   for (int redirects = 0; redirects <= most_redirects;) {
     Response response;
@@ -358,7 +358,7 @@ RemoteServer::Answer RemoteServer::try_once(Url target, Ask ask, const Validator
                           most_redirects);
 }
 
-RemoteServer::Answer RemoteServer::get(const Url& target, Ask ask, const Validators& validators) {
+RemoteServer::Answer RemoteServer::get(const Url& target, RequestKind ask, const Validators& validators) {
   return with_retries(options_, spooling_.stop, [&] { return try_once(target, ask, validators); });
 }
 

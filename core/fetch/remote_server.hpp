@@ -9,7 +9,7 @@
 namespace pricefeed {
 
 /// What a request wants.
-enum class Ask : std::uint8_t {
+enum class RequestKind : std::uint8_t {
   file,
   page,     ///< A file, which may be HTTP's "no content".
   listing,  ///< The names in a folder of FTP or SFTP, one to a line.
@@ -57,10 +57,10 @@ class RemoteServer {
   const Url& url() const { return typed_; }
 
   /// Follows redirects. Throws a Refusal.
-  Answer try_once(Url target, Ask ask, const Validators& validators = {});
+  Answer try_once(Url target, RequestKind ask, const Validators& validators = {});
 
   /// Also tries again after a failure that may pass.
-  Answer get(const Url& target, Ask ask, const Validators& validators = {});
+  Answer get(const Url& target, RequestKind ask, const Validators& validators = {});
 
  private:
   const FetchOptions& options_;

@@ -47,7 +47,7 @@ class PageReader {
 
   /// Fetches the address, and all the pages that it links to.
   Download follow_links(const Validators& validators) {
-    RemoteServer::Answer answer = server_.get(server_.url(), Ask::file, validators);
+    RemoteServer::Answer answer = server_.get(server_.url(), RequestKind::file, validators);
     if (!answer.file) {
       return {std::nullopt, validators};
     }
@@ -189,7 +189,7 @@ class PageReader {
   }
 
   Page fetch(const Url& url, std::int64_t number) {
-    return on_page(number, [&] { return unpack_and_read(server_.get(url, Ask::page)); });
+    return on_page(number, [&] { return unpack_and_read(server_.get(url, RequestKind::page)); });
   }
 
   /// Past the last page, some servers answer with an error or with the last page again. Only a stated total
@@ -212,7 +212,7 @@ class PageReader {
   /// Nothing if the page cannot be had at the first try.
   std::optional<PageContent> peek_at(const Url& url) {
     try {
-      return unpack_and_read(server_.try_once(url, Ask::page)).content;
+      return unpack_and_read(server_.try_once(url, RequestKind::page)).content;
     } catch (const Refusal&) {
       return std::nullopt;
     }

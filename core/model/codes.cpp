@@ -15,7 +15,7 @@ constexpr std::array<std::string_view, 5> outcome_names{"published", "unchanged"
 constexpr std::string_view approve_if_meant = "If the change is meant, approve it.";
 constexpr std::optional<Outcome> no_outcome;
 using enum Outcome;
-using enum Mender;
+using enum WhoMends;
 
 constexpr auto code_table = std::to_array<CodeInfo>({
     {Code::size_shrunk, "size_shrunk", held, shop,

@@ -111,13 +111,13 @@ constexpr bool is_alert_only(Code code) {
   return code >= Code::feed_frozen;
 }
 
-enum class Mender : std::uint8_t { shop, site };
+enum class WhoMends : std::uint8_t { shop, site };
 
 struct CodeInfo {
   Code code;
   std::string_view name;
   std::optional<Outcome> outcome;  ///< Nothing for a warning or an alert.
-  Mender mender;
+  WhoMends mender;
   std::string_view meaning;
   std::string_view fix;
   std::string_view hint{};  ///< What the operator can do instead, which is none of the shop's business.

@@ -28,7 +28,7 @@ std::string told_to_shop(const Reason& reason) {
   const CodeInfo& info = info_of(reason.code);
   return reason.code == Code::xpath_invalid
              ? "The site's settings for this feed are wrong. That is for the site's operator to mend."
-         : info.mender == Mender::site && info.outcome == Outcome::failed
+         : info.mender == WhoMends::site && info.outcome == Outcome::failed
              ? std::string(info.meaning) + " That is for the site's operator to mend."
              : reason.what;
 }

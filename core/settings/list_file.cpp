@@ -45,7 +45,7 @@ std::vector<ListRow> read_list(const std::filesystem::path& file, const std::vec
     const auto has = [&](const ListColumn& column) {
       return std::ranges::any_of(column, [&](const std::string& name) { return names.has(name); });
     };
-    return Essentials{has(required.front()), std::ranges::all_of(required, has)};
+    return IdAndPriceNames{has(required.front()), std::ranges::all_of(required, has)};
   };
   try {
     const File opened = open_unpacked(file);

@@ -8,7 +8,7 @@ namespace pricefeed::api {
 namespace {
 
 /// Prometheus's text format.
-class Exposition {
+class PrometheusText {
  public:
   void begin(std::string_view name, std::string_view help) {
     name_ = fmt::format("pricefeed_{}", name);
@@ -34,11 +34,11 @@ class Exposition {
 
 std::string metrics(Store& store, const SharedState& shared) {
   const std::vector<ShopStatus> shops = statuses(store, *shared.settings, system_now());
-  Exposition page;
+  PrometheusText page;
   const auto per_shop = [&](std::string_view name, std::string_view help, const auto& value_of) {
     page.begin(name, help);
     for (const ShopStatus& shop : shops) {
-      page.add(static_cast<std::int64_t>(value_of(shop)), Exposition::label("shop", shop.shop));
+      page.add(static_cast<std::int64_t>(value_of(shop)), PrometheusText::label("shop", shop.shop));
     }
   };
   const auto seconds = [](std::optional<Time> time) {
@@ -56,15 +56,16 @@ std::string metrics(Store& store, const SharedState& shared) {
 
   page.begin("shop_status", "The shop's state and last outcome.");
   for (const ShopStatus& shop : shops) {
-    page.add(1, fmt::format("{},{},{}", Exposition::label("shop", shop.shop),
-                            Exposition::label("state", name_of(shop.state)),
-                            Exposition::label("outcome", shop.last ? name_of(shop.last->outcome) : "none")));
+    page.add(1,
+             fmt::format("{},{},{}", PrometheusText::label("shop", shop.shop),
+                         PrometheusText::label("state", name_of(shop.state)),
+                         PrometheusText::label("outcome", shop.last ? name_of(shop.last->outcome) : "none")));
   }
   page.begin("imports_total", "Imports since the daemon started.");
   for (const Outcome outcome :
        {Outcome::published, Outcome::unchanged, Outcome::held, Outcome::rejected, Outcome::failed}) {
     page.add(shared.imports.contains(outcome) ? shared.imports.at(outcome) : 0,
-             Exposition::label("outcome", name_of(outcome)));
+             PrometheusText::label("outcome", name_of(outcome)));
   }
   page.begin("imports_under_way", "Imports that run or wait for their turn.");
   page.add(shared.outlook.running.size());
@@ -74,7 +75,7 @@ std::string metrics(Store& store, const SharedState& shared) {
   page.add(shared.unsent_alerts);
   page.begin("sink_failing", "Whether the sink's last delivery failed.");
   for (const auto& [name, sink] : shared.settings->site.sinks) {
-    page.add(Sinks(store).find(name).failing_since ? 1 : 0, Exposition::label("sink", name));
+    page.add(Sinks(store).find(name).failing_since ? 1 : 0, PrometheusText::label("sink", name));
   }
   return page.text;
 }

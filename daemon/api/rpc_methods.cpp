@@ -119,7 +119,7 @@ std::string version_json(const RecordVersion& version) {
   return to_json(version);
 }
 
-std::string result_of(const RequestContext& call, const RecordName& name, const Pushed& pushed) {
+std::string result_of(const RequestContext& call, const RecordName& name, const PushResult& pushed) {
   call.tell_alerts_of(name.feed);
   JsonObject result;
   result.text("status", pushed.status).number("version", pushed.version);
@@ -134,7 +134,7 @@ std::string result_of(const RequestContext& call, const RecordName& name, const 
 
 /// A record from far ahead would make all that follow it look back-dated.
 std::optional<Time> stamp_in(const RpcParams& params, std::string_view name) {
-  return params.time(name, system_now() + Stamp::furthest_ahead);
+  return params.time(name, system_now() + RecordTimes::furthest_ahead);
 }
 
 std::string store_record(RequestContext& call, const RpcParams& record, std::optional<Time> stamp) {

@@ -6,8 +6,8 @@ namespace pricefeed::cli {
 namespace {
 
 /// An audit's row in shares, each of which is nothing where there is nothing to divide by.
-struct Shares {
-  Shares(const AuditRow& row, std::int64_t sample)
+struct AuditShares {
+  AuditShares(const AuditRow& row, std::int64_t sample)
       : precision(ratio(row.right, row.right + row.wrong)),
         recall(ratio(row.right, sample)),
         wrong_if_missing(ratio(row.wrong_without_product, sample)),
@@ -29,7 +29,7 @@ void print_audit_json(const Audit& audit) {
     return share ? fmt::format("{:.4f}", *share) : "null";
   };
   for (const AuditRow& row : audit.rows) {
-    const Shares shares(row, audit.sample);
+    const AuditShares shares(row, audit.sample);
     print_line(JsonObject()
                    .number("min_confidence_percent", row.percent)
                    .number("sample", audit.sample)
@@ -52,7 +52,7 @@ void print_audit(const Audit& audit, std::int64_t in_force) {
   Table table(
       {">THRESHOLD", ">PRECISION", ">RECALL", ">WRONG IF MISSING", ">PRECISION IF A FIFTH IS MISSING", ""});
   for (const AuditRow& row : audit.rows) {
-    const Shares shares(row, audit.sample);
+    const AuditShares shares(row, audit.sample);
     table.add({{std::to_string(row.percent)},
                {percent(shares.precision)},
                {percent(shares.recall)},

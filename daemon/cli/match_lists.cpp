@@ -37,8 +37,8 @@ void list_suggestions(const std::vector<SureSuggestion>& all, bool json) {
   }
 }
 
-Exit report_on(const Loaded& loaded, std::string_view verb, std::string_view noun, std::string_view left_out,
-               const Invocation& invocation) {
+Exit report_on(const LoadResult& loaded, std::string_view verb, std::string_view noun,
+               std::string_view left_out, const Invocation& invocation) {
   for (const std::string& refusal : loaded.refused) {
     log::warn("", refusal);
   }
@@ -100,7 +100,7 @@ Exit match_load_command(Invocation& invocation) {
   // This comes before root gives up its rights, because only the caller may be able to read the file.
   const std::vector<ListRow> rows = read_decisions(file);
   auto [settings, store] = invocation.open_to_write();
-  const Loaded loaded = load_decisions(store, settings, rows, invocation.by, system_now());
+  const LoadResult loaded = load_decisions(store, settings, rows, invocation.by, system_now());
   if (loaded.lapsed > 0) {
     log::warn("",
               fmt::format("Passed over {}; write pin to renew one.", counted(loaded.lapsed, "lapsed pin")));

@@ -71,7 +71,7 @@ Exit token_create_command(Invocation& invocation) {
   }
   std::string token = Tokens(settings.site.state_dir).create(grant, now);
   if (as_link) {
-    const Tickets links(settings.site.state_dir, Tickets::Kind::link);
+    const SignInTickets links(settings.site.state_dir, SignInTickets::Kind::link);
     token = console + "/sign-in#token=" + links.issue(grant, now + std::chrono::days(7), now);
   }
   JsonObject object;
@@ -97,7 +97,7 @@ Exit token_revoke_command(Invocation& invocation) {
   const Settings settings = invocation.load_to_write();
   const Tokens tokens(settings.site.state_dir);
   std::vector<Grant> grants = tokens.all();
-  const auto linked = Tickets(settings.site.state_dir, Tickets::Kind::link)
+  const auto linked = SignInTickets(settings.site.state_dir, SignInTickets::Kind::link)
                           .verify(token.substr(token.rfind('=') + 1), system_now());
   const std::string signed_id = linked ? linked->id : tokens.id_of(token);
   std::erase_if(grants, [&](const Grant& grant) {

@@ -21,13 +21,13 @@ class ServerContext {
   explicit ServerContext(DaemonState& shared)
       : daemon(shared),
         tokens(shared.settings()->site.state_dir),
-        sessions(shared.settings()->site.state_dir, Tickets::Kind::session),
-        links(shared.settings()->site.state_dir, Tickets::Kind::link) {}
+        sessions(shared.settings()->site.state_dir, SignInTickets::Kind::session),
+        links(shared.settings()->site.state_dir, SignInTickets::Kind::link) {}
 
   DaemonState& daemon;
   Tokens tokens;
-  Tickets sessions;
-  Tickets links;
+  SignInTickets sessions;
+  SignInTickets links;
 
   PushQueue pushes;
   Semaphore large_jobs{3};  ///< Limits how many uploads are in memory at once.

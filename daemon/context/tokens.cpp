@@ -148,17 +148,17 @@ std::int64_t Tokens::revoke_all_of(const std::string& shop) const {
   return std::ssize(grants);
 }
 
-Tickets::Tickets(const fs::path& state_dir, Kind kind)
+SignInTickets::SignInTickets(const fs::path& state_dir, Kind kind)
     : tokens_(state_dir), folder_(state_dir / "tokens" / (kind == Kind::session ? "sessions" : "links")) {}
 
 // Named by its hash, so that a list of the files lets no one in.
-fs::path Tickets::path_of(const std::string& secret) const {
+fs::path SignInTickets::path_of(const std::string& secret) const {
   Sha256 sha;
   sha.add(secret);
   return folder_ / sha.hex();
 }
 
-std::optional<Grant> Tickets::grant_in(const fs::path& path, Time now) const {
+std::optional<Grant> SignInTickets::grant_in(const fs::path& path, Time now) const {
   const auto file = File::open_if_there(path);
   const std::string text = file ? file->head(100) : "";
   const std::vector<std::string_view> words = split(text, " ");
@@ -166,7 +166,7 @@ std::optional<Grant> Tickets::grant_in(const fs::path& path, Time now) const {
   return is_valid ? tokens_.valid_grant(std::string(words[0]), now) : std::nullopt;
 }
 
-std::string Tickets::issue(const Grant& grant, Time expires_at, Time now) const {
+std::string SignInTickets::issue(const Grant& grant, Time expires_at, Time now) const {
   fs::create_directories(folder_);
   for (const auto& entry : fs::directory_iterator(folder_)) {
     if (entry.path().extension().empty() && !grant_in(entry.path(), now)) {
@@ -178,11 +178,11 @@ std::string Tickets::issue(const Grant& grant, Time expires_at, Time now) const 
   return secret;
 }
 
-std::optional<Grant> Tickets::verify(const std::string& secret, Time now) const {
+std::optional<Grant> SignInTickets::verify(const std::string& secret, Time now) const {
   return grant_in(path_of(secret), now);
 }
 
-bool Tickets::end(const std::string& secret) const {
+bool SignInTickets::end(const std::string& secret) const {
   const bool was_there = fs::remove(path_of(secret));
   if (was_there) {
     File::open(folder_).sync();

@@ -91,14 +91,14 @@ class Tokens {
 
 /// Random secrets that stand for a token in a browser, so that the token itself never gets there. Each is
 /// valid while its file is in the state folder's `tokens/`, and while that token is.
-class Tickets {
+class SignInTickets {
  public:
   enum class Kind : std::uint8_t {
     session,  ///< In the cookie, from signing in until signing out.
     link,     ///< In a link that signs in once.
   };
 
-  Tickets(const std::filesystem::path& state_dir, Kind kind);
+  SignInTickets(const std::filesystem::path& state_dir, Kind kind);
 
   /// Returns the secret.
   std::string issue(const Grant& grant, Time expires_at, Time now) const;

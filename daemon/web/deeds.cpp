@@ -6,37 +6,37 @@
 namespace pricefeed::web {
 namespace {
 
-struct RememberedDeed {
-  Deed deed;
+struct RememberedNotice {
+  ActionNotice deed;
   Time time;
   bool is_told = false;
 };
 
 std::mutex deeds_mutex;
-std::map<std::string, RememberedDeed> deeds_by_session;
+std::map<std::string, RememberedNotice> deeds_by_session;
 
 }  // namespace
 
-HttpResponse tell(const Visit& visit, Deed deed) {
+HttpResponse tell(const Visit& visit, ActionNotice deed) {
   const std::lock_guard lock(deeds_mutex);
   std::erase_if(deeds_by_session,
                 [&](const auto& one) { return one.second.time < visit.now - std::chrono::days(1); });
   return redirect((deeds_by_session[visit.session] = {std::move(deed), visit.now}).deed.page);
 }
 
-std::optional<Deed> last_deed(const Visit& visit) {
+std::optional<ActionNotice> last_deed(const Visit& visit) {
   const std::lock_guard lock(deeds_mutex);
   const auto last = deeds_by_session.find(visit.session);
   return last != deeds_by_session.end() ? std::optional(last->second.deed) : std::nullopt;
 }
 
-std::optional<Deed> untold_deed(const Visit& visit) {
+std::optional<ActionNotice> untold_deed(const Visit& visit) {
   const std::lock_guard lock(deeds_mutex);
   const auto last = deeds_by_session.find(visit.session);
   if (last == deeds_by_session.end() || last->second.is_told) {
     return std::nullopt;
   }
-  const Deed& deed = last->second.deed;
+  const ActionNotice& deed = last->second.deed;
   return deed.page.substr(0, deed.page.find('?')) == visit.request.path ? std::optional(deed) : std::nullopt;
 }
 

@@ -9,7 +9,7 @@ namespace pricefeed::web {
 
 /// What a visitor has just done. The next page tells of it, once. It is kept with the session and not in the
 /// address, so that no old or forged link can repeat it.
-struct Deed {
+struct ActionNotice {
   std::string words;
   std::string link{};  ///< To what the words are about.
   std::function<void(Visit&)> undo{};
@@ -25,12 +25,12 @@ struct Deed {
 };
 
 /// Makes it the session's last deed, and sends the visitor to its page.
-HttpResponse tell(const Visit& visit, Deed deed);
+HttpResponse tell(const Visit& visit, ActionNotice deed);
 
-std::optional<Deed> last_deed(const Visit& visit);
+std::optional<ActionNotice> last_deed(const Visit& visit);
 
 /// The last deed, if this is its page and it has not been told.
-std::optional<Deed> untold_deed(const Visit& visit);
+std::optional<ActionNotice> untold_deed(const Visit& visit);
 
 /// What the layout takes to tell that deed. It then counts as told.
 std::optional<PageData> take_news(const Visit& visit);

@@ -11,7 +11,7 @@
 #include "operate/onboard/check.hpp"
 #include "store/operator/shop_edits.hpp"
 #include "web/form_words.hpp"
-#include "web/mapping_form.hpp"
+#include "web/mapping_changes.hpp"
 #include "web/pages.hpp"
 #include "web/steps.hpp"
 
@@ -38,14 +38,14 @@ std::shared_ptr<const Settings> reloaded_settings(Visit& visit, const std::strin
   throw PageError(500, "The settings are saved, but the service has not taken them up. Its log says why.");
 }
 
-struct Trial {
+struct TriedSettings {
   Check check;
   Samples samples;
 };
 
 /// Fetches the shop's feed, and runs it dry under those settings. A new shop has no offers to compare with,
 /// so its first ones are also read `unmapped`.
-Trial try_changes(Visit& visit, const ShopSettings& changed, const ShopSettings* unmapped = nullptr) {
+TriedSettings try_changes(Visit& visit, const ShopSettings& changed, const ShopSettings* unmapped = nullptr) {
   auto kept = changed.is_pushed ? newest_kept_feed(visit.store(), changed.id) : std::nullopt;
   if (!kept && changed.is_pushed) {
     return {{.report = refused(changed.id, visit.now,
@@ -53,7 +53,7 @@ Trial try_changes(Visit& visit, const ShopSettings& changed, const ShopSettings*
                                 "The shop pushes single records, so there is no feed to try this on."})},
             {}};
   }
-  Trial trial;
+  TriedSettings trial;
   trial.samples =
       sample_changes(visit.store(), changed.id, visit.import_options(), [&](const ImportOptions& options) {
         trial.check = check_feed(visit.store(), changed, options,
@@ -64,8 +64,8 @@ Trial try_changes(Visit& visit, const ShopSettings& changed, const ShopSettings*
 }
 
 /// Saves the changes, and imports the shop with them unless it is paused or pushes.
-Deed save_and_import(Visit& visit, ShopEditor& editor, const std::string& shop, const SettingChanges& changes,
-                     std::string_view what = "saved") {
+ActionNotice save_and_import(Visit& visit, ShopEditor& editor, const std::string& shop,
+                             const SettingChanges& changes, std::string_view what = "saved") {
   const std::string words = fmt::format("The settings of {} are {}.", shop, what);
   constexpr std::int64_t runs_looked_at = 3;
   editor.save(changes, visit.signature(), visit.now);
@@ -111,81 +111,6 @@ Hash digest_of_changes(const SettingChanges& changes) {
 }
 
 /// Stands for what a form says about one key.
-std::string stamp_of_setting(const std::string& key, const std::string& toml) {
-  return fmt::format("{:x}", hash_of(toml, hash_of(key)));
-}
-
-/// The stamps of all the shop's present settings and conditions, whether from the file or the console.
-std::string stamps_of_settings(const ShopEditor& editor) {
-  const MappingForm form = MappingForm::of(editor.table());
-  return joined(form.keys(), " ", [&](const std::string& key) {
-    return stamp_of_setting(key, form.toml_of(key)) +
-           joined(form.conditions_of(key), "",
-                  [&](const auto& one) { return " " + stamp_of_setting(key, one); });
-  });
-}
-
-bool was_opened_with(const MappingForm& form, const std::string& key, const std::string& toml) {
-  return form["opened"].find(stamp_of_setting(key, toml)) != std::string::npos;
-}
-
-/// The form's value of a key, with the conditions that a colleague has since added and without those removed.
-std::string merged_value(const MappingForm& form, const MappingForm& present, const std::string& key) {
-  std::vector<std::string> own = form.conditions_of(key);
-  const std::vector<std::string> theirs = present.conditions_of(key);
-  if (form["opened"].empty() || (own.empty() && theirs.empty())) {
-    return form.toml_of(key);
-  }
-  std::erase_if(own, [&](const std::string& one) {
-    return was_opened_with(form, key, one) && std::ranges::count(theirs, one) == 0;
-  });
-  std::ranges::copy_if(theirs, std::back_inserter(own), [&](const std::string& one) {
-    return !was_opened_with(form, key, one) && std::ranges::count(own, one) == 0;
-  });
-  return own.empty() ? "" : inline_list(own);
-}
-
-/// Where the form differs from the shop's present settings. What it still says as when it was opened is no
-/// change, so it does not undo a colleague's edit.
-SettingChanges changes_in(const MappingForm& form, const ShopEditor& editor) {
-  const MappingForm present = MappingForm::of(editor.table());
-  SettingChanges changes;
-  for (const std::string& key : form.keys()) {
-    if (const std::string toml = merged_value(form, present, key);
-        toml != present.toml_of(key) && !was_opened_with(form, key, form.toml_of(key))) {
-      changes[key] = editor.change_to(key, toml);
-    }
-  }
-  return changes;
-}
-
-/// Says who has changed the settings since the form was opened; empty if no one has.
-std::string conflict_of(Visit& visit, const std::string& shop, const ShopEditor& editor,
-                        const SettingChanges& changes) {
-  const std::string opened = visit["opened"];
-  if (opened.empty() || opened == stamps_of_settings(editor)) {
-    return "";
-  }
-  const MappingForm present = MappingForm::of(editor.table());
-  std::vector<std::string> contested;
-  for (const auto& [key, toml] : changes) {
-    opened.find(stamp_of_setting(key, present.toml_of(key))) ==
-            std::string::npos&& present.conditions_of(key).empty()
-        ? contested.push_back(key.starts_with("fields.") ? field_of(key) : std::string(label_of(key)))
-        : void();
-  }
-  const auto last = ShopEdits(visit.store()).log(visit.store().feeds().state_of(shop).key, 1);
-  return fmt::format(
-      "The settings have changed since you opened the form, so nothing was saved.{} This preview has those "
-      "changes and yours.{}",
-      last.empty()
-          ? ""
-          : fmt::format(" The last edit here was {}.", signed_on(last.front(), visit.settings().site.zone())),
-      contested.empty()
-          ? ""
-          : fmt::format(" Where you both changed the same, yours counts: {}.", listed(contested)));
-}
-
 /// What a remedy's button carries.
 SettingChanges remedy_in(const std::string& json) {
   SettingChanges changes;
@@ -277,7 +202,7 @@ HttpResponse preview_page(Visit& visit, const std::string& shop, bool is_new, co
   });
   const auto unmapped =
       is_new && of_reading != typed ? std::optional(editor.settings_after(of_reading)) : std::nullopt;
-  const Trial trial = try_changes(visit, changed, unmapped ? &*unmapped : nullptr);
+  const TriedSettings trial = try_changes(visit, changed, unmapped ? &*unmapped : nullptr);
   const bool can_save = !changes.empty() && (!is_new || trial.check.report.counts.offers > 0);
 
   PageData page = mapping_inputs_of(
@@ -376,7 +301,7 @@ Preview preview_revert(Visit& visit) {
         "expire.");
     return preview;
   }
-  const Trial trial = try_changes(visit, editor.settings_after(changes));
+  const TriedSettings trial = try_changes(visit, editor.settings_after(changes));
   const Report& report = trial.check.report;
   preview.effects.push_back(fmt::format(
       "{} {}{}",
@@ -391,7 +316,7 @@ Preview preview_revert(Visit& visit) {
   return preview;
 }
 
-Deed revert(Visit& visit) {
+ActionNotice revert(Visit& visit) {
   ShopEditor editor(visit.store(), visit.settings(), visit.shop());
   return save_and_import(visit, editor, visit.shop(),
                          editor.changes_back_to(parse_integer(visit["id"]).value_or(0)), "back as they were");

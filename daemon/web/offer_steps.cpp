@@ -34,9 +34,10 @@ struct NamedOffer {
 
   /// What puts its block and its hold back as they are now.
   std::function<void(Visit&)> way_back(Visit& visit) const {
-    return [shop = shop, id = id, before = Restraint::of(visit.store(), feed, id, visit.now)](Visit& later) {
-      restore_restraint(later.store(), shop, id, before, later.signature(), later.now);
-    };
+    return
+        [shop = shop, id = id, before = BlockAndHold::of(visit.store(), feed, id, visit.now)](Visit& later) {
+          restore_restraint(later.store(), shop, id, before, later.signature(), later.now);
+        };
   }
 
   std::string shop;
@@ -57,10 +58,10 @@ Preview preview_block(Visit& visit) {
            "It stays offline whatever the shop sends, until someone releases it."}};
 }
 
-Deed block_offer(Visit& visit) {
+ActionNotice block_offer(Visit& visit) {
   const NamedOffer offer(visit);
-  Deed deed{.words = fmt::format("Blocked, and offline: {}.", offers_in_words(visit)),
-            .undo = offer.way_back(visit)};
+  ActionNotice deed{.words = fmt::format("Blocked, and offline: {}.", offers_in_words(visit)),
+                    .undo = offer.way_back(visit)};
   return block(visit.store(), offer.shop, offer.id, visit.signature(), visit.now)
              ? deed
              : throw RequestError("{} is blocked already.", offer.name());
@@ -88,7 +89,7 @@ Preview preview_release(Visit& visit) {
   return preview;
 }
 
-Deed release_offer(Visit& visit) {
+ActionNotice release_offer(Visit& visit) {
   const NamedOffer offer(visit);
   auto undo = offer.way_back(visit);
   if (const auto [was_blocked, was_withheld, was_suspect] =

@@ -100,7 +100,7 @@ PageList reasons_of(const Visit& visit, const std::vector<Reason>& reasons, Reme
 PageList faults_of(const Visit& visit, std::vector<Warning> warnings, const std::string& shop) {
   // These are about the site's settings, and quote them.
   std::erase_if(warnings, [&](const Warning& warning) {
-    return !visit.grant.is_staff() && info_of(warning.code).mender == Mender::site;
+    return !visit.grant.is_staff() && info_of(warning.code).mender == WhoMends::site;
   });
   return page_list(warnings, [&](const Warning& warning) {
     const CodeInfo& info = info_of(warning.code);

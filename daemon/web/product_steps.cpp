@@ -30,7 +30,7 @@ Preview preview_product_edit(Visit& visit) {
 }
 
 // A box that is left as it was shown goes on following the shops.
-Deed carry_out_product_edit(Visit& visit) {
+ActionNotice carry_out_product_edit(Visit& visit) {
   const Offer product = made_product_asked_for(visit);
   EditedValues values;
   for (std::size_t at = 0; at < values.size(); ++at) {
@@ -52,7 +52,7 @@ Preview preview_product_merge(Visit& visit) {
       PageData().flag("asks_product", true)};
 }
 
-Deed carry_out_product_merge(Visit& visit) {
+ActionNotice carry_out_product_merge(Visit& visit) {
   const std::string into(trim(visit["into"]));
   merge_product(visit.store(), visit.settings(), product_order_in(visit), into);
   return {.words = fmt::format("The offers and the history of {} are now here.", printable(visit["id"])),

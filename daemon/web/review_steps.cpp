@@ -38,10 +38,10 @@ static std::function<void(Visit&)> decisions_to_restore(Visit& visit) {
 }
 
 /// `words` come before the product's id.
-static Deed decide(Visit& visit, MatchOrder::Verb verb, std::string_view words) {
+static ActionNotice decide(Visit& visit, MatchOrder::Verb verb, std::string_view words) {
   const std::string product(trim(visit["product"]));
-  Deed deed{fmt::format("{} {}: {}.", words, printable(product), offers_in_words(visit)),
-            product_link(product), decisions_to_restore(visit), verb == MatchOrder::Verb::forbid};
+  ActionNotice deed{fmt::format("{} {}: {}.", words, printable(product), offers_in_words(visit)),
+                    product_link(product), decisions_to_restore(visit), verb == MatchOrder::Verb::forbid};
   decide_on_each(visit, [&](DecisionBatch& batch, const Subject& offer) {
     batch.take({verb, offer.shop, offer.id, product, visit.signature(), visit.now});
   });
@@ -56,15 +56,15 @@ static Deed decide(Visit& visit, MatchOrder::Verb verb, std::string_view words) 
   return deed;
 }
 
-Deed pin_offers(Visit& visit) {
+ActionNotice pin_offers(Visit& visit) {
   return decide(visit, MatchOrder::Verb::pin, "Pinned to product");
 }
 
-Deed forbid_offers(Visit& visit) {
+ActionNotice forbid_offers(Visit& visit) {
   return decide(visit, MatchOrder::Verb::forbid, "Forbidden for product");
 }
 
-Deed take_off(Visit& visit) {
+ActionNotice take_off(Visit& visit) {
   return decide(visit, MatchOrder::Verb::forbid, "Taken off product");
 }
 
@@ -92,7 +92,7 @@ Preview preview_create(Visit& visit) {
           PageData().text("title", offer.title).text("brand", offer.brand).text("category", offer.category))};
 }
 
-Deed create_from_offer(Visit& visit) {
+ActionNotice create_from_offer(Visit& visit) {
   Offer wanted;
   wanted.title = visit["title"];
   wanted.brand = visit["brand"];
@@ -151,7 +151,7 @@ static Ignore::Scope scope_asked_for(const Visit& visit) {
                                         : Ignore::Scope::offer;
 }
 
-Deed ignore_offers(Visit& visit) {
+ActionNotice ignore_offers(Visit& visit) {
   const Offer first = offer_asked_for(visit);
   const Ignore::Scope scope = scope_asked_for(visit);
   const Ignore wider{scope, scope == Ignore::Scope::brand ? first.brand : first.category};
@@ -196,7 +196,7 @@ Preview preview_unignore(Visit& visit) {
   return preview;
 }
 
-Deed unignore_offers(Visit& visit) {
+ActionNotice unignore_offers(Visit& visit) {
   const std::vector<Ignore> ignores = ignores_asked_for(visit);
   DecisionBatch batch(visit.store(), visit.settings(), visit.shop(), visit.now);
   for (const Ignore& ignore : ignores) {
@@ -249,12 +249,12 @@ Preview preview_accept(Visit& visit) {
           more};
 }
 
-Deed accept_all(Visit& visit) {
+ActionNotice accept_all(Visit& visit) {
   std::vector<SureSuggestion> all = suggestions_asked_for(visit);
   if (all.empty() || std::to_string(stamp_of_all(all)) != visit["shown_suggestions"]) {
     throw RequestError("The suggestions have changed since the preview, so none was accepted.");
   }
-  const Loaded loaded =
+  const LoadResult loaded =
       accept_suggestions(visit.store(), visit.settings(), std::move(all), visit.signature(), visit.now);
   return {fmt::format("Accepted {}.{}", counted(loaded.decisions, "suggestion"),
                       loaded.refused.empty()

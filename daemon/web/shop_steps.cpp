@@ -33,7 +33,7 @@ Preview preview_pause(Visit& visit) {
                        counted(status.online, "record"))}};
 }
 
-Deed pause_shop(Visit& visit) {
+ActionNotice pause_shop(Visit& visit) {
   set_paused(visit.store(), visit.shop(), true, visit.signature(), visit.now);
   return {"The shop is paused."};
 }
@@ -47,7 +47,7 @@ Preview preview_resume(Visit& visit) {
                               "first that the feed is mended."}};
 }
 
-Deed resume_shop(Visit& visit) {
+ActionNotice resume_shop(Visit& visit) {
   set_paused(visit.store(), visit.shop(), false, visit.signature(), visit.now);
   return {"The shop is resumed. Its offers stay as they are until its next import."};
 }
@@ -61,7 +61,7 @@ Preview preview_snooze(Visit& visit) {
           PageData().flag("asks_hours", true)};
 }
 
-Deed snooze_shop(Visit& visit) {
+ActionNotice snooze_shop(Visit& visit) {
   snooze(visit.store(), visit.shop(), end_of(visit), visit.signature(), visit.now);
   return {"The snooze is recorded."};
 }
@@ -88,7 +88,7 @@ Preview preview_waive(Visit& visit) {
           PageData().flag("asks_hours", true).list("guards", guards)};
 }
 
-Deed waive_guards(Visit& visit) {
+ActionNotice waive_guards(Visit& visit) {
   std::vector<Code> codes;
   for (const CodeInfo& info : all_codes()) {
     if (!visit[fmt::format("guard:{}", info.name)].empty()) {
@@ -123,7 +123,7 @@ Preview preview_rollback(Visit& visit) {
           PageData().list("groups", sample_groups_of(visit, shop, samples))};
 }
 
-Deed roll_shop_back(Visit& visit) {
+ActionNotice roll_shop_back(Visit& visit) {
   if (const Report report = roll_back_as_asked(visit, visit.import_options()); !is_accepted(report.outcome)) {
     throw RequestError("Nothing was rolled back. {}", report.reasons.front().message());
   }

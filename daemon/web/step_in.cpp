@@ -16,7 +16,7 @@ struct OverrideStep {
   Topic topic;
 };
 
-Deed undo(Visit& visit) {
+ActionNotice undo(Visit& visit) {
   const auto last = last_deed(visit);
   if (!last || !last->undo || std::to_string(last->form) != visit["deed"]) {
     throw RequestError("Only your last action can be undone, and only until the service restarts.");
@@ -101,13 +101,13 @@ class FreshnessCheck {
   Store& store_;
 };
 
-Deed carry_out(Visit& visit, const OverrideStep& step) {
+ActionNotice carry_out(Visit& visit, const OverrideStep& step) {
   const std::vector<Subject> shown = subjects_in(visit);
   if (const auto subject = subject_of(visit, step); subject && (shown.empty() || shown.front() != *subject)) {
     throw PageError(400, "The form does not say what its page showed. Load the page again.");
   }
   const FreshnessCheck check(visit);
-  Deed deed = step.carry_out(visit);
+  ActionNotice deed = step.carry_out(visit);
   deed.form = visit.digest();
   deed.offers = offers_in(visit);
   std::ranges::transform(deed.offers, std::back_inserter(deed.stamps), Stamper(visit));

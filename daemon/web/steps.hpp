@@ -17,7 +17,7 @@ struct Preview {
 // Each kind of override has these two functions, and a line in step_in.cpp.
 using PreviewStep = Preview(Visit& visit);
 /// Throws a RequestError for what cannot be done.
-using CarryOutStep = Deed(Visit& visit);
+using CarryOutStep = ActionNotice(Visit& visit);
 
 PreviewStep preview_block, preview_release, preview_take_off, preview_pause, preview_resume, preview_snooze,
     preview_waive, preview_rollback, preview_create, preview_ignore, preview_unignore, preview_accept,

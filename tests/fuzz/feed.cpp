@@ -14,7 +14,7 @@
 namespace pricefeed::fuzz {
 namespace {
 
-Essentials plain_names(std::span<const std::string> names, Format /*format*/) {
+IdAndPriceNames plain_names(std::span<const std::string> names, Format /*format*/) {
   return {std::ranges::count(names, "id") > 0, std::ranges::count(names, "price") > 0};
 }
 

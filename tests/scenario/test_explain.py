@@ -52,9 +52,9 @@ def test_why_an_offer_has_no_product(site, row, words):
 
 
 @pytest.mark.parametrize("row, offer, words", [
-    ("N,New,ask,", "N", 'line 3 is skipped for bad_price, "ask". Write one positive amount'),
-    ("K,Kettle,0,", "K", 'skipped for no_price, "0"'),
-    (f",Nameless,5.00,{gtin(7)}", gtin(7), "skipped for no_id"),
+    ("N,New,ask,", "N", 'line 3 is skipped, because its price "ask" cannot be read'),
+    ("K,Kettle,0,", "K", "skipped, because its price is empty or zero"),
+    (f",Nameless,5.00,{gtin(7)}", gtin(7), "skipped, because it has no usable id"),
 ])
 def test_skipped(site, kettle, row, offer, words):
     site.deliver(HEAD + row + "\n")
@@ -102,7 +102,7 @@ def test_withheld(site, kettle):
 def test_waiting_in_a_held_import(site):
     site.deliver(offers(40))
     run = site.deliver(offers(1, price="11.00") + offers(1, start=99))["run"]
-    says(site, "held", f"It waits at 10.00 EUR in run {run}, which is held for size_shrunk, offers_removed",
+    says(site, "held", f"It waits at 10.00 EUR in run {run}, which is held. The unpacked file is much smaller",
          f"approve acme --run {run}", "line 3 of the held feed", offer="A099")
     says(site, "online", "online at 10.00 EUR", "It waits at 11.00 EUR", offer="A000")
     says(site, "online", "It would be removed", offer="A001")

@@ -176,7 +176,8 @@ def test_the_manuals_walks_work_as_typed(site):
     site.write("acme.feed", "id,price\nK-17,34.95\n")
     site.write("shops.csv", "id,url\nacme,acme.feed\n")
     commands = re.findall(r"(?m)^pricefeed (.*)", (ROOT / "docs/stepping-in.md").read_text())
-    statuses = [site.run(*shlex.split(command.replace(" 17 ", " 3 ")), cwd=site.folder).returncode for command in commands]
+    statuses = [site.run(*shlex.split(command.replace(" 17 ", " 3 "), comments=True), cwd=site.folder).returncode
+                for command in commands]
     assert statuses == [1, 1] + [0] * (len(commands) - 2) and site.prices() == {"K-17": "34.95"}
 
 
@@ -266,7 +267,7 @@ def test_what_waits_in_a_held_feed_is_foretold_and_can_be_blocked(site):
     site.deliver(offers(40, price="1299.00"))
     site.deliver(offers(10, price=lambda n: {0: "12.99", 1: "call"}.get(n, "1299.00")) + offers(1, start=50))
     told = [" ".join(site.run("explain", "acme", offer).stdout.split()) for offer in ("A000", "A001")]
-    assert "will be withheld" in told[0] and "no readable price" in told[1] and "bad_price" in told[1]
+    assert "will be withheld" in told[0] and "no readable price" in told[1] and 'its price "call" cannot be read' in told[1]
     site.run("block", "acme", "A050", status=0)
     site.approve()
     assert sorted(site.offers()) == [f"A00{n}" for n in range(1, 10)]

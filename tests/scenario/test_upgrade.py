@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import subprocess
+from csv import DictReader
 
 import pytest
 
@@ -56,6 +57,7 @@ def assert_reads_as_before(site, with_cursor=True):
     for readings in (found, expected):
         for name in filter(lambda name: name.startswith("explain"), readings):
             readings[name][0].pop("fields", None)
+        readings["match export"] = list(DictReader(readings["match export"].splitlines()))
     assert without_new_keys(found, expected) == expected
 
 

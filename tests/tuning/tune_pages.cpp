@@ -66,7 +66,7 @@ class Site {
   /// Groups the whole site, and adds the pairs of one half.
   void score(const Signs& weights, int half, PairCount& count) {
     pool_.weights = weights;
-    const std::vector seats(pool_.size(), Seat{.least_confidence = default_confidence});
+    const std::vector seats(pool_.size(), PresentPage{.least_confidence = default_confidence});
     for (const Group& group : group_titles(pool_, seats, [](Row, Row) { return true; })) {
       for_each_pair(group, half, [&](bool is_right) { ++count.found, count.right += is_right ? 1 : 0; });
     }

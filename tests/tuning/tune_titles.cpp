@@ -106,7 +106,7 @@ struct Tally {
   }
 };
 
-Fitting fitting_of(Weighing weighing, std::string_view without) {
+Fitting fitting_of(WeightOrigin weighing, std::string_view without) {
   Fitting fitting;
   for (const ClueMeaning& meaning : clue_table()) {
     const auto at = static_cast<std::size_t>(meaning.clue);
@@ -116,7 +116,7 @@ Fitting fitting_of(Weighing weighing, std::string_view without) {
     }
   }
   fitting.start.back() = prior_score;
-  if (weighing == Weighing::fitted) {
+  if (weighing == WeightOrigin::fitted) {
     fitting.free.push_back(fitting.start.size() - 1);
   }
   return fitting;
@@ -151,13 +151,13 @@ void tune_all(std::span<const std::string> folders, std::string_view without) {
   };
   fmt::print("Precision / recall by the catalogue's titles alone\n");
   std::vector<Part> parts = parts_of(Senders::none);
-  tune(parts, parts.size(), fitting_of(Weighing::fitted, without));
+  tune(parts, parts.size(), fitting_of(WeightOrigin::fitted, without));
 
   parts = parts_of(Senders::six_in_ten);
   if (const std::size_t judged = parts.size(); judged > 0) {
     fmt::print("Where six merchants in ten send codes\n");
     std::ranges::move(parts_of(Senders::the_other_four), std::back_inserter(parts));
-    tune(parts, judged, fitting_of(Weighing::fitted_with_peers, without));
+    tune(parts, judged, fitting_of(WeightOrigin::fitted_with_peers, without));
   }
 }
 

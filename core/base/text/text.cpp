@@ -73,13 +73,13 @@ bool is_control(unsigned char byte) {
   return byte < 0x20 && byte != '\n' && byte != '\t';
 }
 
-struct Extremes {
+struct UnusualBytes {
   bool has_low = false;   ///< A byte below a space.
   bool has_high = false;  ///< One from 0xCC up.
 };
 
 /// Eight bytes at a time, since most values are too short for the compiler's vector loop.
-Extremes survey(std::string_view text) {
+UnusualBytes survey(std::string_view text) {
   constexpr std::uint64_t each = 0x0101010101010101;
   constexpr std::uint64_t top = 0x80 * each;
   std::uint64_t low = 0;

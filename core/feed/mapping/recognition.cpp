@@ -355,7 +355,7 @@ Recognition recognise(const MappingOptions& options, const Layout& layout) {
 
 FindEssentials essentials_finder(const MappingOptions& options) {
   return [&options](std::span<const std::string> fields, Format format) {
-    return fields.empty() ? Essentials{}
+    return fields.empty() ? IdAndPriceNames{}
                           : recognise(options, {format, {fields.begin(), fields.end()}}).reading.essentials;
   };
 }

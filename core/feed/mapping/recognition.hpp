@@ -18,7 +18,7 @@ struct ChosenRule {
 struct Reading {
   std::shared_ptr<const Preset> preset;
   std::vector<ChosenRule> rules{};
-  Essentials essentials{};
+  IdAndPriceNames essentials{};
 };
 
 struct Recognition {

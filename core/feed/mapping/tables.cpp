@@ -48,7 +48,7 @@ namespace {
 FindEssentials key_and_value_finder(const Relation& relation) {
   return [&relation](std::span<const std::string> fields, Format format) {
     const FeedNames names(fields, {}, format, "");
-    return Essentials{names.has(relation.key), names.has(relation.value)};
+    return IdAndPriceNames{names.has(relation.key), names.has(relation.value)};
   };
 }
 

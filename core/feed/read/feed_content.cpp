@@ -55,7 +55,7 @@ std::vector<Part> choose_sheets(const File& file, std::span<const Part> sheets, 
       chosen.push_back(sheet);
     }
   }
-  if (chosen.size() > 1 && std::get<int>(best) == Essentials{true, true}.rank() && std::get<2>(best)) {
+  if (chosen.size() > 1 && std::get<int>(best) == IdAndPriceNames{true, true}.rank() && std::get<2>(best)) {
     auto refusal =
         Refusal::with_fix(Code::sheet_unclear, "Several sheets could be the feed: {}.", names_of(chosen));
     refusal.reason.hint =

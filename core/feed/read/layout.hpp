@@ -62,7 +62,7 @@ struct Layout {
 };
 
 /// Whether some names include an id and a price, which no record can do without.
-struct Essentials {
+struct IdAndPriceNames {
   bool id = false;
   bool price = false;
 
@@ -72,7 +72,7 @@ struct Essentials {
 
 /// Lets the readers tell a header from a title row, and a record from its neighbours, without knowing
 /// presets.
-using FindEssentials = std::function<Essentials(std::span<const std::string>, Format)>;
+using FindEssentials = std::function<IdAndPriceNames(std::span<const std::string>, Format)>;
 
 /// Whether a path or a piece of markup speaks of shipping or payment, whose currency is not that of the
 /// prices.

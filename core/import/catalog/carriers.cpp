@@ -10,12 +10,12 @@
 
 namespace pricefeed {
 
-LargeArray<Carrier> carriers_of(Store& store, std::span<const MatchKey> keys) {
+LargeArray<OfferWithGtin> carriers_of(Store& store, std::span<const MatchKey> keys) {
   std::map<FeedKey, std::uint64_t> ranks;
   for (const FeedState& feed : store.feeds().all()) {
     ranks.emplace(feed.key, ranks.size());
   }
-  LargeArray<Carrier> carriers;
+  LargeArray<OfferWithGtin> carriers;
   const Records::VisitHead consider = [&](const Head& head) {
     if (const MatchKey gtin = head.keys.gtin; head.digest && std::ranges::binary_search(keys, gtin)) {
       carriers.push_back(
@@ -32,32 +32,33 @@ LargeArray<Carrier> carriers_of(Store& store, std::span<const MatchKey> keys) {
       store.records().for_each_with_key(key, consider);
     }
   }
-  std::ranges::sort(carriers, {}, [](const Carrier& one) { return std::tie(one.gtin, one.order); });
+  std::ranges::sort(carriers, {}, [](const OfferWithGtin& one) { return std::tie(one.gtin, one.order); });
   return carriers;
 }
 
-Obstacle obstacle_to_product(MatchKey gtin, std::span<const Carrier> carriers, std::int64_t min_shops) {
+WhyNoProduct obstacle_to_product(MatchKey gtin, std::span<const OfferWithGtin> carriers,
+                                 std::int64_t min_shops) {
   std::set<FeedKey> shops;
-  std::ranges::transform(carriers, std::inserter(shops, shops.end()), &Carrier::feed);
-  return !is_public_gtin(gtin)                                        ? Obstacle::not_public
-         : std::ranges::any_of(carriers, &Carrier::has_other_product) ? Obstacle::other_product
-         : std::ssize(shops) < min_shops                              ? Obstacle::too_few_shops
-                                                                      : Obstacle::none;
+  std::ranges::transform(carriers, std::inserter(shops, shops.end()), &OfferWithGtin::feed);
+  return !is_public_gtin(gtin)                                              ? WhyNoProduct::not_public
+         : std::ranges::any_of(carriers, &OfferWithGtin::has_other_product) ? WhyNoProduct::other_product
+         : std::ssize(shops) < min_shops                                    ? WhyNoProduct::too_few_shops
+                                                                            : WhyNoProduct::none;
 }
 
-Testimony testimony_of(Store& store, FeedKey shop, VersionId version) {
+ShopDescription testimony_of(Store& store, FeedKey shop, VersionId version) {
   Article article;
   std::string category;
   StoredArticles(store).load(version, article, &category);
   return {shop, article, category};
 }
 
-std::vector<Testimony> testimonies_of(Store& store, std::span<const Carrier> carriers) {
+std::vector<ShopDescription> testimonies_of(Store& store, std::span<const OfferWithGtin> carriers) {
   constexpr std::size_t most_per_shop = 4;
   constexpr std::size_t most = 40;
-  std::vector<Testimony> testimonies;
+  std::vector<ShopDescription> testimonies;
   for (std::size_t at = 0; at < carriers.size() && testimonies.size() < most; ++at) {
-    const Carrier& carrier = carriers[at];
+    const OfferWithGtin& carrier = carriers[at];
     if (!is_own_pin(carrier.kind) &&
         (at < most_per_shop || carriers[at - most_per_shop].feed != carrier.feed)) {
       testimonies.push_back(testimony_of(store, carrier.feed, carrier.version));

@@ -9,7 +9,7 @@
 namespace pricefeed {
 
 /// A live offer with a GTIN.
-struct Carrier {
+struct OfferWithGtin {
   MatchKey gtin;
   FeedKey feed;
   RecordNumber record;
@@ -20,15 +20,16 @@ struct Carrier {
 };
 
 /// The offers that have one of the sorted keys as their GTIN, by key and then by shop.
-LargeArray<Carrier> carriers_of(Store& store, std::span<const MatchKey> keys);
+LargeArray<OfferWithGtin> carriers_of(Store& store, std::span<const MatchKey> keys);
 
 /// What keeps a GTIN from becoming a product, whatever its carriers' titles are.
-enum class Obstacle : std::uint8_t { none, not_public, other_product, too_few_shops };
-Obstacle obstacle_to_product(MatchKey gtin, std::span<const Carrier> carriers, std::int64_t min_shops);
+enum class WhyNoProduct : std::uint8_t { none, not_public, other_product, too_few_shops };
+WhyNoProduct obstacle_to_product(MatchKey gtin, std::span<const OfferWithGtin> carriers,
+                                 std::int64_t min_shops);
 
-Testimony testimony_of(Store& store, FeedKey shop, VersionId version);
+ShopDescription testimony_of(Store& store, FeedKey shop, VersionId version);
 
 /// What the carriers of one GTIN call the article. Of very many, only some dozens are heard.
-std::vector<Testimony> testimonies_of(Store& store, std::span<const Carrier> carriers);
+std::vector<ShopDescription> testimonies_of(Store& store, std::span<const OfferWithGtin> carriers);
 
 }  // namespace pricefeed

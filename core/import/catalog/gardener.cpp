@@ -8,7 +8,7 @@
 
 namespace pricefeed {
 
-void Gardener::tend(MatchKey key, std::span<const Carrier> carriers) {
+void GtinProductMaker::tend(MatchKey key, std::span<const OfferWithGtin> carriers) {
   const auto made = MadeProducts(store_).with_key(key);
   const std::vector<std::string> owners = owners_of(key);
   if (owners.size() == 1 && store_.product_keys().products_with(key_for(KeyOwner::pin, key)).empty()) {
@@ -38,15 +38,15 @@ void Gardener::tend(MatchKey key, std::span<const Carrier> carriers) {
 }
 
 // The verdicts come first, so that no misfit is on a new product's page for a moment.
-void Gardener::commit(const Clock& clock) {
+void GtinProductMaker::commit(const Clock& clock) {
   apply_verdicts(store_, std::move(verdicts_), clock, stop_);
   if (edit_.has_changes()) {
     edit_.commit(clock());
   }
 }
 
-void Gardener::judge(std::span<const Carrier> carriers, const Objection& objection_to) {
-  for (const Carrier& carrier : carriers) {
+void GtinProductMaker::judge(std::span<const OfferWithGtin> carriers, const Objection& objection_to) {
+  for (const OfferWithGtin& carrier : carriers) {
     const bool goes_by_gtin = name_of(carrier.kind) == "gtin" || carrier.kind == MatchKind::not_in_catalog ||
                               is_misfit(carrier.kind) || is_grouped(carrier.kind);
     const MatchKind kind =
@@ -62,27 +62,27 @@ void Gardener::judge(std::span<const Carrier> carriers, const Objection& objecti
 }
 
 /// Where the product states no size, it has that of most shops.
-void Gardener::compare_sizes(MatchKey stored_key, std::span<const Carrier> carriers) {
+void GtinProductMaker::compare_sizes(MatchKey stored_key, std::span<const OfferWithGtin> carriers) {
   if (!store_.product_keys().size_under(stored_key).empty() ||
-      (carriers.size() < 3 && std::ranges::none_of(carriers, is_misfit, &Carrier::kind))) {
+      (carriers.size() < 3 && std::ranges::none_of(carriers, is_misfit, &OfferWithGtin::kind))) {
     return;
   }
-  const std::vector<Testimony> testimonies = testimonies_of(store_, carriers);
-  judge(carriers, [&](const Testimony& offer) {
+  const std::vector<ShopDescription> testimonies = testimonies_of(store_, carriers);
+  judge(carriers, [&](const ShopDescription& offer) {
     return size_that_outvotes(offer.size, testimonies) ? std::optional(MatchKind::other_size) : std::nullopt;
   });
 }
 
 /// The products that a pin, or else the catalogue, gives the key.
-std::vector<std::string> Gardener::owners_of(MatchKey key) {
+std::vector<std::string> GtinProductMaker::owners_of(MatchKey key) {
   std::vector<std::string> pinned = store_.product_keys().products_with(key_for(KeyOwner::pin, key));
   return !pinned.empty() ? pinned : store_.product_keys().products_with(key);
 }
 
 /// The product that all these offers have by their brand and part number, if there is one.
-std::string Gardener::product_by_part_number(std::span<const Carrier> carriers) {
+std::string GtinProductMaker::product_by_part_number(std::span<const OfferWithGtin> carriers) {
   std::set<std::string> products;
-  for (const Carrier& carrier : carriers) {
+  for (const OfferWithGtin& carrier : carriers) {
     if (carrier.kind != MatchKind::mpn) {
       return "";
     }
@@ -92,7 +92,7 @@ std::string Gardener::product_by_part_number(std::span<const Carrier> carriers) 
 }
 
 /// A successor that is a made product may be leaving itself. Where pins lead in a circle, nothing moves.
-void Gardener::move(const MadeProduct& made, std::string successor) {
+void GtinProductMaker::move(const MadeProduct& made, std::string successor) {
   std::set passed{made.id};
   for (auto next = MadeProducts(store_).find(successor); next; next = MadeProducts(store_).find(successor)) {
     const std::vector<std::string> owners = owners_of(next->key);
@@ -111,7 +111,7 @@ void Gardener::move(const MadeProduct& made, std::string successor) {
 }
 
 /// A live product as it was before this round's shops renamed it.
-Offer Gardener::settled_product(const std::string& id) {
+Offer GtinProductMaker::settled_product(const std::string& id) {
   Version version = store_.records().current(edit_.feed(), id).value().version;
   for (Version older; store_.records().commit_of(version.id).time > now_ - settling_time &&
                       store_.records().load(version.previous, older) && !older.deleted;) {
@@ -121,16 +121,16 @@ Offer Gardener::settled_product(const std::string& id) {
 }
 
 /// Returns whether the product is there afterwards.
-bool Gardener::grow(MatchKey gtin, const std::optional<MadeProduct>& made,
-                    std::span<const Carrier> carriers) {
+bool GtinProductMaker::grow(MatchKey gtin, const std::optional<MadeProduct>& made,
+                            std::span<const OfferWithGtin> carriers) {
   const bool is_live = made && made->is_live;
   const std::string id = made_id_of(gtin);
   if (!is_live &&
-      (!min_shops_ || obstacle_to_product(gtin, carriers, *min_shops_) != Obstacle::none ||
+      (!min_shops_ || obstacle_to_product(gtin, carriers, *min_shops_) != WhyNoProduct::none ||
        store_.records().live(edit_.feed(), id))) {  // The catalogue may have given that id to something else.
     return false;
   }
-  std::vector<Testimony> testimonies = testimonies_of(store_, carriers);
+  std::vector<ShopDescription> testimonies = testimonies_of(store_, carriers);
   Consensus consensus(testimonies);
   if (min_shops_ && consensus.is_placeholder()) {
     is_live ? edit_.retire(*made, "") : void();
@@ -139,8 +139,8 @@ bool Gardener::grow(MatchKey gtin, const std::optional<MadeProduct>& made,
   // One shop alone does not turn a product into another article.
   const bool is_alone = is_live && (carriers.empty() || carriers.front().feed == carriers.back().feed);
   const auto named = is_live ? std::optional(settled_product(id)) : std::nullopt;
-  const std::vector<Testimony> as_named =
-      named ? std::vector{Testimony(0, article_of(*named))} : std::vector<Testimony>();
+  const std::vector<ShopDescription> as_named =
+      named ? std::vector{ShopDescription(0, article_of(*named))} : std::vector<ShopDescription>();
   const bool is_edited = is_live && !MadeProducts(store_).edit_of(id).values.front().empty();
   if (min_shops_ && consensus.count_agreeing_shops() >= min_shops_ &&
       (!is_alone || is_edited || !Consensus(as_named).objection_to(*consensus.party().front()))) {
@@ -157,7 +157,7 @@ bool Gardener::grow(MatchKey gtin, const std::optional<MadeProduct>& made,
       edit_.put({id, gtin}, *named);
     }
   }
-  judge(carriers, [&](const Testimony& offer) { return consensus.objection_to(offer); });
+  judge(carriers, [&](const ShopDescription& offer) { return consensus.objection_to(offer); });
   return true;
 }
 

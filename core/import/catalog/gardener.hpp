@@ -10,11 +10,11 @@
 namespace pricefeed {
 
 /// Decides what becomes of the made products for some keys, and which of their offers are misfits.
-class Gardener {
+class GtinProductMaker {
  public:
   /// Without `min_shops`, no product grows.
-  Gardener(Store& store, std::optional<std::int64_t> min_shops, std::size_t keys, Time now, Growth& growth,
-           const std::stop_token& stop)
+  GtinProductMaker(Store& store, std::optional<std::int64_t> min_shops, std::size_t keys, Time now,
+                   Growth& growth, const std::stop_token& stop)
       : store_(store),
         min_shops_(min_shops),
         edit_(store, static_cast<std::int64_t>(keys), stop),
@@ -23,19 +23,19 @@ class Gardener {
         stop_(stop) {}
 
   /// `carriers` are the offers that have the key as their GTIN, by shop.
-  void tend(MatchKey key, std::span<const Carrier> carriers);
+  void tend(MatchKey key, std::span<const OfferWithGtin> carriers);
   void commit(const Clock& clock);
 
  private:
-  using Objection = std::function<std::optional<MatchKind>(const Testimony&)>;
+  using Objection = std::function<std::optional<MatchKind>(const ShopDescription&)>;
 
   std::vector<std::string> owners_of(MatchKey key);
-  std::string product_by_part_number(std::span<const Carrier> carriers);
+  std::string product_by_part_number(std::span<const OfferWithGtin> carriers);
   void move(const MadeProduct& made, std::string successor);
   Offer settled_product(const std::string& id);
-  bool grow(MatchKey gtin, const std::optional<MadeProduct>& made, std::span<const Carrier> carriers);
-  void compare_sizes(MatchKey stored_key, std::span<const Carrier> carriers);
-  void judge(std::span<const Carrier> carriers, const Objection& objection_to);
+  bool grow(MatchKey gtin, const std::optional<MadeProduct>& made, std::span<const OfferWithGtin> carriers);
+  void compare_sizes(MatchKey stored_key, std::span<const OfferWithGtin> carriers);
+  void judge(std::span<const OfferWithGtin> carriers, const Objection& objection_to);
 
   Store& store_;
   std::optional<std::int64_t> min_shops_;

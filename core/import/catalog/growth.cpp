@@ -113,7 +113,7 @@ void grow_from_gtins(Store& store, const SiteSettings& site, Growth& growth, con
   Bookmarks bookmarks(store, Bookmarks::Work::growth);
   Bookmark reached{grows ? hash_of(build_info::source_digest(), static_cast<Hash>(site.min_shops)) : 0};
   std::vector<MatchKey> keys;
-  LargeArray<Carrier> carriers;
+  LargeArray<OfferWithGtin> carriers;
   {
     const Transaction snapshot = store.snapshot();
     reached.position = Stream(store).last_position(std::nullopt);
@@ -130,12 +130,12 @@ void grow_from_gtins(Store& store, const SiteSettings& site, Growth& growth, con
   for (std::span<const MatchKey> rest = keys; !rest.empty();) {
     const auto part = rest.first(std::min(rest.size(), threshold::grown_keys_per_commit));
     rest = rest.subspan(part.size());
-    Gardener gardener(store, grows ? std::optional(site.min_shops) : std::nullopt, part.size(), clock(),
-                      growth, stop);
+    GtinProductMaker gardener(store, grows ? std::optional(site.min_shops) : std::nullopt, part.size(),
+                              clock(), growth, stop);
     for (const MatchKey key : part) {
       throw_if_stopped(stop);
-      gardener.tend(key, {std::ranges::lower_bound(carriers, key, {}, &Carrier::gtin),
-                          std::ranges::upper_bound(carriers, key, {}, &Carrier::gtin)});
+      gardener.tend(key, {std::ranges::lower_bound(carriers, key, {}, &OfferWithGtin::gtin),
+                          std::ranges::upper_bound(carriers, key, {}, &OfferWithGtin::gtin)});
     }
     gardener.commit(clock);
   }

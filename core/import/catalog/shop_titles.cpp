@@ -62,7 +62,7 @@ class ShopTitles::Gatherer {
             static_cast<float>(offer.terms.price.e4), is_marked_as_cut_off(offer.article.title)},
            is_fixed ? 0
            : joins  ? *least_confidence
-                    : Seat::stays_alone,
+                    : PresentPage::stays_alone,
            is_fixed});
       result_.pool.add_brand(searchable(offer.article.brand));
     });
@@ -87,12 +87,12 @@ class ShopTitles::Gatherer {
           result_.forbidden_.emplace(result_.pool.size(), next->second);
         }
         result_.pool.add(texts_[entry.words], texts_[entry.brand], entry.claim);
-        result_.seats.push_back({Seat::no_page, entry.is_fixed, false, entry.least_confidence});
+        result_.seats.push_back({PresentPage::no_page, entry.is_fixed, false, entry.least_confidence});
         result_.hashes.push_back(hash_of(texts_[entry.words], static_cast<Hash>(entry.claim.gtin)));
         result_.starts_.push_back(static_cast<std::uint32_t>(result_.members_.size()));
       }
       std::uint32_t& page = result_.seats.back().page;
-      page = page != Seat::no_page ? page : entry.member.page;
+      page = page != PresentPage::no_page ? page : entry.member.page;
       result_.members_.push_back(entry.member);
     }
     result_.starts_.push_back(static_cast<std::uint32_t>(result_.members_.size()));
@@ -125,7 +125,7 @@ class ShopTitles::Gatherer {
 
   std::uint32_t page_of(const std::string& product) {
     if (product.empty()) {
-      return Seat::no_page;
+      return PresentPage::no_page;
     }
     const auto [page, is_new] = pages_.try_emplace(product, result_.products.size());
     is_new ? result_.products.push_back(product) : void();
@@ -165,7 +165,7 @@ bool ShopTitles::forbids(Row row, std::string_view product) const {
 
 bool ShopTitles::may_meet(Row one, Row other) const {
   const auto shuns = [&](Row row, Row mate) {
-    return seats[mate].page != Seat::no_page && forbids(row, products[seats[mate].page]);
+    return seats[mate].page != PresentPage::no_page && forbids(row, products[seats[mate].page]);
   };
   return !shuns(one, other) && !shuns(other, one);
 }

@@ -34,7 +34,7 @@ class ShopTitles {
   bool may_meet(Row one, Row other) const;
 
   TitlePool pool;
-  std::vector<Seat> seats;
+  std::vector<PresentPage> seats;
   std::vector<Hash> hashes;  ///< Of each row's words and GTIN.
   std::vector<std::string> products;
 

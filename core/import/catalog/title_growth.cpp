@@ -20,8 +20,8 @@ namespace pricefeed {
 namespace {
 
 /// The offers that a product has or has had.
-struct Occupancy {
-  Occupancy(Store& store, std::string_view product) {
+struct OffersOfProduct {
+  OffersOfProduct(Store& store, std::string_view product) {
     store.records().for_each_on_product(product, [&](const Head& head) { ++(head.digest ? live : removed); });
   }
 
@@ -30,16 +30,16 @@ struct Occupancy {
 };
 
 /// Gives the groups their products. A product stays with the group that has most of its offers.
-class PageKeeper {
+class PageAssigner {
  public:
   using Row = ShopTitles::Row;
 
-  PageKeeper(Store& store, const ShopTitles& titles, std::vector<Group> groups, std::int64_t min_shops)
+  PageAssigner(Store& store, const ShopTitles& titles, std::vector<Group> groups, std::int64_t min_shops)
       : store_(store),
         titles_(titles),
         groups_(std::move(groups)),
         min_shops_(min_shops),
-        pages_(groups_.size(), Seat::no_page) {
+        pages_(groups_.size(), PresentPage::no_page) {
     share_out_pages();
   }
 
@@ -74,7 +74,7 @@ class PageKeeper {
 
   /// A page does not vanish because a shop has stopped selling the article, or a person has seen to it.
   bool outlasts_its_group(const std::string& product) {
-    return Occupancy(store_, product).removed > 0 || store_.decisions().has_any_about(product) ||
+    return OffersOfProduct(store_, product).removed > 0 || store_.decisions().has_any_about(product) ||
            MadeProducts(store_).edit_of(product) != ProductEdit{};
   }
 
@@ -91,7 +91,7 @@ class PageKeeper {
       const Group& group = groups_[at];
       const auto page_of = [&](Row row) { return titles_.seats[row].page; };
       for (const Row row : group) {
-        if (page_of(row) != Seat::no_page) {
+        if (page_of(row) != PresentPage::no_page) {
           bids.push_back({titles_.seats[row].is_fixed, has_enough_shops(group),
                           std::ranges::count(group, page_of(row), page_of), page_of(row), at});
         }
@@ -104,7 +104,7 @@ class PageKeeper {
     std::vector<bool> is_taken(titles_.products.size());
     for (const Bid& bid : bids) {
       const std::string& product = titles_.products[bid.page];
-      if (!is_taken[bid.page] && pages_[bid.group] == Seat::no_page &&
+      if (!is_taken[bid.page] && pages_[bid.group] == PresentPage::no_page &&
           is_allowed(groups_[bid.group], product) &&
           (bid.is_fixed || bid.has_enough_shops || outlasts_its_group(product))) {
         // Offers that are pinned to a grouped product share it with its own offers.
@@ -122,7 +122,7 @@ class PageKeeper {
       std::string id = made_id_from(name);
       const auto made = MadeProducts(store_).find(id);
       const bool is_free = made ? made->origin == MadeProduct::Origin::grouped &&
-                                      Occupancy(store_, id).live == 0 &&
+                                      OffersOfProduct(store_, id).live == 0 &&
                                       !product_with(store_, MadeProducts(store_).moved_to(id))
                                 : !product_with(store_, id);
       if (is_free && is_allowed(group, id) && new_ids_.insert(id).second) {
@@ -135,14 +135,14 @@ class PageKeeper {
   /// Makes or renames the group's product. Empty if it has none.
   std::string product_for(std::size_t at, CatalogEdit& edit, Growth& growth) {
     const Group& group = groups_[at];
-    const std::string kept = pages_[at] != Seat::no_page ? titles_.products[pages_[at]] : "";
+    const std::string kept = pages_[at] != PresentPage::no_page ? titles_.products[pages_[at]] : "";
     const bool is_fixed = std::ranges::any_of(group, [&](Row row) { return titles_.seats[row].is_fixed; });
     if (kept.empty() ? !has_enough_shops(group) : is_fixed || !is_grouped_product(kept)) {
       return kept;
     }
     constexpr std::size_t most_heard = 40;
-    std::vector<Testimony> testimonies;
-    std::vector<const Testimony*> heard;
+    std::vector<ShopDescription> testimonies;
+    std::vector<const ShopDescription*> heard;
     testimonies.reserve(most_heard);
     for (const Row row : std::span(group).first(std::min(group.size(), most_heard))) {
       const ShopTitles::Member& offer = titles_.members(row).front();
@@ -159,7 +159,7 @@ class PageKeeper {
     for (const Row row : group) {
       for (const auto& [record, texts, page] :
            titles_.seats[row].is_fixed ? std::span<const ShopTitles::Member>() : titles_.members(row)) {
-        if (page != Seat::no_page ? titles_.products[page] != product : !product.empty()) {
+        if (page != PresentPage::no_page ? titles_.products[page] != product : !product.empty()) {
           verdicts.push_back({record, texts, MatchKind::grouped, product});
         }
       }
@@ -215,10 +215,10 @@ struct GroupingNews {
   bool has_any() const { return !shops.empty() || !offers.empty() || !products.empty(); }
 
   void mark_in(ShopTitles& titles) const {
-    for (ShopTitles::Row row = 0; Seat & seat : titles.seats) {
+    for (ShopTitles::Row row = 0; PresentPage & seat : titles.seats) {
       seat.is_changed =
           titles.seats.size() <= threshold::titles_grouped_whole ||
-          (seat.page != Seat::no_page && products.contains(titles.products[seat.page])) ||
+          (seat.page != PresentPage::no_page && products.contains(titles.products[seat.page])) ||
           std::ranges::any_of(titles.members(row), [&](const ShopTitles::Member& offer) {
             return shops.contains(feed_of(offer.record)) || std::ranges::binary_search(offers, offer.record);
           });
@@ -254,7 +254,7 @@ void regroup(Store& store, const Settings& settings, Growth& growth, const Clock
     auto groups =
         group_titles(titles.pool, titles.seats, std::bind_front(&ShopTitles::may_meet, &titles), stop);
     titles.pool = {};
-    PageKeeper(store, titles, std::move(groups), settings.site.min_shops).commit(growth, clock, stop);
+    PageAssigner(store, titles, std::move(groups), settings.site.min_shops).commit(growth, clock, stop);
   }
   snapshot.reset();
   Transaction transaction = store.write(Store::Durability::lazy);
@@ -278,8 +278,9 @@ void retire_deserted(Store& store, Growth& growth, const Clock& clock, const std
   std::set<std::string> edited_heirs;
   for (const auto& [id, noted_heir] : deserted) {
     const auto made = made_products.find(id);
-    const Occupancy offers(store, id);
-    const auto heir = Occupancy(store, noted_heir).live > 0 ? product_with(store, noted_heir) : std::nullopt;
+    const OffersOfProduct offers(store, id);
+    const auto heir =
+        OffersOfProduct(store, noted_heir).live > 0 ? product_with(store, noted_heir) : std::nullopt;
     if (!made || !made->is_live || made->origin != MadeProduct::Origin::grouped || offers.live > 0 ||
         (!heir && offers.removed > 0)) {
       continue;

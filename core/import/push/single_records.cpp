@@ -37,7 +37,7 @@ class PushedRecord {
     }
   }
 
-  Pushed upsert(const Json& payload, std::optional<Time> stamp) {
+  PushResult upsert(const Json& payload, std::optional<Time> stamp) {
     if (shop_ && !payload.is(Json::Kind::object)) {
       throw Refusal(Code::field_missing, "The payload of an offer or a product is a JSON object.");
     }
@@ -46,14 +46,14 @@ class PushedRecord {
     }
     const auto before = current();
     const Report report = write(&payload, stamp.value_or(next_stamp()));
-    Pushed pushed = result_of(before, report);
+    PushResult pushed = result_of(before, report);
     if (report.counts.skipped > 0 && pushed.status != "deleted") {
       refuse(report);
     }
     return pushed;
   }
 
-  Pushed remove() {
+  PushResult remove() {
     const auto before = current();
     return result_of(before, write(nullptr, next_stamp()));
   }
@@ -143,7 +143,7 @@ class PushedRecord {
   Time last_stamp(const std::optional<Version>& version) const {
     const Time now = options_.clock();
     const Commit commit = version ? store_.records().commit_of(version->id) : Commit{};
-    return std::max(Stamp{commit.stamp, commit.time}.as_of(now),
+    return std::max(RecordTimes{commit.stamp, commit.time}.as_of(now),
                     Backdated(store_).last_reassertion(key(), name_.id).as_of(now));
   }
 
@@ -171,7 +171,7 @@ class PushedRecord {
   }
 
   /// It goes by this record's versions, since the report may count others too.
-  Pushed result_of(const std::optional<Version>& before, const Report& report) const {
+  PushResult result_of(const std::optional<Version>& before, const Report& report) const {
     const auto after = current();
     return {!after || (before && before->id == after->id) ? "unchanged"
             : after->deleted                              ? "deleted"
@@ -204,7 +204,7 @@ class PushedRecord {
   }
 
   /// Stores a back-dated record, unless the history already says the same of that moment.
-  Pushed add_late(const Json& payload, Time stamp) {
+  PushResult add_late(const Json& payload, Time stamp) {
     const std::string json = shop_ ? mapped(payload, stamp) : payload.str();
     const FeedLock lock(store_.folder(), name_.feed, options_.stop);
     Transaction transaction = store_.write(Store::Durability::full);
@@ -271,13 +271,13 @@ RecordName as_stored(Store& store, RecordName name) {
   return name;
 }
 
-Pushed upsert_record(Store& store, const Settings& settings, const RecordName& name, const Json& payload,
-                     std::optional<Time> stamp, const ImportOptions& options) {
+PushResult upsert_record(Store& store, const Settings& settings, const RecordName& name, const Json& payload,
+                         std::optional<Time> stamp, const ImportOptions& options) {
   return PushedRecord(store, settings, name, options).upsert(payload, stamp);
 }
 
-Pushed delete_record(Store& store, const Settings& settings, const RecordName& name,
-                     const ImportOptions& options) {
+PushResult delete_record(Store& store, const Settings& settings, const RecordName& name,
+                         const ImportOptions& options) {
   return PushedRecord(store, settings, name, options).remove();
 }
 

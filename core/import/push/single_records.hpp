@@ -27,20 +27,20 @@ struct RecordName {
 /// The name as the feed stores it: the id of an offer or a product is cleaned like all their text.
 RecordName as_stored(Store& store, RecordName name);
 
-struct Pushed {
+struct PushResult {
   std::string_view status;  ///< "created", "updated", "unchanged" or "deleted".
   std::optional<std::int64_t> version{};
   bool is_current = true;  ///< False when it is back-dated.
   std::vector<Warning> warnings{};
 };
 
-Pushed upsert_record(Store& store, const Settings& settings, const RecordName& name, const Json& payload,
-                     std::optional<Time> stamp, const ImportOptions& options);
+PushResult upsert_record(Store& store, const Settings& settings, const RecordName& name, const Json& payload,
+                         std::optional<Time> stamp, const ImportOptions& options);
 
 struct Upsert {
   std::string id;
   const Json* payload = nullptr;
-  std::optional<Pushed> result{};
+  std::optional<PushResult> result{};
 };
 
 /// Stores records of one feed in few commits, with the results that `upsert_record` would give. It leaves
@@ -49,7 +49,7 @@ struct Upsert {
 void upsert_together(Store& store, const Settings& settings, const std::string& feed,
                      std::span<Upsert> upserts, std::optional<Time> stamp, const ImportOptions& options);
 
-Pushed delete_record(Store& store, const Settings& settings, const RecordName& name,
-                     const ImportOptions& options);
+PushResult delete_record(Store& store, const Settings& settings, const RecordName& name,
+                         const ImportOptions& options);
 
 }  // namespace pricefeed

@@ -19,7 +19,7 @@ void weigh_upgrade(const ImportJob& job, const FeedState& before, Evidence& evid
     return;
   }
   try {
-    const Rereading reread = reread_accepted_file(job.store, job.shop, before, job.now, job.options.stop);
+    const RereadResult reread = reread_accepted_file(job.store, job.shop, before, job.now, job.options.stop);
     evidence.reread_prices = reread.other_prices;
     evidence.reread_ids = reread.new_ids.count > 0 ? reread.lost_ids : Tally{};
   } catch (const Refusal&) {  // Then only the other guards can judge the new file.

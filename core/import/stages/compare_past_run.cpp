@@ -8,7 +8,7 @@ namespace pricefeed {
 namespace {
 
 /// An offer's current version, and the one that it had after the run.
-struct NowAndThen {
+struct VersionsToSwap {
   HeadTable::Slot slot = 0;
   Version current;
   Version past;
@@ -34,12 +34,12 @@ class PastVersionReader {
         first_too_new_(first_too_new) {}
 
   /// Reads the next group, which is empty at the end.
-  void read(std::vector<NowAndThen>& group) {
+  void read(std::vector<VersionsToSwap>& group) {
     constexpr std::size_t most_bytes = std::size_t{2} << 20;
     const Transaction snapshot = store_.snapshot();
     std::size_t count = 0;
     for (std::size_t bytes = 0; count < unread_.size() && bytes < most_bytes; ++count) {
-      NowAndThen& offer = count < group.size() ? group[count] : group.emplace_back();
+      VersionsToSwap& offer = count < group.size() ? group[count] : group.emplace_back();
       read(unread_[count], offer);
       bytes += sizeof offer + footprint_of(offer.current.offer) + footprint_of(offer.past.offer);
     }
@@ -48,7 +48,7 @@ class PastVersionReader {
   }
 
  private:
-  void read(HeadTable::Slot slot, NowAndThen& offer) {
+  void read(HeadTable::Slot slot, VersionsToSwap& offer) {
     Records records = store_.records();
     offer.slot = slot;
     offer.existed = records.load_without_texts(heads_[slot].version, offer.current);
@@ -71,7 +71,7 @@ class PastVersionReader {
   VersionId first_too_new_;
 };
 
-void restore(NowAndThen& offer, DiffStage& stage, MappedRecord& record) {
+void restore(VersionsToSwap& offer, DiffStage& stage, MappedRecord& record) {
   std::swap(record.mapped.offer, offer.past.offer);
   record.digest = offer.past_digest;
   record.keys = keys_of_offer(record.mapped.offer);
@@ -107,12 +107,12 @@ Comparison compare_past_run(const ImportJob& job, RunId run) {
   sort_by_version(to_look_up, heads);
 
   PastVersionReader reader(job.store.folder(), heads, to_look_up, first_too_new);
-  std::vector<NowAndThen> group;
-  std::vector<NowAndThen> next_group;
+  std::vector<VersionsToSwap> group;
+  std::vector<VersionsToSwap> next_group;
   MappedRecord record;
   for (reader.read(group); !group.empty(); std::swap(group, next_group)) {
     auto reading = std::async(std::launch::async, [&] { reader.read(next_group); });
-    for (NowAndThen& offer : group) {
+    for (VersionsToSwap& offer : group) {
       if (offer.existed) {
         restore(offer, stage, record);
       }

@@ -26,7 +26,7 @@ struct DiffStage {
 
   const ImportJob& job;
   HeadTable heads;
-  Differ differ;
+  RecordComparer differ;
   VersionBuilder builder;
 };
 

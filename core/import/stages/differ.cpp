@@ -4,7 +4,7 @@ namespace pricefeed {
 
 using Fate = HeadTable::Fate;
 
-void Differ::take_known(std::span<const MappedBatch::Entry> known) {
+void RecordComparer::take_known(std::span<const MappedBatch::Entry> known) {
   for (std::size_t at = 0; at < known.size(); ++at) {
     fetch_ahead(&heads_[known[std::min(at + prefetch_distance, known.size() - 1)].known].fate);
     if (claim(known[at].known, known[at].line)) {
@@ -13,7 +13,7 @@ void Differ::take_known(std::span<const MappedBatch::Entry> known) {
   }
 }
 
-std::optional<Differ::Slot> Differ::take(const MappedRecord& record) {
+std::optional<RecordComparer::Slot> RecordComparer::take(const MappedRecord& record) {
   diff_.valid_until = std::min(diff_.valid_until, record.mapped.valid_until);
   if (record.mapped.status != Mapped::Status::usable) {
     skip(record);
@@ -37,7 +37,7 @@ std::optional<Differ::Slot> Differ::take(const MappedRecord& record) {
   return slot;
 }
 
-bool Differ::claim(Slot slot, std::int64_t line) {
+bool RecordComparer::claim(Slot slot, std::int64_t line) {
   const bool is_repeated = heads_[slot].is_claimed();
   diff_.evidence.last_record_differs = is_repeated;  // An id that is cut off can turn into another.
   ++(is_repeated ? diff_.counts.skipped : diff_.counts.offers);
@@ -47,7 +47,7 @@ bool Differ::claim(Slot slot, std::int64_t line) {
   return !is_repeated;
 }
 
-void Differ::skip(const MappedRecord& record) {
+void RecordComparer::skip(const MappedRecord& record) {
   using Status = Mapped::Status;
   const Status status = record.mapped.status;
   ++(status == Status::filtered || status == Status::outranked ? diff_.counts.filtered
@@ -64,14 +64,14 @@ void Differ::skip(const MappedRecord& record) {
   }
 }
 
-void Differ::warn_of(const MappedRecord& record) {
+void RecordComparer::warn_of(const MappedRecord& record) {
   for (const Fault& fault : record.mapped.faults) {
     add_warning(diff_.warnings, fault.code, record.line, record.mapped.offer.id, fault.value,
                 diff_.parts[diff_.part]);
   }
 }
 
-void Differ::let_go_of_the_rest(const std::function<void(Slot)>& remove) {
+void RecordComparer::let_go_of_the_rest(const std::function<void(Slot)>& remove) {
   for (Slot slot = 0; slot < heads_.size(); ++slot) {
     HeadTable::Entry& entry = heads_[slot];
     if (!entry.is_live() || entry.is_claimed() || (entry.is_made && heads_.extent() == Extent::whole)) {

@@ -7,11 +7,11 @@ namespace pricefeed {
 
 /// Takes records in the order of their feed, and gives each head its fate. The first record with an id wins
 /// it. It knows nothing of prices or of the database.
-class Differ {
+class RecordComparer {
  public:
   using Slot = HeadTable::Slot;
 
-  Differ(HeadTable& heads, Diff& diff, Time now, Seconds price_grace)
+  RecordComparer(HeadTable& heads, Diff& diff, Time now, Seconds price_grace)
       : diff_(diff), heads_(heads), now_(now), price_grace_(price_grace) {}
 
   /// A record that was passed over still claims its id.

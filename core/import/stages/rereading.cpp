@@ -44,15 +44,15 @@ std::string_view obstacle_to_rereading(Store& store, const FeedState& feed) {
              : "";
 }
 
-Rereading reread_accepted_file(Store& store, const ShopSettings& shop, const FeedState& feed, Time now,
-                               const std::stop_token& stop) {
+RereadResult reread_accepted_file(Store& store, const ShopSettings& shop, const FeedState& feed, Time now,
+                                  const std::stop_token& stop) {
   const AcceptedFile& accepted = feed.accepted.value();
   const File file = store.folder().open_kept(feed.name, accepted.checksum).value();
   const OpenedFeed opened(file, accepted.charset, shop, store, now,
                           overlays_for(store, shop, accepted.checksum));
   TextPool ids;
   HeadTable heads(store, feed.key, Extent::whole, ids);
-  Rereading result;
+  RereadResult result;
   Reader reader = opened.reader();
   Mapper mapper = opened.mapper();
   Version stored;

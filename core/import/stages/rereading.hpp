@@ -11,7 +11,7 @@
 // in that way, and an import for what an upgrade reads differently.
 namespace pricefeed {
 
-struct Rereading {
+struct RereadResult {
   std::string first_difference{};  ///< In words; empty if there is none.
   Tally other_prices{};
   Tally new_ids{};
@@ -22,7 +22,7 @@ struct Rereading {
 std::string_view obstacle_to_rereading(Store& store, const FeedState& feed);
 
 /// Call it only if there is no obstacle. Throws a Refusal if the file can no longer be read.
-Rereading reread_accepted_file(Store& store, const ShopSettings& shop, const FeedState& feed, Time now,
-                               const std::stop_token& stop);
+RereadResult reread_accepted_file(Store& store, const ShopSettings& shop, const FeedState& feed, Time now,
+                                  const std::stop_token& stop);
 
 }  // namespace pricefeed

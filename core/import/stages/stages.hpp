@@ -11,7 +11,7 @@ namespace pricefeed {
 struct Comparison {
   FeedState before;
   std::int64_t shown_before = 0;  ///< The offers that were not withheld.
-  High day_high{};
+  PeakOffers day_high{};
   Diff diff{};
 
   // The results of `judge`.

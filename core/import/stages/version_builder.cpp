@@ -86,7 +86,7 @@ void VersionBuilder::compare_words(Placement& placed, const Offer& offer) {
   placed.has_new_words = differs && (!is_same_article(article_of(before), article_of(offer)) ||
                                      fit_of(size_of(before), size) >= SizeFit::near);
   if (placed.has_new_words && has_page_to_itself(job_.store, placed.record)) {
-    const std::array earlier{Testimony(0, article_of(before))};
+    const std::array earlier{ShopDescription(0, article_of(before))};
     placed.has_new_words = Consensus(earlier).objection_to({0, article_of(offer)}).has_value();
   }
   if (!size.empty()) {

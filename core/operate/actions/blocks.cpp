@@ -71,7 +71,7 @@ Unblocked unblock(Store& store, const std::string& shop, const std::string& offe
 }
 
 void restore_restraint(Store& store, const std::string& shop, const std::string& offer,
-                       const Restraint& before, const Signature& by, Time now) {
+                       const BlockAndHold& before, const Signature& by, Time now) {
   const FeedLock lock(store.folder(), shop);
   Transaction transaction = store.write(Store::Durability::full);
   const FeedKey feed = store.feeds().find(shop).value().key;
@@ -84,8 +84,8 @@ void restore_restraint(Store& store, const std::string& shop, const std::string&
   transaction.commit();
 }
 
-Restraint Restraint::of(Store& store, const FeedState& feed, const std::string& offer, Time now) {
-  Restraint restraint{store.overrides().is_blocked(feed.key, offer)};
+BlockAndHold BlockAndHold::of(Store& store, const FeedState& feed, const std::string& offer, Time now) {
+  BlockAndHold restraint{store.overrides().is_blocked(feed.key, offer)};
   if (const auto suspect = suspect_of(store, feed, offer, now)) {
     const Terms terms = Terms::of(suspect->offer);
     restraint.hold = store.records().current(feed.key, offer).value().version.hold;

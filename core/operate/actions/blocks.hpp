@@ -21,16 +21,16 @@ Unblocked unblock(Store& store, const std::string& shop, const std::string& offe
                   Time now);
 
 /// All that a block or a release changes about an offer.
-struct Restraint {
+struct BlockAndHold {
   bool is_blocked = false;
   std::optional<Hold> hold{};
   std::vector<Money> doubted_prices{};
 
-  static Restraint of(Store& store, const FeedState& feed, const std::string& offer, Time now);
+  static BlockAndHold of(Store& store, const FeedState& feed, const std::string& offer, Time now);
 };
 
 /// Undoes a block or a release.
 void restore_restraint(Store& store, const std::string& shop, const std::string& offer,
-                       const Restraint& before, const Signature& by, Time now);
+                       const BlockAndHold& before, const Signature& by, Time now);
 
 }  // namespace pricefeed

@@ -56,7 +56,7 @@ class DecisionLoader {
     }
   }
 
-  Loaded result;
+  LoadResult result;
 
  private:
   Store& store_;
@@ -153,8 +153,8 @@ std::vector<ListRow> read_decisions(const std::filesystem::path& file) {
                    {{"who"}, {"time"}, {"note"}, {"title"}, {"brand"}, {"category"}});
 }
 
-Loaded load_decisions(Store& store, const Settings& settings, const std::vector<ListRow>& rows,
-                      const Signature& by, Time now) {
+LoadResult load_decisions(Store& store, const Settings& settings, const std::vector<ListRow>& rows,
+                          const Signature& by, Time now) {
   DecisionLoader loader(store, settings, now);
   for (const ListRow& row : rows) {
     if (row["decision"] == "lapsed") {
@@ -168,8 +168,8 @@ Loaded load_decisions(Store& store, const Settings& settings, const std::vector<
   return loader.result;
 }
 
-Loaded accept_suggestions(Store& store, const Settings& settings, std::vector<SureSuggestion> suggestions,
-                          const Signature& by, Time found_at) {
+LoadResult accept_suggestions(Store& store, const Settings& settings, std::vector<SureSuggestion> suggestions,
+                              const Signature& by, Time found_at) {
   std::ranges::stable_sort(suggestions, {}, &SureSuggestion::shop);
   DecisionLoader loader(store, settings, found_at);
   for (const SureSuggestion& one : suggestions) {

@@ -15,7 +15,7 @@ namespace pricefeed {
 void export_decisions(Store& store, const std::string& shop,
                       const std::function<void(std::string_view)>& write);
 
-struct Loaded {
+struct LoadResult {
   std::int64_t decisions = 0;
   std::int64_t lapsed = 0;
   std::vector<std::string> refused{};  ///< A message for each that was not taken.
@@ -25,12 +25,12 @@ struct Loaded {
 std::vector<ListRow> read_decisions(const std::filesystem::path& file);
 
 /// `by` and `now` count where a line names no one and no time.
-Loaded load_decisions(Store& store, const Settings& settings, const std::vector<ListRow>& rows,
-                      const Signature& by, Time now);
+LoadResult load_decisions(Store& store, const Settings& settings, const std::vector<ListRow>& rows,
+                          const Signature& by, Time now);
 
 /// Pins each offer to its suggested product. `found_at` is when the suggestions were made: no later decision
 /// is replaced.
-Loaded accept_suggestions(Store& store, const Settings& settings, std::vector<SureSuggestion> suggestions,
-                          const Signature& by, Time found_at);
+LoadResult accept_suggestions(Store& store, const Settings& settings, std::vector<SureSuggestion> suggestions,
+                              const Signature& by, Time found_at);
 
 }  // namespace pricefeed

@@ -269,7 +269,7 @@ void AlertTracker::open(const std::vector<ShopHealth>& shops, Mailing& mailing) 
         const CodeInfo& info = info_of(trouble.code);
         const bool is_about_file = info.outcome == Outcome::held || info.outcome == Outcome::rejected;
         // When many downloads fail at once, the fault is more likely ours than theirs.
-        return info.mender == Mender::shop && !(is_about_file && health.has_new_settings) &&
+        return info.mender == WhoMends::shop && !(is_about_file && health.has_new_settings) &&
                !(is_outage && is_failed_download(trouble.code));
       };
       ShopHealth for_shop = with_troubles(health, {});

@@ -23,7 +23,7 @@ bool has_gtin(const FieldValues& fields, std::int64_t number) {
 }
 
 /// One record of a kept file, as it is read.
-struct Reached {
+struct RecordInFile {
   const OpenedFeed& feed;
   Reader& reader;
   const Record& record;
@@ -31,7 +31,7 @@ struct Reached {
   const FieldValues& fields;
 };
 
-SourceRecord source_record_of(const Reached& at) {
+SourceRecord source_record_of(const RecordInFile& at) {
   const Mapped& mapped = at.mapped;
   SourceRecord source_record{.line = at.record.line,
                              .part = at.feed.content().name_of_part(at.reader.part()),
@@ -58,7 +58,7 @@ SourceRecord source_record_of(const Reached& at) {
 /// Visits records until `visit` returns false. One that is known to give a stored offer is not parsed, unless
 /// its id is among `ids`.
 void walk(const KeptFeed& kept, const std::vector<std::string>& ids,
-          const std::function<bool(const Reached&)>& visit) try {
+          const std::function<bool(const RecordInFile&)>& visit) try {
   Store& store = kept.store;
   const OpenedFeed feed(kept.file, kept.charset, kept.shop, store, system_now(), kept.overlays);
   const FeedState state = store.feeds().state_of(feed.shop().id);
@@ -97,7 +97,7 @@ std::string title_in(const Mapped& mapped, const FieldValues& fields) {
 
 std::vector<SourceRecord> find_in_file(const KeptFeed& kept, const WantedRecords& wanted) {
   std::vector<SourceRecord> found;
-  walk(kept, wanted.ids, [&](const Reached& at) {
+  walk(kept, wanted.ids, [&](const RecordInFile& at) {
     const std::string& id = at.mapped.offer.id;
     const bool has_other_title =
         id.empty() && !wanted.title.empty() && wanted.title != title_in(at.mapped, at.fields);
@@ -116,7 +116,7 @@ void for_each_unstored(const KeptFeed& kept,
   const auto words_of = [](const Offer& one) {
     return std::tie(one.title, one.brand, one.gtin, one.mpn, one.url);
   };
-  walk(kept, {}, [&](const Reached& at) {
+  walk(kept, {}, [&](const RecordInFile& at) {
     const auto stored = kept.store.records().live(feed, at.mapped.offer.id);
     if (!stored || std::ranges::count(at.mapped.faults, Code::bad_gtin, &Fault::code) > 0 ||
         (at.mapped.status == Mapped::Status::usable && words_of(*stored) != words_of(at.mapped.offer))) {

@@ -87,7 +87,7 @@ LikelyCause likely_cause(const Offer& offer, Money price, Money expected, const 
   // Titles differ for many reasons. Unless they disagree outright, a price that is right but for its decimal
   // mark says more.
   const auto disagree = [&] {
-    const std::array named{Testimony(0, article_of(*product))};
+    const std::array named{ShopDescription(0, article_of(*product))};
     return Consensus(named).objection_to({0, article_of(offer)}).has_value();
   };
   if (by_title && (!is_shifted || by_title->code != "other_article" || disagree() ||

@@ -12,7 +12,7 @@
 namespace pricefeed {
 namespace {
 
-std::string quote_of(Store& store, const Testimony& one) {
+std::string quote_of(Store& store, const ShopDescription& one) {
   return fmt::format(R"({} has "{}"{})", store.feeds().at(one.shop).name, printable(one.title),
                      one.brand.empty() ? "" : " by " + printable(one.brand));
 }
@@ -48,28 +48,28 @@ std::string why_not_from_gtin(Store& store, MatchKey gtin, std::int64_t min_shop
     return made->is_live ? "" : "The product that was made for it has been discarded.";
   }
   // A filler may be on very many offers, and they need not be read.
-  const LargeArray<Carrier> carriers =
-      is_public_gtin(gtin) ? carriers_of(store, {&gtin, 1}) : LargeArray<Carrier>();
-  const Obstacle obstacle = obstacle_to_product(gtin, carriers, min_shops);
-  if (obstacle == Obstacle::not_public) {
+  const LargeArray<OfferWithGtin> carriers =
+      is_public_gtin(gtin) ? carriers_of(store, {&gtin, 1}) : LargeArray<OfferWithGtin>();
+  const WhyNoProduct obstacle = obstacle_to_product(gtin, carriers, min_shops);
+  if (obstacle == WhyNoProduct::not_public) {
     return "That GTIN is a filler, a coupon's, or for use inside one shop, so it makes no product.";
   }
-  if (obstacle == Obstacle::other_product) {
+  if (obstacle == WhyNoProduct::other_product) {
     const Head offer =
-        store.records().head(std::ranges::find_if(carriers, &Carrier::has_other_product)->record);
+        store.records().head(std::ranges::find_if(carriers, &OfferWithGtin::has_other_product)->record);
     return fmt::format(
         "None is made, since {} {} has that GTIN, and is product {} already. Pin the GTIN to that product if "
         "it is the same.",
         store.feeds().at(offer.feed()).name, printable(offer.id), printable(offer.product));
   }
-  if (obstacle == Obstacle::too_few_shops) {
+  if (obstacle == WhyNoProduct::too_few_shops) {
     return min_shops == 2
                ? "No other shop has an accepted offer with that GTIN. A product is made once one has, under "
                  "a title that agrees."
                : fmt::format("A product is made once {} shops have an accepted offer with that GTIN.",
                              min_shops);
   }
-  const std::vector<Testimony> testimonies = testimonies_of(store, carriers);
+  const std::vector<ShopDescription> testimonies = testimonies_of(store, carriers);
   const Consensus consensus(testimonies);
   if (const auto& dispute = consensus.dispute(); !dispute.empty()) {
     return fmt::format("None is made, since {}: {}, and {}.",
@@ -109,8 +109,8 @@ std::string why_not_from_titles(Store& store, const Settings& settings, const He
       : confidence < titles.seats[row].least_confidence
           ? fmt::format("that is only {:.0f}% sure to be the same, and it takes {:.0f}%", 100 * confidence,
                         100 * titles.seats[row].least_confidence)
-      : titles.seats[best].least_confidence == Seat::stays_alone ? "that offer is not matched by title"
-      : settings.site.min_shops > 2 && titles.seats[best].page == Seat::no_page
+      : titles.seats[best].least_confidence == PresentPage::stays_alone ? "that offer is not matched by title"
+      : settings.site.min_shops > 2 && titles.seats[best].page == PresentPage::no_page
           ? fmt::format("it takes {} shops", settings.site.min_shops)
           : "another title of one of the two shops fits as well, or a decision keeps them apart";
   return fmt::format("No product has grown from its title: {}, but {}.",

@@ -15,7 +15,7 @@ namespace {
 
 using Verdict = std::optional<Reason>;
 
-struct Share {
+struct PartOfWhole {
   std::int64_t part;
   std::int64_t whole;
 
@@ -39,7 +39,7 @@ struct Share {
   }
 };
 
-Reason hold(Code code, Share share, std::string_view what, double limit) {
+Reason hold(Code code, PartOfWhole share, std::string_view what, double limit) {
   return make_reason(code, fmt::format("{}; the limit is {}%. {}", what, limit, info_of(code).fix), {},
                      share.percent());
 }
@@ -49,28 +49,28 @@ Reason hold(Code code, std::string_view what) {
 }
 
 /// One way in which a guard can be tripped.
-struct Case {
+struct GuardCase {
   const Tally& tally;
   std::string what;
 };
 
-std::int64_t total_of(std::span<const Case> cases) {
+std::int64_t total_of(std::span<const GuardCase> cases) {
   return std::accumulate(cases.begin(), cases.end(), std::int64_t{0},
-                         [](auto sum, const Case& one) { return sum + one.tally.count; });
+                         [](auto sum, const GuardCase& one) { return sum + one.tally.count; });
 }
 
 /// Which of its tests a share has to pass to trip a guard.
-using Trips = bool (Share::*)(double percent) const;
+using Trips = bool (PartOfWhole::*)(double percent) const;
 
 /// "65 of 130 offers (50%) fall to a third or less, such as A17 from 89.00 to 8.90". It names only the cases
 /// that happen.
-Verdict hold_if(Trips trips, double limit, Code code, Share share, std::span<const Case> cases,
+Verdict hold_if(Trips trips, double limit, Code code, PartOfWhole share, std::span<const GuardCase> cases,
                 std::string_view noun = "offer") {
   if (!(share.*trips)(limit)) {
     return std::nullopt;
   }
   const bool is_one_case =
-      std::ranges::count_if(cases, [](const Case& one) { return one.tally.count > 0; }) == 1;
+      std::ranges::count_if(cases, [](const GuardCase& one) { return one.tally.count > 0; }) == 1;
   std::vector<std::string> parts;
   for (const auto& [tally, what] : cases) {
     if (tally.count > 0) {
@@ -84,12 +84,12 @@ Verdict hold_if(Trips trips, double limit, Code code, Share share, std::span<con
       limit);
 }
 
-Verdict pattern(Code code, const Case& only, std::int64_t whole, std::string_view noun, double limit) {
-  return hold_if(&Share::is_a_pattern, limit, code, {only.tally.count, whole}, {&only, 1}, noun);
+Verdict pattern(Code code, const GuardCase& only, std::int64_t whole, std::string_view noun, double limit) {
+  return hold_if(&PartOfWhole::is_a_pattern, limit, code, {only.tally.count, whole}, {&only, 1}, noun);
 }
 
 Verdict size_gate(const Evidence& now, const Baseline& before, const GuardOptions& options) {
-  const Share change{std::abs(now.size - before.size), before.size};
+  const PartOfWhole change{std::abs(now.size - before.size), before.size};
   const bool shrunk = now.size < before.size;
   const auto limit = shrunk ? options.max_shrink_percent : options.max_growth_percent;
   if (!limit || limit == 100 || !change.exceeds(*limit)) {
@@ -103,13 +103,13 @@ Verdict size_gate(const Evidence& now, const Baseline& before, const GuardOption
 
 Verdict unmatched(const Evidence& now, const Baseline& before, const GuardOptions& options) {
   const double limit = options.max_unmatched_percent;
-  if (Verdict lost =
-          hold_if(&Share::exceeds, limit, Code::unmatched_ratio, {now.matches_lost.count, before.matched},
-                  {{{now.matches_lost, "would lose their match"}}}, "matched offer");
+  if (Verdict lost = hold_if(&PartOfWhole::exceeds, limit, Code::unmatched_ratio,
+                             {now.matches_lost.count, before.matched},
+                             {{{now.matches_lost, "would lose their match"}}}, "matched offer");
       lost || !options.has_catalog) {
     return lost;
   }
-  return hold_if(&Share::exceeds, limit, Code::unmatched_ratio, {now.newly_unmatched.count, now.offers},
+  return hold_if(&PartOfWhole::exceeds, limit, Code::unmatched_ratio, {now.newly_unmatched.count, now.offers},
                  {{{now.newly_unmatched, "match no product and were not accepted so before"}}});
 }
 
@@ -135,12 +135,12 @@ Verdict outdated(const Evidence& now) {
 /// Once a shop has offers, `removed` counts those that lose their price.
 Verdict unreadable(const Evidence& now, const Baseline& before, const GuardOptions& options) {
   constexpr std::int64_t least = 3;  // One or two are a slip, even in a small feed.
-  const Share share{now.unreadable_records.count, now.unreadable_records.count + now.offers};
+  const PartOfWhole share{now.unreadable_records.count, now.unreadable_records.count + now.offers};
   if (before.offers != 0 || now.extent != Extent::whole ||
       (share.part < least && share.part != share.whole)) {
     return std::nullopt;
   }
-  return hold_if(&Share::exceeds, options.max_removed_percent, Code::prices_unreadable, share,
+  return hold_if(&PartOfWhole::exceeds, options.max_removed_percent, Code::prices_unreadable, share,
                  {{{now.unreadable_records, "cannot be read"}}}, "price");
 }
 
@@ -151,7 +151,7 @@ Verdict reading_changed(const Evidence& now, const Baseline& before) {
                            : Verdict(hold(Code::reading_changed,
                                           fmt::format("This release reads the shop's last accepted file in "
                                                       "another way: {} get another {}, such as {}.",
-                                                      Share{offers.count, before.offers}.of("offer"),
+                                                      PartOfWhole{offers.count, before.offers}.of("offer"),
                                                       has_other_ids ? "id" : "price", offers.example)));
 }
 
@@ -169,13 +169,14 @@ std::vector<Reason> reasons_among(std::initializer_list<Verdict> verdicts) {
 Verdict removed(const Evidence& now, const Baseline& before, const GuardOptions& options,
                 bool counts_withheld) {
   const double limit = options.max_removed_percent;
-  const auto all = std::to_array<Case>({{now.vanished, "vanish"},
-                                        {now.unreadable, "lose a readable price"},
-                                        {now.withheld, "have a withheld price"},
-                                        {now.implausible, "get a price that is far from the other shops'"}});
-  const auto cases = std::span<const Case>(all).first(counts_withheld ? 4 : 2);
-  if (Verdict gone =
-          hold_if(&Share::is_many, limit, Code::offers_removed, {total_of(cases), before.offers}, cases)) {
+  const auto all =
+      std::to_array<GuardCase>({{now.vanished, "vanish"},
+                                {now.unreadable, "lose a readable price"},
+                                {now.withheld, "have a withheld price"},
+                                {now.implausible, "get a price that is far from the other shops'"}});
+  const auto cases = std::span<const GuardCase>(all).first(counts_withheld ? 4 : 2);
+  if (Verdict gone = hold_if(&PartOfWhole::is_many, limit, Code::offers_removed,
+                             {total_of(cases), before.offers}, cases)) {
     if (total_of(cases) > total_of(cases.first(2))) {
       gone->hint = "Approving it publishes the rest of the feed, and takes those offers offline.";
     }
@@ -183,7 +184,7 @@ Verdict removed(const Evidence& now, const Baseline& before, const GuardOptions&
   }
   const double day_limit = std::max(50.0, limit);
   const std::int64_t shown = now.shown + (counts_withheld ? 0 : now.withheld.count);
-  if (const Share fall{before.day_high - shown, before.day_high};
+  if (const PartOfWhole fall{before.day_high - shown, before.day_high};
       shown < before.shown && fall.is_many(day_limit)) {
     return hold(Code::offers_removed, fall,
                 fmt::format("Within 24 hours the shop falls from {} to {}, by {}%",
@@ -194,10 +195,10 @@ Verdict removed(const Evidence& now, const Baseline& before, const GuardOptions&
 }
 
 Verdict price_jump(const Evidence& now, const Baseline& before, const GuardOptions& options) {
-  const auto cases = std::to_array<Case>({{now.fallen, "fall to a third of their price or less"},
-                                          {now.tripled, "triple in price or more"},
-                                          {now.other_currency, "change currency"}});
-  return hold_if(&Share::is_many, options.max_price_jump_percent, Code::price_jump,
+  const auto cases = std::to_array<GuardCase>({{now.fallen, "fall to a third of their price or less"},
+                                               {now.tripled, "triple in price or more"},
+                                               {now.other_currency, "change currency"}});
+  return hold_if(&PartOfWhole::is_many, options.max_price_jump_percent, Code::price_jump,
                  {total_of(cases), before.offers}, cases);
 }
 
@@ -210,14 +211,15 @@ Verdict price_shift(const Evidence& now, const Baseline& before, const GuardOpti
       const Tally* tally =
           std::ranges::max_element(tallies->begin() + from, tallies->begin() + to, {}, &Tally::count);
       const double rate = vat_rates.at(static_cast<std::size_t>(tally - tallies->data())) / 10.0;
-      return Case{*tally, fmt::format(fmt::runtime(tallies == &now.lost_vat
-                                                       ? "fall in price as if they had lost {}% VAT"
-                                                       : "rise in price as if {}% VAT had been added"),
-                                      rate)};
+      return GuardCase{*tally, fmt::format(fmt::runtime(tallies == &now.lost_vat
+                                                            ? "fall in price as if they had lost {}% VAT"
+                                                            : "rise in price as if {}% VAT had been added"),
+                                           rate)};
     };
     const std::array cases{commonest(reduced_rates, std::ssize(vat_rates)), commonest(0, reduced_rates)};
-    if (Verdict shift = hold_if(&Share::is_a_pattern, options.max_price_shift_percent, Code::price_shift,
-                                {std::min(total_of(cases), before.offers), before.offers}, cases)) {
+    if (Verdict shift =
+            hold_if(&PartOfWhole::is_a_pattern, options.max_price_shift_percent, Code::price_shift,
+                    {std::min(total_of(cases), before.offers), before.offers}, cases)) {
       return shift;
     }
   }
@@ -225,26 +227,27 @@ Verdict price_shift(const Evidence& now, const Baseline& before, const GuardOpti
 }
 
 Verdict off_market(const Evidence& now, const GuardOptions& options) {
-  const auto cases = std::to_array<Case>({{now.under_market, "cost under half of what the other shops ask"},
-                                          {now.over_market, "cost over twice what the other shops ask"}});
-  const Case by_vat{now.under_by_vat,
-                    "cost less than the other shops ask by about a VAT rate, so they may lack VAT"};
+  const auto cases =
+      std::to_array<GuardCase>({{now.under_market, "cost under half of what the other shops ask"},
+                                {now.over_market, "cost over twice what the other shops ask"}});
+  const GuardCase by_vat{now.under_by_vat,
+                         "cost less than the other shops ask by about a VAT rate, so they may lack VAT"};
   const double limit = options.max_off_market_percent;
-  const Verdict far = hold_if(&Share::is_a_pattern, limit, Code::price_off_market,
+  const Verdict far = hold_if(&PartOfWhole::is_a_pattern, limit, Code::price_off_market,
                               {total_of(cases), now.comparable}, cases, "comparable offer");
   return far ? far : pattern(Code::price_off_market, by_vat, now.sampled, "sampled offer", limit);
 }
 
 Verdict field_lost(const Evidence& now, const Baseline& before, const GuardOptions& options) {
-  const auto cases = std::to_array<Case>({{now.title_lost, "lose their title"},
-                                          {now.link_lost, "lose their link"},
-                                          {now.shipping_lost, "lose their shipping cost"}});
-  return hold_if(&Share::is_many, options.max_field_lost_percent, Code::field_lost,
+  const auto cases = std::to_array<GuardCase>({{now.title_lost, "lose their title"},
+                                               {now.link_lost, "lose their link"},
+                                               {now.shipping_lost, "lose their shipping cost"}});
+  return hold_if(&PartOfWhole::is_many, options.max_field_lost_percent, Code::field_lost,
                  {now.fields_lost, before.offers}, cases);
 }
 
 Verdict links_changed(const Evidence& now, const Baseline& before, const GuardOptions& options) {
-  const auto judge = [&](const Case& only) {
+  const auto judge = [&](const GuardCase& only) {
     return pattern(Code::links_changed, only, before.offers, "offer", options.max_links_changed_percent);
   };
   const auto commonest = std::ranges::max_element(now.new_links, {}, [](const auto& link) {
@@ -300,7 +303,7 @@ std::vector<Reason> judge_delivery(const Evidence& evidence, const Baseline& bef
 }
 
 std::optional<Reason> judge_catalog(std::int64_t undone, std::int64_t matches, const GuardOptions& options) {
-  const Share share{undone, matches};
+  const PartOfWhole share{undone, matches};
   if (!share.exceeds(options.max_unmatched_percent)) {
     return std::nullopt;
   }
@@ -310,12 +313,12 @@ std::optional<Reason> judge_catalog(std::int64_t undone, std::int64_t matches, c
 }
 
 bool is_general_jump(const Evidence& evidence, std::int64_t offers, const GuardOptions& options) {
-  return Share{evidence.withheld.count, offers}.is_many(options.max_price_jump_percent);
+  return PartOfWhole{evidence.withheld.count, offers}.is_many(options.max_price_jump_percent);
 }
 
 bool may_be_off_market(const Evidence& evidence, const GuardOptions& options) {
   const std::int64_t off = evidence.under_market.count + evidence.over_market.count;
-  return Share{off, std::max(off, evidence.comparable)}.is_a_pattern(options.max_off_market_percent);
+  return PartOfWhole{off, std::max(off, evidence.comparable)}.is_a_pattern(options.max_off_market_percent);
 }
 
 bool accepts_loss(std::span<const Reason> waived) {

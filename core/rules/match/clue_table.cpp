@@ -6,7 +6,7 @@ namespace pricefeed {
 
 std::span<const ClueMeaning> clue_table() {
   using enum Clue;
-  using enum Weighing;
+  using enum WeightOrigin;
   constexpr std::string_view codes_differ = "The model codes differ: {0} and {1}.";
   constexpr std::string_view says_otherwise = "The offer says {0} where the product says {1}.";
   constexpr std::string_view says_more = "Only the offer says {0}.";

@@ -52,7 +52,7 @@ enum class Clue : std::uint8_t {
 };
 
 /// Where a clue's weight comes from.
-enum class Weighing : std::uint8_t {
+enum class WeightOrigin : std::uint8_t {
   fitted,             ///< From labelled offers and a catalogue.
   fitted_with_peers,  ///< From the same, beside shops that send codes.
   set,                ///< By hand, since the labelled sets have too few such offers.
@@ -62,7 +62,7 @@ enum class Weighing : std::uint8_t {
 struct ClueMeaning {
   Clue clue;
   std::string_view name;
-  Weighing weighing;
+  WeightOrigin weighing;
   float weight;
   /// {0} is what shows the clue in the offer's title, and {1} in the other title.
   std::string_view sentence;

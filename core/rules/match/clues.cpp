@@ -350,7 +350,7 @@ bool Clues::takes_a_person() const {
     return strength_of(Clue::far_price) == 1 || strength_of(Clue::other_part_number) == 1;
   }
   return std::ranges::any_of(clue_table(), [&](const ClueMeaning& meaning) {
-    return meaning.weighing == Weighing::set_to_ask && strength_of(meaning.clue) == 1;
+    return meaning.weighing == WeightOrigin::set_to_ask && strength_of(meaning.clue) == 1;
   });
 }
 

@@ -31,7 +31,7 @@ struct Overlap {
   std::size_t shared_letters = 0;
   bool shares_code = false;
 
-  Overlap(const Testimony& one, const Title& other, const Title& brand) {
+  Overlap(const ShopDescription& one, const Title& other, const Title& brand) {
     const Title& title = one.words;
     for (const Title::Word& word : title.words) {
       const bool is_cut_off = word.end == title.text.size() && is_marked_as_cut_off(one.title);
@@ -74,8 +74,8 @@ bool is_accessory_to(const Title& title, const Title& other) {
 }
 
 /// Whether each of the two names a brand that the other has nowhere.
-bool have_other_brands(const Testimony& one, const Testimony& other) {
-  const auto is_unknown_to = [](const Testimony& witness, const std::string& brand) {
+bool have_other_brands(const ShopDescription& one, const ShopDescription& other) {
+  const auto is_unknown_to = [](const ShopDescription& witness, const std::string& brand) {
     const Title name = title_of(brand);
     return !name.words.empty() &&
            !title_of(witness.brand + " " + witness.title).has_word(name[name.words.front()]);
@@ -84,7 +84,7 @@ bool have_other_brands(const Testimony& one, const Testimony& other) {
 }
 
 /// From 0 for titles that do not agree, to 1 for those with the same words.
-double agreement_of(const Testimony& one, const Testimony& other, const Title& brand) {
+double agreement_of(const ShopDescription& one, const ShopDescription& other, const Title& brand) {
   if (one.words.text == other.words.text) {
     return 1;
   }
@@ -100,14 +100,15 @@ double agreement_of(const Testimony& one, const Testimony& other, const Title& b
 }
 
 /// The spelling that most of them use of the value that most of them have. Of equals, that of the first.
-std::string commonest(std::span<const Testimony* const> testimonies, std::string Testimony::*field) {
+std::string commonest(std::span<const ShopDescription* const> testimonies,
+                      std::string ShopDescription::*field) {
   std::map<std::string, int> by_value;
   std::map<std::string_view, int> by_spelling;
-  for (const Testimony* one : testimonies) {
+  for (const ShopDescription* one : testimonies) {
     by_value[folded(one->*field)] += (one->*field).empty() ? 0 : 1;
     ++by_spelling[one->*field];
   }
-  return (*std::ranges::max_element(testimonies, {}, [&](const Testimony* one) {
+  return (*std::ranges::max_element(testimonies, {}, [&](const ShopDescription* one) {
            return std::pair(by_value[folded(one->*field)], by_spelling[one->*field]);
          }))->*field;
 }
@@ -118,10 +119,10 @@ bool is_in_mixed_case(std::string_view text) {
 
 /// Some shops shorten their titles without a mark. Then the last word is only the start of another title's
 /// word.
-bool is_cut_off(const Testimony& one, std::span<const Testimony* const> all) {
+bool is_cut_off(const ShopDescription& one, std::span<const ShopDescription* const> all) {
   constexpr std::size_t shortest_limit = 25;
   const Title& title = one.words;
-  const auto completes_it = [&](const Testimony* other) {
+  const auto completes_it = [&](const ShopDescription* other) {
     const std::string_view last = title[title.words.back()];
     const bool goes_on = other->title.size() > one.title.size() && other->title.starts_with(one.title);
     return !other->words.has_word(last) &&
@@ -134,28 +135,29 @@ bool is_cut_off(const Testimony& one, std::span<const Testimony* const> all) {
 template <class Items, class Counts>
 std::int64_t count_shops(const Items& testimonies, const Counts& counts) {
   std::set<std::int64_t> shops;
-  for (const Testimony* one : testimonies) {
+  for (const ShopDescription* one : testimonies) {
     counts(*one) ? void(shops.insert(one->shop)) : void();
   }
   return std::ssize(shops);
 }
 
-std::vector<const Testimony*> pointers_to(std::span<const Testimony> testimonies) {
-  std::vector<const Testimony*> all;
-  std::ranges::transform(testimonies, std::back_inserter(all), [](const Testimony& one) { return &one; });
+std::vector<const ShopDescription*> pointers_to(std::span<const ShopDescription> testimonies) {
+  std::vector<const ShopDescription*> all;
+  std::ranges::transform(testimonies, std::back_inserter(all),
+                         [](const ShopDescription& one) { return &one; });
   return all;
 }
 
-std::int64_t shops_stating(const Size& size, std::span<const Testimony* const> all, bool or_near) {
-  return count_shops(all, [&](const Testimony& one) {
+std::int64_t shops_stating(const Size& size, std::span<const ShopDescription* const> all, bool or_near) {
+  return count_shops(all, [&](const ShopDescription& one) {
     const SizeFit fit = fit_of(one.size, size);
     return fit == SizeFit::same || (or_near && fit == SizeFit::near);
   });
 }
 
 /// Of sizes that as many shops state, the smaller.
-Size size_of_most(std::span<const Testimony* const> all) {
-  const auto best = std::ranges::max_element(all, {}, [&](const Testimony* one) {
+Size size_of_most(std::span<const ShopDescription* const> all) {
+  const auto best = std::ranges::max_element(all, {}, [&](const ShopDescription* one) {
     const Size& size = one->size;
     return std::tuple(shops_stating(size, all, false), shops_stating(size, all, true), -size.count,
                       -size.amount_e6, size.unit);
@@ -180,7 +182,7 @@ bool is_public_gtin(MatchKey gtin) {
   return !is_filler && digits[0] != '9' && prefix[0] != '2' && std::ranges::count(restricted, prefix) == 0;
 }
 
-Testimony::Testimony(std::int64_t its_shop, const Article& article, std::string its_category)
+ShopDescription::ShopDescription(std::int64_t its_shop, const Article& article, std::string its_category)
     : shop(its_shop),
       title(article.title),
       brand(article.brand),
@@ -188,62 +190,63 @@ Testimony::Testimony(std::int64_t its_shop, const Article& article, std::string 
       size(size_of(article.title, article.content)),
       words(title_of(article.title)) {}
 
-Consensus::Consensus(std::span<const Testimony> testimonies) {
-  std::vector<const Testimony*> all = pointers_to(testimonies);
-  std::erase_if(all, [](const Testimony* one) { return one->words.text.empty(); });
+Consensus::Consensus(std::span<const ShopDescription> testimonies) {
+  std::vector<const ShopDescription*> all = pointers_to(testimonies);
+  std::erase_if(all, [](const ShopDescription* one) { return one->words.text.empty(); });
   if (all.empty()) {
     return;
   }
   size_ = size_of_most(all);
-  brand_ = title_of(commonest(all, &Testimony::brand));
-  const auto agree = [&](const Testimony& one, const Testimony& other) {
+  brand_ = title_of(commonest(all, &ShopDescription::brand));
+  const auto agree = [&](const ShopDescription& one, const ShopDescription& other) {
     return !contradict(one.size, size_) && !contradict(other.size, size_) &&
            agreement_of(one, other, brand_) > 0;
   };
-  const Testimony& centre = **std::ranges::max_element(all, {}, [&](const Testimony* one) {
-    return std::pair(count_shops(all, [&](const Testimony& other) { return agree(*one, other); }),
+  const ShopDescription& centre = **std::ranges::max_element(all, {}, [&](const ShopDescription* one) {
+    return std::pair(count_shops(all, [&](const ShopDescription& other) { return agree(*one, other); }),
                      std::string_view(one->words.text));
   });
   std::ranges::copy_if(all, std::back_inserter(party_),
-                       [&](const Testimony* one) { return agree(centre, *one); });
+                       [&](const ShopDescription* one) { return agree(centre, *one); });
   find_reuse(testimonies);
   if (const auto outsider =
-          std::ranges::find_if(all, [&](const Testimony* one) { return !agree(centre, *one); });
+          std::ranges::find_if(all, [&](const ShopDescription* one) { return !agree(centre, *one); });
       dispute_.empty() && outsider != all.end()) {
     dispute_ = {&centre, *outsider};
   }
 }
 
-void Consensus::find_reuse(std::span<const Testimony> testimonies) {
-  std::map<std::int64_t, std::vector<const Testimony*>> unrelated_by_shop;
-  for (const Testimony& one : testimonies) {
-    for (const Testimony& other : testimonies) {
+void Consensus::find_reuse(std::span<const ShopDescription> testimonies) {
+  std::map<std::int64_t, std::vector<const ShopDescription*>> unrelated_by_shop;
+  for (const ShopDescription& one : testimonies) {
+    for (const ShopDescription& other : testimonies) {
       if (one.shop == other.shop && &one < &other && agreement_of(one, other, brand_) == 0) {
         unrelated_by_shop.try_emplace(one.shop, std::vector{&one, &other});
         dispute_ = dispute_.empty() ? unrelated_by_shop.at(one.shop) : dispute_;
       }
     }
   }
-  const std::int64_t shops = count_shops(pointers_to(testimonies), [](const Testimony&) { return true; });
+  const std::int64_t shops =
+      count_shops(pointers_to(testimonies), [](const ShopDescription&) { return true; });
   is_placeholder_ = std::ssize(unrelated_by_shop) >= std::max<std::int64_t>(2, (shops + 1) / 2);
 }
 
 std::int64_t Consensus::count_agreeing_shops() const {
-  return count_shops(party_, [](const Testimony&) { return true; });
+  return count_shops(party_, [](const ShopDescription&) { return true; });
 }
 
-std::optional<MatchKind> Consensus::objection_to(const Testimony& offer) const {
-  const auto agrees = [&](const Testimony* member) { return agreement_of(offer, *member, brand_) > 0; };
+std::optional<MatchKind> Consensus::objection_to(const ShopDescription& offer) const {
+  const auto agrees = [&](const ShopDescription* member) { return agreement_of(offer, *member, brand_) > 0; };
   return contradict(offer.size, size_) ? std::optional(MatchKind::other_size)
          : !offer.words.text.empty() && std::ranges::none_of(party_, agrees)
              ? std::optional(MatchKind::other_article)
              : std::nullopt;
 }
 
-std::optional<Size> size_that_outvotes(const Size& size, std::span<const Testimony> testimonies) {
-  const std::vector<const Testimony*> all = pointers_to(testimonies);
-  const bool is_disputed =
-      std::ranges::any_of(testimonies, [&](const Testimony& one) { return contradict(size, one.size); });
+std::optional<Size> size_that_outvotes(const Size& size, std::span<const ShopDescription> testimonies) {
+  const std::vector<const ShopDescription*> all = pointers_to(testimonies);
+  const bool is_disputed = std::ranges::any_of(
+      testimonies, [&](const ShopDescription& one) { return contradict(size, one.size); });
   const Size usual = is_disputed ? size_of_most(all) : size;
   return contradict(size, usual) &&
                  shops_stating(usual, all, true) > std::max<std::int64_t>(shops_stating(size, all, true), 1)
@@ -252,23 +255,24 @@ std::optional<Size> size_that_outvotes(const Size& size, std::span<const Testimo
 }
 
 // The title is a whole one with the usual size, and of those the one that is most like the others.
-Offer name_product(std::span<const Testimony* const> offers) {
+Offer name_product(std::span<const ShopDescription* const> offers) {
   const Size size = size_of_most(offers);
-  const auto merit = [&](const Testimony* one) {
+  const auto merit = [&](const ShopDescription* one) {
     double likeness = 0;
-    for (const Testimony* other : offers) {
+    for (const ShopDescription* other : offers) {
       likeness += agreement_of(*one, *other, {});
     }
     return std::tuple(!is_cut_off(*one, offers), fit_of(size_in_title(one->title), size) == SizeFit::same,
-                      std::lround(1000 * likeness), std::ranges::count(offers, one->title, &Testimony::title),
+                      std::lround(1000 * likeness),
+                      std::ranges::count(offers, one->title, &ShopDescription::title),
                       is_in_mixed_case(one->title), -std::ssize(one->title), std::string_view(one->title));
   };
-  std::vector<const Testimony*> named(offers.begin(), offers.end());
+  std::vector<const ShopDescription*> named(offers.begin(), offers.end());
   std::iter_swap(named.begin(), std::ranges::max_element(named, {}, merit));
   Offer product;
   product.title = named.front()->title;
-  product.brand = commonest(named, &Testimony::brand);
-  product.category = commonest(named, &Testimony::category);
+  product.brand = commonest(named, &ShopDescription::brand);
+  product.category = commonest(named, &ShopDescription::category);
   return product;
 }
 

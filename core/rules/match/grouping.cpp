@@ -15,8 +15,8 @@ class Grouper {
  public:
   using Row = TitlePool::Row;
 
-  Grouper(const TitlePool& pool, std::span<const Seat> seats, const std::function<bool(Row, Row)>& may_meet,
-          const std::stop_token& stop)
+  Grouper(const TitlePool& pool, std::span<const PresentPage> seats,
+          const std::function<bool(Row, Row)>& may_meet, const std::stop_token& stop)
       : pool_(pool),
         seats_(seats),
         may_meet_(may_meet),
@@ -26,7 +26,7 @@ class Grouper {
         group_of_(pool.size()) {
     for (Row row = 0; row < pool.size(); ++row) {
       group_of_[row] = row;
-      if (seats[row].page != Seat::no_page) {
+      if (seats[row].page != PresentPage::no_page) {
         by_page_.emplace_back(seats[row].page, row);
       }
     }
@@ -77,7 +77,7 @@ class Grouper {
     if (is_open_[row]) {
       return;
     }
-    const std::array alone{std::pair(Seat::no_page, row)};
+    const std::array alone{std::pair(PresentPage::no_page, row)};
     const auto page =
         std::ranges::equal_range(by_page_, seats_[row].page, {}, &std::pair<std::uint32_t, Row>::first);
     std::optional<Row> first_fixed;
@@ -99,7 +99,7 @@ class Grouper {
       return [&, comparer = TitlePool::Comparer(pool_)](std::size_t at) mutable {
         throw_if_stopped(stop_);
         const Row row = rows[at];
-        for (const auto& [other, score] : seats_[row].least_confidence != Seat::stays_alone
+        for (const auto& [other, score] : seats_[row].least_confidence != PresentPage::stays_alone
                                               ? comparer.neighbours(row)
                                               : std::vector<TitlePool::Neighbour>()) {
           const std::lock_guard lock(mutex);
@@ -163,7 +163,7 @@ class Grouper {
   }
 
   const TitlePool& pool_;
-  std::span<const Seat> seats_;
+  std::span<const PresentPage> seats_;
   const std::function<bool(Row, Row)>& may_meet_;
   std::stop_token stop_;
   TitlePool::Comparer comparer_{pool_};
@@ -176,7 +176,7 @@ class Grouper {
 
 }  // namespace
 
-std::vector<Group> group_titles(const TitlePool& pool, std::span<const Seat> seats,
+std::vector<Group> group_titles(const TitlePool& pool, std::span<const PresentPage> seats,
                                 const std::function<bool(TitlePool::Row, TitlePool::Row)>& may_meet,
                                 const std::stop_token& stop) {
   return Grouper(pool, seats, may_meet, stop).run();

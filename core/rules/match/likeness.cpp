@@ -20,9 +20,9 @@ Hash stem_of(std::string_view word) {
 }
 
 /// How the words of one title fare in the other.
-struct Remainder {
-  Remainder(const ClaimedTitle& title, const Alignment::Characters& shared, const Title& other,
-            const TellingWords& telling_words) {
+struct UnsharedWords {
+  UnsharedWords(const ClaimedTitle& title, const Alignment::Characters& shared, const Title& other,
+                const TellingWords& telling_words) {
     for (std::size_t at = 0; at < title.words.size(); ++at) {
       const Title::Word& word = title.words[at];
       const bool is_cut_off = title.claim.is_cut_off && at + 1 == title.words.size();
@@ -150,8 +150,8 @@ std::span<const Likeness::Weight, Likeness::sign_count> Likeness::weights() {
 
 Likeness::Likeness(const ClaimedTitle& one, const ClaimedTitle& other, const TellingWords& telling_words) {
   const Alignment shared(one, other);
-  const Remainder first(one, shared.of_offer, other, telling_words);
-  const Remainder second(other, shared.of_product, one, telling_words);
+  const UnsharedWords first(one, shared.of_offer, other, telling_words);
+  const UnsharedWords second(other, shared.of_product, one, telling_words);
   signs[prior] = 1;
   signs[same_words] = if_so(one.text == other.text);
   signs[best_covered] = std::max(first.all.share(), second.all.share());

@@ -233,8 +233,8 @@ std::vector<std::string> Feeds::currencies(FeedKey feed) {
                                     feed);
 }
 
-High Feeds::high_since(FeedKey feed, Time since) {
-  High high;
+PeakOffers Feeds::high_since(FeedKey feed, Time since) {
+  PeakOffers high;
   database_
       .query("SELECT offers, until FROM highs WHERE feed = ? AND until > ? ORDER BY offers DESC, until DESC",
              feed, since)
@@ -242,7 +242,7 @@ High Feeds::high_since(FeedKey feed, Time since) {
   return high;
 }
 
-void Feeds::add_high(FeedKey feed, High high) {
+void Feeds::add_high(FeedKey feed, PeakOffers high) {
   database_.execute("INSERT INTO highs VALUES (?, ?, ?)", feed, high.until, high.offers);
 }
 

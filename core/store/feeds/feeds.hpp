@@ -109,7 +109,7 @@ struct Verdict {
 };
 
 /// The most offers that a feed had in some period, and when it stopped having them.
-struct High {
+struct PeakOffers {
   std::int64_t offers = 0;
   Time until = never;
 };
@@ -197,8 +197,8 @@ class Feeds : Queries {
   /// The currencies of the feed's first offers.
   std::vector<std::string> currencies(FeedKey feed);
 
-  High high_since(FeedKey feed, Time since);
-  void add_high(FeedKey feed, High high);
+  PeakOffers high_since(FeedKey feed, Time since);
+  void add_high(FeedKey feed, PeakOffers high);
   void forget_highs(FeedKey feed, Time up_to);
 
   /// The shops whose heads have changed since the site's `commits` had that number.

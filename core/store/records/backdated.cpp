@@ -28,14 +28,14 @@ std::int64_t Backdated::next_number(FeedKey feed, std::string_view id, std::int6
   return std::max(current, last.value_or(0)) + 1;
 }
 
-void Backdated::reassert(FeedKey feed, std::string_view id, Stamp stamp) {
+void Backdated::reassert(FeedKey feed, std::string_view id, RecordTimes stamp) {
   database_.execute("INSERT OR REPLACE INTO reassertions VALUES (?, ?, ?, ?)", feed, id,
                     std::max(stamp.time, last_reassertion(feed, id).as_of(stamp.arrived_at)),
                     stamp.arrived_at);
 }
 
-Stamp Backdated::last_reassertion(FeedKey feed, std::string_view id) {
-  Stamp stamp;
+RecordTimes Backdated::last_reassertion(FeedKey feed, std::string_view id) {
+  RecordTimes stamp;
   database_.query("SELECT stamp, arrived_at FROM reassertions WHERE feed = ? AND id = ?", feed, id)
       .next(stamp.time, stamp.arrived_at);
   return stamp;

@@ -17,7 +17,7 @@ struct LateVersion {
 };
 
 /// When a sender says that a record was so, and when it arrived.
-struct Stamp {
+struct RecordTimes {
   static constexpr Seconds furthest_ahead = std::chrono::days(1);
 
   Time time{};
@@ -44,8 +44,8 @@ class Backdated : Queries {
 
   /// Notes that the record was sent again as it is, or deleted while it was not there, so that nothing
   /// older than that replaces it.
-  void reassert(FeedKey feed, std::string_view id, Stamp stamp);
-  Stamp last_reassertion(FeedKey feed, std::string_view id);
+  void reassert(FeedKey feed, std::string_view id, RecordTimes stamp);
+  RecordTimes last_reassertion(FeedKey feed, std::string_view id);
 
   void prune(FeedKey feed, Time cutoff);
 };

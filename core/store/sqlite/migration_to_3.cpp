@@ -84,7 +84,7 @@ class StepProgress {
   Number done_ = 0;
 };
 
-struct SpanOf3 {
+struct MigratedSpan {
   Number since = 0;
   Number price = 0;
   std::string currency{};
@@ -96,9 +96,9 @@ struct SpanOf3 {
 };
 
 /// The spans come the oldest first. Returns the id of the last.
-Number insert_spans(Database& database, const std::vector<SpanOf3>& spans) {
+Number insert_spans(Database& database, const std::vector<MigratedSpan>& spans) {
   Number previous = 0;
-  for (const SpanOf3& span : spans) {
+  for (const MigratedSpan& span : spans) {
     previous =
         database.insert("INSERT INTO spans VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL, 1, ?, 0, nullif(?, 0))",
                         previous, span.since, span.price, span.currency, span.rank, span.run, span.prior,
@@ -108,11 +108,12 @@ Number insert_spans(Database& database, const std::vector<SpanOf3>& spans) {
 }
 
 /// Reads an offer's past as the views of format 2 did.
-class PastOf2 {
+class Format2History {
  public:
-  explicit PastOf2(Database& database) : database_(database) {}
+  explicit Format2History(Database& database) : database_(database) {}
 
-  std::vector<SpanOf3> spans_of(Number record, const std::string& id, Number current, Number lingers_until) {
+  std::vector<MigratedSpan> spans_of(Number record, const std::string& id, Number current,
+                                     Number lingers_until) {
     outages_ = {{lingers_until, end_of_time}};
     Rows rows = database_.query("SELECT since, until FROM outages WHERE feed = ? AND id IN ('', ?)",
                                 record >> 32, id);
@@ -173,13 +174,13 @@ class PastOf2 {
     });
     std::ranges::sort(moments);
     for (const Number time : moments) {
-      SpanOf3 span = span_at(version, time, until <= version.since);
+      MigratedSpan span = span_at(version, time, until <= version.since);
       span.run = version.run;
       span.starts_article = std::exchange(starts_article, false);
       const bool is_by_clock =
           time == version.sale_start || time == version.sale_end || time == outages_[0].first;
       span.ahead_for = is_by_clock && time > version.since ? record : 0;
-      const auto shown = [](const SpanOf3& one) {
+      const auto shown = [](const MigratedSpan& one) {
         return std::tie(one.price, one.currency, one.rank, one.prior);
       };
       if (spans_.empty() || span.starts_article || shown(span) != shown(spans_.back())) {
@@ -188,7 +189,7 @@ class PastOf2 {
     }
   }
 
-  SpanOf3 span_at(const VersionOf2& version, Number time, bool is_momentary) const {
+  MigratedSpan span_at(const VersionOf2& version, Number time, bool is_momentary) const {
     const bool on_sale = version.sale_price > 0 && version.sale_start <= time && time < version.sale_end;
     const Number withheld =
         version.absurd | (version.held_since <= time && time < version.lifted_at ? version.implausible : 0);
@@ -209,20 +210,21 @@ class PastOf2 {
 
   Database& database_;
   std::vector<std::pair<Number, Number>> outages_;  ///< The first begins when the offer's grace ends.
-  std::vector<SpanOf3> spans_;
+  std::vector<MigratedSpan> spans_;
 };
 
 /// An offer's prior prices are known once its spans, or else its shop's, go back 30 days.
-void work_out_prior_prices(std::vector<SpanOf3>& spans, Number known_since) {
+void work_out_prior_prices(std::vector<MigratedSpan>& spans, Number known_since) {
   for (std::size_t at = 1; at < spans.size(); ++at) {
-    SpanOf3& span = spans[at];
+    MigratedSpan& span = spans[at];
     const Number window = span.since - 30 * one_day;
     if (span.price == spans[at - 1].price && span.currency == spans[at - 1].currency) {
       span.prior = spans[at - 1].prior;
       continue;
     }
     for (std::size_t later = at; window >= known_since && later > 0 && spans[later].since > window; --later) {
-      if (const SpanOf3& earlier = spans[later - 1]; earlier.price > 0 && earlier.currency == span.currency) {
+      if (const MigratedSpan& earlier = spans[later - 1];
+          earlier.price > 0 && earlier.currency == span.currency) {
         span.prior = span.prior > 0 ? std::min(span.prior, earlier.price) : earlier.price;
       }
     }
@@ -231,7 +233,7 @@ void work_out_prior_prices(std::vector<SpanOf3>& spans, Number known_since) {
 
 void migrate_heads(Database& database, bool has_prior_prices) {
   StepProgress progress("histories", database.count("SELECT count(*) FROM heads_of_2"));
-  PastOf2 past(database);
+  Format2History past(database);
   // A feed without a shelf has only staged heads.
   for (const Number feed :
        database.all<Number>("SELECT feed FROM feeds WHERE shelf IS NOT NULL ORDER BY feed")) {
@@ -255,7 +257,7 @@ void migrate_heads(Database& database, bool has_prior_prices) {
          rows.next(id, version, is_removed, digest, lingers_until, offline); ++record) {
       auto spans = known_since
                        ? past.spans_of(record, id, version, lingers_until != 0 ? lingers_until : end_of_time)
-                       : std::vector<SpanOf3>();
+                       : std::vector<MigratedSpan>();
       if (!has_prior_prices) {
         work_out_prior_prices(spans, known_since.value_or(0));
       }
@@ -273,12 +275,12 @@ void migrate_old_prices(Database& database) {
   std::string_view id;
   std::string_view days;
   for (Number feed = 0; rows.next(product, feed, id, days);) {
-    std::vector<SpanOf3> spans;
+    std::vector<MigratedSpan> spans;
     Rows entries = database.query(
         "SELECT (value->>0) * 86400, (value->>1) * 86400 + 86400, value->>2, value->>3, value->>4 FROM "
         "json_each(?)",
         days);
-    for (SpanOf3 span, gap; entries.next(span.since, gap.since, span.price, span.currency, span.rank);) {
+    for (MigratedSpan span, gap; entries.next(span.since, gap.since, span.price, span.currency, span.rank);) {
       spans.resize(spans.size() - (!spans.empty() && spans.back().since == span.since ? 1 : 0));
       spans.insert(spans.end(), {span, gap});
     }

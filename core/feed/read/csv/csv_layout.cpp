@@ -81,7 +81,7 @@ Layout detect_csv_layout(const FeedText& text, const ReadOptions& options,
   // Without an id and a price anywhere, the best guess at the header serves to say what is missing.
   Layout best{.quote = quote};
   std::pair<int, bool> best_merit{-1, false};
-  for (std::size_t at = 0; at < lines.size() && best_merit.first < Essentials{true, true}.rank(); ++at) {
+  for (std::size_t at = 0; at < lines.size() && best_merit.first < IdAndPriceNames{true, true}.rank(); ++at) {
     if (at == 0 && lines[0].size() > 4 && ascii_lower(lines[0]).starts_with("sep=")) {
       delimiters = options.delimiter.empty() ? std::string_view(lines[0]).substr(4, 1) : delimiters;
       continue;
@@ -104,7 +104,7 @@ Layout detect_csv_layout(const FeedText& text, const ReadOptions& options,
                   "header, and that its lines end.",
                   {std::ssize(lines) + 1});
   }
-  if (!best.fields.empty() && best_merit.first < Essentials{true, true}.rank()) {
+  if (!best.fields.empty() && best_merit.first < IdAndPriceNames{true, true}.rank()) {
     // A name may have gone unrecognised because of its encoding.
     const std::string_view header = lines[static_cast<std::size_t>(best.header_line - 1)];
     if (const std::size_t invalid = find_invalid_utf8(header); invalid != std::string_view::npos) {

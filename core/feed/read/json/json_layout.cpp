@@ -88,7 +88,7 @@ JsonChoice choose_list(const JsonOutline& outline, const ReadOptions& options,
   std::tuple<int, bool, std::int64_t> best_merit{-1, false, 0};
   for (const auto& [path, count] : outline.objects) {
     auto fields = outline.fields_under(path);
-    const Essentials found = find_essentials(fields, Format::json);
+    const IdAndPriceNames found = find_essentials(fields, Format::json);
     // `{"count": 0, "products": []}` is an empty feed, and `{"error": "..."}` is one without ids.
     const bool plausible = found.rank() > 0 || count > 1 || !outline.has_array;
     const std::tuple merit{found.rank(), count > 1 || (found.complete() && path.empty()),

@@ -110,7 +110,7 @@ Choice choose(const Outline& outline, const ReadOptions& options, const FindEsse
   Choice best;
   std::tuple<int, bool, bool, std::int64_t, std::int64_t> best_merit;
   for (const Kind& kind : outline.kinds) {
-    const Essentials found = find_essentials(kind.fields, Format::xml);
+    const IdAndPriceNames found = find_essentials(kind.fields, Format::xml);
     const bool is_root = kind.path.size() == 1;
     const bool plausible = found.complete() || has_record_name(kind) ||
                            (kind.count > 1 && (found.price || kind.children.size() > 1));

@@ -8,7 +8,7 @@
 
 namespace pricefeed {
 
-inline Essentials plain_essentials(std::span<const std::string> names, Format /*format*/) {
+inline IdAndPriceNames plain_essentials(std::span<const std::string> names, Format /*format*/) {
   return {std::ranges::count(names, "id") > 0, std::ranges::count(names, "price") > 0};
 }
 

@@ -17,7 +17,7 @@ struct Diffing {
                                        {{4, 4}, "D"}}),
                   texts};
   Diff diff;
-  Differ differ{heads, diff, noon, Seconds(60)};
+  RecordComparer differ{heads, diff, noon, Seconds(60)};
 
   bool take(const std::string& id, Hash digest, Hash source_hash,
             Mapped::Status status = Mapped::Status::usable) {
