@@ -118,22 +118,25 @@ double fraction_in(std::string_view text) {
   return text.starts_with("½") ? 0.5 : text.starts_with("¼") ? 0.25 : text.starts_with("¾") ? 0.75 : 0;
 }
 
+/// The length of the digits that start the text, with the marks between them. One may also stand first.
+std::size_t number_size(std::string_view text, bool may_start_with_mark) {
+  const auto is_digit_at = [&](std::size_t at) { return at < text.size() && is_digit(text[at]); };
+  std::size_t size = 0;
+  while (is_digit_at(size) || (is_digit_at(size + 1) && (size > 0 || may_start_with_mark) &&
+                               (text[size] == '.' || text[size] == ','))) {
+    ++size;
+  }
+  return size;
+}
+
 void tokenise(std::string_view text, std::vector<Token>& tokens) {
   tokens.clear();
   char gap = ' ';
   for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
-    const auto is_digit_at = [&](std::size_t place) { return place < text.size() && is_digit(text[place]); };
-    const auto is_mark_at = [&](std::size_t place) {
-      return is_digit_at(place + 1) && (text[place] == '.' || text[place] == ',');
-    };
-    const bool is_fraction = fraction_in(text.substr(at)) > 0;
-    const bool is_number = is_digit(text[at]) || (is_mark_at(at) && (at == 0 || text[at - 1] == ' '));
-    if (is_fraction) {
-      end = at + 2;
-    } else if (is_number) {
-      for (end = at; is_digit_at(end) || is_mark_at(end);) {
-        ++end;
-      }
+    const std::size_t number =
+        fraction_in(text.substr(at)) > 0 ? 2 : number_size(text.substr(at), at == 0 || text[at - 1] == ' ');
+    if (number > 0) {
+      end = at + number;
     } else if (text.substr(at).starts_with("×") || text[at] == '*' || text[at] == '%') {
       end = at + first_character(text.substr(at)).size;
     } else {
@@ -142,7 +145,7 @@ void tokenise(std::string_view text, std::vector<Token>& tokens) {
       }
     }
     if (end > at) {
-      tokens.push_back({text.substr(at, end - at), std::exchange(gap, 0), is_number || is_fraction});
+      tokens.push_back({text.substr(at, end - at), std::exchange(gap, 0), number > 0});
     } else {
       const auto [code, size] = first_character(text.substr(at));
       const bool is_dash = code >= 0x2010 && code <= 0x2015;

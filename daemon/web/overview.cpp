@@ -1,4 +1,3 @@
-#include <ranges>
 
 #include <fmt/core.h>
 
@@ -82,7 +81,7 @@ HttpResponse show_overview(Visit& visit) {
     }
   }
   std::vector<const ShopStatus*> troubled;
-  std::ranges::copy(by_stake | std::views::values, std::back_inserter(troubled));
+  std::ranges::transform(by_stake, std::back_inserter(troubled), [](const auto& one) { return one.second; });
   const auto row = [&](const ShopStatus* status) { return row_of(visit, *status); };
   const auto sinks = sink_trouble(visit.store(), visit.settings().site, visit.now);
   std::vector<Reason> site_troubles = visit.backend.daemon.snapshot().database_troubles;

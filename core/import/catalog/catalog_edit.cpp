@@ -28,9 +28,10 @@ CatalogEdit::CatalogEdit(Store& store, std::int64_t most_products, const std::st
 }
 
 void CatalogEdit::put(MadeProduct made, Offer values, const std::optional<ProductEdit>& edit) {
+  Offer product = std::move(values);
   const ProductEdit edited = edit ? *edit : MadeProducts(store_).edit_of(made.id);
   for (std::size_t at = 0; const std::string& value : edited.values) {
-    std::string& field = values.*ProductEdit::fields.at(at++);
+    std::string& field = product.*ProductEdit::fields.at(at++);
     field = value.empty() ? field : value;
   }
   made.is_live = true;
@@ -41,7 +42,7 @@ void CatalogEdit::put(MadeProduct made, Offer values, const std::optional<Produc
     std::string& heir = changes_.successors[successor];
     heir = heir.empty() ? made.id : std::min(heir, made.id);
   }
-  stage({std::move(made), "", edit}, &values);
+  stage({std::move(made), "", edit}, &product);
 }
 
 void CatalogEdit::retire(MadeProduct made, const std::string& successor) {

@@ -135,7 +135,7 @@ class PageAssigner {
   /// Makes or renames the group's product. Empty if it has none.
   std::string product_for(std::size_t at, CatalogEdit& edit, Growth& growth) {
     const Group& group = groups_[at];
-    const std::string kept = pages_[at] != PresentPage::no_page ? titles_.products[pages_[at]] : "";
+    std::string kept = pages_[at] != PresentPage::no_page ? titles_.products[pages_[at]] : "";
     const bool is_fixed = std::ranges::any_of(group, [&](Row row) { return titles_.seats[row].is_fixed; });
     if (kept.empty() ? !has_enough_shops(group) : is_fixed || !is_grouped_product(kept)) {
       return kept;

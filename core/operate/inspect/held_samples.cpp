@@ -17,6 +17,17 @@ static double weight_of(const Offer& before, const Offer& after, Time now) {
          (loses_field(before, after) ? 0.5 : 0);
 }
 
+static void mark_offline(Samples& samples, Store& store, const FeedState& feed,
+                         std::map<std::string, std::optional<OfflineReason>>& offline_after, Time now) {
+  for (auto* some : {&samples.added, &samples.changed, &samples.removed}) {
+    for (Sample& sample : *some) {
+      const auto stored = sample.before ? store.records().current(feed.key, sample.before->id) : std::nullopt;
+      sample.offline_before = stored ? stored->offline_reason(feed, now) : std::nullopt;
+      sample.offline_after = sample.after ? offline_after[sample.after->id] : std::nullopt;
+    }
+  }
+}
+
 Samples sample_changes(Store& store, const std::string& shop, ImportOptions options,
                        const std::function<Report(const ImportOptions&)>& run) {
   constexpr std::size_t most_samples = 10;
@@ -50,13 +61,8 @@ Samples sample_changes(Store& store, const std::string& shop, ImportOptions opti
   for (auto& [weight, sample] : changed) {
     samples.changed.push_back(std::move(sample));
   }
-  const FeedState feed = store.feeds().state_of(shop);
-  for (auto* some : {&samples.added, &samples.changed, &samples.removed}) {
-    for (Sample& sample : shop != catalog_id ? std::span(*some) : std::span<Sample>()) {
-      const auto stored = sample.before ? store.records().current(feed.key, sample.before->id) : std::nullopt;
-      sample.offline_before = stored ? stored->offline_reason(feed, options.clock()) : std::nullopt;
-      sample.offline_after = sample.after ? offline[sample.after->id] : std::nullopt;
-    }
+  if (shop != catalog_id) {
+    mark_offline(samples, store, store.feeds().state_of(shop), offline, options.clock());
   }
   return samples;
 }

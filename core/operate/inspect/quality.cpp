@@ -1,7 +1,5 @@
 #include "operate/inspect/quality.hpp"
 
-#include <ranges>
-
 #include <fmt/core.h>
 
 #include "base/text/csv_writer.hpp"
@@ -34,10 +32,10 @@ std::optional<double> share_of(std::int64_t part, std::int64_t whole) {
 /// The daemon's alerts open some incidents, so without it those are known only from the shop's status.
 std::optional<Incident> cause_of(const ShopStatus& status, const std::vector<Incident>& incidents, Time now) {
   // The oldest that is open, or else the last to have ended.
-  const auto newest_first = std::views::reverse(incidents);
-  const auto last = std::ranges::max_element(newest_first, {}, [](const Incident& one) {
-    return std::pair(one.until.value_or(never), one.until ? Seconds(0) : -one.since.time_since_epoch());
-  });
+  const auto last =
+      std::ranges::max_element(incidents.rbegin(), incidents.rend(), {}, [](const Incident& one) {
+        return std::pair(one.until.value_or(never), one.until ? Seconds(0) : -one.since.time_since_epoch());
+      });
   if (const auto troubles = troubles_of(status, now);
       !troubles.empty() && (incidents.empty() || last->until)) {
     return Incident{std::string(name_of(troubles.front().code)), troubles.front().what, now, std::nullopt};

@@ -98,6 +98,17 @@ void require_shop(Store& store, const Settings& settings, const std::string& sho
   require_known(store, settings, shop);
 }
 
+/// The feed's last rollback, unless it has been resumed or removed since.
+static std::optional<Override> rollback_in_force(Store& store, FeedKey feed) {
+  for (const Override& entry : store.overrides().after(0, feed, "")) {
+    if (entry.action == Action::rollback || entry.action == Action::resume ||
+        entry.action == Action::remove) {
+      return entry.action == Action::rollback ? std::optional(entry) : std::nullopt;
+    }
+  }
+  return std::nullopt;
+}
+
 ShopStatus status_of(Store& store, const Settings& settings, const std::string& shop, Time now) {
   using State = ShopStatus::State;
   const Transaction snapshot = store.snapshot();
@@ -132,14 +143,7 @@ ShopStatus status_of(Store& store, const Settings& settings, const std::string& 
                                               : approvable_report(store, shop).value_or(Report{}).doubts;
   status.waivers = store.overrides().waivers(feed.key, now);
   status.alerts = Alerts(store).open_for(shop);
-  for (const Override& entry : feed.paused && !feed.has_moved_out() ? store.overrides().after(0, feed.key, "")
-                                                                    : std::vector<Override>()) {
-    if (entry.action == Action::rollback || entry.action == Action::resume ||
-        entry.action == Action::remove) {
-      status.rollback = entry.action == Action::rollback ? std::optional(entry) : std::nullopt;
-      break;
-    }
-  }
+  status.rollback = feed.paused && !feed.has_moved_out() ? rollback_in_force(store, feed.key) : std::nullopt;
   if (const ShopPointer own = settings.find(shop)) {
     status.name = own->name;
     status.frozen_after = own->frozen_after;

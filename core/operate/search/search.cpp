@@ -224,7 +224,7 @@ SearchResult search(Store& store, const Settings& settings, const SearchRequest&
   in_shop.text = text.substr(space);
   const bool names_shop = (request.shop.empty() || request.shop == in_shop.shop) &&
                           in_shop.shop != catalog_id && store.feeds().find(in_shop.shop);
-  const SearchResult own = names_shop ? search_as_typed(store, settings, in_shop) : SearchResult{};
+  SearchResult own = names_shop ? search_as_typed(store, settings, in_shop) : SearchResult{};
   if (!own.hits.empty() && own.hits.front().by == "id") {
     return own;
   }

@@ -1,7 +1,6 @@
 #include "rules/match/alignment.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "base/text/text.hpp"
 #include "model/size_parser.hpp"
@@ -136,7 +135,7 @@ bool differ_by_a_typo(std::string_view one, std::string_view other) {
     other.remove_suffix(1);
   }
   return std::max(one.size(), other.size()) <= 1 ||
-         (one.size() == 2 && std::ranges::equal(one, other | std::views::reverse));
+         (one.size() == 2 && std::equal(one.begin(), one.end(), other.rbegin(), other.rend()));
 }
 
 bool are_akin(std::string_view one, std::string_view other) {

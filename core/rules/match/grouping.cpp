@@ -11,6 +11,12 @@
 namespace pricefeed {
 namespace {
 
+/// Stands in for std::ranges::equal_range, which clang 14 cannot compile with this library.
+template <class Items, class Item, class Key>
+std::span<const Item> all_with(const Items& sorted, Key value, Key Item::*key) {
+  return {std::ranges::lower_bound(sorted, value, {}, key), std::ranges::upper_bound(sorted, value, {}, key)};
+}
+
 class Grouper {
  public:
   using Row = TitlePool::Row;
@@ -78,11 +84,9 @@ class Grouper {
       return;
     }
     const std::array alone{std::pair(PresentPage::no_page, row)};
-    const auto page =
-        std::ranges::equal_range(by_page_, seats_[row].page, {}, &std::pair<std::uint32_t, Row>::first);
+    const auto page = all_with(by_page_, seats_[row].page, &std::pair<std::uint32_t, Row>::first);
     std::optional<Row> first_fixed;
-    for (const auto& [number, mate] :
-         page.empty() ? std::span(alone) : std::span<const std::pair<std::uint32_t, Row>>(page)) {
+    for (const auto& [number, mate] : page.empty() ? decltype(page)(alone) : page) {
       if (seats_[mate].is_fixed) {
         first_fixed = group_of_[mate] = first_fixed.value_or(mate);
       }
@@ -112,7 +116,7 @@ class Grouper {
   /// The odds of the other titles that the shop of `to` has for `from`.
   float rivals_of(Row from, Row to) const {
     float odds = 0;
-    for (const Link& rival : std::ranges::equal_range(links_, from, {}, &Link::from)) {
+    for (const Link& rival : all_with(links_, from, &Link::from)) {
       odds += rival.to != to && pool_.claim(rival.to).shop == pool_.claim(to).shop ? rival.value : 0;
     }
     return odds;

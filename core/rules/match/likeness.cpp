@@ -73,15 +73,18 @@ std::string_view limit_in_words(const ClaimedTitle& offer, const ClaimedTitle& p
   const auto shows = [&](auto... any) { return ((clues.strength_of(any) >= 0.5F) || ...); };
   const bool shares_code = shared.whole_code.strength >= 0.5F;
   using enum Clue;
-  return shows(other_brand)                                          ? "the brands differ"
-         : shows(other_quantity)                                     ? "the packs differ"
-         : shows(other_measure, other_fit)                           ? "the sizes differ"
-         : shows(other_colour)                                       ? "the colours differ"
-         : shows(other_variant, other_digits, other_ending)          ? "the models differ"
-         : !shares_code && shows(other_code, other_number, replaced) ? "a code, a number or a word differs"
-         : !shares_code && has_other_prefix(offer, shared.of_offer, product) ? "a word differs at its start"
-         : shows(accessory)                                                  ? "one seems to be an accessory"
-                                                                             : "";
+  const auto limits = std::to_array<std::pair<bool, std::string_view>>({
+      {shows(other_brand), "the brands differ"},
+      {shows(other_quantity), "the packs differ"},
+      {shows(other_measure, other_fit), "the sizes differ"},
+      {shows(other_colour), "the colours differ"},
+      {shows(other_variant, other_digits, other_ending), "the models differ"},
+      {!shares_code && shows(other_code, other_number, replaced), "a code, a number or a word differs"},
+      {!shares_code && has_other_prefix(offer, shared.of_offer, product), "a word differs at its start"},
+      {shows(accessory), "one seems to be an accessory"},
+  });
+  const auto* first = std::ranges::find_if(limits, [](const auto& limit) { return limit.first; });
+  return first != limits.end() ? first->second : "";
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "store/records/shop_copy.hpp"
 
-#include <ranges>
+#include <algorithm>
 
 #include <fmt/format.h>
 
@@ -136,8 +136,10 @@ std::vector<std::string> columns_of(Database& database, std::string_view table) 
   return database.all<std::string>("SELECT name FROM pragma_table_info(?, 'main')", table);
 }
 
-auto copied_tables() {
-  return shop_tables | std::views::filter(&ShopTable::is_copied);
+std::vector<ShopTable> copied_tables() {
+  std::vector<ShopTable> tables;
+  std::ranges::copy_if(shop_tables, std::back_inserter(tables), &ShopTable::is_copied);
+  return tables;
 }
 
 }  // namespace

@@ -95,7 +95,7 @@ std::vector<DueOffer> ReviewQueue::due(FeedKey shop, std::size_t most) {
 
 DueOffer ReviewQueue::mark_due(const OfferName& offer, bool is_unmatched) {
   static thread_local std::minstd_rand requests(std::random_device{}());
-  const DueOffer due{offer, static_cast<std::int64_t>(requests())};
+  DueOffer due{offer, static_cast<std::int64_t>(requests())};
   database_.execute(is_unmatched ? R"(
       INSERT INTO review_queue (feed, id, shop, due, is_ignored) SELECT feed, ?2, name, ?3, 0 FROM feeds WHERE feed = ?1
       ON CONFLICT DO UPDATE SET due = ?3)"
