@@ -98,7 +98,7 @@ def views(feeds):
                          feeds.kept(f"families-{size}.csv", categorised(size)))
         for day, work in enumerate(("first round", "2% changed")):
             for shop in range(SHOPS):
-                site.add_shop(f"shop{shop}", feeds.feed(size, day))
+                site.add_shop(f"shop{shop}", feeds.feed(size, 1 - day))  # Backwards, so that the prices fall.
             with days_ago(1 - day):
                 show(f"{SHOPS * size} offers, {work}", site.run("import"))
         database = stack.enter_context(contextlib.closing(sqlite3.connect(site.folder / "state/pricefeed.db")))
