@@ -96,9 +96,9 @@ def views(feeds):
     with contextlib.ExitStack() as stack:
         site = Pricefeed(Path(stack.enter_context(tempfile.TemporaryDirectory(dir=feeds.folder))),
                          feeds.kept(f"families-{size}.csv", categorised(size)))
-        for day, work in enumerate(("first round", "2% changed")):
+        for day, work in enumerate(("first round", "one shop 1% cheaper")):
             for shop in range(SHOPS):
-                site.add_shop(f"shop{shop}", feeds.feed(size, 1 - day))  # Backwards, so that the prices fall.
+                site.add_shop(f"shop{shop}", feeds.feed(size, day), "fields.price.multiply = 0.99" * (day > shop))
             with days_ago(1 - day):
                 show(f"{SHOPS * size} offers, {work}", site.run("import"))
         database = stack.enter_context(contextlib.closing(sqlite3.connect(site.folder / "state/pricefeed.db")))
